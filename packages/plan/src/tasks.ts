@@ -1,0 +1,97 @@
+import type { BlobId, BlockLocation, InputPiece, WrittenBlock } from "./blocks.ts";
+import type { NodeId } from "./graph.ts";
+import type { PlanNode, Sink, Split } from "./operators.ts";
+
+export type StageId = number;
+
+/** Names one attempt, and is never used again within an application. */
+export type TaskId = number;
+
+/** Sent to an executor once, before its first task of the stage. */
+export interface StagePlan {
+  id: StageId;
+  root: NodeId;
+  /** The nodes that a task may compute or read. Nothing above a shuffle is here. */
+  nodes: PlanNode[];
+  sink: Sink;
+  /** Every blob that the nodes and the sink need. */
+  blobs: BlobId[];
+  /** Shipments that define the classes whose instances may be among the records. */
+  classes: BlobId[];
+  /** The blob behind each name given to `addFile`. */
+  files: Record<string, BlobId>;
+}
+
+export interface NodePartition {
+  node: NodeId;
+  partition: number;
+}
+
+interface TaskIdentity {
+  id: TaskId;
+  stage: StageId;
+  partition: number;
+  /** How many attempts at this partition came before. */
+  attempt: number;
+  /** One for each source partition that the task reaches. */
+  splits: (NodePartition & { split: Split })[];
+}
+
+/** A task as the driver sends it. */
+export interface Task extends TaskIdentity {
+  /** Cached partitions to read, not compute. */
+  cached: (NodePartition & { location: BlockLocation })[];
+  /** Shuffle partitions to read, each from one version of the shuffle's table of map outputs. */
+  shuffles: (NodePartition & { version: number })[];
+}
+
+/** A task as a slot gets it, once the executor has fetched what was elsewhere. */
+export interface LocalTask extends TaskIdentity {
+  /** The cached and shuffle partitions. A shuffle's pieces are in map order. */
+  inputs: (NodePartition & { pieces: InputPiece[] })[];
+}
+
+export interface TaskMetrics {
+  runMs: number;
+  inputBytes: number;
+  shuffleReadBytes: number;
+  spilledBytes: number;
+  /** Records that reached the sink. */
+  records: number;
+}
+
+/** What one partition of one node added to an accumulator. The sink's own additions have node -1. */
+export interface AccumulatorUpdate extends NodePartition {
+  accumulator: number;
+  /** Frames that hold one record. */
+  value: Uint8Array;
+}
+
+export interface TaskSuccess {
+  status: "succeeded";
+  /** A map task's output, or a result too large to send with the outcome. */
+  output?: WrittenBlock;
+  /** The frames of a small result. */
+  result?: Uint8Array;
+  cached: (NodePartition & WrittenBlock)[];
+  accumulators: AccumulatorUpdate[];
+  metrics: TaskMetrics;
+}
+
+export interface ErrorReport {
+  name: string;
+  message: string;
+  /** In the coordinates of the driver's scripts, before any source map. */
+  stack?: string;
+  code?: string;
+}
+
+export type TaskFailure =
+  /** The task threw, or its slot died under it. */
+  | { status: "failed"; error: ErrorReport; retryable: boolean }
+  /** A shuffle or cache block of `node` could not be fetched, or was damaged. */
+  | { status: "input-lost"; node: NodeId; from: BlockLocation; unreachable: boolean; message: string }
+  /** Killed on request, or handed back unstarted. Not the task's fault. */
+  | { status: "withdrawn" };
+
+export type TaskOutcome = TaskSuccess | TaskFailure;
