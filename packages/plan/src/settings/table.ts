@@ -1,0 +1,207 @@
+import { HibanaError } from "../errors.ts";
+import { boolean, decimal, duration, integer, list, oneOf, size, text, type ValueType } from "./values.ts";
+
+export interface Setting<T = unknown> {
+  type: ValueType<T>;
+  /** As a user would write it. Without one, the value is undefined and the description says what that means. */
+  default?: string;
+  description: string;
+  /** The command-line option that sets it, in commander's notation. */
+  flag?: string;
+  /** The environment variable that sets it. */
+  env?: string;
+  /** Never logged, shown or quoted in an error. */
+  secret?: boolean;
+}
+
+export type SettingTable = Record<string, Setting>;
+
+export type ValuesOf<Table extends SettingTable> = {
+  [Key in keyof Table]: Table[Key] extends Setting<infer T>
+    ? Table[Key] extends { default: string }
+      ? T
+      : T | undefined
+    : never;
+};
+
+const MAX_PARTITIONS = 1_000_000;
+const MIN_MEMORY_BYTES = 128 * 2 ** 20;
+
+/** What an application sets with `.config(key, value)` or `--conf key=value`. Executors are sent all of these. */
+export const APPLICATION_SETTINGS = {
+  "spark.master": {
+    type: text,
+    default: "local[*]",
+    flag: "--master <url>",
+    env: "HIBANA_MASTER",
+    description: "Where to run: local, local[N], local[*] or hibana://host:7077.",
+  },
+  "spark.app.name": {
+    type: text,
+    flag: "--name <name>",
+    description: "The application's name. By default, the name of its script.",
+  },
+  "spark.files": {
+    type: list,
+    default: "",
+    flag: "--files <a,b>",
+    description: "Files that tasks find with SparkFiles.get(name).",
+  },
+  "hibana.external": {
+    type: list,
+    default: "",
+    flag: "--external <a,b>",
+    description: "Packages that executors have installed themselves, so that they are not sent.",
+  },
+  "spark.default.parallelism": {
+    type: integer(1, MAX_PARTITIONS),
+    description: "The number of partitions where none is given. By default, the number of cores.",
+  },
+  "spark.task.maxFailures": {
+    type: integer(1, 1000),
+    default: "4",
+    description: "How many times one task may fail before its job does.",
+  },
+  "spark.task.cpus": { type: integer(1, 1024), default: "1", description: "The cores that each task takes." },
+  "spark.stage.maxConsecutiveAttempts": {
+    type: integer(1, 1000),
+    default: "4",
+    description: "How many times in a row a stage may lose its input before its job fails.",
+  },
+  "spark.driver.maxResultSize": {
+    type: size(),
+    default: "1g",
+    description: "The most that one action may bring to the driver. 0 means no limit.",
+  },
+  "spark.speculation": {
+    type: boolean,
+    default: "false",
+    description: "Start a second copy of a task that is much slower than the rest. Side effects may then repeat.",
+  },
+  "spark.speculation.multiplier": {
+    type: decimal(0, 1000),
+    default: "3",
+    description: "How many times slower than the median a task must be to get a copy.",
+  },
+  "spark.speculation.quantile": {
+    type: decimal(0, 1),
+    default: "0.9",
+    description: "The share of a stage's tasks that must have finished before any gets a copy.",
+  },
+  "spark.executor.memory": {
+    type: size(MIN_MEMORY_BYTES, "m"),
+    description: "The memory of local mode's executor. On a cluster, each executor's --memory decides.",
+  },
+  "spark.local.dir": {
+    type: text,
+    description: "Where local mode keeps its blocks. By default, the system's temporary folder.",
+  },
+  "spark.shuffle.readHostLocalDisk": {
+    type: boolean,
+    default: "true",
+    description: "Read the blocks of another executor on the same machine from its disk, not over the network.",
+  },
+  "spark.files.maxPartitionBytes": {
+    type: size(1),
+    default: "128m",
+    description: "The most bytes of a file that one partition reads.",
+  },
+  "spark.sql.session.timeZone": {
+    type: text,
+    description: "The time zone of DataFrame timestamps. By default, the driver's.",
+  },
+  "spark.log.level": {
+    type: oneOf("ALL", "TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL", "OFF"),
+    default: "WARN",
+    description: "How much the driver logs, as sc.setLogLevel sets it.",
+  },
+  "hibana.task.spillThreshold": {
+    type: size(1),
+    description: "The memory at which a task spills to disk. By default, a share of its executor's memory.",
+  },
+  "hibana.task.killGrace": {
+    type: duration(),
+    default: "2s",
+    description: "How long a cancelled task has to stop before its process is ended.",
+  },
+  "hibana.driver.route": {
+    type: oneOf("auto", "relay", "direct"),
+    default: "auto",
+    description: "How the driver reaches executors: through the master, directly, or directly where it can.",
+  },
+} satisfies SettingTable;
+
+/** What anything that dials a cluster needs. These stay in the process that was given them. */
+export const CONNECTION_SETTINGS = {
+  "hibana.token": {
+    type: text,
+    env: "HIBANA_TOKEN",
+    secret: true,
+    description: "The cluster's token. By default, the contents of the token file.",
+  },
+  "hibana.tokenFile": {
+    type: text,
+    env: "HIBANA_TOKEN_FILE",
+    description: "The file that holds the token. By default, token in the home folder.",
+  },
+  "hibana.home": {
+    type: text,
+    env: "HIBANA_HOME",
+    description: "The folder of the token and of the daemons' work folders. By default, ~/.hibana.",
+  },
+  "hibana.tls.ca": {
+    type: text,
+    flag: "--tls-ca <file>",
+    env: "HIBANA_TLS_CA",
+    description: "The PEM certificate that signed the daemons' certificates. With it, every connection uses TLS.",
+  },
+  "hibana.connectTimeout": {
+    type: duration(1, "s"),
+    default: "5s",
+    env: "HIBANA_CONNECT_TIMEOUT",
+    description: "How long a driver or client tries to reach the master at first.",
+  },
+  "spark.network.timeout": {
+    type: duration(200, "s"),
+    default: "20s",
+    env: "HIBANA_NETWORK_TIMEOUT",
+    description: "How long a peer may stay silent before it counts as lost.",
+  },
+  "hibana.master.outageTimeout": {
+    type: duration(1, "s"),
+    default: "5min",
+    env: "HIBANA_OUTAGE_TIMEOUT",
+    description: "How long a relayed job or a client waits for a master that has gone to come back.",
+  },
+} satisfies SettingTable;
+
+/** An application's validated settings. Sizes are in bytes and times in milliseconds. */
+export type Settings = ValuesOf<typeof APPLICATION_SETTINGS>;
+
+export type ConnectionSettings = ValuesOf<typeof CONNECTION_SETTINGS>;
+
+/** `source` is the key, flag or variable by which the user gave the value. */
+export function parseSetting<T>(setting: Setting<T>, given: string, source: string): T {
+  const value = setting.type.parse(given.trim());
+  if (value !== undefined) return value;
+  const shown = setting.secret ? "" : `, not ${JSON.stringify(given)}`;
+  throw new HibanaError(`${source} must be ${setting.type.expected}${shown}.`);
+}
+
+/** Each value comes from `given`, else from its environment variable, else from its default. */
+export function readSettings<Table extends SettingTable>(
+  table: Table,
+  given: Record<string, string | undefined> = {},
+  env: NodeJS.ProcessEnv = process.env,
+): ValuesOf<Table> {
+  const read = (key: string, setting: Setting): unknown => {
+    if (given[key] !== undefined) return parseSetting(setting, given[key], key);
+    if (setting.env && env[setting.env]) return parseSetting(setting, env[setting.env]!, setting.env);
+    return setting.default === undefined ? undefined : setting.type.parse(setting.default);
+  };
+  return Object.fromEntries(
+    Object.entries(table).map(([key, setting]) => [key, read(key, setting)]),
+  ) as ValuesOf<Table>;
+}
+
+export const DEFAULT_SETTINGS: Settings = readSettings(APPLICATION_SETTINGS, {}, {});
