@@ -1,0 +1,30 @@
+import { HibanaError } from "#plan";
+
+/** Names classes in the same way in every process of an application, so that instances keep their methods. */
+export interface ClassRegistry {
+  /** Throws for a class whose instances cannot travel. */
+  idOf(prototype: object): string;
+  prototypeOf(id: string): object;
+}
+
+export const NO_CLASSES: ClassRegistry = {
+  idOf(prototype: object): string {
+    throw new HibanaError(`An instance of ${prototype.constructor?.name} cannot be stored here. Use a plain object.`);
+  },
+  prototypeOf(id: string): object {
+    throw new HibanaError(`These records hold an instance of the class ${id}, which is not known here.`);
+  },
+};
+
+/** Whether this is `Object.prototype`, of this realm or of another, such as a REPL's or a test runner's. */
+export function isPlainPrototype(prototype: object | null): boolean {
+  if (prototype === Object.prototype) return true;
+  return prototype !== null && Object.getPrototypeOf(prototype) === null && prototype.constructor?.name === "Object";
+}
+
+/** Gives an object a field of its own, even one named `__proto__` or like an accessor of its class. */
+export function setField(object: object, name: string, value: unknown): void {
+  if (name in object)
+    Object.defineProperty(object, name, { value, writable: true, enumerable: true, configurable: true });
+  else (object as Record<string, unknown>)[name] = value;
+}

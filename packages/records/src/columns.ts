@@ -1,0 +1,213 @@
+// The columns that a frame is built from. Each class has its own `push`, so that V8 sees one array type in each.
+import type { Section, SectionReader } from "./frame.ts";
+
+export interface Column {
+  /** Adds its sections to the list. They are valid until `clear`. */
+  collect(sections: Section[]): void;
+  clear(): void;
+}
+
+const NO_BYTES = Buffer.alloc(0);
+const NO_SECTION: Section = { data: NO_BYTES, length: 0 };
+
+abstract class NumberColumn<T extends Int32Array | Float64Array | BigInt64Array> implements Column {
+  data: T;
+  length = 0;
+
+  constructor(data: T) {
+    this.data = data;
+  }
+
+  protected grow(): void {
+    const larger = new (this.data.constructor as new (length: number) => T)(Math.max(256, this.length * 2));
+    larger.set(this.data as never);
+    this.data = larger;
+  }
+
+  collect(sections: Section[]): void {
+    sections.push(this);
+  }
+
+  clear(): void {
+    this.length = 0;
+  }
+}
+
+export class IntColumn extends NumberColumn<Int32Array> {
+  constructor() {
+    super(new Int32Array(16));
+  }
+
+  push(value: number): void {
+    if (this.length === this.data.length) this.grow();
+    this.data[this.length++] = value;
+  }
+}
+
+export class DoubleColumn extends NumberColumn<Float64Array> {
+  constructor() {
+    super(new Float64Array(8));
+  }
+
+  push(value: number): void {
+    if (this.length === this.data.length) this.grow();
+    // NaN has many bit patterns, and equal records must give equal bytes.
+    this.data[this.length++] = Number.isNaN(value) ? Number.NaN : value;
+  }
+}
+
+export class BigIntColumn extends NumberColumn<BigInt64Array> {
+  constructor() {
+    super(new BigInt64Array(8));
+  }
+
+  push(value: bigint): void {
+    if (this.length === this.data.length) this.grow();
+    this.data[this.length++] = value;
+  }
+}
+
+/** Where each item ends among its children, after a first 0. */
+export class EndsColumn extends IntColumn {
+  last = 0;
+
+  constructor() {
+    super();
+    this.length = 1;
+  }
+
+  add(size: number): void {
+    this.push((this.last += size));
+  }
+
+  override clear(): void {
+    this.length = 1;
+    this.last = 0;
+  }
+}
+
+export class BytesColumn implements Column {
+  protected readonly ends = new EndsColumn();
+  protected bytes: Buffer = NO_BYTES;
+
+  get length(): number {
+    return this.ends.length - 1;
+  }
+
+  protected reserve(size: number): Buffer {
+    const used = this.ends.last;
+    if (used + size > this.bytes.length) {
+      const larger = Buffer.allocUnsafe(Math.max(256, used * 2 + size));
+      this.bytes.copy(larger, 0, 0, used);
+      this.bytes = larger;
+    }
+    return this.bytes;
+  }
+
+  pushBytes(value: Uint8Array): void {
+    this.reserve(value.length).set(value, this.ends.last);
+    this.ends.add(value.length);
+  }
+
+  collect(sections: Section[]): void {
+    sections.push(this.ends, { data: this.bytes, length: this.ends.last });
+  }
+
+  clear(): void {
+    this.ends.clear();
+  }
+}
+
+export class BytesReader {
+  readonly #ends: Int32Array;
+  readonly #bytes: Uint8Array;
+
+  constructor(sections: SectionReader) {
+    this.#ends = sections.array(Int32Array);
+    this.#bytes = sections.array(Uint8Array);
+  }
+
+  view(row: number): Uint8Array {
+    return this.#bytes.subarray(this.#ends[row], this.#ends[row + 1]);
+  }
+
+  at(row: number): Buffer {
+    const copy = Buffer.allocUnsafe(this.#ends[row + 1] - this.#ends[row]);
+    copy.set(this.view(row));
+    return copy;
+  }
+}
+
+/** Up to here, a loop over the characters costs less than a call into Node. */
+const SHORT_STRING = 32;
+
+const BEYOND_LATIN1 = /[\u0100-\uffff]/;
+
+/** Latin-1 strings in one run of bytes, and any others in a second of UTF-16, which keeps lone surrogates. */
+export class StringColumn extends BytesColumn {
+  #wideRows: number[] = [];
+  #wide: string[] = [];
+
+  push(text: string): void {
+    const size = text.length;
+    const start = this.ends.last;
+    const bytes = this.reserve(size);
+    if (size > SHORT_STRING) {
+      if (BEYOND_LATIN1.test(text)) this.#pushWide(text);
+      else this.ends.add(bytes.write(text, start, size, "latin1"));
+      return;
+    }
+    let allBits = 0;
+    for (let i = 0; i < size; i++) allBits |= bytes[start + i] = text.charCodeAt(i);
+    if (allBits > 0xff) this.#pushWide(text);
+    else this.ends.add(size);
+  }
+
+  #pushWide(text: string): void {
+    this.#wideRows.push(this.length);
+    this.#wide.push(text);
+    this.ends.add(0);
+  }
+
+  override collect(sections: Section[]): void {
+    super.collect(sections);
+    if (this.#wide.length === 0) {
+      sections.push(NO_SECTION, NO_SECTION);
+      return;
+    }
+    const ends = new EndsColumn();
+    for (let row = 0, next = 0; row < this.length; row++) {
+      ends.add(this.#wideRows[next] === row ? this.#wide[next++].length : 0);
+    }
+    const run = Buffer.from(this.#wide.join(""), "utf16le");
+    sections.push(ends, { data: run, length: run.length });
+  }
+
+  override clear(): void {
+    super.clear();
+    if (this.#wide.length === 0) return;
+    this.#wideRows = [];
+    this.#wide = [];
+  }
+}
+
+export class StringReader {
+  readonly #ends: Int32Array;
+  readonly #text: string;
+  readonly #wideEnds: Int32Array;
+  readonly #wideText: string;
+
+  constructor(sections: SectionReader) {
+    this.#ends = sections.array(Int32Array);
+    this.#text = sections.text("latin1");
+    this.#wideEnds = sections.array(Int32Array);
+    this.#wideText = sections.text("utf16le");
+  }
+
+  at(row: number): string {
+    const start = this.#ends[row];
+    const end = this.#ends[row + 1];
+    if (start < end) return this.#text.slice(start, end);
+    return this.#wideText === "" ? "" : this.#wideText.slice(this.#wideEnds[row], this.#wideEnds[row + 1]);
+  }
+}

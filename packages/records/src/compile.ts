@@ -1,0 +1,29 @@
+import { compileFunction } from "node:vm";
+
+let compiled = 0;
+
+/**
+ * Runs generated code with `helpers` in scope, and gives what it returns.
+ * With HIBANA_PRINT_CODE set, the code is printed first.
+ */
+export function compileTemplate<T>(name: string, body: string, helpers: Record<string, unknown>): T {
+  // V8 shares type feedback between equal sources, so each gets a number of its own.
+  const filename = `hibana:${name}-${compiled++}`;
+  const source = `"use strict"; // ${filename}\n${body}`;
+  if (process.env.HIBANA_PRINT_CODE) console.error(source);
+  return compileFunction(source, Object.keys(helpers), { filename })(...Object.values(helpers));
+}
+
+/** A map that forgets its oldest entries, for compiled code that is worth keeping but can be made again. */
+export class CodeCache<T> {
+  readonly #entries = new Map<string, T>();
+
+  get(key: string, make: () => T): T {
+    let entry = this.#entries.get(key);
+    if (entry === undefined) {
+      if (this.#entries.size >= 1000) this.#entries.delete(this.#entries.keys().next().value!);
+      this.#entries.set(key, (entry = make()));
+    }
+    return entry;
+  }
+}

@@ -1,0 +1,95 @@
+import { types } from "node:util";
+import { setField } from "./classes.ts";
+import { isBagOfFields } from "./keys.ts";
+
+/** Past this depth a value may hold a cycle, and is handled again with a table of the objects seen. */
+export const TREE_DEPTH = 64;
+
+/** Thrown, and caught within this package, to start again with that table. */
+export const NOT_A_TREE: symbol = Symbol("not a tree");
+
+type Copies = Map<object, object> | undefined;
+
+/** The same text in memory of its own: V8 keeps the whole parent of a slice of 13 or more characters alive. */
+export function detached(text: string): string {
+  return text.length < 13 ? text : ` ${text}`.slice(1);
+}
+
+/** A deep copy that later changes to the original cannot reach. What is not data, such as a function, is shared. */
+export function copyRecord<T>(record: T): T {
+  if (typeof record !== "object" || record === null) return record;
+  try {
+    return copyObject(record, 0, undefined) as T;
+  } catch (thrown) {
+    if (thrown !== NOT_A_TREE) throw thrown;
+    return copyObject(record, 0, new Map()) as T;
+  }
+}
+
+function copyValue(value: unknown, depth: number, copies: Copies): unknown {
+  return typeof value === "object" && value !== null ? copyObject(value, depth + 1, copies) : value;
+}
+
+function copyObject(value: object, depth: number, copies: Copies): object {
+  if (copies?.has(value)) return copies.get(value)!;
+  if (!copies && depth > TREE_DEPTH) throw NOT_A_TREE;
+  if (Array.isArray(value)) {
+    const copy = value.slice();
+    copies?.set(value, copy);
+    for (let i = 0; i < copy.length; i++) {
+      const item = copy[i];
+      if (typeof item === "object" && item !== null) copy[i] = copyObject(item, depth + 1, copies);
+    }
+    return copy;
+  }
+  if (Object.getPrototypeOf(value) !== Object.prototype) return copyInstance(value, depth, copies);
+  const copy: Record<string, unknown> = { ...value };
+  copies?.set(value, copy);
+  for (const name in copy) {
+    const field = copy[name];
+    if (typeof field === "object" && field !== null) copy[name] = copyObject(field, depth + 1, copies);
+  }
+  return copy;
+}
+
+const hiddenState = new WeakMap<object, boolean>();
+
+/** Whether a class may keep state that its fields do not show, so that a copy of them would be a broken object. */
+function mayHideState(prototype: object | null): boolean {
+  if (prototype === null || Object.getPrototypeOf(prototype) === null) return false;
+  let hides = hiddenState.get(prototype);
+  if (hides === undefined) {
+    const source = Function.prototype.toString.call(prototype.constructor);
+    hides = /\.#|\[native code\]|__private/.test(source) || mayHideState(Object.getPrototypeOf(prototype));
+    hiddenState.set(prototype, hides);
+  }
+  return hides;
+}
+
+/** An object of the same kind with none of the original's entries or fields, unless it cannot be made. */
+function emptyLike(value: object, prototype: object | null): object | undefined {
+  if (isBagOfFields(value)) return mayHideState(prototype) ? undefined : Object.create(prototype);
+  if (types.isDate(value)) return new Date(value.getTime());
+  if (types.isMap(value)) return new Map();
+  if (types.isSet(value)) return new Set();
+  if (types.isRegExp(value)) return new RegExp(value);
+  return undefined;
+}
+
+function copyInstance(value: object, depth: number, copies: Copies): object {
+  if (types.isTypedArray(value)) return Uint8Array.prototype.slice.call(value);
+  if (types.isArrayBuffer(value)) return value.slice(0);
+  const prototype = Object.getPrototypeOf(value);
+  const copy = emptyLike(value, prototype);
+  if (!copy) return value;
+  copies?.set(value, copy);
+  if (copy instanceof Map) {
+    for (const [key, item] of value as Map<unknown, unknown>) {
+      copy.set(copyValue(key, depth, copies), copyValue(item, depth, copies));
+    }
+  } else if (copy instanceof Set) {
+    for (const item of value as Set<unknown>) copy.add(copyValue(item, depth, copies));
+  }
+  for (const name of Object.keys(value)) setField(copy, name, copyValue(value[name as keyof object], depth, copies));
+  return Object.getPrototypeOf(copy) === prototype ? copy : Object.setPrototypeOf(copy, prototype);
+}

@@ -1,0 +1,121 @@
+// A frame holds some rows as columns, and checks itself. All numbers are little-endian.
+//
+//   u32 length of the frame | u32 CRC-32 of the rest | u32 rows | u32 format version | sections…
+//
+// A section is `u32 length | u32 zero | bytes`, padded with zeros to a multiple of 8. The first is the shape, as JSON.
+import { crc32 } from "node:zlib";
+import { HibanaError } from "#plan";
+
+export const FRAME_FORMAT_VERSION = 1;
+export const FRAME_HEADER_BYTES = 16;
+
+const SECTION_HEADER_BYTES = 8;
+
+/** A little under V8's longest string, since a column's text is read as one. */
+const MAX_FRAME_BYTES = 500 * 2 ** 20;
+
+/** Stored records are missing, cut short or altered. */
+export class DamagedBlockError extends Error {
+  override name = "DamagedBlockError";
+}
+
+const padded = (length: number): number => (length + 7) & ~7;
+
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+/** The first `length` items of an array. */
+export interface Section {
+  data: Uint8Array | Int32Array | Float64Array | BigInt64Array;
+  length: number;
+}
+
+export function buildFrame(rows: number, sections: Section[]): Buffer {
+  let size = FRAME_HEADER_BYTES;
+  for (const { data, length } of sections)
+    size += SECTION_HEADER_BYTES + Math.ceil((length * data.BYTES_PER_ELEMENT) / 8) * 8;
+  if (size > MAX_FRAME_BYTES) {
+    throw new HibanaError("One record takes over 500 MB. Split it into smaller records, for example with flatMap.");
+  }
+  const frame = Buffer.allocUnsafe(size);
+  let offset = FRAME_HEADER_BYTES;
+  for (const { data, length } of sections) {
+    const bytes = length * data.BYTES_PER_ELEMENT;
+    frame.writeUInt32LE(bytes, offset);
+    frame.writeUInt32LE(0, offset + 4);
+    offset += SECTION_HEADER_BYTES;
+    if (bytes > 0) frame.set(new Uint8Array(data.buffer, data.byteOffset, bytes), offset);
+    for (let i = bytes; i < padded(bytes); i++) frame[offset + i] = 0;
+    offset += padded(bytes);
+  }
+  frame.writeUInt32LE(size, 0);
+  frame.writeUInt32LE(rows, 8);
+  frame.writeUInt32LE(FRAME_FORMAT_VERSION, 12);
+  frame.writeUInt32LE(crc32(frame.subarray(8)), 4);
+  return frame;
+}
+
+/** The length of the frame whose header is at `offset`. */
+export function frameLength(bytes: Buffer, offset: number): number {
+  const length = bytes.readUInt32LE(offset);
+  if (length < FRAME_HEADER_BYTES || length > MAX_FRAME_BYTES) throw new DamagedBlockError("a frame's length is wrong");
+  return length;
+}
+
+export const frameChecksum = (frame: Buffer): number => frame.readUInt32LE(4);
+export const frameRows = (frame: Buffer): number => frame.readUInt32LE(8);
+
+export function verifyFrame(frame: Buffer): void {
+  if (crc32(frame.subarray(8)) !== frameChecksum(frame)) throw new DamagedBlockError("a frame's checksum is wrong");
+}
+
+/** How many leading bytes are whole frames. */
+export function wholeFramesLength(bytes: Uint8Array): number {
+  const buffer = asBuffer(bytes);
+  let end = 0;
+  while (end + FRAME_HEADER_BYTES <= buffer.length) {
+    const next = end + frameLength(buffer, end);
+    if (next > buffer.length) break;
+    end = next;
+  }
+  return end;
+}
+
+/** Verifies a frame, then gives its sections in order. */
+export class SectionReader {
+  readonly #frame: Buffer;
+  readonly #copies: boolean;
+  #start = 0;
+  #end = FRAME_HEADER_BYTES;
+
+  /** With `keep`, no section refers to the frame's memory. */
+  constructor(frame: Buffer, keep: boolean) {
+    verifyFrame(frame);
+    if (frame.readUInt32LE(12) > FRAME_FORMAT_VERSION) {
+      throw new HibanaError("These records were written by a later version of hibana. Upgrade to read them.");
+    }
+    this.#frame = frame;
+    this.#copies = keep || frame.byteOffset % 8 !== 0;
+  }
+
+  #advance(): void {
+    const header = padded(this.#end);
+    this.#start = header + SECTION_HEADER_BYTES;
+    this.#end = this.#start + this.#frame.readUInt32LE(header);
+  }
+
+  text(encoding: "latin1" | "utf16le" | "utf8"): string {
+    this.#advance();
+    return this.#frame.toString(encoding, this.#start, this.#end);
+  }
+
+  array<T>(type: { new (buffer: ArrayBuffer, offset?: number, length?: number): T; BYTES_PER_ELEMENT: number }): T {
+    this.#advance();
+    const memory = this.#frame.buffer as ArrayBuffer;
+    const offset = this.#frame.byteOffset + this.#start;
+    const bytes = this.#end - this.#start;
+    if (this.#copies) return new type(memory.slice(offset, offset + bytes));
+    return new type(memory, offset, bytes / type.BYTES_PER_ELEMENT);
+  }
+}

@@ -1,0 +1,12 @@
+export { BlockWriter, type Extent, readBlockPart, readFrames } from "./block-file.ts";
+export { type ClassRegistry, NO_CLASSES } from "./classes.ts";
+export { CodeCache, compileTemplate } from "./compile.ts";
+export { copyRecord, detached } from "./copy.ts";
+export { checkFrames, decodeRecords, type Frame, framesIn, openFrame } from "./decoder.ts";
+export { describeRecord } from "./describe.ts";
+export { encodeRecords, MAX_FRAME_ROWS, RecordEncoder } from "./encoder.ts";
+export { DamagedBlockError, FRAME_FORMAT_VERSION, frameRows, wholeFramesLength } from "./frame.ts";
+export { KEY_BATCH, KeyTable } from "./key-table.ts";
+export { hashKey, hashPartition, keysEqual, mixBits } from "./keys.ts";
+export { compareKeys } from "./order.ts";
+export { ValueMap } from "./value-map.ts";

@@ -1,0 +1,117 @@
+// Generates the code that makes a record from one row of a shape's columns.
+import { AnyReader } from "./any-reader.ts";
+import { NULL_ROW } from "./append-template.ts";
+import type { ClassRegistry } from "./classes.ts";
+import { BytesReader, StringReader } from "./columns.ts";
+import { CodeCache, compileTemplate } from "./compile.ts";
+import type { Frame } from "./decoder.ts";
+import type { SectionReader } from "./frame.ts";
+import { isPair, type Shape } from "./shape.ts";
+
+type FrameOpener = (length: number, sections: SectionReader, classes: ClassRegistry) => Frame;
+
+class ReadTemplate {
+  /** Run once for each frame. The columns among them are in the order of the frame's sections. */
+  readonly declarations: string[] = [];
+
+  #declare(initial: string): string {
+    const name = `c${this.declarations.length}`;
+    this.declarations.push(`const ${name} = ${initial};`);
+    return name;
+  }
+
+  #array(type: "Int32Array" | "Float64Array" | "BigInt64Array"): string {
+    return this.#declare(`sections.array(${type})`);
+  }
+
+  /** An expression for the value at `row`, which is always the name of the variable. */
+  read(shape: Shape): string {
+    switch (shape.kind) {
+      case "none":
+        return "undefined";
+      case "int":
+        return `${this.#array("Int32Array")}[row]`;
+      case "double":
+        return `${this.#array("Float64Array")}[row]`;
+      case "boolean":
+        return `${this.#array("Int32Array")}[row] === 1`;
+      case "bigint":
+        return `${this.#array("BigInt64Array")}[row]`;
+      case "date":
+        return `new Date(${this.#array("Float64Array")}[row])`;
+      case "string":
+        return `${this.#declare("new StringReader(sections)")}.at(row)`;
+      case "buffer":
+        return `${this.#declare("new BytesReader(sections)")}.at(row)`;
+      case "any":
+        return `${this.#declare("new AnyReader(sections, classes)")}.at(row)`;
+      case "optional": {
+        const rows = this.#array("Int32Array");
+        const item = this.#declare(
+          `row => row >= 0 ? (${this.read(shape.item)}) : row === ${NULL_ROW} ? null : undefined`,
+        );
+        return `${item}(${rows}[row])`;
+      }
+      case "list":
+        return this.#collection(shape.item, "new Array(end - start)", item => `items[row - start] = ${item}`);
+      case "set":
+        return this.#collection(shape.item, "new Set()", item => `items.add(${item})`);
+      case "tuple":
+        return `[${shape.items.map(item => this.read(item)).join(", ")}]`;
+      case "object":
+        return this.#object(shape);
+    }
+  }
+
+  #collection(item: Shape, empty: string, add: (item: string) => string): string {
+    const ends = this.#array("Int32Array");
+    const build = this.#declare(`(start, end) => {
+      const items = ${empty};
+      for (let row = start; row < end; row++) ${add(this.read(item))};
+      return items;
+    }`);
+    return `${build}(${ends}[row], ${ends}[row + 1])`;
+  }
+
+  #object({ names, items, classId }: Shape & { kind: "object" }): string {
+    const fields = items.map((item, i) => [JSON.stringify(String(names[i])), this.read(item)]);
+    if (classId === undefined) return `({ ${fields.map(([name, value]) => `${name}: ${value}`).join(", ")} })`;
+    const prototype = this.#declare(`classes.prototypeOf(${JSON.stringify(String(classId))})`);
+    const build = this.#declare(`row => {
+      const instance = new ${this.#declare(`blankClass(${prototype})`)}();
+      ${fields.map(([name, value]) => `instance[${name}] = ${value};`).join("\n")}
+      return instance;
+    }`);
+    return `${build}(row)`;
+  }
+}
+
+const blankClasses = new WeakMap<object, () => void>();
+
+/** Makes instances without running their constructor, as `Object.create` does, but as fast as `new`. */
+function blankClass(prototype: object): () => void {
+  let Blank = blankClasses.get(prototype);
+  if (!Blank) {
+    Blank = function Blank(): void {};
+    Blank.prototype = prototype;
+    blankClasses.set(prototype, Blank);
+  }
+  return Blank;
+}
+
+function readSource(shape: Shape): string {
+  const template = new ReadTemplate();
+  const accessors = isPair(shape)
+    ? `const key = row => ${template.read(shape.items[0])};
+       const value = row => ${template.read(shape.items[1])};
+       return { length, at: row => [key(row), value(row)], key, value };`
+    : `return { length, at: row => ${template.read(shape)}, key: undefined, value: undefined };`;
+  return `return (length, sections, classes) => {\n${template.declarations.join("\n")}\n${accessors}\n};`;
+}
+
+const openers = new CodeCache<FrameOpener>();
+
+export function openerFor(shapeJson: string): FrameOpener {
+  const helpers = { AnyReader, BytesReader, StringReader, blankClass };
+  return openers.get(shapeJson, () => compileTemplate("decode", readSource(JSON.parse(shapeJson)), helpers));
+}
