@@ -1,0 +1,40 @@
+import { type ErrorReport, type ExecutorId, HibanaError, type StageId } from "#plan";
+import { describeFailure, type JobFailure, type TaskFault } from "#scheduler";
+
+/** A task has failed for the last time. `report` is what its last attempt threw. */
+export class TaskError extends Error implements TaskFault {
+  override name = "TaskError";
+  readonly report: ErrorReport;
+  readonly stage: StageId;
+  readonly partition: number;
+  readonly attempts: number;
+  readonly executor: ExecutorId;
+
+  constructor({ report, stage, partition, attempts, executor }: TaskFault) {
+    const times = attempts === 1 ? "" : ` ${attempts} times`;
+    super(`${report.message} (partition ${partition} of stage ${stage} failed${times})`);
+    this.report = report;
+    this.stage = stage;
+    this.partition = partition;
+    this.attempts = attempts;
+    this.executor = executor;
+  }
+}
+
+/** Results that an action has already been given came from data that has since been recomputed differently. */
+export class DataChangedError extends HibanaError {
+  constructor() {
+    super(describeFailure({ kind: "data-changed" }).message);
+  }
+}
+
+export function errorOf(failure: JobFailure): Error {
+  if (failure.kind === "task") return new TaskError(failure);
+  if (failure.kind === "data-changed") return new DataChangedError();
+  return new HibanaError(describeFailure(failure).message);
+}
+
+export function reportOf(error: unknown): ErrorReport {
+  if (!(error instanceof Error)) return { name: "Error", message: String(error) };
+  return { name: error.name, message: error.message, stack: error.stack, code: (error as NodeJS.ErrnoException).code };
+}

@@ -1,0 +1,71 @@
+import type { Backend, DriverMessage, ExecutorId, ExecutorInfo } from "#plan";
+
+interface Link {
+  info: ExecutorInfo;
+  waiting: DriverMessage[];
+  /** The list of peers that it was last sent. */
+  peers?: ExecutorInfo[];
+}
+
+/** The live executors, and the messages that wait to go to each in one batch. */
+export class Outbox {
+  readonly #backend: Backend;
+  readonly #onWaiting: () => void;
+  readonly #links = new Map<ExecutorId, Link>();
+  readonly #due = new Set<Link>();
+  #executors?: ExecutorInfo[];
+
+  /** `onWaiting` must see to it that `flush` is called soon. */
+  constructor(backend: Backend, onWaiting: () => void) {
+    this.#backend = backend;
+    this.#onWaiting = onWaiting;
+  }
+
+  get executors(): ExecutorInfo[] {
+    return (this.#executors ??= [...this.#links.values()].map(({ info }) => info));
+  }
+
+  has(executor: ExecutorId): boolean {
+    return this.#links.has(executor);
+  }
+
+  /** The others hear of it with their next message, so that a thousand executors can join one by one. */
+  add(info: ExecutorInfo, open: DriverMessage): void {
+    this.#links.set(info.id, { info, waiting: [open] });
+    this.#executors = undefined;
+    this.#touch(this.#links.get(info.id)!);
+  }
+
+  /** The others hear of it at once, since they may be waiting for a block from it. */
+  remove(executor: ExecutorId): void {
+    this.#due.delete(this.#links.get(executor)!);
+    this.#links.delete(executor);
+    this.#executors = undefined;
+    for (const link of this.#links.values()) this.#touch(link);
+  }
+
+  send(executor: ExecutorId, message: DriverMessage): void {
+    const link = this.#links.get(executor);
+    if (!link) return;
+    this.#touch(link);
+    const last = link.waiting.at(-1);
+    if (message.type === "drop-blocks" && last?.type === "drop-blocks") last.blocks.push(...message.blocks);
+    else link.waiting.push(message);
+  }
+
+  flush(): void {
+    for (const link of this.#due) {
+      this.#due.delete(link);
+      this.#backend.send(link.info.id, link.waiting.splice(0));
+    }
+  }
+
+  #touch(link: Link): void {
+    if (link.peers !== this.executors) {
+      link.peers = this.executors;
+      link.waiting.push({ type: "peers", executors: link.peers });
+    }
+    this.#due.add(link);
+    this.#onWaiting();
+  }
+}

@@ -1,0 +1,31 @@
+import type { NodeId, NodeSummary, PlanNode, Sink, StagePlan } from "#plan";
+import type { StageSpec } from "#scheduler";
+import type { JobRequest } from "./types.ts";
+
+function shuffleSink({ id, partitions, operator }: PlanNode): Sink {
+  if (operator.kind !== "shuffle") throw new Error(`Node ${id} has a shuffle dependency but is a ${operator.kind}.`);
+  return { kind: "shuffle", shuffle: id, partitions, partitioner: operator.partitioner };
+}
+
+/** Puts back the operators that the scheduler does not see. */
+export function planStage(stage: StageSpec, { sink, sinkBlobs, classes, files }: JobRequest): StagePlan {
+  const nodeOf = (id: NodeId): PlanNode => stage.graph.get(id) as PlanNode;
+  const nodes = stage.nodes.map(nodeOf);
+  const reader = stage.shuffle === undefined ? undefined : nodeOf(stage.shuffle);
+  const blobs = new Set([...nodes.flatMap(node => node.blobs), ...(reader?.blobs ?? sinkBlobs)]);
+  return {
+    id: stage.id,
+    root: stage.root,
+    nodes,
+    sink: reader ? shuffleSink(reader) : sink,
+    blobs: [...blobs],
+    classes,
+    files,
+  };
+}
+
+export function summarize({ id, label, callSite, name, partitions, dependencies, cache }: PlanNode): NodeSummary {
+  const parents = dependencies.map(({ parent }) => parent);
+  const shuffled = dependencies.some(({ kind }) => kind === "shuffle");
+  return { id, label, callSite, name, partitions, parents, shuffled, cache };
+}

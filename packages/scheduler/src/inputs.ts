@@ -1,0 +1,64 @@
+import type { NodePartition } from "#plan";
+import { failStage } from "./jobs.ts";
+import { shuffledParent } from "./pipeline.ts";
+import { awaitShuffle, numberStages } from "./stages.ts";
+import type { Executor, Piece, Shuffle, Stage, State, Work } from "./state.ts";
+import { cachedPiece, shuffleOf } from "./storage.ts";
+
+/** Where the computation of one partition starts from. */
+export interface Inputs {
+  cached: Piece[];
+  shuffles: { shuffle: Shuffle; partition: number }[];
+  sources: NodePartition[];
+}
+
+/**
+ * Finds what the work would read now. If a shuffle among that is incomplete, parks the work behind the stage that will
+ * complete it and returns nothing. This is the only way in which a map stage comes to run, the first time or after a
+ * loss, so nothing above a surviving cache or shuffle is ever computed.
+ */
+export function claimInputs(state: State, stage: Stage, work: Work): Inputs | undefined {
+  const inputs: Inputs = { cached: [], shuffles: [], sources: [] };
+  let lost: NodePartition | undefined;
+  stage.pipeline.walk(work.partition, (node, partition) => {
+    const piece = cachedPiece(state, node, partition);
+    const parent = shuffledParent(node);
+    if (piece?.block) inputs.cached.push(piece);
+    else if (node.irreplaceable) lost = { node: node.id, partition };
+    else if (node.dependencies.length === 0) inputs.sources.push({ node: node.id, partition });
+    else if (parent === undefined) return true;
+    else inputs.shuffles.push({ shuffle: shuffleOf(state, node.id, stage.spec.graph.get(parent)!), partition });
+    return false;
+  });
+  if (lost) {
+    failStage(state, stage, { kind: "checkpoint-lost", lost });
+    return undefined;
+  }
+  let parking: Work[] | undefined;
+  for (const { shuffle } of inputs.shuffles) if (shuffle.missing > 0) parking = awaitShuffle(state, stage, shuffle);
+  if (!parking) return inputs;
+  // Work that wanted a speculative copy goes on without one.
+  if (work.attempts.length > 0) return undefined;
+  work.state = "parked";
+  parking.push(work);
+  return undefined;
+}
+
+function preferredExecutors({ cached }: Inputs): Executor[] {
+  if (cached.length === 0) return [];
+  const largest = cached.reduce((a, b) => (b.bytes > a.bytes ? b : a));
+  return largest.holders.filter(holder => holder.usable);
+}
+
+/** Makes all unchecked work ready or parked, creating the stages that it needs, and those that they need. */
+export function settle(state: State): void {
+  for (const stage of state.unsettled) {
+    state.unsettled.delete(stage);
+    for (const work of stage.unchecked.splice(0)) {
+      const inputs = stage.live && claimInputs(state, stage, work);
+      if (inputs) stage.ready.add(work, preferredExecutors(inputs), state.nowMs);
+    }
+    state.markRunnable(stage);
+  }
+  numberStages(state);
+}
