@@ -33,8 +33,10 @@ export type DriverMessage =
   /** An executor queues the tasks for which it has no free core. Each gets exactly one `outcome`. */
   | { type: "launch"; task: Task }
   | { type: "kill"; task: TaskId }
+  /** Withdraws a task if it has not started. */
+  | { type: "recall"; task: TaskId }
   | { type: "drop-blocks"; blocks: BlockId[] }
-  /** Copy a peer's cached block under the same name, and answer with `replicated`. */
+  /** Copy a peer's cached block under the same name, and answer with `replicated`, or else `evicted`. */
   | { type: "replicate"; from: BlockLocation; policy: CachePolicy }
   /** A piece of a blob: an answer to `need-blob`, or sent unasked before a stage when the blob is small. */
   | { type: "blob"; blob: BlobId; bytes: Uint8Array; last: boolean }
@@ -42,7 +44,7 @@ export type DriverMessage =
   | { type: "blob-at"; blob: BlobId; executor: ExecutorId }
   | { type: "blob-gone"; blob: BlobId; reason: string }
   | { type: "drop-blobs"; blobs: BlobId[] }
-  /** Asks for a piece of a result block's frames, which `result-piece` answers. */
+  /** Asks for a piece of a result block's frames, which `result-piece` answers. A short piece is the last. */
   | { type: "read-result"; request: number; block: BlockId; offset: number; length: number }
   | { type: "reply"; call: number; value?: unknown; error?: ErrorReport };
 
