@@ -1,0 +1,88 @@
+import v8 from "node:v8";
+import type {
+  BlobId,
+  ErrorReport,
+  ExecutorId,
+  LocalTask,
+  Settings,
+  StageId,
+  StagePlan,
+  TaskId,
+  TaskOutcome,
+} from "#plan";
+
+/** A pipe for each direction, so that the slot can read through its event loop and write without it. */
+export const TO_SLOT_FD = 3;
+export const FROM_SLOT_FD = 4;
+
+export interface SlotSetup {
+  executorId: ExecutorId;
+  settings: Settings;
+  env: Record<string, string>;
+  blocksDir: string;
+  blobsDir: string;
+  scratchDir: string;
+  packagesDir: string;
+  memoryBytes: number;
+}
+
+export type ToSlot =
+  | { type: "open"; setup: SlotSetup }
+  | { type: "stage"; stage: StagePlan }
+  | { type: "drop-stage"; stage: StageId }
+  | { type: "drop-blobs"; blobs: BlobId[] }
+  /** Tasks to run in order. But for the first, none starts after `startBy` on the `monotonicMs` clock. */
+  | { type: "run"; tasks: LocalTask[]; startBy: number }
+  | { type: "abort"; task: TaskId }
+  | { type: "reply"; call: number; value?: unknown; error?: ErrorReport }
+  | { type: "close" };
+
+export type FromSlot =
+  /** Of the first task of the batch that has had none. */
+  | { type: "outcome"; outcome: TaskOutcome }
+  /** The rest of the batch with this deadline will not start. */
+  | { type: "too-late"; startBy: number }
+  | { type: "call"; call: number; task: TaskId; method: string; argument: unknown }
+  /** The slot is about to exit. `error` is set if a task was running, and is that task's failure. */
+  | { type: "fatal"; error?: ErrorReport };
+
+/** The same in every process of a machine, unlike `performance.now()`. */
+export function monotonicMs(): number {
+  const [seconds, nanoseconds] = process.hrtime();
+  return seconds * 1e3 + nanoseconds / 1e6;
+}
+
+const LENGTH_BYTES = 6;
+const BLANK_LENGTH = Buffer.alloc(LENGTH_BYTES);
+
+export function encodeMessage(message: unknown): Buffer {
+  const serializer = new v8.DefaultSerializer();
+  serializer.writeRawBytes(BLANK_LENGTH);
+  serializer.writeHeader();
+  serializer.writeValue(message);
+  const frame = serializer.releaseBuffer();
+  frame.writeUIntLE(frame.length, 0, LENGTH_BYTES);
+  return frame;
+}
+
+/** Gives a function to call with each chunk of a stream of encoded messages, however the stream is cut. */
+export function messageDecoder<Message>(onMessage: (message: Message) => void): (chunk: Buffer) => void {
+  let held: Buffer[] = [];
+  let heldBytes = 0;
+  let neededBytes = LENGTH_BYTES;
+  return chunk => {
+    held.push(chunk);
+    heldBytes += chunk.length;
+    if (heldBytes < neededBytes) return;
+    const bytes = held.length === 1 ? chunk : Buffer.concat(held);
+    let start = 0;
+    for (;;) {
+      heldBytes = bytes.length - start;
+      neededBytes = heldBytes < LENGTH_BYTES ? LENGTH_BYTES : bytes.readUIntLE(start, LENGTH_BYTES);
+      if (heldBytes < neededBytes) break;
+      onMessage(v8.deserialize(bytes.subarray(start + LENGTH_BYTES, start + neededBytes)));
+      start += neededBytes;
+    }
+    held = heldBytes ? [bytes.subarray(start)] : [];
+  };
+}
