@@ -8,3 +8,4 @@ export * from "./messages.ts";
 export * from "./operators.ts";
 export * from "./settings.ts";
 export * from "./tasks.ts";
+export * from "./cluster.ts";

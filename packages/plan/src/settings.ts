@@ -2,3 +2,4 @@ export * from "./settings/master-url.ts";
 export * from "./settings/session.ts";
 export * from "./settings/table.ts";
 export { formatSize, type ValueType } from "./settings/values.ts";
+export * from "./settings/daemons.ts";

@@ -25,7 +25,7 @@ export type ValuesOf<Table extends SettingTable> = {
 };
 
 const MAX_PARTITIONS = 1_000_000;
-const MIN_MEMORY_BYTES = 128 * 2 ** 20;
+export const MIN_MEMORY_BYTES = 128 * 2 ** 20;
 
 /** What an application sets with `.config(key, value)` or `--conf key=value`. Executors are sent all of these. */
 export const APPLICATION_SETTINGS = {
@@ -154,6 +154,12 @@ export const CONNECTION_SETTINGS = {
     flag: "--tls-ca <file>",
     env: "HIBANA_TLS_CA",
     description: "The PEM certificate that signed the daemons' certificates. With it, every connection uses TLS.",
+  },
+  "hibana.tls.name": {
+    type: text,
+    flag: "--tls-name <name>",
+    env: "HIBANA_TLS_NAME",
+    description: "The name that the daemons' certificates must hold. By default, the host that is dialled.",
   },
   "hibana.connectTimeout": {
     type: duration(1, "s"),

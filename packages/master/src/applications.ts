@@ -1,0 +1,124 @@
+import fs from "node:fs";
+import type { Writable } from "node:stream";
+import { status } from "@grpc/grpc-js";
+import { type ApplicationSummary, formatSize, hasEnded } from "#plan";
+import { CallError, CHUNK_BYTES, type MasterHandlers, type Submission, type Upload, writeWhenReady } from "#protocol";
+import { checkId, shortName } from "./checks.ts";
+import type { ClusterState } from "./cluster-state.ts";
+
+type CallOf<Method extends "Watch" | "Submit" | "Download" | "ReadLog"> = Parameters<MasterHandlers[Method]>[0];
+
+const MAX_WAITING_APPLICATIONS = 1000;
+
+async function* archiveOf(parts: AsyncIterable<Upload>, expectedBytes: number): AsyncIterable<Buffer> {
+  let bytes = 0;
+  for await (const { archive = Buffer.alloc(0) } of parts) {
+    if ((bytes += archive.length) > expectedBytes) break;
+    yield archive;
+  }
+  if (bytes !== expectedBytes) throw new CallError(status.DATA_LOSS, "The upload is not as long as it was said to be.");
+}
+
+/** Serves what clients ask about applications. */
+export class Applications {
+  private readonly state: ClusterState;
+  private readonly maxUploadBytes: number;
+
+  constructor(state: ClusterState, maxUploadBytes: number) {
+    this.state = state;
+    this.maxUploadBytes = maxUploadBytes;
+  }
+
+  find(id: string): ApplicationSummary {
+    const application = this.state.registry.application(checkId(id));
+    if (application) return application;
+    throw new CallError(status.NOT_FOUND, `The master knows no application ${id}. \`hibana status\` lists them.`);
+  }
+
+  kill(id: string): ApplicationSummary {
+    this.state.dispatch({ type: "kill", application: this.find(id).id });
+    return this.find(id);
+  }
+
+  async watch(call: CallOf<"Watch">): Promise<void> {
+    const { id } = call.request;
+    for (let application = this.find(id); !call.destroyed; application = this.find(id)) {
+      call.write(application);
+      if (hasEnded(application)) return;
+      await this.nextChange(id, call, false);
+    }
+  }
+
+  async submit(call: CallOf<"Submit">): Promise<ApplicationSummary> {
+    const parts: AsyncIterableIterator<Upload> = call.iterator({ destroyOnReturn: false });
+    const submission: Submission | undefined = (await parts.next()).value?.submission;
+    if (!submission) throw new CallError(status.INVALID_ARGUMENT, "An upload must start with its submission.");
+    const id = checkId(submission.id);
+    const isNew = (): boolean => !this.state.registry.application(id);
+    if (isNew()) {
+      this.checkRoom(submission);
+      await this.state.store.receive(submission, archiveOf(parts, submission.archiveBytes), isNew);
+      this.state.dispatch({ type: "submitted", application: id, name: shortName(submission.name) });
+    }
+    return this.find(id);
+  }
+
+  async download(call: CallOf<"Download">): Promise<void> {
+    const files = this.state.store.uploadOf(this.find(call.request.id).id);
+    call.write({ submission: JSON.parse(await fs.promises.readFile(files.submission, "utf8")) });
+    for await (const archive of fs.createReadStream(files.archive, { highWaterMark: CHUNK_BYTES })) {
+      if (!(await writeWhenReady(call, { archive }))) return;
+    }
+  }
+
+  async readLog(call: CallOf<"ReadLog">): Promise<void> {
+    const { store } = this.state;
+    let { application, offset, follow } = call.request;
+    if (this.find(application).deployMode === "client") {
+      const where = "its output is where it was started. Only --deploy-mode cluster keeps a log";
+      throw new CallError(status.FAILED_PRECONDITION, `The driver of ${application} is not on the cluster: ${where}.`);
+    }
+    // Answers at once, so that the client can tell a quiet application from a master that is not there.
+    call.write({ application, offset });
+    while (!call.destroyed) {
+      if (offset < store.logBytes(application)) {
+        const file = fs.createReadStream(store.logFile(application), { start: offset, highWaterMark: CHUNK_BYTES });
+        for await (const data of file) {
+          if (!(await writeWhenReady(call, { application, offset, data }))) return;
+          offset += data.length;
+        }
+      } else if (follow && !hasEnded(this.find(application))) await this.nextChange(application, call, true);
+      else return;
+    }
+  }
+
+  private checkRoom({ archiveBytes }: Submission): void {
+    if (archiveBytes > this.maxUploadBytes) {
+      throw new CallError(
+        status.FAILED_PRECONDITION,
+        `The application is ${formatSize(archiveBytes)} with its packages and files, and the master takes ` +
+          `${formatSize(this.maxUploadBytes)}. Leave packages out with --external, or raise its HIBANA_MAX_UPLOAD.`,
+      );
+    }
+    const waiting = this.state.registry.summary().applications.filter(({ state }) => state === "waiting");
+    if (waiting.length >= MAX_WAITING_APPLICATIONS) {
+      const details = `${waiting.length} applications are waiting already. Add executors, or kill some.`;
+      throw new CallError(status.FAILED_PRECONDITION, details);
+    }
+  }
+
+  /** Also resolves when the call is over. */
+  private nextChange(id: string, call: Writable, orLog: boolean): Promise<void> {
+    return new Promise(resolve => {
+      const settle = (): void => {
+        this.state.off("application", changed).off("log", logged);
+        call.off("close", settle);
+        resolve();
+      };
+      const changed = (application: ApplicationSummary): unknown => application.id === id && settle();
+      const logged = (application: string): unknown => orLog && application === id && settle();
+      this.state.on("application", changed).on("log", logged);
+      call.on("close", settle);
+    });
+  }
+}

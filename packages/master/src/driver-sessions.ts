@@ -1,0 +1,85 @@
+import { status } from "@grpc/grpc-js";
+import type { ApplicationSummary } from "#plan";
+import {
+  CallError,
+  type DriverHello,
+  type DriverReport,
+  failCall,
+  type MasterHandlers,
+  type Membership,
+  onEachMessage,
+} from "#protocol";
+import { checkBatchFormat, checkId, shortName } from "./checks.ts";
+import type { ClusterState } from "./cluster-state.ts";
+
+type AttachCall = Parameters<MasterHandlers["Attach"]>[0];
+
+/** Why this application's driver may not go on, if it may not. */
+function dismissal({ id, state, deployMode, reason }: ApplicationSummary): CallError | undefined {
+  if (state === "killed") return new CallError(status.ABORTED, `Application ${id} was killed.`);
+  if (state !== "failed" || deployMode === "client") return undefined;
+  return new CallError(status.ABORTED, `Application ${id} has failed. ${reason ?? ""}`.trim());
+}
+
+/** Serves `Attach`: tells drivers which executors there are, and the registry which drivers there are. */
+export class DriverSessions {
+  private readonly state: ClusterState;
+  /** The application of each call. One has two for a while, if its driver gives up on a call before the master does. */
+  private readonly calls = new Map<AttachCall, string>();
+
+  constructor(state: ClusterState) {
+    this.state = state;
+    state.on("executor", () => {
+      const membership = this.membership();
+      for (const call of this.calls.keys()) call.write(membership);
+    });
+    state.on("application", application => {
+      const error = dismissal(application);
+      if (!error) return;
+      for (const [call, id] of this.calls) if (id === application.id && this.calls.delete(call)) failCall(call, error);
+    });
+  }
+
+  serve(call: AttachCall): void {
+    onEachMessage(call, ({ hello, goodbye }: DriverReport) => {
+      const application = this.calls.get(call);
+      if (!application) return this.admit(call, hello);
+      if (!goodbye) return;
+      this.calls.delete(call);
+      this.state.dispatch({ type: "driver-left", application, exitCode: goodbye.exitCode });
+      call.end();
+    });
+    call.on("end", () => {
+      this.disconnect(call);
+      call.end();
+    });
+    call.on("close", () => this.disconnect(call));
+  }
+
+  private admit(call: AttachCall, hello: DriverHello | null | undefined): void {
+    if (!hello) throw new CallError(status.INVALID_ARGUMENT, "A driver must first say hello.");
+    checkBatchFormat(hello.batchFormat);
+    const application = checkId(hello.application);
+    this.state.dispatch({ type: "driver-attached", application, name: shortName(hello.name) });
+    const error = dismissal(this.state.registry.application(application)!);
+    if (error) throw error;
+    this.calls.set(call, application);
+    call.write(this.membership());
+  }
+
+  private disconnect(call: AttachCall): void {
+    const application = this.calls.get(call);
+    this.calls.delete(call);
+    if (application && ![...this.calls.values()].includes(application)) {
+      this.state.dispatch({ type: "driver-disconnected", application });
+    }
+  }
+
+  private membership(): Membership {
+    const executors = this.state.registry.executorSummaries();
+    return {
+      executors: executors.filter(({ state }) => state === "alive"),
+      lost: Object.fromEntries(executors.filter(({ state }) => state === "lost").map(({ id, reason }) => [id, reason!])),
+    };
+  }
+}

@@ -1,0 +1,87 @@
+import { status } from "@grpc/grpc-js";
+import {
+  CallError,
+  type ExecutorHello,
+  type ExecutorReport,
+  failCall,
+  isWildcard,
+  joinHostPort,
+  type MasterHandlers,
+  onEachMessage,
+} from "#protocol";
+import { checkBatchFormat, checkId } from "./checks.ts";
+import type { ClusterState } from "./cluster-state.ts";
+
+type RegisterCall = Parameters<MasterHandlers["Register"]>[0];
+
+const declaredLost = (reason?: string): CallError => new CallError(status.ABORTED, `Declared lost: ${reason}.`);
+
+/** An executor that listens on every address is reached at the one from which it called. */
+function reachableAddress(address: string, caller: string): string {
+  const [, host, port] = /^\[?(.*?)\]?:(\d+)$/.exec(address) ?? [];
+  return isWildcard(host) ? joinHostPort(caller.replace(/^::ffff:|:\d+$/g, ""), Number(port)) : address;
+}
+
+/** Serves `Register`: turns executors' reports into events, and the registry's decisions into their orders. */
+export class ExecutorSessions {
+  private readonly state: ClusterState;
+  private readonly calls = new Map<string, RegisterCall>();
+
+  constructor(state: ClusterState) {
+    this.state = state;
+    state.on("executor", ({ id, state, reason }) => {
+      if (state === "lost") this.dismiss(id, declaredLost(reason));
+    });
+    state.on("application", ({ executor }) => executor && this.sendOrders(executor));
+  }
+
+  serve(call: RegisterCall): void {
+    let executor: string | undefined;
+    onEachMessage(call, (report: ExecutorReport) => {
+      if (!executor) executor = this.admit(call, report.hello);
+      else if (this.calls.get(executor) === call) this.receive(executor, report);
+    });
+    call.on("end", () => call.end());
+    call.on("close", () => {
+      if (!executor || this.calls.get(executor) !== call) return;
+      this.calls.delete(executor);
+      this.state.dispatch({ type: "executor-disconnected", executor });
+    });
+  }
+
+  private admit(call: RegisterCall, hello: ExecutorHello | null | undefined): string {
+    if (!hello?.executor) throw new CallError(status.INVALID_ARGUMENT, "An executor must first say hello.");
+    checkBatchFormat(hello.batchFormat);
+    const id = checkId(hello.executor.id);
+    const known = this.state.registry.executor(id);
+    if (known?.state === "lost") throw declaredLost(known.reason);
+    this.dismiss(id, new CallError(status.UNAVAILABLE, "A later call has replaced this one."));
+    this.calls.set(id, call);
+    const executor = { ...hello.executor, address: reachableAddress(hello.executor.address, call.getPeer()) };
+    this.state.dispatch({ type: "executor-registered", executor, maxDrivers: hello.maxDrivers, draining: hello.draining });
+    this.sendOrders(id);
+    return id;
+  }
+
+  private receive(executor: string, { heartbeat, log, exit }: ExecutorReport): void {
+    const { state } = this;
+    if (heartbeat) state.dispatch({ type: "heartbeat", executor, ...heartbeat });
+    if (exit) state.dispatch({ type: "driver-exited", executor, ...exit, reason: exit.reason || undefined });
+    if (log && state.registry.application(log.application)?.executor === executor) {
+      state.tryToStore(log.application, () => state.store.appendLog(log.application, log.offset, log.data));
+      state.emit("log", log.application);
+    }
+  }
+
+  private sendOrders(executor: string): void {
+    const { registry, store, heartbeatMs } = this.state;
+    const drivers = registry.driversOn(executor).map(id => ({ application: id, logBytes: store.logBytes(id) }));
+    this.calls.get(executor)?.write({ heartbeatMs, drivers });
+  }
+
+  private dismiss(executor: string, error: CallError): void {
+    const call = this.calls.get(executor);
+    this.calls.delete(executor);
+    if (call) failCall(call, error);
+  }
+}

@@ -1,0 +1,70 @@
+import path from "node:path";
+import type { Logger } from "pino";
+import type { MasterSettings } from "#plan";
+import {
+  answering,
+  homeFolder,
+  joinHostPort,
+  type MasterHandlers,
+  prepareEndpoint,
+  serve,
+  streaming,
+} from "#protocol";
+import { Applications } from "./applications.ts";
+import { ClusterState } from "./cluster-state.ts";
+import { DriverSessions } from "./driver-sessions.ts";
+import { ExecutorSessions } from "./executor-sessions.ts";
+import { serveHttp } from "./http.ts";
+import { Relay } from "./relay.ts";
+
+export interface RunningMaster {
+  /** Such as `hibana://127.0.0.1:7077`. */
+  url: string;
+  state: ClusterState;
+  close(): void;
+}
+
+function handlersOf(state: ClusterState, relay: Relay, settings: MasterSettings): MasterHandlers {
+  const executors = new ExecutorSessions(state);
+  const drivers = new DriverSessions(state);
+  const applications = new Applications(state, settings["hibana.master.maxUpload"]);
+  return {
+    Register: call => executors.serve(call),
+    Attach: call => drivers.serve(call),
+    Relay: call => relay.serve(call),
+    GetStatus: answering(() => state.registry.summary()),
+    Watch: streaming(call => applications.watch(call)),
+    Submit: answering(call => applications.submit(call)),
+    Download: streaming(call => applications.download(call)),
+    Kill: answering(call => applications.kill(call.request.id)),
+    ReadLog: streaming(call => applications.readLog(call)),
+  };
+}
+
+export async function startMaster(settings: MasterSettings, log: Logger): Promise<RunningMaster> {
+  const endpoint = await prepareEndpoint(settings);
+  const opened: { close(): void }[] = [];
+  const close = (): void => {
+    for (const part of opened.toReversed()) part.close();
+  };
+  try {
+    // The port comes first: a second master started by mistake must not touch the first one's work folder.
+    const server = await serve(endpoint, settings["hibana.master.port"]);
+    opened.push(server);
+    const workDir = settings["hibana.workDir"] ?? path.join(homeFolder(settings), `master-${server.port}`);
+    const state = new ClusterState(workDir, settings, log);
+    const relay = new Relay(state, endpoint.settings);
+    opened.push(relay, state);
+    server.provide("Master", handlersOf(state, relay, settings));
+    const ui = await serveHttp(endpoint, settings["hibana.master.uiPort"]);
+    opened.push(ui);
+
+    const url = `hibana://${joinHostPort(endpoint.host, server.port)}`;
+    const uiUrl = `${endpoint.tls ? "https" : "http"}://${joinHostPort(endpoint.host, ui.port)}`;
+    log.info({ url, ui: uiUrl }, "master listening");
+    return { url, state, close };
+  } catch (error) {
+    close();
+    throw error;
+  }
+}

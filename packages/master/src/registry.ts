@@ -1,0 +1,282 @@
+import { type ApplicationSummary, type ClusterSummary, type ExecutorInfo, type ExecutorSummary, hasEnded } from "#plan";
+
+export interface RegistryOptions {
+  /** How long an executor may be silent, and how long a restarted master waits for everyone to come back. */
+  silenceMs: number;
+  /** How long a driver whose session broke has to open another. */
+  driverGraceMs: number;
+  retainedApplications: number;
+}
+
+export type RegistryEvent =
+  | { type: "executor-registered"; executor: ExecutorInfo; maxDrivers: number; draining: boolean }
+  | { type: "heartbeat"; executor: string; draining: boolean; cachedBytes: number; coresInUse: Record<string, number> }
+  | { type: "executor-disconnected"; executor: string }
+  | { type: "driver-attached"; application: string; name: string }
+  | { type: "driver-disconnected"; application: string }
+  | { type: "driver-left"; application: string; exitCode: number }
+  | { type: "submitted"; application: string; name: string }
+  /** The process of a submitted application has ended. */
+  | { type: "driver-exited"; application: string; executor: string; exitCode: number; reason?: string }
+  | { type: "kill"; application: string }
+  /** Must come several times within `silenceMs`. */
+  | { type: "tick" };
+
+/** What the shell must act on, in this order. */
+export type RegistryCommand =
+  | { type: "executor-changed"; executor: ExecutorSummary }
+  | { type: "application-changed"; application: ApplicationSummary }
+  | { type: "application-forgotten"; application: string };
+
+interface ExecutorRecord {
+  summary: ExecutorSummary;
+  maxDrivers: number;
+  coresInUse: Map<string, number>;
+  /** When it is lost, unless it is heard from. */
+  deadlineMs: number;
+}
+
+interface ApplicationRecord {
+  summary: ApplicationSummary;
+  /** Set while its driver, or the executor that runs its driver, is awaited. */
+  deadlineMs?: number;
+}
+
+const RETAINED_LOST_EXECUTORS = 100;
+
+/** Who is in the cluster. A pure state machine: events and the time go in, and commands come out. */
+export class Registry {
+  private readonly options: RegistryOptions;
+  private readonly executors = new Map<string, ExecutorRecord>();
+  private readonly applications = new Map<string, ApplicationRecord>();
+  private commands: RegistryCommand[] = [];
+  private nowMs: number;
+  /** Until then, a broken connection may be the master's own fault. */
+  private lenientUntilMs = 0;
+
+  /** `remembered` is what an earlier run of the master saved. */
+  constructor(options: RegistryOptions, remembered: ApplicationSummary[], nowMs: number) {
+    this.options = options;
+    this.nowMs = nowMs;
+    const deadlineMs = nowMs + Math.max(options.silenceMs, options.driverGraceMs);
+    for (const summary of remembered.toSorted((a, b) => a.submittedMs - b.submittedMs)) {
+      const awaited = summary.state === "running";
+      this.applications.set(summary.id, { summary, deadlineMs: awaited ? deadlineMs : undefined });
+    }
+  }
+
+  handle(event: RegistryEvent, nowMs: number): RegistryCommand[] {
+    this.advanceTo(nowMs);
+    this.apply(event);
+    this.assignDrivers();
+    const { commands } = this;
+    this.commands = [];
+    return commands;
+  }
+
+  executor(id: string): ExecutorSummary | undefined {
+    return this.executors.get(id)?.summary;
+  }
+
+  executorSummaries(): ExecutorSummary[] {
+    return [...this.executors.values()].map(({ summary }) => summary);
+  }
+
+  application(id: string): ApplicationSummary | undefined {
+    const summary = this.applications.get(id)?.summary;
+    if (!summary || hasEnded(summary)) return summary;
+    const executors = [...this.executors.values()];
+    const anyAlive = executors.some(executor => executor.summary.state === "alive");
+    const coresInUse = executors.reduce((sum, executor) => sum + (executor.coresInUse.get(id) ?? 0), 0);
+    if (!anyAlive && !coresInUse && !summary.executor) {
+      return { ...summary, state: "waiting", reason: "The cluster has no executors." };
+    }
+    if (summary.state === "running") return { ...summary, coresInUse };
+    return { ...summary, reason: "Every executor runs as many drivers as hibana.executor.maxDrivers allows." };
+  }
+
+  summary(): ClusterSummary {
+    const applications = [...this.applications.keys()].map(id => this.application(id)!);
+    return { executors: this.executorSummaries(), applications };
+  }
+
+  /** The submitted applications whose drivers this executor should be running. */
+  driversOn(executor: string): string[] {
+    return [...this.applications.values()]
+      .filter(({ summary }) => summary.executor === executor && summary.state === "running")
+      .map(({ summary }) => summary.id);
+  }
+
+  /** A long gap between events means that the master itself stood still, which is no one else's silence. */
+  private advanceTo(nowMs: number): void {
+    const gapMs = nowMs - this.nowMs;
+    this.nowMs = nowMs;
+    if (gapMs < this.options.silenceMs / 2) return;
+    this.lenientUntilMs = nowMs + this.options.silenceMs;
+    for (const record of [...this.executors.values(), ...this.applications.values()]) {
+      if (record.deadlineMs !== undefined) record.deadlineMs = Math.max(record.deadlineMs, this.lenientUntilMs);
+    }
+  }
+
+  private apply(event: RegistryEvent): void {
+    switch (event.type) {
+      case "executor-registered":
+        return this.register(event.executor, event.maxDrivers, event.draining);
+      case "heartbeat": {
+        const record = this.living(event.executor);
+        if (!record) return;
+        record.deadlineMs = this.nowMs + this.options.silenceMs;
+        record.coresInUse = new Map(Object.entries(event.coresInUse));
+        const coresInUse = [...record.coresInUse.values()].reduce((sum, cores) => sum + cores, 0);
+        record.summary = { ...record.summary, coresInUse, cachedBytes: event.cachedBytes };
+        if (event.draining && record.summary.state === "alive") this.changeExecutor(record, { state: "draining" });
+        return;
+      }
+      case "executor-disconnected": {
+        const record = this.living(event.executor);
+        if (!record || this.nowMs < this.lenientUntilMs) return;
+        return this.lose(record, record.summary.state === "draining" ? "it drained and left" : "its connection closed");
+      }
+      case "driver-attached":
+        return this.attach(event.application, event.name);
+      case "driver-disconnected": {
+        const record = this.unended(event.application, "client");
+        if (record) record.deadlineMs = this.nowMs + this.options.driverGraceMs;
+        return;
+      }
+      case "driver-left":
+        return this.exit(this.unended(event.application, "client"), event.exitCode);
+      case "submitted":
+        if (!this.applications.has(event.application)) this.add(event.application, event.name, "cluster");
+        return;
+      case "driver-exited": {
+        const record = this.unended(event.application, "cluster");
+        if (record?.summary.executor === event.executor) this.exit(record, event.exitCode, event.reason);
+        return;
+      }
+      case "kill": {
+        const record = this.applications.get(event.application);
+        if (record && !hasEnded(record.summary)) this.end(record, { state: "killed" });
+        return;
+      }
+      case "tick":
+        return this.expire();
+      default:
+        event satisfies never;
+    }
+  }
+
+  private living(id: string): ExecutorRecord | undefined {
+    const record = this.executors.get(id);
+    return record?.summary.state === "lost" ? undefined : record;
+  }
+
+  private unended(id: string, deployMode: ApplicationSummary["deployMode"]): ApplicationRecord | undefined {
+    const record = this.applications.get(id);
+    return record?.summary.deployMode === deployMode && !hasEnded(record.summary) ? record : undefined;
+  }
+
+  private register(executor: ExecutorInfo, maxDrivers: number, draining: boolean): void {
+    const known = this.executor(executor.id);
+    if (known?.state === "lost") return;
+    const state = draining ? "draining" : "alive";
+    const record: ExecutorRecord = {
+      summary: { ...executor, state, coresInUse: 0, cachedBytes: 0, joinedMs: known?.joinedMs ?? this.nowMs },
+      maxDrivers,
+      coresInUse: new Map(),
+      deadlineMs: this.nowMs + this.options.silenceMs,
+    };
+    this.executors.set(executor.id, record);
+    this.changeExecutor(record, {});
+    for (const id of this.driversOn(executor.id)) this.applications.get(id)!.deadlineMs = undefined;
+  }
+
+  private changeExecutor(record: ExecutorRecord, change: Partial<ExecutorSummary>): void {
+    record.summary = { ...record.summary, ...change };
+    this.commands.push({ type: "executor-changed", executor: record.summary });
+  }
+
+  private lose(record: ExecutorRecord, reason: string): void {
+    const { id } = record.summary;
+    record.coresInUse.clear();
+    // It moves to the end, so that those lost longest ago are forgotten first.
+    this.executors.delete(id);
+    this.executors.set(id, record);
+    this.changeExecutor(record, { state: "lost", reason, coresInUse: 0, cachedBytes: 0 });
+    for (const application of this.driversOn(id)) {
+      const failure = `The executor that ran its driver was lost: ${reason}.`;
+      this.end(this.applications.get(application)!, { state: "failed", reason: failure });
+    }
+    const lost = this.executorSummaries().filter(({ state }) => state === "lost");
+    for (const old of lost.slice(0, -RETAINED_LOST_EXECUTORS)) this.executors.delete(old.id);
+  }
+
+  private attach(id: string, name: string): void {
+    const record = this.applications.get(id);
+    if (!record) return this.add(id, name, "client");
+    if (record.summary.deployMode === "cluster" || record.summary.state === "killed") return;
+    record.deadlineMs = undefined;
+    // A driver that was given up for lost may only have been asleep.
+    if (hasEnded(record.summary)) {
+      this.changeApplication(record, { state: "running", endedMs: undefined, exitCode: undefined, reason: undefined });
+    }
+  }
+
+  private add(id: string, name: string, deployMode: ApplicationSummary["deployMode"]): void {
+    const state = deployMode === "client" ? "running" : "waiting";
+    const record: ApplicationRecord = { summary: { id, name, state, deployMode, coresInUse: 0, submittedMs: this.nowMs } };
+    this.applications.set(id, record);
+    this.changeApplication(record, {});
+  }
+
+  private changeApplication(record: ApplicationRecord, change: Partial<ApplicationSummary>): void {
+    record.summary = { ...record.summary, ...change };
+    this.commands.push({ type: "application-changed", application: record.summary });
+  }
+
+  private exit(record: ApplicationRecord | undefined, exitCode: number, reason?: string): void {
+    if (record) this.end(record, { state: exitCode === 0 ? "finished" : "failed", exitCode, reason });
+  }
+
+  private end(record: ApplicationRecord, change: Partial<ApplicationSummary>): void {
+    record.deadlineMs = undefined;
+    this.changeApplication(record, { ...change, endedMs: this.nowMs });
+    const ended = [...this.applications.values()]
+      .map(({ summary }) => summary)
+      .filter(summary => hasEnded(summary) && summary !== record.summary)
+      .sort((a, b) => b.endedMs! - a.endedMs!);
+    for (const { id } of ended.slice(this.options.retainedApplications - 1)) {
+      this.applications.delete(id);
+      this.commands.push({ type: "application-forgotten", application: id });
+    }
+  }
+
+  private expire(): void {
+    for (const record of [...this.executors.values()]) {
+      if (record.summary.state !== "lost" && record.deadlineMs <= this.nowMs) {
+        this.lose(record, `it sent no heartbeat for ${this.options.silenceMs / 1000} s`);
+      }
+    }
+    for (const record of this.applications.values()) {
+      if ((record.deadlineMs ?? Infinity) > this.nowMs) continue;
+      const reason = record.summary.executor
+        ? "The executor that ran its driver did not come back after the master restarted."
+        : "Its driver went away.";
+      this.end(record, { state: "failed", reason });
+    }
+  }
+
+  /** First come, first served, each on the executor that runs the fewest drivers. */
+  private assignDrivers(): void {
+    for (const record of this.applications.values()) {
+      if (record.summary.state !== "waiting") continue;
+      const [host] = [...this.executors.values()]
+        .filter(({ summary }) => summary.state === "alive")
+        .map(({ summary, maxDrivers }) => ({ id: summary.id, drivers: this.driversOn(summary.id).length, maxDrivers }))
+        .filter(({ drivers, maxDrivers }) => drivers < maxDrivers)
+        .sort((a, b) => a.drivers - b.drivers);
+      if (!host) return;
+      this.changeApplication(record, { state: "running", executor: host.id });
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Logger } from "pino";
+import { type ApplicationSummary, HibanaError, hasEnded } from "#plan";
+import type { Submission } from "#protocol";
+
+/** Raised whenever an application's folder would no longer be read rightly. */
+const STATE_VERSION = 1;
+
+const STATE = "state.json";
+const UPLOAD = "upload";
+const LOG = "driver.log";
+
+/** The files of an upload, which may hold secrets. */
+export interface UploadFiles {
+  submission: string;
+  archive: string;
+}
+
+const uploadFiles = (folder: string): UploadFiles => ({
+  submission: path.join(folder, "submission.json"),
+  archive: path.join(folder, "files.tar"),
+});
+
+/** What the master keeps across a restart: a folder for each application. Ids must have been checked. */
+export class ApplicationStore {
+  private readonly root: string;
+  private readonly incoming: string;
+
+  constructor(workDir: string) {
+    this.root = path.join(workDir, "applications");
+    this.incoming = path.join(workDir, "incoming");
+    try {
+      fs.rmSync(this.incoming, { recursive: true, force: true });
+      for (const folder of [this.root, this.incoming]) fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      throw new HibanaError(`Cannot use the work folder ${workDir} (${code}). Choose another with --work-dir.`);
+    }
+  }
+
+  /** The application's own folder, which is deleted when it is forgotten. */
+  folderOf(id: string): string {
+    return path.join(this.root, id);
+  }
+
+  load(log: Logger): ApplicationSummary[] {
+    return fs.readdirSync(this.root).flatMap(id => {
+      const file = path.join(this.folderOf(id), STATE);
+      let saved: { version: number; application: ApplicationSummary };
+      try {
+        saved = JSON.parse(fs.readFileSync(file, "utf8"));
+      } catch (error) {
+        log.warn({ application: id, cause: (error as Error).message }, "forgetting an application with unreadable state");
+        this.forget(id);
+        return [];
+      }
+      if (saved.version === STATE_VERSION) return [saved.application];
+      throw new HibanaError(
+        `${file} has format ${saved.version}, and this hibana reads format ${STATE_VERSION}. ` +
+          "Run the version that wrote it, or choose another --work-dir.",
+      );
+    });
+  }
+
+  save(application: ApplicationSummary): void {
+    const folder = this.folderOf(application.id);
+    const draft = path.join(folder, `${STATE}.new`);
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    // A driver elsewhere announces itself again, but a submission that a power cut rolled back would run twice.
+    const flush = application.deployMode === "cluster";
+    fs.writeFileSync(draft, JSON.stringify({ version: STATE_VERSION, application }), { mode: 0o600, flush });
+    fs.renameSync(draft, path.join(folder, STATE));
+    if (hasEnded(application)) fs.rmSync(path.join(folder, UPLOAD), { recursive: true, force: true });
+  }
+
+  forget(id: string): void {
+    fs.rmSync(this.folderOf(id), { recursive: true, force: true });
+  }
+
+  /** Stores an upload whole or not at all. It is kept only if `accept`, asked when it is complete, agrees. */
+  async receive(submission: Submission, archive: AsyncIterable<Buffer>, accept: () => boolean): Promise<void> {
+    const draft = await fs.promises.mkdtemp(path.join(this.incoming, "upload-"));
+    try {
+      const files = uploadFiles(draft);
+      await fs.promises.writeFile(files.archive, archive, { mode: 0o600, flush: true });
+      await fs.promises.writeFile(files.submission, JSON.stringify(submission), { mode: 0o600, flush: true });
+      if (!accept()) return;
+      fs.mkdirSync(this.folderOf(submission.id), { recursive: true, mode: 0o700 });
+      fs.renameSync(draft, path.join(this.folderOf(submission.id), UPLOAD));
+    } finally {
+      // Not awaited, so that the caller can record the application before anything else happens.
+      fs.rmSync(draft, { recursive: true, force: true });
+    }
+  }
+
+  uploadOf(id: string): UploadFiles {
+    return uploadFiles(path.join(this.folderOf(id), UPLOAD));
+  }
+
+  logFile(id: string): string {
+    return path.join(this.folderOf(id), LOG);
+  }
+
+  logBytes(id: string): number {
+    return fs.statSync(this.logFile(id), { throwIfNoEntry: false })?.size ?? 0;
+  }
+
+  /** Keeps only what follows on from the log's end, since an executor that reconnects may repeat itself. */
+  appendLog(id: string, offset: number, data: Buffer): void {
+    const known = this.logBytes(id) - offset;
+    if (known >= 0) fs.appendFileSync(this.logFile(id), data.subarray(known), { mode: 0o600 });
+  }
+}

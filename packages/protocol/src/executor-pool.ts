@@ -1,0 +1,46 @@
+import type { ConnectionSettings } from "#plan";
+import { dialExecutor, isConnected, whenDisconnected } from "./dial.ts";
+import type { ExecutorClient } from "./generated/hibana/Executor.ts";
+
+/** A driver's name for an executor that it has lost `losses` times. The engine never takes a lost name back. */
+export const executorAlias = (id: string, losses: number): string => (losses ? `${id}.${losses + 1}` : id);
+
+export const executorOfAlias = (alias: string): string => alias.split(".")[0];
+
+/** One proven connection to each executor, made when it is first wanted and forgotten when it breaks. */
+export class ExecutorPool {
+  private readonly settings: ConnectionSettings;
+  private readonly clients = new Map<string, Promise<ExecutorClient>>();
+
+  constructor(settings: ConnectionSettings) {
+    this.settings = settings;
+  }
+
+  async connect(id: string, address: string): Promise<ExecutorClient> {
+    const known = this.clients.get(id);
+    if (known) {
+      const client = await known;
+      if (isConnected(client)) return client;
+      if (this.clients.get(id) === known) this.drop(id);
+      return this.connect(id, address);
+    }
+    const dialled = dialExecutor({ id, address }, this.settings);
+    this.clients.set(id, dialled);
+    const forget = (): unknown => this.clients.get(id) === dialled && this.clients.delete(id);
+    dialled.then(client => whenDisconnected(client, forget), forget);
+    return dialled;
+  }
+
+  /** Calls that are under way go on. */
+  drop(id: string): void {
+    this.clients.get(id)?.then(
+      client => client.close(),
+      () => {},
+    );
+    this.clients.delete(id);
+  }
+
+  close(): void {
+    for (const id of this.clients.keys()) this.drop(id);
+  }
+}

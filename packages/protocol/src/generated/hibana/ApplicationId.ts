@@ -1,0 +1,10 @@
+// Original file: proto/master.proto
+
+
+export interface ApplicationId__Input {
+  'id'?: (string);
+}
+
+export interface ApplicationId {
+  'id': (string);
+}
