@@ -1,0 +1,24 @@
+import type { PartReport, Settings, Shipped } from "#plan";
+import type { ClassRegistry } from "#records";
+
+/** What readers and writers need of the task that runs them. */
+export interface FileTask {
+  partition: number;
+  taskId: number;
+  /** An existing folder of the task's own, which is removed when it ends. */
+  scratchDir: string;
+  signal: AbortSignal;
+  classes: ClassRegistry;
+  settings: Settings;
+  callDriver(method: string, argument: unknown): Promise<unknown>;
+  revive(shipped: Shipped): unknown;
+  addTo(accumulator: number, amount: number): void;
+  countBytes(bytes: number): void;
+}
+
+export interface PartWriter {
+  /** Consumes the record at once. A promise asks the caller to wait before it writes more. */
+  write(record: unknown): void | Promise<void>;
+  close(): Promise<PartReport>;
+  abort(): Promise<void>;
+}

@@ -1,0 +1,74 @@
+import { isUtf8 } from "node:buffer";
+import type { HibanaError, TextDecoding } from "#plan";
+import { MAX_BATCH_RECORDS, type OpenRange, type Reading } from "../reading.ts";
+import { CHUNK_BYTES, countLines, LineChunks, linesBefore, nextLineStart } from "./line-chunks.ts";
+import { firstInvalidLine, splitLines } from "./split-lines.ts";
+import { checkStart, invalidTextError, isPlain, openUtf8 } from "./utf8.ts";
+
+/** Thrown by whatever parses a chunk. The reader finds out which line of the file it was. */
+export class BadLine extends Error {
+  /** Counts from 0 within the chunk. */
+  readonly index: number;
+  readonly explain: (place: string) => HibanaError;
+
+  constructor(index: number, explain: (place: string) => HibanaError) {
+    super();
+    this.index = index;
+    this.explain = explain;
+  }
+}
+
+/** Makes records of a chunk's lines. */
+export type LineParser = (lines: string[]) => unknown[];
+
+function* readBetween(open: OpenRange, decoding: TextDecoding, parse: LineParser, from: number, to: number): Reading {
+  const { input, range, task } = open;
+  const start = yield* nextLineStart(input, range, from);
+  if (start >= to) return;
+  const end = yield* nextLineStart(input, range, to);
+  const reader = yield* openUtf8(input, range, decoding, start, end);
+  let linesRead = 0;
+  try {
+    const chunks = new LineChunks(reader, range.path);
+    let chunk = yield* chunks.next();
+    if (start === 0) chunk = chunk.subarray(checkStart(chunk, range.path, decoding));
+    for (; chunk.length > 0; chunk = yield* chunks.next()) {
+      if (decoding.onInvalid === "error" && !isUtf8(chunk)) {
+        const index = countLines(chunk.subarray(0, firstInvalidLine(chunk)));
+        throw new BadLine(index, place => invalidTextError(place, "utf-8"));
+      }
+      task.countBytes(chunk.length);
+      const lines = splitLines(chunk);
+      const records = parse(lines);
+      linesRead += lines.length;
+      if (records.length <= MAX_BATCH_RECORDS || open.keepOneIn > 1) {
+        if (records.length > 0) yield records;
+      } else {
+        for (let i = 0; i < records.length; i += MAX_BATCH_RECORDS) yield records.slice(i, i + MAX_BATCH_RECORDS);
+      }
+    }
+  } catch (error) {
+    if (!(error instanceof BadLine)) throw error;
+    const line = (yield* linesBefore(input, range, start)) + linesRead + error.index + 1;
+    throw error.explain(`Line ${line} of ${range.path}`);
+  } finally {
+    reader.close();
+  }
+}
+
+/** Reads the lines that begin in a range, or a sample of them. */
+export function* readLines(open: OpenRange, decoding: TextDecoding, parse: LineParser = lines => lines): Reading {
+  const { range, input, keepOneIn } = open;
+  if (keepOneIn === 1 || !input.localPath || !isPlain(range, decoding)) {
+    return yield* readBetween({ ...open, keepOneIn: 1 }, decoding, parse, range.start, range.end);
+  }
+  // Shorter than a chunk, so that the line that runs over its end still comes in the same batch.
+  const pieceBytes = (CHUNK_BYTES * 3) / 4;
+  const pieces = Math.ceil((range.end - range.start) / pieceBytes);
+  const kept = Math.floor(Math.min(keepOneIn, pieces) / 2);
+  for (let piece = 0; piece < pieces; piece++) {
+    const from = range.start + piece * pieceBytes;
+    if (piece % keepOneIn !== kept) yield [];
+    else yield* readBetween(open, decoding, parse, from, Math.min(from + pieceBytes, range.end));
+  }
+}

@@ -1,0 +1,52 @@
+import type { ListedFile } from "#plan";
+
+/** Gives a range of bytes in order. A local file answers at once, and any other with a promise when it must wait. */
+export interface ByteReader {
+  /** Fills some of `buffer` from `offset` on and gives the count, which is 0 only at the end. */
+  read(buffer: Buffer, offset: number): number | Promise<number>;
+  close(): void;
+}
+
+/** One version of a file. Reading fails if the file has changed since it was listed. */
+export interface InputFile {
+  /** Set when this process can open the file itself. */
+  localPath?: string;
+  range(start: number, end: number): ByteReader;
+  /** Throws if the file changed while it was read through `localPath`. */
+  verify(): void;
+  close(): void;
+}
+
+export interface OutputFile {
+  /** Takes over `bytes`. A promise asks the caller to wait before it writes more. */
+  write(bytes: Uint8Array): void | Promise<void>;
+  close(): Promise<void>;
+  /** Never fails. What was written stays until its staging folder is removed. */
+  abort(): Promise<void>;
+}
+
+/** What a task needs of a file system. */
+export interface FileAccess {
+  open(file: ListedFile): InputFile;
+  /** The folder must exist, where folders do. */
+  create(path: string): OutputFile;
+}
+
+/** The size is NaN for what has a name but no contents to split: a pipe, a device or a broken link. */
+export type Entry = ({ kind: "file" } & ListedFile) | { kind: "folder"; path: string };
+
+/** What the driver needs besides, to list the input of a job and to commit its output. */
+export interface FileSystem extends FileAccess {
+  /** Whether `move` takes a whole folder, in one step. */
+  movesFolders: boolean;
+  stat(path: string): Promise<Entry | undefined>;
+  /** What is directly in a folder, in no set order. A missing folder is empty. */
+  list(folder: string): Promise<Entry[]>;
+  makeFolder(path: string): Promise<void>;
+  /** Writes a small file in one step. Gives false, and writes nothing, if the path is taken. */
+  writeNew(path: string, text: string): Promise<boolean>;
+  /** Makes the folders that `to` needs. An object store copies, so `from` may remain. */
+  move(from: string, to: string): Promise<void>;
+  /** Removes a file, or a folder with all that is in it. A missing one is no error. */
+  remove(entry: Pick<Entry, "kind" | "path">): Promise<void>;
+}
