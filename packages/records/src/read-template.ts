@@ -104,14 +104,17 @@ function readSource(shape: Shape): string {
   const accessors = isPair(shape)
     ? `const key = row => ${template.read(shape.items[0])};
        const value = row => ${template.read(shape.items[1])};
-       return { length, at: row => [key(row), value(row)], key, value };`
-    : `return { length, at: row => ${template.read(shape)}, key: undefined, value: undefined };`;
+       return { length, layout, at: row => [key(row), value(row)], key, value };`
+    : `return { length, layout, at: row => ${template.read(shape)}, key: undefined, value: undefined };`;
   return `return (length, sections, classes) => {\n${template.declarations.join("\n")}\n${accessors}\n};`;
 }
 
+let layouts = 0;
 const openers = new CodeCache<FrameOpener>();
 
 export function openerFor(shapeJson: string): FrameOpener {
-  const helpers = { AnyReader, BytesReader, StringReader, blankClass };
-  return openers.get(shapeJson, () => compileTemplate("decode", readSource(JSON.parse(shapeJson)), helpers));
+  return openers.get(shapeJson, () => {
+    const helpers = { AnyReader, BytesReader, StringReader, blankClass, layout: layouts++ };
+    return compileTemplate("decode", readSource(JSON.parse(shapeJson)), helpers);
+  });
 }

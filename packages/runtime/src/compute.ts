@@ -1,0 +1,194 @@
+// How a task computes a partition. The ways of reading one (into a sink, as an iterator, as stored frames) and the
+// operators that read their parents in those ways call each other, so they stand together.
+import { readSplit } from "#formats";
+import type { Shipped } from "#plan";
+import { RecordEncoder } from "#records";
+import { Combiner, foldingOf } from "./keyed/combine.ts";
+import { group } from "./keyed/group.ts";
+import { join } from "./keyed/join.ts";
+import { refusePromise } from "./library/callbacks.ts";
+import { awaitRecords, PartitionIterator, Puller, recordsOfSegment } from "./loop/pull.ts";
+import { type Batch, type Batches, isAsync, push, type Segment, type Sink } from "./loop/segment.ts";
+import { Pending, Stream, streamOf } from "./loop/streams.ts";
+import { mapAsync } from "./map-async.ts";
+import { bindSteps, mayAwait, type Part, type Place, parentPlaces, partsOf } from "./parts.ts";
+import { sort } from "./sort/sort.ts";
+import { fileTask, givenRecords, rangeBatches } from "./sources.ts";
+import { framesOf, pairFrame, type Stored, storedPart } from "./store/stored.ts";
+import { Spool } from "./store/writers.ts";
+import type { RunningTask } from "./task.ts";
+
+/** After this many iterators, one inside another, the records are set aside so that the stack does not overflow. */
+const MAX_NESTED_ITERATORS = 100;
+
+export function encoderSink(encoder: RecordEncoder): Sink {
+  return { form: { takes: "either" }, key: "encode", target: encoder };
+}
+
+async function pushParts(task: RunningTask, parts: Part[], sink: Sink, fill = false): Promise<void> {
+  for (const part of parts) if (await push(task, await segmentOf(task, part, fill), sink)) return;
+}
+
+/** Runs a partition into a sink. */
+export function pushPartition(task: RunningTask, place: Place, sink: Sink): Promise<void> {
+  return pushParts(task, partsOf(task, { ...place, depth: 0 }), sink);
+}
+
+async function segmentOf(task: RunningTask, part: Part, fill = false): Promise<Segment> {
+  // Binding first also lets the stack unwind, however long the lineage.
+  const steps = await bindSteps(task, part);
+  return { steps, batches: fill ? await compute(task, part) : await batchesOf(task, part) };
+}
+
+/** A partition that is already frames, or is made so because it is to be cached. */
+export async function keptFrames(task: RunningTask, place: Place): Promise<Stored | undefined> {
+  const { node, partition } = place;
+  return task.stored(node, partition) ?? (node.cache ? fillCache(task, place) : givenRecords(task, node, partition));
+}
+
+async function fillCache(task: RunningTask, { node, partition }: Place): Promise<Stored> {
+  const { block, path, writer } = task.createBlock(`cache-${node.id}-${partition}`, 1);
+  const encoder = new RecordEncoder(task.classes, frame => writer.add(0, frame));
+  const parts = partsOf(task, { node, partition, depth: 0 }, true);
+  await pushParts(task, parts, encoderSink(encoder), parts[0]?.node === node);
+  encoder.flush();
+  writer.finish();
+  const { bytes, records, digest } = writer;
+  const stored = storedPart(task, path, 0);
+  task.addCached({ node: node.id, partition, block, bytes, records, digest }, stored);
+  return stored;
+}
+
+async function spooled(task: RunningTask, place: Place): Promise<Stored> {
+  const spool = new Spool(task);
+  await pushPartition(task, place, encoderSink(spool.encoder));
+  return spool.stored();
+}
+
+async function storedOf(task: RunningTask, place: Place): Promise<Stored> {
+  return (await keptFrames(task, place)) ?? spooled(task, place);
+}
+
+async function storedParents(task: RunningTask, place: Place): Promise<Stored[]> {
+  const parents: Stored[] = [];
+  for (const parent of parentPlaces(task, place)) parents.push(await storedOf(task, parent));
+  return parents;
+}
+
+/** A partition as a synchronous iterator. If anything upstream has to be awaited, it is all computed first. */
+async function iteratorOf(task: RunningTask, place: Place, operation: string): Promise<Iterable<unknown>> {
+  const iterate = (batches: Iterable<Batch>): Iterable<unknown> => {
+    const puller = new Puller(task, batches, []);
+    return new PartitionIterator(task, puller, puller.advance(), operation);
+  };
+  const parts = partsOf(task, { ...place, depth: place.depth + 1 });
+  if (parts.length !== 1 || mayAwait(parts[0]) || place.depth >= MAX_NESTED_ITERATORS) {
+    return iterate(framesOf(task, await spooled(task, place), false));
+  }
+  const segment = await segmentOf(task, parts[0]);
+  const spool = new Spool(task);
+  if (isAsync(segment.batches)) {
+    await push(task, segment, encoderSink(spool.encoder));
+  } else {
+    // The first record has been through every step, so it shows whether any of them gives promises.
+    const puller = new Puller(task, segment.batches, segment.steps);
+    const first = puller.advance();
+    if (!(first.value instanceof Pending)) return new PartitionIterator(task, puller, first, operation);
+    for await (const record of awaitRecords(task, puller, first)) spool.encoder.add(record);
+  }
+  return iterate(framesOf(task, spool.stored(), false));
+}
+
+async function* recordsOf(task: RunningTask, place: Place): AsyncGenerator<unknown, void> {
+  for (const part of partsOf(task, place)) yield* recordsOfSegment(task, await segmentOf(task, part));
+}
+
+export async function batchesOf(task: RunningTask, place: Place): Promise<Batches> {
+  const kept = await keptFrames(task, place);
+  return kept ? framesOf(task, kept, false) : compute(task, place);
+}
+
+/** A function for a key, called in the given scope. */
+export async function keyFunction(
+  task: RunningTask,
+  shipped: Shipped,
+  scope: number,
+  label: string,
+): Promise<(key: unknown) => unknown> {
+  const { fn } = await task.callback(shipped);
+  return key => {
+    task.scope = scope;
+    return refusePromise(fn(key), label);
+  };
+}
+
+function* cartesian(task: RunningTask, left: Stored, right: Stored): Generator<Batch, void> {
+  const held = right.bytes <= task.memory.budgetBytes ? [...framesOf(task, right, true)] : undefined;
+  for (const outer of framesOf(task, left, false)) {
+    for (let row = 0; row < outer.length; row++) {
+      for (const inner of held ?? framesOf(task, right, false))
+        yield pairFrame("product", inner.length, () => outer.at(row), inner.at);
+    }
+  }
+}
+
+async function compute(task: RunningTask, place: Place): Promise<Batches> {
+  const { node, partition } = place;
+  const { operator, label } = node;
+  const scope = task.accumulators.open(node.id, partition);
+  switch (operator.kind) {
+    case "given":
+    case "files": {
+      const given = givenRecords(task, node, partition);
+      if (given) return framesOf(task, given, false);
+      const split = task.split(node, partition);
+      if (split.kind === "range") return rangeBatches(split);
+      if (split.kind === "files" && operator.kind === "files")
+        return readSplit(operator.source, split.split, fileTask(task, scope));
+      break;
+    }
+    case "step":
+      // The chain of steps was too long for one loop.
+      return [new Stream(await iteratorOf(task, place, label), scope)];
+    case "partitions": {
+      const { fn } = await task.callback(operator.fn);
+      const inputs: Iterable<unknown>[] = [];
+      for (const parent of parentPlaces(task, place)) inputs.push(await iteratorOf(task, parent, label));
+      task.scope = scope;
+      return [new Stream(streamOf(task, await fn(partition, ...inputs), label), scope)];
+    }
+    case "mapAsync":
+      return mapAsync(task, node, operator, scope, recordsOf(task, parentPlaces(task, place)[0]));
+    case "cartesian": {
+      const [left, right] = await storedParents(task, place);
+      return cartesian(task, left, right);
+    }
+    case "combine": {
+      const folding = await foldingOf(task, operator, label);
+      const combiner = new Combiner(task, folding, scope);
+      const sink: Sink = {
+        form: { takes: "pairs", keeps: true },
+        key: `combine ${folding.fingerprint}`,
+        target: combiner,
+      };
+      await pushPartition(task, parentPlaces(task, place)[0], sink);
+      return combiner.results();
+    }
+    case "group":
+      return group(task, await storedParents(task, place), label);
+    case "join": {
+      const [left, right] = await storedParents(task, place);
+      return join(task, left, right, operator.join, label);
+    }
+    case "sort": {
+      const keyFn = operator.keyFn && (await keyFunction(task, operator.keyFn, scope, label));
+      const [input] = await storedParents(task, place);
+      return sort(task, input, { ascending: operator.ascending, keyFn, operation: label });
+    }
+    case "concat":
+    case "shuffle":
+    case "stored":
+      break;
+  }
+  throw new Error(`The task has no input for partition ${partition} of ${label} (${operator.kind} node ${node.id}).`);
+}

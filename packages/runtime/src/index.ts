@@ -1,0 +1,6 @@
+export * from "./library/index.ts";
+export { reportError } from "./report-error.ts";
+export { TaskRunner } from "./runner.ts";
+export { driverFiles, SparkFiles, TaskContext } from "./shared/task-context.ts";
+export type { SlotSetup } from "./task.ts";
+export { WELL_KNOWN } from "./well-known.ts";

@@ -1,0 +1,121 @@
+import { HibanaError } from "#plan";
+import type { RunningTask } from "../task.ts";
+import {
+  type Batch,
+  type BoundStep,
+  isAsync,
+  type LoopRun,
+  loopStarter,
+  type Segment,
+  type Sink,
+  settle,
+} from "./segment.ts";
+import { Pending } from "./streams.ts";
+
+const YIELD: Sink = { form: { takes: "yield" }, key: "yield", target: {} };
+const DONE: IteratorReturnResult<undefined> = Object.freeze({ done: true, value: undefined });
+
+/** Runs a segment one record at a time, for a consumer that asks for each. */
+export class Puller {
+  readonly #start: (batch: Batch) => LoopRun;
+  readonly #batches: Iterator<Batch>;
+  #run: LoopRun | undefined;
+
+  constructor(task: RunningTask, batches: Iterable<Batch>, steps: BoundStep[]) {
+    this.#start = loopStarter(task, steps, YIELD);
+    this.#batches = batches[Symbol.iterator]();
+    task.defer(() => {
+      this.#run?.return(true);
+      this.#batches.return?.();
+    });
+  }
+
+  /** The next record, or a `Pending` whose value must be given to the next call. */
+  advance(settled?: unknown): IteratorResult<unknown> {
+    for (;;) {
+      const state = this.#run?.next(settled);
+      if (state && !state.done) return state;
+      const batch = this.#batches.next();
+      if (batch.done) return DONE;
+      this.#run = this.#start(batch.value);
+    }
+  }
+}
+
+/** The rest of a puller's records, from a state that it has just given. */
+export async function* awaitRecords(
+  task: RunningTask,
+  puller: Puller,
+  first: IteratorResult<unknown>,
+): AsyncGenerator<unknown, void> {
+  for (let state = first; !state.done; ) {
+    if (state.value instanceof Pending) {
+      state = puller.advance(await settle(task, state.value));
+    } else {
+      yield state.value;
+      state = puller.advance();
+    }
+  }
+}
+
+export async function* recordsOfSegment(task: RunningTask, { batches, steps }: Segment): AsyncGenerator<unknown, void> {
+  for await (const some of isAsync(batches) ? singly(batches) : [batches]) {
+    const puller = new Puller(task, some, steps);
+    yield* awaitRecords(task, puller, puller.advance());
+  }
+}
+
+async function* singly(batches: AsyncIterable<Batch>): AsyncGenerator<Batch[], void> {
+  for await (const batch of batches) yield [batch];
+}
+
+/**
+ * The records that a partition function is given. It has no `return`, so that taking a header from it leaves the rest
+ * to be read; the task closes it.
+ */
+export class PartitionIterator implements IterableIterator<unknown> {
+  readonly #task: RunningTask;
+  readonly #puller: Puller;
+  readonly #operation: string;
+  #first: IteratorResult<unknown> | undefined;
+
+  constructor(task: RunningTask, puller: Puller, first: IteratorResult<unknown>, operation: string) {
+    this.#task = task;
+    this.#puller = puller;
+    this.#first = first;
+    this.#operation = operation;
+  }
+
+  next(): IteratorResult<unknown> {
+    const first = this.#first;
+    if (first) {
+      this.#first = undefined;
+      return first;
+    }
+    const task = this.#task;
+    const scope = task.scope;
+    try {
+      const state = this.#puller.advance();
+      if (state.value instanceof Pending) throw this.#latePromise(state.value);
+      task.scope = scope;
+      return state;
+    } catch (thrown) {
+      task.upstreamError ??= { thrown };
+      throw thrown;
+    }
+  }
+
+  #latePromise({ promise }: Pending): HibanaError {
+    promise.then(undefined, () => {});
+    return new HibanaError(
+      `A function before ${this.#operation} returned a promise for some records and not for others. Declare it async.`,
+    );
+  }
+
+  [Symbol.iterator](): this {
+    return this;
+  }
+}
+
+// Gives it `map`, `take` and the like, on a Node that has them.
+Object.setPrototypeOf(PartitionIterator.prototype, Object.getPrototypeOf(Object.getPrototypeOf([].values())));

@@ -1,0 +1,84 @@
+import {
+  type BlobId,
+  HibanaError,
+  type LocalTask,
+  type StageId,
+  type StagePlan,
+  type TaskFailure,
+  type TaskOutcome,
+} from "#plan";
+import { reportError } from "./report-error.ts";
+import { Shipments } from "./shared/shipments.ts";
+import { current } from "./shared/task-context.ts";
+import { runSink, type SinkOutput } from "./sinks.ts";
+import { Stage } from "./stage.ts";
+import { RunningTask, type SlotSetup } from "./task.ts";
+
+function failureOf(task: RunningTask, thrown: unknown): TaskFailure {
+  if (task.signal.aborted) return { status: "withdrawn" };
+  if (task.lostInput) return task.lostInput;
+  const error = reportError(thrown);
+  if (error.code === "ENOSPC" || error.code === "EDQUOT") {
+    error.message =
+      `A disk of executor ${task.slot.executorId} is full (${error.message}). ` +
+      "Free some space, or give the executor a larger --work-dir.";
+  }
+  return { status: "failed", error, retryable: !(thrown instanceof HibanaError) };
+}
+
+/** Runs the tasks of one application in one slot, one at a time. */
+export class TaskRunner {
+  readonly #slot: SlotSetup;
+  readonly #shipments: Shipments;
+  readonly #stages = new Map<StageId, Stage>();
+
+  constructor(slot: SlotSetup) {
+    this.#slot = slot;
+    this.#shipments = new Shipments(slot);
+  }
+
+  addStage(plan: StagePlan): void {
+    this.#stages.set(plan.id, new Stage(plan, this.#slot));
+  }
+
+  dropStage(id: StageId): void {
+    this.#stages.delete(id);
+  }
+
+  dropBlobs(blobs: BlobId[]): void {
+    for (const blob of blobs) this.#shipments.drop(blob);
+  }
+
+  /** Never rejects. A task that does not succeed leaves no file. */
+  async run(spec: LocalTask, signal: AbortSignal): Promise<TaskOutcome> {
+    const started = performance.now();
+    const task = new RunningTask(this.#slot, this.#shipments, this.#stages.get(spec.stage)!, spec, signal);
+    current.task = task;
+    try {
+      const output = await this.#compute(task);
+      if (task.lostInput || task.upstreamError || signal.aborted) throw task.upstreamError?.thrown;
+      task.metrics.runMs = performance.now() - started;
+      const accumulators = task.accumulators.updates(task.classes);
+      return { status: "succeeded", ...output, cached: task.cached, accumulators, metrics: task.metrics };
+    } catch (thrown) {
+      task.removeBlocks();
+      return failureOf(task, thrown);
+    } finally {
+      current.task = undefined;
+    }
+  }
+
+  async #compute(task: RunningTask): Promise<SinkOutput> {
+    const { plan, blobs } = task.stage;
+    try {
+      if (plan.classes.length > 0) await this.#shipments.defineClasses(plan.classes, blobs);
+      return await runSink(task);
+    } finally {
+      await task.close();
+    }
+  }
+
+  dispose(): Promise<void> {
+    return this.#shipments.resources.dispose();
+  }
+}

@@ -1,0 +1,95 @@
+import { type Handle, type LoadedShipment, Receiver } from "#closures";
+import { type BlobId, HibanaError } from "#plan";
+import type { ClassRegistry } from "#records";
+import { libraryCall } from "../library/index.ts";
+import type { SlotSetup } from "../task.ts";
+import { WELL_KNOWN } from "../well-known.ts";
+import { type AccumulatorData, TaskAccumulator } from "./accumulators.ts";
+import { type ResourceData, Resources } from "./resources.ts";
+
+/** A broadcast as a task sees it. There is one in each slot, and `value` becomes a plain field once it is loaded. */
+class TaskBroadcast {
+  get value(): unknown {
+    throw new HibanaError("This broadcast has been destroyed. Call destroy() only after the last action that uses it.");
+  }
+}
+
+/** A shipment's roots with state of their own, and for each a key to the code that it can reach. */
+export interface Instance {
+  roots: unknown[];
+  fingerprints: string[];
+}
+
+/** What the driver has shipped to this slot: closures, classes, broadcasts and resources. */
+export class Shipments {
+  readonly resources: Resources = new Resources();
+  readonly #receiver: Receiver;
+  readonly #loaded = new Map<BlobId, LoadedShipment>();
+  readonly #broadcasts = new Map<BlobId, TaskBroadcast>();
+  /** Broadcasts that have been mentioned, but have no value yet. */
+  readonly #unloaded = new Set<BlobId>();
+
+  constructor({ blobPath, packagesDir }: SlotSetup) {
+    this.#receiver = new Receiver({
+      wellKnown: WELL_KNOWN,
+      revive: handle => this.#revive(handle),
+      blobPath,
+      packagesDir,
+    });
+  }
+
+  get classes(): ClassRegistry {
+    return this.#receiver;
+  }
+
+  /** `available` are the blobs that the stage lists, which leave out any destroyed broadcast. */
+  async instantiate(shipment: BlobId, available: ReadonlySet<BlobId>): Promise<Instance> {
+    const loaded = this.#loaded.get(shipment) ?? (await this.#load(shipment));
+    const roots = loaded.instantiate();
+    // A set visits what is added meanwhile, so broadcasts within broadcasts are loaded too.
+    for (const id of this.#unloaded) {
+      if (!available.has(id)) continue;
+      const [value] = (await this.#receiver.load(id)).instantiate();
+      this.#receiver.forget(id);
+      this.#unloaded.delete(id);
+      Object.defineProperty(this.#broadcasts.get(id) ?? {}, "value", { value });
+    }
+    return { roots, fingerprints: loaded.fingerprints };
+  }
+
+  async defineClasses(shipments: BlobId[], available: ReadonlySet<BlobId>): Promise<void> {
+    for (const shipment of shipments) if (!this.#loaded.has(shipment)) await this.instantiate(shipment, available);
+  }
+
+  drop(blob: BlobId): void {
+    this.#loaded.delete(blob);
+    this.#broadcasts.delete(blob);
+    this.#unloaded.delete(blob);
+    this.#receiver.forget(blob);
+  }
+
+  async #load(shipment: BlobId): Promise<LoadedShipment> {
+    const loaded = await this.#receiver.load(shipment);
+    this.#loaded.set(shipment, loaded);
+    return loaded;
+  }
+
+  #revive({ kind, id, data }: Handle): unknown {
+    switch (kind) {
+      case "library":
+        return libraryCall(id, data as unknown[]);
+      case "accumulator":
+        return new TaskAccumulator(Number(id), data as AccumulatorData);
+      case "resource":
+        return { get: (): Promise<unknown> => this.resources.get(id, data as ResourceData) };
+      case "broadcast":
+        if (!this.#broadcasts.has(id)) {
+          this.#broadcasts.set(id, new TaskBroadcast());
+          this.#unloaded.add(id);
+        }
+        return this.#broadcasts.get(id);
+      default:
+        throw new Error(`unknown kind of handle: ${kind}`);
+    }
+  }
+}

@@ -1,0 +1,122 @@
+import { openPart } from "#formats";
+import type { ResultSink, TaskSuccess } from "#plan";
+import { copyRecord, frameRows, type RecordEncoder } from "#records";
+import { encoderSink, keptFrames, pushPartition } from "./compute.ts";
+import type { Place } from "./parts.ts";
+import { sampleKeys } from "./sample.ts";
+import { writeShuffle } from "./shuffle-write.ts";
+import { fileTask } from "./sources.ts";
+import { framesOf } from "./store/stored.ts";
+import { FrameBuffer } from "./store/writers.ts";
+import type { RunningTask } from "./task.ts";
+
+export type SinkOutput = Pick<TaskSuccess, "output" | "result">;
+
+/** A larger result stays on the executor, as a block that the driver reads in pieces. */
+const MAX_INLINE_RESULT_BYTES = 512 * 1024;
+
+/** The node to which the sink's own additions to accumulators belong. */
+const SINK_NODE = -1;
+
+class Counter {
+  records = 0;
+
+  add(): void {
+    this.records++;
+  }
+
+  addPair(): void {
+    this.records++;
+  }
+}
+
+async function count(task: RunningTask, place: Place): Promise<number> {
+  const counter = new Counter();
+  const kept = await keptFrames(task, place);
+  if (kept) for (const frame of framesOf(task, kept, false)) counter.records += frame.length;
+  else await pushPartition(task, place, { form: { takes: "either" }, key: "count", target: counter });
+  return (task.metrics.records = counter.records);
+}
+
+async function collect(
+  task: RunningTask,
+  place: Place,
+  limit: number | undefined,
+  result: RecordEncoder,
+): Promise<void> {
+  if (limit === undefined) return pushPartition(task, place, encoderSink(result));
+  let left = limit;
+  const add = (record: unknown): true | undefined => {
+    result.add(record);
+    return --left === 0 || undefined;
+  };
+  if (limit > 0) await pushPartition(task, place, { form: { takes: "records" }, key: "take", target: { add } });
+}
+
+async function fold(
+  task: RunningTask,
+  place: Place,
+  sink: ResultSink & { kind: "fold" },
+  scope: number,
+): Promise<unknown[]> {
+  const { fn, fingerprint } = await task.callback(sink.fn);
+  const hasZero = sink.zero !== undefined;
+  const total = sink.zero && copyRecord(await task.value(sink.zero));
+  const target = { fn, scope, hasZero, total, records: 0, label: hasZero ? "aggregate or fold" : "reduce" };
+  await pushPartition(task, place, { form: { takes: "fold", keeps: true }, key: `fold ${fingerprint}`, target });
+  task.metrics.records = target.records;
+  return hasZero || target.records > 0 ? [target.total] : [];
+}
+
+async function save(
+  task: RunningTask,
+  place: Place,
+  { sink }: ResultSink & { kind: "save" },
+  scope: number,
+): Promise<unknown> {
+  const part = await openPart(sink, fileTask(task, scope));
+  const undefer = task.defer(() => part.abort());
+  const add = (record: unknown): unknown => {
+    task.metrics.records++;
+    return part.write(record);
+  };
+  await pushPartition(task, place, { form: { takes: "records" }, key: "save", target: { add } });
+  const report = await part.close();
+  undefer();
+  return report;
+}
+
+async function writeResult(task: RunningTask, place: Place, sink: ResultSink, result: RecordEncoder): Promise<void> {
+  const scope = task.accumulators.open(SINK_NODE, place.partition);
+  switch (sink.kind) {
+    case "collect":
+      return collect(task, place, sink.limit, result);
+    case "count":
+      return result.add(await count(task, place));
+    case "fold":
+      for (const total of await fold(task, place, sink, scope)) result.add(total);
+      return;
+    case "sample":
+      for (const pair of await sampleKeys(task, place, sink)) result.add(pair);
+      return;
+    case "save":
+      return result.add(await save(task, place, sink, scope));
+  }
+}
+
+/** Computes the task's partition into its stage's sink. */
+export async function runSink(task: RunningTask): Promise<SinkOutput> {
+  const { root, sink } = task.stage.plan;
+  const place = { node: task.stage.node(root), partition: task.spec.partition, depth: 0 };
+  if (sink.kind === "shuffle") return { output: await writeShuffle(task, place, sink) };
+
+  const buffer = new FrameBuffer(task.classes, MAX_INLINE_RESULT_BYTES, () => task.createBlock("result", 1));
+  await writeResult(task, place, sink, buffer.encoder);
+  buffer.finish();
+  const { frames, file } = buffer;
+  if (sink.kind === "collect")
+    task.metrics.records = file?.writer.records ?? frames.reduce((sum, frame) => sum + frameRows(frame), 0);
+  if (!file) return { result: frames.length === 1 ? frames[0] : Buffer.concat(frames) };
+  const { bytes, records, digest } = file.writer;
+  return { output: { block: file.block, bytes, records, digest } };
+}

@@ -1,0 +1,47 @@
+import fs from "node:fs";
+import type { FileTask } from "#formats";
+import type { PlanNode, Split } from "#plan";
+import { type Frame, framesIn } from "#records";
+import { sum } from "./shared/accumulators.ts";
+import { framesInFile, type Stored, storedInMemory } from "./store/stored.ts";
+import type { RunningTask } from "./task.ts";
+
+const RANGE_BATCH_ROWS = 4096;
+
+export function* rangeBatches({ start, step, count }: Split & { kind: "range" }): Generator<Frame, void> {
+  for (let first = 0; first < count; first += RANGE_BATCH_ROWS) {
+    const length = Math.min(RANGE_BATCH_ROWS, count - first);
+    yield { length, layout: "range", at: row => start + (first + row) * step, key: undefined, value: undefined };
+  }
+}
+
+/** The records of a partition that the driver has given, if that is what `node` is. */
+export function givenRecords(task: RunningTask, node: PlanNode, partition: number): Stored | undefined {
+  if (node.operator.kind !== "given") return undefined;
+  const split = task.split(node, partition);
+  if (split.kind === "records") return storedInMemory(framesIn(split.frames));
+  if (split.kind !== "blob") return undefined;
+  const path = task.slot.blobPath(split.blob);
+  const bytes = fs.statSync(path).size;
+  return {
+    bytes,
+    *read(use) {
+      for (const frame of framesInFile(task, path, [{ offset: 0, length: bytes }])) yield use(frame);
+    },
+  };
+}
+
+/** What readers and writers of files may use of a task. Their additions to accumulators count in `scope`. */
+export function fileTask(task: RunningTask, scope: number): FileTask {
+  return {
+    partition: task.spec.partition,
+    taskId: task.spec.id,
+    scratchDir: task.slot.scratchDir,
+    signal: task.signal,
+    classes: task.classes,
+    settings: task.slot.settings,
+    callDriver: (method, argument) => task.callDriver(method, argument),
+    addTo: (accumulator, amount) => task.accumulators.add(scope, accumulator, amount, sum),
+    countBytes: bytes => void (task.metrics.inputBytes += bytes),
+  };
+}

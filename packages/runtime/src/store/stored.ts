@@ -1,0 +1,109 @@
+import fs from "node:fs";
+import { HibanaError } from "#plan";
+import { describeRecord, type Extent, type Frame, openFrame, readBlockPart, readFrames } from "#records";
+import type { RunningTask } from "../task.ts";
+
+/** Encoded records that can be read any number of times. */
+export interface Stored {
+  /** The size of the frames, which depends only on the records. */
+  readonly bytes: number;
+  /** Gives what `use` makes of each frame's bytes, which are valid only until the next is asked for. */
+  read<T>(use: (frame: Buffer) => T): IterableIterator<T>;
+}
+
+export const totalLength = (extents: Extent[]): number => extents.reduce((sum, { length }) => sum + length, 0);
+
+export function extentsOf(path: string, part: number): Extent[] {
+  const fd = fs.openSync(path, "r");
+  try {
+    return readBlockPart(fd, part);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** The frames in one part of a block file, or in some extents of any file. */
+export function* framesInFile(task: RunningTask, path: string, where: number | Extent[]): Generator<Buffer, void> {
+  const fd = fs.openSync(path, "r");
+  let open = true;
+  const close = (): void => {
+    if (open) fs.closeSync(fd);
+    open = false;
+  };
+  // A reader may be dropped half way, and then `finally` never runs.
+  const undefer = task.defer(close);
+  try {
+    yield* readFrames(fd, typeof where === "number" ? readBlockPart(fd, where) : where);
+  } finally {
+    undefer();
+    close();
+  }
+}
+
+/** One part of a file that the task itself has written. */
+export function storedPart(task: RunningTask, path: string, part: number): Stored {
+  const extents = extentsOf(path, part);
+  return {
+    bytes: totalLength(extents),
+    *read(use) {
+      for (const frame of framesInFile(task, path, extents)) yield use(frame);
+    },
+  };
+}
+
+export function storedInMemory(frames: Buffer[]): Stored {
+  return {
+    bytes: frames.reduce((sum, frame) => sum + frame.length, 0),
+    *read(use) {
+      for (const frame of frames) yield use(frame);
+    },
+  };
+}
+
+/** With `keep`, a frame stays readable after the next is opened. */
+export function framesOf(task: RunningTask, stored: Stored, keep: boolean): Iterable<Frame> {
+  return stored.read(bytes => openFrame(bytes, task.classes, keep));
+}
+
+export interface PairFrame extends Frame {
+  key(row: number): unknown;
+  value(row: number): unknown;
+}
+
+export function notAPair(record: unknown, operation: string): HibanaError {
+  return new HibanaError(
+    `${operation} needs [key, value] pairs, but met ${describeRecord(record)}. Make pairs first, with map or keyBy.`,
+  );
+}
+
+/** Rows made on request from a key and a value. `layout` names the code that makes them. */
+export function pairFrame(layout: string, length: number, key: PairFrame["key"], value: PairFrame["value"]): PairFrame {
+  return { length, layout, at: row => [key(row), value(row)], key, value };
+}
+
+export interface SizedFrame extends PairFrame {
+  bytes: number;
+}
+
+function checkedPairs(frame: Frame, operation: string): PairFrame {
+  const half = (index: number) => (row: number) => {
+    const record = frame.at(row);
+    if (!Array.isArray(record) || record.length !== 2) throw notAPair(record, operation);
+    return record[index];
+  };
+  return pairFrame("checked", frame.length, half(0), half(1));
+}
+
+/** As `framesOf`, for the records of a pair operation. */
+export function pairFramesOf(
+  task: RunningTask,
+  stored: Stored,
+  keep: boolean,
+  operation: string,
+): IterableIterator<SizedFrame> {
+  return stored.read(bytes => {
+    const frame = openFrame(bytes, task.classes, keep);
+    const { length, layout, at, key, value } = frame.key ? (frame as PairFrame) : checkedPairs(frame, operation);
+    return { length, layout, at, key, value, bytes: bytes.length };
+  });
+}
