@@ -1,7 +1,7 @@
 import { types } from "node:util";
 import { HibanaError } from "#plan";
 import { ERROR_CLASSES, Tag } from "./any-tags.ts";
-import { type ClassRegistry, isPlainPrototype } from "./classes.ts";
+import { type ClassRegistry, isConstructorField, isPlainPrototype } from "./classes.ts";
 import { BytesColumn, type Column, DoubleColumn, IntColumn, StringColumn } from "./columns.ts";
 import { NOT_A_TREE, TREE_DEPTH } from "./copy.ts";
 import { describeRecord } from "./describe.ts";
@@ -163,7 +163,9 @@ export class AnyColumn implements Column {
     this.#stream.push(names.length);
     for (const name of names) {
       this.#stream.push(this.#name(name));
-      this.#value(value[name as keyof object], depth);
+      const field: unknown = value[name as keyof object];
+      if (isConstructorField(name, field)) this.#tagged(Tag.class, this.#name(this.#classes.idOf(field)));
+      else this.#value(field, depth);
     }
   }
 

@@ -87,6 +87,8 @@ export class AnyReader {
         return this.#begin(BINARY_TYPES[this.#name()](this.#binaries.view(this.#next()).slice().buffer));
       case Tag.error:
         return this.#error();
+      case Tag.class:
+        return this.#classes.prototypeOf(this.#name());
       case Tag.again:
         return this.#seen![this.#next()];
       case Tag.graph:

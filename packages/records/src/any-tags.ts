@@ -37,6 +37,8 @@ export const Tag = {
   again: 19,
   /** First in a record that may hold `again`. */
   graph: 20,
+  /** A class's id, for a field that holds its constructor. */
+  class: 21,
 } as const;
 
 export const ERROR_CLASSES: Record<string, abstract new (...args: never[]) => Error> = {

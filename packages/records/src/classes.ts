@@ -22,6 +22,11 @@ export function isPlainPrototype(prototype: object | null): boolean {
   return prototype !== null && Object.getPrototypeOf(prototype) === null && prototype.constructor?.name === "Object";
 }
 
+/** Some libraries, such as decimal.js, give each instance its constructor as a field. It travels by id, as a prototype does. */
+export function isConstructorField(name: string, value: unknown): value is object {
+  return typeof value === "function" && name === "constructor";
+}
+
 /** Gives an object a field of its own, even one named `__proto__` or like an accessor of its class. */
 export function setField(object: object, name: string, value: unknown): void {
   if (name in object)

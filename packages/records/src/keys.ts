@@ -1,6 +1,6 @@
 import { types } from "node:util";
 import { HibanaError } from "#plan";
-import { isPlainPrototype } from "./classes.ts";
+import { isConstructorField, isPlainPrototype } from "./classes.ts";
 import { describeRecord } from "./describe.ts";
 
 const MAX_KEY_DEPTH = 500;
@@ -85,7 +85,9 @@ function hashObject(key: object, depth: number): number {
     for (const entry of special.content as unknown[]) hash = (hash + mixBits(hashValue(entry, depth))) | 0;
   } else {
     for (const name of Object.keys(key)) {
-      hash = (hash + mixBits(chain(hashString(name), hashValue(key[name as keyof object], depth)))) | 0;
+      const field: unknown = key[name as keyof object];
+      if (!isConstructorField(name, field))
+        hash = (hash + mixBits(chain(hashString(name), hashValue(field, depth)))) | 0;
     }
   }
   return hash;

@@ -136,7 +136,8 @@ class Widener {
     const plain = prototype === Object.prototype;
     if (!plain && (prototype === null || !(value instanceof Object) || !isBagOfFields(value))) return ANY;
     const names = Object.keys(value);
-    if (names.length > MAX_FIELDS || names.some(name => assignsSpecially(prototype, name))) return ANY;
+    if (names.length > MAX_FIELDS || names.some(name => name === "constructor" || assignsSpecially(prototype, name)))
+      return ANY;
     const classId = plain ? undefined : this.#classes.idOf(prototype);
     return {
       kind: "object",

@@ -1,6 +1,5 @@
 // How a task computes a partition. The ways of reading one (into a sink, as an iterator, as stored frames) and the
 // operators that read their parents in those ways call each other, so they stand together.
-import { readSplit } from "#formats";
 import type { Shipped } from "#plan";
 import { RecordEncoder } from "#records";
 import { Combiner, foldingOf } from "./keyed/combine.ts";
@@ -13,7 +12,7 @@ import { Pending, Stream, streamOf } from "./loop/streams.ts";
 import { mapAsync } from "./map-async.ts";
 import { bindSteps, mayAwait, type Part, type Place, parentPlaces, partsOf } from "./parts.ts";
 import { sort } from "./sort/sort.ts";
-import { fileTask, givenRecords, rangeBatches } from "./sources.ts";
+import { fileBatches, givenRecords, rangeBatches } from "./sources.ts";
 import { framesOf, pairFrame, type Stored, storedPart } from "./store/stored.ts";
 import { Spool } from "./store/writers.ts";
 import type { RunningTask } from "./task.ts";
@@ -144,7 +143,7 @@ async function compute(task: RunningTask, place: Place): Promise<Batches> {
       const split = task.split(node, partition);
       if (split.kind === "range") return rangeBatches(split);
       if (split.kind === "files" && operator.kind === "files")
-        return readSplit(operator.source, split.split, fileTask(task, scope));
+        return fileBatches(task, operator.source, split.split, scope);
       break;
     }
     case "step":

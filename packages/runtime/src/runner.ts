@@ -17,13 +17,7 @@ import { RunningTask, type SlotSetup } from "./task.ts";
 function failureOf(task: RunningTask, thrown: unknown): TaskFailure {
   if (task.signal.aborted) return { status: "withdrawn" };
   if (task.lostInput) return task.lostInput;
-  const error = reportError(thrown);
-  if (error.code === "ENOSPC" || error.code === "EDQUOT") {
-    error.message =
-      `A disk of executor ${task.slot.executorId} is full (${error.message}). ` +
-      "Free some space, or give the executor a larger --work-dir.";
-  }
-  return { status: "failed", error, retryable: !(thrown instanceof HibanaError) };
+  return { status: "failed", error: reportError(thrown), retryable: !(thrown instanceof HibanaError) };
 }
 
 /** Runs the tasks of one application in one slot, one at a time. */
@@ -71,7 +65,7 @@ export class TaskRunner {
   async #compute(task: RunningTask): Promise<SinkOutput> {
     const { plan, blobs } = task.stage;
     try {
-      if (plan.classes.length > 0) await this.#shipments.defineClasses(plan.classes, blobs);
+      for (const shipment of plan.classes) await this.#shipments.instantiate(shipment, blobs);
       return await runSink(task);
     } finally {
       await task.close();

@@ -1,11 +1,10 @@
-import { readSplit } from "#formats";
 import type { ResultSink } from "#plan";
 import { copyRecord, mixBits } from "#records";
 import { batchesOf, keptFrames, keyFunction } from "./compute.ts";
 import { type Batch, type Batches, push } from "./loop/segment.ts";
 import { bindSteps, type Part, type Place, partsOf } from "./parts.ts";
 import { NO_SCOPE } from "./shared/accumulators.ts";
-import { fileTask } from "./sources.ts";
+import { fileBatches } from "./sources.ts";
 import type { RunningTask } from "./task.ts";
 
 /** A sample only balances partitions, so about this much of each is read, evenly spread. */
@@ -42,8 +41,8 @@ async function thinned(task: RunningTask, part: Part): Promise<Batches> {
   const split = task.split(part.node, part.partition);
   if (split?.kind === "range") return everyNth(await batchesOf(task, part), oneIn(split.count * 64));
   if (split?.kind !== "files" || operator.kind !== "files") return batchesOf(task, part);
-  const bytes = split.split.files.reduce((sum, { start, end }) => sum + end - start, 0);
-  return readSplit(operator.source, split.split, fileTask(task, NO_SCOPE), oneIn(bytes));
+  const bytes = split.split.ranges.reduce((sum, { start, end }) => sum + end - start, 0);
+  return fileBatches(task, operator.source, split.split, NO_SCOPE, oneIn(bytes));
 }
 
 /** Gives some keys, and how many records each stands for. */

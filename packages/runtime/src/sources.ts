@@ -1,7 +1,8 @@
 import fs from "node:fs";
-import type { FileTask } from "#formats";
-import type { PlanNode, Split } from "#plan";
+import { type FileTask, readSplit } from "#formats";
+import type { FileSource, FileSplit, PlanNode, Split } from "#plan";
 import { type Frame, framesIn } from "#records";
+import type { Batches } from "./loop/segment.ts";
 import { sum } from "./shared/accumulators.ts";
 import { framesInFile, type Stored, storedInMemory } from "./store/stored.ts";
 import type { RunningTask } from "./task.ts";
@@ -32,7 +33,7 @@ export function givenRecords(task: RunningTask, node: PlanNode, partition: numbe
 }
 
 /** What readers and writers of files may use of a task. Their additions to accumulators count in `scope`. */
-export function fileTask(task: RunningTask, scope: number): FileTask {
+export function fileTask(task: RunningTask, scope: number, revived?: unknown): FileTask {
   return {
     partition: task.spec.partition,
     taskId: task.spec.id,
@@ -40,8 +41,20 @@ export function fileTask(task: RunningTask, scope: number): FileTask {
     signal: task.signal,
     classes: task.classes,
     settings: task.slot.settings,
+    revive: () => revived,
     callDriver: (method, argument) => task.callDriver(method, argument),
     addTo: (accumulator, amount) => task.accumulators.add(scope, accumulator, amount, sum),
     countBytes: bytes => void (task.metrics.inputBytes += bytes),
   };
+}
+
+export async function fileBatches(
+  task: RunningTask,
+  source: FileSource,
+  split: FileSplit,
+  scope: number,
+  keepOneIn = 1,
+): Promise<Batches> {
+  const classes = "classes" in source && source.classes ? await task.value(source.classes) : undefined;
+  return readSplit(source, split, fileTask(task, scope, classes), keepOneIn);
 }

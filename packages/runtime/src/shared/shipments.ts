@@ -1,4 +1,4 @@
-import { type Handle, type LoadedShipment, Receiver } from "#closures";
+import { type Handle, Receiver } from "#closures";
 import { type BlobId, HibanaError } from "#plan";
 import type { ClassRegistry } from "#records";
 import { libraryCall } from "../library/index.ts";
@@ -24,7 +24,6 @@ export interface Instance {
 export class Shipments {
   readonly resources: Resources = new Resources();
   readonly #receiver: Receiver;
-  readonly #loaded = new Map<BlobId, LoadedShipment>();
   readonly #broadcasts = new Map<BlobId, TaskBroadcast>();
   /** Broadcasts that have been mentioned, but have no value yet. */
   readonly #unloaded = new Set<BlobId>();
@@ -44,7 +43,7 @@ export class Shipments {
 
   /** `available` are the blobs that the stage lists, which leave out any destroyed broadcast. */
   async instantiate(shipment: BlobId, available: ReadonlySet<BlobId>): Promise<Instance> {
-    const loaded = this.#loaded.get(shipment) ?? (await this.#load(shipment));
+    const loaded = await this.#receiver.load(shipment);
     const roots = loaded.instantiate();
     // A set visits what is added meanwhile, so broadcasts within broadcasts are loaded too.
     for (const id of this.#unloaded) {
@@ -57,21 +56,10 @@ export class Shipments {
     return { roots, fingerprints: loaded.fingerprints };
   }
 
-  async defineClasses(shipments: BlobId[], available: ReadonlySet<BlobId>): Promise<void> {
-    for (const shipment of shipments) if (!this.#loaded.has(shipment)) await this.instantiate(shipment, available);
-  }
-
   drop(blob: BlobId): void {
-    this.#loaded.delete(blob);
     this.#broadcasts.delete(blob);
     this.#unloaded.delete(blob);
     this.#receiver.forget(blob);
-  }
-
-  async #load(shipment: BlobId): Promise<LoadedShipment> {
-    const loaded = await this.#receiver.load(shipment);
-    this.#loaded.set(shipment, loaded);
-    return loaded;
   }
 
   #revive({ kind, id, data }: Handle): unknown {
