@@ -1,0 +1,301 @@
+// Runs the same workloads on Spark and on hibana, checks that they agree and compares their times.
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { parseArgs } from "node:util";
+import { freePort, memoryMeter, run, serve, stopAll } from "./processes.mjs";
+
+const USAGE = `usage: node compare.mjs [options]
+  --engines LIST   any of scala,pyspark,hibana; ratios are to the first (default: scala,hibana)
+  --only LIST      workloads to run (default: all those in suite.json)
+  --mode MODE      local: local[2]; cluster: a master and 2 executors of 1 core (default: local)
+  --scale N        size of the input (default: 1)
+  --runs N         timed runs after the warm-up (default: 3; PySpark always has 1)
+  --project DIR    the built hibana repository (default: the current folder)
+  --suite DIR      a folder of other workloads, laid out like this one
+  --data DIR       where to keep the input (default: under the system's temporary folder)
+  --conf KEY=VALUE override a Spark setting; may be repeated
+  --timeout N      seconds allowed for one workload on one engine (default: 1200)
+  --json           print JSON instead of a table
+Spark is found through SPARK_ENV, a conda prefix.`;
+
+function parseOptions() {
+  const text = value => ({ type: "string", default: value });
+  const options = {
+    engines: text("scala,hibana"),
+    only: text(),
+    mode: text("local"),
+    scale: text("1"),
+    runs: text("3"),
+    project: text("."),
+    suite: text(import.meta.dirname),
+    data: text(),
+    timeout: text("1200"),
+    conf: { type: "string", multiple: true, default: [] },
+    json: { type: "boolean" },
+    help: { type: "boolean" },
+  };
+  try {
+    return parseArgs({ options }).values;
+  } catch (error) {
+    console.error(`${error.message}\n${USAGE}`);
+    process.exit(1);
+  }
+}
+
+const options = parseOptions();
+const [scale, runs, timeout] = [options.scale, options.runs, options.timeout].map(Number);
+const cluster = options.mode === "cluster";
+const inSuite = name => path.resolve(options.suite, name);
+const cache = path.join(os.tmpdir(), `hibana-bench-${os.userInfo().uid}`);
+const fingerprint = file => createHash("sha256").update(fs.readFileSync(file)).digest("hex").slice(0, 12);
+
+/** Returns a folder holding the suite's input at this scale, generating it the first time. */
+async function input(scale, dir = path.join(cache, `data-${fingerprint(inSuite("generate.mjs"))}-${scale}`)) {
+  const marker = path.join(dir, "scale");
+  if (!fs.existsSync(marker) || Number(fs.readFileSync(marker, "utf8")) !== scale) {
+    console.error(`generating ${dir}`);
+    await run([process.execPath, inSuite("generate.mjs"), dir, "--scale", scale]);
+  }
+  return path.resolve(dir);
+}
+
+// An engine is set up once and gives a launcher. Given a workload's entry in suite.json and a scratch
+// folder, the launcher starts any daemons and returns the command and environment of the program.
+
+function findSpark() {
+  const lib = path.resolve(process.env.SPARK_ENV ?? "", "lib");
+  const home = (process.env.SPARK_ENV && fs.existsSync(lib) ? fs.readdirSync(lib) : [])
+    .map(python => path.join(lib, python, "site-packages/pyspark"))
+    .find(fs.existsSync);
+  if (!home) {
+    throw new Error(
+      "Spark not found. Run `micromamba create -y -p DIR -c conda-forge pyspark`, then set SPARK_ENV=DIR.\n" +
+        "Spark also needs Java 17 or 21 on PATH.",
+    );
+  }
+  return { home: fs.realpathSync(home), python: path.join(lib, "../bin/python") };
+}
+
+function sparkLauncher(program, settings = {}) {
+  const { home, python } = findSpark();
+  return async (workload, scratch) => {
+    const env = {
+      SPARK_HOME: home,
+      SPARK_LOCAL_IP: "127.0.0.1",
+      SPARK_LOCAL_DIRS: scratch,
+      PYSPARK_PYTHON: python,
+      SPARK_DAEMON_JAVA_OPTS: "-Dspark.master.rest.enabled=false",
+    };
+    let master = "local[2]";
+    if (cluster) {
+      const daemon = async (name, ...args) => {
+        const port = await freePort();
+        const address = ["--host", "127.0.0.1", "--port", port, "--webui-port", 0];
+        await serve([`${home}/bin/spark-class`, `org.apache.spark.deploy.${name}`, ...address, ...args], port, {
+          env,
+          cwd: scratch,
+        });
+        return port;
+      };
+      master = `spark://127.0.0.1:${await daemon("master.Master")}`;
+      await daemon("worker.Worker", "--cores", 2, "--memory", "8g", "--work-dir", scratch, master);
+    }
+    const heap = cluster ? "2g" : "8g";
+    const conf = {
+      "spark.master": master,
+      "spark.ui.enabled": false,
+      "spark.log.level": "WARN",
+      "spark.driver.host": "127.0.0.1",
+      "spark.driver.memory": heap,
+      "spark.driver.extraJavaOptions": `-XX:+UseParallelGC -Xms${heap}`,
+      "spark.executor.cores": 1,
+      "spark.executor.memory": "4g",
+      "spark.executor.extraJavaOptions": "-XX:+UseParallelGC -Xms4g",
+      "spark.cores.max": 2,
+      "spark.scheduler.minRegisteredResourcesRatio": 1, // the session is up only once both executors are
+      "spark.locality.wait": 0,
+      "spark.hadoop.fs.local.block.size": 2 ** 40, // so that textFile makes exactly the partitions asked for
+      "spark.serializer": `org.apache.spark.serializer.${workload.serializer}Serializer`,
+      "spark.kryo.referenceTracking": false,
+      "spark.shuffle.compress": false,
+      "spark.shuffle.file.buffer": "1m",
+      ...settings,
+    };
+    const flags = [...Object.entries(conf).map(entry => entry.join("=")), ...options.conf].flatMap(setting => [
+      "--conf",
+      setting,
+    ]);
+    return { command: [`${home}/bin/spark-submit`, ...flags, ...program], env };
+  };
+}
+
+const ENGINES = {
+  async scala() {
+    const { home } = findSpark();
+    const source = inSuite("Workloads.scala");
+    const jar = path.join(cache, `workloads-${fingerprint(source)}.jar`);
+    if (!fs.existsSync(jar)) {
+      console.error(`compiling ${source}`);
+      const partial = `${jar}.${process.pid}.jar`;
+      await run(["java", "-cp", `${home}/jars/*`, "scala.tools.nsc.Main", "-usejavacp", "-d", partial, source]);
+      fs.renameSync(partial, jar);
+    }
+    return sparkLauncher(["--class", "Workloads", jar]);
+  },
+
+  async pyspark() {
+    const program = inSuite("workloads.py");
+    if (!fs.existsSync(program)) throw new Error("This suite has no PySpark version.");
+    return sparkLauncher([program], {
+      "spark.serializer": "org.apache.spark.serializer.JavaSerializer", // the JVM only carries pickled bytes
+      "spark.python.worker.memory": "4g",
+      "spark.python.unix.domain.socket.enabled": true,
+    });
+  },
+
+  async hibana() {
+    const project = path.resolve(options.project),
+      manifest = path.join(project, "package.json");
+    const { name, bin } = fs.existsSync(manifest) ? JSON.parse(fs.readFileSync(manifest, "utf8")) : {};
+    if (name !== "hibana")
+      throw new Error(`${project} is not the hibana repository. Run \`npm ci\` there and name it with --project.`);
+    return async (_, scratch) => {
+      const program = path.join(scratch, "workloads.mjs");
+      fs.copyFileSync(inSuite("workloads.mjs"), program);
+      fs.mkdirSync(path.join(scratch, "node_modules"));
+      fs.symlinkSync(project, path.join(scratch, "node_modules/hibana"));
+      let master = "local[2]";
+      if (cluster) {
+        const port = await freePort();
+        const args = ["cluster", "--executors", 2, "--cores", 1, "--port", port, "--ui-port", await freePort()];
+        await serve([process.execPath, path.join(project, bin.hibana), ...args], port, { cwd: scratch });
+        master = `hibana://127.0.0.1:${port}`;
+      }
+      return { command: [process.execPath, program], env: { HIBANA_MASTER: master } };
+    };
+  },
+};
+
+function median(numbers) {
+  const sorted = numbers.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** Runs one workload on one engine, in fresh processes, once for each data folder. The first is the warm-up. */
+async function measure(launch, name, workload, dirs) {
+  const scratch = fs.mkdtempSync(path.join(cache, "run-"));
+  const meter = memoryMeter();
+  try {
+    const { command, env } = await launch(workload, scratch);
+    const results = [];
+    for (const batch of workload.wholeProcess ? dirs.map(dir => [dir]) : [dirs]) {
+      const { stdout, seconds } = await run([...command, name, ...batch], { env, cwd: scratch, timeout });
+      for (const [, json] of stdout.matchAll(/^RESULT (.*)$/gm)) {
+        results.push({ ...JSON.parse(json), ...(workload.wholeProcess && { seconds }) });
+      }
+    }
+    if (results.length !== dirs.length) throw new Error(`expected ${dirs.length} results, got ${results.length}`);
+    const fullSize = results.filter((_, i) => dirs[i] === dirs.at(-1));
+    const times = results.slice(1).map(result => result.seconds);
+    return {
+      seconds: median(times),
+      first: fullSize.length === results.length ? results[0].seconds : undefined,
+      times,
+      peakMB: meter.peakMB(),
+      checksums: fullSize.map(result => result.checksum),
+    };
+  } catch (error) {
+    return { error: error.message };
+  } finally {
+    meter.stop();
+    await stopAll();
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Integers must be equal; other numbers may differ by the order in which they were added up. */
+const agree = (expected, actual) =>
+  expected.length === actual?.length &&
+  expected.every((x, i) => (Number.isInteger(x) ? x === actual[i] : Math.abs(x - actual[i]) <= 1e-9 * Math.abs(x)));
+
+function printTable(engines, results, geomean) {
+  const fixed = (x, digits = 2) => x?.toFixed(digits) ?? "-";
+  const row = (label, cells) => [label, ...engines.flatMap((engine, i) => cells(engine).slice(0, i ? 4 : 3))];
+  const rows = [
+    row(`${options.mode}, scale ${scale}`, engine => [`${engine} s`, "first s", "peak MB", `÷ ${engines[0]}`]),
+    ...Object.entries(results).map(([name, byEngine]) =>
+      row(name, engine => {
+        const { error, seconds, first, peakMB, ratio } = byEngine[engine];
+        return error ? ["FAILED", "-", "-", "-"] : [fixed(seconds), fixed(first), fixed(peakMB, 0), fixed(ratio, 3)];
+      }),
+    ),
+    row("geometric mean", engine => {
+      const { seconds, first, peakMB, ratio } = geomean[engine];
+      return [fixed(seconds), fixed(first), fixed(peakMB, 0), fixed(ratio, 3)];
+    }),
+  ];
+  const widths = rows[0].map((_, i) => Math.max(...rows.map(cells => cells[i].length)));
+  for (const cells of rows)
+    console.log(cells.map((cell, i) => (i ? cell.padStart(widths[i]) : cell.padEnd(widths[i]))).join("  "));
+}
+
+async function main() {
+  if (options.help) return console.log(USAGE);
+  const suite = JSON.parse(fs.readFileSync(inSuite("suite.json"), "utf8"));
+  const engines = options.engines.split(",");
+  const names = options.only?.split(",") ?? Object.keys(suite);
+  for (const [chosen, known] of [
+    [engines, Object.keys(ENGINES)],
+    [names, Object.keys(suite)],
+    [[options.mode], ["local", "cluster"]],
+  ]) {
+    const unknown = chosen.find(name => !known.includes(name));
+    if (unknown !== undefined) throw new Error(`"${unknown}" is not one of ${known.join(", ")}`);
+  }
+  if (!(scale > 0 && timeout > 0 && runs > 0 && Number.isInteger(runs))) throw new Error(USAGE);
+
+  fs.mkdirSync(cache, { recursive: true });
+  const launchers = {};
+  for (const engine of engines) launchers[engine] = await ENGINES[engine]();
+  const data = await input(scale, options.data);
+
+  const results = {};
+  for (const name of names) {
+    const byEngine = (results[name] = {});
+    let expected = scale === 1 ? suite[name].checksum : undefined;
+    if (!expected && engines.length === 1) console.error(`${name}: no checksum to compare with at this scale`);
+    for (const engine of engines) {
+      const small = engine === "pyspark" && !suite[name].wholeProcess;
+      const dirs = small ? [await input(scale / 50), data] : Array(1 + runs).fill(data);
+      let result = await measure(launchers[engine], name, suite[name], dirs);
+      expected ??= result.checksums?.[0];
+      const wrong = result.checksums?.findIndex(checksum => !agree(expected, checksum)) ?? -1;
+      if (wrong >= 0) result = { error: `checksum [${result.checksums[wrong]}] should be [${expected}]` };
+      byEngine[engine] = result;
+      if (result.error) process.exitCode = 1;
+      else if (!byEngine[engines[0]].error) result.ratio = result.seconds / byEngine[engines[0]].seconds;
+      console.error(
+        `${name} on ${engine}: ${result.error ?? result.times.map(time => `${time.toFixed(2)} s`).join(", ")}`,
+      );
+    }
+  }
+
+  // An engine that failed a workload has no mean, so a failure can never improve one.
+  const mean = (engine, field) =>
+    Math.exp(names.reduce((sum, name) => sum + Math.log(results[name][engine][field]), 0) / names.length) || undefined;
+  const geomean = Object.fromEntries(
+    engines.map(engine => [
+      engine,
+      Object.fromEntries(["seconds", "first", "peakMB", "ratio"].map(field => [field, mean(engine, field)])),
+    ]),
+  );
+  if (options.json) console.log(JSON.stringify({ mode: options.mode, scale, results, geomean }, null, 2));
+  else printTable(engines, results, geomean);
+}
+
+await main().catch(error => {
+  console.error(error.message);
+  process.exitCode = 1;
+});
