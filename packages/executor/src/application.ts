@@ -23,6 +23,7 @@ import { BlobStore } from "./storage/blob-store.ts";
 import type { BlockCache } from "./storage/block-cache.ts";
 import { BlockStore } from "./storage/block-store.ts";
 import { discardFolder, makePrivateFolder } from "./storage/files.ts";
+import type { PackageCache } from "./storage/package-cache.ts";
 import { type Attempt, type OpenStage, TaskQueue } from "./task-queue.ts";
 import { writeDiskProof } from "./transfer/disk-proof.ts";
 import { PeerReader } from "./transfer/peer-reader.ts";
@@ -38,7 +39,7 @@ export interface Host {
   spares: Spares;
   peers: Peers;
   log: ExecutorLog;
-  packagesDir: string;
+  packages: PackageCache;
   /** Gives out any cores that are free. */
   schedule(): void;
 }
@@ -49,6 +50,7 @@ export class Application {
   /** The cores that each of its tasks takes. */
   readonly cpus: number;
   readonly slots: SlotGroup;
+  readonly openedAt: number = Date.now();
   /** When it was last given a core, as a count of the executor's turns. */
   lastTurn = 0;
   readonly #host: Host;
@@ -115,7 +117,7 @@ export class Application {
         env,
         blocksDir: this.#blocks.folder,
         blobsDir: this.#blobs.folder,
-        packagesDir: host.packagesDir,
+        packagesDir: host.packages.folder,
         memoryBytes: memory.spillBytes,
       },
       outbox: this.#outbox,

@@ -9,6 +9,7 @@ import { Spares } from "./slot/spares.ts";
 import { MAX_SPARES, Supervisor } from "./slot/supervisor.ts";
 import { BlockCache } from "./storage/block-cache.ts";
 import { discardFolder, makePrivateFolder } from "./storage/files.ts";
+import { PackageCache } from "./storage/package-cache.ts";
 import { clearLeftovers, makeWorkFolder } from "./storage/work-folder.ts";
 import { serveItems } from "./transfer/serve.ts";
 
@@ -41,7 +42,7 @@ export class Executor {
       spares,
       peers,
       log,
-      packagesDir: makePrivateFolder(this.#folder, "packages"),
+      packages: new PackageCache(makePrivateFolder(this.#folder, "packages")),
       schedule: () => this.#schedule(),
     };
     this.#supervisor = new Supervisor({ cores, memoryBytes, embedded, spares, slots: () => this.#slots() });
@@ -121,20 +122,29 @@ export class Executor {
   }
 
   #close(application: Application): Promise<void> {
-    if (!this.#applications.has(application)) return this.#closing.get(application) ?? Promise.resolve();
     let closing = this.#closing.get(application);
     if (!closing) {
       closing = application.close().then(async () => {
         this.#applications.delete(application);
         this.#schedule();
         this.#supervisor.wake();
-        if (!this.#stopped) await application.removeFiles();
+        if (!this.#stopped) {
+          await application.removeFiles();
+          this.#prunePackages();
+        }
         this.#closing.delete(application);
       });
       this.#closing.set(application, closing);
       this.#schedule();
     }
     return closing;
+  }
+
+  #prunePackages(): void {
+    const [oldest] = this.#applications;
+    this.#host.packages
+      .prune(oldest?.openedAt ?? Date.now())
+      .catch(error => this.#host.log.debug({ err: error }, "The package cache changed while it was pruned"));
   }
 
   async #stop(): Promise<void> {
