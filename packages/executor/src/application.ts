@@ -106,7 +106,7 @@ export class Application {
       },
     });
     const env = withoutToken(spec.env);
-    const memory = host.memory.slot(this.cpus, settings["spark.executor.memory"]);
+    const memory = host.memory.slot(this.cpus);
     this.slots = new SlotGroup({
       spares: host.spares,
       shape: { memory, env: startEnvironment(env) },

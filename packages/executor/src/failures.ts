@@ -52,6 +52,6 @@ export function describeSlotEnd(end: SlotEnd, shape: SlotShape): ErrorReport {
 /** Says plainly that a disk is full, which Node's message leaves to an error code. */
 export function explainFullDisk(error: ErrorReport, workFolder: string): ErrorReport {
   if (error.code !== "ENOSPC" && error.code !== "EDQUOT") return error;
-  const advice = `Shuffles, spills and cached blocks are kept in ${workFolder}. Free some space, or move them with --work-dir (TMPDIR in local mode).`;
+  const advice = `Shuffles, spills and cached blocks are kept in ${workFolder}. Free some space, or move them with --work-dir (spark.local.dir in local mode).`;
   return { ...error, message: `The disk is full (${error.message}). ${advice}` };
 }

@@ -36,7 +36,7 @@ export class LocalBackend implements Backend {
       id: ID,
       cores,
       memoryBytes,
-      workDir: os.tmpdir(),
+      workDir: application.settings["spark.local.dir"] ?? os.tmpdir(),
       peers: NO_PEERS,
       log: SILENT,
       embedded: true,

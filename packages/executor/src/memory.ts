@@ -35,9 +35,9 @@ export class MemoryPlan {
     this.#cores = cores;
   }
 
-  /** For tasks that take `cpus` cores each, in an application that asks for no more than `limitBytes` of the executor. */
-  slot(cpus: number, limitBytes = Number.POSITIVE_INFINITY): SlotMemory {
-    const shareBytes = Math.max(MIN_SLOT_BYTES, (Math.min(this.#usableBytes, limitBytes) * cpus) / this.#cores);
+  /** For tasks that take `cpus` cores each. */
+  slot(cpus: number): SlotMemory {
+    const shareBytes = Math.max(MIN_SLOT_BYTES, (this.#usableBytes * cpus) / this.#cores);
     return {
       shareBytes,
       heapMb: Math.floor((shareBytes * HEAP_FRACTION) / MB),

@@ -14,7 +14,7 @@ export function makeWorkFolder(workDir: string): string {
     return fs.mkdtempSync(path.join(makePrivateFolder(path.resolve(workDir)), `${prefix()}${process.pid}-`));
   } catch (error) {
     throw new HibanaError(
-      `Cannot make a work folder in ${workDir} (${(error as Error).message}). Name another with --work-dir, or with TMPDIR in local mode.`,
+      `Cannot make a work folder in ${workDir} (${(error as Error).message}). Name another with --work-dir, or with spark.local.dir in local mode.`,
     );
   }
 }
