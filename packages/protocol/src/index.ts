@@ -22,3 +22,4 @@ export * from "./server.ts";
 export * from "./services.ts";
 export * from "./token.ts";
 export type { DriverReport } from "./generated/hibana/DriverReport.ts";
+export type { Heartbeat } from "./generated/hibana/Heartbeat.ts";

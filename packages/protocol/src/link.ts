@@ -42,6 +42,10 @@ export class Link {
     this.deliver = deliver;
   }
 
+  get attached(): boolean {
+    return this.carrier !== undefined;
+  }
+
   /** What the first frame of a new call must acknowledge. */
   get received(): number {
     return this.receivedPieces;

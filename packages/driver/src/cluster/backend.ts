@@ -1,0 +1,148 @@
+import { deserialize, serialize } from "node:v8";
+import { Worker } from "node:worker_threads";
+import {
+  type ApplicationSpec,
+  type Backend,
+  type BackendListener,
+  type ConnectionSettings,
+  type DriverMessage,
+  type ExecutorId,
+  entryFile,
+  HibanaError,
+} from "#plan";
+import { type FromThread, movable, type ThreadOptions, type ToThread } from "./thread-messages.ts";
+
+const REPORT_CONSUMED_BYTES = 2 ** 20;
+const FAREWELL_AT_EXIT_MS = 1000;
+
+/**
+ * A driver's way to a cluster. The connections live in a thread of their own, so a program that holds the main thread
+ * for any length of time is not taken for dead, and gRPC loads while the program carries on.
+ */
+export class ClusterBackend implements Backend {
+  private readonly masterAddress: string;
+  private readonly connection: ConnectionSettings;
+  private readonly farewell = new Int32Array(new SharedArrayBuffer(4));
+  private readonly draining = new Set<ExecutorId>();
+  private thread: Worker | undefined;
+  private exited: Promise<unknown> = Promise.resolve();
+  private state: "starting" | "running" | "stopping" = "starting";
+  private busy = false;
+  private consumedBytes = 0;
+
+  constructor(masterAddress: string, connection: ConnectionSettings) {
+    this.masterAddress = masterAddress;
+    this.connection = connection;
+  }
+
+  start(application: ApplicationSpec, listener: BackendListener): Promise<void> {
+    const { masterAddress, connection, farewell } = this;
+    const { id, name, settings } = application;
+    const route = settings["hibana.driver.route"];
+    const workerData: ThreadOptions = { masterAddress, connection, route, application: { id, name }, farewell };
+    // The program's loaders and flags are not for this thread.
+    const env = { ...process.env, NODE_OPTIONS: "" };
+    const thread = (this.thread = new Worker(entryFile("cluster-thread"), { workerData, env, execArgv: [] }));
+    this.exited = new Promise(resolve => thread.on("exit", resolve));
+    process.on("exit", this.leaveAtExit);
+
+    return new Promise((resolve, reject) => {
+      const fail = (error: Error): void => {
+        const { state } = this;
+        const stopped = this.leave(1);
+        if (state === "starting") void stopped.then(() => reject(error));
+        else if (state === "running") listener.ended(error);
+      };
+      thread.on("error", fail).on("message", (message: FromThread) => {
+        switch (message.type) {
+          case "ready":
+            if (this.state === "starting") this.state = "running";
+            this.setBusy(this.busy);
+            return resolve();
+          case "ended":
+            return fail(new HibanaError(message.message));
+          case "stopped":
+            return void thread.terminate();
+          default:
+            if (this.state !== "stopping") this.handOver(message, application, listener);
+        }
+      });
+    });
+  }
+
+  send(executor: ExecutorId, messages: DriverMessage[]): void {
+    const batch = serialize(messages);
+    this.post({ type: "send", executor, batch }, movable(batch));
+  }
+
+  setBusy(busy: boolean): void {
+    this.busy = busy;
+    if (busy || this.state !== "running") this.thread?.ref();
+    else this.thread?.unref();
+    this.releaseDraining();
+  }
+
+  stop(): Promise<void> {
+    return this.leave(Number(process.exitCode ?? 0));
+  }
+
+  private async leave(exitCode: number): Promise<void> {
+    process.off("exit", this.leaveAtExit);
+    if (this.state !== "stopping") this.post({ type: "stop", exitCode });
+    this.state = "stopping";
+    this.thread?.ref();
+    await this.exited;
+  }
+
+  /** So that a script that never calls `stop()` frees its cores at once, and is listed as finished. */
+  private readonly leaveAtExit = (exitCode: number): void => {
+    this.post({ type: "stop", exitCode });
+    Atomics.wait(this.farewell, 0, 0, FAREWELL_AT_EXIT_MS);
+  };
+
+  private post(message: ToThread, moved?: ArrayBuffer[]): void {
+    this.thread?.postMessage(message, moved);
+  }
+
+  private handOver(
+    message: Extract<FromThread, { executor: unknown }>,
+    application: ApplicationSpec,
+    listener: BackendListener,
+  ): void {
+    switch (message.type) {
+      case "joined":
+        this.send(message.executor.id, [{ type: "open", application }]);
+        return listener.executorJoined(message.executor);
+      case "draining":
+        this.draining.add(message.executor);
+        listener.executorDraining(message.executor);
+        return this.releaseDraining();
+      case "lost":
+        this.draining.delete(message.executor);
+        return listener.executorLost(message.executor, message.reason);
+      case "batch":
+        listener.received(message.executor, deserialize(message.batch));
+        this.consumedBytes += message.batch.length;
+        if (this.consumedBytes >= REPORT_CONSUMED_BYTES) this.reportConsumed();
+        return;
+      default:
+        message satisfies never;
+    }
+  }
+
+  /** Tasks print no faster than whoever reads the driver's own output. */
+  private reportConsumed(): void {
+    const message: ToThread = { type: "consumed", bytes: this.consumedBytes };
+    this.consumedBytes = 0;
+    const full = [process.stdout, process.stderr].find(stream => stream.writableNeedDrain);
+    if (full) full.write("", () => this.post(message));
+    else this.post(message);
+  }
+
+  /** A draining executor stays for the jobs that may read its blocks, and no longer. */
+  private releaseDraining(): void {
+    if (this.busy) return;
+    for (const executor of this.draining) this.post({ type: "release", executor });
+    this.draining.clear();
+  }
+}

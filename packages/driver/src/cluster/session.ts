@@ -1,0 +1,170 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type ExecutorId, type ExecutorInfo, HibanaError } from "#plan";
+import {
+  Backoff,
+  batchFormat,
+  type CallError,
+  dialMaster,
+  executorAlias,
+  executorOfAlias,
+  followCall,
+  type MasterClient,
+  type Membership,
+  refusalOf,
+  unreachableMaster,
+} from "#protocol";
+import { ExecutorRoute, type RouteContext } from "./executor-route.ts";
+import type { FromThread, ThreadOptions } from "./thread-messages.ts";
+
+/** Past this, executors are made to wait for the main thread. */
+const MAX_UNCONSUMED_BYTES = 16 * 2 ** 20;
+/** A session starts without an executor that takes longer than this to answer. It joins when it does. */
+const FIRST_JOIN_MS = 3000;
+const FAREWELL_MS = 5000;
+/** Keeps an executor that refuses every link from being dialled in a tight loop. */
+const REJOIN_DELAY_MS = 250;
+
+/** A driver's session with the master, and a route to each executor that the master names. */
+export class ClusterSession {
+  private readonly options: ThreadOptions;
+  private readonly post: (message: FromThread) => void;
+  private readonly context: RouteContext;
+  private readonly stopping = new AbortController();
+  /** By the executor's own id. */
+  private readonly routes = new Map<ExecutorId, ExecutorRoute>();
+  private readonly losses = new Map<ExecutorId, number>();
+  private listed: ExecutorInfo[] = [];
+  private attachment: { call: ReturnType<MasterClient["attach"]>; ended: Promise<CallError> } | undefined;
+  private everAttached = false;
+  private unconsumedBytes = 0;
+
+  constructor(options: ThreadOptions, post: (message: FromThread) => void) {
+    this.options = options;
+    this.post = post;
+    this.context = { ...options, master: undefined, post: message => this.forward(message) };
+  }
+
+  start(): void {
+    this.stayAttached().catch(error => this.fail(error));
+  }
+
+  send(alias: ExecutorId, batch: Uint8Array): void {
+    void this.routeOf(alias)?.link.send(batch);
+  }
+
+  consumed(bytes: number): void {
+    this.countUnconsumed(-bytes);
+  }
+
+  release(alias: ExecutorId): void {
+    void this.routeOf(alias)?.close("it has drained");
+  }
+
+  async stop(exitCode: number): Promise<void> {
+    this.stopping.abort();
+    const attachment = this.context.master && this.attachment;
+    attachment?.call.write({ goodbye: { exitCode } });
+    const closings = [...this.routes.values()].map(route => route.close("the driver stopped"));
+    await Promise.race([Promise.all([attachment?.ended, ...closings]), sleep(FAREWELL_MS)]);
+  }
+
+  private fail(error: Error): void {
+    if (!(error instanceof HibanaError)) throw error;
+    this.post({ type: "ended", message: error.message });
+  }
+
+  private routeOf(alias: ExecutorId): ExecutorRoute | undefined {
+    const route = this.routes.get(executorOfAlias(alias));
+    return route?.alias === alias ? route : undefined;
+  }
+
+  private forward(message: FromThread): void {
+    if (message.type === "batch") this.countUnconsumed(message.batch.length);
+    this.post(message);
+  }
+
+  private countUnconsumed(bytes: number): void {
+    const wasHolding = this.unconsumedBytes > MAX_UNCONSUMED_BYTES;
+    this.unconsumedBytes += bytes;
+    const holding = this.unconsumedBytes > MAX_UNCONSUMED_BYTES;
+    if (holding !== wasHolding) for (const route of this.routes.values()) route.link.hold(holding);
+  }
+
+  /** Once started, a driver that still has executors needs no master, and waits for it for as long as it takes. */
+  private async stayAttached(): Promise<void> {
+    const { masterAddress, connection } = this.options;
+    const { signal } = this.stopping;
+    const backoff = new Backoff();
+    let giveUpMs = Date.now() + connection["hibana.connectTimeout"];
+    while (!signal.aborted) {
+      const master = dialMaster(masterAddress, connection);
+      const ending = await this.attach(master);
+      if (signal.aborted) return;
+      if (this.context.master) {
+        backoff.reset();
+        giveUpMs = Date.now() + connection["hibana.master.outageTimeout"];
+        this.setMaster(undefined);
+      }
+      const refusal = refusalOf(ending, masterAddress, connection);
+      if (refusal) throw refusal;
+      master.close();
+      if (Date.now() >= giveUpMs && ![...this.routes.values()].some(route => route.joined)) {
+        throw unreachableMaster(ending, masterAddress, connection);
+      }
+      await backoff.wait(signal);
+    }
+  }
+
+  private attach(master: MasterClient): Promise<CallError> {
+    const { application, connection } = this.options;
+    const call = master.attach();
+    call.write({ hello: { application: application.id, name: application.name, batchFormat: batchFormat() } });
+    const ended = followCall(call, connection["hibana.connectTimeout"], (membership: Membership) => {
+      if (!this.context.master) this.setMaster(master);
+      this.update(membership);
+      if (!this.everAttached) this.awaitFirstExecutors().catch(error => this.fail(error));
+      this.everAttached = true;
+    });
+    this.attachment = { call, ended };
+    return ended;
+  }
+
+  private setMaster(master: MasterClient | undefined): void {
+    this.context.master = master;
+    for (const route of this.routes.values()) route.masterChanged();
+  }
+
+  private update({ executors, lost }: Membership): void {
+    this.listed = executors;
+    for (const [id, route] of this.routes) if (Object.hasOwn(lost, id)) route.abandon(lost[id]);
+    this.openRoutes();
+  }
+
+  /** An executor that this driver lost, but the master did not, joins again under a new name with nothing stored. */
+  private openRoutes(): void {
+    if (this.stopping.signal.aborted || !this.context.master) return;
+    for (const executor of this.listed) {
+      const { id } = executor;
+      if (this.routes.has(id)) continue;
+      const losses = this.losses.get(id) ?? 0;
+      const route = new ExecutorRoute(executor, executorAlias(id, losses), this.context);
+      route.link.hold(this.unconsumedBytes > MAX_UNCONSUMED_BYTES);
+      this.routes.set(id, route);
+      void route.run().then(async () => {
+        if (route.everJoined) this.losses.set(id, losses + 1);
+        await sleep(REJOIN_DELAY_MS);
+        this.routes.delete(id);
+        this.openRoutes();
+      });
+    }
+  }
+
+  private async awaitFirstExecutors(): Promise<void> {
+    const routes = [...this.routes.values()];
+    await Promise.race([Promise.all(routes.map(route => route.firstTry)), sleep(FIRST_JOIN_MS)]);
+    if (this.options.route === "direct" && routes.length && routes.every(route => !route.everJoined && route.failure)) {
+      throw new HibanaError(`${routes[0].failure}. Leave hibana.driver.route at auto to go through the master.`);
+    }
+    this.post({ type: "ready" });
+  }
+}

@@ -1,0 +1,59 @@
+// Runs the driver of one submitted application and keeps its log. It ends the driver and deletes its folder as soon as
+// the executor lets go, which a killed executor does too.
+import { type ChildProcess, spawn } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import type { DriverLaunch, SupervisorReport } from "./hosted-driver.ts";
+
+const TAIL_BYTES = 64 * 2 ** 10;
+/** A process that has left the driver's group may hold its output open. */
+const OUTPUT_GRACE_MS = 1000;
+
+const [folder] = process.argv.slice(2);
+let driver: ChildProcess | undefined;
+
+const report = (message: SupervisorReport): unknown => process.send!(message, () => {});
+
+function killDriverGroup(): void {
+  try {
+    if (driver?.pid) process.kill(-driver.pid, "SIGKILL");
+  } catch {
+    // All of the group has ended already.
+  }
+  driver = undefined;
+}
+
+function launch({ args, cwd, env, logFile, maxLogBytes }: DriverLaunch): void {
+  const log = fs.openSync(logFile, "a", 0o600);
+  let outputBytes = 0;
+  let tail = Buffer.alloc(0);
+  const record = (output: Buffer): void => {
+    const room = Math.max(0, maxLogBytes - outputBytes);
+    outputBytes += output.length;
+    if (output.length > room) tail = Buffer.concat([tail, output.subarray(room)]).subarray(-TAIL_BYTES);
+    if (!room) return;
+    fs.writeSync(log, output.subarray(0, room));
+    report({ type: "logged" });
+  };
+
+  const child = (driver = spawn(process.execPath, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] }));
+  const outputs = [child.stdout.on("data", record), child.stderr.on("data", record)];
+  child.on("exit", () => {
+    killDriverGroup();
+    setTimeout(() => outputs.map(output => output.destroy()), OUTPUT_GRACE_MS);
+  });
+  child.on("close", (code, signal) => {
+    const skippedBytes = outputBytes - maxLogBytes - tail.length;
+    if (skippedBytes > 0) fs.writeSync(log, `\n[${skippedBytes} bytes left out: see hibana.executor.maxDriverLog]\n`);
+    fs.writeSync(log, tail);
+    report({ type: "exited", exitCode: code ?? 128 + os.constants.signals[signal!] });
+  });
+}
+
+process.on("exit", () => {
+  killDriverGroup();
+  fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+});
+process.on("disconnect", () => process.exit());
+process.once("message", launch);
+if (!process.connected) process.exit();
