@@ -79,7 +79,9 @@ export class DriverSessions {
     const executors = this.state.registry.executorSummaries();
     return {
       executors: executors.filter(({ state }) => state === "alive"),
-      lost: Object.fromEntries(executors.filter(({ state }) => state === "lost").map(({ id, reason }) => [id, reason!])),
+      lost: Object.fromEntries(
+        executors.filter(({ state }) => state === "lost").map(({ id, reason }) => [id, reason!]),
+      ),
     };
   }
 }

@@ -58,7 +58,12 @@ export class ExecutorSessions {
     this.dismiss(id, new CallError(status.UNAVAILABLE, "A later call has replaced this one."));
     this.calls.set(id, call);
     const executor = { ...hello.executor, address: reachableAddress(hello.executor.address, call.getPeer()) };
-    this.state.dispatch({ type: "executor-registered", executor, maxDrivers: hello.maxDrivers, draining: hello.draining });
+    this.state.dispatch({
+      type: "executor-registered",
+      executor,
+      maxDrivers: hello.maxDrivers,
+      draining: hello.draining,
+    });
     this.sendOrders(id);
     return id;
   }

@@ -224,7 +224,9 @@ export class Registry {
 
   private add(id: string, name: string, deployMode: ApplicationSummary["deployMode"]): void {
     const state = deployMode === "client" ? "running" : "waiting";
-    const record: ApplicationRecord = { summary: { id, name, state, deployMode, coresInUse: 0, submittedMs: this.nowMs } };
+    const record: ApplicationRecord = {
+      summary: { id, name, state, deployMode, coresInUse: 0, submittedMs: this.nowMs },
+    };
     this.applications.set(id, record);
     this.changeApplication(record, {});
   }

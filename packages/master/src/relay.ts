@@ -1,3 +1,4 @@
+import type { Writable } from "node:stream";
 import { status } from "@grpc/grpc-js";
 import type { ConnectionSettings } from "#plan";
 import { CallError, ExecutorPool, type Frame, failCall, type MasterHandlers } from "#protocol";
@@ -37,11 +38,11 @@ export class Relay {
     if (call.destroyed) return;
     const onward = client.link();
     onward.write(first);
-    call.pipe(onward);
+    call.pipe<Writable>(onward);
     // The readable side also ends after an error, whose status must be the one that the driver gets.
-    onward.pipe(call, { end: false });
+    onward.pipe<Writable>(call, { end: false });
     onward.on("error", error => {
-      onward.unpipe(call);
+      onward.unpipe();
       failCall(call, error);
     });
     onward.on("end", () => setImmediate(() => call.end()));

@@ -51,7 +51,10 @@ export class ApplicationStore {
       try {
         saved = JSON.parse(fs.readFileSync(file, "utf8"));
       } catch (error) {
-        log.warn({ application: id, cause: (error as Error).message }, "forgetting an application with unreadable state");
+        log.warn(
+          { application: id, cause: (error as Error).message },
+          "forgetting an application with unreadable state",
+        );
         this.forget(id);
         return [];
       }

@@ -1,4 +1,5 @@
 export * from "./blocks.ts";
+export * from "./cluster.ts";
 export * from "./errors.ts";
 export * from "./events.ts";
 export * from "./files.ts";
@@ -8,4 +9,3 @@ export * from "./messages.ts";
 export * from "./operators.ts";
 export * from "./settings.ts";
 export * from "./tasks.ts";
-export * from "./cluster.ts";

@@ -1,4 +1,5 @@
-import type { Duplex, Writable } from "node:stream";
+import { addAbortListener } from "node:events";
+import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as grpc from "@grpc/grpc-js";
 
@@ -47,7 +48,7 @@ export function streaming<Call extends Writable>(write: (call: Call) => Promise<
 }
 
 /** Hands over the messages of a call that is being served, until it has been ended. A throw ends it. */
-export function onEachMessage<Message>(call: Duplex, receive: (message: Message) => void): void {
+export function onEachMessage<Message>(call: Writable, receive: (message: Message) => void): void {
   call.on("data", (message: Message) => {
     try {
       if (!call.writableEnded) receive(message);
@@ -103,6 +104,14 @@ export function followCall<Message>(
         end(grpc.status.DATA_LOSS, (error as Error).message);
       }
     });
+  });
+}
+
+/** Stops waiting on abort. The work itself goes on, since others may share it. */
+export function orAbort<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const listener = addAbortListener(signal, () => reject(signal.reason));
+    promise.then(resolve, reject).finally(() => listener[Symbol.dispose]());
   });
 }
 

@@ -55,6 +55,12 @@ function dial(service: "Master" | "Executor", address: string, settings: Connect
   });
 }
 
+/** How long to go on trying a master that has never answered, and how long to wait in each try. */
+export function masterPatience(settings: ConnectionSettings): { retryMs: number; answerMs: number } {
+  const givenMs = settings["hibana.connectTimeout"];
+  return { retryMs: givenMs ?? 2000, answerMs: givenMs ?? 15_000 };
+}
+
 export function dialMaster(address: string, settings: ConnectionSettings): MasterClient {
   return dial("Master", address, settings) as MasterClient;
 }

@@ -10,6 +10,7 @@ import {
   followCall,
   type MasterClient,
   type Membership,
+  masterPatience,
   refusalOf,
   unreachableMaster,
 } from "#protocol";
@@ -95,7 +96,7 @@ export class ClusterSession {
     const { masterAddress, connection } = this.options;
     const { signal } = this.stopping;
     const backoff = new Backoff();
-    let giveUpMs = Date.now() + connection["hibana.connectTimeout"];
+    let giveUpMs = Date.now() + masterPatience(connection).retryMs;
     while (!signal.aborted) {
       const master = dialMaster(masterAddress, connection);
       const ending = await this.attach(master);
@@ -119,7 +120,7 @@ export class ClusterSession {
     const { application, connection } = this.options;
     const call = master.attach();
     call.write({ hello: { application: application.id, name: application.name, batchFormat: batchFormat() } });
-    const ended = followCall(call, connection["hibana.connectTimeout"], (membership: Membership) => {
+    const ended = followCall(call, masterPatience(connection).answerMs, (membership: Membership) => {
       if (!this.context.master) this.setMaster(master);
       this.update(membership);
       if (!this.everAttached) this.awaitFirstExecutors().catch(error => this.fail(error));

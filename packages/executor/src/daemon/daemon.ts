@@ -15,6 +15,7 @@ import {
   type GrpcServer,
   homeFolder,
   joinHostPort,
+  masterPatience,
   type Orders,
   prepareEndpoint,
   proofOf,
@@ -136,7 +137,7 @@ export class ExecutorDaemon {
     this.sendHeartbeat = sendHeartbeat;
 
     let heartbeats: NodeJS.Timeout | undefined;
-    const ending = await followCall(call, settings["hibana.connectTimeout"], (orders: Orders) => {
+    const ending = await followCall(call, masterPatience(settings).answerMs, (orders: Orders) => {
       if (!heartbeats) {
         heartbeats = setInterval(sendHeartbeat, orders.heartbeatMs);
         identity.links.setMasterUp(true);

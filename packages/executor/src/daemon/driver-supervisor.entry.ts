@@ -36,7 +36,12 @@ function launch({ args, cwd, env, logFile, maxLogBytes }: DriverLaunch): void {
     report({ type: "logged" });
   };
 
-  const child = (driver = spawn(process.execPath, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] }));
+  const child = (driver = spawn(process.execPath, args, {
+    cwd,
+    env,
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe"],
+  }));
   const outputs = [child.stdout.on("data", record), child.stderr.on("data", record)];
   child.on("exit", () => {
     killDriverGroup();

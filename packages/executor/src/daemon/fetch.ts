@@ -9,6 +9,7 @@ import {
   type FetchChunk,
   failureCause,
   isConnected,
+  orAbort,
   whenDisconnected,
   writeWhenReady,
 } from "#protocol";
@@ -43,13 +44,6 @@ function openStream(client: ExecutorClient): FetchStream {
   // The reader meets an error through `chunks`, and an idle stream has no reader.
   call.on("error", error => call.destroy(error));
   return { call, chunks: call[Symbol.asyncIterator]() };
-}
-
-function orAbort<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const listener = addAbortListener(signal, () => reject(signal.reason));
-    promise.then(resolve, reject).finally(() => listener[Symbol.dispose]());
-  });
 }
 
 /** Fetches from peers over streams that are kept for reuse: a round trip on one costs a tenth of a new call. */

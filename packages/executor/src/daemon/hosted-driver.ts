@@ -9,7 +9,7 @@ import {
   type ExecutorSettings,
   entryFile,
   SUBMITTED_CONF_VARIABLE,
-  TASK_ENV_PREFIX,
+  settingsAsEnvironment,
 } from "#plan";
 import { Backoff, CHUNK_BYTES, dialMaster, type Submission, type Upload, writeWhenReady } from "#protocol";
 import { makeWorkFolder } from "../storage/work-folder.ts";
@@ -38,18 +38,11 @@ function inside(folder: string, name: string): string {
 
 /** The driver reaches the master as this executor does, whatever the client was told. */
 function driverEnvironment({ id, conf }: Submission, { masterAddress, settings }: DriverHost): NodeJS.ProcessEnv {
-  const passed = Object.entries(conf)
-    .filter(([key]) => key.startsWith(TASK_ENV_PREFIX))
-    .map(([key, value]) => [key.slice(TASK_ENV_PREFIX.length), value]);
-  const own = { ...settings };
-  for (const key of ["hibana.tls.ca", "hibana.tokenFile"] as const) own[key] &&= path.resolve(own[key]);
-  const connection = Object.entries(CONNECTION_SETTINGS).flatMap(([key, { env }]) => {
-    const value = own[key as keyof typeof CONNECTION_SETTINGS];
-    return value === undefined ? [] : [[env, typeof value === "number" ? `${value}ms` : value]];
-  });
+  const ca = settings["hibana.tls.ca"];
+  const connection = { ...settings, "hibana.tls.ca": ca && path.resolve(ca) };
   return {
     ...process.env,
-    ...Object.fromEntries([...passed, ...connection]),
+    ...settingsAsEnvironment(CONNECTION_SETTINGS, connection),
     [APPLICATION_ID_VARIABLE]: id,
     [SUBMITTED_CONF_VARIABLE]: JSON.stringify({ ...conf, "spark.master": `hibana://${masterAddress}` }),
   };
@@ -157,7 +150,8 @@ export class HostedDriver {
     if (!destination || destination.busy) return;
     destination.busy = true;
     for (let data = this.readLog(destination.logBytes); data.length; data = this.readLog(destination.logBytes)) {
-      if (!(await writeWhenReady(destination.call, { log: { application, offset: destination.logBytes, data } }))) return;
+      if (!(await writeWhenReady(destination.call, { log: { application, offset: destination.logBytes, data } })))
+        return;
       destination.logBytes += data.length;
     }
     if (this.exit) await writeWhenReady(destination.call, { exit: { application, ...this.exit } });

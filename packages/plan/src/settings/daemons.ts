@@ -129,6 +129,15 @@ export const EXECUTOR_SETTINGS = {
   },
 } satisfies SettingTable;
 
+export const CLUSTER_SETTINGS = {
+  "hibana.cluster.executors": {
+    type: integer(1, 256),
+    default: "2",
+    flag: "--executors <count>",
+    description: "How many executors `hibana cluster` starts. By default they divide the machine between them.",
+  },
+} satisfies SettingTable;
+
 export type DaemonSettings = ValuesOf<typeof CONNECTION_SETTINGS & typeof DAEMON_SETTINGS>;
 export type MasterSettings = DaemonSettings & ValuesOf<typeof MASTER_SETTINGS>;
 export type ExecutorSettings = DaemonSettings & ValuesOf<typeof EXECUTOR_SETTINGS>;

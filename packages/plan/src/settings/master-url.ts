@@ -52,3 +52,8 @@ export function masterAddress(url: string): string {
   if (master.kind === "cluster") return master.address;
   throw new HibanaError(`${url} is not a cluster. Give a master URL such as hibana://127.0.0.1:7077.`);
 }
+
+/** The cluster that a client means when it names none. */
+export function defaultClusterUrl(): string {
+  return process.env.HIBANA_MASTER || `hibana://127.0.0.1:${DEFAULT_MASTER_PORT}`;
+}

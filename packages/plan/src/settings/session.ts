@@ -43,12 +43,12 @@ const ADVICE: [RegExp, string][] = [
 const KNOWN_KEYS = [...Object.keys(APPLICATION_SETTINGS), ...Object.keys(CONNECTION_SETTINGS)];
 const MAX_TYPO_EDITS = 2;
 
-function nearestKey(key: string): { key: string; edits: number } {
+export function nearestKey(key: string, known: string[]): { key: string; edits: number } {
   // Required here, because a program with no unknown key should not pay to load it.
   const { distance }: typeof import("fastest-levenshtein") = createRequire(import.meta.url)("fastest-levenshtein");
   const unprefixed = (name: string): string => name.replace(/^(spark|hibana)\./, "").toLowerCase();
-  return [...KNOWN_KEYS, TASK_ENV_PREFIX + key.split(".").at(-1)]
-    .map(known => ({ key: known, edits: distance(unprefixed(key), unprefixed(known)) }))
+  return known
+    .map(other => ({ key: other, edits: distance(unprefixed(key), unprefixed(other)) }))
     .reduce((best, next) => (next.edits < best.edits ? next : best));
 }
 
@@ -57,7 +57,7 @@ function checkUnknownKey(key: string): string[] {
   if (!/^(spark|hibana)\./i.test(key)) return [];
   const advice = ADVICE.find(([pattern]) => pattern.test(key))?.[1];
   if (advice) return [`${key} has no effect in hibana: ${advice}.`];
-  const nearest = nearestKey(key);
+  const nearest = nearestKey(key, [...KNOWN_KEYS, TASK_ENV_PREFIX + key.split(".").at(-1)]);
   if (key.startsWith("spark.") && nearest.edits > MAX_TYPO_EDITS) return [`${key} has no effect in hibana.`];
   throw new HibanaError(`There is no setting ${key}. Did you mean ${nearest.key}?`);
 }

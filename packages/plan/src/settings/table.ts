@@ -163,9 +163,8 @@ export const CONNECTION_SETTINGS = {
   },
   "hibana.connectTimeout": {
     type: duration(1, "s"),
-    default: "5s",
     env: "HIBANA_CONNECT_TIMEOUT",
-    description: "How long a driver or client tries to reach the master at first.",
+    description: "How long to try the master at first. By default, 2s if it is refused and 15s if nothing answers.",
   },
   "spark.network.timeout": {
     type: duration(200, "s"),
@@ -208,6 +207,12 @@ export function readSettings<Table extends SettingTable>(
   return Object.fromEntries(
     Object.entries(table).map(([key, setting]) => [key, read(key, setting)]),
   ) as ValuesOf<Table>;
+}
+
+/** The environment variables from which another process would read these values. */
+export function settingsAsEnvironment(table: SettingTable, values: Record<string, unknown>): Record<string, string> {
+  const given = Object.entries(table).filter(([key, { env }]) => env && values[key] !== undefined);
+  return Object.fromEntries(given.map(([key, { env, type }]) => [env, `${values[key]}${type.unit ?? ""}`]));
 }
 
 export const DEFAULT_SETTINGS: Settings = readSettings(APPLICATION_SETTINGS, {}, {});

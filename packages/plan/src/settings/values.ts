@@ -2,6 +2,8 @@
 export interface ValueType<T> {
   /** Completes the sentence "It must be …". */
   expected: string;
+  /** That of a parsed value. */
+  unit?: string;
   /** Gives undefined for text that is not such a value. */
   parse(text: string): T | undefined;
 }
@@ -55,6 +57,7 @@ const BYTES = { b: 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30, t: 2 ** 40 };
 /** In bytes. Units are powers of 1024, as in Spark, where a bare number means bytes for some keys and MiB for others. */
 export function size(minBytes = 0, bareUnit: "b" | "m" = "b"): ValueType<number> {
   return {
+    unit: "b",
     expected: `a size such as 512m or 4g${minBytes > 1 ? `, at least ${formatSize(minBytes)}` : ""}`,
     parse: value =>
       within(measure(value, /^(\d+(?:\.\d+)?) ?(?:([bkmgt])(?:i?b)?)?$/, BYTES, bareUnit), minBytes, 2 ** 53),
@@ -72,6 +75,7 @@ const MILLISECONDS = { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000, d: 
 /** In milliseconds, and no longer than a timer can wait. */
 export function duration(minMs = 0, bareUnit: "ms" | "s" = "ms"): ValueType<number> {
   return {
+    unit: "ms",
     expected: `a time such as 500ms, 30s or 5min${minMs ? `, at least ${minMs}ms` : ""}, up to 24d`,
     parse: value =>
       within(

@@ -1,0 +1,52 @@
+// The `hibana` command. Each subcommand is loaded only when it is run, so that `submit` starts fast.
+import { Command, Option } from "commander";
+import { CONNECTION_SETTINGS, type SettingTable, VERSION } from "#plan";
+import { addKnownSettings, addSettings, collect, type Given } from "./options.ts";
+import { FOR_CLIENT, FOR_CLUSTER, FOR_EXECUTOR, FOR_MASTER, FOR_PROGRAM } from "./tables.ts";
+
+const program = new Command("hibana")
+  .description("Apache Spark's RDD engine in TypeScript")
+  .version(VERSION)
+  .enablePositionalOptions();
+
+type Load = () => Promise<{ run(given: Given, command: Command): Promise<void> }>;
+
+function define(usage: string, description: string, table: SettingTable, load: Load, add = addKnownSettings): Command {
+  const command = program.command(usage).description(description);
+  const given = add(command, table);
+  return command.action(async () => (await load()).run(given(), command));
+}
+
+define("submit <file> [args...]", "Run a program", FOR_PROGRAM, () => import("./commands/submit.ts"), addSettings)
+  .addOption(
+    new Option("--deploy-mode <mode>", "Whether its driver runs here or on the cluster.").choices([
+      "client",
+      "cluster",
+    ]),
+  )
+  .option("--env <name[=value]>", "Pass an environment variable to tasks. May be repeated.", collect)
+  .option("--wait", "In cluster deploy mode, print its output until it ends, and exit with its code.")
+  .option("--id <id>", "In cluster deploy mode, its id. If the master knows that id, nothing new is started.")
+  .passThroughOptions();
+define("cluster", "Run a master and executors here, until Ctrl-C", FOR_CLUSTER, () => import("./commands/cluster.ts"));
+define("master", "Run a master", FOR_MASTER, () => import("./commands/master.ts"));
+define("executor", "Run an executor", FOR_EXECUTOR, () => import("./commands/executor.ts"));
+define("status [app]", "Show a cluster, or one application", FOR_CLIENT, () => import("./commands/status.ts")).option(
+  "--json",
+  "Print JSON.",
+);
+define("logs <app>", "Print a submitted application's output", FOR_CLIENT, () => import("./commands/logs.ts")).option(
+  "-f, --follow",
+  "Go on until it has ended.",
+);
+define("kill <app>", "End an application", FOR_CLIENT, () => import("./commands/kill.ts"));
+define("token", "Print the token, making one if need be", CONNECTION_SETTINGS, () => import("./commands/token.ts"));
+
+// What the user can mend is shown without a stack. It is told by name, since a program has its own copy of the class.
+process.on("uncaughtExceptionMonitor", error => {
+  if (error?.name !== "HibanaError" || process.listenerCount("uncaughtException")) return;
+  console.error(`hibana: ${error.message}`);
+  process.exit(1);
+});
+
+await program.parseAsync();

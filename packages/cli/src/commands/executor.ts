@@ -1,0 +1,20 @@
+import { ExecutorDaemon } from "#executor";
+import { readSettings } from "#plan";
+import { createLogger } from "../logger.ts";
+import type { Given } from "../options.ts";
+import { FOR_EXECUTOR } from "../tables.ts";
+
+export async function run(given: Given): Promise<void> {
+  const settings = readSettings(FOR_EXECUTOR, given);
+  const daemon = await ExecutorDaemon.start(settings, await createLogger("executor", settings));
+  const stop = (): void => daemon.stop();
+  // "disconnect" comes when the `hibana cluster` that started this has gone.
+  process.on("SIGINT", stop).on("SIGHUP", stop).on("disconnect", stop);
+  process.once("SIGTERM", () => {
+    process.on("SIGTERM", stop);
+    daemon.drain();
+  });
+  if (process.connected === false) stop();
+  await daemon.run();
+  process.exit();
+}

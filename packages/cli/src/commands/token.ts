@@ -1,0 +1,7 @@
+import { CONNECTION_SETTINGS, readSettings } from "#plan";
+import { findOrCreateToken } from "#protocol";
+import type { Given } from "../options.ts";
+
+export async function run(given: Given): Promise<void> {
+  console.log(findOrCreateToken(readSettings(CONNECTION_SETTINGS, given)));
+}

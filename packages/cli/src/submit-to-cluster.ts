@@ -1,0 +1,26 @@
+import { pipeline } from "node:stream/promises";
+import { HibanaError, resolveSession } from "#plan";
+import type { SubmitFlags } from "./commands/submit.ts";
+import { connect } from "./connect.ts";
+import type { Given } from "./options.ts";
+
+/** Prints the application's id and leaves it running, or with `--wait` stands in for it until it ends. */
+export async function submitToCluster(file: string, args: string[], conf: Given, flags: SubmitFlags): Promise<void> {
+  if (resolveSession(conf).master.kind === "local") {
+    throw new HibanaError("--deploy-mode cluster needs a cluster. Add --master hibana://host:7077.");
+  }
+  // Exiting, unlike dying of the signal, deletes a half-made upload.
+  process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
+  const application = await (await connect(conf)).submit({ file, args, conf, id: flags.id });
+  const { id } = application;
+  const { state, reason: waitsFor } = await application.status();
+  if (state === "waiting") console.error(`${id} is waiting. ${waitsFor}`);
+  if (!flags.wait) return console.log(id);
+
+  console.error(`Submitted ${id}. It goes on if you leave; \`hibana kill ${id}\` ends it.`);
+  await pipeline(application.output({ follow: true }), process.stdout, { end: false });
+  const ending = await application.wait();
+  if (ending.state === "killed") throw new HibanaError(`${id} was killed.`);
+  if (ending.reason) throw new HibanaError(`${id} failed. ${ending.reason}`);
+  process.exitCode = ending.exitCode;
+}

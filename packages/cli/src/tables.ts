@@ -1,0 +1,25 @@
+import {
+  APPLICATION_SETTINGS,
+  CLUSTER_SETTINGS,
+  CONNECTION_SETTINGS,
+  DAEMON_SETTINGS,
+  EXECUTOR_SETTINGS,
+  MASTER_SETTINGS,
+} from "#plan";
+
+// The settings that each command takes.
+
+export const FOR_MASTER = { ...MASTER_SETTINGS, ...DAEMON_SETTINGS, ...CONNECTION_SETTINGS };
+
+export const FOR_EXECUTOR = { ...EXECUTOR_SETTINGS, ...DAEMON_SETTINGS, ...CONNECTION_SETTINGS };
+
+const { "hibana.executor.master": masterToJoin, "hibana.executor.port": _, ...sharedByExecutors } = EXECUTOR_SETTINGS;
+
+export const FOR_CLUSTER = { ...CLUSTER_SETTINGS, ...sharedByExecutors, ...FOR_MASTER };
+
+export const FOR_PROGRAM = { ...APPLICATION_SETTINGS, ...CONNECTION_SETTINGS };
+
+export const FOR_CLIENT = {
+  "spark.master": { ...masterToJoin, description: "The cluster's master." },
+  ...CONNECTION_SETTINGS,
+};

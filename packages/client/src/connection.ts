@@ -1,0 +1,173 @@
+import { addAbortListener } from "node:events";
+import fs from "node:fs";
+import { type ClientReadableStream, type ClientUnaryCall, type requestCallback, status } from "@grpc/grpc-js";
+import { type ApplicationSummary, type ClusterSummary, type ConnectionSettings, HibanaError } from "#plan";
+import {
+  type ApplicationStatus,
+  Backoff,
+  CHUNK_BYTES,
+  type ClusterStatus,
+  dialMaster,
+  type LogPiece,
+  type MasterClient,
+  masterPatience,
+  orAbort,
+  refusalOf,
+  type Submission,
+  unary,
+  unreachableMaster,
+  writeWhenReady,
+} from "#protocol";
+
+/** How a broken connection shows, whichever end notices first. */
+const PASSING = [status.UNAVAILABLE, status.CANCELLED, status.DEADLINE_EXCEEDED, status.DATA_LOSS];
+
+type Cancellable = Pick<ClientUnaryCall, "cancel">;
+
+/** The master's methods, each tried again through an outage. All of them are safe to repeat. */
+export class MasterConnection {
+  private readonly address: string;
+  private readonly settings: ConnectionSettings;
+  private readonly closing = new AbortController();
+  private master: Promise<MasterClient> | undefined;
+  private everAnswered = false;
+
+  constructor(address: string, settings: ConnectionSettings) {
+    this.address = address;
+    this.settings = settings;
+  }
+
+  status(signal?: AbortSignal): Promise<ClusterSummary> {
+    return this.ask<ClusterStatus>(signal, (master, done) => master.getStatus({}, done)) as Promise<ClusterSummary>;
+  }
+
+  kill(id: string, signal?: AbortSignal): Promise<ApplicationSummary> {
+    const answer = this.ask<ApplicationStatus>(signal, (master, done) => master.kill({ id }, done));
+    return answer as Promise<ApplicationSummary>;
+  }
+
+  async submit(submission: Submission, archiveFile: string, signal?: AbortSignal): Promise<void> {
+    await this.ask<ApplicationStatus>(signal, (master, done) => {
+      const call = master.submit((error, answer) => {
+        done(error, answer);
+        // The master answers early if it refuses the upload, or has it already.
+        call.destroy();
+      });
+      const upload = async (): Promise<void> => {
+        call.write({ submission });
+        for await (const archive of fs.createReadStream(archiveFile, { highWaterMark: CHUNK_BYTES })) {
+          if (!(await writeWhenReady(call, { archive }))) return;
+        }
+        call.end();
+      };
+      upload().catch(error => done(error));
+      return call;
+    });
+  }
+
+  watch(id: string, signal?: AbortSignal): AsyncIterable<ApplicationSummary> {
+    return this.follow<ApplicationStatus>(signal, master => master.watch({ id })) as AsyncIterable<ApplicationSummary>;
+  }
+
+  async *log(application: string, follow: boolean, signal?: AbortSignal): AsyncIterable<Buffer> {
+    let offset = 0;
+    for await (const { data } of this.follow<LogPiece>(signal, master =>
+      master.readLog({ application, offset, follow }),
+    )) {
+      offset += data.length;
+      if (data.length) yield data;
+    }
+  }
+
+  close(): void {
+    this.closing.abort(new HibanaError("The client has been closed."));
+    this.disconnect(this.master);
+  }
+
+  private async ask<Answer>(
+    signal: AbortSignal | undefined,
+    start: (master: MasterClient, done: requestCallback<Answer>) => Cancellable,
+  ): Promise<Answer> {
+    const answers = this.persist(signal, async function* (master, track) {
+      yield await unary<Answer>(done => track(start(master, done)));
+    });
+    const { value } = await answers.next();
+    await answers.return(undefined);
+    return value!;
+  }
+
+  private follow<Message>(
+    signal: AbortSignal | undefined,
+    start: (master: MasterClient) => ClientReadableStream<Message>,
+  ): AsyncIterable<Message> {
+    // Cancelling a call that is no longer read is reported as an error too.
+    return this.persist<Message>(signal, (master, track) => track(start(master)).on("error", () => {}));
+  }
+
+  /** Yields what `attempt` yields, starting it again whenever the connection breaks. */
+  private async *persist<Message>(
+    given: AbortSignal | undefined,
+    attempt: (master: MasterClient, track: <Call extends Cancellable>(call: Call) => Call) => AsyncIterable<Message>,
+  ): AsyncGenerator<Message, undefined> {
+    const signal = AbortSignal.any([this.closing.signal, ...(given ? [given] : [])]);
+    const backoff = new Backoff();
+    let failingSinceMs: number | undefined;
+    for (; ; await backoff.wait(signal)) {
+      signal.throwIfAborted();
+      const startedMs = Date.now();
+      const master = (this.master ??= this.connect());
+      let call: Cancellable | undefined;
+      const listener = addAbortListener(signal, () => call?.cancel());
+      try {
+        for await (const message of attempt(await orAbort(master, signal), started => (call = started))) {
+          failingSinceMs = undefined;
+          yield message;
+        }
+        return;
+      } catch (error) {
+        signal.throwIfAborted();
+        failingSinceMs ??= this.everAnswered ? Date.now() : startedMs;
+        this.judge(error as Error, master, Date.now() - failingSinceMs);
+      } finally {
+        listener[Symbol.dispose]();
+        call?.cancel();
+      }
+    }
+  }
+
+  /** Throws unless it is worth trying again. */
+  private judge(error: Error, master: Promise<MasterClient>, failingForMs: number): void {
+    const { address, settings } = this;
+    const { code } = error as { code?: status };
+    if (typeof code !== "number") throw error;
+    const refusal = refusalOf(error, address, settings);
+    if (refusal) throw refusal;
+    this.disconnect(master);
+    if (this.everAnswered && !PASSING.includes(code)) throw new Error(`The master at ${address}: ${error.message}`);
+    const patienceMs = this.everAnswered ? settings["hibana.master.outageTimeout"] : masterPatience(settings).retryMs;
+    if (failingForMs >= patienceMs) throw unreachableMaster(error, address, settings);
+  }
+
+  /** Asks a first question with a deadline, since keepalive does not cover a connection that never finishes opening. */
+  private async connect(): Promise<MasterClient> {
+    const master = dialMaster(this.address, this.settings);
+    const deadline = Date.now() + masterPatience(this.settings).answerMs;
+    try {
+      await unary(done => master.getStatus({}, { deadline }, done));
+      this.everAnswered = true;
+      return master;
+    } catch (error) {
+      this.master = undefined;
+      master.close();
+      throw error;
+    }
+  }
+
+  private disconnect(master: Promise<MasterClient> | undefined): void {
+    if (this.master === master) this.master = undefined;
+    master?.then(
+      client => client.close(),
+      () => {},
+    );
+  }
+}

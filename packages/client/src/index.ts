@@ -1,0 +1,3 @@
+export type { ApplicationSummary, ClusterSummary, ExecutorSummary } from "#plan";
+export type { Abortable, ClusterApplication, LogOptions } from "./application.ts";
+export { type ConnectOptions, HibanaClient, type SubmitOptions } from "./client.ts";

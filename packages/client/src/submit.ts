@@ -1,0 +1,59 @@
+import { randomBytes } from "node:crypto";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { create as createTar } from "tar";
+import { CONNECTION_SETTINGS, existingFile, passedVariables, resolveSession } from "#plan";
+import type { SubmitOptions } from "./client.ts";
+import type { MasterConnection } from "./connection.ts";
+import { Mirror } from "./mirror.ts";
+
+const isUrl = (file: string): boolean => /^\w+:\/\//.test(file);
+
+/** The application's settings, checked here so that a mistake shows before anything is uploaded. */
+function settingsOf({ file, name, files, external, env = {}, conf }: SubmitOptions): ReturnType<typeof resolveSession> {
+  const given = {
+    "spark.app.name": path.basename(file),
+    ...conf,
+    ...passedVariables(env),
+    ...(name && { "spark.app.name": name }),
+    ...(files && { "spark.files": files }),
+    ...(external && { "hibana.external": external }),
+  };
+  // How this client reaches the master is nothing to the driver, and includes the token.
+  const forDriver = Object.entries(given).filter(([key]) => !Object.hasOwn(CONNECTION_SETTINGS, key));
+  return resolveSession(Object.fromEntries(forDriver), {});
+}
+
+/** Packs and uploads an application, and returns its id. */
+export async function submit(options: SubmitOptions, connection: MasterConnection): Promise<string> {
+  const { id = `app-${randomBytes(6).toString("hex")}`, args = [], signal } = options;
+  const entry = existingFile(options.file);
+  const { name, settings, conf } = settingsOf(options);
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-submit-"));
+  const removeScratch = (): void => fs.rmSync(scratch, { recursive: true, force: true });
+  process.on("exit", removeScratch);
+  try {
+    const mirror = new Mirror(path.join(scratch, "files"), settings["hibana.external"]);
+    await mirror.addProgram(entry);
+    const files = settings["spark.files"].map(file => (isUrl(file) ? file : path.relative("", file) || "."));
+    for (const file of files) if (!isUrl(file)) await mirror.addData(file);
+
+    const archive = path.join(scratch, "files.tar");
+    await createTar({ file: archive, cwd: mirror.root, portable: true }, ["."]);
+    const submission = {
+      id,
+      name,
+      entry: Mirror.nameOf(entry),
+      directory: Mirror.nameOf(process.cwd()),
+      args: args.map(String),
+      conf: { ...conf, "spark.files": files.join(",") },
+      archiveBytes: fs.statSync(archive).size,
+    };
+    await connection.submit(submission, archive, signal);
+    return id;
+  } finally {
+    process.off("exit", removeScratch);
+    removeScratch();
+  }
+}
