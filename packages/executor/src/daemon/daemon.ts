@@ -9,8 +9,10 @@ import {
   answering,
   Backoff,
   batchFormat,
+  type CallError,
   dialMaster,
   type ExecutorHandlers,
+  failureCause,
   followCall,
   type GrpcServer,
   homeFolder,
@@ -79,10 +81,7 @@ export class ExecutorDaemon {
     let remindedMs = 0;
     try {
       while (!signal.aborted) {
-        const ending = await this.register(() => {
-          backoff.reset();
-          remindedMs = 0;
-        });
+        const { ending, registered } = await this.register();
         if (signal.aborted) break;
         if (ending.code === status.ABORTED) {
           await this.renewIdentity(ending.details);
@@ -90,7 +89,11 @@ export class ExecutorDaemon {
         }
         const refusal = refusalOf(ending, masterAddress, settings);
         if (refusal) throw refusal;
-        if (Date.now() - remindedMs > OUTAGE_REMINDER_MS) {
+        if (registered) {
+          backoff.reset();
+          remindedMs = Date.now();
+          this.log.warn({ cause: failureCause(ending) }, "lost the master; running jobs go on while it is away");
+        } else if (Date.now() - remindedMs > OUTAGE_REMINDER_MS) {
           remindedMs = Date.now();
           this.log.warn(`${unreachableMaster(ending, masterAddress, settings).message} Still trying.`);
         }
@@ -124,8 +127,8 @@ export class ExecutorDaemon {
     };
   }
 
-  /** One call to the master. Resolves with the reason for its end. */
-  private async register(registered: () => void): ReturnType<typeof followCall> {
+  /** One call to the master. */
+  private async register(): Promise<{ ending: CallError; registered: boolean }> {
     const { identity, draining } = this;
     const { masterAddress, settings } = this.host;
     const master = dialMaster(masterAddress, settings);
@@ -143,7 +146,6 @@ export class ExecutorDaemon {
         identity.links.setMasterUp(true);
         const { id, address, cores } = identity.info;
         this.log.info({ executor: id, address, cores, master: masterAddress }, "registered");
-        registered();
       }
       identity.obey(orders, call);
     });
@@ -152,7 +154,7 @@ export class ExecutorDaemon {
     identity.links.setMasterUp(false);
     listener[Symbol.dispose]();
     master.close();
-    return ending;
+    return { ending, registered: heartbeats !== undefined };
   }
 
   /** What it stored has been written off by every driver, and reconciling that is harder than computing it again. */
