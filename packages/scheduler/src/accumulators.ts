@@ -1,6 +1,6 @@
 import type { AccumulatorUpdate, GraphNode, NodePartition, TaskSuccess } from "#plan";
 import type { Attempt, State } from "./state.ts";
-import { cachedPiece } from "./storage.ts";
+import { cacheOf } from "./storage.ts";
 
 /** The node under which a task reports what its sink added. */
 const SINK = -1;
@@ -52,7 +52,7 @@ export function countAccumulators(state: State, attempt: Attempt, outcome: TaskS
   const computed = new Set<string>();
   const visit = (node: GraphNode, index: number): boolean => {
     const key = keyOf({ node: node.id, partition: index });
-    if (read.has(key) || (cachedPiece(state, node, index)?.countedBy ?? action) !== action) return false;
+    if (read.has(key) || (cacheOf(state, node)?.pieces.get(index)?.countedBy ?? action) !== action) return false;
     computed.add(key);
     ledger.clear(nodeSite(node.id), index);
     return true;

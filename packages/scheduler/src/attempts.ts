@@ -1,4 +1,5 @@
 import type { TaskEnding } from "#plan";
+import { beginCaching, endCaching } from "./cache-races.ts";
 import type { Attempt, Executor, Stage, State, Work } from "./state.ts";
 
 function placeOf({ id, stage, work, number, executor, speculative }: Attempt) {
@@ -38,6 +39,7 @@ export function addAttempt(state: State, attempt: Attempt): void {
   work.attempts = [...work.attempts, attempt];
   stage.attempts.add(attempt);
   state.attempts.set(attempt.id, attempt);
+  beginCaching(attempt);
   if (executor.running.size < executor.slots) markStarted(state, attempt);
   else {
     executor.queued.add(attempt);
@@ -61,6 +63,7 @@ export function removeAttempt(state: State, attempt: Attempt, ran: boolean, endi
   stage.attempts.delete(attempt);
   stage.stragglers.delete(work);
   state.attempts.delete(attempt.id);
+  endCaching(state, attempt);
   refreshSlots(state, executor);
   // The stage may have been at its limit of tasks.
   state.markRunnable(stage);

@@ -14,7 +14,9 @@ export function refreshUsable(state: State): void {
   const all = [...state.executors.values()];
   const able = all.filter(({ draining, cores }) => !draining && cores >= state.settings["spark.task.cpus"]);
   const trusted = able.filter(({ asideUntilMs }) => asideUntilMs === undefined);
-  state.usable = trusted.length > 0 ? trusted : able;
+  // Suspects may be unable to reach each other, but one alone can always read its own blocks.
+  const leastSuspect = () => able.sort((a, b) => a.blame - b.blame || a.asideUntilMs! - b.asideUntilMs!).slice(0, 1);
+  state.usable = trusted.length > 0 ? trusted : leastSuspect();
   const usable = new Set(state.usable);
   for (const executor of all) {
     if (executor.usable === usable.has(executor)) continue;
@@ -24,8 +26,8 @@ export function refreshUsable(state: State): void {
   }
 }
 
-export function setAside(state: State, executor: Executor, reason: string): void {
-  executor.asideUntilMs = state.nowMs + SET_ASIDE_MS;
+export function setAside(state: State, executor: Executor, reason: string, forMs: number): void {
+  executor.asideUntilMs = state.nowMs + forMs;
   state.report?.({ type: "executor-set-aside", executor: executor.id, reason, untilMs: executor.asideUntilMs });
   refreshUsable(state);
 }
@@ -54,7 +56,7 @@ export function blameExecutors(state: State, stage: Stage): void {
   for (const [executor, partitions] of stage.strikes) {
     executor.blame += partitions.size;
     if (executor.blame < BLAME_LIMIT || !state.isAlive(executor) || executor.asideUntilMs !== undefined) continue;
-    setAside(state, executor, `its last ${executor.blame} tasks failed there and succeeded elsewhere`);
+    setAside(state, executor, `its last ${executor.blame} tasks failed there and succeeded elsewhere`, SET_ASIDE_MS);
   }
 }
 

@@ -2,14 +2,16 @@ import type { NodePartition } from "#plan";
 import { failStage } from "./jobs.ts";
 import { shuffledParent } from "./pipeline.ts";
 import { awaitShuffle, numberStages } from "./stages.ts";
-import type { Executor, Piece, Shuffle, Stage, State, Work } from "./state.ts";
-import { cachedPiece, shuffleOf } from "./storage.ts";
+import type { CacheSlot, Executor, Piece, Shuffle, Stage, State, Work } from "./state.ts";
+import { cacheOf, shuffleOf } from "./storage.ts";
 
 /** Where the computation of one partition starts from. */
 export interface Inputs {
   cached: Piece[];
   shuffles: { shuffle: Shuffle; partition: number }[];
   sources: NodePartition[];
+  /** What it will cache on the way. */
+  toCache: CacheSlot[];
 }
 
 /**
@@ -18,10 +20,12 @@ export interface Inputs {
  * loss, so nothing above a surviving cache or shuffle is ever computed.
  */
 export function claimInputs(state: State, stage: Stage, work: Work): Inputs | undefined {
-  const inputs: Inputs = { cached: [], shuffles: [], sources: [] };
+  const inputs: Inputs = { cached: [], shuffles: [], sources: [], toCache: [] };
   let lost: NodePartition | undefined;
   stage.pipeline.walk(work.partition, (node, partition) => {
-    const piece = cachedPiece(state, node, partition);
+    const cache = cacheOf(state, node);
+    const piece = cache?.pieces.get(partition);
+    if (cache && !piece?.block) inputs.toCache.push({ cache, partition });
     const parent = shuffledParent(node);
     if (piece?.block) inputs.cached.push(piece);
     else if (node.irreplaceable) lost = { node: node.id, partition };

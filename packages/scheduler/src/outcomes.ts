@@ -1,6 +1,7 @@
 import type { TaskEnding, TaskOutcome, TaskSuccess } from "#plan";
 import { countAccumulators } from "./accumulators.ts";
 import { killAttempts, removeAttempt, requeue } from "./attempts.ts";
+import { lostRace } from "./cache-races.ts";
 import { blameExecutors, noteSuccess } from "./health.ts";
 import { replicate } from "./replication.ts";
 import { acceptResult } from "./results.ts";
@@ -60,9 +61,10 @@ function succeed(state: State, attempt: Attempt, outcome: TaskSuccess): void {
   // The attempt made the new records, so the rollback must not take it for a reader of the old ones.
   work.state = "unchecked";
   const changed = changedPieces(state, attempt, outcome);
-  if (changed.length > 0) rollBack(state, changed);
-  if (!stage.live) {
+  const stands = !lostRace(state, outcome) && (changed.length === 0 || rollBack(state, changed, attempt));
+  if (!stands || !stage.live) {
     discard(state, attempt, outcome);
+    if (stage.live) state.recheck(stage, work);
     return;
   }
 

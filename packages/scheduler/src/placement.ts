@@ -1,4 +1,5 @@
 import { addAttempt, recall } from "./attempts.ts";
+import { yieldToRival } from "./cache-races.ts";
 import { retryFit, stageAvoids } from "./health.ts";
 import { claimInputs, type Inputs, settle } from "./inputs.ts";
 import type { Executor, Job, Stage, State, Work } from "./state.ts";
@@ -98,6 +99,8 @@ function launch(state: State, stage: Stage, work: Work, executor: Executor, inpu
     executor,
     speculative: work.attempts.length > 0,
     cached,
+    shuffles,
+    toCache: inputs.toCache,
     losses: state.losses,
     sinceMs: state.nowMs,
     recalled: false,
@@ -115,7 +118,7 @@ function serve(state: State, job: Job, executor: Executor, take: typeof takeForS
     if (!work) continue;
     // The inputs were there when the work became ready, but may have been lost since.
     const inputs = claimInputs(state, stage, work);
-    if (inputs) launch(state, stage, work, executor, inputs);
+    if (inputs && !yieldToRival(state, stage, work, inputs.toCache)) launch(state, stage, work, executor, inputs);
     return true;
   }
   return false;

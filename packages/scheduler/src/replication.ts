@@ -27,9 +27,9 @@ export function replicate(state: State, piece: Piece, job?: Job): void {
 /** The executor has made a copy that it was asked for, or never will. */
 export function copyEnded(state: State, executor: Executor, block: BlockId, made: boolean): void {
   const job = executor.incoming.get(block);
-  if (!executor.incoming.delete(block)) return;
+  executor.incoming.delete(block);
   const piece = state.blocks.get(block);
-  if (made && piece) addCopy(state, piece, executor);
-  else if (made) state.send(executor, { type: "drop-blocks", blocks: [block] });
+  if (made && !piece) state.send(executor, { type: "drop-blocks", blocks: [block] });
+  if (made && piece && !executor.pieces.has(piece)) addCopy(state, piece, executor);
   if (job && --job.copies === 0) finishIfDone(state, job);
 }

@@ -10,6 +10,8 @@ type InputLost = Extract<TaskFailure, { status: "input-lost" }>;
 
 /** A task names only the first bad block that it meets, so after this many the executor's other ones are not tried. */
 const DAMAGE_LIMIT = 3;
+/** How long an executor that a peer could not reach is given no tasks, whose output nobody could read. */
+const ISOLATION_MS = 20_000;
 
 /** Counts a failure against the work, and has it tried again or fails its jobs. */
 export function chargeFailure(
@@ -68,7 +70,8 @@ export function recoverInput(state: State, attempt: Attempt, { from, unreachable
     // The only copy is not given up while its executor lives.
     chargeTask();
   } else {
-    if (unreachable) setAside(state, holder, `executor ${executor.id} could not fetch from it: ${message}`);
+    if (unreachable)
+      setAside(state, holder, `executor ${executor.id} could not fetch from it: ${message}`, ISOLATION_MS);
     for (const bad of condemn(piece, holder, unreachable)) {
       dropCopy(state, bad, holder, "lost");
       replicate(state, bad);

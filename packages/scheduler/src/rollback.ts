@@ -1,7 +1,7 @@
 import type { NodeId } from "#plan";
 import { endJob } from "./jobs.ts";
 import type { Pipeline } from "./pipeline.ts";
-import type { Piece, State } from "./state.ts";
+import type { Attempt, Piece, State } from "./state.ts";
 import { dropPiece } from "./storage.ts";
 import { redo } from "./work.ts";
 
@@ -13,9 +13,10 @@ interface Consumer {
 
 /**
  * Some pieces have been recomputed with other records than before. Discards everything that was made from the old
- * ones, however far downstream, so that no answer mixes the two.
+ * ones, however far downstream, so that no answer mixes the two. Returns whether the attempt that made the new records
+ * still stands: it may itself have read something that was made from the old.
  */
-export function rollBack(state: State, changed: Piece[]): void {
+export function rollBack(state: State, changed: Piece[], maker: Attempt): boolean {
   /** Any partition of a shuffle may differ when one map output does. */
   const changes = new Map<NodeId, Set<number> | "all">();
   const unvisited = new Set<NodeId>();
@@ -44,7 +45,7 @@ export function rollBack(state: State, changed: Piece[]): void {
   }
 
   for (const piece of changed) noteChange(piece);
-  if (unvisited.size === 0) return;
+  if (unvisited.size === 0) return true;
   const consumers = indexConsumers(state, noteChange);
   for (const node of unvisited) {
     unvisited.delete(node);
@@ -53,6 +54,9 @@ export function rollBack(state: State, changed: Piece[]): void {
     }
   }
   for (const job of state.jobs.values()) if (job.action.spoiled) endJob(state, job, { kind: "data-changed" });
+  return ![...maker.cached, ...maker.shuffles].some(({ node, partition }) =>
+    reads(maker.stage.pipeline, partition, node),
+  );
 }
 
 /** Lists under each node all that may have been computed from it without a shuffle in between. */

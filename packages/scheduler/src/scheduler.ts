@@ -1,4 +1,5 @@
 import type { AccumulatorUpdate, NodeId, Settings } from "#plan";
+import { stopFollowingSlowRivals } from "./cache-races.ts";
 import { addExecutor, drainExecutor, evict, loseExecutor, setShare } from "./executors.ts";
 import { readmitExecutors } from "./health.ts";
 import { settle } from "./inputs.ts";
@@ -87,6 +88,7 @@ export class Scheduler {
       case "tick":
         readmitExecutors(state);
         recallStuckAttempts(state);
+        stopFollowingSlowRivals(state);
         for (const job of state.jobs.values()) explainStarvation(state, job);
         if (state.settings["spark.speculation"]) for (const stage of state.stages) findStragglers(state, stage);
         return;

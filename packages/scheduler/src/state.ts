@@ -82,6 +82,13 @@ export interface Cache extends Stored {
   readonly kind: "cache";
   policy?: CachePolicy;
   irreplaceable: boolean;
+  /** An attempt that is computing each partition now. */
+  readonly makers: Map<number, Attempt>;
+}
+
+export interface CacheSlot {
+  cache: Cache;
+  partition: number;
 }
 
 export interface Action {
@@ -150,7 +157,7 @@ export interface Stage {
 /** One partition that a stage must compute. */
 export interface Work {
   readonly partition: number;
-  /** `parked` work waits for a parent stage, and `failed` work for its retry. */
+  /** `parked` work waits for a parent stage or for a partition to be cached, and `failed` work for its retry. */
   state: "unchecked" | "parked" | "ready" | "failed" | "running" | "done";
   /** The attempts whose success would be accepted. */
   attempts: Attempt[];
@@ -160,6 +167,8 @@ export interface Work {
   failedAtMs: number;
   /** How many executors have died while running it. */
   deaths: number;
+  /** It has waited long enough for another task to cache what it needs. */
+  impatient?: boolean;
   /** `unread` is the block that holds it, until the driver has read that. */
   result?: { task: TaskId; bytes: number; executor: Executor; unread?: BlockId };
 }
@@ -173,8 +182,10 @@ export interface Attempt {
   readonly number: number;
   readonly executor: Executor;
   readonly speculative: boolean;
-  /** The cached partitions that it reads. */
+  /** The cached and shuffle partitions that it reads. */
   readonly cached: readonly NodePartition[];
+  readonly shuffles: readonly NodePartition[];
+  readonly toCache: readonly CacheSlot[];
   /** `State.losses` at its launch. */
   readonly losses: number;
   /** When it was queued, and later when it started. */
@@ -200,6 +211,8 @@ export class State {
   readonly attempts: Map<TaskId, Attempt> = new Map();
   /** Stages that have unchecked work. */
   readonly unsettled: Set<Stage> = new Set();
+  /** The work that waits for what an attempt is caching. */
+  readonly followers: Map<Attempt, { sinceMs: number; parked: [Stage, Work][] }> = new Map();
   /** Stages that have no id yet, children first. */
   unnumbered: Stage[] = [];
   /** Jobs that may have a task to launch, the one served longest ago first. */

@@ -14,7 +14,8 @@ export function noteCaches(state: State, graph: Graph): void {
       cache.policy = policy;
       cache.irreplaceable ||= irreplaceable;
     } else {
-      state.caches.set(id, { kind: "cache", node: id, pieces: new Map(), missing: partitions, policy, irreplaceable });
+      const empty = { pieces: new Map(), makers: new Map(), missing: partitions };
+      state.caches.set(id, { kind: "cache", node: id, policy, irreplaceable, ...empty });
     }
   }
 }
@@ -35,8 +36,8 @@ export function shuffleOf(state: State, node: NodeId, parent: GraphNode): Shuffl
   return shuffle;
 }
 
-export function cachedPiece(state: State, node: GraphNode, partition: number): Piece | undefined {
-  return node.cache || node.irreplaceable ? state.caches.get(node.id)?.pieces.get(partition) : undefined;
+export function cacheOf(state: State, node: GraphNode): Cache | undefined {
+  return node.cache || node.irreplaceable ? state.caches.get(node.id) : undefined;
 }
 
 export function isIrreplaceable(piece: Piece): boolean {
