@@ -1,3 +1,4 @@
+export { agreeOnColumns } from "./agree-on-columns.ts";
 export { openPart } from "./open-part.ts";
 export { readSplit } from "./read-split.ts";
 export type { FileTask, PartWriter } from "./task.ts";

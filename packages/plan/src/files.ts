@@ -14,6 +14,8 @@ export interface ListedFile {
 export interface FileRange extends ListedFile {
   start: number;
   end: number;
+  /** What the `column=value` folders above the file say, one for each of the source's `folderColumns`. */
+  folderValues?: (string | null)[];
 }
 
 /** The part of a file source that one partition reads. */
@@ -33,7 +35,76 @@ export interface BadRows {
   accumulator?: number;
 }
 
-export type JsonSource = { format: "json"; decoding: TextDecoding; badRows: BadRows; multiLine: boolean };
+/** Spark's types, under the names that its DDL gives them. */
+export type ColumnType =
+  | { kind: "void" | "boolean" | "tinyint" | "smallint" | "int" | "bigint" | "float" | "double" }
+  | { kind: "string" | "binary" | "date" | "timestamp" | "timestamp_ntz" }
+  | { kind: "decimal"; precision: number; scale: number }
+  | { kind: "array"; element: ColumnType }
+  | { kind: "map"; key: ColumnType; value: ColumnType }
+  | { kind: "struct"; fields: Column[] };
+
+export interface Column {
+  name: string;
+  type: ColumnType;
+}
+
+/** How a CSV file is cut into fields. Each of `quote`, `escape` and `comment` is one character, or none. */
+export interface CsvDialect {
+  separator: string;
+  quote: string;
+  /** The same as `quote` where quotes are doubled. */
+  escape: string;
+  comment: string;
+  trimsStart: boolean;
+  trimsEnd: boolean;
+}
+
+/** How a field's text stands for a value. The formats are Java's patterns; without one, ISO 8601. */
+export interface FieldSyntax {
+  nullValue: string;
+  dateFormat?: string;
+  timestampFormat?: string;
+  /** Of timestamps that name no offset. */
+  timeZone: string;
+}
+
+export interface CsvSource {
+  format: "csv";
+  decoding: TextDecoding;
+  dialect: CsvDialect;
+  syntax: FieldSyntax;
+  /** The lines above the header, or above the first row. */
+  skipRows: number;
+  hasHeader: boolean;
+  /** What every file's header must say, unless that is not checked. */
+  headerNames?: string[];
+  columns: Column[];
+  folderColumns: Column[];
+  badRows: BadRows;
+  /** Whether a row may leave out its last fields, or end in extra empty ones, without being a bad row. */
+  allowsRagged: boolean;
+  /** Files are not split, and so a row of many lines may have any size. */
+  multiLine: boolean;
+  /** In place of its rows, each range gives one record: the narrowest type of each column. */
+  infersTypes?: boolean;
+}
+
+export interface JsonSource {
+  format: "json";
+  decoding: TextDecoding;
+  badRows: BadRows;
+  /** Each file is one JSON value. The items of an array are its records. */
+  multiLine: boolean;
+  folderColumns: Column[];
+}
+
+export interface ParquetSource {
+  format: "parquet";
+  /** The columns to read, or else all. */
+  select?: string[];
+  folderColumns: Column[];
+}
 
 /** How to read a file source: the format and its options. */
 export type FileSource =
@@ -42,16 +113,43 @@ export type FileSource =
   | { format: "binaryRecords"; recordBytes: number }
   /** `classes` is an array of the classes whose instances the files may hold. */
   | { format: "object"; classes?: Shipped }
-  | JsonSource;
+  | CsvSource
+  | JsonSource
+  | ParquetSource;
 
-export type SinkFormat = { format: "text" | "json" | "object" | "sequence" };
+/** The Hadoop Writables that a SequenceFile may hold. */
+export type WritableName = "text" | "int" | "long" | "float" | "double" | "boolean" | "bytes" | "null";
 
-/** Where and how the tasks of a save write their parts. */
-export type FileSink = SinkFormat & {
-  /** A folder of this save's own, in which each attempt writes under names of its own. */
-  staging: string;
+export interface CsvOutput {
+  format: "csv";
   compression: "none" | "gzip";
-};
+  dialect: Pick<CsvDialect, "separator" | "quote" | "escape">;
+  header: boolean;
+  quoteAll: boolean;
+  nullValue: string;
+  /** Without them, the fields of each partition's first record. */
+  columns?: string[];
+}
+
+export interface SequenceOutput {
+  format: "sequence";
+  compression: "none" | "gzip";
+  keyType?: WritableName;
+  valueType?: WritableName;
+}
+
+export interface ParquetOutput {
+  format: "parquet";
+  compression: "none" | "gzip" | "snappy" | "zstd";
+  /** Without them, each partition infers its own. */
+  columns?: Column[];
+}
+
+export type OutputFormat =
+  { format: "text" | "json" | "object"; compression: "none" | "gzip" } | CsvOutput | SequenceOutput | ParquetOutput;
+
+/** Where and how the tasks of a save write. `staging` is the save's own folder, and each attempt has its own names. */
+export type FileSink = OutputFormat & { staging: string };
 
 /** A whole file that one attempt has written. */
 export interface StagedPart {
@@ -65,4 +163,6 @@ export interface StagedPart {
 /** What the task of a save tells the driver. */
 export interface PartReport {
   parts: StagedPart[];
+  /** The columns that it inferred, on which all the parts of an output must agree. */
+  columns?: Column[];
 }

@@ -47,6 +47,8 @@ export interface FileSystem extends FileAccess {
   writeNew(path: string, text: string): Promise<boolean>;
   /** Makes the folders that `to` needs. An object store copies, so `from` may remain. */
   move(from: string, to: string): Promise<void>;
+  /** Waits until a file would outlast a power cut. */
+  flush(path: string): Promise<void>;
   /** Removes a file, or a folder with all that is in it. A missing one is no error. */
   remove(entry: Pick<Entry, "kind" | "path">): Promise<void>;
 }

@@ -63,8 +63,7 @@ function writeNew(path: string, text: string): boolean {
   }
 }
 
-/** Waits until files are on the disk itself. */
-export async function flushToDisk(path: string): Promise<void> {
+async function flush(path: string): Promise<void> {
   const file = await fs.promises.open(path, "r");
   await file.sync().finally(() => file.close());
 }
@@ -73,6 +72,7 @@ export async function flushToDisk(path: string): Promise<void> {
 export const LOCAL_FILES: FileSystem = {
   ...LOCAL_ACCESS,
   movesFolders: true,
+  flush,
   stat: async path => stat(path),
   list: async folder => list(folder),
   makeFolder: path => explaining("create", path, () => void fs.mkdirSync(path, { recursive: true })),

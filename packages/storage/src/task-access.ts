@@ -6,7 +6,8 @@ import { childOf, isS3 } from "./paths.ts";
 
 export type CallDriver = (method: string, argument: unknown) => Promise<unknown>;
 
-async function remoteAccess(_path: string, callDriver: CallDriver): Promise<FileAccess> {
+async function remoteAccess(path: string, callDriver: CallDriver): Promise<FileAccess> {
+  if (isS3(path)) return (await import("./s3/connect.ts")).s3ForTask(callDriver);
   return (await import("./driver-access.ts")).driverAccess(callDriver);
 }
 

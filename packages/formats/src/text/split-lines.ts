@@ -33,7 +33,7 @@ export function splitLines(bytes: Buffer): string[] {
   for (let start = 0; start < text.length; ) {
     if (lf < start) lf = indexOrEnd(text, "\n", start);
     if (cr < start) cr = indexOrEnd(text, "\r", start);
-    const end = cr < lf ? cr : lf;
+    const end = Math.min(cr, lf);
     if (notAscii >= end) {
       lines.push(text.slice(start, end));
     } else {

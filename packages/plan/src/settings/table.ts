@@ -106,6 +106,24 @@ export const APPLICATION_SETTINGS = {
     default: "128m",
     description: "The most bytes of a file that one partition reads.",
   },
+  "spark.hadoop.fs.s3a.endpoint": {
+    type: text,
+    description:
+      "The URL of an S3-compatible store. By default, what AWS_ENDPOINT_URL or the AWS profile says, or AWS.",
+  },
+  "spark.hadoop.fs.s3a.endpoint.region": {
+    type: text,
+    description: "The store's region. By default, what AWS_REGION or the AWS profile says, or us-east-1.",
+  },
+  "spark.hadoop.fs.s3a.path.style.access": {
+    type: boolean,
+    description: "Put the bucket in the URL's path and not in its host. By default, true with a custom endpoint.",
+  },
+  "hibana.s3.anonymous": {
+    type: boolean,
+    default: "false",
+    description: "Send no credentials to S3, as for a public bucket.",
+  },
   "spark.sql.session.timeZone": {
     type: text,
     description: "The time zone of DataFrame timestamps. By default, the driver's.",
@@ -178,6 +196,13 @@ export const CONNECTION_SETTINGS = {
     env: "HIBANA_OUTAGE_TIMEOUT",
     description: "How long a relayed job or a client waits for a master that has gone to come back.",
   },
+  "spark.hadoop.fs.s3a.access.key": {
+    type: text,
+    secret: true,
+    description: "An S3 access key. By default, the AWS SDK finds credentials where it always does.",
+  },
+  "spark.hadoop.fs.s3a.secret.key": { type: text, secret: true, description: "The secret of that access key." },
+  "spark.hadoop.fs.s3a.session.token": { type: text, secret: true, description: "Its session token, if it has one." },
 } satisfies SettingTable;
 
 /** An application's validated settings. Sizes are in bytes and times in milliseconds. */

@@ -1,0 +1,64 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { agreeOnColumns } from "#formats";
+import { HibanaError, type OutputFormat, type PartReport, type ResultSink, type StagedPart } from "#plan";
+import { type FileSystem, isS3, outputExists, PendingOutput, type SaveMode } from "#storage";
+import type { Application } from "../application/application.ts";
+import { DriverFiles } from "./driver-files.ts";
+
+/** Runs the job of a save, and gives the records of each partition's result. */
+export type RunSink = (sink: ResultSink) => Promise<unknown[][]>;
+
+/** A link is followed, so that the output replaces what it points to. */
+function localTarget(output: string, mode: SaveMode | "ignore"): string {
+  if (!fs.existsSync(output)) return output;
+  const target = fs.realpathSync(output);
+  const holds = (folder: string): boolean => `${folder}${path.sep}`.startsWith(path.join(target, path.sep));
+  if (mode === "overwrite" && (holds(process.cwd()) || holds(os.homedir()))) {
+    throw new HibanaError(
+      `Overwriting ${output} would delete the working or the home folder. Save to a folder of the output's own.`,
+    );
+  }
+  return target;
+}
+
+/**
+ * Saves to `output`, which `locate` has resolved. `stage` has tasks write into the staging folder, and gives the
+ * parts of the attempts that won. Nothing at `output` changes unless it succeeds.
+ */
+export async function saveStaged(
+  application: Application,
+  output: string,
+  mode: SaveMode | "ignore",
+  stage: (staging: string, files: FileSystem) => Promise<StagedPart[]>,
+): Promise<void> {
+  if (mode === "overwrite" && /^s3:\/\/[^/]+$/.test(output)) {
+    throw new HibanaError(`Overwriting ${output} would empty the whole bucket. Save to a folder within it.`);
+  }
+  const driverFiles = DriverFiles.of(application);
+  const files = await driverFiles.fileSystemOf(output);
+  const target = isS3(output) ? output : localTarget(output, mode);
+  if (mode === "ignore" && (await outputExists(files, target))) return;
+  const pending = await PendingOutput.begin(files, target, mode === "ignore" ? "error" : mode);
+  try {
+    const endWriting = driverFiles.service.allowWriting(pending.staging);
+    await pending.commit(await stage(pending.staging, files).finally(endWriting));
+  } finally {
+    await pending.close();
+  }
+}
+
+export function saveRecords(
+  application: Application,
+  output: string,
+  mode: SaveMode | "ignore",
+  format: OutputFormat,
+  run: RunSink,
+): Promise<void> {
+  return saveStaged(application, output, mode, async (staging, files) => {
+    const sink = { ...format, staging };
+    const results = await run({ kind: "save", sink });
+    return agreeOnColumns(sink, results.flat() as PartReport[], files);
+  });
+}

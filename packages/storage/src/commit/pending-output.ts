@@ -1,0 +1,93 @@
+import { randomBytes } from "node:crypto";
+import { HibanaError, type StagedPart } from "#plan";
+import type { FileSystem } from "../file-system.ts";
+import { baseName, childOf, parentOf } from "../paths.ts";
+import { commitByJournal, finishJournal, holdsOutput, JOURNAL_FILE } from "./journal.ts";
+import { existsError, type SaveMode, stagingIn } from "./protocol.ts";
+import { statCommitted } from "./recovery.ts";
+import { commitBySwap, finishSwap } from "./swap.ts";
+import { besideName, besideWhich, insideName, isAbandoned } from "./work-folder.ts";
+
+/** Whether a finished output, or anything else, is at a path. */
+export async function outputExists(files: FileSystem, output: string): Promise<boolean> {
+  if (await statCommitted(files, output)) await finishJournal(files, output);
+  return holdsOutput(files, output);
+}
+
+/** A save in progress. Attempts write into `staging`, and `commit` publishes the files of those that won. */
+export class PendingOutput {
+  readonly staging: string;
+  readonly #files: FileSystem;
+  readonly #output: string;
+  readonly #mode: SaveMode;
+  readonly #work: string;
+  readonly #inside: boolean;
+  #commitStarted = false;
+
+  private constructor(files: FileSystem, output: string, mode: SaveMode) {
+    this.#files = files;
+    this.#output = output;
+    this.#mode = mode;
+    this.#inside = !files.movesFolders || mode === "append";
+    this.#work = this.#inside ? childOf(output, insideName()) : childOf(parentOf(output), besideName(output));
+    this.staging = stagingIn(this.#work);
+  }
+
+  static async begin(files: FileSystem, output: string, mode: SaveMode): Promise<PendingOutput> {
+    const exists = await outputExists(files, output);
+    if (exists && mode === "error") throw existsError(output);
+    const pending = new PendingOutput(
+      files,
+      output,
+      mode === "append" && !exists && files.movesFolders ? "error" : mode,
+    );
+    await pending.#removeAbandoned();
+    await files.makeFolder(pending.staging).catch(error => {
+      if (!(error instanceof HibanaError)) throw error;
+      throw new HibanaError(error.message.replace(pending.staging, () => output));
+    });
+    return pending;
+  }
+
+  /** Tidying is a courtesy, so what cannot be listed or removed is left. */
+  async #removeAbandoned(): Promise<void> {
+    const owner = this.#inside ? undefined : baseName(this.#output);
+    for (const entry of await this.#files.list(parentOf(this.#work)).catch(() => [])) {
+      if (besideWhich(entry.path) === owner && isAbandoned(entry.path)) await this.#files.remove(entry).catch(() => {});
+    }
+  }
+
+  async #checkStaged(parts: StagedPart[]): Promise<void> {
+    const entries = await this.#files.list(this.staging);
+    const sizes = new Map(entries.map(entry => [baseName(entry.path), entry.kind === "file" && entry.size]));
+    const lost = parts.find(part => sizes.get(part.staged) !== part.bytes);
+    if (lost) {
+      throw new HibanaError(
+        `${lost.name} was written for ${this.#output}, but is missing from ${this.staging} or cut short, so nothing ` +
+          "was saved. Make sure that no other program clears that folder, and save again.",
+      );
+    }
+  }
+
+  async commit(parts: StagedPart[]): Promise<void> {
+    await this.#checkStaged(parts);
+    // Appended parts need names that no earlier save has used.
+    const tag = this.#mode === "append" ? `-${randomBytes(8).toString("hex")}` : "";
+    const named = parts.map(part => ({ ...part, name: part.name.replace(/(?=(\.[^/]*)?$)/, tag) }));
+    const commit = { files: this.#files, output: this.#output, work: this.#work, mode: this.#mode, parts: named };
+    this.#commitStarted = true;
+    await (this.#inside ? commitByJournal : commitBySwap)(commit);
+  }
+
+  /** Removes the work folder, unless a commit that failed half way still needs it. Never fails. */
+  async close(): Promise<void> {
+    const files = this.#files;
+    try {
+      if (this.#commitStarted && this.#inside && (await files.stat(childOf(this.#output, JOURNAL_FILE)))) return;
+      if (this.#commitStarted && !this.#inside) await finishSwap(files, this.#work, this.#output);
+      await files.remove({ kind: "folder", path: this.#work });
+    } catch {
+      // The folder is hidden, and the next save to this path removes it.
+    }
+  }
+}

@@ -1,0 +1,94 @@
+// The driver finds the endpoint and the credentials, and tasks ask it for them, so both always reach the same store.
+import { S3Client, type S3ClientConfig } from "@aws-sdk/client-s3";
+import type { FileSystem } from "../file-system.ts";
+import type { CallDriver } from "../task-access.ts";
+import { s3Files } from "./s3-files.ts";
+
+/** What the user has set. The AWS SDK's own variables and files fill in the rest. */
+export interface S3Options {
+  endpoint?: string;
+  region?: string;
+  pathStyle?: boolean;
+  anonymous: boolean;
+  accessKey?: string;
+  secretKey?: string;
+  sessionToken?: string;
+}
+
+type Credentials = Awaited<ReturnType<S3Client["config"]["credentials"]>>;
+
+interface S3Target {
+  endpoint?: string;
+  region: string;
+  pathStyle: boolean;
+  anonymous: boolean;
+}
+
+export interface S3Connection {
+  files: FileSystem;
+  /** The answers to a task's calls. */
+  target: S3Target;
+  credentials(): Promise<Credentials>;
+}
+
+const MAX_ATTEMPTS = 6;
+const CONNECT_TIMEOUT_MS = 10_000;
+const SILENCE_TIMEOUT_MS = 120_000;
+
+function newClient(config: S3ClientConfig): S3Client {
+  // The version of the SDK is pinned, so its warning about later ones is of no use to the user.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
+  return new S3Client(config);
+}
+
+function connect(target: S3Target, credentials: () => Promise<Credentials>): FileSystem {
+  const unsigned = { credentials: { accessKeyId: "", secretAccessKey: "" }, signer: { sign: async <R>(r: R) => r } };
+  const client = newClient({
+    ...(target.anonymous ? unsigned : { credentials }),
+    endpoint: target.endpoint,
+    ignoreConfiguredEndpointUrls: true,
+    region: target.region,
+    forcePathStyle: target.pathStyle,
+    followRegionRedirects: true,
+    maxAttempts: MAX_ATTEMPTS,
+    // Most other stores refuse the trailing checksums that AWS takes.
+    requestChecksumCalculation: "WHEN_REQUIRED",
+    responseChecksumValidation: "WHEN_REQUIRED",
+    requestHandler: { connectionTimeout: CONNECT_TIMEOUT_MS, socketTimeout: SILENCE_TIMEOUT_MS },
+  });
+  return s3Files(client, target.endpoint);
+}
+
+export async function s3ForDriver(options: S3Options): Promise<S3Connection> {
+  const { accessKey: accessKeyId, secretKey: secretAccessKey = "", sessionToken } = options;
+  const { config } = newClient({
+    region: options.region,
+    credentials: accessKeyId ? { accessKeyId, secretAccessKey, sessionToken } : undefined,
+  });
+  const given = options.endpoint ?? (await config.serviceConfiguredEndpoint?.());
+  const endpoint = given && !given.includes("://") ? `https://${given}` : given;
+  const target: S3Target = {
+    endpoint,
+    region: await config.region().catch(() => "us-east-1"),
+    pathStyle: options.pathStyle ?? endpoint !== undefined,
+    anonymous: options.anonymous,
+  };
+  const credentials = async (): Promise<Credentials> => {
+    const { accessKeyId, secretAccessKey, sessionToken, expiration } = await config.credentials();
+    return { accessKeyId, secretAccessKey, sessionToken, expiration };
+  };
+  return { files: connect(target, credentials), target, credentials };
+}
+
+// A slot serves one application, so its connections outlive the task. Only a running task can call the driver.
+let slotFiles: FileSystem | undefined;
+let callOfLatestTask: CallDriver;
+
+export async function s3ForTask(callDriver: CallDriver): Promise<FileSystem> {
+  callOfLatestTask = callDriver;
+  slotFiles ??= connect((await callDriver("s3-target", null)) as S3Target, async () => {
+    const credentials = (await callOfLatestTask("s3-credentials", null)) as Credentials;
+    return { ...credentials, expiration: credentials.expiration && new Date(credentials.expiration) };
+  });
+  return slotFiles;
+}

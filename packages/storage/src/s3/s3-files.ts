@@ -1,0 +1,168 @@
+import type { Readable } from "node:stream";
+import * as s3 from "@aws-sdk/client-s3";
+import type { ListedFile } from "#plan";
+import { mapConcurrently } from "../concurrency.ts";
+import type { Entry, FileSystem } from "../file-system.ts";
+import { remoteInput, streamedOutput } from "../streams.ts";
+import { s3Error, statusOf } from "./errors.ts";
+
+/** An upload has at most 10,000 parts, so one file can be 160 GB. */
+const UPLOAD_PART_BYTES = 16 * 2 ** 20;
+const UPLOADS_IN_FLIGHT = 3;
+
+/** One request copies at most 5 GB. */
+const COPY_PART_BYTES = 2 ** 30;
+
+/** How many times in a row a download may break off without giving a byte. */
+const MAX_STALLS = 3;
+
+function address(path: string): { Bucket: string; Key: string } {
+  const [, Bucket, Key] = /^s3:\/\/([^/]+)\/?(.*)$/s.exec(path)!;
+  return { Bucket, Key };
+}
+
+function under(folder: string): { Bucket: string; Prefix: string } {
+  const { Bucket, Key } = address(folder);
+  return { Bucket, Prefix: Key && `${Key}/` };
+}
+
+/** Resumes where it broke off, as a connection does when a slow task leaves it idle. */
+async function* download(client: s3.S3Client, file: ListedFile, start: number, end: number): AsyncGenerator<Buffer> {
+  for (let position = start, stalls = 0; position < end; ) {
+    const Range = `bytes=${position}-${end - 1}`;
+    const { Body } = await client.send(
+      new s3.GetObjectCommand({ ...address(file.path), Range, IfMatch: file.version }),
+    );
+    try {
+      for await (const chunk of Body as Readable) {
+        position += chunk.length;
+        stalls = 0;
+        yield chunk;
+      }
+      if (position !== end) throw new Error("the answer has the wrong length");
+    } catch (error) {
+      if (++stalls > MAX_STALLS || position > end) throw error;
+    }
+  }
+}
+
+async function stat(client: s3.S3Client, path: string): Promise<Entry | undefined> {
+  let denial: unknown;
+  try {
+    if (address(path).Key !== "") {
+      const head = await client.send(new s3.HeadObjectCommand(address(path)));
+      return { kind: "file", path, size: head.ContentLength!, version: head.ETag! };
+    }
+  } catch (error) {
+    // The answer to HEAD has no body to say why, and a policy may allow only what is under the path.
+    if (statusOf(error) === 403) denial = error;
+    else if (statusOf(error) !== 404) throw error;
+  }
+  const { Contents } = await client.send(new s3.ListObjectsV2Command({ ...under(path), MaxKeys: 1 }));
+  if (Contents?.length || address(path).Key === "") return { kind: "folder", path };
+  if (denial) throw denial;
+  return undefined;
+}
+
+/** With no delimiter, every object below the folder. */
+async function listObjects(client: s3.S3Client, folder: string, Delimiter?: string): Promise<Entry[]> {
+  const { Bucket, Prefix } = under(folder);
+  const entries: Entry[] = [];
+  for await (const page of s3.paginateListObjectsV2({ client }, { Bucket, Prefix, Delimiter })) {
+    for (const { Key, Size, ETag } of page.Contents ?? []) {
+      // Consoles make an empty object to stand for a folder.
+      if (Delimiter && Key === Prefix) continue;
+      entries.push({ kind: "file", path: `s3://${Bucket}/${Key}`, size: Size!, version: ETag! });
+    }
+    for (const common of page.CommonPrefixes ?? []) {
+      entries.push({ kind: "folder", path: `s3://${Bucket}/${common.Prefix!.slice(0, -1)}` });
+    }
+  }
+  return entries;
+}
+
+async function writeNew(client: s3.S3Client, path: string, Body: string): Promise<boolean> {
+  try {
+    await client.send(new s3.PutObjectCommand({ ...address(path), Body, IfNoneMatch: "*" }));
+  } catch (error) {
+    if (statusOf(error) === 412 || statusOf(error) === 409) return false;
+    if (statusOf(error) !== 501) throw error;
+    // This store has no conditional write, so two commits in the same moment are not kept apart.
+    if (await stat(client, path)) return false;
+    await client.send(new s3.PutObjectCommand({ ...address(path), Body }));
+  }
+  return true;
+}
+
+export async function copyObject(client: s3.S3Client, from: string, to: string, partBytes: number): Promise<void> {
+  const CopySource = from.slice("s3://".length).split("/").map(encodeURIComponent).join("/");
+  const size = (await client.send(new s3.HeadObjectCommand(address(from)))).ContentLength!;
+  if (size <= partBytes) return void (await client.send(new s3.CopyObjectCommand({ ...address(to), CopySource })));
+  const { UploadId } = await client.send(new s3.CreateMultipartUploadCommand(address(to)));
+  const upload = { ...address(to), UploadId };
+  try {
+    const numbers = Array.from({ length: Math.ceil(size / partBytes) }, (_, index) => index + 1);
+    const Parts = await mapConcurrently(numbers, async PartNumber => {
+      const CopySourceRange = `bytes=${(PartNumber - 1) * partBytes}-${Math.min(PartNumber * partBytes, size) - 1}`;
+      const part = await client.send(
+        new s3.UploadPartCopyCommand({ ...upload, PartNumber, CopySource, CopySourceRange }),
+      );
+      return { PartNumber, ETag: part.CopyPartResult!.ETag };
+    });
+    await client.send(new s3.CompleteMultipartUploadCommand({ ...upload, MultipartUpload: { Parts } }));
+  } catch (error) {
+    await client.send(new s3.AbortMultipartUploadCommand(upload)).catch(() => {});
+    throw error;
+  }
+}
+
+/** The parts of a killed task's upload are not listed as objects, but are paid for. */
+async function abortUploads(client: s3.S3Client, folder: string): Promise<void> {
+  const { Bucket, Prefix } = under(folder);
+  const { Uploads = [] } = await client.send(new s3.ListMultipartUploadsCommand({ Bucket, Prefix }));
+  await mapConcurrently(Uploads, ({ Key, UploadId }) =>
+    client.send(new s3.AbortMultipartUploadCommand({ Bucket, Key, UploadId })),
+  );
+}
+
+async function remove(client: s3.S3Client, { kind, path }: Pick<Entry, "kind" | "path">): Promise<void> {
+  // Many policies do not allow listing uploads.
+  if (kind === "folder") await abortUploads(client, path).catch(() => {});
+  // One at a time, since stores disagree on how a request to delete many is signed, and some have none.
+  const objects: { path: string }[] = kind === "file" ? [{ path }] : await listObjects(client, path);
+  await mapConcurrently(objects, object =>
+    client.send(new s3.DeleteObjectCommand(address(object.path))).catch(error => {
+      if (error.name !== "NoSuchKey") throw error;
+    }),
+  );
+}
+
+export function s3Files(client: s3.S3Client, endpoint: string | undefined): FileSystem {
+  const explaining = <T>(verb: string, path: string, request: Promise<T>): Promise<T> =>
+    request.catch(error => Promise.reject(s3Error(error, verb, path, endpoint)));
+  return {
+    movesFolders: false,
+    open: file =>
+      remoteInput(async function* (start, end) {
+        try {
+          yield* download(client, file, start, end);
+        } catch (error) {
+          throw s3Error(error, "read", file.path, endpoint);
+        }
+      }),
+    create: path =>
+      streamedOutput(async Body => {
+        const { Upload } = await import("@aws-sdk/lib-storage");
+        const params = { ...address(path), Body };
+        const upload = new Upload({ client, params, partSize: UPLOAD_PART_BYTES, queueSize: UPLOADS_IN_FLIGHT });
+        await explaining("write", path, upload.done());
+      }),
+    stat: path => explaining("look up", path, stat(client, path)),
+    list: folder => explaining("list", folder, listObjects(client, folder, "/")),
+    writeNew: (path, text) => explaining("write", path, writeNew(client, path, text)),
+    move: (from, to) => explaining("write", to, copyObject(client, from, to, COPY_PART_BYTES)),
+    remove: entry => explaining("remove", entry.path, remove(client, entry)),
+    async makeFolder() {},
+    async flush() {},
+  };
+}
