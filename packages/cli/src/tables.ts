@@ -13,7 +13,12 @@ export const FOR_MASTER = { ...MASTER_SETTINGS, ...DAEMON_SETTINGS, ...CONNECTIO
 
 export const FOR_EXECUTOR = { ...EXECUTOR_SETTINGS, ...DAEMON_SETTINGS, ...CONNECTION_SETTINGS };
 
-const { "hibana.executor.master": masterToJoin, "hibana.executor.port": _, ...sharedByExecutors } = EXECUTOR_SETTINGS;
+const {
+  "hibana.executor.master": masterToJoin,
+  "hibana.executor.port": _port,
+  "hibana.executor.advertisePort": _advertisePort,
+  ...sharedByExecutors
+} = EXECUTOR_SETTINGS;
 
 export const FOR_CLUSTER = { ...CLUSTER_SETTINGS, ...sharedByExecutors, ...FOR_MASTER };
 

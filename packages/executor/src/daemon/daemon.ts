@@ -65,8 +65,9 @@ export class ExecutorDaemon {
     this.host = host;
     this.server = server;
     this.log = log;
+    const advertisedHost = settings["hibana.executor.advertiseHost"] ?? settings["hibana.host"];
     this.info = {
-      address: joinHostPort(settings["hibana.executor.advertiseHost"] ?? settings["hibana.host"], server.port),
+      address: joinHostPort(advertisedHost, settings["hibana.executor.advertisePort"] ?? server.port),
       cores: settings["hibana.executor.cores"] ?? availableParallelism(),
       memoryBytes: settings["hibana.executor.memory"] ?? defaultMemoryBytes(),
     };

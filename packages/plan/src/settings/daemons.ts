@@ -109,6 +109,12 @@ export const EXECUTOR_SETTINGS = {
     env: "HIBANA_ADVERTISE_HOST",
     description: "The host at which others reach it. By default --host, or for 0.0.0.0 the address the master sees.",
   },
+  "hibana.executor.advertisePort": {
+    type: integer(1, 65_535),
+    flag: "--advertise-port <port>",
+    env: "HIBANA_ADVERTISE_PORT",
+    description: "The port at which others reach it, if one is forwarded to its own.",
+  },
   "hibana.executor.drainTimeout": {
     type: duration(0, "s"),
     default: "25s",

@@ -1,0 +1,48 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { pino } from "pino";
+import { expect, onTestFinished, test } from "vitest";
+import { ApplicationStore } from "../src/store.ts";
+
+const log = pino({ level: "silent" });
+const running: any = { id: "app", name: "n", state: "running", deployMode: "cluster", coresInUse: 0, submittedMs: 1 };
+
+function freshStore() {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-store-"));
+  onTestFinished(() => fs.rmSync(folder, { recursive: true }));
+  return { folder, store: new ApplicationStore(folder) };
+}
+
+async function* archive(fails = false) {
+  yield Buffer.from("tar");
+  if (fails) throw new Error("cut");
+}
+
+test("state of another format is refused, not misread or deleted", () => {
+  const { store } = freshStore();
+  store.save(running);
+  expect(store.load(log)).toEqual([running]);
+  fs.writeFileSync(path.join(store.folderOf("app"), "state.json"), '{"version":99}');
+  expect(() => store.load(log)).toThrow(/format 99.*--work-dir/);
+  expect(fs.existsSync(store.folderOf("app"))).toBe(true);
+});
+
+test("an upload that is cut short leaves nothing, and a whole one goes when its application ends", async () => {
+  const { store, folder } = freshStore();
+  await expect(store.receive(running, archive(true), () => true)).rejects.toThrow("cut");
+  expect(fs.readdirSync(folder, { recursive: true }).sort()).toEqual(["applications", "incoming"]);
+  await store.receive(running, archive(), () => true);
+  expect(fs.readFileSync(store.uploadOf("app").archive, "utf8")).toBe("tar");
+  store.save({ ...running, state: "finished" });
+  expect(fs.readdirSync(store.folderOf("app"))).toEqual(["state.json"]);
+});
+
+test("a piece of log that is sent again is kept once", () => {
+  const { store } = freshStore();
+  store.save(running);
+  store.appendLog("app", 0, Buffer.from("abc"));
+  store.appendLog("app", 1, Buffer.from("bcde"));
+  store.appendLog("app", 0, Buffer.from("ab"));
+  expect(fs.readFileSync(store.logFile("app"), "utf8")).toBe("abcde");
+});
