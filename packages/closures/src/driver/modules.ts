@@ -1,0 +1,102 @@
+import fs from "node:fs";
+import { createRequire, isBuiltin } from "node:module";
+import path from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { types } from "node:util";
+import { isCompiledModule } from "../exports.ts";
+import type { ModuleTarget, ShippedNode } from "../format.ts";
+import { isObject, ownValue } from "../reflection.ts";
+import type { Graph, Visit } from "./graph.ts";
+import { findPackage } from "../find-package.ts";
+import { loadedNamespace, moduleCache } from "./package-index.ts";
+import { knownScripts, type Script } from "./scripts.ts";
+
+/** What tsx, esbuild and vitest call the objects that stand for imported modules. */
+const NAMESPACE_VARIABLE = /^(import_\w+|__vi_import_\d+__|__vite_ssr_import_\d+__)$/;
+
+/** What vitest puts in place of `import` and `import.meta`. */
+export const VITE_IMPORT = "__vite_ssr_dynamic_import__";
+export const VITE_IMPORT_META = "__vite_ssr_import_meta__";
+
+/** Whether a variable holds a whole module, of which a closure should take only what it names. */
+export function isNamespace(name: string, value: unknown): value is object {
+  if (!isObject(value) || typeof value === "function") return false;
+  if (types.isProxy(value)) return NAMESPACE_VARIABLE.test(name);
+  if (types.isModuleNamespaceObject(value) || isCompiledModule(value) || ownValue(value, Symbol.toStringTag) === "Module") return true;
+  if (NAMESPACE_VARIABLE.test(name) && Object.hasOwn(value, "default")) return true;
+  return Object.getPrototypeOf(value) === Object.prototype && Object.values(moduleCache()).some(module => module?.exports === value);
+}
+
+/** Bundlers rename `require`, so it is known by its members. */
+export function isRequire(value: unknown): value is NodeJS.Require {
+  return typeof value === "function" && Object.hasOwn(value, "resolve") && Object.hasOwn(value, "cache");
+}
+
+const fileOrHere = (script: Script): string => script.file ?? path.join(process.cwd(), "[eval]");
+
+export function importMetaOf(script: Script): object {
+  const filename = fileOrHere(script);
+  return { url: pathToFileURL(filename).href, filename, dirname: path.dirname(filename) };
+}
+
+export interface ModuleContext {
+  graph: Graph;
+  /** Has a package shipped, and gives its key. */
+  usePackage(folder: string): string;
+  /** The namespace that a test runner's own `import` gives, if that has been awaited. */
+  importLater(key: string, load: () => Promise<unknown>): unknown;
+}
+
+/** Returns nothing if there is no such file, since the call may be inside a `try` or never run. */
+function resolveFile(specifier: string, from: string, require: NodeJS.Require): string | undefined {
+  try {
+    return specifier.startsWith("file:") ? fileURLToPath(specifier) : require.resolve(specifier);
+  } catch {
+    const typeScript = path.resolve(path.dirname(from), specifier.replace(/(\.js)?$/, ".ts"));
+    return fs.existsSync(typeScript) ? typeScript : undefined;
+  }
+}
+
+function importNow(file: string, require: NodeJS.Require): unknown {
+  if (knownScripts().some(script => script.isModule && script.file === file)) return loadedNamespace(file);
+  const exported = require(file);
+  const isModule = types.isModuleNamespaceObject(exported) || (isObject(exported) && isCompiledModule(exported));
+  return isModule ? exported : { ...exported, default: exported };
+}
+
+/**
+ * Describes what stands in for `import` or `require` in one function. `loader` is the driver's own, if it is a value.
+ * The user's modules are loaded here and travel by value. Packages are loaded by the task.
+ */
+export function describeLoader(
+  context: ModuleContext,
+  from: Visit,
+  script: Script,
+  specifiers: string[],
+  loader: unknown,
+): ShippedNode {
+  const file = fileOrHere(script);
+  const style = isRequire(loader) ? "require" : "import";
+  const require = isRequire(loader) ? loader : createRequire(file);
+  const targetOf = (specifier: string): ModuleTarget | undefined => {
+    const step = ` -> ${style}(${JSON.stringify(specifier)})`;
+    // Vitest rewrites the specifier of a package to the path of its file.
+    const installed = /^(?:.*\/node_modules\/)?((?:@[^/]+\/)?[^./#][^/:]*)(\/.*)?$/.exec(specifier);
+    const folder = installed && installed[1] !== "hibana" && findPackage(installed[1], path.dirname(file));
+    if (folder && folder.includes("node_modules")) {
+      return { package: context.usePackage(folder), specifier: installed[1] + (installed[2] ?? "") };
+    }
+    if (style === "import" && loader) {
+      const load = loader as (specifier: string) => Promise<unknown>;
+      return { value: context.graph.ref(context.importLater(`${file} ${specifier}`, () => load(specifier)), from, step) };
+    }
+    const resolved = resolveFile(specifier, file, require);
+    if (!resolved) return undefined;
+    return { value: context.graph.ref(style === "import" ? importNow(resolved, require) : require(resolved), from, step) };
+  };
+  const targets = [...new Set(specifiers)].flatMap((specifier): [string, ModuleTarget][] => {
+    const target = isBuiltin(specifier) ? undefined : targetOf(specifier);
+    return target ? [[specifier, target]] : [];
+  });
+  return { kind: "loader", style, targets };
+}

@@ -1,0 +1,81 @@
+import fs from "node:fs";
+import Module, { createRequire } from "node:module";
+import { isCompiledModule, searchExports } from "../exports.ts";
+import { withDebugger } from "./inspector.ts";
+import { knownScripts, packageFolderOf } from "./scripts.ts";
+
+export interface Exported {
+  folder: string;
+  file: string;
+  path: string[];
+}
+
+export const moduleCache = (): NodeJS.Dict<NodeJS.Module> => createRequire(process.execPath).cache;
+
+/**
+ * The namespace of an ES module that is already loaded. `import()` would have to be awaited, and under tsx `require`
+ * makes a second copy, so this takes the path by which `require` asks Node's own loader.
+ */
+export function loadedNamespace(file: string): unknown {
+  const module = new Module(file) as Module & { _compile(source: string, file: string, format: string): void };
+  module._compile(fs.readFileSync(file, "utf8"), file, "module");
+  return module.exports;
+}
+
+/** Where the values that installed packages export are found. A package is added when a walk first meets it. */
+export class PackageIndex {
+  readonly #places = new Map<unknown, Exported>();
+  readonly #searchedFiles = new Set<string>();
+  readonly #entries = new Map<string, string>();
+
+  get(value: unknown): Exported | undefined {
+    return this.#places.get(value);
+  }
+
+  /** The first of a package's files that was loaded. */
+  entryOf(folder: string): string | undefined {
+    return this.#entries.get(folder);
+  }
+
+  /** Adds the loaded files of one package. Returns whether anything was new. */
+  add(folder: string): boolean {
+    return this.#addFiles(candidate => candidate === folder);
+  }
+
+  addAll(): boolean {
+    withDebugger(() => {});
+    return this.#addFiles(() => true);
+  }
+
+  #addFiles(wanted: (folder: string) => boolean): boolean {
+    const before = this.#places.size;
+    const modules = knownScripts().flatMap(script => (script.isModule && script.file ? [script.file] : []));
+    const cache = moduleCache();
+    const isModule = new Set(modules);
+    for (const file of [...modules, ...Object.keys(cache)]) {
+      const folder = packageFolderOf(file);
+      if (!folder || !wanted(folder) || this.#searchedFiles.has(file)) continue;
+      if (!isModule.has(file) && !cache[file]?.loaded) continue;
+      this.#searchedFiles.add(file);
+      if (!this.#entries.has(folder)) this.#entries.set(folder, file);
+      try {
+        this.#search(folder, file, isModule.has(file) ? loadedNamespace(file) : cache[file]!.exports);
+      } catch (error) {
+        // What a module with top-level await exports goes by value.
+        if (!/^ERR_REQUIRE_/.test((error as NodeJS.ErrnoException).code ?? "")) throw error;
+      }
+    }
+    return this.#places.size > before;
+  }
+
+  #search(folder: string, file: string, exported: unknown): void {
+    searchExports(exported, {
+      mayCallGetter: isCompiledModule,
+      found: (value, path) => {
+        if (this.#places.has(value) || value === globalThis) return false;
+        this.#places.set(value, { folder, file, path });
+        return true;
+      },
+    });
+  }
+}

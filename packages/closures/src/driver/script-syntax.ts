@@ -1,0 +1,55 @@
+import type { Scope, Variable } from "eslint-scope";
+import type { Position } from "./inspector.ts";
+import { remembered } from "./lazy.ts";
+import { type Script, sourceOf } from "./scripts.ts";
+import { contains, isFunctionNode, type Node, type Tree, tryParse } from "./syntax.ts";
+
+/** A whole script, parsed. That is slow, so it is kept for the questions that a function's own text cannot answer. */
+export class ScriptSyntax {
+  readonly tree: Tree;
+  readonly #script: Script;
+  readonly #lineStarts: number[];
+
+  constructor(script: Script, source: string, tree: Tree) {
+    this.tree = tree;
+    this.#script = script;
+    this.#lineStarts = [0, ...Array.from(source.matchAll(/\r\n|[\n\r\u2028\u2029]/g), end => end.index + end[0].length)];
+  }
+
+  offsetOf({ lineNumber, columnNumber = 0 }: { lineNumber: number; columnNumber?: number }): number {
+    const { startLine = 0, startColumn = 0 } = this.#script.parsed ?? {};
+    return this.#lineStarts[lineNumber - startLine] + columnNumber - (lineNumber === startLine ? startColumn : 0);
+  }
+
+  /** The innermost function or class at a function's location. */
+  functionAt(position: Position): Node | undefined {
+    const offset = this.offsetOf(position);
+    let innermost: Node | undefined;
+    // Parents come before their children.
+    for (const node of this.tree.parents.keys()) {
+      const isClass = node.type === "ClassDeclaration" || node.type === "ClassExpression";
+      if ((isClass || isFunctionNode(node)) && contains(node, offset)) innermost = node;
+    }
+    return innermost;
+  }
+
+  /** The declaration that `name` means just outside `node`. */
+  variableAround(node: Node, name: string): Variable | undefined {
+    for (const above of this.tree.ancestors(node)) {
+      let scope = this.tree.scopes.acquire(above as never, true) as Scope | null;
+      for (; scope; scope = scope.upper) if (scope.set.has(name)) return scope.set.get(name);
+    }
+    return undefined;
+  }
+}
+
+const parsed = new WeakMap<Script, ScriptSyntax | null>();
+
+export function scriptSyntax(script: Script): ScriptSyntax | undefined {
+  const parse = (): ScriptSyntax | null => {
+    const source = sourceOf(script);
+    const tree = tryParse(source, script.isModule ? "module" : "script");
+    return tree ? new ScriptSyntax(script, source, tree) : null;
+  };
+  return remembered(parsed, script, parse) ?? undefined;
+}

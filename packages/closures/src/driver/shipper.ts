@@ -1,0 +1,210 @@
+import { createRequire } from "node:module";
+import path from "node:path";
+import v8 from "node:v8";
+import { type BlobId, HibanaError } from "#plan";
+import type { ClassRegistry } from "#records";
+import { searchExports } from "../exports.ts";
+import { exportClassId, parseExportClassId, type Ref, type ShipmentBody } from "../format.ts";
+import { withOwnValues } from "../markers.ts";
+import { className, constructorOf, follow, hidesState, isObject, ownValue, privateRecordError, prototypeChain } from "../reflection.ts";
+import { BuiltInIndex } from "./built-ins.ts";
+import { callSite } from "./call-site.ts";
+import { ClassIds } from "./class-ids.ts";
+import { digest } from "./digest.ts";
+import { syntaxOf } from "./function-syntax.ts";
+import { Refusal } from "./graph.ts";
+import { releaseHandles } from "./inspector.ts";
+import { remembered } from "./lazy.ts";
+import { noteCallback } from "./lexical-this.ts";
+import { ancestryOf, isStateless, withArticle } from "./objects.ts";
+import { type LazyBlob, PackageArchives } from "./package-archives.ts";
+import { loadedNamespace, PackageIndex } from "./package-index.ts";
+import { knownScripts, originOf } from "./scripts.ts";
+import { mapStack } from "./stacks.ts";
+import { type Catalogue, IndexGrew, packageExport, relativeFile, Walk } from "./walk.ts";
+
+export interface ShipperOptions {
+  /** hibana's own values, which slots have under the same names. */
+  wellKnown: Record<string, unknown>;
+  /** Packages that executors have installed themselves. */
+  external: string[];
+  /** The environment variables that tasks are given, besides the basic ones. */
+  passedEnv: string[];
+}
+
+/** Some values, and all that they can reach, as they were at one moment. */
+export interface Shipment {
+  /** A hash of `bytes`. */
+  id: BlobId;
+  bytes: Uint8Array;
+  /** The archives of the packages that it needs. */
+  blobs: LazyBlob[];
+  /** For `classShipment`: what a slot needs in order to decode any record that these values can make. */
+  classes: string[];
+  /** The objects that travel as handles. */
+  handles: object[];
+}
+
+interface Root {
+  value: unknown;
+  /** Starts the path in an error. */
+  label: string;
+}
+
+/** Among a shipment's classes, stands for all of a package's. */
+const PACKAGE_PREFIX = "package:";
+
+const hasHiddenState = (prototype: object): boolean =>
+  [...prototypeChain(prototype)].map(constructorOf).some(maker => maker && hidesState(maker));
+
+/** The driver's side of shipping: turns values into shipments, and names the classes of records. */
+export class Shipper implements ClassRegistry {
+  readonly #options: ShipperOptions;
+  readonly #recordClassIds = new Map<object, string>();
+  #lazyCatalogue: Catalogue | undefined;
+
+  constructor(options: ShipperOptions) {
+    this.#options = options;
+  }
+
+  get #catalogue(): Catalogue {
+    if (this.#lazyCatalogue) return this.#lazyCatalogue;
+    const wellKnown = new Map<unknown, string[]>();
+    searchExports(withOwnValues(this.#options.wellKnown), {
+      mayCallGetter: () => false,
+      found: (value, members) => !wellKnown.has(value) && Boolean(wellKnown.set(value, members)),
+    });
+    return (this.#lazyCatalogue = {
+      wellKnown,
+      builtIns: new BuiltInIndex(),
+      packages: new PackageIndex(),
+      archives: new PackageArchives(this.#options.external),
+      classIds: new ClassIds(),
+      passedEnv: new Set(this.#options.passedEnv),
+      symbolIds: new Map(),
+      imported: new Map(),
+    });
+  }
+
+  /** Loads the parser and the inspector. Call it while waiting for something else, to speed up the first capture. */
+  warmUp(): void {
+    syntaxOf("x => x");
+    originOf(callSite);
+    releaseHandles();
+  }
+
+  /** Takes the values as they are now, before this returns. Roots share whatever they have in common. */
+  async capture(roots: Root[]): Promise<Shipment> {
+    const { walk, shipment } = this.#snapshot(roots);
+    if (walk.missingImports.size === 0) return shipment;
+    // Only a test runner's `import` cannot be called without waiting, and the values must not change meanwhile.
+    const before = this.#snapshot(roots, true).shipment.id;
+    for (const [key, load] of walk.missingImports) this.#catalogue.imported.set(key, await load().catch(() => undefined));
+    if (this.#snapshot(roots, true).shipment.id === before) return this.capture(roots);
+    throw new HibanaError(
+      `What ${roots[0].label} uses changed while a module that it imports was loading. Import that module at the top of the file.`,
+    );
+  }
+
+  #snapshot(roots: Root[], withoutImports = false, packageFolder?: string): { walk: Walk; shipment: Shipment } {
+    const { builtIns, packages } = this.#catalogue;
+    for (;;) {
+      try {
+        const walk = new Walk(this.#catalogue, withoutImports);
+        if (packageFolder) walk.usePackage(packageFolder);
+        return { walk, shipment: this.#pack(walk, walk.run(roots)) };
+      } catch (error) {
+        // What cannot go by value may yet have a name that nothing has led to.
+        const mayHelp = error instanceof IndexGrew || (error instanceof Refusal && (builtIns.addHidden() || packages.addAll()));
+        if (!mayHelp) throw error;
+      } finally {
+        releaseHandles();
+      }
+    }
+  }
+
+  #pack({ graph, classes, packageFolders, handles }: Walk, roots: Ref[]): Shipment {
+    const { archives, packages, classIds } = this.#catalogue;
+    const { plans, blobs } = archives.plan(packageFolders);
+    for (const plan of plans) {
+      const folder = archives.folderOf(plan.key)!;
+      const entry = packages.entryOf(folder);
+      plan.entry = entry && relativeFile(folder, entry);
+    }
+    const prototypes = [...classes].filter(value => typeof value !== "function");
+    const body: ShipmentBody = {
+      nodes: graph.visits.map(visit => visit.node!),
+      primitives: graph.primitives,
+      roots,
+      fingerprints: roots.map(root => graph.fingerprint(root)),
+      packages: plans,
+      privateClasses: prototypes.filter(hasHiddenState).map(prototype => classIds.idOf(prototype)),
+    };
+    const bytes = v8.serialize(body);
+    const packageIds = [...packageFolders].map(folder => PACKAGE_PREFIX + archives.keyOf(folder));
+    const recordClasses = prototypes.map(prototype => classIds.idOf(prototype)).filter(id => !body.privateClasses.includes(id));
+    return { id: `code-${digest(bytes, 32)}`, bytes, blobs, classes: [...recordClasses, ...packageIds], handles };
+  }
+
+  /** A shipment that defines a class, with the variables that its methods use as they are now. */
+  classShipment(id: string): Shipment {
+    if (id.startsWith(PACKAGE_PREFIX)) {
+      return this.#snapshot([], false, this.#catalogue.archives.folderOf(id.slice(PACKAGE_PREFIX.length))).shipment;
+    }
+    const value = this.prototypeOf(id);
+    return this.#snapshot([{ value, label: `a record's class ${className(value)}` }]).shipment;
+  }
+
+  /** Takes a prototype, or a constructor that an instance holds as a field. */
+  idOf(prototype: object): string {
+    return remembered(this.#recordClassIds, prototype, () => {
+      const { classIds, archives, packages } = this.#catalogue;
+      if (typeof prototype !== "function") refuseAsRecord(prototype);
+      // Walking it indexes the package that it may be from, and finds at once whatever its methods cannot take along.
+      const label = `a record's class ${className(prototype)}`;
+      const [{ node }] = this.#snapshot([{ value: prototype, label }]).walk.graph.visits;
+      return node?.kind === "export" ? exportClassId(packageExport(archives, packages.get(prototype)!)) : classIds.idOf(prototype);
+    });
+  }
+
+  prototypeOf(id: string): object {
+    const exported = parseExportClassId(id);
+    const folder = exported && this.#catalogue.archives.folderOf(exported.package);
+    const file = folder && path.join(folder, exported.file);
+    const found = file ? follow(loadedExports(file), exported.path) : this.#catalogue.classIds.find(id);
+    if (isObject(found)) return found;
+    throw new HibanaError(`These records hold instances of the class ${id}, which this application has not used.`);
+  }
+
+  /** Call it at once with each function that the user passes, while an arrow's `this` can still be read. */
+  noteCallback(fn: unknown): void {
+    noteCallback(fn);
+  }
+
+  /** Puts a task's stack in terms of the user's source files, without the engine's frames. */
+  mapStack(stack: string): string {
+    return mapStack(stack, file => {
+      const [, key, inside] = /([\da-f]{24})[/\\]node_modules[/\\](?:@[^/\\]+[/\\])?[^/\\]+(.*)/.exec(file) ?? [];
+      const folder = key && this.#catalogue.archives.folderOf(key);
+      return folder ? path.join(folder, inside) : undefined;
+    });
+  }
+}
+
+function loadedExports(file: string): unknown {
+  const isModule = knownScripts().some(script => script.isModule && script.file === file);
+  return isModule ? loadedNamespace(file) : createRequire(file)(file);
+}
+
+/** The record codec has its own forms for these, and for their subclasses. */
+const ENCODED_BASES = /^(Array|Map|Set|Date|RegExp|\w*Error)$/;
+
+function refuseAsRecord(prototype: object): void {
+  const ancestry = ancestryOf(prototype);
+  const base = ancestry.base && className(ancestry.base);
+  if (ancestry.base === prototype || (!isStateless(ancestry) && !ENCODED_BASES.test(base!))) {
+    const name = withArticle(String(ownValue(prototype, Symbol.toStringTag) ?? className(prototype)));
+    throw new HibanaError(`Records cannot hold ${name}, which has state outside JavaScript. Keep plain data from it instead.`);
+  }
+  if (hasHiddenState(prototype)) throw privateRecordError(prototype);
+}

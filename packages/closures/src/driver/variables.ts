@@ -1,0 +1,58 @@
+import { BASIC_VARIABLE, HibanaError } from "#plan";
+import { isObject } from "../reflection.ts";
+import { currentFrames } from "./call-site.ts";
+import type { FreeName } from "./function-syntax.ts";
+import { type Place, pathOf } from "./graph.ts";
+import type { Position } from "./inspector.ts";
+import { scriptSyntax } from "./script-syntax.ts";
+import type { Script } from "./scripts.ts";
+import { contains, type Node } from "./syntax.ts";
+
+/** From version 22, reading such a variable from a scope throws. Before that it reads as `undefined`. */
+const HIDES_UNINITIALISED = Number.parseInt(process.versions.node, 10) < 22;
+
+const NEVER_UNDEFINED = /^(Literal|TemplateLiteral|(Object|Array|New|Binary|Function|ArrowFunction|Class)Expression)$/;
+
+/** Whether a variable that reads as `undefined` is in truth a `let`, `const` or class whose declaration has not run. */
+export function isUninitialised(name: string, script: Script, position: Position): boolean {
+  if (!HIDES_UNINITIALISED || script.packageFolder) return false;
+  const syntax = scriptSyntax(script);
+  const fn = syntax?.functionAt(position);
+  const variable = fn && syntax!.variableAround(fn, name);
+  const definition = variable?.defs[0];
+  if (!syntax || !definition) return false;
+  if (definition.type === "ClassName") return true;
+  if (definition.type !== "Variable" || definition.parent.kind === "var") return false;
+  const declarator = definition.node as Node & { type: "VariableDeclarator" };
+  const isFixed = definition.parent.kind === "const" && declarator.id.type === "Identifier";
+  if (isFixed && NEVER_UNDEFINED.test(declarator.init?.type ?? "")) return true;
+  // Otherwise only the stack can tell: the block that declares it is running, and has not got that far.
+  const block = variable.scope.block as Node;
+  const frame = currentFrames(Infinity).findLast(candidate => {
+    if (candidate.getFileName() !== script.url && candidate.getFileName() !== script.file) return false;
+    const offset = syntax.offsetOf({ lineNumber: candidate.getLineNumber()! - 1, columnNumber: candidate.getColumnNumber()! - 1 });
+    const running = syntax.functionAt({ ...position, lineNumber: candidate.getLineNumber()! - 1, columnNumber: candidate.getColumnNumber()! - 1 });
+    return contains(block, offset) && offset < declarator.end && (running ?? syntax.tree.program) === (variable.scope.variableScope.block as Node);
+  });
+  return frame !== undefined;
+}
+
+/** Refuses a closure that reads an environment variable which the driver has and its tasks would not. */
+export function checkEnvironment(value: unknown, references: FreeName, passed: Set<string>, place: Place): void {
+  for (const path of references.paths) {
+    const depth = path.indexOf("env");
+    const isEnvironment = value === process.env || (depth >= 0 && leadsToProcess(value, path.slice(0, depth)));
+    const name = path[value === process.env ? 0 : depth + 1];
+    if (!isEnvironment || name === undefined || !Object.hasOwn(process.env, name)) continue;
+    if (passed.has(name) || BASIC_VARIABLE.test(name)) continue;
+    throw new HibanaError(
+      `${pathOf(place)} reads process.env.${name}, which the driver has but tasks are not given. Pass it with ` +
+        `\`--env ${name}\` or \`.config("spark.executorEnv.${name}", value)\`, or read it into a variable outside the function.`,
+    );
+  }
+}
+
+function leadsToProcess(value: unknown, path: string[]): boolean {
+  if (path.length === 0) return value === process || (isObject(value) && Object.hasOwn(value, "default") && Reflect.get(value, "default") === process);
+  return path.length === 1 && isObject(value) && (path[0] === "default" || value === globalThis) && Reflect.get(value, path[0]) === process;
+}

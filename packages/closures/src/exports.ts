@@ -1,0 +1,44 @@
+import { types } from "node:util";
+import { isObject } from "./reflection.ts";
+
+/** Deep enough for `module.group.Class.prototype`. */
+const MAX_DEPTH = 2;
+
+/** These lead to the user's own values. */
+const SKIPPED_KEYS = new Set(["mainModule", "cache", "caller", "arguments", "constructor", "parent", "children"]);
+
+export interface ExportSearch {
+  /** Returns whether the value is new, and so whether to look inside it. */
+  found(value: object | symbol, path: string[]): boolean;
+  /** Getters may load more code or print warnings, so they are left alone unless this allows them. */
+  mayCallGetter(owner: object, key: string): boolean;
+}
+
+function read(owner: object, key: string, search: ExportSearch): unknown {
+  try {
+    const descriptor = Object.getOwnPropertyDescriptor(owner, key);
+    return descriptor?.get && search.mayCallGetter(owner, key) ? descriptor.get.call(owner) : descriptor?.value;
+  } catch {
+    // An export that is not initialised yet, or a getter that refuses, is nothing that a closure can hold.
+    return undefined;
+  }
+}
+
+/** Compiled ES modules export through getters. */
+export const isCompiledModule = (owner: object): boolean => Object.hasOwn(owner, "__esModule");
+
+/** Reports what a module exports, by the shortest path to each value. */
+export function searchExports(exported: unknown, search: ExportSearch): void {
+  const queue: [value: object, path: string[]][] = [];
+  const visit = (value: unknown, path: string[]): void => {
+    if (value === globalThis && path.length > 0) return;
+    if (typeof value === "symbol") search.found(value, path);
+    if (!isObject(value) || !search.found(value, path) || types.isProxy(value)) return;
+    if (!Array.isArray(value) && !ArrayBuffer.isView(value)) queue.push([value, path]);
+  };
+  visit(exported, []);
+  for (const [owner, path] of queue) {
+    const keys = path.length < MAX_DEPTH ? Object.getOwnPropertyNames(owner) : ["prototype"];
+    for (const key of keys) if (!SKIPPED_KEYS.has(key)) visit(read(owner, key, search), [...path, key]);
+  }
+}

@@ -1,0 +1,147 @@
+import fs from "node:fs";
+import v8 from "node:v8";
+import { type BlobId, HibanaError } from "#plan";
+import type { ClassRegistry } from "#records";
+import { type Contents, exportClassId, parseExportClassId, type Ref, type ShipmentBody, type ShippedNode } from "../format.ts";
+import { type Handle, withOwnValues } from "../markers.ts";
+import { className, constructorOf, follow, hidesState, isNative, privateRecordError, prototypeChain } from "../reflection.ts";
+import { Factories } from "./factories.ts";
+import { Instance, type Prepared, type SlotState } from "./instance.ts";
+import { Packages } from "./packages.ts";
+import { packedNumbers } from "./packed.ts";
+
+export interface ReceiverOptions {
+  wellKnown: Record<string, unknown>;
+  /** Called for each handle in each instance. Its data is complete, but for functions and fields that hold other handles. */
+  revive(handle: Handle): unknown;
+  /** The local file that holds a blob. */
+  blobPath(id: BlobId): string;
+  /** Where packages are unpacked. Slots and applications may share it. */
+  packagesDir: string;
+}
+
+export interface LoadedShipment {
+  /** The roots, with captured state of their own. */
+  instantiate(): unknown[];
+  /** For each root, a hash of the code that it can reach. */
+  fingerprints: string[];
+}
+
+/** The nodes that have contents. Those that hold a handle come last, so that its data is ready when it is revived. */
+function fillOrder(nodes: ShippedNode[]): number[] {
+  const isHandle = (ref: Ref | undefined): boolean => ref !== undefined && ref >= 0 && nodes[ref].kind === "handle";
+  const early: number[] = [];
+  const late: number[] = [];
+  nodes.forEach((node, index) => {
+    const { items, properties, prototype, integrity, classId } = node as Contents;
+    const direct = node.kind === "function" ? node.variables : node.kind === "cell" ? [node.value] : items;
+    if (!direct && !properties?.length && prototype === undefined && !integrity && !classId) return;
+    (direct?.some(isHandle) || properties?.some(([, value]) => isHandle(value)) ? late : early).push(index);
+  });
+  return [...early, ...late.reverse()];
+}
+
+/** The slot's side of shipping: rebuilds shipments, and knows the classes of records. */
+export class Receiver implements ClassRegistry {
+  readonly #options: ReceiverOptions;
+  readonly #wellKnown: Record<string, unknown>;
+  readonly #state: SlotState;
+  readonly #factories = new Factories();
+  readonly #loaded = new Map<BlobId, Promise<LoadedShipment>>();
+  readonly #privateClasses = new Set<string>();
+  readonly #symbols = new Map<number, symbol>();
+  readonly #exportIds = new Map<object, string>();
+  readonly #exportsById = new Map<string, object>();
+
+  constructor(options: ReceiverOptions) {
+    this.#options = options;
+    this.#wellKnown = withOwnValues(options.wellKnown);
+    const packages = new Packages(options.packagesDir, id => options.blobPath(id));
+    this.#state = { classes: new Map(), classIds: new Map(), packages, revive: handle => options.revive(handle) };
+  }
+
+  /** Reads a shipment, and loads the packages that it uses. It is kept until `forget`. */
+  load(id: BlobId): Promise<LoadedShipment> {
+    let loading = this.#loaded.get(id);
+    if (!loading) {
+      this.#loaded.set(id, (loading = this.#read(id)));
+      loading.catch(() => this.forget(id));
+    }
+    return loading;
+  }
+
+  forget(id: BlobId): void {
+    this.#loaded.delete(id);
+  }
+
+  async #read(id: BlobId): Promise<LoadedShipment> {
+    const body = v8.deserialize(fs.readFileSync(this.#options.blobPath(id))) as ShipmentBody;
+    const { packages } = this.#state;
+    packages.install(body.packages);
+    for (const node of body.nodes) if (node.kind === "export") await packages.load(node.package, node.file);
+    for (const classId of body.privateClasses) this.#privateClasses.add(classId);
+    const prepared: Prepared = { body, constants: body.nodes.map(node => this.#constantOf(node)), order: fillOrder(body.nodes) };
+    return { instantiate: () => new Instance(this.#state, prepared).roots(), fingerprints: body.fingerprints };
+  }
+
+  #constantOf(node: ShippedNode): unknown {
+    switch (node.kind) {
+      case "function":
+        return this.#factories.get(node.source);
+      case "primitives": {
+        const { values } = node;
+        node.values = [];
+        return values instanceof Float64Array ? packedNumbers(values) : [...values];
+      }
+      case "symbol":
+        if (node.id === undefined) return Symbol.for(node.description!);
+        if (!this.#symbols.has(node.id)) this.#symbols.set(node.id, Symbol(node.description));
+        return this.#symbols.get(node.id);
+      case "wellKnown":
+        return follow(this.#wellKnown, node.path);
+      case "builtIn": {
+        const value = follow(node.module ? process.getBuiltinModule(node.module) : globalThis, node.path);
+        if (value !== undefined) return value;
+        const name = [node.module || "globalThis", ...node.path].join(".");
+        throw new HibanaError(`A closure uses ${name}, which this executor's Node ${process.version} does not have.`);
+      }
+      case "export":
+        return this.#state.packages.get(node);
+      default:
+        return undefined;
+    }
+  }
+
+  /** Takes a prototype, or a constructor that an instance holds as a field. */
+  idOf(prototype: object): string {
+    const id = this.#state.classIds.get(prototype) ?? this.#exportIds.get(prototype) ?? this.#findExport(prototype);
+    if (this.#privateClasses.has(id)) throw privateRecordError(prototype);
+    return id;
+  }
+
+  #findExport(prototype: object): string {
+    const makers = [...prototypeChain(prototype)].map(constructorOf);
+    const exported = this.#state.packages.find(prototype);
+    const isBuiltIn = makers[0] && (isNative(makers[0]) || Reflect.get(globalThis, makers[0].name) === makers[0]);
+    if (!isBuiltIn && makers.some(maker => maker && hidesState(maker))) throw privateRecordError(prototype);
+    if (isBuiltIn || !exported) {
+      throw new HibanaError(
+        `An instance of ${className(prototype)} cannot be a record, because other processes do not know its class. ` +
+          "If the class is yours, declare it outside the function that runs in the task. Otherwise keep plain data from the instance.",
+      );
+    }
+    const id = exportClassId(exported);
+    this.#exportIds.set(prototype, id);
+    return id;
+  }
+
+  prototypeOf(id: string): object {
+    const known = this.#state.classes.get(id)?.value ?? this.#exportsById.get(id);
+    if (known) return known;
+    const exported = parseExportClassId(id);
+    if (!exported) throw new HibanaError(`These records hold instances of the class ${id}, which this job does not use.`);
+    const prototype = this.#state.packages.get(exported) as object;
+    this.#exportsById.set(id, prototype);
+    return prototype;
+  }
+}
