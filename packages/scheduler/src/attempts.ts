@@ -1,6 +1,6 @@
 import type { TaskEnding } from "#plan";
 import { beginCaching, endCaching } from "./cache-races.ts";
-import type { Attempt, Executor, Stage, State, Work } from "./state.ts";
+import { type Attempt, type Executor, NONE, type Stage, type State, type Work } from "./state.ts";
 
 function placeOf({ id, stage, work, number, executor, speculative }: Attempt) {
   return {
@@ -36,7 +36,7 @@ export function refreshSlots(state: State, executor: Executor): void {
 export function addAttempt(state: State, attempt: Attempt): void {
   const { stage, work, executor } = attempt;
   work.state = "running";
-  work.attempts = [...work.attempts, attempt];
+  work.attempts = work.attempts.length === 0 ? [attempt] : [...work.attempts, attempt];
   stage.attempts.add(attempt);
   state.attempts.set(attempt.id, attempt);
   beginCaching(attempt);
@@ -59,7 +59,8 @@ export function removeAttempt(state: State, attempt: Attempt, ran: boolean, endi
     executor.queued.delete(attempt);
     state.queuedAttempts--;
   }
-  work.attempts = work.attempts.filter(other => other !== attempt);
+  const others = work.attempts.filter(other => other !== attempt);
+  work.attempts = others.length === 0 ? NONE : others;
   stage.attempts.delete(attempt);
   stage.stragglers.delete(work);
   state.attempts.delete(attempt.id);
@@ -75,7 +76,7 @@ export function killAttempts(state: State, work: Work, reason: string): void {
     attempt.killedFor = reason;
     state.send(attempt.executor, { type: "kill", task: attempt.id });
   }
-  if (work.attempts.length > 0) work.attempts = [];
+  work.attempts = NONE;
 }
 
 /** Takes back a queued attempt, unless it has started by the time that the executor hears of this. */

@@ -25,6 +25,7 @@ export function createJob(state: State, spec: JobSpec): Job {
     stages: new Set(),
     runnable: new Set(),
     running: 0,
+    lastTask: -1,
     resultBytes: 0,
     unread: 0,
     copies: 0,

@@ -82,6 +82,7 @@ function succeed(state: State, attempt: Attempt, outcome: TaskSuccess): void {
     return;
   }
   store(state, stage.shuffle, work.partition, outcome.output!, attempt);
+  stage.works.delete(work.partition);
   if (stage.remaining > 0) return;
   blameExecutors(state, stage);
   unpark(state, stage);

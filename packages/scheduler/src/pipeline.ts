@@ -3,9 +3,9 @@ import { type Dependency, type GraphNode, type NodeId, parentPartitions } from "
 /** A job's snapshot of the lineage. */
 export type Graph = ReadonlyMap<NodeId, GraphNode>;
 
-/** The node whose records `node` reads through a shuffle, if it does. */
-export function shuffledParent(node: GraphNode): NodeId | undefined {
-  return node.dependencies.find(dependency => dependency.kind === "shuffle")?.parent;
+/** The node whose records `node` reads through a shuffle, if it does. Such a node has no other parent. */
+export function shuffledParent({ dependencies }: GraphNode): NodeId | undefined {
+  return dependencies[0]?.kind === "shuffle" ? dependencies[0].parent : undefined;
 }
 
 type RangeDependency = Extract<Dependency, { kind: "range" }>;

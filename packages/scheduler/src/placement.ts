@@ -19,18 +19,22 @@ function hasWork({ ready, retries, stragglers, attempts, pipeline }: Stage): boo
   return ready.size + retries.size + stragglers.size > 0 && attempts.size < pipeline.maxTasks;
 }
 
-/** Of the jobs that have waited longest for a turn, those with the fewest running tasks come first. */
+/** The next few jobs in the round that have work: first those with the fewest running tasks, then the longest unserved. */
 function jobsInTurn(state: State): Job[] {
   const jobs: Job[] = [];
-  for (const job of state.turns) {
-    for (const stage of job.runnable) {
-      if (hasWork(stage)) break;
-      job.runnable.delete(stage);
+  while (jobs.length < Math.min(CANDIDATES, state.turns.size)) {
+    const { value: job } = state.round.next();
+    if (!job) state.round = state.turns.values();
+    else {
+      for (const stage of job.runnable) {
+        if (hasWork(stage)) break;
+        job.runnable.delete(stage);
+      }
+      if (job.runnable.size === 0) state.turns.delete(job);
+      else jobs.push(job);
     }
-    if (job.runnable.size === 0) state.turns.delete(job);
-    else if (jobs.push(job) === CANDIDATES) break;
   }
-  return jobs.length > 1 ? jobs.sort((a, b) => a.running - b.running) : jobs;
+  return jobs.length > 1 ? jobs.sort((a, b) => a.running - b.running || a.lastTask - b.lastTask) : jobs;
 }
 
 function takeRetry(state: State, stage: Stage, executor: Executor, fit: "good" | "fallback"): Work | undefined {
@@ -90,6 +94,7 @@ function launch(state: State, stage: Stage, work: Work, executor: Executor, inpu
   });
   const id = state.nextTask++;
   const number = work.launches++;
+  stage.job.lastTask = id;
   addAttempt(state, {
     id,
     stage,
@@ -124,21 +129,13 @@ function serve(state: State, job: Job, executor: Executor, take: typeof takeForS
   return false;
 }
 
-function toBack<T>(line: Set<T>, item: T): void {
-  if (line.size > 1 && line.delete(item)) line.add(item);
-}
-
 /** An executor that takes a task goes to the back of the set and so comes round again, which spreads the tasks. */
 function fillSlots(state: State): void {
   for (const executor of state.idle) {
     const jobs = jobsInTurn(state);
     if (jobs.length === 0) return;
-    for (const job of jobs) {
-      toBack(state.turns, job);
-      if (!serve(state, job, executor, takeForSlot)) continue;
-      if (state.idle.delete(executor)) state.idle.add(executor);
-      break;
-    }
+    const served = jobs.some(job => serve(state, job, executor, takeForSlot));
+    if (served && state.idle.delete(executor)) state.idle.add(executor);
   }
 }
 
@@ -148,9 +145,7 @@ function fillQueues(state: State): void {
     state.touched.delete(executor);
     if (state.idle.has(executor)) continue;
     const [job] = jobsInTurn(state);
-    if (!job || !serve(state, job, executor, takeForQueue)) continue;
-    toBack(state.turns, job);
-    state.touched.add(executor);
+    if (job && serve(state, job, executor, takeForQueue)) state.touched.add(executor);
   }
 }
 

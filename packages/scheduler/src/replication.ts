@@ -17,7 +17,7 @@ export function replicate(state: State, piece: Piece, job?: Job): void {
     const copier = state.usable[state.nextCopier++ % state.usable.length];
     if (holders.includes(copier) || piece.copiers.includes(copier)) continue;
     wanted--;
-    piece.copiers.push(copier);
+    piece.copiers = [...piece.copiers, copier];
     copier.incoming.set(block, job);
     if (job) job.copies++;
     state.send(copier, { type: "replicate", from: { executor: holders[0].id, block }, policy });

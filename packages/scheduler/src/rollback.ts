@@ -84,7 +84,7 @@ function indexConsumers(state: State, discarded: (piece: Piece) => void): Map<No
   for (const stage of state.stages) {
     add(stage.pipeline, isStale => {
       for (const { partition, state: progress } of stage.works.values()) {
-        const begun = progress === "running" || (progress === "done" && !stage.shuffle);
+        const begun = progress === "running" || progress === "done";
         if (begun && isStale(partition)) redo(state, stage, partition, "its input was recomputed differently");
       }
     });

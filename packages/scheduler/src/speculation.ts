@@ -15,15 +15,15 @@ export function noteDuration(state: State, stage: Stage, runMs: number, elapsedM
 /** Once most of a stage is done, offers a second attempt at each task that has run for much longer than the rest. */
 export function findStragglers(state: State, stage: Stage): void {
   const { settings } = state;
-  const needed = Math.max(1, Math.floor(stage.works.size * settings["spark.speculation.quantile"]));
-  if (stage.durationsMs.length === 0 || stage.works.size - stage.remaining < needed) return;
+  const done = stage.durationsMs.length;
+  if (done < Math.max(1, Math.floor((done + stage.remaining) * settings["spark.speculation.quantile"]))) return;
   const sorted = stage.durationsMs.slice(-TIMED_TASKS).sort((a, b) => a - b);
   const limitMs = Math.max(MIN_STRAGGLER_MS, sorted[sorted.length >> 1] * settings["spark.speculation.multiplier"]);
   for (const attempt of stage.attempts) {
     const { work, executor, killedFor, sinceMs } = attempt;
-    if (killedFor || work.attempts.length > 1 || !executor.running.has(attempt)) continue;
-    // Copies that fail would otherwise use up the attempts of a task that is only slow.
-    if (state.nowMs - sinceMs <= limitMs || attempt.copied) continue;
+    // One copy each, or copies that fail would use up the attempts of a task that is only slow.
+    if (killedFor || attempt.copied || work.attempts.length > 1) continue;
+    if (!executor.running.has(attempt) || state.nowMs - sinceMs <= limitMs) continue;
     stage.stragglers.add(work);
     state.markRunnable(stage);
   }

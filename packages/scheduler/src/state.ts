@@ -15,6 +15,9 @@ import type { ActionId, Command, JobSpec, StageSpec } from "./interface.ts";
 import type { Pipeline } from "./pipeline.ts";
 import type { ReadyQueue } from "./ready-queue.ts";
 
+/** Stands for every empty list below: there may be millions, and they are replaced, never changed. */
+export const NONE: readonly never[] = [];
+
 export interface Executor {
   readonly id: ExecutorId;
   readonly cores: number;
@@ -43,9 +46,9 @@ export interface Piece {
   readonly partition: number;
   /** Set exactly when there are holders. */
   block?: BlockId;
-  holders: Executor[];
+  holders: readonly Executor[];
   /** Executors that have been asked for a copy. */
-  copiers: Executor[];
+  copiers: readonly Executor[];
   bytes: number;
   records: number;
   /** Set while anything made from these records may exist. */
@@ -110,6 +113,8 @@ export interface Job {
   readonly runnable: Set<Stage>;
   last: Stage;
   running: number;
+  /** The latest task launched on its turn. */
+  lastTask: TaskId;
   resultBytes: number;
   /** Results that wait in blocks. */
   unread: number;
@@ -127,6 +132,7 @@ export interface Stage {
   readonly shuffle?: Shuffle;
   job: Job;
   live: boolean;
+  /** By partition. A map stage forgets those that are done, which its shuffle then knows of. */
   readonly works: Map<number, Work>;
   /** How many works are not done. */
   remaining: number;
@@ -160,7 +166,7 @@ export interface Work {
   /** `parked` work waits for a parent stage or for a partition to be cached, and `failed` work for its retry. */
   state: "unchecked" | "parked" | "ready" | "failed" | "running" | "done";
   /** The attempts whose success would be accepted. */
-  attempts: Attempt[];
+  attempts: readonly Attempt[];
   launches: number;
   /** Where each failed attempt ran. */
   failedOn?: Executor[];
@@ -215,8 +221,9 @@ export class State {
   readonly followers: Map<Attempt, { sinceMs: number; parked: [Stage, Work][] }> = new Map();
   /** Stages that have no id yet, children first. */
   unnumbered: Stage[] = [];
-  /** Jobs that may have a task to launch, the one served longest ago first. */
+  /** Jobs that may have a task to launch, and how far the round of them has got. */
   readonly turns: Set<Job> = new Set();
+  round: Iterator<Job, undefined> = this.turns.values();
 
   readonly executors: Map<ExecutorId, Executor> = new Map();
   usable: Executor[] = [];

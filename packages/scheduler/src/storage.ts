@@ -1,6 +1,6 @@
 import type { GraphNode, NodeId, WrittenBlock } from "#plan";
 import type { Graph } from "./pipeline.ts";
-import type { Attempt, Cache, Executor, Piece, Shuffle, State } from "./state.ts";
+import { type Attempt, type Cache, type Executor, NONE, type Piece, type Shuffle, type State } from "./state.ts";
 import { redo } from "./work.ts";
 
 export type DropCause = "evicted" | "lost" | "released";
@@ -56,8 +56,8 @@ export function store(
     of,
     partition,
     block,
-    holders: [],
-    copiers: [],
+    holders: NONE,
+    copiers: NONE,
     bytes,
     records,
     digest,
@@ -75,7 +75,7 @@ export function store(
 
 export function addCopy(state: State, piece: Piece, executor: Executor): void {
   const { of, partition, bytes, records } = piece;
-  piece.holders = [...piece.holders, executor];
+  piece.holders = piece.holders.length === 0 ? [executor] : [...piece.holders, executor];
   executor.pieces.add(piece);
   if (of.kind === "cache") {
     state.report?.({ type: "block-cached", node: of.node, partition, executor: executor.id, bytes, records });

@@ -1,11 +1,11 @@
 import { killAttempts } from "./attempts.ts";
-import type { Stage, State, Work } from "./state.ts";
+import { NONE, type Stage, type State, type Work } from "./state.ts";
 
 export function addWork(state: State, stage: Stage, partition: number): void {
   const work: Work = {
     partition,
     state: "unchecked",
-    attempts: [],
+    attempts: NONE,
     launches: stage.shuffle?.pieces.get(partition)?.launches ?? 0,
     failedAtMs: 0,
     deaths: 0,

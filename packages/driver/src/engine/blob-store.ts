@@ -20,10 +20,10 @@ interface Blob {
   source: BlobSource | Promise<Uint8Array>;
   /** Why it can no longer be had. */
   gone?: string;
-  spread: Spread;
+  readonly spread: Spread;
 }
 
-/** Which executors have a blob, or soon will. Replacing it abandons the copies under way. */
+/** Which executors have a blob, or soon will. */
 class Spread {
   readonly holders = new Set<ExecutorId>();
   readonly receivingFrom = new Map<ExecutorId, ExecutorId | typeof DRIVER>();
@@ -110,8 +110,6 @@ export class BlobStore {
       return;
     }
     const { spread } = blob;
-    // Two uploads to one executor would interleave their pieces.
-    if (spread.receivingFrom.get(executor) === DRIVER) return;
     spread.forget(executor);
     if (fromDriver) void this.#upload(blob, executor);
     else spread.waiting.set(executor, setTimeout(() => this.needed(executor, id, true), TURN_WAIT_MS).unref());
@@ -120,7 +118,11 @@ export class BlobStore {
 
   arrived(executor: ExecutorId, id: BlobId): void {
     const blob = this.#blobs.get(id);
-    if (!blob?.spread.receivingFrom.has(executor)) return;
+    if (!blob || blob.gone) {
+      // It was given up while it was on its way.
+      this.#outbox.send(executor, { type: "drop-blobs", blobs: [id] });
+      return;
+    }
     blob.spread.forget(executor);
     blob.spread.holders.add(executor);
     this.#serveWaiting(blob);
@@ -150,12 +152,11 @@ export class BlobStore {
   async #upload(blob: Blob, executor: ExecutorId): Promise<void> {
     const { id, spread } = blob;
     spread.receivingFrom.set(executor, DRIVER);
-    const isWanted = (): boolean => blob.spread === spread && spread.receivingFrom.has(executor);
     const { source } = blob;
     try {
       if (typeof source === "function") blob.source = (async () => source())();
       const bytes = await (blob.source as Uint8Array | Promise<Uint8Array>);
-      for (let start = 0; isWanted(); start += PIECE_BYTES) {
+      for (let start = 0; this.#outbox.has(executor); start += PIECE_BYTES) {
         const last = start + PIECE_BYTES >= bytes.length;
         this.#outbox.send(executor, {
           type: "blob",
@@ -168,7 +169,6 @@ export class BlobStore {
       }
     } catch (error) {
       if (typeof source === "function" && !blob.gone) blob.source = source;
-      if (!isWanted()) return;
       spread.forget(executor);
       this.#outbox.send(executor, { type: "blob-gone", blob: id, reason: reportOf(error).message });
       this.#serveWaiting(blob);
@@ -177,10 +177,8 @@ export class BlobStore {
 
   #withdraw(blob: Blob): void {
     const { id, spread } = blob;
-    blob.spread = new Spread();
-    for (const executor of [...spread.holders, ...spread.receivingFrom.keys()]) {
-      this.#outbox.send(executor, { type: "drop-blobs", blobs: [id] });
-    }
+    for (const executor of spread.holders) this.#outbox.send(executor, { type: "drop-blobs", blobs: [id] });
+    spread.holders.clear();
     for (const executor of [...spread.waiting.keys()]) {
       spread.forget(executor);
       this.needed(executor, id, false);
