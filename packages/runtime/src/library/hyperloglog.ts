@@ -1,12 +1,11 @@
-import { hashKey } from "#records";
-import { scramble } from "./random.ts";
+import { hashKey, mixBits } from "#records";
 
 /** A HyperLogLog sketch of `2 ** precision` registers. Two sketches merge by taking the larger of each register. */
 export function sketchDistinct(precision: number, _index: number, records: Iterable<unknown>): [Uint8Array] {
   const registers = new Uint8Array(2 ** precision);
   const stopBit = 1 << (precision - 1);
   for (const record of records) {
-    const hash = scramble(hashKey(record));
+    const hash = mixBits(hashKey(record));
     const register = hash >>> (32 - precision);
     registers[register] = Math.max(registers[register], Math.clz32((hash << precision) | stopBit) + 1);
   }

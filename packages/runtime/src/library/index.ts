@@ -29,6 +29,7 @@ export const LIBRARY = {
   one: (): number => 1,
   asKey: (record: unknown): [unknown, null] => [record, null],
   hasKey: (key: unknown, pair: [unknown, unknown]): boolean => keysEqual(pair[0], key),
+  isInEveryGroup: ([, groups]: [unknown, unknown[][]]): boolean => groups.every(group => group.length > 0),
   readSplit: <S>(read: (split: S) => unknown, _index: number, [split]: Iterable<S>): unknown => read(split),
   addNumeric,
   countBuckets,

@@ -1,6 +1,8 @@
 import { spawn } from "node:child_process";
 import { pipeline } from "node:stream/promises";
+import { toLine } from "#formats";
 import { HibanaError } from "#plan";
+import { TaskContext } from "../shared/task-context.ts";
 
 export interface PipeOptions {
   /** A command line, which is split into words as a shell would but not given to one, or the words themselves. */
@@ -15,7 +17,7 @@ const STDERR_TAIL_CHARACTERS = 2000;
 function* inputChunks(records: Iterable<unknown>): Iterable<string> {
   let chunk = "";
   for (const record of records) {
-    const line = typeof record === "object" ? JSON.stringify(record) : String(record);
+    const line = toLine(record);
     chunk += line.endsWith("\n") ? line : `${line}\n`;
     if (chunk.length < CHUNK_CHARACTERS) continue;
     yield chunk;
@@ -28,9 +30,13 @@ function* inputChunks(records: Iterable<unknown>): Iterable<string> {
 export async function* pipe(options: PipeOptions, _index: number, records: Iterable<unknown>): AsyncIterable<string> {
   const { command, env, checkCode } = options;
   const [program, ...args] = typeof command === "string" ? (await import("shlex")).split(command) : command;
-  const child = spawn(program, args, { env: { ...process.env, ...env } });
+  const child = spawn(program, args, {
+    env: { ...process.env, ...env },
+    signal: TaskContext.get().signal,
+    killSignal: "SIGKILL",
+  });
   const ended = new Promise<Error | number | string | null>(resolve => {
-    child.once("error", resolve).once("close", (code, signal) => resolve(signal ?? code));
+    child.on("error", resolve).once("close", (code, signal) => resolve(signal ?? code));
   });
   let complaints = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {

@@ -1,0 +1,216 @@
+import { callSite } from "#closures";
+import type { AccumulatorUpdate, JobLabels, PlanNode, ResultSink } from "#plan";
+import { DataChangedError, type Action as EngineAction, type JobRequest, TaskError } from "../engine/index.ts";
+import { captureLineage } from "../lineage/capture.ts";
+import { Closure } from "../lineage/closure.ts";
+import type { Lineage } from "../lineage/lineage.ts";
+import type { Snapshot } from "../lineage/plan.ts";
+import { snapshotOf } from "../lineage/planner.ts";
+import type { Application } from "./application.ts";
+import { JobFailedError } from "./errors.ts";
+
+/** How often an action starts again because a lost input came back with other records. */
+const MAX_RESTARTS = 3;
+
+export interface RunOptions<R> {
+  /** An RDD derived from the action's own, to run in its place. */
+  of?: Lineage;
+  /** Distinct partitions. By default, all. */
+  partitions?: number[];
+  onResult?(partition: number, results: R[]): void;
+}
+
+const upTo = (length: number): number[] => Array.from({ length }, (_, index) => index);
+
+/** `parts.flat()`, many times faster. */
+function concatenate<T>(parts: T[][]): T[] {
+  if (parts.length === 1) return parts[0];
+  const all: T[] = [];
+  for (const part of parts) for (const item of part) all.push(item);
+  return all;
+}
+
+/** One call of an action by the user, with all the jobs that it takes. Making it fixes the RDD's closures. */
+export class Action {
+  readonly labels: JobLabels;
+  readonly #application: Application;
+  readonly #lineage: Lineage;
+  readonly #captured: Promise<void>;
+  readonly #controller = new AbortController();
+  #scope: EngineAction;
+  #updatesBeforeRestart: AccumulatorUpdate[] = [];
+  /** Whatever the jobs used. It may be all that keeps an accumulator alive until its updates are merged. */
+  readonly #used: unknown[] = [];
+
+  constructor(label: string, lineage: Lineage, closures: Closure[]) {
+    const { application } = lineage;
+    application.requireRunning();
+    this.#application = application;
+    this.#lineage = lineage;
+    this.labels = { label, callSite: callSite(), ...application.jobs.current };
+    this.#captured = captureLineage(lineage, closures, this.labels);
+    // An action that ends early, as `take(0)` does, never awaits it.
+    this.#captured.catch(() => {});
+    this.#used.push(closures);
+    this.#scope = application.engine.startAction();
+    application.jobs.running.add(this);
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  /** Kills its tasks, and makes it reject with `reason`. */
+  cancel(reason: Error): void {
+    this.#controller.abort(reason);
+  }
+
+  /** Resolves once `shipped` can be read of the action's closures. */
+  captured(): Promise<void> {
+    return this.#captured;
+  }
+
+  /** The number of partitions. It runs no job. */
+  async partitions(): Promise<number> {
+    return (await this.#lineage.resolveLayout()).partitions;
+  }
+
+  /** Runs whatever must come before the action's own jobs: the sampling of sorts, checkpoints and the like. */
+  async prepare(lineage: Lineage = this.#lineage): Promise<void> {
+    if (lineage !== this.#lineage) await captureLineage(lineage, [], this.labels);
+    await lineage.prepare(this);
+  }
+
+  /** Runs a job, and gives what the sink made of each partition. */
+  async run<R = unknown>(sink: ResultSink, options: RunOptions<R> = {}): Promise<R[][]> {
+    const lineage = options.of ?? this.#lineage;
+    await this.prepare(lineage);
+    return this.runOn(snapshotOf([lineage]), lineage.plan!.output, sink, options);
+  }
+
+  async collect<T>(options: RunOptions<T> & { limit?: number } = {}): Promise<T[]> {
+    return concatenate(await this.run<T>({ kind: "collect", limit: options.limit }, options));
+  }
+
+  async count(): Promise<number> {
+    return (await this.run<number>({ kind: "count" })).reduce((sum, [count]) => sum + count, 0);
+  }
+
+  async runOn<R>(graph: Snapshot, root: PlanNode, sink: ResultSink, options: RunOptions<R> = {}): Promise<R[][]> {
+    const { partitions = upTo(root.partitions), onResult } = options;
+    if (partitions.length === 0) return [];
+    const decode = (frames: Uint8Array): R[] => this.#application.decode<R>(frames);
+    const request = await this.#request(graph, root, sink, partitions);
+    if (onResult) request.onResult = ({ partition, frames }) => onResult(partition, decode(frames));
+    try {
+      return (await this.#scope.runJob(request)).map(decode);
+    } catch (error) {
+      throw this.#explain(error);
+    }
+  }
+
+  /** Yields all the records, a batch at a time, with one job for each partition. */
+  async *stream<T>(): AsyncGenerator<T[], void> {
+    await this.#captured;
+    await this.prepare();
+    const root = this.#lineage.plan!.output;
+    const request = await this.#request(snapshotOf([this.#lineage]), root, { kind: "collect" }, []);
+    try {
+      for (let partition = 0; partition < root.partitions; partition++) {
+        yield* this.#scope.streamJob({ ...request, partitions: [partition] }, frames =>
+          this.#application.decode<T>(frames),
+        );
+      }
+    } catch (error) {
+      throw this.#explain(error);
+    }
+  }
+
+  /** Forgets the results so far, so that later jobs may see other data. */
+  restart(): void {
+    this.#updatesBeforeRestart = this.#endScope();
+    this.#scope = this.#application.engine.startAction();
+  }
+
+  /** Must be called once, however the action went. */
+  end(): void {
+    const { jobs, cleaner, accumulators } = this.#application;
+    jobs.running.delete(this);
+    cleaner.actionEnded();
+    accumulators.merge(this.#endScope());
+  }
+
+  #endScope(): AccumulatorUpdate[] {
+    const updates = this.#scope.end();
+    if (this.#updatesBeforeRestart.length === 0) return updates;
+    const keyOf = ({ accumulator, node, partition }: AccumulatorUpdate): string =>
+      `${accumulator} ${node} ${partition}`;
+    return [...new Map([...this.#updatesBeforeRestart, ...updates].map(update => [keyOf(update), update])).values()];
+  }
+
+  async #request(graph: Snapshot, root: PlanNode, sink: ResultSink, partitions: number[]): Promise<JobRequest> {
+    const { shipping, addedFiles } = this.#application;
+    const sinkParcels = Closure.usedBy(sink).map(({ parcel }) => parcel);
+    const classParcels = await shipping.classParcels(
+      [...graph.plans.flatMap(plan => [...plan.parcels]), ...sinkParcels],
+      graph.plans.flatMap(plan => [...plan.classes]),
+    );
+    this.#used.push(graph.plans);
+    // Any stage may decode an instance, and so needs what its class does.
+    const classNeeds = [...new Set(classParcels.flatMap(({ blobs }) => blobs))];
+    const withClasses = (node: PlanNode): PlanNode =>
+      classNeeds.length > 0 && node.operator.kind === "shuffle"
+        ? { ...node, blobs: [...node.blobs, ...classNeeds] }
+        : node;
+    return {
+      ...this.labels,
+      nodes: graph.nodes.map(node => shipping.withoutDestroyed(withClasses(node))),
+      root: root.id,
+      partitions,
+      sink,
+      sinkBlobs: shipping.withoutDestroyed({ blobs: [...sinkParcels.flatMap(({ blobs }) => blobs), ...classNeeds] })
+        .blobs,
+      classes: classParcels.map(({ id }) => id),
+      files: addedFiles.blobs,
+      splitOf: splitFinder(graph),
+      signal: this.signal,
+    };
+  }
+
+  #explain(error: unknown): unknown {
+    if (!(error instanceof TaskError)) return error;
+    return new JobFailedError(error, this.#application.shipping.mapStack(error.report.stack ?? ""), this.labels);
+  }
+}
+
+function splitFinder({ plans }: Snapshot): JobRequest["splitOf"] {
+  const sources = new Map(plans.flatMap(plan => [...plan.sources]));
+  return (node, partition) => sources.get(node)!(partition);
+}
+
+/** `body` may be run again from its start, so it must hand nothing to the user's code before its last job is done. */
+export async function runAction<R>(
+  label: string,
+  lineage: Lineage,
+  closures: Closure[],
+  body: (action: Action) => Promise<R>,
+): Promise<R> {
+  const action = new Action(label, lineage, closures);
+  try {
+    await action.captured();
+    for (let restarts = 0; ; restarts++) {
+      try {
+        return await body(action);
+      } catch (error) {
+        if (!(error instanceof DataChangedError) || restarts === MAX_RESTARTS) throw error;
+        action.restart();
+      }
+    }
+  } finally {
+    action.end();
+  }
+}
+
+export function collectAction<T>(label: string, lineage: Lineage): Promise<T[]> {
+  return runAction(label, lineage, [], action => action.collect<T>());
+}

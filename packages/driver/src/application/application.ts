@@ -1,0 +1,117 @@
+import { LocalBackend } from "#executor";
+import { type Backend, HibanaError, resolveSession, type SessionConfig, type Settings } from "#plan";
+import { type ClassRegistry, decodeRecords, encodeRecords } from "#records";
+import type { SparkContext } from "../context/spark-context.ts";
+import { StatusTracker } from "../context/status-tracker.ts";
+import { Engine } from "../engine/index.ts";
+import { AccumulatorRegistry } from "../shared/accumulators.ts";
+import { AddedFiles } from "../shared/added-files.ts";
+import { Cleaner } from "./cleaner.ts";
+import { JobControl } from "./job-control.ts";
+import { Log } from "./log.ts";
+import { Shipping } from "./shipping.ts";
+
+async function backendFor({ master, connection }: SessionConfig): Promise<Backend> {
+  if (master.kind === "local") return new LocalBackend({ cores: master.cores });
+  const { ClusterBackend } = await import("../cluster/backend.ts");
+  return new ClusterBackend(master.address, connection);
+}
+
+function newApplicationId({ master }: SessionConfig): string {
+  const time = new Date().toISOString().replace(/\D/g, "").slice(0, 14);
+  const own = `${master.kind === "local" ? "local" : "app"}-${time}-${Math.random().toString(36).slice(2, 8)}`;
+  // A driver that the cluster started is told its id.
+  return process.env.HIBANA_APPLICATION_ID ?? own;
+}
+
+/** Everything that one session's context, RDDs and shared variables have in common. Users never see it. */
+export class Application {
+  readonly id: string;
+  readonly config: SessionConfig;
+  readonly startTimeMs: number = Date.now();
+  readonly engine: Engine;
+  readonly cleaner: Cleaner;
+  readonly shipping: Shipping;
+  readonly accumulators: AccumulatorRegistry;
+  readonly addedFiles: AddedFiles;
+  readonly jobs: JobControl = new JobControl();
+  readonly status: StatusTracker;
+  readonly log: Log;
+  context!: SparkContext;
+  checkpointDirectory: string | null = null;
+  /** Set by whatever serves the application's pages. */
+  uiWebUrl: string | null = null;
+  readonly #ids = { rdd: 0, node: 0, blob: 0, variable: 0 };
+  #stopping?: Promise<void>;
+
+  private constructor(id: string, config: SessionConfig, engine: Engine, log: Log) {
+    this.id = id;
+    this.config = config;
+    this.engine = engine;
+    this.log = log;
+    this.cleaner = new Cleaner(engine);
+    this.shipping = new Shipping(engine, this.cleaner, config);
+    this.accumulators = new AccumulatorRegistry(frames => this.decode(frames)[0]);
+    this.addedFiles = new AddedFiles(this);
+    this.status = new StatusTracker(engine);
+    engine.subscribe(event => log.observe(event));
+  }
+
+  /** `conf` holds what the builder was given. */
+  static async start(conf: Record<string, unknown>): Promise<Application> {
+    const config = resolveSession(conf);
+    const { name, settings, env } = config;
+    const log = new Log(settings["spark.log.level"]);
+    for (const warning of config.warnings) log.write("WARN", warning);
+    const id = newApplicationId(config);
+    const engine = await Engine.start(await backendFor(config), { id, name, settings, env });
+    const application = new Application(id, config, engine, log);
+    try {
+      for (const path of settings["spark.files"]) await application.addedFiles.add(path);
+    } catch (error) {
+      await application.stop();
+      throw error;
+    }
+    return application;
+  }
+
+  get settings(): Settings {
+    return this.config.settings;
+  }
+
+  get classes(): ClassRegistry {
+    return this.shipping.classes;
+  }
+
+  get defaultParallelism(): number {
+    const least = this.config.master.kind === "local" ? 1 : 2;
+    return this.settings["spark.default.parallelism"] ?? Math.max(this.engine.totalCores, least);
+  }
+
+  get isStopped(): boolean {
+    return this.#stopping !== undefined;
+  }
+
+  nextId(kind: "rdd" | "node" | "blob" | "variable"): number {
+    return this.#ids[kind]++;
+  }
+
+  encode(records: unknown[]): Uint8Array {
+    return encodeRecords(records, this.classes);
+  }
+
+  decode<T>(frames: Uint8Array): T[] {
+    return decodeRecords(frames, this.classes) as T[];
+  }
+
+  requireRunning(): void {
+    if (!this.isStopped) return;
+    throw new HibanaError("The session has been stopped. Start another with SparkSession.builder().getOrCreate().");
+  }
+
+  stop(): Promise<void> {
+    this.cleaner.stop();
+    this.addedFiles.forget();
+    return (this.#stopping ??= this.engine.stop());
+  }
+}

@@ -1,0 +1,80 @@
+import v8 from "node:v8";
+import vm from "node:vm";
+import type { BlobId, NodeId } from "#plan";
+import type { Engine } from "../engine/index.ts";
+
+const AFTER_WORK_MS = 5_000;
+const WHILE_IDLE_MS = 60_000;
+/** The collections that are asked for take at most this share of the driver's time, however large its heap. */
+const MAX_COLLECTING_SHARE = 0.005;
+
+/** What one object on the driver keeps stored on executors. It must not refer back to that object. */
+export interface Holdings {
+  blobs: BlobId[];
+  shuffles: Set<NodeId>;
+  caches: Set<NodeId>;
+}
+
+let collector: (() => void) | undefined;
+
+function collectGarbage(): void {
+  if (!collector) {
+    v8.setFlagsFromString("--expose-gc");
+    collector = vm.runInNewContext("gc");
+  }
+  collector!();
+}
+
+/**
+ * Drops shuffles, caches and blobs once the program can no longer reach what owns them. A few small objects can stand
+ * for gigabytes on disk and never fill the heap, so it also asks for a garbage collection now and then.
+ */
+export class Cleaner {
+  readonly #registry: FinalizationRegistry<Holdings>;
+  #owners = 0;
+  #collectingMs = 0;
+  #timer?: NodeJS.Timeout;
+  #isSoon = false;
+  #stopped = false;
+
+  constructor(engine: Engine) {
+    this.#registry = new FinalizationRegistry(({ blobs, shuffles, caches }) => {
+      this.#owners--;
+      if (this.#stopped) return;
+      for (const node of caches) engine.uncache(node);
+      for (const node of shuffles) engine.forgetShuffle(node);
+      for (const blob of blobs) engine.blobs.release(blob);
+    });
+  }
+
+  /** An empty list, whose entries are dropped when `owner` has been collected. */
+  holdingsOf(owner: object): Holdings {
+    const holdings: Holdings = { blobs: [], shuffles: new Set(), caches: new Set() };
+    this.#registry.register(owner, holdings);
+    this.#owners++;
+    return holdings;
+  }
+
+  actionEnded(): void {
+    if (!this.#isSoon) this.#collectIn(AFTER_WORK_MS);
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+  }
+
+  #collectIn(delayMs: number): void {
+    clearTimeout(this.#timer);
+    this.#isSoon = false;
+    if (this.#stopped || this.#owners === 0) return;
+    this.#isSoon = delayMs === AFTER_WORK_MS;
+    const collect = (): void => {
+      const startMs = performance.now();
+      collectGarbage();
+      this.#collectingMs = performance.now() - startMs;
+      this.#collectIn(WHILE_IDLE_MS);
+    };
+    this.#timer = setTimeout(collect, Math.max(delayMs, this.#collectingMs / MAX_COLLECTING_SHARE)).unref();
+  }
+}

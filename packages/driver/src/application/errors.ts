@@ -1,0 +1,62 @@
+import { type ExecutorId, HibanaError, type JobLabels, type StageId } from "#plan";
+import type { TaskError } from "../engine/index.ts";
+
+const MAX_FRAMES_SHOWN = 5;
+
+/**
+ * An action failed because one of its tasks did. The message is the task's own, with where it was thrown,
+ * and `cause` has that error's name, message, code and whole stack.
+ * @example try { await rdd.count(); } catch (error) { if (error instanceof JobFailedError) console.log(error.partition); }
+ */
+export class JobFailedError extends HibanaError {
+  override name = "JobFailedError";
+  readonly stage: StageId;
+  readonly partition: number;
+  readonly attempts: number;
+  readonly executor: ExecutorId;
+  declare readonly cause: Error & { code?: string };
+
+  /** @internal `stack` is the task's, in the coordinates of the user's source files. */
+  constructor(
+    { report, stage, partition, attempts, executor }: TaskError,
+    stack: string,
+    { label, callSite }: JobLabels,
+  ) {
+    const { name, message, code } = report;
+    const headline = name === "Error" || name === "HibanaError" ? message : `${name}: ${message}`;
+    const times = attempts > 1 ? ` ${attempts} times` : "";
+    const action = callSite ? `${label} at ${callSite}` : label;
+    const place = `Partition ${partition} of stage ${stage} failed${times}, which ended ${action}.`;
+    const cause = Object.assign(new Error(message), { name, stack }, code === undefined ? {} : { code });
+    super([headline, ...userFrames(stack), place].join("\n"), { cause });
+    this.stage = stage;
+    this.partition = partition;
+    this.attempts = attempts;
+    this.executor = executor;
+  }
+}
+
+function userFrames(stack: string): string[] {
+  const isUsers = (line: string): boolean => /^\s+at .*:\d+:\d+\)?$/.test(line) && !line.includes("node:");
+  return stack.split("\n").filter(isUsers).slice(0, MAX_FRAMES_SHOWN);
+}
+
+/**
+ * An action was cancelled.
+ * @example rdd.count().catch(error => error instanceof JobCancelledError); sc.cancelAllJobs();
+ */
+export class JobCancelledError extends HibanaError {
+  override name = "JobCancelledError";
+}
+
+function reportUncaught(error: Error): void {
+  const isFatal = process.listenerCount("uncaughtException") === 0 && !process.hasUncaughtExceptionCaptureCallback();
+  if (!isFatal || !(error instanceof HibanaError)) return;
+  console.error(`${error.name}: ${error.message}`);
+  process.exit(1);
+}
+
+/** When a HibanaError is about to end the process, shows its message in place of Node's dump. Handlers are left alone. */
+export function reportUncaughtErrorsPlainly(): void {
+  process.off("uncaughtExceptionMonitor", reportUncaught).on("uncaughtExceptionMonitor", reportUncaught);
+}

@@ -1,0 +1,33 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { Action } from "./action.ts";
+import { JobCancelledError } from "./errors.ts";
+
+export interface JobGroup {
+  group?: string;
+  description?: string;
+}
+
+/** The labels that new actions get, and the running actions that they can cancel. */
+export class JobControl {
+  readonly running: Set<Action> = new Set();
+  readonly #everywhere: JobGroup = {};
+  /** Costs nothing until `within` is first used. */
+  readonly #scoped = new AsyncLocalStorage<JobGroup>();
+
+  get current(): JobGroup {
+    return this.#scoped.getStore() ?? this.#everywhere;
+  }
+
+  within<R>(group: JobGroup, work: () => R): R {
+    return this.#scoped.run(group, work);
+  }
+
+  /** Cancels the running actions of one group, or all of them. */
+  cancel(group?: string): void {
+    const by = group === undefined ? "cancelAllJobs()" : `cancelJobGroup(${JSON.stringify(group)})`;
+    for (const action of this.running) {
+      if (group !== undefined && action.labels.group !== group) continue;
+      action.cancel(new JobCancelledError(`${action.labels.label} was cancelled by ${by}.`));
+    }
+  }
+}

@@ -1,0 +1,116 @@
+import { type Shipment, Shipper } from "#closures";
+import { type BlobId, HibanaError, type SessionConfig } from "#plan";
+import type { ClassRegistry } from "#records";
+import { WELL_KNOWN } from "#runtime";
+import type { Engine } from "../engine/index.ts";
+import { SharedVariable } from "../shared/shared-variable.ts";
+import type { Cleaner } from "./cleaner.ts";
+
+/** A shipment that executors can fetch for as long as this object is reachable. */
+export interface Parcel {
+  id: BlobId;
+  /** Its own blob, and those of the packages and broadcasts that it needs. */
+  blobs: BlobId[];
+  /** The classes that it defines, whose instances tasks may therefore make. */
+  classes: string[];
+  /** Keeps its broadcasts and accumulators alive. */
+  variables: SharedVariable[];
+  /** Rises with each capture of the user's code. Other parcels have 0. */
+  moment: number;
+  /** The classes of the records that it meets, as they were when it first ran. */
+  classParcels: Map<string, Parcel>;
+}
+
+/** Turns values into parcels. */
+export class Shipping {
+  readonly #engine: Engine;
+  readonly #cleaner: Cleaner;
+  readonly #shipper: Shipper;
+  /** For jobs that run none of the user's code, and need classes only to decode records. */
+  readonly #classParcels = new Map<string, Parcel>();
+  readonly #destroyed = new Set<BlobId>();
+  #moment = 0;
+
+  constructor(engine: Engine, cleaner: Cleaner, { settings, env }: SessionConfig) {
+    this.#engine = engine;
+    this.#cleaner = cleaner;
+    this.#shipper = new Shipper({
+      wellKnown: WELL_KNOWN,
+      external: settings["hibana.external"],
+      passedEnv: Object.keys(env),
+    });
+  }
+
+  get classes(): ClassRegistry {
+    return this.#shipper;
+  }
+
+  /** Snapshots the roots before it returns. By default the blob is named by its content. */
+  pack(
+    roots: { value: unknown; label: string }[],
+    options: { hasUserCode?: boolean; id?: BlobId } = {},
+  ): Promise<Parcel> {
+    const moment = options.hasUserCode ? ++this.#moment : 0;
+    return this.#shipper.capture(roots).then(shipment => this.#parcelOf(shipment, moment, options.id));
+  }
+
+  /**
+   * The definitions of every class whose instances a job may meet. What their methods refer to is fixed as a closure's
+   * variables are: at the first action that runs the newest of the job's functions.
+   */
+  async classParcels(parcels: Parcel[], classesOfRecords: string[]): Promise<Parcel[]> {
+    const classes = new Set([...classesOfRecords, ...parcels.flatMap(parcel => parcel.classes)]);
+    if (classes.size === 0) return [];
+    const newest = parcels.reduce<Parcel | undefined>((a, b) => (b.moment > (a?.moment ?? 0) ? b : a), undefined);
+    const fixed = newest?.classParcels ?? this.#classParcels;
+    // A set visits what is added meanwhile, so the classes that these refer to are found too.
+    for (const id of classes) {
+      if (!fixed.has(id)) fixed.set(id, await this.#parcelOf(this.#shipper.classShipment(id), 0));
+      for (const other of fixed.get(id)!.classes) classes.add(other);
+    }
+    return Array.from(classes, id => fixed.get(id)!);
+  }
+
+  destroy(blob: BlobId, reason: string): void {
+    this.#destroyed.add(blob);
+    this.#engine.blobs.destroy(blob, reason);
+  }
+
+  /** A shipment may mention a destroyed broadcast that the functions still in use never read. */
+  withoutDestroyed<Needs extends { blobs: BlobId[] }>(needs: Needs): Needs {
+    const isLive = (blob: BlobId): boolean => !this.#destroyed.has(blob);
+    return needs.blobs.every(isLive) ? needs : { ...needs, blobs: needs.blobs.filter(isLive) };
+  }
+
+  /** A task's stack, in the coordinates of the user's source files. */
+  mapStack(stack: string): string {
+    return this.#shipper.mapStack(stack);
+  }
+
+  async #parcelOf(shipment: Shipment, moment: number, id: BlobId = shipment.id): Promise<Parcel> {
+    const variables = shipment.handles.filter(handle => handle instanceof SharedVariable);
+    if (variables.some(({ application }) => application.shipping !== this)) {
+      throw new HibanaError(
+        "A closure uses a broadcast, accumulator or resource of another session. Create it with this session's context.",
+      );
+    }
+    const inner = (await Promise.all(variables.map(variable => variable.parcel))).filter(
+      parcel => parcel !== undefined,
+    );
+    const own = [{ id, bytes: shipment.bytes }, ...shipment.blobs];
+    const parcel: Parcel = {
+      id,
+      blobs: [...own.map(blob => blob.id), ...inner.flatMap(({ blobs }) => blobs)],
+      classes: [...shipment.classes, ...inner.flatMap(({ classes }) => classes)],
+      variables,
+      moment,
+      classParcels: new Map(),
+    };
+    const holdings = this.#cleaner.holdingsOf(parcel);
+    for (const blob of own) {
+      this.#engine.blobs.add(blob.id, blob.bytes);
+      holdings.blobs.push(blob.id);
+    }
+    return parcel;
+  }
+}

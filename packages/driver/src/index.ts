@@ -1,0 +1,11 @@
+export type { Application } from "./application/application.ts";
+export { JobCancelledError, JobFailedError } from "./application/errors.ts";
+export type { LogLevel } from "./application/log.ts";
+export { SparkContext } from "./context/spark-context.ts";
+export type { JobInfo, StageInfo, StatusTracker } from "./context/status-tracker.ts";
+export { RDD } from "./rdd/rdd.ts";
+export type { MapAsyncOptions, Pair, Records, Sortable, Stats } from "./rdd/types.ts";
+export { Accumulator } from "./shared/accumulators.ts";
+export { Broadcast } from "./shared/broadcast.ts";
+export { Resource, type ResourceOptions } from "./shared/resource.ts";
+export { StorageLevel } from "./storage-level.ts";

@@ -1,0 +1,44 @@
+import type { Action } from "../application/action.ts";
+import { writeCheckpoint } from "../files/checkpoints.ts";
+import type { Lineage } from "./lineage.ts";
+import type { Plan } from "./plan.ts";
+import { lookUpIn, Planner, snapshotOf } from "./planner.ts";
+
+export interface Checkpoint {
+  /** Where to write it. A local checkpoint has none. */
+  directory?: string;
+  /** Where it was written. */
+  path?: string;
+}
+
+/** Stores the RDD's records, and gives a plan that reads them and depends on nothing. */
+export async function writeCheckpointOf(lineage: Lineage, action: Action): Promise<Plan> {
+  const { application, checkpoint, storageLevel } = lineage;
+  const before = lineage.plan!;
+  const planner = new Planner(lineage, action, [lineage]);
+  let plan: Plan;
+  if (checkpoint!.directory === undefined) {
+    // The RDD's own cache will not do, since its blocks may be evicted or unpersisted.
+    const kept = planner.keptOnDisk(before.output, storageLevel.replication);
+    await planner.run(kept, { kind: "count" });
+    plan = planner.finish(planner.narrow({ kind: "concat" }, kept));
+    plan.nodes[0] = { ...kept, operator: { kind: "stored" }, dependencies: [], irreplaceable: true };
+    lineage.dropCache();
+  } else {
+    const { path, operator, splits } = await writeCheckpoint(
+      application,
+      checkpoint!.directory,
+      before.output.partitions,
+      sink => planner.run(before.output, sink),
+    );
+    checkpoint!.path = path;
+    plan = planner.finish(planner.narrow({ kind: "concat" }, planner.source(operator, lookUpIn(splits))));
+  }
+  for (const { classes, parcels } of snapshotOf([lineage]).plans) {
+    for (const id of [...classes, ...[...parcels].flatMap(parcel => parcel.classes)]) plan.classes.add(id);
+  }
+  // Descendants that are already planned name the old node, and its cached blocks are still good.
+  plan.output.id = before.output.id;
+  if (before.holdings.caches.delete(plan.output.id)) plan.holdings.caches.add(plan.output.id);
+  return plan;
+}

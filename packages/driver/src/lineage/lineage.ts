@@ -1,0 +1,132 @@
+import { callSite } from "#closures";
+import type { PlanNode } from "#plan";
+import type { Action } from "../application/action.ts";
+import type { Application } from "../application/application.ts";
+import { cachePolicyOf, StorageLevel } from "../storage-level.ts";
+import { type Checkpoint, writeCheckpointOf } from "./checkpoint.ts";
+import type { Closure } from "./closure.ts";
+import type { Layout } from "./layout.ts";
+import type { Plan } from "./plan.ts";
+import { Planner } from "./planner.ts";
+import { SharedWork } from "./shared-work.ts";
+
+/** How an RDD follows from its parents. */
+export interface Definition {
+  /** What runs in the RDD's own stage. */
+  closures?: (Closure | undefined)[];
+  /** Whether the parents may be read through a shuffle. */
+  wide?: boolean;
+  /** What runs at the end of the parents' stage. */
+  closuresBeforeShuffle?: (Closure | undefined)[];
+  /** Shipped on its own, since any stage that is joined with this RDD may need it. */
+  partitionFunction?: Closure;
+  /** Must run no job and read no closure. */
+  layout(inputs: Layout[]): Layout | Promise<Layout>;
+  /** Adds the primitives, once the closures are shipped, and gives the last of them. It may run jobs. */
+  build(plan: Planner): PlanNode | Promise<PlanNode>;
+}
+
+/** `root` and its ancestors, parents first, less whatever lies at or above one that `skip` accepts. */
+export function ancestry(root: Lineage, skip?: (lineage: Lineage) => boolean): Lineage[] {
+  const found = new Set<Lineage>();
+  const pending = [root];
+  for (let lineage: Lineage | undefined; (lineage = pending.pop()); ) {
+    if (found.has(lineage) || skip?.(lineage)) continue;
+    found.add(lineage);
+    for (const parent of lineage.parents) pending.push(parent);
+  }
+  // An RDD is always made after its parents.
+  return [...found].sort((a, b) => a.id - b.id);
+}
+
+/**
+ * The state behind one RDD. It is a definition at first. Its layout and then its plan are worked out when they are
+ * first needed, and stay as they are until a checkpoint replaces the plan.
+ */
+export class Lineage {
+  readonly application: Application;
+  readonly id: number;
+  readonly label: string;
+  readonly callSite: string | undefined = callSite();
+  readonly wide: boolean;
+  parents: Lineage[];
+  name: string | null = null;
+  storageLevel: StorageLevel = StorageLevel.NONE;
+  checkpoint?: Checkpoint;
+  isCheckpointed = false;
+  /** Dropped once there is a plan. */
+  definition?: Definition;
+  layout?: Layout;
+  plan?: Plan;
+  readonly #laying = new SharedWork();
+  readonly #planning = new SharedWork();
+
+  constructor(application: Application, label: string, parents: Lineage[], definition: Definition) {
+    this.application = application;
+    this.id = application.nextId("rdd");
+    this.label = label;
+    this.parents = parents;
+    this.definition = definition;
+    this.wide = definition.wide ?? false;
+  }
+
+  async resolveLayout(): Promise<Layout> {
+    for (const lineage of ancestry(this, ({ layout }) => layout !== undefined)) {
+      await lineage.#laying.ensure(
+        () => lineage.layout !== undefined,
+        async () => {
+          lineage.layout = await lineage.definition!.layout(lineage.parents.map(parent => parent.layout!));
+        },
+      );
+    }
+    return this.layout!;
+  }
+
+  /** Plans this RDD and its ancestors, and writes the checkpoints that are due. Their closures must be shipped. */
+  async prepare(action: Action): Promise<void> {
+    await this.resolveLayout();
+    for (const lineage of ancestry(this)) {
+      if (lineage.#isReady()) continue;
+      await lineage.#planning.ensure(
+        () => lineage.#isReady(),
+        () => lineage.#advance(action),
+        action.signal,
+      );
+    }
+  }
+
+  /** The plan's nodes, with the name and the storage level that the RDD has now. */
+  currentNodes(): PlanNode[] {
+    const plan = this.plan!;
+    // A local checkpoint is a cache already.
+    const cache = this.isCheckpointed && !this.checkpoint!.path ? undefined : cachePolicyOf(this.storageLevel);
+    if (!cache && this.name === null) return plan.nodes;
+    if (cache) plan.holdings.caches.add(plan.output.id);
+    return plan.nodes.with(-1, { ...plan.output, cache, name: this.name ?? undefined });
+  }
+
+  dropCache(): void {
+    if (this.plan) this.application.engine.uncache(this.plan.output.id);
+  }
+
+  toString(): string {
+    const name = this.name === null ? "" : ` ${JSON.stringify(this.name)}`;
+    return `[${this.id}]${name} ${this.label}${this.callSite ? ` at ${this.callSite}` : ""}`;
+  }
+
+  #isReady(): boolean {
+    return this.plan !== undefined && (!this.checkpoint || this.isCheckpointed);
+  }
+
+  async #advance(action: Action): Promise<void> {
+    if (!this.plan) {
+      const planner = new Planner(this, action, this.parents);
+      this.plan = planner.finish(await this.definition!.build(planner));
+      this.definition = undefined;
+      return;
+    }
+    this.plan = await writeCheckpointOf(this, action);
+    this.parents = [];
+    this.isCheckpointed = true;
+  }
+}

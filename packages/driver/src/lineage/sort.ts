@@ -1,0 +1,63 @@
+import type { PlanNode } from "#plan";
+import { compareKeys } from "#records";
+import { LIBRARY } from "#runtime";
+import type { Closure } from "./closure.ts";
+import type { Partitioning } from "./layout.ts";
+import { Lineage } from "./lineage.ts";
+import type { Planner } from "./planner.ts";
+import { defaultPartitions, type Ordering } from "./wide.ts";
+
+const SAMPLES_PER_OUTPUT_PARTITION = 200;
+const MAX_SAMPLES = 1_000_000;
+const MIN_SAMPLES_PER_TASK = 10;
+
+type Sample = [key: unknown, weight: number];
+
+/** The last key of each partition but the last, such that all weigh about the same. */
+export function chooseBounds(samples: Sample[], partitions: number, ascending: boolean): unknown[] {
+  if (samples.length === 0) return [];
+  const keys = samples.sort((a, b) => compareKeys(a[0], b[0])).map(([key]) => key);
+  let total = 0;
+  const weightsSoFar = samples.map(([, weight]) => (total += weight));
+  const keyAt = (index: number): unknown => keys[Math.min(index, keys.length - 1)];
+  const upperBounds = Array.from({ length: partitions - 1 }, (_, i) =>
+    keyAt(LIBRARY.countBefore(weightsSoFar, weight => weight <= (total * (i + 1)) / partitions)),
+  );
+  if (ascending) return upperBounds;
+  // The same cuts, seen from the other end: each partition now ends at its least key.
+  return upperBounds.map(bound => keyAt(LIBRARY.countBefore(keys, key => compareKeys(key, bound) <= 0))).reverse();
+}
+
+async function sampleKeys(plan: Planner, input: PlanNode, keyFn: Closure | undefined): Promise<Sample[]> {
+  const wanted = Math.min(SAMPLES_PER_OUTPUT_PARTITION * plan.layout.partitions, MAX_SAMPLES);
+  const size = Math.max(MIN_SAMPLES_PER_TASK, Math.ceil(wanted / input.partitions));
+  return (await plan.run<Sample>(input, { kind: "sample", size, keyFn: keyFn?.shipped })).flat();
+}
+
+/** Samples the keys, shuffles pairs into ranges and sorts each range. */
+export function sort(label: string, parent: Lineage, partitions: number | undefined, ordering: Ordering): Lineage {
+  const { application } = parent;
+  const { ascending, keyFn } = ordering;
+  const range: Partitioning = { kind: "range", ascending, keyFn: keyFn?.again(), bounds: [] };
+  return new Lineage(application, label, [parent], {
+    wide: true,
+    closuresBeforeShuffle: [range.keyFn],
+    closures: [keyFn],
+    layout: inputs => ({ partitions: partitions ?? defaultPartitions(application, inputs), partitioning: range }),
+    async build(plan) {
+      let [input] = plan.inputs;
+      if (plan.layout.partitions > 1) {
+        if (plan.hasEffects(input)) {
+          input = plan.keptOnDisk(input);
+          await plan.run(input, { kind: "count" });
+        }
+        range.bounds = chooseBounds(await sampleKeys(plan, input, range.keyFn), plan.layout.partitions, ascending);
+      }
+      if (plan.layout.partitions > 1 || input.partitions !== 1) {
+        const bounds = application.encode(range.bounds);
+        input = plan.shuffle(input, { kind: "range", bounds, ascending, keyFn: range.keyFn?.shipped });
+      }
+      return plan.narrow({ kind: "sort", ascending, keyFn: keyFn?.shipped }, input);
+    },
+  });
+}

@@ -1,0 +1,39 @@
+import { readFile } from "node:fs/promises";
+import { basename, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { type BlobId, HibanaError } from "#plan";
+import { driverFiles } from "#runtime";
+import type { Application } from "../application/application.ts";
+
+/** The files that every task can read, by name. */
+export class AddedFiles {
+  /** Replaced and never changed, since running jobs hold it. */
+  blobs: Record<string, BlobId> = {};
+  readonly #application: Application;
+  readonly #contents = new Map<string, Buffer>();
+
+  constructor(application: Application) {
+    this.#application = application;
+  }
+
+  async add(given: string): Promise<void> {
+    const path = given.startsWith("file:") ? fileURLToPath(given) : resolve(given);
+    const name = basename(path);
+    const bytes = await readFile(path).catch((error: Error) => {
+      throw new HibanaError(`Cannot add the file ${given} (${error.message}). Name one file on the driver's machine.`);
+    });
+    const earlier = this.#contents.get(name);
+    if (earlier?.equals(bytes)) return;
+    if (earlier) throw new HibanaError(`A file named ${name} was already added, with other contents. Rename this one.`);
+    const blob = `file-${this.#application.nextId("blob")}`;
+    this.#application.engine.blobs.add(blob, bytes);
+    this.#contents.set(name, bytes);
+    this.blobs = { ...this.blobs, [name]: blob };
+    driverFiles.set(name, path);
+  }
+
+  forget(): void {
+    for (const name of this.#contents.keys()) driverFiles.delete(name);
+    this.#contents.clear();
+  }
+}

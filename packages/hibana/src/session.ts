@@ -1,0 +1,137 @@
+import { DRIVER_ONLY } from "#closures";
+import { SparkContext } from "#driver";
+
+type SettingValue = string | number | boolean | string[];
+
+/** The session that `getOrCreate` gives, from the moment that it starts to be made. */
+let shared: Promise<SparkSession> | undefined;
+let active: SparkSession | undefined;
+
+/**
+ * Collects a session's settings. They win over those of `hibana submit`.
+ * @example await SparkSession.builder().master("local[4]").appName("words").getOrCreate()
+ */
+export class SparkSessionBuilder {
+  readonly #conf = new Map<string, unknown>();
+
+  /**
+   * Where to run: `local`, `local[N]`, `local[*]` or `hibana://host:7077`.
+   * Unset, it comes from `hibana submit --master`, then `HIBANA_MASTER`, and is otherwise `local[*]`.
+   * @example builder.master("hibana://10.0.0.5:7077")
+   */
+  master(url: string): this {
+    return this.config("spark.master", url);
+  }
+
+  /**
+   * The name under which the application is listed.
+   * @example builder.appName("nightly")
+   */
+  appName(name: string): this {
+    return this.config("spark.app.name", name);
+  }
+
+  /**
+   * Sets one setting, or each one in an object.
+   * @example builder.config("spark.executorEnv.PG_URL", url).config({ "spark.task.maxFailures": 1 })
+   */
+  config(key: string, value: SettingValue): this;
+  config(settings: Record<string, SettingValue>): this;
+  config(keyOrSettings: string | Record<string, SettingValue>, value?: SettingValue): this {
+    const settings = typeof keyOrSettings === "object" ? keyOrSettings : { [keyOrSettings]: value };
+    for (const [key, setting] of Object.entries(settings)) this.#conf.set(key, setting);
+    return this;
+  }
+
+  /**
+   * The session that is running, or else a new one with these settings.
+   * @example const spark = await SparkSession.builder().getOrCreate();
+   */
+  async getOrCreate(): Promise<SparkSession> {
+    if (active?.sparkContext.application.isStopped) shared = active = undefined;
+    if (shared) return this.#warnOfIgnored(await shared);
+    shared = this.create();
+    try {
+      return (active = await shared);
+    } catch (error) {
+      shared = undefined;
+      throw error;
+    }
+  }
+
+  /**
+   * A new session, which is an application of its own beside any other. `getOrCreate` never gives it.
+   * @example await using spark = await SparkSession.builder().master("local[1]").create();
+   */
+  async create(): Promise<SparkSession> {
+    return new SparkSession(await SparkContext.start(Object.fromEntries(this.#conf)));
+  }
+
+  #warnOfIgnored(session: SparkSession): SparkSession {
+    const { config, log } = session.sparkContext.application;
+    const ignored = [...this.#conf].filter(([key, value]) => config.conf[key] !== String(value)).map(([key]) => key);
+    if (ignored.length > 0) {
+      log.write("WARN", `A session is already running, so ${ignored.join(", ")} stayed as it was. Stop it first.`);
+    }
+    return session;
+  }
+}
+
+/**
+ * One application, from its start to `stop()`. A script that never stops it still exits.
+ * @example const spark = await SparkSession.builder().getOrCreate(); await spark.sparkContext.range(5).count();
+ */
+export class SparkSession {
+  /** Makes RDDs and shared variables. */
+  readonly sparkContext: SparkContext;
+
+  /** @internal */
+  constructor(sparkContext: SparkContext) {
+    this.sparkContext = sparkContext;
+  }
+
+  /**
+   * Begins to describe a session.
+   * @example await SparkSession.builder().appName("words").getOrCreate()
+   */
+  static builder(): SparkSessionBuilder {
+    return new SparkSessionBuilder();
+  }
+
+  /**
+   * The session that `getOrCreate` has started, or null if none is running.
+   * @example await SparkSession.getActiveSession()?.stop();
+   */
+  static getActiveSession(): SparkSession | null {
+    return active && !active.sparkContext.application.isStopped ? active : null;
+  }
+
+  /**
+   * The version of hibana.
+   * @example console.log(spark.version);
+   */
+  get version(): string {
+    return this.sparkContext.version;
+  }
+
+  /**
+   * Ends the application: running actions reject, resources are disposed of, and executors drop what they stored for it.
+   * @example await spark.stop();
+   */
+  stop(): Promise<void> {
+    return this.sparkContext.stop();
+  }
+
+  /**
+   * Stops the session at the end of a block.
+   * @example await using spark = await SparkSession.builder().getOrCreate();
+   */
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.stop();
+  }
+
+  /** @internal */
+  get [DRIVER_ONLY](): string {
+    return "A SparkSession works only on the driver, not inside a task. Read what you need from it into a variable first.";
+  }
+}
