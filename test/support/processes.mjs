@@ -121,3 +121,10 @@ export class TestProcess extends EventEmitter {
 }
 
 export const hibana = (args, options) => new TestProcess([process.execPath, CLI, ...args], options);
+
+/** Runs a command to its end, and resolves with what it printed. Rejects unless it succeeds. */
+export async function output(command, options) {
+  const { code, signal, stdout, stderr } = await new TestProcess(command, options).done;
+  if (code !== 0) throw new Error(`${command.join(" ")} ended with ${code ?? signal}:\n${stdout}${stderr}`);
+  return stdout;
+}

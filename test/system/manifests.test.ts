@@ -31,7 +31,9 @@ test("the Kubernetes manifests build with kustomize, and meet the API's schemas"
 
   const objects = parseAllDocuments(text).map(document => document.toJS());
   for (const object of objects) {
-    const { [object.kind]: Model } = await import(`kubernetes-models/${object.apiVersion}/${object.kind}`);
+    const { [object.kind]: Model } = await import(
+      /* @vite-ignore */ `kubernetes-models/${object.apiVersion}/${object.kind}`
+    );
     expect(() => new Model(object).validate(), `${object.kind} ${object.metadata.name}`).not.toThrow();
   }
   const kinds = ["Secret", "Service", "StatefulSet", "Deployment", "NetworkPolicy", "Job", "HorizontalPodAutoscaler"];
