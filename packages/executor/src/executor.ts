@@ -57,9 +57,9 @@ export class Executor {
       receive: messages => {
         if (closed || this.#stopped) return;
         for (const message of messages) {
-          if (application && message.type !== "open") application.receive(message);
-          else if (!application && message.type === "open") application = this.#open(message.application, send, id);
-          else throw new Error('A driver must send "open" first, and only once');
+          if (message.type === "open") application ??= this.#open(message.application, send, id);
+          else if (application) application.receive(message);
+          else throw new Error('A driver must send "open" first');
         }
         this.#schedule();
       },
