@@ -11,6 +11,10 @@ export interface ExecutorInfo {
   memoryBytes: number;
 }
 
+/** The executor's own variables that every task sees. They describe the machine and its user, and hold no secret. */
+export const BASIC_VARIABLE: RegExp =
+  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|TEMP|TMP|(LD|DYLD)_LIBRARY_PATH|SYSTEMROOT|COMSPEC|PATHEXT|USERPROFILE)$/i;
+
 export interface ApplicationSpec {
   id: string;
   name: string;

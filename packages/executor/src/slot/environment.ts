@@ -1,6 +1,4 @@
-/** What describes the machine and its user, and holds no secret. */
-const BASIC =
-  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|TEMP|TMP|(LD|DYLD)_LIBRARY_PATH|SYSTEMROOT|COMSPEC|PATHEXT|USERPROFILE)$/i;
+import { BASIC_VARIABLE } from "#plan";
 
 /** What Node or the system reads only as a process starts. */
 const READ_AT_START = /^(NODE_|UV_|LD_|DYLD_|SSL_|OPENSSL_|MALLOC_|LC_|LANG)/;
@@ -17,7 +15,7 @@ function pick(env: NodeJS.ProcessEnv, wanted: (name: string) => boolean): Enviro
   );
 }
 
-export const basicEnvironment = (): Environment => pick(process.env, name => BASIC.test(name));
+export const basicEnvironment = (): Environment => pick(process.env, name => BASIC_VARIABLE.test(name));
 
 export const withoutToken = (env: Environment): Environment => pick(env, name => !TOKEN.test(name));
 

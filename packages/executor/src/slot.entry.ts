@@ -1,0 +1,3 @@
+import { SlotMain } from "./slot/main.ts";
+
+new SlotMain().listen();
