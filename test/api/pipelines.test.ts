@@ -64,7 +64,7 @@ const STEPS: Record<string, { rdd(rdd): any; model(records): any[]; shuffles?: t
   },
   onDisk: { rdd: xs => xs.map(x => x).persist(StorageLevel.DISK_ONLY), model: xs => xs },
   localCheckpoint: { rdd: xs => xs.localCheckpoint(), model: xs => xs },
-  glom: { rdd: xs => xs.glom().flatMap(all => all), model: xs => xs },
+  glom: { rdd: xs => xs.glom().flatMap(all => all.values()), model: xs => xs },
   mapPartitions: {
     rdd: xs =>
       xs.mapPartitions(function* (items) {
