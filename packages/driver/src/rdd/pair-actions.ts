@@ -48,7 +48,12 @@ async function partitionOfKey(action: Action, pairs: Lineage, key: unknown): Pro
     case "range": {
       const sortKey = partitioning.keyFn ? await apply(partitioning.keyFn) : key;
       const direction = partitioning.ascending ? 1 : -1;
-      return LIBRARY.countBefore(partitioning.bounds, bound => direction * compareKeys(bound, sortKey) < 0);
+      try {
+        return LIBRARY.countBefore(partitioning.bounds, bound => direction * compareKeys(bound, sortKey) < 0);
+      } catch {
+        // A key of another kind has no place in the order, and is simply not found.
+        return undefined;
+      }
     }
   }
 }
