@@ -48,6 +48,7 @@ export class SlotProcess {
   /** How many callbacks wait for the pipes to be read. Output is not paused meanwhile. */
   #catchingUp = 0;
   #paused = false;
+  #killed = false;
   #exited = false;
   #end: SlotEnd | undefined;
 
@@ -106,7 +107,7 @@ export class SlotProcess {
 
   /** False from the moment that it is known to be going. */
   get usable(): boolean {
-    return !this.#exited && !this.#end;
+    return !this.#killed && !this.#end;
   }
 
   send(messages: ToSlot[]): void {
@@ -134,6 +135,7 @@ export class SlotProcess {
 
   kill(why?: SlotEnd): void {
     if (this.#exited || !this.pid) return;
+    this.#killed = true;
     this.#end ??= why;
     this.#child.ref();
     try {
