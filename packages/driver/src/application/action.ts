@@ -126,7 +126,7 @@ export class Action {
     }
   }
 
-  /** Forgets the results so far, so that later jobs may see other data. */
+  /** Forgets the results so far, so that later jobs may see other data. What accumulators got is kept. */
   restart(): void {
     this.#updatesBeforeRestart = this.#endScope();
     this.#scope = this.#application.engine.startAction();
@@ -145,7 +145,8 @@ export class Action {
     if (this.#updatesBeforeRestart.length === 0) return updates;
     const keyOf = ({ accumulator, node, partition }: AccumulatorUpdate): string =>
       `${accumulator} ${node} ${partition}`;
-    return [...new Map([...this.#updatesBeforeRestart, ...updates].map(update => [keyOf(update), update])).values()];
+    const repeated = new Set(updates.map(keyOf));
+    return [...this.#updatesBeforeRestart.filter(update => !repeated.has(keyOf(update))), ...updates];
   }
 
   async #request(graph: Snapshot, root: PlanNode, sink: ResultSink, partitions: number[]): Promise<JobRequest> {

@@ -40,5 +40,7 @@ export async function writeCheckpointOf(lineage: Lineage, action: Action): Promi
   // Descendants that are already planned name the old node, and its cached blocks are still good.
   plan.output.id = before.output.id;
   if (before.holdings.caches.delete(plan.output.id)) plan.holdings.caches.add(plan.output.id);
+  // Later jobs must not be taken to compute the old node again, which would replace what it added to accumulators.
+  action.restart();
   return plan;
 }
