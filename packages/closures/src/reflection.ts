@@ -50,14 +50,19 @@ export function declaresPrivateMembers(fn: object): boolean {
   if (!text.startsWith("class") || !text.includes("#")) return false;
   const statics = new Set(text.match(/(?<=\bstatic\s*(?:async|get|set)?[\s*]*)#[\p{ID_Continue}$]+/gu));
   // A slot has no parser, so V8 says whether a `#name` is code: `@` is harmless only in strings, patterns and comments.
-  const marked = text.replace(/#[\p{ID_Start}$_][\p{ID_Continue}$]*/gu, name => (statics.has(name) ? name : `@${name}`));
+  const marked = text.replace(/#[\p{ID_Start}$_][\p{ID_Continue}$]*/gu, name =>
+    statics.has(name) ? name : `@${name}`,
+  );
   const asScript = (source: string): string => source.replaceAll("import.meta", "importMeta");
   return !compiles(asScript(marked)) && compiles(asScript(text));
 }
 
 /** As above, but also when a compiler has turned the members into WeakMaps, which a record leaves behind. */
 export function hidesState(fn: object): boolean {
-  return declaresPrivateMembers(fn) || /\b(?:__privateAdd|_classPrivate\w+InitSpec|_\w+\.(?:set|add))\(this\b/.test(textOf(fn));
+  return (
+    declaresPrivateMembers(fn) ||
+    /\b(?:__privateAdd|_classPrivate\w+InitSpec|_\w+\.(?:set|add))\(this\b/.test(textOf(fn))
+  );
 }
 
 export const PRIVATE_CURE: string =

@@ -49,7 +49,8 @@ export class BinaryData {
     if (views.length > 1) {
       // Small Buffers come from one pool, and what lies between them is someone else's data.
       bytes = new Uint8Array(end - start);
-      for (const view of views) bytes.set(new Uint8Array(buffer, view.byteOffset, view.byteLength), view.byteOffset - start);
+      for (const view of views)
+        bytes.set(new Uint8Array(buffer, view.byteOffset, view.byteLength), view.byteOffset - start);
     }
     const node: ShippedNode = { kind: "buffer", bytes, shared: types.isSharedArrayBuffer(buffer) };
     return { index: this.#graph.add(node, visits[0], ".buffer").index, start };

@@ -104,7 +104,8 @@ export class BuiltInIndex {
         if (visited.has(value) || (module === "" && path[0]?.startsWith("_") && base[0] === "process")) return false;
         visited.add(value);
         // Plain data, such as `process.argv`, is the driver's own and goes by value.
-        const isData = typeof value === "object" && path.length > 0 && path.at(-1) !== "prototype" && !holdsFunctions(value);
+        const isData =
+          typeof value === "object" && path.length > 0 && path.at(-1) !== "prototype" && !holdsFunctions(value);
         if (!isData && !this.#places.has(value)) this.#places.set(value, { module, path: [...base, ...path] });
         return !isData;
       },

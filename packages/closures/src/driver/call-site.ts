@@ -40,7 +40,10 @@ export function callSite(): string {
     // Whatever runs TypeScript also maps the text of stacks. This stack has one frame fewer, that of `currentFrames`.
     const mapped = String(stackFrom(Error.prepareStackTrace, index)).split("\n").at(-1)!;
     const [, url, line] = /([^/\\( ]+):(\d+):\d+\)?$/.exec(mapped) ?? /(.*):(\d+):\d+$/.exec(key)!;
-    sites.set(key, (site = `${path.basename(frame.getFileName()!.startsWith("file:") ? url.replaceAll("%20", " ") : url)}:${line}`));
+    sites.set(
+      key,
+      (site = `${path.basename(frame.getFileName()!.startsWith("file:") ? url.replaceAll("%20", " ") : url)}:${line}`),
+    );
   }
   return site;
 }

@@ -44,10 +44,13 @@ function editsOf({ text, syntax, captures }: FactoryRequest): Edit[] {
   for (const { name, references, inCell } of captures) {
     const replacement = variableFor(name) + (inCell ? ".v" : "");
     if (replacement === name) continue;
-    for (const use of references.uses) edits.push({ ...use, text: use.shorthand ? `${name}:${replacement}` : replacement });
+    for (const use of references.uses)
+      edits.push({ ...use, text: use.shorthand ? `${name}:${replacement}` : replacement });
   }
-  if (captures.some(capture => capture.references === syntax.self?.references)) edits.push({ ...syntax.self!.span, text: "" });
-  if (syntax.unusableKey) edits.push({ ...syntax.unusableKey, text: "_".repeat(Number(text[syntax.unusableKey.start] === "#")) || "0" });
+  if (captures.some(capture => capture.references === syntax.self?.references))
+    edits.push({ ...syntax.self!.span, text: "" });
+  if (syntax.unusableKey)
+    edits.push({ ...syntax.unusableKey, text: "_".repeat(Number(text[syntax.unusableKey.start] === "#")) || "0" });
   if (syntax.class) {
     const { parent, computedKeys, staticCode, privateStatics } = syntax.class;
     const parameters = [...(parent ? [parent] : []), ...computedKeys];

@@ -65,7 +65,8 @@ const newFreeName = (): FreeName => ({
 });
 
 function literalText(node: Node | undefined): string | undefined {
-  if (node?.type === "TemplateLiteral" && node.expressions.length === 0) return node.quasis[0].value.cooked ?? undefined;
+  if (node?.type === "TemplateLiteral" && node.expressions.length === 0)
+    return node.quasis[0].value.cooked ?? undefined;
   return node?.type === "Literal" && typeof node.value === "string" ? node.value : undefined;
 }
 
@@ -129,7 +130,9 @@ class Analysis {
       if (specifier !== undefined) name.specifiers.push(specifier);
     }
     const pattern = parent.type === "VariableDeclarator" && parent.id.type === "ObjectPattern" ? parent.id : undefined;
-    const keys = pattern?.properties.map(item => (item.type === "Property" ? staticName(item.key, item.computed) : undefined));
+    const keys = pattern?.properties.map(item =>
+      item.type === "Property" ? staticName(item.key, item.computed) : undefined,
+    );
     if (keys?.every(key => key !== undefined)) name.paths.push(...keys.map(key => [...path, key]));
     else if (path.length > 0) name.paths.push(path);
     else name.usedWhole = true;
@@ -154,10 +157,18 @@ class Analysis {
 
   #classSyntax(node: Acorn.ClassExpression): ClassSyntax {
     const parent = node.superClass ? this.#span(node.superClass) : undefined;
-    const syntax: ClassSyntax = { parent, staticCode: [], privateStatics: [], methodTexts: new Set(), computedKeys: [] };
+    const syntax: ClassSyntax = {
+      parent,
+      staticCode: [],
+      privateStatics: [],
+      methodTexts: new Set(),
+      computedKeys: [],
+    };
     for (const member of node.body.body) {
       const { start, end } = this.#span(member);
-      const text = this.#text.slice(start, end).replace(member.type !== "StaticBlock" && member.static ? /^static\s*/ : "", "");
+      const text = this.#text
+        .slice(start, end)
+        .replace(member.type !== "StaticBlock" && member.static ? /^static\s*/ : "", "");
       if (member.type === "MethodDefinition") syntax.methodTexts.add(text);
       if (member.type === "PropertyDefinition" && member.static && member.key.type === "PrivateIdentifier") {
         syntax.privateStatics.push(`#${member.key.name}`);
@@ -168,7 +179,9 @@ class Analysis {
         const key = this.#span(member.key);
         if (/^Symbol\.\w+$/.test(this.#text.slice(key.start, key.end))) continue;
         const variable = member.key.type === "Identifier" ? member.key.name : undefined;
-        syntax.computedKeys.push(member.type === "MethodDefinition" ? { ...key, methodText: text } : { ...key, variable });
+        syntax.computedKeys.push(
+          member.type === "MethodDefinition" ? { ...key, methodText: text } : { ...key, variable },
+        );
       }
     }
     this.#dropped.push(...(parent ? [parent] : []), ...syntax.staticCode, ...syntax.computedKeys);
@@ -176,14 +189,17 @@ class Analysis {
   }
 
   #anchor(root: Node): number {
-    const made = root.type === "ClassExpression" && root.body.body.find(member => (member as Acorn.MethodDefinition).kind === "constructor");
+    const made =
+      root.type === "ClassExpression" &&
+      root.body.body.find(member => (member as Acorn.MethodDefinition).kind === "constructor");
     if (made) return (made as Acorn.MethodDefinition).value.start - this.#shift;
     if (root.type !== "FunctionExpression") return 0;
     return this.#text.indexOf("(", (root.id?.end ?? root.start) - this.#shift);
   }
 
   #declaresPrivate(use: Acorn.PrivateIdentifier): boolean {
-    const declares = (member: Node): boolean => "key" in member && member.key.type === "PrivateIdentifier" && member.key.name === use.name;
+    const declares = (member: Node): boolean =>
+      "key" in member && member.key.type === "PrivateIdentifier" && member.key.name === use.name;
     return [...this.#tree.ancestors(use)].some(above => above.type === "ClassBody" && above.body.some(declares));
   }
 
@@ -197,7 +213,8 @@ class Analysis {
 
   of(root: Node, method: Acorn.Property | Acorn.MethodDefinition | undefined): FunctionSyntax {
     const tree = this.#tree;
-    const unusableKey = method && (method.computed || method.key.type === "PrivateIdentifier") ? this.#span(method.key) : undefined;
+    const unusableKey =
+      method && (method.computed || method.key.type === "PrivateIdentifier") ? this.#span(method.key) : undefined;
     if (unusableKey) this.#dropped.push(unusableKey);
     const classSyntax = root.type === "ClassExpression" ? this.#classSyntax(root) : undefined;
     let needsHome: string | undefined;

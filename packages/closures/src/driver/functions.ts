@@ -7,7 +7,15 @@ import { type ClassSyntax, type FreeName, type FunctionSyntax, syntaxOf } from "
 import { type Graph, Refusal, stepTo, type Visit } from "./graph.ts";
 import type { FunctionInternals, Position, Scope } from "./inspector.ts";
 import { thisOf } from "./lexical-this.ts";
-import { describeLoader, importMetaOf, isNamespace, isRequire, type ModuleContext, VITE_IMPORT, VITE_IMPORT_META } from "./modules.ts";
+import {
+  describeLoader,
+  importMetaOf,
+  isNamespace,
+  isRequire,
+  type ModuleContext,
+  VITE_IMPORT,
+  VITE_IMPORT_META,
+} from "./modules.ts";
 import type { ObjectDescriber } from "./objects.ts";
 import { scriptSyntax } from "./script-syntax.ts";
 import { type Script, scriptById } from "./scripts.ts";
@@ -44,7 +52,9 @@ function mayUseThis(value: unknown): boolean {
 function hasUsualPrototype(fn: object): boolean {
   const prototype = Object.getPrototypeOf(fn);
   const maker = prototype && ownValue(prototype, "constructor");
-  return typeof maker === "function" && isNative(maker) && maker.name.endsWith("Function") && maker.prototype === prototype;
+  return (
+    typeof maker === "function" && isNative(maker) && maker.name.endsWith("Function") && maker.prototype === prototype
+  );
 }
 
 /** Describes functions and classes that go by value: their text, their properties and the variables that they use. */
@@ -79,8 +89,14 @@ export class FunctionDescriber {
     const fn = visit.value as AnyFunction;
     const text = textOf(fn);
     const syntax = syntaxOf(text);
-    if (!syntax) throw new Refusal("a function whose text does not parse on its own", visit, "Define it inside the task.");
-    if (syntax.usesEval) throw new Refusal("a function that calls eval", visit, "The variables that it needs cannot be known. Use `new Function`, and pass them in.");
+    if (!syntax)
+      throw new Refusal("a function whose text does not parse on its own", visit, "Define it inside the task.");
+    if (syntax.usesEval)
+      throw new Refusal(
+        "a function that calls eval",
+        visit,
+        "The variables that it needs cannot be known. Use `new Function`, and pass them in.",
+      );
     if (syntax.needsHome) {
       this.#homeless.push({ visit, needs: syntax.needsHome });
       return undefined;
@@ -92,12 +108,20 @@ export class FunctionDescriber {
     if (isClass) node.classId = this.#context.useClass(fn);
     // A slot keeps a class from one shipment to the next, so its text cannot depend on which variables are shared.
     const variables = this.#variables(subject).map(variable => ({ ...variable, inCell: isClass }));
-    this.#pruned.push(...variables.filter(({ ref, value }) => ref >= 0 && isObject(value) && this.#graph.visits[ref].value !== value));
+    this.#pruned.push(
+      ...variables.filter(({ ref, value }) => ref >= 0 && isObject(value) && this.#graph.visits[ref].value !== value),
+    );
     if (syntax.class) this.#describeClass(subject, syntax.class, node);
     this.#describeMembers(subject, node, isClass);
-    const assignsGlobal = [...syntax.free].some(([name, { assigned }]) => assigned && !variables.some(variable => variable.name === name));
+    const assignsGlobal = [...syntax.free].some(
+      ([name, { assigned }]) => assigned && !variables.some(variable => variable.name === name),
+    );
     const strict = syntax.canBeStrict && !Object.hasOwn(fn, "caller") && (subject.script.isModule || !assignsGlobal);
-    this.#unfinished.push({ node, variables, request: { text, syntax, captures: variables, strict, url: subject.script.url, position } });
+    this.#unfinished.push({
+      node,
+      variables,
+      request: { text, syntax, captures: variables, strict, url: subject.script.url, position },
+    });
     return node;
   }
 
@@ -110,13 +134,19 @@ export class FunctionDescriber {
   #describeClass({ visit, internals }: Subject, syntax: ClassSyntax, node: FunctionNode): void {
     const fn = visit.value as AnyFunction;
     const ref = (value: unknown, step: string): Ref => this.#graph.ref(value, visit, step);
-    if (syntax.parent) node.parameters.push(ref(hasUsualPrototype(fn) ? null : Object.getPrototypeOf(fn), " -> its parent class"));
+    if (syntax.parent)
+      node.parameters.push(ref(hasUsualPrototype(fn) ? null : Object.getPrototypeOf(fn), " -> its parent class"));
     for (const { methodText, variable = "" } of syntax.computedKeys) {
       const scope = internals.scopes.find(candidate => variable in candidate.object);
       if (methodText === undefined && !scope) {
-        throw new Refusal("a class with a field whose name is computed", visit, "Assign that field in the constructor.");
+        throw new Refusal(
+          "a class with a field whose name is computed",
+          visit,
+          "Assign that field in the constructor.",
+        );
       }
-      const holdsMethod = (owner: object) => (key: PropertyKey) => partsOf(owner, key).some(([, part]) => textOf(part) === methodText);
+      const holdsMethod = (owner: object) => (key: PropertyKey) =>
+        partsOf(owner, key).some(([, part]) => textOf(part) === methodText);
       const keys = [fn.prototype, fn].flatMap(owner => Reflect.ownKeys(owner).filter(holdsMethod(owner)));
       node.parameters.push(ref(scope ? scope.object[variable] : (keys[0] ?? Symbol()), " -> a computed key"));
     }
@@ -126,12 +156,18 @@ export class FunctionDescriber {
   }
 
   /** Splits an object's keys into those that the class's text defines and those that have to be copied. */
-  #splitKeys(owner: Visit, keys: PropertyKey[], syntax: ClassSyntax | undefined): { keptKeys: Ref[]; copied: PropertyKey[] } {
+  #splitKeys(
+    owner: Visit,
+    keys: PropertyKey[],
+    syntax: ClassSyntax | undefined,
+  ): { keptKeys: Ref[]; copied: PropertyKey[] } {
     const keptKeys: Ref[] = [];
     const copied = keys.filter(key => {
       const parts = partsOf(owner.value as object, key);
-      const isNamedSo = (part: object): boolean => typeof key === "symbol" || String(ownValue(part, "name")).endsWith(String(key));
-      if (parts.length === 0 || !parts.every(([, part]) => syntax?.methodTexts.has(textOf(part)) && isNamedSo(part))) return true;
+      const isNamedSo = (part: object): boolean =>
+        typeof key === "symbol" || String(ownValue(part, "name")).endsWith(String(key));
+      if (parts.length === 0 || !parts.every(([, part]) => syntax?.methodTexts.has(textOf(part)) && isNamedSo(part)))
+        return true;
       for (const [part, method] of parts) this.#members.set(method, { owner, key, part });
       keptKeys.push(this.#graph.ref(key, owner, ""));
       return false;
@@ -146,12 +182,23 @@ export class FunctionDescriber {
     const isMadeRight = (key: PropertyKey): boolean => {
       if (key === "prototype") return ownsPrototype || types.isGeneratorFunction(fn);
       if (key === "name") return syntax.form === "arrow" && ownValue(fn, key) === "";
-      return key === "arguments" || key === "caller" || (key === "length" && typeof ownValue(fn, key) === "number" && !Object.getOwnPropertyDescriptor(fn, key)!.writable);
+      return (
+        key === "arguments" ||
+        key === "caller" ||
+        (key === "length" &&
+          typeof ownValue(fn, key) === "number" &&
+          !Object.getOwnPropertyDescriptor(fn, key)!.writable)
+      );
     };
-    const { keptKeys, copied } = this.#splitKeys(visit, Reflect.ownKeys(fn).filter(key => !isMadeRight(key)), syntax.class);
+    const { keptKeys, copied } = this.#splitKeys(
+      visit,
+      Reflect.ownKeys(fn).filter(key => !isMadeRight(key)),
+      syntax.class,
+    );
     Object.assign(node, this.#context.objects.contents(visit, copied));
     if (isClass) node.keptKeys = keptKeys;
-    if (!syntax.class?.parent && !hasUsualPrototype(fn)) node.prototype = this.#graph.ref(Object.getPrototypeOf(fn), visit, " -> its prototype");
+    if (!syntax.class?.parent && !hasUsualPrototype(fn))
+      node.prototype = this.#graph.ref(Object.getPrototypeOf(fn), visit, " -> its prototype");
     if (ownsPrototype && isClass) this.#graph.ref(prototype, visit, ".prototype");
   }
 
@@ -162,10 +209,16 @@ export class FunctionDescriber {
     const keys = Reflect.ownKeys(prototype).filter(key => key !== "constructor");
     const { keptKeys, copied } = this.#splitKeys(visit, keys, syntax?.class);
     const parent = Object.getPrototypeOf(prototype);
-    const isMadeRight = syntax?.class?.parent ? parent === Object.getPrototypeOf(maker).prototype : parent === Object.prototype;
+    const isMadeRight = syntax?.class?.parent
+      ? parent === Object.getPrototypeOf(maker).prototype
+      : parent === Object.prototype;
     return {
       kind: "prototype",
-      of: this.#graph.ref(maker, visit, visit.step === " -> its prototype" ? ` -> class ${maker.name}` : ".constructor"),
+      of: this.#graph.ref(
+        maker,
+        visit,
+        visit.step === " -> its prototype" ? ` -> class ${maker.name}` : ".constructor",
+      ),
       keptKeys,
       classId: syntax && this.#isClass(maker, syntax) ? this.#context.useClass(prototype) : undefined,
       prototype: isMadeRight ? undefined : this.#graph.ref(parent, visit, " -> its prototype"),
@@ -176,7 +229,9 @@ export class FunctionDescriber {
   #variables(subject: Subject): Variable[] {
     const { free, self } = subject.syntax;
     const names = self && this.#namesAnother(subject, self) ? [...free, [self.name, self.references] as const] : free;
-    return Array.from(names, ([name, references]) => this.#variable(subject, name, references)).filter(variable => variable !== undefined);
+    return Array.from(names, ([name, references]) => this.#variable(subject, name, references)).filter(
+      variable => variable !== undefined,
+    );
   }
 
   /** Whether a function's own name means a variable that now holds something else, as after `fib = memoize(fib)`. */
@@ -200,7 +255,10 @@ export class FunctionDescriber {
   }
 
   /** Gives nothing for a name that is left to the slot's own globals. */
-  #lookUp({ visit, internals, script, position }: Subject, name: string): { value: unknown; scopes: Scope[] } | undefined {
+  #lookUp(
+    { visit, internals, script, position }: Subject,
+    name: string,
+  ): { value: unknown; scopes: Scope[] } | undefined {
     if (name === "import") return { value: undefined, scopes: [] };
     if (name === "import.meta" || name === VITE_IMPORT_META) return { value: importMetaOf(script), scopes: [] };
     if (name === "this") {
@@ -217,20 +275,32 @@ export class FunctionDescriber {
     } catch (error) {
       if ((error as Error).name !== "ReferenceError") throw error;
     }
-    throw new Refusal("a variable that is not initialised yet", { from: visit, step: ` -> ${name}` }, "Move its declaration above the action.");
+    throw new Refusal(
+      "a variable that is not initialised yet",
+      { from: visit, step: ` -> ${name}` },
+      "Move its declaration above the action.",
+    );
   }
 
   #refOf({ visit, script }: Subject, name: string, references: FreeName, value: unknown): Ref {
     const step = ` -> ${name}`;
     if (name === "import" || name === VITE_IMPORT || isRequire(value)) {
-      return this.#graph.add(describeLoader(this.#context, visit, script, references.specifiers, value), visit, step).index;
+      return this.#graph.add(describeLoader(this.#context, visit, script, references.specifiers, value), visit, step)
+        .index;
     }
-    const mayPrune = !references.usedWhole && (name === "this" ? isObject(value) && !types.isProxy(value) : isNamespace(name, value));
+    const mayPrune =
+      !references.usedWhole && (name === "this" ? isObject(value) && !types.isProxy(value) : isNamespace(name, value));
     const members = mayPrune ? [...new Set(references.paths.map(([member]) => member))] : [];
     const needsAll = (member: string): boolean =>
-      references.methods.has(member) && !types.isModuleNamespaceObject(value) && mayUseThis(Reflect.get(value as object, member));
+      references.methods.has(member) &&
+      !types.isModuleNamespaceObject(value) &&
+      mayUseThis(Reflect.get(value as object, member));
     if (!mayPrune || members.some(needsAll)) return this.#graph.ref(value, visit, step);
-    const standIn = this.#graph.add({ kind: "object", properties: [] }, visit, name === "this" || !name.includes("import_") ? step : " ->");
+    const standIn = this.#graph.add(
+      { kind: "object", properties: [] },
+      visit,
+      name === "this" || !name.includes("import_") ? step : " ->",
+    );
     const properties = members.map((member): [Ref, Ref, number] => {
       const item = Reflect.get(value as object, member);
       if (name !== "this") this.#importedMembers.push({ user: visit, name: member, value: item });
@@ -247,13 +317,28 @@ export class FunctionDescriber {
     for (const { visit, needs } of this.#homeless) {
       const member = this.#members.get(visit.value);
       if (!member) {
-        const cure = needs === "super" ? "Use a class, or call the method on its object: `x => object.method(x)`." : THIS_CURE.replace("{ k } = this", `k = this.${needs}`).replace(", or write the arrow inside the call", "");
+        const cure =
+          needs === "super"
+            ? "Use a class, or call the method on its object: `x => object.method(x)`."
+            : THIS_CURE.replace("{ k } = this", `k = this.${needs}`).replace(
+                ", or write the arrow inside the call",
+                "",
+              );
         throw new Refusal(`a function that uses \`${needs}\` apart from its class`, visit, cure);
       }
-      visit.node = { kind: "member", of: member.owner.index, key: this.#graph.ref(member.key, visit, ""), part: member.part };
+      visit.node = {
+        kind: "member",
+        of: member.owner.index,
+        key: this.#graph.ref(member.key, visit, ""),
+        part: member.part,
+      };
     }
     for (const variable of this.#pruned) variable.ref = this.#graph.find(variable.value)?.index ?? variable.ref;
-    shareVariables(this.#graph, this.#unfinished.flatMap(({ variables }) => variables), this.#importedMembers);
+    shareVariables(
+      this.#graph,
+      this.#unfinished.flatMap(({ variables }) => variables),
+      this.#importedMembers,
+    );
     for (const { node, request, variables } of this.#unfinished) {
       node.source = factorySource(request);
       node.variables = variables.map(variable => variable.ref);
@@ -262,10 +347,15 @@ export class FunctionDescriber {
 }
 
 /** Only these can lead to the environment, and reading other globals would load them. */
-const ownGlobal = (name: string): unknown => (name === "process" ? process : name === "globalThis" ? globalThis : undefined);
+const ownGlobal = (name: string): unknown =>
+  name === "process" ? process : name === "globalThis" ? globalThis : undefined;
 
 function isUntouched(prototype: object, fn: object): boolean {
-  return constructorOf(prototype) === fn && Reflect.ownKeys(prototype).length === 1 && Object.getPrototypeOf(Object.getPrototypeOf(prototype) ?? prototype) === null;
+  return (
+    constructorOf(prototype) === fn &&
+    Reflect.ownKeys(prototype).length === 1 &&
+    Object.getPrototypeOf(Object.getPrototypeOf(prototype) ?? prototype) === null
+  );
 }
 
 /** The functions that a property holds: its value, or its getter and setter. */

@@ -96,7 +96,8 @@ export class Graph {
     const reached = new Set(root >= 0 ? [this.visits[root]] : []);
     for (const { node, edges } of reached) {
       for (const edge of edges) reached.add(edge);
-      if (node?.kind === "function") code.add(`${node.source.filename}:${node.source.lineOffset}:${node.source.columnOffset}:${node.source.text}`);
+      if (node?.kind === "function")
+        code.add(`${node.source.filename}:${node.source.lineOffset}:${node.source.columnOffset}:${node.source.text}`);
       else if (node?.kind === "handle") code.add(node.handleKind === "library" ? node.id : node.handleKind);
       else if (node && "path" in node) code.add(JSON.stringify(node));
     }

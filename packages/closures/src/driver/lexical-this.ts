@@ -14,12 +14,15 @@ function callsGiven(syntax: ScriptSyntax, arrow: Node): Node[] {
   const { tree } = syntax;
   const parent = tree.parents.get(arrow)!;
   const declaration = tree.parents.get(parent);
-  const isConstant = parent.type === "VariableDeclarator" && declaration?.type === "VariableDeclaration" && declaration.kind === "const";
+  const isConstant =
+    parent.type === "VariableDeclarator" && declaration?.type === "VariableDeclaration" && declaration.kind === "const";
   const mentions = isConstant
     ? tree.scopes.getDeclaredVariables(parent as never)[0].references.map(use => use.identifier as Node)
     : [arrow];
   return mentions.flatMap(mention => {
-    const holder = [...tree.ancestors(mention)].find(above => above.type !== "Property" && above.type !== "ObjectExpression");
+    const holder = [...tree.ancestors(mention)].find(
+      above => above.type !== "Property" && above.type !== "ObjectExpression",
+    );
     return holder?.type === "CallExpression" && tree.thisOwner(mention) === tree.thisOwner(arrow) ? [holder] : [];
   });
 }
@@ -36,11 +39,17 @@ export function noteCallback(fn: unknown): void {
     if (!syntax || !arrow) return;
     // Compilers that keep names wrap the arrow, as in `const f = __name(() => …, "f")`.
     const wrapper = syntax.tree.parents.get(arrow)!;
-    if (wrapper.type === "CallExpression" && wrapper.callee.type === "Identifier" && wrapper.callee.name === "__name") arrow = wrapper;
+    if (wrapper.type === "CallExpression" && wrapper.callee.type === "Identifier" && wrapper.callee.name === "__name")
+      arrow = wrapper;
     const calls = callsGiven(syntax, arrow);
     const isAtCall = ({ location }: Debugger.CallFrame): boolean => {
       const offset = location.scriptId === position.scriptId ? syntax.offsetOf(location) : -1;
-      return calls.some(call => call.type === "CallExpression" && offset < call.arguments[0].start && offset >= (call.callee.type === "MemberExpression" ? call.callee.object.end : call.start));
+      return calls.some(
+        call =>
+          call.type === "CallExpression" &&
+          offset < call.arguments[0].start &&
+          offset >= (call.callee.type === "MemberExpression" ? call.callee.object.end : call.start),
+      );
     };
     whenPaused(
       session,

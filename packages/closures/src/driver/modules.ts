@@ -4,10 +4,10 @@ import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { types } from "node:util";
 import { isCompiledModule } from "../exports.ts";
+import { findPackage } from "../find-package.ts";
 import type { ModuleTarget, ShippedNode } from "../format.ts";
 import { isObject, ownValue } from "../reflection.ts";
 import type { Graph, Visit } from "./graph.ts";
-import { findPackage } from "../find-package.ts";
 import { loadedNamespace, moduleCache } from "./package-index.ts";
 import { knownScripts, type Script } from "./scripts.ts";
 
@@ -22,9 +22,17 @@ export const VITE_IMPORT_META = "__vite_ssr_import_meta__";
 export function isNamespace(name: string, value: unknown): value is object {
   if (!isObject(value) || typeof value === "function") return false;
   if (types.isProxy(value)) return NAMESPACE_VARIABLE.test(name);
-  if (types.isModuleNamespaceObject(value) || isCompiledModule(value) || ownValue(value, Symbol.toStringTag) === "Module") return true;
+  if (
+    types.isModuleNamespaceObject(value) ||
+    isCompiledModule(value) ||
+    ownValue(value, Symbol.toStringTag) === "Module"
+  )
+    return true;
   if (NAMESPACE_VARIABLE.test(name) && Object.hasOwn(value, "default")) return true;
-  return Object.getPrototypeOf(value) === Object.prototype && Object.values(moduleCache()).some(module => module?.exports === value);
+  return (
+    Object.getPrototypeOf(value) === Object.prototype &&
+    Object.values(moduleCache()).some(module => module?.exports === value)
+  );
 }
 
 /** Bundlers rename `require`, so it is known by its members. */
@@ -83,16 +91,24 @@ export function describeLoader(
     // Vitest rewrites the specifier of a package to the path of its file.
     const installed = /^(?:.*\/node_modules\/)?((?:@[^/]+\/)?[^./#][^/:]*)(\/.*)?$/.exec(specifier);
     const folder = installed && installed[1] !== "hibana" && findPackage(installed[1], path.dirname(file));
-    if (folder && folder.includes("node_modules")) {
+    if (typeof folder === "string" && installed && folder.includes("node_modules")) {
       return { package: context.usePackage(folder), specifier: installed[1] + (installed[2] ?? "") };
     }
     if (style === "import" && loader) {
       const load = loader as (specifier: string) => Promise<unknown>;
-      return { value: context.graph.ref(context.importLater(`${file} ${specifier}`, () => load(specifier)), from, step) };
+      return {
+        value: context.graph.ref(
+          context.importLater(`${file} ${specifier}`, () => load(specifier)),
+          from,
+          step,
+        ),
+      };
     }
     const resolved = resolveFile(specifier, file, require);
     if (!resolved) return undefined;
-    return { value: context.graph.ref(style === "import" ? importNow(resolved, require) : require(resolved), from, step) };
+    return {
+      value: context.graph.ref(style === "import" ? importNow(resolved, require) : require(resolved), from, step),
+    };
   };
   const targets = [...new Set(specifiers)].flatMap((specifier): [string, ModuleTarget][] => {
     const target = isBuiltin(specifier) ? undefined : targetOf(specifier);

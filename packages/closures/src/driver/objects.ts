@@ -1,7 +1,24 @@
 import { types } from "node:util";
 import { ValueMap } from "#records";
-import { CONFIGURABLE, type Collection, type Contents, ENUMERABLE, ORDINARY, type Property, type ShippedNode, WRITABLE } from "../format.ts";
-import { className, constructorOf, declaresPrivateMembers, isNative, ownValue, PRIVATE_CURE, prototypeChain } from "../reflection.ts";
+import {
+  CONFIGURABLE,
+  type Collection,
+  type Contents,
+  ENUMERABLE,
+  ORDINARY,
+  type Property,
+  type ShippedNode,
+  WRITABLE,
+} from "../format.ts";
+import {
+  className,
+  constructorOf,
+  declaresPrivateMembers,
+  isNative,
+  ownValue,
+  PRIVATE_CURE,
+  prototypeChain,
+} from "../reflection.ts";
 import { BinaryData } from "./binary.ts";
 import { BulkData, hasOnlyOrdinaryFields, isDense, isPrimitive } from "./bulk.ts";
 import { type Graph, Refusal, stepTo, type Visit } from "./graph.ts";
@@ -85,7 +102,8 @@ export class ObjectDescriber {
     const properties = keys.map((key): Property => {
       const field = Object.getOwnPropertyDescriptor(object, key)!;
       const ref = (value: unknown): number => this.#graph.ref(value, visit, isPrimitive(value) ? "" : stepTo(key));
-      const flags = (field.writable ? WRITABLE : 0) | (field.enumerable ? ENUMERABLE : 0) | (field.configurable ? CONFIGURABLE : 0);
+      const flags =
+        (field.writable ? WRITABLE : 0) | (field.enumerable ? ENUMERABLE : 0) | (field.configurable ? CONFIGURABLE : 0);
       return "value" in field ? [ref(key), ref(field.value), flags] : [ref(key), ref(field.get), flags, ref(field.set)];
     });
     return { properties, integrity: integrityOf(object) };
@@ -101,7 +119,9 @@ export class ObjectDescriber {
     const node = this.#byKind(visit, ancestry);
     // A built-in prototype of another realm is replaced by the slot's own.
     const isMadeRight = prototype === ancestry.base && (node.kind !== "object" || className(prototype) === "Object");
-    return isMadeRight ? node : ({ ...node, prototype: this.#graph.ref(prototype, visit, " -> its prototype") } as ShippedNode);
+    return isMadeRight
+      ? node
+      : ({ ...node, prototype: this.#graph.ref(prototype, visit, " -> its prototype") } as ShippedNode);
   }
 
   #byKind(visit: Visit, ancestry: Ancestry): ShippedNode {
@@ -131,7 +151,12 @@ export class ObjectDescriber {
     }
     if (Object.hasOwn(Intl, type) && "resolvedOptions" in object) {
       const options = (object as Intl.Collator).resolvedOptions();
-      return { kind: "constructed", type: ["Intl", type], arguments: [options.locale, options], ...this.contents(visit, named) };
+      return {
+        kind: "constructed",
+        type: ["Intl", type],
+        arguments: [options.locale, options],
+        ...this.contents(visit, named),
+      };
     }
     const cure = types.isPromise(object)
       ? "Await it on the driver and use the result, or make it inside the task."
@@ -156,7 +181,10 @@ export class ObjectDescriber {
     const names = [...prototypeChain(Object.getPrototypeOf(error))].map(className);
     const type = names.find(name => name in globalThis && name.endsWith("Error")) ?? "Error";
     const isCopied = (key: PropertyKey): boolean => key !== "stack" && String(key) !== "Symbol(kIsNodeError)";
-    const contents = this.contents(visit, keys.filter(key => isCopied(key) && (key !== "toString" || !("code" in error))));
+    const contents = this.contents(
+      visit,
+      keys.filter(key => isCopied(key) && (key !== "toString" || !("code" in error))),
+    );
     const ref = (value: unknown): number => this.#graph.ref(value, visit, ".stack");
     contents.properties!.push([ref("stack"), ref(error.stack), ORDINARY & ~ENUMERABLE]);
     return { kind: "constructed", type: [type], arguments: type === "AggregateError" ? [[]] : [], ...contents };
@@ -177,7 +205,9 @@ export class ObjectDescriber {
     const step = (index: number): string => {
       if (type !== "Map") return `[${index}]`;
       const key = items[index - 1];
-      return index % 2 === 0 ? " -> a key" : `.get(${typeof key === "string" ? JSON.stringify(key) : isPrimitive(key) ? key : "…"})`;
+      return index % 2 === 0
+        ? " -> a key"
+        : `.get(${typeof key === "string" ? JSON.stringify(key) : isPrimitive(key) ? key : "…"})`;
     };
     const refs = Array.from(items, (item, index) => this.#graph.ref(item, visit, isPrimitive(item) ? "" : step(index)));
     return { kind: "collection", type, items: refs, ...contents };

@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import v8 from "node:v8";
 import { type BlobId, HibanaError } from "#plan";
-import { type ArchiveEntry, type PackagePlan, THIS_PLATFORM } from "../format.ts";
 import { findPackage } from "../find-package.ts";
+import { type ArchiveEntry, type PackagePlan, THIS_PLATFORM } from "../format.ts";
 import { digest } from "./digest.ts";
 import { lazily, remembered } from "./lazy.ts";
 
@@ -51,7 +51,9 @@ function readFiles(folder: string, name: string): ArchiveEntry[] {
       if (stats?.isDirectory()) folders.push(`${relative}${item}/`);
       if (!stats?.isFile()) continue;
       if ((totalBytes += stats.size) > MAX_PACKAGE_BYTES) {
-        throw new HibanaError(`The package ${name} is over 1 GB. Install it on the executors and pass --external ${name}.`);
+        throw new HibanaError(
+          `The package ${name} is over 1 GB. Install it on the executors and pass --external ${name}.`,
+        );
       }
       entries.push([relative + item, (stats.mode & 0o100) !== 0, fs.readFileSync(path.join(real, item))]);
     }
@@ -64,7 +66,11 @@ function nativeNeeds(entries: ArchiveEntry[]): PackagePlan["native"] {
   if (addons.length === 0) return undefined;
   // An addon written against Node-API runs on any version of Node.
   const portable = addons.every(([, , bytes]) => (bytes as Buffer).includes("napi_"));
-  return { platform: THIS_PLATFORM, abi: portable ? undefined : process.versions.modules, addons: addons.map(([file]) => file) };
+  return {
+    platform: THIS_PLATFORM,
+    abi: portable ? undefined : process.versions.modules,
+    addons: addons.map(([file]) => file),
+  };
 }
 
 function archiveOf(entries: ArchiveEntry[]): LazyBlob {
@@ -96,9 +102,14 @@ export class PackageArchives {
     return remembered(this.#installed, folder, () => {
       const manifestFile = path.join(folder, "package.json");
       const manifest: Manifest = fs.existsSync(manifestFile) ? JSON.parse(fs.readFileSync(manifestFile, "utf8")) : {};
-      const name = /.*node_modules\/(.+)$/.exec(folder.replaceAll(path.sep, "/"))?.[1] ?? manifest.name ?? path.basename(folder);
+      const name =
+        /.*node_modules\/(.+)$/.exec(folder.replaceAll(path.sep, "/"))?.[1] ?? manifest.name ?? path.basename(folder);
       if (this.#external.has(name)) return { folder, name, archive: undefined, native: undefined, dependencies: [] };
-      const names = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies, ...manifest.peerDependencies });
+      const names = Object.keys({
+        ...manifest.dependencies,
+        ...manifest.optionalDependencies,
+        ...manifest.peerDependencies,
+      });
       const dependencies = names.sort().flatMap((dependency): Installed["dependencies"] => {
         const found = !dependency.startsWith("@types/") && dependency !== name && findPackage(dependency, folder);
         return found ? [[dependency, found]] : [];

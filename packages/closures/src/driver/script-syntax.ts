@@ -13,7 +13,10 @@ export class ScriptSyntax {
   constructor(script: Script, source: string, tree: Tree) {
     this.tree = tree;
     this.#script = script;
-    this.#lineStarts = [0, ...Array.from(source.matchAll(/\r\n|[\n\r\u2028\u2029]/g), end => end.index + end[0].length)];
+    this.#lineStarts = [
+      0,
+      ...Array.from(source.matchAll(/\r\n|[\n\r\u2028\u2029]/g), end => end.index + end[0].length),
+    ];
   }
 
   offsetOf({ lineNumber, columnNumber = 0 }: { lineNumber: number; columnNumber?: number }): number {
@@ -37,7 +40,7 @@ export class ScriptSyntax {
   variableAround(node: Node, name: string): Variable | undefined {
     for (const above of this.tree.ancestors(node)) {
       let scope = this.tree.scopes.acquire(above as never, true) as Scope | null;
-      for (; scope; scope = scope.upper) if (scope.set.has(name)) return scope.set.get(name);
+      for (; scope; scope = scope.upper) if (scope.set.has(name)) return scope.set.get(name) as Variable;
     }
     return undefined;
   }

@@ -7,6 +7,7 @@ import type { Position, Scope } from "./inspector.ts";
 import { remembered } from "./lazy.ts";
 import { scriptSyntax } from "./script-syntax.ts";
 import type { Script } from "./scripts.ts";
+import { type Node, staticName } from "./syntax.ts";
 
 /** One function's use of a variable outside it. */
 export interface Variable extends Capture {
@@ -39,14 +40,17 @@ const isGlobal = ({ scopes }: Variable): boolean => scopes.length === 0 || scope
 /** A module's own scope exists once. CommonJS and test runners wrap a module in a function. */
 function isTopLevel({ scopes }: Variable): boolean {
   const own = scopes.filter(scope => scope.description !== "Script");
-  return own.length === 0 || (own.length === 1 && (own[0].description === "Module" || own[0].description === "Closure"));
+  return (
+    own.length === 0 || (own.length === 1 && (own[0].description === "Module" || own[0].description === "Closure"))
+  );
 }
 
 /** Splits the uses of like-named variables into those of each one. V8 shows what a scope holds, not which it is. */
 function byInstance(uses: Variable[]): Variable[][] {
   const groups: Variable[][] = [];
   for (const use of uses) {
-    const alike = ([other]: Variable[]): boolean => isGlobal(use) || use.scopes.every((scope, depth) => looksAlike(scope, other.scopes[depth]));
+    const alike = ([other]: Variable[]): boolean =>
+      isGlobal(use) || use.scopes.every((scope, depth) => looksAlike(scope, other.scopes[depth]));
     const group = groups.find(alike);
     if (group) group.push(use);
     else groups.push([use]);
@@ -70,7 +74,11 @@ function holdsOwnClosure(group: Variable[]): boolean {
   const [scope] = group[0].scopes;
   return Object.keys(scope.object).some(name => {
     const value = read(scope, name);
-    return isObject(value) && (typeof value !== "function" || group.some(use => use.user.value === value)) && !types.isProxy(value);
+    return (
+      isObject(value) &&
+      (typeof value !== "function" || group.some(use => use.user.value === value)) &&
+      !types.isProxy(value)
+    );
   });
 }
 
@@ -94,14 +102,19 @@ function importedName({ name, script, position }: Variable): string | undefined 
   const fn = syntax?.functionAt(position);
   const definition = fn && syntax!.variableAround(fn, name)?.defs[0];
   if (definition?.type !== "ImportBinding" || definition.node.type !== "ImportSpecifier") return undefined;
-  return definition.node.imported.name;
+  return staticName(definition.node.imported as Node, false);
 }
 
 /** An importer has a copy of an exported variable, so it would miss what a task assigns. */
 function refuseStaleImports(assigned: Variable, variables: Variable[], members: ImportedMember[]): void {
   const isStale = (other: Variable): boolean =>
-    other.script !== assigned.script && Object.is(other.value, assigned.value) && other.scopes[0]?.description === "Module" && importedName(other) === assigned.name;
-  const reader = variables.find(isStale)?.user ?? members.find(({ name, value }) => name === assigned.name && Object.is(value, assigned.value))?.user;
+    other.script !== assigned.script &&
+    Object.is(other.value, assigned.value) &&
+    other.scopes[0]?.description === "Module" &&
+    importedName(other) === assigned.name;
+  const reader =
+    variables.find(isStale)?.user ??
+    members.find(({ name, value }) => name === assigned.name && Object.is(value, assigned.value))?.user;
   if (!reader) return;
   throw new Refusal(
     `an imported variable that a task assigns`,
@@ -122,7 +135,8 @@ export function shareVariables(graph: Graph, variables: Variable[], members: Imp
     const cell = graph.add({ kind: "cell", value: group[0].ref }, undefined, "");
     for (const use of group) Object.assign(use, { inCell: true, ref: cell.index });
   };
-  const keyOf = (use: Variable): string => (isGlobal(use) ? use.name : `${use.script.id} ${use.scopes.length} ${use.name}`);
+  const keyOf = (use: Variable): string =>
+    isGlobal(use) ? use.name : `${use.script.id} ${use.scopes.length} ${use.name}`;
   const assigned = new Set(variables.filter(use => use.references.assigned).map(keyOf));
   const candidates = new Map<string, Variable[]>();
   for (const use of variables) {

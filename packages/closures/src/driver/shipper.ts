@@ -6,7 +6,16 @@ import type { ClassRegistry } from "#records";
 import { searchExports } from "../exports.ts";
 import { exportClassId, parseExportClassId, type Ref, type ShipmentBody } from "../format.ts";
 import { withOwnValues } from "../markers.ts";
-import { className, constructorOf, follow, hidesState, isObject, ownValue, privateRecordError, prototypeChain } from "../reflection.ts";
+import {
+  className,
+  constructorOf,
+  follow,
+  hidesState,
+  isObject,
+  ownValue,
+  privateRecordError,
+  prototypeChain,
+} from "../reflection.ts";
 import { BuiltInIndex } from "./built-ins.ts";
 import { callSite } from "./call-site.ts";
 import { ClassIds } from "./class-ids.ts";
@@ -99,7 +108,8 @@ export class Shipper implements ClassRegistry {
     if (walk.missingImports.size === 0) return shipment;
     // Only a test runner's `import` cannot be called without waiting, and the values must not change meanwhile.
     const before = this.#snapshot(roots, true).shipment.id;
-    for (const [key, load] of walk.missingImports) this.#catalogue.imported.set(key, await load().catch(() => undefined));
+    for (const [key, load] of walk.missingImports)
+      this.#catalogue.imported.set(key, await load().catch(() => undefined));
     if (this.#snapshot(roots, true).shipment.id === before) return this.capture(roots);
     throw new HibanaError(
       `What ${roots[0].label} uses changed while a module that it imports was loading. Import that module at the top of the file.`,
@@ -115,7 +125,8 @@ export class Shipper implements ClassRegistry {
         return { walk, shipment: this.#pack(walk, walk.run(roots)) };
       } catch (error) {
         // What cannot go by value may yet have a name that nothing has led to.
-        const mayHelp = error instanceof IndexGrew || (error instanceof Refusal && (builtIns.addHidden() || packages.addAll()));
+        const mayHelp =
+          error instanceof IndexGrew || (error instanceof Refusal && (builtIns.addHidden() || packages.addAll()));
         if (!mayHelp) throw error;
       } finally {
         releaseHandles();
@@ -142,7 +153,9 @@ export class Shipper implements ClassRegistry {
     };
     const bytes = v8.serialize(body);
     const packageIds = [...packageFolders].map(folder => PACKAGE_PREFIX + archives.keyOf(folder));
-    const recordClasses = prototypes.map(prototype => classIds.idOf(prototype)).filter(id => !body.privateClasses.includes(id));
+    const recordClasses = prototypes
+      .map(prototype => classIds.idOf(prototype))
+      .filter(id => !body.privateClasses.includes(id));
     return { id: `code-${digest(bytes, 32)}`, bytes, blobs, classes: [...recordClasses, ...packageIds], handles };
   }
 
@@ -163,7 +176,9 @@ export class Shipper implements ClassRegistry {
       // Walking it indexes the package that it may be from, and finds at once whatever its methods cannot take along.
       const label = `a record's class ${className(prototype)}`;
       const [{ node }] = this.#snapshot([{ value: prototype, label }]).walk.graph.visits;
-      return node?.kind === "export" ? exportClassId(packageExport(archives, packages.get(prototype)!)) : classIds.idOf(prototype);
+      return node?.kind === "export"
+        ? exportClassId(packageExport(archives, packages.get(prototype)!))
+        : classIds.idOf(prototype);
     });
   }
 
@@ -204,7 +219,9 @@ function refuseAsRecord(prototype: object): void {
   const base = ancestry.base && className(ancestry.base);
   if (ancestry.base === prototype || (!isStateless(ancestry) && !ENCODED_BASES.test(base!))) {
     const name = withArticle(String(ownValue(prototype, Symbol.toStringTag) ?? className(prototype)));
-    throw new HibanaError(`Records cannot hold ${name}, which has state outside JavaScript. Keep plain data from it instead.`);
+    throw new HibanaError(
+      `Records cannot hold ${name}, which has state outside JavaScript. Keep plain data from it instead.`,
+    );
   }
   if (hasHiddenState(prototype)) throw privateRecordError(prototype);
 }

@@ -58,7 +58,9 @@ export function mapStack(stack: string, driverFileOf: (file: string) => string |
     const packageFile = driverFileOf(fileOf(url) ?? "");
     if (packageFile || (script && !isOwnFile(script.file))) {
       const originalColumn = unshifted(SHIFT_TAG.exec(taggedUrl)?.[1], Number(line) - 1, Number(column) - 1) + 1;
-      const place = packageFile ? `${packageFile}:${line}:${column}` : originalPlace(script!, Number(line), originalColumn);
+      const place = packageFile
+        ? `${packageFile}:${line}:${column}`
+        : originalPlace(script!, Number(line), originalColumn);
       lines.push(...builtIn.splice(0), before + place + after);
       foundUsers = true;
     } else if (!url || url.startsWith("node:")) {

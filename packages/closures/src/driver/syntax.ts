@@ -53,7 +53,7 @@ export class Tree {
 
   /** The uses of names that the source does not declare. */
   get freeReferences(): Reference[] {
-    return this.scopes.globalScope!.through;
+    return this.scopes.globalScope!.through as Reference[];
   }
 
   *ancestors(node: Node): Generator<Node> {
@@ -63,7 +63,10 @@ export class Tree {
   /** The function or class member that gives `this` its meaning at `node`. */
   thisOwner(node: Node): Node | undefined {
     for (const above of this.ancestors(node)) {
-      if (above.type === "StaticBlock" || (isFunctionNode(above) && (above as Node).type !== "ArrowFunctionExpression")) {
+      if (
+        above.type === "StaticBlock" ||
+        (isFunctionNode(above) && (above as Node).type !== "ArrowFunctionExpression")
+      ) {
         return above;
       }
       if (above.type === "PropertyDefinition" && above.value && contains(above.value, node.start)) return above;

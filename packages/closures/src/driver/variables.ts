@@ -30,9 +30,20 @@ export function isUninitialised(name: string, script: Script, position: Position
   const block = variable.scope.block as Node;
   const frame = currentFrames(Infinity).findLast(candidate => {
     if (candidate.getFileName() !== script.url && candidate.getFileName() !== script.file) return false;
-    const offset = syntax.offsetOf({ lineNumber: candidate.getLineNumber()! - 1, columnNumber: candidate.getColumnNumber()! - 1 });
-    const running = syntax.functionAt({ ...position, lineNumber: candidate.getLineNumber()! - 1, columnNumber: candidate.getColumnNumber()! - 1 });
-    return contains(block, offset) && offset < declarator.end && (running ?? syntax.tree.program) === (variable.scope.variableScope.block as Node);
+    const offset = syntax.offsetOf({
+      lineNumber: candidate.getLineNumber()! - 1,
+      columnNumber: candidate.getColumnNumber()! - 1,
+    });
+    const running = syntax.functionAt({
+      ...position,
+      lineNumber: candidate.getLineNumber()! - 1,
+      columnNumber: candidate.getColumnNumber()! - 1,
+    });
+    return (
+      contains(block, offset) &&
+      offset < declarator.end &&
+      (running ?? syntax.tree.program) === (variable.scope.variableScope.block as Node)
+    );
   });
   return frame !== undefined;
 }
@@ -53,6 +64,15 @@ export function checkEnvironment(value: unknown, references: FreeName, passed: S
 }
 
 function leadsToProcess(value: unknown, path: string[]): boolean {
-  if (path.length === 0) return value === process || (isObject(value) && Object.hasOwn(value, "default") && Reflect.get(value, "default") === process);
-  return path.length === 1 && isObject(value) && (path[0] === "default" || value === globalThis) && Reflect.get(value, path[0]) === process;
+  if (path.length === 0)
+    return (
+      value === process ||
+      (isObject(value) && Object.hasOwn(value, "default") && Reflect.get(value, "default") === process)
+    );
+  return (
+    path.length === 1 &&
+    isObject(value) &&
+    (path[0] === "default" || value === globalThis) &&
+    Reflect.get(value, path[0]) === process
+  );
 }

@@ -32,7 +32,8 @@ export interface Catalogue {
 /** Thrown when an index has grown, since what was taken by value so far may now have a name. */
 export class IndexGrew extends Error {}
 
-export const relativeFile = (folder: string, file: string): string => path.relative(folder, file).replaceAll(path.sep, "/");
+export const relativeFile = (folder: string, file: string): string =>
+  path.relative(folder, file).replaceAll(path.sep, "/");
 
 export function packageExport(archives: PackageArchives, { folder, file, path: members }: Exported): PackageExport {
   return { package: archives.keyOf(folder), file: relativeFile(folder, file), path: members };
@@ -108,10 +109,21 @@ export class Walk implements FunctionContext {
     if (typeof object === "function") return this.#function(visit);
     if (maker) {
       // The class is looked at first, since it may turn out to have a name.
-      if (this.#isForeign(maker, visit)) return { kind: "member", of: this.graph.ref(maker, visit, ""), key: this.graph.ref("prototype", visit, ""), part: "value" };
+      if (this.#isForeign(maker, visit))
+        return {
+          kind: "member",
+          of: this.graph.ref(maker, visit, ""),
+          key: this.graph.ref("prototype", visit, ""),
+          part: "value",
+        };
       return this.#functions.describePrototype(visit, maker);
     }
-    if (types.isModuleNamespaceObject(object) || isCompiledModule(object) || ownValue(object, Symbol.toStringTag) === "Module") return this.#namespace(visit);
+    if (
+      types.isModuleNamespaceObject(object) ||
+      isCompiledModule(object) ||
+      ownValue(object, Symbol.toStringTag) === "Module"
+    )
+      return this.#namespace(visit);
     const node = this.objects.describe(visit);
     if (this.#servesAsPrototype(visit)) (node as Contents).classId = this.useClass(object);
     return node;
@@ -121,7 +133,10 @@ export class Walk implements FunctionContext {
   #servesAsPrototype({ value, step }: Visit): boolean {
     if (this.#catalogue.classIds.has(value as object)) return true;
     if (step !== ".prototype" && step !== " -> its prototype") return false;
-    return step === ".prototype" || Object.values(Object.getOwnPropertyDescriptors(value)).some(field => typeof field.value === "function");
+    return (
+      step === ".prototype" ||
+      Object.values(Object.getOwnPropertyDescriptors(value)).some(field => typeof field.value === "function")
+    );
   }
 
   #byName(value: unknown): ShippedNode | undefined {
@@ -189,7 +204,9 @@ export class Walk implements FunctionContext {
 function driverOnly(visit: Visit, object: { [DRIVER_ONLY]: string }): Refusal {
   const user = (visit.from as Visit | undefined)?.value;
   const throughClass = typeof user === "function" && /^class\b/.test(Function.prototype.toString.call(user));
-  const note = throughClass ? ` A class travels whole, so this holds even if tasks never call the method of ${user.name} that uses it.` : "";
+  const note = throughClass
+    ? ` A class travels whole, so this holds even if tasks never call the method of ${user.name} that uses it.`
+    : "";
   const name = className(typeof object === "function" ? object : Object.getPrototypeOf(object));
   return new Refusal(name === "RDD" ? "an RDD" : withArticle(name), visit, object[DRIVER_ONLY] + note);
 }

@@ -10,7 +10,8 @@ export class Factories {
 
   get({ text, filename, lineOffset, columnOffset }: FactorySource): Factory {
     const key = `${filename}:${lineOffset}:${columnOffset}:${text}`;
-    const factory = this.#compiled.get(key) ?? (vm.runInThisContext(text, { filename, lineOffset, columnOffset }) as Factory);
+    const factory =
+      this.#compiled.get(key) ?? (vm.runInThisContext(text, { filename, lineOffset, columnOffset }) as Factory);
     this.#compiled.delete(key);
     this.#compiled.set(key, factory);
     if (this.#compiled.size > MAX_FACTORIES) this.#compiled.delete(this.#compiled.keys().next().value!);

@@ -1,7 +1,18 @@
 import { isBuiltin } from "node:module";
 import { HibanaError } from "#plan";
 import { decodeRecords, NO_CLASSES } from "#records";
-import { CONFIGURABLE, type Contents, ENUMERABLE, type Factory, type FunctionNode, ORDINARY, type Ref, type ShipmentBody, type ShippedNode, WRITABLE } from "../format.ts";
+import {
+  CONFIGURABLE,
+  type Contents,
+  ENUMERABLE,
+  type Factory,
+  type FunctionNode,
+  ORDINARY,
+  type Ref,
+  type ShipmentBody,
+  type ShippedNode,
+  WRITABLE,
+} from "../format.ts";
 import type { Handle } from "../markers.ts";
 import { type AnyFunction, follow } from "../reflection.ts";
 import type { Packages } from "./packages.ts";
@@ -103,10 +114,18 @@ export class Instance {
       case "view": {
         const buffer = this.#get(node.buffer) as ArrayBuffer;
         if (node.type === "Buffer") return Buffer.from(buffer, node.byteOffset, node.length);
-        return Reflect.construct(follow(globalThis, [node.type]) as AnyFunction, [buffer, node.byteOffset, node.length]);
+        return Reflect.construct(follow(globalThis, [node.type]) as AnyFunction, [
+          buffer,
+          node.byteOffset,
+          node.length,
+        ]);
       }
       case "bound":
-        return Function.prototype.bind.call(this.#get(node.target), this.#get(node.receiver), ...this.#all(node.arguments));
+        return Function.prototype.bind.call(
+          this.#get(node.target) as AnyFunction,
+          this.#get(node.receiver),
+          ...this.#all(node.arguments),
+        );
       case "prototype":
         return (this.#get(node.of) as AnyFunction).prototype;
       case "member":
@@ -142,13 +161,18 @@ export class Instance {
     const load = (specifier: string, options?: ImportCallOptions): unknown => {
       const target = targets.find(([name]) => name === specifier)?.[1];
       if (target && "value" in target) return this.#get(target.value);
-      if (target || isBuiltin(specifier)) return packages[style](target?.specifier ?? specifier, target?.package, options);
+      if (target || isBuiltin(specifier))
+        return packages[style](target?.specifier ?? specifier, target?.package, options);
       const message =
         `Cannot find module '${specifier}' in a task. A module travels only if the driver has it and the function ` +
         `names it in a literal, as in ${style}("./helpers.js").`;
-      throw Object.assign(new HibanaError(message), { code: style === "import" ? "ERR_MODULE_NOT_FOUND" : "MODULE_NOT_FOUND" });
+      throw Object.assign(new HibanaError(message), {
+        code: style === "import" ? "ERR_MODULE_NOT_FOUND" : "MODULE_NOT_FOUND",
+      });
     };
-    return style === "require" ? load : async (specifier: unknown, options?: ImportCallOptions) => load(String(specifier), options);
+    return style === "require"
+      ? load
+      : async (specifier: unknown, options?: ImportCallOptions) => load(String(specifier), options);
   }
 
   #fill(node: ShippedNode, object: object, index: number): void {
@@ -163,7 +187,8 @@ export class Instance {
     }
     const { classId, items, prototype, properties, integrity } = node as Contents;
     if (items) addItems(object, (node as { type: string }).type, this.#all(items));
-    if (prototype !== undefined && node.kind !== "object") Object.setPrototypeOf(object, this.#get(prototype) as object | null);
+    if (prototype !== undefined && node.kind !== "object")
+      Object.setPrototypeOf(object, this.#get(prototype) as object | null);
     if (classId !== undefined) this.#removeAdditions(node as FunctionNode, object);
     if (properties) this.#define(object, node);
     if (integrity) (Object[integrity] as (object: object) => void)(object);
@@ -177,7 +202,8 @@ export class Instance {
 
   #define(object: object, node: ShippedNode): void {
     const { properties, prototype, classId } = node as Contents;
-    const mayAssign = node.kind === "object" && prototype === undefined && !classId && properties!.length <= MAX_ASSIGNED_FIELDS;
+    const mayAssign =
+      node.kind === "object" && prototype === undefined && !classId && properties!.length <= MAX_ASSIGNED_FIELDS;
     for (const [keyRef, valueRef, flags, setterRef] of properties!) {
       const key = this.#get(keyRef) as PropertyKey;
       const value = this.#get(valueRef);
@@ -205,7 +231,13 @@ function addItems(collection: object, type: string, items: unknown[]): object {
   } else {
     for (let index = 0; index < items.length; index += 2) {
       if (type !== "Object") (collection as Map<unknown, unknown>).set(items[index], items[index + 1]);
-      else Object.defineProperty(collection, items[index] as string, { value: items[index + 1], writable: true, enumerable: true, configurable: true });
+      else
+        Object.defineProperty(collection, items[index] as string, {
+          value: items[index + 1],
+          writable: true,
+          enumerable: true,
+          configurable: true,
+        });
     }
   }
   return collection;

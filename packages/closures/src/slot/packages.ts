@@ -5,8 +5,8 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import v8 from "node:v8";
 import { type BlobId, HibanaError, PACKAGE_ROOT } from "#plan";
 import { isCompiledModule, searchExports } from "../exports.ts";
-import { type ArchiveEntry, type PackageExport, type PackagePlan, THIS_PLATFORM } from "../format.ts";
 import { findPackage } from "../find-package.ts";
+import { type ArchiveEntry, type PackageExport, type PackagePlan, THIS_PLATFORM } from "../format.ts";
 import { follow } from "../reflection.ts";
 
 const require = createRequire(path.join(PACKAGE_ROOT, "package.json"));
@@ -22,7 +22,8 @@ function inside(folder: string, relative: string): string {
 
 function refuseForeignAddons({ name, native }: PackagePlan): void {
   if (!native || native.addons.some(file => file.includes(THIS_PLATFORM) && file.includes("prebuilds"))) return;
-  if (native.platform === THIS_PLATFORM && (native.abi ?? process.versions.modules) === process.versions.modules) return;
+  if (native.platform === THIS_PLATFORM && (native.abi ?? process.versions.modules) === process.versions.modules)
+    return;
   const describe = (platform: string, abi?: string): string => platform + (native.abi ? ` with Node ABI ${abi}` : "");
   throw new HibanaError(
     `The package ${name} has a native addon for ${describe(native.platform, native.abi)}, but this executor is ` +
@@ -56,7 +57,8 @@ export class Packages {
 
   #folder(key: string): string {
     const plan = this.#plans.get(key);
-    if (!plan) throw new HibanaError("These records hold instances of a class from a package that this job does not use.");
+    if (!plan)
+      throw new HibanaError("These records hold instances of a class from a package that this job does not use.");
     const folder = this.#findFolder(plan);
     if (folder) return folder;
     throw new HibanaError(
@@ -147,12 +149,12 @@ export class Packages {
 
   /** As `require`, but for `import(specifier)`. */
   async import(specifier: string, key?: string, options?: ImportCallOptions): Promise<unknown> {
-    if (!key) return import(specifier, options);
+    if (!key) return import(specifier);
     const file = this.#resolverFile(key);
     const url: string = this.#plans.get(key)!.archive
       ? require(file).resolve(specifier)
       : pathToFileURL(createRequire(file).resolve(specifier)).href;
-    const namespace = await import(url, options);
+    const namespace = await import(url, { with: { ...options?.with } });
     // A CommonJS file is in `require.cache`, with the exports that the driver knows it by.
     if (!require.cache[fileURLToPath(url)]) this.#loaded.set(fileURLToPath(url), namespace);
     return namespace;
@@ -168,13 +170,16 @@ export class Packages {
     const folders = [...this.#plans.values()].map(plan => ({ key: plan.key, folder: this.#findFolder(plan) }));
     const required = Object.entries(require.cache).map(([file, module]) => [file, module?.exports] as const);
     for (const [file, exported] of [...this.#loaded, ...required]) {
-      const owner = folders.find(({ folder }) => folder && folder !== PACKAGE_ROOT && file.startsWith(folder + path.sep));
+      const owner = folders.find(
+        ({ folder }) => folder && folder !== PACKAGE_ROOT && file.startsWith(folder + path.sep),
+      );
       if (!owner || this.#searchedFiles.has(file)) continue;
       this.#searchedFiles.add(file);
       const place = { package: owner.key, file: path.relative(owner.folder!, file).replaceAll(path.sep, "/") };
       searchExports(exported, {
         mayCallGetter: isCompiledModule,
-        found: (item, members) => !this.#exported.has(item) && Boolean(this.#exported.set(item, { ...place, path: members })),
+        found: (item, members) =>
+          !this.#exported.has(item) && Boolean(this.#exported.set(item, { ...place, path: members })),
       });
     }
     return this.#exported.get(value);

@@ -2,9 +2,24 @@ import fs from "node:fs";
 import v8 from "node:v8";
 import { type BlobId, HibanaError } from "#plan";
 import type { ClassRegistry } from "#records";
-import { type Contents, exportClassId, parseExportClassId, type Ref, type ShipmentBody, type ShippedNode } from "../format.ts";
+import {
+  type Contents,
+  exportClassId,
+  parseExportClassId,
+  type Ref,
+  type ShipmentBody,
+  type ShippedNode,
+} from "../format.ts";
 import { type Handle, withOwnValues } from "../markers.ts";
-import { className, constructorOf, follow, hidesState, isNative, privateRecordError, prototypeChain } from "../reflection.ts";
+import {
+  className,
+  constructorOf,
+  follow,
+  hidesState,
+  isNative,
+  privateRecordError,
+  prototypeChain,
+} from "../reflection.ts";
 import { Factories } from "./factories.ts";
 import { Instance, type Prepared, type SlotState } from "./instance.ts";
 import { Packages } from "./packages.ts";
@@ -80,7 +95,11 @@ export class Receiver implements ClassRegistry {
     packages.install(body.packages);
     for (const node of body.nodes) if (node.kind === "export") await packages.load(node.package, node.file);
     for (const classId of body.privateClasses) this.#privateClasses.add(classId);
-    const prepared: Prepared = { body, constants: body.nodes.map(node => this.#constantOf(node)), order: fillOrder(body.nodes) };
+    const prepared: Prepared = {
+      body,
+      constants: body.nodes.map(node => this.#constantOf(node)),
+      order: fillOrder(body.nodes),
+    };
     return { instantiate: () => new Instance(this.#state, prepared).roots(), fingerprints: body.fingerprints };
   }
 
@@ -139,7 +158,8 @@ export class Receiver implements ClassRegistry {
     const known = this.#state.classes.get(id)?.value ?? this.#exportsById.get(id);
     if (known) return known;
     const exported = parseExportClassId(id);
-    if (!exported) throw new HibanaError(`These records hold instances of the class ${id}, which this job does not use.`);
+    if (!exported)
+      throw new HibanaError(`These records hold instances of the class ${id}, which this job does not use.`);
     const prototype = this.#state.packages.get(exported) as object;
     this.#exportsById.set(id, prototype);
     return prototype;
