@@ -1,6 +1,5 @@
 export * from "./blocks.ts";
 export * from "./cluster.ts";
-export * from "./environment.ts";
 export * from "./errors.ts";
 export * from "./events.ts";
 export * from "./files.ts";

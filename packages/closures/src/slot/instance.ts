@@ -158,11 +158,10 @@ export class Instance {
 
   #makeLoader({ style, targets }: Extract<ShippedNode, { kind: "loader" }>): unknown {
     const { packages } = this.#slot;
-    const load = (specifier: string, options?: ImportCallOptions): unknown => {
+    const load = (specifier: string): unknown => {
       const target = targets.find(([name]) => name === specifier)?.[1];
       if (target && "value" in target) return this.#get(target.value);
-      if (target || isBuiltin(specifier))
-        return packages[style](target?.specifier ?? specifier, target?.package, options);
+      if (target || isBuiltin(specifier)) return packages[style](target?.specifier ?? specifier, target?.package);
       const message =
         `Cannot find module '${specifier}' in a task. A module travels only if the driver has it and the function ` +
         `names it in a literal, as in ${style}("./helpers.js").`;
@@ -170,9 +169,7 @@ export class Instance {
         code: style === "import" ? "ERR_MODULE_NOT_FOUND" : "MODULE_NOT_FOUND",
       });
     };
-    return style === "require"
-      ? load
-      : async (specifier: unknown, options?: ImportCallOptions) => load(String(specifier), options);
+    return style === "require" ? load : async (specifier: unknown) => load(String(specifier));
   }
 
   #fill(node: ShippedNode, object: object, index: number): void {

@@ -148,13 +148,13 @@ export class Packages {
   }
 
   /** As `require`, but for `import(specifier)`. */
-  async import(specifier: string, key?: string, options?: ImportCallOptions): Promise<unknown> {
+  async import(specifier: string, key?: string): Promise<unknown> {
     if (!key) return import(specifier);
     const file = this.#resolverFile(key);
     const url: string = this.#plans.get(key)!.archive
       ? require(file).resolve(specifier)
       : pathToFileURL(createRequire(file).resolve(specifier)).href;
-    const namespace = await import(url, { with: { ...options?.with } });
+    const namespace = await (url.endsWith(".json") ? import(url, { with: { type: "json" } }) : import(url));
     // A CommonJS file is in `require.cache`, with the exports that the driver knows it by.
     if (!require.cache[fileURLToPath(url)]) this.#loaded.set(fileURLToPath(url), namespace);
     return namespace;
