@@ -1,6 +1,7 @@
 export { agreeOnColumns } from "./agree-on-columns.ts";
+export { canSplit } from "./can-split.ts";
 export { openPart } from "./open-part.ts";
 export { readSplit } from "./read-split.ts";
+export { folderColumnsOf } from "./table/folder-columns.ts";
 export type { FileTask, PartWriter } from "./task.ts";
-export { canSplitText } from "./text/utf8.ts";
 export { toLine } from "./text/write-text.ts";

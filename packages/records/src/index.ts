@@ -1,5 +1,5 @@
 export { BlockWriter, type Extent, readBlockPart, readFrames } from "./block-file.ts";
-export { type ClassRegistry, NO_CLASSES } from "./classes.ts";
+export { type ClassRegistry, NO_CLASSES, setField } from "./classes.ts";
 export { CodeCache, compileTemplate } from "./compile.ts";
 export { copyRecord, detached } from "./copy.ts";
 export { checkFrames, decodeRecords, type Frame, framesIn, openFrame } from "./decoder.ts";

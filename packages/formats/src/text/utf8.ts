@@ -8,10 +8,6 @@ import { type Waiting, wait } from "../reading.ts";
 export const isPlain = (file: ListedFile, decoding: TextDecoding): boolean =>
   decoding.encoding === "utf-8" && !codecOf(file.path);
 
-/** Whether a line can be found, and decoded, from the middle of the file. */
-export const canSplitText = (file: ListedFile, decoding: TextDecoding): boolean =>
-  !codecOf(file.path) && !/^(utf-16|iso-2022)/.test(decoding.encoding);
-
 export function* openUtf8(
   input: InputFile,
   file: ListedFile,

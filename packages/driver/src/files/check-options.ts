@@ -1,0 +1,95 @@
+import { fileURLToPath } from "node:url";
+import { type BadRows, HibanaError, type TextDecoding } from "#plan";
+import type { SaveMode } from "#storage";
+import { badArgument, type Optional, requireBoolean, requireOptions, requireText } from "../arguments.ts";
+import { Accumulator } from "../shared/accumulators.ts";
+import type { InputPath, RowOptions, SaveOptions, TextOptions } from "./options.ts";
+
+export const READ_OPTIONS = ["minPartitions", "recursiveFileLookup"] as const;
+export const TEXT_OPTIONS = [...READ_OPTIONS, "encoding", "onInvalid"] as const;
+export const ROW_OPTIONS = [...TEXT_OPTIONS, "mode", "badRecords", "multiLine"] as const;
+export const SAVE_OPTIONS = ["compression", "mode"] as const;
+
+export function pathText(method: string, path: string | URL): string {
+  if (path instanceof URL) return path.protocol === "file:" ? fileURLToPath(path) : path.href;
+  if (typeof path !== "string" || path === "") throw badArgument(`${method}'s path`, "a path or a URL", path);
+  return path;
+}
+
+export function pathTexts(method: string, paths: InputPath): string[] {
+  return [paths].flat().map(path => pathText(method, path));
+}
+
+/** Reads the options of one call, each with an error that names it. An option that is null counts as left out. */
+export class OptionReader<O extends object> {
+  readonly method: string;
+  readonly given: O;
+
+  /** A source also takes a number in place of its options, as `minPartitions`. */
+  constructor(method: string, given: Optional<O | number>, names: readonly (keyof O & string)[]) {
+    const isCount = typeof given === "number" && names[0] === "minPartitions";
+    this.method = method;
+    this.given = { ...requireOptions(method, (isCount ? { minPartitions: given } : (given ?? {})) as O, [...names]) };
+  }
+
+  read<K extends keyof O & string, T>(name: K, check: (subject: string, value: NonNullable<O[K]>) => T): T | undefined {
+    const value = this.given[name];
+    return value === undefined || value === null ? undefined : check(`${this.method}'s ${name}`, value);
+  }
+
+  flag(name: keyof O & string): boolean {
+    return this.read(name, (subject, value) => requireBoolean(subject, value as boolean)) ?? false;
+  }
+
+  text(name: keyof O & string): string | undefined {
+    return this.read(name, (subject, value) => requireText(subject, value as string));
+  }
+
+  names(name: keyof O & string): string[] | undefined {
+    return this.read(name, (subject, value) => {
+      const isNames = Array.isArray(value) && value.length > 0 && value.every(item => typeof item === "string");
+      if (isNames && new Set(value).size === value.length) return [...value];
+      throw badArgument(subject, "an array of names that differ", value);
+    });
+  }
+
+  /** Whatever its case, as in Spark. */
+  choice<const T extends string>(name: keyof O & string, choices: readonly T[]): T | undefined {
+    return this.read(name, (subject, value) => {
+      const chosen = choices.find(choice => typeof value === "string" && choice.toLowerCase() === value.toLowerCase());
+      if (chosen === undefined) throw badArgument(subject, `one of "${choices.join('", "')}"`, value);
+      return chosen;
+    });
+  }
+}
+
+export function decodingOf<O extends TextOptions>(options: OptionReader<O>): TextDecoding {
+  const name = options.text("encoding") ?? "utf-8";
+  const onInvalid = options.choice("onInvalid", ["error", "replace"]) ?? "error";
+  try {
+    return { encoding: new TextDecoder(name).encoding, onInvalid };
+  } catch {
+    throw new HibanaError(
+      `${options.method} does not know the encoding "${name}". Use a name such as "utf-8", "windows-1252" or "utf-16le".`,
+    );
+  }
+}
+
+export function badRowsOf<O extends RowOptions>(options: OptionReader<O>): BadRows {
+  return {
+    mode: options.choice("mode", ["FAILFAST", "PERMISSIVE", "DROPMALFORMED"]) ?? "FAILFAST",
+    accumulator: options.read("badRecords", (subject, value) => {
+      if (value instanceof Accumulator && typeof value.value === "number") return value.id;
+      throw badArgument(subject, "an accumulator from sc.longAccumulator()", value);
+    }),
+  };
+}
+
+export function saveModeOf<O extends SaveOptions<string>>(options: OptionReader<O>): SaveMode | "ignore" {
+  const mode = options.choice("mode", ["error", "overwrite", "append", "ignore", "errorifexists"]);
+  return mode === undefined || mode === "errorifexists" ? "error" : mode;
+}
+
+export function gzipOrNone<O extends SaveOptions>(options: OptionReader<O>): "none" | "gzip" {
+  return options.choice("compression", ["none", "gzip"]) ?? "none";
+}

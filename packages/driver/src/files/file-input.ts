@@ -1,0 +1,66 @@
+import { canSplit, folderColumnsOf } from "#formats";
+import type { Column, FileRange, FileSource, FileSplit } from "#plan";
+import type { Application } from "../application/application.ts";
+import { optionalPartitionCount } from "../arguments.ts";
+import type { Listing } from "../lineage/sources.ts";
+import { type OptionReader, pathTexts } from "./check-options.ts";
+import { DriverFiles } from "./driver-files.ts";
+import type { InputPath, ReadOptions } from "./options.ts";
+import { planSplits } from "./splits.ts";
+
+/** A source whose files have been found and cut. */
+export interface ListedInput<Source extends FileSource = FileSource> {
+  source: Source;
+  splits: FileSplit[];
+}
+
+export function asListing({ source, splits }: ListedInput): Listing {
+  return { operator: { kind: "files", source }, splits: splits.map(split => ({ kind: "files", split })) };
+}
+
+/** The paths of a source. They are checked at once, and listed only when an action needs them. */
+export class FileInput<O extends ReadOptions = ReadOptions> {
+  readonly application: Application;
+  readonly paths: string[];
+  readonly #workingFolder = process.cwd();
+  readonly #minPartitions: number | undefined;
+  readonly #isRecursive: boolean;
+
+  constructor(application: Application, paths: InputPath, options: OptionReader<O>) {
+    this.application = application;
+    this.paths = pathTexts(options.method, paths);
+    this.#minPartitions = optionalPartitionCount(options.method, options.given.minPartitions);
+    this.#isRecursive = options.flag("recursiveFileLookup");
+  }
+
+  /** Each range is a whole file. In a table, `column=value` folders give columns. */
+  async find(isTable: boolean): Promise<{ files: FileRange[]; folderColumns: Column[] }> {
+    const subfolders = this.#isRecursive ? "all" : isTable ? "partitions" : "none";
+    const found = await DriverFiles.of(this.application).list(this.paths, {
+      subfolders,
+      workingFolder: this.#workingFolder,
+    });
+    const { columns, values } = folderColumnsOf(found);
+    const files = found.map(({ file }, i) => ({ ...file, start: 0, end: file.size, folderValues: values[i] }));
+    return { files, folderColumns: columns };
+  }
+
+  split<Source extends FileSource>(source: Source, files: FileRange[]): ListedInput<Source> {
+    const { defaultParallelism, settings } = this.application;
+    // As in Spark, a small table is one partition, and any other small file two.
+    const usual = "folderColumns" in source ? 1 : Math.min(defaultParallelism, 2);
+    const splits = planSplits(files, {
+      minPartitions: this.#minPartitions ?? usual,
+      isGiven: this.#minPartitions !== undefined,
+      cores: defaultParallelism,
+      maxBytes: settings["spark.files.maxPartitionBytes"],
+      canSplit: file => canSplit(source, file),
+    });
+    return { source, splits };
+  }
+
+  /** For a source that needs nothing from its files. */
+  async list<Source extends FileSource>(source: Source): Promise<ListedInput<Source>> {
+    return this.split(source, (await this.find(false)).files);
+  }
+}

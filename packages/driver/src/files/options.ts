@@ -1,0 +1,112 @@
+// What users may pass to the sources and saves. The names are Spark's.
+import type { WritableName } from "#plan";
+import type { Accumulator } from "../shared/accumulators.ts";
+
+/** A file, a folder, a glob or a comma list of those; or an array of them. Local, `file://`, `s3://` or `s3a://`. */
+export type InputPath = string | URL | readonly (string | URL)[];
+
+export interface ReadOptions {
+  /** The fewest partitions, where the files can be cut. */
+  minPartitions?: number;
+  /** Read the folders within a folder too. */
+  recursiveFileLookup?: boolean;
+}
+
+export interface TextOptions extends ReadOptions {
+  /** Any name that `TextDecoder` knows, such as `"windows-1252"` or `"utf-16le"`. By default, UTF-8. */
+  encoding?: string;
+  /** What bytes that are not valid in the encoding become: an error, by default, or U+FFFD. */
+  onInvalid?: "error" | "replace";
+}
+
+export interface ObjectFileOptions extends ReadOptions {
+  /** The classes whose instances the files hold. They are matched by name: a file holds no code. */
+  classes?: readonly (abstract new (
+    ...args: never[]
+  ) => unknown)[];
+}
+
+export interface RowOptions extends TextOptions {
+  /** A bad row is an error unless this is `"PERMISSIVE"`, which mends it, or `"DROPMALFORMED"`, which drops it. */
+  mode?: "FAILFAST" | "PERMISSIVE" | "DROPMALFORMED";
+  /** Counts the rows that were mended or dropped. */
+  badRecords?: Accumulator<number>;
+}
+
+export interface JsonOptions extends RowOptions {
+  /** Each file is one JSON value, over any number of lines. The items of an array are its records. */
+  multiLine?: boolean;
+}
+
+export interface CsvOptions extends RowOptions {
+  /** The first row of each file names the columns. Otherwise they are `_c0`, `_c1` and so on. */
+  header?: boolean;
+  /** Give each column the narrowest type that all its values fit. It costs a pass over the files. */
+  inferSchema?: boolean;
+  /** The columns, as names or as DDL such as `"id INT, name STRING"`. */
+  schema?: string | readonly string[];
+  /** By default, whichever of comma, semicolon, tab and `|` the first file uses. */
+  sep?: string;
+  /** Another name for `sep`. */
+  delimiter?: string;
+  /** By default `"`. With `""`, no field is quoted. */
+  quote?: string;
+  /** What stands before a quote within a field: another quote or a backslash. By default, what the first file uses. */
+  escape?: string;
+  /** Lines that begin with this character are skipped. */
+  comment?: string;
+  /** How many lines to skip at the top of each file, such as a title above the header. */
+  skipRows?: number;
+  /** The text that stands for null, as an empty field does. */
+  nullValue?: string;
+  /** A pattern such as `"dd/MM/yyyy"`. */
+  dateFormat?: string;
+  /** A pattern such as `"dd/MM/yyyy HH:mm:ss"`. */
+  timestampFormat?: string;
+  /** The zone of timestamps that name none. By default, `spark.sql.session.timeZone`. */
+  timeZone?: string;
+  ignoreLeadingWhiteSpace?: boolean;
+  ignoreTrailingWhiteSpace?: boolean;
+  /** Take each file's columns by position, whatever its header says. */
+  enforceSchema?: boolean;
+  /** Keep each file in one partition. Quoted line ends need this only in a row of over 4 MB. */
+  multiLine?: boolean;
+}
+
+export interface ParquetOptions extends ReadOptions {
+  /** Read only these columns. */
+  columns?: readonly string[];
+}
+
+export interface SaveOptions<Compression = "none" | "gzip"> {
+  compression?: Compression;
+  /** What to do if the path exists: fail, by default; replace it; add to it; or save nothing. */
+  mode?: "error" | "overwrite" | "append" | "ignore";
+}
+
+export interface SequenceSaveOptions extends SaveOptions {
+  /** By default the first key decides: a string is text, a number a double and a bigint a long. */
+  keyType?: WritableName;
+  valueType?: WritableName;
+}
+
+export interface CsvSaveOptions extends SaveOptions {
+  /** Begin each file with the names of the columns. */
+  header?: boolean;
+  /** The fields to write, in order. By default, those of each partition's first record. */
+  columns?: readonly string[];
+  sep?: string;
+  /** Another name for `sep`. */
+  delimiter?: string;
+  quote?: string;
+  /** By default a quote within a field is doubled. `"\\"` gives Spark's form. */
+  escape?: string;
+  quoteAll?: boolean;
+  /** What to write for null. By default, nothing. */
+  nullValue?: string;
+}
+
+export interface ParquetSaveOptions extends SaveOptions<"snappy" | "zstd" | "gzip" | "none"> {
+  /** The columns as DDL, such as `"id BIGINT, price DECIMAL(9,2)"`. By default they are inferred from all the records. */
+  schema?: string;
+}
