@@ -145,6 +145,7 @@ export const APPLICATION_SETTINGS = {
   "hibana.driver.route": {
     type: oneOf("auto", "relay", "direct"),
     default: "auto",
+    env: "HIBANA_DRIVER_ROUTE",
     description: "How the driver reaches executors: through the master, directly, or directly where it can.",
   },
 } satisfies SettingTable;
