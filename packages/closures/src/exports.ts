@@ -27,6 +27,19 @@ function read(owner: object, key: string, search: ExportSearch): unknown {
 /** Compiled ES modules export through getters. */
 export const isCompiledModule = (owner: object): boolean => Object.hasOwn(owner, "__esModule");
 
+/** Whether an export is only data. That goes by value, since the driver's may differ, as `process.argv` does. */
+export function isOnlyData(value: object | symbol, path: string[]): boolean {
+  if (typeof value !== "object" || path.length === 0 || path.at(-1) === "prototype" || types.isProxy(value))
+    return false;
+  if (Array.isArray(value)) return true;
+  const fields = Object.values(Object.getOwnPropertyDescriptors(value));
+  // An empty or a frozen object may be a marker, which has to keep its identity.
+  if (fields.length === 0 || Object.isFrozen(value)) return false;
+  return isPlain(value) && fields.every(field => "value" in field && typeof field.value !== "function");
+}
+
+const isPlain = (value: object): boolean => [Object.prototype, null].includes(Object.getPrototypeOf(value));
+
 /** Reports what a module exports, by the shortest path to each value. */
 export function searchExports(exported: unknown, search: ExportSearch): void {
   const queue: [value: object, path: string[]][] = [];
@@ -34,7 +47,8 @@ export function searchExports(exported: unknown, search: ExportSearch): void {
     if (value === globalThis && path.length > 0) return;
     if (typeof value === "symbol") search.found(value, path);
     if (!isObject(value) || !search.found(value, path) || types.isProxy(value)) return;
-    if (!Array.isArray(value) && !ArrayBuffer.isView(value)) queue.push([value, path]);
+    const isList = Array.isArray(value) || ArrayBuffer.isView(value);
+    if (!isList || path.at(-1) === "prototype") queue.push([value, path]);
   };
   visit(exported, []);
   for (const [owner, path] of queue) {

@@ -80,7 +80,8 @@ export type ShippedNode =
   | { kind: "wellKnown"; path: string[] }
   /** `module` is a `node:` specifier, or "" for the global object. */
   | { kind: "builtIn"; module: string; path: string[] }
-  | ({ kind: "export" } & PackageExport)
+  /** Its `properties` are defined only where the slot's own copy lacks them. */
+  | ({ kind: "export"; properties?: Property[] } & PackageExport)
   /** Stands in for `import()` or `require`. */
   | { kind: "loader"; style: "import" | "require"; targets: [specifier: string, target: ModuleTarget][] };
 

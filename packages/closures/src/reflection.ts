@@ -57,12 +57,11 @@ export function declaresPrivateMembers(fn: object): boolean {
   return !compiles(asScript(marked)) && compiles(asScript(text));
 }
 
+const COMPILED_PRIVATE = /(?<![\w.])(?:__privateAdd|_classPrivate\w+InitSpec|_\w+\.set|_\w+_instances\.add)\(this[,)]/;
+
 /** As above, but also when a compiler has turned the members into WeakMaps, which a record leaves behind. */
 export function hidesState(fn: object): boolean {
-  return (
-    declaresPrivateMembers(fn) ||
-    /\b(?:__privateAdd|_classPrivate\w+InitSpec|_\w+\.(?:set|add))\(this\b/.test(textOf(fn))
-  );
+  return declaresPrivateMembers(fn) || COMPILED_PRIVATE.test(textOf(fn));
 }
 
 export const PRIVATE_CURE: string =

@@ -1,5 +1,5 @@
 import { builtinModules } from "node:module";
-import { searchExports } from "../exports.ts";
+import { isOnlyData, searchExports } from "../exports.ts";
 import { isObject, ownValue } from "../reflection.ts";
 
 export interface BuiltIn {
@@ -30,9 +30,6 @@ const SKIPPED_MODULES = /^(_|node:|(repl|sys|punycode|wasi|domain|constants|trac
 const SAFE_GETTERS = new Set(["process", "Buffer", "performance", "promises", "webcrypto", "subtle"]);
 
 const STREAMS = ["stdout", "stderr"] as const;
-
-const holdsFunctions = (object: object): boolean =>
-  Object.getOwnPropertyNames(object).some(key => typeof ownValue(object, key) === "function");
 
 /** Where each of the language's and Node's own values is found. It fills as walks need it, since that takes time. */
 export class BuiltInIndex {
@@ -103,9 +100,7 @@ export class BuiltInIndex {
       found: (value, path) => {
         if (visited.has(value) || (module === "" && path[0]?.startsWith("_") && base[0] === "process")) return false;
         visited.add(value);
-        // Plain data, such as `process.argv`, is the driver's own and goes by value.
-        const isData =
-          typeof value === "object" && path.length > 0 && path.at(-1) !== "prototype" && !holdsFunctions(value);
+        const isData = isOnlyData(value, path);
         if (!isData && !this.#places.has(value)) this.#places.set(value, { module, path: [...base, ...path] });
         return !isData;
       },

@@ -1,4 +1,4 @@
-import { types } from "node:util";
+import { inspect, types } from "node:util";
 import { encodeRecords, NO_CLASSES } from "#records";
 import type { Graph, Visit } from "./graph.ts";
 
@@ -11,9 +11,10 @@ export const isPrimitive = (value: unknown): boolean =>
 
 /** Whether an array has every element, and no other property. */
 export function isDense(array: unknown[]): boolean {
-  // Listing the keys of a long array is slow, and they differ from the indices only if something has been done to it.
-  if (array.length <= 1024) return Reflect.ownKeys(array).length === array.length + 1 && !hasHoles(array);
-  return !hasHoles(array);
+  if (hasHoles(array)) return false;
+  if (array.length <= 1024) return Reflect.ownKeys(array).length === array.length + 1;
+  // Listing the keys of a long array is slow. `inspect` can list those that are not indices.
+  return /more items\s*\]$/.test(inspect(array, { maxArrayLength: 0, depth: 0, customInspect: false }));
 }
 
 function hasHoles(array: unknown[]): boolean {

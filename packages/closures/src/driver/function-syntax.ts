@@ -44,7 +44,8 @@ export interface FunctionSyntax {
   free: Map<string, FreeName>;
   /** The name after `function`, and the uses of it inside. */
   self: { name: string; span: Span; references: FreeName } | undefined;
-  usesOwnThis: boolean;
+  /** How it uses the object that it is called on. */
+  ownThis: FreeName;
   /** The offset in the text that V8 gives as the function's location. */
   anchor: number;
   /** A method's key, if it is computed or private. */
@@ -218,13 +219,13 @@ class Analysis {
     if (unusableKey) this.#dropped.push(unusableKey);
     const classSyntax = root.type === "ClassExpression" ? this.#classSyntax(root) : undefined;
     let needsHome: string | undefined;
-    let usesOwnThis = false;
+    const ownThis = newFreeName();
     for (const node of tree.parents.keys()) {
       if (!contains(root, node.start) || !this.#isLive(node)) continue;
       if (node.type === "ThisExpression") {
         const owner = tree.thisOwner(node);
         if (!owner) this.#noteUse(this.#freeName("this"), node);
-        usesOwnThis ||= owner === root;
+        else if (owner === root) this.#noteUse(ownThis, node);
       } else if (node.type === "Super" && (tree.thisOwner(node) ?? root) === root) {
         needsHome = "super";
       } else if (node.type === "PrivateIdentifier" && !this.#declaresPrivate(node)) {
@@ -249,7 +250,7 @@ class Analysis {
       canBeStrict: tree.program.sourceType === "module",
       free: this.#free,
       self: this.#self(root),
-      usesOwnThis,
+      ownThis,
       anchor: this.#anchor(root),
       unusableKey,
       needsHome,

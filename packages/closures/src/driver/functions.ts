@@ -1,22 +1,22 @@
 import { types } from "node:util";
-import { type FunctionNode, ORDINARY, type Ref, type ShippedNode } from "../format.ts";
+import type { FunctionNode, Ref, ShippedNode } from "../format.ts";
 import { type AnyFunction, constructorOf, isNative, isObject, ownValue, textOf } from "../reflection.ts";
 import { isStandardGlobal } from "./built-ins.ts";
 import { type FactoryRequest, factorySource } from "./factory-text.ts";
 import { type ClassSyntax, type FreeName, type FunctionSyntax, syntaxOf } from "./function-syntax.ts";
-import { type Graph, Refusal, stepTo, type Visit } from "./graph.ts";
+import { type Graph, Refusal, type Visit } from "./graph.ts";
 import type { FunctionInternals, Position, Scope } from "./inspector.ts";
 import { thisOf } from "./lexical-this.ts";
 import {
   describeLoader,
   importMetaOf,
-  isNamespace,
   isRequire,
   type ModuleContext,
   VITE_IMPORT,
   VITE_IMPORT_META,
 } from "./modules.ts";
 import type { ObjectDescriber } from "./objects.ts";
+import { addStandIn, membersNeeded } from "./pruning.ts";
 import { scriptSyntax } from "./script-syntax.ts";
 import { type Script, scriptById } from "./scripts.ts";
 import { type ImportedMember, shareVariables, type Variable } from "./sharing.ts";
@@ -43,11 +43,6 @@ const PARTS = ["value", "get", "set"] as const;
 
 const THIS_CURE = "Copy what it needs first, as in `const { k } = this`, or write the arrow inside the call.";
 
-/** Whether a function may depend on the object that it is called on. */
-function mayUseThis(value: unknown): boolean {
-  return typeof value === "function" && (isNative(value) || /\bthis\b/.test(textOf(value)));
-}
-
 /** The prototypes that functions are made with have no members but these. */
 function hasUsualPrototype(fn: object): boolean {
   const prototype = Object.getPrototypeOf(fn);
@@ -62,8 +57,6 @@ export class FunctionDescriber {
   readonly #context: FunctionContext;
   readonly #graph: Graph;
   readonly #unfinished: { node: FunctionNode; request: FactoryRequest; variables: Variable[] }[] = [];
-  /** Variables that travel as a few members, unless something else needs all of the object. */
-  readonly #pruned: Variable[] = [];
   readonly #importedMembers: ImportedMember[] = [];
   /** The methods that a shipped class's text defines. */
   readonly #members = new Map<unknown, { owner: Visit; key: PropertyKey; part: (typeof PARTS)[number] }>();
@@ -85,7 +78,7 @@ export class FunctionDescriber {
     };
   }
 
-  describe(visit: Visit, internals: FunctionInternals): ShippedNode | undefined {
+  describe(visit: Visit, internals: FunctionInternals, position: Position): ShippedNode | undefined {
     const fn = visit.value as AnyFunction;
     const text = textOf(fn);
     const syntax = syntaxOf(text);
@@ -101,16 +94,12 @@ export class FunctionDescriber {
       this.#homeless.push({ visit, needs: syntax.needsHome });
       return undefined;
     }
-    const position = internals.position!;
     const subject: Subject = { visit, syntax, internals, position, script: scriptById(position.scriptId) };
     const isClass = this.#isClass(fn, syntax);
     const node = { kind: "function", isMethod: syntax.form === "method", parameters: [] as Ref[] } as FunctionNode;
     if (isClass) node.classId = this.#context.useClass(fn);
     // A slot keeps a class from one shipment to the next, so its text cannot depend on which variables are shared.
     const variables = this.#variables(subject).map(variable => ({ ...variable, inCell: isClass }));
-    this.#pruned.push(
-      ...variables.filter(({ ref, value }) => ref >= 0 && isObject(value) && this.#graph.visits[ref].value !== value),
-    );
     if (syntax.class) this.#describeClass(subject, syntax.class, node);
     this.#describeMembers(subject, node, isClass);
     const assignsGlobal = [...syntax.free].some(
@@ -128,7 +117,10 @@ export class FunctionDescriber {
   #isClass(fn: AnyFunction, syntax: FunctionSyntax): boolean {
     if (syntax.form !== "function" || types.isGeneratorFunction(fn)) return syntax.form === "class";
     const prototype = ownValue(fn, "prototype");
-    return isObject(prototype) && (syntax.usesOwnThis || this.#context.isClass(fn) || !isUntouched(prototype, fn));
+    return (
+      isObject(prototype) &&
+      (syntax.ownThis.uses.length > 0 || this.#context.isClass(fn) || !isUntouched(prototype, fn))
+    );
   }
 
   #describeClass({ visit, internals }: Subject, syntax: ClassSyntax, node: FunctionNode): void {
@@ -288,28 +280,12 @@ export class FunctionDescriber {
       return this.#graph.add(describeLoader(this.#context, visit, script, references.specifiers, value), visit, step)
         .index;
     }
-    const mayPrune =
-      !references.usedWhole && (name === "this" ? isObject(value) && !types.isProxy(value) : isNamespace(name, value));
-    const members = mayPrune ? [...new Set(references.paths.map(([member]) => member))] : [];
-    const needsAll = (member: string): boolean =>
-      references.methods.has(member) &&
-      !types.isModuleNamespaceObject(value) &&
-      mayUseThis(Reflect.get(value as object, member));
-    if (!mayPrune || members.some(needsAll)) return this.#graph.ref(value, visit, step);
-    const standIn = this.#graph.add(
-      { kind: "object", properties: [] },
-      visit,
-      name === "this" || !name.includes("import_") ? step : " ->",
-    );
-    const properties = members.map((member): [Ref, Ref, number] => {
-      const item = Reflect.get(value as object, member);
-      if (name !== "this") this.#importedMembers.push({ user: visit, name: member, value: item });
-      const ref = this.#graph.ref(item, standIn, standIn.step === " ->" ? ` ${member}` : stepTo(member));
-      if (ref >= 0 && this.#graph.visits[ref].from === standIn) this.#graph.visits[ref].holder = value;
-      return [this.#graph.ref(member, standIn, ""), ref, ORDINARY];
-    });
-    standIn.node = { kind: "object", properties };
-    return standIn.index;
+    const members = membersNeeded(name, value, references);
+    if (!members) return this.#graph.ref(value, visit, step);
+    for (const [member, field] of name === "this" ? [] : members) {
+      this.#importedMembers.push({ user: visit, name: member, value: field.value });
+    }
+    return addStandIn(this.#graph, visit, name, value as object, members).index;
   }
 
   /** Once every function is known, decides which variables they share and writes their factories. */
@@ -333,12 +309,12 @@ export class FunctionDescriber {
         part: member.part,
       };
     }
-    for (const variable of this.#pruned) variable.ref = this.#graph.find(variable.value)?.index ?? variable.ref;
-    shareVariables(
-      this.#graph,
-      this.#unfinished.flatMap(({ variables }) => variables),
-      this.#importedMembers,
-    );
+    const variables = this.#unfinished.flatMap(unfinished => unfinished.variables);
+    // A few members stand in for an object only if nothing else needs all of it, since the two could come to differ.
+    for (const variable of variables) {
+      if (!isRequire(variable.value)) variable.ref = this.#graph.find(variable.value)?.index ?? variable.ref;
+    }
+    shareVariables(this.#graph, variables, this.#importedMembers);
     for (const { node, request, variables } of this.#unfinished) {
       node.source = factorySource(request);
       node.variables = variables.map(variable => variable.ref);

@@ -99,7 +99,7 @@ export class Graph {
       if (node?.kind === "function")
         code.add(`${node.source.filename}:${node.source.lineOffset}:${node.source.columnOffset}:${node.source.text}`);
       else if (node?.kind === "handle") code.add(node.handleKind === "library" ? node.id : node.handleKind);
-      else if (node && "path" in node) code.add(JSON.stringify(node));
+      else if (node && "path" in node) code.add(JSON.stringify({ ...node, properties: undefined }));
     }
     return digest([...code].join("\0"), 16);
   }

@@ -87,11 +87,19 @@ export function releaseHandles(): void {
 
 /** What V8 knows of a function and JavaScript cannot see. It is good until `releaseHandles`. */
 export class FunctionInternals {
-  readonly #properties: Properties;
+  readonly #fn: object;
+  #answer: Properties | undefined;
   #scopes: Scope[] | undefined;
 
   constructor(fn: object) {
-    this.#properties = ask("Runtime.getProperties", { objectId: handleOf(fn), ownProperties: true });
+    this.#fn = fn;
+  }
+
+  get #properties(): Properties {
+    return (this.#answer ??= ask<Properties>("Runtime.getProperties", {
+      objectId: handleOf(this.#fn),
+      ownProperties: true,
+    }));
   }
 
   #internal(name: string): Runtime.RemoteObject | undefined {

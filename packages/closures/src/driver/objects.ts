@@ -81,8 +81,6 @@ function integrityOf(object: object): Contents["integrity"] {
   return Object.isSealed(object) ? "seal" : "preventExtensions";
 }
 
-const isIndex = (key: PropertyKey): boolean => typeof key === "string" && /^(0|[1-9]\d*)$/.test(key);
-
 /** Describes everything but functions. */
 export class ObjectDescriber {
   readonly #graph: Graph;
@@ -192,11 +190,10 @@ export class ObjectDescriber {
 
   #array(visit: Visit, array: unknown[]): ShippedNode {
     if (!isDense(array)) return { kind: "collection", type: "Array", ...this.contents(visit, Reflect.ownKeys(array)) };
-    const keys = array.length > 1024 ? namedKeys(array) : [];
-    if (!array.every(isPrimitive)) return this.#collection(visit, "Array", array, keys);
+    if (!array.every(isPrimitive)) return this.#collection(visit, "Array", array, []);
     const allNumbers = array.length > 0 && array.every(item => typeof item === "number");
     const values = allNumbers ? new Float64Array(array as number[]) : Array.from(array);
-    return { kind: "primitives", values, ...this.contents(visit, keys) };
+    return { kind: "primitives", values, ...this.contents(visit, []) };
   }
 
   #collection(visit: Visit, type: Collection, items: unknown[], keys: PropertyKey[]): ShippedNode {
@@ -234,9 +231,4 @@ export class ObjectDescriber {
     this.#bulk.encode();
     this.#binary.finish();
   }
-}
-
-function namedKeys(array: unknown[]): PropertyKey[] {
-  const keys = Reflect.ownKeys(array);
-  return keys.slice(keys.findLastIndex(isIndex) + 1).filter(key => key !== "length");
 }

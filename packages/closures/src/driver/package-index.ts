@@ -1,7 +1,9 @@
 import fs from "node:fs";
 import Module, { createRequire } from "node:module";
-import { isCompiledModule, searchExports } from "../exports.ts";
+import { isCompiledModule, isOnlyData, searchExports } from "../exports.ts";
+import { textOf } from "../reflection.ts";
 import { withDebugger } from "./inspector.ts";
+import { remembered } from "./lazy.ts";
 import { knownScripts, packageFolderOf } from "./scripts.ts";
 
 export interface Exported {
@@ -10,7 +12,8 @@ export interface Exported {
   path: string[];
 }
 
-export const moduleCache = (): NodeJS.Dict<NodeJS.Module> => createRequire(process.execPath).cache;
+let require: NodeJS.Require | undefined;
+export const moduleCache = (): NodeJS.Dict<NodeJS.Module> => (require ??= createRequire(process.execPath)).cache;
 
 /**
  * The namespace of an ES module that is already loaded. `import()` would have to be awaited, and under tsx `require`
@@ -26,10 +29,22 @@ export function loadedNamespace(file: string): unknown {
 export class PackageIndex {
   readonly #places = new Map<unknown, Exported>();
   readonly #searchedFiles = new Set<string>();
+  readonly #stampedOut = new Map<object, boolean>();
   readonly #entries = new Map<string, string>();
 
   get(value: unknown): Exported | undefined {
     return this.#places.get(value);
+  }
+
+  /** Whether the text that made this function also made other exports. */
+  isStampedOut(fn: object): boolean {
+    const isTwin = (other: unknown): boolean =>
+      typeof other === "function" && other !== fn && textOf(other) === textOf(fn);
+    return remembered(
+      this.#stampedOut,
+      fn,
+      () => !textOf(fn).startsWith("class") && [...this.#places.keys()].some(isTwin),
+    );
   }
 
   /** The first of a package's files that was loaded. */
@@ -73,7 +88,7 @@ export class PackageIndex {
       mayCallGetter: isCompiledModule,
       found: (value, path) => {
         if (this.#places.has(value) || value === globalThis) return false;
-        this.#places.set(value, { folder, file, path });
+        if (!isOnlyData(value, path)) this.#places.set(value, { folder, file, path });
         return true;
       },
     });

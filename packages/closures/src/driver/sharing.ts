@@ -1,4 +1,3 @@
-import { types } from "node:util";
 import type { Ref } from "../format.ts";
 import { isObject } from "../reflection.ts";
 import type { Capture } from "./factory-text.ts";
@@ -58,36 +57,59 @@ function byInstance(uses: Variable[]): Variable[][] {
   return groups;
 }
 
-/** What ties a function to one instance of the variable's scope: the outermost user of it that holds the function. */
-function anchorOf(use: Variable, users: Set<Visit>): unknown {
+function declarationOf({ name, script, position }: Variable) {
+  const syntax = scriptSyntax(script);
+  const fn = syntax?.functionAt(position);
+  const variable = fn && syntax!.variableAround(fn, name);
+  return variable && { tree: syntax!.tree, fn, variable };
+}
+
+/** What a function was made together with: another user of the variable that holds it, an object, or a declaration. */
+function anchorOf(use: Variable, users: Set<Visit>, variables: Variable[]): unknown {
   let anchor = use.user;
   for (let above = anchor.from as Visit | undefined; above; above = above.from as Visit | undefined) {
     if (users.has(above)) anchor = above;
   }
-  const holder = anchor.from as Visit | undefined;
-  // Functions that one object holds, such as `{ increment, get }`, are taken to have been made together.
-  return holder && typeof holder.value === "function" && !anchor.step.startsWith(".") ? anchor : holder;
+  const holder = variables.find(({ user, value }) => user === anchor.from && value === anchor.value);
+  // `const { increment, get } = counter()` declares both at once, as `{ increment, get }` holds both.
+  return holder ? (declarationOf(holder)?.variable.defs[0]?.node ?? anchor) : anchor.from;
 }
 
 /** Whether the scope holds one of its own closures, which no other instance of the scope would. */
 function holdsOwnClosure(group: Variable[]): boolean {
   const [scope] = group[0].scopes;
-  return Object.keys(scope.object).some(name => {
-    const value = read(scope, name);
-    return (
-      isObject(value) &&
-      (typeof value !== "function" || group.some(use => use.user.value === value)) &&
-      !types.isProxy(value)
-    );
-  });
+  const own = new Set(group.flatMap(({ user }) => [user.value, user.holder]).filter(isObject));
+  return Object.keys(scope.object).some(name => own.has(read(scope, name) as object));
 }
 
-function refuseIfAmbiguous(group: Variable[]): void {
-  if (isTopLevel(group[0])) return;
+/** Whether each instance of the variable's scope makes at most one copy of this function. */
+function isMadeOnce(use: Variable): boolean {
+  const declared = declarationOf(use);
+  if (!declared) return false;
+  for (const above of declared.tree.ancestors(declared.fn)) {
+    if (above === (declared.variable.scope.block as Node)) return true;
+    if (/Function|^(For|While|DoWhile|Class)/.test(above.type)) return false;
+  }
+  return false;
+}
+
+const placeOf = ({ position }: Variable): string => `${position.lineNumber}:${position.columnNumber}`;
+
+const hasCopies = (group: Variable[]): boolean => new Set(group.map(placeOf)).size < group.length;
+
+/** Decides which functions share a variable when their scopes look alike, by how they were made and are held. */
+function splitLookalikes(group: Variable[], variables: Variable[]): Variable[][] {
+  if (isTopLevel(group[0]) || (!hasCopies(group) && holdsOwnClosure(group))) return [group];
+  const isOneLiteral = group.every(use => placeOf(use) === placeOf(group[0]));
+  if (isOneLiteral && isMadeOnce(group[0])) return group.map(use => [use]);
+  if (isOneLiteral && holdsOwnClosure(group)) return [group];
   const users = new Set(group.map(use => use.user));
-  const places = new Set(group.map(({ position }) => `${position.lineNumber}:${position.columnNumber}`));
-  const hasCopies = places.size < group.length;
-  if (!hasCopies && (holdsOwnClosure(group) || new Set(group.map(use => anchorOf(use, users))).size === 1)) return;
+  const byAnchor = new Map<unknown, Variable[]>();
+  for (const use of group) remembered(byAnchor, anchorOf(use, users, variables), () => []).push(use);
+  const parts = [...byAnchor.values()];
+  const isInEach = (use: Variable): boolean => parts.every(part => part.some(other => placeOf(other) === placeOf(use)));
+  const areApart = parts.length === 1 || parts[0].some(use => isInEach(use) && isMadeOnce(use));
+  if (areApart && !parts.some(hasCopies)) return parts;
   const [{ name, user }] = group;
   throw new Refusal(
     `functions that assign \`${name}\` and may or may not share it`,
@@ -97,10 +119,8 @@ function refuseIfAmbiguous(group: Variable[]): void {
 }
 
 /** The name under which `use` was imported, if it is an import. */
-function importedName({ name, script, position }: Variable): string | undefined {
-  const syntax = script.isModule ? scriptSyntax(script) : undefined;
-  const fn = syntax?.functionAt(position);
-  const definition = fn && syntax!.variableAround(fn, name)?.defs[0];
+function importedName(use: Variable): string | undefined {
+  const definition = use.script.isModule ? declarationOf(use)?.variable.defs[0] : undefined;
   if (definition?.type !== "ImportBinding" || definition.node.type !== "ImportSpecifier") return undefined;
   return staticName(definition.node.imported as Node, false);
 }
@@ -146,11 +166,7 @@ export function shareVariables(graph: Graph, variables: Variable[], members: Imp
   for (const group of [...candidates.values()].flatMap(byInstance)) {
     const writer = group.find(use => use.references.assigned);
     if (writer && isTopLevel(writer)) refuseStaleImports(writer, variables, members);
-    if (writer && group.length > 1) {
-      refuseIfAmbiguous(group);
-      putInCell(group);
-    } else {
-      for (const use of group) if (use.inCell) putInCell([use]);
-    }
+    const parts = writer && group.length > 1 ? splitLookalikes(group, variables) : group.map(use => [use]);
+    for (const part of parts) if (part.length > 1 || part[0].inCell) putInCell(part);
   }
 }

@@ -91,6 +91,7 @@ export class Shipper implements ClassRegistry {
       classIds: new ClassIds(),
       passedEnv: new Set(this.#options.passedEnv),
       symbolIds: new Map(),
+      rootPositions: new Map(),
       imported: new Map(),
     });
   }

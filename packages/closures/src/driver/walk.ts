@@ -1,14 +1,15 @@
 import path from "node:path";
 import { types } from "node:util";
 import { isCompiledModule } from "../exports.ts";
-import { type Contents, ORDINARY, type PackageExport, type Ref, type ShippedNode } from "../format.ts";
+import { ORDINARY, type PackageExport, type Ref, type ShippedNode } from "../format.ts";
 import { DRIVER_ONLY, type Handle, SHIP_AS } from "../markers.ts";
-import { className, constructorOf, isNative, ownValue } from "../reflection.ts";
+import { className, constructorOf, isNative, ownValue, textOf } from "../reflection.ts";
 import type { BuiltInIndex } from "./built-ins.ts";
 import type { ClassIds } from "./class-ids.ts";
+import { syntaxOf } from "./function-syntax.ts";
 import { type FunctionContext, FunctionDescriber } from "./functions.ts";
 import { Graph, type Place, Refusal, stepTo, type Visit } from "./graph.ts";
-import { FunctionInternals, positionOf } from "./inspector.ts";
+import { FunctionInternals, type Position, positionOf } from "./inspector.ts";
 import { remembered } from "./lazy.ts";
 import { NATIVE_CURE, ObjectDescriber, withArticle } from "./objects.ts";
 import type { PackageArchives } from "./package-archives.ts";
@@ -24,6 +25,7 @@ export interface Catalogue {
   classIds: ClassIds;
   /** A slot keeps classes, and so has to keep the symbols that they use. */
   symbolIds: Map<symbol, number>;
+  rootPositions: Map<string, Position | undefined>;
   passedEnv: Set<string>;
   /** What a test runner's `import` has given, by importer and specifier. */
   imported: Map<string, unknown>;
@@ -93,7 +95,7 @@ export class Walk implements FunctionContext {
   #describe(visit: Visit): ShippedNode | undefined {
     const { value } = visit;
     const named = this.#byName(value);
-    if (named) return named;
+    if (named) return named.kind === "export" ? this.#withLateMembers(visit, named) : named;
     if (typeof value === "symbol") {
       const { symbolIds } = this.#catalogue;
       const id = Symbol.keyFor(value) === undefined ? remembered(symbolIds, value, () => symbolIds.size) : undefined;
@@ -125,18 +127,29 @@ export class Walk implements FunctionContext {
     )
       return this.#namespace(visit);
     const node = this.objects.describe(visit);
-    if (this.#servesAsPrototype(visit)) (node as Contents).classId = this.useClass(object);
+    if (node.kind === "object" && this.#servesAsPrototype(visit)) node.classId = this.useClass(object);
     return node;
   }
 
   /** An object of methods that others inherit from, as after `Point.prototype = { … }`. */
-  #servesAsPrototype({ value, step }: Visit): boolean {
-    if (this.#catalogue.classIds.has(value as object)) return true;
-    if (step !== ".prototype" && step !== " -> its prototype") return false;
-    return (
-      step === ".prototype" ||
-      Object.values(Object.getOwnPropertyDescriptors(value)).some(field => typeof field.value === "function")
+  #servesAsPrototype({ value, step, holder }: Visit): boolean {
+    if (this.#catalogue.classIds.has(value as object) || (step === ".prototype" && typeof holder === "function"))
+      return true;
+    if (step !== " -> its prototype") return false;
+    return Object.values(Object.getOwnPropertyDescriptors(value)).some(
+      field => field.get || typeof field.value === "function",
     );
+  }
+
+  /**
+   * A package that stamps out classes from one function, as zod does, may give each its methods only when it is first
+   * instantiated. A slot has not done that, so the methods go along, to be used where they are missing.
+   */
+  #withLateMembers(visit: Visit, node: ShippedNode & { kind: "export" }): ShippedNode {
+    const maker = typeof visit.value === "object" && constructorOf(visit.value!);
+    if (!maker || !this.#catalogue.packages.isStampedOut(maker)) return node;
+    const keys = Reflect.ownKeys(visit.value as object).filter(key => key !== "constructor");
+    return { ...node, properties: this.objects.contents(visit, keys).properties };
   }
 
   #byName(value: unknown): ShippedNode | undefined {
@@ -176,14 +189,22 @@ export class Walk implements FunctionContext {
   #function(visit: Visit): ShippedNode | undefined {
     const fn = visit.value as object;
     const internals = new FunctionInternals(fn);
-    if (internals.binding) {
+    if (isNative(fn) && internals.binding) {
       // Some of Node's own functions are bound ones, as `console.log` is.
       const { target } = internals.binding;
       if (originOf(target as object) !== "user" && this.#catalogue.builtIns.addLoaded()) throw new IndexGrew();
       return this.#functions.describeBound(visit, internals);
     }
-    this.#extendIndex(fn, internals.position?.scriptId, visit);
-    return this.#functions.describe(visit, internals);
+    const position = this.#positionOf(visit, internals);
+    this.#extendIndex(fn, position?.scriptId, visit);
+    return this.#functions.describe(visit, internals, position!);
+  }
+
+  /** A lambda in a loop is a new function each time. If it uses no variables, its label and text say all about it. */
+  #positionOf({ from, step, value }: Visit, internals: FunctionInternals): Position | undefined {
+    const text = textOf(value as object);
+    if (from || isNative(value as object) || syntaxOf(text)?.free.size !== 0) return internals.position;
+    return remembered(this.#catalogue.rootPositions, `${step} ${text}`, () => internals.position);
   }
 
   #handle(visit: Visit, { kind, id, data }: Handle): ShippedNode {
@@ -203,7 +224,7 @@ export class Walk implements FunctionContext {
 
 function driverOnly(visit: Visit, object: { [DRIVER_ONLY]: string }): Refusal {
   const user = (visit.from as Visit | undefined)?.value;
-  const throughClass = typeof user === "function" && /^class\b/.test(Function.prototype.toString.call(user));
+  const throughClass = typeof user === "function" && /^class\b/.test(textOf(user));
   const note = throughClass
     ? ` A class travels whole, so this holds even if tasks never call the method of ${user.name} that uses it.`
     : "";

@@ -203,6 +203,7 @@ export class Instance {
       node.kind === "object" && prototype === undefined && !classId && properties!.length <= MAX_ASSIGNED_FIELDS;
     for (const [keyRef, valueRef, flags, setterRef] of properties!) {
       const key = this.#get(keyRef) as PropertyKey;
+      if (node.kind === "export" && Object.hasOwn(object, key)) continue;
       const value = this.#get(valueRef);
       if (mayAssign && flags === ORDINARY && !(key in object)) {
         (object as Record<PropertyKey, unknown>)[key] = value;
