@@ -1,0 +1,147 @@
+// Runs jobs on real processes while it kills and pauses executors, slots and the master, and damages block files.
+// A seed fixes the jobs, the settings and the faults. Where a fault lands still depends on timing.
+//   npm run chaos -- [--runs 200] [--first 0]
+import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import fc from "fast-check";
+import { descendantsOf, eventually, startCluster } from "../support/cluster.mjs";
+import { JOBS } from "./chaos-jobs.mjs";
+import { blockFiles, DAMAGE } from "./probe.mjs";
+
+const EXECUTORS = 3;
+const NETWORK_TIMEOUT_MS = 1500;
+const HANG_MS = 90_000;
+/** Runs share a cluster, since starting one takes longer than a run. Stopping it checks for leftovers. */
+const RUNS_PER_CLUSTER = 10;
+
+const living = cluster => cluster.executors.filter(({ running }) => running);
+const pick = (items, fraction) => items[Math.floor(fraction * items.length)];
+
+/** The process may have ended, or the file gone, since it was chosen. */
+function unlessGone(act) {
+  try {
+    act();
+  } catch (error) {
+    if (error.code !== "ESRCH" && error.code !== "ENOENT") throw error;
+  }
+}
+
+async function pause(pid, ms) {
+  unlessGone(() => process.kill(pid, "SIGSTOP"));
+  await sleep(ms);
+  unlessGone(() => process.kill(pid, "SIGCONT"));
+}
+
+async function replace(cluster, executor, signal) {
+  await Promise.all([executor.kill(signal), cluster.addExecutor()]);
+}
+
+const FAULTS = {
+  "kill executor": ({ cluster, executor }) => replace(cluster, executor, "SIGKILL"),
+  "drain executor": ({ cluster, executor }) => replace(cluster, executor, "SIGTERM"),
+  "pause executor": ({ executor, pauseMs }) => pause(executor.pid, pauseMs),
+  "kill slots": ({ executor }) => {
+    for (const pid of slotsOf(executor)) unlessGone(() => process.kill(pid, "SIGKILL"));
+  },
+  "pause slots": ({ executor, pauseMs }) => Promise.all(slotsOf(executor).map(pid => pause(pid, pauseMs / 4))),
+  "kill master": ({ cluster }) => cluster.restartMaster(),
+  "pause master": ({ cluster, pauseMs }) => pause(cluster.master.pid, pauseMs),
+  "damage blocks": ({ executor, damage, where }) => {
+    for (const file of blockFiles(executor.workDir)) unlessGone(() => DAMAGE[damage](file, where));
+  },
+};
+
+function slotsOf(executor) {
+  const isSlot = pid => {
+    let command = "";
+    unlessGone(() => (command = fs.readFileSync(`/proc/${pid}/cmdline`, "utf8")));
+    return command.includes("slot");
+  };
+  return descendantsOf(executor.pid).filter(isSlot);
+}
+
+const fraction = fc.nat(999).map(n => n / 1000);
+const PLAN = fc.record({
+  firstJob: fc.nat(Object.keys(JOBS).length - 1),
+  conf: fc.record({
+    "spark.shuffle.readHostLocalDisk": fc.boolean(),
+    "spark.speculation": fc.boolean(),
+    "hibana.driver.route": fc.constantFrom("auto", "relay", "direct"),
+  }),
+  // At most three, since a task that is killed four times rightly fails its job.
+  faults: fc.array(
+    fc.record({
+      kind: fc.constantFrom(...Object.keys(FAULTS), "kill executor", "damage blocks"),
+      afterMs: fc.nat(200),
+      victim: fraction,
+      pauseMs: fc.constantFrom(100, 400, NETWORK_TIMEOUT_MS * 1.5),
+      damage: fc.constantFrom(...Object.keys(DAMAGE)),
+      where: fraction,
+    }),
+    { minLength: 1, maxLength: 3 },
+  ),
+});
+
+/** Runs one job after another for as long as the faults last, and returns how many. */
+async function run(cluster, { firstJob, conf, faults }) {
+  const spark = await cluster.session({
+    ...conf,
+    "spark.network.timeout": `${NETWORK_TIMEOUT_MS}ms`,
+    "spark.log.level": process.env.CHAOS_LOG ?? "ERROR",
+  });
+  await spark.sparkContext.range(0, EXECUTORS, 1, EXECUTORS).count();
+  let faultsAreOver = false;
+  const injected = (async () => {
+    for (const fault of faults) {
+      await sleep(fault.afterMs);
+      await FAULTS[fault.kind]({ ...fault, cluster, executor: pick(living(cluster), fault.victim) });
+    }
+  })().finally(() => (faultsAreOver = true));
+
+  const names = Object.keys(JOBS);
+  let jobs = 0;
+  try {
+    do {
+      const name = names[(firstJob + jobs++) % names.length];
+      const hang = setTimeout(() => spark.sparkContext.cancelAllJobs(), HANG_MS);
+      await JOBS[name](spark.sparkContext, cluster.folder)
+        .catch(cause => Promise.reject(new Error(`"${name}" failed`, { cause })))
+        .finally(() => clearTimeout(hang));
+    } while (!faultsAreOver);
+  } finally {
+    await injected;
+    await spark.stop();
+  }
+  const blocks = () => living(cluster).flatMap(({ workDir }) => blockFiles(workDir));
+  await eventually(
+    () => blocks().length === 0,
+    () => `the application's blocks to go: ${blocks()}`,
+  );
+  return jobs;
+}
+
+const { values } = parseArgs({
+  options: { runs: { type: "string", default: "200" }, first: { type: "string", default: "0" } },
+});
+const [first, runs] = [Number(values.first), Number(values.runs)];
+let exact = 0;
+for (let start = first; start < first + runs; start += RUNS_PER_CLUSTER) {
+  const env = { HIBANA_NETWORK_TIMEOUT: `${NETWORK_TIMEOUT_MS}ms` };
+  const cluster = await startCluster({ executors: EXECUTORS, env });
+  for (let seed = start; seed < Math.min(start + RUNS_PER_CLUSTER, first + runs); seed++) {
+    const [plan] = fc.sample(fc.noBias(PLAN), { seed, numRuns: 1 });
+    const faults = plan.faults.map(({ kind }) => kind).join(", ");
+    const startMs = performance.now();
+    try {
+      const jobs = await run(cluster, plan);
+      exact++;
+      console.log(`seed ${seed}: ${jobs} exact through ${faults} (${Math.round(performance.now() - startMs)} ms)`);
+    } catch (error) {
+      console.log(`seed ${seed}: FAILED`, JSON.stringify(plan), error);
+    }
+  }
+  await cluster.stop();
+}
+console.log(`${exact} of ${runs} runs were exact, and left nothing behind.`);
+process.exitCode = exact === runs ? 0 : 1;
