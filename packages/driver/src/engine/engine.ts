@@ -61,7 +61,7 @@ export class Engine {
   /** Resolves once the executors that are there now have joined. */
   static async start(backend: Backend, application: ApplicationSpec): Promise<Engine> {
     const engine = new Engine(backend, application);
-    await backend.start(application, engine.#listen(application));
+    await backend.start(application, engine.#listen());
     return engine;
   }
 
@@ -133,11 +133,11 @@ export class Engine {
     };
   }
 
-  #listen(application: ApplicationSpec): BackendListener {
+  #listen(): BackendListener {
     return {
       executorJoined: executor => {
         if (this.#closedBy) return;
-        this.#outbox.add(executor, { type: "open", application });
+        this.#outbox.add(executor);
         this.#tell({ type: "executor-joined", executor });
       },
       executorDraining: executor => this.#tell({ type: "executor-draining", executor }),

@@ -30,10 +30,9 @@ export class Outbox {
   }
 
   /** The others hear of it with their next message, so that a thousand executors can join one by one. */
-  add(info: ExecutorInfo, open: DriverMessage): void {
-    this.#links.set(info.id, { info, waiting: [open] });
+  add(info: ExecutorInfo): void {
+    this.#links.set(info.id, { info, waiting: [] });
     this.#executors = undefined;
-    this.#touch(this.#links.get(info.id)!);
   }
 
   /** The others hear of it at once, since they may be waiting for a block from it. */
