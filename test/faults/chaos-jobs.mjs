@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { StorageLevel } from "hibana";
-import { ascending, upTo } from "./probe.mjs";
+import { ascending, block, upTo } from "./probe.mjs";
 
 const COUNT = 20_000;
 const PARTITIONS = 6;
@@ -11,7 +11,7 @@ const TASK_MS = 10;
 
 /** Gives faults time to land inside a task, without taking a core. */
 function slowly(items) {
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, TASK_MS);
+  block(TASK_MS);
   return items;
 }
 

@@ -2,11 +2,11 @@
 import { type SparkContext, StorageLevel, TaskContext } from "hibana";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { eventually, startCluster } from "../support/cluster.mjs";
-import { ascending, counting, Probe, upTo } from "./probe.mjs";
+import { ascending, counting, createProbe, upTo } from "./probe.mjs";
 
 let cluster: Awaited<ReturnType<typeof startCluster>>;
 let sc: SparkContext;
-let probe: Probe;
+let probe: ReturnType<typeof createProbe>;
 
 beforeAll(async () => {
   cluster = await startCluster({ executors: 3 });
@@ -19,7 +19,7 @@ beforeAll(async () => {
 afterAll(() => cluster.stop());
 
 beforeEach(async () => {
-  probe = new Probe();
+  probe = createProbe();
   while (cluster.executors.filter(({ running }) => running).length < 3) await cluster.addExecutor();
   await eventually(() => {
     const known = sc.statusTracker().getExecutorInfos();

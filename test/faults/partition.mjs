@@ -5,10 +5,10 @@ import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { SparkSession, TaskContext } from "hibana";
 import { CLI, eventually, hibana, TestProcess } from "../support/processes.mjs";
-import { ascending, Probe, upTo } from "./probe.mjs";
+import { ascending, createProbe, upTo } from "./probe.mjs";
 
 const [masterHost, ...hosts] = process.argv.slice(2);
-const probe = new Probe();
+const probe = createProbe();
 const home = path.join(probe.folder, "home");
 const env = { HIBANA_HOME: home, HIBANA_NETWORK_TIMEOUT: "3s" };
 

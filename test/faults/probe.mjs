@@ -4,53 +4,42 @@ import os from "node:os";
 import path from "node:path";
 import { TaskContext } from "hibana";
 
-export class Probe {
-  folder = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-probe-"));
+export function createProbe() {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-probe-"));
+  const logOf = name => path.join(folder, `${name}.log`);
 
-  /** In a task: records that it got here. */
-  note(name) {
-    const { partitionId: partition, executorId: executor, attemptNumber: attempt } = TaskContext.get();
-    const line = JSON.stringify({ partition, executor, attempt, pid: process.pid });
-    fs.appendFileSync(path.join(this.folder, `${name}.log`), `${line}\n`);
+  function note(name) {
+    const { partitionId: partition, executorId: executor } = TaskContext.get();
+    fs.appendFileSync(logOf(name), `${JSON.stringify({ partition, executor })}\n`);
   }
 
-  notes(name) {
-    const file = path.join(this.folder, `${name}.log`);
-    const lines = fs.existsSync(file) ? fs.readFileSync(file, "utf8").split("\n") : [];
-    return lines.slice(0, -1).map(line => JSON.parse(line));
-  }
-
-  /** A partition function that notes each run, and changes nothing. */
-  noting(name) {
-    return items => {
-      this.note(name);
+  return {
+    folder,
+    /** A partition function that notes each run under the name, and changes nothing. */
+    noting: name => items => {
+      note(name);
       return items;
-    };
-  }
-
-  /** In a task: blocks its thread until the gate is opened. */
-  pass(gate) {
-    this.note(gate);
-    const never = new Int32Array(new SharedArrayBuffer(4));
-    while (!fs.existsSync(path.join(this.folder, gate))) Atomics.wait(never, 0, 0, 5);
-  }
-
-  /** A partition function that holds up some partitions, or all, at the gate. */
-  holding(gate, isHeld = _partition => true) {
-    return items => {
-      if (isHeld(TaskContext.get().partitionId)) this.pass(gate);
-      return items;
-    };
-  }
-
-  open(gate) {
-    fs.writeFileSync(path.join(this.folder, gate), "");
-  }
-
-  remove() {
-    fs.rmSync(this.folder, { recursive: true, force: true });
-  }
+    },
+    /** A partition function that notes some partitions, or all, and blocks their thread until the gate is opened. */
+    holding:
+      (gate, isHeld = _partition => true) =>
+      items => {
+        if (!isHeld(TaskContext.get().partitionId)) return items;
+        note(gate);
+        while (!fs.existsSync(path.join(folder, gate))) block(5);
+        return items;
+      },
+    notes(name) {
+      const lines = fs.existsSync(logOf(name)) ? fs.readFileSync(logOf(name), "utf8").split("\n") : [];
+      return lines.slice(0, -1).map(line => JSON.parse(line));
+    },
+    open: gate => fs.writeFileSync(path.join(folder, gate), ""),
+    remove: () => fs.rmSync(folder, { recursive: true, force: true }),
+  };
 }
+
+/** Holds the thread without using a core. */
+export const block = ms => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 
 /** Ignores files that go while it looks. */
 export function blockFiles(folder) {

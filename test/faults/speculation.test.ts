@@ -1,10 +1,10 @@
 import { SparkSession, TaskContext } from "hibana";
 import { expect, onTestFinished, test } from "vitest";
-import { ascending, counting, Probe, upTo } from "./probe.mjs";
+import { ascending, counting, createProbe, upTo } from "./probe.mjs";
 
 test("a straggling map task is overtaken by its copy, and only one of them is read and counted", async () => {
   const spark = await SparkSession.builder().master("local[2]").config("spark.speculation", true).getOrCreate();
-  const probe = new Probe();
+  const probe = createProbe();
   onTestFinished(() => spark.stop().finally(() => probe.remove()));
   const sc = spark.sparkContext;
   const seen = sc.longAccumulator();

@@ -5,12 +5,12 @@ import path from "node:path";
 import { JobCancelledError, type SparkContext, SparkSession, TaskContext } from "hibana";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { eventually } from "../support/cluster.mjs";
-import { ascending, blockFiles, counting, DAMAGE, Probe, upTo } from "./probe.mjs";
+import { ascending, blockFiles, counting, createProbe, DAMAGE, upTo } from "./probe.mjs";
 
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-faults-"));
 let spark: SparkSession;
 let sc: SparkContext;
-let probe: Probe;
+let probe: ReturnType<typeof createProbe>;
 
 beforeAll(async () => {
   spark = await SparkSession.builder()
@@ -26,7 +26,7 @@ afterAll(async () => {
   fs.rmSync(folder, { recursive: true });
 });
 beforeEach(() => {
-  probe = new Probe();
+  probe = createProbe();
   return () => probe.remove();
 });
 
@@ -80,9 +80,7 @@ describe("cancelling", () => {
 describe("accumulators give the total of a run with no failure", () => {
   test("when a task caches its block and then fails", async () => {
     const seen = sc.longAccumulator();
-    const cached = numbers()
-      .map(counting(seen))
-      .cache();
+    const cached = numbers().map(counting(seen)).cache();
     await cached.foreachPartition(items => {
       if ([...items].length > 0 && isFirstAttempt()) throw new Error("after caching");
     });
@@ -91,9 +89,7 @@ describe("accumulators give the total of a run with no failure", () => {
 
   test("when the map stage of an earlier action runs again", async () => {
     const seen = sc.longAccumulator();
-    const shuffled = numbers()
-      .map(counting(seen))
-      .repartition(2);
+    const shuffled = numbers().map(counting(seen)).repartition(2);
     for (const file of await blocksOf(() => shuffled.count())) DAMAGE.deleted(file);
     expect(await shuffled.count()).toBe(1000);
     expect(seen.value).toBe(1000);
@@ -101,9 +97,7 @@ describe("accumulators give the total of a run with no failure", () => {
 
   test("when two actions at once need the same cache", async () => {
     const seen = sc.longAccumulator();
-    const cached = numbers()
-      .map(counting(seen))
-      .cache();
+    const cached = numbers().map(counting(seen)).cache();
     expect(await Promise.all([cached.count(), cached.sum()])).toEqual([1000, 499_500]);
     expect(seen.value).toBe(1000);
   });
