@@ -178,7 +178,8 @@ test("a task that swallows a failed read does not succeed on part of its input",
 
 test("an input that is damaged each time it is made ends the job, with the cause", async () => {
   const before = blockFiles(folder);
-  const vandal = numbers(1000, 1)
+  // Large enough that most of it is still unread when the function starts.
+  const vandal = numbers(1_000_000, 1)
     .mapPartitions(probe.noting("map"))
     .repartition(1)
     .mapPartitions(items => {
