@@ -6,7 +6,7 @@ declare const sc: SparkContext;
 
 const typeOf = <T>(rdd: RDD<T>) => expectTypeOf<T>(rdd as T);
 
-const words = sc.textFile("book.txt").flatMap(line => line.split(" "));
+const words = sc.parallelize(["a b"]).flatMap(line => line.split(" "));
 const numbers = sc.range(5);
 const counts = words.map(word => [word, 1]).reduceByKey((a, b) => a + b);
 const flags = sc.parallelize([
