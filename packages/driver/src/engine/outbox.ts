@@ -1,5 +1,8 @@
 import type { Backend, DriverMessage, ExecutorId, ExecutorInfo } from "#plan";
 
+/** How long a message that only tidies up waits for another to travel with, and so saves waking an executor. */
+const TIDY_DELAY_MS = 50;
+
 interface Link {
   info: ExecutorInfo;
   waiting: DriverMessage[];
@@ -14,6 +17,7 @@ export class Outbox {
   readonly #links = new Map<ExecutorId, Link>();
   readonly #due = new Set<Link>();
   #executors?: ExecutorInfo[];
+  #tidyTimer?: NodeJS.Timeout;
 
   /** `onWaiting` must see to it that `flush` is called soon. */
   constructor(backend: Backend, onWaiting: () => void) {
@@ -46,7 +50,8 @@ export class Outbox {
   send(executor: ExecutorId, message: DriverMessage): void {
     const link = this.#links.get(executor);
     if (!link) return;
-    this.#touch(link);
+    if (message.type !== "drop-stage") this.#touch(link);
+    else this.#tidyTimer ??= setTimeout(() => this.#sendLeftovers(), TIDY_DELAY_MS).unref();
     const last = link.waiting.at(-1);
     if (message.type === "drop-blocks" && last?.type === "drop-blocks") last.blocks.push(...message.blocks);
     else link.waiting.push(message);
@@ -57,6 +62,11 @@ export class Outbox {
       this.#due.delete(link);
       this.#backend.send(link.info.id, link.waiting.splice(0));
     }
+  }
+
+  #sendLeftovers(): void {
+    this.#tidyTimer = undefined;
+    for (const link of this.#links.values()) if (link.waiting.length > 0) this.#touch(link);
   }
 
   #touch(link: Link): void {
