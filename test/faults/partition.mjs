@@ -60,7 +60,7 @@ async function shuffleThroughCut(name, id, addresses) {
     })
     .partitionBy(6)
     .values();
-  const firstPartition = sc.runJob(rows, () => null, [0]);
+  const firstPartition = sc.runJob(rows, () => [], [0]);
   await eventually(() => probe.notes(name).length === 3);
   probe.open(name);
   await firstPartition;
