@@ -25,7 +25,7 @@ for (let i = 0; i < ITERATIONS; i++) {
   ranks = links
     .leftOuterJoin(ranks)
     .values()
-    .flatMap(([targets, rank]) => targets.map(target => [target, (rank ?? 1 - DAMPING) / targets.length] as const))
+    .flatMap(([targets, rank]) => targets.map(target => [target, (rank ?? 1 - DAMPING) / targets.length]))
     .reduceByKey((a, b) => a + b, partitions)
     .mapValues(received => 1 - DAMPING + DAMPING * received);
 }

@@ -4,7 +4,8 @@ import { expectTypeOf } from "vitest";
 
 declare const sc: SparkContext;
 
-const typeOf = <T>(rdd: RDD<T>) => expectTypeOf<T>(rdd as T);
+declare function recordOf<R>(rdd: R): R extends RDD<infer T> ? T : never;
+const typeOf = <R>(rdd: R) => expectTypeOf(recordOf(rdd));
 
 const words = sc.parallelize(["a b"]).flatMap(line => line.split(" "));
 const numbers = sc.range(5);
@@ -57,6 +58,28 @@ typeOf(
 ).toEqualTypeOf<[number, string]>();
 typeOf(sc.fromPartitions([1, 2], async page => [`${page}`])).toEqualTypeOf<string>();
 
+typeOf(counts.mapValues(() => 1)).toEqualTypeOf<[string, number]>();
+typeOf(words.map(() => "same")).toEqualTypeOf<string>();
+typeOf(counts.mapValues(n => [n]).reduceByKey((a, b) => [...a, ...b])).toEqualTypeOf<[string, number[]]>();
+typeOf(
+  counts.combineByKey(
+    n => [n, 1],
+    ([sum, n], x) => [sum + x, n + 1],
+    (a, b) => [a[0] + b[0], a[1] + b[1]],
+  ),
+).toEqualTypeOf<[string, [number, number]]>();
+typeOf(words.map(word => JSON.parse(word))).toBeAny();
+typeOf(sc.parallelize(new Map([["a", 1]]))).toEqualTypeOf<[string, number]>();
+typeOf(words.flatMap(word => (word ? [[word, 1]] : []))).toEqualTypeOf<[string, number]>();
+
+// Generic code needs no constraint.
+export const tally = <T>(rdd: RDD<T>): RDD<[T, number]> =>
+  rdd
+    .map(x => x)
+    .map(x => [x, 1])
+    .reduceByKey((a, b) => a + b);
+export const latest = <K, V>(rdd: RDD<[K, V]>): RDD<[K, V]> => rdd.reduceByKey((_, b) => b);
+
 // Filters narrow, and what may be missing is nullable.
 typeOf(sc.parallelize([1, null]).filter(x => x !== null)).toEqualTypeOf<number>();
 typeOf(numbers.mapAsync(async n => `${n}`, { onError: () => null })).toEqualTypeOf<string | null>();
@@ -80,9 +103,9 @@ expectTypeOf(
 ).toEqualTypeOf<number>();
 expectTypeOf(
   await numbers.aggregate(
-    [],
+    [] as number[],
     (all, n) => [...all, n],
-    (a: number[], b) => [...a, ...b],
+    (a, b) => [...a, ...b],
   ),
 ).toEqualTypeOf<number[]>();
 expectTypeOf(await numbers.cache().setName("n").histogram(2)).toEqualTypeOf<[number[], number[]]>();

@@ -6,7 +6,7 @@ import { library, userFunction } from "../lineage/closure.ts";
 import { mapPartitions, union } from "../lineage/narrow.ts";
 import { given, type ListedSource, listed, range } from "../lineage/sources.ts";
 import { RDD } from "../rdd/rdd.ts";
-import type { Records, Value } from "../rdd/types.ts";
+import type { Records, Tupled } from "../rdd/types.ts";
 
 /** The first link of the chain of classes that make up `SparkContext`: its properties, and the sources that read no file. */
 export abstract class ContextBase {
@@ -95,7 +95,7 @@ export abstract class ContextBase {
    * An RDD of these records, copied as they are now, and cut into `slices` runs of about equal length.
    * @example sc.parallelize([1, 2, 3, 4], 2) // partitions [1, 2] and [3, 4]
    */
-  parallelize<T extends Value>(records: Iterable<T>, slices?: Optional<number>): RDD<T> {
+  parallelize<T>(records: Iterable<Tupled<T>>, slices?: Optional<number>): RDD<T> {
     const cure = "For the entries of an object, use Object.entries().";
     const all = Array.isArray(records) ? records : [...requireIterable("parallelize's records", records, cure)];
     const partitions = optionalPartitionCount("parallelize", slices) ?? this.defaultParallelism;
@@ -142,7 +142,7 @@ export abstract class ContextBase {
    * Any other source: one partition for each split, whose records `read` gives in a task. A split is any record.
    * @example sc.fromPartitions([1, 2, 3], async page => (await fetch(`${api}?page=${page}`)).json())
    */
-  fromPartitions<S extends Value, T extends Value>(splits: Iterable<S>, read: (split: S) => Records<T>): RDD<T> {
+  fromPartitions<S, T>(splits: Iterable<Tupled<S>>, read: (split: S) => Records<Tupled<T>>): RDD<T> {
     const label = "fromPartitions";
     const all = [...requireIterable("fromPartitions's splits", splits)];
     if (all.length > 0) optionalPartitionCount(label, all.length);

@@ -1,6 +1,6 @@
 import { type Optional, requireOptions, requireText } from "../arguments.ts";
 import { syncFunction, userFunction } from "../lineage/closure.ts";
-import type { MaybePromise, Value } from "../rdd/types.ts";
+import type { MaybePromise, Tupled } from "../rdd/types.ts";
 import { type Accumulation, Accumulator, listOf, sumOf } from "../shared/accumulators.ts";
 import { Broadcast } from "../shared/broadcast.ts";
 import { Resource, type ResourceOptions } from "../shared/resource.ts";
@@ -50,7 +50,7 @@ export abstract class SharedVariables extends FileSources {
     add?: Optional<(a: number, b: number) => number>,
     name?: Optional<string>,
   ): Accumulator<number>;
-  accumulator<T extends Value>(zero: T, add: (a: T, b: T) => T, name?: Optional<string>): Accumulator<T>;
+  accumulator<T>(zero: Tupled<T>, add: (a: T, b: T) => Tupled<T>, name?: Optional<string>): Accumulator<T>;
   accumulator(zero: unknown, add?: Optional<(a: never, b: never) => unknown>, name?: Optional<string>): unknown {
     if (typeof zero === "number" && !add) return this.#accumulator(sumOf("sum", zero), name);
     const merge = syncFunction("accumulator", add) as (a: unknown, b: unknown) => unknown;

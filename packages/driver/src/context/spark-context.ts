@@ -16,7 +16,7 @@ import {
 import { library, userFunction } from "../lineage/closure.ts";
 import { mapPartitions } from "../lineage/narrow.ts";
 import { RDD } from "../rdd/rdd.ts";
-import type { Records, Value } from "../rdd/types.ts";
+import type { Records, Tupled } from "../rdd/types.ts";
 import { SharedVariables } from "./shared-variables.ts";
 import type { StatusTracker } from "./status-tracker.ts";
 
@@ -131,9 +131,9 @@ export class SparkContext extends SharedVariables {
    * Applies `f` to the chosen partitions, or to all, and gives everything that it yields, in that order.
    * @example await sc.runJob(sc.range(0, 6, 1, 3), items => items, [2, 0]) // [4, 5, 0, 1]
    */
-  async runJob<T, U extends Value>(
+  async runJob<T, U>(
     rdd: RDD<T>,
-    f: (records: Iterable<T>) => Records<U>,
+    f: (records: Iterable<T>) => Records<Tupled<U>>,
     partitions?: Optional<Iterable<number>>,
   ): Promise<U[]> {
     const parent = RDD.lineageOf("runJob", rdd, this.application);

@@ -6,7 +6,7 @@ import { Closure, library, syncFunction } from "../lineage/closure.ts";
 import { mapPartitions, project } from "../lineage/narrow.ts";
 import { mergeByLevels } from "../lineage/tree.ts";
 import { FetchActions, theResult } from "./fetch-actions.ts";
-import type { Value } from "./types.ts";
+import type { Tupled } from "./types.ts";
 
 const MIN_SKETCH_PRECISION = 4;
 /** A sketch takes `2 ** precision` bytes for each partition. Past this, counting exactly is no dearer. */
@@ -29,7 +29,7 @@ export abstract class AggregateActions<T> extends FetchActions<T> {
    * Merges all the records with `f`, which must be associative. It is an error if there are none.
    * @example await sc.range(5).reduce((a, b) => a + b) // 10
    */
-  async reduce(f: (a: T, b: T) => T): Promise<T> {
+  async reduce(f: (a: T, b: T) => Tupled<T>): Promise<T> {
     return theResult("reduce", await this.folded<T>("reduce", [], f, f));
   }
 
@@ -37,7 +37,7 @@ export abstract class AggregateActions<T> extends FetchActions<T> {
    * Like `reduce`, but each partition, and then their merging, starts from its own copy of `zero`.
    * @example await sc.range(5).fold(0, (a, b) => a + b) // 10
    */
-  async fold(zero: T, f: (a: T, b: T) => T): Promise<T> {
+  async fold(zero: T, f: (a: T, b: T) => Tupled<T>): Promise<T> {
     return (await this.folded("fold", [zero], f, f))[0];
   }
 
@@ -46,15 +46,19 @@ export abstract class AggregateActions<T> extends FetchActions<T> {
    * Both may change their first argument and return it.
    * @example await xs.aggregate([0, 0], ([sum, n], x) => [sum + x, n + 1], (a, b) => [a[0] + b[0], a[1] + b[1]])
    */
-  async aggregate<U extends Value>(zero: U, seqOp: (total: U, record: T) => U, combOp: (a: U, b: U) => U): Promise<U> {
-    return (await this.folded("aggregate", [zero], seqOp, combOp))[0];
+  async aggregate<U>(
+    zero: Tupled<U>,
+    seqOp: (total: U, record: T) => Tupled<U>,
+    combOp: (a: U, b: U) => Tupled<U>,
+  ): Promise<U> {
+    return (await this.folded("aggregate", [zero as U], seqOp, combOp))[0];
   }
 
   /**
    * Like `reduce`, but totals are merged on the executors, in about `depth` levels, so the driver gets only a few.
    * @example await gradients.treeReduce(addVectors, 3)
    */
-  async treeReduce(f: (a: T, b: T) => T, depth = 2): Promise<T> {
+  async treeReduce(f: (a: T, b: T) => Tupled<T>, depth = 2): Promise<T> {
     return theResult("treeReduce", await this.foldedByLevels<T>("treeReduce", [], f, f, depth));
   }
 
@@ -62,14 +66,14 @@ export abstract class AggregateActions<T> extends FetchActions<T> {
    * Like `aggregate`, but totals are merged on the executors, in about `depth` levels.
    * @example await points.treeAggregate(new Float64Array(size), addGradient, addVectors)
    */
-  async treeAggregate<U extends Value>(
-    zero: U,
-    seqOp: (total: U, record: T) => U,
-    combOp: (a: U, b: U) => U,
+  async treeAggregate<U>(
+    zero: Tupled<U>,
+    seqOp: (total: U, record: T) => Tupled<U>,
+    combOp: (a: U, b: U) => Tupled<U>,
     depth = 2,
   ): Promise<U> {
-    const totals = await this.foldedByLevels("treeAggregate", [zero], seqOp, combOp, depth);
-    return totals.length > 0 ? totals[0] : copyRecord(zero);
+    const totals = await this.foldedByLevels("treeAggregate", [zero as U], seqOp, combOp, depth);
+    return totals.length > 0 ? totals[0] : copyRecord(zero as U);
   }
 
   /**
@@ -92,8 +96,8 @@ export abstract class AggregateActions<T> extends FetchActions<T> {
   private folded<U>(
     method: string,
     start: Start<U>,
-    seqOp: (total: U, record: T) => U,
-    combOp: (a: U, b: U) => U,
+    seqOp: (total: U, record: T) => Tupled<U>,
+    combOp: (a: U, b: U) => Tupled<U>,
   ): Promise<U[]> {
     const fn = new Closure(syncFunction(method, seqOp));
     if (combOp !== (seqOp as unknown)) syncFunction(method, combOp);
@@ -101,15 +105,15 @@ export abstract class AggregateActions<T> extends FetchActions<T> {
     const zeros = own.map(zero => new Closure(zero));
     return runAction(method, this.lineage, [fn, ...zeros], async action => {
       const totals = await action.run<U>({ kind: "fold", fn: fn.shipped, zero: zeros[0]?.shipped });
-      return LIBRARY.foldRecords(method, combOp, own, totals.flat() as U[]);
+      return LIBRARY.foldRecords(method, combOp as (a: U, b: U) => U, own, totals.flat() as U[]);
     });
   }
 
   private async foldedByLevels<U>(
     method: string,
     start: Start<U>,
-    seqOp: (total: U, record: T) => U,
-    combOp: (a: U, b: U) => U,
+    seqOp: (total: U, record: T) => Tupled<U>,
+    combOp: (a: U, b: U) => Tupled<U>,
     depth: number,
   ): Promise<U[]> {
     requireInteger(`${method}'s depth`, depth, 1);
@@ -119,6 +123,6 @@ export abstract class AggregateActions<T> extends FetchActions<T> {
       library("foldLevel", method, syncFunction(method, seqOp), start),
     );
     const top = project(method, mergeByLevels(method, leaves, depth, syncFunction(method, combOp)), "values");
-    return LIBRARY.foldRecords(method, combOp, [], await collectAction<U>(method, top));
+    return LIBRARY.foldRecords(method, combOp as (a: U, b: U) => U, [], await collectAction<U>(method, top));
   }
 }

@@ -17,7 +17,7 @@ import * as narrow from "../lineage/narrow.ts";
 import { repartition } from "../lineage/wide.ts";
 import { RDDBase } from "./base.ts";
 import type { RDD } from "./rdd.ts";
-import type { MapAsyncOptions, MaybePromise, Records, Value } from "./types.ts";
+import type { MapAsyncOptions, MaybePromise, Records, Tupled, Value } from "./types.ts";
 
 const DEFAULT_CONCURRENCY = 8;
 const MAX_CONCURRENCY = 100_000;
@@ -42,7 +42,7 @@ export abstract class NarrowTransformations<T> extends RDDBase<T> {
    * Applies `f` to each record. An async function is awaited, one record after another.
    * @example sc.parallelize(["a", "b"]).map(word => [word, 1]) // ["a", 1], ["b", 1]
    */
-  map<U extends Value>(f: (record: T) => MaybePromise<U>): RDD<U> {
+  map<U>(f: (record: T) => MaybePromise<Tupled<U>>): RDD<U> {
     return this.wrap(narrow.step("map", this.lineage, "map", callback("map", f)));
   }
 
@@ -68,8 +68,8 @@ export abstract class NarrowTransformations<T> extends RDDBase<T> {
    * Like `map`, but with several calls in flight at once. The order of records is kept.
    * @example ids.mapAsync(id => lookUp(id), { concurrency: 32, ratePerSecond: 500, retries: 3 })
    */
-  mapAsync<U extends Value, Fallback extends Value = never>(
-    f: (record: T) => MaybePromise<U>,
+  mapAsync<U, Fallback = never>(
+    f: (record: T) => MaybePromise<Tupled<U>>,
     options: MapAsyncOptions<T, Fallback> = {},
   ): RDD<U | Fallback> {
     const fn = callback("mapAsync", f);
@@ -101,7 +101,7 @@ export abstract class NarrowTransformations<T> extends RDDBase<T> {
    * Set `preservesPartitioning` if the records are pairs and `f` leaves their keys alone.
    * @example sc.range(0, 4, 1, 2).mapPartitions(items => [[...items].length]) // 2, 2
    */
-  mapPartitions<U extends Value>(f: (records: Iterable<T>) => Records<U>, preservesPartitioning = false): RDD<U> {
+  mapPartitions<U>(f: (records: Iterable<T>) => Records<Tupled<U>>, preservesPartitioning = false): RDD<U> {
     const fn = library("withoutIndex", userFunction("mapPartitions", f));
     requireBoolean("mapPartitions's preservesPartitioning", preservesPartitioning);
     return this.wrap(narrow.mapPartitions("mapPartitions", [this.lineage], fn, preservesPartitioning));
@@ -111,8 +111,8 @@ export abstract class NarrowTransformations<T> extends RDDBase<T> {
    * Like `mapPartitions`, with the partition's index first.
    * @example rdd.mapPartitionsWithIndex((index, items) => (index === 0 ? [...items].slice(1) : items))
    */
-  mapPartitionsWithIndex<U extends Value>(
-    f: (index: number, records: Iterable<T>) => Records<U>,
+  mapPartitionsWithIndex<U>(
+    f: (index: number, records: Iterable<T>) => Records<Tupled<U>>,
     preservesPartitioning = false,
   ): RDD<U> {
     const label = "mapPartitionsWithIndex";
@@ -132,7 +132,7 @@ export abstract class NarrowTransformations<T> extends RDDBase<T> {
    * Makes a pair of each record, with `f(record)` as its key.
    * @example sc.parallelize(["fig"]).keyBy(word => word.length) // [3, "fig"]
    */
-  keyBy<K extends Value>(f: (record: T) => MaybePromise<K>): RDD<[K, T]> {
+  keyBy<K>(f: (record: T) => MaybePromise<Tupled<K>>): RDD<[K, T]> {
     return this.wrap(narrow.step("keyBy", this.lineage, "keyBy", callback("keyBy", f)));
   }
 
@@ -165,7 +165,7 @@ export abstract class NarrowTransformations<T> extends RDDBase<T> {
    * Applies `f` to each partition together with the partition of `other` that has the same index.
    * @example xs.zipPartitions(ys, (a, b) => [...a, ...b])
    */
-  zipPartitions<U, R extends Value>(other: RDD<U>, f: (left: Iterable<T>, right: Iterable<U>) => Records<R>): RDD<R> {
+  zipPartitions<U, R>(other: RDD<U>, f: (left: Iterable<T>, right: Iterable<U>) => Records<Tupled<R>>): RDD<R> {
     const parents = this.alongside("zipPartitions", other);
     return this.wrap(
       narrow.mapPartitions("zipPartitions", parents, library("withoutIndex", userFunction("zipPartitions", f))),

@@ -7,7 +7,7 @@ import { asKeys, checkedPairs, combineLocally, project, step } from "../lineage/
 import { given } from "../lineage/sources.ts";
 import { NumericActions } from "./numeric-actions.ts";
 import type { RDD } from "./rdd.ts";
-import type { Pair } from "./types.ts";
+import type { Pair, Tupled } from "./types.ts";
 
 /** Merges each key's values within a partition with `fn`, and then on the driver with `merge`. */
 async function reduceLocally<K, V>(
@@ -88,8 +88,13 @@ export abstract class PairActions<T> extends NumericActions<T> {
    * Like `reduceByKey`, but partitions' totals are merged on the driver, with no shuffle.
    * @example await pairs.reduceByKeyLocally((a, b) => a + b)
    */
-  async reduceByKeyLocally<K, V>(this: RDD<Pair<K, V>>, merge: (a: V, b: V) => NoInfer<V>): Promise<Map<K, V>> {
-    return reduceLocally("reduceByKeyLocally", this.lineage, syncCallback("reduceByKeyLocally", merge), merge);
+  async reduceByKeyLocally<K, V>(this: RDD<Pair<K, V>>, merge: (a: V, b: V) => Tupled<V>): Promise<Map<K, V>> {
+    return reduceLocally(
+      "reduceByKeyLocally",
+      this.lineage,
+      syncCallback("reduceByKeyLocally", merge),
+      merge as (a: V, b: V) => V,
+    );
   }
 
   /**

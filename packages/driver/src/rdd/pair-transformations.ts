@@ -11,7 +11,7 @@ import { checkedPairs, mapPartitions, project, step } from "../lineage/narrow.ts
 import { sort } from "../lineage/sort.ts";
 import { type Combiner, combine, gather, type Ordering, partitionBy } from "../lineage/wide.ts";
 import type { RDD } from "./rdd.ts";
-import type { MaybePromise, Pair, Records, Sortable, Value } from "./types.ts";
+import type { Growing, MaybePromise, Pair, Records, Sortable, Tupled, Value } from "./types.ts";
 import { WideTransformations } from "./wide-transformations.ts";
 
 function ordering(method: string, ascending: boolean, keyFn: unknown): Ordering {
@@ -40,7 +40,7 @@ export abstract class PairTransformations<T> extends WideTransformations<T> {
    * Applies `f` to each value. Keys stay where they are, so a later join or reduction may need no shuffle.
    * @example sc.parallelize([["a", 1]]).mapValues(n => n + 1) // ["a", 2]
    */
-  mapValues<K, V, U extends Value>(this: RDD<Pair<K, V>>, f: (value: V) => MaybePromise<U>): RDD<[K, U]> {
+  mapValues<K, V, U>(this: RDD<Pair<K, V>>, f: (value: V) => MaybePromise<Tupled<U>>): RDD<[K, U]> {
     return this.wrap(step("mapValues", this.lineage, "mapValues", callback("mapValues", f)));
   }
 
@@ -53,12 +53,26 @@ export abstract class PairTransformations<T> extends WideTransformations<T> {
   }
 
   /**
+   * Merges the lists of each key, which start with one item each.
+   * @example pairs.mapValues(value => [value]).reduceByKey((a, b) => a.concat(b))
+   */
+  reduceByKey<K, Item>(
+    this: RDD<Pair<K, [Item]>>,
+    merge: (a: Item[], b: Item[]) => Item[],
+    partitions?: Optional<number>,
+  ): RDD<[K, Item[]]>;
+  /**
    * Merges the values of each key, first within a partition and then across the shuffle. `merge` must be associative.
    * @example words.map(word => [word, 1]).reduceByKey((a, b) => a + b)
    */
   reduceByKey<K, V>(
     this: RDD<Pair<K, V>>,
-    merge: (a: V, b: V) => NoInfer<V>,
+    merge: (a: V, b: V) => Tupled<V>,
+    partitions?: Optional<number>,
+  ): RDD<[K, V]>;
+  reduceByKey<K, V>(
+    this: RDD<Pair<K, V>>,
+    merge: (a: V, b: V) => Tupled<V>,
     partitions?: Optional<number>,
   ): RDD<[K, V]> {
     const mergeValue = syncCallback("reduceByKey", merge);
@@ -72,7 +86,7 @@ export abstract class PairTransformations<T> extends WideTransformations<T> {
   foldByKey<K, V>(
     this: RDD<Pair<K, V>>,
     zero: NoInfer<V>,
-    merge: (a: V, b: V) => NoInfer<V>,
+    merge: (a: V, b: V) => Tupled<V>,
     partitions?: Optional<number>,
   ): RDD<[K, V]> {
     const mergeValue = syncCallback("foldByKey", merge);
@@ -88,11 +102,11 @@ export abstract class PairTransformations<T> extends WideTransformations<T> {
    * Both may change their first argument and return it.
    * @example pairs.aggregateByKey([0, 0], ([sum, n], x) => [sum + x, n + 1], (a, b) => [a[0] + b[0], a[1] + b[1]])
    */
-  aggregateByKey<K, V, U extends Value>(
+  aggregateByKey<K, V, U>(
     this: RDD<Pair<K, V>>,
-    zero: U,
-    seqOp: (total: U, value: V) => U,
-    combOp: (a: U, b: U) => U,
+    zero: Tupled<U>,
+    seqOp: (total: U, value: V) => Tupled<U>,
+    combOp: (a: U, b: U) => Tupled<U>,
     partitions?: Optional<number>,
   ): RDD<[K, U]> {
     const label = "aggregateByKey";
@@ -108,13 +122,13 @@ export abstract class PairTransformations<T> extends WideTransformations<T> {
    * and merges partitions' totals with `mergeCombiners`.
    * @example pairs.combineByKey(x => new Set([x]), (set, x) => set.add(x), (a, b) => new Set([...a, ...b]))
    */
-  combineByKey<K, V, C extends Value>(
+  combineByKey<K, V, C>(
     this: RDD<Pair<K, V>>,
-    create: (value: V) => C,
-    mergeValue: (total: C, value: V) => C,
-    mergeCombiners: (a: C, b: C) => C,
+    create: (value: V) => Tupled<C>,
+    mergeValue: (total: Growing<C>, value: V) => Tupled<Growing<C>>,
+    mergeCombiners: (a: Growing<C>, b: Growing<C>) => Tupled<Growing<C>>,
     partitions?: Optional<number>,
-  ): RDD<[K, C]> {
+  ): RDD<[K, Growing<C>]> {
     const label = "combineByKey";
     return this.combined(label, partitions, {
       create: syncCallback(label, create),

@@ -1,9 +1,17 @@
+/** No value has this type. */
+type EndlessPair = [EndlessPair, EndlessPair];
+
 /**
- * Any value at all. As a type parameter's constraint it makes TypeScript read an array literal as a tuple,
+ * Just `T`, but where it is expected TypeScript reads an array literal as a tuple,
  * so that `map(word => [word, 1])` gives pairs with no cast.
  */
-// biome-ignore lint/suspicious/noConfusingVoidType: a callback may return nothing
-export type Value = [Value, Value] | NonNullable<unknown> | null | undefined | void;
+export type Tupled<T> = T | EndlessPair;
+
+/** Any value. As a constraint it does the same, and also reaches the pairs that a nested `Array.map` makes. */
+export type Value = [Value, Value] | NonNullable<unknown> | null | undefined;
+
+/** A total that starts as `[x]` is a list that will grow, and not a tuple of one. */
+export type Growing<T> = [T] extends [[infer Item]] ? Item[] : T;
 
 /** A record with a key and a value. */
 export type Pair<K, V> = readonly [K, V];
@@ -27,7 +35,7 @@ export interface MapAsyncOptions<T, U> {
   /** A call that takes longer counts as failed. */
   timeoutMs?: number;
   /** Gives the value for a record that still fails. Without it, the task fails. */
-  onError?: (error: Error, record: T) => MaybePromise<U>;
+  onError?: (error: Error, record: T) => MaybePromise<Tupled<U>>;
 }
 
 export interface Stats {

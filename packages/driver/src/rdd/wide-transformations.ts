@@ -5,7 +5,7 @@ import { sort } from "../lineage/sort.ts";
 import { combine, gather, repartition } from "../lineage/wide.ts";
 import { NarrowTransformations } from "./narrow-transformations.ts";
 import type { RDD } from "./rdd.ts";
-import type { MaybePromise, Sortable, Value } from "./types.ts";
+import type { MaybePromise, Sortable, Tupled } from "./types.ts";
 
 /** Transformations that move any kind of record between partitions. */
 export abstract class WideTransformations<T> extends NarrowTransformations<T> {
@@ -53,7 +53,7 @@ export abstract class WideTransformations<T> extends NarrowTransformations<T> {
    * Gathers the records for which `f` gives equal keys. Each group must fit in a task's memory.
    * @example sc.range(4).groupBy(n => n % 2) // [0, [0, 2]], [1, [1, 3]]
    */
-  groupBy<K extends Value>(f: (record: T) => MaybePromise<K>, partitions?: Optional<number>): RDD<[K, T[]]> {
+  groupBy<K>(f: (record: T) => MaybePromise<Tupled<K>>, partitions?: Optional<number>): RDD<[K, T[]]> {
     const label = "groupBy";
     const keyed = step(label, this.lineage, "keyBy", callback(label, f));
     return this.wrap(gather(label, [keyed], optionalPartitionCount(label, partitions), { kind: "group" }));
