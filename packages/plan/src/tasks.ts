@@ -48,7 +48,7 @@ export interface Task extends TaskIdentity {
 /** A task as a slot gets it, once the executor has fetched what was elsewhere. */
 export interface LocalTask extends TaskIdentity {
   /** The cached and shuffle partitions. A shuffle's pieces are in map order. */
-  inputs: (NodePartition & { pieces: InputPiece[] })[];
+  inputs: (NodePartition & { cached?: boolean; pieces: InputPiece[] })[];
 }
 
 export interface TaskMetrics {

@@ -11,6 +11,7 @@ import {
   StringColumn,
 } from "./columns.ts";
 import { CodeCache, compileTemplate } from "./compile.ts";
+import { hasPrototype, isArray, unless, unlessFieldsAre } from "./guards.ts";
 import { isPair, type Shape } from "./shape.ts";
 
 /** The columns of a frame being built, in order, and the prototypes of its classes. */
@@ -55,11 +56,6 @@ const HELPERS = {
   OptionalColumn,
   StringColumn,
 };
-
-const unless = (condition: string): string => `if (!(${condition})) return -1;`;
-const hasPrototype = (value: string, prototype: string): string =>
-  `typeof ${value} === "object" && ${value} !== null && Object.getPrototypeOf(${value}) === ${prototype}`;
-const isArray = (value: string): string => `Array.isArray(${value}) && ${value}.constructor === Array`;
 
 class AppendTemplate {
   /** The fields of the `Columns` object, as `[name, initial value]`. */
@@ -168,13 +164,8 @@ class AppendTemplate {
     }
     const expected = `names${this.constants.length}`;
     this.constants.push(`const ${expected} = ${JSON.stringify(names)};`);
-    // V8 reads `for…in` from the object's map, and folds this form of the test for own fields into it.
     return `${unless(hasPrototype(value, prototype))}
-      { let count = 0;
-        for (const name in ${value}) {
-          if (Object.prototype.hasOwnProperty.call(${value}, name) && name !== ${expected}[count++]) return -1;
-        }
-        ${unless(`count === ${names.length}`)} }
+      ${unlessFieldsAre(value, expected)}
       ${items.map((item, i) => this.bind(item, `${value}[${JSON.stringify(names[i])}]`)).join("\n")}`;
   }
 }

@@ -2,6 +2,7 @@ export { BlockWriter, type Extent, readBlockPart, readFrames } from "./block-fil
 export { type ClassRegistry, NO_CLASSES, setField } from "./classes.ts";
 export { CodeCache, compileTemplate } from "./compile.ts";
 export { copyRecord, detached } from "./copy.ts";
+export { Copier } from "./copy-template.ts";
 export { checkFrames, decodeRecords, type Frame, framesIn, openFrame } from "./decoder.ts";
 export { describeRecord } from "./describe.ts";
 export { encodeRecords, MAX_FRAME_ROWS, RecordEncoder } from "./encoder.ts";

@@ -8,7 +8,7 @@ import { join } from "./keyed/join.ts";
 import { refusePromise } from "./library/callbacks.ts";
 import { awaitRecords, PartitionIterator, Puller, recordsOfSegment } from "./loop/pull.ts";
 import { type Batch, type Batches, isAsync, push, type Segment, type Sink } from "./loop/segment.ts";
-import { Pending, Stream, streamOf } from "./loop/streams.ts";
+import { Pending, Stream } from "./loop/streams.ts";
 import { mapAsync } from "./map-async.ts";
 import { bindSteps, mayAwait, type Part, type Place, parentPlaces, partsOf } from "./parts.ts";
 import { sort } from "./sort/sort.ts";
@@ -42,7 +42,15 @@ async function segmentOf(task: RunningTask, part: Part, fill = false): Promise<S
 /** A partition that is already frames, or is made so because it is to be cached. */
 export async function keptFrames(task: RunningTask, place: Place): Promise<Stored | undefined> {
   const { node, partition } = place;
-  return task.stored(node, partition) ?? (node.cache ? fillCache(task, place) : givenRecords(task, node, partition));
+  if (node.cache) return task.cachedFrames(node, partition) ?? fillCache(task, place);
+  return inputFrames(task, place);
+}
+
+/** A partition that arrives as frames: from a cache, a shuffle or the driver. */
+function inputFrames(task: RunningTask, { node, partition }: Place): Stored | undefined {
+  return (
+    task.cachedFrames(node, partition) ?? task.shuffledFrames(node, partition) ?? givenRecords(task, node, partition)
+  );
 }
 
 async function fillCache(task: RunningTask, { node, partition }: Place): Promise<Stored> {
@@ -75,7 +83,7 @@ async function storedParents(task: RunningTask, place: Place): Promise<Stored[]>
 }
 
 /** A partition as a synchronous iterator. If anything upstream has to be awaited, it is all computed first. */
-async function iteratorOf(task: RunningTask, place: Place, operation: string): Promise<Iterable<unknown>> {
+async function partitionIterator(task: RunningTask, place: Place, operation: string): Promise<Iterable<unknown>> {
   const iterate = (batches: Iterable<Batch>): Iterable<unknown> => {
     const puller = new Puller(task, batches, []);
     return new PartitionIterator(task, puller, puller.advance(), operation);
@@ -134,12 +142,12 @@ function* cartesian(task: RunningTask, left: Stored, right: Stored): Generator<B
 async function compute(task: RunningTask, place: Place): Promise<Batches> {
   const { node, partition } = place;
   const { operator, label } = node;
+  const input = inputFrames(task, place);
+  if (input) return framesOf(task, input, false);
   const scope = task.accumulators.open(node.id, partition);
   switch (operator.kind) {
     case "given":
     case "files": {
-      const given = givenRecords(task, node, partition);
-      if (given) return framesOf(task, given, false);
       const split = task.split(node, partition);
       if (split.kind === "range") return rangeBatches(split);
       if (split.kind === "files" && operator.kind === "files")
@@ -148,13 +156,13 @@ async function compute(task: RunningTask, place: Place): Promise<Batches> {
     }
     case "step":
       // The chain of steps was too long for one loop.
-      return [new Stream(await iteratorOf(task, place, label), scope)];
+      return [new Stream(await partitionIterator(task, place, label), scope, label)];
     case "partitions": {
       const { fn } = await task.callback(operator.fn);
       const inputs: Iterable<unknown>[] = [];
-      for (const parent of parentPlaces(task, place)) inputs.push(await iteratorOf(task, parent, label));
+      for (const parent of parentPlaces(task, place)) inputs.push(await partitionIterator(task, parent, label));
       task.scope = scope;
-      return [new Stream(streamOf(task, await fn(partition, ...inputs), label), scope)];
+      return [new Stream(await fn(partition, ...inputs), scope, label)];
     }
     case "mapAsync":
       return mapAsync(task, node, operator, scope, recordsOf(task, parentPlaces(task, place)[0]));

@@ -2,7 +2,7 @@ import { getHeapStatistics } from "node:v8";
 import type { SlotSetup } from "./task.ts";
 
 /** An operator's share of the slot's memory. Another usually feeds it, and the heap needs room for garbage. */
-const OPERATOR_SHARE = 0.2;
+const OPERATOR_SHARE = 0.35;
 
 /** Keeps arrays and tables well inside V8's ceilings, however much memory there is. */
 const MAX_BUDGET_BYTES = 2 ** 30;

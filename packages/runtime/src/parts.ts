@@ -28,7 +28,7 @@ export function partsOf(task: RunningTask, place: Place, fill = false): Part[] {
   for (let part = stack.pop(); part; part = stack.pop()) {
     const { node, partition, depth, steps } = part;
     const { kind } = node.operator;
-    const kept = (node.cache && !(fill && node === place.node)) || task.stored(node, partition);
+    const kept = (node.cache && !(fill && node === place.node)) || task.cachedFrames(node, partition);
     if (kept || (kind !== "concat" && (kind !== "step" || steps.length >= MAX_LOOP_STEPS))) {
       parts.push(part);
     } else if (kind === "step") {
@@ -61,7 +61,14 @@ export async function bindSteps(task: RunningTask, { steps }: Part, counted = tr
     const { step } = node.operator as PlanNode["operator"] & { kind: "step" };
     const callback = "fn" in step ? await task.callback(step.fn) : undefined;
     const scope = counted ? task.accumulators.open(node.id, partition) : NO_SCOPE;
-    bound.push({ kind: step.kind, fn: callback?.fn, fingerprint: callback?.fingerprint, scope, label: node.label });
+    bound.push({
+      kind: step.kind,
+      fn: callback?.fn,
+      fingerprint: callback?.fingerprint,
+      scope,
+      label: node.label,
+      open: undefined,
+    });
   }
   return bound;
 }

@@ -67,7 +67,8 @@ export class RunningTask {
 
   readonly #shipments: Shipments;
   readonly #instances = new Map<BlobId, Instance>();
-  readonly #stored = new Map<string, Stored>();
+  readonly #cached = new Map<string, Stored>();
+  readonly #shuffled = new Map<string, Stored>();
   readonly #splits = new Map<string, Split>();
   readonly #cleanUps = new Set<() => unknown>();
   readonly #blockPaths: string[] = [];
@@ -89,20 +90,24 @@ export class RunningTask {
       signal,
     };
     this.#shipments = shipments;
-    for (const { node, partition, pieces } of spec.inputs) {
-      this.#stored.set(keyOf(node, partition), new InputBlocks(this, stage.node(node), pieces));
+    for (const { node, partition, cached, pieces } of spec.inputs) {
+      const inputs = cached ? this.#cached : this.#shuffled;
+      inputs.set(keyOf(node, partition), new InputBlocks(this, stage.node(node), pieces));
     }
     for (const { node, partition, split } of spec.splits) this.#splits.set(keyOf(node, partition), split);
   }
 
-  /** The partition's records, if they need not be computed. */
-  stored(node: PlanNode, partition: number): Stored | undefined {
-    return this.#stored.size === 0 ? undefined : this.#stored.get(keyOf(node.id, partition));
+  cachedFrames(node: PlanNode, partition: number): Stored | undefined {
+    return this.#cached.size === 0 ? undefined : this.#cached.get(keyOf(node.id, partition));
+  }
+
+  shuffledFrames(node: PlanNode, partition: number): Stored | undefined {
+    return this.#shuffled.size === 0 ? undefined : this.#shuffled.get(keyOf(node.id, partition));
   }
 
   addCached(block: TaskSuccess["cached"][number], stored: Stored): void {
     this.cached.push(block);
-    this.#stored.set(keyOf(block.node, block.partition), stored);
+    this.#cached.set(keyOf(block.node, block.partition), stored);
   }
 
   split(node: PlanNode, partition: number): Split {

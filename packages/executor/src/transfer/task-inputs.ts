@@ -61,7 +61,7 @@ export class TaskInputs {
     for (const { node, partition, cached, locations } of this.#sources) {
       const part = cached ? 0 : partition;
       const pieces = new Array<InputPiece>(locations.length);
-      this.inputs.push({ node, partition, pieces });
+      this.inputs.push({ node, partition, cached, pieces });
       locations.forEach((from, index) => {
         if (from.executor === executor) {
           pieces[index] = { kind: "part", from, path: blocks.path(from.block), part };

@@ -24,10 +24,7 @@ export class Puller {
   constructor(task: RunningTask, batches: Iterable<Batch>, steps: BoundStep[]) {
     this.#start = loopStarter(task, steps, YIELD);
     this.#batches = batches[Symbol.iterator]();
-    task.defer(() => {
-      this.#run?.return(true);
-      this.#batches.return?.();
-    });
+    task.defer(() => this.#batches.return?.());
   }
 
   /** The next record, or a `Pending` whose value must be given to the next call. */

@@ -1,19 +1,17 @@
 import type { Step } from "#plan";
-import { CodeCache, compileTemplate, copyRecord, type Frame } from "#records";
+import { CodeCache, Copier, compileTemplate, copyRecord, type Frame } from "#records";
 import { refusePromise } from "../library/callbacks.ts";
 import { notAPair } from "../store/stored.ts";
 import type { Callback, RunningTask } from "../task.ts";
-import { END, Pending, Stream, streamOf } from "./streams.ts";
+import { END, iteratorOf, Pending, type Producer, Stream } from "./streams.ts";
 import { loopSource, type Reader, type SinkForm } from "./template.ts";
 
 /** Nothing else refers to the records of an array or a frame. */
 export type Batch = unknown[] | Frame | Stream;
 export type Batches = Iterable<Batch> | AsyncIterable<Batch>;
 
-export interface BoundStep extends Partial<Callback> {
+export interface BoundStep extends Partial<Callback>, Producer {
   kind: Step["kind"];
-  scope: number;
-  label: string;
 }
 
 /** Batches, and the steps that each of their records goes through. */
@@ -35,7 +33,7 @@ export type LoopRun = Generator<unknown, boolean, unknown>;
 
 type Loop = (task: RunningTask, batch: Batch, steps: BoundStep[], sink: object) => LoopRun;
 
-const HELPERS = { END, Pending, copyRecord, notAPair, refusePromise, streamOf };
+const HELPERS = { Copier, END, Pending, copyRecord, notAPair, refusePromise, iteratorOf };
 
 // Kept across tasks, stages and jobs, so that an iterative job runs optimised code from its second pass on.
 const loops = new CodeCache<Loop>();
@@ -44,7 +42,12 @@ const loops = new CodeCache<Loop>();
 export function loopStarter(task: RunningTask, steps: BoundStep[], sink: Sink): (batch: Batch) => LoopRun {
   let layout: Frame["layout"] | undefined;
   let loop: Loop;
+  let stream: Stream | undefined;
+  task.defer(async () => {
+    for (const producer of [...steps.toReversed(), stream]) if (producer?.open) await producer.open.return?.();
+  });
   return batch => {
+    if (batch instanceof Stream) stream = batch;
     const isFrame = !Array.isArray(batch) && !(batch instanceof Stream);
     const next = isFrame ? batch.layout : Array.isArray(batch) ? "array" : "stream";
     if (next !== layout) {

@@ -78,31 +78,34 @@ class LoopTemplate {
     return result;
   }
 
-  /** Opens a loop over what user code gave. A generator runs as it is read, so its scope is restored each time round. */
-  #each(iterable: string, scope: string): string {
-    const item = this.#variable();
+  /**
+   * Opens a loop over what user code gave, by index if it is an array: within a generator, `for…of` is much slower.
+   * `owner` is the step or the stream that it came from. An iterator's code runs as it is read, in that owner's scope.
+   */
+  #each(iterable: string, owner: string): string {
+    const [array, iterator, index, item] = [this.#variable(), this.#variable(), this.#variable(), this.#variable()];
     this.#lines.push(
-      `for (let ${item} of ${iterable}) {`,
-      `if (${isThenable(item)}) { ${item} = yield new Pending(${item}); if (${item} === END) break; }`,
-      "{",
+      `const ${array} = Array.isArray(${iterable}) ? ${iterable} : undefined;`,
+      `const ${iterator} = ${array} ? undefined : (${owner}.open = iteratorOf(${iterable}, ${owner}.label));`,
+      `for (let ${index} = 0; ; ${index}++) {`,
+      `let ${item};`,
+      `if (${array}) { if (${index} >= ${array}.length) break; ${item} = ${array}[${index}]; }`,
+      `else { task.scope = ${owner}.scope; const next = ${iterator}.next();`,
+      `  if (next.done) { ${owner}.open = undefined; break; } ${item} = next.value; }`,
+      `if (${isThenable(item)}) { ${item} = yield new Pending(${item}); if (${item} === END) continue; }`,
     );
-    this.#closers.push(`}\ntask.scope = ${scope};\n}`);
+    this.#closers.push("}");
     this.#borrowed = true;
     return item;
   }
 
   #flatten(step: number, argument: string): string {
-    const items = this.#call(step, argument);
-    return this.#each(
-      `Array.isArray(${items}) ? ${items} : streamOf(task, ${items}, steps[${step}].label)`,
-      `scope${step}`,
-    );
+    return this.#each(this.#call(step, argument), `steps[${step}]`);
   }
 
   read(reader: Reader): void {
     if (reader === "stream") {
-      this.#lines.push("task.scope = batch.scope;");
-      this.#held = { record: this.#each("batch.records", "batch.scope") };
+      this.#held = { record: this.#each("batch.records", "batch") };
       return;
     }
     this.#lines.push("const { length, at, key, value } = batch;", "for (let row = 0; row < length; row++) {");
@@ -149,11 +152,21 @@ class LoopTemplate {
     this.#borrowed = true;
   }
 
+  #copy(value: string): string {
+    const copy = this.#variable();
+    this.#lines.push(
+      `let ${copy} = ${value};`,
+      `if (typeof ${value} === "object" && (${copy} = copier.tryCopy(${value})) === -1) ${copy} = copier.adaptAndCopy(${value});`,
+    );
+    return copy;
+  }
+
   sink({ takes, keeps }: SinkForm): void {
-    const owned = (value: string): string => (keeps && this.#borrowed ? copyOf(value) : value);
+    const owned = (value: string): string => (keeps && this.#borrowed ? this.#copy(value) : value);
     if (takes === "pairs" || (takes === "either" && "key" in this.#held)) {
       const { key, value } = this.#pair("sink.label");
-      this.#lines.push(`sink.addPair(${key}, ${owned(value)});`);
+      const kept = owned(value);
+      this.#lines.push(`sink.addPair(${key}, ${kept});`);
       return;
     }
     const record = owned(this.#record());
@@ -178,7 +191,7 @@ class LoopTemplate {
   source(steps: number): string {
     const callbacks = Array.from({ length: steps }, (_, i) => `const { fn: fn${i}, scope: scope${i} } = steps[${i}];`);
     const body = [...callbacks, ...this.#lines, ...this.#closers.toReversed(), "return false;"];
-    return `return function* loop(task, batch, steps, sink) {\n${body.join("\n")}\n};`;
+    return `const copier = new Copier();\nreturn function* loop(task, batch, steps, sink) {\n${body.join("\n")}\n};`;
   }
 }
 

@@ -1,0 +1,17 @@
+// Checks that generated code makes of a value. A function that holds one returns -1 for a value that does not fit.
+
+export const unless = (condition: string): string => `if (!(${condition})) return -1;`;
+
+export const hasPrototype = (value: string, prototype: string): string =>
+  `typeof ${value} === "object" && ${value} !== null && Object.getPrototypeOf(${value}) === ${prototype}`;
+
+export const isArray = (value: string): string => `Array.isArray(${value}) && ${value}.constructor === Array`;
+
+/** V8 reads `for…in` from the object's map, and folds this form of the test for own fields into it. */
+export const unlessFieldsAre = (value: string, names: string): string => `{
+  let count = 0;
+  for (const name in ${value}) {
+    if (Object.prototype.hasOwnProperty.call(${value}, name) && name !== ${names}[count++]) return -1;
+  }
+  ${unless(`count === ${names}.length`)}
+}`;
