@@ -1,5 +1,6 @@
 export { agreeOnColumns } from "./agree-on-columns.ts";
 export { canSplit } from "./can-split.ts";
+export { type DuckDB, loadDuckDB } from "./duckdb/load.ts";
 export { openPart } from "./open-part.ts";
 export { readSplit } from "./read-split.ts";
 export { folderColumnsOf } from "./table/folder-columns.ts";

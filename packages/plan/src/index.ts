@@ -8,4 +8,5 @@ export * from "./installation.ts";
 export * from "./messages.ts";
 export * from "./operators.ts";
 export * from "./settings.ts";
+export * from "./sql.ts";
 export * from "./tasks.ts";

@@ -1,0 +1,52 @@
+import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import { formatSize, HibanaError } from "#plan";
+
+export type Connection = DuckDBConnection;
+
+/** It moves a TRY_CAST into a reader, where it throws. */
+const FAULTY_OPTIMISERS = ["type_pushdown"];
+
+export interface EngineSetup {
+  memoryBytes?: number;
+  /** Where to spill. Without it, nothing is spilled. */
+  tempDir?: string;
+  disabledOptimisers?: string[];
+}
+
+/** An in-memory database that works on one thread, so that a query gives its rows in the same order each time. */
+export function createInstance(setup: EngineSetup): Promise<DuckDBInstance> {
+  const { memoryBytes, tempDir = "", disabledOptimisers = [] } = setup;
+  return DuckDBInstance.create(":memory:", {
+    threads: "1",
+    autoinstall_known_extensions: "false",
+    autoload_known_extensions: "false",
+    default_null_order: "nulls_first_on_asc_last_on_desc",
+    disabled_optimizers: [...FAULTY_OPTIMISERS, ...disabledOptimisers].join(),
+    temp_directory: tempDir,
+    ...(memoryBytes && { memory_limit: `${Math.floor(memoryBytes)}B` }),
+  });
+}
+
+let shared: Promise<DuckDBInstance> | undefined;
+
+/** The process's database. The first call's `setup` holds. */
+export function sharedInstance(setup: EngineSetup): Promise<DuckDBInstance> {
+  return (shared ??= createInstance(setup));
+}
+
+/** The kinds of error that come from the data or the query, and so would come again. */
+const USERS_FAULT =
+  /^(?:[^\n]*?: )??(?:Invalid Input|Conversion|Out of Range|Binder|Divide by Zero|Invalid type|Not implemented) Error: /;
+
+/** An error of DuckDB's in the user's terms, without the SQL that was made for the query. */
+export function asQueryError(error: unknown, memoryBytes?: number): unknown {
+  if (!(error instanceof Error) || error instanceof HibanaError) return error;
+  const message = error.message.replace(/\n\nLINE \d+:.*/s, "").replace(/ when casting from source column \S+/, "");
+  if (memoryBytes && message.includes("Out of Memory Error: ")) {
+    return new HibanaError(
+      `A step of the query needs more than its task's ${formatSize(memoryBytes)} of memory, and cannot spill. ` +
+        "Give executors more with --memory or spark.executor.memory, or gather fewer values into one row.",
+    );
+  }
+  return USERS_FAULT.test(message) ? new HibanaError(message.replace(USERS_FAULT, "")) : new Error(message);
+}

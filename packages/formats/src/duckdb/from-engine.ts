@@ -1,0 +1,230 @@
+// DuckDB's vectors as JavaScript values, read straight from their memory: its own converters make a bigint of every
+// long and an object of every date, and round decimals.
+import bindings, { type Vector } from "@duckdb/node-bindings";
+import type { SqlColumn, SqlType } from "#plan";
+import { CodeCache, compileTemplate } from "#records";
+import { decimalValue, narrowed } from "../table/field-text.ts";
+import type { Connection } from "./engine.ts";
+import {
+  DAY_MS,
+  decimalBytes,
+  engineTypeOf,
+  INLINE_BYTES,
+  type Interval,
+  NUMBER_ARRAYS,
+  STRING_BYTES,
+  WORD,
+} from "./types.ts";
+
+type Shape = "object" | "array";
+type ValueAt = (row: number) => unknown;
+type RowMaker = (columns: unknown[][], count: number) => unknown[];
+
+/** Below these, a decimal's digits and its power of ten are exact as numbers, and so their quotient rounds rightly. */
+const EXACT_DIGITS = 1e15;
+const EXACT_SCALE = 22;
+
+function wordsOf(vector: Vector, bytes: number): Int32Array {
+  const data = bindings.vector_get_data(vector, bytes);
+  return new Int32Array(data.buffer, data.byteOffset, bytes / 4);
+}
+
+function numbersOf(vector: Vector, kind: keyof typeof NUMBER_ARRAYS, count: number): ArrayLike<number> {
+  const data = bindings.vector_get_data(vector, count * NUMBER_ARRAYS[kind].BYTES_PER_ELEMENT);
+  return new NUMBER_ARRAYS[kind](data.buffer as ArrayBuffer, data.byteOffset, count);
+}
+
+const bigLongAt = (words: Int32Array, at: number): bigint => (BigInt(words[at + 1]) << 32n) + BigInt(words[at] >>> 0);
+
+function longAt(words: Int32Array, at: number): number | bigint {
+  if (words[at + 1] === words[at] >> 31) return words[at];
+  const value = words[at + 1] * WORD + (words[at] >>> 0);
+  return Number.isSafeInteger(value) ? value : bigLongAt(words, at);
+}
+
+function digitsOf(vector: Vector, precision: number, count: number): (row: number) => number | bigint {
+  const bytes = decimalBytes(precision);
+  if (bytes <= 4) {
+    const digits = numbersOf(vector, bytes === 2 ? "smallint" : "int", count);
+    return row => digits[row];
+  }
+  const words = wordsOf(vector, count * bytes);
+  if (bytes === 8) return row => longAt(words, 2 * row);
+  return row =>
+    longAt(words, 4 * row + 2) === words[4 * row + 1] >> 31
+      ? longAt(words, 4 * row)
+      : (bigLongAt(words, 4 * row + 2) << 64n) + BigInt.asUintN(64, bigLongAt(words, 4 * row));
+}
+
+/** Rows must be asked for in order. Neighbouring long values usually lie side by side, and are then mapped at once. */
+function bytesReader(
+  vector: Vector,
+  count: number,
+  isValid: (row: number) => boolean,
+  make: (bytes: Buffer, start: number, end: number) => unknown,
+): ValueAt {
+  const words = wordsOf(vector, count * STRING_BYTES);
+  const inline = Buffer.from(words.buffer, words.byteOffset, words.byteLength);
+  const addressOf = (row: number): number => words[4 * row + 3] * WORD + (words[4 * row + 2] >>> 0);
+  let run: Buffer = Buffer.alloc(0);
+  let runStart = 0;
+  return row => {
+    const length = words[4 * row];
+    if (length <= INLINE_BYTES) return make(inline, row * STRING_BYTES + 4, row * STRING_BYTES + 4 + length);
+    const address = addressOf(row);
+    const isExact = Number.isSafeInteger(address);
+    if (!isExact || address < runStart || address + length > runStart + run.length) {
+      let end = address + length;
+      for (let next = row + 1; isExact && next < count; next++) {
+        if (!isValid(next) || words[4 * next] <= INLINE_BYTES) continue;
+        if (addressOf(next) !== end || end - address > 2 ** 30) break;
+        end += words[4 * next];
+      }
+      const pointer = words.byteOffset + row * STRING_BYTES + 8;
+      const mapped = bindings.get_data_from_pointer(
+        words.buffer as ArrayBuffer,
+        pointer,
+        isExact ? end - address : length,
+      );
+      run = Buffer.from(mapped.buffer, mapped.byteOffset, mapped.length);
+      runStart = address;
+    }
+    return make(run, address - runStart, address - runStart + length);
+  };
+}
+
+function validityOf(vector: Vector, count: number): Uint8Array | null {
+  return bindings.vector_get_validity(vector, Math.ceil(count / 64) * 8);
+}
+
+/** Reads each list by itself, since the items between lists may never have been written. */
+function listReader(vector: Vector, element: SqlType, count: number, isValid: (row: number) => boolean) {
+  const words = wordsOf(vector, count * 16);
+  const used = new Uint8Array(bindings.list_vector_get_size(vector));
+  for (let row = 0; row < count; row++)
+    if (isValid(row)) used.fill(1, words[4 * row], words[4 * row] + words[4 * row + 2]);
+  const items = readColumn(bindings.list_vector_get_child(vector), element, used.length, item => used[item] === 1);
+  return (row: number): unknown[] => items.slice(words[4 * row], words[4 * row] + words[4 * row + 2]);
+}
+
+function readerOf(vector: Vector, type: SqlType, count: number, isValid: (row: number) => boolean): ValueAt {
+  switch (type.kind) {
+    case "void":
+      return () => null;
+    case "boolean": {
+      const bytes = numbersOf(vector, "tinyint", count);
+      return row => bytes[row] !== 0;
+    }
+    case "tinyint":
+    case "smallint":
+    case "int":
+    case "float":
+    case "double": {
+      const numbers = numbersOf(vector, type.kind, count);
+      return row => numbers[row];
+    }
+    case "bigint": {
+      const words = wordsOf(vector, count * 8);
+      return row => longAt(words, 2 * row);
+    }
+    case "decimal": {
+      const digitsAt = digitsOf(vector, type.precision, count);
+      const unit = type.scale <= EXACT_SCALE ? Number(`1e${type.scale}`) : undefined;
+      return row => {
+        const digits = digitsAt(row);
+        const isExact = unit && typeof digits === "number" && Math.abs(digits) < EXACT_DIGITS;
+        return isExact ? digits / unit : decimalValue(BigInt(digits), type.scale);
+      };
+    }
+    case "string":
+      return bytesReader(vector, count, isValid, (bytes, start, end) => bytes.toString(undefined, start, end));
+    case "binary":
+      return bytesReader(vector, count, isValid, (bytes, start, end) => Buffer.from(bytes.subarray(start, end)));
+    case "date": {
+      const days = numbersOf(vector, "int", count);
+      return row => new Date(days[row] * DAY_MS);
+    }
+    case "timestamp":
+    case "timestamp_ntz": {
+      const words = wordsOf(vector, count * 8);
+      return row => {
+        const micros = longAt(words, 2 * row);
+        if (typeof micros === "bigint") return new Date(Number((micros < 0n ? micros - 999n : micros) / 1000n));
+        return new Date((micros - (((micros % 1000) + 1000) % 1000)) / 1000);
+      };
+    }
+    case "interval": {
+      const words = wordsOf(vector, count * 16);
+      return (row): Interval => ({
+        months: words[4 * row],
+        days: words[4 * row + 1],
+        microseconds: narrowed(bigLongAt(words, 4 * row + 2)),
+      });
+    }
+    case "array":
+      return listReader(vector, type.element, count, isValid);
+    case "map": {
+      const fields = [type.key, type.value].map((half, index) => ({ name: String(index), type: half }));
+      const entriesAt = listReader(vector, { kind: "struct", fields }, count, isValid);
+      return row => new Map((entriesAt(row) as [unknown, unknown][]).map(entry => [entry[0], entry[1]]));
+    }
+    case "struct": {
+      const fields = type.fields.map((field, index) =>
+        readColumn(bindings.struct_vector_get_child(vector, index), field.type, count, isValid),
+      );
+      const objects = rowMaker(type.fields, "object")(fields, count);
+      return row => objects[row];
+    }
+  }
+}
+
+/** The first `count` values of a vector, which must be of `engineTypeOf(type)`. Rows that are not `wanted` give null. */
+export function readColumn(vector: Vector, type: SqlType, count: number, wanted?: (row: number) => boolean): unknown[] {
+  if (count === 0) return [];
+  const validity = validityOf(vector, count);
+  const isValid = (row: number): boolean =>
+    (!validity || (validity[row >> 3] & (1 << (row & 7))) !== 0) && (!wanted || wanted(row));
+  const valueAt = readerOf(vector, type, count, isValid);
+  const values = new Array(count);
+  if (validity || wanted) for (let row = 0; row < count; row++) values[row] = isValid(row) ? valueAt(row) : null;
+  else for (let row = 0; row < count; row++) values[row] = valueAt(row);
+  return values;
+}
+
+let rowMakers: CodeCache<RowMaker> | undefined;
+
+/** A literal is many times faster than adding properties one by one. */
+function rowMaker(columns: SqlColumn[], shape: Shape): RowMaker {
+  const members = columns.map(({ name }, index) => {
+    const key = name === "__proto__" ? '["__proto__"]' : JSON.stringify(name);
+    return `${shape === "object" ? `${key}: ` : ""}c${index}[row]`;
+  });
+  const body = `return ([${columns.map((_, index) => `c${index}`)}], count) => {
+    const rows = new Array(count);
+    for (let row = 0; row < count; row++) rows[row] = ${shape === "object" ? `{ ${members} }` : `[${members}]`};
+    return rows;
+  };`;
+  return (rowMakers ??= new CodeCache()).get(body, () => compileTemplate("rows", body, {}));
+}
+
+/** Streams the rows of a query, whose columns are cast to `columns` by position. The connection is busy meanwhile. */
+export async function* readRows(
+  connection: Connection,
+  sql: string,
+  columns: SqlColumn[],
+  shape: Shape,
+): AsyncGenerator<unknown[], void> {
+  const casts = columns.map(({ type }, index) => `CAST(#${index + 1} AS ${engineTypeOf(type)})`);
+  const result = await connection.stream(`SELECT ${casts.join() || 1} FROM (${sql})`);
+  const makeRows = rowMaker(columns, shape);
+  for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
+    const { rowCount } = chunk;
+    const values: unknown[][] = [];
+    for (const [index, { type }] of columns.entries()) {
+      values.push(readColumn(bindings.data_chunk_get_vector(chunk.chunk, index), type, rowCount));
+    }
+    // The collector knows nothing of the memory behind a chunk.
+    chunk.reset();
+    yield makeRows(values, rowCount);
+  }
+}

@@ -1,0 +1,333 @@
+// JavaScript values written straight into the memory of DuckDB's vectors. A value that does not fit is refused.
+import { type DuckDBAppender, DuckDBDataChunk } from "@duckdb/node-api";
+import bindings, { type Vector } from "@duckdb/node-bindings";
+import { HibanaError, type SqlColumn, type SqlType } from "#plan";
+import { CodeCache, compileTemplate, describeRecord } from "#records";
+import { INTEGER_BITS, unscaledDecimal } from "../table/field-text.ts";
+import type { Connection } from "./engine.ts";
+import {
+  DAY_MS,
+  decimalBytes,
+  engineTypeOf,
+  INLINE_BYTES,
+  type Interval,
+  NUMBER_ARRAYS,
+  STRING_BYTES,
+  WORD,
+} from "./types.ts";
+
+const CHUNK_ROWS = 2048;
+
+/** Makes the error for a value that is not of a type. */
+export type Refusal = (value: unknown, type: SqlType) => Error;
+
+/** Stores one value that is not null, and says whether it fitted. `finish` runs after the last. */
+interface Writer {
+  put(row: number, value: unknown): boolean;
+  data?: ArrayBufferView;
+  finish?(): void;
+}
+
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value) && !isScalarObject(value);
+
+const isScalarObject = (value: object): boolean =>
+  value instanceof Date || value instanceof Uint8Array || value instanceof Map || value instanceof Promise;
+
+const timeOf = (value: unknown): number => (value instanceof Date ? value.getTime() : Number.NaN);
+
+/** Stores a whole number in `size` words. */
+function putInteger(words: Int32Array, at: number, size: number, value: number | bigint): true {
+  if (typeof value === "number" && size === 2) {
+    words[at] = value;
+    words[at + 1] = Math.floor(value / WORD);
+  } else {
+    for (let i = 0; i < size; i++) words[at + i] = Number(BigInt.asIntN(32, BigInt(value) >> BigInt(32 * i)));
+  }
+  return true;
+}
+
+const isLong = (value: unknown): value is number | bigint =>
+  Number.isSafeInteger(value) || (typeof value === "bigint" && BigInt.asIntN(64, value) === value);
+
+function decimalWriter({ precision, scale }: SqlType & { kind: "decimal" }, count: number): Writer {
+  const bytes = decimalBytes(precision);
+  const data = bytes === 2 ? new Int16Array(count) : new Int32Array((count * bytes) / 4);
+  const put = (row: number, value: unknown): boolean => {
+    const isNumeric = typeof value === "number" || typeof value === "bigint" || typeof value === "string";
+    const digits = isNumeric ? unscaledDecimal(String(value), precision, scale) : undefined;
+    if (digits === undefined) return false;
+    if (data instanceof Int32Array) return putInteger(data, (row * bytes) / 4, bytes / 4, digits);
+    data[row] = Number(digits);
+    return true;
+  };
+  return { data, put };
+}
+
+/** Short ASCII strings are laid out here, which saves a native call for each. */
+function bytesWriter(vector: Vector, kind: "string" | "binary", count: number): Writer {
+  const data = new Uint8Array(count * STRING_BYTES);
+  const others: [number, string | Uint8Array][] = [];
+  const putInline = (at: number, text: string): boolean => {
+    for (let i = 0; i < text.length; i++) {
+      const code = text.charCodeAt(i);
+      if (code > 127) return false;
+      data[at + 4 + i] = code;
+    }
+    data[at] = text.length;
+    return true;
+  };
+  return {
+    data,
+    put(row, value) {
+      if (kind === "string" ? typeof value !== "string" : !(value instanceof Uint8Array)) return false;
+      const isInline =
+        typeof value === "string" && value.length <= INLINE_BYTES && putInline(row * STRING_BYTES, value);
+      if (!isInline) others.push([row, value as string | Uint8Array]);
+      return true;
+    },
+    finish() {
+      for (const [row, value] of others) {
+        if (typeof value === "string" && !value.includes("\0"))
+          bindings.vector_assign_string_element(vector, row, value);
+        else bindings.vector_assign_string_element_len(vector, row, Buffer.from(value));
+      }
+    },
+  };
+}
+
+function listWriter(
+  vector: Vector,
+  element: SqlType,
+  count: number,
+  itemsOf: (value: unknown) => unknown[] | undefined,
+  refuse: Refusal,
+): Writer {
+  const data = new Int32Array(count * 4);
+  const all: unknown[] = [];
+  return {
+    data,
+    put(row, value) {
+      const items = itemsOf(value);
+      if (!items) return false;
+      data[4 * row] = all.length;
+      data[4 * row + 2] = items.length;
+      for (const item of items) all.push(item);
+      return true;
+    },
+    finish() {
+      bindings.list_vector_reserve(vector, all.length);
+      bindings.list_vector_set_size(vector, all.length);
+      writeColumn(bindings.list_vector_get_child(vector), element, all, refuse);
+    },
+  };
+}
+
+function entriesOf(value: unknown): unknown[] | undefined {
+  const entries = value instanceof Map ? [...value] : isObject(value) ? Object.entries(value) : undefined;
+  return entries?.some(([key]) => key === null || key === undefined) ? undefined : entries;
+}
+
+/** An object's own prototype has members such as `constructor`, which are no values of its. */
+const fieldOf = (record: Record<string, unknown>, name: string): unknown =>
+  name in Object.prototype && !Object.hasOwn(record, name) ? undefined : record[name];
+
+function structWriter(vector: Vector, fields: SqlColumn[], count: number, refuse: Refusal): Writer {
+  const columns = fields.map(() => new Array<unknown>(count).fill(null));
+  return {
+    put(row, value) {
+      const isTuple = Array.isArray(value) && value.length === fields.length;
+      if (!isTuple && !isObject(value)) return false;
+      for (let i = 0; i < fields.length; i++) {
+        columns[i][row] = isTuple ? value[i] : fieldOf(value as Record<string, unknown>, fields[i].name);
+      }
+      return true;
+    },
+    finish() {
+      for (const [index, { type }] of fields.entries()) {
+        writeColumn(bindings.struct_vector_get_child(vector, index), type, columns[index], refuse);
+      }
+    },
+  };
+}
+
+/** `toNumber` gives undefined for a value that does not fit. */
+function numberWriter(
+  kind: keyof typeof NUMBER_ARRAYS,
+  count: number,
+  toNumber: (value: unknown) => number | undefined,
+): Writer {
+  const data = new NUMBER_ARRAYS[kind](count);
+  const put = (row: number, value: unknown): boolean => {
+    const number = toNumber(value);
+    if (number !== undefined) data[row] = number;
+    return number !== undefined;
+  };
+  return { data, put };
+}
+
+function writerOf(vector: Vector, type: SqlType, count: number, refuse: Refusal): Writer {
+  switch (type.kind) {
+    case "void":
+      return { put: () => false };
+    case "boolean":
+      return numberWriter("tinyint", count, value => (typeof value === "boolean" ? Number(value) : undefined));
+    case "tinyint":
+    case "smallint":
+    case "int": {
+      const limit = 2 ** (INTEGER_BITS[type.kind] - 1);
+      return numberWriter(type.kind, count, value =>
+        isLong(value) && value >= -limit && value < limit ? Number(value) : undefined,
+      );
+    }
+    case "float":
+    case "double":
+      return numberWriter(type.kind, count, value =>
+        typeof value === "number" || (isLong(value) && BigInt(Number(value)) === value) ? Number(value) : undefined,
+      );
+    case "date":
+      return numberWriter("int", count, value =>
+        Number.isNaN(timeOf(value)) ? undefined : Math.floor(timeOf(value) / DAY_MS),
+      );
+    case "bigint": {
+      const data = new Int32Array(count * 2);
+      return { data, put: (row, value) => isLong(value) && putInteger(data, 2 * row, 2, value) };
+    }
+    case "timestamp":
+    case "timestamp_ntz": {
+      const data = new Int32Array(count * 2);
+      const put = (row: number, value: unknown): boolean => {
+        const ms = timeOf(value);
+        if (Number.isNaN(ms)) return false;
+        return putInteger(data, 2 * row, 2, Number.isSafeInteger(ms * 1000) ? ms * 1000 : BigInt(ms) * 1000n);
+      };
+      return { data, put };
+    }
+    case "interval": {
+      const data = new Int32Array(count * 4);
+      const put = (row: number, value: unknown): boolean => {
+        const { months = 0, days = 0, microseconds = 0 } = value as Partial<Interval>;
+        if (!isObject(value) || (months | 0) !== months || (days | 0) !== days || !isLong(microseconds)) return false;
+        data.set([months, days], 4 * row);
+        return putInteger(data, 4 * row + 2, 2, microseconds);
+      };
+      return { data, put };
+    }
+    case "decimal":
+      return decimalWriter(type, count);
+    case "string":
+    case "binary":
+      return bytesWriter(vector, type.kind, count);
+    case "array":
+      return listWriter(vector, type.element, count, value => (Array.isArray(value) ? value : undefined), refuse);
+    case "map": {
+      const fields = [type.key, type.value].map(half => ({ name: "", type: half }));
+      return listWriter(vector, { kind: "struct", fields }, count, entriesOf, refuse);
+    }
+    case "struct":
+      return structWriter(vector, type.fields, count, refuse);
+  }
+}
+
+/** Fills a vector of `engineTypeOf(type)`. Both null and undefined are null. */
+export function writeColumn(vector: Vector, type: SqlType, values: unknown[], refuse: Refusal): void {
+  if (values.length === 0) return;
+  const { put, data, finish } = writerOf(vector, type, values.length, refuse);
+  let validity: Uint8Array | undefined;
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
+    if (value === null || value === undefined) {
+      validity ??= new Uint8Array(Math.ceil(values.length / 64) * 8).fill(0xff);
+      validity[row >> 3] &= ~(1 << (row & 7));
+    } else if (!put(row, value)) throw refuse(value, type);
+  }
+  if (data) bindings.copy_data_to_vector(vector, 0, data.buffer as ArrayBuffer, 0, data.byteLength);
+  if (validity) {
+    bindings.vector_ensure_validity_writable(vector);
+    bindings.copy_data_to_vector_validity(vector, 0, validity.buffer as ArrayBuffer, 0, validity.length);
+  }
+  finish?.();
+}
+
+type Splitter = (record: unknown, columns: unknown[][]) => void;
+
+let splitters: CodeCache<Splitter> | undefined;
+
+/** Compiled for the names, since a property that is read by a variable is several times slower. */
+function objectSplitter(columns: SqlColumn[]): Splitter {
+  const pushes = columns.map(({ name }, index) => {
+    const key = JSON.stringify(name);
+    return `columns[${index}].push(${name in Object.prototype ? `fieldOf(record, ${key})` : `record[${key}]`});`;
+  });
+  const body = `return (record, columns) => { ${pushes.join(" ")} };`;
+  return (splitters ??= new CodeCache()).get(body, () => compileTemplate("columns", body, { fieldOf }));
+}
+
+/** Appends records to a new temporary table, whose columns are `c0` to `cN`. It holds on to them for a while. */
+export class TableWriter {
+  readonly #columns: SqlColumn[];
+  readonly #appender: DuckDBAppender;
+  readonly #chunk: DuckDBDataChunk;
+  readonly #splitObject: Splitter;
+  #values: unknown[][];
+
+  private constructor(columns: SqlColumn[], appender: DuckDBAppender) {
+    this.#columns = columns;
+    this.#appender = appender;
+    this.#chunk = DuckDBDataChunk.create(columns.map(({ type }) => engineTypeOf(type)));
+    this.#splitObject = objectSplitter(columns);
+    this.#values = columns.map(() => []);
+  }
+
+  static async create(connection: Connection, table: string, columns: SqlColumn[]): Promise<TableWriter> {
+    const definitions = columns.map(({ type }, index) => `c${index} ${engineTypeOf(type)}`);
+    await connection.run(`CREATE TEMP TABLE ${table} (${definitions.join()})`);
+    return new TableWriter(columns, await connection.createAppender(table, "main", "temp"));
+  }
+
+  /** A record is an array (by position), an object (by name) or, for one column, a bare value. */
+  add(record: unknown): void {
+    const values = this.#values;
+    if (Array.isArray(record) && record.length === values.length) {
+      for (let i = 0; i < values.length; i++) values[i].push(record[i]);
+    } else if (isObject(record)) this.#splitObject(record, values);
+    else if (values.length === 1 && !Array.isArray(record)) values[0].push(record);
+    else {
+      throw new HibanaError(
+        `The record ${describeRecord(record)} is no row of the columns ${this.#columns.map(({ name }) => name).join(", ")}. ` +
+          `Give an object, or an array of ${values.length} values, or pass a schema that fits.`,
+      );
+    }
+    if (values[0].length === CHUNK_ROWS) this.#flush();
+  }
+
+  finish(): void {
+    this.#flush();
+    this.#appender.closeSync();
+  }
+
+  /** Lets go of the table, whether or not it was finished. */
+  discard(): void {
+    this.#chunk.reset();
+    this.#appender.closeSync();
+  }
+
+  #flush(): void {
+    const chunk = this.#chunk;
+    chunk.reset();
+    chunk.rowCount = this.#values[0].length;
+    for (const [index, { name, type, required }] of this.#columns.entries()) {
+      const refuse: Refusal = (value, expected) =>
+        new HibanaError(
+          `The column ${name} cannot hold ${describeRecord(value)}, which is no ${expected.kind}. ` +
+            "Pass a schema that fits every row, or convert the value first.",
+        );
+      if (required && this.#values[index].some(value => value === null || value === undefined)) {
+        throw new HibanaError(`The column ${name} is NOT NULL, but a row has no value for it.`);
+      }
+      writeColumn(bindings.data_chunk_get_vector(chunk.chunk, index), type, this.#values[index], refuse);
+    }
+    this.#appender.appendDataChunk(chunk);
+    this.#values = this.#columns.map(() => []);
+  }
+}

@@ -1,0 +1,65 @@
+import * as api from "@duckdb/node-api";
+import type { SqlType } from "#plan";
+
+const SIMPLE_TYPES = {
+  void: api.INTEGER,
+  boolean: api.BOOLEAN,
+  tinyint: api.TINYINT,
+  smallint: api.SMALLINT,
+  int: api.INTEGER,
+  bigint: api.BIGINT,
+  float: api.FLOAT,
+  double: api.DOUBLE,
+  string: api.VARCHAR,
+  binary: api.BLOB,
+  date: api.DATE,
+  timestamp: api.TIMESTAMPTZ,
+  timestamp_ntz: api.TIMESTAMP,
+  interval: api.INTERVAL,
+};
+
+/** The type in which DuckDB holds such values. As text, it is SQL. */
+export function engineTypeOf(type: SqlType): api.DuckDBType {
+  switch (type.kind) {
+    case "decimal":
+      return api.DECIMAL(type.precision, type.scale);
+    case "array":
+      return api.LIST(engineTypeOf(type.element));
+    case "map":
+      return api.MAP(engineTypeOf(type.key), engineTypeOf(type.value));
+    case "struct":
+      return new api.DuckDBStructType(
+        type.fields.map(({ name }) => name),
+        type.fields.map(field => engineTypeOf(field.type)),
+      );
+    default:
+      return SIMPLE_TYPES[type.kind];
+  }
+}
+
+/** How a vector lays out the types whose values are plain numbers. */
+export const NUMBER_ARRAYS = {
+  tinyint: Int8Array,
+  smallint: Int16Array,
+  int: Int32Array,
+  float: Float32Array,
+  double: Float64Array,
+} as const;
+
+/** The size of the integer that holds a decimal's digits. */
+export const decimalBytes = (precision: number): number =>
+  precision <= 4 ? 2 : precision <= 9 ? 4 : precision <= 18 ? 8 : 16;
+
+/** A string takes 16 bytes of its vector: its length, and then up to 12 bytes of it, or 4 and a pointer to it all. */
+export const STRING_BYTES = 16;
+export const INLINE_BYTES = 12;
+
+export const DAY_MS = 86_400_000;
+export const WORD = 2 ** 32;
+
+/** What JavaScript gets, and gives, for an interval. */
+export interface Interval {
+  months: number;
+  days: number;
+  microseconds: number | bigint;
+}
