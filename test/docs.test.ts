@@ -1,5 +1,5 @@
 // Runs every ```ts block of the README and docs/. A block may use a ready `spark` and `sc`; one marked `no-run` is left
-// out. A line of the form `expression; // => value` is checked too.
+// out. Its folder holds the text LICENSE. A line of the form `expression; // => value` is checked too.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -51,6 +51,7 @@ async function runBlocks() {
     const checked = code.replace(/^(\s*)(.+); \/\/ => (.+)$/gm, "$1assertShown($2, $3);");
     const built = await transform(checked, { loader: "ts", target: "node20.19" });
     fs.mkdirSync(path.join(folder, `${index}`));
+    fs.copyFileSync(path.join(ROOT, "LICENSE"), path.join(folder, `${index}/LICENSE`));
     fs.writeFileSync(path.join(folder, `${index}/block.mjs`), built.code);
   }
   fs.writeFileSync(path.join(folder, "runner.mjs"), RUNNER);

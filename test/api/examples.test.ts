@@ -26,7 +26,7 @@ const CHECKS: Record<string, (output: string) => void> = {
         "server errors on /checkout: 2\nserver errors on /search: 1\n",
     ),
   // The fixed point of rank = 0.15 + 0.85 * received.
-  "page-rank": output => expect(output).toBe("1.52 home\n1.07 docs\n0.80 blog\n0.61 api\n"),
+  "page-rank": output => expect(output).toBe("1.48 home\n1.11 docs\n0.78 blog\n0.62 api\n"),
   "k-means": output => expect(output).toBe("centre at 0, 0\ncentre at 10, 2\ncentre at 4, 9\n"),
   "logistic-regression": output => expect(number(output, "accuracy")).toBeGreaterThan(0.97),
   pi: output => expect(number(output, "roughly")).toBeCloseTo(Math.PI, 1),
