@@ -24,7 +24,7 @@ import type { BlockCache } from "./storage/block-cache.ts";
 import { BlockStore } from "./storage/block-store.ts";
 import { discardFolder, makePrivateFolder } from "./storage/files.ts";
 import type { PackageCache } from "./storage/package-cache.ts";
-import { type Attempt, type OpenStage, TaskQueue } from "./task-queue.ts";
+import { type Attempt, type OpenStage, TaskQueue, WORTH_SHARING_MS } from "./task-queue.ts";
 import { writeDiskProof } from "./transfer/disk-proof.ts";
 import { PeerReader } from "./transfer/peer-reader.ts";
 import { readResultPiece } from "./transfer/serve.ts";
@@ -64,6 +64,8 @@ export class Application {
   readonly #stages = new Map<StageId, OpenStage>();
   readonly #mapOutputs = new Map<NodeId, BlockLocation[]>();
   readonly #attempts = new Map<TaskId, Attempt>();
+  /** Falls slowly and rises at once. It starts high, so that only a run of tiny tasks gets a new stage batched. */
+  #recentTaskMs = 100;
   #share: number;
   #refusing = false;
 
@@ -151,7 +153,7 @@ export class Application {
       case "stage": {
         const plan = message.stage;
         const blobs = [...new Set([...plan.blobs, ...plan.classes, ...Object.values(plan.files)])];
-        this.#stages.set(plan.id, { plan, blobs, taskMs: Number.POSITIVE_INFINITY });
+        this.#stages.set(plan.id, { plan, blobs, taskMs: this.#recentTaskMs });
         break;
       }
       case "drop-stage":
@@ -294,6 +296,8 @@ export class Application {
   #putBack(attempts: Attempt[]): void {
     const wanted: Attempt[] = [];
     for (const attempt of attempts) {
+      // They were batched on an estimate that has proved too low.
+      attempt.stage.taskMs = Math.max(attempt.stage.taskMs, WORTH_SHARING_MS);
       if (attempt.unwanted || this.#refusing) this.#finish(attempt, WITHDRAWN);
       else wanted.push(attempt);
     }
@@ -320,7 +324,8 @@ export class Application {
   }
 
   #recordSuccess(stage: OpenStage, { cached, metrics }: TaskSuccess): void {
-    stage.taskMs = Number.isFinite(stage.taskMs) ? (stage.taskMs + metrics.runMs) / 2 : metrics.runMs;
+    stage.taskMs = (stage.taskMs + metrics.runMs) / 2;
+    this.#recentTaskMs = Math.max(metrics.runMs, this.#recentTaskMs * 0.75);
     for (const { node, block, bytes } of cached) {
       const { cache, irreplaceable } = stage.plan.nodes.find(({ id }) => id === node)!;
       this.#blocks.keep(block, bytes, node, irreplaceable ? { ...cache!, disk: true } : cache!);

@@ -6,12 +6,14 @@ import type { TaskInputs } from "./transfer/task-inputs.ts";
 /** A batch should take about this long: enough to hide the trip to the slot, and too little to be unfair. */
 const BATCH_MS = 4;
 const MAX_BATCH_TASKS = 64;
+/** Less work than this is done sooner by one slot than by waking a second, which must also load the stage. */
+export const WORTH_SHARING_MS = 1;
 
 export interface OpenStage {
   plan: StagePlan;
   /** Every blob that each of its tasks needs. */
   blobs: BlobId[];
-  /** A running mean of its tasks' times. Infinite until one has succeeded. */
+  /** A running mean of its tasks' times. Until one has succeeded, a guess from the application's earlier tasks. */
   taskMs: number;
 }
 
@@ -79,7 +81,8 @@ export class TaskQueue {
     const attempts = this.#attempts;
     const start = attempts.findIndex(attempt => attempt.state === "ready");
     const { stage } = attempts[start];
-    const most = Math.min(MAX_BATCH_TASKS, BATCH_MS / stage.taskMs, attempts.length / slots);
+    const sharers = attempts.length * stage.taskMs < WORTH_SHARING_MS ? 1 : slots;
+    const most = Math.min(MAX_BATCH_TASKS, BATCH_MS / stage.taskMs, attempts.length / sharers);
     let count = 1;
     while (count + 1 <= most && attempts[start + count]?.stage === stage && this.#isReady(attempts[start + count]))
       count++;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { encodeMessage, messageDecoder } from "../src/slot/channel.ts";
+import { encodeMessage, encodeOutcome, messageDecoder } from "../src/slot/channel.ts";
 import { ConsoleLines } from "../src/slot/console-lines.ts";
 
 function cut(bytes: Buffer, sizes: number[]): Buffer[] {
@@ -26,6 +26,21 @@ test("messages arrive whole and in order, however the stream is cut", () => {
     ),
     { seed: 1 },
   );
+});
+
+test("an outcome arrives as it was sent, whichever way it is encoded", () => {
+  const metrics = { runMs: 0.1, inputBytes: 2 ** 40, shuffleReadBytes: 0, spilledBytes: 0, records: 3 };
+  const success = { status: "succeeded" as const, cached: [], accumulators: [], metrics };
+  const outcomes = [
+    { ...success, result: Buffer.from("frames") },
+    { ...success, result: Buffer.alloc(0) },
+    { ...success, output: { block: "map-1", bytes: 5, records: 3, digest: 2 ** 53 - 1 } },
+    { ...success, accumulators: [{ accumulator: 1, node: -1, partition: 0, value: Buffer.from("one") }] },
+    { status: "withdrawn" as const },
+  ];
+  const received: unknown[] = [];
+  messageDecoder(message => received.push(message))(Buffer.concat(outcomes.map(encodeOutcome)));
+  expect(received).toEqual(outcomes.map(outcome => ({ type: "outcome", outcome })));
 });
 
 test("console output is passed on in whole lines, with no character split", () => {

@@ -53,16 +53,45 @@ export function monotonicMs(): number {
 }
 
 const LENGTH_BYTES = 6;
-const BLANK_LENGTH = Buffer.alloc(LENGTH_BYTES);
+const JSON_LENGTH_BYTES = 2;
+/** The length of the whole message, then that of its JSON, which is 0 if V8 serialized it. */
+const HEADER_BYTES = LENGTH_BYTES + JSON_LENGTH_BYTES;
+const BLANK_HEADER = Buffer.alloc(HEADER_BYTES);
+const NO_BYTES = new Uint8Array();
 
 export function encodeMessage(message: unknown): Buffer {
   const serializer = new v8.DefaultSerializer();
-  serializer.writeRawBytes(BLANK_LENGTH);
+  serializer.writeRawBytes(BLANK_HEADER);
   serializer.writeHeader();
   serializer.writeValue(message);
   const frame = serializer.releaseBuffer();
   frame.writeUIntLE(frame.length, 0, LENGTH_BYTES);
   return frame;
+}
+
+/** The commonest message. V8's serializer makes native objects that cost more than a tiny task, so JSON is used if it can be. */
+export function encodeOutcome(outcome: TaskOutcome): Buffer {
+  if (outcome.status !== "succeeded" || outcome.accumulators.length || outcome.cached.length) {
+    return encodeMessage({ type: "outcome", outcome } satisfies FromSlot);
+  }
+  const result = outcome.result ?? NO_BYTES;
+  const json = JSON.stringify({ ...outcome, result: outcome.result && true });
+  const jsonBytes = Buffer.byteLength(json);
+  const frame = Buffer.allocUnsafe(HEADER_BYTES + jsonBytes + result.length);
+  frame.writeUIntLE(frame.length, 0, LENGTH_BYTES);
+  frame.writeUIntLE(jsonBytes, LENGTH_BYTES, JSON_LENGTH_BYTES);
+  frame.write(json, HEADER_BYTES);
+  frame.set(result, HEADER_BYTES + jsonBytes);
+  return frame;
+}
+
+function decodeMessage(bytes: Buffer, start: number, end: number): unknown {
+  const body = start + HEADER_BYTES;
+  const jsonEnd = body + bytes.readUIntLE(start + LENGTH_BYTES, JSON_LENGTH_BYTES);
+  if (jsonEnd === body) return v8.deserialize(bytes.subarray(body, end));
+  const outcome = JSON.parse(bytes.toString("utf8", body, jsonEnd));
+  if (outcome.result) outcome.result = bytes.subarray(jsonEnd, end);
+  return { type: "outcome", outcome } satisfies FromSlot;
 }
 
 /** Gives a function to call with each chunk of a stream of encoded messages, however the stream is cut. */
@@ -80,7 +109,7 @@ export function messageDecoder<Message>(onMessage: (message: Message) => void): 
       heldBytes = bytes.length - start;
       neededBytes = heldBytes < LENGTH_BYTES ? LENGTH_BYTES : bytes.readUIntLE(start, LENGTH_BYTES);
       if (heldBytes < neededBytes) break;
-      onMessage(v8.deserialize(bytes.subarray(start + LENGTH_BYTES, start + neededBytes)));
+      onMessage(decodeMessage(bytes, start, start + neededBytes) as Message);
       start += neededBytes;
     }
     held = heldBytes ? [bytes.subarray(start)] : [];

@@ -6,6 +6,7 @@ import { reportError, TaskRunner } from "#runtime";
 import { makePrivateFolder, writeFully } from "../storage/files.ts";
 import {
   encodeMessage,
+  encodeOutcome,
   FROM_SLOT_FD,
   type FromSlot,
   messageDecoder,
@@ -99,7 +100,7 @@ export class SlotMain {
       }
       const outcome: TaskOutcome = this.#aborted.has(task.id) ? { status: "withdrawn" } : await this.#run(task);
       // Sent at once, so that if this process dies the executor knows which task was running.
-      this.#send({ type: "outcome", outcome });
+      this.#write(encodeOutcome(outcome));
     }
     this.#aborted.clear();
     this.#holdProcess();
@@ -162,7 +163,10 @@ export class SlotMain {
   }
 
   #send(message: FromSlot): void {
-    const frame = encodeMessage(message);
+    this.#write(encodeMessage(message));
+  }
+
+  #write(frame: Buffer): void {
     try {
       writeFully(FROM_SLOT_FD, frame);
     } catch {

@@ -4,8 +4,8 @@ import type { Attempt } from "../task-queue.ts";
 import { type FromSlot, monotonicMs, type SlotSetup, type ToSlot } from "./channel.ts";
 import type { SlotEnd, SlotProcess } from "./process.ts";
 
-/** After this, the tasks of a batch that wait behind a slow one are taken back. */
-const BATCH_LEASE_MS = 20;
+/** This long after twice its expected time, the tasks of a batch that wait behind a slow one are taken back. */
+const LEASE_SLACK_MS = 3;
 /** How long news that can wait does so for a task to travel with. */
 const NEWS_DELAY_MS = 100;
 const DISPOSE_GRACE_MS = 5000;
@@ -66,14 +66,14 @@ export class Slot {
 
   /** The tasks are all of one stage. */
   run(batch: Attempt[]): void {
-    const { plan } = batch[0].stage;
+    const { plan, taskMs } = batch[0].stage;
     if (this.#stages.get(plan.id) !== plan) {
       this.#stages.set(plan.id, plan);
       this.#news.push({ type: "stage", stage: plan });
     }
     this.#batch = batch;
     this.#used = true;
-    const startBy = monotonicMs() + BATCH_LEASE_MS;
+    const startBy = monotonicMs() + 2 * taskMs * batch.length + LEASE_SLACK_MS;
     this.#startBy = startBy;
     this.#send({ type: "run", tasks: batch.map(localTask), startBy });
     if (batch.length > 1) this.#takeBackAfter(startBy, batch);
