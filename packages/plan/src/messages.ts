@@ -13,7 +13,7 @@ export interface ExecutorInfo {
 
 /** The executor's own variables that every task sees. They describe the machine and its user, and hold no secret. */
 export const BASIC_VARIABLE: RegExp =
-  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|TEMP|TMP|(LD|DYLD)_LIBRARY_PATH|SYSTEMROOT|COMSPEC|PATHEXT|USERPROFILE)$/i;
+  /^(PATH|NODE_PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|TEMP|TMP|(LD|DYLD)_LIBRARY_PATH|SYSTEMROOT|COMSPEC|PATHEXT|USERPROFILE)$/i;
 
 export interface ApplicationSpec {
   id: string;
