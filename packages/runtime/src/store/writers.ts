@@ -3,36 +3,43 @@ import type { RunningTask } from "../task.ts";
 import { type Stored, storedInMemory, storedPart } from "./stored.ts";
 
 /** All the unfinished frames of a partitioned writer take about this much. */
-const PARTITIONED_BUFFER_BYTES = 16 * 2 ** 20;
-const MIN_FRAME_BYTES = 2048;
+const PARTITIONED_BUFFER_BYTES = 6 * 2 ** 20;
+const MIN_FRAME_BYTES = 4096;
 
-/** Writes records into the parts of one block file. A frame goes to the file as it fills, so memory is bounded. */
+/**
+ * Writes records into the parts of one block file. A frame goes to the file as it fills, so memory is bounded.
+ * A part may have several lanes, each of which fills frames of its own.
+ */
 export class PartitionedWriter {
   readonly #block: BlockWriter;
   readonly #classes: ClassRegistry;
+  readonly #parts: number;
   readonly #encoders: (RecordEncoder | undefined)[];
 
-  constructor(block: BlockWriter, parts: number, classes: ClassRegistry) {
+  constructor(block: BlockWriter, parts: number, classes: ClassRegistry, lanes = 1) {
     this.#block = block;
     this.#classes = classes;
-    this.#encoders = new Array(parts).fill(undefined);
+    this.#parts = parts;
+    this.#encoders = new Array(parts * lanes).fill(undefined);
   }
 
-  part(index: number): RecordEncoder {
-    return this.#encoders[index] ?? this.#open(index);
+  part(index: number, lane = 0): RecordEncoder {
+    return this.#encoders[lane * this.#parts + index] ?? this.#open(index, lane);
   }
 
-  #open(index: number): RecordEncoder {
-    const frameBytes = Math.max(MIN_FRAME_BYTES, PARTITIONED_BUFFER_BYTES / this.#encoders.length);
-    return (this.#encoders[index] = new RecordEncoder(
-      this.#classes,
-      frame => this.#block.add(index, frame),
-      frameBytes,
-    ));
+  #open(index: number, lane: number): RecordEncoder {
+    const lanes = this.#encoders.length / this.#parts;
+    const frameBytes = Math.max(MIN_FRAME_BYTES, PARTITIONED_BUFFER_BYTES / (this.#parts + lanes));
+    const encoder = new RecordEncoder(this.#classes, frame => this.#block.add(index, frame), frameBytes);
+    return (this.#encoders[lane * this.#parts + index] = encoder);
+  }
+
+  flush(): void {
+    for (const encoder of this.#encoders) encoder?.flush();
   }
 
   finish(): void {
-    for (const encoder of this.#encoders) encoder?.flush();
+    this.flush();
     this.#encoders.fill(undefined);
     this.#block.finish();
   }
