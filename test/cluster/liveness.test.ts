@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { eventually, isRunning } from "../support/cluster.mjs";
+import { freePort } from "../support/network.mjs";
 import { clusterFor, proxiedExecutor, proxyFor, RELAYED, startGated } from "./helpers.ts";
 
 const IMPATIENT = { env: { HIBANA_NETWORK_TIMEOUT: "3s" } };
@@ -104,6 +105,17 @@ describe.concurrent("a cluster", () => {
     await job.driver.printed(new RegExp(`reducing on ${late.id}`));
     await job.finish();
     expect(proxy.connections, "proxy variables must not divert cluster traffic").toBe(0);
+  });
+
+  test("tells a driver why it cannot use an executor, which joins once it can be reached", async context => {
+    const cluster = await clusterFor(context, { executors: 0 });
+    const { proxy, executor } = await proxiedExecutor(context, cluster);
+    const { target } = proxy;
+    proxy.target = await freePort();
+    const job = startGated(cluster);
+    await job.driver.printed(new RegExp(`Cannot use ${executor.id} .*--advertise-host`));
+    proxy.target = target;
+    await job.finish();
   });
 
   test("drains an executor on SIGTERM: its job ends with nothing computed twice", async context => {

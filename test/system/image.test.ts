@@ -36,6 +36,12 @@ async function buildBase(): Promise<string> {
     `npm_config_registry=${registry}`,
     "npm_config_prefer_offline=true",
   ];
+  // The build must trust the registry as this machine's npm does.
+  const authorities = (await output(["npm", "config", "get", "cafile"])).trim();
+  if (fs.existsSync(authorities)) {
+    copy(authorities, "/etc/npm-authorities.pem");
+    variables.push("npm_config_cafile=/etc/npm-authorities.pem");
+  }
   await buildah("config", ...variables.flatMap(variable => ["--env", variable]), container);
   await buildah("commit", "--quiet", "--rm", container, "base");
   return "localhost/base";

@@ -17,7 +17,7 @@ export interface SubmitOptions extends Abortable {
   args?: string[];
   /** By default, the file's name. */
   name?: string;
-  /** Files and folders to upload too. The driver finds them at the same relative paths, and tasks by `SparkFiles`. */
+  /** Files and folders to upload too. They keep their relative paths, and `SparkFiles` also finds each file. */
   files?: string[];
   /** Variables for the driver and its tasks: names and values, or the names of this process's own. */
   env?: Record<string, string> | string[];

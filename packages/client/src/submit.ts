@@ -47,7 +47,7 @@ export async function submit(options: SubmitOptions, connection: MasterConnectio
       entry: Mirror.nameOf(entry),
       directory: Mirror.nameOf(process.cwd()),
       args: args.map(String),
-      conf: { ...conf, "spark.files": files.join(",") },
+      conf: { ...conf, "spark.files": files.filter(file => isUrl(file) || fs.statSync(file).isFile()).join(",") },
       archiveBytes: fs.statSync(archive).size,
     };
     await connection.submit(submission, archive, signal);

@@ -4,23 +4,16 @@ import {
   type ExecutorHello,
   type ExecutorReport,
   failCall,
-  isWildcard,
-  joinHostPort,
   type MasterHandlers,
   onEachMessage,
 } from "#protocol";
+import { isMixed, reachableAddress } from "./addresses.ts";
 import { checkBatchFormat, checkId } from "./checks.ts";
 import type { ClusterState } from "./cluster-state.ts";
 
 type RegisterCall = Parameters<MasterHandlers["Register"]>[0];
 
 const declaredLost = (reason?: string): CallError => new CallError(status.ABORTED, `Declared lost: ${reason}.`);
-
-/** An executor that listens on every address is reached at the one from which it called. */
-function reachableAddress(address: string, caller: string): string {
-  const [, host, port] = /^\[?(.*?)\]?:(\d+)$/.exec(address) ?? [];
-  return isWildcard(host) ? joinHostPort(caller.replace(/^::ffff:|:\d+$/g, ""), Number(port)) : address;
-}
 
 /** Serves `Register`: turns executors' reports into events, and the registry's decisions into their orders. */
 export class ExecutorSessions {
@@ -55,9 +48,9 @@ export class ExecutorSessions {
     const id = checkId(hello.executor.id);
     const known = this.state.registry.executor(id);
     if (known?.state === "lost") throw declaredLost(known.reason);
+    const executor = { ...hello.executor, address: reachableAddress(hello.executor.address, call.getPeer()) };
     this.dismiss(id, new CallError(status.UNAVAILABLE, "A later call has replaced this one."));
     this.calls.set(id, call);
-    const executor = { ...hello.executor, address: reachableAddress(hello.executor.address, call.getPeer()) };
     this.state.dispatch({
       type: "executor-registered",
       executor,
@@ -65,6 +58,10 @@ export class ExecutorSessions {
       draining: hello.draining,
     });
     this.sendOrders(id);
+    const alive = this.state.registry.executorSummaries().filter(({ state }) => state === "alive");
+    if (isMixed(alive.map(({ address }) => address))) {
+      this.state.log.warn("executors elsewhere cannot fetch blocks from those on loopback; give all of them --host");
+    }
     return id;
   }
 

@@ -33,7 +33,7 @@ export const joinHostPort = (host: string, port: number): string => `${net.isIPv
 
 export const isWildcard = (host: string): boolean => host === "0.0.0.0" || host === "::";
 
-const isLoopback = (ip: string): boolean => ip === "::1" || ip.startsWith("127.");
+export const isLoopback = (host: string): boolean => /^(::1|localhost|127\.[\d.]+)$/.test(host);
 
 function readTls(settings: DaemonSettings): Endpoint["tls"] {
   const { "hibana.tls.cert": cert, "hibana.tls.key": key, "hibana.tls.ca": ca } = settings;

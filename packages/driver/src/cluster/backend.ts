@@ -22,6 +22,7 @@ const FAREWELL_AT_EXIT_MS = 1000;
 export class ClusterBackend implements Backend {
   private readonly masterAddress: string;
   private readonly connection: ConnectionSettings;
+  private readonly warn: (message: string) => void;
   private readonly farewell = new Int32Array(new SharedArrayBuffer(4));
   private readonly draining = new Set<ExecutorId>();
   private thread: Worker | undefined;
@@ -30,7 +31,8 @@ export class ClusterBackend implements Backend {
   private busy = false;
   private consumedBytes = 0;
 
-  constructor(masterAddress: string, connection: ConnectionSettings) {
+  constructor(masterAddress: string, connection: ConnectionSettings, warn: (message: string) => void = console.error) {
+    this.warn = warn;
     this.masterAddress = masterAddress;
     this.connection = connection;
   }
@@ -59,6 +61,8 @@ export class ClusterBackend implements Backend {
             if (this.state === "starting") this.state = "running";
             this.setBusy(this.busy);
             return resolve();
+          case "warning":
+            return this.warn(message.message);
           case "ended":
             return fail(new HibanaError(message.message));
           case "stopped":

@@ -24,6 +24,7 @@ const FIRST_JOIN_MS = 3000;
 const FAREWELL_MS = 5000;
 /** Keeps an executor that refuses every link from being dialled in a tight loop. */
 const REJOIN_DELAY_MS = 250;
+const TRIES_BEFORE_WARNING = 3;
 
 /** A driver's session with the master, and a route to each executor that the master names. */
 export class ClusterSession {
@@ -34,6 +35,7 @@ export class ClusterSession {
   /** By the executor's own id. */
   private readonly routes = new Map<ExecutorId, ExecutorRoute>();
   private readonly losses = new Map<ExecutorId, number>();
+  private readonly failedTries = new Map<ExecutorId, number>();
   private listed: ExecutorInfo[] = [];
   private attachment: { call: ReturnType<MasterClient["attach"]>; ended: Promise<CallError> } | undefined;
   private everAttached = false;
@@ -155,9 +157,18 @@ export class ClusterSession {
         if (route.everJoined) this.losses.set(id, losses + 1);
         await sleep(REJOIN_DELAY_MS);
         this.routes.delete(id);
+        this.countRefusal(id, route);
         this.openRoutes();
       });
     }
+  }
+
+  /** An executor that the master lists but that cannot be used would otherwise look like one that is not there. */
+  private countRefusal(id: ExecutorId, { everJoined, failure }: ExecutorRoute): void {
+    const tries = everJoined ? 0 : (this.failedTries.get(id) ?? 0) + 1;
+    this.failedTries.set(id, tries);
+    if (tries !== TRIES_BEFORE_WARNING || !this.listed.some(executor => executor.id === id)) return;
+    this.post({ type: "warning", message: `Cannot use ${id} (${failure}). Check its --host and --advertise-host.` });
   }
 
   private async awaitFirstExecutors(): Promise<void> {

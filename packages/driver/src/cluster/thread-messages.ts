@@ -24,6 +24,7 @@ export type FromThread =
   | { type: "draining"; executor: ExecutorId }
   | { type: "lost"; executor: ExecutorId; reason: string }
   | { type: "batch"; executor: ExecutorId; batch: Uint8Array }
+  | { type: "warning"; message: string }
   | { type: "ended"; message: string }
   | { type: "stopped" };
 
