@@ -5,8 +5,8 @@ import type { Engine } from "../engine/index.ts";
 
 const AFTER_WORK_MS = 5_000;
 const WHILE_IDLE_MS = 60_000;
-/** The collections that are asked for take at most this share of the driver's time, however large its heap. */
-const MAX_COLLECTING_SHARE = 0.005;
+/** The collections that are asked for take at most this share of a core, however large its heap. */
+const MAX_COLLECTING_SHARE = 0.01;
 
 /** What one object on the driver keeps stored on executors. It must not refer back to that object. */
 export interface Holdings {
@@ -70,9 +70,9 @@ export class Cleaner {
     if (this.#stopped || this.#owners === 0) return;
     this.#isSoon = delayMs === AFTER_WORK_MS;
     const collect = (): void => {
-      const startMs = performance.now();
+      const before = process.cpuUsage();
       collectGarbage();
-      this.#collectingMs = performance.now() - startMs;
+      this.#collectingMs = process.cpuUsage(before).user / 1000;
       this.#collectIn(WHILE_IDLE_MS);
     };
     this.#timer = setTimeout(collect, Math.max(delayMs, this.#collectingMs / MAX_COLLECTING_SHARE)).unref();

@@ -5,8 +5,8 @@ import { LIBRARY } from "#runtime";
 import type { Parcel, Shipping } from "../application/shipping.ts";
 import { requireFunction } from "../arguments.ts";
 
-/** What lies behind each reference that an operator holds. */
-const closuresByReference = new WeakMap<object, Closure>();
+/** What lies behind each reference that an operator holds. The scheduler may keep a node, but must not keep this. */
+const closuresByReference = new WeakMap<object, WeakRef<Closure>>();
 
 /** A function, or any other value, that tasks need. It is captured by the first action that uses it, and then fixed. */
 export class Closure {
@@ -55,7 +55,7 @@ export class Closure {
 
   /** The closures that an operator or a sink refers to. */
   static usedBy(part: object): Closure[] {
-    const closure = closuresByReference.get(part);
+    const closure = closuresByReference.get(part)?.deref();
     if (closure) return [closure];
     if (Array.isArray(part) || ArrayBuffer.isView(part)) return [];
     return Object.values(part).flatMap(field => (typeof field === "object" && field ? Closure.usedBy(field) : []));
@@ -83,7 +83,7 @@ export class Closure {
 
   #fix(parcel: Parcel, index: number): void {
     this.#sent = { parcel, reference: { shipment: parcel.id, index } };
-    closuresByReference.set(this.#sent.reference, this);
+    closuresByReference.set(this.#sent.reference, new WeakRef(this));
     // A function keeps its whole scope alive, and with it perhaps a lineage that a checkpoint has cut.
     this.#value = undefined;
   }
