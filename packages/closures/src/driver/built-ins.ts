@@ -34,6 +34,7 @@ const STREAMS = ["stdout", "stderr"] as const;
 /** Where each of the language's and Node's own values is found. It fills as walks need it, since that takes time. */
 export class BuiltInIndex {
   readonly #places = new Map<unknown, BuiltIn>();
+  readonly #searchedHidden = new Set<string>();
   readonly #searched = new Set<string>();
 
   constructor() {
@@ -73,7 +74,8 @@ export class BuiltInIndex {
     // Under --no-deprecation the property is read-only, and already true.
     Reflect.set(process, "noDeprecation", true);
     for (const name of this.#searched) {
-      if (name in globalThis && name !== "crypto") continue;
+      if (name.startsWith("global ") || name === "process" || this.#searchedHidden.has(name)) continue;
+      this.#searchedHidden.add(name);
       this.#add(`node:${name}`, [], process.getBuiltinModule(name), () => true);
     }
     Reflect.set(process, "noDeprecation", noDeprecation);

@@ -10,6 +10,7 @@ import { thisOf } from "./lexical-this.ts";
 import {
   describeLoader,
   importMetaOf,
+  isLiveBinding,
   isRequire,
   type ModuleContext,
   VITE_IMPORT,
@@ -283,7 +284,8 @@ export class FunctionDescriber {
     const members = membersNeeded(name, value, references);
     if (!members) return this.#graph.ref(value, visit, step);
     for (const [member, field] of name === "this" ? [] : members) {
-      this.#importedMembers.push({ user: visit, name: member, value: field.value });
+      if (isLiveBinding(value as object, member))
+        this.#importedMembers.push({ user: visit, name: member, value: field.value });
     }
     return addStandIn(this.#graph, visit, name, value as object, members).index;
   }

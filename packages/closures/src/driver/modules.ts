@@ -18,21 +18,39 @@ const NAMESPACE_VARIABLE = /^(import_\w+|__vi_import_\d+__|__vite_ssr_import_\d+
 export const VITE_IMPORT = "__vite_ssr_dynamic_import__";
 export const VITE_IMPORT_META = "__vite_ssr_import_meta__";
 
+/** Compilers import a CommonJS module as an object with a `default`, and a getter for each of its members. */
+function isWrappedCommonJs(object: object): boolean {
+  const exported = ownValue(object, "default");
+  if (!isObject(exported) || types.isProxy(exported) || Object.getOwnPropertyDescriptor(object, "default")!.writable)
+    return false;
+  const isForwarded = (key: string): boolean =>
+    key === "default" || Object.getOwnPropertyDescriptor(object, key)!.get !== undefined;
+  return (
+    Object.getPrototypeOf(exported) === Object.getPrototypeOf(object) &&
+    Object.getOwnPropertyNames(object).every(isForwarded)
+  );
+}
+
+/** Whether this is a module's namespace, or what a compiler has made in place of one. */
+export function isModuleObject(object: object): boolean {
+  return ownValue(object, Symbol.toStringTag) === "Module" || isCompiledModule(object) || isWrappedCommonJs(object);
+}
+
 /** Whether a variable holds a whole module, of which a closure should take only what it names. */
 export function isNamespace(name: string, value: unknown): value is object {
   if (!isObject(value) || typeof value === "function") return false;
   if (types.isProxy(value)) return NAMESPACE_VARIABLE.test(name);
-  if (
-    types.isModuleNamespaceObject(value) ||
-    isCompiledModule(value) ||
-    ownValue(value, Symbol.toStringTag) === "Module"
-  )
-    return true;
-  if (NAMESPACE_VARIABLE.test(name) && Object.hasOwn(value, "default")) return true;
+  if (isModuleObject(value)) return true;
   return (
     Object.getPrototypeOf(value) === Object.prototype &&
     Object.values(moduleCache()).some(module => module?.exports === value)
   );
+}
+
+/** Whether an export follows the variable behind it. A plain field of `module.exports` does not. */
+export function isLiveBinding(namespace: object, name: string): boolean {
+  if (types.isModuleNamespaceObject(namespace) || types.isProxy(namespace)) return true;
+  return Object.getOwnPropertyDescriptor(namespace, name)?.get !== undefined;
 }
 
 /** Bundlers rename `require`, so it is known by its members. */

@@ -9,10 +9,15 @@ export class ScriptSyntax {
   readonly tree: Tree;
   readonly #script: Script;
   readonly #lineStarts: number[];
+  /** Each comes after those that contain it. */
+  readonly #functions: Node[];
 
   constructor(script: Script, source: string, tree: Tree) {
     this.tree = tree;
     this.#script = script;
+    this.#functions = [...tree.parents.keys()].filter(
+      node => isFunctionNode(node) || /^Class(Declaration|Expression)$/.test(node.type),
+    );
     this.#lineStarts = [
       0,
       ...Array.from(source.matchAll(/\r\n|[\n\r\u2028\u2029]/g), end => end.index + end[0].length),
@@ -27,13 +32,7 @@ export class ScriptSyntax {
   /** The innermost function or class at a function's location. */
   functionAt(position: Position): Node | undefined {
     const offset = this.offsetOf(position);
-    let innermost: Node | undefined;
-    // Parents come before their children.
-    for (const node of this.tree.parents.keys()) {
-      const isClass = node.type === "ClassDeclaration" || node.type === "ClassExpression";
-      if ((isClass || isFunctionNode(node)) && contains(node, offset)) innermost = node;
-    }
-    return innermost;
+    return this.#functions.findLast(node => contains(node, offset));
   }
 
   /** The declaration that `name` means just outside `node`. */

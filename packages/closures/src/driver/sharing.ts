@@ -36,12 +36,12 @@ function looksAlike(a: Scope, b: Scope): boolean {
 
 const isGlobal = ({ scopes }: Variable): boolean => scopes.length === 0 || scopes[0].description === "Script";
 
-/** A module's own scope exists once. CommonJS and test runners wrap a module in a function. */
-function isTopLevel({ scopes }: Variable): boolean {
+/** A module's own scope exists once. CommonJS and vitest wrap a module in a function, and tsx may add another. */
+function isTopLevel({ scopes, script }: Variable): boolean {
   const own = scopes.filter(scope => scope.description !== "Script");
-  return (
-    own.length === 0 || (own.length === 1 && (own[0].description === "Module" || own[0].description === "Closure"))
-  );
+  if (own.length === 0 || script.isModule) return own.every(scope => scope.description === "Module");
+  if (own.some(scope => scope.description.startsWith("Closure ("))) return false;
+  return own.length === 1 || (own.length === 2 && "__defProp" in own[0].object);
 }
 
 /** Splits the uses of like-named variables into those of each one. V8 shows what a scope holds, not which it is. */

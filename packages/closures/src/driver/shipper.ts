@@ -70,6 +70,7 @@ const hasHiddenState = (prototype: object): boolean =>
 export class Shipper implements ClassRegistry {
   readonly #options: ShipperOptions;
   readonly #recordClassIds = new Map<object, string>();
+  readonly #groups = new Map<string, string[]>();
   #lazyCatalogue: Catalogue | undefined;
 
   constructor(options: ShipperOptions) {
@@ -154,19 +155,33 @@ export class Shipper implements ClassRegistry {
     };
     const bytes = v8.serialize(body);
     const packageIds = [...packageFolders].map(folder => PACKAGE_PREFIX + archives.keyOf(folder));
-    const recordClasses = prototypes
+    const classIdsOfRecords = prototypes
       .map(prototype => classIds.idOf(prototype))
       .filter(id => !body.privateClasses.includes(id));
-    return { id: `code-${digest(bytes, 32)}`, bytes, blobs, classes: [...recordClasses, ...packageIds], handles };
+    const groups = classIdsOfRecords.length > 0 ? [this.#groupOf(classIdsOfRecords)] : [];
+    return { id: `code-${digest(bytes, 32)}`, bytes, blobs, classes: [...groups, ...packageIds], handles };
   }
 
-  /** A shipment that defines a class, with the variables that its methods use as they are now. */
+  /** Classes that travel together tend to reach the same code, which a shipment for each would repeat. */
+  #groupOf(ids: string[]): string {
+    const group = `classes:${digest(ids.sort().join(), 16)}`;
+    this.#groups.set(group, ids);
+    return group;
+  }
+
+  /**
+   * A shipment that defines a class, or what an entry of `Shipment.classes` stands for. It has the variables that the
+   * methods use as they are now.
+   */
   classShipment(id: string): Shipment {
     if (id.startsWith(PACKAGE_PREFIX)) {
-      return this.#snapshot([], false, this.#catalogue.archives.folderOf(id.slice(PACKAGE_PREFIX.length))).shipment;
+      const folder = this.#catalogue.archives.folderOf(id.slice(PACKAGE_PREFIX.length));
+      return this.#snapshot([], false, folder).shipment;
     }
-    const value = this.prototypeOf(id);
-    return this.#snapshot([{ value, label: `a record's class ${className(value)}` }]).shipment;
+    const prototypes = (this.#groups.get(id) ?? [id]).map(member => this.prototypeOf(member));
+    const { shipment } = this.#snapshot([{ value: prototypes, label: "the classes of records" }]);
+    // It defines its own classes, so only those of packages are left to list.
+    return { ...shipment, classes: shipment.classes.filter(other => other.startsWith(PACKAGE_PREFIX)) };
   }
 
   /** Takes a prototype, or a constructor that an instance holds as a field. */

@@ -38,11 +38,12 @@ export class Tree {
     });
     const queue: Node[] = [this.program];
     for (const parent of queue) {
-      for (const child of Object.values(parent).flat() as Node[]) {
-        if (typeof child?.type !== "string") continue;
+      const adopt = (child: Node | null): void => {
+        if (typeof child?.type !== "string") return;
         this.parents.set(child, parent);
         queue.push(child);
-      }
+      };
+      for (const field of Object.values(parent)) Array.isArray(field) ? field.forEach(adopt) : adopt(field);
     }
   }
 

@@ -1,6 +1,5 @@
 import path from "node:path";
 import { types } from "node:util";
-import { isCompiledModule } from "../exports.ts";
 import { ORDINARY, type PackageExport, type Ref, type ShippedNode } from "../format.ts";
 import { DRIVER_ONLY, type Handle, SHIP_AS } from "../markers.ts";
 import { className, constructorOf, isNative, ownValue, textOf } from "../reflection.ts";
@@ -11,6 +10,7 @@ import { type FunctionContext, FunctionDescriber } from "./functions.ts";
 import { Graph, type Place, Refusal, stepTo, type Visit } from "./graph.ts";
 import { FunctionInternals, type Position, positionOf } from "./inspector.ts";
 import { remembered } from "./lazy.ts";
+import { isModuleObject } from "./modules.ts";
 import { NATIVE_CURE, ObjectDescriber, withArticle } from "./objects.ts";
 import type { PackageArchives } from "./package-archives.ts";
 import type { Exported, PackageIndex } from "./package-index.ts";
@@ -120,12 +120,7 @@ export class Walk implements FunctionContext {
         };
       return this.#functions.describePrototype(visit, maker);
     }
-    if (
-      types.isModuleNamespaceObject(object) ||
-      isCompiledModule(object) ||
-      ownValue(object, Symbol.toStringTag) === "Module"
-    )
-      return this.#namespace(visit);
+    if (isModuleObject(object)) return this.#namespace(visit);
     const node = this.objects.describe(visit);
     if (node.kind === "object" && this.#servesAsPrototype(visit)) node.classId = this.useClass(object);
     return node;
@@ -216,7 +211,9 @@ export class Walk implements FunctionContext {
   #namespace(visit: Visit): ShippedNode {
     const namespace = visit.value as Record<string, unknown>;
     const ref = (value: unknown, key: string): Ref => this.graph.ref(value, visit, stepTo(key));
-    const keys = Object.getOwnPropertyNames(namespace);
+    const keys = Object.getOwnPropertyNames(namespace).filter(
+      key => key === "__esModule" || Object.prototype.propertyIsEnumerable.call(namespace, key),
+    );
     const flagsOf = (key: string): number => (key === "__esModule" ? 0 : ORDINARY);
     return { kind: "object", properties: keys.map(key => [ref(key, key), ref(namespace[key], key), flagsOf(key)]) };
   }
