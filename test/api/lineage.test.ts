@@ -141,4 +141,14 @@ test("the engine's own passes repeat no call to the outside world", async () => 
     fs.writeFileSync(log, "");
     expect([await rdd.count(), fs.readFileSync(log).length]).toEqual([10, 10]);
   }
+  const called = numbers.mapAsync(call);
+  for (const act of [
+    () => called.takeSample(false, 3),
+    () => called.histogram(2),
+    () => called.cartesian(numbers).count(),
+  ]) {
+    fs.writeFileSync(log, "");
+    await act();
+    expect(fs.readFileSync(log)).toHaveLength(10);
+  }
 });

@@ -11,10 +11,10 @@ import { JobControl } from "./job-control.ts";
 import { Log } from "./log.ts";
 import { Shipping } from "./shipping.ts";
 
-async function backendFor({ master, connection }: SessionConfig): Promise<Backend> {
+async function backendFor({ master, connection }: SessionConfig, log: Log): Promise<Backend> {
   if (master.kind === "local") return new LocalBackend({ cores: master.cores });
   const { ClusterBackend } = await import("../cluster/backend.ts");
-  return new ClusterBackend(master.address, connection);
+  return new ClusterBackend(master.address, connection, message => log.write("WARN", message));
 }
 
 function newApplicationId({ master }: SessionConfig): string {
@@ -64,7 +64,7 @@ export class Application {
     const log = new Log(settings["spark.log.level"]);
     for (const warning of config.warnings) log.write("WARN", warning);
     const id = newApplicationId(config);
-    const engine = await Engine.start(await backendFor(config), { id, name, settings, env });
+    const engine = await Engine.start(await backendFor(config, log), { id, name, settings, env });
     const application = new Application(id, config, engine, log);
     try {
       for (const path of settings["spark.files"]) await application.addedFiles.add(path);

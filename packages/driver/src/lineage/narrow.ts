@@ -105,13 +105,21 @@ export function union(parents: Lineage[]): Lineage {
 export function cartesian(left: Lineage, right: Lineage): Lineage {
   return new Lineage(left.application, "cartesian", [left, right], {
     layout: ([rows, columns]) => withinLimit("cartesian", rows.partitions * columns.partitions),
-    build(plan) {
-      const [rows, columns] = plan.inputs;
+    async build(plan) {
+      const [rows, columns] = [await plan.rereadable(plan.inputs[0]), await plan.rereadable(plan.inputs[1])];
       return plan.add({ kind: "cartesian" }, [
         { kind: "axis", parent: rows.id, stride: columns.partitions, count: rows.partitions },
         { kind: "axis", parent: columns.id, stride: 1, count: columns.partitions },
       ]);
     },
+  });
+}
+
+/** The same records, for an action that makes several passes over them. */
+export function rereadable(label: string, parent: Lineage): Lineage {
+  return new Lineage(parent.application, label, [parent], {
+    layout: ([input]) => input,
+    build: plan => plan.rereadable(plan.inputs[0]),
   });
 }
 

@@ -106,11 +106,16 @@ export class Planner {
     const node = this.narrow({ kind: "concat" }, parent);
     node.cache = { ...cachePolicyOf(StorageLevel.DISK_ONLY)!, replicas };
     this.#plan.holdings.caches.add(node.id);
+    withEffects.delete(node);
     return node;
   }
 
-  hasEffects(node: PlanNode): boolean {
-    return withEffects.has(node);
+  /** The parent's records, in a form that can be read several times without repeating a call to the outside world. */
+  async rereadable(parent: PlanNode): Promise<PlanNode> {
+    if (!withEffects.has(parent)) return parent;
+    const kept = this.keptOnDisk(parent);
+    await this.run(kept, { kind: "count" });
+    return kept;
   }
 
   /** Runs a job on an input, or on a node added here, and gives each partition's results. */

@@ -47,10 +47,7 @@ export function sort(label: string, parent: Lineage, partitions: number | undefi
     async build(plan) {
       let [input] = plan.inputs;
       if (plan.layout.partitions > 1) {
-        if (plan.hasEffects(input)) {
-          input = plan.keptOnDisk(input);
-          await plan.run(input, { kind: "count" });
-        }
+        input = await plan.rereadable(input);
         range.bounds = chooseBounds(await sampleKeys(plan, input, range.keyFn), plan.layout.partitions, ascending);
       }
       if (plan.layout.partitions > 1 || input.partitions !== 1) {

@@ -4,7 +4,7 @@ import { LIBRARY, type Ranked } from "#runtime";
 import { Action, collectAction, runAction } from "../application/action.ts";
 import { type Optional, requireBoolean, requireInteger, seedOrRandom } from "../arguments.ts";
 import { callback, library, syncFunction, userFunction } from "../lineage/closure.ts";
-import { mapPartitions, step } from "../lineage/narrow.ts";
+import { mapPartitions, rereadable, step } from "../lineage/narrow.ts";
 import { Persistence } from "./persistence.ts";
 import type { Sortable } from "./types.ts";
 
@@ -118,7 +118,8 @@ export abstract class FetchActions<T> extends Persistence<T> {
     requireBoolean("takeSample's withReplacement", withReplacement);
     requireInteger("takeSample's count", count, 0);
     const how = { withReplacement: false, seed: seedOrRandom("takeSample", seed) };
-    return this.act("takeSample", [], async action => {
+    const records = rereadable("takeSample", this.lineage);
+    return runAction("takeSample", records, [], async action => {
       let total = count > 0 ? await action.count() : 0;
       if (total === 0) return [];
       let drawn: T[] = [];
@@ -128,7 +129,7 @@ export abstract class FetchActions<T> extends Persistence<T> {
         drawn.length < Math.min(count, total);
         fraction *= 2
       ) {
-        const sample = mapPartitions("takeSample", [this.lineage], library("sample", how, fraction));
+        const sample = mapPartitions("takeSample", [records], library("sample", how, fraction));
         drawn = await action.collect({ of: sample });
         if (fraction >= 1) total = drawn.length;
       }

@@ -5,7 +5,7 @@ import { type Action, collectAction, runAction } from "../application/action.ts"
 import { badArgument, requireInteger, requireNonNegative } from "../arguments.ts";
 import { library } from "../lineage/closure.ts";
 import type { Lineage } from "../lineage/lineage.ts";
-import { mapPartitions, step } from "../lineage/narrow.ts";
+import { mapPartitions, rereadable, step } from "../lineage/narrow.ts";
 import { AggregateActions } from "./aggregate-actions.ts";
 import { MAX_TIMEOUT_MS } from "./narrow-transformations.ts";
 import type { RDD } from "./rdd.ts";
@@ -152,9 +152,10 @@ export abstract class NumericActions<T> extends AggregateActions<T> {
       typeof buckets === "number"
         ? requireInteger("histogram's number of buckets", buckets, 1, MAX_BUCKETS)
         : checkedEdges(buckets);
-    return this.act("histogram", [], async action => {
-      const edges = typeof given === "number" ? await evenEdges(action, this.lineage, given) : given;
-      const counted = mapPartitions("histogram", [this.lineage], library("countBuckets", edges));
+    const records = typeof given === "number" ? rereadable("histogram", this.lineage) : this.lineage;
+    return runAction("histogram", records, [], async action => {
+      const edges = typeof given === "number" ? await evenEdges(action, records, given) : given;
+      const counted = mapPartitions("histogram", [records], library("countBuckets", edges));
       const parts = await action.collect<number[]>({ of: counted });
       return [edges, edges.slice(1).map((_, i) => parts.reduce((sum, counts) => sum + counts[i], 0))];
     });
