@@ -22,7 +22,13 @@ function canon(value: any): string {
 
 const bucket = value => canon(value).length % 3;
 const sorted = values => values.map(canon).sort();
-const byText = (a, b) => (canon(a) < canon(b) ? -1 : Number(canon(a) > canon(b)));
+
+/** Records are wrapped, since an array's own sort puts `undefined` last without asking. */
+const sortedBy = (records, keyOf) =>
+  records
+    .map(x => [keyOf(x), x])
+    .sort(([a], [b]) => (a < b ? -1 : Number(a > b)))
+    .map(([, x]) => x);
 
 function groups(records, keyOf) {
   const byKey = new Map();
@@ -80,9 +86,9 @@ const STEPS: Record<string, { rdd(rdd): any; model(records): any[]; shuffles?: t
         .sortBy(canon, true, 3)
         .zipWithIndex()
         .map(([x, i]) => [canon(x), i]),
-    model: xs => xs.toSorted(byText).map((x, i) => [canon(x), i]),
+    model: xs => sortedBy(xs, canon).map((x, i) => [canon(x), i]),
   },
-  stableSort: { rdd: xs => xs.sortBy(bucket, false, 2), model: xs => xs.toSorted((a, b) => bucket(b) - bucket(a)) },
+  stableSort: { rdd: xs => xs.sortBy(bucket, false, 2), model: xs => sortedBy(xs, x => -bucket(x)) },
   cartesian: {
     rdd: xs => xs.cartesian(sc.range(0, 2, 1, 1)),
     model: xs =>
