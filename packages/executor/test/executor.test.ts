@@ -256,6 +256,15 @@ test("a slot that is killed costs only its task, whose files are removed", async
   await eventually(() => expect(blockFiles(network)).toEqual([]));
 });
 
+test("a slot that cannot be set up fails its task, and is not replaced for ever", async () => {
+  const network = new Network();
+  network.add("a");
+  const a = network.link("a");
+  const [folder] = fs.readdirSync(network.workDir);
+  fs.writeFileSync(`${network.workDir}/${folder}/app1/scratch1`, "in the way");
+  expect(await a.run(sourceStage(COUNT), numbers(0, 1))).toMatchObject({ status: "failed", error: { code: "EEXIST" } });
+});
+
 test("an application's slots and files go with it, and the executor's when it stops", async () => {
   const { network, a } = await shuffled([2]);
   const [slot] = network.executors.get("a")!.status().slots;

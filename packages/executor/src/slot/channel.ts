@@ -43,8 +43,8 @@ export type FromSlot =
   /** The rest of the batch with this deadline will not start. */
   | { type: "too-late"; startBy: number }
   | { type: "call"; call: number; task: TaskId; method: string; argument: unknown }
-  /** The slot is about to exit. `error` is set if a task was running, and is that task's failure. */
-  | { type: "fatal"; error?: ErrorReport };
+  /** The slot is about to exit. */
+  | { type: "fatal"; error: ErrorReport; inTask: boolean };
 
 /** The same in every process of a machine, unlike `performance.now()`. */
 export function monotonicMs(): number {

@@ -147,13 +147,13 @@ export class SlotMain {
   #crash(kind: string, thrown: unknown): void {
     const error = reportError(thrown);
     if (!this.#running)
-      console.error(`${kind} in code that a finished task left running: ${error.stack ?? error.message}`);
+      console.error(`${kind} between tasks, perhaps in code that one left running: ${error.stack ?? error.message}`);
     this.#die({ ...error, message: `${kind} while the task ran: ${error.message}` });
   }
 
   /** The task's code may still be running, so this process cannot be trusted with another. */
   #die(error: ErrorReport): void {
-    this.#send({ type: "fatal", error: this.#running && error });
+    this.#send({ type: "fatal", error, inTask: this.#running !== undefined });
     exit(1);
   }
 

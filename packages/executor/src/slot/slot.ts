@@ -41,7 +41,8 @@ export class Slot {
   #closeTimer: NodeJS.Timeout | undefined;
   #used = false;
   #closing = false;
-  #fatal: { error?: ErrorReport } | undefined;
+  #finishedAny = false;
+  #fatal: { error: ErrorReport; inTask: boolean } | undefined;
 
   constructor(process: SlotProcess, setup: SlotSetup, owner: SlotOwner) {
     this.process = process;
@@ -151,6 +152,7 @@ export class Slot {
     for (const message of messages) {
       switch (message.type) {
         case "outcome":
+          this.#finishedAny = true;
           if (this.#batch.length === 1) this.process.flushOutput();
           this.#owner.finished(this.#batch.shift()!, message.outcome);
           this.#moveOn();
@@ -186,7 +188,8 @@ export class Slot {
   #ended(end: SlotEnd): void {
     for (const timer of [this.#newsTimer, this.#leaseTimer, this.#killTimer, this.#closeTimer]) clearTimeout(timer);
     this.#closing = true;
-    const diedBetweenTasks = this.#fatal && !this.#fatal.error;
+    // A new slot that cannot reach its first task is charged to that task, or it would be replaced for ever.
+    const diedBetweenTasks = this.#finishedAny && this.#fatal?.inTask === false;
     const interrupted = diedBetweenTasks ? undefined : this.#batch.shift();
     if (interrupted)
       this.#owner.finished(interrupted, failed(this.#fatal?.error ?? describeSlotEnd(end, this.process.shape)));
