@@ -181,5 +181,6 @@ test.each<[() => unknown, RegExp]>([
 ])("bad input gets a message that names the cure: %s", async (mistake, message) => {
   const error = await (async () => mistake())().catch(error => error);
   expect(error).toBeInstanceOf(HibanaError);
+  expect(error).not.toHaveProperty("message", expect.stringContaining("/dist/"));
   expect(error).toHaveProperty("message", expect.stringMatching(message));
 });

@@ -1,7 +1,7 @@
 export type { Application } from "./application/application.ts";
 export { JobCancelledError, JobFailedError } from "./application/errors.ts";
 export type { LogLevel } from "./application/log.ts";
-export { SparkContext } from "./context/spark-context.ts";
+export { SparkContext, startContext } from "./context/spark-context.ts";
 export type { JobInfo, StageInfo, StatusTracker } from "./context/status-tracker.ts";
 export { RDD } from "./rdd/rdd.ts";
 export type { MapAsyncOptions, Pair, Records, Sortable, Stats } from "./rdd/types.ts";

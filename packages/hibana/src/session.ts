@@ -1,5 +1,5 @@
 import { DRIVER_ONLY } from "#closures";
-import { SparkContext } from "#driver";
+import { type SparkContext, startContext } from "#driver";
 
 type SettingValue = string | number | boolean | string[];
 
@@ -64,7 +64,7 @@ export class SparkSessionBuilder {
    * @example await using spark = await SparkSession.builder().master("local[1]").create();
    */
   async create(): Promise<SparkSession> {
-    return new SparkSession(await SparkContext.start(Object.fromEntries(this.#conf)));
+    return new SparkSession(await startContext(Object.fromEntries(this.#conf)));
   }
 
   #warnOfIgnored(session: SparkSession): SparkSession {

@@ -28,7 +28,9 @@ export class JobFailedError extends HibanaError {
     const action = callSite ? `${label} at ${callSite}` : label;
     const place = `Partition ${partition} of stage ${stage} failed${times}, which ended ${action}.`;
     const cause = Object.assign(new Error(message), { name, stack }, code === undefined ? {} : { code });
-    super([headline, ...userFrames(stack), place].join("\n"), { cause });
+    // A stack that mapping left alone has no frame of the user's, and a HibanaError needs none of the engine's.
+    const frames = name === "HibanaError" && stack === report.stack ? [] : leadingFrames(stack);
+    super([headline, ...frames, place].join("\n"), { cause });
     this.stage = stage;
     this.partition = partition;
     this.attempts = attempts;
@@ -36,9 +38,9 @@ export class JobFailedError extends HibanaError {
   }
 }
 
-function userFrames(stack: string): string[] {
-  const isUsers = (line: string): boolean => /^\s+at .*:\d+:\d+\)?$/.test(line) && !line.includes("node:");
-  return stack.split("\n").filter(isUsers).slice(0, MAX_FRAMES_SHOWN);
+function leadingFrames(stack: string): string[] {
+  const isInFile = (line: string): boolean => /^\s+at .*:\d+:\d+\)?$/.test(line) && !line.includes("node:");
+  return stack.split("\n").filter(isInFile).slice(0, MAX_FRAMES_SHOWN);
 }
 
 /**

@@ -29,13 +29,7 @@ const optionalText = (subject: string, given: Optional<string>): string | undefi
  */
 export class SparkContext extends SharedVariables {
   /** @internal */
-  static async start(conf: Record<string, unknown>): Promise<SparkContext> {
-    reportUncaughtErrorsPlainly();
-    const application = await Application.start(conf);
-    return (application.context = new SparkContext(application));
-  }
-
-  private constructor(application: Application) {
+  constructor(application: Application) {
     if (!(application instanceof Application)) {
       const cure = "Write: const sc = (await SparkSession.builder().getOrCreate()).sparkContext;";
       throw badArgument("A SparkContext", "made by a SparkSession", application, cure);
@@ -167,4 +161,11 @@ export class SparkContext extends SharedVariables {
   stop(): Promise<void> {
     return this.application.stop();
   }
+}
+
+/** Starts an application. `conf` holds what the builder was given. */
+export async function startContext(conf: Record<string, unknown>): Promise<SparkContext> {
+  reportUncaughtErrorsPlainly();
+  const application = await Application.start(conf);
+  return (application.context = new SparkContext(application));
 }
