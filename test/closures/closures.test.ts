@@ -86,5 +86,5 @@ test("an RDD inside a closure is named by its path", async () => {
       .parallelize([1])
       .map(() => tables.other)
       .collect(),
-  ).rejects.toThrow(/Cannot ship .*RDD: map at .* -> tables\.other\./);
+  ).rejects.toThrow(/Cannot ship an RDD: map at .* -> tables\.other\./);
 });

@@ -32,7 +32,8 @@ export function* prototypeChain(first: object | null): Generator<object> {
 export function className(prototype: object): string {
   const named = typeof prototype === "function" ? prototype : constructorOf(prototype);
   const name = (named && ownValue(named, "name")) || ownValue(prototype, Symbol.toStringTag);
-  return typeof name === "string" ? name : "(anonymous)";
+  // esbuild puts an underscore before the name of a class that mentions itself.
+  return typeof name === "string" ? name.replace(/^_(?=[A-Z])/, "") : "(anonymous)";
 }
 
 function compiles(expression: string): boolean {
