@@ -1,5 +1,6 @@
-// Measures what a cluster's transport costs: node test/cluster/measure.mjs [latency] [distance]
+// Measures what a cluster's transport costs.
 import { randomBytes } from "node:crypto";
+import path from "node:path";
 import { startCluster } from "../support/cluster.mjs";
 import { freePort, startProxy } from "../support/network.mjs";
 
@@ -77,6 +78,29 @@ async function distance() {
   for (const proxy of proxies) proxy.close();
 }
 
-const measurements = { latency, distance };
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(measurements))
-  await measurements[name]();
+/** Word count when executors read the text themselves, and when it is hidden from them. Needs root, for `unshare`. */
+async function streaming(text) {
+  const hide = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', path.dirname(text)];
+  const ways = [
+    ["word count, read by executors", "direct", []],
+    ["word count, streamed through the master", "relay", hide],
+  ];
+  for (const [what, route, under] of ways) {
+    const cluster = await startCluster({ memory: "4g", under });
+    const { sparkContext: sc } = await cluster.session({ "hibana.driver.route": route });
+    const words = sc.textFile(text, 8).flatMap(line => line.split(" "));
+    const count = () =>
+      words
+        .map(word => [word, 1])
+        .reduceByKey((a, b) => a + b, 8)
+        .count();
+    report(what, await medianMs(3, count), "ms");
+    await cluster.stop();
+  }
+}
+
+const [name, file] = process.argv.slice(2);
+if (name === "latency") await latency();
+else if (name === "distance") await distance();
+else if (name === "streaming" && file) await streaming(path.resolve(file));
+else console.error("usage: node test/cluster/measure.mjs latency | distance | streaming TEXT_FILE");

@@ -38,8 +38,8 @@ class TestCluster {
   }
 
   /** Runs the `hibana` command against this cluster. */
-  run(args, { env, cwd = this.folder } = {}) {
-    const started = hibana(args, { env: { ...this.env, ...env }, cwd });
+  run(args, { env, cwd = this.folder, under } = {}) {
+    const started = hibana(args, { env: { ...this.env, ...env }, cwd, under });
     this.#started.push(started);
     return started;
   }
@@ -66,10 +66,17 @@ class TestCluster {
 
   /** Starts an executor. `await executor.registered` for it to join. */
   spawnExecutor(overrides = {}) {
-    const { cores = 1, memory = "1g", executorArgs = [], executorEnv, workDir } = { ...this.#options, ...overrides };
+    const {
+      cores = 1,
+      memory = "1g",
+      executorArgs = [],
+      executorEnv,
+      workDir,
+      under,
+    } = { ...this.#options, ...overrides };
     const folder = workDir ?? path.join(this.folder, `executor-${this.executors.length}`);
     const args = ["executor", "--cores", cores, "--memory", memory, "--work-dir", folder, ...executorArgs];
-    const executor = Object.assign(this.run(args, { env: executorEnv }), {
+    const executor = Object.assign(this.run(args, { env: executorEnv, under }), {
       workDir: folder,
       files: () => filesIn(folder),
     });

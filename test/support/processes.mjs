@@ -120,7 +120,9 @@ export class TestProcess extends EventEmitter {
   }
 }
 
-export const hibana = (args, options) => new TestProcess([process.execPath, CLI, ...args], options);
+/** `under` is a command that runs it, such as `unshare`. */
+export const hibana = (args, { under = [], ...options } = {}) =>
+  new TestProcess([...under, process.execPath, CLI, ...args], options);
 
 /** Runs a command to its end, and resolves with what it printed. Rejects unless it succeeds. */
 export async function output(command, options) {
