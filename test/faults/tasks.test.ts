@@ -143,6 +143,23 @@ test("10,000 chained transformations run", async () => {
   expect(await rdd.sum()).toBe(100_045);
 });
 
+test("what a task is sent stops growing once the lineage is checkpointed", async () => {
+  sc.setCheckpointDir(probe.folder);
+  const sizes: number[] = [];
+  let rdd = numbers(10, 2);
+  for (let round = 0; round < 3; round++) {
+    for (let i = 0; i < 20; i++) rdd = rdd.map(n => n + 1);
+    rdd.checkpoint();
+    await rdd.count();
+    const stop = (sc as any).application.engine.subscribe((event: any) => {
+      if (event.type === "stage-submitted") sizes.push(event.nodes.length);
+    });
+    expect(await rdd.sum().finally(stop)).toBe(45 + 200 * (round + 1));
+  }
+  expect(sizes).toEqual([sizes[0], sizes[0], sizes[0]]);
+  expect(sizes[0]).toBeLessThan(5);
+});
+
 describe.each(Object.entries(DAMAGE))("a block file that is %s", (_, damage) => {
   test("has its one map task run again, however many reducers read it", async () => {
     const shuffled = numbers(20_000).mapPartitions(probe.noting("map")).repartition(8);

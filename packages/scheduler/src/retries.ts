@@ -60,15 +60,16 @@ export function recoverInput(state: State, attempt: Attempt, { from, unreachable
   const { stage, work, executor } = attempt;
   const piece = state.blocks.get(from.block);
   const holder = piece?.holders.find(({ id }) => id === from.executor);
-  const chargeTask = (): void => chargeFailure(state, stage, work, executor, { name: "Error", message }, true);
+  const chargeTask = (cause: string): void =>
+    chargeFailure(state, stage, work, executor, { name: "Error", message: cause }, true);
   if (!piece || !holder) {
     // The loss is known already, unless nothing has been lost since the launch: then a retry would read the same.
-    if (attempt.losses === state.losses) chargeTask();
+    if (attempt.losses === state.losses) chargeTask(message);
   } else if (unreachable && executor.asideUntilMs !== undefined && !executor.usable) {
     // An executor that others could not reach is no witness against them.
   } else if (unreachable && isIrreplaceable(piece) && piece.holders.length === 1) {
     // The only copy is not given up while its executor lives.
-    chargeTask();
+    chargeTask(`The only copy of a partition of a localCheckpoint() is out of reach. ${message}`);
   } else {
     if (unreachable)
       setAside(state, holder, `executor ${executor.id} could not fetch from it: ${message}`, ISOLATION_MS);
