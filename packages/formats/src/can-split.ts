@@ -24,10 +24,8 @@ export function canSplit(source: FileSource, file: ListedFile): boolean {
     case "json":
       return !source.multiLine && hasAsciiLineEnds(source.decoding);
     case "csv": {
-      const { separator, quote, escape, comment } = source.dialect;
-      return (
-        !source.multiLine && keepsAscii(source.decoding) && /^\p{ASCII}*$/u.test(separator + quote + escape + comment)
-      );
+      const marks = Object.values(source.dialect).join("");
+      return !source.multiLine && keepsAscii(source.decoding) && /^\p{ASCII}*$/u.test(marks);
     }
   }
 }

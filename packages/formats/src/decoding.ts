@@ -1,5 +1,6 @@
 // Turns a compressed file, or text in another encoding, into plain bytes as they are read.
-import { pipeline, Readable } from "node:stream";
+import { createRequire } from "node:module";
+import { type Duplex, pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { HibanaError, type TextDecoding } from "#plan";
 import { type ByteReader, chunksOf, readerOf } from "#storage";
@@ -8,8 +9,48 @@ import { invalidTextError } from "./text/utf8.ts";
 
 type Chunks = AsyncIterable<Uint8Array>;
 
-const DECOMPRESSORS: Record<string, (chunks: Chunks) => Chunks> = {
+const require = createRequire(import.meta.url);
+
+/** Both libraries expand all that they are given at once, so they are given little at a time. */
+const FEED_BYTES = 2 ** 13;
+
+function* slices(chunk: Uint8Array): Generator<Uint8Array> {
+  for (let start = 0; start < chunk.length; start += FEED_BYTES) yield chunk.subarray(start, start + FEED_BYTES);
+}
+
+async function* unzstd(chunks: Chunks): Chunks {
+  const { Decompress } = await import("fzstd");
+  const blocks: Uint8Array[] = [];
+  const stream = new Decompress(block => blocks.push(Buffer.from(block)));
+  for await (const chunk of chunks) {
+    for (const slice of slices(chunk)) {
+      stream.push(slice);
+      yield* blocks.splice(0);
+    }
+  }
+  stream.push(new Uint8Array(0), true);
+  yield* blocks;
+}
+
+async function* unbzip2(chunks: Chunks): Chunks {
+  const stream: Duplex = require("unbzip2-stream")();
+  const blocks: Uint8Array[] = [];
+  // The stream is synchronous, so with no listener for them its errors are thrown from `write` and `end`.
+  stream.on("data", block => blocks.push(block));
+  for await (const chunk of chunks) {
+    for (const slice of slices(chunk)) {
+      stream.write(slice);
+      yield* blocks.splice(0);
+    }
+  }
+  stream.end();
+  yield* blocks;
+}
+
+export const DECOMPRESSORS: Record<Codec, (chunks: Chunks) => Chunks> = {
   gzip: chunks => pipeline(Readable.from(chunks), createGunzip({ chunkSize: 2 ** 18 }), () => {}),
+  zstd: unzstd,
+  bzip2: unbzip2,
 };
 
 async function* decompress(reader: ByteReader, path: string, codec: Codec): Chunks {

@@ -1,6 +1,7 @@
-import type { FileSink, StagedPart } from "#plan";
-import { createStaged, type OutputFile } from "#storage";
+import type { FileSink, OutputFormat, ParquetOutput, PartReport } from "#plan";
+import type { OutputFile } from "#storage";
 import { toJson } from "./json/stringify.ts";
+import { partName, stagePart } from "./staged-part.ts";
 import type { FileTask, PartWriter } from "./task.ts";
 import { lineWriter, toLine } from "./text/write-text.ts";
 
@@ -9,50 +10,43 @@ export interface RecordWriter {
   write(record: unknown): void | Promise<void>;
   /** Writes what is still held back. */
   finish(): void | Promise<void>;
+  /** What the driver must learn of the records. */
+  report?(): Omit<PartReport, "parts">;
 }
 
-export const partName = (partition: number): string => `part-${String(partition).padStart(5, "0")}`;
-
-/** Opens the attempt's file number `index`. `part.bytes` grows as it is written. */
-export async function stagePart(
-  staging: string,
+async function writerFor(
+  sink: Exclude<OutputFormat, ParquetOutput>,
   task: FileTask,
-  name: string,
-  index = 0,
-): Promise<{ part: StagedPart; output: OutputFile }> {
-  const part: StagedPart = { staged: `${task.taskId}-${index}`, name, bytes: 0 };
-  const file = await createStaged(staging, part.staged, task.callDriver);
-  const write = (bytes: Uint8Array): void | Promise<void> => {
-    part.bytes += bytes.length;
-    return file.write(bytes);
-  };
-  return { part, output: { ...file, write } };
-}
-
-async function writerFor(sink: FileSink, output: OutputFile): Promise<RecordWriter> {
+): Promise<(output: OutputFile) => RecordWriter> {
   switch (sink.format) {
     case "text":
-      return lineWriter(output, toLine);
+      return output => lineWriter(output, toLine);
     case "json":
-      return lineWriter(output, toJson);
-    default:
-      throw new Error(`No writer for ${sink.format}`);
+      return output => lineWriter(output, toJson);
+    case "csv":
+      return (await import("./csv/write-csv.ts")).csvWriter.bind(null, sink);
+    case "object":
+      return (await import("./binary/object-file.ts")).objectWriter.bind(null, task.classes);
+    case "sequence":
+      return (await import("./sequence/write-sequence.ts")).sequenceWriter.bind(null, sink);
   }
 }
 
 /** Starts the file of one attempt at one partition. Nothing is published until the driver commits its report. */
 export async function openPart(sink: FileSink, task: FileTask): Promise<PartWriter> {
-  const gzip = sink.compression === "gzip";
-  const name = partName(task.partition) + (sink.format === "json" ? ".json" : "") + (gzip ? ".gz" : "");
+  if (sink.format === "parquet") return (await import("./parquet/write-parquet.ts")).parquetWriter(sink, task);
+  const makeWriter = await writerFor(sink, task);
+  const name = partName(sink, task.partition);
+  const gzip = name.endsWith(".gz") ? await import("./gzip-output.ts") : undefined;
   const { part, output: file } = await stagePart(sink.staging, task, name);
-  const output = gzip ? (await import("./gzip-output.ts")).gzipped(file) : file;
-  const writer = await writerFor(sink, output);
+  const output = gzip?.gzipped(file) ?? file;
+  const writer = makeWriter(output);
   return {
     write: writer.write,
     async close() {
       await writer.finish();
       await output.close();
-      return { parts: [part] };
+      return { parts: [part], ...writer.report?.() };
     },
     abort: output.abort,
   };

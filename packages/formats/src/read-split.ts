@@ -1,5 +1,6 @@
 import type { FileRange, FileSource, FileSplit } from "#plan";
 import { accessToRead, type FileAccess, LOCAL_ACCESS } from "#storage";
+import { codecOf } from "./compression.ts";
 import { awaitingBatches, type OpenRange, type Reading } from "./reading.ts";
 import type { FileTask } from "./task.ts";
 import { readLines } from "./text/read-lines.ts";
@@ -11,12 +12,44 @@ interface RangeReader {
   isSynchronous(range: FileRange): boolean;
 }
 
+const isUncompressed = (file: FileRange): boolean => !codecOf(file.path);
+
+/** Only plain text is read without loading more code. */
 async function readerFor(source: FileSource): Promise<RangeReader> {
+  const isSynchronous = "decoding" in source ? (file: FileRange) => isPlain(file, source.decoding) : isUncompressed;
   switch (source.format) {
     case "text":
-      return { read: open => readLines(open, source.decoding), isSynchronous: file => isPlain(file, source.decoding) };
-    default:
-      throw new Error(`No reader for ${source.format}`);
+      return { read: open => readLines(open, source.decoding), isSynchronous };
+    case "wholeText": {
+      const { readWholeText } = await import("./whole-files.ts");
+      return { read: open => readWholeText(open, source.decoding), isSynchronous };
+    }
+    case "binary":
+      return { read: (await import("./whole-files.ts")).readBinaryFile, isSynchronous: () => true };
+    case "binaryRecords": {
+      const { readBinaryRecords } = await import("./binary/fixed-records.ts");
+      return { read: open => readBinaryRecords(open, source.recordBytes), isSynchronous };
+    }
+    case "object": {
+      const { readObjects } = await import("./binary/object-file.ts");
+      return { read: open => readObjects(open, source), isSynchronous };
+    }
+    case "sequence": {
+      const { readSequence, readsAtOnce } = await import("./sequence/read-sequence.ts");
+      return { read: readSequence, isSynchronous: readsAtOnce };
+    }
+    case "json": {
+      const { readJson } = await import("./json/read-json.ts");
+      return { read: open => readJson(open, source), isSynchronous };
+    }
+    case "csv": {
+      const { readCsv } = await import("./csv/read-csv.ts");
+      return { read: open => readCsv(open, source), isSynchronous };
+    }
+    case "parquet": {
+      const { readParquet } = await import("./parquet/read-parquet.ts");
+      return { read: open => readParquet(open, source), isSynchronous: () => false };
+    }
   }
 }
 

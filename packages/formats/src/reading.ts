@@ -20,6 +20,11 @@ export interface OpenRange {
   keepOneIn: number;
 }
 
+export function* inBatches(records: unknown[]): Generator<unknown[], void, unknown> {
+  if (records.length > 0 && records.length <= MAX_BATCH_RECORDS) return void (yield records);
+  for (let i = 0; i < records.length; i += MAX_BATCH_RECORDS) yield records.slice(i, i + MAX_BATCH_RECORDS);
+}
+
 export function* wait<T>(value: T | Promise<T>): Waiting<T> {
   return value instanceof Promise ? ((yield value) as T) : value;
 }
@@ -69,4 +74,20 @@ export async function* awaitingBatches<Batch, Result>(
 
 export async function awaiting<Result>(work: Waiting<Result>): Promise<Result> {
   return (await awaitingBatches<never, Result>(work).next()).value;
+}
+
+/** Takes a reader's batches, and passes its promises on. */
+export function* forEachBatch(reading: Reading, use: (batch: unknown[]) => void): Waiting<void> {
+  try {
+    for (let step = reading.next(); !step.done; ) {
+      if (step.value instanceof Promise) {
+        step = reading.next(yield step.value);
+      } else {
+        use(step.value);
+        step = reading.next();
+      }
+    }
+  } finally {
+    reading.return();
+  }
 }

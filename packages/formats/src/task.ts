@@ -5,7 +5,7 @@ import type { ClassRegistry } from "#records";
 export interface FileTask {
   partition: number;
   taskId: number;
-  /** An existing folder of the task's own, which is removed when it ends. */
+  /** An existing folder for temporary files. */
   scratchDir: string;
   signal: AbortSignal;
   classes: ClassRegistry;

@@ -97,12 +97,26 @@ export interface JsonSource {
   /** Each file is one JSON value. The items of an array are its records. */
   multiLine: boolean;
   folderColumns: Column[];
+  /** For a DataFrame: the columns into which each value is fitted. */
+  table?: { columns: Column[]; syntax: FieldSyntax };
+  /** In place of its values, each range gives one record: their columns. */
+  infersTypes?: boolean;
+}
+
+export interface ObjectSource {
+  format: "object";
+  /** An array of the classes and prototypes that the files' instances may have. */
+  classes?: Shipped;
+  /** This application wrote the files, so they name classes just as it does. */
+  isCheckpoint?: boolean;
 }
 
 export interface ParquetSource {
   format: "parquet";
   /** The columns to read, or else all. */
   select?: string[];
+  /** For a DataFrame: the columns into which each file's own are fitted. */
+  columns?: Column[];
   folderColumns: Column[];
 }
 
@@ -111,8 +125,7 @@ export type FileSource =
   | { format: "text" | "wholeText"; decoding: TextDecoding }
   | { format: "binary" | "sequence" }
   | { format: "binaryRecords"; recordBytes: number }
-  /** `classes` is an array of the classes whose instances the files may hold. */
-  | { format: "object"; classes?: Shipped }
+  | ObjectSource
   | CsvSource
   | JsonSource
   | ParquetSource;
@@ -163,6 +176,8 @@ export interface StagedPart {
 /** What the task of a save tells the driver. */
 export interface PartReport {
   parts: StagedPart[];
+  /** The ids of the classes whose instances it wrote. */
+  classes?: string[];
   /** The columns that it inferred, on which all the parts of an output must agree. */
   columns?: Column[];
 }

@@ -1,11 +1,25 @@
 import type { FileSource } from "#plan";
 import { badArgument, type Optional, requireInteger } from "../arguments.ts";
-import { decodingOf, OptionReader, READ_OPTIONS, TEXT_OPTIONS } from "../files/check-options.ts";
-import { asListing, FileInput } from "../files/file-input.ts";
-import type { InputPath, ObjectFileOptions, ReadOptions, TextOptions } from "../files/options.ts";
+import { decodingOf, OptionReader, READ_OPTIONS, ROW_OPTIONS, TEXT_OPTIONS } from "../files/check-options.ts";
+import { csvInput } from "../files/csv-input.ts";
+import { DriverFiles } from "../files/driver-files.ts";
+import { asListing, FileInput, type TableInput } from "../files/file-input.ts";
+import type {
+  CsvOptions,
+  InputPath,
+  JsonOptions,
+  ObjectFileOptions,
+  ParquetOptions,
+  ReadOptions,
+  TextOptions,
+} from "../files/options.ts";
+import { jsonInput, parquetInput } from "../files/tables.ts";
 import { Closure } from "../lineage/closure.ts";
 import type { RDD } from "../rdd/rdd.ts";
 import { ContextBase } from "./base.ts";
+
+// biome-ignore lint/suspicious/noExplicitAny: as with JSON.parse, only the caller knows what a file holds.
+type Row = Record<string, any>;
 
 const MAX_RECORD_BYTES = 2 ** 28;
 
@@ -53,12 +67,18 @@ export abstract class FileSources extends ContextBase {
    */
   objectFile<T = unknown>(path: InputPath, options?: Optional<number | ObjectFileOptions>): RDD<T> {
     const given = new OptionReader<ObjectFileOptions>("objectFile", options, [...READ_OPTIONS, "classes"]);
-    const classes = given.read("classes", (subject, value) => {
-      if (Array.isArray(value) && value.every(item => typeof item === "function" && item.prototype)) {
-        return new Closure([...value], value);
-      }
+    const listed = given.read("classes", (subject, value) => {
+      if (Array.isArray(value) && value.every(item => typeof item === "function" && item.prototype)) return value;
       throw badArgument(subject, "an array of classes", value);
     });
+    const offered = [...(listed ?? []), ...DriverFiles.of(this.application).savedClasses];
+    const classes =
+      offered.length > 0
+        ? new Closure(
+            offered,
+            offered.map(value => value.constructor),
+          )
+        : undefined;
     const input = new FileInput(this.application, path, given);
     return this.source("objectFile", {
       closures: classes && [classes],
@@ -76,6 +96,42 @@ export abstract class FileSources extends ContextBase {
   sequenceFile<K = unknown, V = unknown>(path: InputPath, options?: Optional<number | ReadOptions>): RDD<[K, V]> {
     const given = new OptionReader<ReadOptions>("sequenceFile", options, READ_OPTIONS);
     return this.#files(path, given, { format: "sequence" });
+  }
+
+  /**
+   * The rows of CSV files, as objects whose values are strings or null unless a schema is given or inferred.
+   * The separator and the quoting are found from the first file.
+   * @example sc.csvFile("orders.csv", { header: true, inferSchema: true })
+   */
+  csvFile<T = Row>(path: InputPath, options?: Optional<number | CsvOptions>): RDD<T> {
+    return this.#table("csvFile", csvInput(this.application, "csvFile", path, options));
+  }
+
+  /**
+   * The value of each line of JSON. An integer that a number would round is a bigint.
+   * @example sc.jsonFile<Event>("events/*.jsonl.gz")
+   */
+  jsonFile<T = Row>(path: InputPath, options?: Optional<number | JsonOptions>): RDD<T> {
+    const given = new OptionReader<JsonOptions>("jsonFile", options, ROW_OPTIONS);
+    return this.#table("jsonFile", jsonInput(this.application, path, given));
+  }
+
+  /**
+   * The rows of Parquet files, as objects. Folders named `column=value` add their columns.
+   * @example sc.parquetFile("s3://lake/orders", { columns: ["id", "total"] })
+   */
+  parquetFile<T = Row>(path: InputPath, options?: Optional<number | ParquetOptions>): RDD<T> {
+    const given = new OptionReader<ParquetOptions>("parquetFile", options, [...READ_OPTIONS, "columns"]);
+    return this.#table("parquetFile", parquetInput(this.application, path, given));
+  }
+
+  #table<T>(label: string, find: () => Promise<TableInput<FileSource>>): RDD<T> {
+    return this.source(label, {
+      async list() {
+        const { input, source, files } = await find();
+        return asListing(input.split(source, files));
+      },
+    });
   }
 
   #files<T, O extends ReadOptions>(path: InputPath, options: OptionReader<O>, source: FileSource): RDD<T> {

@@ -1,14 +1,12 @@
 import { fileURLToPath } from "node:url";
 import { type BadRows, HibanaError, type TextDecoding } from "#plan";
-import type { SaveMode } from "#storage";
 import { badArgument, type Optional, requireBoolean, requireOptions, requireText } from "../arguments.ts";
 import { Accumulator } from "../shared/accumulators.ts";
-import type { InputPath, RowOptions, SaveOptions, TextOptions } from "./options.ts";
+import type { CsvOptions, InputPath, RowOptions, TextOptions } from "./options.ts";
 
 export const READ_OPTIONS = ["minPartitions", "recursiveFileLookup"] as const;
 export const TEXT_OPTIONS = [...READ_OPTIONS, "encoding", "onInvalid"] as const;
 export const ROW_OPTIONS = [...TEXT_OPTIONS, "mode", "badRecords", "multiLine"] as const;
-export const SAVE_OPTIONS = ["compression", "mode"] as const;
 
 export function pathText(method: string, path: string | URL): string {
   if (path instanceof URL) return path.protocol === "file:" ? fileURLToPath(path) : path.href;
@@ -43,6 +41,13 @@ export class OptionReader<O extends object> {
 
   text(name: keyof O & string): string | undefined {
     return this.read(name, (subject, value) => requireText(subject, value as string));
+  }
+
+  /** One character, or none. */
+  character(name: keyof O & string): string | undefined {
+    const text = this.text(name);
+    if (text === undefined || /^[^\r\n]?$/.test(text)) return text;
+    throw badArgument(`${this.method}'s ${name}`, "one character", text);
   }
 
   names(name: keyof O & string): string[] | undefined {
@@ -85,11 +90,14 @@ export function badRowsOf<O extends RowOptions>(options: OptionReader<O>): BadRo
   };
 }
 
-export function saveModeOf<O extends SaveOptions<string>>(options: OptionReader<O>): SaveMode | "ignore" {
-  const mode = options.choice("mode", ["error", "overwrite", "append", "ignore", "errorifexists"]);
-  return mode === undefined || mode === "errorifexists" ? "error" : mode;
-}
-
-export function gzipOrNone<O extends SaveOptions>(options: OptionReader<O>): "none" | "gzip" {
-  return options.choice("compression", ["none", "gzip"]) ?? "none";
+/** The separator, quote and escape of a CSV file, as far as they are given. */
+export function marksOf<O extends Pick<CsvOptions, "sep" | "delimiter" | "quote" | "escape">>(
+  options: OptionReader<O>,
+): { separator?: string; quote: string; escape?: string } {
+  const separator = (options.text("sep") ?? options.text("delimiter"))?.replaceAll("\\t", "\t");
+  const quote = options.character("quote") ?? '"';
+  if (separator !== undefined && (/^$|[\r\n]/.test(separator) || (quote !== "" && separator.includes(quote)))) {
+    throw badArgument(`${options.method}'s sep`, "some text with no line end and no quote", separator);
+  }
+  return { separator, quote, escape: options.character("escape") || undefined };
 }

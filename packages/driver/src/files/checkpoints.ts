@@ -21,7 +21,7 @@ export async function writeCheckpoint(
   const parts = found.map(({ file }) => file).sort((a, b) => a.path.length - b.path.length);
   return {
     path,
-    operator: { kind: "files", source: { format: "object" } },
+    operator: { kind: "files", source: { format: "object", isCheckpoint: true } },
     splits: parts.map(file => ({ kind: "files", split: { ranges: [{ ...file, start: 0, end: file.size }] } })),
   };
 }

@@ -16,6 +16,8 @@ const byApplication = new WeakMap<Application, DriverFiles>();
 /** An application's file systems, and its answers to the tasks that reach files through the driver. */
 export class DriverFiles {
   readonly service: DriverFileService = new DriverFileService();
+  /** The prototypes of the instances that it has saved, with which it can read them back unasked. */
+  readonly savedClasses: Set<object> = new Set();
   readonly #application: Application;
   #s3?: Promise<S3Connection>;
 

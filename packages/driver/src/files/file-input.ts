@@ -1,8 +1,9 @@
 import { canSplit, folderColumnsOf } from "#formats";
 import type { Column, FileRange, FileSource, FileSplit } from "#plan";
+import { collectAction } from "../application/action.ts";
 import type { Application } from "../application/application.ts";
 import { optionalPartitionCount } from "../arguments.ts";
-import type { Listing } from "../lineage/sources.ts";
+import { type Listing, listed } from "../lineage/sources.ts";
 import { type OptionReader, pathTexts } from "./check-options.ts";
 import { DriverFiles } from "./driver-files.ts";
 import type { InputPath, ReadOptions } from "./options.ts";
@@ -13,6 +14,17 @@ export interface ListedInput<Source extends FileSource = FileSource> {
   source: Source;
   splits: FileSplit[];
 }
+
+/** A source of rows whose files have been found, but not yet cut. */
+export interface TableInput<Source extends FileSource> {
+  input: Pick<FileInput, "split" | "collect">;
+  files: FileRange[];
+  source: Source;
+}
+
+/** A schema may name the columns that folders give, but the files do not hold them. */
+export const withoutFolders = (columns: Column[], folderColumns: Column[]): Column[] =>
+  columns.filter(({ name }) => !folderColumns.some(column => column.name.toLowerCase() === name.toLowerCase()));
 
 export function asListing({ source, splits }: ListedInput): Listing {
   return { operator: { kind: "files", source }, splits: splits.map(split => ({ kind: "files", split })) };
@@ -57,6 +69,12 @@ export class FileInput<O extends ReadOptions = ReadOptions> {
       canSplit: file => canSplit(source, file),
     });
     return { source, splits };
+  }
+
+  /** Runs a job over the files, as inferring their types does. */
+  collect<T>(source: FileSource, files: FileRange[]): Promise<T[]> {
+    const list = async (): Promise<Listing> => asListing(this.split(source, files));
+    return collectAction("inferSchema", listed(this.application, "inferSchema", { list }));
   }
 
   /** For a source that needs nothing from its files. */

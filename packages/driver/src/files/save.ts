@@ -55,10 +55,12 @@ export function saveRecords(
   mode: SaveMode | "ignore",
   format: OutputFormat,
   run: RunSink,
+  onClass?: (id: string) => void,
 ): Promise<void> {
   return saveStaged(application, output, mode, async (staging, files) => {
     const sink = { ...format, staging };
-    const results = await run({ kind: "save", sink });
-    return agreeOnColumns(sink, results.flat() as PartReport[], files);
+    const reports = (await run({ kind: "save", sink })).flat() as PartReport[];
+    for (const id of new Set(reports.flatMap(report => report.classes ?? []))) onClass?.(id);
+    return agreeOnColumns(sink, reports, files);
   });
 }

@@ -1,8 +1,10 @@
 import type { OutputFormat } from "#plan";
 import { locate } from "#storage";
 import type { Optional } from "../arguments.ts";
-import { gzipOrNone, OptionReader, pathText, SAVE_OPTIONS, saveModeOf } from "../files/check-options.ts";
-import type { SaveOptions } from "../files/options.ts";
+import { pathText } from "../files/check-options.ts";
+import { DriverFiles } from "../files/driver-files.ts";
+import type { CsvSaveOptions, ParquetSaveOptions, SaveOptions, SequenceSaveOptions } from "../files/options.ts";
+import { outputFormatOf } from "../files/output-formats.ts";
 import { saveRecords } from "../files/save.ts";
 import { PairActions } from "./pair-actions.ts";
 
@@ -16,8 +18,7 @@ export abstract class SaveActions<T> extends PairActions<T> {
    * @example await lines.saveAsTextFile("out", { compression: "gzip", mode: "overwrite" });
    */
   async saveAsTextFile(path: string | URL, options?: Optional<SaveOptions>): Promise<void> {
-    const given = new OptionReader<SaveOptions>("saveAsTextFile", options, SAVE_OPTIONS);
-    return this.#save(path, given, { format: "text", compression: gzipOrNone(given) });
+    return this.#save("saveAsTextFile", "text", path, options);
   }
 
   /**
@@ -25,8 +26,7 @@ export abstract class SaveActions<T> extends PairActions<T> {
    * @example await events.saveAsJsonFile("s3://logs/clean");
    */
   async saveAsJsonFile(path: string | URL, options?: Optional<SaveOptions>): Promise<void> {
-    const given = new OptionReader<SaveOptions>("saveAsJsonFile", options, SAVE_OPTIONS);
-    return this.#save(path, given, { format: "json", compression: gzipOrNone(given) });
+    return this.#save("saveAsJsonFile", "json", path, options);
   }
 
   /**
@@ -34,19 +34,46 @@ export abstract class SaveActions<T> extends PairActions<T> {
    * @example await model.saveAsObjectFile("model");
    */
   async saveAsObjectFile(path: string | URL, options?: Optional<SaveOptions>): Promise<void> {
-    const given = new OptionReader<SaveOptions>("saveAsObjectFile", options, SAVE_OPTIONS);
-    return this.#save(path, given, { format: "object", compression: gzipOrNone(given) });
+    return this.#save("saveAsObjectFile", "object", path, options);
   }
 
-  #save<O extends SaveOptions<string>>(
+  /**
+   * Writes pairs as a Hadoop SequenceFile. Keys, and values, must all be strings, numbers, booleans, bytes or nulls.
+   * @example await counts.saveAsSequenceFile("counts", { valueType: "long" });
+   */
+  async saveAsSequenceFile(path: string | URL, options?: Optional<SequenceSaveOptions>): Promise<void> {
+    return this.#save("saveAsSequenceFile", "sequence", path, options);
+  }
+
+  /**
+   * Writes objects, or arrays, as rows of CSV.
+   * @example await orders.saveAsCsvFile("orders", { header: true });
+   */
+  async saveAsCsvFile(path: string | URL, options?: Optional<CsvSaveOptions>): Promise<void> {
+    return this.#save("saveAsCsvFile", "csv", path, options);
+  }
+
+  /**
+   * Writes objects as rows of Parquet. Every part has the same columns, inferred from all the records unless given.
+   * @example await orders.saveAsParquetFile("orders", { compression: "zstd" });
+   */
+  async saveAsParquetFile(path: string | URL, options?: Optional<ParquetSaveOptions>): Promise<void> {
+    return this.#save("saveAsParquetFile", "parquet", path, options);
+  }
+
+  #save(
+    method: string,
+    kind: OutputFormat["format"],
     path: string | URL,
-    options: OptionReader<O>,
-    format: OutputFormat,
+    options: Optional<SaveOptions<string>>,
   ): Promise<void> {
-    const output = locate(pathText(options.method, path), process.cwd());
-    const mode = saveModeOf(options);
-    return this.act(options.method, [], action =>
-      saveRecords(this.application, output, mode, format, sink => action.run(sink)),
+    const { application } = this;
+    const output = locate(pathText(method, path), process.cwd());
+    const { format, mode } = outputFormatOf(method, kind, options);
+    const noteClass = (id: string): void =>
+      void DriverFiles.of(application).savedClasses.add(application.classes.prototypeOf(id));
+    return this.act(method, [], action =>
+      saveRecords(application, output, mode, format, sink => action.run(sink), noteClass),
     );
   }
 }

@@ -164,6 +164,3 @@ export class TypeGuess {
     this.#fits = this.#tests.get(this.type.kind)!;
   }
 }
-
-/** A column of nothing but nulls is a column of strings. */
-export const settledType = (type: ColumnType): ColumnType => (type.kind === "void" ? { kind: "string" } : type);

@@ -3,7 +3,8 @@ import { unescape as unescapePercents } from "node:querystring";
 import { type Column, type FileRange, HibanaError } from "#plan";
 import { setField } from "#records";
 import type { FoundFile } from "#storage";
-import { fieldParser, PLAIN_SYNTAX, settledType, TypeGuess } from "./field-text.ts";
+import { settledType } from "./column-types.ts";
+import { fieldParser, PLAIN_SYNTAX, TypeGuess } from "./field-text.ts";
 
 const NULL_FOLDER = "__HIVE_DEFAULT_PARTITION__";
 

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { HibanaError, TextDecoding } from "#plan";
-import { MAX_BATCH_RECORDS, type OpenRange, type Reading } from "../reading.ts";
+import { inBatches, type OpenRange, type Reading } from "../reading.ts";
 import { CHUNK_BYTES, countLines, LineChunks, linesBefore, nextLineStart } from "./line-chunks.ts";
 import { firstInvalidLine, splitLines } from "./split-lines.ts";
 import { checkStart, invalidTextError, isPlain, openUtf8 } from "./utf8.ts";
@@ -41,11 +41,7 @@ function* readBetween(open: OpenRange, decoding: TextDecoding, parse: LineParser
       const lines = splitLines(chunk);
       const records = parse(lines);
       linesRead += lines.length;
-      if (records.length <= MAX_BATCH_RECORDS || open.keepOneIn > 1) {
-        if (records.length > 0) yield records;
-      } else {
-        for (let i = 0; i < records.length; i += MAX_BATCH_RECORDS) yield records.slice(i, i + MAX_BATCH_RECORDS);
-      }
+      yield* open.keepOneIn > 1 ? [records] : inBatches(records);
     }
   } catch (error) {
     if (!(error instanceof BadLine)) throw error;

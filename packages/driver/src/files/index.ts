@@ -1,0 +1,6 @@
+export { locate } from "#storage";
+export type * from "./options.ts";
+export { outputFormatOf } from "./output-formats.ts";
+export { saveStaged } from "./save.ts";
+export { planSplits } from "./splits.ts";
+export { type DescribedTable, describeTable, type TableFormat } from "./tables.ts";

@@ -1,0 +1,137 @@
+// The sources whose records are rows, for RDDs and DataFrames alike.
+import os from "node:os";
+import { loadDuckDB, mergeJsonColumns, settledColumns, widerColumns } from "#formats";
+import { type Column, type FileRange, type FileSource, HibanaError, type JsonSource, type ParquetSource } from "#plan";
+import type { Application } from "../application/application.ts";
+import type { Optional } from "../arguments.ts";
+import { badRowsOf, decodingOf, OptionReader, READ_OPTIONS, ROW_OPTIONS, TEXT_OPTIONS } from "./check-options.ts";
+import { csvInput, SYNTAX_OPTIONS, syntaxOf } from "./csv-input.ts";
+import { DriverFiles } from "./driver-files.ts";
+import { FileInput, type TableInput, withoutFolders } from "./file-input.ts";
+import type { CsvOptions, InputPath, JsonOptions, ParquetOptions, ReadOptions, TextOptions } from "./options.ts";
+
+export function jsonInput<O extends JsonOptions>(
+  application: Application,
+  path: InputPath,
+  options: OptionReader<O>,
+): () => Promise<TableInput<JsonSource>> {
+  const input = new FileInput(application, path, options);
+  const given = { decoding: decodingOf(options), badRows: badRowsOf(options), multiLine: options.flag("multiLine") };
+  return async () => {
+    const { files, folderColumns } = await input.find(true);
+    return { input, files, source: { format: "json", ...given, folderColumns } };
+  };
+}
+
+export function parquetInput<O extends ParquetOptions>(
+  application: Application,
+  path: InputPath,
+  options: OptionReader<O>,
+): () => Promise<TableInput<ParquetSource>> {
+  const input = new FileInput(application, path, options);
+  const select = options.names("columns");
+  return async () => {
+    const { files, folderColumns } = await input.find(true);
+    // Some writers leave an empty file for an empty partition.
+    return { input, files: files.filter(file => file.size > 0), source: { format: "parquet", select, folderColumns } };
+  };
+}
+
+export interface DescribedTable {
+  source: FileSource;
+  columns: Column[];
+  folderColumns: Column[];
+  /** Each spans its whole file. */
+  files: FileRange[];
+  /** An estimate, where the files say. */
+  rows?: number;
+}
+
+async function describeParquetFiles(
+  application: Application,
+  files: FileRange[],
+): Promise<{ columns: Column[]; rowsPerByte: number }> {
+  const duck = await loadDuckDB();
+  const connection = await duck.connect({ tempDir: os.tmpdir() });
+  const scratch = new duck.Scratch(os.tmpdir());
+  let [columns, rows, bytes] = [[] as Column[], 0, 0];
+  try {
+    for (const file of files) {
+      const input = (await DriverFiles.of(application).fileSystemOf(file.path)).open(file);
+      const described = await duck.describeParquet(connection, input, file, scratch).finally(input.close);
+      [columns, rows, bytes] = [widerColumns(columns, described.columns), rows + described.rows, bytes + file.size];
+    }
+    return { columns, rowsPerByte: rows / (bytes || 1) };
+  } finally {
+    connection.closeSync();
+    scratch.remove();
+  }
+}
+
+async function findTable(
+  application: Application,
+  format: TableFormat,
+  path: InputPath,
+  given: Optional<object>,
+  schema?: Column[],
+): Promise<Omit<DescribedTable, "folderColumns">> {
+  const method = `read.${format}`;
+  switch (format) {
+    case "text": {
+      const options = new OptionReader<TextOptions & { wholetext?: boolean }>(method, given, [
+        ...TEXT_OPTIONS,
+        "wholetext",
+      ]);
+      const source = {
+        format: options.flag("wholetext") ? "wholeText" : "text",
+        decoding: decodingOf(options),
+      } as const;
+      const { files } = await new FileInput(application, path, options).find(false);
+      return { source, files, columns: [{ name: schema?.[0].name ?? "value", type: { kind: "string" } }] };
+    }
+    case "csv": {
+      const { source, files } = await csvInput(application, method, path, given, schema)();
+      return { source, files, columns: source.columns };
+    }
+    case "json": {
+      const options = new OptionReader<CsvOptions>(method, given, [...ROW_OPTIONS, ...SYNTAX_OPTIONS]);
+      const syntax = syntaxOf(application, options);
+      const { input, source, files } = await jsonInput(application, path, options)();
+      const all =
+        schema ?? settledColumns(mergeJsonColumns(await input.collect({ ...source, infersTypes: true }, files)));
+      const columns = withoutFolders(all, source.folderColumns);
+      return { source: { ...source, table: { columns, syntax } }, files, columns };
+    }
+    case "parquet": {
+      const options = new OptionReader<ReadOptions & { mergeSchema?: boolean }>(method, given, [
+        ...READ_OPTIONS,
+        "mergeSchema",
+      ]);
+      const { source, files } = await parquetInput(application, path, options)();
+      const largest = files.toSorted((a, b) => b.size - a.size).slice(0, 1);
+      const found = await describeParquetFiles(application, options.flag("mergeSchema") ? files : largest);
+      const columns = withoutFolders(schema ?? found.columns, source.folderColumns);
+      const rows = Math.round(files.reduce((sum, file) => sum + file.size, 0) * found.rowsPerByte);
+      return { source: { ...source, columns }, files, columns, rows };
+    }
+  }
+}
+
+export type TableFormat = "text" | "csv" | "json" | "parquet";
+
+/** Lists a DataFrame's files and finds its columns, unless `schema` gives them. It may run a job to infer them. */
+export async function describeTable(
+  application: Application,
+  format: TableFormat,
+  path: InputPath,
+  options?: Optional<object>,
+  schema?: Column[],
+): Promise<DescribedTable> {
+  const table = await findTable(application, format, path, options, schema);
+  if (table.columns.length === 0) {
+    throw new HibanaError(
+      `${[path].flat().join(", ")} holds no ${format} rows from which to infer columns. Give a schema.`,
+    );
+  }
+  return { ...table, folderColumns: "folderColumns" in table.source ? table.source.folderColumns : [] };
+}

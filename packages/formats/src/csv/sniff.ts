@@ -1,0 +1,135 @@
+// Finds how a CSV file was saved from its first lines.
+import { type CsvDialect, HibanaError, type ListedFile, type TextDecoding } from "#plan";
+import type { InputFile } from "#storage";
+import { awaiting, type Waiting } from "../reading.ts";
+import { LineChunks } from "../text/line-chunks.ts";
+import { checkStart, openUtf8 } from "../text/utf8.ts";
+import { CsvTokenizer, MAX_MULTILINE_ROW_BYTES } from "./tokenizer.ts";
+
+const SAMPLE_BYTES = 2 ** 18;
+const SEPARATORS = [",", ";", "\t", "|"];
+
+/** Any but the comma must explain most of the rows, or it is only text that some fields hold. */
+const LEAST_SCORE = 0.6;
+
+/** What the user has said of a file. The rest is to be found. */
+export interface GivenCsv extends Omit<CsvDialect, "separator" | "escape"> {
+  separator?: string;
+  escape?: string;
+  skipRows?: number;
+  hasHeader: boolean;
+}
+
+export interface SniffedCsv {
+  dialect: CsvDialect;
+  skipRows: number;
+  /** Missing if the file has no row. */
+  firstRow?: string[];
+}
+
+interface Trial {
+  dialect: CsvDialect;
+  firstRow?: string[];
+  widths: number[];
+  strayRows: number;
+}
+
+function tryDialect(text: string, dialect: CsvDialect, skipRows: number): Trial {
+  const tokenizer = new CsvTokenizer(dialect).reset(text);
+  const trial: Trial = { dialect, widths: [], strayRows: 0 };
+  for (let i = 0; i < skipRows && tokenizer.position < text.length; i++) tokenizer.skipLine();
+  while (tokenizer.next()) {
+    trial.firstRow ??= tokenizer.fields.slice(0, tokenizer.count);
+    trial.widths.push(tokenizer.hasStrayText ? 0 : tokenizer.count);
+    if (tokenizer.hasStrayText) trial.strayRows++;
+  }
+  // The sample may end within a row, so this counts for less.
+  if (tokenizer.isInQuotes) trial.strayRows += 0.5;
+  return trial;
+}
+
+/** The share of rows that have the commonest number of fields above one, and a little more if the first has several. */
+function score({ widths }: Trial): number {
+  const counts = new Map<number, number>();
+  for (const width of widths) if (width > 1) counts.set(width, (counts.get(width) ?? 0) + 1);
+  return Math.max(0, ...counts.values()) / (widths.length || 1) + (widths[0] > 1 ? 0.25 : 0);
+}
+
+function bestTrial(text: string, path: string, given: GivenCsv, separators: string[], skipRows: number): Trial {
+  const { quote, comment, trimsStart, trimsEnd } = given;
+  const marks =
+    given.escape !== undefined ? [given.escape] : quote && text.includes(`\\${quote}`) ? [quote, "\\"] : [quote];
+  const trials = separators.map(separator =>
+    marks
+      .map(mark => tryDialect(text, { separator, quote, escape: mark, comment, trimsStart, trimsEnd }, skipRows))
+      .reduce((best, next) => (next.strayRows < best.strayRows ? next : best)),
+  );
+  const scores = trials.map(score);
+  const top = Math.max(...scores);
+  if (top < LEAST_SCORE) return trials[0];
+  const best = trials.filter((_, index) => scores[index] === top);
+  const chosen = best.length === 1 ? best[0] : best.find(({ dialect }) => dialect.separator === "\t");
+  if (chosen) return chosen;
+  const [one, other] = best.map(({ dialect }) => JSON.stringify(dialect.separator));
+  throw new HibanaError(
+    `The fields of ${path} could be separated by ${one} or by ${other}. Say which, as in { sep: ${one} }.`,
+  );
+}
+
+/** A spreadsheet pads a title to the width of its table, and it would then pass for a header. */
+function refuseTitle({ firstRow = [] }: Trial, path: string): void {
+  const empty = firstRow.filter(name => name === "").length;
+  if (firstRow.length < 2 || empty < firstRow.length - (firstRow[0] === "" ? 0 : 1)) return;
+  throw new HibanaError(
+    `The first row of ${path} looks like a title or a blank row, not a header. ` +
+      "Give the number of lines above the header as skipRows, which is 0 if this is the header.",
+  );
+}
+
+function sniffText(text: string, path: string, given: GivenCsv): SniffedCsv {
+  // Excel's way to name the separator.
+  const hint = /^sep=(.)[\r\n]/i.exec(text)?.[1];
+  const skipRows = given.skipRows ?? (hint ? 1 : 0);
+  const separator = given.separator ?? hint;
+  const trial = bestTrial(text, path, given, separator ? [separator] : SEPARATORS, skipRows);
+  if (given.hasHeader && given.skipRows === undefined) refuseTitle(trial, path);
+  return { dialect: trial.dialect, skipRows, firstRow: trial.firstRow };
+}
+
+function* sniff(input: InputFile, file: ListedFile, decoding: TextDecoding, given: GivenCsv): Waiting<SniffedCsv> {
+  const reader = yield* openUtf8(input, file, decoding, 0, file.size);
+  try {
+    const chunks = new LineChunks(reader, file.path, SAMPLE_BYTES);
+    let chunk = yield* chunks.next();
+    let text = chunk.toString("utf8", checkStart(chunk, file.path, decoding));
+    for (;;) {
+      const sniffed = sniffText(text, file.path, given);
+      if (sniffed.firstRow || text.length > 2 * MAX_MULTILINE_ROW_BYTES) return sniffed;
+      chunk = yield* chunks.next();
+      if (chunk.length === 0) return sniffed;
+      text += chunk.toString();
+    }
+  } finally {
+    reader.close();
+  }
+}
+
+export const sniffCsv = (
+  input: InputFile,
+  file: ListedFile,
+  decoding: TextDecoding,
+  given: GivenCsv,
+): Promise<SniffedCsv> => awaiting(sniff(input, file, decoding, given));
+
+/** As in Spark, a name that is missing becomes `_c` and its position, and each of a repeated name gets its position. */
+export function columnNames(firstRow: string[], hasHeader: boolean): string[] {
+  const lower = firstRow.map(name => name.toLowerCase());
+  const used = new Set<string>();
+  return firstRow.map((given, index) => {
+    const isRepeated = lower.indexOf(lower[index]) !== lower.lastIndexOf(lower[index]);
+    let name = !hasHeader || given === "" ? `_c${index}` : isRepeated ? given + index : given;
+    while (used.has(name.toLowerCase())) name += `_${index}`;
+    used.add(name.toLowerCase());
+    return name;
+  });
+}

@@ -1,0 +1,46 @@
+import fs from "node:fs";
+import type { DuckDBConnection } from "@duckdb/node-api";
+import { HibanaError, type ParquetOutput, type StagedPart } from "#plan";
+import type { OutputFile } from "#storage";
+import { stagePart } from "../staged-part.ts";
+import type { FileTask } from "../task.ts";
+import { ROUNDING, sqlText } from "./sql-text.ts";
+
+export const parquetOptions = ({ compression }: ParquetOutput): string =>
+  `FORMAT parquet, COMPRESSION ${compression === "none" ? "uncompressed" : compression}`;
+
+export async function copyTo(
+  connection: DuckDBConnection,
+  query: string,
+  path: string,
+  options: string,
+): Promise<void> {
+  await connection.run(`COPY (${query}) TO ${sqlText(path)} (${options})`).catch(error => {
+    throw error.message.includes(ROUNDING)
+      ? new HibanaError(`${ROUNDING} Convert its values to one type in a map.`)
+      : error;
+  });
+}
+
+export async function sendFile(path: string, output: OutputFile): Promise<void> {
+  try {
+    for await (const chunk of fs.createReadStream(path, { highWaterMark: 2 ** 20 })) await output.write(chunk);
+    await output.close();
+  } catch (error) {
+    await output.abort();
+    throw error;
+  }
+}
+
+/** Stages a file that DuckDB has written on this machine. */
+export async function stageFile(
+  path: string,
+  staging: string,
+  task: FileTask,
+  name: string,
+  index = 0,
+): Promise<StagedPart> {
+  const { part, output } = await stagePart(staging, task, name, index);
+  await sendFile(path, output);
+  return part;
+}

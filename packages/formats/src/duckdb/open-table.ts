@@ -1,0 +1,109 @@
+// A split as a table that a query can read.
+import type { DuckDBConnection } from "@duckdb/node-api";
+import { type Column, type FileRange, type FileSource, type FileSplit, HibanaError, type ParquetSource } from "#plan";
+import { LOCAL_ACCESS, openInput } from "#storage";
+import { columnsAt, scanParquet, unreadableError } from "../parquet/scan.ts";
+import { readSplit } from "../read-split.ts";
+import type { FileTask } from "../task.ts";
+import { Scratch } from "./instance.ts";
+import { RowAppender } from "./row-appender.ts";
+import { sqlName, sqlText, sqlType } from "./sql-text.ts";
+
+export interface OpenTable {
+  /** To put after FROM. By position, its columns are the source's own and then those of its folders. */
+  sql: string;
+  /** Call it once the query is over. It throws if a file changed meanwhile. */
+  close(): Promise<void>;
+}
+
+/** A column that a file lacks is null. DuckDB drops a cast to the type that a column has already. */
+function selectColumns(columns: Column[], stored: Column[], source: ParquetSource, range: FileRange): string {
+  const own = columns.map(({ name, type }) => {
+    const found = stored.find(column => column.name.toLowerCase() === name.toLowerCase());
+    // An INT96 timestamp is in UTC, whatever the zone of the session.
+    const isInstant = found?.type.kind === "timestamp_ntz" && type.kind === "timestamp";
+    return `${isInstant ? `make_timestamptz(epoch_us(${sqlName(name)}))` : found ? sqlName(name) : "NULL"}::${sqlType(type)}`;
+  });
+  const folders = source.folderColumns.map(({ type }, index) => {
+    const value = range.folderValues![index];
+    return `${value === null ? "NULL" : sqlText(value)}::${sqlType(type)}`;
+  });
+  return [...own, ...folders].map((value, index) => `${value} AS c${index}`).join(", ");
+}
+
+async function openParquet(
+  source: ParquetSource,
+  { ranges }: FileSplit,
+  task: FileTask,
+  connection: DuckDBConnection,
+): Promise<OpenTable> {
+  const scratch = new Scratch(task.scratchDir);
+  const selects: string[] = [];
+  const local: FileRange[] = [];
+  try {
+    for (const range of ranges) {
+      const input = await openInput(range, task.callDriver);
+      try {
+        const { sql, path } = await scanParquet(connection, input, range, scratch);
+        const stored = await columnsAt(connection, path).catch(error =>
+          Promise.reject(unreadableError(range, error, path)),
+        );
+        selects.push(`SELECT ${selectColumns(source.columns ?? stored, stored, source, range)} FROM ${sql}`);
+        if (input.localPath) local.push(range);
+        task.countBytes(range.end - range.start);
+      } finally {
+        input.close();
+      }
+    }
+  } catch (error) {
+    scratch.remove();
+    throw error;
+  }
+  return {
+    sql: `(${selects.join(" UNION ALL ")})`,
+    async close() {
+      scratch.remove();
+      for (const range of local) {
+        const input = LOCAL_ACCESS.open(range);
+        try {
+          input.verify();
+        } finally {
+          input.close();
+        }
+      }
+    },
+  };
+}
+
+function columnsOf(source: FileSource): Column[] {
+  if (source.format === "text" || source.format === "wholeText") return [{ name: "value", type: { kind: "string" } }];
+  if (source.format === "csv") return [...source.columns, ...source.folderColumns];
+  if (source.format === "json" && source.table) return [...source.table.columns, ...source.folderColumns];
+  throw new HibanaError(`A ${source.format} source has no columns, so it cannot be a table.`);
+}
+
+/** Parquet is scanned in place. The text formats go through the readers that RDDs use, and so mean just the same. */
+export async function openTable(
+  source: FileSource,
+  split: FileSplit,
+  task: FileTask,
+  connection: DuckDBConnection,
+): Promise<OpenTable> {
+  if (source.format === "parquet") return openParquet(source, split, task, connection);
+  const appender = await RowAppender.create(connection, columnsOf(source));
+  const close = async (): Promise<void> => void (await connection.run(`DROP TABLE IF EXISTS ${appender.table}`));
+  try {
+    for await (const batch of await readSplit(source, split, task)) {
+      task.signal.throwIfAborted();
+      for (const row of batch) {
+        appender.add(source.format === "text" ? [row] : source.format === "wholeText" ? [(row as string[])[1]] : row);
+      }
+    }
+    appender.close();
+  } catch (error) {
+    appender.abort();
+    await close();
+    throw error;
+  }
+  return { sql: appender.table, close };
+}

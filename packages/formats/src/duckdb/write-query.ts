@@ -1,0 +1,123 @@
+// The rows of a query as staged part files, in the forms that Spark writes.
+import fs from "node:fs";
+import path from "node:path";
+import type { DuckDBConnection } from "@duckdb/node-api";
+import { type Column, type ColumnType, type FileSink, HibanaError, type PartReport, type StagedPart } from "#plan";
+import { partName } from "../staged-part.ts";
+import { typeName } from "../table/column-types.ts";
+import { folderName } from "../table/folder-columns.ts";
+import type { FileTask } from "../task.ts";
+import { copyTo, parquetOptions, stageFile } from "./copy-out.ts";
+import { Scratch } from "./instance.ts";
+import { sqlColumns, sqlName, sqlText, sqlType } from "./sql-text.ts";
+
+/** A column of the query, and the SQL for its value. */
+type Field = Column & { sql: string };
+
+const BARE_LINES = "FORMAT csv, HEADER false, QUOTE '', ESCAPE ''";
+
+/** ISO 8601, with microseconds only where there are some. */
+function timeText(sql: string, type: ColumnType): string {
+  if (type.kind !== "timestamp" && type.kind !== "timestamp_ntz") return sql;
+  const text = `strftime(make_timestamp(epoch_us(${sql})), '%Y-%m-%dT%H:%M:%S.%f')`;
+  return `regexp_replace(${text}, '000$', '')${type.kind === "timestamp" ? " || 'Z'" : ""}`;
+}
+
+function csvValue({ name, type, sql }: Field): string {
+  if (["array", "map", "struct", "binary"].includes(type.kind)) {
+    throw new HibanaError(
+      `CSV cannot hold the column ${name}, which is ${typeName(type)}. Convert it, or write JSON or Parquet.`,
+    );
+  }
+  return timeText(sql, type);
+}
+
+function jsonValue({ type, sql }: Field): string {
+  if (type.kind === "binary") return `to_base64(${sql})`;
+  if (type.kind !== "double" && type.kind !== "float") return timeText(sql, type);
+  const special = `CASE WHEN isnan(${sql}) THEN 'NaN' WHEN ${sql} > 0 THEN 'Infinity' ELSE '-Infinity' END`;
+  return `CASE WHEN NOT isfinite(${sql}) THEN to_json(${special}) ELSE to_json(${sql}) END`;
+}
+
+function outputOf(sink: FileSink, fields: Field[]): { select: string; options: string } {
+  const named = (write: (field: Field) => string): string =>
+    fields.map(f => `${write(f)} AS ${sqlName(f.name)}`).join(", ");
+  const compression = `COMPRESSION ${sink.compression}`;
+  switch (sink.format) {
+    case "parquet":
+      return { select: named(({ sql, type }) => `${sql}::${sqlType(type)}`), options: parquetOptions(sink) };
+    case "csv": {
+      const { separator, quote, escape: mark } = sink.dialect;
+      const options = [`FORMAT csv, HEADER ${sink.header}`, compression];
+      const texts = { DELIMITER: separator, QUOTE: quote, ESCAPE: mark, NULLSTR: sink.nullValue };
+      for (const [option, text] of Object.entries(texts)) options.push(`${option} ${sqlText(text)}`);
+      if (sink.quoteAll) options.push("FORCE_QUOTE *");
+      return { select: named(csvValue), options: options.join(", ") };
+    }
+    case "json": {
+      // Merging into nothing leaves out the nulls, as Spark does.
+      const row = `struct_pack(${fields.map(field => `${sqlName(field.name)} := ${jsonValue(field)}`).join(", ")})`;
+      return {
+        select: `json_merge_patch('{}', to_json(${row}))::VARCHAR AS line`,
+        options: `${BARE_LINES}, ${compression}`,
+      };
+    }
+    case "text":
+      if (fields.length === 1 && fields[0].type.kind === "string") {
+        return { select: `${fields[0].sql} AS line`, options: `${BARE_LINES}, ${compression}` };
+      }
+      throw new HibanaError("A text file holds one column of strings. Select one, or join several with concat_ws.");
+    case "object":
+    case "sequence":
+      throw new HibanaError(`A table cannot be saved in the ${sink.format} format. Save its rdd.`);
+  }
+}
+
+/** Each value gets a letter before it, so that DuckDB's own naming of null folders does not matter. */
+const markedValue = ({ sql, type }: Field): string => `concat('v', (${timeText(sql, type)})::VARCHAR)`;
+
+const unmarkedValue = (folder: string): string => decodeURIComponent(folder.slice(folder.indexOf("=") + 2));
+
+/** `columns` are those of `query`, by position. Those named in `partitionBy` become `column=value` folders. */
+export async function writeQuery(
+  connection: DuckDBConnection,
+  query: string,
+  columns: Column[],
+  partitionBy: string[],
+  sink: FileSink,
+  task: FileTask,
+): Promise<PartReport> {
+  sqlColumns(columns);
+  const fields = columns.map((column, index) => ({ ...column, sql: `source.c${index}` }));
+  const keys = partitionBy.map(name => fields.find(field => field.name === name)!);
+  const stored = fields.filter(field => !keys.includes(field));
+  if (stored.length === 0) throw new HibanaError("partitionBy names every column, which leaves none for the files.");
+  const { select, options } = outputOf(sink, stored);
+  const from = `FROM (${query}) AS source(${columns.map((_, index) => `c${index}`)})`;
+  const name = partName(sink, task.partition);
+  const scratch = new Scratch(task.scratchDir);
+  try {
+    const target = scratch.newPath();
+    if (keys.length === 0) {
+      await copyTo(connection, `SELECT ${select} ${from}`, target, options);
+      return { parts: [await stageFile(target, sink.staging, task, name)] };
+    }
+    const marks = keys.map((key, index) => `${markedValue(key)} AS hibana_folder_${index}`);
+    const partitioning = `PARTITION_BY (${keys.map((_, index) => `hibana_folder_${index}`)})`;
+    await copyTo(connection, `SELECT ${select}, ${marks} ${from}`, target, `${options}, ${partitioning}`);
+    const written = fs.existsSync(target) ? (fs.readdirSync(target, { recursive: true }) as string[]).sort() : [];
+    const parts: StagedPart[] = [];
+    const filesIn = new Map<string, number>();
+    for (const steps of written.map(file => file.split(path.sep)).filter(steps => steps.length > keys.length)) {
+      const folder = keys.map((key, index) => folderName(key.name, unmarkedValue(steps[index]))).join("/");
+      // DuckDB starts another file in a folder when it has too many open.
+      const earlier = filesIn.get(folder) ?? 0;
+      filesIn.set(folder, earlier + 1);
+      const own = earlier === 0 ? name : name.replace(/^part-\d+/, `$&-${earlier}`);
+      parts.push(await stageFile(path.join(target, ...steps), sink.staging, task, `${folder}/${own}`, parts.length));
+    }
+    return { parts };
+  } finally {
+    scratch.remove();
+  }
+}

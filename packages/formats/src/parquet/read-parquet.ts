@@ -1,0 +1,46 @@
+import { HibanaError, type ParquetSource } from "#plan";
+import { connect, Scratch } from "../duckdb/instance.ts";
+import { readRows } from "../duckdb/read-vectors.ts";
+import { sqlName } from "../duckdb/sql-text.ts";
+import { type OpenRange, type Reading, wait } from "../reading.ts";
+import { folderFieldAdder } from "../table/folder-columns.ts";
+import { columnsAt, scanParquet, unreadableError } from "./scan.ts";
+
+export function* readParquet({ input, range, task }: OpenRange, { select, folderColumns }: ParquetSource): Reading {
+  const isWanted = folderColumns.map(({ name }) => select?.includes(name) ?? true);
+  const addFolderFields = folderFieldAdder(
+    folderColumns.filter((_, i) => isWanted[i]),
+    { ...range, folderValues: range.folderValues?.filter((_, i) => isWanted[i]) },
+  );
+  const stored = select?.filter(name => !folderColumns.some(column => column.name === name));
+  const scratch = new Scratch(task.scratchDir);
+  const connection = yield* wait(connect({ tempDir: task.scratchDir }));
+  let readPath = range.path;
+  try {
+    const scan = yield* wait(scanParquet(connection, input, range, scratch));
+    if (scan.rows === 0) return;
+    readPath = scan.path;
+    const present = stored ? (yield* wait(columnsAt(connection, scan.path))).map(column => column.name) : [];
+    const absent = stored?.find(name => !present.includes(name));
+    if (absent !== undefined)
+      throw new HibanaError(`${range.path} has no column ${absent}. Its columns are: ${present.join(", ")}.`);
+
+    const list = stored ? stored.map(sqlName).join(", ") || "NULL" : "*";
+    const batches = readRows(yield* wait(connection.stream(`SELECT ${list} FROM ${scan.sql}`)), stored);
+    let count = 0;
+    for (let step = yield* wait(batches.next()); !step.done; step = yield* wait(batches.next())) {
+      input.verify();
+      count += step.value.length;
+      yield addFolderFields(step.value);
+    }
+    // A stream that fails just ends.
+    if (count !== scan.rows) throw new Error(`only ${count} of ${scan.rows} rows could be read`);
+    task.countBytes(range.end - range.start);
+  } catch (error) {
+    input.verify();
+    throw unreadableError(range, error, readPath);
+  } finally {
+    connection.closeSync();
+    scratch.remove();
+  }
+}

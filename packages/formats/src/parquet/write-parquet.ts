@@ -1,0 +1,110 @@
+// Rows gather in a table, which DuckDB spills as it must. Without a schema, a new table begins wherever a column
+// is added or widened, and they are all written as one file with the types of the last.
+import type { DuckDBConnection } from "@duckdb/node-api";
+import { type Column, HibanaError, type ParquetOutput } from "#plan";
+import { copyTo, parquetOptions, stageFile } from "../duckdb/copy-out.ts";
+import { connect, Scratch } from "../duckdb/instance.ts";
+import { RowAppender, RowBuffer } from "../duckdb/row-appender.ts";
+import { widenedColumns } from "../duckdb/sql-text.ts";
+import { partName } from "../staged-part.ts";
+import { typeOfValue, VOID, widerType } from "../table/column-types.ts";
+import type { FileTask, PartWriter } from "../task.ts";
+
+const MAX_COLUMNS = 10_000;
+
+/** Gives `known` itself if the rows fit it. */
+function columnsFor(rows: RowBuffer, known: Column[]): Column[] {
+  if (rows.names.length === 0 || rows.names.length > MAX_COLUMNS) {
+    throw new HibanaError(
+      `A Parquet file needs from 1 to ${MAX_COLUMNS} columns, but these rows have ${rows.names.length} fields.`,
+    );
+  }
+  const columns = rows.names.map((name, index) => {
+    let type = known[index]?.type ?? VOID;
+    for (const value of rows.columns[index]) {
+      const own = typeOfValue(value, name);
+      if (own !== type) type = widerType(type, own, name);
+    }
+    return { name, type };
+  });
+  return columns.every(({ type }, index) => type === known[index]?.type) ? known : columns;
+}
+
+class Tables {
+  readonly all: RowAppender[] = [];
+  columns: Column[];
+  readonly #connection: DuckDBConnection;
+  /** Work that waits for a new table, in order. */
+  #backlog?: Promise<void>;
+  #tableColumns?: Column[];
+
+  constructor(connection: DuckDBConnection, columns: Column[]) {
+    this.#connection = connection;
+    this.columns = columns;
+  }
+
+  append(values: unknown[][], count: number): void | Promise<void> {
+    const { columns } = this;
+    if (!this.#backlog && columns === this.#tableColumns) return this.all.at(-1)!.addColumns(values, count);
+    const backlog: Promise<void> = Promise.resolve(this.#backlog).then(async () => {
+      if (columns !== this.#tableColumns) {
+        this.all.at(-1)?.close();
+        this.all.push(await RowAppender.create(this.#connection, columns, true));
+        this.#tableColumns = columns;
+      }
+      this.all.at(-1)!.addColumns(values, count);
+      if (this.#backlog === backlog) this.#backlog = undefined;
+    });
+    return (this.#backlog = backlog);
+  }
+
+  async settle(): Promise<void> {
+    await this.#backlog;
+  }
+}
+
+export async function parquetWriter(sink: ParquetOutput & { staging: string }, task: FileTask): Promise<PartWriter> {
+  const connection = await connect({ tempDir: task.scratchDir });
+  const scratch = new Scratch(task.scratchDir);
+  const rows = new RowBuffer(sink.columns?.map(column => column.name));
+  const tables = new Tables(connection, sink.columns ?? []);
+
+  function flush(): void | Promise<void> {
+    const [values, count] = [[...rows.columns], rows.length];
+    if (!sink.columns) tables.columns = columnsFor(rows, tables.columns);
+    rows.clear();
+    return tables.append(values, count);
+  }
+
+  async function release(): Promise<void> {
+    await tables.settle().catch(() => {});
+    tables.all.at(-1)?.abort();
+    connection.closeSync();
+    scratch.remove();
+  }
+
+  return {
+    write(record) {
+      rows.add(record);
+      if (rows.isFull) return flush();
+    },
+    async close() {
+      if (rows.length > 0 || sink.columns) await flush();
+      await tables.settle();
+      const parts = [];
+      // An empty partition with no schema has no columns, and so no file.
+      if (tables.all.length > 0) {
+        tables.all.at(-1)!.close();
+        const selects = tables.all.map(
+          ({ table, columns }) => `SELECT ${widenedColumns(columns, tables.columns)} FROM ${table}`,
+        );
+        const path = scratch.newPath();
+        await copyTo(connection, selects.join(" UNION ALL "), path, parquetOptions(sink));
+        parts.push(await stageFile(path, sink.staging, task, partName(sink, task.partition)));
+      }
+      await release();
+      return { parts, columns: parts.length > 0 ? tables.columns : undefined };
+    },
+    abort: release,
+  };
+}

@@ -1,0 +1,37 @@
+// The compression of a SequenceFile's values and blocks, by the name of Hadoop's codec.
+import { createRequire } from "node:module";
+import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { unzipSync } from "node:zlib";
+import { DECOMPRESSORS } from "../decoding.ts";
+
+const require = createRequire(import.meta.url);
+
+/** Hadoop frames Snappy as blocks of `size | (length | piece)…`. */
+function unsnappy(bytes: Buffer): Buffer {
+  const { uncompress }: { uncompress(piece: Buffer, maxLength: number): Buffer } = require("snappyjs");
+  const pieces: Buffer[] = [];
+  for (let position = 0; position < bytes.length; ) {
+    let remaining = bytes.readUInt32BE(position);
+    for (position += 4; remaining > 0; remaining -= pieces.at(-1)!.length) {
+      const end = position + 4 + bytes.readUInt32BE(position);
+      pieces.push(uncompress(bytes.subarray(position + 4, end), remaining));
+      position = end;
+    }
+  }
+  return Buffer.concat(pieces);
+}
+
+export interface BlockCodec {
+  expand(bytes: Buffer): Buffer | Promise<Buffer>;
+  waits?: boolean;
+}
+
+export const BLOCK_CODECS: ReadonlyMap<string, BlockCodec> = new Map<string, BlockCodec>([
+  ["DefaultCodec", { expand: unzipSync }],
+  ["DeflateCodec", { expand: unzipSync }],
+  ["GzipCodec", { expand: unzipSync }],
+  ["SnappyCodec", { expand: unsnappy }],
+  ["BZip2Codec", { expand: bytes => buffer(DECOMPRESSORS.bzip2(Readable.from([bytes]))), waits: true }],
+  ["ZStandardCodec", { expand: bytes => buffer(DECOMPRESSORS.zstd(Readable.from([bytes]))), waits: true }],
+]);

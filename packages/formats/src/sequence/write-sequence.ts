@@ -1,0 +1,110 @@
+import { randomBytes } from "node:crypto";
+import { deflateSync } from "node:zlib";
+import { HibanaError, type SequenceOutput, type WritableName } from "#plan";
+import { describeRecord } from "#records";
+import type { OutputFile } from "#storage";
+import type { RecordWriter } from "../open-part.ts";
+import { ByteBuilder, SYNC_BYTES, SYNC_ESCAPE, WRITABLES, type Writable } from "./writables.ts";
+
+const BLOCK_BYTES = 2 ** 17;
+
+/** The deflate algorithm, as in gzip, in the form that every Hadoop reads. */
+const DEFLATE_CODEC = "org.apache.hadoop.io.compress.DefaultCodec";
+
+function misfit(side: "key" | "value", value: unknown, writable?: Writable): HibanaError {
+  const problem = writable
+    ? `is no ${writable.className.split(".").at(-1)}, as this file's ${side}s are`
+    : "is no Writable";
+  return new HibanaError(
+    `The ${side} ${describeRecord(value)} ${problem}. A SequenceFile holds one kind of string, number, boolean, ` +
+      `Buffer or null on each side. Convert it, set ${side}Type, or use saveAsObjectFile.`,
+  );
+}
+
+/** The first that holds the value, so a number is a double: the next one may have a fraction. */
+function writableFor(side: "key" | "value", given: WritableName | undefined, value: unknown): Writable {
+  const writable = given ? WRITABLES[given] : Object.values(WRITABLES).find(({ holds }) => holds(value));
+  if (!writable) throw misfit(side, value);
+  return writable;
+}
+
+export function sequenceWriter(options: SequenceOutput, output: OutputFile): RecordWriter {
+  const compresses = options.compression === "gzip";
+  const sync = randomBytes(SYNC_BYTES);
+  const out = new ByteBuilder();
+  const [keyLengths, keys, valueLengths, values] = Array.from({ length: 4 }, () => new ByteBuilder());
+  let keyType: Writable | undefined;
+  let valueType: Writable;
+  let count = 0;
+
+  function writeHeader(key: unknown, value: unknown): void {
+    keyType = writableFor("key", options.keyType, key);
+    valueType = writableFor("value", options.valueType, value);
+    out.bytes(Buffer.from("SEQ\x06"));
+    out.text(keyType.className);
+    out.text(valueType.className);
+    out.bytes(Buffer.of(Number(compresses), Number(compresses)));
+    if (compresses) out.text(DEFLATE_CODEC);
+    out.int(0);
+    out.bytes(sync);
+  }
+
+  function writeSync(): void {
+    out.int(SYNC_ESCAPE);
+    out.bytes(sync);
+  }
+
+  function addRecord(key: never, value: never): void {
+    const start = out.extend(8);
+    keyType!.write(out, key);
+    out.buffer.writeInt32BE(out.length - start - 8, start + 4);
+    valueType.write(out, value);
+    out.buffer.writeInt32BE(out.length - start - 8, start);
+  }
+
+  function addToBlock(type: Writable, value: never, data: ByteBuilder, lengths: ByteBuilder): void {
+    const start = data.length;
+    type.write(data, value);
+    lengths.vint(data.length - start);
+  }
+
+  function flush(): void | Promise<void> {
+    if (compresses && count > 0) {
+      writeSync();
+      out.vint(count);
+      for (const section of [keyLengths, keys, valueLengths, values]) {
+        const compressed = deflateSync(section.take());
+        out.vint(compressed.length);
+        out.bytes(compressed);
+      }
+      count = 0;
+    }
+    return output.write(out.take());
+  }
+
+  return {
+    write(record) {
+      if (!Array.isArray(record) || record.length !== 2) {
+        throw new HibanaError(`saveAsSequenceFile needs [key, value] pairs, but got ${describeRecord(record)}.`);
+      }
+      const [key, value] = record as [never, never];
+      if (!keyType) writeHeader(key, value);
+      if (!keyType!.holds(key)) throw misfit("key", key, keyType);
+      if (!valueType.holds(value)) throw misfit("value", value, valueType);
+      if (compresses) {
+        addToBlock(keyType!, key, keys, keyLengths);
+        addToBlock(valueType, value, values, valueLengths);
+        count++;
+        if (keys.length + values.length + count >= BLOCK_BYTES) return flush();
+      } else {
+        if (out.length === 0) writeSync();
+        addRecord(key, value);
+        if (out.length >= BLOCK_BYTES) return flush();
+      }
+    },
+    finish() {
+      if (!keyType) writeHeader(null, null);
+      return flush();
+    },
+  };
+}

@@ -1,0 +1,39 @@
+import type { OutputFormat, StagedPart } from "#plan";
+import { createStaged, type OutputFile } from "#storage";
+import type { FileTask } from "./task.ts";
+
+function extensionOf({ format, compression }: OutputFormat): string {
+  const gz = compression === "gzip" ? ".gz" : "";
+  switch (format) {
+    case "text":
+    case "object":
+      return gz;
+    case "json":
+    case "csv":
+      return `.${format}${gz}`;
+    // These two are compressed within.
+    case "sequence":
+      return "";
+    case "parquet":
+      return `${compression === "none" || gz ? gz : `.${compression}`}.parquet`;
+  }
+}
+
+export const partName = (format: OutputFormat, partition: number): string =>
+  `part-${String(partition).padStart(5, "0")}${extensionOf(format)}`;
+
+/** Opens the attempt's file number `index`. `part.bytes` grows as it is written. */
+export async function stagePart(
+  staging: string,
+  task: FileTask,
+  name: string,
+  index = 0,
+): Promise<{ part: StagedPart; output: OutputFile }> {
+  const part: StagedPart = { staged: `${task.taskId}-${index}`, name, bytes: 0 };
+  const file = await createStaged(staging, part.staged, task.callDriver);
+  const write = (bytes: Uint8Array): void | Promise<void> => {
+    part.bytes += bytes.length;
+    return file.write(bytes);
+  };
+  return { part, output: { ...file, write } };
+}

@@ -1,0 +1,47 @@
+import { CodeCache, compileTemplate } from "#records";
+
+const makers = new CodeCache<unknown>();
+
+/** Names are quoted as JSON. Only a computed `__proto__` makes a field, and not a prototype. */
+const objectLiteral = (names: string[], valueAt: (index: number) => string): string =>
+  `{ ${names.map((name, i) => `${name === "__proto__" ? '["__proto__"]' : JSON.stringify(name)}: ${valueAt(i)}`).join(", ")} }`;
+
+/** An object literal builds a row several times faster than assigning its fields. */
+function compiled<T>(body: string): T {
+  return makers.get(body, () => compileTemplate("rows", body, {})) as T;
+}
+
+export const rowFromValues = (names: string[]): ((values: unknown[]) => object) =>
+  compiled(`return values => (${objectLiteral(names, i => `values[${i}]`)});`);
+
+export const rowsFromColumns = (names: string[]): ((columns: ArrayLike<unknown>[], count: number) => object[]) =>
+  compiled(`return (columns, count) => {
+    ${names.map((_, i) => `const c${i} = columns[${i}];`).join(" ")}
+    const rows = new Array(count);
+    for (let row = 0; row < count; row++) rows[row] = ${objectLiteral(names, i => `c${i}[row]`)};
+    return rows;
+  };`);
+
+/**
+ * Gives a function that copies a row's fields into `values` and gives true, unless the row has another field.
+ * A field that the row only inherits, such as `constructor`, is undefined.
+ */
+export const valuesFromRow = (names: string[]): ((row: object, values: unknown[]) => boolean) =>
+  compiled(`const names = ${JSON.stringify(names)}, known = new Set(names);
+  return (row, values) => {
+    ${names.map((name, i) => `values[${i}] = ${fieldOf("row", name)};`).join("\n    ")}
+    let index = 0;
+    for (const name in row) if (name !== names[index++] && !known.has(name)) return false;
+    return true;
+  };`);
+
+function fieldOf(row: string, name: string): string {
+  const key = JSON.stringify(name);
+  return name in Object.prototype ? `Object.hasOwn(${row}, ${key}) ? ${row}[${key}] : undefined` : `${row}[${key}]`;
+}
+
+/** Whether a record is a row with named fields. */
+export const isRow = (record: unknown): record is Record<string, unknown> =>
+  typeof record === "object" &&
+  record !== null &&
+  (Object.getPrototypeOf(record) === Object.prototype || Object.prototype.toString.call(record) === "[object Object]");
