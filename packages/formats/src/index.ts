@@ -1,7 +1,8 @@
 export { agreeOnColumns } from "./agree-on-columns.ts";
 export { canSplit } from "./can-split.ts";
 export { columnNames, type GivenCsv, type SniffedCsv, sniffCsv } from "./csv/sniff.ts";
-export { sqlName, sqlText, sqlType } from "./duckdb/sql-text.ts";
+export { type DuckDB, loadDuckDB } from "./duckdb/load.ts";
+export { sqlName, sqlText } from "./duckdb/quoting.ts";
 export { mergeJsonColumns } from "./json/json-table.ts";
 export { openPart } from "./open-part.ts";
 export { readSplit } from "./read-split.ts";
@@ -20,8 +21,3 @@ export { fieldParser, widerTextType } from "./table/field-text.ts";
 export { folderColumnsOf } from "./table/folder-columns.ts";
 export type { FileTask, PartWriter } from "./task.ts";
 export { toLine } from "./text/write-text.ts";
-
-export type DuckDB = typeof import("./duckdb/index.ts");
-
-/** DuckDB takes a fifth of a second to load, so only a process that needs it does. */
-export const loadDuckDB = (): Promise<DuckDB> => import("./duckdb/index.ts");

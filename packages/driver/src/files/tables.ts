@@ -52,7 +52,7 @@ async function describeParquetFiles(
   files: FileRange[],
 ): Promise<{ columns: Column[]; rowsPerByte: number }> {
   const duck = await loadDuckDB();
-  const connection = await duck.connect({ tempDir: os.tmpdir() });
+  const connection = await duck.connectForFiles(os.tmpdir());
   const scratch = new duck.Scratch(os.tmpdir());
   let [columns, rows, bytes] = [[] as Column[], 0, 0];
   try {

@@ -4,7 +4,8 @@ import { HibanaError, type ParquetOutput, type StagedPart } from "#plan";
 import type { OutputFile } from "#storage";
 import { stagePart } from "../staged-part.ts";
 import type { FileTask } from "../task.ts";
-import { ROUNDING, sqlText } from "./sql-text.ts";
+import { sqlText } from "./quoting.ts";
+import { ROUNDING } from "./sql-text.ts";
 
 export const parquetOptions = ({ compression }: ParquetOutput): string =>
   `FORMAT parquet, COMPRESSION ${compression === "none" ? "uncompressed" : compression}`;

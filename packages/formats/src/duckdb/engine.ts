@@ -1,3 +1,5 @@
+import { randomUUID } from "node:crypto";
+import path from "node:path";
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
 import { formatSize, HibanaError } from "#plan";
 
@@ -20,6 +22,8 @@ export function createInstance(setup: EngineSetup): Promise<DuckDBInstance> {
     threads: "1",
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
+    // The operating system caches files already, and knows when they change.
+    enable_external_file_cache: "false",
     default_null_order: "nulls_first_on_asc_last_on_desc",
     disabled_optimizers: [...FAULTY_OPTIMISERS, ...disabledOptimisers].join(),
     temp_directory: tempDir,
@@ -28,10 +32,27 @@ export function createInstance(setup: EngineSetup): Promise<DuckDBInstance> {
 }
 
 let shared: Promise<DuckDBInstance> | undefined;
+let sharedMemoryBytes: number | undefined;
 
-/** The process's database. The first call's `setup` holds. */
-export function sharedInstance(setup: EngineSetup): Promise<DuckDBInstance> {
-  return (shared ??= createInstance(setup));
+/** The process's database. The first call's `setup` holds, but a later one may raise its memory. */
+export async function sharedInstance(setup: EngineSetup): Promise<DuckDBInstance> {
+  const { memoryBytes = 0 } = setup;
+  if (!shared) [shared, sharedMemoryBytes] = [createInstance(setup), setup.memoryBytes];
+  const instance = await shared;
+  if (sharedMemoryBytes !== undefined && memoryBytes > sharedMemoryBytes) {
+    sharedMemoryBytes = memoryBytes;
+    const connection = await instance.connect();
+    await connection.run(`SET memory_limit = '${Math.floor(memoryBytes)}B'`).finally(() => connection.closeSync());
+  }
+  return instance;
+}
+
+const FILES_MEMORY_BYTES = 256 * 2 ** 20;
+
+/** For reading or writing the Parquet files of an RDD. */
+export async function connectForFiles(scratchDir: string): Promise<Connection> {
+  const tempDir = path.join(scratchDir, `duckdb-${randomUUID()}`);
+  return (await sharedInstance({ memoryBytes: FILES_MEMORY_BYTES, tempDir })).connect();
 }
 
 /** The kinds of error that come from the data or the query, and so would come again. */

@@ -2,23 +2,14 @@
 // long and an object of every date, and round decimals.
 import bindings, { type Vector } from "@duckdb/node-bindings";
 import type { SqlColumn, SqlType } from "#plan";
-import { CodeCache, compileTemplate } from "#records";
 import { decimalValue, narrowed } from "../table/field-text.ts";
+import { rowsFromColumns } from "../table/row-template.ts";
 import type { Connection } from "./engine.ts";
-import {
-  DAY_MS,
-  decimalBytes,
-  engineTypeOf,
-  INLINE_BYTES,
-  type Interval,
-  NUMBER_ARRAYS,
-  STRING_BYTES,
-  WORD,
-} from "./types.ts";
+import { readStrings } from "./read-strings.ts";
+import { DAY_MS, decimalBytes, engineTypeOf, type Interval, NUMBER_ARRAYS, WORD } from "./types.ts";
 
 type Shape = "object" | "array";
 type ValueAt = (row: number) => unknown;
-type RowMaker = (columns: unknown[][], count: number) => unknown[];
 
 /** Below these, a decimal's digits and its power of ten are exact as numbers, and so their quotient rounds rightly. */
 const EXACT_DIGITS = 1e15;
@@ -54,43 +45,6 @@ function digitsOf(vector: Vector, precision: number, count: number): (row: numbe
     longAt(words, 4 * row + 2) === words[4 * row + 1] >> 31
       ? longAt(words, 4 * row)
       : (bigLongAt(words, 4 * row + 2) << 64n) + BigInt.asUintN(64, bigLongAt(words, 4 * row));
-}
-
-/** Rows must be asked for in order. Neighbouring long values usually lie side by side, and are then mapped at once. */
-function bytesReader(
-  vector: Vector,
-  count: number,
-  isValid: (row: number) => boolean,
-  make: (bytes: Buffer, start: number, end: number) => unknown,
-): ValueAt {
-  const words = wordsOf(vector, count * STRING_BYTES);
-  const inline = Buffer.from(words.buffer, words.byteOffset, words.byteLength);
-  const addressOf = (row: number): number => words[4 * row + 3] * WORD + (words[4 * row + 2] >>> 0);
-  let run: Buffer = Buffer.alloc(0);
-  let runStart = 0;
-  return row => {
-    const length = words[4 * row];
-    if (length <= INLINE_BYTES) return make(inline, row * STRING_BYTES + 4, row * STRING_BYTES + 4 + length);
-    const address = addressOf(row);
-    const isExact = Number.isSafeInteger(address);
-    if (!isExact || address < runStart || address + length > runStart + run.length) {
-      let end = address + length;
-      for (let next = row + 1; isExact && next < count; next++) {
-        if (!isValid(next) || words[4 * next] <= INLINE_BYTES) continue;
-        if (addressOf(next) !== end || end - address > 2 ** 30) break;
-        end += words[4 * next];
-      }
-      const pointer = words.byteOffset + row * STRING_BYTES + 8;
-      const mapped = bindings.get_data_from_pointer(
-        words.buffer as ArrayBuffer,
-        pointer,
-        isExact ? end - address : length,
-      );
-      run = Buffer.from(mapped.buffer, mapped.byteOffset, mapped.length);
-      runStart = address;
-    }
-    return make(run, address - runStart, address - runStart + length);
-  };
 }
 
 function validityOf(vector: Vector, count: number): Uint8Array | null {
@@ -137,9 +91,10 @@ function readerOf(vector: Vector, type: SqlType, count: number, isValid: (row: n
       };
     }
     case "string":
-      return bytesReader(vector, count, isValid, (bytes, start, end) => bytes.toString(undefined, start, end));
-    case "binary":
-      return bytesReader(vector, count, isValid, (bytes, start, end) => Buffer.from(bytes.subarray(start, end)));
+    case "binary": {
+      const values = readStrings(vector, isValid, count, type.kind === "string");
+      return row => values[row];
+    }
     case "date": {
       const days = numbersOf(vector, "int", count);
       return row => new Date(days[row] * DAY_MS);
@@ -172,7 +127,7 @@ function readerOf(vector: Vector, type: SqlType, count: number, isValid: (row: n
       const fields = type.fields.map((field, index) =>
         readColumn(bindings.struct_vector_get_child(vector, index), field.type, count, isValid),
       );
-      const objects = rowMaker(type.fields, "object")(fields, count);
+      const objects = rowsFromColumns(type.fields, "object")(fields, count);
       return row => objects[row];
     }
   }
@@ -184,27 +139,12 @@ export function readColumn(vector: Vector, type: SqlType, count: number, wanted?
   const validity = validityOf(vector, count);
   const isValid = (row: number): boolean =>
     (!validity || (validity[row >> 3] & (1 << (row & 7))) !== 0) && (!wanted || wanted(row));
+  if (type.kind === "string") return readStrings(vector, validity || wanted ? isValid : undefined, count, true);
   const valueAt = readerOf(vector, type, count, isValid);
   const values = new Array(count);
   if (validity || wanted) for (let row = 0; row < count; row++) values[row] = isValid(row) ? valueAt(row) : null;
   else for (let row = 0; row < count; row++) values[row] = valueAt(row);
   return values;
-}
-
-let rowMakers: CodeCache<RowMaker> | undefined;
-
-/** A literal is many times faster than adding properties one by one. */
-function rowMaker(columns: SqlColumn[], shape: Shape): RowMaker {
-  const members = columns.map(({ name }, index) => {
-    const key = name === "__proto__" ? '["__proto__"]' : JSON.stringify(name);
-    return `${shape === "object" ? `${key}: ` : ""}c${index}[row]`;
-  });
-  const body = `return ([${columns.map((_, index) => `c${index}`)}], count) => {
-    const rows = new Array(count);
-    for (let row = 0; row < count; row++) rows[row] = ${shape === "object" ? `{ ${members} }` : `[${members}]`};
-    return rows;
-  };`;
-  return (rowMakers ??= new CodeCache()).get(body, () => compileTemplate("rows", body, {}));
 }
 
 /** Streams the rows of a query, whose columns are cast to `columns` by position. The connection is busy meanwhile. */
@@ -216,7 +156,7 @@ export async function* readRows(
 ): AsyncGenerator<unknown[], void> {
   const casts = columns.map(({ type }, index) => `CAST(#${index + 1} AS ${engineTypeOf(type)})`);
   const result = await connection.stream(`SELECT ${casts.join() || 1} FROM (${sql})`);
-  const makeRows = rowMaker(columns, shape);
+  const makeRows = rowsFromColumns(columns, shape);
   for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
     const { rowCount } = chunk;
     const values: unknown[][] = [];

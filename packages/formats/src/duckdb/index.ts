@@ -1,5 +1,10 @@
 // Loading this loads DuckDB, so it is only ever imported by `loadDuckDB`.
-export { asQueryError, type Connection, createInstance, sharedInstance } from "./engine.ts";
+
+export { describeParquet } from "../parquet/scan.ts";
+export { asQueryError, type Connection, connectForFiles, createInstance, sharedInstance } from "./engine.ts";
 export { readColumn, readRows } from "./from-engine.ts";
+export { type OpenTable, openTable } from "./open-table.ts";
+export { Scratch } from "./scratch.ts";
 export { TableWriter, writeColumn } from "./to-engine.ts";
 export { engineTypeOf } from "./types.ts";
+export { writeQuery } from "./write-query.ts";

@@ -5,9 +5,10 @@ import { LOCAL_ACCESS, openInput } from "#storage";
 import { columnsAt, scanParquet, unreadableError } from "../parquet/scan.ts";
 import { readSplit } from "../read-split.ts";
 import type { FileTask } from "../task.ts";
-import { Scratch } from "./instance.ts";
-import { RowAppender } from "./row-appender.ts";
-import { sqlName, sqlText, sqlType } from "./sql-text.ts";
+import { sqlName, sqlText } from "./quoting.ts";
+import { Scratch } from "./scratch.ts";
+import { sqlType } from "./sql-text.ts";
+import { TableWriter } from "./to-engine.ts";
 
 export interface OpenTable {
   /** To put after FROM. By position, its columns are the source's own and then those of its folders. */
@@ -82,6 +83,8 @@ function columnsOf(source: FileSource): Column[] {
   throw new HibanaError(`A ${source.format} source has no columns, so it cannot be a table.`);
 }
 
+let tables = 0;
+
 /** Parquet is scanned in place. The text formats go through the readers that RDDs use, and so mean just the same. */
 export async function openTable(
   source: FileSource,
@@ -90,20 +93,21 @@ export async function openTable(
   connection: DuckDBConnection,
 ): Promise<OpenTable> {
   if (source.format === "parquet") return openParquet(source, split, task, connection);
-  const appender = await RowAppender.create(connection, columnsOf(source));
-  const close = async (): Promise<void> => void (await connection.run(`DROP TABLE IF EXISTS ${appender.table}`));
+  const table = `file_rows_${tables++}`;
+  const writer = await TableWriter.create(connection, table, columnsOf(source));
+  const close = async (): Promise<void> => void (await connection.run(`DROP TABLE IF EXISTS ${table}`));
   try {
     for await (const batch of await readSplit(source, split, task)) {
       task.signal.throwIfAborted();
       for (const row of batch) {
-        appender.add(source.format === "text" ? [row] : source.format === "wholeText" ? [(row as string[])[1]] : row);
+        writer.add(source.format === "wholeText" ? (row as string[])[1] : row);
       }
     }
-    appender.close();
+    writer.finish();
   } catch (error) {
-    appender.abort();
+    writer.discard();
     await close();
     throw error;
   }
-  return { sql: appender.table, close };
+  return { sql: table, close };
 }

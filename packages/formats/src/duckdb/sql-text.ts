@@ -1,16 +1,8 @@
-// Users' names and values as SQL, in which they stay data.
+// Columns and their types as SQL.
 import { type Column, type ColumnType, HibanaError } from "#plan";
-
-export function sqlName(name: string): string {
-  if (name === "" || name.includes("\0"))
-    throw new HibanaError(`${JSON.stringify(name)} cannot name a column. Rename it.`);
-  return `"${name.replaceAll('"', '""')}"`;
-}
-
-export function sqlText(text: string): string {
-  const literal = `'${text.replaceAll("'", "''").replaceAll("\0", "' || chr(0) || '")}'`;
-  return text.includes("\0") ? `(${literal})` : literal;
-}
+import { settledType } from "../table/column-types.ts";
+import { sqlName, sqlText } from "./quoting.ts";
+import { engineTypeOf } from "./types.ts";
 
 /** DuckDB does not tell names apart by case, and would rename one of them. */
 export function sqlColumns(columns: Column[]): string {
@@ -24,34 +16,12 @@ export function sqlColumns(columns: Column[]): string {
   return columns.map(({ name, type }) => `${sqlName(name)} ${sqlType(type)}`).join(", ");
 }
 
-export function sqlType(type: ColumnType): string {
-  switch (type.kind) {
-    case "void":
-    case "string":
-      return "VARCHAR";
-    case "binary":
-      return "BLOB";
-    case "timestamp":
-      return "TIMESTAMPTZ";
-    case "timestamp_ntz":
-      return "TIMESTAMP";
-    case "decimal":
-      return `DECIMAL(${type.precision}, ${type.scale})`;
-    case "array":
-      return `${sqlType(type.element)}[]`;
-    case "map":
-      return `MAP(${sqlType(type.key)}, ${sqlType(type.value)})`;
-    case "struct":
-      return `STRUCT(${sqlColumns(type.fields)})`;
-    default:
-      return type.kind.toUpperCase();
-  }
-}
+export const sqlType = (type: ColumnType): string => String(engineTypeOf(settledType(type)));
 
 function widened(value: string, from: ColumnType | undefined, to: ColumnType, depth: number): string {
   const item = `item${depth}`;
   if (!from || from.kind === "void") return `NULL::${sqlType(to)}`;
-  if (sqlType(from) === sqlType(to)) return value;
+  if (sqlType(from) === sqlType(to)) return `${value}::${sqlType(to)}`;
   if (from.kind === "array" && to.kind === "array") {
     return `list_transform(${value}, lambda ${item}: ${widened(item, from.element, to.element, depth + 1)})`;
   }
@@ -75,11 +45,12 @@ function widened(value: string, from: ColumnType | undefined, to: ColumnType, de
 /** The message of the error that a widening raises where it would round a whole number. */
 export const ROUNDING = "A column holds both fractions and whole numbers that a double would round.";
 
-/** The select list that turns rows of `from` into rows of `to`, whose inferred types are the same or wider. */
-export function widenedColumns(from: Column[], to: Column[]): string {
+/** The query that gives the rows of a table as `to`, whose inferred types are those of `from` or wider. */
+export function widenedQuery(table: string, from: Column[], to: Column[]): string {
   sqlColumns(to);
-  const types = new Map(from.map(({ name, type }) => [name, type]));
-  return to
-    .map(({ name, type }) => `${widened(sqlName(name), types.get(name), type, 0)} AS ${sqlName(name)}`)
-    .join(", ");
+  const select = to.map(({ name, type }) => {
+    const index = from.findIndex(column => column.name === name);
+    return `${widened(`source.c${index}`, from[index]?.type, type, 0)} AS ${sqlName(name)}`;
+  });
+  return `SELECT ${select} FROM ${table} AS source(${from.map((_, index) => `c${index}`)})`;
 }

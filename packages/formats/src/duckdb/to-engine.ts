@@ -1,9 +1,11 @@
 // JavaScript values written straight into the memory of DuckDB's vectors. A value that does not fit is refused.
+import { types } from "node:util";
 import { type DuckDBAppender, DuckDBDataChunk } from "@duckdb/node-api";
 import bindings, { type Vector } from "@duckdb/node-bindings";
 import { HibanaError, type SqlColumn, type SqlType } from "#plan";
 import { CodeCache, compileTemplate, describeRecord } from "#records";
 import { INTEGER_BITS, unscaledDecimal } from "../table/field-text.ts";
+import { checkWellFormed } from "../text/write-text.ts";
 import type { Connection } from "./engine.ts";
 import {
   DAY_MS,
@@ -16,7 +18,7 @@ import {
   WORD,
 } from "./types.ts";
 
-const CHUNK_ROWS = 2048;
+export const CHUNK_ROWS = 2048;
 
 /** Makes the error for a value that is not of a type. */
 export type Refusal = (value: unknown, type: SqlType) => Error;
@@ -88,6 +90,7 @@ function bytesWriter(vector: Vector, kind: "string" | "binary", count: number): 
     },
     finish() {
       for (const [row, value] of others) {
+        if (typeof value === "string") checkWellFormed(value);
         if (typeof value === "string" && !value.includes("\0"))
           bindings.vector_assign_string_element(vector, row, value);
         else bindings.vector_assign_string_element_len(vector, row, Buffer.from(value));
@@ -121,6 +124,11 @@ function listWriter(
       writeColumn(bindings.list_vector_get_child(vector), element, all, refuse);
     },
   };
+}
+
+function itemsOf(value: unknown): unknown[] | undefined {
+  if (Array.isArray(value)) return value;
+  return types.isSet(value) || types.isTypedArray(value) ? Array.from(value as Iterable<unknown>) : undefined;
 }
 
 function entriesOf(value: unknown): unknown[] | undefined {
@@ -219,7 +227,7 @@ function writerOf(vector: Vector, type: SqlType, count: number, refuse: Refusal)
     case "binary":
       return bytesWriter(vector, type.kind, count);
     case "array":
-      return listWriter(vector, type.element, count, value => (Array.isArray(value) ? value : undefined), refuse);
+      return listWriter(vector, type.element, count, itemsOf, refuse);
     case "map": {
       const fields = [type.key, type.value].map(half => ({ name: "", type: half }));
       return listWriter(vector, { kind: "struct", fields }, count, entriesOf, refuse);
@@ -236,7 +244,12 @@ export function writeColumn(vector: Vector, type: SqlType, values: unknown[], re
   let validity: Uint8Array | undefined;
   for (let row = 0; row < values.length; row++) {
     const value = values[row];
-    if (value === null || value === undefined) {
+    // An object with no fields is inferred as void, since no struct is empty.
+    if (
+      value === null ||
+      value === undefined ||
+      (type.kind === "void" && isObject(value) && Object.keys(value).length === 0)
+    ) {
       validity ??= new Uint8Array(Math.ceil(values.length / 64) * 8).fill(0xff);
       validity[row >> 3] &= ~(1 << (row & 7));
     } else if (!put(row, value)) throw refuse(value, type);
@@ -299,6 +312,12 @@ export class TableWriter {
       );
     }
     if (values[0].length === CHUNK_ROWS) this.#flush();
+  }
+
+  /** Appends up to `CHUNK_ROWS` rows that are columns already. It is not to be mixed with `add`. */
+  addColumns(values: unknown[][]): void {
+    this.#values = values;
+    this.#flush();
   }
 
   finish(): void {

@@ -1,5 +1,5 @@
 import * as api from "@duckdb/node-api";
-import type { SqlType } from "#plan";
+import type { ColumnType, SqlType } from "#plan";
 
 const SIMPLE_TYPES = {
   void: api.INTEGER,
@@ -62,4 +62,52 @@ export interface Interval {
   months: number;
   days: number;
   microseconds: number | bigint;
+}
+
+const Id = api.DuckDBTypeId;
+
+const SPARK_KINDS: Partial<Record<number, ColumnType["kind"]>> = {
+  [Id.SQLNULL]: "void",
+  [Id.BOOLEAN]: "boolean",
+  [Id.TINYINT]: "tinyint",
+  [Id.SMALLINT]: "smallint",
+  [Id.UTINYINT]: "smallint",
+  [Id.INTEGER]: "int",
+  [Id.USMALLINT]: "int",
+  [Id.BIGINT]: "bigint",
+  [Id.UINTEGER]: "bigint",
+  [Id.FLOAT]: "float",
+  [Id.DOUBLE]: "double",
+  [Id.BLOB]: "binary",
+  [Id.DATE]: "date",
+  [Id.TIMESTAMP_TZ]: "timestamp",
+  [Id.TIMESTAMP]: "timestamp_ntz",
+  [Id.TIMESTAMP_S]: "timestamp_ntz",
+  [Id.TIMESTAMP_MS]: "timestamp_ntz",
+  [Id.TIMESTAMP_NS]: "timestamp_ntz",
+};
+
+/** The type of Spark's that holds a type of DuckDB's. Where none does, a string. */
+export function columnTypeOf(type: api.DuckDBType): ColumnType {
+  switch (type.typeId) {
+    case Id.DECIMAL:
+      return { kind: "decimal", precision: type.width, scale: type.scale };
+    case Id.UBIGINT:
+    case Id.HUGEINT:
+      return { kind: "decimal", precision: type.typeId === Id.UBIGINT ? 20 : 38, scale: 0 };
+    case Id.LIST:
+    case Id.ARRAY:
+      return { kind: "array", element: columnTypeOf(type.valueType) };
+    case Id.MAP:
+      return { kind: "map", key: columnTypeOf(type.keyType), value: columnTypeOf(type.valueType) };
+    case Id.STRUCT:
+      return {
+        kind: "struct",
+        fields: type.entryNames.map((name, i) => ({ name, type: columnTypeOf(type.entryTypes[i]) })),
+      };
+    default:
+      return {
+        kind: SPARK_KINDS[type.typeId] ?? "string",
+      } as ColumnType;
+  }
 }

@@ -8,8 +8,9 @@ import { typeName } from "../table/column-types.ts";
 import { folderName } from "../table/folder-columns.ts";
 import type { FileTask } from "../task.ts";
 import { copyTo, parquetOptions, stageFile } from "./copy-out.ts";
-import { Scratch } from "./instance.ts";
-import { sqlColumns, sqlName, sqlText, sqlType } from "./sql-text.ts";
+import { sqlName, sqlText } from "./quoting.ts";
+import { Scratch } from "./scratch.ts";
+import { sqlColumns, sqlType } from "./sql-text.ts";
 
 /** A column of the query, and the SQL for its value. */
 type Field = Column & { sql: string };

@@ -1,7 +1,8 @@
 import { HibanaError, type ParquetSource } from "#plan";
-import { connect, Scratch } from "../duckdb/instance.ts";
-import { readRows } from "../duckdb/read-vectors.ts";
-import { sqlName } from "../duckdb/sql-text.ts";
+import { connectForFiles } from "../duckdb/engine.ts";
+import { readRows } from "../duckdb/from-engine.ts";
+import { sqlName } from "../duckdb/quoting.ts";
+import { Scratch } from "../duckdb/scratch.ts";
 import { type OpenRange, type Reading, wait } from "../reading.ts";
 import { folderFieldAdder } from "../table/folder-columns.ts";
 import { columnsAt, scanParquet, unreadableError } from "./scan.ts";
@@ -14,19 +15,22 @@ export function* readParquet({ input, range, task }: OpenRange, { select, folder
   );
   const stored = select?.filter(name => !folderColumns.some(column => column.name === name));
   const scratch = new Scratch(task.scratchDir);
-  const connection = yield* wait(connect({ tempDir: task.scratchDir }));
+  const connection = yield* wait(connectForFiles(task.scratchDir));
   let readPath = range.path;
   try {
     const scan = yield* wait(scanParquet(connection, input, range, scratch));
     if (scan.rows === 0) return;
     readPath = scan.path;
-    const present = stored ? (yield* wait(columnsAt(connection, scan.path))).map(column => column.name) : [];
-    const absent = stored?.find(name => !present.includes(name));
-    if (absent !== undefined)
-      throw new HibanaError(`${range.path} has no column ${absent}. Its columns are: ${present.join(", ")}.`);
-
-    const list = stored ? stored.map(sqlName).join(", ") || "NULL" : "*";
-    const batches = readRows(yield* wait(connection.stream(`SELECT ${list} FROM ${scan.sql}`)), stored);
+    const present = yield* wait(columnsAt(connection, scan.path));
+    const columns = (stored ?? present.map(column => column.name)).map(name => {
+      const column = present.find(column => column.name === name);
+      if (column) return column;
+      throw new HibanaError(
+        `${range.path} has no column ${name}. Its columns are: ${present.map(({ name }) => name).join(", ")}.`,
+      );
+    });
+    const list = columns.map(({ name }) => sqlName(name)).join(", ") || "NULL";
+    const batches = readRows(connection, `SELECT ${list} FROM ${scan.sql}`, columns, "object");
     let count = 0;
     for (let step = yield* wait(batches.next()); !step.done; step = yield* wait(batches.next())) {
       input.verify();

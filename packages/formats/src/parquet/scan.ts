@@ -3,9 +3,9 @@ import fs from "node:fs";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { type Column, type FileRange, HibanaError } from "#plan";
 import { chunksOf, type InputFile } from "#storage";
-import type { Scratch } from "../duckdb/instance.ts";
-import { columnTypeOf } from "../duckdb/read-vectors.ts";
-import { sqlText } from "../duckdb/sql-text.ts";
+import { sqlText } from "../duckdb/quoting.ts";
+import type { Scratch } from "../duckdb/scratch.ts";
+import { columnTypeOf } from "../duckdb/types.ts";
 import { awaiting, readBytes } from "../reading.ts";
 
 const MAGIC = "PAR1";

@@ -3,8 +3,9 @@ import os from "node:os";
 import type { Column, ParquetOutput, PartReport, StagedPart } from "#plan";
 import { changedError, childOf, type FileSystem } from "#storage";
 import { copyTo, parquetOptions, sendFile } from "../duckdb/copy-out.ts";
-import { connect, Scratch } from "../duckdb/instance.ts";
-import { sqlColumns, widenedColumns } from "../duckdb/sql-text.ts";
+import { connectForFiles } from "../duckdb/engine.ts";
+import { Scratch } from "../duckdb/scratch.ts";
+import { sqlColumns, widenedQuery } from "../duckdb/sql-text.ts";
 import { widerColumns } from "../table/column-types.ts";
 import { scanParquet } from "./scan.ts";
 
@@ -20,13 +21,13 @@ async function widenPart(
   const path = childOf(sink.staging, part.staged);
   const file = await files.stat(path);
   if (file?.kind !== "file") throw changedError(path);
-  const connection = await connect({ tempDir: os.tmpdir() });
+  const connection = await connectForFiles(os.tmpdir());
   const scratch = new Scratch(os.tmpdir());
   const input = files.open(file);
   try {
     const { sql } = await scanParquet(connection, input, { ...file, start: 0, end: file.size }, scratch);
     const widened = scratch.newPath();
-    await copyTo(connection, `SELECT ${widenedColumns(from, to)} FROM ${sql}`, widened, parquetOptions(sink));
+    await copyTo(connection, widenedQuery(sql, from, to), widened, parquetOptions(sink));
     await sendFile(widened, files.create(`${path}-widened`));
     return { ...part, staged: `${part.staged}-widened`, bytes: fs.statSync(widened).size };
   } finally {

@@ -3,12 +3,14 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { type Column, HibanaError, type ParquetOutput } from "#plan";
 import { copyTo, parquetOptions, stageFile } from "../duckdb/copy-out.ts";
-import { connect, Scratch } from "../duckdb/instance.ts";
-import { RowAppender, RowBuffer } from "../duckdb/row-appender.ts";
-import { widenedColumns } from "../duckdb/sql-text.ts";
+import { connectForFiles } from "../duckdb/engine.ts";
+import { Scratch } from "../duckdb/scratch.ts";
+import { sqlColumns, widenedQuery } from "../duckdb/sql-text.ts";
+import { TableWriter } from "../duckdb/to-engine.ts";
 import { partName } from "../staged-part.ts";
 import { typeOfValue, VOID, widerType } from "../table/column-types.ts";
 import type { FileTask, PartWriter } from "../task.ts";
+import { RowBuffer } from "./row-buffer.ts";
 
 const MAX_COLUMNS = 10_000;
 
@@ -31,28 +33,28 @@ function columnsFor(rows: RowBuffer, known: Column[]): Column[] {
 }
 
 class Tables {
-  readonly all: RowAppender[] = [];
+  readonly all: { table: string; columns: Column[]; writer: TableWriter }[] = [];
   columns: Column[];
   readonly #connection: DuckDBConnection;
   /** Work that waits for a new table, in order. */
   #backlog?: Promise<void>;
-  #tableColumns?: Column[];
 
   constructor(connection: DuckDBConnection, columns: Column[]) {
     this.#connection = connection;
     this.columns = columns;
   }
 
-  append(values: unknown[][], count: number): void | Promise<void> {
+  append(values: unknown[][]): void | Promise<void> {
     const { columns } = this;
-    if (!this.#backlog && columns === this.#tableColumns) return this.all.at(-1)!.addColumns(values, count);
+    if (!this.#backlog && columns === this.all.at(-1)?.columns) return this.all.at(-1)!.writer.addColumns(values);
     const backlog: Promise<void> = Promise.resolve(this.#backlog).then(async () => {
-      if (columns !== this.#tableColumns) {
-        this.all.at(-1)?.close();
-        this.all.push(await RowAppender.create(this.#connection, columns, true));
-        this.#tableColumns = columns;
+      if (columns !== this.all.at(-1)?.columns) {
+        this.all.at(-1)?.writer.finish();
+        sqlColumns(columns);
+        const table = `rows_${this.all.length}`;
+        this.all.push({ table, columns, writer: await TableWriter.create(this.#connection, table, columns) });
       }
-      this.all.at(-1)!.addColumns(values, count);
+      this.all.at(-1)!.writer.addColumns(values);
       if (this.#backlog === backlog) this.#backlog = undefined;
     });
     return (this.#backlog = backlog);
@@ -64,21 +66,21 @@ class Tables {
 }
 
 export async function parquetWriter(sink: ParquetOutput & { staging: string }, task: FileTask): Promise<PartWriter> {
-  const connection = await connect({ tempDir: task.scratchDir });
+  const connection = await connectForFiles(task.scratchDir);
   const scratch = new Scratch(task.scratchDir);
   const rows = new RowBuffer(sink.columns?.map(column => column.name));
   const tables = new Tables(connection, sink.columns ?? []);
 
   function flush(): void | Promise<void> {
-    const [values, count] = [[...rows.columns], rows.length];
+    const values = rows.columns;
     if (!sink.columns) tables.columns = columnsFor(rows, tables.columns);
     rows.clear();
-    return tables.append(values, count);
+    return tables.append(values);
   }
 
   async function release(): Promise<void> {
     await tables.settle().catch(() => {});
-    tables.all.at(-1)?.abort();
+    tables.all.pop()?.writer.discard();
     connection.closeSync();
     scratch.remove();
   }
@@ -94,10 +96,8 @@ export async function parquetWriter(sink: ParquetOutput & { staging: string }, t
       const parts = [];
       // An empty partition with no schema has no columns, and so no file.
       if (tables.all.length > 0) {
-        tables.all.at(-1)!.close();
-        const selects = tables.all.map(
-          ({ table, columns }) => `SELECT ${widenedColumns(columns, tables.columns)} FROM ${table}`,
-        );
+        tables.all.at(-1)!.writer.finish();
+        const selects = tables.all.map(({ table, columns }) => widenedQuery(table, columns, tables.columns));
         const path = scratch.newPath();
         await copyTo(connection, selects.join(" UNION ALL "), path, parquetOptions(sink));
         parts.push(await stageFile(path, sink.staging, task, partName(sink, task.partition)));

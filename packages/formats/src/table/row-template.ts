@@ -14,13 +14,19 @@ function compiled<T>(body: string): T {
 export const rowFromValues = (names: string[]): ((values: unknown[]) => object) =>
   compiled(`return values => (${objectLiteral(names, i => `values[${i}]`)});`);
 
-export const rowsFromColumns = (names: string[]): ((columns: ArrayLike<unknown>[], count: number) => object[]) =>
-  compiled(`return (columns, count) => {
-    ${names.map((_, i) => `const c${i} = columns[${i}];`).join(" ")}
+export function rowsFromColumns(
+  columns: { name: string }[],
+  shape: "object" | "array",
+): (columns: unknown[][], count: number) => unknown[] {
+  const [names, valueAt] = [columns.map(column => column.name), (index: number): string => `c${index}[row]`];
+  return compiled(`return ([${names.map((_, index) => `c${index}`)}], count) => {
     const rows = new Array(count);
-    for (let row = 0; row < count; row++) rows[row] = ${objectLiteral(names, i => `c${i}[row]`)};
+    for (let row = 0; row < count; row++) {
+      rows[row] = ${shape === "object" ? objectLiteral(names, valueAt) : `[${names.map((_, index) => valueAt(index))}]`};
+    }
     return rows;
   };`);
+}
 
 /**
  * Gives a function that copies a row's fields into `values` and gives true, unless the row has another field.
