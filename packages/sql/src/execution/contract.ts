@@ -1,0 +1,83 @@
+// What the front of the SQL package hands to its back: DuckDB text, and the things that the text names.
+import type { RDD, StorageLevel } from "#driver";
+import type { DataType, Field } from "../types/data-type.ts";
+
+/** A table that queries can read. Making one runs no job, and it may stand in a query any number of times. */
+export interface Source {
+  /** The text to put after FROM. Its columns are `c0` to `cN`, with the engine types of `fields`. */
+  readonly sql: string;
+  readonly fields: Field[];
+}
+
+export interface CachedSource extends Source {
+  /** Drops what is stored. The source can still be read, and is then computed each time. */
+  unpersist(): void;
+}
+
+/** A JavaScript function that SQL can call, for one list of argument types. It gets nulls too. */
+export interface Udf {
+  /** The name to call it by. */
+  readonly sql: string;
+}
+
+/** One DuckDB SELECT, whose columns have the engine types of `fields`, by position. */
+export interface Query {
+  sql: string;
+  fields: Field[];
+  /** Every source and function that the text names. */
+  uses: (Source | Udf)[];
+}
+
+export type FileFormat = "csv" | "json" | "parquet" | "text";
+
+export interface Output {
+  format: FileFormat;
+  path: string;
+  mode: "error" | "overwrite" | "append" | "ignore";
+  /** Names of the query's fields. */
+  partitionBy: string[];
+  /** As the user gave them. */
+  options: Record<string, unknown>;
+}
+
+/** With `keys`, DuckDB expressions over the query's columns `c0` to `cN`, equal keys meet. Otherwise rows are dealt out. */
+export interface Repartitioning {
+  partitions?: number;
+  keys?: string[];
+}
+
+export interface Sampling {
+  fraction: number;
+  withReplacement: boolean;
+  seed: number;
+}
+
+/** How rows reach JavaScript: as plain objects named by the fields, or as arrays. */
+export type RowShape = "object" | "array";
+
+/** `label` is the method that the user called. Errors that the SQL raises with `error(…)` keep just their message. */
+export interface Execution {
+  /** A record is an array (by position), an object (by name) or, for one field, a bare value. */
+  fromRdd(rdd: RDD<unknown>, fields: Field[]): Source;
+  fromRows(rows: unknown[], fields: Field[]): Source;
+  /** One column, `id`. */
+  range(start: number, end: number, step: number, partitions?: number): Source;
+  /** Lists the files, and infers `fields` unless they are given. Partition folders add fields at the end. */
+  fromFiles(format: FileFormat, paths: string[], options: Record<string, unknown>, fields?: Field[]): Promise<Source>;
+
+  cache(query: Query, level: StorageLevel): CachedSource;
+  repartition(query: Query, how: Repartitioning): Source;
+  coalesce(query: Query, partitions: number): Source;
+  /** Each key is such as `c0 DESC NULLS LAST`. */
+  sortWithinPartitions(query: Query, keys: string[]): Source;
+  sample(query: Query, how: Sampling): Source;
+  udf(fn: (...values: never[]) => unknown, parameters: DataType[], returns: DataType): Udf;
+
+  collect<R>(label: string, query: Query, shape: RowShape): Promise<R[]>;
+  iterate<R>(label: string, query: Query): AsyncGenerator<R, void>;
+  /** `query` is called when the RDD's partitions are first needed. */
+  toRdd<R>(query: () => Promise<Query>): RDD<R>;
+  write(label: string, query: Query, output: Output): Promise<void>;
+  /** The stages, as text. It runs no job, so a choice that waits for real sizes is shown as open. */
+  explain(query: Query): Promise<string>;
+}

@@ -1,0 +1,196 @@
+import { fail } from "../errors.ts";
+import { cast } from "../lowering/casts.ts";
+import { quotient } from "../lowering/decimals.ts";
+import { checkOrderable } from "../lowering/operators.ts";
+import { as, constantOf, type Sql, typed, type Value, when } from "../lowering/value.ts";
+import { boundedDecimal } from "../types/coercion.ts";
+import {
+  arrayOf,
+  BOOLEAN,
+  BYTE,
+  countsMonths,
+  type DataType,
+  DOUBLE,
+  interval,
+  isDatetime,
+  isIntegral,
+  LONG,
+  STRING,
+} from "../types/data-type.ts";
+import { aggregate, type Definition, type Fold, type Traits } from "./definition.ts";
+import { fitArguments } from "./parameters.ts";
+
+/** One of DuckDB's aggregates with the same meaning. Without `returns`, it has the type of its first argument. */
+const plain = (signature: string, name: string, returns?: DataType, traits?: Traits): Definition =>
+  aggregate(signature, (fold, ...args) => typed(fold(name, args), returns ?? args[0].type), traits);
+
+const extreme = (name: string): Definition =>
+  aggregate("x any", (fold, x) => {
+    checkOrderable(x, "compare");
+    return typed(fold(name, [x]), x.type);
+  });
+
+const isDuration = ({ type }: Value): boolean => type.kind === "interval" && !countsMonths(type);
+
+const sum = (convert: string): Definition =>
+  aggregate("x any", (fold, given) => {
+    if (isDuration(given))
+      return typed(`to_microseconds(${as(fold("sum", [`epoch_us(${given})`]), LONG)})`, given.type);
+    const x = asNumber(given, "sum");
+    const { type } = x;
+    if (type.kind !== "decimal" && !isIntegral(type)) return typed(fold("sum", [cast(x, DOUBLE)]), DOUBLE);
+    const result = type.kind === "decimal" ? boundedDecimal(type.precision + 10, type.scale) : LONG;
+    return typed(`${convert}${as(fold("sum", [x]), result)}`, result);
+  });
+
+const avg = aggregate(
+  "x any",
+  (fold, given) => {
+    if (isDuration(given))
+      return typed(`to_microseconds(${as(fold("avg", [`epoch_us(${given})`]), LONG)})`, interval("day", "second"));
+    const x = asNumber(given, "avg");
+    if (x.type.kind !== "decimal") return typed(fold("avg", [isIntegral(x.type) ? x : cast(x, DOUBLE)]), DOUBLE);
+    const { precision, scale } = x.type;
+    const total = typed(fold("sum", [x]), boundedDecimal(precision + 10, scale));
+    return quotient(total, typed(`nullif(${fold("count", [x])}, 0)`, LONG), boundedDecimal(precision + 4, scale + 4));
+  },
+  { nullable: true },
+);
+
+function asNumber(value: Value, name: string): Value {
+  return fitArguments(name, "x number", [value])[0];
+}
+
+function count(fold: Fold, ...values: Value[]): Value {
+  if (values.length > 1) {
+    const where = values.map(value => `${value} IS NOT NULL`).join(" AND ");
+    return typed(
+      fold("count", [`struct_pack(${values.map((value, i) => `v${i} := ${value}`).join(", ")})`], { where }),
+      LONG,
+      false,
+    );
+  }
+  return typed(fold("count", values[0].nullable || fold.distinct ? values : ["*"]), LONG, false);
+}
+
+const pick = (name: "first" | "last", shown?: string): Definition =>
+  aggregate(
+    "x any, ignoreNulls? boolean",
+    (fold, x, flag?: Value) => {
+      const ignoreNulls = fold.ignoreNulls || (flag !== undefined && constantOf<boolean>(flag, "ignoreNulls argument"));
+      return typed(
+        fold.isWindow
+          ? fold(`${name}_value`, [x], { ignoreNulls })
+          : fold(name, [x], { where: ignoreNulls ? `${x} IS NOT NULL` : undefined }),
+        x.type,
+      );
+    },
+    { shown: x => `${shown ?? name}(${x})` },
+  );
+
+const collect = (distinct: true | undefined, shown: string): Definition =>
+  aggregate(
+    "x any",
+    (fold, x) => {
+      const type = arrayOf(x.type, false);
+      return typed(
+        `coalesce(${fold("list", [x], { distinct, where: x.nullable ? `${x} IS NOT NULL` : undefined })}, ${as("[]", type)})`,
+        type,
+        false,
+      );
+    },
+    { shown },
+  );
+
+function percentile(fold: Fold, name: string, x: Value, shares: Value, descending = false): Value {
+  const isList = shares.type.kind === "array";
+  const sql: Sql = as(shares, isList ? arrayOf(DOUBLE) : DOUBLE);
+  // DuckDB counts from the top for a negative share.
+  return typed(fold(name, [x, descending ? `-${sql}` : sql]), isList ? arrayOf(x.type, false) : x.type);
+}
+
+const withinGroup = (name: string): Definition =>
+  aggregate("share double", (fold, share) => {
+    const [key] = fold.order;
+    if (fold.order.length !== 1) fail("This percentile needs WITHIN GROUP (ORDER BY x).");
+    if (key.descending && share.constant === 0) return typed(fold("max", [cast(key.value, DOUBLE)]), DOUBLE);
+    return percentile(fold, name, cast(key.value, DOUBLE), share, key.descending);
+  });
+
+const byExtreme = (name: string): Definition => plain("x any, key any", name);
+const statistic = (name: string): Definition => plain("x double", name, DOUBLE);
+const every = plain("test boolean", "bool_and", BOOLEAN);
+const some = plain("test boolean", "bool_or", BOOLEAN);
+const approximatePercentile = aggregate("x any, share any, accuracy long = 10000", (fold, x, shares) =>
+  percentile(fold, "quantile_disc", isDatetime(x.type) ? x : asNumber(x, "percentile_approx"), shares),
+);
+const listagg = aggregate("x string, delimiter text = ''", (fold, x, delimiter) =>
+  typed(fold("string_agg", [x, delimiter], { orderBy: fold.order.map(key => key.sql).join(", ") }), STRING),
+);
+
+export const AGGREGATES = {
+  any: some,
+  any_value: pick("first", "any_value"),
+  approx_count_distinct: aggregate(
+    "x any, relativeError? double",
+    (fold, x) => typed(fold("count", [x], { distinct: true }), LONG, false),
+    { shown: x => `approx_count_distinct(${x})` },
+  ),
+  approx_percentile: approximatePercentile,
+  array_agg: collect(undefined, "collect_list"),
+  avg,
+  bit_and: plain("x integral", "bit_and"),
+  bit_or: plain("x integral", "bit_or"),
+  bit_xor: plain("x integral", "bit_xor"),
+  bool_and: every,
+  bool_or: some,
+  collect_list: collect(undefined, "collect_list"),
+  collect_set: collect(true, "collect_set"),
+  corr: aggregate("x double, y double", (fold, x, y) =>
+    typed(when(`${fold("regr_count", [x, y])} > 1`, fold("corr", [x, y])), DOUBLE),
+  ),
+  count: aggregate("...values any", count),
+  count_if: aggregate("test boolean", (fold, test) => typed(fold("count", [when(test, "true")]), LONG, false)),
+  covar_pop: plain("x double, y double", "covar_pop", DOUBLE),
+  covar_samp: plain("x double, y double", "covar_samp", DOUBLE),
+  every,
+  first: pick("first"),
+  first_value: pick("first", "first_value"),
+  grouping: { kind: "grouping", signature: "key any", returns: BYTE },
+  grouping_id: { kind: "grouping", signature: "...keys? any", returns: LONG },
+  kurtosis: statistic("kurtosis_pop"),
+  last: pick("last"),
+  last_value: pick("last", "last_value"),
+  listagg,
+  max: extreme("max"),
+  max_by: byExtreme("arg_max_null"),
+  mean: avg,
+  median: statistic("median"),
+  min: extreme("min"),
+  min_by: byExtreme("arg_min_null"),
+  mode: plain("x any", "mode"),
+  percentile: aggregate("x double, share any", (fold, x, shares) => percentile(fold, "quantile_cont", x, shares), {
+    shown: (x, share) => `percentile(${x}, ${share}, 1)`,
+  }),
+  percentile_approx: approximatePercentile,
+  percentile_cont: withinGroup("quantile_cont"),
+  percentile_disc: withinGroup("quantile_disc"),
+  product: statistic("product"),
+  skewness: aggregate("x double", (fold, x) => {
+    // DuckDB's is corrected for a sample, and Spark's is not.
+    const n = fold("count", [x]);
+    const population = when(`${n} = 2`, "0", `${fold("skewness", [x])} * (${n} - 2) / sqrt(${n} * (${n} - 1))`);
+    return typed(when(`${fold("min", [x])} < ${fold("max", [x])}`, population), DOUBLE);
+  }),
+  some,
+  std: statistic("stddev_samp"),
+  stddev: statistic("stddev_samp"),
+  stddev_pop: statistic("stddev_pop"),
+  stddev_samp: statistic("stddev_samp"),
+  string_agg: listagg,
+  sum: sum(""),
+  try_sum: sum("TRY_"),
+  var_pop: statistic("var_pop"),
+  var_samp: statistic("var_samp"),
+  variance: statistic("var_samp"),
+} satisfies Record<string, Definition>;

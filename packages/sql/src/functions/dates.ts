@@ -1,0 +1,295 @@
+import { fail } from "../errors.ts";
+import { cast } from "../lowering/casts.ts";
+import { INTERVAL_PARTS, monthsIn } from "../lowering/printing.ts";
+import {
+  anyNullable,
+  as,
+  constantOf,
+  described,
+  nullOf,
+  raise,
+  type Sql,
+  struct,
+  typed,
+  unlessNull,
+  type Value,
+  when,
+} from "../lowering/value.ts";
+import { Cursor } from "../parser/cursor.ts";
+import { intervalLiteral } from "../parser/literals.ts";
+import {
+  BYTE,
+  countsMonths,
+  DATE,
+  type DataType,
+  DOUBLE,
+  decimal,
+  INT,
+  interval,
+  isDatetime,
+  LONG,
+  STRING,
+  TIMESTAMP,
+  TIMESTAMP_NTZ,
+} from "../types/data-type.ts";
+import { formatTimestamp, parseTimestamp } from "./date-patterns.ts";
+import { type Definition, dynamic, NULLABLE, native, scalar } from "./definition.ts";
+
+const DEFAULT_PATTERN = "'yyyy-MM-dd HH:mm:ss'";
+const WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
+/** The time on the session's clock. */
+const local = (value: Value): Sql => (value.type.kind === "timestamp" ? as(value, TIMESTAMP_NTZ) : value);
+const datePart = (sql: (date: Value) => string): Definition => scalar("date date", INT, date => as(sql(date), INT));
+const timePart = (name: string): Definition =>
+  scalar("time timestamp", INT, time => as(`${name}(${local(time)})`, INT));
+const sinceEpoch = (time: Value, unit: number): string =>
+  `((epoch_us(${time}) - (epoch_us(${time}) % ${unit} + ${unit}) % ${unit}) // ${unit})`;
+
+/** The names that Spark accepts for each unit. */
+const UNIT_NAMES: Record<string, string> = {
+  year: "y yy yyyy yr yrs years",
+  quarter: "qtr",
+  month: "mm mon mons months",
+  week: "w weeks",
+  day: "d dd days",
+  hour: "h hr hrs hours",
+  minute: "m min mins minutes",
+  second: "s sec secs seconds",
+  millisecond: "",
+  microsecond: "",
+};
+
+function unitOf(value: Value): string {
+  const name = constantOf<string>(value, "unit").toLowerCase();
+  return Object.keys(UNIT_NAMES).find(unit => UNIT_NAMES[unit].split(" ").includes(name)) ?? name;
+}
+
+const knownUnit = (value: Value): string =>
+  [unitOf(value)].find(unit => Object.hasOwn(UNIT_NAMES, unit)) ??
+  fail(`There is no unit ${value.shown}. The units are ${Object.keys(UNIT_NAMES).join(", ")}.`);
+
+function parsed(value: Value, pattern: Value | undefined, to: DataType, orNull = false): Value {
+  if (!pattern || value.type.kind === "null" || isDatetime(value.type)) return cast(value, to, orNull);
+  if (pattern.constant === null) return nullOf(to);
+  const text = cast(value, STRING);
+  const time = parseTimestamp(text, constantOf(pattern, "pattern"));
+  const refusal = raise`The text '${text}' does not fit the date pattern '${pattern}'. Use try_to_timestamp to get NULL instead.`;
+  return typed(as(orNull ? time : unlessNull([text], `coalesce(${time}, ${refusal})`), to), to);
+}
+
+const parsing = (to: DataType, orNull = false): Definition =>
+  dynamic("str any, pattern? text", (value, pattern?: Value) => parsed(value, pattern, to, orNull), NULLABLE);
+
+const unixTimestamp = dynamic(`time any = current_timestamp(), pattern text = ${DEFAULT_PATTERN}`, (time, pattern) =>
+  typed(`(epoch_us(${parsed(time, pattern, TIMESTAMP)}) // 1000000)`, LONG),
+);
+
+function extract(field: Value, given: Value): Value {
+  const unit = unitOf(field);
+  const source = given.type.kind === "string" || given.type.kind === "null" ? cast(given, TIMESTAMP) : given;
+  const seconds = (micros: string): Value =>
+    typed(as(`${as(micros, decimal(12, 0))} * 0.000001`, decimal(8, 6)), decimal(8, 6), source.nullable);
+  if (source.type.kind === "interval" && Object.hasOwn(INTERVAL_PARTS, unit)) {
+    const { size, limit } = INTERVAL_PARTS[unit as keyof typeof INTERVAL_PARTS];
+    const total = countsMonths(source.type) ? monthsIn(source) : `epoch_us(${source})`;
+    if (countsMonths(source.type) !== (unit === "year" || unit === "month"))
+      fail(`Cannot extract ${field.shown} from ${described(source)}.`);
+    const type: DataType = limit ? BYTE : INT;
+    return unit === "second"
+      ? seconds(`${total} % 60000000`)
+      : typed(as(`${total} // ${size}${limit ? ` % ${limit}` : ""}`, type), type, source.nullable);
+  }
+  const time = local(source);
+  const sunday = `dayofweek(${time}) + 1`;
+  const others = new Map(
+    Object.entries({
+      dow: sunday,
+      dayofweek: sunday,
+      dow_iso: `isodow(${time})`,
+      dayofweek_iso: `isodow(${time})`,
+      doy: `dayofyear(${time})`,
+      yearofweek: `isoyear(${time})`,
+    }),
+  );
+  if (!isDatetime(source.type) || !(others.has(unit) || Object.hasOwn(UNIT_NAMES, unit)) || /.second$/.test(unit)) {
+    fail(`Cannot extract ${field.shown} from ${described(source)}.`);
+  }
+  return unit === "second"
+    ? seconds(`microsecond(${time})`)
+    : typed(as(others.get(unit) ?? `${unit}(${time})`, INT), INT, source.nullable);
+}
+
+function monthsBetween(end: Value, start: Value, isRounded: Value): string {
+  const [a, b] = [local(end), local(start)];
+  const months = `((year(${a}) - year(${b})) * 12 + month(${a}) - month(${b}))`;
+  const secondOfMonth = (time: Sql): string =>
+    `(day(${time}) * 86400 + hour(${time}) * 3600 + minute(${time}) * 60 + second(${time}))`;
+  const isLast = (time: Sql): string => `last_day(${time}) = ${as(time, DATE)}`;
+  const exact = `${months} + (${secondOfMonth(a)} - ${secondOfMonth(b)}) / ${31 * 86_400}`;
+  return when(
+    `day(${a}) = day(${b}) OR ${isLast(a)} AND ${isLast(b)}`,
+    as(months, DOUBLE),
+    when(isRounded, `round(${exact}, 8)`, exact),
+  );
+}
+
+/** The same clock reading in another zone. ICU does not know offsets such as `+05:30` as zones, so they are added by hand. */
+const zoned = (sign: 1 | -1): Definition =>
+  scalar("time timestamp, zone text", TIMESTAMP, (given, zone) => {
+    const time = as(given, TIMESTAMP);
+    const offset = /^(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?$/.exec(String(zone.constant));
+    if (offset)
+      return `(${time} + to_minutes(${sign * Number(`${offset[1]}1`) * (Number(offset[2]) * 60 + Number(offset[3] ?? 0))}))`;
+    return sign > 0 ? `timezone('UTC', timezone(${zone}, ${time}))` : `timezone(${zone}, timezone('UTC', ${time}))`;
+  });
+
+/** A tumbling window, counted from the epoch. */
+function timeWindow(time: Value, duration: Value): Value {
+  const span = intervalLiteral(new Cursor(constantOf(duration, "duration")));
+  if (span.kind !== "interval" || span.months !== 0 || span.micros <= 0)
+    fail(`A window lasts from a microsecond to some weeks, not '${duration.shown}'.`);
+  const edge = (plus: number): Value =>
+    typed(
+      `${time.type.kind === "timestamp" ? "make_timestamptz" : "make_timestamp"}((${sinceEpoch(time, Number(span.micros))} + ${plus}) * ${span.micros})`,
+      time.type,
+    );
+  const window = struct([
+    ["start", edge(0)],
+    ["end", edge(1)],
+  ]);
+  return typed(unlessNull([time], window), window.type, time.nullable);
+}
+
+const day = datePart(date => `day(${date})`);
+const date_add = scalar("date date, days int", DATE, (date, days) => `(${date} + ${days})`);
+const datediff = scalar("end date, start date", INT, (end, start) => as(`${end} - ${start}`, INT));
+const date_part = dynamic("field string, source any", extract);
+const current_date = scalar("", DATE, () => as("now()", DATE));
+const now = native("", TIMESTAMP, "now");
+const fromEpoch = (micros: number): Definition =>
+  scalar("amount long", TIMESTAMP, amount => `make_timestamptz(${amount} * ${micros})`);
+const toEpoch = (micros: number): Definition => scalar("time timestamp", LONG, time => sinceEpoch(time, micros));
+
+export const DATES = {
+  add_months: scalar("date date, months int", DATE, (date, months) => as(`${date} + to_months(${months})`, DATE)),
+  curdate: current_date,
+  current_date,
+  current_timestamp: now,
+  current_timezone: scalar("", STRING, () => "current_setting('TimeZone')"),
+  date_add,
+  date_diff: datediff,
+  date_format: scalar("time timestamp, pattern text", STRING, (time, pattern) =>
+    pattern.constant === null ? pattern : formatTimestamp(time, constantOf(pattern, "pattern")),
+  ),
+  date_from_unix_date: scalar("days int", DATE, days => `(DATE '1970-01-01' + ${days})`),
+  date_part,
+  date_sub: scalar("date date, days int", DATE, (date, days) => `(${date} - ${days})`),
+  date_trunc: scalar(
+    "unit text, time timestamp",
+    TIMESTAMP,
+    (given, time) => {
+      const unit = unitOf(given);
+      if (!Object.hasOwn(UNIT_NAMES, unit)) return nullOf(TIMESTAMP);
+      // Within a day, going through the clock's time would confuse the two halves of a repeated hour.
+      const cut = `date_trunc('${unit}', ${local(time)})`;
+      if (!/hour|minute|second/.test(unit)) return as(cut, TIMESTAMP);
+      return `make_timestamptz(epoch_us(${as(time, TIMESTAMP)}) - epoch_us(${local(time)}) + epoch_us(${cut}))`;
+    },
+    NULLABLE,
+  ),
+  dateadd: date_add,
+  datediff,
+  datepart: date_part,
+  day,
+  dayname: scalar("date date", STRING, date => `strftime(${date}, '%a')`),
+  dayofmonth: day,
+  dayofweek: datePart(date => `dayofweek(${date}) + 1`),
+  dayofyear: datePart(date => `dayofyear(${date})`),
+  extract: { ...date_part, shown: (field, source) => `extract(${field} FROM ${source})` },
+  from_unixtime: scalar(
+    `seconds long, pattern text = ${DEFAULT_PATTERN}`,
+    STRING,
+    (seconds, pattern) =>
+      formatTimestamp(typed(`make_timestamptz(${seconds} * 1000000)`, TIMESTAMP), constantOf(pattern, "pattern")),
+    NULLABLE,
+  ),
+  from_utc_timestamp: zoned(1),
+  hour: timePart("hour"),
+  last_day: native("date date", DATE, "last_day"),
+  make_date: native("year int, month int, day int", DATE, "make_date"),
+  make_dt_interval: scalar(
+    "days int = 0, hours int = 0, minutes int = 0, seconds double = 0",
+    interval("day", "second"),
+    (days, hours, minutes, seconds) =>
+      `(to_days(${days}) + to_hours(${hours}) + to_minutes(${minutes}) + to_microseconds(${as(`${seconds} * 1e6`, LONG)}))`,
+  ),
+  make_timestamp: scalar("year int, month int, day int, hour int, minute int, second double", TIMESTAMP, (...parts) =>
+    as(`make_timestamp(${parts.join(", ")})`, TIMESTAMP),
+  ),
+  make_ym_interval: scalar(
+    "years int = 0, months int = 0",
+    interval("year", "month"),
+    (years, months) => `to_months(${years} * 12 + ${months})`,
+  ),
+  minute: timePart("minute"),
+  month: datePart(date => `month(${date})`),
+  monthname: scalar("date date", STRING, date => `strftime(${date}, '%b')`),
+  months_between: scalar("end timestamp, start timestamp, roundOff boolean = true", DOUBLE, monthsBetween),
+  next_day: scalar(
+    "date date, weekday text",
+    DATE,
+    (date, weekday) => {
+      const name = constantOf<string>(weekday, "weekday").toLowerCase();
+      const index = WEEKDAYS.findIndex(day => [day, day.slice(0, 2), day.slice(0, 3)].includes(name));
+      return index < 0
+        ? fail(`'${weekday.shown}' is not a day of the week.`)
+        : `(${date} + ${as(`(${index + 7} - isodow(${date})) % 7 + 1`, INT)})`;
+    },
+    NULLABLE,
+  ),
+  now,
+  quarter: datePart(date => `quarter(${date})`),
+  second: timePart("second"),
+  timestamp_micros: fromEpoch(1),
+  timestamp_millis: fromEpoch(1000),
+  timestamp_seconds: scalar("seconds number", TIMESTAMP, seconds => cast(seconds, TIMESTAMP)),
+  timestampadd: dynamic("unit text, amount long, time timestamp", (unit, amount, time) =>
+    typed(`(${time} + INTERVAL (${amount}) ${knownUnit(unit)})`, time.type, anyNullable([amount, time])),
+  ),
+  timestampdiff: scalar("unit text, start timestamp, end timestamp", LONG, (unit, start, end) => {
+    const [name, a, b] = [knownUnit(unit), local(start), local(end)];
+    const months = { year: 12, quarter: 3, month: 1 }[name];
+    if (!months) return `date_sub('${name}', ${a}, ${b})`;
+    const intoMonth = (time: Sql): string => `epoch_us(${time} - date_trunc('month', ${time}))`;
+    const incomplete = `CASE WHEN ${b} > ${a} AND ${intoMonth(b)} < ${intoMonth(a)} THEN 1 WHEN ${b} < ${a} AND ${intoMonth(b)} > ${intoMonth(a)} THEN -1 ELSE 0 END`;
+    return `((date_diff('month', ${a}, ${b}) - ${incomplete}) // ${months})`;
+  }),
+  to_date: parsing(DATE),
+  to_timestamp: parsing(TIMESTAMP),
+  to_timestamp_ntz: parsing(TIMESTAMP_NTZ),
+  to_unix_timestamp: unixTimestamp,
+  to_utc_timestamp: zoned(-1),
+  trunc: scalar(
+    "date date, unit text",
+    DATE,
+    (date, given) => {
+      const unit = unitOf(given);
+      return ["year", "quarter", "month", "week"].includes(unit)
+        ? as(`date_trunc('${unit}', ${date})`, DATE)
+        : nullOf(DATE);
+    },
+    NULLABLE,
+  ),
+  try_to_date: parsing(DATE, true),
+  try_to_timestamp: parsing(TIMESTAMP, true),
+  unix_date: datePart(date => `${date} - DATE '1970-01-01'`),
+  unix_micros: toEpoch(1),
+  unix_millis: toEpoch(1000),
+  unix_seconds: toEpoch(1_000_000),
+  unix_timestamp: unixTimestamp,
+  weekday: datePart(date => `isodow(${date}) - 1`),
+  weekofyear: datePart(date => `week(${date})`),
+  window: dynamic("time timestamp, duration text", timeWindow, { shown: () => "window" }),
+  year: datePart(date => `year(${date})`),
+} satisfies Record<string, Definition>;

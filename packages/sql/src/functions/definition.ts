@@ -1,0 +1,113 @@
+// What the function table is made of.
+import { anyNullable, type Sql, typed, type Value } from "../lowering/value.ts";
+import type { DataType } from "../types/data-type.ts";
+
+export interface FoldOptions {
+  where?: Sql;
+  orderBy?: string;
+  distinct?: boolean;
+  /** For DuckDB's own window functions. */
+  ignoreNulls?: boolean;
+}
+
+/** Calls one of DuckDB's aggregates over the group or the window, with the call's DISTINCT and FILTER. */
+export interface Fold {
+  (name: string, args: Sql[], options?: FoldOptions): string;
+  distinct: boolean;
+  ignoreNulls: boolean;
+  isWindow: boolean;
+  /** WITHIN GROUP. */
+  order: { value: Value; descending: boolean; sql: string }[];
+}
+
+/** A row for each item of an array. */
+export interface Generated {
+  items: Value;
+  /** Whether each field of an item is a column. Otherwise the item is the column `col`. */
+  spread: boolean;
+  numbered?: boolean;
+  /** Whether an empty or null array gives one row of nulls. */
+  outer?: boolean;
+}
+
+export interface Traits {
+  /** How Spark prints a call: under another name, or in another form. */
+  shown?: string | ((...args: string[]) => string);
+  /** Whether the result can be null, where that is not just when an argument can. */
+  nullable?: boolean;
+  /** Whether some arguments are not always evaluated, so that none may be computed beforehand. */
+  lazy?: boolean;
+}
+
+/** JavaScript that computes what DuckDB cannot. It is slower, since each value crosses over and back. */
+export interface Script {
+  /** It is sent to the executors, so it should use nothing from outside itself. */
+  run: (...args: never[]) => unknown;
+  args: Value[];
+  returns: DataType;
+}
+
+/**
+ * A signature lists parameters as `name type`. `name?` may be left out, `name type = SQL` has a default, and
+ * `...name` takes any number of arguments. Arguments are cast to their types (see parameters.ts).
+ */
+export type Definition = Traits & { signature: string } & (
+    | { kind: "scalar"; lower(...args: Value[]): Value }
+    /** Chooses, by the arguments, between a script and a way to lower them. */
+    | { kind: "scripted"; script(...args: Value[]): Script | ((...args: Value[]) => Value) }
+    | { kind: "aggregate" | "window"; lower(fold: Fold, ...args: Value[]): Value }
+    | { kind: "generator"; lower(...args: Value[]): Generated }
+    /** `grouping` and `grouping_id`, which ask about the keys themselves. */
+    | { kind: "grouping"; returns: DataType }
+  );
+
+/** Stands for the type of the first argument. */
+export const SAME = "same";
+
+/** A function whose result has a known type, and is null only if an argument is. */
+export function scalar(
+  signature: string,
+  returns: DataType | typeof SAME,
+  sql: (...args: Value[]) => Sql,
+  traits?: Traits,
+): Definition {
+  return dynamic(
+    signature,
+    (...args) => typed(sql(...args), returns === SAME ? args[0].type : returns, anyNullable(args)),
+    traits,
+  );
+}
+
+/** A function that works out the type of its result. */
+export function dynamic(signature: string, lower: (...args: Value[]) => Value, traits?: Traits): Definition {
+  return { kind: "scalar", signature, lower, ...traits };
+}
+
+/** A function that DuckDB has, under `name`, with the same meaning. */
+export function native(signature: string, returns: DataType | typeof SAME, name: string, traits?: Traits): Definition {
+  return scalar(signature, returns, (...args) => `${name}(${args.join(", ")})`, traits);
+}
+
+/** A function that JavaScript computes, whatever its arguments. */
+export function scripted(signature: string, returns: DataType, run: Script["run"]): Definition {
+  return { kind: "scripted", signature, script: (...args) => ({ run, args, returns }) };
+}
+
+export function aggregate(
+  signature: string,
+  lower: (fold: Fold, ...args: Value[]) => Value,
+  traits?: Traits,
+): Definition {
+  return { kind: "aggregate", signature, lower, ...traits };
+}
+
+export function windowed(
+  signature: string,
+  lower: (fold: Fold, ...args: Value[]) => Value,
+  traits?: Traits,
+): Definition {
+  return { kind: "window", signature, lower, ...traits };
+}
+
+export const NULLABLE: Traits = { nullable: true };
+export const NEVER_NULL: Traits = { nullable: false };

@@ -1,0 +1,185 @@
+// Conditions, hashes, conversions and facts about the running task.
+import { fail } from "../errors.ts";
+import { cast } from "../lowering/casts.ts";
+import { unscaled } from "../lowering/decimals.ts";
+import { checkOrderable, compare, condition } from "../lowering/operators.ts";
+import {
+  anyNullable,
+  as,
+  described,
+  entriesOf,
+  fieldsOf,
+  mapItems,
+  raise,
+  text,
+  typed,
+  type Value,
+  when,
+} from "../lowering/value.ts";
+import {
+  BINARY,
+  BOOLEAN,
+  BYTE,
+  DATE,
+  type DataType,
+  DOUBLE,
+  decimal,
+  FLOAT,
+  INT,
+  LONG,
+  NULL,
+  SHORT,
+  STRING,
+  TIMESTAMP,
+  typeName,
+} from "../types/data-type.ts";
+import { type Definition, dynamic, NEVER_NULL, native, SAME, scalar, scripted } from "./definition.ts";
+import { crc32, murmur3, sha2 } from "./scripts.ts";
+
+const firstPresent = (signature: string): Definition =>
+  dynamic(
+    signature,
+    (...values) =>
+      typed(
+        `coalesce(${values.join(", ")})`,
+        values[0].type,
+        values.every(value => value.nullable),
+      ),
+    { lazy: true },
+  );
+
+const extreme = (name: string): Definition =>
+  dynamic("a alike, ...others alike", (...values) => {
+    checkOrderable(values[0], "compare");
+    return typed(
+      `${name}(${values.join(", ")})`,
+      values[0].type,
+      values.every(value => value.nullable),
+    );
+  });
+
+const conversion = (type: DataType): Definition =>
+  dynamic("value any", value => cast(value, type), { shown: value => value });
+
+/** A value in the form that `murmur3` reads. A null adds nothing. */
+function hashInput(value: Value): string {
+  const piece = (letter: string, sql: string): string => `coalesce(',${letter}' || ${sql}, '')`;
+  const all = (items: Value): string =>
+    `coalesce(list_aggregate(${mapItems(items, item => typed(hashInput(item), STRING))}, 'string_agg', ''), '')`;
+  const { type } = value;
+  switch (type.kind) {
+    case "string":
+    case "binary":
+      return piece("b", `hex(${value})`);
+    case "date":
+      return piece("i", `(${value} - DATE '1970-01-01')`);
+    case "timestamp":
+    case "timestamp_ntz":
+      return piece("l", `epoch_us(${value})`);
+    case "long":
+    case "float":
+    case "double":
+      return piece(type.kind[0], value.sql);
+    case "array":
+      return all(value);
+    case "map":
+      return all(entriesOf(value));
+    case "struct":
+      return `concat(${fieldsOf(value).map(hashInput).join(", ")})`;
+    case "decimal":
+    case "interval":
+      return type.kind === "decimal" && type.precision <= 18
+        ? piece("l", unscaled(value))
+        : fail(`hash cannot take ${described(value)}. Cast it to a string.`);
+    default:
+      return piece("i", as(value, INT));
+  }
+}
+
+const sha1 = native("bytes binary", STRING, "sha1");
+
+export const GENERAL = {
+  assert_true: scalar(
+    "condition boolean, message text = 'The assertion failed.'",
+    NULL,
+    (test, message) => as(when(test, "NULL", raise`${message}`), NULL),
+    { nullable: true },
+  ),
+  between: dynamic("x any, low any, high any", (x, low, high) =>
+    typed(`(${compare(">=", x, low)} AND ${compare("<=", x, high)})`, BOOLEAN, anyNullable([x, low, high])),
+  ),
+  coalesce: firstPresent("...values alike"),
+  crc32: scripted("bytes binary", LONG, crc32),
+  equal_null: dynamic("a any, b any", (a, b) => compare("<=>", a, b)),
+  greatest: extreme("greatest"),
+  hash: {
+    kind: "scripted",
+    signature: "...values any",
+    script: (...values) => ({
+      run: murmur3,
+      args: [typed(`concat(${values.map(hashInput).join(", ")})`, STRING)],
+      returns: INT,
+    }),
+    nullable: false,
+  },
+  if: dynamic(
+    "condition any, then alike, otherwise alike",
+    (test, a, b) => typed(when(condition(test, "condition of if"), a, b), a.type, anyNullable([a, b])),
+    {
+      lazy: true,
+      shown: (...args) => `(IF(${args.join(", ")}))`,
+    },
+  ),
+  ifnull: firstPresent("value alike, fallback alike"),
+  isnotnull: scalar("value any", BOOLEAN, value => `(${value} IS NOT NULL)`, {
+    nullable: false,
+    shown: value => `(${value} IS NOT NULL)`,
+  }),
+  isnull: scalar("value any", BOOLEAN, value => `(${value} IS NULL)`, {
+    nullable: false,
+    shown: value => `(${value} IS NULL)`,
+  }),
+  least: extreme("least"),
+  md5: native("bytes binary", STRING, "md5"),
+  monotonically_increasing_id: scalar(
+    "",
+    LONG,
+    () => `(${as("hibana_partition()", LONG)} * ${2 ** 33} + hibana_row())`,
+  ),
+  nullif: dynamic("a any, b any", (a, b) => typed(when(compare("=", a, b), "NULL", a), a.type)),
+  nullifzero: dynamic("x number", x => typed(when(`${x} = 0`, "NULL", x), x.type)),
+  nvl: firstPresent("value alike, fallback alike"),
+  nvl2: dynamic(
+    "value any, ifPresent alike, ifNull alike",
+    (value, a, b) => typed(when(`${value} IS NOT NULL`, a, b), a.type, anyNullable([a, b])),
+    { lazy: true },
+  ),
+  raise_error: scalar("message text", NULL, message => as(raise`${message}`, NULL), { nullable: true }),
+  sha: sha1,
+  sha1,
+  sha2: {
+    kind: "scripted",
+    signature: "bytes binary, bits int",
+    script: (...args) =>
+      args[1].constant === 256 ? bytes => typed(`sha256(${bytes})`, STRING) : { run: sha2, args, returns: STRING },
+  },
+  spark_partition_id: scalar("", INT, () => "hibana_partition()", { shown: "SPARK_PARTITION_ID" }),
+  typeof: dynamic("value any", value => text(typeName(value.type)), NEVER_NULL),
+  uuid: scalar("", STRING, () => as("uuid()", STRING)),
+  zeroifnull: scalar("x number", SAME, x => `coalesce(${x}, ${as("0", x.type)})`, NEVER_NULL),
+} satisfies Record<string, Definition>;
+
+export const CONVERSIONS = {
+  bigint: conversion(LONG),
+  binary: conversion(BINARY),
+  boolean: conversion(BOOLEAN),
+  date: conversion(DATE),
+  decimal: conversion(decimal(10, 0)),
+  double: conversion(DOUBLE),
+  float: conversion(FLOAT),
+  int: conversion(INT),
+  smallint: conversion(SHORT),
+  string: conversion(STRING),
+  timestamp: conversion(TIMESTAMP),
+  tinyint: conversion(BYTE),
+} satisfies Record<string, Definition>;

@@ -1,0 +1,125 @@
+// Functions that take a function.
+import { cast } from "../lowering/casts.ts";
+import { itemOrNull } from "../lowering/extraction.ts";
+import { checkOrderable, condition } from "../lowering/operators.ts";
+import {
+  anyNullable,
+  as,
+  elementOf,
+  entriesOf,
+  fieldsOf,
+  mapFrom,
+  mapItems,
+  struct,
+  typed,
+  unlessNull,
+  type Value,
+  variable,
+  when,
+} from "../lowering/value.ts";
+import { arrayOf, BOOLEAN, INT, LONG } from "../types/data-type.ts";
+import { type Definition, dynamic } from "./definition.ts";
+
+/** A DuckDB lambda for one that takes an item, and perhaps its index from 0. */
+function overItems(items: Value, f: Value, finish = (body: Value): Value => body): [lambda: string, body: Value] {
+  const [item, place] = [elementOf(items), variable(LONG)];
+  const body = finish(f.arity === 2 ? f.apply!(item, typed(as(`${place} - 1`, INT), INT, false)) : f.apply!(item));
+  return [`lambda ${item}, ${place}: ${body}`, body];
+}
+
+const asTest = (body: Value): Value => condition(body, "result of the lambda");
+
+/** `decisive` is the answer of one item that settles the whole. Otherwise a null leaves it unknown. */
+const quantifier = (decisive: boolean): Definition =>
+  dynamic("array array, test lambda", (items, f) => {
+    const [lambda, body] = overItems(items, f, asTest);
+    const answers = variable(arrayOf(BOOLEAN));
+    const verdict = `CASE WHEN list_contains(${answers}, ${decisive}) THEN ${decisive} WHEN list_count(${answers}) = len(${answers}) THEN ${!decisive} END`;
+    return typed(
+      `invoke(lambda ${answers}: ${verdict}, list_transform(${items}, ${lambda}))`,
+      BOOLEAN,
+      anyNullable([items, body]),
+    );
+  });
+
+const reduce = dynamic(
+  "array array, start any, merge lambda, finish? lambda",
+  (items, start, merge, finish?: Value) => {
+    const [total, item] = [variable(start.type), elementOf(items)];
+    // DuckDB gives the total and the items one type, so both travel in a struct.
+    const state = (...values: Value[]): Value =>
+      struct([
+        ["total", values[0]],
+        ["item", values[1]],
+      ]);
+    const [before, next] = [variable(state(total, item).type), variable(state(total, item).type)];
+    const merged = cast(merge.apply!(fieldsOf(before)[0], fieldsOf(next)[1]), start.type);
+    const blank = typed(as("NULL", item.type), item.type);
+    const states = mapItems(items, each => state(typed(as("NULL", start.type), start.type), each));
+    const [result] = fieldsOf(
+      typed(
+        `list_reduce(${states}, lambda ${before}, ${next}: ${state(merged, blank)}, ${state(start, blank)})`,
+        before.type,
+      ),
+    );
+    if (!finish) return result;
+    const finished = finish.apply!(total);
+    return typed(unlessNull([items], `invoke(lambda ${total}: ${finished}, ${result})`), finished.type);
+  },
+);
+
+const changeEntries = (change: (key: Value, value: Value, made: Value) => [Value, Value]): Definition =>
+  dynamic("map map, change lambda", (map, f) =>
+    mapFrom(
+      mapItems(entriesOf(map), entry => {
+        const [oldKey, oldValue] = fieldsOf(entry);
+        const [key, value] = change(oldKey, oldValue, f.apply!(oldKey, oldValue));
+        return struct([
+          ["key", key],
+          ["value", value],
+        ]);
+      }),
+    ),
+  );
+
+/** With a comparator, each item's place is the count of those that go before it. */
+function sortItems(items: Value, comparator?: Value): Value {
+  if (!comparator) {
+    checkOrderable(items, "sort");
+    return typed(`list_sort(${items}, 'ASC', 'NULLS LAST')`, items.type, items.nullable);
+  }
+  const other = elementOf(items);
+  const ranks = mapItems(items, item =>
+    typed(`len(list_filter(${items}, lambda ${other}: ${cast(comparator.apply!(other, item), INT)} < 0))`, LONG),
+  );
+  return typed(`list_select(${items}, list_grade_up(${ranks}))`, items.type, items.nullable);
+}
+
+export const LAMBDAS = {
+  aggregate: reduce,
+  array_sort: dynamic("array array, comparator? lambda", sortItems),
+  exists: quantifier(true),
+  filter: dynamic("array array, test lambda", (items, f) =>
+    typed(`list_filter(${items}, ${overItems(items, f, asTest)[0]})`, items.type, items.nullable),
+  ),
+  forall: quantifier(false),
+  map_filter: dynamic("map map, test lambda", (map, f) => {
+    const entries = entriesOf(map);
+    const entry = elementOf(entries);
+    return mapFrom(
+      entries.with({ sql: `list_filter(${entries}, lambda ${entry}: ${asTest(f.apply!(...fieldsOf(entry)))})` }),
+    );
+  }),
+  reduce,
+  transform: dynamic("array array, change lambda", (items, f) => {
+    const [lambda, body] = overItems(items, f);
+    return typed(`list_transform(${items}, ${lambda})`, arrayOf(body.type, body.nullable), items.nullable);
+  }),
+  transform_keys: changeEntries((_, value, made) => [made, value]),
+  transform_values: changeEntries((key, _, made) => [key, made]),
+  zip_with: dynamic("a array, b array, merge lambda", (a, b, f) => {
+    const places = typed(`range(${when(`len(${a}) > len(${b})`, `len(${a})`, `len(${b})`)})`, arrayOf(LONG));
+    const merged = mapItems(places, place => f.apply!(itemOrNull(a, place), itemOrNull(b, place)));
+    return typed(unlessNull([a, b], merged), merged.type, anyNullable([a, b]));
+  }),
+} satisfies Record<string, Definition>;

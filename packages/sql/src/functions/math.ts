@@ -1,0 +1,220 @@
+import { cast } from "../lowering/casts.ts";
+import { arithmetic, signed } from "../lowering/operators.ts";
+import {
+  anyNullable,
+  as,
+  constantOf,
+  once,
+  type Sql,
+  typed,
+  unlessNull,
+  type Value,
+  variable,
+  when,
+} from "../lowering/value.ts";
+import type { Arithmetic } from "../model/expression.ts";
+import { boundedDecimal } from "../types/coercion.ts";
+import {
+  BOOLEAN,
+  DOUBLE,
+  decimal,
+  INT,
+  isFloating,
+  isIntegral,
+  LONG,
+  MAX_PRECISION,
+  STRING,
+} from "../types/data-type.ts";
+import { type Definition, dynamic, NEVER_NULL, NULLABLE, native, SAME, scalar, scripted } from "./definition.ts";
+import { changeBase } from "./scripts.ts";
+
+const ofDouble = (name: string, shown = name.toUpperCase()): Definition =>
+  native("x double", DOUBLE, name, { shown, nullable: true });
+const logarithm = (name: string, shown = name.toUpperCase()): Definition =>
+  scalar("x double", DOUBLE, x => when(`${x} > 0`, `${name}(${x})`), { shown, nullable: true });
+
+/** An operator that gives null when it overflows. Its operands are computed outside TRY, so their errors still count. */
+const attempt = (operator: Arithmetic): Definition =>
+  dynamic("a any, b any", (a, b) => {
+    const [x, y] = [a, b].map(value => value.with({ sql: variable(value.type).sql }));
+    const result = arithmetic(operator, x, y);
+    const sql = result.sql.includes("error(") ? result : `TRY(${result})`;
+    return typed(`invoke(lambda ${x}, ${y}: ${sql}, ${a}, ${b})`, result.type);
+  });
+
+/** Rounds an exact number, as a decimal with room to spare. */
+function roundExact(x: Sql, scale: number, places: number, halfEven: boolean): string {
+  const wide = as(x, decimal(MAX_PRECISION, scale));
+  const away = `round(${wide}, ${places})`;
+  if (!halfEven) return away;
+  const toward = `trunc(${wide}, ${places})`;
+  const twoSteps = as(`'2e${-places}'`, decimal(MAX_PRECISION, scale));
+  return when(`${away} - ${wide} = ${wide} - ${toward} AND ${toward} % ${twoSteps} = 0`, toward, away);
+}
+
+/** Spark rounds the digits that a double prints as, so 1.005 goes up. Only a near tie needs those digits. */
+export function roundDouble(x: Value, places: number, halfEven = false): string {
+  const wide = as(x, DOUBLE);
+  const scaled = `abs(${wide} * 1e${places})`;
+  const scale = Math.min(Math.max(places, 0) + 18, MAX_PRECISION - 1);
+  const digits = `CAST(${roundExact(`CAST(${wide} AS VARCHAR)`, scale, Math.min(places, scale - 1), halfEven)} AS VARCHAR)`;
+  return `CASE WHEN ${scaled} >= 1e16 THEN ${wide} WHEN abs(${scaled} - floor(${scaled}) - 0.5) <= ${scaled} * 1e-15 THEN ${as(digits, DOUBLE)}
+    ELSE round(${wide}, ${places}) + 0 END`;
+}
+
+export function rounded(x: Value, to: Value, halfEven: boolean): Value {
+  if (to.constant === null) return typed(as("NULL", x.type), x.type);
+  const places = constantOf<number>(to, "number of places");
+  const { type } = x;
+  if (isFloating(type)) return typed(as(roundDouble(x, places, halfEven), type), type);
+  if (type.kind !== "decimal") return places >= 0 ? x : typed(as(roundExact(x, 0, places, halfEven), type), type);
+  const whole = type.precision - type.scale + 1;
+  const scale = Math.max(0, Math.min(type.scale, places));
+  const result = boundedDecimal(places < 0 ? Math.max(whole, 1 - places) : whole + scale, scale);
+  return typed(as(places >= type.scale ? x : roundExact(x, type.scale, places, halfEven), result), result);
+}
+
+const toWhole = (name: "ceil" | "floor", shown: string): Definition =>
+  dynamic(
+    "x number",
+    x => {
+      if (isIntegral(x.type)) return cast(x, LONG);
+      if (x.type.kind === "decimal") {
+        const type = x.type.scale === 0 ? x.type : boundedDecimal(x.type.precision - x.type.scale + 1, 0);
+        return typed(as(`${name}(${x})`, type), type);
+      }
+      const limit = `CASE WHEN isnan(${x}) THEN 0 WHEN ${x} > 0 THEN 9223372036854775807 WHEN ${x} < 0 THEN -9223372036854775808 END`;
+      return typed(as(`coalesce(TRY_CAST(${name}(${x}) AS BIGINT), ${limit})`, LONG), LONG);
+    },
+    { shown, nullable: true },
+  );
+
+/** Java's shifts, which wrap around and use only the low bits of the distance. */
+const shift = (sql: (x: string, factor: string, range: string) => string): Definition =>
+  dynamic("x integral, bits int", (x, bits) => {
+    const [type, width] = x.type.kind === "long" ? [LONG, 64n] : [INT, 32n];
+    const range = `CAST(${2n ** width} AS HUGEINT)`;
+    const unsigned = `((${sql(`CAST(${x} AS HUGEINT)`, `(CAST(1 AS HUGEINT) << (${bits} & ${width - 1n}))`, range)}) % ${range} + ${range} * 3 // 2) % ${range}`;
+    return typed(as(`${unsigned} - ${range} // 2`, type), type, anyNullable([x, bits]));
+  });
+
+const random = (name: string, sql: (uniform: (stream: number) => string) => string): Definition =>
+  scalar(
+    "seed? long",
+    DOUBLE,
+    (seed?: Value) => {
+      if (!seed) return sql(() => "random()");
+      const mixed = (row: Value, stream: number): string =>
+        `hash(xor(hash(${row}), hash(concat(${seed}, ':', hibana_partition(), ':${stream}'))))`;
+      return once("hibana_row()", row => sql(stream => `((${mixed(row, stream)} >> 11) / ${2 ** 53})`));
+    },
+    { shown: name, nullable: false },
+  );
+
+const ceil = toWhole("ceil", "CEIL");
+const sign = scalar("x double", SAME, x => when(`isnan(${x})`, x, `sign(${x})`), NULLABLE);
+const pow = native("base double, exponent double", DOUBLE, "pow", { shown: "POWER" });
+
+export const MATH = {
+  abs: dynamic("x any", x => {
+    const value = signed("+", x);
+    return typed(
+      value.type.kind === "interval" ? `greatest(${value}, -${value})` : `abs(${value})`,
+      value.type,
+      value.nullable,
+    );
+  }),
+  acos: ofDouble("acos"),
+  asin: ofDouble("asin"),
+  atan: ofDouble("atan"),
+  atan2: native("y double, x double", DOUBLE, "atan2", { shown: "ATAN2" }),
+  bin: native("x long", STRING, "bin"),
+  bit_count: scalar("x integral", INT, x => as(`bit_count(${as(x, LONG)})`, INT)),
+  bround: dynamic("x number, places int = 0", (x, places) => rounded(x, places, true), NULLABLE),
+  cbrt: ofDouble("cbrt"),
+  ceil,
+  ceiling: { ...ceil, shown: undefined },
+  conv: scripted("digits string, fromBase int, toBase int", STRING, changeBase),
+  cos: ofDouble("cos"),
+  cosh: ofDouble("cosh"),
+  degrees: ofDouble("degrees"),
+  e: scalar("", DOUBLE, () => "exp(1)", { shown: "E" }),
+  exp: ofDouble("exp"),
+  expm1: scalar("x double", DOUBLE, x => when(`abs(${x}) < 1`, `2 * exp(${x} / 2) * sinh(${x} / 2)`, `exp(${x}) - 1`), {
+    shown: "EXPM1",
+    nullable: true,
+  }),
+  factorial: scalar("n int", LONG, n => when(`${n} BETWEEN 0 AND 20`, as(`factorial(${n})`, LONG)), NULLABLE),
+  floor: toWhole("floor", "FLOOR"),
+  hypot: scalar("a double, b double", DOUBLE, (a, b) => `sqrt(${a} * ${a} + ${b} * ${b})`, { shown: "HYPOT" }),
+  isnan: scalar("x double", BOOLEAN, x => `coalesce(isnan(${x}), false)`, NEVER_NULL),
+  ln: logarithm("ln", "ln"),
+  log: scalar(
+    "baseOrX double, x? double",
+    DOUBLE,
+    (a, x?: Value) => (x ? when(`${a} > 0 AND ${x} > 0`, `ln(${x}) / ln(${a})`) : when(`${a} > 0`, `ln(${a})`)),
+    {
+      shown: (a, x) => (x ? `LOG(${a}, ${x})` : `ln(${a})`),
+      nullable: true,
+    },
+  ),
+  log10: logarithm("log10"),
+  log1p: scalar(
+    "x double",
+    DOUBLE,
+    x =>
+      `CASE WHEN 1 + ${x} = 1 OR ${x} = 'inf' THEN ${x} WHEN ${x} > -1 THEN ln(1 + ${x}) * (${x} / (1 + ${x} - 1)) END`,
+    { shown: "LOG1P", nullable: true },
+  ),
+  log2: logarithm("log2"),
+  mod: dynamic("a any, b any", (a, b) => arithmetic("%", a, b)),
+  nanvl: scalar("x double, fallback double", DOUBLE, (x, fallback) => when(`isnan(${x})`, fallback, x)),
+  negative: dynamic("x any", x => signed("-", x)),
+  pi: native("", DOUBLE, "pi", { shown: "PI" }),
+  pmod: dynamic("a any, b any", (a, b) => {
+    const rest = arithmetic("%", a, b);
+    return typed(when(`${rest} < 0`, cast(arithmetic("%", arithmetic("+", rest, b), b), rest.type), rest), rest.type);
+  }),
+  pow: { ...pow, shown: undefined },
+  power: pow,
+  radians: ofDouble("radians"),
+  rand: random("rand", uniform => uniform(0)),
+  randn: random("randn", uniform => `(sqrt(-2 * ln(1 - ${uniform(0)})) * cos(2 * pi() * ${uniform(1)}))`),
+  rint: scalar(
+    "x double",
+    DOUBLE,
+    x => when(`abs(${x} - trunc(${x})) = 0.5`, `2 * round(${x} / 2)`, `round(${x})`),
+    NULLABLE,
+  ),
+  round: dynamic("x number, places int = 0", (x, places) => rounded(x, places, false), NULLABLE),
+  shiftleft: shift((x, factor) => `${x} * ${factor}`),
+  shiftright: shift((x, factor) => `(${x} - (${x} % ${factor} + ${factor}) % ${factor}) // ${factor}`),
+  shiftrightunsigned: shift((x, factor, range) => `(${x} + ${range}) % ${range} // ${factor}`),
+  sign,
+  signum: { ...sign, shown: "SIGNUM" },
+  sin: ofDouble("sin"),
+  sinh: ofDouble("sinh"),
+  sqrt: ofDouble("sqrt"),
+  tan: ofDouble("tan"),
+  tanh: ofDouble("tanh"),
+  try_add: attempt("+"),
+  try_divide: dynamic("a any, b any", (a, b) => arithmetic("/", a, b, true)),
+  try_mod: dynamic("a any, b any", (a, b) => arithmetic("%", a, b, true)),
+  try_multiply: attempt("*"),
+  try_subtract: attempt("-"),
+  width_bucket: scalar(
+    "x double, min double, max double, buckets long",
+    LONG,
+    (x, min, max, buckets) => {
+      const share = `(${buckets} * (${x} - ${min}) / (${max} - ${min}))`;
+      return unlessNull(
+        [x, min, max, buckets],
+        when(
+          `${buckets} > 0 AND ${min} <> ${max} AND NOT isnan(${share})`,
+          as(`least(${buckets}, greatest(-1, floor(${share}))) + 1`, LONG),
+        ),
+      );
+    },
+    NULLABLE,
+  ),
+} satisfies Record<string, Definition>;

@@ -1,0 +1,95 @@
+// Functions that DuckDB lacks. Each is sent to the executors alone, so none uses anything from outside itself.
+
+type Maybe<T> = T | null;
+
+export function changeBase(digits: Maybe<string>, from: Maybe<number>, to: Maybe<number>): Maybe<string> {
+  if (digits === null || from === null || to === null) return null;
+  const text = digits.trim();
+  if (text === "" || [from, Math.abs(to)].some(base => base < 2 || base > 36)) return null;
+  let value = 0n;
+  for (const character of text.replace(/^-/, "")) {
+    const digit = Number.parseInt(character, from);
+    if (Number.isNaN(digit)) break;
+    value = value * BigInt(from) + BigInt(digit);
+  }
+  if (value >= 2n ** 64n) throw new RangeError(`conv cannot hold ${digits} in 64 bits.`);
+  const signed = text.startsWith("-") ? -value : value;
+  return (to < 0 ? BigInt.asIntN(64, signed) : BigInt.asUintN(64, signed)).toString(Math.abs(to)).toUpperCase();
+}
+
+export function sha2(bytes: Maybe<Uint8Array>, bits: Maybe<number>): Maybe<string> {
+  if (bytes === null || bits === null || ![0, 224, 256, 384, 512].includes(bits)) return null;
+  return process.getBuiltinModule("node:crypto").hash(`sha${bits || 256}`, bytes as Buffer);
+}
+
+export function crc32(bytes: Maybe<Uint8Array>): Maybe<number> {
+  return bytes && process.getBuiltinModule("node:zlib").crc32(bytes);
+}
+
+export function soundex(text: Maybe<string>): Maybe<string> {
+  if (text === null || !/^[a-z]/i.test(text)) return text;
+  const codeOf = (letter: string): string => "01230127022455012623017202"[letter.charCodeAt(0) - 65] ?? "0";
+  const [first, ...rest] = text.toUpperCase();
+  let [result, last] = [first, codeOf(first)];
+  // H and W, coded 7, do not part two letters of the same sound.
+  for (const code of rest.map(codeOf).filter(code => code !== "7")) {
+    if (code !== "0" && code !== last) result += code;
+    last = code;
+  }
+  return result.padEnd(4, "0").slice(0, 4);
+}
+
+/** Every use of a pattern that RE2 cannot run. `argument` is a group, a limit or a replacement. */
+export function matchPattern(
+  use: string,
+  source: string,
+  flags: string,
+  text: Maybe<string>,
+  argument: Maybe<string | number>,
+): unknown {
+  if (text === null || argument === null) return null;
+  const pattern = new RegExp(source, `g${flags}`);
+  if (use === "test") return pattern.test(text);
+  if (use === "replace") {
+    const escaped = (_: string, character?: string): string =>
+      character === undefined ? "$&" : character === "$" ? "$$" : character;
+    return text.replace(pattern, String(argument).replace(/\\(.)|\$0/gs, escaped));
+  }
+  const matches = [...text.matchAll(pattern)];
+  if (use === "count") return matches.length;
+  if (use === "first") return matches[0]?.[argument as number] ?? "";
+  if (use === "all") return matches.map(match => match[argument as number] ?? "");
+  const pieces: string[] = [];
+  let start = 0;
+  for (const { 0: separator, index } of matches) {
+    if (pieces.length + 1 === argument || (source === "" && index === text.length)) break;
+    if (index + separator.length === 0) continue;
+    pieces.push(text.slice(start, index));
+    start = index + separator.length;
+  }
+  return [...pieces, text.slice(start)];
+}
+
+/** Spark's Murmur3, seeded with 42. Each value is a comma, a letter for its type, and its digits or its bytes in hexadecimal. */
+export function murmur3(pieces: string): number {
+  const rotate = (x: number, bits: number): number => (x << bits) | (x >>> (32 - bits));
+  const mix = (hash: number, word: number): number =>
+    (Math.imul(rotate(hash ^ Math.imul(rotate(Math.imul(word, 0xcc9e2d51), 15), 0x1b873593), 13), 5) + 0xe6546b64) | 0;
+  let hash = 42;
+  for (const piece of pieces.split(",").slice(1)) {
+    const [kind, text] = [piece[0], piece.slice(1)];
+    const bytes = kind === "b" ? Buffer.from(text, "hex") : Buffer.alloc(kind === "i" || kind === "f" ? 4 : 8);
+    if (kind === "i") bytes.writeInt32LE(Number(text));
+    if (kind === "l") bytes.writeBigInt64LE(BigInt(text));
+    if (kind === "f") bytes.writeFloatLE(Number(text.replace("inf", "Infinity")) + 0);
+    if (kind === "d") bytes.writeDoubleLE(Number(text.replace("inf", "Infinity")) + 0);
+    let at = 0;
+    for (; at + 4 <= bytes.length; at += 4) hash = mix(hash, bytes.readInt32LE(at));
+    for (; at < bytes.length; at++) hash = mix(hash, bytes.readInt8(at));
+    hash ^= bytes.length;
+    hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
+    hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
+    hash ^= hash >>> 16;
+  }
+  return hash;
+}

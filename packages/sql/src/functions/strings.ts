@@ -1,0 +1,286 @@
+import { fail } from "../errors.ts";
+import { cast, unify } from "../lowering/casts.ts";
+import { joined, toText } from "../lowering/printing.ts";
+import {
+  anyNullable,
+  as,
+  constantOf,
+  described,
+  raise,
+  type Sql,
+  typed,
+  unlessNull,
+  type Value,
+  when,
+} from "../lowering/value.ts";
+import {
+  arrayOf,
+  BINARY,
+  BOOLEAN,
+  DOUBLE,
+  INT,
+  isFloating,
+  isNested,
+  isNumeric,
+  LONG,
+  STRING,
+} from "../types/data-type.ts";
+import { quoteText } from "../types/engine-type.ts";
+import { type Definition, dynamic, NULLABLE, native, scalar, scripted } from "./definition.ts";
+import { roundDouble, rounded } from "./math.ts";
+import { soundex } from "./scripts.ts";
+
+const int = (sql: Sql): string => as(sql, INT);
+
+function asText(value: Value): Value {
+  return isNested(value.type) ? fail(`Expected a string, not ${described(value)}.`) : cast(value, STRING);
+}
+
+/** Counts from 1, or from the end if negative. 0 is taken as 1. */
+export function substring(whole: Value, position: Value, length: Sql = "2147483647"): string {
+  const isBinary = whole.type.kind === "binary";
+  const count = typeof length === "string" ? Number(length) : length.constant;
+  if (!isBinary && Number(position.constant) > 0 && typeof count === "number" && count >= 0)
+    return `substring(${whole}, ${position}, ${length})`;
+  const size = `${isBinary ? "octet_length" : "length"}(${whole})`;
+  const start = `CASE WHEN ${position} > 0 THEN ${as(position, LONG)} - 1 WHEN ${position} < 0 THEN ${size} + ${position} ELSE 0 END`;
+  const piece = `array_slice(${whole}, greatest(${start}, 0) + 1, greatest(${start} + ${length}, 0))`;
+  return when(`${position} IS NOT NULL AND ${length} IS NOT NULL`, piece);
+}
+
+const substringOf = dynamic("str any, position int, length int = 2147483647", (str, position, length) => {
+  const whole = str.type.kind === "binary" ? str : asText(str);
+  return typed(substring(whole, position, length), whole.type, anyNullable([str, position, length]));
+});
+
+const pad = (name: string): Definition =>
+  scalar("str string, length int, pad text = ' '", STRING, (str, length, pad) =>
+    unlessNull(
+      [length, pad],
+      when(
+        `${pad} = '' OR ${length} <= 0`,
+        `left(${str}, greatest(${length}, 0))`,
+        `${name}(${str}, ${length}, ${pad})`,
+      ),
+    ),
+  );
+
+/** With two arguments, the characters to trim come first. */
+const trim = (name: string, side: string): Definition =>
+  scalar(
+    "charactersOrStr string, str? string",
+    STRING,
+    (a, str?: Value) => (str ? `${name}(${str}, ${a})` : `${name}(${a}, ' ')`),
+    {
+      shown: (a, str) => (str === undefined ? `${name}(${a})` : `TRIM(${side} ${a} FROM ${str})`),
+    },
+  );
+
+const length = scalar("str any", INT, str =>
+  int(str.type.kind === "binary" ? `octet_length(${str})` : `length(${asText(str)})`),
+);
+const octets = (value: Value): string =>
+  value.type.kind === "binary" ? `octet_length(${value})` : `strlen(${asText(value)})`;
+const upper = scalar("str string", STRING, str => `upper(replace(${str}, 'ß', 'SS'))`);
+const lower = native("str string", STRING, "lower");
+const chr = scalar("code long", STRING, code => when(`${code} < 0`, "''", `chr(${int(`${code} % 256`)})`));
+
+const locate = scalar("substr text, str string, start int = 1", INT, (part, str, start) => {
+  if (start.constant === 1) return int(`instr(${str}, ${part})`);
+  const found = `instr(substring(${str}, ${start}), ${part})`;
+  return int(`CASE WHEN ${start} IS NULL THEN 0 WHEN ${str} IS NULL OR ${part} IS NULL THEN NULL WHEN ${start} < 1 OR ${found} = 0 THEN 0
+    WHEN ${part} = '' THEN 1 ELSE ${found} + ${start} - 1 END`);
+});
+
+const like = (operator: string): Definition =>
+  scalar(
+    "str string, pattern string, escape? text",
+    BOOLEAN,
+    (str, pattern, given?: Value) => {
+      const mark = given ? constantOf<string>(given, "escape character") : "\\";
+      // Without ESCAPE, DuckDB can turn a pattern into a search for a prefix or a substring.
+      const isPlain = typeof pattern.constant === "string" && !pattern.constant.includes(mark);
+      return `(${str} ${operator} ${pattern}${isPlain ? "" : ` ESCAPE ${quoteText(mark)}`})`;
+    },
+    { shown: (str, pattern) => `${str} ${operator} ${pattern}` },
+  );
+
+const FORMAT_FIELD = /%(?:(\d+)\$)?([-+ ,0#]*\d*)(?:\.(\d+))?([a-zA-Z%])|[^%]+|%/g;
+
+function formatString(format: Value, ...args: Value[]): string {
+  let next = 0;
+  const pieces = [...constantOf<string>(format, "format").matchAll(FORMAT_FIELD)].map(
+    ([whole, place, flags, digits, letter]) => {
+      if (!whole.startsWith("%")) return quoteText(whole);
+      if (letter === "%" || letter === "n") return quoteText(letter === "n" ? "\n" : "%");
+      if (!letter || !"sdfexXob".includes(letter))
+        fail(`format_string does not know ${whole}. It knows %s, %d, %f, %e, %x, %o and %b.`);
+      const value = args[place ? Number(place) - 1 : next++] ?? fail(`format_string has no argument for ${whole}.`);
+      const width = `'%${flags.replace(/[+ ,#]|^0/g, "")}s'`;
+      if (letter === "b")
+        return `printf(${width}, ${value.type.kind === "boolean" ? `coalesce(${value}, false)` : `${value} IS NOT NULL`})`;
+      if (letter !== "s" && !isNumeric(value.type) && value.type.kind !== "null")
+        fail(`${whole} needs a number, not ${described(value)}.`);
+      const converted =
+        letter === "s"
+          ? toText(value)
+          : letter === "f"
+            ? roundDouble(cast(value, DOUBLE), Number(digits ?? 6))
+            : cast(value, letter === "e" ? DOUBLE : LONG);
+      return `coalesce(printf('%${flags}${digits ? `.${digits}` : ""}${letter}', ${converted}), printf(${width}, left('null', ${digits ?? 4})))`;
+    },
+  );
+  return `concat('', ${pieces.join(", ") || "''"})`;
+}
+
+function formatNumber(x: Value, to: Value): string {
+  const places = constantOf<number>(to, "number of places");
+  if (places < 0) return as("NULL", STRING);
+  if (isFloating(x.type)) return `printf('%,.${places}f', ${as(x, DOUBLE)})`;
+  const exact = rounded(x, to, true);
+  const fraction = places > 0 ? ` || '.' || rpad(split_part(CAST(${exact} AS VARCHAR), '.', 2), ${places}, '0')` : "";
+  return `(${when(`${x} < 0`, "'-'", "''")} || format('{:,}', abs(CAST(trunc(${exact}) AS HUGEINT)))${fraction})`;
+}
+
+/** DuckDB counts bytes. Only the characters that both strings have need telling apart, so each of those is given a byte. */
+function levenshtein(a: Value, b: Value): string {
+  const shared = `list_sort(list_intersect(string_split(${a}, ''), string_split(${b}, '')))`;
+  const recoded = (str: Value, other: number): string =>
+    `array_to_string(list_transform(string_split(${str}, ''), lambda letter: chr(${int(`coalesce(list_position(${shared}, letter), ${other})`)})), '')`;
+  return int(`CASE WHEN ${a} IS NULL OR ${b} IS NULL OR ${a} = '' OR ${b} = '' THEN length(${a} || ${b})
+    WHEN strlen(${a} || ${b}) = length(${a} || ${b}) THEN levenshtein(${a}, ${b})
+    WHEN len(${shared}) > 125 THEN ${raise`levenshtein cannot compare strings that have more than 125 different characters in common.`}
+    ELSE levenshtein(${recoded(a, 126)}, ${recoded(b, 127)}) END`);
+}
+
+const format_string = scalar("format text, ...values? any", STRING, formatString, { nullable: false });
+
+function utf8(bytes: Value, charset: Value): Value {
+  if (!/^utf-?8$/i.test(constantOf(charset, "character set")))
+    fail(`The only character set is UTF-8, not ${charset.shown}.`);
+  return bytes;
+}
+
+export const STRINGS = {
+  ascii: native("str string", INT, "ascii"),
+  base64: scalar(
+    "bytes binary",
+    STRING,
+    bytes => `rtrim(regexp_replace(to_base64(${bytes}), '.{76}', '\\0\r\n', 'g'), '\r\n')`,
+  ),
+  bit_length: scalar("str any", INT, str => int(`${octets(str)} * 8`)),
+  btrim: scalar(
+    "str string, characters? string",
+    STRING,
+    (str, characters?: Value) => `trim(${str}, ${characters ?? "' '"})`,
+  ),
+  char: chr,
+  char_length: length,
+  character_length: length,
+  chr,
+  concat: dynamic("...values? any", (...values) => {
+    if (values.some(value => value.type.kind === "array")) {
+      const arrays = unify(values, "arguments of concat");
+      return typed(unlessNull(arrays, `list_concat(${arrays.join(", ")})`), arrays[0].type, anyNullable(arrays));
+    }
+    const parts = values.every(value => value.type.kind === "binary") ? values : values.map(asText);
+    return typed(`(${parts.join(" || ") || "''"})`, parts[0]?.type ?? STRING, anyNullable(parts));
+  }),
+  concat_ws: dynamic("separator text, ...values? any", (separator, ...values) => {
+    const items = (array: Value): string =>
+      `list_filter(${cast(array, arrayOf(STRING))}, lambda item: item IS NOT NULL)`;
+    const parts = values.map(value =>
+      value.type.kind === "array" ? when(`len(${items(value)}) > 0`, joined(items(value), separator)) : asText(value),
+    );
+    return typed(`concat_ws(${separator}, ${parts.join(", ") || "''"})`, STRING, separator.nullable);
+  }),
+  contains: native("str string, part string", BOOLEAN, "contains"),
+  decode: scalar("bytes binary, charset text", STRING, (bytes, charset) => `decode(${utf8(bytes, charset)})`),
+  encode: scalar("str binary, charset text", BINARY, utf8),
+  endswith: native("str string, suffix string", BOOLEAN, "ends_with"),
+  find_in_set: scalar("str string, list string", INT, (str, list) =>
+    unlessNull([str, list], int(`coalesce(list_position(string_split(${list}, ','), ${str}), 0)`)),
+  ),
+  format_number: scalar("x number, places int", STRING, formatNumber, NULLABLE),
+  format_string,
+  hex: scalar(
+    "x any",
+    STRING,
+    x => `hex(${isNumeric(x.type) ? cast(x, LONG) : x.type.kind === "binary" ? x : asText(x)})`,
+  ),
+  ilike: like("ILIKE"),
+  initcap: scalar(
+    "str string",
+    STRING,
+    str =>
+      `list_aggregate(list_transform(string_split(lower(${str}), ' '), lambda word: upper(word[1]) || word[2:]), 'string_agg', ' ')`,
+  ),
+  instr: scalar("str string, substr text", INT, (str, part) => int(`instr(${str}, ${part})`)),
+  lcase: lower,
+  left: scalar("str string, length int", STRING, (str, n) => `left(${str}, ${when(`${n} < 0`, "0", n)})`),
+  len: length,
+  length,
+  levenshtein: scalar("a string, b string", INT, levenshtein),
+  like: like("LIKE"),
+  locate,
+  lower,
+  lpad: pad("lpad"),
+  ltrim: trim("ltrim", "LEADING"),
+  octet_length: scalar("str any", INT, str => int(octets(str))),
+  overlay: scalar(
+    "str string, replacement string, position int, length int = -1",
+    STRING,
+    (str, part, position, length) =>
+      unlessNull(
+        [length],
+        `(left(${str}, greatest(${position} - 1, 0)) || ${part} || substring(${str}, ${position} + ${when(`${length} >= 0`, length, `length(${part})`)}))`,
+      ),
+  ),
+  position: locate,
+  printf: format_string,
+  repeat: native("str string, times int", STRING, "repeat"),
+  replace: native("str string, search string, replacement string = ''", STRING, "replace"),
+  right: scalar("str string, length int", STRING, (str, n) => `right(${str}, ${when(`${n} < 0`, "0", n)})`),
+  rpad: pad("rpad"),
+  rtrim: trim("rtrim", "TRAILING"),
+  soundex: scripted("str string", STRING, soundex),
+  space: scalar("n int", STRING, n => `repeat(' ', ${n})`),
+  split_part: scalar("str string, delimiter string, part int", STRING, (str, delimiter, part) =>
+    unlessNull(
+      [str, delimiter, part],
+      `CASE WHEN ${part} = 0 THEN ${raise`split_part counts from 1, or back from -1, so 0 is no part.`}
+      WHEN ${delimiter} = '' THEN ${when(`abs(${part}) = 1`, str, "''")} ELSE split_part(${str}, ${delimiter}, ${part}) END`,
+    ),
+  ),
+  startswith: native("str string, prefix string", BOOLEAN, "starts_with"),
+  substr: substringOf,
+  substring: substringOf,
+  substring_index: scalar("str string, delimiter text, count int", STRING, (str, delimiter, count) => {
+    const parts = `string_split(${str}, ${delimiter})`;
+    const kept = when(`${count} > 0`, `${parts}[:${count}]`, `${parts}[greatest(${count}, -len(${parts})):]`);
+    return unlessNull(
+      [str, delimiter, count],
+      when(`${count} = 0 OR ${delimiter} = ''`, "''", joined(kept, delimiter)),
+    );
+  }),
+  translate: native("str string, from text, to text", STRING, "translate"),
+  trim: trim("trim", "BOTH"),
+  ucase: upper,
+  unbase64: scalar("str string", BINARY, str => {
+    const digits = `regexp_replace(${str}, '[^A-Za-z0-9+/]', '', 'g')`;
+    return `from_base64(${digits} || repeat('=', (4 - length(${digits}) % 4) % 4))`;
+  }),
+  unhex: scalar(
+    "str string",
+    BINARY,
+    str => when(`regexp_full_match(${str}, '[0-9a-fA-F]*')`, `unhex(${str})`),
+    NULLABLE,
+  ),
+  upper,
+  url_decode: scalar("str string", STRING, str => `url_decode(replace(${str}, '+', ' '))`),
+  url_encode: scalar(
+    "str string",
+    STRING,
+    str => `replace(replace(replace(url_encode(${str}), '%20', '+'), '%2A', '*'), '~', '%7E')`,
+  ),
+} satisfies Record<string, Definition>;

@@ -1,0 +1,162 @@
+// Calls of functions: those in the table, and the user's own.
+import { fail, suggest } from "../errors.ts";
+import type { Definition, Fold, FoldOptions, Generated, Script } from "../functions/definition.ts";
+import { fitArguments, parameterAt, parametersOf } from "../functions/parameters.ts";
+import { findFunction, functionNames } from "../functions/table.ts";
+import {
+  type Call,
+  type Expression,
+  type ExpressionOf,
+  literal,
+  reference,
+  type UserFunction,
+} from "../model/expression.ts";
+import { parseExpression } from "../parser/statements.ts";
+import { parseType } from "../parser/types.ts";
+import { NULL, typeName } from "../types/data-type.ts";
+import { lowerAll, lowerCondition, lowerExpression, sortSql, unwrapped } from "./expressions.ts";
+import type { Scope } from "./scope.ts";
+import { as, canonical, type Sql, sharing, typed, type Value } from "./value.ts";
+import { lowerWindow } from "./windows.ts";
+
+function callScript({ run, args, returns }: Script, { context: { lowering } }: Scope): Value {
+  const types = args.map(arg => arg.type);
+  const key = [returns, ...types].map(typeName).join(";");
+  const made = lowering.udfs.get(run) ?? new Map();
+  if (!made.has(key)) lowering.udfs.set(run, made.set(key, lowering.environment.execution.udf(run, types, returns)));
+  return typed(`${lowering.use(made.get(key))}(${args.join(", ")})`, returns);
+}
+
+export function callUdf({ name, run, returnType }: UserFunction, args: Value[], scope: Scope): Value {
+  return callScript({ run, args, returns: parseType(returnType) }, scope).with({
+    shown: `${name}(${args.map(arg => arg.shown).join(", ")})`,
+  });
+}
+
+function lambdaValue({ parameters, body }: ExpressionOf<"lambda">, scope: Scope): Value {
+  const apply = (...args: Value[]): Value => {
+    if (args.length !== parameters.length)
+      fail(`This lambda must take ${args.length} arguments, not ${parameters.length}.`);
+    const variables = new Map(scope.variables);
+    for (const [index, name] of parameters.entries()) variables.set(name.toLowerCase(), args[index]);
+    return lowerExpression(body, { ...scope, variables });
+  };
+  return typed("", NULL, false).with({ apply, arity: parameters.length, shown: "lambdafunction()" });
+}
+
+function lowerArguments(name: string, given: Expression[], { signature }: Definition, scope: Scope): Value[] {
+  const parameters = parametersOf(signature);
+  const args = given.map(unwrapped).flatMap((arg, index) => {
+    if (arg.kind === "lambda") return lambdaValue(arg, scope);
+    if (arg.kind !== "argument") return lowerAll([arg], scope);
+    const type = parameterAt(parameters, index)?.type;
+    return lowerAll([type === "text" || type === "value" ? literal(arg.text) : reference(arg.text)], scope);
+  });
+  for (let next = parameters[args.length]; next?.fallback; next = parameters[args.length]) {
+    args.push(lowerExpression(parseExpression(next.fallback), scope));
+  }
+  return fitArguments(name, signature, args);
+}
+
+function shownCall({ name, distinct }: Call, { shown = name.toLowerCase() }: Definition, args: Value[]): string {
+  const names = args.map(arg => arg.shown);
+  return typeof shown === "string" ? `${shown}(${distinct ? "DISTINCT " : ""}${names.join(", ")})` : shown(...names);
+}
+
+/** The column of the group's aggregates that holds this one. */
+export function aggregateColumn(sql: string, { grouping, context, place }: Scope): string {
+  if (!grouping)
+    return fail(`An aggregate cannot stand in ${place}. Aggregate first, and then use its column, or use HAVING.`);
+  if (!grouping.aggregates.has(sql)) grouping.aggregates.set(sql, context.lowering.freshName());
+  return grouping.aggregates.get(sql)!;
+}
+
+const isStar = (arg: Expression): boolean =>
+  (arg.kind === "star" && arg.path.length === 0) || (arg.kind === "argument" && arg.text === "*");
+
+function lowerFold(call: Call, definition: Extract<Definition, { kind: "aggregate" | "window" }>, scope: Scope): Value {
+  const { name, over, distinct = false, ignoreNulls = false } = call;
+  if (definition.kind === "window" && !over)
+    fail(`${name} is a window function, so it needs OVER (…), or .over(window).`);
+  const inside: Scope = over
+    ? { ...scope, windows: undefined, place: "another window function" }
+    : {
+        ...scope,
+        grouping: undefined,
+        windows: undefined,
+        prefersOutput: false,
+        output: undefined,
+        place: "another aggregate",
+      };
+  const countsRows = name.toLowerCase() === "count" && !distinct && call.args.length === 1 && isStar(call.args[0]);
+  const args = lowerArguments(name, countsRows ? [literal(1)] : call.args, definition, inside);
+  const window = over && lowerWindow(over, definition.kind === "window" ? name.toLowerCase() : undefined, scope);
+  const filter = call.filter && lowerCondition(call.filter, inside);
+  const apply = (engineName: string, values: Sql[], options: FoldOptions = {}): string => {
+    const tests = [options.where, filter, window ? undefined : scope.restriction].filter(Boolean);
+    const inner = `${(options.distinct ?? distinct) ? "DISTINCT " : ""}${values.join(", ")}${options.orderBy ? ` ORDER BY ${options.orderBy}` : ""}`;
+    const sql = `${engineName}(${inner}${options.ignoreNulls ? " IGNORE NULLS" : ""})${tests.length > 0 ? ` FILTER (${tests.join(" AND ")})` : ""}`;
+    return window ? `${sql} OVER (${window.sql})` : aggregateColumn(sql, scope);
+  };
+  const order = (call.withinGroup ?? []).map(key => {
+    const value = lowerExpression(key.value, inside);
+    return { value, descending: key.descending, sql: sortSql(value, key) };
+  });
+  const fold: Fold = Object.assign(apply, { distinct, ignoreNulls, isWindow: Boolean(window), order });
+  const { sql, type, nullable } = definition.lower(fold, ...args);
+  const suffix = `${filter ? ` FILTER (WHERE ${filter.shown})` : ""}${window ? ` OVER (${window.shown})` : ""}`;
+  return typed(sql, type, definition.nullable ?? nullable).with({ shown: shownCall(call, definition, args) + suffix });
+}
+
+function groupingBits(args: Value[], { grouping }: Scope, name: string): string {
+  if (!grouping?.hasSets) return fail(`${name} can only be used with a rollup, a cube or grouping sets.`);
+  const keyOf = (arg: Value): Value =>
+    grouping.keys.get(canonical(arg.sql)) ?? fail(`\`${arg.shown}\` is not one of the keys of the grouping.`);
+  return `grouping(${(args.length > 0 ? args.map(keyOf) : [...grouping.keys.values()]).join(", ")})`;
+}
+
+function unknownFunction(name: string, scope: Scope): never {
+  const known = [...functionNames(), ...scope.context.catalog.functions.keys()];
+  return fail(
+    `hibana has no function \`${name}\`.${suggest(name, known)} A JavaScript function can be used through udf.`,
+  );
+}
+
+export function lowerCall(call: Call, scope: Scope): Value {
+  const { name } = call;
+  const own = scope.context.catalog.functions.get(name.toLowerCase());
+  if (own) return callUdf(own, lowerAll(call.args, scope), scope);
+  const definition = findFunction(name) ?? unknownFunction(name, scope);
+  switch (definition.kind) {
+    case "aggregate":
+    case "window":
+      return lowerFold(call, definition, scope);
+    case "generator":
+      return fail(`${name} makes rows, so it must be a whole item of a select, and not part of an expression.`);
+    case "grouping": {
+      const args = lowerArguments(name, call.args, definition, { ...scope, grouping: undefined, prefersOutput: false });
+      const column = aggregateColumn(groupingBits(args, scope, name), scope);
+      return typed(as(column, definition.returns), definition.returns, false).with({
+        shown: shownCall(call, definition, args),
+      });
+    }
+    case "scalar":
+    case "scripted": {
+      if (call.over || call.distinct || call.filter)
+        fail(`${name} is not an aggregate, so it takes no OVER, DISTINCT or FILTER.`);
+      const args = lowerArguments(name, call.args, definition, scope);
+      const how = definition.kind === "scalar" ? definition.lower : definition.script(...args);
+      const { sql, type, nullable } =
+        typeof how === "object" ? callScript(how, scope) : definition.lazy ? how(...args) : sharing(args, how);
+      return typed(sql, type, definition.nullable ?? nullable).with({ shown: shownCall(call, definition, args) });
+    }
+  }
+}
+
+/** What an expression generates, if it is a call of a generator. */
+export function lowerGenerator(expression: Expression, scope: Scope): Generated | undefined {
+  if (expression.kind !== "call") return undefined;
+  const definition = findFunction(expression.name);
+  if (definition?.kind !== "generator") return undefined;
+  return definition.lower(...lowerArguments(expression.name, expression.args, definition, scope));
+}

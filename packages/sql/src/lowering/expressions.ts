@@ -1,0 +1,211 @@
+import { fail, QueryError } from "../errors.ts";
+import { findFunction } from "../functions/table.ts";
+import { call, childrenOf, type Expression, type ExpressionOf, reference, type SortKey } from "../model/expression.ts";
+import { parseExpression } from "../parser/statements.ts";
+import { parseType } from "../parser/types.ts";
+import { BOOLEAN } from "../types/data-type.ts";
+import { aggregateColumn, callUdf, lowerCall } from "./calls.ts";
+import { cast, unify } from "./casts.ts";
+import { extract, updated } from "./extraction.ts";
+import { intervalValue, literalValue, numberValue } from "./literals.ts";
+import { checkOrderable, condition, operate, signed } from "./operators.ts";
+import { lowerRelation } from "./relations.ts";
+import { expandStar, findColumn, notGrouped, type Scope, unknownColumn, valueIn } from "./scope.ts";
+import { anyNullable, canonical, typed, typeOf, type Value, when } from "./value.ts";
+
+/** These may be written without parentheses. */
+const BARE_FUNCTIONS = new Set(["current_date", "current_timestamp"]);
+
+const parsed = new WeakMap<Expression, Expression>();
+
+/** The expression that a piece of SQL text stands for, or else the expression itself. */
+export function unwrapped(expression: Expression): Expression {
+  if (expression.kind !== "text") return expression;
+  if (!parsed.has(expression)) parsed.set(expression, parseExpression(expression.text));
+  return parsed.get(expression)!;
+}
+
+function contains(root: Expression, test: (expression: Expression) => boolean): boolean {
+  const expression = unwrapped(root);
+  return test(expression) || childrenOf(expression).some(child => contains(child, test));
+}
+
+export const hasAggregate = (expression: Expression): boolean =>
+  contains(expression, each => each.kind === "call" && !each.over && findFunction(each.name)?.kind === "aggregate");
+
+/** Gives an error the position of the innermost piece of SQL that has one. */
+export function placed<T>(node: Pick<Expression, "at">, lower: () => T): T {
+  try {
+    return lower();
+  } catch (error) {
+    if (error instanceof QueryError) error.place(node.at);
+    throw error;
+  }
+}
+
+export function lowerExpression(expression: Expression, scope: Scope): Value {
+  return placed(expression, () => groupKey(expression, scope) ?? lowerNode(expression, scope));
+}
+
+/** Expressions of which any may be a `*`. */
+export function lowerAll(expressions: Expression[], scope: Scope): Value[] {
+  return expressions
+    .map(unwrapped)
+    .flatMap(each =>
+      each.kind === "star" ? placed(each, () => expandStar(each, scope)) : lowerExpression(each, scope),
+    );
+}
+
+export const lowerCondition = (test: Expression, scope: Scope): Value =>
+  placed(unwrapped(test), () => condition(lowerExpression(test, scope), `condition of ${scope.place}`));
+
+export function sortSql(value: Value, { descending, nullsFirst }: SortKey): string {
+  checkOrderable(value, "sort by");
+  return `${value} ${descending ? "DESC" : "ASC"} NULLS ${nullsFirst ? "FIRST" : "LAST"}`;
+}
+
+/** In a query that groups by `a + b`, that expression is the key, though neither `a` nor `b` may be used alone. */
+function groupKey(expression: Expression, scope: Scope): Value | undefined {
+  const { grouping } = scope;
+  if (!grouping || ["alias", "lambda", "ordinal", "text"].includes(expression.kind) || hasAggregate(expression))
+    return undefined;
+  if (expression.kind === "column" && expression.path.length === 1) return undefined;
+  try {
+    const value = lowerNode(expression, { ...scope, grouping: undefined, output: undefined });
+    const key = value.constant === undefined ? grouping.keys.get(canonical(value.sql)) : undefined;
+    return key && value.with({ sql: key.sql, nullable: key.nullable });
+  } catch (error) {
+    // It may use the name of an item. If it is really wrong, lowering it again will say so.
+    if (error instanceof QueryError) return undefined;
+    throw error;
+  }
+}
+
+function lowerNode(expression: Expression, scope: Scope): Value {
+  const lower = (inner: Expression): Value => lowerExpression(inner, scope);
+  const computed = (value: Value, shown: string): Value => typed(value, value.type, value.nullable).with({ shown });
+  switch (expression.kind) {
+    case "value":
+      return literalValue(expression.value);
+    case "number":
+      return numberValue(expression.digits, expression.type);
+    case "interval":
+      return intervalValue(expression);
+    case "argument":
+      return lower(reference(expression.text));
+    case "text":
+      return lower(unwrapped(expression));
+    case "column": {
+      const name = expression.path.join(".").toLowerCase();
+      return (
+        findColumn(expression, scope) ??
+        (BARE_FUNCTIONS.has(name) ? lower(call(name)) : unknownColumn(expression, scope))
+      );
+    }
+    case "ordinal": {
+      const column = scope.table.columns[expression.index];
+      return valueIn(scope, column) ?? notGrouped(column.name);
+    }
+    case "alias": {
+      if (expression.names.length !== 1) fail("Only a generator such as explode can have several names.");
+      const [value, [label]] = [lower(expression.value), expression.names];
+      return value.with({ label, shown: `${value.shown} AS ${label}`, attribute: undefined });
+    }
+    case "cast": {
+      const value = lower(expression.value);
+      const type = typeof expression.type === "string" ? parseType(expression.type) : expression.type;
+      const result = cast(value, type, expression.orNull);
+      if (expression.isLiteral) return computed(result, `${typeOf(result)} '${value.shown}'`).with({ nullable: false });
+      const shown = `${expression.orNull ? "TRY_CAST" : "CAST"}(${value.shown} AS ${typeOf(result)})`;
+      return result.with({ shown, label: value.attribute ? value.name : value.label, attribute: undefined });
+    }
+    case "binary": {
+      const [a, b] = [lower(expression.left), lower(expression.right)];
+      return computed(operate(expression.operator, a, b), `(${a.shown} ${expression.operator} ${b.shown})`);
+    }
+    case "unary": {
+      const [value, { operator }] = [lower(expression.value), expression];
+      if (operator === "NOT")
+        return computed(
+          typed(`(NOT ${condition(value, "operand of NOT")})`, BOOLEAN, value.nullable),
+          `(NOT ${value.shown})`,
+        );
+      if (operator === "IS NULL" || operator === "IS NOT NULL")
+        return computed(typed(`(${value} ${operator})`, BOOLEAN, false), `(${value.shown} ${operator})`);
+      return computed(signed(operator, value), operator === "~" ? `~${value.shown}` : `(${operator} ${value.shown})`);
+    }
+    case "case":
+      return lowerCase(expression, lower);
+    case "in": {
+      const [value, ...list] = unify([expression.value, ...expression.list].map(lower), "values of IN");
+      const sql = list.length > 0 ? `(${value} IN (${list.join(", ")}))` : "false";
+      return computed(
+        typed(sql, BOOLEAN, anyNullable([value, ...list])),
+        `(${value.shown} IN (${list.map(item => item.shown).join(", ")}))`,
+      );
+    }
+    case "extract": {
+      const [value, key] = [lower(expression.value), lower(expression.key)];
+      return extract(value, key).with({
+        label: expression.at && value.type.kind === "struct" && !value.shown.includes("(") ? key.shown : undefined,
+      });
+    }
+    case "update": {
+      const value = lower(expression.value);
+      return computed(
+        updated(value, expression.path, expression.field && lower(expression.field)),
+        `update_fields(${value.shown})`,
+      );
+    }
+    case "restricted": {
+      const restriction = lowerCondition(expression.where, { ...scope, grouping: undefined });
+      if (!hasAggregate(expression.value)) fail("A pivot needs an aggregate, such as sum.");
+      const value = lowerExpression(expression.value, { ...scope, restriction });
+      return typed(when(`${aggregateColumn(`count(*) FILTER (${restriction})`, scope)} > 0`, value), value.type);
+    }
+    case "subquery":
+    case "in-subquery":
+      return lowerSubquery(expression, scope);
+    case "udf":
+      return callUdf(expression.function, lowerAll(expression.args, scope), scope);
+    case "call":
+      return lowerCall(expression, scope);
+    case "star":
+      return fail(`A * cannot stand here, in ${scope.place}.`);
+    case "lambda":
+      return fail("A lambda can only be given to a function that takes one, such as transform.");
+    case "sort":
+      return fail("asc and desc can only be used for sorting.");
+  }
+}
+
+function lowerCase({ branches, otherwise }: ExpressionOf<"case">, lower: (expression: Expression) => Value): Value {
+  const tests = branches.map(([test]) => condition(lower(test), "condition of WHEN"));
+  const results = unify(
+    [...branches.map(([, result]) => result), ...(otherwise ? [otherwise] : [])].map(lower),
+    "results of CASE",
+  );
+  const write = (part: "sql" | "shown"): string =>
+    `CASE ${tests.map((test, i) => `WHEN ${test[part]} THEN ${results[i][part]}`).join(" ")}${otherwise ? ` ELSE ${results.at(-1)![part]}` : ""} END`;
+  return typed(write("sql"), results[0].type, !otherwise || anyNullable(results)).with({ shown: write("shown") });
+}
+
+function lowerSubquery(expression: ExpressionOf<"subquery" | "in-subquery">, scope: Scope): Value {
+  const { from, columns } = lowerRelation(expression.query, { ...scope.context, outer: scope });
+  if (expression.kind === "subquery" && expression.use === "exists")
+    return typed(`EXISTS (SELECT 1 FROM ${from})`, BOOLEAN, false).with({ shown: "exists()" });
+  const wanted = expression.kind === "subquery" ? 1 : expression.values.length;
+  if (columns.length !== wanted)
+    fail(`This subquery must have ${wanted === 1 ? "one column" : `${wanted} columns`}, but it has ${columns.length}.`);
+  if (expression.kind === "subquery")
+    return typed(`(SELECT ${columns[0].value} FROM ${from})`, columns[0].value.type).with({
+      shown: "scalarsubquery()",
+    });
+  const pairs = columns.map(({ name, value }, i) =>
+    unify([lowerExpression(expression.values[i], scope), value.with({ shown: name })], "sides of IN"),
+  );
+  const [left, right] = [0, 1].map(side => pairs.map(pair => pair[side]).join(", "));
+  return typed(`((${left}) IN (SELECT ${right} FROM ${from}))`, BOOLEAN).with({
+    shown: `(${pairs[0][0].shown} IN (listquery()))`,
+  });
+}

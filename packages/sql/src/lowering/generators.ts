@@ -1,0 +1,32 @@
+import { fail } from "../errors.ts";
+import type { Generated } from "../functions/definition.ts";
+import { INT } from "../types/data-type.ts";
+import { From, type Lowering } from "./table.ts";
+import { as, elementOf, fieldsOf, type Value, when } from "./value.ts";
+
+/** The new columns' values, and the step that repeats each row for each item generated. */
+export function generate(
+  { items, spread, numbered, outer }: Generated,
+  names: string[] | undefined,
+  lowering: Lowering,
+): { values: Value[]; step(from: From): From } {
+  const array = lowering.freshColumn(items);
+  const { type, nullable } = elementOf(items);
+  const item = lowering.freshColumn({ type, nullable: nullable || Boolean(outer) }).with({ shown: "col" });
+  const position = lowering.freshColumn({ type: INT, nullable: Boolean(outer) }).with({ shown: "pos" });
+  const unnest = (list: string): string => `unnest(${outer ? when(`len(${array}) > 0`, list, "[NULL]") : list})`;
+  const added = [
+    `${unnest(array.sql)} AS ${item}`,
+    ...(numbered ? [`${as(unnest(`range(len(${array}))`), INT)} AS ${position}`] : []),
+  ];
+  const values = [...(numbered ? [position] : []), ...(spread ? fieldsOf(item) : [item])];
+  if (names && names.length !== values.length) {
+    fail(
+      `This generator makes ${values.length} columns (${values.map(value => value.name).join(", ")}), but ${names.length} names are given.`,
+    );
+  }
+  return {
+    values: values.map((value, index) => value.with({ label: names?.[index] })),
+    step: from => new From(`(SELECT *, ${added.join(", ")} FROM ${from.add(array.sql, items.sql)})`),
+  };
+}

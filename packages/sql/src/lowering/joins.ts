@@ -1,0 +1,81 @@
+import { fail, suggest } from "../errors.ts";
+import type { RelationOf } from "../model/relation.ts";
+import { unify } from "./casts.ts";
+import { lowerCondition } from "./expressions.ts";
+import { sameName } from "./extraction.ts";
+import { compare } from "./operators.ts";
+import { lowerRelation } from "./relations.ts";
+import { ambiguous } from "./scope.ts";
+import { project } from "./select.ts";
+import { type Attribute, type Context, From, type Table } from "./table.ts";
+import { typed, type Value } from "./value.ts";
+
+const keyValue = ({ name, value }: Attribute): Value => value.with({ shown: name });
+
+function withNulls(table: Table): Table {
+  const nullable = (column: Attribute): Attribute => ({ ...column, value: column.value.with({ nullable: true }) });
+  return { ...table, columns: table.columns.map(nullable), hidden: table.hidden.map(nullable) };
+}
+
+function keyColumn({ columns }: Table, name: string, side: string): Attribute {
+  const found = columns.filter(column => sameName(column.name, name));
+  if (found.length > 1)
+    ambiguous(
+      name,
+      found.map(column => column.name),
+    );
+  return (
+    found[0] ??
+    fail(
+      `The ${side} side of the join has no column \`${name}\`.${suggest(
+        name,
+        columns.map(column => column.name),
+      )}`,
+    )
+  );
+}
+
+export function lowerJoin(join: RelationOf<"join">, context: Context): Table {
+  const { type, using = [] } = join;
+  let left = lowerRelation(join.left, context);
+  let right = lowerRelation(
+    join.right,
+    join.lateral ? { ...context, outer: { context, table: left, place: "a lateral join" } } : context,
+  );
+  const both = (part: "columns" | "hidden"): Attribute[] => [...left[part], ...right[part]];
+  const on =
+    join.on &&
+    lowerCondition(join.on, { context, table: { columns: both("columns"), hidden: both("hidden") }, place: "a join" });
+  if (type === "right" || type === "full") left = withNulls(left);
+  if (type === "left" || type === "full") right = withNulls(right);
+
+  const names =
+    using === "natural"
+      ? left.columns.map(column => column.name).filter(name => right.columns.some(other => sameName(other.name, name)))
+      : using;
+  const pairs = names.map(name => [keyColumn(left, name, "left"), keyColumn(right, name, "right")]);
+  const test = on ?? pairs.map(([a, b]) => compare("=", keyValue(a), keyValue(b))).join(" AND ");
+  const isInner = type === "inner" || type === "cross";
+  const operator = isInner ? (test ? "JOIN" : "CROSS JOIN") : `${type.toUpperCase()} JOIN`;
+  let from = new From(
+    `(SELECT * FROM ${left.from} ${operator} ${right.from}${isInner && !test ? "" : ` ON ${test || "true"}`})`,
+  );
+
+  const keys = pairs.map(([a, b]) => {
+    if (type !== "full") return type === "right" ? b : a;
+    const values = unify([keyValue(a), keyValue(b)], "keys of a join");
+    let column: Attribute;
+    [from, column] = project(
+      from,
+      typed(`coalesce(${values.join(", ")})`, values[0].type).with({ shown: a.name }),
+      context.lowering,
+    );
+    return column;
+  });
+  const paired = pairs.flat();
+  const others = (columns: Attribute[]): Attribute[] => columns.filter(column => !paired.includes(column));
+  if (type === "semi" || type === "anti")
+    return { from, columns: [...keys, ...others(left.columns)], hidden: left.hidden };
+  const shadowed = paired.filter(column => !keys.includes(column)).map(column => ({ ...column, shadowed: true }));
+  return { from, columns: [...keys, ...others(both("columns"))], hidden: [...shadowed, ...both("hidden")] };
+}

@@ -1,0 +1,106 @@
+import { fail } from "../errors.ts";
+import type { ExpressionOf } from "../model/expression.ts";
+import {
+  arrayOf,
+  BINARY,
+  BOOLEAN,
+  countsMonths,
+  type DataType,
+  DOUBLE,
+  INT,
+  INTERVAL_UNITS,
+  isFloating,
+  LONG,
+  NULL,
+  TIMESTAMP,
+} from "../types/data-type.ts";
+import { isKeyed, widen } from "../types/inference.ts";
+import { unify } from "./casts.ts";
+import { INTERVAL_PARTS } from "./printing.ts";
+import { anyNullable, as, mapFrom, nullOf, struct, text, typed, type Value } from "./value.ts";
+
+/** A double as Java prints it. */
+export function doubleText(value: number): string {
+  if (!Number.isFinite(value)) return String(value);
+  const isPlain = value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7);
+  const [digits, exponent] = (isPlain ? String(value) : value.toExponential()).split("e");
+  return `${digits.includes(".") ? digits : `${digits}.0`}${exponent ? `E${Number(exponent)}` : ""}`;
+}
+
+export function numberValue(digits: string, type: DataType): Value {
+  const number = Number(digits);
+  const shown = isFloating(type) ? doubleText(number) : digits.replace(/^(-?)\./, "$10.");
+  // A long that a JavaScript number would round must not be mistaken for that number.
+  const constant = type.kind === "long" && !Number.isSafeInteger(number) ? undefined : number;
+  return typed(as(`'${digits}'`, type), type, false).with({ shown, constant });
+}
+
+export const intValue = (value: number): Value => numberValue(String(value), INT);
+
+export function array(items: Value[]): Value {
+  const values = unify(items, "items of an array");
+  const type = arrayOf(values[0]?.type ?? NULL, anyNullable(values));
+  return typed(as(`[${values.join(", ")}]`, type), type, false);
+}
+
+/** A JavaScript value as a literal. */
+export function literalValue(value: unknown): Value {
+  if (value === null || value === undefined) return nullOf(NULL);
+  switch (typeof value) {
+    case "string":
+      return text(value);
+    case "boolean":
+      return typed(String(value), BOOLEAN, false).with({ shown: String(value), constant: value });
+    case "bigint":
+      return BigInt.asIntN(64, value) === value
+        ? numberValue(String(value), LONG)
+        : fail(`${value} does not fit in a BIGINT.`);
+    case "number":
+      return numberValue(String(value), !Number.isSafeInteger(value) ? DOUBLE : value === (value | 0) ? INT : LONG);
+  }
+  if (value instanceof Date) {
+    if (Number.isNaN(value.getTime())) fail("An invalid Date cannot be a literal.");
+    const shown = `TIMESTAMP '${value
+      .toISOString()
+      .replace("T", " ")
+      .replace(/\.?0*Z$/, "")}'`;
+    return typed(`make_timestamptz(${value.getTime()}000)`, TIMESTAMP, false).with({ shown });
+  }
+  if (value instanceof Uint8Array) {
+    const hex = Buffer.from(value).toString("hex").toUpperCase();
+    return typed(`unhex('${hex}')`, BINARY, false).with({ shown: `X'${hex}'` });
+  }
+  // Refuses functions, cycles and mixed types.
+  widen(NULL, value, "a literal");
+  if (isKeyed(value))
+    return struct(Object.entries(value).map(([name, member]) => [name, literalValue(member)])).with({
+      shown: "struct",
+    });
+  if (value instanceof Map) {
+    const entries = [...value].map(([key, value]) => ({ key, value }));
+    return (
+      entries.length > 0 ? mapFrom(literalValue(entries)) : fail("An empty Map has no type. Use create_map().")
+    ).with({ shown: "map" });
+  }
+  const items = Array.from(value as Iterable<unknown>, literalValue);
+  return array(items).with({ shown: `array(${items.map(item => item.shown).join(", ")})` });
+}
+
+const MICROS_PER_DAY = BigInt(INTERVAL_PARTS.day.size);
+
+export function intervalValue({ months, micros, type }: ExpressionOf<"interval">): Value {
+  const { start, end } = type;
+  const total = countsMonths(type) ? months : Number(micros);
+  const parts = INTERVAL_UNITS.slice(INTERVAL_UNITS.indexOf(start), INTERVAL_UNITS.indexOf(end) + 1).map(unit => {
+    const { size, limit, mark } = INTERVAL_PARTS[unit];
+    const count = Math.floor(Math.abs(total) / size);
+    return (
+      (unit === start ? "" : mark) +
+      String(unit === start || !limit ? count : count % limit).padStart(limit > 12 ? 2 : 1, "0")
+    );
+  });
+  const shown = `INTERVAL '${total < 0 ? "-" : ""}${parts.join("")}' ${[...new Set([start, end])].join(" TO ").toUpperCase()}`;
+  // Whole days move the calendar, and so keep the time of day when the clocks change.
+  const sql = `(to_months(${months}) + to_days(${micros / MICROS_PER_DAY}) + to_microseconds(${micros % MICROS_PER_DAY}))`;
+  return typed(sql, type, false).with({ shown });
+}

@@ -1,0 +1,177 @@
+import { fail } from "../errors.ts";
+import type { Arithmetic, Comparison, Operator } from "../model/expression.ts";
+import { commonType } from "../types/coercion.ts";
+import {
+  BOOLEAN,
+  countsMonths,
+  countsTime,
+  DATE,
+  type DataType,
+  DOUBLE,
+  decimal,
+  INT,
+  interval,
+  isDatetime,
+  isFloating,
+  isIntegral,
+  isNumeric,
+  LONG,
+  TIMESTAMP,
+  TIMESTAMP_NTZ,
+} from "../types/data-type.ts";
+import { cast, unify } from "./casts.ts";
+import { addDecimals, divideDecimals, multiplyDecimals, remainderType } from "./decimals.ts";
+import { monthsIn } from "./printing.ts";
+import { anyNullable, as, described, raise, type Sql, sharing, typed, type Value, when } from "./value.ts";
+
+function mismatch(operator: string, a: Value, b: Value): never {
+  return fail(`Cannot use ${operator} on ${described(a)} and ${described(b)}. Cast one of them.`);
+}
+
+/** `what` names the place in an error. */
+export function condition(value: Value, what: string): Value {
+  if (!["boolean", "null", "string"].includes(value.type.kind))
+    fail(`The ${what} must be a BOOLEAN, not ${described(value)}.`);
+  return cast(value, BOOLEAN);
+}
+
+/** Beside a decimal, a whole literal counts as having just its own digits. */
+function narrowed(value: Value, other: Value): Value {
+  if (other.type.kind !== "decimal" || !isIntegral(value.type) || typeof value.constant !== "number") return value;
+  return cast(value, decimal(String(Math.abs(value.constant)).length, 0));
+}
+
+export function checkOrderable(value: Value, what: string): void {
+  const holdsMap = (type: DataType): boolean =>
+    type.kind === "map" ||
+    (type.kind === "array" && holdsMap(type.element)) ||
+    (type.kind === "struct" && type.fields.some(field => holdsMap(field.type)));
+  if (holdsMap(value.type))
+    fail(`Cannot ${what} ${described(value)}: maps have no order. Use map_entries to make an array of it.`);
+}
+
+export function compare(operator: Comparison, left: Value, right: Value): Value {
+  if (!commonType(left.type, right.type)) mismatch(operator, left, right);
+  checkOrderable(left, "compare");
+  const [a, b] = unify([narrowed(left, right), narrowed(right, left)], `sides of ${operator}`);
+  if (operator === "<=>") return typed(`(${a} IS NOT DISTINCT FROM ${b})`, BOOLEAN, false);
+  return typed(`(${a} ${operator} ${b})`, BOOLEAN, anyNullable([a, b]));
+}
+
+/** `sql`, unless `divisor` is zero. */
+export function dividing(dividend: Value, divisor: Value, sql: Sql, orNull: boolean): string {
+  if (divisor.constant !== undefined && divisor.constant !== 0) return String(sql);
+  const refusal = when(
+    `${dividend} IS NOT NULL`,
+    raise`Division by zero. Use try_divide or try_mod to get NULL instead.`,
+  );
+  return when(`${divisor} = 0`, orNull ? "NULL" : refusal, sql);
+}
+
+function numeric(operator: Arithmetic, left: Value, right: Value, orNull: boolean): Value {
+  const isOperand = ({ type }: Value): boolean => isNumeric(type) || type.kind === "null" || type.kind === "string";
+  let type = commonType(left.type, right.type);
+  if (type?.kind === "null") type = "&|^".includes(operator) ? INT : DOUBLE;
+  if (!type || !isNumeric(type) || !isOperand(left) || !isOperand(right)) return mismatch(operator, left, right);
+  if (("&|^".includes(operator) && !isIntegral(type)) || (operator === "div" && isFloating(type)))
+    mismatch(operator, left, right);
+  const isDecimal = type.kind === "decimal";
+  if (!isDecimal && operator === "/") type = DOUBLE;
+  if (!isDecimal && operator === "div") type = LONG;
+  const operand = (value: Value, other: Value): Value =>
+    isDecimal && value.type.kind !== "null" ? narrowed(value, other) : cast(value, type);
+  return sharing([operand(left, right), operand(right, left)], (a, b) => {
+    switch (operator) {
+      case "/": {
+        const result = isDecimal ? divideDecimals(a, b) : typed(`(${a} / ${b})`, DOUBLE);
+        return typed(dividing(a, b, result, orNull), result.type);
+      }
+      case "%": {
+        const result = isDecimal ? remainderType(a, b) : type;
+        return typed(dividing(a, b, as(`${as(a, type)} % ${as(b, type)}`, result), orNull), result);
+      }
+      case "div": {
+        const whole = isDecimal ? as(divideDecimals(typed(`(${a} - ${a} % ${b})`, type), b), LONG) : `(${a} // ${b})`;
+        return typed(dividing(a, b, whole, orNull), LONG);
+      }
+      case "^":
+        return typed(`xor(${a}, ${b})`, type, anyNullable([a, b]));
+      default:
+        if (isDecimal)
+          return (operator === "*" ? multiplyDecimals(a, b) : addDecimals(operator as "+" | "-", a, b)).with({
+            nullable: anyNullable([a, b]),
+          });
+        return typed(`(${a} ${operator} ${b})`, type, anyNullable([a, b]));
+    }
+  });
+}
+
+function scaled(operator: "*" | "/", span: Value, factor: Value, orNull: boolean): Value {
+  const byMonths = span.type.kind === "interval" && countsMonths(span.type);
+  const total = numeric(operator, typed(byMonths ? monthsIn(span) : `epoch_us(${span})`, LONG), factor, orNull);
+  const sql = `to_${byMonths ? "months" : "microseconds"}(${as(`round(${total})`, LONG)})`;
+  return typed(sql, byMonths ? interval("year", "month") : interval("day", "second"));
+}
+
+/** Sums and differences of dates, timestamps and intervals. */
+function temporal(operator: "+" | "-", a: Value, b: Value): Value | undefined {
+  const result = (sql: string, type: DataType): Value => typed(sql, type, anyNullable([a, b]));
+  if (b.type.kind === "interval") {
+    if (a.type.kind === "interval") {
+      const type = commonType(a.type, b.type);
+      return type && result(`(${a} ${operator} ${b})`, type);
+    }
+    if (a.type.kind === "date" && (countsMonths(b.type) || b.type.end === "day" || !countsTime(b.type)))
+      return result(as(`${a} ${operator} ${b}`, DATE), DATE);
+    if (!isDatetime(a.type) && a.type.kind !== "string" && a.type.kind !== "null") return undefined;
+    const start = cast(a, a.type.kind === "timestamp_ntz" ? TIMESTAMP_NTZ : TIMESTAMP);
+    const moved = result(`(${start} ${operator} ${b})`, start.type);
+    return a.type.kind === "string" ? cast(moved, a.type) : moved;
+  }
+  if (a.type.kind === "date" && (isIntegral(b.type) || (b.type.kind === "null" && operator === "+")))
+    return result(`(${a} ${operator} ${cast(b, INT)})`, DATE);
+  const type = commonType(a.type, b.type);
+  if (operator === "+" || !type || !isDatetime(type)) return undefined;
+  const [x, y] = [cast(a, type), cast(b, type)];
+  if (type.kind === "date") return result(`to_days(${x} - ${y})`, interval("day"));
+  return result(`(${as(x, TIMESTAMP_NTZ)} - ${as(y, TIMESTAMP_NTZ)})`, interval("day", "second"));
+}
+
+/** With `orNull`, dividing by zero gives null. */
+export function arithmetic(operator: Arithmetic, a: Value, b: Value, orNull = false): Value {
+  const isTemporal = ({ type }: Value): boolean => isDatetime(type) || type.kind === "interval";
+  if (!isTemporal(a) && !isTemporal(b)) return numeric(operator, a, b, orNull);
+  if (operator === "+") return temporal("+", a, b) ?? temporal("+", b, a) ?? mismatch(operator, a, b);
+  if (operator === "-") return temporal("-", a, b) ?? mismatch(operator, a, b);
+  if ((operator === "*" || operator === "/") && a.type.kind === "interval" && !isTemporal(b))
+    return scaled(operator, a, b, orNull);
+  if (operator === "*" && b.type.kind === "interval" && !isTemporal(a)) return scaled(operator, b, a, orNull);
+  return mismatch(operator, a, b);
+}
+
+export function operate(operator: Operator, a: Value, b: Value): Value {
+  switch (operator) {
+    case "AND":
+    case "OR": {
+      const sides = [a, b].map(side => condition(side, `side of ${operator}`));
+      return typed(`(${sides.join(` ${operator} `)})`, BOOLEAN, anyNullable(sides));
+    }
+    case "=":
+    case "<=>":
+    case "<":
+    case "<=":
+    case ">":
+    case ">=":
+      return compare(operator, a, b);
+    default:
+      return arithmetic(operator, a, b);
+  }
+}
+
+export function signed(operator: "-" | "+" | "~", value: Value): Value {
+  const x =
+    value.type.kind === "string" || value.type.kind === "null" ? cast(value, operator === "~" ? INT : DOUBLE) : value;
+  const isAllowed = operator === "~" ? isIntegral(x.type) : isNumeric(x.type) || x.type.kind === "interval";
+  if (!isAllowed) fail(`Cannot use ${operator} on ${described(value)}.`);
+  return operator === "+" ? x : typed(`(${operator} ${x})`, x.type, x.nullable);
+}

@@ -1,0 +1,82 @@
+// Values as text, the way Spark's casts and `show` write them.
+import { countsMonths, countsTime, INTERVAL_UNITS, type IntervalType, STRING } from "../types/data-type.ts";
+import { entriesOf, fieldsOf, mapItems, type Sql, sharing, typed, unlessNull, type Value, when } from "./value.ts";
+
+export const monthsIn = (interval: Sql): string =>
+  `(datepart('year', ${interval}) * 12 + datepart('month', ${interval}))`;
+
+/** Java's form: the shortest digits that read back the same, with an exponent outside 0.001 to 10,000,000. */
+function floatingText(x: Value): string {
+  const digits = `trim(replace(split_part(CAST(abs(${x}) AS VARCHAR), 'e', 1), '.', ''), '0')`;
+  const exponent = `CAST(split_part(printf('%.16e', CAST(CAST(${x} AS VARCHAR) AS DOUBLE) * (1 + 2e-16)), 'e', 2) AS INTEGER)`;
+  const scientific = `concat(${when(`${x} < 0`, "'-'")}, rpad(regexp_replace(${digits}, '^.', '\\0.'), CAST(greatest(3, length(${digits}) + 1) AS INTEGER), '0'), 'E', ${exponent})`;
+  return `CASE WHEN ${x} IS NULL OR ${x} = 0 OR abs(${x}) >= 1e-3 AND abs(${x}) < 1e7 THEN CAST(${x} AS VARCHAR) WHEN isnan(${x}) THEN 'NaN'
+    WHEN isinf(${x}) THEN ${when(`${x} < 0`, "'-Infinity'", "'Infinity'")} ELSE ${scientific} END`;
+}
+
+/** Each unit's size in months or microseconds, how many make the next one up, and the mark before it. */
+export const INTERVAL_PARTS = {
+  year: { size: 12, limit: 0, mark: "" },
+  month: { size: 1, limit: 12, mark: "-" },
+  day: { size: 86_400e6, limit: 0, mark: "" },
+  hour: { size: 3600e6, limit: 24, mark: " " },
+  minute: { size: 60e6, limit: 60, mark: ":" },
+  second: { size: 1e6, limit: 60, mark: ":" },
+};
+
+function intervalText(x: Value, type: IntervalType): string {
+  if (countsMonths(type) && countsTime(type)) return `CAST(${x} AS VARCHAR)`;
+  const total = countsMonths(type) ? monthsIn(x) : `epoch_us(${x})`;
+  const units = INTERVAL_UNITS.slice(INTERVAL_UNITS.indexOf(type.start), INTERVAL_UNITS.indexOf(type.end) + 1);
+  const parts = units.map((unit, index) => {
+    const { size, limit, mark } = INTERVAL_PARTS[unit];
+    const format = (index > 0 ? mark : "") + (limit > 12 ? "%02d" : "%d");
+    return `printf('${format}', abs(${total}) // ${size}${index > 0 ? ` % ${limit}` : ""})`;
+  });
+  if (type.end === "second") parts.push(`rtrim(rtrim(printf('.%06d', abs(${total}) % 1000000), '0'), '.')`);
+  const name = [...new Set([type.start, type.end])].join(" TO ").toUpperCase();
+  return `('INTERVAL ''' || ${when(`${total} < 0`, "'-'", "''")} || ${parts.join(" || ")} || ''' ${name}')`;
+}
+
+export const joined = (texts: Sql, separator: Sql): string =>
+  when(`len(${texts}) = 0`, "''", `list_aggregate(${texts}, 'string_agg', ${separator})`);
+
+/** `forDisplay` is for `show`, which writes a nested null in capitals and bytes in hexadecimal. */
+export function toText(value: Value, forDisplay = false): Value {
+  const inner = (item: Value): string => `coalesce(${toText(item, forDisplay)}, '${forDisplay ? "NULL" : "null"}')`;
+  const list = (array: Value, write: (item: Value) => string): string =>
+    `coalesce(list_aggregate(${mapItems(array, item => typed(write(item), STRING))}, 'string_agg', ', '), '')`;
+  const write = (x: Value): string => {
+    const { type } = x;
+    switch (type.kind) {
+      case "string":
+        return x.sql;
+      case "float":
+      case "double":
+        return floatingText(x);
+      case "decimal":
+        // DuckDB leaves out the zero before the point when the type has no room for one.
+        return type.precision > type.scale ? `CAST(${x} AS VARCHAR)` : `replace(CAST(${x} AS VARCHAR), '.', '0.')`;
+      case "timestamp":
+        return `CAST(CAST(${x} AS TIMESTAMP) AS VARCHAR)`;
+      case "interval":
+        return intervalText(x, type);
+      case "binary":
+        return forDisplay
+          ? `('[' || rtrim(regexp_replace(hex(${x}), '..', '\\0 ', 'g')) || ']')`
+          : `decode(${x}, 'replace')`;
+      case "array":
+        return unlessNull([x], `('[' || ${list(x, inner)} || ']')`);
+      case "map":
+        return unlessNull(
+          [x],
+          `('{' || ${list(entriesOf(x), entry => fieldsOf(entry).map(inner).join(" || ' -> ' || "))} || '}')`,
+        );
+      case "struct":
+        return unlessNull([x], `('{' || ${fieldsOf(x).map(inner).join(" || ', ' || ")} || '}')`);
+      default:
+        return `CAST(${x} AS VARCHAR)`;
+    }
+  };
+  return sharing([value], x => typed(write(x), STRING, x.nullable));
+}

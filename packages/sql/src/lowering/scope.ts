@@ -1,0 +1,158 @@
+// What a name in an expression refers to.
+import { fail, suggest } from "../errors.ts";
+import type { ExpressionOf, WindowDefinition } from "../model/expression.ts";
+import type { Relation } from "../model/relation.ts";
+import { extract, sameName } from "./extraction.ts";
+import type { Attribute, Context, Table } from "./table.ts";
+import { canonical, described, fieldsOf, text, type Value } from "./value.ts";
+
+/** The keys and aggregates of a query that groups. Expressions above it may use nothing else. */
+export interface Grouping {
+  /** Each key's column, by its canonical SQL. */
+  keys: Map<string, Value>;
+  /** Each aggregate's column, by its SQL. */
+  aggregates: Map<string, string>;
+  hasSets: boolean;
+}
+
+export interface Scope {
+  context: Context;
+  table: Pick<Table, "columns" | "hidden">;
+  /** Where this is, for errors: "a filter". */
+  place: string;
+  seesHidden?: boolean;
+  variables?: ReadonlyMap<string, Value>;
+  /** Finds an item of the same SELECT by its name. */
+  output?(name: string): Value | undefined;
+  prefersOutput?: boolean;
+  grouping?: Grouping;
+  /** A test that rows must pass to be aggregated. */
+  restriction?: Value;
+  /** Set where window functions are allowed. */
+  windows?: ReadonlyMap<string, WindowDefinition>;
+  onRead?(column: Attribute): void;
+}
+
+type Reference = ExpressionOf<"column">;
+
+const fullName = ({ qualifier, name }: Attribute): string => (qualifier ? `${qualifier}.${name}` : name);
+const isQualifiedBy = (column: Attribute, name: string): boolean =>
+  column.qualifier !== undefined && sameName(column.qualifier, name);
+
+function stepsFrom(origin: Relation, { history }: Attribute): number {
+  let steps = 0;
+  for (let step = history; step; step = step.earlier, steps++) if (step.relation === origin) return steps;
+  return Number.POSITIVE_INFINITY;
+}
+
+/** When a frame is joined to one made from it, its own columns are those that have come the shortest way. */
+function nearestTo(origin: Relation, columns: Attribute[]): Attribute[] {
+  const steps = columns.map(column => stepsFrom(origin, column));
+  const least = Math.min(...steps);
+  return Number.isFinite(least) ? columns.filter((_, i) => steps[i] === least) : [];
+}
+
+/** The columns that a name may mean, and the rest of its path, which names fields inside them. */
+export function candidates(
+  { path, origin }: Reference,
+  { table, seesHidden }: Pick<Scope, "table" | "seesHidden">,
+): [Attribute[], string[]] {
+  const named = (columns: Attribute[], name: string): Attribute[] =>
+    columns.filter(column => sameName(column.name, name));
+  if (path.length > 1) {
+    for (const columns of [table.columns, table.hidden]) {
+      const qualified = named(columns, path[1]).filter(column => isQualifiedBy(column, path[0]));
+      if (qualified.length > 0) return [qualified, path.slice(2)];
+    }
+  }
+  const visible = named(table.columns, path[0]);
+  if (origin) return [nearestTo(origin, [...visible, ...named(table.hidden, path[0])]), path.slice(1)];
+  return [visible.length === 0 && seesHidden ? named(table.hidden, path[0]).slice(0, 1) : visible, path.slice(1)];
+}
+
+export function ambiguous(name: string, choices: string[]): never {
+  const isSame = new Set(choices).size === 1;
+  const cure = isSame
+    ? 'Give each side of the join an alias, as in df.alias("a"), or rename a column.'
+    : `Write ${choices.map(choice => `\`${choice}\``).join(" or ")}.`;
+  return fail(`The column \`${name}\` is ambiguous: ${choices.length} columns have that name. ${cure}`);
+}
+
+const descend = (value: Value, path: string[]): Value =>
+  path.reduce((whole, name) => extract(whole, text(name)).with({ label: name }), value);
+
+/** A column's value here: in a query that groups, that of its key, if it is one. */
+export function valueIn(scope: Scope, column: Attribute, shown = column.name): Value | undefined {
+  scope.onRead?.(column);
+  const value = scope.grouping ? scope.grouping.keys.get(canonical(column.value.sql)) : column.value;
+  return value?.with({ shown, attribute: column });
+}
+
+export function notGrouped(name: string): never {
+  return fail(
+    `The column \`${name}\` is neither grouped nor aggregated. Group by it, or wrap it in an aggregate such as first or max.`,
+  );
+}
+
+/** In parentheses, so that it is not taken for a column that the subquery's own FROM gives. */
+function outerColumn(reference: Reference, { context: { outer } }: Scope): Value | undefined {
+  const value = outer && findColumn(reference, outer);
+  return value?.with({ sql: `(${value})`, attribute: undefined });
+}
+
+export function findColumn(reference: Reference, scope: Scope): Value | undefined {
+  const { path, origin } = reference;
+  const [first, ...rest] = path;
+  const local = (value: Value | undefined): Value | undefined =>
+    value && descend(value.with({ shown: first, label: undefined }), rest);
+  const output = (): Value | undefined => {
+    const value = origin ? undefined : scope.output?.(first);
+    return rest.length === 0 || value?.type.kind === "struct" ? local(value) : undefined;
+  };
+  const early = local(scope.variables?.get(first.toLowerCase())) ?? (scope.prefersOutput ? output() : undefined);
+  if (early) return early;
+  const [found, fields] = candidates(reference, scope);
+  if (new Set(found.map(column => column.value.sql)).size > 1)
+    return output() ?? ambiguous(path.join("."), found.map(fullName));
+  if (found.length === 0) return output() ?? outerColumn(reference, scope);
+  const value = valueIn(scope, found[0], path[path.length - fields.length - 1]);
+  return value ? descend(value, fields) : (output() ?? notGrouped(path.join(".")));
+}
+
+export function unknownColumn({ path, origin }: Reference, scope: Scope): never {
+  const known: string[] = [];
+  for (let each: Scope | undefined = scope; each; each = each.context.outer) {
+    known.push(...each.table.columns.map(column => (path.length > 1 ? fullName(column) : column.name)));
+  }
+  const name = path.join(".");
+  if (origin && known.includes(name))
+    fail(`This \`${name}\` was taken from a DataFrame whose column is not here. Use col("${name}").`);
+  const hint = scope.table.columns.some(column => column.name === name)
+    ? " Put a name that has a dot in backticks."
+    : "";
+  return fail(`There is no column \`${name}\`.${hint || suggest(name, known)}`);
+}
+
+/** The columns that `*`, `t.*` or `struct.*` stands for. */
+export function expandStar({ path, except = [], origin }: ExpressionOf<"star">, scope: Scope): Value[] {
+  const { columns, hidden } = scope.table;
+  const all = [...hidden.filter(column => column.shadowed), ...columns];
+  let chosen = columns;
+  if (origin) chosen = nearestTo(origin, all);
+  else if (path.length > 0) chosen = path.length === 1 ? all.filter(column => isQualifiedBy(column, path[0])) : [];
+  let values = chosen.map(column => valueIn(scope, column) ?? notGrouped(column.name));
+  if (path.length > 0 && chosen.length === 0) {
+    const reference: Reference = { kind: "column", path, origin };
+    const known = columns.flatMap(column => [column.qualifier ?? column.name, column.name]);
+    const whole =
+      findColumn(reference, scope) ??
+      fail(`There is no table or struct \`${path.join(".")}\`.${suggest(path[0], known)}`);
+    values =
+      whole.type.kind === "struct"
+        ? fieldsOf(whole)
+        : fail(`Only a table or a struct has a *, and ${described(whole)} is neither.`);
+  }
+  for (const name of except)
+    if (!values.some(value => sameName(value.name, name))) unknownColumn({ kind: "column", path: [name] }, scope);
+  return values.filter(value => !except.some(name => sameName(value.name, name)));
+}

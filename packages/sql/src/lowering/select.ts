@@ -1,0 +1,190 @@
+// SELECT, `select` and `agg`: grouping, then HAVING, generators, the items, DISTINCT and ORDER BY.
+import { fail } from "../errors.ts";
+import { type Expression, ordinal, type SortKey, sortKey } from "../model/expression.ts";
+import type { Select } from "../model/relation.ts";
+import { INT, isIntegral } from "../types/data-type.ts";
+import { lowerGenerator } from "./calls.ts";
+import { hasAggregate, lowerAll, lowerCondition, lowerExpression, placed, sortSql, unwrapped } from "./expressions.ts";
+import { sameName } from "./extraction.ts";
+import { generate } from "./generators.ts";
+import { checkOrderable } from "./operators.ts";
+import { ambiguous, type Grouping, type Scope } from "./scope.ts";
+import { type Attribute, type Context, From, type Lowering, type Table } from "./table.ts";
+import { canonical, isVolatile, typed, type Value } from "./value.ts";
+
+/** Adds a column for a value, unless it is just a column already. */
+export function project(from: From, value: Value, lowering: Lowering): [From, Attribute] {
+  const { attribute, name, type, nullable } = value;
+  const isColumn = /^a\d+$/.test(value.sql);
+  const column = isColumn ? typed(value.sql, type, nullable) : lowering.freshColumn(value);
+  return [isColumn ? from : from.add(column.sql, value.sql), { ...attribute, name, value: column, shadowed: false }];
+}
+
+/** The item that a number in GROUP BY or ORDER BY stands for. */
+function itemAt<T>(key: Expression, items: T[], select: Select): T | undefined {
+  if (!select.fromText || key.kind !== "number" || !isIntegral(key.type)) return undefined;
+  return (
+    items[Number(key.digits) - 1] ?? fail(`There is no item ${key.digits}: the SELECT has ${items.length}.`, key.at)
+  );
+}
+
+function named(values: Value[], name: string): Value | undefined {
+  const found = values.filter(value => sameName(value.name, name));
+  return new Set(found.map(value => value.sql)).size > 1
+    ? ambiguous(
+        name,
+        found.map(value => value.name),
+      )
+    : found[0];
+}
+
+const isWholeStar = (item: Expression): boolean =>
+  item.kind === "star" && item.path.length === 0 && !item.except && !item.origin;
+
+function groupingOf(
+  select: Select,
+  items: Expression[],
+  input: Scope,
+): { grouping: Grouping; finish(from: From): From } {
+  const { groupBy = [[]] } = select;
+  const plain: Scope = { ...input, place: "GROUP BY" };
+  const aliased = (name: string, before = items.length): Value | undefined => {
+    const index = items.findIndex(item => item.kind === "alias" && sameName(item.names[0], name));
+    return index < 0 || index >= before
+      ? undefined
+      : lowerExpression(items[index], { ...plain, output: other => aliased(other, index) });
+  };
+  const sets = groupBy === "all" ? [items.filter(item => !hasAggregate(item))] : groupBy;
+  const grouping: Grouping = { keys: new Map(), aggregates: new Map(), hasSets: sets.length > 1 };
+  const computed = new Map<Value, Value>();
+  const keyColumn = (value: Value): Value => {
+    checkOrderable(value, "group by");
+    const sql = canonical(value.sql);
+    if (!grouping.keys.has(sql)) {
+      const column = input.context.lowering.freshColumn({
+        type: value.type,
+        nullable: value.nullable || grouping.hasSets,
+      });
+      grouping.keys.set(sql, column);
+      computed.set(column, value);
+    }
+    return grouping.keys.get(sql)!;
+  };
+  const lists = sets.map(set => {
+    const keys = set.map(key => (groupBy === "all" ? key : (itemAt(key, items, select) ?? key)));
+    return [...new Set(lowerAll(keys, { ...plain, output: aliased }).map(keyColumn))].join(", ");
+  });
+  const finish = (rows: From): From => {
+    const from = [...computed].reduce((from, [column, value]) => from.add(column.sql, value.sql), rows);
+    const columns = [...grouping.keys.values(), ...[...grouping.aggregates].map(([sql, name]) => `${sql} AS ${name}`)];
+    const clause = grouping.hasSets
+      ? `GROUP BY GROUPING SETS (${lists.map(list => `(${list})`).join(", ")})`
+      : lists[0] && `GROUP BY ${lists[0]}`;
+    return new From(`(SELECT ${columns.join(", ") || "count(*)"} FROM ${from} ${clause})`);
+  };
+  return { grouping, finish };
+}
+
+export function distinctRows({ from, columns }: Table, lowering: Lowering): Table {
+  for (const { name, value } of columns) checkOrderable(value.with({ shown: name }), "find the distinct values of");
+  const fresh = columns.map(column => ({ ...column, value: lowering.freshColumn(column.value) }));
+  const list = columns.map(({ value }, i) => `${value} AS ${fresh[i].value}`).join(", ");
+  return { from: new From(`(SELECT DISTINCT ${list} FROM ${from})`), columns: fresh, hidden: [] };
+}
+
+export function sorted(table: Table, keys: SortKey[], values: Value[], lowering: Lowering): Table {
+  let { from } = table;
+  const order = values.map((value, i) => {
+    let column: Attribute;
+    [from, column] = project(from, value, lowering);
+    return placed(keys[i].value, () => sortSql(column.value.with({ shown: value.shown }), keys[i]));
+  });
+  return order.length === 0 ? table : { ...table, from: from.followedBy(`ORDER BY ${order.join(", ")}`) };
+}
+
+/** Lowers the items. Each step of `steps` then makes the rows or columns that the values mention. */
+function lowerItems(items: Expression[], scope: Scope): { values: Value[]; steps: ((from: From) => From)[] } {
+  const { lowering } = scope.context;
+  const values: Value[] = [];
+  const steps: ((from: From) => From)[] = [];
+  const earlier: Scope = {
+    ...scope,
+    output: name =>
+      named(
+        values.filter(value => !value.attribute),
+        name,
+      ),
+  };
+  for (const item of items) {
+    const [inner, names] = item.kind === "alias" ? [unwrapped(item.value), item.names] : [item, undefined];
+    const generated = placed(inner, () => lowerGenerator(inner, earlier));
+    if (generated) {
+      const made = placed(inner, () => generate(generated, names, lowering));
+      steps.push(made.step);
+      values.push(...made.values);
+      continue;
+    }
+    for (const value of lowerAll([item], earlier)) {
+      // A later item, or ORDER BY, must see the same random number.
+      const column = isVolatile(value) ? lowering.freshName() : undefined;
+      if (column) steps.push(from => from.add(column, value.sql));
+      values.push(column ? value.with({ sql: column }) : value);
+    }
+  }
+  return { values, steps };
+}
+
+export function lowerSelect(select: Select, input: Table, context: Context): Table {
+  const { lowering } = context;
+  const items = select.items
+    .map(unwrapped)
+    .flatMap(item => (isWholeStar(item) ? input.columns.map((_, i) => ({ ...ordinal(i), at: item.at })) : item));
+  if (items.length === 0) fail("A select needs at least one column.");
+  const plain: Scope = { context, table: input, place: "a select" };
+  const groups =
+    select.groupBy || select.having || items.some(hasAggregate) ? groupingOf(select, items, plain) : undefined;
+  const scope: Scope = { ...plain, grouping: groups?.grouping, windows: select.windows ?? new Map() };
+  const { values, steps } = lowerItems(items, scope);
+  const output = (name: string): Value | undefined => named(values, name);
+  const having =
+    select.having && lowerCondition(select.having, { ...scope, output, windows: undefined, place: "HAVING" });
+
+  let keys = select.orderBy ?? [];
+  const [first] = keys;
+  if (
+    keys.length === 1 &&
+    first.value.kind === "column" &&
+    sameName(first.value.path.join(), "all") &&
+    !output("all")
+  ) {
+    keys = values.map((_, i) =>
+      sortKey({ kind: "number", digits: String(i + 1), type: INT }, first.descending, first.nullsFirst),
+    );
+  }
+  const ordering: Scope = { ...scope, output, prefersOutput: true, seesHidden: !groups, place: "ORDER BY" };
+  const order = keys.map(({ value }) => itemAt(value, values, select) ?? lowerExpression(value, ordering));
+
+  let from = groups ? groups.finish(input.from) : input.from;
+  if (having) from = from.followedBy(`WHERE ${having}`);
+  for (const step of steps) from = step(from);
+  const columns = values.map(value => {
+    let column: Attribute;
+    [from, column] = project(from, value, lowering);
+    return column;
+  });
+  const kept = new Set(values.map(value => value.attribute));
+  const hidden = groups
+    ? []
+    : [
+        ...input.columns.filter(column => !kept.has(column)).map(column => ({ ...column, shadowed: false })),
+        ...input.hidden,
+      ];
+  const projected: Table = { from, columns, hidden };
+  const table = select.distinct ? distinctRows(projected, lowering) : projected;
+  const sortValues = order.map((value, i) => {
+    const column = table.columns[values.findIndex(item => item.sql === value.sql)];
+    if (column) return column.value.with({ shown: value.shown });
+    return select.distinct ? lowerExpression(keys[i].value, { context, table, place: "ORDER BY" }) : value;
+  });
+  return sorted(table, keys, sortValues, lowering);
+}

@@ -1,0 +1,95 @@
+// Relations that have no input: views, files, ranges and inline tables.
+import { fail, suggest } from "../errors.ts";
+import type { Source } from "../execution/contract.ts";
+import { findFunction } from "../functions/table.ts";
+import { Deferred } from "../model/deferred.ts";
+import type { Expression } from "../model/expression.ts";
+import { call } from "../model/expression.ts";
+import { FILE_FORMATS } from "../model/formats.ts";
+import { type Relation, type RelationOf, select } from "../model/relation.ts";
+import { isIntegral } from "../types/data-type.ts";
+import { unify } from "./casts.ts";
+import { lowerExpression } from "./expressions.ts";
+import { lowerRelation } from "./relations.ts";
+import type { Scope } from "./scope.ts";
+import { type Context, From, type Table } from "./table.ts";
+import { anyNullable, described } from "./value.ts";
+
+const filesNamed = new WeakMap<Relation, Deferred<Source>>();
+
+const emptyScope = (context: Context, place: string): Scope => ({ context, table: { columns: [], hidden: [] }, place });
+
+export function wholeNumber(expression: Expression, what: string, context: Context): number {
+  const value = lowerExpression(expression, emptyScope(context, what));
+  if (!isIntegral(value.type) || typeof value.constant !== "number")
+    fail(`Expected a constant whole number for ${what}, not ${described(value)}.`, expression.at);
+  return value.constant;
+}
+
+export function lowerTable(relation: RelationOf<"table">, context: Context): Table {
+  const { lowering, catalog, commonTables, openViews } = context;
+  const name = relation.path.join(".");
+  const common = commonTables.get(name.toLowerCase());
+  if (common)
+    return lowerRelation(
+      { kind: "alias", input: common.table.query, name, columns: common.table.columns },
+      common.context,
+    );
+  const view = catalog.views.get(name.toLowerCase())?.relation;
+  if (view) {
+    if (openViews.includes(view)) fail(`The view \`${name}\` refers to itself.`);
+    const inside = { ...context, commonTables: new Map(), outer: undefined, openViews: [...openViews, view] };
+    return lowerRelation({ kind: "alias", input: view, name }, inside);
+  }
+  const format = FILE_FORMATS.find(each => each === relation.path[0].toLowerCase());
+  if (!format || relation.path.length !== 2) {
+    const known = [...commonTables.keys(), ...[...catalog.views.values()].map(each => each.name)];
+    return fail(
+      `There is no table or view \`${name}\`.${suggest(name, known) || " Make one with createOrReplaceTempView."}`,
+    );
+  }
+  if (!filesNamed.has(relation))
+    filesNamed.set(
+      relation,
+      new Deferred(() => lowering.environment.execution.fromFiles(format, [relation.path[1]], {})),
+    );
+  return lowering.read(filesNamed.get(relation)!.now());
+}
+
+export function lowerTableFunction({ name, args }: RelationOf<"table-function">, context: Context): Table {
+  if (findFunction(name)?.kind === "generator")
+    return lowerRelation(select({ kind: "one-row" }, [call(name, ...args)]), context);
+  if (name.toLowerCase() !== "range")
+    fail(`\`${name}\` does not make a table. Only range, and generators such as explode, do.`);
+  if (args.length < 1 || args.length > 4)
+    fail("range is called as range(end), or range(start, end, [step], [partitions]).");
+  const numbers = args.map(arg => wholeNumber(arg, "range", context));
+  const [start, end, step = 1, partitions] = numbers.length === 1 ? [0, ...numbers] : numbers;
+  return context.lowering.read(context.lowering.environment.execution.range(start, end, step, partitions));
+}
+
+export function lowerValues({ rows }: RelationOf<"values">, context: Context): Table {
+  const scope = emptyScope(context, "VALUES");
+  const uneven = rows.find(row => row.length !== rows[0].length);
+  if (uneven)
+    fail(
+      `Each row of VALUES must have ${rows[0].length} items, like the first, but one has ${uneven.length}.`,
+      uneven[0]?.at,
+    );
+  const cells = rows[0].map((_, i) =>
+    unify(
+      rows.map(row => lowerExpression(row[i], scope)),
+      `values of column ${i + 1}`,
+    ),
+  );
+  const columns = cells.map((values, i) => ({
+    name: values[0].label ?? `col${i + 1}`,
+    value: context.lowering.freshColumn({ type: values[0].type, nullable: anyNullable(values) }),
+  }));
+  const list = rows.map((_, row) => `(${cells.map(values => values[row]).join(", ")})`).join(", ");
+  return {
+    from: new From(`(SELECT * FROM (VALUES ${list}) AS inline(${columns.map(column => column.value).join(", ")}))`),
+    columns,
+    hidden: [],
+  };
+}

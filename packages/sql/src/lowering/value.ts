@@ -1,0 +1,179 @@
+// A typed piece of DuckDB SQL, and the small things that are built from one.
+import { fail } from "../errors.ts";
+import {
+  type ArrayType,
+  arrayOf,
+  type DataType,
+  type Field,
+  type MapType,
+  STRING,
+  structOf,
+  typeName,
+} from "../types/data-type.ts";
+import { engineType, quoteName, quoteText } from "../types/engine-type.ts";
+import type { Attribute } from "./table.ts";
+
+export type Constant = string | number | boolean | null;
+
+/** An expression whose DuckDB type is exactly `engineType(type)`. In a template it stands for its SQL. */
+export class Value {
+  readonly sql: string;
+  readonly type: DataType;
+  readonly nullable: boolean;
+  /** How Spark prints the expression, which is the name of a column made from it. */
+  readonly shown: string = "";
+  /** The column's name, where that is not `shown`. */
+  readonly label?: string;
+  /** Set for a literal. */
+  readonly constant?: Constant;
+  /** The column that this is, if it is just a column. */
+  readonly attribute?: Attribute;
+  /** Set for a lambda: gives its body for these arguments. */
+  readonly apply?: (...args: Value[]) => Value;
+  readonly arity?: number;
+
+  constructor(sql: string, type: DataType, nullable = true) {
+    this.sql = sql;
+    this.type = type;
+    this.nullable = nullable;
+  }
+
+  get name(): string {
+    return this.label ?? this.shown;
+  }
+
+  with(changes: Partial<Value>): Value {
+    return Object.assign(new Value(this.sql, this.type), this, changes);
+  }
+
+  toString(): string {
+    return this.sql;
+  }
+}
+
+export type Sql = Value | string;
+
+export const typed = (sql: Sql, type: DataType, nullable = true): Value => new Value(String(sql), type, nullable);
+export const as = (sql: Sql, type: DataType): string => `CAST(${sql} AS ${engineType(type)})`;
+export const nullOf = (type: DataType): Value => typed(as("NULL", type), type).with({ constant: null, shown: "NULL" });
+export const text = (value: string): Value =>
+  typed(quoteText(value), STRING, false).with({ constant: value, shown: value });
+export const when = (test: Sql, then: Sql, otherwise: Sql = "NULL"): string =>
+  `CASE WHEN ${test} THEN ${then} ELSE ${otherwise} END`;
+export const anyNullable = (values: Value[]): boolean => values.some(value => value.nullable);
+export const typeOf = (value: Value): string => typeName(value.type).toUpperCase();
+export const described = (value: Value): string => `\`${value.shown}\` (${typeOf(value)})`;
+
+/** `sql`, or null if any of the values is. */
+export function unlessNull(values: Value[], sql: Sql): string {
+  const tests = values.filter(value => value.nullable).map(value => `${value} IS NULL`);
+  return tests.length > 0 ? when(tests.join(" OR "), "NULL", sql) : String(sql);
+}
+
+/** SQL that fails the query: raise`No item at ${index}.` */
+export function raise(words: TemplateStringsArray, ...values: (Value | string | number)[]): string {
+  const parts = words.flatMap((word, i) => [word, values[i] ?? ""]);
+  return `error(concat(${parts.map(part => (part instanceof Value ? part.sql : quoteText(String(part)))).join(", ")}))`;
+}
+
+/** A literal argument's value. */
+export function constantOf<T extends Constant>(value: Value, what: string): T {
+  if (value.constant === undefined || value.constant === null)
+    fail(`The ${what} must be a constant, not \`${value.shown}\`.`);
+  return value.constant as T;
+}
+
+let variablesMade = 0;
+
+/** A name for a lambda's parameter that nothing else has. */
+export const variable = (type: DataType, nullable = true): Value => typed(`__v${++variablesMade}`, type, nullable);
+
+/** SQL with its variables numbered from 0, so that equal expressions have equal text. */
+export function canonical(sql: string): string {
+  const seen: string[] = [];
+  return sql.replace(/__v\d+/g, name => `__v${seen.includes(name) ? seen.indexOf(name) : seen.push(name) - 1}`);
+}
+
+const VOLATILE = /random\(|uuid\(|hibana_/;
+const MAX_REPEATED_LENGTH = 200;
+
+export const isVolatile = ({ sql }: Value): boolean => VOLATILE.test(sql);
+
+/**
+ * Lets `build` mention its arguments many times. Those that are random or long are computed once,
+ * or else the copies would differ, and nested calls would grow exponentially.
+ */
+export function sharing(values: Value[], build: (...values: Value[]) => Value): Value {
+  const direct = build(...values);
+  const isCostly = (value: Value): boolean =>
+    value.sql.length > MAX_REPEATED_LENGTH || isVolatile(value) || value.sql.includes("(SELECT ");
+  const isRepeated = ({ sql }: Value): boolean => direct.sql.indexOf(sql) !== direct.sql.lastIndexOf(sql);
+  const shared = values.filter(value => value.constant === undefined && !value.apply);
+  if (!shared.some(value => isCostly(value) && isRepeated(value))) return direct;
+  const names = new Map(shared.map(value => [value, value.with({ sql: variable(value.type).sql })]));
+  const body = build(...values.map(value => names.get(value) ?? value));
+  return body.with({
+    sql: `invoke(lambda ${[...names.values()].join(", ")}: ${body}, ${[...names.keys()].join(", ")})`,
+  });
+}
+
+/** `sharing`, for one piece of SQL. */
+export const once = (sql: Sql, build: (value: Value) => Sql): string =>
+  sharing([typed(sql, STRING)], value => typed(build(value), STRING)).sql;
+
+export function elementOf(array: Value): Value {
+  const { element, containsNull } = array.type as ArrayType;
+  return variable(element, containsNull);
+}
+
+/** An array of what `change` makes of each item. */
+export function mapItems(array: Value, change: (item: Value) => Value): Value {
+  const item = elementOf(array);
+  const changed = change(item);
+  return typed(
+    `list_transform(${array}, lambda ${item}: ${changed})`,
+    arrayOf(changed.type, changed.nullable),
+    array.nullable,
+  );
+}
+
+export const fieldOf = (struct: Value, field: Field): Value =>
+  typed(`struct_extract(${struct}, ${quoteText(field.name)})`, field.type, struct.nullable || field.nullable).with({
+    shown: field.name,
+  });
+
+export const fieldsOf = (struct: Value): Value[] =>
+  struct.type.kind === "struct" ? struct.type.fields.map(field => fieldOf(struct, field)) : [];
+
+export function struct(members: [name: string, value: Value][]): Value {
+  const names = members.map(([name]) => name.toLowerCase());
+  const repeated = names.find((name, index) => names.indexOf(name) !== index);
+  if (repeated !== undefined) fail(`A struct cannot have two fields named \`${repeated}\`. Give one an alias.`);
+  if (members.length === 0) fail("A struct needs at least one field.");
+  const type = structOf(members.map(([name, { type, nullable }]) => ({ name, type, nullable })));
+  return typed(
+    `struct_pack(${members.map(([name, value]) => `${quoteName(name)} := ${value}`).join(", ")})`,
+    type,
+    false,
+  );
+}
+
+/** A map as an array of structs with the fields `key` and `value`. */
+export function entriesOf(map: Value): Value {
+  const { key, value, valueContainsNull } = map.type as MapType;
+  const entry = structOf([
+    { name: "key", type: key, nullable: false },
+    { name: "value", type: value, nullable: valueContainsNull },
+  ]);
+  return typed(`map_entries(${map})`, arrayOf(entry, false), map.nullable);
+}
+
+/** The map whose entries are an array of structs of two fields. */
+export function mapFrom(entries: Value): Value {
+  const [key, value] = fieldsOf(elementOf(entries));
+  return typed(
+    `map_from_entries(${entries})`,
+    { kind: "map", key: key.type, value: value.type, valueContainsNull: value.nullable },
+    entries.nullable,
+  );
+}

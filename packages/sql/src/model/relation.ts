@@ -1,0 +1,111 @@
+// Tables as the user described them, in SQL or with DataFrame calls.
+import { HibanaError } from "#plan";
+import type { Source } from "../execution/contract.ts";
+import type { Field } from "../types/data-type.ts";
+import type { Deferred } from "./deferred.ts";
+import type { Expression, Position, SortKey, UserFunction, WindowDefinition } from "./expression.ts";
+
+export type JoinType = "inner" | "cross" | "left" | "right" | "full" | "semi" | "anti";
+export type SetOperator = "UNION" | "INTERSECT" | "EXCEPT";
+
+export interface View {
+  name: string;
+  relation: Relation;
+}
+
+/** What names mean at one moment, by the name in lower case. */
+export interface Catalog {
+  views: ReadonlyMap<string, View>;
+  functions: ReadonlyMap<string, UserFunction>;
+}
+
+export interface CommonTable {
+  name: string;
+  columns?: string[];
+  query: Relation;
+}
+
+export interface Select {
+  kind: "select";
+  input: Relation;
+  items: Expression[];
+  /** One list of keys, or several for a rollup, a cube or grouping sets. "all" is every item with no aggregate. */
+  groupBy?: Expression[][] | "all";
+  having?: Expression;
+  distinct?: boolean;
+  orderBy?: SortKey[];
+  windows?: Map<string, WindowDefinition>;
+  /** In SQL text, a number in GROUP BY or ORDER BY is the place of an item. */
+  fromText?: boolean;
+}
+
+/** What a step that depends on its input's columns may ask about that input. */
+export interface Described {
+  relation: Relation;
+  fields: Field[];
+  /** The places of the columns that a name or a column refers to: none if there is no such column. */
+  find(column: Expression): number[];
+  /** The places of the columns that an expression reads. */
+  reads(expression: Expression): number[];
+  /** The name of the column that an expression would make. */
+  nameOf(expression: Expression): string;
+}
+
+export type Relation = { at?: Position } & (
+  | { kind: "source"; source: Deferred<Source> }
+  /** Stands for a relation that takes parsing or a job to find. */
+  | { kind: "deferred"; relation: Deferred<Relation> }
+  | { kind: "table"; path: string[] }
+  | { kind: "table-function"; name: string; args: Expression[] }
+  /** Fixes what the names inside mean. */
+  | { kind: "scoped"; input: Relation; catalog: Catalog }
+  | { kind: "one-row" }
+  | { kind: "values"; rows: Expression[][] }
+  | Select
+  | { kind: "filter"; input: Relation; condition: Expression }
+  | {
+      kind: "join";
+      type: JoinType;
+      left: Relation;
+      right: Relation;
+      on?: Expression;
+      using?: string[] | "natural";
+      lateral?: boolean;
+    }
+  | { kind: "set"; operator: SetOperator; all: boolean; left: Relation; right: Relation }
+  | { kind: "sort"; input: Relation; keys: SortKey[]; withinPartitions?: boolean }
+  | { kind: "limit"; input: Relation; count?: Expression; offset?: Expression }
+  /** Keeps one row for each value of `keys`, or of all columns. */
+  | { kind: "distinct"; input: Relation; keys?: Expression[] }
+  | { kind: "alias"; input: Relation; name?: string; columns?: string[] }
+  | { kind: "with"; tables: CommonTable[]; body: Relation }
+  /** LATERAL VIEW. */
+  | { kind: "generate"; input: Relation; generator: Expression; outer: boolean; name?: string; columns?: string[] }
+  | { kind: "derive"; input: Relation; derive(input: Described): Relation }
+  | { kind: "sample"; input: Relation; fraction: number; withReplacement: boolean; seed: number }
+  | { kind: "repartition"; input: Relation; partitions?: number; keys: Expression[] }
+  | { kind: "coalesce"; input: Relation; partitions: number }
+);
+
+export type RelationOf<Kind extends Relation["kind"]> = Extract<Relation, { kind: Kind }>;
+
+export const select = (input: Relation, items: Expression[]): Select => ({ kind: "select", input, items });
+export const filter = (input: Relation, condition: Expression): Relation => ({ kind: "filter", input, condition });
+export const derive = (input: Relation, step: (input: Described) => Relation): Relation => ({
+  kind: "derive",
+  input,
+  derive: step,
+});
+
+export const rollup = (keys: Expression[][]): Expression[][] =>
+  Array.from({ length: keys.length + 1 }, (_, dropped) => keys.slice(0, keys.length - dropped).flat());
+
+const MAX_CUBE_KEYS = 12;
+
+export function cube(keys: Expression[][]): Expression[][] {
+  if (keys.length > MAX_CUBE_KEYS)
+    throw new HibanaError(`A cube has at most ${MAX_CUBE_KEYS} keys, not ${keys.length}.`);
+  return keys.reduce<Expression[][]>((sets, key) => sets.flatMap(set => [[...set, ...key], set]), [[]]);
+}
+
+export const randomSeed = (): number => Math.floor(Math.random() * 2 ** 31);

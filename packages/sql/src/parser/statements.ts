@@ -1,0 +1,96 @@
+import { fail } from "../errors.ts";
+import type { Expression } from "../model/expression.ts";
+import type { Relation } from "../model/relation.ts";
+import type { Field } from "../types/data-type.ts";
+import { Cursor, type Parameters } from "./cursor.ts";
+import { namedExpression } from "./expressions.ts";
+import { query } from "./queries.ts";
+import { tableName } from "./tables.ts";
+import { fields } from "./types.ts";
+
+export interface FileView {
+  format: string;
+  options: Record<string, string>;
+  fields?: Field[];
+}
+
+export type Statement =
+  | { kind: "query" | "explain" | "describe"; query: Relation }
+  | { kind: "create-view"; name: string; replace: boolean; from: Relation | FileView }
+  | { kind: "drop-view"; name: string; ifExists: boolean }
+  | { kind: "cache" | "uncache"; name: string }
+  | { kind: "show-views" | "show-functions" };
+
+const UNSUPPORTED = new Set(["INSERT", "UPDATE", "DELETE", "MERGE", "ALTER", "TRUNCATE", "USE", "ANALYZE", "REFRESH"]);
+const ONLY_VIEWS =
+  "hibana keeps no tables or databases: use CREATE TEMPORARY VIEW to name a query or files, and df.write to save.";
+
+function whole<T>(cursor: Cursor, read: (cursor: Cursor) => T): T {
+  const result = read(cursor);
+  cursor.expectEnd();
+  return result;
+}
+
+export const parseStatement = (text: string, parameters?: Parameters): Statement =>
+  whole(new Cursor(text, parameters), statement);
+export const parseExpression = (text: string): Expression => whole(new Cursor(text), namedExpression);
+
+function statement(cursor: Cursor): Statement {
+  if (cursor.accept("CREATE")) return createView(cursor);
+  if (cursor.accept("DROP")) {
+    if (!cursor.acceptAny("VIEW", "TABLE")) cursor.unexpected("VIEW");
+    return { kind: "drop-view", ifExists: cursor.accept("IF", "EXISTS"), name: cursor.name() };
+  }
+  if (cursor.accept("EXPLAIN")) {
+    cursor.acceptAny("EXTENDED", "FORMATTED", "COST");
+    return { kind: "explain", query: query(cursor) };
+  }
+  if (cursor.acceptAny("DESCRIBE", "DESC")) {
+    const isQuery = cursor.accept("QUERY") || cursor.sees("SELECT") || cursor.sees("WITH");
+    cursor.accept("TABLE");
+    return { kind: "describe", query: isQuery ? query(cursor) : tableName(cursor) };
+  }
+  if (cursor.accept("SHOW")) {
+    const what = cursor.acceptAny("TABLES", "VIEWS", "FUNCTIONS") ?? cursor.unexpected("TABLES, VIEWS or FUNCTIONS");
+    return { kind: what === "FUNCTIONS" ? "show-functions" : "show-views" };
+  }
+  const caching = cursor.acceptAny("CACHE", "UNCACHE");
+  if (caching) {
+    cursor.accept("LAZY");
+    cursor.expect("TABLE");
+    return { kind: caching === "CACHE" ? "cache" : "uncache", name: cursor.name() };
+  }
+  const { key } = cursor.peek();
+  if (key === "SET")
+    fail("Settings are fixed when the session starts: pass them to config(), or with --conf.", cursor.position);
+  if (UNSUPPORTED.has(key)) fail(`There is no ${key} statement. ${ONLY_VIEWS}`, cursor.position);
+  return { kind: "query", query: query(cursor) };
+}
+
+function createView(cursor: Cursor): Statement {
+  const replace = cursor.accept("OR", "REPLACE");
+  if (!cursor.acceptAny("TEMPORARY", "TEMP")) fail(ONLY_VIEWS, cursor.position);
+  cursor.expect("VIEW");
+  const name = cursor.name();
+  const hasTypes = cursor.sees("(") && ![",", ")"].includes(cursor.peek(2).key);
+  const schema = hasTypes ? cursor.enclosed(() => fields(cursor)) : undefined;
+  if (hasTypes || cursor.sees("USING")) {
+    cursor.expect("USING");
+    const format = cursor.name();
+    cursor.expect("OPTIONS");
+    const options = cursor.enclosedList(() => {
+      const key = cursor.next().value;
+      cursor.accept("=");
+      return [key, cursor.next().value];
+    });
+    return {
+      kind: "create-view",
+      name,
+      replace,
+      from: { format, options: Object.fromEntries(options), fields: schema },
+    };
+  }
+  const columns = cursor.sees("(") ? cursor.enclosedList(() => cursor.name()) : undefined;
+  cursor.expect("AS");
+  return { kind: "create-view", name, replace, from: { kind: "alias", input: query(cursor), columns } };
+}
