@@ -1,6 +1,7 @@
 export { agreeOnColumns } from "./agree-on-columns.ts";
 export { canSplit } from "./can-split.ts";
 export { columnNames, type GivenCsv, type SniffedCsv, sniffCsv } from "./csv/sniff.ts";
+export type { Connection } from "./duckdb/engine.ts";
 export { type DuckDB, loadDuckDB } from "./duckdb/load.ts";
 export { sqlName, sqlText } from "./duckdb/quoting.ts";
 export { mergeJsonColumns } from "./json/json-table.ts";

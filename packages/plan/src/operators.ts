@@ -1,6 +1,7 @@
 import type { BlobId } from "./blocks.ts";
 import type { FileSink, FileSource, FileSplit } from "./files.ts";
 import type { GraphNode, NodeId } from "./graph.ts";
+import type { SqlStep } from "./sql.ts";
 
 /** A function, or any other value, that was shipped from the driver: one root of a shipment. */
 export interface Shipped {
@@ -57,6 +58,7 @@ export type Operator =
   /** Yields `[key, values]` for one parent, or `[key, [values, values, …]]` for several. */
   | { kind: "group" }
   | { kind: "join"; join: JoinKind }
+  | { kind: "sql"; step: SqlStep }
   /** A stable sort of a partition's pairs. */
   | { kind: "sort"; ascending: boolean; keyFn?: Shipped };
 

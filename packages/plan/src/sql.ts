@@ -58,4 +58,6 @@ export interface SqlStep {
   /** The number that the first partition has among all those of a union. */
   firstPartition: number;
   timeZone: string;
+  /** From 0 to 1. With the partition, it fixes what `random()` gives, so that a retry gives the same rows. */
+  seed: number;
 }

@@ -192,6 +192,10 @@ async function compute(task: RunningTask, place: Place): Promise<Batches> {
       const [input] = await storedParents(task, place);
       return sort(task, input, { ascending: operator.ascending, keyFn, operation: label });
     }
+    case "sql": {
+      const { runSql } = await import("./sql/run.ts");
+      return runSql({ task, place, scope, push: (parent, sink) => pushPartition(task, parent, sink) }, operator.step);
+    }
     case "concat":
     case "shuffle":
     case "stored":

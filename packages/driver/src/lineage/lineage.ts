@@ -28,15 +28,18 @@ export interface Definition {
 
 /** `root` and its ancestors, parents first, less whatever lies at or above one that `skip` accepts. */
 export function ancestry(root: Lineage, skip?: (lineage: Lineage) => boolean): Lineage[] {
-  const found = new Set<Lineage>();
-  const pending = [root];
-  for (let lineage: Lineage | undefined; (lineage = pending.pop()); ) {
-    if (found.has(lineage) || skip?.(lineage)) continue;
-    found.add(lineage);
-    for (const parent of lineage.parents) pending.push(parent);
+  const seen = new Set<Lineage>();
+  const ordered: Lineage[] = [];
+  const pending: [lineage: Lineage, parentsAreDone: boolean][] = [[root, false]];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const [lineage, parentsAreDone] = next;
+    if (parentsAreDone) ordered.push(lineage);
+    if (seen.has(lineage) || skip?.(lineage)) continue;
+    seen.add(lineage);
+    pending.push([lineage, true]);
+    for (const parent of lineage.parents.toReversed()) pending.push([parent, false]);
   }
-  // An RDD is always made after its parents.
-  return [...found].sort((a, b) => a.id - b.id);
+  return ordered;
 }
 
 /**

@@ -1,5 +1,5 @@
 import { HibanaError } from "../errors.ts";
-import { boolean, decimal, duration, integer, list, oneOf, size, text, type ValueType } from "./values.ts";
+import { boolean, decimal, duration, integer, list, oneOf, size, sizeOrOff, text, type ValueType } from "./values.ts";
 
 export interface Setting<T = unknown> {
   type: ValueType<T>;
@@ -127,6 +127,27 @@ export const APPLICATION_SETTINGS = {
   "spark.sql.session.timeZone": {
     type: text,
     description: "The time zone of DataFrame timestamps. By default, the driver's.",
+  },
+  "spark.sql.shuffle.partitions": {
+    type: integer(1, 10_000),
+    default: "200",
+    description: "The most partitions that a query's shuffle makes. It makes fewer for little data.",
+  },
+  "spark.sql.autoBroadcastJoinThreshold": {
+    type: sizeOrOff,
+    default: "10m",
+    description:
+      "A side of a join up to this size is always broadcast, and a larger one where that is cheaper. -1 turns both off.",
+  },
+  "spark.sql.adaptive.advisoryPartitionSizeInBytes": {
+    type: size(1),
+    default: "64m",
+    description: "The size that the partitions of a query's shuffle aim for.",
+  },
+  "spark.sql.adaptive.coalescePartitions.minPartitionSize": {
+    type: size(1),
+    default: "1m",
+    description: "A query does not spread less data than this over several partitions.",
   },
   "spark.log.level": {
     type: oneOf("ALL", "TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL", "OFF"),

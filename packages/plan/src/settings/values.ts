@@ -64,6 +64,12 @@ export function size(minBytes = 0, bareUnit: "b" | "m" = "b"): ValueType<number>
   };
 }
 
+/** Spark's way to turn a limit off is -1. */
+export const sizeOrOff: ValueType<number> = {
+  expected: "a size such as 10m, or -1",
+  parse: value => (value === "-1" ? -1 : size().parse(value)),
+};
+
 /** In the form that `size` reads. */
 export function formatSize(bytes: number): string {
   const [unit, multiple] = Object.entries(BYTES).findLast(([, multiple]) => bytes >= multiple) ?? ["b", 1];

@@ -1,0 +1,8 @@
+// What the SQL package builds its stages from. None of it is public.
+export { type Action, runAction } from "./application/action.ts";
+export { Closure, syncCallback } from "./lineage/closure.ts";
+export { deferred } from "./lineage/deferred.ts";
+export { Lineage } from "./lineage/lineage.ts";
+export { union } from "./lineage/narrow.ts";
+export { lookUpIn, type Planner } from "./lineage/planner.ts";
+export { given } from "./lineage/sources.ts";

@@ -1,0 +1,25 @@
+import type { Connection, DuckDB } from "#formats";
+import type { Sink } from "../loop/segment.ts";
+import type { Place } from "../parts.ts";
+import type { RunningTask } from "../task.ts";
+
+/** One partition of a SQL node, within the task that computes it. */
+export interface SqlPlace {
+  task: RunningTask;
+  place: Place;
+  /** For what functions and readers add to accumulators. */
+  scope: number;
+  /** Runs a parent's partition into a sink. */
+  push(parent: Place, sink: Sink): Promise<void>;
+}
+
+export interface SqlContext extends SqlPlace {
+  duckdb: DuckDB;
+  connection: Connection;
+  /** An empty folder, which is removed with the connection. */
+  folder: string;
+  /** Runs `cleanUp` before the connection is closed. */
+  defer(cleanUp: () => unknown): void;
+}
+
+export const quoted = (text: string): string => `'${text.replaceAll("'", "''")}'`;

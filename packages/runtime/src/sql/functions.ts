@@ -1,0 +1,62 @@
+import { DuckDBScalarFunction } from "@duckdb/node-api";
+import bindings, { type DataChunk, type Vector } from "@duckdb/node-bindings";
+import { HibanaError, type SqlFunction } from "#plan";
+import { describeRecord } from "#records";
+import { refusePromise } from "../library/callbacks.ts";
+import type { SqlContext } from "./context.ts";
+
+type Body = (input: DataChunk, output: Vector) => void;
+
+/** A function is registered with the database for good, while each task has its own copy of the closure. */
+const bodies = new Map<string, Body | undefined>();
+
+function register({ duckdb, connection }: SqlContext, name: string, { parameters, returns }: SqlFunction): void {
+  const declared = DuckDBScalarFunction.create({
+    name,
+    parameterTypes: parameters.map(duckdb.engineTypeOf),
+    returnType: duckdb.engineTypeOf(returns),
+    specialHandling: true,
+    volatile: true,
+    mainFunction() {},
+  });
+  bindings.scalar_function_set_function(declared.scalar_function, (info, input, output) => {
+    try {
+      bodies.get(name)!(input, output);
+    } catch {
+      bindings.scalar_function_set_error(info, "A user-defined function failed.");
+    }
+  });
+  connection.registerScalarFunction(declared);
+}
+
+/** Makes a JavaScript function callable from SQL. What it throws becomes the task's error, as it was thrown. */
+export async function defineFunction(context: SqlContext, name: string, definition: SqlFunction): Promise<void> {
+  const { task, duckdb, scope } = context;
+  const { fn } = await task.callback(definition.fn);
+  const refuse = (value: unknown, { kind }: { kind: string }): Error =>
+    new HibanaError(
+      `A user-defined function returned ${describeRecord(value)}, which is no ${kind}. ` +
+        "Declare the type that it returns as udf's second argument.",
+    );
+  if (!bodies.has(name)) register(context, name, definition);
+  context.defer(() => bodies.set(name, undefined));
+  bodies.set(name, (input, output) => {
+    try {
+      const count = bindings.data_chunk_get_size(input);
+      const columns = definition.parameters.map((type, index) =>
+        duckdb.readColumn(bindings.data_chunk_get_vector(input, index), type, count),
+      );
+      const operands = new Array(columns.length);
+      const results = new Array(count);
+      task.scope = scope;
+      for (let row = 0; row < count; row++) {
+        for (let i = 0; i < columns.length; i++) operands[i] = columns[i][row];
+        results[row] = refusePromise(fn(...operands), "udf");
+      }
+      duckdb.writeColumn(output, definition.returns, results, refuse);
+    } catch (thrown) {
+      task.upstreamError ??= { thrown };
+      throw thrown;
+    }
+  });
+}

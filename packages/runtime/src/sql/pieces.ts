@@ -1,0 +1,75 @@
+// Rows pass from one query to the next as Parquet files, cut into records, so that shuffles and caches need know nothing of SQL.
+import fs from "node:fs";
+import path from "node:path";
+import type { PiecesSize, SqlOutput } from "#plan";
+import type { Place } from "../parts.ts";
+import { quoted, type SqlContext } from "./context.ts";
+
+const PIECE_BYTES = 2 ** 20;
+
+/** The files live for one stage, so time counts for more than size. */
+const FORMAT = "FORMAT parquet, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0";
+
+function* piecesOf(file: string, bucket: number): Generator<[number, Uint8Array][], number> {
+  const fd = fs.openSync(file, "r");
+  try {
+    const { size } = fs.fstatSync(fd);
+    for (let offset = 0; offset < size; ) {
+      const piece = Buffer.allocUnsafe(Math.min(PIECE_BYTES, size - offset));
+      const length = fs.readSync(fd, piece, 0, piece.length, offset);
+      offset += length;
+      yield [[bucket, piece.subarray(0, length)]];
+    }
+    yield [[bucket, Buffer.alloc(0)]];
+    return size;
+  } finally {
+    fs.closeSync(fd);
+    fs.rmSync(file, { force: true });
+  }
+}
+
+export async function* writePieces(
+  { connection, folder }: SqlContext,
+  sql: string,
+  { buckets, by, measured }: SqlOutput & { kind: "pieces" },
+  partition: number,
+): AsyncGenerator<unknown[], void> {
+  const target = path.join(folder, "output");
+  const options = by === "column" ? `${FORMAT}, PARTITION_BY bucket` : FORMAT;
+  const result = await connection.runAndReadAll(`COPY (${sql}) TO ${quoted(target)} (${options}, RETURN_FILES)`);
+  const [[rows, files]] = result.getRowsJS() as [[bigint, string[]]];
+  const size: PiecesSize = { rows: Number(rows), bytes: 0 };
+  // A bucket may have several files, numbered in the order of their rows.
+  const inOrder = files.sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
+  for (const file of size.rows > 0 ? inOrder : []) {
+    const bucket = by === "column" ? Number(path.basename(path.dirname(file)).split("=")[1]) : partition % buckets;
+    size.bytes += yield* piecesOf(file, bucket);
+  }
+  if (measured) yield [[buckets, size]];
+}
+
+/** Puts the files together again, and gives the table that reads them in order. */
+export async function readPieces(context: SqlContext, name: string, parents: Place[]): Promise<string | undefined> {
+  const files: string[] = [];
+  let fd: number | undefined;
+  const close = (): void => {
+    if (fd !== undefined) fs.closeSync(fd);
+    fd = undefined;
+  };
+  const add = (record: unknown): void => {
+    const [, bytes] = record as [number, Uint8Array];
+    if (fd === undefined) {
+      files.push(path.join(context.folder, `${name}-${files.length}`));
+      fd = fs.openSync(files.at(-1)!, "w");
+    }
+    if (bytes.length > 0) fs.writeFileSync(fd, bytes);
+    else close();
+  };
+  try {
+    for (const parent of parents)
+      await context.push(parent, { form: { takes: "records" }, key: "pieces", target: { add } });
+  } finally {
+    close();
+  }
+  return files.length > 0 ? `read_parquet([${files.map(quoted)}], hive_partitioning = false)` : undefined;
+}

@@ -1,0 +1,77 @@
+import fs from "node:fs";
+import path from "node:path";
+import { loadDuckDB } from "#formats";
+import type { SqlStep } from "#plan";
+import { quoted, type SqlContext, type SqlPlace } from "./context.ts";
+import { defineFunction } from "./functions.ts";
+import { openInput } from "./inputs.ts";
+import { writePieces } from "./pieces.ts";
+
+/** DuckDB's share of a slot's memory. It counts only its large allocations, and JavaScript needs some too. */
+const MEMORY_SHARE = 0.6;
+
+const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
+
+/** What the text needs of its connection. Looking for names in it may find too many, which does no harm. */
+function preamble(sql: string, { timeZone, seed }: SqlStep, partition: number): string[] {
+  const statements = [`SET TimeZone = ${quoted(timeZone)}`];
+  if (/random|uuid/.test(sql)) statements.push(`SELECT setseed(${(seed + partition * GOLDEN_RATIO) % 1})`);
+  if (sql.includes("hibana_partition")) statements.push(`CREATE TEMP MACRO hibana_partition() AS ${partition}`);
+  const counters = new Set(Array.from(sql.matchAll(/hibana_row ?\((\d{0,9})\)/g), ([, site]) => Number(site)));
+  if (counters.size > 0) {
+    for (const site of counters.add(0)) statements.push(`CREATE TEMP SEQUENCE hibana_row_${site} MINVALUE 0 START 0`);
+    statements.push(
+      "CREATE TEMP MACRO hibana_row() AS nextval('hibana_row_0'), (site) AS nextval('hibana_row_' || site)",
+    );
+  }
+  return statements;
+}
+
+/** The records that a step makes of one partition, in batches. */
+export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<unknown[], void> {
+  const { task, place } = where;
+  const { scratchDir } = task.slot;
+  const memoryBytes = task.slot.memoryBytes * MEMORY_SHARE;
+  const duckdb = await loadDuckDB();
+  const instance = await duckdb.sharedInstance({ memoryBytes, tempDir: path.join(scratchDir, "duckdb") });
+  const connection = await instance.connect();
+  const folder = fs.mkdtempSync(path.join(scratchDir, "sql-"));
+  const interrupt = (): void => connection.interrupt();
+  task.signal.addEventListener("abort", interrupt);
+  const cleanUps: (() => unknown)[] = [];
+  const close = async (): Promise<void> => {
+    undefer();
+    task.signal.removeEventListener("abort", interrupt);
+    for (const cleanUp of cleanUps.reverse()) await cleanUp();
+    connection.closeSync();
+    fs.rmSync(folder, { recursive: true, force: true });
+  };
+  // A reader may be dropped half way, and then `finally` never runs.
+  const undefer = task.defer(close);
+  const context: SqlContext = { ...where, duckdb, connection, folder, defer: cleanUp => void cleanUps.push(cleanUp) };
+
+  // An error of the code upstream is not DuckDB's to explain.
+  const tables: string[] = [];
+  for (const [index, input] of step.inputs.entries()) tables.push(await openInput(context, input, index));
+  for (const [name, definition] of Object.entries(step.functions)) await defineFunction(context, name, definition);
+
+  const sql = step.parts.map(part => (typeof part === "number" ? tables[part] : part)).join("");
+  const partition = step.firstPartition + place.partition;
+  const { output } = step;
+  try {
+    task.signal.throwIfAborted();
+    await connection.run(preamble(sql, step, partition).join(";"));
+    switch (output.kind) {
+      case "rows":
+        return yield* duckdb.readRows(connection, sql, output.columns, output.shape);
+      case "pieces":
+        return yield* writePieces(context, sql, output, partition);
+      case "files":
+        throw new Error("Tables cannot be written yet.");
+    }
+  } catch (error) {
+    throw task.upstreamError ? task.upstreamError.thrown : duckdb.asQueryError(error, memoryBytes);
+  } finally {
+    await close();
+  }
+}

@@ -1,0 +1,37 @@
+// Loading this loads DuckDB, so it waits for the first query.
+import type { Action, Application, Lineage } from "#driver";
+import type { Query, RowShape } from "./contract.ts";
+import { Optimiser } from "./optimiser.ts";
+import { sqlColumnsOf } from "./sources.ts";
+import { distribute } from "./stages/distribute.ts";
+import type { Flow } from "./stages/flow.ts";
+import { Staging } from "./stages/staging.ts";
+import { Column } from "./tree/expression.ts";
+
+async function planned(application: Application, query: Query, action?: Action): Promise<[Staging, Flow]> {
+  const staging = new Staging(application, await Optimiser.open(), action);
+  const columns = query.fields.map(({ name }) => new Column(name));
+  return [staging, await distribute(staging, query, columns)];
+}
+
+/** Runs all but the last stage of a query, and gives that one. */
+export async function rowsOf(
+  application: Application,
+  action: Action,
+  query: Query,
+  shape: RowShape,
+): Promise<Lineage> {
+  const [staging, flow] = await planned(application, query, action);
+  return staging.finish(flow, { kind: "rows", columns: sqlColumnsOf(query.fields), shape }, "give rows");
+}
+
+export async function explain(application: Application, query: Query): Promise<string> {
+  const [{ stages }, flow] = await planned(application, query);
+  const all = [...stages, { steps: flow.facts.steps, partitions: flow.partitions, ending: "give rows" }];
+  const lines = all.flatMap(({ steps, partitions, ending }, index) => [
+    `Stage ${index + 1}, on ${partitions === 1 ? "one partition" : `${partitions} partitions`}`,
+    ...[...steps, ending].map(step => `  ${step}`),
+  ]);
+  if (stages.length > 0) lines.push("A stage that reads little may run on fewer partitions, once its size is known.");
+  return lines.join("\n");
+}

@@ -1,0 +1,135 @@
+import {
+  type Action,
+  type Application,
+  deferred,
+  given,
+  RDD,
+  runAction,
+  type SparkContext,
+  StorageLevel,
+  syncCallback,
+} from "#driver";
+import { type DataType, type Field, LONG } from "../types/data-type.ts";
+import type {
+  CachedSource,
+  Execution,
+  FileFormat,
+  Output,
+  Query,
+  Repartitioning,
+  RowShape,
+  Sampling,
+  Source,
+  Udf,
+} from "./contract.ts";
+import { type Cache, Table, UserFunction } from "./sources.ts";
+
+export type * from "./contract.ts";
+
+type Actions = typeof import("./actions.ts");
+
+class DistributedExecution implements Execution {
+  readonly #application: Application;
+
+  constructor(application: Application) {
+    this.#application = application;
+  }
+
+  fromRdd(rdd: RDD<unknown>, fields: Field[]): Source {
+    return new Table(fields, { kind: "records", lineage: RDD.lineageOf("createDataFrame", rdd, this.#application) });
+  }
+
+  fromRows(rows: unknown[], fields: Field[]): Source {
+    const partitions = Math.max(1, Math.min(rows.length, this.#application.defaultParallelism));
+    const lineage = given(this.#application, "createDataFrame", rows, partitions);
+    return new Table(fields, { kind: "records", lineage, rows: rows.length });
+  }
+
+  range(start: number, end: number, step: number, partitions = this.#application.defaultParallelism): Source {
+    const rows = Math.max(0, Math.ceil((end - start) / step));
+    return new Table([{ name: "id", type: LONG, nullable: false }], { kind: "range", start, step, rows, partitions });
+  }
+
+  async fromFiles(
+    _format: FileFormat,
+    _paths: string[],
+    _options: Record<string, unknown>,
+    _fields?: Field[],
+  ): Promise<Source> {
+    throw new Error("Tables of files are not readable yet.");
+  }
+
+  cache(query: Query, level: StorageLevel): CachedSource {
+    const cache: Cache = { level };
+    const unpersist = (): void => {
+      cache.level = StorageLevel.NONE;
+      const from = cache.stored?.input.from;
+      if (from?.kind === "lineage") new RDD(from.lineage).unpersist();
+      cache.stored = undefined;
+    };
+    return Object.assign(new Table(query.fields, { kind: "cache", query, cache }), { unpersist });
+  }
+
+  repartition(query: Query, how: Repartitioning): Source {
+    return new Table(query.fields, { kind: "repartition", query, how });
+  }
+
+  coalesce(query: Query, partitions: number): Source {
+    return new Table(query.fields, { kind: "coalesce", query, partitions });
+  }
+
+  sortWithinPartitions(query: Query, keys: string[]): Source {
+    return new Table(query.fields, { kind: "sortWithinPartitions", query, keys });
+  }
+
+  sample(query: Query, how: Sampling): Source {
+    return new Table(query.fields, { kind: "sample", query, how });
+  }
+
+  udf(fn: (...values: never[]) => unknown, parameters: DataType[], returns: DataType): Udf {
+    return new UserFunction(syncCallback("udf", fn), parameters, returns);
+  }
+
+  collect<R>(label: string, query: Query, shape: RowShape): Promise<R[]> {
+    return this.#act(label, async ({ rowsOf }, action) =>
+      action.collect<R>({ of: await rowsOf(this.#application, action, query, shape) }),
+    );
+  }
+
+  async *iterate<R>(label: string, query: Query): AsyncGenerator<R, void> {
+    yield* this.#rdd<R>(label, async () => query).toLocalIterator();
+  }
+
+  toRdd<R>(query: () => Promise<Query>): RDD<R> {
+    return this.#rdd("rdd", query);
+  }
+
+  async write(_label: string, _query: Query, _output: Output): Promise<void> {
+    throw new Error("Tables cannot be written yet.");
+  }
+
+  async explain(query: Query): Promise<string> {
+    return (await import("./actions.ts")).explain(this.#application, query);
+  }
+
+  /** As in Spark, finding its partitions runs every stage but the last. */
+  #rdd<R>(label: string, query: () => Promise<Query>): RDD<R> {
+    const application = this.#application;
+    return new RDD(
+      deferred(application, label, () =>
+        this.#act(label, async ({ rowsOf }, action) => rowsOf(application, action, await query(), "object")),
+      ),
+    );
+  }
+
+  /** The action has no RDD of its own, since a query's are made as it goes. */
+  #act<R>(label: string, body: (actions: Actions, action: Action) => Promise<R>): Promise<R> {
+    return runAction(label, given(this.#application, label, [], 0), [], async action =>
+      body(await import("./actions.ts"), action),
+    );
+  }
+}
+
+export function executionOf(context: SparkContext): Execution {
+  return new DistributedExecution(context.application);
+}

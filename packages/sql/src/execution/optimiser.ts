@@ -1,0 +1,164 @@
+// The driver's own DuckDB, which reads no data. It optimises queries over stand-ins for their sources, and finds types.
+import * as api from "@duckdb/node-api";
+import { type Connection, type DuckDB, loadDuckDB } from "#formats";
+import { quoteText } from "../types/engine-type.ts";
+import type { Query } from "./contract.ts";
+import { functionsOf, sourcesOf, sqlTypeOf, type Table } from "./sources.ts";
+import { Indivisible } from "./tree/expression.ts";
+import type { Relation } from "./tree/nodes.ts";
+import { readPlan, SOURCE_FUNCTION } from "./tree/read-plan.ts";
+
+/** These would trust the empty stand-ins, use row ids, or make plans that suit only one machine. Tasks apply them later. */
+const DISABLED_OPTIMISERS = [
+  "statistics_propagation",
+  "top_n_window_elimination",
+  "in_clause",
+  "grouping_sets",
+  "compressed_materialization",
+  "late_materialization",
+  "join_filter_pushdown",
+  "window_self_join",
+  "row_group_pruner",
+  "partial_aggregate_pushdown",
+];
+
+/** Defines a query's sources around it. `tableOf` gives the text of each. */
+export function withSources<Part>(query: Query, tableOf: (table: Table) => (string | Part)[]): (string | Part)[] {
+  const definitions = sourcesOf(query).flatMap((table, index) => [
+    `${index === 0 ? "WITH" : ","} ${table.sql}(${table.fields.map((_, column) => `c${column}`).join() || "c0"})`,
+    " AS NOT MATERIALIZED (",
+    ...tableOf(table),
+    ")",
+  ]);
+  return [...definitions, ` SELECT * FROM (${query.sql}\n)`];
+}
+
+export class Optimiser {
+  static #opened?: Promise<Optimiser>;
+
+  readonly #duckdb: DuckDB;
+  readonly #connection: Connection;
+  readonly #aggregates = new Set<string>();
+  readonly #declared = new Set<string>();
+  /** The sources of the query that is being optimised. */
+  #tables = new Map<number, Table>();
+  #timeZone?: string;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  private constructor(duckdb: DuckDB, connection: Connection) {
+    this.#duckdb = duckdb;
+    this.#connection = connection;
+  }
+
+  static open(): Promise<Optimiser> {
+    return (Optimiser.#opened ??= (async () => {
+      const duckdb = await loadDuckDB();
+      const instance = await duckdb.createInstance({ disabledOptimisers: DISABLED_OPTIMISERS });
+      const optimiser = new Optimiser(duckdb, await instance.connect());
+      await optimiser.#setUp();
+      return optimiser;
+    })());
+  }
+
+  /** Throws `Indivisible` if DuckDB cannot print the plan, or if it is not understood. */
+  optimise(query: Query, timeZone: string): Promise<Relation> {
+    return this.#inTurn(timeZone, async () => {
+      for (const { sql, parameters, returns } of functionsOf(query)) {
+        const { engineTypeOf } = this.#duckdb;
+        this.#declare(sql, engineTypeOf(returns), { parameterTypes: parameters.map(engineTypeOf) });
+      }
+      const tables = new Map(sourcesOf(query).map(table => [table.id, table]));
+      this.#tables = tables;
+      const sql = withSources(query, ({ id }) => [`FROM ${SOURCE_FUNCTION}(${id})`]).join("");
+      let text: string;
+      try {
+        text = (await this.#connection.runAndReadAll(`EXPLAIN (SQL) ${sql}`)).getRowsJS()[0].at(-1) as string;
+      } catch {
+        // A fault of the query itself shows here.
+        await this.#types(sql).catch(error => Promise.reject(this.#duckdb.asQueryError(error)));
+        throw new Indivisible("its plan cannot be written as SQL");
+      } finally {
+        this.#tables = new Map();
+      }
+      const columnNames = (id: number): string[] => {
+        const { fields } = tables.get(id)!;
+        return fields.length > 0 ? fields.map(({ name }) => name) : ["nothing"];
+      };
+      return readPlan(text, { aggregates: this.#aggregates, columnNames });
+    });
+  }
+
+  /** The types of the columns of a piece of a plan. If it does not bind, the plan was cut wrongly. */
+  typesOf(sql: string, timeZone: string): Promise<api.DuckDBType[]> {
+    return this.#inTurn(timeZone, () =>
+      this.#types(sql).catch(cause => Promise.reject(new Indivisible("a part of it cannot stand alone", { cause }))),
+    );
+  }
+
+  /** Runs a query that reads no source. */
+  evaluate(sql: string, timeZone: string): Promise<unknown[][]> {
+    return this.#inTurn(timeZone, async () => (await this.#connection.runAndReadAll(sql)).getRowsJS());
+  }
+
+  async #types(sql: string): Promise<api.DuckDBType[]> {
+    const statement = await this.#connection.prepare(sql);
+    const types = Array.from({ length: statement.columnCount }, (_, index) => statement.columnType(index));
+    statement.destroySync();
+    return types;
+  }
+
+  /** One query at a time, since they share the connection. */
+  #inTurn<R>(timeZone: string, work: () => Promise<R>): Promise<R> {
+    const result = this.#queue.then(async () => {
+      if (timeZone !== this.#timeZone) await this.#connection.run(`SET TimeZone = ${quoteText(timeZone)}`);
+      this.#timeZone = timeZone;
+      return work();
+    });
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  /** Being volatile, such a function is neither called here nor moved to where it would see other rows. */
+  #declare(
+    name: string,
+    returnType: api.DuckDBType,
+    operands: { parameterTypes?: api.DuckDBType[]; varArgsType?: api.DuckDBType },
+  ): void {
+    if (this.#declared.has(name)) return;
+    this.#declared.add(name);
+    const mainFunction = (info: api.DuckDBScalarFunctionInfo): void => info.setError(`${name} runs only in a task.`);
+    this.#connection.registerScalarFunction(
+      api.DuckDBScalarFunction.create({
+        name,
+        returnType,
+        ...operands,
+        mainFunction,
+        specialHandling: true,
+        volatile: true,
+      }),
+    );
+  }
+
+  async #setUp(): Promise<void> {
+    this.#declare("hibana_partition", api.INTEGER, {});
+    this.#declare("hibana_row", api.BIGINT, { varArgsType: api.INTEGER });
+    const standIn = api.DuckDBTableFunction.create({
+      name: SOURCE_FUNCTION,
+      parameterTypes: [api.INTEGER],
+      bindFunction: info => {
+        const { fields, rows } = this.#tables.get(info.getParameter(0) as number)!;
+        const types = fields.map(({ type }) => this.#duckdb.engineTypeOf(sqlTypeOf(type)));
+        for (const [index, type] of (types.length > 0 ? types : [api.INTEGER]).entries())
+          info.addResultColumn(`c${index}`, type);
+        info.setCardinality(Math.max(1, rows), false);
+      },
+      initFunction() {},
+      mainFunction() {},
+    });
+    this.#connection.registerTableFunction(standIn);
+    const names = await this.#connection.runAndReadAll(
+      "SELECT function_name FROM duckdb_functions() WHERE function_type = 'aggregate'",
+    );
+    for (const [name] of names.getRowsJS()) this.#aggregates.add(name as string);
+  }
+}

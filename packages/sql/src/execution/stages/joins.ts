@@ -1,0 +1,179 @@
+import { formatSize } from "#plan";
+import { allOf, bareColumn, type Column, columnsIn, type Expression, print } from "../tree/expression.ts";
+import type { JoinType, NodeOf } from "../tree/nodes.ts";
+import { Flow, type Hashing, isVolatile, type Part, selectList } from "./flow.ts";
+import type { Exchange, Routing, Staging } from "./staging.ts";
+
+/** An equality between an expression of the probing side and one of the building side. */
+interface Key {
+  probe: Expression;
+  build: Expression;
+  condition: Expression;
+}
+
+type Side = "probe" | "build";
+
+interface Join {
+  type: JoinType;
+  conditions: Expression[];
+  keys: Key[];
+  mark?: Column;
+  needed: Column[];
+}
+
+const KEYWORDS: Record<JoinType, string> = {
+  inner: "JOIN",
+  left: "LEFT JOIN",
+  full: "FULL JOIN",
+  semi: "SEMI JOIN",
+  anti: "ANTI JOIN",
+  single: "JOIN BY (TYPE SINGLE)",
+  mark: "JOIN BY (TYPE MARK)",
+};
+
+/** Writing, moving and reading a byte in a shuffle takes about as long as reading it this many times. */
+const SHUFFLE_COST = 3;
+
+function keyOf(condition: Expression, probe: Flow, build: Flow): Key[] {
+  const isNullSafe = print(condition.filter(token => typeof token === "string")).includes("IS NOT DISTINCT FROM");
+  const at = condition.indexOf(isNullSafe ? "IS" : "=");
+  const operands = [condition.slice(0, at), condition.slice(at + (isNullSafe ? 4 : 1))];
+  // Anything looser than a column, a call or parentheses might bind less tightly than the equals sign.
+  if (at < 0 || operands.some(operand => operand.length > 2 || operand[0] === "NOT") || isVolatile(print(condition)))
+    return [];
+  const isOf = (operand: Expression, { columns }: Flow): boolean =>
+    columnsIn(operand).length > 0 && columnsIn(operand).every(column => columns.includes(column));
+  for (const [first, second] of [operands, operands.toReversed()]) {
+    if (isOf(first, probe) && isOf(second, build)) return [{ probe: first, build: second, condition }];
+  }
+  return [];
+}
+
+/** Joins each partition of `probe` with the same partition of `build`, or with all of it if it is whole. */
+function joined({ type, conditions, keys, mark, needed }: Join, probe: Flow, build: Flow, how: string): Flow {
+  const available = [...probe.columns, ...(mark ? [mark] : type === "semi" || type === "anti" ? [] : build.columns)];
+  const columns = available.filter(column => needed.includes(column));
+  const items = columns.map(column => (column === mark ? `__mark_join_marker AS ${column}` : column));
+  const on = allOf(conditions);
+  const branches = probe.branches.map(({ parts, partitions }) => {
+    const sides: Part[] = [...parts, `) ${KEYWORDS[type]} (`, ...build.branches[0].parts];
+    return { parts: [`SELECT ${selectList(items)} FROM (`, ...sides, `) ON ${on}`], partitions };
+  });
+  const equalsOf = (column: Column): Column[] =>
+    keys.flatMap(key => (type === "inner" && bareColumn(key.probe) === column && bareColumn(key.build)) || []);
+  const { hashing } = probe.facts;
+  const hashed = hashing?.keys.map(equals =>
+    [...equals, ...equals.flatMap(equalsOf)].filter(key => columns.includes(key)),
+  );
+  return new Flow(branches, {
+    columns,
+    steps: [...probe.facts.steps, `${how}${type} join with [${build.facts.steps.join(", ")}]`],
+    hashing: type !== "full" && hashed?.every(equals => equals.length > 0) ? { ...hashing!, keys: hashed } : undefined,
+    isRepeatable: probe.facts.isRepeatable && build.facts.isRepeatable && !isVolatile(on),
+    isFiltered: probe.facts.isFiltered || (build.facts.isFiltered && type !== "left"),
+  });
+}
+
+/** The keys by which a side is hashed already, in the order of its hashing. */
+function keysInPlace(keys: Key[], flow: Flow, side: Side): Key[] | undefined {
+  if (flow.partitions === 1) return undefined;
+  const found = flow.facts.hashing?.keys.map(equals => keys.find(key => equals.includes(bareColumn(key[side])!)));
+  return found?.every(key => key !== undefined) ? found : undefined;
+}
+
+function routingOf(keys: Key[], side: Side, buckets: number, like?: Hashing): Routing {
+  const columns = keys.map(key => [bareColumn(key[side]) ?? []].flat());
+  return { kind: "hash", keys: keys.map(key => print(key[side])), columns, buckets, like };
+}
+
+/** The most that every task of `probe` may read of the other side, before a shuffle of both would be cheaper. */
+function broadcastLimit({ application: { settings } }: Staging, probe: Flow, factor: number): number {
+  const threshold = settings["spark.sql.autoBroadcastJoinThreshold"];
+  if (threshold < 0) return -1;
+  const share = Math.min(probe.bytes / probe.partitions, settings["spark.files.maxPartitionBytes"] / SHUFFLE_COST);
+  return Math.max(threshold, share * factor);
+}
+
+/** Whether each task of `probe` had better compute `build` for itself than wait for a stage that does it once. */
+function isWorthRepeating(staging: Staging, build: Flow, probe: Flow): boolean {
+  return build.facts.isRepeatable && build.bytes <= broadcastLimit(staging, probe, 1);
+}
+
+async function shuffleJoin(staging: Staging, join: Join, probe: Flow, built: Exchange, keys: Key[]): Promise<Flow> {
+  if (keysInPlace(join.keys, probe, "probe"))
+    return joined(join, probe, staging.read(built, probe.partitions), "shuffled ");
+  const probing = await staging.exchange(probe, routingOf(keys, "probe", built.buckets, built.facts.hashing));
+  await staging.measure(probing);
+  const partitions = Math.min(built.buckets, staging.partitionsFor(probing.input.bytes + built.input.bytes));
+  return joined(join, staging.read(probing, partitions), staging.read(built, partitions), "shuffled ");
+}
+
+export async function join(
+  staging: Staging,
+  node: NodeOf<"join">,
+  left: Flow,
+  right: Flow,
+  needed: Column[],
+): Promise<Flow> {
+  const { type, conditions, mark } = node;
+  let [probe, build] = type === "inner" && right.bytes > left.bytes ? [right, left] : [left, right];
+  const keys = conditions.flatMap(condition => keyOf(condition, probe, build));
+  const plan: Join = { type, conditions, keys, mark, needed };
+  // Whether a mark is false or null depends on the nulls of the whole other side.
+  const canShuffle = keys.length > 0 && !(mark && conditions.some(condition => !condition.includes("DISTINCT")));
+
+  if (probe.partitions === 1 && build.partitions === 1) return joined(plan, probe, build, "");
+  if (type === "full" && (!canShuffle || (staging.isTiny(probe) && staging.isTiny(build)))) {
+    return joined(plan, await staging.groupedBy(probe, []), await staging.groupedBy(build, []), "");
+  }
+  if (type !== "full" && isWorthRepeating(staging, build, probe))
+    return joined(plan, probe, build.whole(), "broadcast ");
+
+  const inPlace = canShuffle ? keysInPlace(keys, probe, "probe") : undefined;
+  const like = inPlace && probe.facts.hashing;
+  const isAligned =
+    inPlace &&
+    probe.partitions === build.partitions &&
+    `${like!.buckets} ${like!.types}` === `${build.facts.hashing?.buckets} ${build.facts.hashing?.types}` &&
+    keysInPlace(keys, build, "build")?.every((key, index) => key === inPlace[index]);
+  if (isAligned) return joined(plan, probe, build, "");
+
+  if (canShuffle && type !== "full" && probe.facts.isFiltered && isWorthRepeating(staging, probe, build)) {
+    // The kept side is the small one. Few rows of the other can match it, and only those need to be moved.
+    const matching: Join = {
+      type: "semi",
+      conditions: keys.map(key => key.condition),
+      keys: [],
+      needed: build.columns,
+    };
+    build = joined(matching, build, probe.whole(), "broadcast ");
+  }
+  const by = inPlace ?? keys;
+  const buckets = like?.buckets ?? staging.bucketsFor(probe.bytes + build.bytes);
+  const built = await staging.exchange(build, canShuffle ? routingOf(by, "build", buckets, like) : { kind: "gather" });
+  const size = await staging.measure(built);
+  const limit = type === "full" ? -1 : broadcastLimit(staging, probe, SHUFFLE_COST);
+  if (canShuffle && (size ? size.bytes > limit : limit < 0)) return shuffleJoin(staging, plan, probe, built, by);
+  const how = size || !canShuffle ? "broadcast " : `broadcast (shuffled if over ${formatSize(limit)}) `;
+  return joined(plan, probe, staging.read(built, 1).whole(), how);
+}
+
+/** INTERSECT, EXCEPT and UNION, whose two inputs have the same columns. */
+export async function compare(staging: Staging, operator: string, inputs: Flow[]): Promise<Flow> {
+  const { columns } = inputs[0];
+  let [left, right] = inputs.map(input => staging.settled(input, []));
+  if (!left || !right) {
+    const routing = staging.hashOf(columns, inputs[0].bytes + inputs[1].bytes);
+    const first = await staging.exchange(inputs[0], routing);
+    const second = await staging.exchange(inputs[1], { ...routing, like: first.facts.hashing });
+    await Promise.all([first, second].map(exchange => staging.measure(exchange)));
+    const partitions = Math.min(routing.buckets, staging.partitionsFor(first.input.bytes + second.input.bytes));
+    [left, right] = [first, second].map(exchange => staging.read(exchange, partitions));
+  }
+  const parts = ["(", ...left.branches[0].parts, `) ${operator} (`, ...right.branches[0].parts, ")"];
+  return new Flow([{ parts, partitions: left.partitions }], {
+    ...left.facts,
+    steps: [...left.facts.steps, `${operator.toLowerCase()} [${right.facts.steps.join(", ")}]`],
+    isRepeatable: left.facts.isRepeatable && right.facts.isRepeatable,
+  });
+}

@@ -1,0 +1,83 @@
+// Flows as RDDs, whose scheduler then runs them, retries them and recomputes what is lost.
+import { type Application, Lineage, lookUpIn, type Planner, union } from "#driver";
+import type { Dependency, SqlOutput, SqlStep } from "#plan";
+import type { UserFunction } from "../sources.ts";
+import { type Branch, type Flow, type Input, inputsOf } from "./flow.ts";
+
+export interface StepSetting {
+  application: Application;
+  timeZone: string;
+  functions: ReadonlySet<UserFunction>;
+}
+
+function dependencyOn(plan: Planner, parents: Lineage[], { from, isWhole }: Input): Dependency {
+  const onOnly = ({ id }: { id: number }): Dependency => ({ kind: "axis", parent: id, stride: 1, count: 1 });
+  if (from.kind === "splits") {
+    if (isWhole) return onOnly(plan.source(from.operator, lookUpIn([from.whole]), 1));
+    return { kind: "same", parent: plan.source(from.operator, lookUpIn(from.splits)).id };
+  }
+  const runs: Dependency = { kind: "runs", parent: plan.inputs[parents.indexOf(from.lineage)].id, count: from.count };
+  return isWhole && plan.layout.partitions > 1 ? onOnly(plan.add({ kind: "concat" }, [runs], 1)) : runs;
+}
+
+function lineageOfBranch(
+  setting: StepSetting,
+  label: string,
+  branch: Branch,
+  output: SqlOutput,
+  first: number,
+): Lineage {
+  const { application, timeZone } = setting;
+  const inputs = [...new Set(inputsOf(branch))];
+  const parts = branch.parts.map(part => (typeof part === "string" ? part : inputs.indexOf(part)));
+  const text = parts.join("");
+  const functions = [...setting.functions].filter(({ sql }) => text.includes(sql));
+  const parents = [...new Set(inputs.flatMap(({ from }) => (from.kind === "lineage" ? from.lineage : [])))];
+  return new Lineage(application, label, parents, {
+    closures: functions.map(({ closure }) => closure),
+    layout: () => ({ partitions: branch.partitions }),
+    build(plan) {
+      const step: SqlStep = {
+        parts,
+        inputs: inputs.map(({ spec }) => spec),
+        output,
+        functions: Object.fromEntries(
+          functions.map(({ sql, closure, parameters, returns }) => [sql, { fn: closure.shipped, parameters, returns }]),
+        ),
+        firstPartition: first,
+        timeZone,
+        seed: Math.random(),
+      };
+      const dependencies = inputs.map(input => dependencyOn(plan, parents, input));
+      return plan.add({ kind: "sql", step }, dependencies);
+    },
+  });
+}
+
+export function lineageOf(setting: StepSetting, label: string, flow: Flow, output: SqlOutput): Lineage {
+  let end = 0;
+  const lineages = flow.branches.map(branch =>
+    lineageOfBranch(setting, label, branch, output, (end += branch.partitions) - branch.partitions),
+  );
+  return lineages.length === 1 ? lineages[0] : union(lineages);
+}
+
+/** The parent's partitions from `start` up to `end`. */
+export function sliced(parent: Lineage, start: number, end: number): Lineage {
+  return new Lineage(parent.application, parent.label, [parent], {
+    layout: () => ({ partitions: end - start }),
+    build: plan =>
+      plan.add({ kind: "concat" }, [{ kind: "range", parent: plan.inputs[0].id, offset: -start, count: end }]),
+  });
+}
+
+/** Sends each pair to the partition that its key numbers. */
+export function shuffled(parent: Lineage, partitions: number): Lineage {
+  const { application } = parent;
+  const bounds = application.encode(Array.from({ length: partitions - 1 }, (_, index) => index));
+  return new Lineage(application, "exchange", [parent], {
+    wide: true,
+    layout: () => ({ partitions }),
+    build: plan => plan.shuffle(plan.inputs[0], { kind: "range", bounds, ascending: true }),
+  });
+}

@@ -1,0 +1,127 @@
+import type { SqlOutput } from "#plan";
+import { Column } from "../tree/expression.ts";
+import type { NodeOf, SortKey } from "../tree/nodes.ts";
+import { Flow } from "./flow.ts";
+import type { Staging } from "./staging.ts";
+
+const SAMPLES_FOR_EACH_BUCKET = 100;
+const MAX_SAMPLES = 200_000;
+
+/** Up to this many rows, each partition keeps its best and one task merges them. */
+export const MAX_TOP_ROWS = 1_000_000n;
+
+/** How many times more partitions are read each time that a limit has not been reached. */
+const LIMIT_GROWTH = 4;
+
+const SAMPLE_OUTPUT: SqlOutput = {
+  kind: "rows",
+  shape: "array",
+  columns: [
+    { name: "rows", type: { kind: "bigint" } },
+    { name: "keys", type: { kind: "array", element: { kind: "binary" } } },
+  ],
+};
+
+const orderBy = (keys: SortKey[]): string => `ORDER BY ${keys.map(key => `${key.column} ${key.direction}`).join()}`;
+const namesOf = (keys: SortKey[]): string => keys.map(({ column }) => column.label).join(", ");
+
+/** Bytes that compare as the rows do. */
+const sortKey = (keys: SortKey[]): string =>
+  `create_sort_key(${keys.map(key => `${key.column}, '${key.direction}'`).join()})`;
+
+/** The sort keys that cut the rows into runs of about equal length. */
+async function boundsOf(staging: Staging, flow: Flow, keys: SortKey[], buckets: number): Promise<Buffer[]> {
+  const size = Math.ceil(Math.min(SAMPLES_FOR_EACH_BUCKET * buckets * 3, MAX_SAMPLES) / flow.partitions);
+  const [key, rank] = [new Column("key"), new Column("rank")];
+  const sampling = flow
+    .select([`${sortKey(keys)} AS ${key}`, `hash(row_number() OVER ()) AS ${rank}`], "", [key, rank])
+    .select(["count(*)", `arg_min(${key}, ${rank}, ${size})`], "", []);
+  const lineage = staging.finish(sampling, SAMPLE_OUTPUT, `sample ${namesOf(keys)}`);
+  const samples = (await staging.action?.collect<[number, Buffer[] | null]>({ of: lineage })) ?? [];
+  const weighted = samples
+    .flatMap(([rows, sample]) => sample?.map(bytes => ({ bytes, weight: rows / sample.length })) ?? [])
+    .sort((a, b) => Buffer.compare(a.bytes, b.bytes));
+  const share = samples.reduce((sum, [rows]) => sum + rows, 0) / buckets;
+  const bounds: Buffer[] = [];
+  let seen = 0;
+  for (const { bytes, weight } of weighted) {
+    seen += weight;
+    const isDue = bounds.length < buckets - 1 && seen >= share * (bounds.length + 1);
+    if (isDue && !bounds.at(-1)?.equals(bytes)) bounds.push(bytes);
+  }
+  return bounds;
+}
+
+/** A binary search, written out. */
+function bucketOf(key: Column, bounds: Buffer[], low = 0, high = bounds.length): string {
+  if (low === high) return String(low);
+  const middle = (low + high) >> 1;
+  const [before, after] = [bucketOf(key, bounds, low, middle), bucketOf(key, bounds, middle + 1, high)];
+  return `CASE WHEN ${key} <= unhex('${bounds[middle].toString("hex")}') THEN ${before} ELSE ${after} END`;
+}
+
+/** With `isCheap`, reading the input twice costs less than storing it. */
+export async function sort(staging: Staging, keys: SortKey[], input: Flow, isCheap: boolean): Promise<Flow> {
+  const sorted = (flow: Flow): Flow =>
+    flow.select(flow.columns, orderBy(keys), flow.columns, `sort by ${namesOf(keys)}`);
+  let flow = input;
+  if (!staging.settled(flow, []) && !(isCheap && flow.facts.isRepeatable)) {
+    const kept = await staging.exchange(flow, { kind: "keep" });
+    await staging.measure(kept);
+    flow = staging.read(kept).with({ hashing: undefined });
+  }
+  const settled = staging.settled(flow, []);
+  if (settled) return sorted(settled);
+
+  const wanted = staging.bucketsFor(flow.bytes);
+  const bounds = await boundsOf(staging, flow, keys, wanted);
+  const buckets = staging.action ? bounds.length + 1 : wanted;
+  const key = new Column("key");
+  const keyed = flow.select([...flow.columns, `${sortKey(keys)} AS ${key}`], "", flow.columns);
+  const description = `by ranges of ${namesOf(keys)}`;
+  const ranges = await staging.exchange(keyed, {
+    kind: "computed",
+    bucket: bucketOf(key, bounds),
+    buckets,
+    description,
+  });
+  return sorted(staging.read(ranges, buckets));
+}
+
+const limitClause = ({ count, offset }: NodeOf<"limit">): string => `LIMIT ${count ?? "ALL"} OFFSET ${offset}`;
+
+export async function top(staging: Staging, node: NodeOf<"limit">, keys: SortKey[], input: Flow): Promise<Flow> {
+  const rows = node.count! + node.offset;
+  const best = (flow: Flow, clause: string): Flow =>
+    flow.select(flow.columns, `${orderBy(keys)} ${clause}`, flow.columns, `top ${rows} by ${namesOf(keys)}`);
+  return best(
+    staging.settled(input, []) ?? (await staging.groupedBy(best(input, `LIMIT ${rows}`), [])),
+    limitClause(node),
+  );
+}
+
+/** Runs more and more of the first partitions, until they have given enough rows. */
+async function firstRows(staging: Staging, input: Flow, rows: bigint): Promise<Flow> {
+  const limited = input.select(input.columns, `LIMIT ${rows}`, input.columns, `limit ${rows}`);
+  const flows: Flow[] = [];
+  for (let start = 0, found = 0; start === 0 || (start < input.partitions && found < rows); ) {
+    const end = Math.min(input.partitions, start * LIMIT_GROWTH || 1);
+    const exchange = await staging.exchange(limited, { kind: "gather" }, [start, end]);
+    found += (await staging.measure(exchange))?.rows ?? Number.POSITIVE_INFINITY;
+    flows.push(staging.read(exchange));
+    start = end;
+  }
+  return new Flow(
+    flows.flatMap(flow => flow.branches),
+    flows[0].facts,
+  ).whole();
+}
+
+export async function limit(staging: Staging, node: NodeOf<"limit">, input: Flow): Promise<Flow> {
+  const { count, offset } = node;
+  const flow =
+    staging.settled(input, []) ??
+    (await (count === undefined ? staging.groupedBy(input, []) : firstRows(staging, input, count + offset)));
+  const step = count === undefined ? `skip ${offset}` : `limit ${count}`;
+  return flow.select(flow.columns, limitClause(node), flow.columns, step).with({ isFiltered: true });
+}

@@ -1,0 +1,73 @@
+import type { Split } from "#plan";
+import { engineType } from "../../types/engine-type.ts";
+import { type Origin, sqlColumnsOf, type Table, VALUE_BYTES } from "../sources.ts";
+import type { Column, Expression } from "../tree/expression.ts";
+import { emptyTable, Flow, type Input } from "./flow.ts";
+import type { Staging } from "./staging.ts";
+
+/** Stands for the size of a partition of an RDD, which is not known until it has been computed. */
+const RDD_PARTITION_BYTES = 32 * 2 ** 20;
+
+export interface ScanRequest {
+  /** One for each field. */
+  columns: Column[];
+  needed: Column[];
+  /** What the rows will be filtered by. */
+  conditions: Expression[];
+}
+
+export interface Opened extends Pick<Input, "spec" | "from" | "bytes"> {
+  partitions: number;
+  step: string;
+  isRepeatable: boolean;
+}
+
+function openRange({ start, step, rows, partitions }: Origin & { kind: "range" }): Opened {
+  const edge = (index: number): number => Number((BigInt(rows) * BigInt(index)) / BigInt(partitions));
+  const splitOf = (from: number, to: number): Split => ({
+    kind: "range",
+    start: start + from * step,
+    step,
+    count: to - from,
+  });
+  const splits = Array.from({ length: partitions }, (_, index) => splitOf(edge(index), edge(index + 1)));
+  return {
+    spec: { kind: "range" },
+    from: { kind: "splits", operator: { kind: "given" }, splits, whole: splitOf(0, rows) },
+    bytes: rows * VALUE_BYTES,
+    partitions,
+    step: `range of ${rows}`,
+    isRepeatable: true,
+  };
+}
+
+async function openRecords({ fields }: Table, { lineage, rows }: Origin & { kind: "records" }): Promise<Opened> {
+  const { partitions: count } = await lineage.resolveLayout();
+  return {
+    spec: { kind: "records", columns: sqlColumnsOf(fields) },
+    from: { kind: "lineage", lineage, count },
+    bytes: rows === undefined ? count * RDD_PARTITION_BYTES : rows * fields.length * VALUE_BYTES,
+    partitions: Math.max(count, 1),
+    step: rows === undefined ? `scan RDD ${lineage.id}` : `scan ${rows} local rows`,
+    isRepeatable: rows !== undefined,
+  };
+}
+
+export async function scan(
+  _staging: Staging,
+  table: Table,
+  origin: Origin & { kind: "records" | "range" | "files" },
+  request: ScanRequest,
+): Promise<Flow> {
+  if (origin.kind === "files") throw new Error("Tables of files are not readable yet.");
+  const { partitions, step, isRepeatable, ...reading } =
+    origin.kind === "range" ? openRange(origin) : await openRecords(table, origin);
+  const types = table.fields.map(({ type }) => engineType(type));
+  const columns = request.columns.filter(column => request.needed.includes(column));
+  const values = columns.map(column => {
+    const index = request.columns.indexOf(column);
+    return `CAST(#${index + 1} AS ${types[index]})`;
+  });
+  const input = { ...reading, empty: emptyTable(types), isWhole: false };
+  return Flow.reading(input, values, partitions, { columns, steps: [step], isRepeatable });
+}

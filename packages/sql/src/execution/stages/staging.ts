@@ -1,0 +1,187 @@
+import type { Action, Application, Lineage } from "#driver";
+import type { PiecesSize, SqlOutput } from "#plan";
+import type { Optimiser } from "../optimiser.ts";
+import type { UserFunction } from "../sources.ts";
+import { type Column, Indivisible } from "../tree/expression.ts";
+import { emptyTable, Flow, type FlowFacts, type Hashing, type Input, type Stored } from "./flow.ts";
+import { lineageOf, shuffled, sliced } from "./lineages.ts";
+import { storableType } from "./storable.ts";
+
+/** Where an exchange sends a row. */
+export type Routing =
+  /** `keys` are SQL. With `like`, they must go where the equal keys of another flow are. */
+  | { kind: "hash"; keys: string[]; columns: Column[][]; buckets: number; like?: Hashing }
+  | { kind: "computed"; bucket: string; buckets: number; description: string }
+  | { kind: "gather" }
+  /** To the partition that it is in. */
+  | { kind: "keep" };
+
+/** The output of a stage, which is on the executors' disks once it has been measured. */
+export interface Exchange extends Stored {
+  buckets: number;
+  /** As a flow that reads it has them. */
+  facts: FlowFacts;
+}
+
+export interface StageNote {
+  steps: string[];
+  partitions: number;
+  ending: string;
+}
+
+function describeRouting(routing: Routing): string {
+  switch (routing.kind) {
+    case "hash": {
+      const names = routing.columns.map(([column]) => column?.label ?? "an expression");
+      return `shuffle by ${names.join(", ")} into ${routing.buckets}`;
+    }
+    case "computed":
+      return `shuffle ${routing.description} into ${routing.buckets}`;
+    case "gather":
+      return "gather";
+    case "keep":
+      return "keep for later stages";
+  }
+}
+
+const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
+
+/** The planning of one action's query. It runs each stage whose size it needs to know before it plans the next. */
+export class Staging {
+  readonly application: Application;
+  readonly optimiser: Optimiser;
+  readonly timeZone: string;
+  readonly functions: Set<UserFunction> = new Set();
+  readonly stages: StageNote[] = [];
+  /** Without one, as for `explain`, nothing is run and sizes stay estimates. */
+  readonly action: Action | undefined;
+
+  constructor(application: Application, optimiser: Optimiser, action?: Action) {
+    this.application = application;
+    this.optimiser = optimiser;
+    this.action = action;
+    this.timeZone =
+      application.settings["spark.sql.session.timeZone"] ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+  }
+
+  get smallBytes(): number {
+    return this.application.settings["spark.sql.adaptive.coalescePartitions.minPartitionSize"];
+  }
+
+  /** Enough to keep the cores busy and each partition near its size, but none too small to be worth a task. */
+  partitionsFor(bytes: number): number {
+    const { settings, defaultParallelism: cores } = this.application;
+    const waves = Math.ceil(bytes / settings["spark.sql.adaptive.advisoryPartitionSizeInBytes"] / cores);
+    const worthwhile = Math.min(waves * cores, Math.floor(bytes / this.smallBytes));
+    return clamp(worthwhile, 1, settings["spark.sql.shuffle.partitions"]);
+  }
+
+  /** A stage may give far more than it reads, and buckets can be merged afterwards, but not cut. */
+  bucketsFor(bytes: number): number {
+    return this.partitionsFor(Math.max(bytes, this.smallBytes * this.application.defaultParallelism));
+  }
+
+  /** The types of a flow's columns, in each of its branches alike. */
+  typesOf(flow: Flow): ReturnType<Optimiser["typesOf"]> {
+    const branches = flow.branches.map(({ parts }) =>
+      parts.map(part => (typeof part === "string" ? part : part.empty)),
+    );
+    return this.optimiser.typesOf(branches.map(parts => `(${parts.join("")})`).join(" UNION ALL "), this.timeZone);
+  }
+
+  /** Ends a stage. */
+  finish(flow: Flow, output: SqlOutput, ending: string): Lineage {
+    const { partitions, facts } = flow;
+    this.stages.push({ steps: facts.steps, partitions, ending });
+    const label = `SQL: ${[...facts.steps, ending].join(", ")}${partitions === 1 ? " (on one partition)" : ""}`;
+    return lineageOf(this, label, flow, output);
+  }
+
+  /** Ends a stage with pieces that stay in their partitions. */
+  async store(flow: Flow, ending: string): Promise<Stored> {
+    const { items, ...reading } = await this.#storable(flow, []);
+    const output: SqlOutput = { kind: "pieces", buckets: 1, by: "partition", measured: false };
+    const lineage = this.finish(flow.select(items, "", flow.columns), output, ending);
+    return { values: reading.values, input: piecesInput(lineage, flow.partitions, reading.empty, flow.bytes) };
+  }
+
+  /** Ends a stage with a shuffle. With `slice`, only those of its partitions are ever run. */
+  async exchange(flow: Flow, routing: Routing, slice?: [start: number, end: number]): Promise<Exchange> {
+    const keys = routing.kind === "hash" ? routing.keys : [];
+    const { items, values, empty, keyTypes } = await this.#storable(flow, keys);
+    const buckets = "buckets" in routing ? routing.buckets : routing.kind === "keep" ? flow.partitions : 1;
+    let hashing = routing.kind === "keep" ? flow.facts.hashing : undefined;
+    let bucket = routing.kind === "computed" ? routing.bucket : undefined;
+    if (routing.kind === "hash") {
+      if (routing.like?.types.some((type, index) => type !== keyTypes[index])) {
+        throw new Indivisible("the two sides of a join have keys of different types");
+      }
+      hashing = { keys: routing.columns, types: keyTypes, buckets };
+      // Hashed twice, or the keys of a partition would crowd into a few slots of the next stage's hash tables.
+      bucket = `hash(hash(${keys.join()})) % ${buckets}`;
+    }
+    const by = bucket && buckets > 1 ? "column" : "partition";
+    const written = flow.select(by === "column" ? [...items, `${bucket} AS bucket`] : items, "", flow.columns);
+    const pieces = this.finish(written, { kind: "pieces", buckets, by, measured: true }, describeRouting(routing));
+    const lineage = shuffled(slice ? sliced(pieces, ...slice) : pieces, buckets + 1);
+    const { columns, isFiltered } = flow.facts;
+    const facts = { columns, steps: [`read stage ${this.stages.length}`], hashing, isRepeatable: true, isFiltered };
+    return { input: piecesInput(lineage, buckets, empty, flow.bytes), values, buckets, facts };
+  }
+
+  /** Runs the stage behind an exchange, and replaces the estimate of its size. */
+  async measure({ input, buckets }: Exchange): Promise<PiecesSize | undefined> {
+    if (!this.action || input.from.kind !== "lineage") return undefined;
+    const sizes = await this.action.collect<[number, PiecesSize]>({ of: input.from.lineage, partitions: [buckets] });
+    const total = (key: keyof PiecesSize): number => sizes.reduce((sum, [, size]) => sum + size[key], 0);
+    input.bytes = total("bytes");
+    return { rows: total("rows"), bytes: input.bytes };
+  }
+
+  /** By default, neighbouring buckets are read together until they are worth a task. */
+  read(exchange: Exchange, partitions?: number): Flow {
+    const { input, values, buckets, facts } = exchange;
+    return Flow.reading({ ...input }, values, partitions ?? Math.min(buckets, this.partitionsFor(input.bytes)), facts);
+  }
+
+  /** Whether one task had better compute all of a flow than wait for a shuffle. */
+  isTiny(flow: Flow): boolean {
+    return flow.facts.isRepeatable && flow.bytes <= this.smallBytes;
+  }
+
+  /** The flow with equal `keys` in one partition, if that takes no shuffle. */
+  settled(flow: Flow, keys: Column[]): Flow | undefined {
+    return flow.isGroupedBy(keys) ? flow : this.isTiny(flow) ? flow.whole() : undefined;
+  }
+
+  /** The flow with equal `keys` in one partition. With no keys, that is all of its rows, in order. */
+  async groupedBy(flow: Flow, keys: Column[]): Promise<Flow> {
+    const settled = this.settled(flow, keys);
+    if (settled) return settled;
+    const exchange = await this.exchange(flow, keys.length > 0 ? this.hashOf(keys, flow.bytes) : { kind: "gather" });
+    await this.measure(exchange);
+    return this.read(exchange);
+  }
+
+  hashOf(keys: Column[], bytes: number): Routing & { kind: "hash" } {
+    return { kind: "hash", keys: keys.map(String), columns: keys.map(key => [key]), buckets: this.bucketsFor(bytes) };
+  }
+
+  async #storable(flow: Flow, keys: string[]) {
+    const { columns } = flow;
+    const all = await this.typesOf(flow.select([...columns, ...keys], "", columns));
+    const types = all.slice(0, columns.length);
+    const stored = types.map(storableType);
+    const items = columns.map((column, index) => `CAST(${column} AS ${stored[index]}) AS ${column}`);
+    return {
+      items: items.length > 0 ? items : ["true"],
+      values: types.map((type, index) => `CAST(#${index + 1} AS ${type})`),
+      empty: emptyTable(stored),
+      keyTypes: all.slice(columns.length).map(String),
+    };
+  }
+}
+
+function piecesInput(lineage: Lineage, count: number, empty: string, bytes: number): Input {
+  return { spec: { kind: "pieces", empty }, empty, from: { kind: "lineage", lineage, count }, bytes, isWhole: false };
+}

@@ -1,0 +1,109 @@
+// DuckDB prints an optimised plan as very regular SQL. Its expressions only have to be moved about, never understood,
+// so they stay as the tokens that it printed, with the columns among them resolved.
+
+/** A query that cannot be cut into stages. It is run on one partition instead. */
+export class Indivisible extends Error {}
+
+let columnsMade = 0;
+
+/** A value that flows through a plan. It keeps one name in all the SQL that is made for it. */
+export class Column {
+  readonly sql: string = `hibana_${columnsMade++}`;
+  /** What `explain` calls it. */
+  readonly label: string;
+
+  constructor(label: string) {
+    this.label = label;
+  }
+
+  toString(): string {
+    return this.sql;
+  }
+}
+
+/** A nested array is a pair of parentheses and what stands between them. */
+export type Token = string | Column | Token[];
+export type Expression = Token[];
+
+const QUOTED_NAME = String.raw`"(?:[^"]|"")*"`;
+const NAME = String.raw`(?:[\p{L}_][\p{L}\d_$]*|${QUOTED_NAME})`;
+const TOKEN = new RegExp(
+  [
+    "[XEB]?'[^']*(?:''[^']*)*'",
+    String.raw`${NAME}(?:\.${NAME})*`,
+    String.raw`\d+(?:\.\d*)?(?:[eE][+-]?\d+)?`,
+    "[-+*/<>=~!@#%^&|:]+",
+    String.raw`\S`,
+  ].join("|"),
+  "gu",
+);
+
+export function tokenise(sql: string): Token[] {
+  const open: Token[][] = [[]];
+  for (const [token] of sql.matchAll(TOKEN)) {
+    if (token === "(") open.push([]);
+    else if (token === ")") open.at(-2)!.push(open.pop()!);
+    // DuckDB prints a NUL as it is, but stops reading at one.
+    else if (token.includes("\0") && token[0] === "'") open.at(-1)!.push([token.replaceAll("\0", "' || chr(0) || '")]);
+    else open.at(-1)!.push(token);
+  }
+  return open[0];
+}
+
+export function print(expression: Expression): string {
+  return expression.map(token => (Array.isArray(token) ? `(${print(token)})` : token)).join(" ");
+}
+
+/** Cuts at each `separator` outside parentheses. */
+export function split(tokens: Token[], separator: string): Token[][] {
+  const parts: Token[][] = tokens.length > 0 ? [[]] : [];
+  for (const token of tokens) {
+    if (token === separator) parts.push([]);
+    else parts.at(-1)!.push(token);
+  }
+  return parts;
+}
+
+export function unwrapped(expression: Expression): Expression {
+  let inner = expression;
+  while (inner.length === 1 && Array.isArray(inner[0])) inner = inner[0];
+  return inner;
+}
+
+/** The column that an expression consists of, if it is no more than that. */
+export function bareColumn(expression: Expression): Column | undefined {
+  const [only, ...rest] = unwrapped(expression);
+  return only instanceof Column && rest.length === 0 ? only : undefined;
+}
+
+export function* leavesOf(expression: Expression): Generator<string | Column, void> {
+  for (const token of expression) {
+    if (Array.isArray(token)) yield* leavesOf(token);
+    else yield token;
+  }
+}
+
+export function columnsIn(...expressions: Expression[]): Column[] {
+  return [...new Set(leavesOf(expressions))].filter(token => token instanceof Column);
+}
+
+/** The conditions that must all hold. Every compound condition is printed in its own parentheses. */
+export function conjunctsOf(expression: Expression): Expression[] {
+  const inner = unwrapped(expression);
+  const isConjunction = inner.includes("AND") && !["OR", "BETWEEN", "CASE"].some(word => inner.includes(word));
+  return isConjunction ? split(inner, "AND").flatMap(conjunctsOf) : [inner];
+}
+
+export const allOf = (conditions: Expression[]): string =>
+  conditions.map(condition => print([condition])).join(" AND ") || "true";
+
+/** The function that a token names, without the catalogue that DuckDB puts before it. */
+export function functionName(token: Token): string | undefined {
+  return typeof token === "string" ? /^"?(?:system|temp|memory)"?\.main\."?([^"]+)"?$/.exec(token)?.[1] : undefined;
+}
+
+/** A short name for an expression, for `explain`. */
+export function labelOf(expression: Expression): string {
+  const labels = columnsIn(expression).map(({ label }) => label);
+  return labels.length === 1 ? labels[0] : "an expression";
+}
