@@ -1,5 +1,6 @@
 // What the SQL package builds its stages from. None of it is public.
 export { type Action, runAction } from "./application/action.ts";
+export { type DescribedTable, describeTable, locate, outputFormatOf, planSplits, saveStaged } from "./files/index.ts";
 export { Closure, syncCallback } from "./lineage/closure.ts";
 export { deferred } from "./lineage/deferred.ts";
 export { Lineage } from "./lineage/lineage.ts";

@@ -1,4 +1,4 @@
-import type { ColumnType, FileSink, FileSource } from "./files.ts";
+import type { Column, ColumnType, FileSink, FileSource } from "./files.ts";
 import type { Shipped } from "./operators.ts";
 
 /** The type of a value in a query: that of a file's column, or an interval, which no file holds. */
@@ -21,7 +21,7 @@ export type SqlInput =
   /** Arrays, objects or, for one column, bare values. */
   | { kind: "records"; columns: SqlColumn[] }
   | { kind: "range" }
-  | { kind: "files"; source: FileSource }
+  | { kind: "files"; source: FileSource; empty: string }
   /** What `pieces` outputs gave. `empty` is a table of the same types with no rows. */
   | { kind: "pieces"; empty: string };
 
@@ -34,7 +34,7 @@ export type SqlOutput =
    */
   | { kind: "pieces"; buckets: number; by: "column" | "partition"; measured: boolean }
   /** One `PartReport`. */
-  | { kind: "files"; sink: FileSink; columns: SqlColumn[]; partitionBy: string[] };
+  | { kind: "files"; sink: FileSink; columns: Column[]; partitionBy: string[] };
 
 export interface PiecesSize {
   rows: number;

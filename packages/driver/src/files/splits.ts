@@ -9,6 +9,8 @@ export interface SplitGoal {
   cores: number;
   maxBytes: number;
   canSplit(file: FileRange): boolean;
+  /** Whether even a few files share partitions, as those of a DataFrame do. */
+  packsFew?: boolean;
 }
 
 /** Below this, another task costs more than it gains. */
@@ -57,6 +59,7 @@ export function planSplits(files: FileRange[], goal: SplitGoal): FileSplit[] {
     files.flatMap(file => (goal.canSplit(file) ? cut(file, Math.max(1, Math.min(pieceBytes, goal.maxBytes))) : file));
   let pieces = cutAll(total / wanted);
   if (pieces.length < wanted && files.length > 1) pieces = cutAll(total / wanted / (1 + SLACK));
+  if (goal.packsFew) return pack(pieces, Math.min(pieces.length, goal.cores), goal.maxBytes);
   const least = Math.max(wanted, 2 * goal.cores);
   if (pieces.length <= Math.max(least, FEW_FILES)) return pieces.map(piece => ({ ranges: [piece] }));
   return pack(pieces, least, goal.maxBytes);

@@ -21,5 +21,3 @@ export interface SqlContext extends SqlPlace {
   /** Runs `cleanUp` before the connection is closed. */
   defer(cleanUp: () => unknown): void;
 }
-
-export const quoted = (text: string): string => `'${text.replaceAll("'", "''")}'`;

@@ -1,5 +1,6 @@
 import { parentPartitions, type Split, type SqlColumn, type SqlInput } from "#plan";
 import type { Place } from "../parts.ts";
+import { fileTask } from "../sources.ts";
 import type { SqlContext } from "./context.ts";
 import { readPieces } from "./pieces.ts";
 
@@ -37,7 +38,17 @@ export async function openInput(context: SqlContext, input: SqlInput, index: num
       const { start, step, count } = task.split(node, parents[0].partition) as Split & { kind: "range" };
       return `range(${start}, ${BigInt(start) + BigInt(step) * BigInt(count)}, ${step})`;
     }
-    case "files":
-      throw new Error("Tables of files are not readable yet.");
+    case "files": {
+      const { split } = task.split(node, parents[0].partition) as Split & { kind: "files" };
+      if (split.ranges.length === 0) return input.empty;
+      const table = await context.duckdb.openTable(
+        input.source,
+        split,
+        fileTask(task, context.scope),
+        context.connection,
+      );
+      context.defer(table.close);
+      return table.sql;
+    }
   }
 }

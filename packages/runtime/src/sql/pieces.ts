@@ -1,9 +1,10 @@
 // Rows pass from one query to the next as Parquet files, cut into records, so that shuffles and caches need know nothing of SQL.
 import fs from "node:fs";
 import path from "node:path";
+import { sqlText } from "#formats";
 import type { PiecesSize, SqlOutput } from "#plan";
 import type { Place } from "../parts.ts";
-import { quoted, type SqlContext } from "./context.ts";
+import type { SqlContext } from "./context.ts";
 
 const PIECE_BYTES = 2 ** 20;
 
@@ -36,7 +37,7 @@ export async function* writePieces(
 ): AsyncGenerator<unknown[], void> {
   const target = path.join(folder, "output");
   const options = by === "column" ? `${FORMAT}, PARTITION_BY bucket` : FORMAT;
-  const result = await connection.runAndReadAll(`COPY (${sql}) TO ${quoted(target)} (${options}, RETURN_FILES)`);
+  const result = await connection.runAndReadAll(`COPY (${sql}) TO ${sqlText(target)} (${options}, RETURN_FILES)`);
   const [[rows, files]] = result.getRowsJS() as [[bigint, string[]]];
   const size: PiecesSize = { rows: Number(rows), bytes: 0 };
   // A bucket may have several files, numbered in the order of their rows.
@@ -71,5 +72,5 @@ export async function readPieces(context: SqlContext, name: string, parents: Pla
   } finally {
     close();
   }
-  return files.length > 0 ? `read_parquet([${files.map(quoted)}], hive_partitioning = false)` : undefined;
+  return files.length > 0 ? `read_parquet([${files.map(sqlText)}], hive_partitioning = false)` : undefined;
 }

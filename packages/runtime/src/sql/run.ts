@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
-import { loadDuckDB } from "#formats";
+import { loadDuckDB, sqlText } from "#formats";
 import type { SqlStep } from "#plan";
-import { quoted, type SqlContext, type SqlPlace } from "./context.ts";
+import { fileTask } from "../sources.ts";
+import type { SqlContext, SqlPlace } from "./context.ts";
 import { defineFunction } from "./functions.ts";
 import { openInput } from "./inputs.ts";
 import { writePieces } from "./pieces.ts";
@@ -14,7 +15,7 @@ const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
 /** What the text needs of its connection. Looking for names in it may find too many, which does no harm. */
 function preamble(sql: string, { timeZone, seed }: SqlStep, partition: number): string[] {
-  const statements = [`SET TimeZone = ${quoted(timeZone)}`];
+  const statements = [`SET TimeZone = ${sqlText(timeZone)}`];
   if (/random|uuid/.test(sql)) statements.push(`SELECT setseed(${(seed + partition * GOLDEN_RATIO) % 1})`);
   if (sql.includes("hibana_partition")) statements.push(`CREATE TEMP MACRO hibana_partition() AS ${partition}`);
   const counters = new Set(Array.from(sql.matchAll(/hibana_row ?\((\d{0,9})\)/g), ([, site]) => Number(site)));
@@ -42,9 +43,12 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
   const close = async (): Promise<void> => {
     undefer();
     task.signal.removeEventListener("abort", interrupt);
-    for (const cleanUp of cleanUps.reverse()) await cleanUp();
-    connection.closeSync();
-    fs.rmSync(folder, { recursive: true, force: true });
+    try {
+      for (const cleanUp of cleanUps.reverse()) await cleanUp();
+    } finally {
+      connection.closeSync();
+      fs.rmSync(folder, { recursive: true, force: true });
+    }
   };
   // A reader may be dropped half way, and then `finally` never runs.
   const undefer = task.defer(close);
@@ -66,8 +70,10 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
         return yield* duckdb.readRows(connection, sql, output.columns, output.shape);
       case "pieces":
         return yield* writePieces(context, sql, output, partition);
-      case "files":
-        throw new Error("Tables cannot be written yet.");
+      case "files": {
+        const files = fileTask(task, where.scope);
+        return yield [await duckdb.writeQuery(connection, sql, output.columns, output.partitionBy, output.sink, files)];
+      }
     }
   } catch (error) {
     throw task.upstreamError ? task.upstreamError.thrown : duckdb.asQueryError(error, memoryBytes);

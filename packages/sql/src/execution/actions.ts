@@ -1,8 +1,9 @@
 // Loading this loads DuckDB, so it waits for the first query.
-import type { Action, Application, Lineage } from "#driver";
-import type { Query, RowShape } from "./contract.ts";
+import { type Action, type Application, type Lineage, outputFormatOf, saveStaged } from "#driver";
+import type { PartReport } from "#plan";
+import type { Output, Query, RowShape } from "./contract.ts";
 import { Optimiser } from "./optimiser.ts";
-import { sqlColumnsOf } from "./sources.ts";
+import { fileColumnsOf, sqlColumnsOf } from "./sources.ts";
 import { distribute } from "./stages/distribute.ts";
 import type { Flow } from "./stages/flow.ts";
 import { Staging } from "./stages/staging.ts";
@@ -23,6 +24,18 @@ export async function rowsOf(
 ): Promise<Lineage> {
   const [staging, flow] = await planned(application, query, action);
   return staging.finish(flow, { kind: "rows", columns: sqlColumnsOf(query.fields), shape }, "give rows");
+}
+
+export async function write(application: Application, action: Action, query: Query, output: Output): Promise<void> {
+  const { format } = outputFormatOf(`write.${output.format}`, output.format, output.options);
+  const columns = fileColumnsOf(query.fields);
+  await saveStaged(application, output.path, output.mode, async folder => {
+    const [staging, flow] = await planned(application, query, action);
+    const sink = { ...format, staging: folder };
+    const ending = `write ${output.format}`;
+    const lineage = staging.finish(flow, { kind: "files", sink, columns, partitionBy: output.partitionBy }, ending);
+    return (await action.collect<PartReport>({ of: lineage })).flatMap(report => report.parts);
+  });
 }
 
 export async function explain(application: Application, query: Query): Promise<string> {

@@ -2,7 +2,9 @@ import {
   type Action,
   type Application,
   deferred,
+  describeTable,
   given,
+  locate,
   RDD,
   runAction,
   type SparkContext,
@@ -22,7 +24,7 @@ import type {
   Source,
   Udf,
 } from "./contract.ts";
-import { type Cache, Table, UserFunction } from "./sources.ts";
+import { type Cache, fieldOf, fileColumnsOf, Table, UserFunction } from "./sources.ts";
 
 export type * from "./contract.ts";
 
@@ -51,12 +53,18 @@ class DistributedExecution implements Execution {
   }
 
   async fromFiles(
-    _format: FileFormat,
-    _paths: string[],
-    _options: Record<string, unknown>,
-    _fields?: Field[],
+    format: FileFormat,
+    paths: string[],
+    options: Record<string, unknown>,
+    fields?: Field[],
   ): Promise<Source> {
-    throw new Error("Tables of files are not readable yet.");
+    const schema = fields && fileColumnsOf(fields);
+    const table = await describeTable(this.#application, format, paths, options, schema);
+    for (const column of table.folderColumns) {
+      column.type = schema?.find(({ name }) => name.toLowerCase() === column.name.toLowerCase())?.type ?? column.type;
+    }
+    const name = `${format} ${paths[0]}${paths.length > 1 ? " and others" : ""}`;
+    return new Table([...table.columns, ...table.folderColumns].map(fieldOf), { kind: "files", name, table });
   }
 
   cache(query: Query, level: StorageLevel): CachedSource {
@@ -104,8 +112,9 @@ class DistributedExecution implements Execution {
     return this.#rdd("rdd", query);
   }
 
-  async write(_label: string, _query: Query, _output: Output): Promise<void> {
-    throw new Error("Tables cannot be written yet.");
+  write(label: string, query: Query, output: Output): Promise<void> {
+    const path = locate(output.path, process.cwd());
+    return this.#act(label, ({ write }, action) => write(this.#application, action, query, { ...output, path }));
   }
 
   async explain(query: Query): Promise<string> {

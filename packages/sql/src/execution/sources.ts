@@ -1,17 +1,9 @@
 // What stands behind the sources and functions that the front puts in its queries.
-import type { Closure, Lineage, StorageLevel } from "#driver";
-import type { Column, FileRange, FileSource, SqlColumn, SqlType } from "#plan";
+import type { Closure, DescribedTable, Lineage, StorageLevel } from "#driver";
+import { type Column, HibanaError, type SqlColumn, type SqlType } from "#plan";
 import type { DataType, Field } from "../types/data-type.ts";
 import type { Query, Repartitioning, Sampling, Source, Udf } from "./contract.ts";
 import type { Stored } from "./stages/flow.ts";
-
-export interface FileTable {
-  source: FileSource;
-  folderColumns: Column[];
-  /** Each range is a whole file. */
-  files: FileRange[];
-  rows?: number;
-}
 
 /** What a cached query has left on the executors, once it has been planned. */
 export interface Cache {
@@ -23,7 +15,7 @@ export type Origin =
   /** `rows` is known if the driver gave the records. */
   | { kind: "records"; lineage: Lineage; rows?: number }
   | { kind: "range"; start: number; step: number; rows: number; partitions: number }
-  | { kind: "files"; name: string; table: FileTable }
+  | { kind: "files"; name: string; table: DescribedTable }
   | { kind: "cache"; query: Query; cache: Cache }
   | { kind: "repartition"; query: Query; how: Repartitioning }
   | { kind: "coalesce"; query: Query; partitions: number }
@@ -33,18 +25,23 @@ export type Origin =
 /** What a value takes, on average, where nothing better is known. */
 export const VALUE_BYTES = 8;
 
+const UNBOUNDED_KINDS = ["string", "binary", "array", "map", "struct"];
+
+export const rowBytes = (fields: Field[]): number =>
+  fields.reduce((sum, { type }) => sum + VALUE_BYTES * (UNBOUNDED_KINDS.includes(type.kind) ? 2 : 1), 0) || 1;
+
 const UNKNOWN_ROWS = 1_000_000;
 
 let idsTaken = 0;
 
-function estimateRows(origin: Origin, width: number): number {
+function estimateRows(origin: Origin, fields: Field[]): number {
   switch (origin.kind) {
     case "records":
     case "range":
       return origin.rows ?? UNKNOWN_ROWS;
     case "files": {
       const { rows, files } = origin.table;
-      return rows ?? Math.ceil(files.reduce((sum, { size }) => sum + size, 0) / (width * VALUE_BYTES || 1));
+      return rows ?? Math.ceil(files.reduce((sum, { size }) => sum + size, 0) / rowBytes(fields));
     }
     default: {
       const rows = Math.max(1, ...sourcesOf(origin.query).map(source => source.rows));
@@ -64,7 +61,7 @@ export class Table implements Source {
   constructor(fields: Field[], origin: Origin) {
     this.fields = fields;
     this.origin = origin;
-    this.rows = estimateRows(origin, fields.length);
+    this.rows = estimateRows(origin, fields);
   }
 }
 
@@ -122,4 +119,18 @@ export function fieldOf({ name, type }: Column): Field {
     default:
       return field({ kind: FRONT_KINDS[type.kind as keyof typeof FRONT_KINDS] ?? type.kind });
   }
+}
+
+/** The columns of a file, which has no way to hold an interval. */
+export function fileColumnsOf(fields: Field[]): Column[] {
+  const columns = sqlColumnsOf(fields);
+  const holdsInterval = (type: SqlType): boolean =>
+    type.kind === "interval" ||
+    (type.kind === "array" && holdsInterval(type.element)) ||
+    (type.kind === "map" && [type.key, type.value].some(holdsInterval)) ||
+    (type.kind === "struct" && type.fields.some(field => holdsInterval(field.type)));
+  const refused = columns.find(({ type }) => holdsInterval(type));
+  if (refused)
+    throw new HibanaError(`A file cannot hold the intervals of the column ${refused.name}. Cast them to strings.`);
+  return columns as Column[];
 }

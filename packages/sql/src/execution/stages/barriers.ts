@@ -68,7 +68,7 @@ function sampled(flow: Flow, { fraction, withReplacement, seed }: Sampling): Flo
 /** `plan` gives the flow of the origin's query, with `columns`. */
 export async function barrier(
   staging: Staging,
-  origin: Origin & { query: Query },
+  origin: Extract<Origin, { query: Query }>,
   columns: Column[],
   plan: () => Promise<Flow>,
 ): Promise<Flow> {

@@ -1,6 +1,6 @@
 // Flows as RDDs, whose scheduler then runs them, retries them and recomputes what is lost.
 import { type Application, Lineage, lookUpIn, type Planner, union } from "#driver";
-import type { Dependency, SqlOutput, SqlStep } from "#plan";
+import type { Dependency, Split, SqlOutput, SqlStep } from "#plan";
 import type { UserFunction } from "../sources.ts";
 import { type Branch, type Flow, type Input, inputsOf } from "./flow.ts";
 
@@ -9,6 +9,8 @@ export interface StepSetting {
   timeZone: string;
   functions: ReadonlySet<UserFunction>;
 }
+
+const NO_ROWS: Split = { kind: "range", start: 0, step: 1, count: 0 };
 
 function dependencyOn(plan: Planner, parents: Lineage[], { from, isWhole }: Input): Dependency {
   const onOnly = ({ id }: { id: number }): Dependency => ({ kind: "axis", parent: id, stride: 1, count: 1 });
@@ -49,6 +51,8 @@ function lineageOfBranch(
         seed: Math.random(),
       };
       const dependencies = inputs.map(input => dependencyOn(plan, parents, input));
+      // The scheduler takes a node with no parent for a source, whose tasks each need a split.
+      if (dependencies.length === 0) return plan.source({ kind: "sql", step }, lookUpIn([NO_ROWS]));
       return plan.add({ kind: "sql", step }, dependencies);
     },
   });

@@ -1,7 +1,8 @@
 import type { Split } from "#plan";
 import { engineType } from "../../types/engine-type.ts";
-import { type Origin, sqlColumnsOf, type Table, VALUE_BYTES } from "../sources.ts";
+import { type Origin, rowBytes, sqlColumnsOf, type Table, VALUE_BYTES } from "../sources.ts";
 import type { Column, Expression } from "../tree/expression.ts";
+import { openFiles } from "./file-scans.ts";
 import { emptyTable, Flow, type Input } from "./flow.ts";
 import type { Staging } from "./staging.ts";
 
@@ -46,7 +47,7 @@ async function openRecords({ fields }: Table, { lineage, rows }: Origin & { kind
   return {
     spec: { kind: "records", columns: sqlColumnsOf(fields) },
     from: { kind: "lineage", lineage, count },
-    bytes: rows === undefined ? count * RDD_PARTITION_BYTES : rows * fields.length * VALUE_BYTES,
+    bytes: rows === undefined ? count * RDD_PARTITION_BYTES : rows * rowBytes(fields),
     partitions: Math.max(count, 1),
     step: rows === undefined ? `scan RDD ${lineage.id}` : `scan ${rows} local rows`,
     isRepeatable: rows !== undefined,
@@ -54,14 +55,17 @@ async function openRecords({ fields }: Table, { lineage, rows }: Origin & { kind
 }
 
 export async function scan(
-  _staging: Staging,
+  staging: Staging,
   table: Table,
   origin: Origin & { kind: "records" | "range" | "files" },
   request: ScanRequest,
 ): Promise<Flow> {
-  if (origin.kind === "files") throw new Error("Tables of files are not readable yet.");
   const { partitions, step, isRepeatable, ...reading } =
-    origin.kind === "range" ? openRange(origin) : await openRecords(table, origin);
+    origin.kind === "range"
+      ? openRange(origin)
+      : origin.kind === "files"
+        ? await openFiles(staging, table, origin, request)
+        : await openRecords(table, origin);
   const types = table.fields.map(({ type }) => engineType(type));
   const columns = request.columns.filter(column => request.needed.includes(column));
   const values = columns.map(column => {

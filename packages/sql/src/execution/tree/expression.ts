@@ -25,7 +25,7 @@ export class Column {
 export type Token = string | Column | Token[];
 export type Expression = Token[];
 
-const QUOTED_NAME = String.raw`"(?:[^"]|"")*"`;
+const QUOTED_NAME = `"(?:[^"]|"")*"`;
 const NAME = String.raw`(?:[\p{L}_][\p{L}\d_$]*|${QUOTED_NAME})`;
 const TOKEN = new RegExp(
   [
