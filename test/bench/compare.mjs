@@ -4,7 +4,9 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { freePort, memoryMeter, run, serve, stopAll } from "./processes.mjs";
+import { median, printColumns } from "./figures.mjs";
+import { freePort, memoryMeter, run, serve, startCluster, stopAll } from "./processes.mjs";
+import { hibanaCommand, installHibana } from "./project.mjs";
 
 const USAGE = `usage: node compare.mjs [options]
   --engines LIST   any of scala,pyspark,hibana; ratios are to the first (default: scala,hibana)
@@ -49,10 +51,16 @@ const [scale, runs, timeout] = [options.scale, options.runs, options.timeout].ma
 const cluster = options.mode === "cluster";
 const inSuite = name => path.resolve(options.suite, name);
 const cache = path.join(os.tmpdir(), `hibana-bench-${os.userInfo().uid}`);
-const fingerprint = file => createHash("sha256").update(fs.readFileSync(file)).digest("hex").slice(0, 12);
+const shared = name => path.join(import.meta.dirname, name);
+const fingerprint = (...files) =>
+  files
+    .reduce((hash, file) => hash.update(fs.readFileSync(file)), createHash("sha256"))
+    .digest("hex")
+    .slice(0, 12);
 
 /** Returns a folder holding the suite's input at this scale, generating it the first time. */
-async function input(scale, dir = path.join(cache, `data-${fingerprint(inSuite("generate.mjs"))}-${scale}`)) {
+async function input(scale, dir) {
+  dir ??= path.join(cache, `data-${fingerprint(inSuite("generate.mjs"), shared("generation.mjs"))}-${scale}`);
   const marker = path.join(dir, "scale");
   if (!fs.existsSync(marker) || Number(fs.readFileSync(marker, "utf8")) !== scale) {
     console.error(`generating ${dir}`);
@@ -134,12 +142,12 @@ function sparkLauncher(program, settings = {}) {
 const ENGINES = {
   async scala() {
     const { home } = findSpark();
-    const source = inSuite("Workloads.scala");
-    const jar = path.join(cache, `workloads-${fingerprint(source)}.jar`);
+    const sources = [inSuite("Workloads.scala"), shared("Harness.scala")];
+    const jar = path.join(cache, `workloads-${fingerprint(...sources)}.jar`);
     if (!fs.existsSync(jar)) {
-      console.error(`compiling ${source}`);
+      console.error(`compiling ${sources[0]}`);
       const partial = `${jar}.${process.pid}.jar`;
-      await run(["java", "-cp", `${home}/jars/*`, "scala.tools.nsc.Main", "-usejavacp", "-d", partial, source]);
+      await run(["java", "-cp", `${home}/jars/*`, "scala.tools.nsc.Main", "-usejavacp", "-d", partial, ...sources]);
       fs.renameSync(partial, jar);
     }
     return sparkLauncher(["--class", "Workloads", jar]);
@@ -156,32 +164,22 @@ const ENGINES = {
   },
 
   async hibana() {
-    const project = path.resolve(options.project),
-      manifest = path.join(project, "package.json");
-    const { name, bin } = fs.existsSync(manifest) ? JSON.parse(fs.readFileSync(manifest, "utf8")) : {};
-    if (name !== "hibana")
-      throw new Error(`${project} is not the hibana repository. Run \`npm ci\` there and name it with --project.`);
+    const cli = hibanaCommand(options.project);
+    const typescript = fs.existsSync(inSuite("workloads.ts"));
+    const source = typescript ? "workloads.ts" : "workloads.mjs";
     return async (_, scratch) => {
-      const program = path.join(scratch, "workloads.mjs");
-      fs.copyFileSync(inSuite("workloads.mjs"), program);
-      fs.mkdirSync(path.join(scratch, "node_modules"));
-      fs.symlinkSync(project, path.join(scratch, "node_modules/hibana"));
-      let master = "local[2]";
-      if (cluster) {
-        const port = await freePort();
-        const args = ["cluster", "--executors", 2, "--cores", 1, "--port", port, "--ui-port", await freePort()];
-        await serve([process.execPath, path.join(project, bin.hibana), ...args], port, { cwd: scratch });
-        master = `hibana://127.0.0.1:${port}`;
-      }
-      return { command: [process.execPath, program], env: { HIBANA_MASTER: master } };
+      // The copy keeps its place beside or below harness.mjs.
+      const folder = path.resolve(options.suite) === import.meta.dirname ? scratch : path.join(scratch, "suite");
+      const program = path.join(folder, source);
+      fs.cpSync(inSuite(source), program);
+      fs.copyFileSync(shared("harness.mjs"), path.join(scratch, "harness.mjs"));
+      installHibana(options.project, scratch);
+      const master = cluster ? await startCluster(cli, scratch) : "local[2]";
+      const runner = typescript ? [...cli, "submit"] : [process.execPath];
+      return { command: [...runner, program], env: { HIBANA_MASTER: master } };
     };
   },
 };
-
-function median(numbers) {
-  const sorted = numbers.toSorted((a, b) => a - b);
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
-}
 
 /** Runs one workload on one engine, in fresh processes, once for each data folder. The first is the warm-up. */
 async function measure(launch, name, workload, dirs) {
@@ -236,9 +234,7 @@ function printTable(engines, results, geomean) {
       return [fixed(seconds), fixed(first), fixed(peakMB, 0), fixed(ratio, 3)];
     }),
   ];
-  const widths = rows[0].map((_, i) => Math.max(...rows.map(cells => cells[i].length)));
-  for (const cells of rows)
-    console.log(cells.map((cell, i) => (i ? cell.padStart(widths[i]) : cell.padEnd(widths[i]))).join("  "));
+  printColumns(rows);
 }
 
 async function main() {

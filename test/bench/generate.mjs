@@ -1,63 +1,6 @@
 // Writes the benchmark's input files. The same scale always gives the same bytes.
 // Usage: node generate.mjs DIR [--scale 1]
-import fs from "node:fs";
-import path from "node:path";
-import { parseArgs } from "node:util";
-
-const {
-  values,
-  positionals: [dir],
-} = parseArgs({
-  allowPositionals: true,
-  options: { scale: { type: "string", default: "1" } },
-});
-const scale = Number(values.scale);
-if (!dir || !(scale > 0)) throw new Error("usage: node generate.mjs DIR [--scale 1]");
-
-let state; // of a 32-bit xorshift generator, reseeded for each file
-function random() {
-  state ^= state << 13;
-  state ^= state >>> 17;
-  state ^= state << 5;
-  return (state >>> 0) / 2 ** 32;
-}
-const below = n => Math.floor(random() * n);
-const pick = items => items[below(items.length)];
-const times = (n, f) => Array.from({ length: n }, (_, i) => f(i));
-const scaled = n => Math.max(100, Math.round(n * scale));
-const LETTERS = "abcdefghijklmnopqrstuvwxyz";
-
-function text(length, alphabet = LETTERS) {
-  let result = "";
-  while (length--) result += pick(alphabet);
-  return result;
-}
-
-/** A sampler of ranks 0..n-1, with probability proportional to 1 / (rank + 1). */
-function zipf(n) {
-  const table = [];
-  let mass = 0;
-  for (let rank = 0; rank < n; rank++) {
-    mass += (2 * n) / (rank + 1);
-    while (table.length < mass) table.push(rank);
-  }
-  const ranks = Int32Array.from(table);
-  return () => pick(ranks);
-}
-
-/** Writes `count` lines; `setup` returns the function that makes line i. */
-function write(name, seed, count, setup) {
-  state = Math.imul(seed, 0x9e3779b1);
-  const line = setup(count);
-  const file = fs.openSync(path.join(dir, name), "w");
-  for (let start = 0; start < count; start += 1000) {
-    fs.writeFileSync(file, `${times(Math.min(1000, count - start), i => line(start + i)).join("\n")}\n`);
-  }
-  fs.closeSync(file);
-}
-
-fs.mkdirSync(dir, { recursive: true });
-fs.rmSync(path.join(dir, "scale"), { force: true });
+import { below, finish, LETTERS, pick, random, scaled, text, times, write, zipf } from "./generation.mjs";
 
 // Words separated by single spaces. Rarer words are longer, and about 1 in 100 is not ASCII.
 write("words.txt", 1, scaled(3_600_000), () => {
@@ -142,5 +85,4 @@ write("logs.jsonl", 7, scaled(1_500_000), count => {
   };
 });
 
-// Written last, so it also marks the folder as complete.
-fs.writeFileSync(path.join(dir, "scale"), String(scale));
+finish();

@@ -1,4 +1,4 @@
-// Starting, measuring and stopping the processes that compare.mjs runs.
+// Starting, measuring and stopping the processes that the benchmarks run.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
@@ -64,6 +64,14 @@ export async function serve(command, port, options) {
     await sleep(100);
   }
   throw new Error(`${command[0]} did not listen on port ${port}\n${job.log}`);
+}
+
+/** Starts a hibana master and 2 executors of 1 core with the command `cli`, and returns the master's URL. */
+export async function startCluster(cli, cwd) {
+  const port = await freePort();
+  const args = ["cluster", "--executors", 2, "--cores", 1, "--port", port, "--ui-port", await freePort()];
+  await serve([...cli, ...args], port, { cwd });
+  return `hibana://127.0.0.1:${port}`;
 }
 
 async function stop(job) {
