@@ -1,9 +1,12 @@
 // What the SQL package builds its stages from. None of it is public.
 export { type Action, runAction } from "./application/action.ts";
+export * from "./arguments.ts";
+export { pathText, pathTexts } from "./files/check-options.ts";
 export { type DescribedTable, describeTable, locate, outputFormatOf, planSplits, saveStaged } from "./files/index.ts";
+export type * from "./files/options.ts";
 export { Closure, syncCallback } from "./lineage/closure.ts";
 export { deferred } from "./lineage/deferred.ts";
 export { Lineage } from "./lineage/lineage.ts";
-export { union } from "./lineage/narrow.ts";
+export { rereadable, union } from "./lineage/narrow.ts";
 export { lookUpIn, type Planner } from "./lineage/planner.ts";
 export { given } from "./lineage/sources.ts";

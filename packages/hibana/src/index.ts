@@ -22,4 +22,20 @@ export {
 export { HibanaError, VERSION } from "#plan";
 export { ValueMap } from "#records";
 export { SparkFiles, TaskContext } from "#runtime";
+export {
+  type Catalog,
+  Column,
+  type ColumnOrName,
+  DataFrame,
+  type DataFrameReader,
+  type DataFrameWriter,
+  functions,
+  type GroupedData,
+  type Row,
+  type StructField,
+  type StructType,
+  type UserDefinedFunction,
+  Window,
+  type WindowSpec,
+} from "#sql";
 export { SparkSession, SparkSessionBuilder } from "./session.ts";

@@ -1,5 +1,6 @@
 import { DRIVER_ONLY } from "#closures";
-import { type SparkContext, startContext } from "#driver";
+import { startContext } from "#driver";
+import { SqlContext } from "#sql";
 
 type SettingValue = string | number | boolean | string[];
 
@@ -81,15 +82,7 @@ export class SparkSessionBuilder {
  * One application, from its start to `stop()`. A script that never stops it still exits.
  * @example const spark = await SparkSession.builder().getOrCreate(); await spark.sparkContext.range(5).count();
  */
-export class SparkSession {
-  /** Makes RDDs and shared variables. */
-  readonly sparkContext: SparkContext;
-
-  /** @internal */
-  constructor(sparkContext: SparkContext) {
-    this.sparkContext = sparkContext;
-  }
-
+export class SparkSession extends SqlContext {
   /**
    * Begins to describe a session.
    * @example await SparkSession.builder().appName("words").getOrCreate()

@@ -1,5 +1,5 @@
-import { distance } from "fastest-levenshtein";
-import { HibanaError } from "#plan";
+import { callSite } from "#closures";
+import { editDistance, HibanaError } from "#plan";
 import type { Position } from "./model/expression.ts";
 
 const MAX_SUGGESTIONS = 5;
@@ -15,6 +15,15 @@ function excerpt({ text, offset }: Position): string {
   return `\nAt line ${before.length}, column ${column + 1}:\n  ${shown}\n  ${" ".repeat(column - start)}^`;
 }
 
+/** A call of a DataFrame's method. Its mistakes show only at an action, which may be far away. */
+export class CallSite {
+  readonly text: string;
+
+  constructor(method: string) {
+    this.text = `\nIn ${method}, at ${callSite()}.`;
+  }
+}
+
 /** A query that cannot be run as it is written. */
 export class QueryError extends HibanaError {
   #placed = false;
@@ -25,10 +34,10 @@ export class QueryError extends HibanaError {
   }
 
   /** Says where the fault is, unless something further in has already. */
-  place(at: Position | undefined): void {
+  place(at: Position | CallSite | undefined): void {
     if (this.#placed || !at) return;
     this.#placed = true;
-    this.message += excerpt(at);
+    this.message += at instanceof CallSite ? at.text : excerpt(at);
   }
 }
 
@@ -39,7 +48,7 @@ export function fail(message: string, at?: Position): never {
 /** A sentence that offers the known names nearest to a mistaken one. */
 export function suggest(name: string, known: Iterable<string>): string {
   const nearest = [...new Set(known)]
-    .map(other => ({ other, edits: distance(name.toLowerCase(), other.toLowerCase()) }))
+    .map(other => ({ other, edits: editDistance(name.toLowerCase(), other.toLowerCase()) }))
     .sort((a, b) => a.edits - b.edits)
     .slice(0, MAX_SUGGESTIONS);
   return nearest.length > 0 ? ` The nearest names are ${nearest.map(({ other }) => `\`${other}\``).join(", ")}.` : "";

@@ -43,12 +43,16 @@ const ADVICE: [RegExp, string][] = [
 const KNOWN_KEYS = [...Object.keys(APPLICATION_SETTINGS), ...Object.keys(CONNECTION_SETTINGS)];
 const MAX_TYPO_EDITS = 2;
 
-export function nearestKey(key: string, known: string[]): { key: string; edits: number } {
-  // Required here, because a program with no unknown key should not pay to load it.
+export function editDistance(a: string, b: string): number {
+  // Required here, because a program with no mistaken name should not pay to load it.
   const { distance }: typeof import("fastest-levenshtein") = createRequire(import.meta.url)("fastest-levenshtein");
+  return distance(a, b);
+}
+
+export function nearestKey(key: string, known: string[]): { key: string; edits: number } {
   const unprefixed = (name: string): string => name.replace(/^(spark|hibana)\./, "").toLowerCase();
   return known
-    .map(other => ({ key: other, edits: distance(unprefixed(key), unprefixed(other)) }))
+    .map(other => ({ key: other, edits: editDistance(unprefixed(key), unprefixed(other)) }))
     .reduce((best, next) => (next.edits < best.edits ? next : best));
 }
 

@@ -12,9 +12,8 @@ import {
   type UserFunction,
 } from "../model/expression.ts";
 import { parseExpression } from "../parser/statements.ts";
-import { parseType } from "../parser/types.ts";
 import { NULL, typeName } from "../types/data-type.ts";
-import { lowerAll, lowerCondition, lowerExpression, sortSql, unwrapped } from "./expressions.ts";
+import { lowerAll, lowerCondition, lowerExpression, sortSql } from "./expressions.ts";
 import type { Scope } from "./scope.ts";
 import { as, canonical, type Sql, sharing, typed, type Value } from "./value.ts";
 import { lowerWindow } from "./windows.ts";
@@ -27,8 +26,8 @@ function callScript({ run, args, returns }: Script, { context: { lowering } }: S
   return typed(`${lowering.use(made.get(key))}(${args.join(", ")})`, returns);
 }
 
-export function callUdf({ name, run, returnType }: UserFunction, args: Value[], scope: Scope): Value {
-  return callScript({ run, args, returns: parseType(returnType) }, scope).with({
+export function callUdf({ name, run, returns }: UserFunction, args: Value[], scope: Scope): Value {
+  return callScript({ run, args, returns }, scope).with({
     shown: `${name}(${args.map(arg => arg.shown).join(", ")})`,
   });
 }
@@ -46,7 +45,7 @@ function lambdaValue({ parameters, body }: ExpressionOf<"lambda">, scope: Scope)
 
 function lowerArguments(name: string, given: Expression[], { signature }: Definition, scope: Scope): Value[] {
   const parameters = parametersOf(signature);
-  const args = given.map(unwrapped).flatMap((arg, index) => {
+  const args = given.flatMap((arg, index) => {
     if (arg.kind === "lambda") return lambdaValue(arg, scope);
     if (arg.kind !== "argument") return lowerAll([arg], scope);
     const type = parameterAt(parameters, index)?.type;

@@ -1,8 +1,7 @@
 import { fail, QueryError } from "../errors.ts";
 import { findFunction } from "../functions/table.ts";
 import { call, childrenOf, type Expression, type ExpressionOf, reference, type SortKey } from "../model/expression.ts";
-import { parseExpression } from "../parser/statements.ts";
-import { parseType } from "../parser/types.ts";
+import type { Relation } from "../model/relation.ts";
 import { BOOLEAN } from "../types/data-type.ts";
 import { aggregateColumn, callUdf, lowerCall } from "./calls.ts";
 import { cast, unify } from "./casts.ts";
@@ -16,17 +15,7 @@ import { anyNullable, canonical, typed, typeOf, type Value, when } from "./value
 /** These may be written without parentheses. */
 const BARE_FUNCTIONS = new Set(["current_date", "current_timestamp"]);
 
-const parsed = new WeakMap<Expression, Expression>();
-
-/** The expression that a piece of SQL text stands for, or else the expression itself. */
-export function unwrapped(expression: Expression): Expression {
-  if (expression.kind !== "text") return expression;
-  if (!parsed.has(expression)) parsed.set(expression, parseExpression(expression.text));
-  return parsed.get(expression)!;
-}
-
-function contains(root: Expression, test: (expression: Expression) => boolean): boolean {
-  const expression = unwrapped(root);
+function contains(expression: Expression, test: (expression: Expression) => boolean): boolean {
   return test(expression) || childrenOf(expression).some(child => contains(child, test));
 }
 
@@ -34,7 +23,7 @@ export const hasAggregate = (expression: Expression): boolean =>
   contains(expression, each => each.kind === "call" && !each.over && findFunction(each.name)?.kind === "aggregate");
 
 /** Gives an error the position of the innermost piece of SQL that has one. */
-export function placed<T>(node: Pick<Expression, "at">, lower: () => T): T {
+export function placed<T>(node: Pick<Relation, "at">, lower: () => T): T {
   try {
     return lower();
   } catch (error) {
@@ -49,15 +38,13 @@ export function lowerExpression(expression: Expression, scope: Scope): Value {
 
 /** Expressions of which any may be a `*`. */
 export function lowerAll(expressions: Expression[], scope: Scope): Value[] {
-  return expressions
-    .map(unwrapped)
-    .flatMap(each =>
-      each.kind === "star" ? placed(each, () => expandStar(each, scope)) : lowerExpression(each, scope),
-    );
+  return expressions.flatMap(each =>
+    each.kind === "star" ? placed(each, () => expandStar(each, scope)) : lowerExpression(each, scope),
+  );
 }
 
 export const lowerCondition = (test: Expression, scope: Scope): Value =>
-  placed(unwrapped(test), () => condition(lowerExpression(test, scope), `condition of ${scope.place}`));
+  placed(test, () => condition(lowerExpression(test, scope), `condition of ${scope.place}`));
 
 export function sortSql(value: Value, { descending, nullsFirst }: SortKey): string {
   checkOrderable(value, "sort by");
@@ -67,7 +54,7 @@ export function sortSql(value: Value, { descending, nullsFirst }: SortKey): stri
 /** In a query that groups by `a + b`, that expression is the key, though neither `a` nor `b` may be used alone. */
 function groupKey(expression: Expression, scope: Scope): Value | undefined {
   const { grouping } = scope;
-  if (!grouping || ["alias", "lambda", "ordinal", "text"].includes(expression.kind) || hasAggregate(expression))
+  if (!grouping || ["alias", "lambda", "ordinal"].includes(expression.kind) || hasAggregate(expression))
     return undefined;
   if (expression.kind === "column" && expression.path.length === 1) return undefined;
   try {
@@ -93,8 +80,6 @@ function lowerNode(expression: Expression, scope: Scope): Value {
       return intervalValue(expression);
     case "argument":
       return lower(reference(expression.text));
-    case "text":
-      return lower(unwrapped(expression));
     case "column": {
       const name = expression.path.join(".").toLowerCase();
       return (
@@ -113,8 +98,7 @@ function lowerNode(expression: Expression, scope: Scope): Value {
     }
     case "cast": {
       const value = lower(expression.value);
-      const type = typeof expression.type === "string" ? parseType(expression.type) : expression.type;
-      const result = cast(value, type, expression.orNull);
+      const result = cast(value, expression.type, expression.orNull);
       if (expression.isLiteral) return computed(result, `${typeOf(result)} '${value.shown}'`).with({ nullable: false });
       const shown = `${expression.orNull ? "TRY_CAST" : "CAST"}(${value.shown} AS ${typeOf(result)})`;
       return result.with({ shown, label: value.attribute ? value.name : value.label, attribute: undefined });

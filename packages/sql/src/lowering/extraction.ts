@@ -1,6 +1,14 @@
 // Reaching into structs, arrays and maps.
 import { fail, suggest } from "../errors.ts";
-import { type ArrayType, type Field, isIntegral, LONG, type MapType, type StructType } from "../types/data-type.ts";
+import {
+  type ArrayType,
+  type Field,
+  isIntegral,
+  LONG,
+  type MapType,
+  type StructType,
+  sameName,
+} from "../types/data-type.ts";
 import { cast } from "./casts.ts";
 import {
   constantOf,
@@ -16,8 +24,6 @@ import {
   type Value,
   when,
 } from "./value.ts";
-
-export const sameName = (a: string, b: string): boolean => a === b || a.toLowerCase() === b.toLowerCase();
 
 function findField(value: Value, { fields }: StructType, name: string): Field {
   const found = fields.find(field => sameName(field.name, name));

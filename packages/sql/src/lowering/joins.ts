@@ -1,8 +1,8 @@
 import { fail, suggest } from "../errors.ts";
 import type { RelationOf } from "../model/relation.ts";
+import { sameName } from "../types/data-type.ts";
 import { unify } from "./casts.ts";
 import { lowerCondition } from "./expressions.ts";
-import { sameName } from "./extraction.ts";
 import { compare } from "./operators.ts";
 import { lowerRelation } from "./relations.ts";
 import { ambiguous } from "./scope.ts";

@@ -3,7 +3,7 @@ import type { Query, Source } from "../execution/contract.ts";
 import type { Expression } from "../model/expression.ts";
 import type { Described, Relation, RelationOf } from "../model/relation.ts";
 import { lowerGenerator } from "./calls.ts";
-import { hasAggregate, lowerAll, lowerCondition, lowerExpression, placed, sortSql, unwrapped } from "./expressions.ts";
+import { hasAggregate, lowerAll, lowerCondition, lowerExpression, placed, sortSql } from "./expressions.ts";
 import { generate } from "./generators.ts";
 import { lowerJoin } from "./joins.ts";
 import { checkOrderable } from "./operators.ts";
@@ -59,8 +59,6 @@ function lowerBase(relation: Relation, context: Context): Table {
   switch (relation.kind) {
     case "source":
       return context.lowering.read(relation.source.now());
-    case "deferred":
-      return lowerRelation(relation.relation.now(), context);
     case "scoped":
       return lowerRelation(relation.input, {
         ...context,
@@ -197,8 +195,7 @@ function describe(table: Table, context: Context): Described {
   return {
     relation,
     fields: table.columns.map(fieldFor),
-    find(column) {
-      const reference = unwrapped(column);
+    find(reference) {
       const [found, fields] = reference.kind === "column" ? candidates(reference, { table }) : [[], []];
       return fields.length === 0 ? places(found) : [];
     },

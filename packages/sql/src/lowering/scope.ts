@@ -2,7 +2,8 @@
 import { fail, suggest } from "../errors.ts";
 import type { ExpressionOf, WindowDefinition } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
-import { extract, sameName } from "./extraction.ts";
+import { sameName } from "../types/data-type.ts";
+import { extract } from "./extraction.ts";
 import type { Attribute, Context, Table } from "./table.ts";
 import { canonical, described, fieldsOf, text, type Value } from "./value.ts";
 

@@ -2,10 +2,9 @@
 import { fail } from "../errors.ts";
 import { type Expression, ordinal, type SortKey, sortKey } from "../model/expression.ts";
 import type { Select } from "../model/relation.ts";
-import { INT, isIntegral } from "../types/data-type.ts";
+import { INT, isIntegral, sameName } from "../types/data-type.ts";
 import { lowerGenerator } from "./calls.ts";
-import { hasAggregate, lowerAll, lowerCondition, lowerExpression, placed, sortSql, unwrapped } from "./expressions.ts";
-import { sameName } from "./extraction.ts";
+import { hasAggregate, lowerAll, lowerCondition, lowerExpression, placed, sortSql } from "./expressions.ts";
 import { generate } from "./generators.ts";
 import { checkOrderable } from "./operators.ts";
 import { ambiguous, type Grouping, type Scope } from "./scope.ts";
@@ -116,7 +115,7 @@ function lowerItems(items: Expression[], scope: Scope): { values: Value[]; steps
       ),
   };
   for (const item of items) {
-    const [inner, names] = item.kind === "alias" ? [unwrapped(item.value), item.names] : [item, undefined];
+    const [inner, names] = item.kind === "alias" ? [item.value, item.names] : [item, undefined];
     const generated = placed(inner, () => lowerGenerator(inner, earlier));
     if (generated) {
       const made = placed(inner, () => generate(generated, names, lowering));
@@ -136,10 +135,9 @@ function lowerItems(items: Expression[], scope: Scope): { values: Value[]; steps
 
 export function lowerSelect(select: Select, input: Table, context: Context): Table {
   const { lowering } = context;
-  const items = select.items
-    .map(unwrapped)
-    .flatMap(item => (isWholeStar(item) ? input.columns.map((_, i) => ({ ...ordinal(i), at: item.at })) : item));
-  if (items.length === 0) fail("A select needs at least one column.");
+  const items = select.items.flatMap(item =>
+    isWholeStar(item) ? input.columns.map((_, i) => ({ ...ordinal(i), at: item.at })) : item,
+  );
   const plain: Scope = { context, table: input, place: "a select" };
   const groups =
     select.groupBy || select.having || items.some(hasAggregate) ? groupingOf(select, items, plain) : undefined;

@@ -67,7 +67,7 @@ export interface Cache {
 /** What lowering needs from a session. */
 export interface Environment {
   execution: Execution;
-  caches: WeakMap<Relation, Cache>;
+  caches: ReadonlyMap<Relation, Cache>;
 }
 
 /** The state of lowering one query. */
@@ -101,12 +101,12 @@ export class Lowering {
       ...like?.[i],
       value: this.freshColumn(field),
     }));
-    const list = columns.map(({ value }, i) => `c${i} AS ${value}`).join(", ");
+    const list = columns.map(({ value }, i) => `c${i} AS ${value}`).join(", ") || `1 AS ${this.freshName()}`;
     return { from: new From(`(SELECT ${list} FROM ${this.use(source)})`), columns, hidden: [] };
   }
 
   query({ from, columns }: Table): Query {
-    const sql = `SELECT ${columns.map(({ value }, i) => `${value} AS c${i}`).join(", ")} FROM ${from}`;
+    const sql = `SELECT ${columns.map(({ value }, i) => `${value} AS c${i}`).join(", ") || "1 AS c0"} FROM ${from}`;
     return { sql, fields: columns.map(fieldFor), uses: [...this.#used].filter(used => sql.includes(used.sql)) };
   }
 }

@@ -43,7 +43,7 @@ export interface Call {
 export interface UserFunction {
   name: string;
   run: (...args: never[]) => unknown;
-  returnType: string;
+  returns: DataType;
 }
 
 export type Expression = { at?: Position } & (
@@ -53,8 +53,6 @@ export type Expression = { at?: Position } & (
   | { kind: "interval"; months: number; micros: bigint; type: IntervalType }
   /** A string given to one of `functions`: the function's signature says whether it is a column's name or a value. */
   | { kind: "argument"; text: string }
-  /** SQL text, such as that given to `expr`. */
-  | { kind: "text"; text: string }
   /** `origin` is set by `df.col(name)`, to tell apart the columns of a join. */
   | { kind: "column"; path: string[]; origin?: Relation }
   | { kind: "star"; path: string[]; except?: string[]; origin?: Relation }
@@ -62,7 +60,7 @@ export type Expression = { at?: Position } & (
   /** A column of the input, by its place. */
   | { kind: "ordinal"; index: number }
   /** `isLiteral` marks such as `DATE '2027-01-01'`. */
-  | { kind: "cast"; value: Expression; type: DataType | string; orNull?: boolean; isLiteral?: boolean }
+  | { kind: "cast"; value: Expression; type: DataType; orNull?: boolean; isLiteral?: boolean }
   | { kind: "binary"; operator: Operator; left: Expression; right: Expression }
   | { kind: "unary"; operator: "-" | "+" | "~" | "NOT" | "IS NULL" | "IS NOT NULL"; value: Expression }
   | { kind: "case"; branches: [when: Expression, then: Expression][]; otherwise?: Expression }

@@ -1,5 +1,6 @@
 // Tables as the user described them, in SQL or with DataFrame calls.
 import { HibanaError } from "#plan";
+import type { CallSite } from "../errors.ts";
 import type { Source } from "../execution/contract.ts";
 import type { Field } from "../types/data-type.ts";
 import type { Deferred } from "./deferred.ts";
@@ -51,10 +52,8 @@ export interface Described {
   nameOf(expression: Expression): string;
 }
 
-export type Relation = { at?: Position } & (
+export type Relation = { at?: Position | CallSite } & (
   | { kind: "source"; source: Deferred<Source> }
-  /** Stands for a relation that takes parsing or a job to find. */
-  | { kind: "deferred"; relation: Deferred<Relation> }
   | { kind: "table"; path: string[] }
   | { kind: "table-function"; name: string; args: Expression[] }
   /** Fixes what the names inside mean. */

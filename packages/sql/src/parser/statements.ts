@@ -19,6 +19,7 @@ export type Statement =
   | { kind: "create-view"; name: string; replace: boolean; from: Relation | FileView }
   | { kind: "drop-view"; name: string; ifExists: boolean }
   | { kind: "cache" | "uncache"; name: string }
+  | { kind: "set"; key: string; value?: string }
   | { kind: "show-views" | "show-functions" };
 
 const UNSUPPORTED = new Set(["INSERT", "UPDATE", "DELETE", "MERGE", "ALTER", "TRUNCATE", "USE", "ANALYZE", "REFRESH"]);
@@ -60,11 +61,19 @@ function statement(cursor: Cursor): Statement {
     cursor.expect("TABLE");
     return { kind: caching === "CACHE" ? "cache" : "uncache", name: cursor.name() };
   }
+  if (cursor.accept("SET")) return setting(cursor);
   const { key } = cursor.peek();
-  if (key === "SET")
-    fail("Settings are fixed when the session starts: pass them to config(), or with --conf.", cursor.position);
   if (UNSUPPORTED.has(key)) fail(`There is no ${key} statement. ${ONLY_VIEWS}`, cursor.position);
   return { kind: "query", query: query(cursor) };
+}
+
+function setting(cursor: Cursor): Statement {
+  if (cursor.accept("TIME", "ZONE")) return { kind: "set", key: "spark.sql.session.timeZone", value: cursor.string() };
+  const key = cursor.list(() => cursor.name(), ".").join(".");
+  if (!cursor.accept("=")) return { kind: "set", key };
+  const start = cursor.position.offset;
+  while (!cursor.sees(";") && cursor.peek().kind !== "end") cursor.next();
+  return { kind: "set", key, value: cursor.text.slice(start, cursor.position.offset).trim() };
 }
 
 function createView(cursor: Cursor): Statement {

@@ -100,5 +100,7 @@ export function typeName(type: DataType): string {
   }
 }
 
+export const sameName = (a: string, b: string): boolean => a === b || a.toLowerCase() === b.toLowerCase();
+
 /** Whether two types are the same but for nullability. */
 export const sameType = (a: DataType, b: DataType): boolean => a === b || typeName(a) === typeName(b);

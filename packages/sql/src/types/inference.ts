@@ -82,12 +82,6 @@ export function inferFields(records: unknown[]): Field[] {
     else widenFields(fields, isKeyed(record) ? Object.entries(record) : [["value", record]], "", 0);
   }
   if (fields.length === 0) throw new HibanaError(`Cannot infer the columns of empty rows. ${CURE}`);
-  return fields;
-}
-
-/** Whether some part of a type was never seen to hold a value. */
-export function isUndetermined(type: DataType): boolean {
-  if (type.kind === "array") return isUndetermined(type.element);
-  if (type.kind === "map") return isUndetermined(type.key) || isUndetermined(type.value);
-  return type.kind === "struct" ? type.fields.some(field => isUndetermined(field.type)) : type.kind === "null";
+  const unknown = fields.find(({ type }) => type.kind === "null");
+  return unknown ? refuse(unknown.name, "it is null in every row that was looked at") : fields;
 }

@@ -1,0 +1,488 @@
+import { DRIVER_ONLY } from "#closures";
+import { badArgument, requireText } from "#driver";
+import { HibanaError } from "#plan";
+import {
+  binary,
+  call,
+  type Expression,
+  type ExpressionOf,
+  literal,
+  not,
+  type Operator,
+  reference,
+  sortKey,
+  type WindowDefinition,
+} from "../model/expression.ts";
+import { parseType } from "../parser/types.ts";
+import type { WindowSpec } from "./window.ts";
+
+/** A value that can stand for itself in a query. A whole number is an INT or a BIGINT, and any other a DOUBLE. */
+export type Literal = string | number | bigint | boolean | null | Date | Uint8Array | object;
+/** A column, or a value. A string is a value here, never a name. */
+export type Operand = Column | Literal;
+export type ColumnOrName = Column | string;
+/** Arguments that may be given one by one, or in an array. */
+export type Several<T> = (T | readonly T[])[];
+
+/** A copy, so that the query does not change when the caller's array or date does. */
+export function operandOf(given: unknown): Expression {
+  if (given instanceof Column) return given.expression;
+  if (given === undefined || typeof given === "function" || given instanceof Promise) {
+    throw badArgument("A value in a query", 'a Column or a value such as 1, "text" or null', given);
+  }
+  return Array.isArray(given) ? call("array", ...given.map(operandOf)) : literal(structuredClone(given));
+}
+
+export function columnOf(method: string, given: ColumnOrName): Expression {
+  if (given instanceof Column) return given.expression;
+  if (typeof given === "string") return reference(given);
+  throw badArgument(`${method}'s column`, "a name or a Column", given, "Use functions.lit for a value.");
+}
+
+export const columnsOf = (method: string, given: Several<ColumnOrName>): Expression[] =>
+  (given.flat() as ColumnOrName[]).map(each => columnOf(method, each));
+
+const pathOf = (name: string): string[] =>
+  (reference(requireText("A field's name", name)) as ExpressionOf<"column">).path;
+
+function windowed(expression: Expression, over: WindowDefinition): Expression {
+  if (expression.kind === "alias") return { ...expression, value: windowed(expression.value, over) };
+  if (expression.kind === "call") return { ...expression, over };
+  throw new HibanaError("over must follow an aggregate or a window function directly, as in sum(x).over(w).plus(1).");
+}
+
+/**
+ * An expression over the columns of a DataFrame. Methods take the place of Python's operators.
+ * @example F.col("pay").times(12).gt(50_000)
+ */
+export class Column {
+  /** @internal */
+  readonly expression: Expression;
+
+  /** @internal */
+  constructor(expression: Expression) {
+    this.expression = expression;
+  }
+
+  /**
+   * Adds.
+   * @example F.col("pay").plus(100)
+   */
+  plus(other: Operand): Column {
+    return this.#binary("+", other);
+  }
+
+  /**
+   * Subtracts.
+   * @example F.col("pay").minus(F.col("tax"))
+   */
+  minus(other: Operand): Column {
+    return this.#binary("-", other);
+  }
+
+  /**
+   * Multiplies.
+   * @example F.col("pay").times(12)
+   */
+  times(other: Operand): Column {
+    return this.#binary("*", other);
+  }
+
+  /**
+   * Divides. Whole numbers give a double, and a zero divisor is an error.
+   * @example F.col("pay").div(12)
+   */
+  div(other: Operand): Column {
+    return this.#binary("/", other);
+  }
+
+  /**
+   * The remainder, with the sign of this column.
+   * @example F.col("id").mod(2)
+   */
+  mod(other: Operand): Column {
+    return this.#binary("%", other);
+  }
+
+  /**
+   * Equals. It is null if either side is.
+   * @example F.col("dept").eq("lab")
+   */
+  eq(other: Operand): Column {
+    return this.#binary("=", other);
+  }
+
+  /**
+   * Equals, with null equal to null.
+   * @example F.col("dept").eqNullSafe(null)
+   */
+  eqNullSafe(other: Operand): Column {
+    return this.#binary("<=>", other);
+  }
+
+  /**
+   * Is less than.
+   * @example F.col("pay").lt(4000)
+   */
+  lt(other: Operand): Column {
+    return this.#binary("<", other);
+  }
+
+  /**
+   * Is at most.
+   * @example F.col("pay").le(4000)
+   */
+  le(other: Operand): Column {
+    return this.#binary("<=", other);
+  }
+
+  /**
+   * Is greater than.
+   * @example F.col("pay").gt(4000)
+   */
+  gt(other: Operand): Column {
+    return this.#binary(">", other);
+  }
+
+  /**
+   * Is at least.
+   * @example F.col("pay").ge(4000)
+   */
+  ge(other: Operand): Column {
+    return this.#binary(">=", other);
+  }
+
+  /**
+   * Both are true.
+   * @example F.col("paid").and(F.col("sent"))
+   */
+  and(other: Operand): Column {
+    return this.#binary("AND", other);
+  }
+
+  /**
+   * Either is true.
+   * @example F.col("paid").or(F.col("free"))
+   */
+  or(other: Operand): Column {
+    return this.#binary("OR", other);
+  }
+
+  /**
+   * The bits that both have.
+   * @example F.col("flags").bitwiseAND(4)
+   */
+  bitwiseAND(other: Operand): Column {
+    return this.#binary("&", other);
+  }
+
+  /**
+   * The bits that either has.
+   * @example F.col("flags").bitwiseOR(4)
+   */
+  bitwiseOR(other: Operand): Column {
+    return this.#binary("|", other);
+  }
+
+  /**
+   * The bits that just one has.
+   * @example F.col("flags").bitwiseXOR(4)
+   */
+  bitwiseXOR(other: Operand): Column {
+    return this.#binary("^", other);
+  }
+
+  /**
+   * Differs from. It is null if either side is.
+   * @example F.col("dept").ne("lab")
+   */
+  ne(other: Operand): Column {
+    return this.eq(other).not();
+  }
+
+  /**
+   * Is false.
+   * @example F.col("paid").not()
+   */
+  not(): Column {
+    return new Column(not(this.expression));
+  }
+
+  /**
+   * Has no value.
+   * @example F.col("dept").isNull()
+   */
+  isNull(): Column {
+    return new Column({ kind: "unary", operator: "IS NULL", value: this.expression });
+  }
+
+  /**
+   * Has a value.
+   * @example F.col("dept").isNotNull()
+   */
+  isNotNull(): Column {
+    return new Column({ kind: "unary", operator: "IS NOT NULL", value: this.expression });
+  }
+
+  /**
+   * Is NaN.
+   * @example F.col("ratio").isNaN()
+   */
+  isNaN(): Column {
+    return this.#call("isnan");
+  }
+
+  /**
+   * Equals one of the values, given one by one or as an array or a set.
+   * @example F.col("dept").isin("ops", "lab")
+   */
+  isin(...values: Operand[]): Column {
+    const list = values.flatMap(each => (Array.isArray(each) || each instanceof Set ? [...each] : [each]));
+    return new Column({ kind: "in", value: this.expression, list: list.map(operandOf) });
+  }
+
+  /**
+   * Lies between two values, both included.
+   * @example F.col("pay").between(4000, 5000)
+   */
+  between(low: Operand, high: Operand): Column {
+    return this.ge(low).and(this.le(high));
+  }
+
+  /**
+   * Fits a pattern in which `%` is any text and `_` any character.
+   * @example F.col("name").like("K%")
+   */
+  like(text: string | Column): Column {
+    return this.#call("like", text);
+  }
+
+  /**
+   * As `like`, whatever the case.
+   * @example F.col("name").ilike("k%")
+   */
+  ilike(text: string | Column): Column {
+    return this.#call("ilike", text);
+  }
+
+  /**
+   * Holds a match of a Java regular expression.
+   * @example F.col("name").rlike("^[KM]")
+   */
+  rlike(text: string | Column): Column {
+    return this.#call("rlike", text);
+  }
+
+  /**
+   * Holds some text.
+   * @example F.col("name").contains("an")
+   */
+  contains(text: string | Column): Column {
+    return this.#call("contains", text);
+  }
+
+  /**
+   * Begins with some text.
+   * @example F.col("name").startswith("K")
+   */
+  startswith(text: string | Column): Column {
+    return this.#call("startswith", text);
+  }
+
+  /**
+   * Ends with some text.
+   * @example F.col("name").endswith("i")
+   */
+  endswith(text: string | Column): Column {
+    return this.#call("endswith", text);
+  }
+
+  /**
+   * A part of a string, counting from 1.
+   * @example F.col("name").substr(1, 3)
+   */
+  substr(position: number | Column, length: number | Column): Column {
+    return this.#call("substr", position, length);
+  }
+
+  /**
+   * An array's item, counting from 0, or a map's value.
+   * @example F.col("tags").getItem(0)
+   */
+  getItem(key: Operand): Column {
+    return new Column({ kind: "extract", value: this.expression, key: operandOf(key) });
+  }
+
+  /**
+   * A struct's field.
+   * @example F.col("home").getField("city")
+   */
+  getField(name: string): Column {
+    return this.getItem(requireText("getField's name", name));
+  }
+
+  /**
+   * A struct with one field added or replaced.
+   * @example F.col("home").withField("zip", F.lit(1000))
+   */
+  withField(name: string, value: Operand): Column {
+    return new Column({ kind: "update", value: this.expression, path: pathOf(name), field: operandOf(value) });
+  }
+
+  /**
+   * A struct without some fields.
+   * @example F.col("home").dropFields("zip")
+   */
+  dropFields(...names: string[]): Column {
+    return new Column(
+      names.reduce((value, name): Expression => ({ kind: "update", value, path: pathOf(name) }), this.expression),
+    );
+  }
+
+  /**
+   * Names the column, or each column of a generator.
+   * @example F.sum("pay").alias("total")
+   */
+  alias(...names: string[]): Column {
+    return new Column({
+      kind: "alias",
+      value: this.expression,
+      names: names.map(name => requireText("alias's name", name)),
+    });
+  }
+
+  /**
+   * Another name for `alias`.
+   * @example F.sum("pay").as("total")
+   */
+  as(...names: string[]): Column {
+    return this.alias(...names);
+  }
+
+  /**
+   * Converts to a type, written as in DDL. A value that does not convert is an error.
+   * @example F.col("price").cast("decimal(9,2)")
+   */
+  cast(type: string): Column {
+    return new Column({ kind: "cast", value: this.expression, type: parseType(requireText("cast's type", type)) });
+  }
+
+  /**
+   * As `cast`, but a value that does not convert gives null.
+   * @example F.col("age").try_cast("int")
+   */
+  try_cast(type: string): Column {
+    return new Column({
+      kind: "cast",
+      value: this.expression,
+      type: parseType(requireText("try_cast's type", type)),
+      orNull: true,
+    });
+  }
+
+  /**
+   * Another name for `cast`.
+   * @example F.col("age").astype("int")
+   */
+  astype(type: string): Column {
+    return this.cast(type);
+  }
+
+  /**
+   * Sorts upward, nulls first.
+   * @example df.orderBy(F.col("pay").asc())
+   */
+  asc(): Column {
+    return new Column(sortKey(this.expression, false, true));
+  }
+
+  /**
+   * Sorts upward, nulls first.
+   * @example df.orderBy(F.col("pay").asc_nulls_first())
+   */
+  asc_nulls_first(): Column {
+    return new Column(sortKey(this.expression, false, true));
+  }
+
+  /**
+   * Sorts upward, nulls last.
+   * @example df.orderBy(F.col("pay").asc_nulls_last())
+   */
+  asc_nulls_last(): Column {
+    return new Column(sortKey(this.expression, false, false));
+  }
+
+  /**
+   * Sorts downward, nulls last.
+   * @example df.orderBy(F.col("pay").desc())
+   */
+  desc(): Column {
+    return new Column(sortKey(this.expression, true, false));
+  }
+
+  /**
+   * Sorts downward, nulls first.
+   * @example df.orderBy(F.col("pay").desc_nulls_first())
+   */
+  desc_nulls_first(): Column {
+    return new Column(sortKey(this.expression, true, true));
+  }
+
+  /**
+   * Sorts downward, nulls last.
+   * @example df.orderBy(F.col("pay").desc_nulls_last())
+   */
+  desc_nulls_last(): Column {
+    return new Column(sortKey(this.expression, true, false));
+  }
+
+  /**
+   * Adds a branch to `functions.when`.
+   * @example F.when(high, "A").when(middle, "B")
+   */
+  when(condition: Column, value: Operand): Column {
+    const open = this.#openCase("when");
+    return new Column({ ...open, branches: [...open.branches, [columnOf("when", condition), operandOf(value)]] });
+  }
+
+  /**
+   * The value where no branch of `when` holds.
+   * @example F.when(high, "A").otherwise("B")
+   */
+  otherwise(value: Operand): Column {
+    return new Column({ ...this.#openCase("otherwise"), otherwise: operandOf(value) });
+  }
+
+  /**
+   * Computes an aggregate or a window function over each row's window.
+   * @example F.rank().over(Window.partitionBy("dept").orderBy("pay"))
+   */
+  over(window: WindowSpec): Column {
+    if (!window?.definition) throw badArgument("over's window", 'such as Window.partitionBy("dept")', window);
+    return new Column(windowed(this.expression, window.definition));
+  }
+
+  /** @internal JavaScript's own operators would otherwise give a wrong answer quietly. */
+  [Symbol.toPrimitive](hint: string): string {
+    if (hint === "string") return "[Column]";
+    throw new HibanaError("JavaScript's operators do not work on a Column. Use .plus, .minus, .eq, .gt and so on.");
+  }
+
+  /** @internal */
+  get [DRIVER_ONLY](): string {
+    return "A Column describes a query on the driver. A function in a task works on plain values.";
+  }
+
+  #binary(operator: Operator, other: Operand): Column {
+    return new Column(binary(operator, this.expression, operandOf(other)));
+  }
+
+  #call(name: string, ...args: Operand[]): Column {
+    return new Column(call(name, this.expression, ...args.map(operandOf)));
+  }
+
+  #openCase(method: string): ExpressionOf<"case"> {
+    if (this.expression.kind === "case" && !this.expression.otherwise) return this.expression;
+    throw new HibanaError(`${method} can only follow functions.when or another when.`);
+  }
+}

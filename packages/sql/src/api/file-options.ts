@@ -1,0 +1,54 @@
+import { requireText } from "#driver";
+import { HibanaError } from "#plan";
+import type { FileFormat } from "../execution/contract.ts";
+import { fileFormat } from "../model/formats.ts";
+
+export type Options = Record<string, unknown>;
+
+/** Spark's options are text, so `"true"` and `"3"` stand for the values, except where text is what is wanted. */
+function typedOption(name: string, value: unknown): unknown {
+  if (typeof value !== "string" || name === "nullValue") return value;
+  if (/^(true|false)$/i.test(value)) return value.toLowerCase() === "true";
+  return /^(skipRows|minPartitions)$/.test(name) ? Number(value) : value;
+}
+
+/** The format and options that a reader or a writer collects. */
+export abstract class FileOptions {
+  #format: FileFormat = "parquet";
+  #options: Options = {};
+
+  /**
+   * The format for `load` or `save`: csv, json, text or, by default, parquet.
+   * @example spark.read.format("csv").load("orders.csv")
+   */
+  format(name: string): this {
+    this.#format = fileFormat(name);
+    return this;
+  }
+
+  /**
+   * Sets one option of the format.
+   * @example spark.read.option("header", true).csv("orders.csv")
+   */
+  option(name: string, value: unknown): this {
+    return this.options({ [requireText("An option's name", name)]: value });
+  }
+
+  /**
+   * Sets several options.
+   * @example df.write.options({ header: true, sep: ";" }).csv("out")
+   */
+  options(options: object): this {
+    if (typeof options !== "object" || Array.isArray(options)) {
+      throw new HibanaError("Options are an object, such as { header: true }. Several paths go in one array.");
+    }
+    const typed = Object.entries(options ?? {}).map(([name, value]) => [name, typedOption(name, value)]);
+    this.#options = { ...this.#options, ...Object.fromEntries(typed) };
+    return this;
+  }
+
+  /** @internal */
+  protected get chosen(): { format: FileFormat; options: Options } {
+    return { format: this.#format, options: this.#options };
+  }
+}

@@ -1,0 +1,303 @@
+import { DRIVER_ONLY } from "#closures";
+import { badArgument, type RDD, requireInteger, requireText, StorageLevel } from "#driver";
+import { HibanaError } from "#plan";
+import { CallSite } from "../../errors.ts";
+import { call, literal, reference, STAR } from "../../model/expression.ts";
+import { type Relation, select } from "../../model/relation.ts";
+import { Column } from "../column.ts";
+import { StructType } from "../schema.ts";
+import { showText } from "../show.ts";
+import type { Workspace } from "../workspace.ts";
+import { DataFrameWriter } from "../writer.ts";
+import type { DataFrame } from "./data-frame.ts";
+
+/** A plain object with a property for each column. An action takes a narrower type: `collect<Order>()`. */
+// biome-ignore lint/suspicious/noExplicitAny: the columns' types are not known to the compiler
+export type Row = Record<string, any>;
+
+const DEFAULT_TRUNCATION = 20;
+
+/** The first link of the chain of classes that make up `DataFrame`: what one is, and its actions. */
+export abstract class FrameBase {
+  /** @internal */
+  readonly workspace: Workspace;
+  /** @internal */
+  readonly relation: Relation;
+  #rdd?: RDD<Row>;
+
+  /** @internal */
+  constructor(workspace: Workspace, relation: Relation) {
+    this.workspace = workspace;
+    this.relation = relation;
+  }
+
+  /**
+   * The rows as an RDD of plain objects. Nothing runs until it is used.
+   * @example df.rdd.map(row => row.name)
+   */
+  get rdd(): RDD<Row> {
+    return (this.#rdd ??= this.workspace.execution.toRdd(() => this.workspace.lower(this.relation)));
+  }
+
+  /**
+   * Saves the rows as files.
+   * @example await df.write.mode("overwrite").partitionBy("day").parquet("out");
+   */
+  get write(): DataFrameWriter {
+    return new DataFrameWriter(this.workspace, this.relation);
+  }
+
+  /**
+   * This DataFrame's own column, which tells it from one of the same name in a join.
+   * @example staff.join(depts, staff.col("dept").eq(depts.col("dept")))
+   */
+  col(name: string): Column {
+    return new Column(reference(requireText("col's name", name), this.relation));
+  }
+
+  /**
+   * The columns and their types. Finding them may read files or some records.
+   * @example (await df.schema()).fields[0] // { name: "id", dataType: "int", nullable: true }
+   */
+  async schema(): Promise<StructType> {
+    return new StructType((await this.workspace.lower(this.relation)).fields);
+  }
+
+  /**
+   * The names of the columns.
+   * @example await df.columns() // ["id", "name"]
+   */
+  async columns(): Promise<string[]> {
+    return (await this.schema()).names;
+  }
+
+  /**
+   * The name and type of each column.
+   * @example await df.dtypes() // [["id", "int"], ["name", "string"]]
+   */
+  async dtypes(): Promise<[string, string][]> {
+    return (await this.schema()).fields.map(({ name, dataType }) => [name, dataType]);
+  }
+
+  /**
+   * Prints the columns as a tree, down to `levels` of nesting.
+   * @example await df.printSchema();
+   */
+  async printSchema(levels?: number): Promise<void> {
+    print((await this.schema()).treeString(levels));
+  }
+
+  /**
+   * Prints the stages that would run, without running them.
+   * @example await df.explain();
+   */
+  async explain(): Promise<void> {
+    print(await this.workspace.execution.explain(await this.workspace.lower(this.relation)));
+  }
+
+  /**
+   * Prints the first rows as a table. `truncate` is the longest cell, or false for no limit.
+   * @example await df.show(5, false);
+   */
+  async show(rows = 20, truncate: boolean | number = true, vertical = false): Promise<void> {
+    const width = requireInteger("show's truncate", truncate === true ? DEFAULT_TRUNCATION : Number(truncate), 0);
+    const query = await this.workspace.lower(this.limited("show", requireInteger("show's count", rows, 0) + 1), true);
+    const cells = await this.workspace.execution.collect<(string | null)[]>("show", query, "array");
+    print(
+      showText(
+        query.fields.map(({ name }) => name),
+        cells,
+        rows,
+        { truncate: width, vertical },
+      ),
+    );
+  }
+
+  /**
+   * Every row, brought to the driver.
+   * @example await df.collect() // [{ id: 1, name: "Ines" }]
+   */
+  collect<R = Row>(): Promise<R[]> {
+    return this.#rows("collect", this.relation);
+  }
+
+  /**
+   * The rows, fetched a partition at a time.
+   * @example for await (const row of df.toLocalIterator()) console.log(row);
+   */
+  async *toLocalIterator<R = Row>(): AsyncGenerator<R, void> {
+    yield* this.workspace.execution.iterate<R>("toLocalIterator", await this.workspace.lower(this.relation));
+  }
+
+  /**
+   * The first rows.
+   * @example await df.take(3)
+   */
+  async take<R = Row>(count: number): Promise<R[]> {
+    return this.#rows("take", this.limited("take", count));
+  }
+
+  /**
+   * The first row, or null if there is none.
+   * @example await df.first()
+   */
+  async first<R = Row>(): Promise<R | null> {
+    return (await this.#rows<R>("first", this.limited("first", 1)))[0] ?? null;
+  }
+
+  /**
+   * `first`, or with a count, `take`.
+   * @example await df.head(3)
+   */
+  head<R = Row>(): Promise<R | null>;
+  head<R = Row>(count: number): Promise<R[]>;
+  head(count?: number): Promise<unknown> {
+    return count === undefined ? this.first() : this.take(count);
+  }
+
+  /**
+   * The last rows. Every partition is computed.
+   * @example await df.tail(3)
+   */
+  async tail<R = Row>(count: number): Promise<R[]> {
+    if (requireInteger("tail's count", count, 0) === 0) return [];
+    const lastOf = (rows: Iterable<Row>): Row[] => {
+      const kept: Row[] = [];
+      for (const row of rows) if (kept.push(row) > 2 * count) kept.splice(0, count);
+      return kept.slice(-count);
+    };
+    return lastOf(await this.rdd.mapPartitions(lastOf).collect()) as R[];
+  }
+
+  /**
+   * The number of rows.
+   * @example await df.count()
+   */
+  count(): Promise<number> {
+    return this.scalar("count", select(this.relation, [call("count", STAR)]));
+  }
+
+  /**
+   * Whether there are no rows.
+   * @example await df.filter("pay < 0").isEmpty()
+   */
+  async isEmpty(): Promise<boolean> {
+    return (await this.#rows("isEmpty", select(this.limited("isEmpty", 1), [literal(1)]))).length === 0;
+  }
+
+  /**
+   * Calls a function on each row, in tasks.
+   * @example await df.foreach(row => total.add(row.pay));
+   */
+  foreach(f: (row: Row) => unknown): Promise<void> {
+    return this.rdd.foreach(f);
+  }
+
+  /**
+   * Calls a function on the rows of each partition, in tasks.
+   * @example await df.foreachPartition(async rows => insertAll(await db.get(), rows));
+   */
+  foreachPartition(f: (rows: Iterable<Row>) => unknown): Promise<void> {
+    return this.rdd.foreachPartition(f);
+  }
+
+  /**
+   * Keeps the rows on the executors once they are computed, for this DataFrame and those made from it.
+   * @example df.persist(StorageLevel.DISK_ONLY)
+   */
+  persist(level: StorageLevel = StorageLevel.MEMORY_AND_DISK_DESER): this {
+    if (!(level instanceof StorageLevel)) throw badArgument("persist's level", "such as StorageLevel.DISK_ONLY", level);
+    this.workspace.persist(this.relation, level);
+    return this;
+  }
+
+  /**
+   * `persist` in memory, and on disk past it.
+   * @example const clean = df.dropna().cache();
+   */
+  cache(): this {
+    return this.persist();
+  }
+
+  /**
+   * Drops what `persist` kept.
+   * @example df.unpersist();
+   */
+  unpersist(): this {
+    this.workspace.unpersist(this.relation);
+    return this;
+  }
+
+  /**
+   * The level that `persist` set, or `StorageLevel.NONE`.
+   * @example df.cache().storageLevel.useDisk // true
+   */
+  get storageLevel(): StorageLevel {
+    return this.workspace.caches.get(this.relation)?.level ?? StorageLevel.NONE;
+  }
+
+  /**
+   * Whether `persist` or `cache` is in force.
+   * @example df.cache().is_cached // true
+   */
+  get is_cached(): boolean {
+    return this.storageLevel !== StorageLevel.NONE;
+  }
+
+  /**
+   * Names this DataFrame for SQL, until the session ends.
+   * @example df.createOrReplaceTempView("staff");
+   */
+  createOrReplaceTempView(name: string): void {
+    this.workspace.createView(requireText("A view's name", name), this.relation, true);
+  }
+
+  /**
+   * As `createOrReplaceTempView`, but a name that is taken is an error.
+   * @example df.createTempView("staff");
+   */
+  createTempView(name: string): void {
+    this.workspace.createView(requireText("A view's name", name), this.relation, false);
+  }
+
+  /** @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return "DataFrame (use await df.show() to see its rows)";
+  }
+
+  /** @internal */
+  get [DRIVER_ONLY](): string {
+    return "A DataFrame works only on the driver, not inside a task. Join it, or collect() it and broadcast the rows.";
+  }
+
+  /** @internal The DataFrame that `method` makes. An error in its step will say where the method was called. */
+  step(method: string, relation: Relation): DataFrame {
+    const make = this.constructor as typeof DataFrame;
+    return new make(this.workspace, { ...relation, at: new CallSite(method) });
+  }
+
+  /** @internal The value of a relation of one row and one column. */
+  async scalar<T>(label: string, relation: Relation): Promise<T> {
+    return (await this.workspace.execution.collect<T[]>(label, await this.workspace.lower(relation), "array"))[0][0];
+  }
+
+  /** @internal The relation of a value that was given to `method` as a DataFrame of this session. */
+  protected relationOf(method: string, other: DataFrame): Relation {
+    if (!(other instanceof FrameBase)) throw badArgument(`${method}'s argument`, "a DataFrame", other);
+    if (other.workspace === this.workspace) return other.relation;
+    throw new HibanaError(`${method} was given a DataFrame of another session. Create it again with this one.`);
+  }
+
+  /** @internal */
+  protected limited(method: string, count: number): Relation {
+    return { kind: "limit", input: this.relation, count: literal(requireInteger(`${method}'s count`, count, 0)) };
+  }
+
+  async #rows<R>(label: string, relation: Relation): Promise<R[]> {
+    return this.workspace.execution.collect<R>(label, await this.workspace.lower(relation), "object");
+  }
+}
+
+function print(text: string): void {
+  process.stdout.write(`${text}\n`);
+}

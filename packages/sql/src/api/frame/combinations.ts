@@ -1,0 +1,153 @@
+import { badArgument, type Optional } from "#driver";
+import { fail } from "../../errors.ts";
+import { alias, binary, type Expression, literal, ordinal } from "../../model/expression.ts";
+import {
+  type Described,
+  derive,
+  type JoinType,
+  type Relation,
+  type SetOperator,
+  select,
+} from "../../model/relation.ts";
+import { sameName } from "../../types/data-type.ts";
+import { Column, columnsOf } from "../column.ts";
+import type { DataFrame } from "./data-frame.ts";
+import { Selections } from "./selections.ts";
+
+/** By Spark's names for them, in lower case and without underscores. */
+const JOIN_TYPES = new Map<string, JoinType>(
+  Object.entries({
+    inner: "inner",
+    cross: "cross",
+    outer: "full",
+    full: "full",
+    fullouter: "full",
+    left: "left",
+    leftouter: "left",
+    right: "right",
+    rightouter: "right",
+    semi: "semi",
+    leftsemi: "semi",
+    anti: "anti",
+    leftanti: "anti",
+  } as const),
+);
+
+function unionByName(left: Described, right: Described, allowMissing: boolean): Relation {
+  const placeIn = ({ fields }: Described, name: string): number =>
+    fields.findIndex(field => sameName(field.name, name));
+  const names = [...left.fields, ...right.fields.filter(({ name }) => placeIn(left, name) < 0)].map(({ name }) => name);
+  const side = (input: Described, which: string): Relation =>
+    select(
+      input.relation,
+      names.map((name): Expression => {
+        const place = placeIn(input, name);
+        if (input.fields.findLastIndex(field => sameName(field.name, name)) !== place) {
+          fail(`The ${which} side of unionByName has two columns named \`${name}\`. Rename one.`);
+        }
+        if (place >= 0) return ordinal(place);
+        if (!allowMissing)
+          fail(`The ${which} side of unionByName has no column \`${name}\`. Pass true to fill it with nulls.`);
+        return alias(literal(null), name);
+      }),
+    );
+  return { kind: "set", operator: "UNION", all: true, left: side(left, "left"), right: side(right, "right") };
+}
+
+/** The transformations of two DataFrames. */
+export abstract class Combinations extends Selections {
+  /**
+   * Pairs rows by a condition, or by columns that both sides have, which then come first and once.
+   * `how` is inner, cross, left, right, full, left_semi or left_anti, or another of Spark's names for one.
+   * @example staff.join(depts, "dept", "left")
+   */
+  join(other: DataFrame, on?: Optional<string | string[] | Column | Column[]>, how = "inner"): DataFrame {
+    const type = JOIN_TYPES.get(String(how).toLowerCase().replaceAll("_", ""));
+    if (!type) throw badArgument("join's type", "inner, cross, left, right, full, left_semi or left_anti", how);
+    const join: Relation = { kind: "join", type, left: this.relation, right: this.relationOf("join", other) };
+    const given = [on ?? []].flat();
+    if (given.every(each => typeof each === "string")) return this.step("join", { ...join, using: given });
+    if (!given.every(each => each instanceof Column)) throw badArgument("join's condition", "names or Columns", on);
+    return this.step("join", { ...join, on: columnsOf("join", given).reduce((a, b) => binary("AND", a, b)) });
+  }
+
+  /**
+   * Every row beside every row of the other.
+   * @example sizes.crossJoin(colours)
+   */
+  crossJoin(other: DataFrame): DataFrame {
+    return this.join(other, null, "cross");
+  }
+
+  /**
+   * The rows of both, with columns matched by position. Duplicates stay.
+   * @example january.union(february)
+   */
+  union(other: DataFrame): DataFrame {
+    return this.#set("union", "UNION", true, other);
+  }
+
+  /**
+   * Another name for `union`.
+   * @example january.unionAll(february)
+   */
+  unionAll(other: DataFrame): DataFrame {
+    return this.union(other);
+  }
+
+  /**
+   * `union`, with columns matched by name. With `allowMissingColumns`, one that a side lacks is null there.
+   * @example january.unionByName(february, true)
+   */
+  unionByName(other: DataFrame, allowMissingColumns: boolean | { allowMissingColumns: boolean } = false): DataFrame {
+    const second = this.relationOf("unionByName", other);
+    const allowMissing =
+      typeof allowMissingColumns === "object" ? allowMissingColumns.allowMissingColumns : allowMissingColumns;
+    return this.step(
+      "unionByName",
+      derive(this.relation, left => derive(second, right => unionByName(left, right, allowMissing))),
+    );
+  }
+
+  /**
+   * The different rows that both have.
+   * @example january.intersect(february)
+   */
+  intersect(other: DataFrame): DataFrame {
+    return this.#set("intersect", "INTERSECT", false, other);
+  }
+
+  /**
+   * The rows that both have, each as often as the side with fewer has it.
+   * @example january.intersectAll(february)
+   */
+  intersectAll(other: DataFrame): DataFrame {
+    return this.#set("intersectAll", "INTERSECT", true, other);
+  }
+
+  /**
+   * The different rows that the other does not have.
+   * @example january.subtract(february)
+   */
+  subtract(other: DataFrame): DataFrame {
+    return this.#set("subtract", "EXCEPT", false, other);
+  }
+
+  /**
+   * These rows, less one for each equal row of the other.
+   * @example january.exceptAll(february)
+   */
+  exceptAll(other: DataFrame): DataFrame {
+    return this.#set("exceptAll", "EXCEPT", true, other);
+  }
+
+  #set(method: string, operator: SetOperator, all: boolean, other: DataFrame): DataFrame {
+    return this.step(method, {
+      kind: "set",
+      operator,
+      all,
+      left: this.relation,
+      right: this.relationOf(method, other),
+    });
+  }
+}

@@ -1,0 +1,163 @@
+import { badArgument, requireText } from "#driver";
+import { alias, type Expression, ordinal } from "../../model/expression.ts";
+import { derive, select } from "../../model/relation.ts";
+import { unpivot } from "../../model/reshaping.ts";
+import { parseExpression } from "../../parser/statements.ts";
+import { sameName } from "../../types/data-type.ts";
+import { Column, type ColumnOrName, columnsOf, type Several } from "../column.ts";
+import { FrameBase } from "./base.ts";
+import type { DataFrame } from "./data-frame.ts";
+
+/** The transformations that choose, add and name columns. */
+export abstract class Projections extends FrameBase {
+  /**
+   * These columns and no others. With an aggregate among them, the result is one row.
+   * @example df.select("name", F.col("pay").times(12).alias("yearly"))
+   */
+  select(...columns: Several<ColumnOrName>): DataFrame {
+    return this.step("select", select(this.relation, columnsOf("select", columns)));
+  }
+
+  /**
+   * `select`, with each column written in SQL.
+   * @example df.selectExpr("name", "pay * 12 AS yearly")
+   */
+  selectExpr(...texts: Several<string>): DataFrame {
+    const items = texts.flat().map(text => parseExpression(requireText("selectExpr's argument", text)));
+    return this.step("selectExpr", select(this.relation, items));
+  }
+
+  /**
+   * Adds a column at the end, or replaces the one of that name where it stands.
+   * @example df.withColumn("yearly", F.col("pay").times(12))
+   */
+  withColumn(name: string, column: Column): DataFrame {
+    return this.#withColumns("withColumn", [[requireText("withColumn's name", name), column]]);
+  }
+
+  /**
+   * `withColumn` for several at once.
+   * @example df.withColumns({ yearly: F.expr("pay * 12"), name: F.upper("name") })
+   */
+  withColumns(columns: Record<string, Column>): DataFrame {
+    return this.#withColumns("withColumns", Object.entries(columns));
+  }
+
+  /**
+   * Renames a column. As in Spark, nothing happens if there is none of that name.
+   * @example df.withColumnRenamed("pay", "salary")
+   */
+  withColumnRenamed(existing: string, name: string): DataFrame {
+    return this.withColumnsRenamed({ [requireText("The name of a column", existing)]: name });
+  }
+
+  /**
+   * Renames columns, one after the other.
+   * @example df.withColumnsRenamed({ pay: "salary", dept: "team" })
+   */
+  withColumnsRenamed(names: Record<string, string>): DataFrame {
+    const changes = Object.entries(names).map(([from, to]) => [from, requireText("The new name of a column", to)]);
+    const item = (old: string, index: number): Expression => {
+      const name = changes.reduce((now, [from, to]) => (sameName(now, from) ? to : now), old);
+      return name === old ? ordinal(index) : alias(ordinal(index), name);
+    };
+    return this.step(
+      "withColumnRenamed",
+      derive(this.relation, input =>
+        select(
+          input.relation,
+          input.fields.map(({ name }, i) => item(name, i)),
+        ),
+      ),
+    );
+  }
+
+  /**
+   * Gives every column a new name, in order.
+   * @example df.toDF("word", "count")
+   */
+  toDF(...names: Several<string>): DataFrame {
+    const columns = names.flat().map(name => requireText("The name of a column", name));
+    return this.step("toDF", {
+      kind: "alias",
+      input: this.relation,
+      columns: columns.length > 0 ? columns : undefined,
+    });
+  }
+
+  /**
+   * Leaves out columns. As in Spark, one that is not there is ignored.
+   * @example df.drop("bonus", other.col("id"))
+   */
+  drop(...columns: Several<ColumnOrName>): DataFrame {
+    const unwanted = columns
+      .flat()
+      .map(
+        (each): Expression =>
+          typeof each === "string" ? { kind: "column", path: [each] } : columnsOf("drop", [each])[0],
+      );
+    return this.step(
+      "drop",
+      derive(this.relation, input => {
+        const dropped = new Set(unwanted.flatMap(input.find));
+        return select(
+          input.relation,
+          input.fields.flatMap((_, i) => (dropped.has(i) ? [] : [ordinal(i)])),
+        );
+      }),
+    );
+  }
+
+  /**
+   * Names this DataFrame, so that its columns can be written `name.column`.
+   * @example df.alias("a").join(df.alias("b"), F.expr("a.boss = b.id"))
+   */
+  alias(name: string): DataFrame {
+    return this.step("alias", { kind: "alias", input: this.relation, name: requireText("alias's name", name) });
+  }
+
+  /**
+   * Turns columns into rows of a name and a value. With null for `values`, that is every column not among `ids`.
+   * @example df.unpivot("item", ["q1", "q2"], "quarter", "sold")
+   */
+  unpivot(
+    ids: ColumnOrName | ColumnOrName[],
+    values: ColumnOrName | ColumnOrName[] | null,
+    nameColumn: string,
+    valueColumn: string,
+  ): DataFrame {
+    return this.step(
+      "unpivot",
+      unpivot(this.relation, {
+        ids: columnsOf("unpivot", [ids]),
+        values: values === null ? undefined : columnsOf("unpivot", [values]),
+        nameColumn: requireText("unpivot's name column", nameColumn),
+        valueColumn: requireText("unpivot's value column", valueColumn),
+        keepNulls: true,
+      }),
+    );
+  }
+
+  /**
+   * Another name for `unpivot`.
+   * @example df.melt("item", null, "quarter", "sold")
+   */
+  melt(...args: Parameters<Projections["unpivot"]>): DataFrame {
+    return this.unpivot(...args);
+  }
+
+  #withColumns(method: string, columns: [string, Column][]): DataFrame {
+    const items = columns.map(([name, column]) => {
+      if (!(column instanceof Column))
+        throw badArgument(`${method}'s column`, "a Column", column, "Use functions.col, lit or expr.");
+      return { name, item: alias(column.expression, name) };
+    });
+    return this.step(
+      method,
+      derive(this.relation, ({ relation, fields }) => {
+        const kept = fields.map((field, i) => items.find(({ name }) => sameName(name, field.name))?.item ?? ordinal(i));
+        return select(relation, [...kept, ...items.map(({ item }) => item).filter(item => !kept.includes(item))]);
+      }),
+    );
+  }
+}

@@ -1,0 +1,128 @@
+// `functions`: a way to call each function of the table, and the few that are not calls in SQL.
+import { requireFunction, requireText } from "#driver";
+import type { FunctionName } from "../functions/table.ts";
+import { call, type Expression, reference, type UserFunction } from "../model/expression.ts";
+import { parseExpression } from "../parser/statements.ts";
+import { parseType } from "../parser/types.ts";
+import { Column, type ColumnOrName, columnOf, columnsOf, type Operand, operandOf, type Several } from "./column.ts";
+import type { DataFrame } from "./frame/data-frame.ts";
+
+type Lambda = (...variables: Column[]) => Operand;
+/** As in PySpark, a string names a column, except where a function takes a pattern, a format or a separator. */
+type Argument = Lambda | Operand | undefined;
+
+// biome-ignore lint/suspicious/noExplicitAny: the columns' types are not known to the compiler
+export type UdfBody = (...values: any[]) => unknown;
+export type UserDefinedFunction = (...columns: ColumnOrName[]) => Column;
+
+let variablesMade = 0;
+
+function argumentOf(given: Argument): Expression {
+  if (typeof given === "string") return { kind: "argument", text: given };
+  if (typeof given !== "function") return operandOf(given);
+  const parameters = Array.from({ length: given.length }, () => `x_${++variablesMade}`);
+  return { kind: "lambda", parameters, body: operandOf(given(...parameters.map(name => new Column(reference(name))))) };
+}
+
+function callOf(name: string, given: Argument[]): Column {
+  const args = given.length === 1 && Array.isArray(given[0]) ? given[0] : given;
+  return new Column(call(name, ...args.slice(0, args.findLastIndex(arg => arg !== undefined) + 1).map(argumentOf)));
+}
+
+export function userFunction(name: string, run: UdfBody, returnType = "string"): UserFunction {
+  return {
+    name,
+    run: requireFunction("udf's function", run),
+    returns: parseType(requireText("udf's type", returnType)),
+  };
+}
+
+export function callerOf(own: UserFunction): UserDefinedFunction {
+  return (...columns) => new Column({ kind: "udf", function: own, args: columnsOf(own.name, columns) });
+}
+
+const col = (name: ColumnOrName): Column => new Column(columnOf("col", name));
+
+const overDistinct =
+  (name: string) =>
+  (...columns: Several<ColumnOrName>): Column =>
+    new Column({ ...call(name, ...columnsOf(name, columns)), distinct: true });
+
+/** SQL puts the characters first. */
+const trimming =
+  (name: string) =>
+  (column: ColumnOrName, characters?: ColumnOrName): Column =>
+    callOf(name, characters === undefined ? [column] : [characters, column]);
+
+const SPECIAL = {
+  /**
+   * The column of this name. `a.b` is a table's column or a struct's field, and `*` is every column.
+   * @example F.col("home.city")
+   */
+  col,
+  column: col,
+  /**
+   * A value as a column.
+   * @example F.lit("EUR")
+   */
+  lit: (value: Operand): Column => new Column(operandOf(value)),
+  /**
+   * An expression in SQL.
+   * @example F.expr("pay * 12 AS yearly")
+   */
+  expr: (text: string): Column => new Column(parseExpression(requireText("expr's text", text))),
+  /**
+   * A value that depends on conditions. It is null where none holds, unless `otherwise` follows.
+   * @example F.when(F.col("pay").gt(6000), "high").otherwise("low")
+   */
+  when: (condition: Column, value: Operand): Column =>
+    new Column({ kind: "case", branches: [] }).when(condition, value),
+  /**
+   * Lets queries call a JavaScript function, which travels as an RDD's closure does. It is given nulls too.
+   * @example const initial = F.udf(name => name?.[0], "string"); df.select(initial("name"))
+   */
+  udf: (run: UdfBody, returnType?: string): UserDefinedFunction =>
+    callerOf(userFunction(run?.name || "udf", run, returnType)),
+  /**
+   * Calls a function by its name in SQL, such as one that `spark.udf.register` named.
+   * @example F.call_function("initial", "name")
+   */
+  call_function: (name: string, ...columns: ColumnOrName[]): Column =>
+    new Column(call(requireText("call_function's name", name), ...columnsOf(name, columns))),
+  /**
+   * Gives the DataFrame back. Whether a join broadcasts a side is chosen from its measured size.
+   * @example orders.join(F.broadcast(countries), "country")
+   */
+  broadcast: (frame: DataFrame): DataFrame => frame,
+  asc: (column: ColumnOrName): Column => col(column).asc(),
+  asc_nulls_first: (column: ColumnOrName): Column => col(column).asc_nulls_first(),
+  asc_nulls_last: (column: ColumnOrName): Column => col(column).asc_nulls_last(),
+  desc: (column: ColumnOrName): Column => col(column).desc(),
+  desc_nulls_first: (column: ColumnOrName): Column => col(column).desc_nulls_first(),
+  desc_nulls_last: (column: ColumnOrName): Column => col(column).desc_nulls_last(),
+  bitwise_not: (column: ColumnOrName): Column =>
+    new Column({ kind: "unary", operator: "~", value: col(column).expression }),
+  negate: (column: ColumnOrName): Column => callOf("negative", [column]),
+  count_distinct: overDistinct("count"),
+  countDistinct: overDistinct("count"),
+  sum_distinct: overDistinct("sum"),
+  sumDistinct: overDistinct("sum"),
+  trim: trimming("trim"),
+  ltrim: trimming("ltrim"),
+  rtrim: trimming("rtrim"),
+};
+
+export type Functions = typeof SPECIAL &
+  Record<Exclude<FunctionName, keyof typeof SPECIAL>, (...args: Argument[]) => Column>;
+
+/**
+ * Spark's functions, under PySpark's names. docs/sql-functions.md lists them.
+ * @example import { functions as F } from "hibana"; df.select(F.upper("name"), F.round("pay", -2))
+ */
+// A name is looked up when its query runs, so that the table is not loaded by a program that has no query.
+export const functions = new Proxy(SPECIAL, {
+  get(special, name) {
+    if (name in special || typeof name === "symbol" || name === "then") return Reflect.get(special, name);
+    return (...args: Argument[]) => callOf(name, args);
+  },
+}) as Functions;

@@ -1,0 +1,171 @@
+import { badArgument } from "#driver";
+import { HibanaError } from "#plan";
+import { fail } from "../errors.ts";
+import { Deferred } from "../model/deferred.ts";
+import { alias, call, type Expression, literal, ordinal, reference, STAR, sortKey } from "../model/expression.ts";
+import { type Described, derive, type Relation, select } from "../model/relation.ts";
+import { pivot } from "../model/reshaping.ts";
+import { isNumeric, STRING } from "../types/data-type.ts";
+import {
+  type Column,
+  type ColumnOrName,
+  columnOf,
+  columnsOf,
+  type Literal,
+  operandOf,
+  type Several,
+} from "./column.ts";
+import type { DataFrame } from "./frame/data-frame.ts";
+
+/** Aggregate columns, or one object that gives a function's name for each column's. */
+export type Aggregates = Several<Column> | [Record<string, string>];
+
+interface Pivoting {
+  column: Expression;
+  values: Deferred<Expression[]>;
+}
+
+const MAX_PIVOT_VALUES = 10_000;
+
+const asText = (value: Expression): Expression => ({ kind: "cast", value, type: STRING });
+
+/** The different values of a column, in order, as text. It runs a job. */
+async function pivotValues({ workspace, relation }: DataFrame, column: Expression): Promise<Expression[]> {
+  const distinct: Relation = { kind: "distinct", input: select(relation, [column]) };
+  const sorted: Relation = { kind: "sort", input: distinct, keys: [sortKey(ordinal(0))] };
+  const query = await workspace.lower(
+    select({ kind: "limit", input: sorted, count: literal(MAX_PIVOT_VALUES + 1) }, [asText(ordinal(0))]),
+  );
+  const rows = await workspace.execution.collect<unknown[]>("pivot", query, "array");
+  if (rows.length > MAX_PIVOT_VALUES) {
+    throw new HibanaError(
+      `The column to pivot has over ${MAX_PIVOT_VALUES} different values. Give pivot a list of those you want.`,
+    );
+  }
+  return rows.map(([value]) => literal(value));
+}
+
+/**
+ * Rows in groups. Each aggregate gives a DataFrame with a row for each group.
+ * @example df.groupBy("dept").sum("pay")
+ */
+export class GroupedData {
+  readonly #frame: DataFrame;
+  readonly #keys: Expression[];
+  readonly #sets: Expression[][];
+  readonly #pivoting?: Pivoting;
+
+  /** @internal */
+  constructor(frame: DataFrame, keys: Expression[], sets: Expression[][], pivoting?: Pivoting) {
+    this.#frame = frame;
+    this.#keys = keys;
+    this.#sets = sets;
+    this.#pivoting = pivoting;
+  }
+
+  /**
+   * The keys, and then these aggregates.
+   * @example groups.agg(F.avg("pay").alias("mean")); groups.agg({ pay: "max", "*": "count" })
+   */
+  agg(...aggregates: Aggregates): DataFrame {
+    const [first] = aggregates;
+    const items =
+      first?.constructor === Object
+        ? Object.entries(first).map(([column, name]) => call(name === "mean" ? "avg" : name, reference(column)))
+        : columnsOf("agg", aggregates as Several<Column>);
+    if (items.length === 0) throw badArgument("agg's argument", 'an aggregate such as F.sum("pay")', first);
+    // Not derived, so that a filter or a sort by an aggregate can be made part of it.
+    return this.#pivoting
+      ? this.#aggregate("agg", () => items)
+      : this.#frame.step("agg", this.#grouped(this.#frame.relation, items));
+  }
+
+  /**
+   * The number of rows, in a column named `count`.
+   * @example df.groupBy("dept").count()
+   */
+  count(): DataFrame {
+    return this.#aggregate("count", () => [alias(call("count", STAR), "count")]);
+  }
+
+  /**
+   * The sum of each of these columns, or of every numeric one.
+   * @example df.groupBy("dept").sum("pay")
+   */
+  sum(...names: Several<string>): DataFrame {
+    return this.#ofNumbers("sum", names);
+  }
+
+  /**
+   * The mean of each of these columns, or of every numeric one.
+   * @example df.groupBy("dept").avg("pay")
+   */
+  avg(...names: Several<string>): DataFrame {
+    return this.#ofNumbers("avg", names);
+  }
+
+  /**
+   * The mean of each of these columns, or of every numeric one.
+   * @example df.groupBy("dept").mean("pay")
+   */
+  mean(...names: Several<string>): DataFrame {
+    return this.#ofNumbers("avg", names);
+  }
+
+  /**
+   * The least of each of these columns, or of every numeric one.
+   * @example df.groupBy("dept").min("pay")
+   */
+  min(...names: Several<string>): DataFrame {
+    return this.#ofNumbers("min", names);
+  }
+
+  /**
+   * The greatest of each of these columns, or of every numeric one.
+   * @example df.groupBy("dept").max("pay")
+   */
+  max(...names: Several<string>): DataFrame {
+    return this.#ofNumbers("max", names);
+  }
+
+  /**
+   * Makes a column of each value of a column. Unless the values are given, a job finds them.
+   * @example df.groupBy("item").pivot("quarter", ["q1", "q2"]).sum("sold")
+   */
+  pivot(column: ColumnOrName, values?: readonly Literal[]): GroupedData {
+    if (this.#pivoting || this.#sets.length > 1) throw new HibanaError("pivot can only follow groupBy, and only once.");
+    const [pivoted, given] = [columnOf("pivot", column), values?.map(operandOf)];
+    return new GroupedData(this.#frame, this.#keys, this.#sets, {
+      column: given ? pivoted : asText(pivoted),
+      values: new Deferred(async () => given ?? pivotValues(this.#frame, pivoted)),
+    });
+  }
+
+  #ofNumbers(name: string, given: Several<string>): DataFrame {
+    const columns = columnsOf(name, given);
+    return this.#aggregate(name, ({ fields, find }) => {
+      const wrong = columns.flatMap(find).find(place => !isNumeric(fields[place].type));
+      if (wrong !== undefined)
+        fail(`\`${fields[wrong].name}\` is not a numeric column. For another kind, use agg(F.${name}(…)).`);
+      const numeric = fields.flatMap(({ type }, i) => (isNumeric(type) ? [ordinal(i)] : []));
+      return (columns.length > 0 ? columns : numeric).map(column => call(name, column));
+    });
+  }
+
+  #aggregate(method: string, aggregatesOf: (input: Described) => Expression[]): DataFrame {
+    const [keys, pivoting] = [this.#keys, this.#pivoting];
+    return this.#frame.step(
+      method,
+      derive(this.#frame.relation, input => {
+        const aggregates = aggregatesOf(input);
+        if (pivoting)
+          return pivot(input.relation, { keys, column: pivoting.column, values: pivoting.values.now(), aggregates });
+        return this.#grouped(input.relation, aggregates);
+      }),
+    );
+  }
+
+  #grouped(input: Relation, aggregates: Expression[]): Relation {
+    return { ...select(input, [...this.#keys, ...aggregates]), groupBy: this.#sets };
+  }
+}

@@ -1,0 +1,91 @@
+import {
+  type CsvOptions,
+  type InputPath,
+  type JsonOptions,
+  pathTexts,
+  type ReadOptions,
+  type TextOptions,
+} from "#driver";
+import { Deferred } from "../model/deferred.ts";
+import type { Field } from "../types/data-type.ts";
+import { FileOptions } from "./file-options.ts";
+import { DataFrame } from "./frame/data-frame.ts";
+import { StructType } from "./schema.ts";
+import type { Workspace } from "./workspace.ts";
+
+type WithSchema<Options> = Options | (Omit<Options, "schema"> & { schema?: string | StructType });
+
+/**
+ * Makes DataFrames of files. Folders named `column=value` add columns. Nothing is read until an action.
+ * @example spark.read.csv("orders.csv", { header: true, inferSchema: true })
+ */
+export class DataFrameReader extends FileOptions {
+  readonly #workspace: Workspace;
+  #fields?: Field[];
+
+  /** @internal */
+  constructor(workspace: Workspace, fields?: Field[]) {
+    super();
+    this.#workspace = workspace;
+    this.#fields = fields;
+  }
+
+  /**
+   * The columns, so that they need not be inferred.
+   * @example spark.read.schema("id long, name string").json("people")
+   */
+  schema(schema: string | StructType): this {
+    this.#fields = StructType.fieldsOf("read", schema);
+    return this;
+  }
+
+  /**
+   * Reads CSV, with the options of `sc.csvFile`.
+   * @example spark.read.csv("orders.csv", { header: true })
+   */
+  csv(path: InputPath, options: WithSchema<CsvOptions> = {}): DataFrame {
+    return this.format("csv").load(path, options);
+  }
+
+  /**
+   * Reads a JSON object from each line. The columns are the fields of them all, sorted by name.
+   * @example spark.read.json("s3://logs/2027-*")
+   */
+  json(path: InputPath, options: WithSchema<JsonOptions> = {}): DataFrame {
+    return this.format("json").load(path, options);
+  }
+
+  /**
+   * Reads Parquet: only the columns, row groups and folders that a query needs.
+   * @example spark.read.parquet("orders")
+   */
+  parquet(path: InputPath, options: WithSchema<ReadOptions> = {}): DataFrame {
+    return this.format("parquet").load(path, options);
+  }
+
+  /**
+   * Reads lines, into a column named `value`.
+   * @example spark.read.text("book.txt")
+   */
+  text(path: InputPath, options: TextOptions = {}): DataFrame {
+    return this.format("text").load(path, options);
+  }
+
+  /**
+   * Reads files of the format that `format` chose.
+   * @example spark.read.format("json").load("events")
+   */
+  load(path?: InputPath, more: object = {}): DataFrame {
+    const {
+      format,
+      options: { path: named, schema, ...options },
+    } = this.options(more).chosen;
+    const paths = pathTexts(`read.${format}`, path ?? (named as string));
+    // A list of names is an option of the CSV reader.
+    if (Array.isArray(schema)) options.schema = schema;
+    else if (schema) this.schema(schema as string);
+    const [workspace, fields] = [this.#workspace, this.#fields];
+    const source = new Deferred(() => workspace.execution.fromFiles(format, paths, options, fields));
+    return new DataFrame(workspace, { kind: "source", source });
+  }
+}

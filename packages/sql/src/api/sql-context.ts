@@ -1,0 +1,105 @@
+import { badArgument, optionalPartitionCount, type RDD, requireInteger, requireText, type SparkContext } from "#driver";
+import { Deferred } from "../model/deferred.ts";
+import { parseStatement } from "../parser/statements.ts";
+import { Catalog } from "./catalog.ts";
+import { type Operand, operandOf } from "./column.ts";
+import { DataFrame } from "./frame/data-frame.ts";
+import { fromRecords, installToDF, type Schema } from "./from-records.ts";
+import { callerOf, type UdfBody, type UserDefinedFunction, userFunction } from "./functions.ts";
+import { DataFrameReader } from "./reader.ts";
+import { RuntimeConfig } from "./runtime-config.ts";
+import { runStatement } from "./statements.ts";
+import { Workspace } from "./workspace.ts";
+
+export interface UdfRegistration {
+  /**
+   * Lets SQL call a JavaScript function by a name. `returnType` is DDL, and by default `string`.
+   * @example spark.udf.register("initial", name => name?.[0]);
+   */
+  register(name: string, run: UdfBody, returnType?: string): UserDefinedFunction;
+}
+
+/** The part of a session that makes DataFrames. */
+export abstract class SqlContext {
+  /** Makes RDDs and shared variables. */
+  readonly sparkContext: SparkContext;
+  /** The temporary views. */
+  readonly catalog: Catalog;
+  /** The settings, of which SQL's can be changed. */
+  readonly conf: RuntimeConfig;
+  /** Names JavaScript functions for SQL. */
+  readonly udf: UdfRegistration;
+  readonly #workspace: Workspace;
+
+  /** @internal */
+  constructor(sparkContext: SparkContext) {
+    installToDF();
+    this.sparkContext = sparkContext;
+    this.#workspace = Workspace.of(sparkContext);
+    this.catalog = new Catalog(this.#workspace);
+    this.conf = new RuntimeConfig(sparkContext);
+    this.udf = {
+      register: (name, run, returnType) => {
+        const own = userFunction(requireText("A function's name", name), run, returnType);
+        this.#workspace.register(own);
+        return callerOf(own);
+      },
+    };
+  }
+
+  /**
+   * Makes DataFrames of files.
+   * @example spark.read.parquet("orders")
+   */
+  get read(): DataFrameReader {
+    return new DataFrameReader(this.#workspace);
+  }
+
+  /**
+   * A DataFrame of objects, arrays or single values, in an iterable or an RDD. Types are inferred unless DDL gives them.
+   * @example spark.createDataFrame([[1, "Ines"], [2, "Kofi"]], "id int, name string")
+   */
+  createDataFrame<T>(records: RDD<T> | Iterable<T>, schema?: Schema | null): DataFrame {
+    return fromRecords("createDataFrame", this.#workspace, records as RDD<unknown>, schema);
+  }
+
+  /**
+   * Whole numbers from `start` up to `end`, in a column named `id`. With one argument, from 0.
+   * @example spark.range(0, 100, 5)
+   */
+  range(start: number, end?: number | null, step = 1, partitions?: number): DataFrame {
+    const [from, to] = (end === undefined || end === null ? [0, start] : [start, end]).map(edge =>
+      requireInteger("range's start or end", edge),
+    );
+    if (requireInteger("range's step", step) === 0) throw badArgument("range's step", "other than 0", step);
+    const count = optionalPartitionCount("range", partitions);
+    const source = new Deferred(async () => this.#workspace.execution.range(from, to, step, count));
+    return new DataFrame(this.#workspace, { kind: "source", source });
+  }
+
+  /**
+   * A view as a DataFrame.
+   * @example spark.table("staff")
+   */
+  table(name: string): DataFrame {
+    return new DataFrame(
+      this.#workspace,
+      this.#workspace.scoped({ kind: "alias", input: this.catalog.relationOf(name), name }),
+    );
+  }
+
+  /**
+   * Runs one statement of Spark SQL. Values for `?` come in an array and those for `:name` in an object, and are never
+   * read as SQL. A query is lazy; a statement that makes or drops a view takes effect at once.
+   * @example await spark.sql("SELECT name FROM staff WHERE pay > :least", { least: 5000 }).collect()
+   */
+  sql(text: string, parameters: readonly Operand[] | Record<string, Operand> = []): DataFrame {
+    const values = Array.isArray(parameters)
+      ? parameters.map(operandOf)
+      : new Map(Object.entries(parameters).map(([name, value]) => [name, operandOf(value)]));
+    return new DataFrame(
+      this.#workspace,
+      runStatement(this.#workspace, parseStatement(requireText("sql's text", text), values)),
+    );
+  }
+}

@@ -1,0 +1,77 @@
+import type { SparkContext, StorageLevel } from "#driver";
+import { HibanaError } from "#plan";
+import type { CachedSource, Execution, Query } from "../execution/contract.ts";
+import { executionOf } from "../execution/index.ts";
+import type { Cache } from "../lowering/table.ts";
+import type { UserFunction } from "../model/expression.ts";
+import type { Catalog, Relation } from "../model/relation.ts";
+
+export const loadLowering = (): Promise<typeof import("../lowering/index.ts")> => import("../lowering/index.ts");
+
+const workspaces = new WeakMap<SparkContext, Workspace>();
+
+/** What the DataFrames of one session share: its views, functions and caches. Users never see it. */
+export class Workspace {
+  readonly context: SparkContext;
+  readonly execution: Execution;
+  readonly caches: Map<Relation, Cache & { level: StorageLevel }> = new Map();
+  /** Replaced and never changed, so that a query keeps the meanings that names had when it was written. */
+  catalog: Catalog = { views: new Map(), functions: new Map() };
+
+  private constructor(context: SparkContext) {
+    this.context = context;
+    this.execution = executionOf(context);
+  }
+
+  static of(context: SparkContext): Workspace {
+    if (!workspaces.has(context)) workspaces.set(context, new Workspace(context));
+    return workspaces.get(context)!;
+  }
+
+  async lower(relation: Relation, forDisplay = false): Promise<Query> {
+    const { catalog } = this;
+    return (await loadLowering()).lowerQuery(relation, this, catalog, forDisplay);
+  }
+
+  /** The relation, with its names bound to what they mean now. */
+  scoped(input: Relation): Relation {
+    return { kind: "scoped", input, catalog: this.catalog };
+  }
+
+  view(name: string): Relation | undefined {
+    return this.catalog.views.get(name.toLowerCase())?.relation;
+  }
+
+  createView(name: string, relation: Relation, replace: boolean): void {
+    if (!replace && this.view(name)) {
+      throw new HibanaError(`There is already a view \`${name}\`. Drop it, or create it with OR REPLACE.`);
+    }
+    this.catalog = { ...this.catalog, views: new Map(this.catalog.views).set(name.toLowerCase(), { name, relation }) };
+  }
+
+  /** Whether there was such a view. */
+  dropView(name: string): boolean {
+    const relation = this.view(name);
+    if (!relation) return false;
+    this.unpersist(relation);
+    const views = new Map(this.catalog.views);
+    views.delete(name.toLowerCase());
+    this.catalog = { ...this.catalog, views };
+    return true;
+  }
+
+  register(own: UserFunction): void {
+    this.catalog = { ...this.catalog, functions: new Map(this.catalog.functions).set(own.name.toLowerCase(), own) };
+  }
+
+  /** As in Spark, the first level stays. */
+  persist(relation: Relation, level: StorageLevel): void {
+    if (!this.caches.has(relation))
+      this.caches.set(relation, { level, store: query => this.execution.cache(query, level) });
+  }
+
+  unpersist(relation: Relation): void {
+    (this.caches.get(relation)?.stored?.source as CachedSource | undefined)?.unpersist();
+    this.caches.delete(relation);
+  }
+}

@@ -1,0 +1,118 @@
+import {
+  badArgument,
+  type CsvSaveOptions,
+  type ParquetSaveOptions,
+  pathText,
+  requireText,
+  type SaveOptions,
+} from "#driver";
+import { fail, suggest } from "../errors.ts";
+import type { Output } from "../execution/contract.ts";
+import type { Relation } from "../model/relation.ts";
+import { sameName } from "../types/data-type.ts";
+import type { Several } from "./column.ts";
+import { FileOptions } from "./file-options.ts";
+import type { Workspace } from "./workspace.ts";
+
+type WriteOptions<Options> = Omit<Options, "schema" | "columns"> & { partitionBy?: string | string[] };
+
+const MODES: Output["mode"][] = ["error", "overwrite", "append", "ignore"];
+
+/**
+ * Saves a DataFrame as a folder of part files. A write that fails leaves the path as it was.
+ * @example await df.write.mode("overwrite").parquet("out");
+ */
+export class DataFrameWriter extends FileOptions {
+  readonly #workspace: Workspace;
+  readonly #relation: Relation;
+  #mode: Output["mode"] = "error";
+  #partitionBy: string[] = [];
+
+  /** @internal */
+  constructor(workspace: Workspace, relation: Relation) {
+    super();
+    this.#workspace = workspace;
+    this.#relation = relation;
+  }
+
+  /**
+   * What to do if the path exists: fail, by default; replace it; add to it; or save nothing.
+   * @example df.write.mode("append")
+   */
+  mode(mode: Output["mode"] | "errorifexists"): this {
+    const known = MODES.find(each => each === String(mode).toLowerCase().replace("errorifexists", "error"));
+    if (!known) throw badArgument("A write's mode", `one of "${MODES.join('", "')}"`, mode);
+    this.#mode = known;
+    return this;
+  }
+
+  /**
+   * Puts rows in folders named `column=value`, which a later read can skip.
+   * @example df.write.partitionBy("year", "month")
+   */
+  partitionBy(...names: Several<string>): this {
+    this.#partitionBy = names.flat().map(name => requireText("partitionBy's column", name));
+    return this;
+  }
+
+  /**
+   * Writes CSV.
+   * @example await df.write.csv("out", { header: true });
+   */
+  async csv(path: string | URL, options: WriteOptions<CsvSaveOptions> = {}): Promise<void> {
+    return this.format("csv").save(path, options);
+  }
+
+  /**
+   * Writes each row as a line of JSON, without its null fields.
+   * @example await df.write.json("out", { compression: "gzip" });
+   */
+  async json(path: string | URL, options: WriteOptions<SaveOptions> = {}): Promise<void> {
+    return this.format("json").save(path, options);
+  }
+
+  /**
+   * Writes Parquet.
+   * @example await df.write.parquet("out", { compression: "zstd" });
+   */
+  async parquet(path: string | URL, options: WriteOptions<ParquetSaveOptions> = {}): Promise<void> {
+    return this.format("parquet").save(path, options);
+  }
+
+  /**
+   * Writes a DataFrame of one string column as lines.
+   * @example await df.select("message").write.text("out");
+   */
+  async text(path: string | URL, options: WriteOptions<SaveOptions> = {}): Promise<void> {
+    return this.format("text").save(path, options);
+  }
+
+  /**
+   * Writes in the format that `format` chose.
+   * @example await df.write.format("json").save("out");
+   */
+  async save(given?: string | URL, more: object = {}): Promise<void> {
+    const {
+      format,
+      options: { path: named, mode, partitionBy: folders, ...options },
+    } = this.options(more).chosen;
+    if (mode) this.mode(mode as Output["mode"]);
+    if (folders) this.partitionBy(folders as string[]);
+    const label = `write.${format}`;
+    const [output, wanted] = [
+      { format, path: pathText(label, given ?? (named as string)), mode: this.#mode, options },
+      this.#partitionBy,
+    ];
+    const query = await this.#workspace.lower(this.#relation);
+    const names = query.fields.map(({ name }) => name);
+    const repeated = names.find((name, i) => names.findIndex(other => sameName(name, other)) !== i);
+    if (repeated !== undefined)
+      fail(`Two columns are named \`${repeated}\`, so they cannot be written. Rename or drop one.`);
+    const partitionBy = wanted.map(
+      name =>
+        names.find(other => sameName(name, other)) ??
+        fail(`There is no column \`${name}\` to partition by.${suggest(name, names)}`),
+    );
+    await this.#workspace.execution.write(label, query, { ...output, partitionBy });
+  }
+}

@@ -1,0 +1,13 @@
+// Importing this loads neither DuckDB nor the function table: the first query does.
+export type { Catalog } from "./api/catalog.ts";
+export { Column, type ColumnOrName } from "./api/column.ts";
+export type { Row } from "./api/frame/base.ts";
+export { DataFrame } from "./api/frame/data-frame.ts";
+export { functions, type UserDefinedFunction } from "./api/functions.ts";
+export type { GroupedData } from "./api/grouped-data.ts";
+export type { DataFrameReader } from "./api/reader.ts";
+export type { StructField, StructType } from "./api/schema.ts";
+export { SqlContext } from "./api/sql-context.ts";
+export { Window, type WindowSpec } from "./api/window.ts";
+export type { DataFrameWriter } from "./api/writer.ts";
+export { splitStatements } from "./parser/lexer.ts";

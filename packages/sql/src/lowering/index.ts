@@ -1,0 +1,27 @@
+// The way into lowering. It is loaded, with the function table, by the first query.
+import type { Query } from "../execution/contract.ts";
+import { untilReady } from "../model/deferred.ts";
+import type { Catalog, Relation } from "../model/relation.ts";
+import { toText } from "./printing.ts";
+import { lowerRelation } from "./relations.ts";
+import { type Environment, Lowering } from "./table.ts";
+
+export { functionNames } from "../functions/table.ts";
+
+/** With `forDisplay`, each column is the text that `show` prints for it. */
+export function lowerQuery(
+  relation: Relation,
+  environment: Environment,
+  catalog: Catalog,
+  forDisplay: boolean,
+): Promise<Query> {
+  return untilReady(() => {
+    const lowering = new Lowering(environment);
+    const table = lowerRelation(relation, { lowering, catalog, commonTables: new Map(), openViews: [] });
+    if (!forDisplay) return lowering.query(table);
+    return lowering.query({
+      ...table,
+      columns: table.columns.map(column => ({ ...column, value: toText(column.value, true) })),
+    });
+  });
+}
