@@ -155,10 +155,10 @@ const formats = {
   ...format("objectFile", d => d.records, { readOptions: { classes: [Item] } }),
   ...format("csvFile", rowsOf),
   ...format("parquetFile", rowsOf),
-  ...format("sequenceFile", d => d.pairs, { for: (_, kind) => kind.scalar }),
+  ...format("sequenceFile", d => d.pairs, { for: (_, kind) => kind.scalar === true }),
   ...each("wholeTextFiles binaryFiles", name => reader(saveText, (sc, path) => sc[name](path))),
   binaryRecords: {
-    for: (_, kind) => kind.plain,
+    for: (_, kind) => kind.plain === true,
     ...reader(
       (d, path) => fs.writeFileSync(path, Buffer.alloc(d.count * d.kind.bytes, "hibana")),
       (sc, path, d) => sc.binaryRecords(path, d.kind.bytes),
