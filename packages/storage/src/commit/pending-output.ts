@@ -3,9 +3,9 @@ import { HibanaError, type StagedPart } from "#plan";
 import type { FileSystem } from "../file-system.ts";
 import { baseName, childOf, parentOf } from "../paths.ts";
 import { commitByJournal, finishJournal, holdsOutput, JOURNAL_FILE } from "./journal.ts";
-import { existsError, type SaveMode, stagingIn } from "./protocol.ts";
+import { type Commit, existsError, type SaveMode, stagingIn } from "./protocol.ts";
 import { statCommitted } from "./recovery.ts";
-import { commitBySwap, finishSwap } from "./swap.ts";
+import { commitBySwap, finishSwap, newOutputIn } from "./swap.ts";
 import { besideName, besideWhich, insideName, isAbandoned } from "./work-folder.ts";
 
 /** Whether a finished output, or anything else, is at a path. */
@@ -20,15 +20,16 @@ export class PendingOutput {
   readonly #files: FileSystem;
   readonly #output: string;
   readonly #mode: SaveMode;
-  readonly #work: string;
-  readonly #inside: boolean;
+  #work: string;
+  /** Whether the work folder is within the output, and not beside it. */
+  #inside: boolean;
   #commitStarted = false;
 
-  private constructor(files: FileSystem, output: string, mode: SaveMode) {
+  private constructor(files: FileSystem, output: string, mode: SaveMode, exists: boolean) {
     this.#files = files;
     this.#output = output;
     this.#mode = mode;
-    this.#inside = !files.movesFolders || mode === "append";
+    this.#inside = !files.movesFolders || (mode === "append" && exists);
     this.#work = this.#inside ? childOf(output, insideName()) : childOf(parentOf(output), besideName(output));
     this.staging = stagingIn(this.#work);
   }
@@ -36,11 +37,7 @@ export class PendingOutput {
   static async begin(files: FileSystem, output: string, mode: SaveMode): Promise<PendingOutput> {
     const exists = await outputExists(files, output);
     if (exists && mode === "error") throw existsError(output);
-    const pending = new PendingOutput(
-      files,
-      output,
-      mode === "append" && !exists && files.movesFolders ? "error" : mode,
-    );
+    const pending = new PendingOutput(files, output, mode, exists);
     await pending.#removeAbandoned();
     await files.makeFolder(pending.staging).catch(error => {
       if (!(error instanceof HibanaError)) throw error;
@@ -76,7 +73,19 @@ export class PendingOutput {
     const named = parts.map(part => ({ ...part, name: part.name.replace(/(?=(\.[^/]*)?$)/, tag) }));
     const commit = { files: this.#files, output: this.#output, work: this.#work, mode: this.#mode, parts: named };
     this.#commitStarted = true;
-    await (this.#inside ? commitByJournal : commitBySwap)(commit);
+    if (this.#inside) return commitByJournal(commit);
+    if (await commitBySwap(commit)) return;
+    if (this.#mode !== "append") throw existsError(this.#output);
+    await this.#appendInstead(commit);
+  }
+
+  /** Another save has made the output since this one began. */
+  async #appendInstead(commit: Commit): Promise<void> {
+    const work = childOf(this.#output, insideName());
+    await this.#files.move(newOutputIn(commit.work), stagingIn(work));
+    [this.#work, this.#inside] = [work, true];
+    await this.#files.remove({ kind: "folder", path: commit.work });
+    await commitByJournal({ ...commit, work, parts: commit.parts.map(part => ({ ...part, staged: part.name })) });
   }
 
   /** Removes the work folder, unless a commit that failed half way still needs it. Never fails. */

@@ -6,34 +6,38 @@
 import { mapConcurrently } from "../concurrency.ts";
 import type { FileSystem } from "../file-system.ts";
 import { childOf } from "../paths.ts";
-import { type Commit, existsError, SUCCESS_FILE, stagingIn } from "./protocol.ts";
+import { type Commit, SUCCESS_FILE, stagingIn } from "./protocol.ts";
 
-export async function commitBySwap({ files, output, work, mode, parts }: Commit): Promise<void> {
-  const fresh = childOf(work, "new");
+export const newOutputIn = (work: string): string => childOf(work, "new");
+
+/** Gives false if the path is taken and is not to be overwritten. The new output is then whole, in `work`. */
+export async function commitBySwap({ files, output, work, mode, parts }: Commit): Promise<boolean> {
+  const fresh = newOutputIn(work);
   await files.makeFolder(fresh);
   for (const { staged, name } of parts) await files.move(childOf(stagingIn(work), staged), childOf(fresh, name));
   await files.writeNew(childOf(fresh, SUCCESS_FILE), "");
 
   for (let round = 0; ; round++) {
     if (await files.stat(output)) {
-      if (mode !== "overwrite") throw existsError(output);
+      if (mode !== "overwrite") return false;
       // The old data is about to go, so the new must be able to outlast a power cut.
       await mapConcurrently(parts, ({ name }) => files.flush(childOf(fresh, name)));
       await files.move(output, childOf(work, round === 0 ? "old" : `old-${round}`));
     }
     try {
-      return await files.move(fresh, output);
+      await files.move(fresh, output);
+      return true;
     } catch (error) {
       if (!(await files.stat(output))) throw error;
       // Either a reader has finished this commit, or another save has got there first.
-      if (!(await files.stat(fresh))) return;
+      if (!(await files.stat(fresh))) return true;
     }
   }
 }
 
 /** Publishes the output of a commit that stopped between its two moves. Gives whether there was one. */
 export async function finishSwap(files: FileSystem, work: string, output: string): Promise<boolean> {
-  const fresh = childOf(work, "new");
+  const fresh = newOutputIn(work);
   if ((await files.stat(output)) || !(await files.stat(childOf(work, "old"))) || !(await files.stat(fresh)))
     return false;
   try {
