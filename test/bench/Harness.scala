@@ -22,12 +22,11 @@ object Harness {
     Seq(count, sum)
   }
 
-  /** Given the arguments WORKLOAD DIR..., runs once for each data folder and prints one RESULT line for each run. */
+  /** Given the arguments WORKLOAD,... DIR..., runs each once for each data folder and prints a RESULT line for each run. */
   def runWorkload(args: Array[String], kryoClasses: Class[_]*)(workloads: (String, (SparkContext, String) => Checksum)*): Unit = {
-    val workload = workloads.toMap.apply(args(0))
     val classNames = kryoClasses.map(_.getName).mkString(",")
     val sc = new SparkContext(new SparkConf().setAppName(args(0)).set("spark.kryo.classesToRegister", classNames))
-    for (dir <- args.tail) {
+    for (dir <- args.tail; workload <- args(0).split(",").map(workloads.toMap)) {
       val start = System.nanoTime
       val checksum = workload(sc, dir)
       println(s"""RESULT {"seconds":${(System.nanoTime - start) / 1e9},"checksum":[${checksum.mkString(",")}]}""")

@@ -10,7 +10,7 @@ import { hibanaCommand, installHibana } from "./project.mjs";
 
 const USAGE = `usage: node compare.mjs [options]
   --engines LIST   any of scala,pyspark,hibana; ratios are to the first (default: scala,hibana)
-  --only LIST      workloads to run (default: all those in suite.json)
+  --only LIST      workloads or sessions to run (default: all those in suite.json)
   --mode MODE      local: local[2]; cluster: a master and 2 executors of 1 core (default: local)
   --scale N        size of the input (default: 1)
   --runs N         timed runs after the warm-up (default: 3; PySpark always has 1)
@@ -129,6 +129,7 @@ function sparkLauncher(program, settings = {}) {
       "spark.kryo.referenceTracking": false,
       "spark.shuffle.compress": false,
       "spark.shuffle.file.buffer": "1m",
+      "spark.sql.shuffle.partitions": 4, // on two cores, much faster than the default of 200
       ...settings,
     };
     const flags = [...Object.entries(conf).map(entry => entry.join("=")), ...options.conf].flatMap(setting => [
@@ -181,31 +182,39 @@ const ENGINES = {
   },
 };
 
-/** Runs one workload on one engine, in fresh processes, once for each data folder. The first is the warm-up. */
-async function measure(launch, name, workload, dirs) {
+/** Runs workloads in turn on one engine, in fresh processes, once for each data folder. The first is the warm-up. */
+async function measure(launch, names, workload, dirs) {
   const scratch = fs.mkdtempSync(path.join(cache, "run-"));
   const meter = memoryMeter();
   try {
     const { command, env } = await launch(workload, scratch);
     const results = [];
     for (const batch of workload.wholeProcess ? dirs.map(dir => [dir]) : [dirs]) {
-      const { stdout, seconds } = await run([...command, name, ...batch], { env, cwd: scratch, timeout });
+      const { stdout, seconds } = await run([...command, names, ...batch], {
+        env: { ...env, BENCH_SUITE: inSuite(".") },
+        cwd: scratch,
+        timeout,
+      });
       for (const [, json] of stdout.matchAll(/^RESULT (.*)$/gm)) {
         results.push({ ...JSON.parse(json), ...(workload.wholeProcess && { seconds }) });
       }
     }
-    if (results.length !== dirs.length) throw new Error(`expected ${dirs.length} results, got ${results.length}`);
-    const fullSize = results.filter((_, i) => dirs[i] === dirs.at(-1));
-    const times = results.slice(1).map(result => result.seconds);
-    return {
-      seconds: median(times),
-      first: fullSize.length === results.length ? results[0].seconds : undefined,
-      times,
-      peakMB: meter.peakMB(),
-      checksums: fullSize.map(result => result.checksum),
-    };
+    const count = dirs.length * names.length;
+    if (results.length !== count) throw new Error(`expected ${count} results, got ${results.length}`);
+    return names.map((_, index) => {
+      const own = results.filter((_, i) => i % names.length === index);
+      const fullSize = own.filter((_, i) => dirs[i] === dirs.at(-1));
+      const times = own.slice(1).map(result => result.seconds);
+      return {
+        seconds: median(times),
+        first: fullSize.length === own.length ? own[0].seconds : undefined,
+        times,
+        peakMB: meter.peakMB(),
+        checksums: fullSize.map(result => result.checksum),
+      };
+    });
   } catch (error) {
-    return { error: error.message };
+    return names.map(() => ({ error: error.message }));
   } finally {
     meter.stop();
     await stopAll();
@@ -241,7 +250,9 @@ async function main() {
   if (options.help) return console.log(USAGE);
   const suite = JSON.parse(fs.readFileSync(inSuite("suite.json"), "utf8"));
   const engines = options.engines.split(",");
-  const names = options.only?.split(",") ?? Object.keys(suite);
+  const inSession = session => Object.keys(suite).filter(name => suite[name].session === session);
+  const names =
+    options.only?.split(",").flatMap(name => (inSession(name).length ? inSession(name) : name)) ?? Object.keys(suite);
   for (const [chosen, known] of [
     [engines, Object.keys(ENGINES)],
     [names, Object.keys(suite)],
@@ -257,24 +268,30 @@ async function main() {
   for (const engine of engines) launchers[engine] = await ENGINES[engine]();
   const data = await input(scale, options.data);
 
-  const results = {};
-  for (const name of names) {
-    const byEngine = (results[name] = {});
-    let expected = scale === 1 ? suite[name].checksum : undefined;
-    if (!expected && engines.length === 1) console.error(`${name}: no checksum to compare with at this scale`);
+  const results = Object.fromEntries(names.map(name => [name, {}]));
+  const expected = Object.fromEntries(names.map(name => [name, scale === 1 ? suite[name].checksum : undefined]));
+  const sessionOf = name => suite[name].session ?? name;
+  for (const session of new Set(names.map(sessionOf))) {
+    const together = names.filter(name => sessionOf(name) === session);
+    const workload = suite[together[0]];
+    if (!expected[together[0]] && engines.length === 1)
+      console.error(`${session}: no checksum to compare with at this scale`);
     for (const engine of engines) {
-      const small = engine === "pyspark" && !suite[name].wholeProcess;
+      const small = engine === "pyspark" && !workload.wholeProcess;
       const dirs = small ? [await input(scale / 50), data] : Array(1 + runs).fill(data);
-      let result = await measure(launchers[engine], name, suite[name], dirs);
-      expected ??= result.checksums?.[0];
-      const wrong = result.checksums?.findIndex(checksum => !agree(expected, checksum)) ?? -1;
-      if (wrong >= 0) result = { error: `checksum [${result.checksums[wrong]}] should be [${expected}]` };
-      byEngine[engine] = result;
-      if (result.error) process.exitCode = 1;
-      else if (!byEngine[engines[0]].error) result.ratio = result.seconds / byEngine[engines[0]].seconds;
-      console.error(
-        `${name} on ${engine}: ${result.error ?? result.times.map(time => `${time.toFixed(2)} s`).join(", ")}`,
-      );
+      const measured = await measure(launchers[engine], together, workload, dirs);
+      for (const [index, name] of together.entries()) {
+        let result = measured[index];
+        expected[name] ??= result.checksums?.[0];
+        const wrong = result.checksums?.findIndex(checksum => !agree(expected[name], checksum)) ?? -1;
+        if (wrong >= 0) result = { error: `checksum [${result.checksums[wrong]}] should be [${expected[name]}]` };
+        const byEngine = Object.assign(results[name], { [engine]: result });
+        if (result.error) process.exitCode = 1;
+        else if (!byEngine[engines[0]].error) result.ratio = result.seconds / byEngine[engines[0]].seconds;
+        console.error(
+          `${name} on ${engine}: ${result.error ?? result.times.map(time => `${time.toFixed(2)} s`).join(", ")}`,
+        );
+      }
     }
   }
 

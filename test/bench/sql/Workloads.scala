@@ -1,0 +1,44 @@
+// TPC-H, and the way from an RDD to a DataFrame and back, on Scala Spark. Keep in step with workloads.mjs and tpch.mjs.
+import bench.Harness._
+import java.nio.file.{Files, Path}
+import org.apache.spark.SparkContext
+import org.apache.spark.sql.SparkSession
+
+case class Sale(id: Long, user: String, path: String, price: Double, quantity: Int)
+
+object Workloads {
+  val Tables = Seq("region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem")
+
+  lazy val spark = SparkSession.builder().getOrCreate()
+  var definedFor = ""
+
+  def shown(value: Any): String = value match {
+    case decimal: java.math.BigDecimal => decimal.stripTrailingZeros.toPlainString
+    case other => String.valueOf(other)
+  }
+
+  def query(text: String)(sc: SparkContext, dir: String): Checksum = {
+    if (definedFor != dir) for (table <- Tables) spark.read.parquet(s"$dir/$table.parquet").createOrReplaceTempView(table)
+    definedFor = dir
+    val rows = spark.sql(text).collect()
+    Seq(rows.length, crc(rows.map(_.toSeq.map(shown).mkString("|")).mkString("\n")))
+  }
+
+  def roundtrip(sc: SparkContext, dir: String): Checksum = {
+    val count = math.ceil(8000000 * Files.readString(Path.of(dir, "scale")).toDouble).toLong
+    val sales = sc.range(0, count, 1, 8)
+      .map(id => Sale(id, s"user-${id % 100000}", s"/shop/items/${id % 5000}/reviews", (id % 1000) / 4.0, (id % 7).toInt))
+    val (rows, sum) = spark.createDataFrame(sales)
+      .where("quantity > 0")
+      .selectExpr("id", "user", "path", "price * quantity AS total")
+      .rdd.map(row => (1L, row.getLong(0) % 10 + row.getString(1).length + row.getString(2).length + (row.getDouble(3) * 4).toLong))
+      .reduce((a, b) => (a._1 + b._1, a._2 + b._2))
+    Seq(rows, sum)
+  }
+
+  def main(args: Array[String]): Unit = {
+    val texts = Files.readString(Path.of(sys.env("BENCH_SUITE"), "queries.sql")).split(";").init.toSeq
+    val queries = texts.zipWithIndex.map { case (text, index) => s"q${index + 1}" -> query(text) _ }
+    runWorkload(args)(queries :+ ("roundtrip" -> roundtrip _): _*)
+  }
+}
