@@ -32,11 +32,25 @@ const bundle = ([name, file]) =>
     logLevel: "warning",
   });
 
+/** The web UI's script and style sheet, with their libraries inside, so that a browser asks no one else for anything. */
+const bundlePages = () =>
+  build({
+    absWorkingDir: root,
+    entryPoints: ["app.tsx", "app.css", "login.ts", "icon.svg"].map(file => `packages/ui/web/${file}`),
+    outdir: path.join(dist, "web"),
+    loader: { ".svg": "copy" },
+    bundle: true,
+    minify: true,
+    format: "esm",
+    target: "es2022",
+    logLevel: "warning",
+  });
+
 /** Also vitest's global set-up, so that tests always run the current source. */
 export async function setup() {
   fs.mkdirSync(dist, { recursive: true });
   for (const file of fs.readdirSync(dist)) if (file.endsWith(".js")) fs.rmSync(path.join(dist, file));
-  await Promise.all(entryPoints().map(bundle));
+  await Promise.all([...entryPoints().map(bundle), bundlePages()]);
 }
 
 if (process.argv[1] === import.meta.filename) await setup();

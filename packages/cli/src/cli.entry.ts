@@ -2,7 +2,7 @@
 import { Command, Option } from "commander";
 import { CONNECTION_SETTINGS, type SettingTable, VERSION } from "#plan";
 import { addKnownSettings, addSettings, collect, type Given } from "./options.ts";
-import { FOR_CLIENT, FOR_CLUSTER, FOR_EXECUTOR, FOR_MASTER, FOR_PROGRAM } from "./tables.ts";
+import { FOR_CLIENT, FOR_CLUSTER, FOR_EXECUTOR, FOR_HISTORY, FOR_MASTER, FOR_PROGRAM } from "./tables.ts";
 
 const program = new Command("hibana")
   .description("Apache Spark's RDD engine in TypeScript")
@@ -28,6 +28,11 @@ define("submit <file> [args...]", "Run a program", FOR_PROGRAM, () => import("./
   .option("--wait", "In cluster deploy mode, print its output until it ends, and exit with its code.")
   .option("--id <id>", "In cluster deploy mode, its id. If the master knows that id, nothing new is started.")
   .passThroughOptions();
+define("shell", "Explore data in a REPL", FOR_PROGRAM, () => import("./commands/shell.ts"), addSettings).option(
+  "--env <name[=value]>",
+  "Pass an environment variable to tasks. May be repeated.",
+  collect,
+);
 define("cluster", "Run a master and executors here, until Ctrl-C", FOR_CLUSTER, () => import("./commands/cluster.ts"));
 define("master", "Run a master", FOR_MASTER, () => import("./commands/master.ts"));
 define("executor", "Run an executor", FOR_EXECUTOR, () => import("./commands/executor.ts"));
@@ -40,6 +45,7 @@ define("logs <app>", "Print a submitted application's output", FOR_CLIENT, () =>
   "Go on until it has ended.",
 );
 define("kill <app>", "End an application", FOR_CLIENT, () => import("./commands/kill.ts"));
+define("history [folder]", "Serve the pages of past applications", FOR_HISTORY, () => import("./commands/history.ts"));
 define("token", "Print the token, making one if need be", CONNECTION_SETTINGS, () => import("./commands/token.ts"));
 
 // What the user can mend is shown without a stack. It is told by name, since a program has its own copy of the class.

@@ -1,7 +1,7 @@
 import Module, { createRequire } from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { entryFile } from "#plan";
+import { entryFile, resolveSession, type SessionConfig, SUBMITTED_CONF_VARIABLE } from "#plan";
 import { isTypeScript, isTypeScriptModule, isWithin } from "./module-kinds.ts";
 
 function canResolve(name: string, from: string): boolean {
@@ -38,6 +38,13 @@ async function loadTypeScriptSupport(entry: string): Promise<void> {
   if (tsconfig) process.env.TSX_TSCONFIG_PATH ??= tsconfig;
   commonJs.register();
   esm.register({ tsconfig: process.env.TSX_TSCONFIG_PATH ?? false });
+}
+
+/** Checks the settings, and leaves them where a session that starts in this process finds them. */
+export function handOverSettings(conf: Record<string, string>): SessionConfig {
+  const session = resolveSession(conf);
+  Object.assign(process.env, session.env, { [SUBMITTED_CONF_VARIABLE]: JSON.stringify(session.conf) });
+  return session;
 }
 
 /**

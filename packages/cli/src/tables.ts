@@ -4,6 +4,7 @@ import {
   CONNECTION_SETTINGS,
   DAEMON_SETTINGS,
   EXECUTOR_SETTINGS,
+  HISTORY_SETTINGS,
   MASTER_SETTINGS,
 } from "#plan";
 
@@ -21,6 +22,10 @@ const {
 } = EXECUTOR_SETTINGS;
 
 export const FOR_CLUSTER = { ...CLUSTER_SETTINGS, ...sharedByExecutors, ...FOR_MASTER };
+
+const { "hibana.workDir": _workDir, ...sharedByServers } = DAEMON_SETTINGS;
+
+export const FOR_HISTORY = { ...HISTORY_SETTINGS, ...sharedByServers, ...CONNECTION_SETTINGS };
 
 export const FOR_PROGRAM = { ...APPLICATION_SETTINGS, ...CONNECTION_SETTINGS };
 

@@ -4,6 +4,7 @@ export type { LogLevel } from "./application/log.ts";
 export { SparkContext, startContext } from "./context/spark-context.ts";
 export type { JobInfo, StageInfo, StatusTracker } from "./context/status-tracker.ts";
 export * from "./internals.ts";
+export type { Monitor } from "./monitoring/recorder.ts";
 export { RDD } from "./rdd/rdd.ts";
 export type { MapAsyncOptions, Pair, Records, Sortable, Stats } from "./rdd/types.ts";
 export { Accumulator } from "./shared/accumulators.ts";

@@ -1,6 +1,7 @@
 import { DRIVER_ONLY } from "#closures";
 import { startContext } from "#driver";
 import { SqlContext } from "#sql";
+import { monitorsFor } from "./monitors.ts";
 
 type SettingValue = string | number | boolean | string[];
 
@@ -65,7 +66,7 @@ export class SparkSessionBuilder {
    * @example await using spark = await SparkSession.builder().master("local[1]").create();
    */
   async create(): Promise<SparkSession> {
-    return new SparkSession(await startContext(Object.fromEntries(this.#conf)));
+    return new SparkSession(await startContext(Object.fromEntries(this.#conf), monitorsFor));
   }
 
   #warnOfIgnored(session: SparkSession): SparkSession {

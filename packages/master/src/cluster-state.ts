@@ -10,6 +10,8 @@ interface ClusterEvents {
   application: [ApplicationSummary];
   /** The log of the application with this id has grown. */
   log: [string];
+  /** The application with this id is no longer remembered. */
+  forgotten: [string];
 }
 
 const MAX_HEARTBEAT_MS = 1000;
@@ -44,6 +46,7 @@ export class ClusterState extends EventEmitter<ClusterEvents> {
     for (const command of commands) {
       if (command.type === "executor-changed") this.emit("executor", command.executor);
       if (command.type === "application-changed") this.emit("application", command.application);
+      if (command.type === "application-forgotten") this.emit("forgotten", command.application);
     }
   }
 

@@ -1,5 +1,5 @@
 import { status } from "@grpc/grpc-js";
-import type { ApplicationSummary } from "#plan";
+import type { ApplicationSummary, JobId } from "#plan";
 import {
   CallError,
   type DriverHello,
@@ -24,14 +24,16 @@ function dismissal({ id, state, deployMode, reason }: ApplicationSummary): CallE
 /** Serves `Attach`: tells drivers which executors there are, and the registry which drivers there are. */
 export class DriverSessions {
   private readonly state: ClusterState;
+  private readonly record: (application: string, json: string) => void;
   /** The application of each call. One has two for a while, if its driver gives up on a call before the master does. */
   private readonly calls = new Map<AttachCall, string>();
 
-  constructor(state: ClusterState) {
+  constructor(state: ClusterState, record: (application: string, json: string) => void) {
     this.state = state;
+    this.record = record;
     state.on("executor", () => {
       const membership = this.membership();
-      for (const call of this.calls.keys()) call.write(membership);
+      for (const call of this.calls.keys()) call.write({ membership });
     });
     state.on("application", application => {
       const error = dismissal(application);
@@ -41,9 +43,13 @@ export class DriverSessions {
   }
 
   serve(call: AttachCall): void {
-    onEachMessage(call, ({ hello, goodbye }: DriverReport) => {
+    onEachMessage(call, ({ hello, events, goodbye }: DriverReport) => {
       const application = this.calls.get(call);
       if (!application) return this.admit(call, hello);
+      if (events) {
+        this.record(application, events.json);
+        call.write({ eventsStored: { sequence: events.sequence } });
+      }
       if (!goodbye) return;
       this.calls.delete(call);
       this.state.dispatch({ type: "driver-left", application, exitCode: goodbye.exitCode });
@@ -56,6 +62,13 @@ export class DriverSessions {
     call.on("close", () => this.disconnect(call));
   }
 
+  /** False if the application's driver is not connected. */
+  cancelJob(application: string, job: JobId): boolean {
+    const calls = [...this.calls].filter(([, id]) => id === application);
+    for (const [call] of calls) call.write({ cancelJob: { job } });
+    return calls.length > 0;
+  }
+
   private admit(call: AttachCall, hello: DriverHello | null | undefined): void {
     if (!hello) throw new CallError(status.INVALID_ARGUMENT, "A driver must first say hello.");
     checkBatchFormat(hello.batchFormat);
@@ -64,7 +77,7 @@ export class DriverSessions {
     const error = dismissal(this.state.registry.application(application)!);
     if (error) throw error;
     this.calls.set(call, application);
-    call.write(this.membership());
+    call.write({ membership: this.membership() });
   }
 
   private disconnect(call: AttachCall): void {

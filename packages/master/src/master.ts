@@ -2,11 +2,12 @@ import path from "node:path";
 import type { Logger } from "pino";
 import type { MasterSettings } from "#plan";
 import { answering, homeFolder, joinHostPort, type MasterHandlers, prepareEndpoint, serve, streaming } from "#protocol";
+import { serveUi } from "#ui";
 import { Applications } from "./applications.ts";
 import { ClusterState } from "./cluster-state.ts";
 import { DriverSessions } from "./driver-sessions.ts";
 import { ExecutorSessions } from "./executor-sessions.ts";
-import { serveHttp } from "./http.ts";
+import { Monitoring } from "./monitoring.ts";
 import { Relay } from "./relay.ts";
 
 export interface RunningMaster {
@@ -16,9 +17,13 @@ export interface RunningMaster {
   close(): void;
 }
 
-function handlersOf(state: ClusterState, relay: Relay, settings: MasterSettings): MasterHandlers {
+function handlersOf(
+  state: ClusterState,
+  drivers: DriverSessions,
+  relay: Relay,
+  settings: MasterSettings,
+): MasterHandlers {
   const executors = new ExecutorSessions(state);
-  const drivers = new DriverSessions(state);
   const applications = new Applications(state, settings["hibana.master.maxUpload"]);
   return {
     Register: call => executors.serve(call),
@@ -47,13 +52,16 @@ export async function startMaster(settings: MasterSettings, log: Logger): Promis
     const state = new ClusterState(workDir, settings, log);
     const relay = new Relay(state, endpoint.settings);
     opened.push(relay, state);
-    server.provide("Master", handlersOf(state, relay, settings));
-    const ui = await serveHttp(endpoint, settings["hibana.master.uiPort"]);
+    const monitoring = new Monitoring(state, settings);
+    const drivers = new DriverSessions(state, (application, json) => monitoring.record(application, json));
+    server.provide("Master", handlersOf(state, drivers, relay, settings));
+    const url = `hibana://${joinHostPort(endpoint.host, server.port)}`;
+    const source = monitoring.source(url, (application, job) => drivers.cancelJob(application, job));
+    const ui = await serveUi(source, endpoint, settings["hibana.master.uiPort"], settings["hibana.ui.hosts"]);
     opened.push(ui);
 
-    const url = `hibana://${joinHostPort(endpoint.host, server.port)}`;
-    const uiUrl = `${endpoint.tls ? "https" : "http"}://${joinHostPort(endpoint.host, ui.port)}`;
-    log.info({ url, ui: uiUrl }, "master listening");
+    log.info({ url, ui: ui.url }, "master listening");
+    if (process.stdout.isTTY) log.info(`web UI: ${ui.loginLink()}`);
     return { url, state, close };
   } catch (error) {
     close();

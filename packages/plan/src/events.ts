@@ -3,9 +3,6 @@ import type { CachePolicy, NodeId } from "./graph.ts";
 import type { ExecutorInfo } from "./messages.ts";
 import type { AccumulatorUpdate, ErrorReport, NodePartition, StageId, TaskId, TaskMetrics } from "./tasks.ts";
 
-/** Raised whenever a stored event would no longer be read rightly. */
-export const EVENT_VERSION = 1;
-
 export type JobId = number;
 
 /** What the user called a job, and where it came from. */
@@ -80,6 +77,8 @@ export type EventBody =
   | ({ type: "stage-ended"; stage: StageId } & Ending)
   | ({ type: "task-started" } & TaskPlace)
   | ({ type: "task-ended"; startedMs: number } & TaskPlace & TaskEnding)
+  /** A task wrote to its console. */
+  | { type: "printed"; executor: ExecutorId; stream: "stdout" | "stderr"; text: string }
   | ({ type: "block-cached"; executor: ExecutorId; bytes: number; records: number } & NodePartition)
   | ({ type: "block-dropped"; executor: ExecutorId; cause: "evicted" | "lost" | "released" } & NodePartition);
 

@@ -77,6 +77,8 @@ export interface BackendListener {
   received(executor: ExecutorId, messages: ExecutorMessage[]): void;
   /** The application cannot go on: it was killed, or refused. */
   ended(error: Error): void;
+  /** Someone has pressed Cancel on the job's page. */
+  cancelRequested(job: number): void;
 }
 
 /** A driver's way to its executors: in the same process, or over gRPC. */

@@ -41,6 +41,7 @@ ${[
     plan.EXECUTOR_SETTINGS,
   ),
   section("A cluster on one machine", "For `hibana cluster`.", plan.CLUSTER_SETTINGS),
+  section("History", "For `hibana history`, which also takes the daemons' settings.", plan.HISTORY_SETTINGS),
 ].join("\n")}`;
 
 test("docs/settings.md matches the table (`npm run docs:settings` writes it again)", async () => {

@@ -5,6 +5,7 @@ export type { ApplicationId } from "./generated/hibana/ApplicationId.ts";
 export type { ApplicationStatus } from "./generated/hibana/ApplicationStatus.ts";
 export type { ClusterStatus } from "./generated/hibana/ClusterStatus.ts";
 export type { DriverHello } from "./generated/hibana/DriverHello.ts";
+export type { DriverNews } from "./generated/hibana/DriverNews.ts";
 export type { DriverReport } from "./generated/hibana/DriverReport.ts";
 export type { ExecutorClient, ExecutorHandlers } from "./generated/hibana/Executor.ts";
 export type { ExecutorHello } from "./generated/hibana/ExecutorHello.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { existingFile, HibanaError, passedVariables, resolveSession, SUBMITTED_CONF_VARIABLE } from "#plan";
+import { existingFile, HibanaError, passedVariables } from "#plan";
 import type { Given } from "../options.ts";
-import { runProgram } from "../run-program.ts";
+import { handOverSettings, runProgram } from "../run-program.ts";
 
 export interface SubmitFlags {
   deployMode?: "client" | "cluster";
@@ -23,7 +23,5 @@ export async function run(given: Given, command: Command): Promise<void> {
   }
   if (flags.id) throw new HibanaError("--id is for --deploy-mode cluster.");
 
-  const session = resolveSession(conf);
-  Object.assign(process.env, session.env, { [SUBMITTED_CONF_VARIABLE]: JSON.stringify(session.conf) });
-  await runProgram(entry, args, session.settings["hibana.external"]);
+  await runProgram(entry, args, handOverSettings(conf).settings["hibana.external"]);
 }

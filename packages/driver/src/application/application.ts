@@ -4,6 +4,8 @@ import { type ClassRegistry, decodeRecords, encodeRecords } from "#records";
 import type { SparkContext } from "../context/spark-context.ts";
 import { StatusTracker } from "../context/status-tracker.ts";
 import { Engine } from "../engine/index.ts";
+import { Progress } from "../monitoring/progress.ts";
+import { type Monitor, Recorder } from "../monitoring/recorder.ts";
 import { AccumulatorRegistry } from "../shared/accumulators.ts";
 import { AddedFiles } from "../shared/added-files.ts";
 import { Cleaner } from "./cleaner.ts";
@@ -11,7 +13,9 @@ import { JobControl } from "./job-control.ts";
 import { Log } from "./log.ts";
 import { Shipping } from "./shipping.ts";
 
-async function backendFor({ master, connection }: SessionConfig, log: Log): Promise<Backend> {
+export type MonitorFactory = (application: Application) => Promise<Monitor[]>;
+
+async function backendFor({ master, connection }: SessionConfig, log: Log): Promise<Backend & Partial<Monitor>> {
   if (master.kind === "local") return new LocalBackend({ cores: master.cores });
   const { ClusterBackend } = await import("../cluster/backend.ts");
   return new ClusterBackend(master.address, connection, message => log.write("WARN", message));
@@ -42,6 +46,8 @@ export class Application {
   /** Set by whatever serves the application's pages. */
   uiWebUrl: string | null = null;
   readonly #ids = { rdd: 0, node: 0, blob: 0, variable: 0 };
+  readonly #progress?: Progress;
+  #recorder?: Recorder;
   #stopping?: Promise<void>;
 
   private constructor(id: string, config: SessionConfig, engine: Engine, log: Log) {
@@ -54,19 +60,28 @@ export class Application {
     this.accumulators = new AccumulatorRegistry(frames => this.decode(frames)[0]);
     this.addedFiles = new AddedFiles(this);
     this.status = new StatusTracker(engine);
-    engine.subscribe(event => log.observe(event));
+    if (config.settings["spark.ui.showConsoleProgress"]) this.#progress = new Progress(this.status, config.settings);
+    engine.subscribe(event => {
+      log.observe(event);
+      this.#progress?.observe(event);
+    });
   }
 
   /** `conf` holds what the builder was given. */
-  static async start(conf: Record<string, unknown>): Promise<Application> {
+  static async start(conf: Record<string, unknown>, monitorsFor: MonitorFactory): Promise<Application> {
     const config = resolveSession(conf);
     const { name, settings, env } = config;
     const log = new Log(settings["spark.log.level"]);
     for (const warning of config.warnings) log.write("WARN", warning);
     const id = newApplicationId(config);
-    const engine = await Engine.start(await backendFor(config, log), { id, name, settings, env });
+    const backend = await backendFor(config, log);
+    const engine = await Engine.start(backend, { id, name, settings, env });
     const application = new Application(id, config, engine, log);
     try {
+      const monitors = await monitorsFor(application);
+      if (backend.report && settings["spark.ui.enabled"] !== false)
+        monitors.push({ report: backend.report.bind(backend) });
+      if (monitors.length > 0) application.#recorder = new Recorder(application, monitors);
       for (const path of settings["spark.files"]) await application.addedFiles.add(path);
     } catch (error) {
       await application.stop();
@@ -112,6 +127,11 @@ export class Application {
   stop(): Promise<void> {
     this.cleaner.stop();
     this.addedFiles.forget();
-    return (this.#stopping ??= this.engine.stop());
+    return (this.#stopping ??= this.engine.stop(() => this.#stopWatching()));
+  }
+
+  #stopWatching(): void {
+    this.#progress?.stop();
+    this.#recorder?.stop();
   }
 }

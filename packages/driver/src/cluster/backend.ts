@@ -6,6 +6,7 @@ import {
   type BackendListener,
   type ConnectionSettings,
   type DriverMessage,
+  type EncodedBatch,
   type ExecutorId,
   entryFile,
   HibanaError,
@@ -63,6 +64,8 @@ export class ClusterBackend implements Backend {
             return resolve();
           case "warning":
             return this.warn(message.message);
+          case "cancel":
+            return listener.cancelRequested(message.job);
           case "ended":
             return fail(new HibanaError(message.message));
           case "stopped":
@@ -77,6 +80,11 @@ export class ClusterBackend implements Backend {
   send(executor: ExecutorId, messages: DriverMessage[]): void {
     const batch = serialize(messages);
     this.post({ type: "send", executor, batch }, movable(batch));
+  }
+
+  /** Passes events on to the master. */
+  report(batch: EncodedBatch): void {
+    this.post({ type: "events", batch });
   }
 
   setBusy(busy: boolean): void {

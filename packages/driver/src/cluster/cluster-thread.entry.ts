@@ -24,6 +24,8 @@ port.on("message", (message: ToThread) => {
       return session.consumed(message.bytes);
     case "release":
       return session.release(message.executor);
+    case "events":
+      return session.events.add(message.batch);
     case "stop":
       return stop(message.exitCode);
     default:

@@ -4,6 +4,7 @@ import {
   Backoff,
   batchFormat,
   type CallError,
+  type DriverNews,
   dialMaster,
   executorAlias,
   executorOfAlias,
@@ -14,6 +15,7 @@ import {
   refusalOf,
   unreachableMaster,
 } from "#protocol";
+import { EventQueue } from "./event-queue.ts";
 import { ExecutorRoute, type RouteContext } from "./executor-route.ts";
 import type { FromThread, ThreadOptions } from "./thread-messages.ts";
 
@@ -28,6 +30,7 @@ const TRIES_BEFORE_WARNING = 3;
 
 /** A driver's session with the master, and a route to each executor that the master names. */
 export class ClusterSession {
+  readonly events: EventQueue = new EventQueue();
   private readonly options: ThreadOptions;
   private readonly post: (message: FromThread) => void;
   private readonly context: RouteContext;
@@ -66,6 +69,8 @@ export class ClusterSession {
   async stop(exitCode: number): Promise<void> {
     this.stopping.abort();
     const attachment = this.context.master && this.attachment;
+    this.events.drain();
+    this.events.connect(undefined);
     attachment?.call.write({ goodbye: { exitCode } });
     const closings = [...this.routes.values()].map(route => route.close("the driver stopped"));
     await Promise.race([Promise.all([attachment?.ended, ...closings]), sleep(FAREWELL_MS)]);
@@ -102,6 +107,7 @@ export class ClusterSession {
     while (!signal.aborted) {
       const master = dialMaster(masterAddress, connection);
       const ending = await this.attach(master);
+      this.events.connect(undefined);
       if (signal.aborted) return;
       if (this.context.master) {
         backoff.reset();
@@ -122,8 +128,15 @@ export class ClusterSession {
     const { application, connection } = this.options;
     const call = master.attach();
     call.write({ hello: { application: application.id, name: application.name, batchFormat: batchFormat() } });
-    const ended = followCall(call, masterPatience(connection).answerMs, (membership: Membership) => {
-      if (!this.context.master) this.setMaster(master);
+    const ended = followCall(call, masterPatience(connection).answerMs, (news: DriverNews) => {
+      const { membership, eventsStored, cancelJob } = news;
+      if (eventsStored) this.events.confirm(eventsStored.sequence);
+      if (cancelJob) this.post({ type: "cancel", job: cancelJob.job });
+      if (!membership) return;
+      if (!this.context.master) {
+        this.setMaster(master);
+        if (!this.stopping.signal.aborted) this.events.connect(events => call.write({ events }));
+      }
       this.update(membership);
       if (!this.everAttached) this.awaitFirstExecutors().catch(error => this.fail(error));
       this.everAttached = true;

@@ -1,4 +1,4 @@
-import type { ConnectionSettings, ExecutorId, ExecutorInfo, Settings } from "#plan";
+import type { ConnectionSettings, EncodedBatch, ExecutorId, ExecutorInfo, JobId, Settings } from "#plan";
 
 export interface ThreadOptions {
   masterAddress: string;
@@ -15,6 +15,7 @@ export type ToThread =
   | { type: "consumed"; bytes: number }
   /** No job needs this draining executor. */
   | { type: "release"; executor: ExecutorId }
+  | { type: "events"; batch: EncodedBatch }
   | { type: "stop"; exitCode: number };
 
 export type FromThread =
@@ -24,6 +25,7 @@ export type FromThread =
   | { type: "draining"; executor: ExecutorId }
   | { type: "lost"; executor: ExecutorId; reason: string }
   | { type: "batch"; executor: ExecutorId; batch: Uint8Array }
+  | { type: "cancel"; job: JobId }
   | { type: "warning"; message: string }
   | { type: "ended"; message: string }
   | { type: "stopped" };

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { hideSecrets } from "#plan";
 import { copyRecord } from "#records";
 import { runAction } from "../application/action.ts";
-import { Application } from "../application/application.ts";
+import { Application, type MonitorFactory } from "../application/application.ts";
 import { reportUncaughtErrorsPlainly } from "../application/errors.ts";
 import { LOG_LEVELS, type LogLevel } from "../application/log.ts";
 import {
@@ -164,8 +164,8 @@ export class SparkContext extends SharedVariables {
 }
 
 /** Starts an application. `conf` holds what the builder was given. */
-export async function startContext(conf: Record<string, unknown>): Promise<SparkContext> {
+export async function startContext(conf: Record<string, unknown>, monitorsFor: MonitorFactory): Promise<SparkContext> {
   reportUncaughtErrorsPlainly();
-  const application = await Application.start(conf);
+  const application = await Application.start(conf, monitorsFor);
   return (application.context = new SparkContext(application));
 }

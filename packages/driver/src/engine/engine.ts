@@ -13,6 +13,7 @@ import {
   type StagePlan,
 } from "#plan";
 import { type ActionId, type Command, type Graph, type Input, Scheduler, type StageSpec } from "#scheduler";
+import { JobCancelledError } from "../application/errors.ts";
 import { BlobStore } from "./blob-store.ts";
 import { Calls } from "./calls.ts";
 import { errorOf, reportOf } from "./errors.ts";
@@ -66,8 +67,9 @@ export class Engine {
   }
 
   /** Rejects the running jobs, and gives up the executors. */
-  async stop(): Promise<void> {
+  async stop(afterLastEvent?: () => void): Promise<void> {
     this.#close(new HibanaError("The session has been stopped. Await every action before calling stop()."));
+    afterLastEvent?.();
     await this.#backend.stop();
   }
 
@@ -101,6 +103,11 @@ export class Engine {
         return this.#scheduler.endAction(action, nowMs());
       },
     };
+  }
+
+  /** What Cancel on a job's page does. The job's action rejects. */
+  cancelFromUi(job: JobId): void {
+    if (this.#jobs.has(job)) this.#cancel(job, new JobCancelledError(`Job ${job} was cancelled from the web UI.`));
   }
 
   /** Deletes the node's cached blocks. */
@@ -150,6 +157,7 @@ export class Engine {
         if (this.#outbox.has(executor)) for (const message of messages) this.#receive(executor, message, timeMs);
       },
       ended: error => this.#close(error),
+      cancelRequested: job => this.cancelFromUi(job),
     };
   }
 
@@ -169,7 +177,8 @@ export class Engine {
       case "result-piece":
         return this.#reader.received(message.request, message.bytes);
       case "console":
-        return void process[message.stream].write(message.text);
+        process[message.stream].write(message.text);
+        return this.#emit({ type: "printed", executor, stream: message.stream, text: message.text, timeMs });
       case "call":
         return void this.#calls.answer(executor, message);
     }

@@ -87,10 +87,12 @@ export class Accumulator<Total, Item = Total> extends SharedVariable {
   }
 }
 
-type AnyAccumulator = Pick<Accumulator<unknown>, "id" | "name" | "merge">;
+type AnyAccumulator = Pick<Accumulator<unknown>, "id" | "name" | "value" | "merge">;
 
 /** Finds the accumulators that tasks report on, without keeping any alive. */
 export class AccumulatorRegistry {
+  /** Hears of each accumulator that an action has added to. */
+  onMerged?: (accumulator: AnyAccumulator) => void;
   readonly #byId = new Map<number, WeakRef<AnyAccumulator>>();
   readonly #collected = new FinalizationRegistry<number>(id => this.#byId.delete(id));
   readonly #decode: (frames: Uint8Array) => unknown;
@@ -113,7 +115,9 @@ export class AccumulatorRegistry {
     const errors: unknown[] = [];
     for (const { accumulator, value } of updates) {
       try {
-        this.find(accumulator)?.merge(this.#decode(value));
+        const found = this.find(accumulator);
+        found?.merge(this.#decode(value));
+        if (found) this.onMerged?.(found);
       } catch (error) {
         errors.push(error);
       }

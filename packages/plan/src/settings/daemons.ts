@@ -1,6 +1,12 @@
 import { DEFAULT_MASTER_PORT } from "./master-url.ts";
-import { type CONNECTION_SETTINGS, MIN_MEMORY_BYTES, type SettingTable, type ValuesOf } from "./table.ts";
-import { boolean, duration, integer, oneOf, size, text } from "./values.ts";
+import {
+  type CONNECTION_SETTINGS,
+  EVENT_LOG_SIZE,
+  MIN_MEMORY_BYTES,
+  type SettingTable,
+  type ValuesOf,
+} from "./table.ts";
+import { boolean, duration, integer, list, oneOf, size, text } from "./values.ts";
 
 const port = integer(0, 65_535);
 
@@ -62,6 +68,14 @@ export const MASTER_SETTINGS = {
     env: "HIBANA_UI_LISTEN_PORT",
     description: "The HTTP port. 0 picks a free one.",
   },
+  "hibana.ui.hosts": {
+    type: list,
+    default: "",
+    flag: "--ui-hosts <a,b>",
+    env: "HIBANA_UI_HOSTS",
+    description: "Names by which the UI may be reached, beside addresses, localhost, --host and the machine's name.",
+  },
+  "hibana.eventLog.maxSize": EVENT_LOG_SIZE,
   "hibana.master.maxUpload": {
     type: size(1),
     default: "2g",
@@ -142,6 +156,16 @@ export const CLUSTER_SETTINGS = {
     flag: "--executors <count>",
     description: "How many executors `hibana cluster` starts. By default they divide the machine between them.",
   },
+} satisfies SettingTable;
+
+export const HISTORY_SETTINGS = {
+  "hibana.history.port": {
+    type: port,
+    default: "18080",
+    flag: "--ui-port <port>",
+    description: "The HTTP port. 0 picks a free one.",
+  },
+  "hibana.ui.hosts": MASTER_SETTINGS["hibana.ui.hosts"],
 } satisfies SettingTable;
 
 export type DaemonSettings = ValuesOf<typeof CONNECTION_SETTINGS & typeof DAEMON_SETTINGS>;

@@ -107,5 +107,10 @@ export function resolveSession(given: Record<string, unknown>, env: NodeJS.Proce
 export function hideSecrets(conf: Record<string, string>): Record<string, string> {
   const isSecret = (key: string): boolean =>
     key.startsWith(TASK_ENV_PREFIX) || /secret|passw|token|credential|key$/i.test(key);
-  return Object.fromEntries(Object.entries(conf).map(([key, value]) => [key, isSecret(key) ? "(hidden)" : value]));
+  // A connection string holds its password whatever its key is called.
+  const withoutPasswords = (value: string): string =>
+    value.replace(/(?<=:\/\/)\S+(?=@)|(?<=(?:secret|password|pwd|token|key|sig|signature)=)[^\s&;]+/gi, "(hidden)");
+  return Object.fromEntries(
+    Object.entries(conf).map(([key, value]) => [key, isSecret(key) ? "(hidden)" : withoutPasswords(value)]),
+  );
 }

@@ -27,6 +27,13 @@ export type ValuesOf<Table extends SettingTable> = {
 const MAX_PARTITIONS = 1_000_000;
 export const MIN_MEMORY_BYTES = 128 * 2 ** 20;
 
+export const EVENT_LOG_SIZE = {
+  type: size(2 ** 20),
+  default: "32m",
+  env: "HIBANA_MAX_EVENT_LOG",
+  description: "The most that one application's event log may take. Past that, old jobs and some tasks' rows go.",
+} satisfies Setting<number>;
+
 /** What an application sets with `.config(key, value)` or `--conf key=value`. Executors are sent all of these. */
 export const APPLICATION_SETTINGS = {
   "spark.master": {
@@ -154,6 +161,38 @@ export const APPLICATION_SETTINGS = {
     default: "WARN",
     description: "How much the driver logs, as sc.setLogLevel sets it.",
   },
+  "spark.ui.showConsoleProgress": {
+    type: boolean,
+    default: "true",
+    description: "Show the progress of running stages on standard error.",
+  },
+  "hibana.progress.logInterval": {
+    type: duration(100),
+    default: "30s",
+    description: "How often progress is printed when standard error is not a terminal.",
+  },
+  "spark.ui.enabled": {
+    type: boolean,
+    flag: "--ui",
+    description: "Serve the web UI in local mode. On a cluster it is on, and false keeps jobs from the master's pages.",
+  },
+  "spark.ui.port": {
+    type: integer(0, 65_535),
+    flag: "--ui-port <port>",
+    description: "The port of local mode's web UI. By default 4040, or a free one if that is taken.",
+  },
+  "spark.eventLog.enabled": {
+    type: boolean,
+    default: "false",
+    flag: "--event-log",
+    description: "Have the driver write an event log for `hibana history`. Local mode's --ui does so too.",
+  },
+  "spark.eventLog.dir": {
+    type: text,
+    env: "HIBANA_EVENT_LOG_DIR",
+    description: "The folder of that log. By default, history in the home folder, which keeps the newest 200.",
+  },
+  "hibana.eventLog.maxSize": EVENT_LOG_SIZE,
   "hibana.task.spillThreshold": {
     type: size(1),
     description: "The memory at which a task spills to disk. By default, a share of its executor's memory.",

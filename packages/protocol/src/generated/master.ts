@@ -3,12 +3,16 @@ import type { MessageTypeDefinition } from '@grpc/proto-loader';
 
 import type { ApplicationId__Input as _hibana_ApplicationId__Input, ApplicationId as _hibana_ApplicationId } from './hibana/ApplicationId.ts';
 import type { ApplicationStatus__Input as _hibana_ApplicationStatus__Input, ApplicationStatus as _hibana_ApplicationStatus } from './hibana/ApplicationStatus.ts';
+import type { CancelJob__Input as _hibana_CancelJob__Input, CancelJob as _hibana_CancelJob } from './hibana/CancelJob.ts';
 import type { ClusterStatus__Input as _hibana_ClusterStatus__Input, ClusterStatus as _hibana_ClusterStatus } from './hibana/ClusterStatus.ts';
 import type { DriverExit__Input as _hibana_DriverExit__Input, DriverExit as _hibana_DriverExit } from './hibana/DriverExit.ts';
 import type { DriverGoodbye__Input as _hibana_DriverGoodbye__Input, DriverGoodbye as _hibana_DriverGoodbye } from './hibana/DriverGoodbye.ts';
 import type { DriverHello__Input as _hibana_DriverHello__Input, DriverHello as _hibana_DriverHello } from './hibana/DriverHello.ts';
+import type { DriverNews__Input as _hibana_DriverNews__Input, DriverNews as _hibana_DriverNews } from './hibana/DriverNews.ts';
 import type { DriverReport__Input as _hibana_DriverReport__Input, DriverReport as _hibana_DriverReport } from './hibana/DriverReport.ts';
 import type { Empty__Input as _hibana_Empty__Input, Empty as _hibana_Empty } from './hibana/Empty.ts';
+import type { EventReport__Input as _hibana_EventReport__Input, EventReport as _hibana_EventReport } from './hibana/EventReport.ts';
+import type { EventsStored__Input as _hibana_EventsStored__Input, EventsStored as _hibana_EventsStored } from './hibana/EventsStored.ts';
 import type { ExecutorHello__Input as _hibana_ExecutorHello__Input, ExecutorHello as _hibana_ExecutorHello } from './hibana/ExecutorHello.ts';
 import type { ExecutorInfo__Input as _hibana_ExecutorInfo__Input, ExecutorInfo as _hibana_ExecutorInfo } from './hibana/ExecutorInfo.ts';
 import type { ExecutorReport__Input as _hibana_ExecutorReport__Input, ExecutorReport as _hibana_ExecutorReport } from './hibana/ExecutorReport.ts';
@@ -32,12 +36,16 @@ export interface ProtoGrpcType {
   hibana: {
     ApplicationId: MessageTypeDefinition<_hibana_ApplicationId__Input, _hibana_ApplicationId>
     ApplicationStatus: MessageTypeDefinition<_hibana_ApplicationStatus__Input, _hibana_ApplicationStatus>
+    CancelJob: MessageTypeDefinition<_hibana_CancelJob__Input, _hibana_CancelJob>
     ClusterStatus: MessageTypeDefinition<_hibana_ClusterStatus__Input, _hibana_ClusterStatus>
     DriverExit: MessageTypeDefinition<_hibana_DriverExit__Input, _hibana_DriverExit>
     DriverGoodbye: MessageTypeDefinition<_hibana_DriverGoodbye__Input, _hibana_DriverGoodbye>
     DriverHello: MessageTypeDefinition<_hibana_DriverHello__Input, _hibana_DriverHello>
+    DriverNews: MessageTypeDefinition<_hibana_DriverNews__Input, _hibana_DriverNews>
     DriverReport: MessageTypeDefinition<_hibana_DriverReport__Input, _hibana_DriverReport>
     Empty: MessageTypeDefinition<_hibana_Empty__Input, _hibana_Empty>
+    EventReport: MessageTypeDefinition<_hibana_EventReport__Input, _hibana_EventReport>
+    EventsStored: MessageTypeDefinition<_hibana_EventsStored__Input, _hibana_EventsStored>
     ExecutorHello: MessageTypeDefinition<_hibana_ExecutorHello__Input, _hibana_ExecutorHello>
     ExecutorInfo: MessageTypeDefinition<_hibana_ExecutorInfo__Input, _hibana_ExecutorInfo>
     ExecutorReport: MessageTypeDefinition<_hibana_ExecutorReport__Input, _hibana_ExecutorReport>

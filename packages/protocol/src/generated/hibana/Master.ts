@@ -5,21 +5,21 @@ import type { MethodDefinition } from '@grpc/proto-loader'
 import type { ApplicationId__Input as _hibana_ApplicationId__Input, ApplicationId as _hibana_ApplicationId } from '../hibana/ApplicationId.ts';
 import type { ApplicationStatus__Input as _hibana_ApplicationStatus__Input, ApplicationStatus as _hibana_ApplicationStatus } from '../hibana/ApplicationStatus.ts';
 import type { ClusterStatus__Input as _hibana_ClusterStatus__Input, ClusterStatus as _hibana_ClusterStatus } from '../hibana/ClusterStatus.ts';
+import type { DriverNews__Input as _hibana_DriverNews__Input, DriverNews as _hibana_DriverNews } from '../hibana/DriverNews.ts';
 import type { DriverReport__Input as _hibana_DriverReport__Input, DriverReport as _hibana_DriverReport } from '../hibana/DriverReport.ts';
 import type { Empty__Input as _hibana_Empty__Input, Empty as _hibana_Empty } from '../hibana/Empty.ts';
 import type { ExecutorReport__Input as _hibana_ExecutorReport__Input, ExecutorReport as _hibana_ExecutorReport } from '../hibana/ExecutorReport.ts';
 import type { Frame__Input as _hibana_Frame__Input, Frame as _hibana_Frame } from '../hibana/Frame.ts';
 import type { LogPiece__Input as _hibana_LogPiece__Input, LogPiece as _hibana_LogPiece } from '../hibana/LogPiece.ts';
 import type { LogRequest__Input as _hibana_LogRequest__Input, LogRequest as _hibana_LogRequest } from '../hibana/LogRequest.ts';
-import type { Membership__Input as _hibana_Membership__Input, Membership as _hibana_Membership } from '../hibana/Membership.ts';
 import type { Orders__Input as _hibana_Orders__Input, Orders as _hibana_Orders } from '../hibana/Orders.ts';
 import type { Upload__Input as _hibana_Upload__Input, Upload as _hibana_Upload } from '../hibana/Upload.ts';
 
 export interface MasterClient extends grpc.Client {
-  Attach(metadata: grpc.Metadata, options?: grpc.CallOptions): grpc.ClientDuplexStream<_hibana_DriverReport__Input, _hibana_Membership>;
-  Attach(options?: grpc.CallOptions): grpc.ClientDuplexStream<_hibana_DriverReport__Input, _hibana_Membership>;
-  attach(metadata: grpc.Metadata, options?: grpc.CallOptions): grpc.ClientDuplexStream<_hibana_DriverReport__Input, _hibana_Membership>;
-  attach(options?: grpc.CallOptions): grpc.ClientDuplexStream<_hibana_DriverReport__Input, _hibana_Membership>;
+  Attach(metadata: grpc.Metadata, options?: grpc.CallOptions): grpc.ClientDuplexStream<_hibana_DriverReport__Input, _hibana_DriverNews>;
+  Attach(options?: grpc.CallOptions): grpc.ClientDuplexStream<_hibana_DriverReport__Input, _hibana_DriverNews>;
+  attach(metadata: grpc.Metadata, options?: grpc.CallOptions): grpc.ClientDuplexStream<_hibana_DriverReport__Input, _hibana_DriverNews>;
+  attach(options?: grpc.CallOptions): grpc.ClientDuplexStream<_hibana_DriverReport__Input, _hibana_DriverNews>;
   
   Download(argument: _hibana_ApplicationId__Input, metadata: grpc.Metadata, options?: grpc.CallOptions): grpc.ClientReadableStream<_hibana_Upload>;
   Download(argument: _hibana_ApplicationId__Input, options?: grpc.CallOptions): grpc.ClientReadableStream<_hibana_Upload>;
@@ -76,7 +76,7 @@ export interface MasterClient extends grpc.Client {
 }
 
 export interface MasterHandlers extends grpc.UntypedServiceImplementation {
-  Attach: grpc.handleBidiStreamingCall<_hibana_DriverReport, _hibana_Membership__Input>;
+  Attach: grpc.handleBidiStreamingCall<_hibana_DriverReport, _hibana_DriverNews__Input>;
   
   Download: grpc.handleServerStreamingCall<_hibana_ApplicationId, _hibana_Upload__Input>;
   
@@ -97,7 +97,7 @@ export interface MasterHandlers extends grpc.UntypedServiceImplementation {
 }
 
 export interface MasterDefinition extends grpc.ServiceDefinition {
-  Attach: MethodDefinition<_hibana_DriverReport__Input, _hibana_Membership__Input, _hibana_DriverReport, _hibana_Membership>
+  Attach: MethodDefinition<_hibana_DriverReport__Input, _hibana_DriverNews__Input, _hibana_DriverReport, _hibana_DriverNews>
   Download: MethodDefinition<_hibana_ApplicationId__Input, _hibana_Upload__Input, _hibana_ApplicationId, _hibana_Upload>
   GetStatus: MethodDefinition<_hibana_Empty__Input, _hibana_ClusterStatus__Input, _hibana_Empty, _hibana_ClusterStatus>
   Kill: MethodDefinition<_hibana_ApplicationId__Input, _hibana_ApplicationStatus__Input, _hibana_ApplicationId, _hibana_ApplicationStatus>

@@ -1,0 +1,71 @@
+import { once } from "node:events";
+import readline from "node:readline";
+import repl from "node:repl";
+import { PassThrough } from "node:stream";
+import { inspect, promisify } from "node:util";
+import { awaitLastCall } from "./await-last-call.ts";
+
+export interface ReplOptions {
+  historyFile: string;
+  /** Called at Ctrl-C. */
+  interrupt(): void;
+}
+
+/** What the user can mend needs no stack, and Ctrl-C is no error at all. */
+function show(value: unknown): string {
+  if (!(value instanceof Error)) return inspect(value, repl.writer.options);
+  if ((value as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_INTERRUPTED")
+    return "Interrupt: cancelled by Ctrl-C.";
+  return /^(Hibana|JobFailed|JobCancelled)Error$/.test(value.name)
+    ? `${value.name}: ${value.message}`
+    : inspect(value, repl.writer.options);
+}
+
+function start(options: repl.ReplOptions): repl.REPLServer {
+  // Closures are read from the global scope, and a context of its own would have its own Array and Object too.
+  const server = repl.start({ useGlobal: true, ignoreUndefined: true, writer: show, ...options });
+  const evaluate = server.eval;
+  const awaiting: repl.REPLEval = (code, ...rest) => evaluate.call(server, awaitLastCall(code), ...rest);
+  return Object.assign(server, { eval: awaiting });
+}
+
+async function runTerminal({ historyFile, interrupt }: ReplOptions): Promise<boolean> {
+  const server = start({ prompt: "hibana> ", breakEvalOnSigint: true });
+  server.on("SIGINT", interrupt);
+  const exited = once(server, "exit");
+  await promisify(server.setupHistory).call(server, historyFile);
+  await exited;
+  return true;
+}
+
+/** Node's REPL would start every piped line at once. This gives it each line when it asks for one. */
+async function runScript(): Promise<boolean> {
+  const input = new PassThrough();
+  const server = start({ prompt: "", input, output: process.stdout, terminal: false });
+  const evaluate = server.eval;
+  let unanswered = false;
+  const watched: repl.REPLEval = (code, context, file, done) => {
+    // What throws is shown without a call of `done`, and what is incomplete is answered with an error.
+    unanswered = true;
+    evaluate.call(server, code, context, file, (error, result) => {
+      unanswered = error !== null && error !== undefined && !(error instanceof repl.Recoverable);
+      done(error, result);
+    });
+  };
+  Object.assign(server, { eval: watched });
+  let exited = false;
+  for await (const line of readline.createInterface({ input: process.stdin })) {
+    await new Promise<void>(resolve => {
+      server.displayPrompt = () => resolve();
+      server.removeAllListeners("exit").on("exit", () => resolve(void (exited = true)));
+      input.write(`${line}\n`);
+    });
+    if (unanswered || exited) break;
+  }
+  return !unanswered;
+}
+
+/** Resolves when the user leaves or the input ends: to false if piped input stopped at an error. */
+export function runRepl(options: ReplOptions): Promise<boolean> {
+  return process.stdin.isTTY ? runTerminal(options) : runScript();
+}

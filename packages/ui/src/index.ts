@@ -1,0 +1,6 @@
+export { EVENT_LOG_SUFFIX, EventLogReader, EventLogWriter } from "./event-log.ts";
+export { History } from "./history.ts";
+export { serveUi } from "./http/server.ts";
+export { LocalMonitor } from "./local.ts";
+export { Metrics } from "./metrics.ts";
+export type { Source } from "./source.ts";

@@ -1,0 +1,27 @@
+import type { JSX } from "preact";
+import type { SettingShown } from "#plan";
+import type { SettingsView } from "../../src/views/shapes.ts";
+import { Heading, Section } from "../parts/basics.tsx";
+import { ApplicationFrame } from "../parts/frame.tsx";
+import { type Column, Table } from "../parts/table.tsx";
+
+const COLUMNS: Column<SettingShown>[] = [
+  { title: "Key", kind: "prose", cell: ({ key }) => <code>{key}</code> },
+  { title: "Value", kind: "prose", cell: ({ value }) => <code>{value}</code> },
+];
+
+export const SettingsPage = ({ path }: { path: string }): JSX.Element => (
+  <ApplicationFrame<SettingsView> path={path} tab="Settings">
+    {({ settings, version }) => (
+      <div class="settings">
+        <Heading title="Settings">hibana {version} · secrets are hidden before they leave the driver</Heading>
+        <Section title="Given">
+          <Table columns={COLUMNS} rows={settings.filter(({ given }) => given)} empty="None." />
+        </Section>
+        <Section title="Others">
+          <Table columns={COLUMNS} rows={settings.filter(({ given }) => !given)} empty="None has been reported." />
+        </Section>
+      </div>
+    )}
+  </ApplicationFrame>
+);
