@@ -3,6 +3,7 @@ import readline from "node:readline";
 import repl from "node:repl";
 import { PassThrough } from "node:stream";
 import { inspect, promisify } from "node:util";
+import { HibanaError } from "#plan";
 import { awaitLastCall } from "./await-last-call.ts";
 
 export interface ReplOptions {
@@ -43,26 +44,28 @@ async function runScript(): Promise<boolean> {
   const input = new PassThrough();
   const server = start({ prompt: "", input, output: process.stdout, terminal: false });
   const evaluate = server.eval;
-  let unanswered = false;
+  const last = { outcome: "done" as "done" | "incomplete" | "failed" | "exited" };
   const watched: repl.REPLEval = (code, context, file, done) => {
-    // What throws is shown without a call of `done`, and what is incomplete is answered with an error.
-    unanswered = true;
+    // What throws is shown without a call of `done`.
+    last.outcome = "failed";
     evaluate.call(server, code, context, file, (error, result) => {
-      unanswered = error !== null && error !== undefined && !(error instanceof repl.Recoverable);
+      last.outcome = !error ? "done" : error instanceof repl.Recoverable ? "incomplete" : "failed";
       done(error, result);
     });
   };
-  Object.assign(server, { eval: watched });
-  let exited = false;
+  Object.assign(server, { eval: watched }).on("exit", () => {
+    last.outcome = "exited";
+    server.displayPrompt();
+  });
   for await (const line of readline.createInterface({ input: process.stdin })) {
     await new Promise<void>(resolve => {
       server.displayPrompt = () => resolve();
-      server.removeAllListeners("exit").on("exit", () => resolve(void (exited = true)));
       input.write(`${line}\n`);
     });
-    if (unanswered || exited) break;
+    if (last.outcome === "failed" || last.outcome === "exited") break;
   }
-  return !unanswered;
+  if (last.outcome === "incomplete") throw new HibanaError("The input ends in the middle of a statement.");
+  return last.outcome !== "failed";
 }
 
 /** Resolves when the user leaves or the input ends: to false if piped input stopped at an error. */

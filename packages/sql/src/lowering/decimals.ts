@@ -53,7 +53,8 @@ export function quotient(a: Value, b: Value, type: DecimalType): Value {
   const [up, down] = [tenTo(Math.max(0, shift)), tenTo(Math.max(0, -shift))];
   const halfUp = `sign(n) * sign(d) * (abs(n) // abs(d) * ${up} + (abs(n) % abs(d) * ${up} + abs(d) // 2) // abs(d))`;
   const digits = `invoke(lambda n, d: ${halfUp}, ${unscaled(a)}, ${unscaled(b)} * ${down})`;
-  const step = type.scale === 0 ? "1" : `CAST('0.${"1".padStart(type.scale, "0")}' AS DECIMAL(${type.scale},${type.scale}))`;
+  const step =
+    type.scale === 0 ? "1" : `CAST('0.${"1".padStart(type.scale, "0")}' AS DECIMAL(${type.scale},${type.scale}))`;
   return typed(as(`${widest(digits, 0)} * ${step}`, type), type);
 }
 

@@ -16,13 +16,16 @@ const LOG_LINE_CHARACTERS = 100;
 
 /** Ids are hashed, because executors take them in turn: every second id could be all of one executor's. */
 export function isSampled(task: TaskId, sampling: number): boolean {
-  return Math.imul(task, 0x9e3779b1) >>> 0 < 2 ** 32 / sampling;
+  return Math.imul(task + 1, 0x9e3779b1) >>> 0 < 2 ** 32 / sampling;
 }
 
 function halveSample(stage: StageState): void {
   const sampling = (stage.sampling *= 2);
   const { rows } = stage;
-  stage.rows = rows.filter((_, at) => isSampled(rows[at - (at % TASK_ROW_LENGTH) + TASK_COLUMN.task], sampling));
+  stage.rows = [];
+  for (let at = 0; at < rows.length; at += TASK_ROW_LENGTH) {
+    if (isSampled(rows[at + TASK_COLUMN.task], sampling)) stage.rows.push(...rows.slice(at, at + TASK_ROW_LENGTH));
+  }
   for (const accumulator of Object.values(stage.accumulators)) {
     const kept = Object.entries(accumulator.byTask).filter(([task]) => isSampled(Number(task), sampling));
     accumulator.byTask = Object.fromEntries(kept);

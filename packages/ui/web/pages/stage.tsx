@@ -38,9 +38,7 @@ function Spread({ view }: { view: StageView }): JSX.Element {
     ),
     figure("Total", measure => stage.totals[measure]),
   ];
-  return (
-    <Table columns={columns} rows={percentiles ? measuresOf(view) : []} empty="No task has succeeded." staysWide />
-  );
+  return <Table columns={columns} rows={percentiles ? measuresOf(view) : []} empty="No task to measure." staysWide />;
 }
 
 function Failure({ trouble: { status, error, count, examples } }: { trouble: Trouble }): JSX.Element {
@@ -99,7 +97,7 @@ function Tasks({ view, base }: { view: StageView; base: string }): JSX.Element {
   const { data } = useLive<TasksView>(
     `${base}/stages/${view.stage.id}/tasks?sort=${sort}&offset=${offset}&limit=${PAGE_ROWS}`,
   );
-  if (!data?.total) return <p class="empty">{data ? "No task has started." : "Loading…"}</p>;
+  if (!data?.total) return <p class="empty">{data ? "No task to show." : "Loading…"}</p>;
   return (
     <>
       <Grid

@@ -27,7 +27,7 @@ export const TimelineLegend = (): JSX.Element => (
 );
 
 export function TaskTimeline({ timeline: { startMs, endMs, executors } }: { timeline: Timeline }): JSX.Element {
-  if (executors.length === 0) return <p class="empty">No task has started.</p>;
+  if (executors.length === 0) return <p class="empty">No task to show.</p>;
   const spanMs = Math.max(endMs - startMs, 1);
   const percent = (ms: number): string => `${(100 * ms) / spanMs}%`;
   const stepMs = STEPS_MS.find(step => spanMs / step < MAX_TICKS) ?? spanMs / MAX_TICKS;
