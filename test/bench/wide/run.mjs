@@ -148,6 +148,7 @@ async function main() {
   const options = parseOptions();
   if (options.help) return console.log(USAGE);
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-wide-"));
+  process.on("exit", () => fs.rmSync(scratch, { recursive: true, force: true })); // also after Ctrl-C
   try {
     const rows = await measure(options.selections.flatMap(casesOf), options, scratch);
     if (rows.length === 0) throw new Error("None of these operations applies to these types.");
@@ -157,7 +158,6 @@ async function main() {
     else printReport(rows, Number(options.top));
   } finally {
     await stopAll();
-    fs.rmSync(scratch, { recursive: true, force: true });
   }
 }
 
