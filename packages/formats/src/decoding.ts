@@ -11,7 +11,7 @@ type Chunks = AsyncIterable<Uint8Array>;
 
 const require = createRequire(import.meta.url);
 
-/** Both libraries expand all that they are given at once, so they are given little at a time. */
+/** The bzip2 library expands all that it is given at once, so it is given little at a time. */
 const FEED_BYTES = 2 ** 13;
 
 function* slices(chunk: Uint8Array): Generator<Uint8Array> {
@@ -19,17 +19,7 @@ function* slices(chunk: Uint8Array): Generator<Uint8Array> {
 }
 
 async function* unzstd(chunks: Chunks): Chunks {
-  const { Decompress } = await import("fzstd");
-  const blocks: Uint8Array[] = [];
-  const stream = new Decompress(block => blocks.push(Buffer.from(block)));
-  for await (const chunk of chunks) {
-    for (const slice of slices(chunk)) {
-      stream.push(slice);
-      yield* blocks.splice(0);
-    }
-  }
-  stream.push(new Uint8Array(0), true);
-  yield* blocks;
+  yield* (await import("./zstd.ts")).expandFrames(chunks);
 }
 
 async function* unbzip2(chunks: Chunks): Chunks {
@@ -67,7 +57,7 @@ async function* decompress(reader: ByteReader, path: string, codec: Codec): Chun
   } catch (error) {
     if (error === readFailure) throw error;
     throw new HibanaError(
-      `${path} is cut short or is not ${codec} data (${(error as Error).message}). Fetch it again, or correct its extension.`,
+      `${path} is cut short, damaged or not ${codec} data (${(error as Error).message}). Fetch it again, or correct its extension.`,
     );
   }
 }

@@ -1,9 +1,8 @@
 import type { FileSink, OutputFormat, ParquetOutput, PartReport } from "#plan";
 import type { OutputFile } from "#storage";
-import { toJson } from "./json/stringify.ts";
 import { partName, stagePart } from "./staged-part.ts";
 import type { FileTask, PartWriter } from "./task.ts";
-import { lineWriter, toLine } from "./text/write-text.ts";
+import { textWriter } from "./text/write-text.ts";
 
 /** Turns records into the bytes of one file. */
 export interface RecordWriter {
@@ -20,9 +19,9 @@ async function writerFor(
 ): Promise<(output: OutputFile) => RecordWriter> {
   switch (sink.format) {
     case "text":
-      return output => lineWriter(output, toLine);
+      return textWriter;
     case "json":
-      return output => lineWriter(output, toJson);
+      return (await import("./json/write-json.ts")).jsonWriter;
     case "csv":
       return (await import("./csv/write-csv.ts")).csvWriter.bind(null, sink);
     case "object":

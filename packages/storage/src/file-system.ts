@@ -18,6 +18,8 @@ export interface InputFile {
 }
 
 export interface OutputFile {
+  /** Set where `write` is done with the bytes when it returns, so that the caller may use their memory again. */
+  writesAtOnce?: boolean;
   /** Takes over `bytes`. A promise asks the caller to wait before it writes more. */
   write(bytes: Uint8Array): void | Promise<void>;
   close(): Promise<void>;

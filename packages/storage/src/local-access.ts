@@ -77,6 +77,7 @@ function create(path: string): OutputFile {
     if (closing !== undefined) attempt(() => fs.closeSync(closing));
   };
   return {
+    writesAtOnce: true,
     write: bytes => attempt(() => fs.writeFileSync(fd!, bytes)),
     close,
     abort: () => close().catch(() => {}),

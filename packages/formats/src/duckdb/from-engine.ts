@@ -1,5 +1,6 @@
 // DuckDB's vectors as JavaScript values, read straight from their memory: its own converters make a bigint of every
 // long and an object of every date, and round decimals.
+import type { DuckDBDataChunk, DuckDBResult } from "@duckdb/node-api";
 import bindings, { type Vector } from "@duckdb/node-bindings";
 import type { SqlColumn, SqlType } from "#plan";
 import { decimalValue, narrowed } from "../table/field-text.ts";
@@ -48,7 +49,10 @@ function digitsOf(vector: Vector, precision: number, count: number): (row: numbe
 }
 
 function validityOf(vector: Vector, count: number): Uint8Array | null {
-  return bindings.vector_get_validity(vector, Math.ceil(count / 64) * 8);
+  const validity: Uint8Array | null = bindings.vector_get_validity(vector, Math.ceil(count / 64) * 8);
+  // A reader often leaves a mask in which every row is valid.
+  for (let i = 0; validity && 8 * i < count; i++) if (validity[i] !== 0xff) return validity;
+  return null;
 }
 
 /** Reads each list by itself, since the items between lists may never have been written. */
@@ -140,11 +144,44 @@ export function readColumn(vector: Vector, type: SqlType, count: number, wanted?
   const isValid = (row: number): boolean =>
     (!validity || (validity[row >> 3] & (1 << (row & 7))) !== 0) && (!wanted || wanted(row));
   if (type.kind === "string") return readStrings(vector, validity || wanted ? isValid : undefined, count, true);
+  if (type.kind === "bigint" && !validity && !wanted) return readLongs(wordsOf(vector, count * 8), count);
   const valueAt = readerOf(vector, type, count, isValid);
   const values = new Array(count);
   if (validity || wanted) for (let row = 0; row < count; row++) values[row] = isValid(row) ? valueAt(row) : null;
   else for (let row = 0; row < count; row++) values[row] = valueAt(row);
   return values;
+}
+
+function readLongs(words: Int32Array, count: number): unknown[] {
+  const values = new Array(count);
+  for (let row = 0; row < count; row++) values[row] = longAt(words, 2 * row);
+  return values;
+}
+
+/** As `readColumn`, but numbers with no null among them are left in the vector's own memory. */
+function viewColumn(vector: Vector, type: SqlType, count: number): ArrayLike<unknown> {
+  const isNumbers = type.kind in NUMBER_ARRAYS && !validityOf(vector, count);
+  return isNumbers
+    ? numbersOf(vector, type.kind as keyof typeof NUMBER_ARRAYS, count)
+    : readColumn(vector, type, count);
+}
+
+/** DuckDB makes the next chunk while this one is used, so that neither thread waits for the other to wake. */
+async function* chunksAhead(result: DuckDBResult): AsyncGenerator<DuckDBDataChunk, void> {
+  const fetch = (): Promise<DuckDBDataChunk | null> => {
+    const fetching = result.fetchChunk();
+    fetching.catch(() => {});
+    return fetching;
+  };
+  let next = fetch();
+  try {
+    for (let chunk = await next; chunk?.rowCount; chunk = await next) {
+      next = fetch();
+      yield chunk;
+    }
+  } finally {
+    await next.catch(() => {});
+  }
 }
 
 /** Streams the rows of a query, whose columns are cast to `columns` by position. The connection is busy meanwhile. */
@@ -157,14 +194,15 @@ export async function* readRows(
   const casts = columns.map(({ type }, index) => `CAST(#${index + 1} AS ${engineTypeOf(type)})`);
   const result = await connection.stream(`SELECT ${casts.join() || 1} FROM (${sql})`);
   const makeRows = rowsFromColumns(columns, shape);
-  for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
+  for await (const chunk of chunksAhead(result)) {
     const { rowCount } = chunk;
-    const values: unknown[][] = [];
-    for (const [index, { type }] of columns.entries()) {
-      values.push(readColumn(bindings.data_chunk_get_vector(chunk.chunk, index), type, rowCount));
-    }
+    const vectors = columns.map((_, index) => bindings.data_chunk_get_vector(chunk.chunk, index));
+    const rows = makeRows(
+      columns.map(({ type }, index) => viewColumn(vectors[index], type, rowCount)),
+      rowCount,
+    );
     // The collector knows nothing of the memory behind a chunk.
     chunk.reset();
-    yield makeRows(values, rowCount);
+    yield rows;
   }
 }

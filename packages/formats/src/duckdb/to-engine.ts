@@ -5,27 +5,21 @@ import bindings, { type Vector } from "@duckdb/node-bindings";
 import { HibanaError, type SqlColumn, type SqlType } from "#plan";
 import { CodeCache, compileTemplate, describeRecord } from "#records";
 import { INTEGER_BITS, unscaledDecimal } from "../table/field-text.ts";
-import { checkWellFormed } from "../text/write-text.ts";
 import type { Connection } from "./engine.ts";
-import {
-  DAY_MS,
-  decimalBytes,
-  engineTypeOf,
-  INLINE_BYTES,
-  type Interval,
-  NUMBER_ARRAYS,
-  STRING_BYTES,
-  WORD,
-} from "./types.ts";
+import { putBooleans, putDoubles, putInts, putLongs } from "./number-runs.ts";
+import { DAY_MS, decimalBytes, engineTypeOf, type Interval, NUMBER_ARRAYS, WORD } from "./types.ts";
+import { bytesWriter } from "./write-strings.ts";
 
 export const CHUNK_ROWS = 2048;
 
 /** Makes the error for a value that is not of a type. */
 export type Refusal = (value: unknown, type: SqlType) => Error;
 
-/** Stores one value that is not null, and says whether it fitted. `finish` runs after the last. */
-interface Writer {
+/** `put` stores one value that is not null, and says whether it fitted. `finish` runs after the last. */
+export interface Writer {
   put(row: number, value: unknown): boolean;
+  /** Stores the usual values from a row on in a loop of its own, and gives the row of the first other. */
+  putRun?(values: unknown[], from: number): number;
   data?: ArrayBufferView;
   finish?(): void;
 }
@@ -64,39 +58,6 @@ function decimalWriter({ precision, scale }: SqlType & { kind: "decimal" }, coun
     return true;
   };
   return { data, put };
-}
-
-/** Short ASCII strings are laid out here, which saves a native call for each. */
-function bytesWriter(vector: Vector, kind: "string" | "binary", count: number): Writer {
-  const data = new Uint8Array(count * STRING_BYTES);
-  const others: [number, string | Uint8Array][] = [];
-  const putInline = (at: number, text: string): boolean => {
-    for (let i = 0; i < text.length; i++) {
-      const code = text.charCodeAt(i);
-      if (code > 127) return false;
-      data[at + 4 + i] = code;
-    }
-    data[at] = text.length;
-    return true;
-  };
-  return {
-    data,
-    put(row, value) {
-      if (kind === "string" ? typeof value !== "string" : !(value instanceof Uint8Array)) return false;
-      const isInline =
-        typeof value === "string" && value.length <= INLINE_BYTES && putInline(row * STRING_BYTES, value);
-      if (!isInline) others.push([row, value as string | Uint8Array]);
-      return true;
-    },
-    finish() {
-      for (const [row, value] of others) {
-        if (typeof value === "string") checkWellFormed(value);
-        if (typeof value === "string" && !value.includes("\0"))
-          bindings.vector_assign_string_element(vector, row, value);
-        else bindings.vector_assign_string_element_len(vector, row, Buffer.from(value));
-      }
-    },
-  };
 }
 
 function listWriter(
@@ -171,6 +132,8 @@ function numberWriter(
     if (number !== undefined) data[row] = number;
     return number !== undefined;
   };
+  if (data instanceof Int32Array) return { data, put, putRun: (values, from) => putInts(data, values, from) };
+  if (data instanceof Float64Array) return { data, put, putRun: (values, from) => putDoubles(data, values, from) };
   return { data, put };
 }
 
@@ -178,8 +141,10 @@ function writerOf(vector: Vector, type: SqlType, count: number, refuse: Refusal)
   switch (type.kind) {
     case "void":
       return { put: () => false };
-    case "boolean":
-      return numberWriter("tinyint", count, value => (typeof value === "boolean" ? Number(value) : undefined));
+    case "boolean": {
+      const data = new Int8Array(count);
+      return { data, put: () => false, putRun: (values, from) => putBooleans(data, values, from) };
+    }
     case "tinyint":
     case "smallint":
     case "int": {
@@ -193,13 +158,21 @@ function writerOf(vector: Vector, type: SqlType, count: number, refuse: Refusal)
       return numberWriter(type.kind, count, value =>
         typeof value === "number" || (isLong(value) && BigInt(Number(value)) === value) ? Number(value) : undefined,
       );
-    case "date":
-      return numberWriter("int", count, value =>
-        Number.isNaN(timeOf(value)) ? undefined : Math.floor(timeOf(value) / DAY_MS),
-      );
+    case "date": {
+      const data = new Int32Array(count);
+      const put = (row: number, value: unknown): boolean => {
+        data[row] = Math.floor(timeOf(value) / DAY_MS);
+        return !Number.isNaN(timeOf(value));
+      };
+      return { data, put };
+    }
     case "bigint": {
       const data = new Int32Array(count * 2);
-      return { data, put: (row, value) => isLong(value) && putInteger(data, 2 * row, 2, value) };
+      return {
+        data,
+        put: (row, value) => isLong(value) && putInteger(data, 2 * row, 2, value),
+        putRun: (values, from) => putLongs(data, values, from),
+      };
     }
     case "timestamp":
     case "timestamp_ntz": {
@@ -240,9 +213,10 @@ function writerOf(vector: Vector, type: SqlType, count: number, refuse: Refusal)
 /** Fills a vector of `engineTypeOf(type)`. Both null and undefined are null. */
 export function writeColumn(vector: Vector, type: SqlType, values: unknown[], refuse: Refusal): void {
   if (values.length === 0) return;
-  const { put, data, finish } = writerOf(vector, type, values.length, refuse);
+  const { put, putRun, data, finish } = writerOf(vector, type, values.length, refuse);
   let validity: Uint8Array | undefined;
   for (let row = 0; row < values.length; row++) {
+    if (putRun && (row = putRun(values, row)) === values.length) break;
     const value = values[row];
     // An object with no fields is inferred as void, since no struct is empty.
     if (

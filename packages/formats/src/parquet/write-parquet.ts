@@ -15,15 +15,15 @@ import { RowBuffer } from "./row-buffer.ts";
 const MAX_COLUMNS = 10_000;
 
 /** Gives `known` itself if the rows fit it. */
-function columnsFor(rows: RowBuffer, known: Column[]): Column[] {
-  if (rows.names.length === 0 || rows.names.length > MAX_COLUMNS) {
+function columnsFor(names: string[], values: unknown[][], known: Column[]): Column[] {
+  if (names.length === 0 || names.length > MAX_COLUMNS) {
     throw new HibanaError(
-      `A Parquet file needs from 1 to ${MAX_COLUMNS} columns, but these rows have ${rows.names.length} fields.`,
+      `A Parquet file needs from 1 to ${MAX_COLUMNS} columns, but these rows have ${names.length} fields.`,
     );
   }
-  const columns = rows.names.map((name, index) => {
+  const columns = names.map((name, index) => {
     let type = known[index]?.type ?? VOID;
-    for (const value of rows.columns[index]) {
+    for (const value of values[index]) {
       const own = typeOfValue(value, name);
       if (own !== type) type = widerType(type, own, name);
     }
@@ -72,9 +72,8 @@ export async function parquetWriter(sink: ParquetOutput & { staging: string }, t
   const tables = new Tables(connection, sink.columns ?? []);
 
   function flush(): void | Promise<void> {
-    const values = rows.columns;
-    if (!sink.columns) tables.columns = columnsFor(rows, tables.columns);
-    rows.clear();
+    const values = rows.take();
+    if (!sink.columns) tables.columns = columnsFor(rows.names, values, tables.columns);
     return tables.append(values);
   }
 

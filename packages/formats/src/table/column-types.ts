@@ -182,6 +182,10 @@ export function typeOfValue(value: unknown, name: string, onClash: OnClash = ref
   if (typeof value === "bigint") return BigInt.asIntN(64, value) === value ? LONG : HUGE;
   if (value instanceof Date) return { kind: "timestamp" };
   if (value instanceof Uint8Array) return { kind: "binary" };
+  return nestedTypeOf(value, name, onClash, depth);
+}
+
+function nestedTypeOf(value: unknown, name: string, onClash: OnClash, depth: number): ColumnType {
   if (depth > MAX_NESTING)
     throw new HibanaError(`The column ${name.split(".")[0]} is nested too deeply, or refers to itself.`);
   const common = (items: Iterable<unknown>): ColumnType => {
@@ -198,7 +202,7 @@ export function typeOfValue(value: unknown, name: string, onClash: OnClash = ref
       `The column ${name} holds ${describeRecord(value)}, which no column type can. Convert it in a map.`,
     );
   }
-  const fields = Object.entries(value).map(([field, item]) => ({
+  const fields = Object.entries(value as object).map(([field, item]) => ({
     name: field,
     type: typeOfValue(item, `${name}.${field}`, onClash, depth + 1),
   }));

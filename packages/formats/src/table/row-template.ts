@@ -17,7 +17,7 @@ export const rowFromValues = (names: string[]): ((values: unknown[]) => object) 
 export function rowsFromColumns(
   columns: { name: string }[],
   shape: "object" | "array",
-): (columns: unknown[][], count: number) => unknown[] {
+): (columns: ArrayLike<unknown>[], count: number) => unknown[] {
   const [names, valueAt] = [columns.map(column => column.name), (index: number): string => `c${index}[row]`];
   return compiled(`return ([${names.map((_, index) => `c${index}`)}], count) => {
     const rows = new Array(count);
@@ -33,9 +33,29 @@ export function rowsFromColumns(
  * A field that the row only inherits, such as `constructor`, is undefined.
  */
 export const valuesFromRow = (names: string[]): ((row: object, values: unknown[]) => boolean) =>
+  fieldTaker(names, "values", (value, i) => `values[${i}] = ${value};`);
+
+export type ColumnFiller = (
+  row: object,
+  columns: unknown[][],
+  at: number,
+  keep: (value: unknown) => unknown,
+) => boolean;
+
+/** The same, into the place `at` of each column. Strings and objects pass through `keep`. */
+export const columnsFromRow = (names: string[]): ColumnFiller =>
+  fieldTaker(
+    names,
+    "columns, at, keep",
+    (value, i) => `{ const value = ${value};
+      if (typeof value === "number" || typeof value === "boolean") columns[${i}][at] = value;
+      else columns[${i}][at] = keep(value); }`,
+  );
+
+const fieldTaker = <T>(names: string[], parameters: string, store: (value: string, index: number) => string): T =>
   compiled(`const names = ${JSON.stringify(names)}, known = new Set(names);
-  return (row, values) => {
-    ${names.map((name, i) => `values[${i}] = ${fieldOf("row", name)};`).join("\n    ")}
+  return (row, ${parameters}) => {
+    ${names.map((name, i) => store(fieldOf("row", name), i)).join("\n    ")}
     let index = 0;
     for (const name in row) if (name !== names[index++] && !known.has(name)) return false;
     return true;
@@ -50,4 +70,4 @@ function fieldOf(row: string, name: string): string {
 export const isRow = (record: unknown): record is Record<string, unknown> =>
   typeof record === "object" &&
   record !== null &&
-  (Object.getPrototypeOf(record) === Object.prototype || Object.prototype.toString.call(record) === "[object Object]");
+  (record.constructor === Object || Object.prototype.toString.call(record) === "[object Object]");

@@ -28,13 +28,27 @@ export function invalidTextError(place: string, encoding: string): HibanaError {
   return new HibanaError(`${place} has bytes that are not valid ${encoding.toUpperCase()}. ${ENCODING_CURE}`);
 }
 
+/** How files that are not text begin, and what to say of each. */
+const OTHER_KINDS = [
+  ["\x1f\x8b", "compressed. Give it the extension .gz"],
+  ["\x28\xb5\x2f\xfd", "compressed. Give it the extension .zst"],
+  ["BZh91AY&", "compressed. Give it the extension .bz2"],
+  ["\xfd7zXZ", "compressed with xz, which is not supported. Unpack it, or compress it with gzip or zstd"],
+  ["PK\x03\x04", "a zip archive or an Excel workbook. Unpack it, or save the sheet as CSV"],
+  ["\xd0\xcf\x11\xe0", "an Excel or other Office file. Save the sheet as CSV"],
+  ["PAR1\x15", "Parquet. Read it with sc.parquetFile or spark.read.parquet"],
+  ["SEQ\x06", "a SequenceFile. Read it with sc.sequenceFile"],
+  ["hibanaOF", "an object file. Read it with sc.objectFile"],
+];
+
 /** How many bytes at the start of a file are a byte order mark. Refuses UTF-16, which can pass for UTF-8 with NULs. */
 export function checkStart(bytes: Buffer, path: string, decoding: TextDecoding): number {
   const head = bytes.toString("latin1", 0, 8);
   if (decoding.onInvalid === "error") {
     const order = /^(\xff\xfe|([^\0]\0){4})/.test(head) ? "le" : /^(\xfe\xff|(\0[^\0]){4})/.test(head) ? "be" : "";
     if (order) throw new HibanaError(`${path} is UTF-16, not UTF-8. Read it with { encoding: "utf-16${order}" }.`);
-    if (head.startsWith("\x1f\x8b")) throw new HibanaError(`${path} is compressed. Give it the extension .gz.`);
+    const other = OTHER_KINDS.find(([signature]) => head.startsWith(signature));
+    if (other) throw new HibanaError(`${path} is ${other[1]}.`);
   }
   return head.startsWith("\xef\xbb\xbf") ? 3 : 0;
 }

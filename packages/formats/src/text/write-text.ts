@@ -26,7 +26,7 @@ export function checkWellFormed(text: string): void {
   );
 }
 
-export function lineWriter(output: OutputFile, format: (record: unknown) => string): RecordWriter {
+export function textWriter(output: OutputFile): RecordWriter {
   let pending = "";
   const flush = (): void | Promise<void> => {
     const text = pending;
@@ -36,7 +36,7 @@ export function lineWriter(output: OutputFile, format: (record: unknown) => stri
   };
   return {
     write(record) {
-      pending += format(record);
+      pending += toLine(record);
       pending += "\n";
       if (pending.length >= FLUSH_CHARACTERS) return flush();
     },

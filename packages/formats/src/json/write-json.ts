@@ -1,0 +1,100 @@
+// Writes what `toJson` gives. The usual values go straight into bytes, and any other through `toJson` itself.
+import type { OutputFile } from "#storage";
+import type { RecordWriter } from "../open-part.ts";
+import { builtLines, escapesOf, GIVE_UP, Piece, TextBuilder } from "../text/text-builder.ts";
+import { toJson } from "./stringify.ts";
+
+const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,:[]{}');
+const [TRUE, FALSE, NULL] = ["true", "false", "null"].map(word => new Piece(word));
+const ESCAPES = escapesOf('"\\', BACKSLASH).fill(GIVE_UP, 0, 32);
+
+/** Past this a value may refer to itself, which `toJson` finds out. */
+const MAX_DEPTH = 16;
+
+/** How many of a record's field names are remembered, in the order in which they come. */
+const MAX_NAMES = 1024;
+
+/** Within for-in, V8 makes this free and `Object.hasOwn` a call. */
+const hasOwn = Object.prototype.hasOwnProperty;
+
+class JsonBuilder {
+  readonly out = new TextBuilder();
+  // Records mostly have the same fields as the one before, so each name is quoted once.
+  readonly #names: string[] = [];
+  readonly #labels: (Piece | undefined)[] = [];
+  #field = 0;
+
+  record(record: unknown): void {
+    this.#field = 0;
+    this.#value(record, 0);
+  }
+
+  #value(value: unknown, depth: number): void {
+    const { out } = this;
+    if (typeof value === "string") this.#string(value);
+    else if (typeof value === "number" && Number.isFinite(value)) out.number(value);
+    else if (typeof value === "boolean") out.piece(value ? TRUE : FALSE);
+    else if (value === null) out.piece(NULL);
+    else if (typeof value !== "object" || depth > MAX_DEPTH || (value as { toJSON?: unknown }).toJSON) {
+      out.text(toJson(value));
+    } else if (Array.isArray(value)) this.#array(value, depth + 1);
+    else if (value.constructor === Object) this.#object(value as Record<string, unknown>, depth + 1);
+    else out.text(toJson(value));
+  }
+
+  #string(text: string): void {
+    const { out } = this;
+    out.byte(QUOTE);
+    if (out.escaped(text, ESCAPES)) return out.byte(QUOTE);
+    out.length--;
+    out.text(JSON.stringify(text));
+  }
+
+  #array(items: unknown[], depth: number): void {
+    this.out.byte(OPEN_ARRAY);
+    for (let i = 0; i < items.length; i++) {
+      if (i > 0) this.out.byte(COMMA);
+      this.#value(items[i], depth);
+    }
+    this.out.byte(CLOSE_ARRAY);
+  }
+
+  #object(fields: Record<string, unknown>, depth: number): void {
+    const { out } = this;
+    const start = out.length;
+    for (const name in fields) {
+      const value = fields[name];
+      if (value === undefined || !hasOwn.call(fields, name)) continue;
+      this.#label(name);
+      if (typeof value === "string") this.#string(value);
+      else if (typeof value === "number" && Number.isFinite(value)) out.number(value);
+      else this.#value(value, depth);
+    }
+    // Every label begins with a comma, and the first one's becomes the brace.
+    if (out.length > start) out.replace(start, OPEN_OBJECT);
+    else out.byte(OPEN_OBJECT);
+    out.byte(CLOSE_OBJECT);
+  }
+
+  #label(name: string): void {
+    const index = this.#field++;
+    const label = index < this.#labels.length ? this.#labels[index] : undefined;
+    if (label !== undefined && this.#names[index] === name) this.out.piece(label);
+    else this.#newLabel(name, index);
+  }
+
+  #newLabel(name: string, index: number): void {
+    if (index < MAX_NAMES) {
+      this.#labels[index] = this.#names[index] === name ? new Piece(`,${JSON.stringify(name)}:`) : undefined;
+      this.#names[index] = name;
+    }
+    this.out.byte(COMMA);
+    this.#string(name);
+    this.out.byte(COLON);
+  }
+}
+
+export function jsonWriter(output: OutputFile): RecordWriter {
+  const json = new JsonBuilder();
+  return builtLines(output, json.out, record => json.record(record));
+}
