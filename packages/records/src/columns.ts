@@ -143,24 +143,30 @@ const SHORT_STRING = 32;
 
 const BEYOND_LATIN1 = /[\u0100-\uffff]/;
 
+/** Node's own method behind `write`, which skips its checks of the arguments. */
+interface Latin1Writing {
+  latin1Write(text: string, offset: number, length: number): number;
+}
+
+/** Gives false, having perhaps written as many bytes of nonsense, if the text is not all Latin-1. */
+export function writeLatin1(text: string, bytes: Buffer, at: number): boolean {
+  const size = text.length;
+  if (size > SHORT_STRING) {
+    return !BEYOND_LATIN1.test(text) && (bytes as unknown as Latin1Writing).latin1Write(text, at, size) === size;
+  }
+  let allBits = 0;
+  for (let i = 0; i < size; i++) allBits |= bytes[at + i] = text.charCodeAt(i);
+  return allBits <= 0xff;
+}
+
 /** Latin-1 strings in one run of bytes, and any others in a second of UTF-16, which keeps lone surrogates. */
 export class StringColumn extends BytesColumn {
   #wideRows: number[] = [];
   #wide: string[] = [];
 
   push(text: string): void {
-    const size = text.length;
-    const start = this.ends.last;
-    const bytes = this.reserve(size);
-    if (size > SHORT_STRING) {
-      if (BEYOND_LATIN1.test(text)) this.#pushWide(text);
-      else this.ends.add(bytes.write(text, start, size, "latin1"));
-      return;
-    }
-    let allBits = 0;
-    for (let i = 0; i < size; i++) allBits |= bytes[start + i] = text.charCodeAt(i);
-    if (allBits > 0xff) this.#pushWide(text);
-    else this.ends.add(size);
+    if (writeLatin1(text, this.reserve(text.length), this.ends.last)) this.ends.add(text.length);
+    else this.#pushWide(text);
   }
 
   #pushWide(text: string): void {

@@ -52,7 +52,7 @@ test("look-alikes are distinct keys", () => {
   const table = new KeyTable();
   for (const key of [...keys, ...keys]) table.stage(key);
   table.resolve(true);
-  expect(table.keys.length).toBe(keys.length);
+  expect(table.size).toBe(keys.length);
   expect(keys.flatMap(a => keys.filter(b => keysEqual(a, b))).length).toBe(keys.length);
 });
 
@@ -113,4 +113,32 @@ test("keys sort with null first and NaN last, and unlike kinds are an error that
   expect([[2, "a"], [2], [null], [10]].sort(compareKeys)).toEqual([[null], [2], [2, "a"], [10]]);
   expect(() => compareKeys({}, {})).toThrow(/key function/);
   expect(() => compareKeys(1, "1")).toThrow(/key function/);
+});
+
+test("the table gives back each key as it first came", () => {
+  const edges = [-0, [-0], "", "é".repeat(11), "ж", "x".repeat(127), "x".repeat(128), "\ud800".repeat(200), [[], [[]]]];
+  fc.assert(
+    fc.property(fc.array(record, { maxLength: 40 }), generated => {
+      const keys = [...edges, 0, 2n ** 63n, -(2n ** 63n), 2 ** 31, -(2 ** 31), ...generated];
+      const table = new KeyTable();
+      for (const key of keys) table.stage(key);
+      table.resolve(true);
+      expect(Array.from({ length: table.size }, (_, row) => table.key(row))).toEqual(
+        keys.filter((key, i) => keys.findIndex(other => keysEqual(key, other)) === i),
+      );
+    }),
+    { seed: 3, numRuns: 200 },
+  );
+});
+
+test("an integer keeps its row when it comes to be looked up directly", () => {
+  const table = new KeyTable();
+  const rowOf = (key, insert) => {
+    table.stage(key);
+    table.resolve(insert);
+    return table.rows[0];
+  };
+  const keys = Array.from({ length: 3000 }, (_, i) => (i * 7919) % 10_007);
+  for (let pass = 0; pass < 3; pass++) expect(keys.map(key => rowOf(key, true))).toEqual(keys.map((_, i) => i));
+  expect([rowOf(10_007, false), rowOf("7919", false), rowOf(7919.5, false)]).toEqual([-1, -1, -1]);
 });

@@ -41,13 +41,12 @@ const SOURCE = `return (table, { start, merge, label }, enter, onBatch) => {
   }
   function addOwned(key, value) {
     values[table.staged] = value;
-    table.stage(key);
+    const isCopied = table.stage(key);
     if (++added === ${KEY_BATCH}) {
       added = 0;
       flush();
       onBatch();
-    } else if (typeof key === "object") {
-      // The caller may change the key once this returns.
+    } else if (!isCopied) {
       flush();
     }
   }

@@ -1,5 +1,5 @@
 import type { Operator } from "#plan";
-import { copyRecord, KeyTable } from "#records";
+import { CodeCache, copyRecord, KeyTable } from "#records";
 import { refusePromise } from "../library/callbacks.ts";
 import { type PairFrame, pairFrame, pairFramesOf, type Stored } from "../store/stored.ts";
 import type { RunningTask } from "../task.ts";
@@ -11,9 +11,12 @@ const BUCKETS = 32;
 /** After this many deals, what still does not fit is the total of single keys, which spilling cannot help. */
 const MAX_LEVEL = 3;
 
-/** A key, a small total and their places in the arrays. Larger totals are noticed on the heap. */
-const BYTES_PER_KEY = 48;
+/** A small total and its place in the array. Larger totals are noticed on the heap. */
+const BYTES_PER_TOTAL = 24;
 const BATCH_ROWS = 2048;
+
+const lastSizes = new CodeCache<{ keys: number }>();
+const newSize = (): { keys: number } => ({ keys: 0 });
 
 export async function foldingOf(
   task: RunningTask,
@@ -64,7 +67,7 @@ export class Combiner {
     this.#folding = folding;
     this.#scope = scope;
     this.#level = level;
-    const table = new KeyTable();
+    const table = new KeyTable(lastSizes.get(folding.fingerprint, newSize).keys);
     const totals = createTotals(
       table,
       folding,
@@ -76,15 +79,15 @@ export class Combiner {
   }
 
   /** Once full, the totals so far and all later values go to buckets, where the merging carries on from those totals. */
-  #spillIfFull({ keys, entryBytes }: KeyTable, { totals }: Totals): void {
+  #spillIfFull(table: KeyTable, { totals }: Totals): void {
     const { memory } = this.#task;
-    if (this.#level >= MAX_LEVEL || keys.length < 2) return;
-    if (entryBytes + keys.length * BYTES_PER_KEY < memory.budgetBytes && !memory.heapIsFull()) return;
+    if (this.#level >= MAX_LEVEL || table.size < 2) return;
+    if (table.bytes + table.size * BYTES_PER_TOTAL < memory.budgetBytes && !memory.heapIsFull()) return;
     const buckets = new Buckets(this.#task, BUCKETS, this.#level);
-    for (let row = 0; row < keys.length; row++) buckets.addPair(keys[row], totals[row]);
-    this.#state = { buckets, carried: keys.length };
+    for (let row = 0; row < table.size; row++) buckets.addPair(table.key(row), totals[row]);
+    this.#state = { buckets, carried: table.size };
     this.addPair = (key, value) => buckets.addPair(key, value);
-    keys.length = totals.length = 0;
+    totals.length = 0;
     memory.spilled();
   }
 
@@ -96,18 +99,19 @@ export class Combiner {
       return yield* mergeNumberedRuns(this.#task, runs);
     }
     state.totals.flush();
-    const { keys } = state.table;
+    const { table } = state;
+    lastSizes.get(this.#folding.fingerprint, newSize).keys = table.size;
     const { totals } = state.totals;
-    for (let start = 0; start < keys.length; start += BATCH_ROWS) {
-      const length = Math.min(BATCH_ROWS, keys.length - start);
+    for (let start = 0; start < table.size; start += BATCH_ROWS) {
+      const length = Math.min(BATCH_ROWS, table.size - start);
       yield pairFrame(
         "totals",
         length,
-        row => keys[start + row],
+        row => table.key(start + row),
         row => totals[start + row],
       );
     }
-    keys.length = totals.length = 0;
+    totals.length = 0;
   }
 
   #combineBucket(bucket: Stored, folding: Folding): Stored {

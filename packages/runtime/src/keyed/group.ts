@@ -3,7 +3,7 @@ import { describeRecord, KeyTable } from "#records";
 import { type PairFrame, pairFrame, pairFramesOf, type Stored } from "../store/stored.ts";
 import type { RunningTask } from "../task.ts";
 import { bucketsFor, dealSides, mergeNumberedRuns, type Numbered, numberedRun } from "./buckets.ts";
-import { Grouping, keyRowsOf, tableBytes } from "./grouping.ts";
+import { Grouping, keyRowsOf } from "./grouping.ts";
 
 /** After this many deals, a bucket that is still too large is so because of single keys. */
 const MAX_LEVEL = 2;
@@ -46,19 +46,19 @@ function load(
     for (const frame of pairFramesOf(task, side, true, operation)) {
       groupings[index].add(frame);
       encodedBytes += frame.bytes;
-      const bytes = groupings.reduce((sum, grouping) => sum + grouping.bytes, tableBytes(table));
+      const bytes = groupings.reduce((sum, grouping) => sum + grouping.bytes, table.bytes);
       if (bytes > budgetBytes) return (bytes / encodedBytes) * totalBytes(sides);
     }
   }
   return { table, groupings };
 }
 
-function* groupsOf({ keys }: KeyTable, groupings: Grouping[]): Generator<PairFrame, void> {
+function* groupsOf(table: KeyTable, groupings: Grouping[]): Generator<PairFrame, void> {
   for (const grouping of groupings) grouping.arrange();
   const [only] = groupings;
-  for (let start = 0; start < keys.length; start += BATCH_ROWS) {
-    const length = Math.min(BATCH_ROWS, keys.length - start);
-    const key = (row: number): unknown => keys[start + row];
+  for (let start = 0; start < table.size; start += BATCH_ROWS) {
+    const length = Math.min(BATCH_ROWS, table.size - start);
+    const key = (row: number): unknown => table.key(start + row);
     if (groupings.length === 1) yield pairFrame("group", length, key, row => only.values(start + row));
     else yield pairFrame("cogroup", length, key, row => groupings.map(grouping => grouping.values(start + row)));
   }
@@ -80,7 +80,7 @@ function refuseHugeGroups(task: RunningTask, sides: Stored[], operation: string)
   for (const side of sides) {
     for (const frame of pairFramesOf(task, side, false, operation)) {
       // A key that is huge in a bucket shows among the first, so the table need not outgrow the budget.
-      for (const keyRow of keyRowsOf(table, frame, tableBytes(table) < task.memory.budgetBytes / 2)) {
+      for (const keyRow of keyRowsOf(table, frame, table.bytes < task.memory.budgetBytes / 2)) {
         if (keyRow < 0) continue;
         const size = (sizes[keyRow] ??= { values: 0, bytes: 0 });
         size.values++;
@@ -92,7 +92,7 @@ function refuseHugeGroups(task: RunningTask, sides: Stored[], operation: string)
   if (huge < 0) return;
   const { values, bytes } = sizes[huge];
   throw new HibanaError(
-    `In ${operation}, the key ${describeRecord(table.keys[huge])} has ${values} values (about ${formatSize(bytes)}), ` +
+    `In ${operation}, the key ${describeRecord(table.key(huge))} has ${values} values (about ${formatSize(bytes)}), ` +
       "which is too many for one array. Use reduceByKey or aggregateByKey, which never hold a whole group, " +
       "or give executors more --memory.",
   );

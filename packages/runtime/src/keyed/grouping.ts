@@ -4,7 +4,6 @@ import type { PairFrame, SizedFrame } from "../store/stored.ts";
 
 /** A row's key number, and its handle both unsorted and sorted. */
 const BYTES_PER_ROW = 12;
-const BYTES_PER_KEY = 40;
 
 /** Gives each pair of a frame the row of its key in the table, or -1 for a key that is absent and not inserted. */
 export function keyRowsOf(table: KeyTable, frame: PairFrame, insert: boolean): Int32Array {
@@ -16,10 +15,6 @@ export function keyRowsOf(table: KeyTable, frame: PairFrame, insert: boolean): I
     keyRows.set(table.rows.subarray(0, end - start), start);
   }
   return keyRows;
-}
-
-export function tableBytes(table: KeyTable): number {
-  return table.entryBytes + table.keys.length * BYTES_PER_KEY;
 }
 
 /** The rows of one input, arranged by key. Several inputs may share a table. */
@@ -50,7 +45,7 @@ export class Grouping {
   /** A counting sort, so each key's rows stay in the order in which they came. */
   arrange(): void {
     // Counted two places up, so that filling moves each start down into its own place.
-    const starts = new Int32Array(this.#table.keys.length + 2);
+    const starts = new Int32Array(this.#table.size + 2);
     for (const keyRows of this.#keyRows) for (let i = 0; i < keyRows.length; i++) starts[keyRows[i] + 2]++;
     for (let i = 2; i < starts.length; i++) starts[i] += starts[i - 1];
     const unsorted = this.store.handles();

@@ -3,7 +3,7 @@ import { KeyTable } from "#records";
 import { type PairFrame, pairFrame, pairFramesOf, type SizedFrame, type Stored } from "../store/stored.ts";
 import type { RunningTask } from "../task.ts";
 import { bucketsFor, dealSides, mergeNumberedRuns, type Numbered, numberedRun } from "./buckets.ts";
-import { Grouping, keyRowsOf, tableBytes } from "./grouping.ts";
+import { Grouping, keyRowsOf } from "./grouping.ts";
 
 const BATCH_ROWS = 1024;
 
@@ -53,7 +53,7 @@ class BuiltChunk {
   }
 
   get bytes(): number {
-    return this.grouping.bytes + tableBytes(this.table);
+    return this.grouping.bytes + this.table.bytes;
   }
 }
 
@@ -120,7 +120,7 @@ function* probe(
   grouping.arrange();
   const { store, handles } = grouping;
   const { combine } = roles;
-  const matcher = new Matcher(grouping, roles, table.keys.length);
+  const matcher = new Matcher(grouping, roles, table.size);
   const { probeRows, builtHandles } = matcher;
   let index = 0;
   for (const frame of frames) {

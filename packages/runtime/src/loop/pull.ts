@@ -5,7 +5,7 @@ import {
   type BoundStep,
   isAsync,
   type LoopRun,
-  loopStarter,
+  LoopRunner,
   type Segment,
   type Sink,
   settle,
@@ -17,12 +17,12 @@ const DONE: IteratorReturnResult<undefined> = Object.freeze({ done: true, value:
 
 /** Runs a segment one record at a time, for a consumer that asks for each. */
 export class Puller {
-  readonly #start: (batch: Batch) => LoopRun;
+  readonly #loop: LoopRunner;
   readonly #batches: Iterator<Batch>;
   #run: LoopRun | undefined;
 
   constructor(task: RunningTask, batches: Iterable<Batch>, steps: BoundStep[]) {
-    this.#start = loopStarter(task, steps, YIELD);
+    this.#loop = new LoopRunner(task, steps, YIELD);
     this.#batches = batches[Symbol.iterator]();
     task.defer(() => this.#batches.return?.());
   }
@@ -34,7 +34,7 @@ export class Puller {
       if (state && !state.done) return state;
       const batch = this.#batches.next();
       if (batch.done) return DONE;
-      this.#run = this.#start(batch.value);
+      this.#run = this.#loop.start(batch.value);
     }
   }
 }

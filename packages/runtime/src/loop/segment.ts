@@ -31,44 +31,67 @@ export interface Sink {
 /** Yields `Pending`s, and for a `yield` sink records. Returns whether the sink has had enough. */
 export type LoopRun = Generator<unknown, boolean, unknown>;
 
-type Loop = (task: RunningTask, batch: Batch, steps: BoundStep[], sink: object) => LoopRun;
+/** The values of a plain loop's variables where it met a promise. */
+type Trail = unknown[];
+
+interface Loops {
+  /** Returns whether the sink has had enough, unless it meets a promise. */
+  plain?(task: RunningTask, batch: Batch, steps: BoundStep[], sink: object): boolean | Trail;
+  waiting?(task: RunningTask, batch: Batch, steps: BoundStep[], sink: object, trail: Trail): LoopRun;
+}
 
 const HELPERS = { Copier, END, Pending, copyRecord, notAPair, refusePromise, iteratorOf };
 
 // Kept across tasks, stages and jobs, so that an iterative job runs optimised code from its second pass on.
-const loops = new CodeCache<Loop>();
+const compiled = new CodeCache<Loops>();
 
-/** Gives the function that starts the right loop on each batch of a segment. */
-export function loopStarter(task: RunningTask, steps: BoundStep[], sink: Sink): (batch: Batch) => LoopRun {
-  let layout: Frame["layout"] | undefined;
-  let loop: Loop;
-  let stream: Stream | undefined;
-  task.defer(async () => {
-    for (const producer of [...steps.toReversed(), stream]) if (producer?.open) await producer.open.return?.();
-  });
-  return batch => {
-    if (batch instanceof Stream) stream = batch;
+/** Runs the right loop on each batch of a segment. */
+export class LoopRunner {
+  readonly #task: RunningTask;
+  readonly #steps: BoundStep[];
+  readonly #sink: Sink;
+  #layout: Frame["layout"] | undefined;
+  #reader: Reader = "array";
+  #loops: Loops = {};
+  #stream: Stream | undefined;
+
+  constructor(task: RunningTask, steps: BoundStep[], sink: Sink) {
+    this.#task = task;
+    this.#steps = steps;
+    this.#sink = sink;
+    task.defer(async () => {
+      for (const producer of [...steps.toReversed(), this.#stream]) if (producer?.open) await producer.open.return?.();
+    });
+  }
+
+  /** Gives whether the sink has had enough or, at the first promise, the rest of the run. */
+  run(batch: Batch): boolean | LoopRun {
+    const loop = (this.#loopsFor(batch).plain ??= this.#compile<"plain">(false));
+    const outcome = loop(this.#task, batch, this.#steps, this.#sink.target);
+    return typeof outcome === "boolean" ? outcome : this.start(batch, outcome);
+  }
+
+  start(batch: Batch, trail: Trail = []): LoopRun {
+    const loop = (this.#loopsFor(batch).waiting ??= this.#compile<"waiting">(true));
+    return loop(this.#task, batch, this.#steps, this.#sink.target, trail);
+  }
+
+  #loopsFor(batch: Batch): Loops {
+    if (batch instanceof Stream) this.#stream = batch;
     const isFrame = !Array.isArray(batch) && !(batch instanceof Stream);
-    const next = isFrame ? batch.layout : Array.isArray(batch) ? "array" : "stream";
-    if (next !== layout) {
-      layout = next;
-      const reader = isFrame ? (batch.key ? "pairs" : "rows") : (next as Reader);
-      let key = `${layout} ${sink.key}`;
-      for (const { kind, fingerprint } of steps) key += ` ${kind}:${fingerprint}`;
-      loop = loops.get(key, () =>
-        compileTemplate(
-          "loop",
-          loopSource(
-            reader,
-            steps.map(step => step.kind),
-            sink.form,
-          ),
-          HELPERS,
-        ),
-      );
-    }
-    return loop(task, batch, steps, sink.target);
-  };
+    const layout = isFrame ? batch.layout : Array.isArray(batch) ? "array" : "stream";
+    if (layout === this.#layout) return this.#loops;
+    this.#layout = layout;
+    this.#reader = isFrame ? (batch.key ? "pairs" : "rows") : (layout as Reader);
+    let key = `${layout} ${this.#sink.key}`;
+    for (const { kind, fingerprint } of this.#steps) key += ` ${kind}:${fingerprint}`;
+    return (this.#loops = compiled.get(key, () => ({})));
+  }
+
+  #compile<Form extends keyof Loops>(waits: boolean): NonNullable<Loops[Form]> {
+    const kinds = this.#steps.map(step => step.kind);
+    return compileTemplate("loop", loopSource(this.#reader, kinds, this.#sink.form, waits), HELPERS);
+  }
 }
 
 export async function settle(task: RunningTask, { promise }: Pending): Promise<unknown> {
@@ -78,21 +101,25 @@ export async function settle(task: RunningTask, { promise }: Pending): Promise<u
   return value;
 }
 
+async function finish(task: RunningTask, run: LoopRun): Promise<boolean> {
+  let state = run.next();
+  while (!state.done) state = run.next(await settle(task, state.value as Pending));
+  return state.value;
+}
+
 export const isAsync = (batches: Batches): batches is AsyncIterable<Batch> => Symbol.asyncIterator in batches;
 
 /** Runs a segment into a sink. Gives whether the sink has had enough. */
 export async function push(task: RunningTask, { batches, steps }: Segment, sink: Sink): Promise<boolean> {
-  const start = loopStarter(task, steps, sink);
+  const loop = new LoopRunner(task, steps, sink);
   const iterator = isAsync(batches) ? batches[Symbol.asyncIterator]() : batches[Symbol.iterator]();
   const undefer = task.defer(() => iterator.return?.());
   for (;;) {
     const next = iterator.next();
     const { done, value: batch } = "then" in next ? await next : next;
     if (done) break;
-    const run = start(batch);
-    let state = run.next();
-    while (!state.done) state = run.next(await settle(task, state.value as Pending));
-    if (state.value) return true;
+    const run = loop.run(batch);
+    if (typeof run === "boolean" ? run : await finish(task, run)) return true;
     if (task.restDue) await task.rest();
   }
   undefer();

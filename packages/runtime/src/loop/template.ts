@@ -1,14 +1,16 @@
 // Generates one loop over a batch: its reader, some steps, and a sink. Nothing of the user's is pasted into it.
-//
-// The loop is a generator, so that it can hand a promise to whoever runs it and carry on with the result. Where no
-// function returns one, the only cost is a type check. For `map` into an encoder, it is about this:
+// For `map` into an encoder, it is about this:
 //
 //   for (let row = 0; row < batch.length; row++) {
-//     const v0 = batch[row];
+//     let v0 = batch[row];
 //     let v1 = fn0(v0);
-//     if (v1 is a promise) v1 = yield new Pending(v1);
+//     if (v1 is a promise) return [v1, v0, row];
 //     sink.add(v1);
 //   }
+//
+// At a promise, that plain loop gives up and returns its trail: the value of every variable so far, last first. The
+// same loop as a generator, which can wait, takes those values instead of computing them again, and carries on. It is
+// not used from the start because V8 allocates every pair and boxes every number that lives across a `yield`.
 import type { Step } from "#plan";
 
 /** An array of records, a frame, a frame of pairs, or any iterable whose items may be promises. */
@@ -41,15 +43,37 @@ class LoopTemplate {
   #held: Held = { record: "" };
   /** Whether the record in hand has come from user code, which may change or reuse it. */
   #borrowed = false;
+  /** The variables that have a value at this point, in the order in which they got it. */
+  readonly #trail: string[] = [];
+  readonly #waits: boolean;
+
+  constructor(waits: boolean) {
+    this.#waits = waits;
+  }
 
   #variable(): string {
     return `v${this.#variables++}`;
   }
 
+  #declaration(name: string, expression: string): string {
+    this.#trail.push(name);
+    return `let ${name} = ${this.#waits ? "trail.length > 0 ? trail.pop() : " : ""}${expression};`;
+  }
+
   #bind(expression: string): string {
     const name = this.#variable();
-    this.#lines.push(`const ${name} = ${expression};`);
+    this.#lines.push(this.#declaration(name, expression));
     return name;
+  }
+
+  /** A statement that the plain loop has already run, if the trail goes past it. */
+  #once(statement: string): void {
+    this.#lines.push(this.#waits ? `if (trail.length === 0) { ${statement} }` : statement);
+  }
+
+  /** A statement that replaces the promise in a variable with its value. */
+  #awaiting(name: string): string {
+    return this.#waits ? `${name} = yield new Pending(${name});` : `return [${this.#trail.toReversed()}];`;
   }
 
   #record(): string {
@@ -62,37 +86,37 @@ class LoopTemplate {
   #pair(label: string): { key: string; value: string } {
     const held = this.#held;
     if ("key" in held) return held;
-    this.#lines.push(
+    this.#once(
       `if (!Array.isArray(${held.record}) || ${held.record}.length !== 2) throw notAPair(${held.record}, ${label});`,
     );
     return { key: this.#bind(`${held.record}[0]`), value: this.#bind(`${held.record}[1]`) };
   }
 
   #call(step: number, argument: string): string {
-    const result = this.#variable();
-    this.#lines.push(
-      `task.scope = scope${step};`,
-      `let ${result} = fn${step}(${argument});`,
-      `if (${isThenable(result)}) ${result} = yield new Pending(${result});`,
-    );
+    this.#lines.push(`task.scope = scope${step};`);
+    const result = this.#bind(`fn${step}(${argument})`);
+    this.#lines.push(`if (${isThenable(result)}) ${this.#awaiting(result)}`);
     return result;
   }
 
   /**
-   * Opens a loop over what user code gave, by index if it is an array: within a generator, `for…of` is much slower.
+   * Opens a loop over what user code gave, by index if it is an array, which is much faster.
    * `owner` is the step or the stream that it came from. An iterator's code runs as it is read, in that owner's scope.
    */
   #each(iterable: string, owner: string): string {
-    const [array, iterator, index, item] = [this.#variable(), this.#variable(), this.#variable(), this.#variable()];
+    const array = this.#bind(`Array.isArray(${iterable}) ? ${iterable} : undefined`);
+    const iterator = this.#bind(`${array} ? undefined : (${owner}.open = iteratorOf(${iterable}, ${owner}.label))`);
+    const index = this.#variable();
+    this.#lines.push(`for (${this.#declaration(index, "0")} ; ${index}++) {`);
+    const item = this.#variable();
+    this.#trail.push(item);
     this.#lines.push(
-      `const ${array} = Array.isArray(${iterable}) ? ${iterable} : undefined;`,
-      `const ${iterator} = ${array} ? undefined : (${owner}.open = iteratorOf(${iterable}, ${owner}.label));`,
-      `for (let ${index} = 0; ; ${index}++) {`,
       `let ${item};`,
+      this.#waits ? `if (trail.length > 0) ${item} = trail.pop(); else` : "",
       `if (${array}) { if (${index} >= ${array}.length) break; ${item} = ${array}[${index}]; }`,
       `else { task.scope = ${owner}.scope; const next = ${iterator}.next();`,
       `  if (next.done) { ${owner}.open = undefined; break; } ${item} = next.value; }`,
-      `if (${isThenable(item)}) { ${item} = yield new Pending(${item}); if (${item} === END) continue; }`,
+      `if (${isThenable(item)}) { ${this.#awaiting(item)} if (${item} === END) continue; }`,
     );
     this.#closers.push("}");
     this.#borrowed = true;
@@ -108,7 +132,10 @@ class LoopTemplate {
       this.#held = { record: this.#each("batch.records", "batch") };
       return;
     }
-    this.#lines.push("const { length, at, key, value } = batch;", "for (let row = 0; row < length; row++) {");
+    this.#lines.push(
+      "const { length, at, key, value } = batch;",
+      `for (${this.#declaration("row", "0")} row < length; row++) {`,
+    );
     this.#closers.push("}");
     if (reader === "pairs") this.#held = { key: this.#bind("key(row)"), value: this.#bind("value(row)") };
     else this.#held = { record: this.#bind(reader === "array" ? "batch[row]" : "at(row)") };
@@ -153,9 +180,8 @@ class LoopTemplate {
   }
 
   #copy(value: string): string {
-    const copy = this.#variable();
-    this.#lines.push(
-      `let ${copy} = ${value};`,
+    const copy = this.#bind(value);
+    this.#once(
       `if (typeof ${value} === "object" && (${copy} = copier.tryCopy(${value})) === -1) ${copy} = copier.adaptAndCopy(${value});`,
     );
     return copy;
@@ -180,10 +206,10 @@ class LoopTemplate {
         "sink.total = total;",
       );
     } else {
+      const verdict = this.#bind(`sink.add(${record})`);
       this.#lines.push(
-        `const verdict = sink.add(${record});`,
-        "if (verdict === true) return true;",
-        "if (verdict !== undefined) yield new Pending(verdict);",
+        `if (${verdict} === true) return true;`,
+        `if (${verdict} !== undefined) ${this.#awaiting(verdict)}`,
       );
     }
   }
@@ -191,12 +217,15 @@ class LoopTemplate {
   source(steps: number): string {
     const callbacks = Array.from({ length: steps }, (_, i) => `const { fn: fn${i}, scope: scope${i} } = steps[${i}];`);
     const body = [...callbacks, ...this.#lines, ...this.#closers.toReversed(), "return false;"];
-    return `const copier = new Copier();\nreturn function* loop(task, batch, steps, sink) {\n${body.join("\n")}\n};`;
+    const head = this.#waits
+      ? "function* loop(task, batch, steps, sink, trail)"
+      : "function loop(task, batch, steps, sink)";
+    return `const copier = new Copier();\nreturn ${head} {\n${body.join("\n")}\n};`;
   }
 }
 
-export function loopSource(reader: Reader, steps: Step["kind"][], sink: SinkForm): string {
-  const template = new LoopTemplate();
+export function loopSource(reader: Reader, steps: Step["kind"][], sink: SinkForm, waits: boolean): string {
+  const template = new LoopTemplate(waits);
   template.read(reader);
   for (const [index, kind] of steps.entries()) template.step(kind, index);
   template.sink(sink);

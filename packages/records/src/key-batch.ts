@@ -1,0 +1,117 @@
+import { HASHED, INT, KeyWriter, SHORT_LATIN1, WHOLE } from "./key-bytes.ts";
+
+/** A key's head is its bytes, if they fit in this many words. */
+export const HEAD_WORDS = 3;
+
+/** Begins the head of any other key, as no key's bytes begin so. A hash of its bytes follows. */
+export const LONG = 0;
+
+const MAX_HEAD_CHARACTERS = 4 * HEAD_WORDS - 1;
+
+/** A table takes its slots from the top bits. */
+export function hashHead(first: number, second: number, third: number): number {
+  const mixed = Math.imul(first, 0x9e3779b1) ^ Math.imul(second, 0x85ebca77) ^ Math.imul(third, 0xc2b2ae3d);
+  return Math.imul(mixed ^ (mixed >>> 15), 0x27d4eb2f);
+}
+
+function hashWords(words: Int32Array, from: number, to: number): number {
+  let hash = 0;
+  for (let i = from; i < to; i++) hash = Math.imul(((hash << 13) | (hash >>> 19)) ^ words[i], 0x9e3779b1);
+  return hash;
+}
+
+/** Keys that are waiting to be looked up. Each `add` gives whether the key's bytes are all that is needed of it. */
+export class KeyBatch {
+  count = 0;
+  hasInts = false;
+  /** For each key, its head and then the number that came with it. A long key's head ends with `~longStart`. */
+  readonly heads: Int32Array;
+  readonly hashes: Int32Array;
+  readonly longEnds: Int32Array;
+  readonly fidelities: Uint8Array;
+  /** The keys whose bytes are not whole. */
+  readonly originals: unknown[] = [];
+  readonly #writer = new KeyWriter();
+  #hasOriginals = false;
+
+  constructor(capacity: number) {
+    // One allocation, since a small job makes several tables and each takes longer than its keys do.
+    const memory = new ArrayBuffer(25 * capacity);
+    this.heads = new Int32Array(memory, 0, 4 * capacity);
+    this.hashes = new Int32Array(memory, 16 * capacity, capacity);
+    this.longEnds = new Int32Array(memory, 20 * capacity, capacity);
+    this.fidelities = new Uint8Array(memory, 24 * capacity, capacity);
+  }
+
+  get longWords(): Int32Array {
+    return this.#writer.words;
+  }
+
+  longStart(index: number): number {
+    return ~this.heads[4 * index + 2];
+  }
+
+  #addHead(first: number, second: number, third: number, place: number): void {
+    const { heads } = this;
+    const index = this.count++;
+    const head = index << 2;
+    heads[head + HEAD_WORDS] = place;
+    heads[head + 2] = third;
+    heads[head + 1] = second;
+    heads[head] = first;
+    this.hashes[index] = hashHead(first, second, third);
+  }
+
+  addInt(int: number, place: number): void {
+    this.hasInts = true;
+    this.#addHead(INT | (int << 8), int >>> 24, 0, place);
+  }
+
+  /** A short one is shifted into the three words, last character first, as into one register. */
+  addString(text: string, place: number): boolean {
+    const size = text.length;
+    if (size > MAX_HEAD_CHARACTERS) return this.add(text, place);
+    let first = 0;
+    let second = 0;
+    let third = 0;
+    let allBits = 0;
+    for (let i = size - 1; i >= 0; i--) {
+      const code = text.charCodeAt(i);
+      allBits |= code;
+      first |= code;
+      third = (third << 8) | (second >>> 24);
+      second = (second << 8) | (first >>> 24);
+      first <<= 8;
+    }
+    if (allBits > 0xff) return this.add(text, place);
+    this.#addHead(first | SHORT_LATIN1 | size, second, third, place);
+    return true;
+  }
+
+  add(key: unknown, place: number): boolean {
+    const writer = this.#writer;
+    const start = writer.length;
+    writer.add(key);
+    const { words, length, fidelity } = writer;
+    const index = this.count;
+    if (length - start <= HEAD_WORDS && fidelity < HASHED) {
+      this.#addHead(words[start], words[start + 1], words[start + 2], place);
+    } else {
+      this.#addHead(LONG, hashWords(words, start, length), 0, place);
+      this.heads[4 * index + 2] = ~start;
+      this.longEnds[index] = length;
+    }
+    if (fidelity === WHOLE) return true;
+    this.fidelities[index] = fidelity;
+    this.originals[index] = key;
+    this.#hasOriginals = true;
+    return false;
+  }
+
+  clear(): void {
+    if (this.#hasOriginals) for (let i = 0; i < this.count; i++) this.fidelities[i] = WHOLE;
+    this.#writer.clear();
+    this.count = 0;
+    this.hasInts = this.#hasOriginals = false;
+  }
+}
