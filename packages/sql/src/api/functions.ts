@@ -102,6 +102,10 @@ const SPECIAL = {
   desc_nulls_last: (column: ColumnOrName): Column => col(column).desc_nulls_last(),
   bitwise_not: (column: ColumnOrName): Column =>
     new Column({ kind: "unary", operator: "~", value: col(column).expression }),
+  log: (baseOrColumn: number | ColumnOrName, column?: ColumnOrName): Column =>
+    callOf(column === undefined ? "ln" : "log", [baseOrColumn, column]),
+  pow: (base: Operand, exponent: Operand): Column => callOf("power", [base, exponent]),
+  mean: (column: ColumnOrName): Column => callOf("avg", [column]),
   negate: (column: ColumnOrName): Column => callOf("negative", [column]),
   count_distinct: overDistinct("count"),
   countDistinct: overDistinct("count"),

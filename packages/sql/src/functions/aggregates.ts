@@ -1,7 +1,7 @@
 import { fail } from "../errors.ts";
 import { cast } from "../lowering/casts.ts";
 import { quotient } from "../lowering/decimals.ts";
-import { checkOrderable } from "../lowering/operators.ts";
+import { checkOrderable, orderKey } from "../lowering/ordering.ts";
 import { as, constantOf, type Sql, typed, type Value, when } from "../lowering/value.ts";
 import { boundedDecimal } from "../types/coercion.ts";
 import {
@@ -14,6 +14,7 @@ import {
   interval,
   isDatetime,
   isIntegral,
+  isNested,
   LONG,
   STRING,
 } from "../types/data-type.ts";
@@ -27,7 +28,7 @@ const plain = (signature: string, name: string, returns?: DataType, traits?: Tra
 const extreme = (name: string): Definition =>
   aggregate("x any", (fold, x) => {
     checkOrderable(x, "compare");
-    return typed(fold(name, [x]), x.type);
+    return typed(isNested(x.type) ? fold(`arg_${name}`, [x, orderKey(x)]) : fold(name, [x]), x.type);
   });
 
 const isDuration = ({ type }: Value): boolean => type.kind === "interval" && !countsMonths(type);
@@ -117,15 +118,25 @@ const withinGroup = (name: string): Definition =>
     return percentile(fold, name, cast(key.value, DOUBLE), share, key.descending);
   });
 
-const byExtreme = (name: string): Definition => plain("x any, key any", name);
+const byExtreme = (name: string): Definition =>
+  aggregate("x any, key any", (fold, x, key) => typed(fold(name, [x, orderKey(key)]), x.type));
 const statistic = (name: string): Definition => plain("x double", name, DOUBLE);
+const regression = (name: string): Definition =>
+  aggregate("y double, x double", (fold, y, x) =>
+    typed(when(`${fold("regr_sxx", [y, x])} <> 0`, fold(name, [y, x])), DOUBLE),
+  );
 const every = plain("test boolean", "bool_and", BOOLEAN);
 const some = plain("test boolean", "bool_or", BOOLEAN);
 const approximatePercentile = aggregate("x any, share any, accuracy long = 10000", (fold, x, shares) =>
   percentile(fold, "quantile_disc", isDatetime(x.type) ? x : asNumber(x, "percentile_approx"), shares),
 );
-const listagg = aggregate("x string, delimiter text = ''", (fold, x, delimiter) =>
-  typed(fold("string_agg", [x, delimiter], { orderBy: fold.order.map(key => key.sql).join(", ") }), STRING),
+const listagg = aggregate("x string, delimiter text = NULL", (fold, x, delimiter) =>
+  typed(
+    fold("string_agg", [x, delimiter.constant === null ? "''" : delimiter], {
+      orderBy: fold.order.map(key => key.sql).join(", "),
+    }),
+    STRING,
+  ),
 );
 
 export const AGGREGATES = {
@@ -176,6 +187,9 @@ export const AGGREGATES = {
   percentile_cont: withinGroup("quantile_cont"),
   percentile_disc: withinGroup("quantile_disc"),
   product: statistic("product"),
+  regr_count: aggregate("y double, x double", (fold, y, x) => typed(as(fold("regr_count", [y, x]), LONG), LONG, false)),
+  regr_intercept: regression("regr_intercept"),
+  regr_slope: regression("regr_slope"),
   skewness: aggregate("x double", (fold, x) => {
     // DuckDB's is corrected for a sample, and Spark's is not.
     const n = fold("count", [x]);
@@ -189,6 +203,7 @@ export const AGGREGATES = {
   stddev_samp: statistic("stddev_samp"),
   string_agg: listagg,
   sum: sum(""),
+  try_avg: avg,
   try_sum: sum("TRY_"),
   var_pop: statistic("var_pop"),
   var_samp: statistic("var_samp"),

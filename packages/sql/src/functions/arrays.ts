@@ -2,7 +2,7 @@ import { fail } from "../errors.ts";
 import { cast, unify } from "../lowering/casts.ts";
 import { itemOrNull, mapValue } from "../lowering/extraction.ts";
 import { array } from "../lowering/literals.ts";
-import { checkOrderable } from "../lowering/operators.ts";
+import { sortedItems } from "../lowering/ordering.ts";
 import { joined } from "../lowering/printing.ts";
 import {
   anyNullable,
@@ -34,15 +34,34 @@ function keep(items: Sql, test: (item: string, place: string) => string): string
 const distinct = (items: Sql): string => keep(items, (item, place) => `list_position(${items}, ${item}) = ${place}`);
 const withoutNulls = (items: Sql): string => keep(items, item => `${item} IS NOT NULL`);
 
-/** A function of an array and a value, which are first given one item type. */
-function withItem(lower: (items: Value, item: Value) => Value): Definition {
-  return dynamic("array array, item value", (items, item) => {
-    const [{ type }, widened] = unify(
-      [elementOf(items).with({ shown: `${items.shown}[0]` }), item],
-      "array's items and the value",
-    );
-    return lower(cast(items, arrayOf(type)), widened);
-  });
+/** An array and a value, given one item type. */
+function alike(items: Value, item: Value): [Value, Value] {
+  const [{ type }, widened] = unify(
+    [elementOf(items).with({ shown: `${items.shown}[0]` }), item],
+    "array's items and the value",
+  );
+  return [cast(items, arrayOf(type)), widened];
+}
+
+const withItem = (lower: (items: Value, item: Value) => Value): Definition =>
+  dynamic("array array, item value", (items, item) => lower(...alike(items, item)));
+
+/** A place beyond either end is reached through nulls. */
+function insert(position: Value, items: Value, item: Value): Value {
+  const blanks = (count: string): string => `list_resize(${as("[]", items.type)}, greatest(coalesce(${count}, 0), 0))`;
+  const before = when(`${position} > 0`, `${position} - 1`, `len(${items}) + ${position} + 1`);
+  const parts = [
+    `${items}[:greatest(${before}, 0)]`,
+    blanks(`${before} - len(${items})`),
+    `[${item}]`,
+    blanks(`-${before}`),
+    `${items}[greatest(${before}, 0) + 1:]`,
+  ];
+  const refusal = raise`array_insert counts from 1, or back from -1, so 0 is no position.`;
+  return typed(
+    unlessNull([items, position], when(`${position} = 0`, refusal, `list_concat(${parts.join(", ")})`)),
+    arrayOf(item.type),
+  );
 }
 
 function ofTwo(lower: (a: Value, b: Value) => string, returns?: typeof BOOLEAN): Definition {
@@ -56,11 +75,8 @@ function ofTwo(lower: (a: Value, b: Value) => string, returns?: typeof BOOLEAN):
   });
 }
 
-const extreme = (name: string): Definition =>
-  dynamic("array array", items => {
-    checkOrderable(items, "compare the items of");
-    return typed(`${name}(${items})`, elementOf(items).type);
-  });
+const extreme = (order: "ASC" | "DESC"): Definition =>
+  dynamic("array array", items => typed(`${sortedItems(items, `'${order}', 'NULLS LAST'`)}[1]`, elementOf(items).type));
 
 const elementAt = (orNull: boolean): Definition =>
   dynamic("collection any, indexOrKey value", (items, key) => {
@@ -120,14 +136,17 @@ export const ARRAYS = {
   ),
   array_distinct: scalar("array array", SAME, distinct),
   array_except: ofTwo((a, b) => keep(distinct(a), item => `NOT ${has(b, item)}`)),
+  array_insert: dynamic("array array, position int, item value", (items, position, item) =>
+    insert(position, ...alike(items, item)),
+  ),
   array_intersect: ofTwo((a, b) => keep(distinct(a), item => has(b, item))),
   array_join: scalar("array array, delimiter text, nullText? text", STRING, (items, delimiter, filler?: Value) => {
     const texts = cast(items, arrayOf(STRING));
     const kept = filler ? mapItems(texts, item => typed(`coalesce(${item}, ${filler})`, STRING)) : withoutNulls(texts);
     return unlessNull([delimiter, filler ?? delimiter], joined(kept, delimiter));
   }),
-  array_max: extreme("list_max"),
-  array_min: extreme("list_min"),
+  array_max: extreme("DESC"),
+  array_min: extreme("ASC"),
   array_position: withItem((items, item) =>
     typed(
       unlessNull([items, item], as(`coalesce(list_position(${items}, ${item}), 0)`, LONG)),
@@ -199,9 +218,8 @@ export const ARRAYS = {
       WHEN ${first} < 1 OR ${length} = 0 THEN [] ELSE list_slice(${items}, ${first}, ${first} + ${as(length, LONG)} - 1) END`,
     );
   }),
-  sort_array: scalar("array array, ascending boolean = true", SAME, (items, ascending) => {
-    checkOrderable(items, "sort");
-    return when(ascending, `list_sort(${items}, 'ASC', 'NULLS FIRST')`, `list_sort(${items}, 'DESC', 'NULLS LAST')`);
-  }),
+  sort_array: scalar("array array, ascending boolean = true", SAME, (items, ascending) =>
+    when(ascending, sortedItems(items, "'ASC', 'NULLS FIRST'"), sortedItems(items, "'DESC', 'NULLS LAST'")),
+  ),
   try_element_at: elementAt(true),
 } satisfies Record<string, Definition>;

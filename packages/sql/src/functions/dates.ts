@@ -6,6 +6,7 @@ import {
   as,
   constantOf,
   described,
+  mapItems,
   nullOf,
   raise,
   type Sql,
@@ -18,6 +19,7 @@ import {
 import { Cursor } from "../parser/cursor.ts";
 import { intervalLiteral } from "../parser/literals.ts";
 import {
+  arrayOf,
   BYTE,
   countsMonths,
   DATE,
@@ -33,7 +35,7 @@ import {
   TIMESTAMP_NTZ,
 } from "../types/data-type.ts";
 import { formatTimestamp, parseTimestamp } from "./date-patterns.ts";
-import { type Definition, dynamic, NULLABLE, native, scalar } from "./definition.ts";
+import { type Definition, dynamic, type Generated, NULLABLE, native, scalar } from "./definition.ts";
 
 const DEFAULT_PATTERN = "'yyyy-MM-dd HH:mm:ss'";
 const WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
@@ -144,25 +146,32 @@ const zoned = (sign: 1 | -1): Definition =>
     return sign > 0 ? `timezone('UTC', timezone(${zone}, ${time}))` : `timezone(${zone}, timezone('UTC', ${time}))`;
   });
 
-/** A tumbling window, counted from the epoch. */
-function timeWindow(time: Value, duration: Value): Value {
-  const span = intervalLiteral(new Cursor(constantOf(duration, "duration")));
-  if (span.kind !== "interval" || span.months !== 0 || span.micros <= 0)
-    fail(`A window lasts from a microsecond to some weeks, not '${duration.shown}'.`);
-  const edge = (plus: number): Value =>
-    typed(
-      `${time.type.kind === "timestamp" ? "make_timestamptz" : "make_timestamp"}((${sinceEpoch(time, Number(span.micros))} + ${plus}) * ${span.micros})`,
-      time.type,
-    );
-  const window = struct([
-    ["start", edge(0)],
-    ["end", edge(1)],
-  ]);
-  return typed(unlessNull([time], window), window.type, time.nullable);
+function microsOf({ constant, shown }: Value): number {
+  const span = intervalLiteral(new Cursor(String(constant)));
+  if (span.kind !== "interval" || span.months !== 0) fail(`A window is measured in weeks or less, not '${shown}'.`);
+  return Number(span.micros);
+}
+
+/** The windows that hold a time. They start at multiples of `slide` from the epoch, moved by `start`. */
+function timeWindows(time: Value, duration: Value, slide = duration, start?: Value): Generated {
+  const [length, step, shift] = [microsOf(duration), microsOf(slide), start ? microsOf(start) : 0];
+  if (step <= 0 || step > length) fail(`A window of '${duration.shown}' cannot slide by '${slide.shown}'.`);
+  const micros = `epoch_us(${time})`;
+  const latest = `(${micros} - ((${micros} - ${shift}) % ${step} + ${step}) % ${step})`;
+  const starts = typed(`range(${latest}, ${micros} - ${length}, -${step})`, arrayOf(LONG, false));
+  const edge = (sql: Sql): Value =>
+    typed(`${time.type.kind === "timestamp" ? "make_timestamptz" : "make_timestamp"}(${sql})`, time.type);
+  const items = mapItems(starts, first =>
+    struct([
+      ["start", edge(first)],
+      ["end", edge(`${first} + ${length}`)],
+    ]),
+  );
+  return { items, spread: false, name: "window" };
 }
 
 const day = datePart(date => `day(${date})`);
-const date_add = scalar("date date, days int", DATE, (date, days) => `(${date} + ${days})`);
+const date_add = scalar("date date, days integral", DATE, (date, days) => `(${date} + ${cast(days, INT)})`);
 const datediff = scalar("end date, start date", INT, (end, start) => as(`${end} - ${start}`, INT));
 const date_part = dynamic("field string, source any", extract);
 const current_date = scalar("", DATE, () => as("now()", DATE));
@@ -173,7 +182,7 @@ const toEpoch = (micros: number): Definition => scalar("time timestamp", LONG, t
 
 export const DATES = {
   add_months: scalar("date date, months int", DATE, (date, months) => as(`${date} + to_months(${months})`, DATE)),
-  curdate: current_date,
+  curdate: { ...current_date, shown: "current_date" },
   current_date,
   current_timestamp: now,
   current_timezone: scalar("", STRING, () => "current_setting('TimeZone')"),
@@ -184,7 +193,7 @@ export const DATES = {
   ),
   date_from_unix_date: scalar("days int", DATE, days => `(DATE '1970-01-01' + ${days})`),
   date_part,
-  date_sub: scalar("date date, days int", DATE, (date, days) => `(${date} - ${days})`),
+  date_sub: scalar("date date, days integral", DATE, (date, days) => `(${date} - ${cast(days, INT)})`),
   date_trunc: scalar(
     "unit text, time timestamp",
     TIMESTAMP,
@@ -198,9 +207,9 @@ export const DATES = {
     },
     NULLABLE,
   ),
-  dateadd: date_add,
+  dateadd: { ...date_add, shown: "date_add" },
   datediff,
-  datepart: date_part,
+  datepart: { ...date_part, shown: (field, source) => `datepart(${field} FROM ${source})` },
   day,
   dayname: scalar("date date", STRING, date => `strftime(${date}, '%a')`),
   dayofmonth: day,
@@ -290,6 +299,10 @@ export const DATES = {
   unix_timestamp: unixTimestamp,
   weekday: datePart(date => `isodow(${date}) - 1`),
   weekofyear: datePart(date => `week(${date})`),
-  window: dynamic("time timestamp, duration text", timeWindow, { shown: () => "window" }),
+  window: {
+    kind: "generator",
+    signature: "time timestamp, duration text, slide? text, start? text",
+    lower: timeWindows,
+  },
   year: datePart(date => `year(${date})`),
 } satisfies Record<string, Definition>;

@@ -25,6 +25,8 @@ export interface Generated {
   items: Value;
   /** Whether each field of an item is a column. Otherwise the item is the column `col`. */
   spread: boolean;
+  /** That column's name, if it is not `col`. */
+  name?: string;
   numbered?: boolean;
   /** Whether an empty or null array gives one row of nulls. */
   outer?: boolean;

@@ -1,8 +1,10 @@
 // Conditions, hashes, conversions and facts about the running task.
+
 import { fail } from "../errors.ts";
 import { cast } from "../lowering/casts.ts";
 import { unscaled } from "../lowering/decimals.ts";
-import { checkOrderable, compare, condition } from "../lowering/operators.ts";
+import { compare, condition } from "../lowering/operators.ts";
+import { checkOrderable } from "../lowering/ordering.ts";
 import {
   anyNullable,
   as,
@@ -34,7 +36,7 @@ import {
   typeName,
 } from "../types/data-type.ts";
 import { type Definition, dynamic, NEVER_NULL, native, SAME, scalar, scripted } from "./definition.ts";
-import { crc32, murmur3, sha2 } from "./scripts.ts";
+import { crc32, hashPieces, sha2 } from "./scripts.ts";
 
 const firstPresent = (signature: string): Definition =>
   dynamic(
@@ -61,7 +63,7 @@ const extreme = (name: string): Definition =>
 const conversion = (type: DataType): Definition =>
   dynamic("value any", value => cast(value, type), { shown: value => value });
 
-/** A value in the form that `murmur3` reads. A null adds nothing. */
+/** A value in the form that `hashPieces` reads. A null adds nothing. */
 function hashInput(value: Value): string {
   const piece = (letter: string, sql: string): string => `coalesce(',${letter}' || ${sql}, '')`;
   const all = (items: Value): string =>
@@ -96,14 +98,30 @@ function hashInput(value: Value): string {
   }
 }
 
+const hashing = (returns: DataType): Definition => ({
+  kind: "scripted",
+  signature: "...values any",
+  script: (...values) => ({
+    run: hashPieces,
+    args: [typed(`concat(${values.map(hashInput).join(", ")})`, STRING), typed(String(returns === LONG), BOOLEAN)],
+    returns,
+  }),
+  nullable: false,
+});
+
+const notTrue = (test: string): string => `'${test}' is not true!`;
+
 const sha1 = native("bytes binary", STRING, "sha1");
 
 export const GENERAL = {
   assert_true: scalar(
-    "condition boolean, message text = 'The assertion failed.'",
+    "condition boolean, message? text",
     NULL,
-    (test, message) => as(when(test, "NULL", raise`${message}`), NULL),
-    { nullable: true },
+    (test, message?: Value) => as(when(test, "NULL", raise`${message ?? notTrue(test.shown)}`), NULL),
+    {
+      nullable: true,
+      shown: (test, message = notTrue(test)) => `assert_true(${test}, ${message})`,
+    },
   ),
   between: dynamic("x any, low any, high any", (x, low, high) =>
     typed(`(${compare(">=", x, low)} AND ${compare("<=", x, high)})`, BOOLEAN, anyNullable([x, low, high])),
@@ -112,16 +130,7 @@ export const GENERAL = {
   crc32: scripted("bytes binary", LONG, crc32),
   equal_null: dynamic("a any, b any", (a, b) => compare("<=>", a, b)),
   greatest: extreme("greatest"),
-  hash: {
-    kind: "scripted",
-    signature: "...values any",
-    script: (...values) => ({
-      run: murmur3,
-      args: [typed(`concat(${values.map(hashInput).join(", ")})`, STRING)],
-      returns: INT,
-    }),
-    nullable: false,
-  },
+  hash: hashing(INT),
   if: dynamic(
     "condition any, then alike, otherwise alike",
     (test, a, b) => typed(when(condition(test, "condition of if"), a, b), a.type, anyNullable([a, b])),
@@ -166,6 +175,7 @@ export const GENERAL = {
   spark_partition_id: scalar("", INT, () => "hibana_partition()", { shown: "SPARK_PARTITION_ID" }),
   typeof: dynamic("value any", value => text(typeName(value.type)), NEVER_NULL),
   uuid: scalar("", STRING, () => as("uuid()", STRING)),
+  xxhash64: hashing(LONG),
   zeroifnull: scalar("x number", SAME, x => `coalesce(${x}, ${as("0", x.type)})`, NEVER_NULL),
 } satisfies Record<string, Definition>;
 

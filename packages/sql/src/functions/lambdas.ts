@@ -1,7 +1,9 @@
 // Functions that take a function.
+
 import { cast } from "../lowering/casts.ts";
 import { itemOrNull } from "../lowering/extraction.ts";
-import { checkOrderable, condition } from "../lowering/operators.ts";
+import { condition } from "../lowering/operators.ts";
+import { sortedItems } from "../lowering/ordering.ts";
 import {
   anyNullable,
   as,
@@ -68,6 +70,13 @@ const reduce = dynamic(
   },
 );
 
+const IDENTITY = "lambdafunction(namedlambdavariable(), namedlambdavariable())";
+
+const reducing = (name: string): Definition => ({
+  ...reduce,
+  shown: (items, start, merge, finish = IDENTITY) => `${name}(${items}, ${start}, ${merge}, ${finish})`,
+});
+
 const changeEntries = (change: (key: Value, value: Value, made: Value) => [Value, Value]): Definition =>
   dynamic("map map, change lambda", (map, f) =>
     mapFrom(
@@ -84,10 +93,7 @@ const changeEntries = (change: (key: Value, value: Value, made: Value) => [Value
 
 /** With a comparator, each item's place is the count of those that go before it. */
 function sortItems(items: Value, comparator?: Value): Value {
-  if (!comparator) {
-    checkOrderable(items, "sort");
-    return typed(`list_sort(${items}, 'ASC', 'NULLS LAST')`, items.type, items.nullable);
-  }
+  if (!comparator) return typed(sortedItems(items, "'ASC', 'NULLS LAST'"), items.type, items.nullable);
   const other = elementOf(items);
   const ranks = mapItems(items, item =>
     typed(`len(list_filter(${items}, lambda ${other}: ${cast(comparator.apply!(other, item), INT)} < 0))`, LONG),
@@ -96,7 +102,7 @@ function sortItems(items: Value, comparator?: Value): Value {
 }
 
 export const LAMBDAS = {
-  aggregate: reduce,
+  aggregate: reducing("aggregate"),
   array_sort: dynamic("array array, comparator? lambda", sortItems),
   exists: quantifier(true),
   filter: dynamic("array array, test lambda", (items, f) =>
@@ -110,7 +116,7 @@ export const LAMBDAS = {
       entries.with({ sql: `list_filter(${entries}, lambda ${entry}: ${asTest(f.apply!(...fieldsOf(entry)))})` }),
     );
   }),
-  reduce,
+  reduce: reducing("reduce"),
   transform: dynamic("array array, change lambda", (items, f) => {
     const [lambda, body] = overItems(items, f);
     return typed(`list_transform(${items}, ${lambda})`, arrayOf(body.type, body.nullable), items.nullable);

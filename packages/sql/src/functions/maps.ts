@@ -26,6 +26,9 @@ function alternating(values: Value[], name: string): [Value[], Value[]] {
   return [values.filter((_, i) => i % 2 === 0), values.filter((_, i) => i % 2 === 1)];
 }
 
+export const memberName = (value: Value, index: number): string =>
+  value.attribute ? value.name : (value.label ?? `col${index + 1}`);
+
 function fromArrays(keys: Value, values: Value): Value {
   const value = elementOf(values);
   return typed(
@@ -92,7 +95,5 @@ export const MAPS = {
       }),
     ),
   ),
-  struct: dynamic("...fields any", (...fields) =>
-    struct(fields.map((field, i) => [field.attribute ? field.name : (field.label ?? `col${i + 1}`), field])),
-  ),
+  struct: dynamic("...fields any", (...fields) => struct(fields.map((field, i) => [memberName(field, i), field]))),
 } satisfies Record<string, Definition>;

@@ -13,7 +13,7 @@ import {
   when,
 } from "../lowering/value.ts";
 import type { Arithmetic } from "../model/expression.ts";
-import { boundedDecimal } from "../types/coercion.ts";
+import { asDecimal, boundedDecimal } from "../types/coercion.ts";
 import {
   BOOLEAN,
   DOUBLE,
@@ -45,9 +45,9 @@ const attempt = (operator: Arithmetic): Definition =>
 /** Rounds an exact number, as a decimal with room to spare. */
 function roundExact(x: Sql, scale: number, places: number, halfEven: boolean): string {
   const wide = as(x, decimal(MAX_PRECISION, scale));
-  const away = `round(${wide}, ${places})`;
+  const away = as(`round(${wide}, ${places})`, decimal(MAX_PRECISION, scale));
   if (!halfEven) return away;
-  const toward = `trunc(${wide}, ${places})`;
+  const toward = as(`trunc(${wide}, ${places})`, decimal(MAX_PRECISION, scale));
   const twoSteps = as(`'2e${-places}'`, decimal(MAX_PRECISION, scale));
   return when(`${away} - ${wide} = ${wide} - ${toward} AND ${toward} % ${twoSteps} = 0`, toward, away);
 }
@@ -74,10 +74,25 @@ export function rounded(x: Value, to: Value, halfEven: boolean): Value {
   return typed(as(places >= type.scale ? x : roundExact(x, type.scale, places, halfEven), result), result);
 }
 
-const toWhole = (name: "ceil" | "floor", shown: string): Definition =>
+/** With a number of places, Spark works in decimals. */
+function toPlaces(name: "ceil" | "floor", given: Value, to: Value): Value {
+  const x = cast(
+    given,
+    isFloating(given.type) ? (given.type.kind === "float" ? decimal(14, 7) : decimal(30, 15)) : asDecimal(given.type),
+  );
+  const places = constantOf<number>(to, "number of places");
+  const { type } = rounded(x, to, false);
+  const cut = as(`trunc(${x}, ${places})`, type);
+  const [test, sign] = name === "ceil" ? ["<", "+"] : [">", "-"];
+  const step = places > 0 ? `0.${"1".padStart(places, "0")}` : `1${"0".repeat(-places)}`;
+  return typed(when(`${cut} ${test} ${x}`, as(`${cut} ${sign} ${step}`, type), cut), type);
+}
+
+const toWhole = (name: "ceil" | "floor"): Definition =>
   dynamic(
-    "x number",
-    x => {
+    "x number, places? int",
+    (x, places?: Value) => {
+      if (places) return toPlaces(name, x, places);
       if (isIntegral(x.type)) return cast(x, LONG);
       if (x.type.kind === "decimal") {
         const type = x.type.scale === 0 ? x.type : boundedDecimal(x.type.precision - x.type.scale + 1, 0);
@@ -86,7 +101,7 @@ const toWhole = (name: "ceil" | "floor", shown: string): Definition =>
       const limit = `CASE WHEN isnan(${x}) THEN 0 WHEN ${x} > 0 THEN 9223372036854775807 WHEN ${x} < 0 THEN -9223372036854775808 END`;
       return typed(as(`coalesce(TRY_CAST(${name}(${x}) AS BIGINT), ${limit})`, LONG), LONG);
     },
-    { shown, nullable: true },
+    { shown: (x, places) => (places ? `${name}(${x}, ${places})` : `${name.toUpperCase()}(${x})`), nullable: true },
   );
 
 /** Java's shifts, which wrap around and use only the low bits of the distance. */
@@ -111,7 +126,13 @@ const random = (name: string, sql: (uniform: (stream: number) => string) => stri
     { shown: name, nullable: false },
   );
 
-const ceil = toWhole("ceil", "CEIL");
+/** Scaled, so that the squares do not overflow. */
+function hypotenuse(a: Value, b: Value): string {
+  const scale = when(`abs(${a}) > 1e150 OR abs(${b}) > 1e150`, `${2 ** 600}`, "1");
+  return `(sqrt(pow(${a} / ${scale}, 2) + pow(${b} / ${scale}, 2)) * ${scale})`;
+}
+
+const ceil = toWhole("ceil");
 const sign = scalar("x double", SAME, x => when(`isnan(${x})`, x, `sign(${x})`), NULLABLE);
 const pow = native("base double, exponent double", DOUBLE, "pow", { shown: "POWER" });
 
@@ -125,9 +146,18 @@ export const MATH = {
     );
   }),
   acos: ofDouble("acos"),
+  acosh: ofDouble("acosh"),
   asin: ofDouble("asin"),
+  asinh: ofDouble("asinh"),
   atan: ofDouble("atan"),
   atan2: native("y double, x double", DOUBLE, "atan2", { shown: "ATAN2" }),
+  atanh: scalar(
+    "x double",
+    DOUBLE,
+    x =>
+      when(`abs(${x}) < 1`, `atanh(${x})`, `${x} * ${when(`abs(${x}) = 1`, as("'inf'", DOUBLE), as("'nan'", DOUBLE))}`),
+    { shown: "ATANH", nullable: true },
+  ),
   bin: native("x long", STRING, "bin"),
   bit_count: scalar("x integral", INT, x => as(`bit_count(${as(x, LONG)})`, INT)),
   bround: dynamic("x number, places int = 0", (x, places) => rounded(x, places, true), NULLABLE),
@@ -137,6 +167,7 @@ export const MATH = {
   conv: scripted("digits string, fromBase int, toBase int", STRING, changeBase),
   cos: ofDouble("cos"),
   cosh: ofDouble("cosh"),
+  cot: scalar("x double", DOUBLE, x => `(1 / tan(${x}))`, { shown: "COT", nullable: true }),
   degrees: ofDouble("degrees"),
   e: scalar("", DOUBLE, () => "exp(1)", { shown: "E" }),
   exp: ofDouble("exp"),
@@ -145,8 +176,8 @@ export const MATH = {
     nullable: true,
   }),
   factorial: scalar("n int", LONG, n => when(`${n} BETWEEN 0 AND 20`, as(`factorial(${n})`, LONG)), NULLABLE),
-  floor: toWhole("floor", "FLOOR"),
-  hypot: scalar("a double, b double", DOUBLE, (a, b) => `sqrt(${a} * ${a} + ${b} * ${b})`, { shown: "HYPOT" }),
+  floor: toWhole("floor"),
+  hypot: scalar("a double, b double", DOUBLE, hypotenuse, { shown: "HYPOT" }),
   isnan: scalar("x double", BOOLEAN, x => `coalesce(isnan(${x}), false)`, NEVER_NULL),
   ln: logarithm("ln", "ln"),
   log: scalar(
@@ -154,7 +185,7 @@ export const MATH = {
     DOUBLE,
     (a, x?: Value) => (x ? when(`${a} > 0 AND ${x} > 0`, `ln(${x}) / ln(${a})`) : when(`${a} > 0`, `ln(${a})`)),
     {
-      shown: (a, x) => (x ? `LOG(${a}, ${x})` : `ln(${a})`),
+      shown: (a, x) => (x ? `LOG(${a}, ${x})` : `LOG(E(), ${a})`),
       nullable: true,
     },
   ),
@@ -175,6 +206,7 @@ export const MATH = {
     const rest = arithmetic("%", a, b);
     return typed(when(`${rest} < 0`, cast(arithmetic("%", arithmetic("+", rest, b), b), rest.type), rest), rest.type);
   }),
+  positive: dynamic("x any", x => signed("+", x), { shown: x => `(+ ${x})` }),
   pow: { ...pow, shown: undefined },
   power: pow,
   radians: ofDouble("radians"),

@@ -1,7 +1,7 @@
 // Java's regular expressions. RE2 runs most of them; look-around and back-references go to JavaScript.
 import { fail } from "../errors.ts";
 import { intValue } from "../lowering/literals.ts";
-import { anyNullable, as, text, typed, type Value } from "../lowering/value.ts";
+import { anyNullable, as, text, typed, unlessNull, type Value } from "../lowering/value.ts";
 import { arrayOf, BOOLEAN, type DataType, INT, STRING } from "../types/data-type.ts";
 import type { Definition, Traits } from "./definition.ts";
 import { matchPattern } from "./scripts.ts";
@@ -86,10 +86,11 @@ function matching(
   return { kind: "scripted", signature, script, ...traits };
 }
 
-/** RE2 and Java split differently at an empty match. */
-function matchesNothing(source: string): boolean {
+/** RE2 and Java go on differently from an empty match. */
+function matchesNothing({ constant: source }: Value): boolean {
+  if (typeof source !== "string" || source === "") return false;
   try {
-    return source !== "" && new RegExp(source).exec("\0a")?.[0] === "";
+    return new RegExp(source).exec("\0a")?.[0] === "";
   } catch {
     // Such as a flag in the middle, which only RE2 reads.
     return false;
@@ -123,8 +124,16 @@ export const REGEXES = {
     "str string, pattern text, replacement text",
     STRING,
     "replace",
-    (str, pattern, replacement) => `regexp_replace(${str}, ${pattern}, ${replacementSql(replacement)}, 'g')`,
+    (str, pattern, replacement) =>
+      matchesNothing(pattern) ? undefined : `regexp_replace(${str}, ${pattern}, ${replacementSql(replacement)}, 'g')`,
     { shown: (...args) => `regexp_replace(${args.join(", ")}, 1)` },
+  ),
+  regexp_substr: matching(
+    "str string, pattern string",
+    STRING,
+    "whole",
+    (str, pattern) => `nullif(regexp_extract(${str}, ${pattern}), '')`,
+    { nullable: true },
   ),
   rlike: test("RLIKE"),
   split: matching(
@@ -133,9 +142,7 @@ export const REGEXES = {
     "split",
     (str, pattern, limit) => {
       if (typeof limit.constant !== "number" || limit.constant > 0) return undefined;
-      return typeof pattern.constant === "string" && matchesNothing(pattern.constant)
-        ? undefined
-        : `string_split_regex(${str}, ${pattern})`;
+      return matchesNothing(pattern) ? undefined : unlessNull([pattern], `string_split_regex(${str}, ${pattern})`);
     },
   ),
 } satisfies Record<string, Definition>;

@@ -82,7 +82,13 @@ const length = scalar("str any", INT, str =>
 const octets = (value: Value): string =>
   value.type.kind === "binary" ? `octet_length(${value})` : `strlen(${asText(value)})`;
 const upper = scalar("str string", STRING, str => `upper(replace(${str}, 'ß', 'SS'))`);
-const lower = native("str string", STRING, "lower");
+/** DuckDB maps letter by letter, so it misses a word's last sigma and the dot of İ. */
+const lower = scalar(
+  "str string",
+  STRING,
+  str =>
+    `lower(${when(`strlen(${str}) = length(${str})`, str, `regexp_replace(replace(${str}, 'İ', 'i\u0307'), '(\\pL)Σ(\\PL|$)', '\\1ς\\2', 'g')`)})`,
+);
 const chr = scalar("code long", STRING, code => when(`${code} < 0`, "''", `chr(${int(`${code} % 256`)})`));
 
 const locate = scalar("substr text, str string, start int = 1", INT, (part, str, start) => {
@@ -102,10 +108,17 @@ const like = (operator: string): Definition =>
       const isPlain = typeof pattern.constant === "string" && !pattern.constant.includes(mark);
       return `(${str} ${operator} ${pattern}${isPlain ? "" : ` ESCAPE ${quoteText(mark)}`})`;
     },
-    { shown: (str, pattern) => `${str} ${operator} ${pattern}` },
+    {
+      shown: (str, pattern, mark) =>
+        operator === "LIKE" ? `${str} LIKE ${pattern}${mark ? ` ESCAPE '${mark}'` : ""}` : `ilike(${str}, ${pattern})`,
+    },
   );
 
 const FORMAT_FIELD = /%(?:(\d+)\$)?([-+ ,0#]*\d*)(?:\.(\d+))?([a-zA-Z%])|[^%]+|%/g;
+
+/** Java writes a negative INT in hexadecimal or octal as 32 bits. */
+const wholeFor = (letter: string, value: Value): Sql =>
+  letter !== "d" && value.type.kind === "integer" ? `(${cast(value, LONG)} & ${2 ** 32 - 1})` : cast(value, LONG);
 
 function formatString(format: Value, ...args: Value[]): string {
   let next = 0;
@@ -126,7 +139,9 @@ function formatString(format: Value, ...args: Value[]): string {
           ? toText(value)
           : letter === "f"
             ? roundDouble(cast(value, DOUBLE), Number(digits ?? 6))
-            : cast(value, letter === "e" ? DOUBLE : LONG);
+            : letter === "e"
+              ? cast(value, DOUBLE)
+              : wholeFor(letter, value);
       return `coalesce(printf('%${flags}${digits ? `.${digits}` : ""}${letter}', ${converted}), printf(${width}, left('null', ${digits ?? 4})))`;
     },
   );
@@ -196,6 +211,12 @@ export const STRINGS = {
   }),
   contains: native("str string, part string", BOOLEAN, "contains"),
   decode: scalar("bytes binary, charset text", STRING, (bytes, charset) => `decode(${utf8(bytes, charset)})`),
+  elt: scalar("n int, ...values string", STRING, (n, ...values) =>
+    unlessNull(
+      [n],
+      when(`${n} BETWEEN 1 AND ${values.length}`, `[${values.join(", ")}][${n}]`, raise`elt has no value number ${n}.`),
+    ),
+  ),
   encode: scalar("str binary, charset text", BINARY, utf8),
   endswith: native("str string, suffix string", BOOLEAN, "ends_with"),
   find_in_set: scalar("str string, list string", INT, (str, list) =>
@@ -277,7 +298,13 @@ export const STRINGS = {
     NULLABLE,
   ),
   upper,
-  url_decode: scalar("str string", STRING, str => `url_decode(replace(${str}, '+', ' '))`),
+  url_decode: scalar("str string", STRING, str =>
+    when(
+      `regexp_matches(${str}, '%[0-9a-fA-F]?([^0-9a-fA-F]|$)')`,
+      raise`'${str}' is not URL-encoded: a % needs two hexadecimal digits.`,
+      `url_decode(replace(${str}, '+', ' '))`,
+    ),
+  ),
   url_encode: scalar(
     "str string",
     STRING,

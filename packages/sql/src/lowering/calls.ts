@@ -1,6 +1,8 @@
 // Calls of functions: those in the table, and the user's own.
+
 import { fail, suggest } from "../errors.ts";
 import type { Definition, Fold, FoldOptions, Generated, Script } from "../functions/definition.ts";
+import { memberName } from "../functions/maps.ts";
 import { fitArguments, parameterAt, parametersOf } from "../functions/parameters.ts";
 import { findFunction, functionNames } from "../functions/table.ts";
 import {
@@ -13,7 +15,8 @@ import {
 } from "../model/expression.ts";
 import { parseExpression } from "../parser/statements.ts";
 import { NULL, typeName } from "../types/data-type.ts";
-import { lowerAll, lowerCondition, lowerExpression, sortSql } from "./expressions.ts";
+import { lowerAll, lowerCondition, lowerExpression } from "./expressions.ts";
+import { sortSql } from "./ordering.ts";
 import type { Scope } from "./scope.ts";
 import { as, canonical, type Sql, sharing, typed, type Value } from "./value.ts";
 import { lowerWindow } from "./windows.ts";
@@ -32,15 +35,22 @@ export function callUdf({ name, run, returns }: UserFunction, args: Value[], sco
   });
 }
 
+const VARIABLE = "namedlambdavariable()";
+
 function lambdaValue({ parameters, body }: ExpressionOf<"lambda">, scope: Scope): Value {
   const apply = (...args: Value[]): Value => {
     if (args.length !== parameters.length)
       fail(`This lambda must take ${args.length} arguments, not ${parameters.length}.`);
     const variables = new Map(scope.variables);
-    for (const [index, name] of parameters.entries()) variables.set(name.toLowerCase(), args[index]);
-    return lowerExpression(body, { ...scope, variables });
+    for (const [index, name] of parameters.entries())
+      variables.set(name.toLowerCase(), args[index].with({ shown: VARIABLE, label: name }));
+    const result = lowerExpression(body, { ...scope, variables });
+    // How the body is printed is known only once its parameters have types.
+    Object.assign(lambda, { shown: `lambdafunction(${[result.shown, ...parameters.map(() => VARIABLE)].join(", ")})` });
+    return result;
   };
-  return typed("", NULL, false).with({ apply, arity: parameters.length, shown: "lambdafunction()" });
+  const lambda = typed("", NULL, false).with({ apply, arity: parameters.length });
+  return lambda;
 }
 
 function lowerArguments(name: string, given: Expression[], { signature }: Definition, scope: Scope): Value[] {
@@ -57,8 +67,15 @@ function lowerArguments(name: string, given: Expression[], { signature }: Defini
   return fitArguments(name, signature, args);
 }
 
-function shownCall({ name, distinct }: Call, { shown = name.toLowerCase() }: Definition, args: Value[]): string {
+function shownCall(
+  { name, distinct, operator }: Call,
+  { shown = name.toLowerCase() }: Definition,
+  args: Value[],
+): string {
   const names = args.map(arg => arg.shown);
+  if (operator === ",")
+    return `named_struct(${args.map((arg, i) => `${memberName(arg, i)}, ${arg.shown}`).join(", ")})`;
+  if (operator) return `(${names.join(` ${operator} `)})`;
   return typeof shown === "string" ? `${shown}(${distinct ? "DISTINCT " : ""}${names.join(", ")})` : shown(...names);
 }
 
@@ -89,7 +106,8 @@ function lowerFold(call: Call, definition: Extract<Definition, { kind: "aggregat
       };
   const countsRows = name.toLowerCase() === "count" && !distinct && call.args.length === 1 && isStar(call.args[0]);
   const args = lowerArguments(name, countsRows ? [literal(1)] : call.args, definition, inside);
-  const window = over && lowerWindow(over, definition.kind === "window" ? name.toLowerCase() : undefined, scope);
+  const window =
+    over && lowerWindow(over, definition.kind === "window" ? { name: name.toLowerCase(), args } : undefined, scope);
   const filter = call.filter && lowerCondition(call.filter, inside);
   const apply = (engineName: string, values: Sql[], options: FoldOptions = {}): string => {
     const tests = [options.where, filter, window ? undefined : scope.restriction].filter(Boolean);

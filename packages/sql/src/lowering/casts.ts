@@ -5,6 +5,7 @@ import {
   countsMonths,
   DATE,
   type DataType,
+  type DecimalType,
   DOUBLE,
   decimal,
   isDatetime,
@@ -12,6 +13,7 @@ import {
   isIntegral,
   isNumeric,
   LONG,
+  MAX_PRECISION,
   NULL,
   sameType,
   typeName,
@@ -51,12 +53,16 @@ function dateFromText(text: Value): string {
   return tryAs(whole, DATE);
 }
 
+/** DuckDB refuses `1e-6` for a type with no room before the point, so it is read as a wider one first. */
+const decimalFromText = (text: Sql, to: DecimalType): string =>
+  tryAs(tryAs(text, decimal(MAX_PRECISION, to.scale)), to);
+
 /** Null where the text is not a value of the type. */
 function fromText(text: Value, to: DataType): string | undefined {
   if (isIntegral(to)) return when(matches(text, "[+-]?\\d+"), tryAs(text, to));
   switch (to.kind) {
     case "decimal":
-      return when(matches(text, DECIMAL_TEXT), tryAs(text, to));
+      return when(matches(text, DECIMAL_TEXT), decimalFromText(text, to));
     case "float":
     case "double":
       return `CASE WHEN ${matches(text, `${DECIMAL_TEXT}|(?i:nan|[+-]?inf(inity)?)`)} THEN ${tryAs(text, to)}
@@ -90,10 +96,12 @@ function simpleCast(x: Value, to: DataType): { exact: string } | { partial: stri
   const from = x.type;
   if (from.kind === "string") return to.kind === "binary" ? { exact: `encode(${x})` } : { partial: fromText(x, to) };
   if (isNumeric(to) && (isNumeric(from) || from.kind === "boolean")) {
+    if (from.kind === "double" && to.kind === "float")
+      return { exact: `coalesce(${tryAs(x, to)}, ${as(`${x} * ${as("'inf'", DOUBLE)}`, to)})` };
     if (holdsEvery(from, to)) return { exact: as(x, to) };
     if (isIntegral(to)) return { partial: tryAs(isIntegral(from) ? x : `trunc(${x})`, to) };
     // Spark rounds the digits that a double prints as, not its binary value.
-    return { partial: tryAs(isFloating(from) ? `CAST(${x} AS VARCHAR)` : x, to) };
+    return { partial: isFloating(from) ? decimalFromText(`CAST(${x} AS VARCHAR)`, to as DecimalType) : tryAs(x, to) };
   }
   if (isNumeric(from) && to.kind === "boolean") return { exact: `(${x} <> 0)` };
   if (isDatetime(from) && isDatetime(to)) return { exact: as(x, to) };

@@ -1,15 +1,16 @@
 import { fail, QueryError } from "../errors.ts";
 import { findFunction } from "../functions/table.ts";
-import { call, childrenOf, type Expression, type ExpressionOf, reference, type SortKey } from "../model/expression.ts";
+import { call, childrenOf, type Expression, type ExpressionOf, reference } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
 import { BOOLEAN } from "../types/data-type.ts";
 import { aggregateColumn, callUdf, lowerCall } from "./calls.ts";
 import { cast, unify } from "./casts.ts";
 import { extract, updated } from "./extraction.ts";
 import { intervalValue, literalValue, numberValue } from "./literals.ts";
-import { checkOrderable, condition, operate, signed } from "./operators.ts";
+import { condition, operate, shownOperation, signed } from "./operators.ts";
 import { lowerRelation } from "./relations.ts";
 import { expandStar, findColumn, notGrouped, type Scope, unknownColumn, valueIn } from "./scope.ts";
+import type { Attribute } from "./table.ts";
 import { anyNullable, canonical, typed, typeOf, type Value, when } from "./value.ts";
 
 /** These may be written without parentheses. */
@@ -45,11 +46,6 @@ export function lowerAll(expressions: Expression[], scope: Scope): Value[] {
 
 export const lowerCondition = (test: Expression, scope: Scope): Value =>
   placed(test, () => condition(lowerExpression(test, scope), `condition of ${scope.place}`));
-
-export function sortSql(value: Value, { descending, nullsFirst }: SortKey): string {
-  checkOrderable(value, "sort by");
-  return `${value} ${descending ? "DESC" : "ASC"} NULLS ${nullsFirst ? "FIRST" : "LAST"}`;
-}
 
 /** In a query that groups by `a + b`, that expression is the key, though neither `a` nor `b` may be used alone. */
 function groupKey(expression: Expression, scope: Scope): Value | undefined {
@@ -105,7 +101,7 @@ function lowerNode(expression: Expression, scope: Scope): Value {
     }
     case "binary": {
       const [a, b] = [lower(expression.left), lower(expression.right)];
-      return computed(operate(expression.operator, a, b), `(${a.shown} ${expression.operator} ${b.shown})`);
+      return computed(operate(expression.operator, a, b), shownOperation(expression.operator, a, b));
     }
     case "unary": {
       const [value, { operator }] = [lower(expression.value), expression];
@@ -130,9 +126,7 @@ function lowerNode(expression: Expression, scope: Scope): Value {
     }
     case "extract": {
       const [value, key] = [lower(expression.value), lower(expression.key)];
-      return extract(value, key).with({
-        label: expression.at && value.type.kind === "struct" && !value.shown.includes("(") ? key.shown : undefined,
-      });
+      return extract(value, key);
     }
     case "update": {
       const value = lower(expression.value);
@@ -175,21 +169,27 @@ function lowerCase({ branches, otherwise }: ExpressionOf<"case">, lower: (expres
 }
 
 function lowerSubquery(expression: ExpressionOf<"subquery" | "in-subquery">, scope: Scope): Value {
-  const { from, columns } = lowerRelation(expression.query, { ...scope.context, outer: scope });
+  const correlated = new Set<string>();
+  const onRead = (column: Attribute): void => {
+    correlated.add(column.name);
+    scope.onRead?.(column);
+  };
+  const { from, columns } = lowerRelation(expression.query, { ...scope.context, outer: { ...scope, onRead } });
+  const shown = (name: string): string => `${name}(${[...correlated].join(", ")})`;
   if (expression.kind === "subquery" && expression.use === "exists")
-    return typed(`EXISTS (SELECT 1 FROM ${from})`, BOOLEAN, false).with({ shown: "exists()" });
+    return typed(`EXISTS (SELECT 1 FROM ${from})`, BOOLEAN, false).with({ shown: shown("exists") });
   const wanted = expression.kind === "subquery" ? 1 : expression.values.length;
   if (columns.length !== wanted)
     fail(`This subquery must have ${wanted === 1 ? "one column" : `${wanted} columns`}, but it has ${columns.length}.`);
   if (expression.kind === "subquery")
     return typed(`(SELECT ${columns[0].value} FROM ${from})`, columns[0].value.type).with({
-      shown: "scalarsubquery()",
+      shown: shown("scalarsubquery"),
     });
   const pairs = columns.map(({ name, value }, i) =>
     unify([lowerExpression(expression.values[i], scope), value.with({ shown: name })], "sides of IN"),
   );
   const [left, right] = [0, 1].map(side => pairs.map(pair => pair[side]).join(", "));
   return typed(`((${left}) IN (SELECT ${right} FROM ${from}))`, BOOLEAN).with({
-    shown: `(${pairs[0][0].shown} IN (listquery()))`,
+    shown: `(${pairs[0][0].shown} IN (${shown("listquery")}))`,
   });
 }

@@ -6,13 +6,13 @@ import { as, elementOf, fieldsOf, type Value, when } from "./value.ts";
 
 /** The new columns' values, and the step that repeats each row for each item generated. */
 export function generate(
-  { items, spread, numbered, outer }: Generated,
+  { items, spread, name = "col", numbered, outer }: Generated,
   names: string[] | undefined,
   lowering: Lowering,
 ): { values: Value[]; step(from: From): From } {
   const array = lowering.freshColumn(items);
   const { type, nullable } = elementOf(items);
-  const item = lowering.freshColumn({ type, nullable: nullable || Boolean(outer) }).with({ shown: "col" });
+  const item = lowering.freshColumn({ type, nullable: nullable || Boolean(outer) }).with({ shown: name });
   const position = lowering.freshColumn({ type: INT, nullable: Boolean(outer) }).with({ shown: "pos" });
   const unnest = (list: string): string => `unnest(${outer ? when(`len(${array}) > 0`, list, "[NULL]") : list})`;
   const added = [

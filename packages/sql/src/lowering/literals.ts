@@ -99,7 +99,8 @@ export function intervalValue({ months, micros, type }: ExpressionOf<"interval">
       String(unit === start || !limit ? count : count % limit).padStart(limit > 12 ? 2 : 1, "0")
     );
   });
-  const shown = `INTERVAL '${total < 0 ? "-" : ""}${parts.join("")}' ${[...new Set([start, end])].join(" TO ").toUpperCase()}`;
+  const fraction = end === "second" ? `.${String(Math.abs(total) % 1e6).padStart(6, "0")}`.replace(/\.?0*$/, "") : "";
+  const shown = `INTERVAL '${total < 0 ? "-" : ""}${parts.join("")}${fraction}' ${[...new Set([start, end])].join(" TO ").toUpperCase()}`;
   // Whole days move the calendar, and so keep the time of day when the clocks change.
   const sql = `(to_months(${months}) + to_days(${micros / MICROS_PER_DAY}) + to_microseconds(${micros % MICROS_PER_DAY}))`;
   return typed(sql, type, false).with({ shown });

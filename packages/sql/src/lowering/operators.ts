@@ -21,6 +21,7 @@ import {
 } from "../types/data-type.ts";
 import { cast, unify } from "./casts.ts";
 import { addDecimals, divideDecimals, multiplyDecimals, remainderType } from "./decimals.ts";
+import { checkOrderable, orderKey } from "./ordering.ts";
 import { monthsIn } from "./printing.ts";
 import { anyNullable, as, described, raise, type Sql, sharing, typed, type Value, when } from "./value.ts";
 
@@ -41,21 +42,13 @@ function narrowed(value: Value, other: Value): Value {
   return cast(value, decimal(String(Math.abs(value.constant)).length, 0));
 }
 
-export function checkOrderable(value: Value, what: string): void {
-  const holdsMap = (type: DataType): boolean =>
-    type.kind === "map" ||
-    (type.kind === "array" && holdsMap(type.element)) ||
-    (type.kind === "struct" && type.fields.some(field => holdsMap(field.type)));
-  if (holdsMap(value.type))
-    fail(`Cannot ${what} ${described(value)}: maps have no order. Use map_entries to make an array of it.`);
-}
-
 export function compare(operator: Comparison, left: Value, right: Value): Value {
   if (!commonType(left.type, right.type)) mismatch(operator, left, right);
   checkOrderable(left, "compare");
   const [a, b] = unify([narrowed(left, right), narrowed(right, left)], `sides of ${operator}`);
   if (operator === "<=>") return typed(`(${a} IS NOT DISTINCT FROM ${b})`, BOOLEAN, false);
-  return typed(`(${a} ${operator} ${b})`, BOOLEAN, anyNullable([a, b]));
+  const sides = operator === "=" ? [a, b] : [a, b].map(orderKey);
+  return typed(`(${sides.join(` ${operator} `)})`, BOOLEAN, anyNullable([a, b]));
 }
 
 /** `sql`, unless `divisor` is zero. */
@@ -91,7 +84,9 @@ function numeric(operator: Arithmetic, left: Value, right: Value, orNull: boolea
         return typed(dividing(a, b, as(`${as(a, type)} % ${as(b, type)}`, result), orNull), result);
       }
       case "div": {
-        const whole = isDecimal ? as(divideDecimals(typed(`(${a} - ${a} % ${b})`, type), b), LONG) : `(${a} // ${b})`;
+        const whole = isDecimal
+          ? as(divideDecimals(typed(as(`${as(a, type)} - ${as(a, type)} % ${as(b, type)}`, type), type), b), LONG)
+          : `(${a} // ${b})`;
         return typed(dividing(a, b, whole, orNull), LONG);
       }
       case "^":
@@ -166,6 +161,21 @@ export function operate(operator: Operator, a: Value, b: Value): Value {
     default:
       return arithmetic(operator, a, b);
   }
+}
+
+/** Spark turns arithmetic on dates into other functions, and names the column after those. */
+export function shownOperation(operator: Operator, a: Value, b: Value): string {
+  const [left, right] = [a.type, b.type];
+  if (operator === "*" && right.kind === "interval") return `(${b.shown} * ${a.shown})`;
+  if ((operator === "+" || operator === "-") && isDatetime(left)) {
+    if (isIntegral(right)) return `date_${operator === "+" ? "add" : "sub"}(${a.shown}, ${b.shown})`;
+    if (right.kind === "interval") {
+      const days = `extractansiintervaldays(${b.shown})`;
+      if (left.kind !== "date" || right.end !== "day") return `${a.shown} ${operator} ${b.shown}`;
+      return `date_add(${a.shown}, ${operator === "+" ? days : `(- ${days})`})`;
+    }
+  }
+  return `(${a.shown} ${operator} ${b.shown})`;
 }
 
 export function signed(operator: "-" | "+" | "~", value: Value): Value {

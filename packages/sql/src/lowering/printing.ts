@@ -1,6 +1,17 @@
 // Values as text, the way Spark's casts and `show` write them.
 import { countsMonths, countsTime, INTERVAL_UNITS, type IntervalType, STRING } from "../types/data-type.ts";
-import { entriesOf, fieldsOf, mapItems, type Sql, sharing, typed, unlessNull, type Value, when } from "./value.ts";
+import {
+  entriesOf,
+  fieldsOf,
+  mapItems,
+  type Sql,
+  sharing,
+  typed,
+  unlessNull,
+  type Value,
+  variable,
+  when,
+} from "./value.ts";
 
 export const monthsIn = (interval: Sql): string =>
   `(datepart('year', ${interval}) * 12 + datepart('month', ${interval}))`;
@@ -8,7 +19,7 @@ export const monthsIn = (interval: Sql): string =>
 /** Java's form: the shortest digits that read back the same, with an exponent outside 0.001 to 10,000,000. */
 function floatingText(x: Value): string {
   const digits = `trim(replace(split_part(CAST(abs(${x}) AS VARCHAR), 'e', 1), '.', ''), '0')`;
-  const exponent = `CAST(split_part(printf('%.16e', CAST(CAST(${x} AS VARCHAR) AS DOUBLE) * (1 + 2e-16)), 'e', 2) AS INTEGER)`;
+  const exponent = `CAST(split_part(printf('%.16e', least(abs(CAST(CAST(${x} AS VARCHAR) AS DOUBLE)), 1e308) * (1 + 2e-16)), 'e', 2) AS INTEGER)`;
   const scientific = `concat(${when(`${x} < 0`, "'-'")}, rpad(regexp_replace(${digits}, '^.', '\\0.'), CAST(greatest(3, length(${digits}) + 1) AS INTEGER), '0'), 'E', ${exponent})`;
   return `CASE WHEN ${x} IS NULL OR ${x} = 0 OR abs(${x}) >= 1e-3 AND abs(${x}) < 1e7 THEN CAST(${x} AS VARCHAR) WHEN isnan(${x}) THEN 'NaN'
     WHEN isinf(${x}) THEN ${when(`${x} < 0`, "'-Infinity'", "'Infinity'")} ELSE ${scientific} END`;
@@ -38,8 +49,15 @@ function intervalText(x: Value, type: IntervalType): string {
   return `('INTERVAL ''' || ${when(`${total} < 0`, "'-'", "''")} || ${parts.join(" || ")} || ''' ${name}')`;
 }
 
-export const joined = (texts: Sql, separator: Sql): string =>
-  when(`len(${texts}) = 0`, "''", `list_aggregate(${texts}, 'string_agg', ${separator})`);
+/** DuckDB's `string_agg` takes only a constant separator. */
+export function joined(texts: Sql, separator: Value): string {
+  const [a, b] = [variable(STRING), variable(STRING)];
+  const sql =
+    typeof separator.constant === "string"
+      ? `list_aggregate(${texts}, 'string_agg', ${separator})`
+      : `list_reduce(${texts}, lambda ${a}, ${b}: ${a} || ${separator} || ${b})`;
+  return when(`len(${texts}) = 0`, "''", sql);
+}
 
 /** `forDisplay` is for `show`, which writes a nested null in capitals and bytes in hexadecimal. */
 export function toText(value: Value, forDisplay = false): Value {

@@ -1,14 +1,13 @@
 import { fail } from "../errors.ts";
 import type { Query, Source } from "../execution/contract.ts";
 import type { Expression } from "../model/expression.ts";
-import type { Described, Relation, RelationOf } from "../model/relation.ts";
+import { type Described, derive, type Relation, type RelationOf } from "../model/relation.ts";
 import { lowerGenerator } from "./calls.ts";
-import { hasAggregate, lowerAll, lowerCondition, lowerExpression, placed, sortSql } from "./expressions.ts";
-import { generate } from "./generators.ts";
+import { hasAggregate, lowerAll, lowerCondition, lowerExpression, placed } from "./expressions.ts";
 import { lowerJoin } from "./joins.ts";
-import { checkOrderable } from "./operators.ts";
+import { checkOrderable, sortSql } from "./ordering.ts";
 import { candidates, type Scope } from "./scope.ts";
-import { distinctRows, lowerSelect, project, sorted } from "./select.ts";
+import { distinctRows, lowerSelect, sorted, withGenerated } from "./select.ts";
 import { lowerSet } from "./sets.ts";
 import { lowerTable, lowerTableFunction, lowerValues, wholeNumber } from "./sources.ts";
 import { type Attribute, type Context, From, fieldFor, type Table } from "./table.ts";
@@ -27,10 +26,12 @@ function isStep(relation: Relation): relation is Step {
 /** A frame may be filtered or sorted by an aggregate just after it was grouped, like HAVING and ORDER BY. */
 function intoAggregation(relation: RelationOf<"filter" | "sort">): Relation | undefined {
   const { input } = relation;
+  if (!(relation.kind === "filter" ? [relation.condition] : relation.keys).some(hasAggregate)) return undefined;
+  if (input.kind === "derive") return derive(input.input, inner => ({ ...relation, input: input.derive(inner) }));
+  if (input.kind === "filter" && relation.kind === "sort")
+    return { ...input, input: { ...relation, input: input.input } };
   if (input.kind !== "select" || !input.groupBy || input.having || input.orderBy || input.fromText) return undefined;
-  if (relation.kind === "filter")
-    return hasAggregate(relation.condition) ? { ...input, having: relation.condition } : undefined;
-  return relation.keys.some(hasAggregate) ? { ...input, orderBy: relation.keys } : undefined;
+  return relation.kind === "filter" ? { ...input, having: relation.condition } : { ...input, orderBy: relation.keys };
 }
 
 export function lowerRelation(relation: Relation, context: Context): Table {
@@ -144,14 +145,13 @@ function lowerStep(step: Step, table: Table, context: Context): Table {
       const generated =
         lowerGenerator(step.generator, scope("LATERAL VIEW")) ??
         fail("LATERAL VIEW needs a generator, such as explode.");
-      const made = generate({ ...generated, outer: generated.outer || step.outer }, step.columns, lowering);
-      let from = made.step(table.from);
-      const added = made.values.map(value => {
-        let column: Attribute;
-        [from, column] = project(from, value, lowering);
-        return { ...column, qualifier: step.name };
-      });
-      return { ...table, from, columns: [...table.columns, ...added] };
+      return withGenerated(
+        table,
+        { ...generated, outer: generated.outer || step.outer },
+        step.columns,
+        lowering,
+        step.name,
+      );
     }
     case "derive":
       return lowerRelation(step.derive(describe(table, context)), context);

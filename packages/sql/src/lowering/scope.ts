@@ -110,7 +110,8 @@ export function findColumn(reference: Reference, scope: Scope): Value | undefine
     const value = origin ? undefined : scope.output?.(first);
     return rest.length === 0 || value?.type.kind === "struct" ? local(value) : undefined;
   };
-  const early = local(scope.variables?.get(first.toLowerCase())) ?? (scope.prefersOutput ? output() : undefined);
+  const variable = scope.variables?.get(first.toLowerCase());
+  const early = variable ? descend(variable, rest) : scope.prefersOutput && output();
   if (early) return early;
   const [found, fields] = candidates(reference, scope);
   if (new Set(found.map(column => column.value.sql)).size > 1)

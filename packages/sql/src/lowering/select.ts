@@ -1,12 +1,14 @@
 // SELECT, `select` and `agg`: grouping, then HAVING, generators, the items, DISTINCT and ORDER BY.
+
 import { fail } from "../errors.ts";
-import { type Expression, ordinal, type SortKey, sortKey } from "../model/expression.ts";
+import type { Generated } from "../functions/definition.ts";
+import { alias, type Expression, ordinal, type SortKey, sortKey } from "../model/expression.ts";
 import type { Select } from "../model/relation.ts";
 import { INT, isIntegral, sameName } from "../types/data-type.ts";
 import { lowerGenerator } from "./calls.ts";
-import { hasAggregate, lowerAll, lowerCondition, lowerExpression, placed, sortSql } from "./expressions.ts";
+import { hasAggregate, lowerAll, lowerCondition, lowerExpression, placed } from "./expressions.ts";
 import { generate } from "./generators.ts";
-import { checkOrderable } from "./operators.ts";
+import { checkOrderable, sortSql } from "./ordering.ts";
 import { ambiguous, type Grouping, type Scope } from "./scope.ts";
 import { type Attribute, type Context, From, type Lowering, type Table } from "./table.ts";
 import { canonical, isVolatile, typed, type Value } from "./value.ts";
@@ -115,7 +117,7 @@ function lowerItems(items: Expression[], scope: Scope): { values: Value[]; steps
       ),
   };
   for (const item of items) {
-    const [inner, names] = item.kind === "alias" ? [item.value, item.names] : [item, undefined];
+    const [inner, names] = generatorIn(item);
     const generated = placed(inner, () => lowerGenerator(inner, earlier));
     if (generated) {
       const made = placed(inner, () => generate(generated, names, lowering));
@@ -133,8 +135,53 @@ function lowerItems(items: Expression[], scope: Scope): { values: Value[]; steps
   return { values, steps };
 }
 
-export function lowerSelect(select: Select, input: Table, context: Context): Table {
+/** The table with the rows that a generator makes, and its columns at the end. */
+export function withGenerated(
+  table: Table,
+  generated: Generated,
+  names: string[] | undefined,
+  lowering: Lowering,
+  qualifier?: string,
+): Table {
+  const made = generate(generated, names, lowering);
+  let from = made.step(table.from);
+  const added = made.values.map(value => {
+    let column: Attribute;
+    [from, column] = project(from, value, lowering);
+    return { ...column, qualifier };
+  });
+  return { ...table, from, columns: [...table.columns, ...added] };
+}
+
+const generatorIn = (item: Expression): [Expression, string[]?] =>
+  item.kind === "alias" ? [item.value, item.names] : [item];
+
+/** A key such as `window(time, '1 hour')` makes its rows before they are grouped, and then stands for its column. */
+function withGeneratedKeys(select: Select, input: Table, context: Context): [Select, Table] {
+  if (!Array.isArray(select.groupBy)) return [select, input];
+  let table = input;
+  const places = new Map<string, number>();
+  const replaced = (item: Expression, isKey: boolean): Expression => {
+    const [inner, names] = generatorIn(item);
+    if (hasAggregate(inner)) return item;
+    const generated = placed(inner, () => lowerGenerator(inner, { context, table: input, place: "GROUP BY" }));
+    if (!generated) return item;
+    const sql = canonical(generated.items.sql);
+    if (isKey && !places.has(sql)) {
+      places.set(sql, table.columns.length);
+      table = withGenerated(table, generated, undefined, context.lowering);
+    }
+    if (!places.has(sql)) return item;
+    return names ? alias(ordinal(places.get(sql)!), names[0]) : ordinal(places.get(sql)!);
+  };
+  const groupBy = select.groupBy.map(keys => keys.map(key => replaced(key, true)));
+  const items = places.size > 0 ? select.items.map(item => replaced(item, false)) : select.items;
+  return [{ ...select, groupBy, items }, table];
+}
+
+export function lowerSelect(written: Select, source: Table, context: Context): Table {
   const { lowering } = context;
+  const [select, input] = withGeneratedKeys(written, source, context);
   const items = select.items.flatMap(item =>
     isWholeStar(item) ? input.columns.map((_, i) => ({ ...ordinal(i), at: item.at })) : item,
   );

@@ -1,7 +1,7 @@
 import { fail } from "../errors.ts";
 import type { Relation, RelationOf } from "../model/relation.ts";
 import { unify } from "./casts.ts";
-import { checkOrderable } from "./operators.ts";
+import { checkOrderable } from "./ordering.ts";
 import { lowerRelation } from "./relations.ts";
 import { type Context, From, type Table } from "./table.ts";
 import { anyNullable } from "./value.ts";

@@ -20,6 +20,10 @@ const filesNamed = new WeakMap<Relation, Deferred<Source>>();
 const emptyScope = (context: Context, place: string): Scope => ({ context, table: { columns: [], hidden: [] }, place });
 
 export function wholeNumber(expression: Expression, what: string, context: Context): number {
+  if (expression.kind === "binary" && "+-*".includes(expression.operator)) {
+    const [a, b] = [expression.left, expression.right].map(side => wholeNumber(side, what, context));
+    return expression.operator === "*" ? a * b : expression.operator === "+" ? a + b : a - b;
+  }
   const value = lowerExpression(expression, emptyScope(context, what));
   if (!isIntegral(value.type) || typeof value.constant !== "number")
     fail(`Expected a constant whole number for ${what}, not ${described(value)}.`, expression.at);

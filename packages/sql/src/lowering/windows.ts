@@ -2,7 +2,8 @@ import { fail, suggest } from "../errors.ts";
 import type { FrameBound, WindowDefinition } from "../model/expression.ts";
 import { isDatetime, isIntegral, isNumeric } from "../types/data-type.ts";
 import { cast } from "./casts.ts";
-import { lowerExpression, sortSql } from "./expressions.ts";
+import { lowerExpression } from "./expressions.ts";
+import { direction, sortSql } from "./ordering.ts";
 import type { Scope } from "./scope.ts";
 import { described, type Value } from "./value.ts";
 
@@ -39,39 +40,54 @@ function bound(
   };
 }
 
-/** What goes inside OVER (…). `ranking` is the function's name, if it is not an aggregate. */
+/** A window function that is not an aggregate. */
+interface Ranking {
+  name: string;
+  args: Value[];
+}
+
+/** The frame that Spark writes in a column's name when none was given. */
+function impliedFrame(isOrdered: boolean, ranking: Ranking | undefined): string {
+  if (!isOrdered) return "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING";
+  if (ranking?.name === "lag" || ranking?.name === "lead") {
+    const offset = Number(ranking.args[1].constant) * (ranking.name === "lag" ? -1 : 1);
+    return `ROWS BETWEEN ${offset} FOLLOWING AND ${offset} FOLLOWING`;
+  }
+  const unit = !ranking || ranking.name === "nth_value" || ranking.name === "cume_dist" ? "RANGE" : "ROWS";
+  return `${unit} BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW`;
+}
+
+/** What goes inside OVER (…). */
 export function lowerWindow(
   over: WindowDefinition | string,
-  ranking: string | undefined,
+  ranking: Ranking | undefined,
   scope: Scope,
 ): { sql: string; shown: string } {
   const windows = scope.windows ?? fail(`A window function cannot stand in ${scope.place}. Make a column of it first.`);
-  const {
-    partitionBy,
-    orderBy,
-    frame: given,
-  } = typeof over === "string"
-    ? (windows.get(over.toLowerCase()) ?? fail(`There is no window \`${over}\`.${suggest(over, windows.keys())}`))
-    : over;
-  if (ranking && orderBy.length === 0) fail(`${ranking} needs a window with an order: add ORDER BY, or orderBy().`);
+  const { partitionBy, orderBy, frame } =
+    typeof over === "string"
+      ? (windows.get(over.toLowerCase()) ?? fail(`There is no window \`${over}\`.${suggest(over, windows.keys())}`))
+      : over;
+  if (ranking && orderBy.length === 0)
+    fail(`${ranking.name} needs a window with an order: add ORDER BY, or orderBy().`);
   const inside: Scope = { ...scope, windows: undefined, place: "a window's definition" };
   const partitions = partitionBy.map(key => lowerExpression(key, inside));
   const keys = orderBy.map(key => lowerExpression(key.value, inside));
   const isOrdered = keys.length > 0;
-  const frame: Frame = given ?? {
-    unit: isOrdered && (!ranking || ranking === "nth_value") ? "RANGE" : "ROWS",
-    start: "unbounded",
-    end: isOrdered ? "current" : "unbounded",
+  const framed = (part: "sql" | "shown", given: Frame): string => {
+    const [start, end] = [
+      bound(given.start, "PRECEDING", given, keys, inside),
+      bound(given.end, "FOLLOWING", given, keys, inside),
+    ];
+    return `${given.unit} BETWEEN ${start[part]} AND ${end[part]}`;
   };
-  const [start, end] = [
-    bound(frame.start, "PRECEDING", frame, keys, inside),
-    bound(frame.end, "FOLLOWING", frame, keys, inside),
-  ];
   const write = (part: "sql" | "shown"): string[] => [
     partitions.length > 0 ? `PARTITION BY ${partitions.map(key => key[part]).join(", ")}` : "",
-    isOrdered ? `ORDER BY ${keys.map((key, i) => sortSql(key.with({ sql: key[part] }), orderBy[i])).join(", ")}` : "",
+    isOrdered
+      ? `ORDER BY ${keys.map((key, i) => (part === "sql" ? sortSql(key, orderBy[i]) : `${key.shown} ${direction(orderBy[i])}`)).join(", ")}`
+      : "",
     // DuckDB's default frame is Spark's.
-    given || part === "shown" ? `${frame.unit} BETWEEN ${start[part]} AND ${end[part]}` : "",
+    frame ? framed(part, frame) : part === "shown" ? impliedFrame(isOrdered, ranking) : "",
   ];
   return { sql: write("sql").join(" "), shown: write("shown").filter(Boolean).join(" ") };
 }

@@ -31,6 +31,8 @@ export interface Call {
   kind: "call";
   name: string;
   args: Expression[];
+  /** The operator that it was written as, such as `<<`. */
+  operator?: string;
   distinct?: boolean;
   ignoreNulls?: boolean;
   filter?: Expression;

@@ -122,7 +122,8 @@ export function operation(cursor: Cursor, minLevel = 0): Expression {
     if (level < minLevel) return left;
     for (let i = 0; i < tokens; i++) cursor.next();
     const right = operation(cursor, level + 1);
-    if (operator in AS_FUNCTION) left = { ...call(AS_FUNCTION[operator], left, right), at };
+    if (operator in AS_FUNCTION)
+      left = { ...call(AS_FUNCTION[operator], left, right), operator: operator === "||" ? undefined : operator, at };
     else if (operator === "<>" || operator === "!=") left = { ...not(binary("=", left, right)), at };
     else left = { ...binary((operator === "==" ? "=" : operator.toLowerCase()) as Operator, left, right), at };
   }

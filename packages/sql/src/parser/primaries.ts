@@ -62,7 +62,7 @@ export function primary(cursor: Cursor): Expression {
   if (cursor.peek(1).kind === "string") {
     if (TYPED_LITERALS.has(token.key))
       return { kind: "cast", type: dataType(cursor), value: literal(cursor.string()), isLiteral: true };
-    if (cursor.accept("X")) return call("unhex", literal(cursor.string()));
+    if (cursor.accept("X")) return bytesLiteral(cursor);
   }
   const amount = cursor.peek(["-", "+"].includes(cursor.peek(1).key) && cursor.seesName(3) ? 2 : 1).kind;
   if ((amount === "string" || amount === "number") && cursor.accept("INTERVAL")) return intervalLiteral(cursor);
@@ -75,6 +75,13 @@ export function primary(cursor: Cursor): Expression {
   }
   if (!cursor.sees("*") && (!cursor.seesName() || NEVER_A_COLUMN.has(token.key))) cursor.unexpected("an expression");
   return cursor.seesName() && cursor.peek(1).key === "(" ? functionCall(cursor) : reference(cursor);
+}
+
+function bytesLiteral(cursor: Cursor): Expression {
+  const at = cursor.position;
+  const digits = cursor.string();
+  if (!/^[\da-f]*$/i.test(digits)) fail(`'${digits}' is not hexadecimal.`, at);
+  return literal(Buffer.from(digits.length % 2 === 0 ? digits : `0${digits}`, "hex"));
 }
 
 function reference(cursor: Cursor): Expression {
@@ -92,7 +99,7 @@ function reference(cursor: Cursor): Expression {
 function parenthesized(cursor: Cursor): Expression {
   if (seesQuery(cursor)) return { kind: "subquery", use: "scalar", query: query(cursor) };
   const items = cursor.list(() => namedExpression(cursor));
-  return items.length === 1 ? items[0] : call("struct", ...items);
+  return items.length === 1 ? items[0] : { ...call("struct", ...items), operator: "," };
 }
 
 function seesLambda(cursor: Cursor): boolean {
@@ -167,11 +174,12 @@ function callInside(cursor: Cursor, key: string, name: string): Call {
     { POSITION: ["IN"], SUBSTRING: ["FROM", "FOR"], SUBSTR: ["FROM", "FOR"], OVERLAY: ["PLACING", "FROM", "FOR"] }[
       key
     ] ?? [];
+  const isWorded = !cursor.sees(",");
   while (cursor.acceptAny(",", ...separators)) args.push(expression(cursor));
   const [unit] = args;
   if (key in TAKE_UNIT && args.length === 3 && unit.kind === "column")
     return call(TAKE_UNIT[key], literal(unit.path[0]), ...args.slice(1));
-  const result: Call = { kind: "call", name, args, distinct };
+  const result: Call = { kind: "call", name: isWorded && key === "POSITION" ? "locate" : name, args, distinct };
   nullTreatment(cursor, result);
   return result;
 }

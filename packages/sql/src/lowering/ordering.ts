@@ -1,0 +1,45 @@
+// Spark's order of values.
+import { fail } from "../errors.ts";
+import type { SortKey } from "../model/expression.ts";
+import { BOOLEAN, type DataType, sameType } from "../types/data-type.ts";
+import { described, fieldsOf, mapItems, struct, typed, unlessNull, type Value } from "./value.ts";
+
+function holdsMap(type: DataType): boolean {
+  if (type.kind === "array") return holdsMap(type.element);
+  return type.kind === "struct" ? type.fields.some(field => holdsMap(field.type)) : type.kind === "map";
+}
+
+export function checkOrderable(value: Value, what: string): void {
+  if (holdsMap(value.type))
+    fail(`Cannot ${what} ${described(value)}: maps have no order. Use map_entries to make an array of it.`);
+}
+
+/** A value that DuckDB orders as Spark orders this one. Inside arrays and structs, DuckDB puts nulls last and Spark first. */
+export function orderKey(value: Value): Value {
+  const marked = (part: Value): Value =>
+    struct([
+      ["known", typed(`(${part} IS NOT NULL)`, BOOLEAN, false)],
+      ["value", orderKey(part)],
+    ]);
+  if (value.type.kind === "array") return mapItems(value, marked).with({ shown: value.shown });
+  if (value.type.kind !== "struct") return value;
+  const key = struct(fieldsOf(value).map((field, i) => [`f${i}`, marked(field)]));
+  return typed(unlessNull([value], key), key.type, value.nullable).with({ shown: value.shown });
+}
+
+export const direction = ({ descending, nullsFirst }: SortKey): string =>
+  `${descending ? "DESC" : "ASC"} NULLS ${nullsFirst ? "FIRST" : "LAST"}`;
+
+export function sortSql(value: Value, key: SortKey): string {
+  checkOrderable(value, "sort by");
+  return `${orderKey(value)} ${direction(key)}`;
+}
+
+/** `how` is such as `'ASC', 'NULLS LAST'`. */
+export function sortedItems(items: Value, how: string): string {
+  checkOrderable(items, "sort");
+  const keys = mapItems(items, orderKey);
+  return sameType(keys.type, items.type)
+    ? `list_sort(${items}, ${how})`
+    : `list_select(${items}, list_grade_up(${keys}, ${how}))`;
+}
