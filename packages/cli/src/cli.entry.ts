@@ -33,6 +33,16 @@ define("shell", "Explore data in a REPL", FOR_PROGRAM, () => import("./commands/
   "Pass an environment variable to tasks. May be repeated.",
   collect,
 );
+define("sql", "Run SQL, at a prompt or from a script", FOR_PROGRAM, () => import("./commands/sql.ts"), addSettings)
+  .addOption(new Option("-e, --execute <statements>", "Run these statements.").conflicts("file"))
+  .option("-f, --file <script>", "Run the statements of this file.")
+  .option("-i, --init <script>", "Run this file first, such as one that makes views.")
+  .addOption(
+    new Option("--format <format>", "A table, or every row as a line of JSON.")
+      .choices(["table", "json"])
+      .default("table"),
+  )
+  .option("--rows <count>", "The most rows of a table.", "100");
 define("cluster", "Run a master and executors here, until Ctrl-C", FOR_CLUSTER, () => import("./commands/cluster.ts"));
 define("master", "Run a master", FOR_MASTER, () => import("./commands/master.ts"));
 define("executor", "Run an executor", FOR_EXECUTOR, () => import("./commands/executor.ts"));

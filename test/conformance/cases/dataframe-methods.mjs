@@ -251,7 +251,11 @@ export default [
     /ambiguous/,
   ),
   refused("a union of different widths", `staff.union(depts)`, /6.*2/),
-  refused("unionByName with a missing column", `depts.unionByName(staff.select("dept", "name"))`, /city/),
+  refused(
+    "unionByName with a missing column",
+    `depts.unionByName(staff.select("dept", "name"))`,
+    /no column `(city|name)`/,
+  ),
   refused("a join on a name that one side lacks", `staff.join(depts, "city")`, /city/),
   refused("a sum of strings", `staff.groupBy("dept").sum("name")`, /name/),
   refused("a window function in a filter", `staff.filter(F.rank().over(Window.orderBy("id")).eq(1))`, /window/),

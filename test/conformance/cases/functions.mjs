@@ -12,7 +12,10 @@ export const answered = (name, from, expressions) => ({
     const df = spark.sql(`SELECT ${given.expressions.join(", ")} FROM ${given.from}`);
     const types = await df.dtypes();
     const cells = types.map(([, type], i) => (/^(array<)?double/.test(type) ? `c${i}` : `string(c${i}) AS c${i}`));
-    const rows = await df.toDF(types.map((_, i) => `c${i}`)).selectExpr(cells).collect();
+    const rows = await df
+      .toDF(types.map((_, i) => `c${i}`))
+      .selectExpr(cells)
+      .collect();
     return types.map((column, i) => [...column, ...rows.map(row => row[`c${i}`])]);
   },
   py: `
@@ -31,9 +34,12 @@ const refused = (name, from, expressions) => ({
     const accepted = [];
     for (const expression of given.expressions) {
       const running = (async () => spark.sql(`SELECT ${expression} FROM ${given.from}`).collect())();
-      await running.then(() => accepted.push(expression), error => {
-        if (!/^(Hibana|JobFailed)Error$/.test(error.name)) throw error;
-      });
+      await running.then(
+        () => accepted.push(expression),
+        error => {
+          if (!/^(Hibana|JobFailed)Error$/.test(error.name)) throw error;
+        },
+      );
     }
     return accepted;
   },

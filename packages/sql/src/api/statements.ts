@@ -1,7 +1,7 @@
 // What each SQL statement does. One that changes the session takes effect at once, and gives no rows.
 import { Deferred } from "../model/deferred.ts";
 import { literal } from "../model/expression.ts";
-import type { Relation } from "../model/relation.ts";
+import { derive, type Relation } from "../model/relation.ts";
 import type { Statement } from "../parser/statements.ts";
 import { parseSchema } from "../parser/types.ts";
 import { typeName } from "../types/data-type.ts";
@@ -55,7 +55,8 @@ export function runStatement(workspace: Workspace, statement: Statement): Relati
           ? from
           : new DataFrameReader(workspace, from.fields).format(from.format).options(from.options).load().relation;
       workspace.createView(name, relation, replace);
-      return NO_ROWS;
+      // An action on the result checks the view.
+      return derive(workspace.scoped(relation), () => NO_ROWS);
     }
     case "drop-view":
       if (!statement.ifExists) catalog.relationOf(statement.name);

@@ -20,6 +20,8 @@ export class Cursor {
     this.text = text;
     this.#tokens = tokenize(text);
     this.#parameters = parameters;
+    const invalid = this.#tokens.find(token => token.kind === "invalid");
+    if (invalid) fail(`Syntax error: ${invalid.value}.`, { text, offset: invalid.offset });
   }
 
   get position(): Position {

@@ -1,8 +1,6 @@
-import { fail } from "../errors.ts";
-
 export interface Token {
-  kind: "word" | "name" | "string" | "number" | "symbol" | "end";
-  /** Without quotes or escapes. A `name` is an identifier in backticks. */
+  kind: "word" | "name" | "string" | "number" | "symbol" | "invalid" | "end";
+  /** Without quotes or escapes. A `name` is an identifier in backticks. If `invalid`, what is wrong. */
   value: string;
   /** A word in capitals or a symbol, and otherwise empty, so that quoted text is never taken for a keyword. */
   key: string;
@@ -35,22 +33,22 @@ function unescaped(body: string, quote: string): string {
   });
 }
 
-function endOfString(text: string, offset: number): number {
+function endOfString(text: string, offset: number): number | undefined {
   for (let at = offset + 1; at < text.length; at++) {
     if (text[at] === "\\") at++;
     else if (text[at] === text[offset] && text[++at] !== text[offset]) return at;
   }
-  return fail("Syntax error: this string is never closed.", { text, offset });
+  return undefined;
 }
 
 /** Comments nest. */
-function endOfComment(text: string, offset: number): number {
+function endOfComment(text: string, offset: number): number | undefined {
   let depth = 0;
   for (const mark of text.slice(offset).matchAll(/\/\*|\*\//g)) {
     depth += mark[0] === "/*" ? 1 : -1;
     if (depth === 0) return offset + mark.index + 2;
   }
-  return fail("Syntax error: this comment is never closed.", { text, offset });
+  return undefined;
 }
 
 export function tokenize(text: string): Token[] {
@@ -66,35 +64,50 @@ export function tokenize(text: string): Token[] {
     tokens.push({ kind, value, key, offset });
     offset += found.length;
   };
+  const neverClosed = (what: string): void => {
+    found = text.slice(offset);
+    add("invalid", `this ${what} is never closed`);
+  };
   while (offset < text.length) {
     if (sees(SPACE)) offset += found.length;
-    else if (text.startsWith("/*", offset)) offset = endOfComment(text, offset);
-    else if (sees(RAW_STRING)) add("string", found.slice(2, -1));
+    else if (text.startsWith("/*", offset)) {
+      const end = endOfComment(text, offset);
+      if (end) offset = end;
+      else neverClosed("comment");
+    } else if (sees(RAW_STRING)) add("string", found.slice(2, -1));
     else if (sees(NUMBER)) add("number", found);
     else if (sees(WORD)) add("word", found, found.toUpperCase());
     else if (sees(NAME)) add("name", found.slice(1, -1).replaceAll("``", "`"));
     else if (sees(SYMBOL)) add("symbol", found, found);
     else if (text[offset] === "'" || text[offset] === '"') {
-      found = text.slice(offset, endOfString(text, offset));
-      add("string", unescaped(found.slice(1, -1), found[0]));
-    } else {
-      const problem = text[offset] === "`" ? "this name is never closed" : `${text[offset]} has no meaning here`;
-      fail(`Syntax error: ${problem}.`, { text, offset });
+      const end = endOfString(text, offset);
+      found = text.slice(offset, end);
+      if (end) add("string", unescaped(found.slice(1, -1), found[0]));
+      else neverClosed("string");
+    } else if (text[offset] === "`") neverClosed("name");
+    else {
+      found = String.fromCodePoint(text.codePointAt(offset)!);
+      add("invalid", `${found} has no meaning here`);
     }
   }
   tokens.push({ kind: "end", value: "", key: "", offset });
   return tokens;
 }
 
-/** The statements of a script, cut at the semicolons that are outside strings and comments. */
+/**
+ * The statements of a script, cut at the semicolons that are outside strings and comments.
+ * Each keeps the line ends before it, so that an error gives its line in the script.
+ */
 export function splitStatements(script: string): { complete: string[]; rest: string } {
   const complete: string[] = [];
+  const piece = (from: number, to?: number): string =>
+    script.slice(0, from).replace(/[^\n]+/g, "") + script.slice(from, to);
   let start: number | undefined;
   for (const { key, kind, offset } of tokenize(script)) {
     if (key === ";") {
-      if (start !== undefined) complete.push(script.slice(start, offset));
+      if (start !== undefined) complete.push(piece(start, offset));
       start = undefined;
     } else if (kind !== "end") start ??= offset;
   }
-  return { complete, rest: start === undefined ? "" : script.slice(start) };
+  return { complete, rest: start === undefined ? "" : piece(start) };
 }
