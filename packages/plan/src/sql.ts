@@ -21,7 +21,8 @@ export type SqlInput =
   /** Arrays, objects or, for one column, bare values. */
   | { kind: "records"; columns: SqlColumn[] }
   | { kind: "range" }
-  | { kind: "files"; source: FileSource; empty: string }
+  /** Only the columns at `positions` are read. */
+  | { kind: "files"; source: FileSource; positions: number[]; empty: string }
   /** What `pieces` outputs gave. `empty` is a table of the same types with no rows. */
   | { kind: "pieces"; empty: string };
 

@@ -45,7 +45,7 @@ test.each(Object.entries(STRATEGIES).map(([name, conf], index) => ({ name, conf,
   "random queries agree with one DuckDB: $name",
   { timeout: 60_000 + 2000 * (LAST_SEED - FIRST_SEED) },
   async ({ conf, index }) => {
-    const sc = await startContext({ "spark.master": "local[2]", ...conf });
+    const sc = await startContext({ "spark.master": "local[2]", ...conf }, async () => []);
     const single = await (await DuckDBInstance.create(":memory:", { threads: "1" })).connect();
     try {
       const execution = executionOf(sc);

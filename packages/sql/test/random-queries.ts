@@ -67,8 +67,14 @@ export class QueryMaker {
     const { columns, from } = this.#open(input);
     const key = dice.pick(columns);
     const x = this.#ofKind(columns, "double");
-    const name = dice.pick(["avg", "var_samp", "var_pop", "stddev_samp", "stddev_pop"]);
-    const statistic: Value = { sql: `${name}(${x.sql})`, kind: "double" };
+    const call = dice.pick([
+      ...["avg", "var_samp", "var_pop", "stddev_samp", "stddev_pop"].map(name => `${name}(${x.sql})`),
+      ...["covar_samp", "covar_pop", "regr_count"].map(
+        name => `${name}(${x.sql}, ${this.#ofKind(columns, "long").sql})`,
+      ),
+      ...["arg_min_null", "arg_max_null"].map(name => `${name}(nullif(${x.sql}, 1), ${x.sql})`),
+    ]);
+    const statistic: Value = { sql: `${call} ${dice.pick(["", `FILTER (${this.#test(columns)})`])}`, kind: "double" };
     return { ...select([key, statistic], `FROM ${from} GROUP BY ${key.sql}`), isOrdered: false };
   }
 

@@ -11,14 +11,14 @@ import { sqlType } from "./sql-text.ts";
 import { TableWriter } from "./to-engine.ts";
 
 export interface OpenTable {
-  /** To put after FROM. By position, its columns are the source's own and then those of its folders. */
+  /** To put after FROM. Its columns are those that were asked for. */
   sql: string;
   /** Call it once the query is over. It throws if a file changed meanwhile. */
   close(): Promise<void>;
 }
 
 /** A column that a file lacks is null. DuckDB drops a cast to the type that a column has already. */
-function selectColumns(columns: Column[], stored: Column[], source: ParquetSource, range: FileRange): string {
+function selectColumns(columns: Column[], stored: Column[], source: ParquetSource, range: FileRange): string[] {
   const own = columns.map(({ name, type }) => {
     const found = stored.find(column => column.name.toLowerCase() === name.toLowerCase());
     // An INT96 timestamp is in UTC, whatever the zone of the session.
@@ -29,12 +29,13 @@ function selectColumns(columns: Column[], stored: Column[], source: ParquetSourc
     const value = range.folderValues![index];
     return `${value === null ? "NULL" : sqlText(value)}::${sqlType(type)}`;
   });
-  return [...own, ...folders].map((value, index) => `${value} AS c${index}`).join(", ");
+  return [...own, ...folders];
 }
 
 async function openParquet(
   source: ParquetSource,
   { ranges }: FileSplit,
+  positions: number[],
   task: FileTask,
   connection: DuckDBConnection,
 ): Promise<OpenTable> {
@@ -49,7 +50,8 @@ async function openParquet(
         const stored = await columnsAt(connection, path).catch(error =>
           Promise.reject(unreadableError(range, error, path)),
         );
-        selects.push(`SELECT ${selectColumns(source.columns ?? stored, stored, source, range)} FROM ${sql}`);
+        const values = selectColumns(source.columns ?? stored, stored, source, range);
+        selects.push(`SELECT ${positions.map(position => `${values[position]} AS c${position}`)} FROM ${sql}`);
         if (input.localPath) local.push(range);
         task.countBytes(range.end - range.start);
       } finally {
@@ -85,16 +87,25 @@ function columnsOf(source: FileSource): Column[] {
 
 let tables = 0;
 
-/** Parquet is scanned in place. The text formats go through the readers that RDDs use, and so mean just the same. */
+/**
+ * Parquet is scanned in place. The text formats go through the readers that RDDs use, and so mean just the same.
+ * `positions` choose among the source's own columns and then those of its folders.
+ */
 export async function openTable(
   source: FileSource,
   split: FileSplit,
+  positions: number[],
   task: FileTask,
   connection: DuckDBConnection,
 ): Promise<OpenTable> {
-  if (source.format === "parquet") return openParquet(source, split, task, connection);
+  if (source.format === "parquet") return openParquet(source, split, positions, task, connection);
   const table = `file_rows_${tables++}`;
-  const writer = await TableWriter.create(connection, table, columnsOf(source));
+  const columns = columnsOf(source);
+  const writer = await TableWriter.create(
+    connection,
+    table,
+    positions.map(position => columns[position]),
+  );
   const close = async (): Promise<void> => void (await connection.run(`DROP TABLE IF EXISTS ${table}`));
   try {
     for await (const batch of await readSplit(source, split, task)) {

@@ -44,6 +44,7 @@ export async function openInput(context: SqlContext, input: SqlInput, index: num
       const table = await context.duckdb.openTable(
         input.source,
         split,
+        input.positions,
         fileTask(task, context.scope),
         context.connection,
       );

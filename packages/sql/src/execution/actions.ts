@@ -43,7 +43,7 @@ export async function explain(application: Application, query: Query): Promise<s
   const all = [...stages, { steps: flow.facts.steps, partitions: flow.partitions, ending: "give rows" }];
   const lines = all.flatMap(({ steps, partitions, ending }, index) => [
     `Stage ${index + 1}, on ${partitions === 1 ? "one partition" : `${partitions} partitions`}`,
-    ...[...steps, ending].map(step => `  ${step}`),
+    ...[...steps, ending].map(step => step.replace(/^/gm, "  ")),
   ]);
   if (stages.length > 0) lines.push("A stage that reads little may run on fewer partitions, once its size is known.");
   return lines.join("\n");

@@ -1,73 +1,65 @@
-import { Column, print } from "../tree/expression.ts";
+import { Column, print, split } from "../tree/expression.ts";
 import type { AggregateCall, NodeOf } from "../tree/nodes.ts";
 import type { Flow } from "./flow.ts";
 import type { Staging } from "./staging.ts";
 
 /** How an aggregate is computed from what each partition makes of its own rows. */
 interface Halves {
-  /** Aggregates of the operand `x`. */
-  partial(x: string): string[];
+  /** `fold` calls an aggregate on the rows that the whole one would see. */
+  partial(fold: (name: string, ...operands: string[]) => string, ...operands: string[]): string[];
   /** An aggregate of those. */
   merge(...states: Column[]): string;
-  finish?(merged: Column): string;
 }
 
-const itself = (name: string): Halves => ({ partial: x => [`${name}(${x})`], merge: state => `${name}(${state})` });
+const itself = (name: string): Halves => ({
+  partial: (fold, x) => [fold(name, x)],
+  merge: state => `${name}(${state})`,
+});
 
 const counting = (name: string): Halves => ({
-  partial: x => [`${name}(${x})`],
+  partial: (fold, ...operands) => [fold(name, ...operands)],
   merge: count => `CAST(coalesce(sum(${count}), 0) AS BIGINT)`,
 });
 
 /** A partition may have no row for a group, which is not the same as a null. */
 const positional = (name: string): Halves => ({
-  partial: x => [`"${name}"(${x})`, "count(*)"],
+  partial: (fold, x) => [fold(name, x), fold("count_star")],
   merge: (value, count) => `"${name}"(${value}) FILTER (${count} > 0)`,
 });
 
-/** Adds the squares within the parts to those between them, which keeps its precision where a sum of squares would not. */
-function spread(degreesLost: number, outer: string): Halves {
-  return {
-    partial: x => [`count(${x})`, `avg(CAST(${x} AS DOUBLE))`, `var_pop(${x})`],
-    merge: (n, mean, variance) => `list({n: ${n}, mean: ${mean}, variance: ${variance}}) FILTER (${n} > 0)`,
-    finish(parts) {
-      const sum = (term: string): string => `list_sum(list_transform(${parts}, lambda p: ${term}))`;
-      const squares = `list_transform([${sum("p.n * p.mean")} / ${sum("p.n")}], lambda mean: ${sum("p.n * (p.variance + (p.mean - mean) ** 2)")})[1]`;
-      return `${outer}(${squares} / nullif(${sum("p.n")} - ${degreesLost}, 0))`;
+const byExtreme = (extreme: string): Halves => ({
+  partial: (fold, x, key) => [fold(`arg_${extreme}_null`, x, key), fold(extreme, key)],
+  merge: (x, key) => `arg_${extreme}_null(${x}, ${key})`,
+});
+
+/** DuckDB's own state, which Parquet can hold for these aggregates of doubles. */
+const exported = (name: string, arity: number): Halves => ({
+  partial: (fold, ...operands) => [`${fold(name, ...operands.map(x => `CAST(${x} AS DOUBLE)`))} EXPORT_STATE`],
+  merge: state => `finalize(combine_aggr(to_aggregate_state(${state}, '${name}', [${Array(arity).fill("'DOUBLE'")}])))`,
+});
+
+const each = (names: string, halves: (name: string) => Halves): [string, Halves][] =>
+  names.split(" ").map(name => [name, halves(name)]);
+
+const HALVES = new Map<string, Halves>([
+  ...each("sum min max bool_and bool_or bit_and bit_or bit_xor any_value product", itself),
+  ...each("count count_star regr_count", counting),
+  ...each("first last", positional),
+  ...each("var_samp var_pop stddev_samp stddev_pop skewness kurtosis_pop", name => exported(name, 1)),
+  ...each("corr covar_samp covar_pop", name => exported(name, 2)),
+  ["arg_max_null", byExtreme("max")],
+  ["arg_min_null", byExtreme("min")],
+  [
+    "avg",
+    {
+      partial: (fold, x) => [fold("sum", x), fold("count", x)],
+      merge: (sum, n) => `sum(${sum}) / nullif(sum(${n}), 0)`,
     },
-  };
-}
+  ],
+]);
 
-const MERGED_BY_THEMSELVES = ["sum", "min", "max", "bool_and", "bool_or", "bit_and", "bit_or", "bit_xor", "any_value"];
-
-function halvesOf({ name, operands }: AggregateCall): Halves | undefined {
-  if (["DISTINCT", "ORDER", ","].some(word => operands.includes(word))) return undefined;
-  if (MERGED_BY_THEMSELVES.includes(name)) return itself(name);
-  switch (name) {
-    case "count":
-    case "count_star":
-      return counting(name);
-    case "count_if":
-      return { ...itself(name), merge: count => `sum(${count})` };
-    case "first":
-    case "last":
-      return positional(name);
-    case "avg":
-      return { partial: x => [`sum(${x})`, `count(${x})`], merge: (sum, n) => `sum(${sum}) / nullif(sum(${n}), 0)` };
-    case "var_samp":
-    case "variance":
-      return spread(1, "");
-    case "var_pop":
-      return spread(0, "");
-    case "stddev":
-    case "stddev_samp":
-      return spread(1, "sqrt");
-    case "stddev_pop":
-      return spread(0, "sqrt");
-    default:
-      return undefined;
-  }
-}
+const halvesOf = ({ name, operands }: AggregateCall): Halves | undefined =>
+  operands.includes("DISTINCT") || operands.includes("ORDER") ? undefined : HALVES.get(name);
 
 const groupBy = (keys: Column[]): string => `GROUP BY ${keys.join() || "()"}`;
 
@@ -99,7 +91,8 @@ export async function aggregate(staging: Staging, node: NodeOf<"aggregate">, inp
 
   const states = new Map<string, Column>();
   const merges = calls.map(({ column, operands, filter }, index) => {
-    const partials = halves[index]!.partial(print(operands)).map(call => `${call} ${print(filter)}`);
+    const fold = (name: string, ...values: string[]): string => `"${name}"(${values}) ${print(filter)}`;
+    const partials = halves[index]!.partial(fold, ...split(operands, ",").map(print));
     for (const call of partials) if (!states.has(call)) states.set(call, new Column(column.label));
     return `${halves[index]!.merge(...partials.map(call => states.get(call)!))} AS ${column}`;
   });
@@ -112,23 +105,17 @@ export async function aggregate(staging: Staging, node: NodeOf<"aggregate">, inp
 
   const allKeys = [...keys, ...groupings.map(({ column }) => column)];
   const moved = await staging.groupedBy(partial, allKeys);
-  const merged = grouped(
-    moved,
-    { ...node, keys: allKeys, sets: undefined, groupings: [] },
-    merges,
-    results,
-    "final aggregate",
-  );
-  if (!halves.some(half => half!.finish)) return merged;
-  const finished = results.map((column, index) => `${halves[index]!.finish?.(column) ?? column} AS ${column}`);
-  return merged.select([...allKeys, ...finished], "", merged.columns);
+  return grouped(moved, { ...node, keys: allKeys, sets: undefined, groupings: [] }, merges, results, "final aggregate");
+}
+
+/** Keeps each partition's first row for each value of the keys. */
+export function withoutDuplicates(flow: Flow, keys: Column[] = flow.columns): Flow {
+  const items = flow.columns.map(column => (keys.includes(column) ? column : `"first"(${column}) AS ${column}`));
+  return keys.length === 0 ? flow : flow.select(items, groupBy(keys), flow.columns, "distinct");
 }
 
 /** Duplicates are dropped before the shuffle as well as after it. */
 export async function distinct(staging: Staging, keys: Column[], input: Flow): Promise<Flow> {
-  const kept = (flow: Flow): Flow => {
-    const items = flow.columns.map(column => (keys.includes(column) ? column : `"first"(${column}) AS ${column}`));
-    return flow.select(items, groupBy(keys), flow.columns, "distinct");
-  };
-  return kept(staging.settled(input, keys) ?? (await staging.groupedBy(kept(input), keys)));
+  const moved = staging.settled(input, keys) ?? (await staging.groupedBy(withoutDuplicates(input, keys), keys));
+  return withoutDuplicates(moved, keys);
 }

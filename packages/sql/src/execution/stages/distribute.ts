@@ -15,7 +15,7 @@ import {
 import type { Item, NodeOf, PlanTree, Relation } from "../tree/nodes.ts";
 import { aggregate, distinct } from "./aggregates.ts";
 import { barrier } from "./barriers.ts";
-import { Flow, isVolatile, selectList } from "./flow.ts";
+import { Flow, isVolatile, selectList, stepWith } from "./flow.ts";
 import { compare, join } from "./joins.ts";
 import { limit, MAX_TOP_ROWS, sort, top } from "./ordering.ts";
 import { scan } from "./scans.ts";
@@ -159,7 +159,7 @@ class Distributor {
           flows.flatMap(flow => flow.branches),
           {
             columns: flows[0].columns,
-            steps: [`union of ${flows.map(flow => `[${flow.facts.steps.join(", ")}]`).join(" and ")}`],
+            steps: [...flows[0].facts.steps, ...flows.slice(1).map(flow => stepWith("union with", flow))],
             isRepeatable: flows.every(flow => flow.facts.isRepeatable),
           },
         );

@@ -1,6 +1,7 @@
 import { planSplits } from "#driver";
 import { canSplit, sqlText } from "#formats";
 import type { FileRange, Split } from "#plan";
+import { isS3 } from "#storage";
 import { engineType } from "../../types/engine-type.ts";
 import { type Origin, rowBytes, type Table } from "../sources.ts";
 import { allOf, columnsIn, print } from "../tree/expression.ts";
@@ -48,7 +49,10 @@ export async function openFiles(
   const { source, files: all } = origin.table;
   const { defaultParallelism: cores, settings } = staging.application;
   const files = await prunedFiles(staging, table, origin, request);
-  const fields = table.fields.filter((_, index) => request.needed.includes(request.columns[index]));
+  const needed = request.columns.flatMap((column, index) => (request.needed.includes(column) ? index : []));
+  const fields = needed.map(index => table.fields[index]);
+  // A table needs a column, even when only its rows are counted.
+  const positions = needed.length > 0 ? needed : [0];
   const splits = planSplits(files, {
     minPartitions: 1,
     isGiven: false,
@@ -60,14 +64,20 @@ export async function openFiles(
   const whole: Split = { kind: "files", split: { ranges: files } };
   const isColumnar = source.format === "parquet";
   const which = files.length < all.length ? `${files.length} of ${all.length} files` : `${all.length} files`;
-  const read = isColumnar ? `, columns ${fields.map(({ name }) => name).join(", ") || "none"}` : "";
+  const read = `columns ${fields.map(({ name }) => name).join(", ") || "none"}`;
+  const isCheap = (isColumnar && !files.some(({ path }) => isS3(path))) || sizeOf(files) <= staging.smallBytes;
   return {
-    spec: { kind: "files", source, empty: emptyTable(table.fields.map(({ type }) => engineType(type))) },
+    spec: {
+      kind: "files",
+      source,
+      positions,
+      empty: emptyTable(positions.map(index => engineType(table.fields[index].type))),
+    },
     from: { kind: "splits", operator: { kind: "given" }, splits: splits.length > 0 ? splits : [whole], whole },
     bytes: isColumnar ? ((table.rows * sizeOf(files)) / (sizeOf(all) || 1)) * rowBytes(fields) : sizeOf(files),
     partitions: Math.max(1, splits.length),
-    step: `scan ${origin.name} (${which.replace(/^1 files/, "1 file")}${read})`,
+    step: `scan ${origin.name} (${which.replace(/^1 files/, "1 file")}; ${read})`,
     // A bad row would be counted by every task that read it.
-    isRepeatable: !("badRows" in source && source.badRows.accumulator !== undefined),
+    isRepeatable: isCheap && !("badRows" in source && source.badRows.accumulator !== undefined),
   };
 }

@@ -5,6 +5,8 @@ import type { Column } from "../tree/expression.ts";
 /** A table that the SQL of a stage reads. */
 export interface Input {
   spec: SqlInput;
+  /** The same for two inputs of one query only if they have the same rows, or are filtered to the same. */
+  identity: string;
   /** SQL for a table of the same types with no rows. */
   empty: string;
   from:
@@ -52,6 +54,12 @@ export interface Stored {
   values: string[];
 }
 
+/** A step that reads another flow, whose own steps stand indented below it. */
+export const stepWith = (step: string, ...flows: Flow[]): string =>
+  [step, ...flows.flatMap(flow => flow.facts.steps)].join("\n").replaceAll("\n", "\n  ");
+
+const COLUMN_OR_TEXT = /'[^']*'|"[^"]*"|\b(hibana_\d+)\b/g;
+
 const VOLATILE = /hibana_(?:row|partition|udf)|random|uuid/;
 
 export const isVolatile = (sql: string): boolean => VOLATILE.test(sql);
@@ -91,6 +99,22 @@ export class Flow {
   /** What one task would read to compute all of it. */
   get bytes(): number {
     return this.branches.flatMap(inputsOf).reduce((sum, input) => sum + input.bytes, 0);
+  }
+
+  /** Equal for two flows that differ only in the names of their columns. */
+  get fingerprint(): string {
+    const names = new Map<string, number>();
+    const branches = this.branches.map(({ parts, partitions }) => [
+      partitions,
+      parts.map(part =>
+        typeof part === "string"
+          ? part.replace(COLUMN_OR_TEXT, (token, name) =>
+              name ? `#c${names.get(name) ?? names.set(name, names.size).get(name)}` : token,
+            )
+          : [part.identity, part.isWhole],
+      ),
+    ]);
+    return JSON.stringify(branches);
   }
 
   with(facts: Partial<FlowFacts>): Flow {

@@ -1,7 +1,8 @@
 import { formatSize } from "#plan";
-import { allOf, bareColumn, type Column, columnsIn, type Expression, print } from "../tree/expression.ts";
+import { allOf, bareColumn, type Column, columnsIn, type Expression, labelOf, print } from "../tree/expression.ts";
 import type { JoinType, NodeOf } from "../tree/nodes.ts";
-import { Flow, type Hashing, isVolatile, type Part, selectList } from "./flow.ts";
+import { withoutDuplicates } from "./aggregates.ts";
+import { Flow, type Hashing, isVolatile, type Part, selectList, stepWith } from "./flow.ts";
 import type { Exchange, Routing, Staging } from "./staging.ts";
 
 /** An equality between an expression of the probing side and one of the building side. */
@@ -61,13 +62,14 @@ function joined({ type, conditions, keys, mark, needed }: Join, probe: Flow, bui
   });
   const equalsOf = (column: Column): Column[] =>
     keys.flatMap(key => (type === "inner" && bareColumn(key.probe) === column && bareColumn(key.build)) || []);
+  const by = keys.length > 0 ? ` on ${keys.map(key => labelOf(key.probe)).join(", ")}` : "";
   const { hashing } = probe.facts;
   const hashed = hashing?.keys.map(equals =>
     [...equals, ...equals.flatMap(equalsOf)].filter(key => columns.includes(key)),
   );
   return new Flow(branches, {
     columns,
-    steps: [...probe.facts.steps, `${how}${type} join with [${build.facts.steps.join(", ")}]`],
+    steps: [...probe.facts.steps, stepWith(`${how}${type} join${by} with`, build)],
     hashing: type !== "full" && hashed?.every(equals => equals.length > 0) ? { ...hashing!, keys: hashed } : undefined,
     isRepeatable: probe.facts.isRepeatable && build.facts.isRepeatable && !isVolatile(on),
     isFiltered: probe.facts.isFiltered || (build.facts.isFiltered && type !== "left"),
@@ -129,6 +131,15 @@ export async function join(
   if (type !== "full" && isWorthRepeating(staging, build, probe))
     return joined(plan, probe, build.whole(), "broadcast ");
 
+  const isKeptSideSmaller =
+    canShuffle && type !== "inner" && type !== "full" && probe.facts.isFiltered && probe.bytes < build.bytes;
+  if (isKeptSideSmaller && !isWorthRepeating(staging, probe, build) && !keysInPlace(keys, probe, "probe")) {
+    // It would be shuffled in any case, and may prove small enough to thin out the other side first.
+    const kept = await staging.exchange(probe, routingOf(keys, "probe", staging.bucketsFor(probe.bytes + build.bytes)));
+    await staging.measure(kept);
+    probe = staging.read(kept);
+  }
+
   const inPlace = canShuffle ? keysInPlace(keys, probe, "probe") : undefined;
   const like = inPlace && probe.facts.hashing;
   const isAligned =
@@ -148,6 +159,7 @@ export async function join(
     };
     build = joined(matching, build, probe.whole(), "broadcast ");
   }
+  if (type === "semi" || type === "anti" || type === "mark") build = withoutDuplicates(build);
   const by = inPlace ?? keys;
   const buckets = like?.buckets ?? staging.bucketsFor(probe.bytes + build.bytes);
   const built = await staging.exchange(build, canShuffle ? routingOf(by, "build", buckets, like) : { kind: "gather" });
@@ -164,8 +176,9 @@ export async function compare(staging: Staging, operator: string, inputs: Flow[]
   let [left, right] = inputs.map(input => staging.settled(input, []));
   if (!left || !right) {
     const routing = staging.hashOf(columns, inputs[0].bytes + inputs[1].bytes);
-    const first = await staging.exchange(inputs[0], routing);
-    const second = await staging.exchange(inputs[1], { ...routing, like: first.facts.hashing });
+    const moved = operator.endsWith("ALL") ? inputs : inputs.map(input => withoutDuplicates(input));
+    const first = await staging.exchange(moved[0], routing);
+    const second = await staging.exchange(moved[1], { ...routing, like: first.facts.hashing });
     await Promise.all([first, second].map(exchange => staging.measure(exchange)));
     const partitions = Math.min(routing.buckets, staging.partitionsFor(first.input.bytes + second.input.bytes));
     [left, right] = [first, second].map(exchange => staging.read(exchange, partitions));
@@ -173,7 +186,7 @@ export async function compare(staging: Staging, operator: string, inputs: Flow[]
   const parts = ["(", ...left.branches[0].parts, `) ${operator} (`, ...right.branches[0].parts, ")"];
   return new Flow([{ parts, partitions: left.partitions }], {
     ...left.facts,
-    steps: [...left.facts.steps, `${operator.toLowerCase()} [${right.facts.steps.join(", ")}]`],
+    steps: [...left.facts.steps, stepWith(operator.toLowerCase(), right)],
     isRepeatable: left.facts.isRepeatable && right.facts.isRepeatable,
   });
 }

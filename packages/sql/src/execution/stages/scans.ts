@@ -66,12 +66,14 @@ export async function scan(
       : origin.kind === "files"
         ? await openFiles(staging, table, origin, request)
         : await openRecords(table, origin);
-  const types = table.fields.map(({ type }) => engineType(type));
+  const positions = reading.spec.kind === "files" ? reading.spec.positions : table.fields.map((_, index) => index);
+  const types = positions.map(position => engineType(table.fields[position].type));
   const columns = request.columns.filter(column => request.needed.includes(column));
   const values = columns.map(column => {
-    const index = request.columns.indexOf(column);
+    const index = positions.indexOf(request.columns.indexOf(column));
     return `CAST(#${index + 1} AS ${types[index]})`;
   });
-  const input = { ...reading, empty: emptyTable(types), isWhole: false };
+  const identity = `${table.id} ${step}`;
+  const input = { ...reading, identity, empty: emptyTable(types), isWhole: false };
   return Flow.reading(input, values, partitions, { columns, steps: [step], isRepeatable });
 }

@@ -23,6 +23,11 @@ export interface Exchange extends Stored {
   facts: FlowFacts;
 }
 
+interface Shuffle {
+  lineage: Lineage;
+  stage: number;
+}
+
 export interface StageNote {
   steps: string[];
   partitions: number;
@@ -55,6 +60,7 @@ export class Staging {
   readonly stages: StageNote[] = [];
   /** Without one, as for `explain`, nothing is run and sizes stay estimates. */
   readonly action: Action | undefined;
+  readonly #shuffles = new Map<string, Shuffle>();
 
   constructor(application: Application, optimiser: Optimiser, action?: Action) {
     this.application = application;
@@ -93,7 +99,8 @@ export class Staging {
   finish(flow: Flow, output: SqlOutput, ending: string): Lineage {
     const { partitions, facts } = flow;
     this.stages.push({ steps: facts.steps, partitions, ending });
-    const label = `SQL: ${[...facts.steps, ending].join(", ")}${partitions === 1 ? " (on one partition)" : ""}`;
+    const steps = [...new Set(facts.steps.map(step => step.replace(/( with)?\n.*/s, ""))), ending];
+    const label = `SQL: ${steps.join(", ")}${partitions === 1 ? " (on one partition)" : ""}`;
     return lineageOf(this, label, flow, output);
   }
 
@@ -122,10 +129,16 @@ export class Staging {
     }
     const by = bucket && buckets > 1 ? "column" : "partition";
     const written = flow.select(by === "column" ? [...items, `${bucket} AS bucket`] : items, "", flow.columns);
-    const pieces = this.finish(written, { kind: "pieces", buckets, by, measured: true }, describeRouting(routing));
-    const lineage = shuffled(slice ? sliced(pieces, ...slice) : pieces, buckets + 1);
+    const end = (): Shuffle => {
+      const pieces = this.finish(written, { kind: "pieces", buckets, by, measured: true }, describeRouting(routing));
+      return { lineage: shuffled(slice ? sliced(pieces, ...slice) : pieces, buckets + 1), stage: this.stages.length };
+    };
+    // A view that is named twice is computed once.
+    const key = written.facts.isRepeatable ? `${buckets} ${slice} ${written.fingerprint}` : String(this.stages.length);
+    if (!this.#shuffles.has(key)) this.#shuffles.set(key, end());
+    const { lineage, stage } = this.#shuffles.get(key)!;
     const { columns, isFiltered } = flow.facts;
-    const facts = { columns, steps: [`read stage ${this.stages.length}`], hashing, isRepeatable: true, isFiltered };
+    const facts = { columns, steps: [`read stage ${stage}`], hashing, isRepeatable: true, isFiltered };
     return { input: piecesInput(lineage, buckets, empty, flow.bytes), values, buckets, facts };
   }
 
@@ -183,5 +196,12 @@ export class Staging {
 }
 
 function piecesInput(lineage: Lineage, count: number, empty: string, bytes: number): Input {
-  return { spec: { kind: "pieces", empty }, empty, from: { kind: "lineage", lineage, count }, bytes, isWhole: false };
+  return {
+    spec: { kind: "pieces", empty },
+    identity: `pieces ${lineage.id}`,
+    empty,
+    from: { kind: "lineage", lineage, count },
+    bytes,
+    isWhole: false,
+  };
 }

@@ -102,8 +102,19 @@ export function functionName(token: Token): string | undefined {
   return typeof token === "string" ? /^"?(?:system|temp|memory)"?\.main\."?([^"]+)"?$/.exec(token)?.[1] : undefined;
 }
 
-/** A short name for an expression, for `explain`. */
+const MAX_LABEL_LENGTH = 40;
+
+/** A short name for an expression, for `explain`: its outermost function, or `f`, and the columns that it reads. */
 export function labelOf(expression: Expression): string {
-  const labels = columnsIn(expression).map(({ label }) => label);
-  return labels.length === 1 ? labels[0] : "an expression";
+  const [head, operands, ...rest] = unwrapped(expression);
+  if (head instanceof Column && !operands) return head.label;
+  if (head === "CAST" && rest.length === 0) return labelOf(split(operands as Token[], "AS")[0]);
+  const name =
+    functionName(head)
+      ?.match(/^[a-z]\w+$/)?.[0]
+      .replace("count_star", "count") ?? "f";
+  const label = `${name}(${columnsIn(expression)
+    .map(column => column.label)
+    .join(", ")})`;
+  return label.length > MAX_LABEL_LENGTH ? `${name}(…)` : label;
 }

@@ -22,7 +22,7 @@ export interface SortKey {
 /** The left side is the one whose rows are kept. `mark` adds a column that says whether the row has a match. */
 export type JoinType = "inner" | "left" | "full" | "semi" | "anti" | "single" | "mark";
 
-/** A node with its result's columns in order. One column may stand there twice. */
+/** A node with its result's columns in order. */
 export interface Relation {
   node: PlanTree;
   outputs: Column[];

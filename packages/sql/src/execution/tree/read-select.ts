@@ -60,9 +60,17 @@ class Computed {
     return [...this.#items.values()];
   }
 
-  columnOf(expression: Expression, key: string = print(unwrapped(expression))): Column {
+  columnOf(expression: Expression): Column {
+    const key = print(unwrapped(expression));
     const column = bareColumn(expression) ?? this.find(key) ?? new Column(labelOf(expression));
     this.#items.set(key, { column, expression });
+    return column;
+  }
+
+  /** A column of its own, even for an expression that has one. */
+  newColumn(expression: Expression): Column {
+    const column = new Column(labelOf(expression));
+    this.#items.set(`new ${column}`, { column, expression });
     return column;
   }
 
@@ -222,11 +230,11 @@ export function readSelect(
   if (clauses.HAVING) pending.node = filtered(pending.node, conjunctsOf(pending.expressions.shift()!));
   pending = withWindows(pending);
 
-  // Two items that are spelled alike may still differ, as two random numbers do.
+  // Two items that are spelled alike may still differ, as two random numbers do, or two keys of a rollup.
   const computed = new Computed();
   const columns = pending.expressions.map((expression, index) => {
     const isRepeat = index < items.length && computed.find(print(unwrapped(expression)));
-    return computed.columnOf(expression, isRepeat ? String(index) : undefined);
+    return isRepeat ? computed.newColumn(expression) : computed.columnOf(expression);
   });
   const outputs = columns.splice(0, items.length);
   let node = project(pending.node, computed.items);
