@@ -63,12 +63,12 @@ export function lineageOf(setting: StepSetting, label: string, flow: Flow, outpu
   const lineages = flow.branches.map(branch =>
     lineageOfBranch(setting, label, branch, output, (end += branch.partitions) - branch.partitions),
   );
-  return lineages.length === 1 ? lineages[0] : union(lineages);
+  return lineages.length === 1 ? lineages[0] : Object.assign(union(lineages), { label });
 }
 
 /** The parent's partitions from `start` up to `end`. */
-export function sliced(parent: Lineage, start: number, end: number): Lineage {
-  return new Lineage(parent.application, parent.label, [parent], {
+export function sliced(parent: Lineage, start: number, end: number, label: string): Lineage {
+  return new Lineage(parent.application, label, [parent], {
     layout: () => ({ partitions: end - start }),
     build: plan =>
       plan.add({ kind: "concat" }, [{ kind: "range", parent: plan.inputs[0].id, offset: -start, count: end }]),
@@ -76,10 +76,10 @@ export function sliced(parent: Lineage, start: number, end: number): Lineage {
 }
 
 /** Sends each pair to the partition that its key numbers. */
-export function shuffled(parent: Lineage, partitions: number): Lineage {
+export function shuffled(parent: Lineage, partitions: number, label: string): Lineage {
   const { application } = parent;
   const bounds = application.encode(Array.from({ length: partitions - 1 }, (_, index) => index));
-  return new Lineage(application, "exchange", [parent], {
+  return new Lineage(application, label, [parent], {
     wide: true,
     layout: () => ({ partitions }),
     build: plan => plan.shuffle(plan.inputs[0], { kind: "range", bounds, ascending: true }),

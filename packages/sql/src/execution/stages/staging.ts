@@ -32,6 +32,8 @@ export interface StageNote {
   steps: string[];
   partitions: number;
   ending: string;
+  /** Its name in the UI. */
+  label: string;
 }
 
 function describeRouting(routing: Routing): string {
@@ -98,9 +100,9 @@ export class Staging {
   /** Ends a stage. */
   finish(flow: Flow, output: SqlOutput, ending: string): Lineage {
     const { partitions, facts } = flow;
-    this.stages.push({ steps: facts.steps, partitions, ending });
     const steps = [...new Set(facts.steps.map(step => step.replace(/( with)?\n.*/s, ""))), ending];
     const label = `SQL: ${steps.join(", ")}${partitions === 1 ? " (on one partition)" : ""}`;
+    this.stages.push({ steps: facts.steps, partitions, ending, label });
     return lineageOf(this, label, flow, output);
   }
 
@@ -131,7 +133,9 @@ export class Staging {
     const written = flow.select(by === "column" ? [...items, `${bucket} AS bucket`] : items, "", flow.columns);
     const end = (): Shuffle => {
       const pieces = this.finish(written, { kind: "pieces", buckets, by, measured: true }, describeRouting(routing));
-      return { lineage: shuffled(slice ? sliced(pieces, ...slice) : pieces, buckets + 1), stage: this.stages.length };
+      const { label } = this.stages.at(-1)!;
+      const lineage = shuffled(slice ? sliced(pieces, ...slice, label) : pieces, buckets + 1, label);
+      return { lineage, stage: this.stages.length };
     };
     // A view that is named twice is computed once.
     const key = written.facts.isRepeatable ? `${buckets} ${slice} ${written.fingerprint}` : String(this.stages.length);
@@ -145,7 +149,8 @@ export class Staging {
   /** Runs the stage behind an exchange, and replaces the estimate of its size. */
   async measure({ input, buckets }: Exchange): Promise<PiecesSize | undefined> {
     if (!this.action || input.from.kind !== "lineage") return undefined;
-    const sizes = await this.action.collect<[number, PiecesSize]>({ of: input.from.lineage, partitions: [buckets] });
+    const of = sliced(input.from.lineage, buckets, buckets + 1, "SQL: measure a shuffle");
+    const sizes = await this.action.collect<[number, PiecesSize]>({ of });
     const total = (key: keyof PiecesSize): number => sizes.reduce((sum, [, size]) => sum + size[key], 0);
     input.bytes = total("bytes");
     return { rows: total("rows"), bytes: input.bytes };
