@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import fs from "node:fs";
 import http2 from "node:http2";
+import https from "node:https";
 import type { AddressInfo } from "node:net";
 import path from "node:path";
 import * as grpc from "@grpc/grpc-js";
@@ -120,6 +121,9 @@ test("a job runs over TLS, direct and relayed, and a certificate that is not tru
   const env = { HIBANA_TLS_CA: ca, HIBANA_TLS_CERT: ca, HIBANA_TLS_KEY: cluster.write("own.key", own.key) };
   const secure = await clusterFor(context, { env });
   expect(secure.uiUrl).toMatch(/^https:/);
+  const headers = { authorization: `Bearer ${secure.token}` };
+  const [response] = await once(https.get(`${secure.uiUrl}/metrics`, { ca: own.cert, headers }), "response");
+  expect(response.resume().statusCode).toBe(200);
   for (const flags of [["--conf", "hibana.driver.route=direct"], RELAYED]) {
     const job = startGated(secure, flags);
     await job.finish();

@@ -54,6 +54,8 @@ export type TaskEnding =
       accumulators: AccumulatorUpdate[];
     }
   | { status: "failed"; error: ErrorReport }
+  /** It was thought to have started, but its executor handed it back. */
+  | { status: "withdrawn" }
   /** Its executor or its input was lost, or its work was no longer wanted. */
   | { status: "lost" | "killed"; reason: string };
 

@@ -24,7 +24,7 @@ function endingOf({ killedFor }: Attempt, outcome: TaskOutcome): TaskEnding {
     case "input-lost":
       return { status: "lost", reason: outcome.message };
     case "withdrawn":
-      return { status: "killed", reason: "its executor handed it back" };
+      return { status: "withdrawn" };
   }
 }
 

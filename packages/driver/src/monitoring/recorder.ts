@@ -190,6 +190,7 @@ export class Recorder {
   #endTask(draft: Draft, event: EventOf<"task-ended">): void {
     const { stage, task, partition, attempt, executor, startedMs, timeMs } = event;
     this.#running.delete(task);
+    if (event.status === "withdrawn") return;
     if (!draft.executors.has(executor)) draft.executors.set(executor, draft.executors.size);
     const succeeded = event.status === "succeeded";
     const metrics = succeeded ? event.metrics : NO_METRICS;

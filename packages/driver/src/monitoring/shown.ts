@@ -1,6 +1,13 @@
 // What a user's values look like once they leave the driver: short, and with no secret in them.
 import { inspect } from "node:util";
-import { APPLICATION_SETTINGS, hideSecrets, type SessionConfig, type SettingShown, type ShownValue } from "#plan";
+import {
+  APPLICATION_SETTINGS,
+  hideSecrets,
+  type SessionConfig,
+  type Setting,
+  type SettingShown,
+  type ShownValue,
+} from "#plan";
 
 const MAX_VALUE_LENGTH = 200;
 const MAX_SETTING_LENGTH = 2000;
@@ -15,10 +22,11 @@ export function shownValue(value: unknown): ShownValue {
 }
 
 export function shownSettings({ conf, masterUrl, name }: SessionConfig): SettingShown[] {
-  const defaults = Object.entries(APPLICATION_SETTINGS).flatMap(([key, setting]) =>
-    "default" in setting && setting.default ? [[key, setting.default]] : [],
-  );
-  const all = { ...Object.fromEntries(defaults), ...conf, "spark.master": masterUrl, "spark.app.name": name };
+  const others = Object.entries<Setting>(APPLICATION_SETTINGS).flatMap(([key, setting]) => {
+    const value = (setting.env && process.env[setting.env]) || setting.default;
+    return value ? [[key, value]] : [];
+  });
+  const all = { ...Object.fromEntries(others), ...conf, "spark.master": masterUrl, "spark.app.name": name };
   return Object.entries(hideSecrets(all))
     .map(([key, value]) => ({ key, value: clip(value, MAX_SETTING_LENGTH), given: Object.hasOwn(conf, key) }))
     .sort((a, b) => (a.key < b.key ? -1 : 1));

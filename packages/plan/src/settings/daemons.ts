@@ -73,7 +73,7 @@ export const MASTER_SETTINGS = {
     default: "",
     flag: "--ui-hosts <a,b>",
     env: "HIBANA_UI_HOSTS",
-    description: "Names by which the UI may be reached, beside addresses, localhost, --host and the machine's name.",
+    description: "Names by which the UI may be reached, beside addresses, --host, and the machine's and certificate's.",
   },
   "hibana.eventLog.maxSize": EVENT_LOG_SIZE,
   "hibana.master.maxUpload": {

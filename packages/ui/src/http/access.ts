@@ -1,4 +1,4 @@
-import { createHmac, randomBytes } from "node:crypto";
+import { createHmac, randomBytes, X509Certificate } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import net from "node:net";
 import os from "node:os";
@@ -12,13 +12,13 @@ const COOKIE_LIFE_MS = 7 * 24 * 60 * 60_000;
 export class Access {
   private readonly token: string;
   private readonly names: Set<string>;
-  private readonly isSecure: boolean;
+  private readonly certificate?: X509Certificate;
   private codes: { code: string; expiresMs: number }[] = [];
 
-  constructor(token: string, names: string[], isSecure: boolean) {
+  constructor(token: string, names: string[], certificate?: Buffer) {
     this.token = token;
     this.names = new Set(["localhost", os.hostname(), ...names].map(name => name.toLowerCase()));
-    this.isSecure = isSecure;
+    this.certificate = certificate && new X509Certificate(certificate);
   }
 
   /** Refuses what another site's page could send, itself or by pointing a name of its own at this address. */
@@ -27,7 +27,7 @@ export class Access {
       .toLowerCase()
       .replace(/:\d+$/, "")
       .replace(/^\[(.*)\]$/, "$1");
-    if (!net.isIP(name) && !this.names.has(name)) {
+    if (!net.isIP(name) && !this.names.has(name) && !this.certificate?.checkHost(name)) {
       throw new Refusal(403, "This server does not go by that name. Use its address, or add the name to --ui-hosts.");
     }
     // Either scheme, since a proxy in front may have taken off the TLS.
@@ -56,7 +56,7 @@ export class Access {
     if (this.codes.length === live.length && !secretsEqual(secret, this.token)) {
       throw new Refusal(401, "That is neither the token nor an unused login code.");
     }
-    const attributes = `Path=/; Max-Age=${COOKIE_LIFE_MS / 1000}; HttpOnly; SameSite=Lax${this.isSecure ? "; Secure" : ""}`;
+    const attributes = `Path=/; Max-Age=${COOKIE_LIFE_MS / 1000}; HttpOnly; SameSite=Lax${this.certificate ? "; Secure" : ""}`;
     return `${cookieName(request)}=${this.passUntil(Date.now() + COOKIE_LIFE_MS)}; ${attributes}`;
   }
 

@@ -78,8 +78,7 @@ export async function serveUi(
   wantedPort: number,
   names: string[] = [],
 ): Promise<RunningUi> {
-  const ownNames = [settings?.["hibana.host"], settings?.["hibana.tls.name"]].flatMap(name => name ?? []);
-  const access = new Access(token, [...ownNames, ...names], tls !== undefined);
+  const access = new Access(token, [settings?.["hibana.host"] ?? host, ...names], tls?.cert);
   const respond: http.RequestListener = async (request, response) => {
     const { status = 200, type, body, headers } = await answer(request, source, access).catch(answerFor);
     response.writeHead(status, { ...HEADERS, ...headers, "content-type": type }).end(body);

@@ -55,7 +55,13 @@ function arrange(
   downwards: boolean,
 ): { width: number; height: number; corners: Point[]; edges: string[] } {
   const graph = new Graph();
-  graph.setGraph({ rankdir: downwards ? "TB" : "LR", ranksep: 48, nodesep: 20, marginx: 18, marginy: 18 });
+  graph.setGraph({
+    ...(downwards ? { rankdir: "TB", align: "UL" } : { rankdir: "LR" }),
+    ranksep: 48,
+    nodesep: 20,
+    marginx: 18,
+    marginy: 18,
+  });
   for (const [index, box] of boxes.entries()) graph.setNode(`${index}`, { width: BOX_WIDTH, height: heightOf(box) });
   for (const [from, { outline }] of boxes.entries()) {
     for (const [to, reader] of boxes.entries()) {
