@@ -11,6 +11,11 @@ const PIECE_BYTES = 2 ** 20;
 /** The files live for one stage, so time counts for more than size. */
 const FORMAT = "FORMAT parquet, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0";
 
+/** Rows are held until each bucket has a few thousand to write. Holding more than that only costs memory and time. */
+const bufferingFor = (buckets: number): string =>
+  `SET SESSION partitioned_write_flush_threshold = ${Math.min(Math.max(buckets * 2 ** 13, 2 ** 16), 2 ** 19)};
+   SET SESSION partitioned_write_max_open_files = 256`;
+
 function* piecesOf(file: string, bucket: number): Generator<[number, Uint8Array][], number> {
   const fd = fs.openSync(file, "r");
   try {
@@ -37,6 +42,7 @@ export async function* writePieces(
 ): AsyncGenerator<unknown[], void> {
   const target = path.join(folder, "output");
   const options = by === "column" ? `${FORMAT}, PARTITION_BY bucket` : FORMAT;
+  if (by === "column") await connection.run(bufferingFor(buckets));
   const result = await connection.runAndReadAll(`COPY (${sql}) TO ${sqlText(target)} (${options}, RETURN_FILES)`);
   const [[rows, files]] = result.getRowsJS() as [[bigint, string[]]];
   const size: PiecesSize = { rows: Number(rows), bytes: 0 };

@@ -1,0 +1,143 @@
+// How queries are cut into stages, seen as a user sees it: in the names of stages, accumulators and explain.
+import fs from "node:fs";
+import path from "node:path";
+import { type DataFrame, functions as F, SparkSession } from "hibana";
+import { afterAll, expect, test, vi } from "vitest";
+import { temporaryFolder } from "../../packages/executor/test/harness.ts";
+import { counting, upTo } from "../faults/probe.mjs";
+
+const spark = await SparkSession.builder()
+  .master("local[2]")
+  .config("spark.sql.autoBroadcastJoinThreshold", "20k")
+  .config("spark.sql.adaptive.coalescePartitions.minPartitionSize", "1k")
+  .config("spark.files.maxPartitionBytes", "20k")
+  .create();
+const sc = spark.sparkContext;
+afterAll(() => spark.stop());
+
+let groups = 0;
+
+/** The result of `work`, and each of its stages as "tasks: name". */
+async function watched<T>(work: () => Promise<T>): Promise<{ result: T; stages: string }> {
+  const group = `watched ${groups++}`;
+  const result = await sc.withJobGroup(group, work);
+  const tracker = sc.statusTracker();
+  const ids = tracker.getJobIdsForGroup(group).flatMap(job => tracker.getJobInfo(job)!.stageIds);
+  const stages = ids.map(id => tracker.getStageInfo(id)!).map(({ numTasks, name }) => `${numTasks}: ${name}`);
+  return { result, stages: stages.join("\n") };
+}
+
+async function explained(frame: DataFrame): Promise<string> {
+  const write = vi.spyOn(process.stdout, "write").mockReturnValue(true);
+  try {
+    await frame.explain();
+    return write.mock.calls.map(([text]) => text).join("");
+  } finally {
+    write.mockRestore();
+  }
+}
+
+const numbers = (count: number, partitions = 4) => sc.range(0, count, 1, partitions);
+const frameOf = (rdd: any) => rdd.toDF("id BIGINT") as DataFrame;
+
+test("an aggregate is computed in part before the shuffle", async () => {
+  const sums = frameOf(numbers(9000)).groupBy(F.expr("id % 3").alias("k")).sum("id");
+  const { result, stages } = await watched(() => sums.orderBy("k").collect());
+  expect(result.map(row => row["sum(id)"])).toEqual([13_495_500, 13_498_500, 13_501_500]);
+  expect(stages).toMatch(/^4: .*partial aggregate.*shuffle/m);
+  expect(stages).toMatch(/final aggregate/);
+});
+
+test("statistics that are merged from partitions equal those of one", async () => {
+  const calls = ["corr(x, y)", "covar_pop(x, y)", "stddev(x)", "skewness(x)", "kurtosis(y)", "max_by(x, id)"];
+  const of = (partitions: number) =>
+    spark
+      .range(0, 5000, 1, partitions)
+      .selectExpr("id", "if(id < 2000, null, sqrt(id)) AS x", "id * id % 101 AS y")
+      .selectExpr(...calls);
+  const [[merged], [single]] = [await of(5).collect(), await of(1).collect()];
+  expect(await explained(of(5))).toContain("partial aggregate");
+  for (const name of Object.keys(single)) expect(merged[name], name).toBeCloseTo(single[name] as number, 6);
+});
+
+test("the real size of a join's side decides whether it is broadcast", async () => {
+  const joinedWith = (below: number) =>
+    watched(() =>
+      frameOf(numbers(20_000))
+        .join(frameOf(numbers(20_000).filter(id => id < below)), "id")
+        .count(),
+    );
+  const [small, large] = [await joinedWith(10), await joinedWith(20_000)];
+  expect([small.result, large.result]).toEqual([10, 20_000]);
+  expect(small.stages).toMatch(/^4: .*broadcast inner join/m);
+  expect(large.stages).toMatch(/^2: .*shuffled inner join/m);
+});
+
+test("a sort makes ranges of about equal size", async () => {
+  const sorted = frameOf(numbers(10_000).map(n => (n * 7919) % 10_000)).orderBy(F.desc("id"));
+  const parts = await sorted.rdd
+    .map(row => row.id)
+    .glom()
+    .collect();
+  expect(parts.flat()).toEqual(upTo(10_000).reverse());
+  expect(parts.length).toBeGreaterThan(1);
+  for (const part of parts) expect(part.length).toBeGreaterThan(7000 / parts.length);
+});
+
+test("a limit computes only the first partitions", async () => {
+  const seen = sc.longAccumulator();
+  expect(await frameOf(numbers(2000, 20).map(counting(seen))).take(2)).toEqual([{ id: 0 }, { id: 1 }]);
+  expect(seen.value).toBe(100);
+});
+
+test("an RDD is computed once for several distinct aggregates, and once for all the actions on a cache", async () => {
+  const seen = sc.longAccumulator();
+  const frame = frameOf(numbers(1000).map(counting(seen)));
+  const counts = frame.selectExpr("count(DISTINCT id % 7) AS a", "count(DISTINCT id % 9) AS b", "max(id) AS c");
+  expect(await counts.collect()).toEqual([{ a: 7, b: 9, c: 999 }]);
+  expect(seen.value).toBe(1000);
+  frame.cache();
+  expect([await frame.count(), await frame.join(frame, "id").count(), seen.value]).toEqual([1000, 1000, 2000]);
+  frame.unpersist();
+  expect([await frame.count(), seen.value]).toEqual([1000, 3000]);
+});
+
+test("explain runs no job, and says what runs on one partition", async () => {
+  const ranked = frameOf(numbers(100)).selectExpr("rank() OVER (ORDER BY id)");
+  const { result, stages } = await watched(() => explained(ranked));
+  expect(stages).toBe("");
+  expect(result).toMatch(/Stage 1, on 4 partitions\n.*Stage 2, on one partition\n.*window over all rows/s);
+  expect((await watched(() => ranked.collect())).stages).toMatch(/window over all rows.*\(on one partition\)/);
+});
+
+test.each(["parquet", "csv", "json"] as const)("a filter on folders keeps the other %s files unread", async format => {
+  const folder = path.join(temporaryFolder(), "table");
+  const rows = spark.range(0, 30, 1, 1).selectExpr("id", "id % 3 AS part", "'x' AS other");
+  await rows.write.partitionBy("part")[format](folder);
+  const table = spark.read.schema("id BIGINT, other STRING")[format](folder);
+  const chosen = table.where("part = 1 AND id < 9").select("id");
+  expect(await explained(chosen)).toContain("(1 of 3 files; columns id, part)");
+  fs.rmSync(path.join(folder, "part=2"), { recursive: true });
+  expect(await chosen.collect()).toEqual([{ id: 1 }, { id: 4 }, { id: 7 }]);
+  expect(await table.where("part = 9").count()).toBe(0);
+});
+
+test("an error far into a partition fails the query, and leaves no output", async () => {
+  const broken = spark.range(0, 400_000, 1, 1).selectExpr("1 / (id - 399999) AS x");
+  await expect(broken.rdd.count()).rejects.toThrow(/Division by zero/);
+  const folder = temporaryFolder();
+  await expect(broken.write.parquet(path.join(folder, "out"))).rejects.toThrow(/Division by zero/);
+  expect(fs.readdirSync(folder)).toEqual([]);
+});
+
+test("a cancelled query stops, and its slots take the next one", async () => {
+  const endless = sc.withJobGroup("endless", () => spark.range(0, 1e15, 1, 2).selectExpr("max(id % 7)").collect());
+  const tracker = sc.statusTracker();
+  await vi.waitUntil(
+    () => tracker.getActiveStageIds().some(id => tracker.getStageInfo(id)!.numActiveTasks === 2),
+    20_000,
+  );
+  sc.cancelJobGroup("endless");
+  await expect(endless).rejects.toThrow(/cancel/i);
+  expect(await frameOf(numbers(10)).count()).toBe(10);
+});
