@@ -17,6 +17,8 @@ export interface RunOptions<R> {
   of?: Lineage;
   /** Distinct partitions. By default, all. */
   partitions?: number[];
+  /** What this job does for the action, to show after its name. */
+  purpose?: string;
   onResult?(partition: number, results: R[]): void;
 }
 
@@ -97,10 +99,11 @@ export class Action {
   }
 
   async runOn<R>(graph: Snapshot, root: PlanNode, sink: ResultSink, options: RunOptions<R> = {}): Promise<R[][]> {
-    const { partitions = upTo(root.partitions), onResult } = options;
+    const { partitions = upTo(root.partitions), purpose, onResult } = options;
     if (partitions.length === 0) return [];
     const decode = (frames: Uint8Array): R[] => this.#application.decode<R>(frames);
     const request = await this.#request(graph, root, sink, partitions);
+    if (purpose) request.label += `: ${purpose}`;
     if (onResult) request.onResult = ({ partition, frames }) => onResult(partition, decode(frames));
     try {
       return (await this.#scope.runJob(request)).map(decode);

@@ -34,7 +34,7 @@ export async function write(application: Application, action: Action, query: Que
     const sink = { ...format, staging: folder };
     const ending = `write ${output.format}`;
     const lineage = staging.finish(flow, { kind: "files", sink, columns, partitionBy: output.partitionBy }, ending);
-    return (await action.collect<PartReport>({ of: lineage })).flatMap(report => report.parts);
+    return (await action.collect<PartReport>({ of: lineage, purpose: lineage.label })).flatMap(report => report.parts);
   });
 }
 

@@ -99,9 +99,10 @@ class DistributedExecution implements Execution {
   }
 
   collect<R>(label: string, query: Query, shape: RowShape): Promise<R[]> {
-    return this.#act(label, async ({ rowsOf }, action) =>
-      action.collect<R>({ of: await rowsOf(this.#application, action, query, shape) }),
-    );
+    return this.#act(label, async ({ rowsOf }, action) => {
+      const rows = await rowsOf(this.#application, action, query, shape);
+      return action.collect<R>({ of: rows, purpose: rows.label });
+    });
   }
 
   async *iterate<R>(label: string, query: Query): AsyncGenerator<R, void> {

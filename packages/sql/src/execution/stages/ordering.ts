@@ -37,7 +37,8 @@ async function boundsOf(staging: Staging, flow: Flow, keys: SortKey[], buckets: 
     .select([`${sortKey(keys)} AS ${key}`, `hash(row_number() OVER ()) AS ${rank}`], "", [key, rank])
     .select(["count(*)", `arg_min(${key}, ${rank}, ${size})`], "", []);
   const lineage = staging.finish(sampling, SAMPLE_OUTPUT, `sample ${namesOf(keys)}`);
-  const samples = (await staging.action?.collect<[number, Buffer[] | null]>({ of: lineage })) ?? [];
+  const samples =
+    (await staging.action?.collect<[number, Buffer[] | null]>({ of: lineage, purpose: lineage.label })) ?? [];
   const weighted = samples
     .flatMap(([rows, sample]) => sample?.map(bytes => ({ bytes, weight: rows / sample.length })) ?? [])
     .sort((a, b) => Buffer.compare(a.bytes, b.bytes));

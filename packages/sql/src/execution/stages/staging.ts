@@ -101,7 +101,7 @@ export class Staging {
   finish(flow: Flow, output: SqlOutput, ending: string): Lineage {
     const { partitions, facts } = flow;
     const steps = [...new Set(facts.steps.map(step => step.replace(/( with)?\n.*/s, ""))), ending];
-    const label = `SQL: ${steps.join(", ")}${partitions === 1 ? " (on one partition)" : ""}`;
+    const label = `${steps.join(", ")}${partitions === 1 ? " (on one partition)" : ""}`;
     this.stages.push({ steps: facts.steps, partitions, ending, label });
     return lineageOf(this, label, flow, output);
   }
@@ -149,8 +149,9 @@ export class Staging {
   /** Runs the stage behind an exchange, and replaces the estimate of its size. */
   async measure({ input, buckets }: Exchange): Promise<PiecesSize | undefined> {
     if (!this.action || input.from.kind !== "lineage") return undefined;
-    const of = sliced(input.from.lineage, buckets, buckets + 1, "SQL: measure a shuffle");
-    const sizes = await this.action.collect<[number, PiecesSize]>({ of });
+    const purpose = "measure a shuffle";
+    const of = sliced(input.from.lineage, buckets, buckets + 1, purpose);
+    const sizes = await this.action.collect<[number, PiecesSize]>({ of, purpose });
     const total = (key: keyof PiecesSize): number => sizes.reduce((sum, [, size]) => sum + size[key], 0);
     input.bytes = total("bytes");
     return { rows: total("rows"), bytes: input.bytes };
