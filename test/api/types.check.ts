@@ -1,5 +1,5 @@
 // Compiled, never run: types.test.ts fails on any error here, and an expected error that is missing is one.
-import type { RDD, SparkContext } from "hibana";
+import { type DataFrame, functions as F, type RDD, type SparkContext, type SparkSession, Window } from "hibana";
 import { expectTypeOf } from "vitest";
 
 declare const sc: SparkContext;
@@ -131,3 +131,20 @@ counts.lookup(1);
 words.sortBy(word => ({ word }));
 // @ts-expect-error a reducer cannot be async
 counts.reduceByKey(async (a, b) => a + b);
+
+// DataFrames.
+declare const spark: SparkSession;
+const frame = counts.toDF("word", "n").withColumn(
+  "tags",
+  F.transform(F.split("word", ""), letter => letter.eq("a")),
+);
+expectTypeOf(frame).toEqualTypeOf<DataFrame>();
+expectTypeOf(await frame.collect<{ word: string }>()).toEqualTypeOf<{ word: string }[]>();
+typeOf(frame.rdd.map(row => [String(row.word), 1])).toEqualTypeOf<[string, number]>();
+spark
+  .createDataFrame(counts, ["word", "n"])
+  .select(F.udf(word => word.length, "int")("word"), F.sum("n").over(Window.orderBy("n")));
+// @ts-expect-error There is no such function.
+F.uper("word");
+// @ts-expect-error A condition is a Column or SQL.
+frame.filter(row => row.n > 1);

@@ -62,3 +62,6 @@ export interface SqlStep {
   /** From 0 to 1. With the partition, it fixes what `random()` gives, so that a retry gives the same rows. */
   seed: number;
 }
+
+export const QUERY_TOO_DEEP =
+  "This query has too many steps or operators, one inside the other. Cut it in two with cache(), or save a part and read it back.";

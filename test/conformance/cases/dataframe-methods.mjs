@@ -207,6 +207,19 @@ export default [
     "a window over aggregates",
     `staff.groupBy("dept").agg(F.sum("pay").alias("s"), F.rank().over(Window.orderBy(F.sum("pay"))).alias("r"))`,
   ),
+  chain(
+    "a window function inside another",
+    `staff.select("id", F.sum(F.when(F.col("pay").gt(F.lag("pay").over(Window.orderBy("id"))), 1).otherwise(0)).over(Window.orderBy("id")).alias("rises"))`,
+  ),
+  chain("a function gives strings unless told", `staff.select(F.udf(n => n * 2)("id").alias("text"))`),
+  chain("na.drop of all", `staff.na.drop("all", null, ["pay", "bonus"])`),
+  chain(
+    "files written and read with options as text",
+    `sold.write.format("csv").option("header", "true").option("sep", ";").mode("overwrite").save(tmp + "/out").then(() => spark.read.format("csv").option("HEADER", "true").option("inferschema", "true").option("sep", ";").load(tmp + "/out"))`,
+    {
+      py: `sold.write.format("csv").option("header", "true").option("sep", ";").mode("overwrite").save(tmp + "/out") or spark.read.format("csv").option("HEADER", "true").option("inferschema", "true").option("sep", ";").load(tmp + "/out")`,
+    },
+  ),
   chain("windows of time", `staff.groupBy(F.window(F.timestamp_seconds("pay"), "30 minutes")).count()`),
   chain(
     "sliding windows of time",

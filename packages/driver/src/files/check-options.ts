@@ -27,7 +27,14 @@ export class OptionReader<O extends object> {
   constructor(method: string, given: Optional<O | number>, names: readonly (keyof O & string)[]) {
     const isCount = typeof given === "number" && names[0] === "minPartitions";
     this.method = method;
-    this.given = { ...requireOptions(method, (isCount ? { minPartitions: given } : (given ?? {})) as O, [...names]) };
+    const options = (isCount ? { minPartitions: given } : (given ?? {})) as O;
+    // As in Spark, the case of a name does not matter.
+    const known = (key: string): string => names.find(name => name.toLowerCase() === key.toLowerCase()) ?? key;
+    const named =
+      typeof options === "object"
+        ? Object.fromEntries(Object.entries(options).map(([key, value]) => [known(key), value]))
+        : options;
+    this.given = requireOptions(method, named as O, [...names]);
   }
 
   read<K extends keyof O & string, T>(name: K, check: (subject: string, value: NonNullable<O[K]>) => T): T | undefined {

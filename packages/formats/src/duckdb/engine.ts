@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import path from "node:path";
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
-import { formatSize, HibanaError } from "#plan";
+import { formatSize, HibanaError, QUERY_TOO_DEEP } from "#plan";
 
 export type Connection = DuckDBConnection;
 
@@ -59,6 +59,9 @@ export async function connectForFiles(scratchDir: string): Promise<Connection> {
 const USERS_FAULT =
   /^(?:[^\n]*?: )??(?:Invalid Input|Conversion|Out of Range|Binder|Divide by Zero|Invalid type|Not implemented) Error: /;
 
+/** By their bits. Only a sum has 128. */
+const INTEGER_NAMES: Record<string, string> = { 8: "TINYINT", 16: "SMALLINT", 32: "INT", 64: "BIGINT", 128: "DECIMAL" };
+
 /** An error of DuckDB's in the user's terms, without the SQL that was made for the query. */
 export function asQueryError(error: unknown, memoryBytes?: number): unknown {
   if (!(error instanceof Error) || error instanceof HibanaError) return error;
@@ -69,5 +72,9 @@ export function asQueryError(error: unknown, memoryBytes?: number): unknown {
         "Give executors more with --memory or spark.executor.memory, or gather fewer values into one row.",
     );
   }
-  return USERS_FAULT.test(message) ? new HibanaError(message.replace(USERS_FAULT, "")) : new Error(message);
+  if (message.includes("Max expression depth limit")) return new HibanaError(QUERY_TOO_DEEP);
+  if (!USERS_FAULT.test(message)) return new Error(message);
+  const inSparksTerms = (whole: string, lead: string, bits: string): string =>
+    bits in INTEGER_NAMES ? lead + INTEGER_NAMES[bits] : whole;
+  return new HibanaError(message.replace(USERS_FAULT, "").replace(/(of |[Tt]ype )INT(\d+)/g, inSparksTerms));
 }

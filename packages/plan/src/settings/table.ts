@@ -1,5 +1,17 @@
 import { HibanaError } from "../errors.ts";
-import { boolean, decimal, duration, integer, list, oneOf, size, sizeOrOff, text, type ValueType } from "./values.ts";
+import {
+  boolean,
+  decimal,
+  duration,
+  integer,
+  list,
+  oneOf,
+  size,
+  sizeOrOff,
+  text,
+  timeZone,
+  type ValueType,
+} from "./values.ts";
 
 export interface Setting<T = unknown> {
   type: ValueType<T>;
@@ -132,7 +144,7 @@ export const APPLICATION_SETTINGS = {
     description: "Send no credentials to S3, as for a public bucket.",
   },
   "spark.sql.session.timeZone": {
-    type: text,
+    type: timeZone,
     description: "The time zone of DataFrame timestamps. By default, the driver's.",
   },
   "spark.sql.shuffle.partitions": {

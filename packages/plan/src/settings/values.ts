@@ -91,3 +91,20 @@ export function duration(minMs = 0, bareUnit: "ms" | "s" = "ms"): ValueType<numb
       ),
   };
 }
+
+/** An offset of whole hours becomes the zone of that offset, whose name has the other sign. */
+export const timeZone: ValueType<string> = {
+  expected: "a zone such as UTC or Europe/Lisbon, or whole hours such as +08:00",
+  parse(given) {
+    const [, sign, hours] = /^(?:UTC|GMT)?([+-])(\d\d?)(?::?00)?$/.exec(given) ?? [];
+    const name = sign ? `Etc/GMT${sign === "+" ? "-" : "+"}${Number(hours)}` : given;
+    // Asking Intl loads its data, which takes some milliseconds.
+    if (name === "UTC") return name;
+    try {
+      new Intl.DateTimeFormat("en-US", { timeZone: name });
+      return /^[+-]/.test(name) ? undefined : name;
+    } catch {
+      return undefined;
+    }
+  },
+};

@@ -10,6 +10,9 @@ type Body = (input: DataChunk, output: Vector) => void;
 /** A function is registered with the database for good, while each task has its own copy of the closure. */
 const bodies = new Map<string, Body | undefined>();
 
+/** As in PySpark, a function that is declared to give strings, which is the default, may give these too. */
+const PRINTABLE = new Set(["number", "bigint", "boolean"]);
+
 function register({ duckdb, connection }: SqlContext, name: string, { parameters, returns }: SqlFunction): void {
   const declared = DuckDBScalarFunction.create({
     name,
@@ -38,6 +41,7 @@ export async function defineFunction(context: SqlContext, name: string, definiti
       `A user-defined function returned ${describeRecord(value)}, which is no ${kind}. ` +
         "Declare the type that it returns as udf's second argument.",
     );
+  const givesText = definition.returns.kind === "string";
   if (!bodies.has(name)) register(context, name, definition);
   context.defer(() => bodies.set(name, undefined));
   bodies.set(name, (input, output) => {
@@ -51,7 +55,8 @@ export async function defineFunction(context: SqlContext, name: string, definiti
       task.scope = scope;
       for (let row = 0; row < count; row++) {
         for (let i = 0; i < columns.length; i++) operands[i] = columns[i][row];
-        results[row] = refusePromise(fn(...operands), "udf");
+        const result = refusePromise(fn(...operands), "udf");
+        results[row] = givesText && PRINTABLE.has(typeof result) ? String(result) : result;
       }
       duckdb.writeColumn(output, definition.returns, results, refuse);
     } catch (thrown) {

@@ -1,5 +1,5 @@
 import { badArgument, type Optional, requireInteger, requireOptions } from "#driver";
-import { alias, binary, call, type Expression, literal, not, ordinal, reference } from "../model/expression.ts";
+import { alias, binary, call, type Expression, literal, ordinal, reference } from "../model/expression.ts";
 import { type Described, derive, filter, select } from "../model/relation.ts";
 import { type DataType, type Field, isFloating, isNumeric } from "../types/data-type.ts";
 import type { DataFrame } from "./frame/data-frame.ts";
@@ -65,9 +65,19 @@ export class DataFrameNaFunctions {
       "dropna",
       derive(this.#frame.relation, input => {
         const places = placesOf(input, subset);
-        const values = places.map(i => call("int", not(call("isnull", present(ordinal(i), input.fields[i])))));
-        const count = values.reduce((sum: Expression, value) => binary("+", sum, value), literal(0));
-        return filter(input.relation, binary(">=", count, literal(thresh ?? (how === "any" ? places.length : 1))));
+
+        const tests = places.map(i => call("isnotnull", present(ordinal(i), input.fields[i])));
+        if (thresh === undefined || thresh === null) {
+          return filter(
+            input.relation,
+            tests.reduce(
+              (all: Expression, test) => binary(how === "any" ? "AND" : "OR", all, test),
+              literal(how === "any"),
+            ),
+          );
+        }
+        const count = call("size", call("array_remove", call("array", ...tests), literal(false)));
+        return filter(input.relation, binary(">=", count, literal(thresh)));
       }),
     );
   }

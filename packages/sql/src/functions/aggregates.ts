@@ -2,7 +2,7 @@ import { fail } from "../errors.ts";
 import { cast } from "../lowering/casts.ts";
 import { quotient } from "../lowering/decimals.ts";
 import { checkOrderable, orderKey } from "../lowering/ordering.ts";
-import { as, constantOf, type Sql, typed, type Value, when } from "../lowering/value.ts";
+import { as, constantOf, typed, type Value, when } from "../lowering/value.ts";
 import { boundedDecimal } from "../types/coercion.ts";
 import {
   arrayOf,
@@ -105,7 +105,10 @@ const collect = (distinct: true | undefined, shown: string): Definition =>
 
 function percentile(fold: Fold, name: string, x: Value, shares: Value, descending = false): Value {
   const isList = shares.type.kind === "array";
-  const sql: Sql = as(shares, isList ? arrayOf(DOUBLE) : DOUBLE);
+  const isShare = ({ constant }: Value): boolean => typeof constant === "number" && constant >= 0 && constant <= 1;
+  if (!(shares.items ?? [shares]).every(isShare))
+    fail(`The share of a percentile must be a constant from 0 to 1, not \`${shares.shown}\`.`);
+  const sql = as(shares, isList ? arrayOf(DOUBLE) : DOUBLE);
   // DuckDB counts from the top for a negative share.
   return typed(fold(name, [x, descending ? `-${sql}` : sql]), isList ? arrayOf(x.type, false) : x.type);
 }

@@ -39,6 +39,8 @@ export interface Traits {
   nullable?: boolean;
   /** Whether some arguments are not always evaluated, so that none may be computed beforehand. */
   lazy?: boolean;
+  /** Whether a call with no arguments is given a seed, which stays the same for every action. */
+  seeded?: boolean;
 }
 
 /** JavaScript that computes what DuckDB cannot. It is slower, since each value crosses over and back. */

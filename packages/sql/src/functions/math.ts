@@ -117,13 +117,12 @@ const random = (name: string, sql: (uniform: (stream: number) => string) => stri
   scalar(
     "seed? long",
     DOUBLE,
-    (seed?: Value) => {
-      if (!seed) return sql(() => "random()");
+    seed => {
       const mixed = (row: Value, stream: number): string =>
         `hash(xor(hash(${row}), hash(concat(${seed}, ':', hibana_partition(), ':${stream}'))))`;
       return once("hibana_row()", row => sql(stream => `((${mixed(row, stream)} >> 11) / ${2 ** 53})`));
     },
-    { shown: name, nullable: false },
+    { shown: name, nullable: false, seeded: true },
   );
 
 /** Scaled, so that the squares do not overflow. */

@@ -45,6 +45,12 @@ function translate(java: string): { source: string; needsScript: boolean; groups
       return inClass ? members : `[${piece[1] === "P" ? "^" : ""}${members}]`;
     return piece;
   });
+  try {
+    // Flags in a pattern are left out, since only RE2 reads them.
+    new RegExp(source.replace(/\(\?[a-zA-Z-]+[):]/g, flags => (flags.endsWith(":") ? "(?:" : "")));
+  } catch (error) {
+    fail(`'${java}' is not a regular expression: ${(error as Error).message.split(": ").at(-1)!.toLowerCase()}.`);
+  }
   const groups = source.replace(/\\.|\[[^\]]*\]/gs, "").match(/\((?!\?)|\(\?<(?![=!])/g)?.length ?? 0;
   return { source, needsScript, groups };
 }

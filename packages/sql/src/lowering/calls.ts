@@ -13,13 +13,15 @@ import {
   reference,
   type UserFunction,
 } from "../model/expression.ts";
+import { randomSeed } from "../model/relation.ts";
 import { parseExpression } from "../parser/statements.ts";
 import { NULL, typeName } from "../types/data-type.ts";
 import { lowerAll, lowerCondition, lowerExpression } from "./expressions.ts";
 import { sortSql } from "./ordering.ts";
 import type { Scope } from "./scope.ts";
+import type { Attribute } from "./table.ts";
 import { as, canonical, type Sql, sharing, typed, type Value } from "./value.ts";
-import { lowerWindow } from "./windows.ts";
+import { insideWindow, lowerWindow } from "./windows.ts";
 
 function callScript({ run, args, returns }: Script, { context: { lowering } }: Scope): Value {
   const types = args.map(arg => arg.type);
@@ -90,20 +92,26 @@ export function aggregateColumn(sql: string, { grouping, context, place }: Scope
 const isStar = (arg: Expression): boolean =>
   (arg.kind === "star" && arg.path.length === 0) || (arg.kind === "argument" && arg.text === "*");
 
+function insideAggregate(scope: Scope): Scope {
+  const onRead = ({ name }: Attribute): never =>
+    fail(`An aggregate in a subquery cannot use \`${name}\`, a column of the query around it.`);
+  const context = { ...scope.context, outer: scope.context.outer && { ...scope.context.outer, onRead } };
+  return {
+    ...scope,
+    context,
+    grouping: undefined,
+    windows: undefined,
+    prefersOutput: false,
+    output: undefined,
+    place: "another aggregate",
+  };
+}
+
 function lowerFold(call: Call, definition: Extract<Definition, { kind: "aggregate" | "window" }>, scope: Scope): Value {
   const { name, over, distinct = false, ignoreNulls = false } = call;
   if (definition.kind === "window" && !over)
     fail(`${name} is a window function, so it needs OVER (…), or .over(window).`);
-  const inside: Scope = over
-    ? { ...scope, windows: undefined, place: "another window function" }
-    : {
-        ...scope,
-        grouping: undefined,
-        windows: undefined,
-        prefersOutput: false,
-        output: undefined,
-        place: "another aggregate",
-      };
+  const inside = over ? insideWindow(scope, "another window function") : insideAggregate(scope);
   const countsRows = name.toLowerCase() === "count" && !distinct && call.args.length === 1 && isStar(call.args[0]);
   const args = lowerArguments(name, countsRows ? [literal(1)] : call.args, definition, inside);
   const window =
@@ -113,7 +121,9 @@ function lowerFold(call: Call, definition: Extract<Definition, { kind: "aggregat
     const tests = [options.where, filter, window ? undefined : scope.restriction].filter(Boolean);
     const inner = `${(options.distinct ?? distinct) ? "DISTINCT " : ""}${values.join(", ")}${options.orderBy ? ` ORDER BY ${options.orderBy}` : ""}`;
     const sql = `${engineName}(${inner}${options.ignoreNulls ? " IGNORE NULLS" : ""})${tests.length > 0 ? ` FILTER (${tests.join(" AND ")})` : ""}`;
-    return window ? `${sql} OVER (${window.sql})` : aggregateColumn(sql, scope);
+    if (!window) return aggregateColumn(sql, scope);
+    const windowed = `${sql} OVER (${window.sql})`;
+    return scope.isInWindow ? scope.computeFirst!(windowed) : windowed;
   };
   const order = (call.withinGroup ?? []).map(key => {
     const value = lowerExpression(key.value, inside);
@@ -130,6 +140,13 @@ function groupingBits(args: Value[], { grouping }: Scope, name: string): string 
   const keyOf = (arg: Value): Value =>
     grouping.keys.get(canonical(arg.sql)) ?? fail(`\`${arg.shown}\` is not one of the keys of the grouping.`);
   return `grouping(${(args.length > 0 ? args.map(keyOf) : [...grouping.keys.values()]).join(", ")})`;
+}
+
+const seeds = new WeakMap<Call, Expression>();
+
+function seedOf(call: Call): Expression {
+  if (!seeds.has(call)) seeds.set(call, literal(randomSeed()));
+  return seeds.get(call)!;
 }
 
 function unknownFunction(name: string, scope: Scope): never {
@@ -161,11 +178,15 @@ export function lowerCall(call: Call, scope: Scope): Value {
     case "scripted": {
       if (call.over || call.distinct || call.filter)
         fail(`${name} is not an aggregate, so it takes no OVER, DISTINCT or FILTER.`);
-      const args = lowerArguments(name, call.args, definition, scope);
+      const given = definition.seeded && call.args.length === 0 ? [seedOf(call)] : call.args;
+      const args = lowerArguments(name, given, definition, scope);
       const how = definition.kind === "scalar" ? definition.lower : definition.script(...args);
-      const { sql, type, nullable } =
+      const { sql, type, nullable, items } =
         typeof how === "object" ? callScript(how, scope) : definition.lazy ? how(...args) : sharing(args, how);
-      return typed(sql, type, definition.nullable ?? nullable).with({ shown: shownCall(call, definition, args) });
+      return typed(sql, type, definition.nullable ?? nullable).with({
+        shown: shownCall(call, definition, args),
+        items,
+      });
     }
   }
 }

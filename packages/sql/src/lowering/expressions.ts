@@ -16,8 +16,13 @@ import { anyNullable, canonical, typed, typeOf, type Value, when } from "./value
 /** These may be written without parentheses. */
 const BARE_FUNCTIONS = new Set(["current_date", "current_timestamp"]);
 
-function contains(expression: Expression, test: (expression: Expression) => boolean): boolean {
-  return test(expression) || childrenOf(expression).some(child => contains(child, test));
+function contains(root: Expression, test: (expression: Expression) => boolean): boolean {
+  const pending = [root];
+  for (const expression of pending) {
+    if (test(expression)) return true;
+    for (const child of childrenOf(expression)) pending.push(child);
+  }
+  return false;
 }
 
 export const hasAggregate = (expression: Expression): boolean =>
@@ -100,8 +105,10 @@ function lowerNode(expression: Expression, scope: Scope): Value {
       return result.with({ shown, label: value.attribute ? value.name : value.label, attribute: undefined });
     }
     case "binary": {
+      const { operator } = expression;
+      if (operator === "AND" || operator === "OR") return lowerChain(expression, lower);
       const [a, b] = [lower(expression.left), lower(expression.right)];
-      return computed(operate(expression.operator, a, b), shownOperation(expression.operator, a, b));
+      return computed(operate(operator, a, b), shownOperation(operator, a, b));
     }
     case "unary": {
       const [value, { operator }] = [lower(expression.value), expression];
@@ -155,6 +162,19 @@ function lowerNode(expression: Expression, scope: Scope): Value {
     case "sort":
       return fail("asc and desc can only be used for sorting.");
   }
+}
+
+/** A loop, and flat SQL, since a program may join thousands of conditions. */
+function lowerChain(chain: ExpressionOf<"binary">, lower: (expression: Expression) => Value): Value {
+  const { operator } = chain;
+  const operands: Expression[] = [];
+  let rest: Expression = chain;
+  for (; rest.kind === "binary" && rest.operator === operator; rest = rest.left) operands.push(rest.right);
+  const tests = [rest, ...operands.reverse()].map(operand =>
+    placed(operand, () => condition(lower(operand), `side of ${operator}`)),
+  );
+  const shown = tests.map(test => test.shown).reduce((a, b) => `(${a} ${operator} ${b})`);
+  return typed(`(${tests.join(` ${operator} `)})`, BOOLEAN, anyNullable(tests)).with({ shown });
 }
 
 function lowerCase({ branches, otherwise }: ExpressionOf<"case">, lower: (expression: Expression) => Value): Value {

@@ -1,4 +1,5 @@
 // The way into lowering. It is loaded, with the function table, by the first query.
+import { HibanaError, QUERY_TOO_DEEP } from "#plan";
 import type { Query } from "../execution/contract.ts";
 import { untilReady } from "../model/deferred.ts";
 import type { Catalog, Relation } from "../model/relation.ts";
@@ -15,7 +16,7 @@ export function lowerQuery(
   catalog: Catalog,
   forDisplay: boolean,
 ): Promise<Query> {
-  return untilReady(() => {
+  const lower = (): Query => {
     const lowering = new Lowering(environment);
     const table = lowerRelation(relation, { lowering, catalog, commonTables: new Map(), openViews: [] });
     if (!forDisplay) return lowering.query(table);
@@ -23,5 +24,9 @@ export function lowerQuery(
       ...table,
       columns: table.columns.map(column => ({ ...column, value: toText(column.value, true) })),
     });
+  };
+  return untilReady(lower).catch(error => {
+    if (error instanceof RangeError && error.message.includes("call stack")) throw new HibanaError(QUERY_TOO_DEEP);
+    throw error;
   });
 }

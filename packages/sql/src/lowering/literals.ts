@@ -40,7 +40,7 @@ export const intValue = (value: number): Value => numberValue(String(value), INT
 export function array(items: Value[]): Value {
   const values = unify(items, "items of an array");
   const type = arrayOf(values[0]?.type ?? NULL, anyNullable(values));
-  return typed(as(`[${values.join(", ")}]`, type), type, false);
+  return typed(as(`[${values.join(", ")}]`, type), type, false).with({ items });
 }
 
 /** A JavaScript value as a literal. */

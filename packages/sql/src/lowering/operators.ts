@@ -144,13 +144,8 @@ export function arithmetic(operator: Arithmetic, a: Value, b: Value, orNull = fa
   return mismatch(operator, a, b);
 }
 
-export function operate(operator: Operator, a: Value, b: Value): Value {
+export function operate(operator: Comparison | Arithmetic, a: Value, b: Value): Value {
   switch (operator) {
-    case "AND":
-    case "OR": {
-      const sides = [a, b].map(side => condition(side, `side of ${operator}`));
-      return typed(`(${sides.join(` ${operator} `)})`, BOOLEAN, anyNullable(sides));
-    }
     case "=":
     case "<=>":
     case "<":

@@ -31,6 +31,9 @@ export interface Scope {
   restriction?: Value;
   /** Set where window functions are allowed. */
   windows?: ReadonlyMap<string, WindowDefinition>;
+  /** Makes a column of some SQL before the items are computed, and gives its name. */
+  computeFirst?(sql: string): string;
+  isInWindow?: boolean;
   onRead?(column: Attribute): void;
 }
 

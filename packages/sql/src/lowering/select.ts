@@ -108,8 +108,14 @@ function lowerItems(items: Expression[], scope: Scope): { values: Value[]; steps
   const { lowering } = scope.context;
   const values: Value[] = [];
   const steps: ((from: From) => From)[] = [];
+  const computeFirst = (sql: string): string => {
+    const column = lowering.freshName();
+    steps.push(from => from.add(column, sql));
+    return column;
+  };
   const earlier: Scope = {
     ...scope,
+    computeFirst,
     output: name =>
       named(
         values.filter(value => !value.attribute),
@@ -127,9 +133,7 @@ function lowerItems(items: Expression[], scope: Scope): { values: Value[]; steps
     }
     for (const value of lowerAll([item], earlier)) {
       // A later item, or ORDER BY, must see the same random number.
-      const column = isVolatile(value) ? lowering.freshName() : undefined;
-      if (column) steps.push(from => from.add(column, value.sql));
-      values.push(column ? value.with({ sql: column }) : value);
+      values.push(isVolatile(value) ? value.with({ sql: computeFirst(value.sql) }) : value);
     }
   }
   return { values, steps };

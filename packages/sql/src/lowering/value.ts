@@ -26,6 +26,8 @@ export class Value {
   readonly label?: string;
   /** Set for a literal. */
   readonly constant?: Constant;
+  /** Set for an array that was written item by item. */
+  readonly items?: Value[];
   /** The column that this is, if it is just a column. */
   readonly attribute?: Attribute;
   /** Set for a lambda: gives its body for these arguments. */
@@ -91,10 +93,13 @@ export const variable = (type: DataType, nullable = true): Value => typed(`__v${
 /** SQL with its variables numbered from 0, so that equal expressions have equal text. */
 export function canonical(sql: string): string {
   const seen: string[] = [];
-  return sql.replace(/__v\d+/g, name => `__v${seen.includes(name) ? seen.indexOf(name) : seen.push(name) - 1}`);
+  // Quoted text is matched too, only to be passed over.
+  return sql.replace(/'[^']*'|"[^"]*"|(__v\d+)/g, (whole, name) =>
+    name ? `__v${seen.includes(name) ? seen.indexOf(name) : seen.push(name) - 1}` : whole,
+  );
 }
 
-const VOLATILE = /random\(|uuid\(|hibana_/;
+const VOLATILE = /uuid\(|hibana_/;
 const MAX_REPEATED_LENGTH = 200;
 
 export const isVolatile = ({ sql }: Value): boolean => VOLATILE.test(sql);

@@ -57,6 +57,14 @@ function impliedFrame(isOrdered: boolean, ranking: Ranking | undefined): string 
   return `${unit} BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW`;
 }
 
+/** DuckDB cannot nest window functions, so one may stand here only if it can be computed first. */
+export const insideWindow = (scope: Scope, place: string): Scope => ({
+  ...scope,
+  windows: scope.computeFirst && scope.windows,
+  isInWindow: true,
+  place,
+});
+
 /** What goes inside OVER (…). */
 export function lowerWindow(
   over: WindowDefinition | string,
@@ -70,7 +78,7 @@ export function lowerWindow(
       : over;
   if (ranking && orderBy.length === 0)
     fail(`${ranking.name} needs a window with an order: add ORDER BY, or orderBy().`);
-  const inside: Scope = { ...scope, windows: undefined, place: "a window's definition" };
+  const inside: Scope = insideWindow(scope, "a window's definition");
   const partitions = partitionBy.map(key => lowerExpression(key, inside));
   const keys = orderBy.map(key => lowerExpression(key.value, inside));
   const isOrdered = keys.length > 0;

@@ -45,15 +45,9 @@ export function expression(cursor: Cursor): Expression {
   return cursor.nested(() => chain(cursor, "OR", conjunction));
 }
 
-/** A balanced tree, so that a generated list of thousands of conditions is not thousands deep. */
 function chain(cursor: Cursor, operator: "AND" | "OR", operand: () => Expression): Expression {
   const at = cursor.position;
-  const join = (items: Expression[]): Expression => {
-    if (items.length === 1) return items[0];
-    const cut = items.length > 16 ? items.length >> 1 : items.length - 1;
-    return { ...binary(operator, join(items.slice(0, cut)), join(items.slice(cut))), at };
-  };
-  return join(cursor.list(operand, operator));
+  return cursor.list(operand, operator).reduce((left, right) => ({ ...binary(operator, left, right), at }));
 }
 
 function negation(cursor: Cursor): Expression {
