@@ -3,7 +3,11 @@ import { defineConfig } from "vitest/config";
 const shared = {
   testTimeout: 60_000,
   hookTimeout: 60_000,
-  env: { AWS_EC2_METADATA_DISABLED: "true", SPARK_LOCAL_IP: "127.0.0.1" },
+  env: {
+    AWS_EC2_METADATA_DISABLED: "true",
+    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
+    SPARK_LOCAL_IP: "127.0.0.1",
+  },
   // Tests import "hibana" as a user does: the built package, loaded by Node itself.
   server: { deps: { external: [/\/dist\//] } },
 };

@@ -1,7 +1,7 @@
 // Turns a compressed file, or text in another encoding, into plain bytes as they are read.
 import { createRequire } from "node:module";
 import { type Duplex, pipeline, Readable } from "node:stream";
-import { createGunzip } from "node:zlib";
+import { createGunzip, createInflate } from "node:zlib";
 import { HibanaError, type TextDecoding } from "#plan";
 import { type ByteReader, chunksOf, readerOf } from "#storage";
 import { type Codec, codecOf } from "./compression.ts";
@@ -37,8 +37,17 @@ async function* unbzip2(chunks: Chunks): Chunks {
   yield* blocks;
 }
 
+/** The library lacks an old form of bzip2's blocks, which Hadoop still writes for very repetitive data. */
+export function refuseRandomised({ message }: Error, path: string): void {
+  if (message !== "unsupported obsolete version") return;
+  throw new HibanaError(
+    `${path} has bzip2's "randomised" blocks, which hibana cannot read. Compress it again, with gzip or the bzip2 program.`,
+  );
+}
+
 export const DECOMPRESSORS: Record<Codec, (chunks: Chunks) => Chunks> = {
   gzip: chunks => pipeline(Readable.from(chunks), createGunzip({ chunkSize: 2 ** 18 }), () => {}),
+  deflate: chunks => pipeline(Readable.from(chunks), createInflate({ chunkSize: 2 ** 18 }), () => {}),
   zstd: unzstd,
   bzip2: unbzip2,
 };
@@ -56,6 +65,7 @@ async function* decompress(reader: ByteReader, path: string, codec: Codec): Chun
     yield* DECOMPRESSORS[codec](compressed());
   } catch (error) {
     if (error === readFailure) throw error;
+    refuseRandomised(error as Error, path);
     throw new HibanaError(
       `${path} is cut short, damaged or not ${codec} data (${(error as Error).message}). Fetch it again, or correct its extension.`,
     );

@@ -1,6 +1,7 @@
 // Finds the files that a path names, by Hadoop's rules for comma lists, globs, folders and hidden files.
 import { HibanaError, type ListedFile } from "#plan";
 import { listCommitted, statCommitted } from "./commit/recovery.ts";
+import { isWorkFolder } from "./commit/work-folder.ts";
 import { mapConcurrently } from "./concurrency.ts";
 import type { Entry, FileSystem } from "./file-system.ts";
 import { locate } from "./locate.ts";
@@ -28,7 +29,14 @@ const isHidden = (name: string): boolean => name.startsWith(".") || (name.starts
 const byPath = (a: Entry, b: Entry): number => (a.path < b.path ? -1 : 1);
 
 async function visibleIn(files: FileSystem, folder: string): Promise<Entry[]> {
-  return (await listCommitted(files, folder)).filter(entry => !isHidden(baseName(entry.path))).sort(byPath);
+  const entries = await listCommitted(files, folder);
+  // In an object store, a first save that has not committed makes the folder appear. It must not pass for no records.
+  if (entries.length > 0 && !files.movesFolders && entries.every(entry => isWorkFolder(entry.path))) {
+    throw new HibanaError(
+      `${folder} does not exist yet: a save to it is running, or was killed. Wait, or save it again.`,
+    );
+  }
+  return entries.filter(entry => !isHidden(baseName(entry.path))).sort(byPath);
 }
 
 /** Cuts at the commas that are outside braces. */

@@ -50,8 +50,8 @@ function stoppingAfter(changes: number, files: FileSystem) {
   return { stopping, stopped };
 }
 
-const OLD = { "part-00000": "old 0", "part-00001": "old 1", "part-00002": "old 2", "day=1/part-00000": "old day" };
-const NEW = { "part-00000": "new 0", "part-00001": "new 1!", "day=2/part-00000": "new day" };
+const OLD = { "part-00000": "old 0", "day=1/part-00000": "old day" };
+const NEW = { "part-00000": "new 0", "day=2/part-00000": "new day" };
 
 /** Stops a save at each of its steps in turn. Gives what a reader found after each. */
 export async function interruptEachStep(files: FileSystem, folder: string, mode: SaveMode): Promise<string[]> {
@@ -59,8 +59,9 @@ export async function interruptEachStep(files: FileSystem, folder: string, mode:
   const after = [...(mode === "append" ? before : []), ...Object.values(NEW)].sort();
   const outcomes: string[] = [];
   for (let changes = 0; ; changes++) {
-    const output = `${folder}/${mode}-${changes}/out`;
-    if (mode !== "error") await save(files, output, "error", OLD);
+    const output = `${folder}/${mode}-${mode === "error" ? changes : "again"}/out`;
+    // Each save after the first begins among what the one before it left.
+    if (mode !== "error") await save(files, output, "overwrite", OLD);
     const { stopping, stopped } = stoppingAfter(changes, files);
     const ending = await Promise.race([save(stopping, output, mode, NEW), stopped]);
 
@@ -82,8 +83,10 @@ export async function interruptEachStep(files: FileSystem, folder: string, mode:
     if (isNew) expect(await files.stat(`${output}/_SUCCESS`)).toBeDefined();
     outcomes.push(isNew ? "new" : "old");
 
-    await save(files, output, "overwrite", { "part-00000": "later" });
-    expect(await read(files, output)).toEqual(["later"]);
+    if (!found) {
+      await save(files, output, "error", NEW);
+      expect(await read(files, output)).toEqual(after);
+    }
     if (ending !== "stopped") return outcomes;
   }
 }

@@ -26,7 +26,7 @@ const MAX_RECORD_BYTES = 2 ** 28;
 /** The sources that read files. Each takes `minPartitions` in place of its options, and fails only at an action. */
 export abstract class FileSources extends ContextBase {
   /**
-   * The lines of text files, which may be compressed (`.gz`, `.zst`, `.bz2`). A line ends with LF, CRLF or CR.
+   * The lines of text files, which may be compressed (`.gz`, `.zst`, `.bz2`, `.deflate`). A line ends with LF, CRLF or CR.
    * @example sc.textFile("logs/2027-*.log.gz")
    */
   textFile(path: InputPath, options?: Optional<number | TextOptions>): RDD<string> {

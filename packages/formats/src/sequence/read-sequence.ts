@@ -3,6 +3,7 @@
 import { type FileRange, HibanaError } from "#plan";
 import { type InputFile, LOCAL_ACCESS } from "#storage";
 import { ByteWindow } from "../binary/byte-window.ts";
+import { refuseRandomised } from "../decoding.ts";
 import {
   inBatches,
   MAX_BATCH_RECORDS,
@@ -212,6 +213,7 @@ export function* readSequence(open: OpenRange): Reading {
     while (yield* window.need(1)) yield* inBatches(yield* (header.hasBlocks ? readBlock : readRecords)(window, header));
   } catch (error) {
     if (!(error instanceof MalformedError || error instanceof RangeError)) throw error;
+    refuseRandomised(error, range.path);
     const reason = error instanceof RangeError ? "it is cut short, or a length is wrong" : error.message;
     throw new HibanaError(
       `${range.path} is damaged after byte ${range.start}: ${reason}. Restore it from a copy, or save it again.`,

@@ -82,22 +82,27 @@ async function listObjects(client: s3.S3Client, folder: string, Delimiter?: stri
 }
 
 async function writeNew(client: s3.S3Client, path: string, Body: string): Promise<boolean> {
+  // Without a length, the SDK prints a warning for an empty body.
+  const object = { ...address(path), Body, ContentLength: Buffer.byteLength(Body) };
   try {
-    await client.send(new s3.PutObjectCommand({ ...address(path), Body, IfNoneMatch: "*" }));
+    await client.send(new s3.PutObjectCommand({ ...object, IfNoneMatch: "*" }));
   } catch (error) {
     if (statusOf(error) === 412 || statusOf(error) === 409) return false;
     if (statusOf(error) !== 501) throw error;
     // This store has no conditional write, so two commits in the same moment are not kept apart.
     if (await stat(client, path)) return false;
-    await client.send(new s3.PutObjectCommand({ ...address(path), Body }));
+    await client.send(new s3.PutObjectCommand(object));
   }
   return true;
 }
 
 export async function copyObject(client: s3.S3Client, from: string, to: string, partBytes: number): Promise<void> {
   const CopySource = from.slice("s3://".length).split("/").map(encodeURIComponent).join("/");
-  const size = (await client.send(new s3.HeadObjectCommand(address(from)))).ContentLength!;
-  if (size <= partBytes) return void (await client.send(new s3.CopyObjectCommand({ ...address(to), CopySource })));
+  const { ContentLength: size = 0, ETag } = await client.send(new s3.HeadObjectCommand(address(from)));
+  // Swift lists a plain copy of a multipart object under one ETag and serves it under another, as if it had changed.
+  if (size <= partBytes && !ETag?.includes("-")) {
+    return void (await client.send(new s3.CopyObjectCommand({ ...address(to), CopySource })));
+  }
   const { UploadId } = await client.send(new s3.CreateMultipartUploadCommand(address(to)));
   const upload = { ...address(to), UploadId };
   try {
