@@ -31,10 +31,15 @@ export interface FactorySource {
   columnOffset: number;
 }
 
+/** The globals of which a slot has faster versions, for functions that only call them. */
+export const FASTER_GLOBAL_NAMES = ["Number", "parseFloat"] as const;
+export type FasterGlobals = Record<(typeof FASTER_GLOBAL_NAMES)[number], (value: never) => number>;
+
 /** `parameters` are a class's parent and computed keys. `bind` gives the copy its captured variables. */
 export type Factory = (
   parameters: unknown[],
   declarePrivateStatics: (assign: (values: unknown[]) => void) => void,
+  globals: FasterGlobals,
 ) => [bind: (variables: unknown[]) => void, copy: object];
 
 export interface FunctionNode extends Contents {
@@ -63,6 +68,7 @@ export type ShippedNode =
   /** A dense array that holds no objects. */
   | ({ kind: "primitives"; values: unknown[] | Float64Array } & Contents)
   /** A collection of plain data that nothing else points into. Its items are encoded as records. */
+  /** In its frames, the id of a class is the `Ref` of its prototype. */
   | ({ kind: "bulk"; type: Collection | "Object"; frames: Uint8Array } & Contents)
   | { kind: "buffer"; bytes: Uint8Array; shared: boolean }
   | ({ kind: "view"; type: string; buffer: Ref; byteOffset: number; length: number } & Contents)

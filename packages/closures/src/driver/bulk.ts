@@ -1,5 +1,6 @@
 import { inspect, types } from "node:util";
-import { encodeRecords, NO_CLASSES } from "#records";
+import { encodeRecords } from "#records";
+import type { Ref } from "../format.ts";
 import type { Graph, Visit } from "./graph.ts";
 
 /** A smaller collection is rebuilt faster from nodes than from frames. */
@@ -39,11 +40,14 @@ export class BulkData {
   readonly #graph: Graph;
   /** The collection that holds each object. */
   readonly #owners = new Map<unknown, Visit>();
-  readonly #claims = new Map<Visit, { items: unknown[]; objects: object[] }>();
+  readonly #claims = new Map<Visit, { items: unknown[]; objects: object[]; prototypes: Map<object, Ref> }>();
   readonly #refused = new Set<Visit>();
+  readonly #isDataClass: (prototype: object) => boolean;
 
-  constructor(graph: Graph) {
+  /** `isDataClass` says whether the instances of a class are no more than their fields. */
+  constructor(graph: Graph, isDataClass: (prototype: object) => boolean) {
     this.#graph = graph;
+    this.#isDataClass = isDataClass;
     graph.onNewValue = value => {
       const owner = this.#owners.get(value);
       if (!owner) return;
@@ -61,14 +65,21 @@ export class BulkData {
   claim(visit: Visit, items: unknown[]): boolean {
     if (items.length < MIN_BULK_ITEMS || this.#refused.has(visit)) return false;
     const objects: object[] = [];
-    this.#claims.set(visit, { items, objects });
+    const prototypes = new Map<object, Ref>();
+    this.#claims.set(visit, { items, objects, prototypes });
+    const takeClass = (prototype: object): boolean => {
+      if (prototypes.has(prototype)) return true;
+      if (!this.#isDataClass(prototype)) return false;
+      prototypes.set(prototype, this.#graph.ref(prototype, visit, " -> the prototype of an item"));
+      return true;
+    };
     const take = (value: unknown, depth: number): boolean => {
       if (isPrimitive(value)) return true;
       if (typeof value !== "object" || depth > MAX_BULK_DEPTH || types.isProxy(value)) return false;
       if (this.#owners.has(value) || this.#graph.find(value) || !Object.isExtensible(value)) return false;
       this.#owners.set(value, visit);
       objects.push(value!);
-      const inner = plainContents(value!);
+      const inner = plainContents(value!, takeClass);
       if (!inner) return false;
       for (const item of inner) if (!take(item, depth + 1)) return false;
       return true;
@@ -86,21 +97,26 @@ export class BulkData {
 
   /** Once the walk is over, fills in the collections that are still claimed. */
   encode(): void {
-    for (const [{ node }, { items }] of this.#claims) {
-      if (node?.kind === "bulk") node.frames = encodeRecords(items, NO_CLASSES);
+    for (const [{ node }, { items, prototypes }] of this.#claims) {
+      if (node?.kind !== "bulk") continue;
+      node.frames = encodeRecords(items, {
+        idOf: prototype => String(prototypes.get(prototype)),
+        prototypeOf: id => this.#graph.visits[Number(id)].value as object,
+      });
     }
   }
 }
 
-function plainContents(object: object): unknown[] | undefined {
-  switch (Object.getPrototypeOf(object)) {
-    case Object.prototype:
-      return hasOnlyOrdinaryFields(object) ? Object.values(object) : undefined;
+function plainContents(object: object, takeClass: (prototype: object) => boolean): unknown[] | undefined {
+  const prototype = Object.getPrototypeOf(object);
+  switch (prototype) {
     case Array.prototype:
       return Array.isArray(object) && isDense(object) ? object : undefined;
     case Date.prototype:
       return types.isDate(object) && Reflect.ownKeys(object).length === 0 ? [] : undefined;
-    default:
-      return undefined;
+    default: {
+      const isData = prototype === Object.prototype || (prototype !== null && takeClass(prototype));
+      return isData && hasOnlyOrdinaryFields(object) ? Object.values(object) : undefined;
+    }
   }
 }

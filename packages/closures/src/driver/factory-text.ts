@@ -1,4 +1,4 @@
-import type { FactorySource } from "../format.ts";
+import { FASTER_GLOBAL_NAMES, type FactorySource } from "../format.ts";
 import { digest } from "./digest.ts";
 import type { FreeName, FunctionSyntax, Span } from "./function-syntax.ts";
 import type { Position } from "./inspector.ts";
@@ -93,10 +93,13 @@ export function factorySource(request: FactoryRequest): FactorySource {
   const [line, column] = startOf(request);
   const { text, shifts } = edited(request.text, editsOf(request), line, column);
   const names = request.captures.map(capture => variableFor(capture.name));
-  const declaration = names.length > 0 ? `var ${names};` : "";
+  const faster = FASTER_GLOBAL_NAMES.filter(
+    name => request.syntax.free.get(name)?.onlyApplied && !names.includes(name),
+  );
+  const declaration = (names.length > 0 ? `var ${names};` : "") + (faster.length > 0 ? `var{${faster}}=$g$;` : "");
   const bind = `$v$=>{${names.map((name, index) => `${name}=$v$[${index}]`).join(";")}}`;
   const [open, close] = request.syntax.form === "method" ? "{}" : "()";
-  const before = `(function($p$,$s$){${request.strict ? '"use strict";' : ""}${declaration}return[${bind},${open}`;
+  const before = `(function($p$,$s$,$g$){${request.strict ? '"use strict";' : ""}${declaration}return[${bind},${open}`;
   let filename = request.url || "<anonymous>";
   if (shifts.length > 0) {
     const tag = digest(String(shifts), 8);

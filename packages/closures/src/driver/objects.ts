@@ -10,6 +10,7 @@ import {
   type ShippedNode,
   WRITABLE,
 } from "../format.ts";
+import { DRIVER_ONLY, SHIP_AS } from "../markers.ts";
 import {
   className,
   constructorOf,
@@ -73,6 +74,13 @@ export function ancestryOf(first: object | null): Ancestry {
 
 export const isStateless = ({ base }: Ancestry): boolean => !base || STATELESS.has(className(base));
 
+function isDataClass(prototype: object): boolean {
+  const made = constructorOf(prototype);
+  if (!made || originOf(made) !== "user" || SHIP_AS in prototype || DRIVER_ONLY in prototype) return false;
+  const { base, hasPrivateMembers } = ancestryOf(prototype);
+  return base === Object.prototype && !hasPrivateMembers;
+}
+
 export const withArticle = (name: string): string => `${/^[AEIO]/i.test(name) ? "an" : "a"} ${name}`;
 
 function integrityOf(object: object): Contents["integrity"] {
@@ -90,7 +98,7 @@ export class ObjectDescriber {
 
   constructor(graph: Graph) {
     this.#graph = graph;
-    this.#bulk = new BulkData(graph);
+    this.#bulk = new BulkData(graph, isDataClass);
     this.#binary = new BinaryData(graph);
   }
 

@@ -15,6 +15,7 @@ import {
 } from "../format.ts";
 import type { Handle } from "../markers.ts";
 import { type AnyFunction, follow } from "../reflection.ts";
+import { FASTER_GLOBALS } from "./numbers.ts";
 import type { Packages } from "./packages.ts";
 
 /** A copy of a shipped function, and the means to give it its state. */
@@ -102,7 +103,10 @@ export class Instance {
       case "primitives":
         return (constant as unknown[]).slice();
       case "bulk": {
-        const items = decodeRecords(node.frames, NO_CLASSES);
+        const items = decodeRecords(node.frames, {
+          ...NO_CLASSES,
+          prototypeOf: ref => this.#get(Number(ref)) as object,
+        });
         if (node.type === "Array") return items;
         return addItems(Reflect.construct(globalThis[node.type], []), node.type, items);
       }
@@ -148,9 +152,10 @@ export class Instance {
 
   #makeFunction(node: FunctionNode, factory: Factory): Made {
     let assignPrivateStatics: Made["assignPrivateStatics"];
-    const [bind, copy] = factory(this.#all(node.parameters), assign => {
+    const declare = (assign: Made["assignPrivateStatics"]): void => {
       assignPrivateStatics = assign;
-    });
+    };
+    const [bind, copy] = factory(this.#all(node.parameters), declare, FASTER_GLOBALS);
     if (!node.isMethod) return { value: copy, bind, assignPrivateStatics };
     const { value, get, set } = Object.getOwnPropertyDescriptor(copy, Reflect.ownKeys(copy)[0])!;
     return { value: value ?? get ?? set, bind };

@@ -348,6 +348,37 @@ const cases = {
     };
     same(await run(() => [numbers.at(-1), byName.get("k999").i, length(list)]), [99_999.5, 999, 20_000]);
   },
+  async "a large table of instances keeps their classes and identities"() {
+    class Shape {
+      constructor(side) {
+        this.side = side;
+      }
+      get area() {
+        return this.side ** 2;
+      }
+    }
+    class Cube extends Shape {
+      get area() {
+        return 6 * super.area;
+      }
+    }
+    const shapes = Array.from({ length: 500 }, (_, i) => new (i % 2 ? Cube : Shape)(i));
+    same(await run(() => [shapes[2].area, shapes[3].area, shapes[3] instanceof Cube]), [4, 54, true]);
+    const chosen = shapes[77];
+    same(await run(() => shapes.indexOf(chosen)), 77);
+  },
+  async "Number and parseFloat give what they give on the driver"() {
+    const texts = ["", "-", "-0", "0.0", "1.", ".5", "-.5", "1e3", "0x10", " 7", "7 ", "1.2.3", "007", "12px", null];
+    for (let i = 1; i < 3000; i++) texts.push(String(Math.sin(i) * 10 ** (i % 14)).slice(0, 3 + (i % 16)));
+    const read = () => [texts.map(Number), texts.map(text => parseFloat(text))];
+    same(await run(read), read());
+    same(await run(() => [Number("1"), Number(), Number.MAX_VALUE, Number === (1).constructor]), [
+      1,
+      0,
+      Number.MAX_VALUE,
+      true,
+    ]);
+  },
   async "a variable is shared within a task, and fresh for the next"() {
     const one = counter();
     const shipment = await shipper.capture([
