@@ -6,17 +6,28 @@
 // A part's CRC covers its number and its extents, so an empty part is as surely empty as any other is whole.
 import fs from "node:fs";
 import { crc32 } from "node:zlib";
+import type { ClassRegistry } from "./classes.ts";
+import { RecordEncoder } from "./encoder.ts";
 import { DamagedBlockError, FRAME_HEADER_BYTES, frameChecksum, frameLength, frameRows } from "./frame.ts";
 import { mixBits } from "./keys.ts";
 
 const MAGIC = 0x31626968;
 const FOOTER_BYTES = 8;
 const ENTRY_BYTES = 16;
-const WRITE_BYTES = 512 * 1024;
-const READ_BYTES = 256 * 1024;
+const BUFFER_BYTES = 256 * 1024;
 
 /** Enough to hold the whole index of most blocks. */
 const TAIL_BYTES = 4096;
+
+/** Buffers that no reader or writer is using. Fresh memory costs a page fault and a cache miss at every step. */
+const spareBuffers: Buffer[] = [];
+const MAX_SPARE_BUFFERS = 8;
+
+const borrowBuffer = (): Buffer => spareBuffers.pop() ?? Buffer.allocUnsafeSlow(BUFFER_BYTES);
+
+function returnBuffer(buffer: Buffer): void {
+  if (spareBuffers.length < MAX_SPARE_BUFFERS) spareBuffers.push(buffer);
+}
 
 export interface Extent {
   offset: number;
@@ -28,7 +39,7 @@ export class BlockWriter {
   /** For each part, offsets and lengths in turn. */
   readonly #extents: (number[] | undefined)[];
   #fd: number | undefined;
-  #pending: Buffer[] = [];
+  #pending: Buffer | undefined;
   #pendingBytes = 0;
   bytes = 0;
   records = 0;
@@ -39,6 +50,16 @@ export class BlockWriter {
     this.#extents = new Array(parts).fill(undefined);
   }
 
+  /** An encoder whose frames go to one part, and are built where they wait to be written. */
+  encoder(part: number, classes: ClassRegistry, frameBytes?: number): RecordEncoder {
+    return new RecordEncoder(
+      classes,
+      frame => this.add(part, frame),
+      frameBytes,
+      size => (size > BUFFER_BYTES ? Buffer.allocUnsafe(size) : this.#room(size)),
+    );
+  }
+
   add(part: number, frame: Buffer): void {
     const extents = (this.#extents[part] ??= []);
     const last = extents.length - 2;
@@ -47,18 +68,31 @@ export class BlockWriter {
     this.bytes += frame.length;
     this.records += frameRows(frame);
     this.digest = mixBits(mixBits(this.digest + part) ^ frameChecksum(frame)) >>> 0;
-    this.#pending.push(frame);
-    this.#pendingBytes += frame.length;
-    if (this.#pendingBytes >= WRITE_BYTES) this.#write();
+    this.#append(frame);
   }
 
-  #write(): void {
-    this.#fd ??= fs.openSync(this.#path, "wx", 0o600);
-    const written = fs.writevSync(this.#fd, this.#pending);
-    // A write is cut short by a full disk, which only the next one reports.
-    if (written < this.#pendingBytes) fs.writeFileSync(this.#fd, Buffer.concat(this.#pending).subarray(written));
-    this.#pending = [];
+  #room(size: number): Buffer {
+    if (this.#pendingBytes + size > BUFFER_BYTES) this.#flush();
+    return (this.#pending ??= borrowBuffer()).subarray(this.#pendingBytes, this.#pendingBytes + size);
+  }
+
+  #append(bytes: Buffer): void {
+    if (bytes.length > BUFFER_BYTES) {
+      this.#flush();
+      this.#write(bytes);
+      return;
+    }
+    if (bytes.buffer !== this.#pending?.buffer) this.#room(bytes.length).set(bytes);
+    this.#pendingBytes += bytes.length;
+  }
+
+  #flush(): void {
+    if (this.#pending) this.#write(this.#pending.subarray(0, this.#pendingBytes));
     this.#pendingBytes = 0;
+  }
+
+  #write(bytes: Buffer): void {
+    fs.writeFileSync((this.#fd ??= fs.openSync(this.#path, "wx", 0o600)), bytes);
   }
 
   finish(): void {
@@ -76,16 +110,16 @@ export class BlockWriter {
     });
     index.writeUInt32LE(parts, index.length - 8);
     index.writeUInt32LE(MAGIC, index.length - 4);
-    this.#pending.push(index);
-    this.#pendingBytes += index.length;
-    this.#write();
+    this.#append(index);
+    this.#flush();
     this.close();
   }
 
   /** Lets go of the file, finished or not. */
   close(): void {
     if (this.#fd !== undefined) fs.closeSync(this.#fd);
-    this.#fd = undefined;
+    if (this.#pending) returnBuffer(this.#pending);
+    this.#fd = this.#pending = undefined;
   }
 }
 
@@ -122,13 +156,9 @@ export function readBlockPart(fd: number, part: number): Extent[] {
   return extents;
 }
 
-/** Read buffers that no reader is using. */
-const spareBuffers: Buffer[] = [];
-const MAX_SPARE_BUFFERS = 8;
-
 /** The frames in some extents of a file. Each is valid only until the next is asked for. */
 export function* readFrames(fd: number, extents: Extent[]): Generator<Buffer, void> {
-  const borrowed = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(READ_BYTES);
+  const borrowed = borrowBuffer();
   let buffer = borrowed;
   try {
     for (const extent of extents) {
@@ -155,6 +185,6 @@ export function* readFrames(fd: number, extents: Extent[]): Generator<Buffer, vo
       }
     }
   } finally {
-    if (spareBuffers.length < MAX_SPARE_BUFFERS) spareBuffers.push(borrowed);
+    returnBuffer(borrowed);
   }
 }

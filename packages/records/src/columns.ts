@@ -94,8 +94,7 @@ export class BytesColumn implements Column {
     return this.ends.length - 1;
   }
 
-  protected reserve(size: number): Buffer {
-    const used = this.ends.last;
+  protected reserve(used: number, size: number): Buffer {
     if (used + size > this.bytes.length) {
       const larger = Buffer.allocUnsafe(Math.max(256, used * 2 + size));
       this.bytes.copy(larger, 0, 0, used);
@@ -105,7 +104,7 @@ export class BytesColumn implements Column {
   }
 
   pushBytes(value: Uint8Array): void {
-    this.reserve(value.length).set(value, this.ends.last);
+    this.reserve(this.ends.last, value.length).set(value, this.ends.last);
     this.ends.add(value.length);
   }
 
@@ -143,57 +142,73 @@ const SHORT_STRING = 32;
 
 const BEYOND_LATIN1 = /[\u0100-\uffff]/;
 
-/** Node's own method behind `write`, which skips its checks of the arguments. */
-interface Latin1Writing {
+/** Node's own methods behind `write`, which skip its checks of the arguments. */
+interface Writing {
   latin1Write(text: string, offset: number, length: number): number;
+  ucs2Write(text: string, offset: number, length: number): number;
 }
 
 /** Gives false, having perhaps written as many bytes of nonsense, if the text is not all Latin-1. */
 export function writeLatin1(text: string, bytes: Buffer, at: number): boolean {
   const size = text.length;
   if (size > SHORT_STRING) {
-    return !BEYOND_LATIN1.test(text) && (bytes as unknown as Latin1Writing).latin1Write(text, at, size) === size;
+    return !BEYOND_LATIN1.test(text) && (bytes as unknown as Writing).latin1Write(text, at, size) === size;
   }
   let allBits = 0;
   for (let i = 0; i < size; i++) allBits |= bytes[at + i] = text.charCodeAt(i);
   return allBits <= 0xff;
 }
 
-/** Latin-1 strings in one run of bytes, and any others in a second of UTF-16, which keeps lone surrogates. */
-export class StringColumn extends BytesColumn {
-  #wideRows: number[] = [];
-  #wide: string[] = [];
+export function writeUtf16(text: string, bytes: Buffer, at: number): void {
+  if (text.length > SHORT_STRING) {
+    (bytes as unknown as Writing).ucs2Write(text, at, 2 * text.length);
+    return;
+  }
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    bytes[at + 2 * i] = code;
+    bytes[at + 2 * i + 1] = code >> 8;
+  }
+}
 
-  push(text: string): void {
-    if (writeLatin1(text, this.reserve(text.length), this.ends.last)) this.ends.add(text.length);
-    else this.#pushWide(text);
+/** Its ends count characters, and there are none until it has a string. */
+class WideColumn extends BytesColumn {
+  push(text: string, row: number): void {
+    this.#fillTo(row);
+    writeUtf16(text, this.reserve(2 * this.ends.last, 2 * text.length), 2 * this.ends.last);
+    this.ends.add(text.length);
   }
 
-  #pushWide(text: string): void {
-    this.#wideRows.push(this.length);
-    this.#wide.push(text);
-    this.ends.add(0);
+  #fillTo(rows: number): void {
+    while (this.length < rows) this.ends.add(0);
+  }
+
+  collectRows(sections: Section[], rows: number): void {
+    if (this.length > 0) this.#fillTo(rows);
+    sections.push(this.length > 0 ? this.ends : NO_SECTION, { data: this.bytes, length: 2 * this.ends.last });
+  }
+}
+
+/** Latin-1 strings in one run of bytes, and any others in a second of UTF-16, which keeps lone surrogates. */
+export class StringColumn extends BytesColumn {
+  #wide: WideColumn | undefined;
+
+  push(text: string): void {
+    const { ends } = this;
+    const isLatin1 = writeLatin1(text, this.reserve(ends.last, text.length), ends.last);
+    if (!isLatin1) (this.#wide ??= new WideColumn()).push(text, this.length);
+    ends.add(isLatin1 ? text.length : 0);
   }
 
   override collect(sections: Section[]): void {
     super.collect(sections);
-    if (this.#wide.length === 0) {
-      sections.push(NO_SECTION, NO_SECTION);
-      return;
-    }
-    const ends = new EndsColumn();
-    for (let row = 0, next = 0; row < this.length; row++) {
-      ends.add(this.#wideRows[next] === row ? this.#wide[next++].length : 0);
-    }
-    const run = Buffer.from(this.#wide.join(""), "utf16le");
-    sections.push(ends, { data: run, length: run.length });
+    if (this.#wide) this.#wide.collectRows(sections, this.length);
+    else sections.push(NO_SECTION, NO_SECTION);
   }
 
   override clear(): void {
     super.clear();
-    if (this.#wide.length === 0) return;
-    this.#wideRows = [];
-    this.#wide = [];
+    this.#wide?.clear();
   }
 }
 

@@ -55,7 +55,7 @@ function copyObject(value: object, depth: number, copies: Copies): object {
 const hiddenState = new WeakMap<object, boolean>();
 
 /** Whether a class may keep state that its fields do not show, so that a copy of them would be a broken object. */
-function mayHideState(prototype: object | null): boolean {
+export function mayHideState(prototype: object | null): boolean {
   if (prototype === null || Object.getPrototypeOf(prototype) === null) return false;
   let hides = hiddenState.get(prototype);
   if (hides === undefined) {

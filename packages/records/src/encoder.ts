@@ -24,13 +24,20 @@ const FITS_NOTHING: Appender = {
 export class RecordEncoder {
   readonly #classes: ClassRegistry;
   readonly #onFrame: (frame: Buffer) => void;
+  readonly #allocate: (size: number) => Buffer;
   readonly #frameBytes: number;
   #appender = FITS_NOTHING;
   #columns: Columns = { all: [] };
   #rows = 0;
   #bytes = 0;
 
-  constructor(classes: ClassRegistry, onFrame: (frame: Buffer) => void, frameBytes: number = FRAME_BYTES) {
+  constructor(
+    classes: ClassRegistry,
+    onFrame: (frame: Buffer) => void,
+    frameBytes: number = FRAME_BYTES,
+    allocate: (size: number) => Buffer = Buffer.allocUnsafe,
+  ) {
+    this.#allocate = allocate;
     this.#classes = classes;
     this.#onFrame = onFrame;
     this.#frameBytes = Math.min(frameBytes, FRAME_BYTES);
@@ -54,7 +61,7 @@ export class RecordEncoder {
 
   /** Widens the shape and writes the frame's rows again, so that most frames of a block have the same one. */
   #addMisfit(record: unknown): number {
-    const records = this.#rows > 0 ? decodeRecords(this.#build(), this.#classes) : [];
+    const records = this.#rows > 0 ? decodeRecords(this.#build(Buffer.allocUnsafe), this.#classes) : [];
     records.push(record);
     this.#bytes = 0;
     const bytes = this.#restart(widen(this.#appender.shape, record, this.#classes), records);
@@ -74,17 +81,17 @@ export class RecordEncoder {
     return total;
   }
 
-  #build(): Buffer {
+  #build(allocate: (size: number) => Buffer): Buffer {
     const { shapeBytes } = this.#appender;
     const sections: Section[] = [{ data: shapeBytes, length: shapeBytes.length }];
     for (const column of this.#columns.all) column.collect(sections);
-    return buildFrame(this.#rows, sections);
+    return buildFrame(this.#rows, sections, allocate);
   }
 
   /** Ends the present frame, if it has any rows. */
   flush(): void {
     if (this.#rows === 0) return;
-    const frame = this.#build();
+    const frame = this.#build(this.#allocate);
     for (const column of this.#columns.all) column.clear();
     this.#rows = 0;
     this.#bytes = 0;

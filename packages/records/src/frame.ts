@@ -31,14 +31,14 @@ export interface Section {
   length: number;
 }
 
-export function buildFrame(rows: number, sections: Section[]): Buffer {
+export function buildFrame(rows: number, sections: Section[], allocate: (size: number) => Buffer): Buffer {
   let size = FRAME_HEADER_BYTES;
   for (const { data, length } of sections)
     size += SECTION_HEADER_BYTES + Math.ceil((length * data.BYTES_PER_ELEMENT) / 8) * 8;
   if (size > MAX_FRAME_BYTES) {
     throw new HibanaError("One record takes over 500 MB. Split it into smaller records, for example with flatMap.");
   }
-  const frame = Buffer.allocUnsafe(size);
+  const frame = allocate(size);
   let offset = FRAME_HEADER_BYTES;
   for (const { data, length } of sections) {
     const bytes = length * data.BYTES_PER_ELEMENT;

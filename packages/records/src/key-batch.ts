@@ -1,4 +1,5 @@
 import { HASHED, INT, KeyWriter, SHORT_LATIN1, WHOLE } from "./key-bytes.ts";
+import type { KeyLayouts } from "./key-layouts.ts";
 
 /** A key's head is its bytes, if they fit in this many words. */
 export const HEAD_WORDS = 3;
@@ -31,10 +32,11 @@ export class KeyBatch {
   readonly fidelities: Uint8Array;
   /** The keys whose bytes are not whole. */
   readonly originals: unknown[] = [];
-  readonly #writer = new KeyWriter();
+  readonly #writer: KeyWriter;
   #hasOriginals = false;
 
-  constructor(capacity: number) {
+  constructor(capacity: number, layouts: KeyLayouts) {
+    this.#writer = new KeyWriter(layouts);
     // One allocation, since a small job makes several tables and each takes longer than its keys do.
     const memory = new ArrayBuffer(25 * capacity);
     this.heads = new Int32Array(memory, 0, 4 * capacity);

@@ -2,7 +2,9 @@
 // heap, and need keep no object for the collector to trace. Each key is a tag and its content, padded with zeros to
 // whole 32-bit words. The bytes never leave the process.
 import { types } from "node:util";
-import { writeLatin1 } from "./columns.ts";
+import { setField } from "./classes.ts";
+import { writeLatin1, writeUtf16 } from "./columns.ts";
+import type { KeyLayout, KeyLayouts } from "./key-layouts.ts";
 import { hashKey, isBagOfFields } from "./keys.ts";
 
 export const INT = 1;
@@ -18,7 +20,9 @@ const ARRAY_END = 10;
 const LATIN1 = 11;
 const UTF16 = 12;
 const OPAQUE = 13;
-/** With the length in the other bits. */
+/** These have a layout's id or a length in their lower bits. */
+const OBJECT = 0x20;
+const SHORT_UTF16 = 0x40;
 export const SHORT_LATIN1 = 0x80;
 
 /** Anything deeper is opaque, which is also how a cycle comes to be noticed. */
@@ -46,6 +50,11 @@ class KeyMemory {
   words: Int32Array = new Int32Array(64);
   bytes: Buffer = Buffer.from(this.words.buffer);
   view: DataView = new DataView(this.words.buffer);
+  protected readonly layouts: KeyLayouts;
+
+  constructor(layouts: KeyLayouts) {
+    this.layouts = layouts;
+  }
 
   grow(neededBytes: number): void {
     const words = new Int32Array(Math.max(2 * this.words.length, Math.ceil(neededBytes / 4)));
@@ -90,15 +99,12 @@ export class KeyWriter extends KeyMemory {
   #otherString(text: string, at: number): number {
     const size = text.length;
     this.#reserve(at + 2 * size);
-    const { bytes, view } = this;
-    view.setInt32(at + 1, size, true);
-    if (size >= SHORT_LATIN1 && writeLatin1(text, bytes, at + 5)) {
-      bytes[at] = LATIN1;
-      return at + 5 + size;
-    }
-    bytes[at] = UTF16;
-    for (let i = 0; i < size; i++) view.setUint16(at + 5 + 2 * i, text.charCodeAt(i), true);
-    return at + 5 + 2 * size;
+    const { bytes } = this;
+    if (size >= SHORT_LATIN1 && writeLatin1(text, bytes, at + 5)) return this.#int(LATIN1, size, at) + size;
+    bytes[at] = SHORT_UTF16 | size;
+    const start = size < SHORT_UTF16 ? at + 1 : this.#int(UTF16, size, at);
+    writeUtf16(text, bytes, start);
+    return start + 2 * size;
   }
 
   #int(tag: number, int: number, at: number): number {
@@ -122,13 +128,27 @@ export class KeyWriter extends KeyMemory {
       if (Object.is(value, -0)) this.fidelity |= COMPARABLE;
       return this.#int(INT, value, at);
     }
-    if (!Array.isArray(value) || depth >= MAX_DEPTH) return this.#rareValue(value, at);
+    if (typeof value !== "object" || value === null || depth >= MAX_DEPTH) return this.#rareValue(value, at);
+    if (!Array.isArray(value)) return this.#object(value, at, depth + 1);
     if (value.constructor !== Array) this.fidelity |= COMPARABLE;
     this.bytes[at] = ARRAY;
     let next = at + 1;
     for (let i = 0; i < value.length; i++) next = this.#value(value[i], next, depth + 1);
     this.bytes[next] = ARRAY_END;
     return next + 1;
+  }
+
+  #object(object: object, at: number, depth: number): number {
+    const exact = this.layouts.exact(object);
+    const layout = exact ?? (isBagOfFields(object) ? this.layouts.equivalent(object) : undefined);
+    if (!layout) return this.#rareValue(object, at);
+    if (!exact?.isWhole) this.fidelity |= COMPARABLE;
+    this.bytes[at] = OBJECT | layout.id;
+    let next = at + 1;
+    // V8 reads a field much faster in `for…in` than by any other variable name.
+    if (exact) for (const name in object) next = this.#value(object[name as keyof object], next, depth);
+    else for (const name of layout.names) next = this.#value(object[name as keyof object], next, depth);
+    return next;
   }
 
   #rareValue(value: unknown, at: number): number {
@@ -196,10 +216,16 @@ export class KeyStore extends KeyMemory {
     return this.#window.slice(at - this.#windowStart, at - this.#windowStart + size);
   }
 
+  #utf16(size: number): string {
+    return this.bytes.toString("utf16le", this.#take(2 * size), this.#next);
+  }
+
   #value(): unknown {
     const { bytes, view } = this;
     const tag = bytes[this.#take(1)];
     if (tag >= SHORT_LATIN1) return this.#latin1(tag - SHORT_LATIN1);
+    if (tag >= SHORT_UTF16) return this.#utf16(tag - SHORT_UTF16);
+    if (tag >= OBJECT) return this.#object(this.layouts.all[tag - OBJECT]);
     switch (tag) {
       case INT:
         return view.getInt32(this.#take(4), true);
@@ -212,12 +238,18 @@ export class KeyStore extends KeyMemory {
       case LATIN1:
         return this.#latin1(view.getInt32(this.#take(4), true));
       case UTF16:
-        return bytes.toString("utf16le", this.#take(2 * view.getInt32(this.#take(4), true)), this.#next);
+        return this.#utf16(view.getInt32(this.#take(4), true));
       case ARRAY:
         return this.#array();
       default:
         return tag === NULL ? null : tag === UNDEFINED ? undefined : tag === TRUE;
     }
+  }
+
+  #object({ prototype, names }: KeyLayout): object {
+    const object = prototype === Object.prototype ? {} : Object.create(prototype);
+    for (const name of names) setField(object, name, this.#value());
+    return object;
   }
 
   #array(): unknown[] {

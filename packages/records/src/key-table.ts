@@ -2,6 +2,7 @@ import { IntColumn } from "./columns.ts";
 import { copyRecord } from "./copy.ts";
 import { HEAD_WORDS, hashHead, KeyBatch, LONG } from "./key-batch.ts";
 import { HASHED, intOf, KeyStore, WHOLE } from "./key-bytes.ts";
+import { KeyLayouts } from "./key-layouts.ts";
 import { keysEqual } from "./keys.ts";
 
 /** How many keys are looked up together. */
@@ -29,11 +30,12 @@ export class KeyTable {
   /** Keeps the reads that warm the cache from being optimised away. */
   touched = 0;
 
+  readonly #layouts = new KeyLayouts();
   /** The staged keys whose rows are not yet known. */
-  readonly #sought = new KeyBatch(KEY_BATCH);
+  readonly #sought = new KeyBatch(KEY_BATCH, this.#layouts);
   /** Those of them that were not at their first slot. */
   readonly #missed = new Int32Array(KEY_BATCH + 1);
-  readonly #store = new KeyStore();
+  readonly #store = new KeyStore(this.#layouts);
   /** By row: where the key is in the store or, if its bytes are not whole, the complement of its place among these. */
   readonly #places = new IntColumn();
   readonly #originals: unknown[] = [];

@@ -84,9 +84,9 @@ function hashObject(key: object, depth: number): number {
   if (special) {
     for (const entry of special.content as unknown[]) hash = (hash + mixBits(hashValue(entry, depth))) | 0;
   } else {
-    for (const name of Object.keys(key)) {
+    for (const name in key) {
       const field: unknown = key[name as keyof object];
-      if (!isConstructorField(name, field))
+      if (Object.hasOwn(key, name) && !isConstructorField(name, field))
         hash = (hash + mixBits(chain(hashString(name), hashValue(field, depth)))) | 0;
     }
   }
@@ -138,7 +138,10 @@ export function keysEqual(a: unknown, b: unknown): boolean {
 
 function objectsEqual(a: object, b: object): boolean {
   if (a instanceof Date && b instanceof Date) return keysEqual(a.getTime(), b.getTime());
-  if (isBagOfFields(a)) return isBagOfFields(b) && classOf(a) === classOf(b) && fieldsEqual(a, b);
+  if (isBagOfFields(a)) {
+    const sameClass = isBagOfFields(b) && classOf(Object.getPrototypeOf(a)) === classOf(Object.getPrototypeOf(b));
+    return sameClass && fieldsEqual(a, b);
+  }
   const left = contentOf(a);
   const right = contentOf(b);
   if (!left || left.kind !== right?.kind) return false;
@@ -146,8 +149,8 @@ function objectsEqual(a: object, b: object): boolean {
   return sameInAnyOrder(left.content as unknown[], right.content as unknown[]);
 }
 
-function classOf(value: object): object | null {
-  const prototype = Object.getPrototypeOf(value);
+/** What two objects' prototypes must have in common for the objects to be equal. */
+export function classOf(prototype: object | null): object | null {
   return isPlainPrototype(prototype) ? null : prototype;
 }
 

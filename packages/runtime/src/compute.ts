@@ -1,7 +1,7 @@
 // How a task computes a partition. The ways of reading one (into a sink, as an iterator, as stored frames) and the
 // operators that read their parents in those ways call each other, so they stand together.
 import type { Shipped } from "#plan";
-import { RecordEncoder } from "#records";
+import type { RecordEncoder } from "#records";
 import { Combiner, foldingOf } from "./keyed/combine.ts";
 import { group } from "./keyed/group.ts";
 import { join } from "./keyed/join.ts";
@@ -55,7 +55,7 @@ function inputFrames(task: RunningTask, { node, partition }: Place): Stored | un
 
 async function fillCache(task: RunningTask, { node, partition }: Place): Promise<Stored> {
   const { block, path, writer } = task.createBlock(`cache-${node.id}-${partition}`, 1);
-  const encoder = new RecordEncoder(task.classes, frame => writer.add(0, frame));
+  const encoder = writer.encoder(0, task.classes);
   const parts = partsOf(task, { node, partition, depth: 0 }, true);
   await pushParts(task, parts, encoderSink(encoder), parts[0]?.node === node);
   encoder.flush();

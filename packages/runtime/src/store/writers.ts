@@ -30,8 +30,7 @@ export class PartitionedWriter {
   #open(index: number, lane: number): RecordEncoder {
     const lanes = this.#encoders.length / this.#parts;
     const frameBytes = Math.max(MIN_FRAME_BYTES, PARTITIONED_BUFFER_BYTES / (this.#parts + lanes));
-    const encoder = new RecordEncoder(this.#classes, frame => this.#block.add(index, frame), frameBytes);
-    return (this.#encoders[lane * this.#parts + index] = encoder);
+    return (this.#encoders[lane * this.#parts + index] = this.#block.encoder(index, this.#classes, frameBytes));
   }
 
   flush(): void {
