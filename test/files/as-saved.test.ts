@@ -54,6 +54,14 @@ describe.each([
   });
 
   test.each([
+    ["utf-16", utf16(`\ufeff${clean}`).swap16(), /other byte order/],
+    ["latin1", utf16(`\ufeff${clean}`), /is UTF-16, by its byte order mark/],
+    ["latin1", `\ufeff${clean}`, /is UTF-8, by its byte order mark/],
+  ])("read as %s against its byte order mark is an error (%#)", async (encoding, contents, message) => {
+    await expect(read(fileOf(name, contents), { encoding }).collect()).rejects.toThrow(message);
+  });
+
+  test.each([
     ["gzip", gzipSync(clean), /is compressed.*\.gz/],
     ["a zip archive or a workbook", Buffer.from("PK\x03\x04\x14\0\0\0"), /is a zip archive or an Excel workbook/],
     ["Parquet", Buffer.from("PAR1\x15\x04\x15\x10"), /is Parquet.*parquetFile/],
@@ -91,6 +99,9 @@ describe("CSV", () => {
     expect(await read(title + clean, { skipRows: 2 })).toEqual(rows);
   });
 
+  test("a title of several lines does not hide the separator of a short table", () =>
+    expect(read("Orders\nin May\na;b\n1;2\n")).rejects.toThrow(/Line 3 .*skipRows/));
+
   test("a decimal comma stays text, and is not taken for the separator", async () => {
     expect(await read("item;price\na;1,5\nb;2,25\n", { inferSchema: true })).toEqual([
       { item: "a", price: "1,5" },
@@ -103,6 +114,8 @@ describe("CSV", () => {
 
   test.each([
     ["a long row", "a,b\n1,2\n1,2,3\n", {}, /Line 3 of .*in\.csv has 3 fields, but the header has 2/],
+    ["a space before a quote", 'a, b\n1, "x, y"\n', {}, /Line 2 .*ignoreLeadingWhiteSpace/],
+    ["a header taken for a row", "a\n1\n", { header: false, schema: "a INT" }, /Line 1 .*header: true/],
     ["an open quote", 'a,b\n1,"x\n2,y\n', {}, /Line 2 of .*in\.csv opens a quote that is never closed/],
     [
       "a value of another type",
@@ -113,6 +126,9 @@ describe("CSV", () => {
   ])("%s is an error with its line", (_, text, options, message) =>
     expect(read(text, options)).rejects.toThrow(message),
   );
+
+  test("a schema in another order than the header is an error, and swaps no values", () =>
+    expect(read("a,b\n1,2\n", { schema: "b INT, a INT" })).rejects.toThrow(/has b in another place than the header/));
 
   test("each file's header is dropped once, and one that differs is an error", async () => {
     const files = { "a.csv": "k,v\na,1\n", "b.csv": "k,v\n", "c.csv": "\ufeffK,V\r\nc,3" };

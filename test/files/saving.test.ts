@@ -149,6 +149,8 @@ describe("a source", () => {
 
   test.each([
     ["textFile", () => "hdfs://name/data", /scheme hdfs:\/\/ is not supported/],
+    ["textFile", () => "~/data.txt", /Only a shell expands the ~/],
+    ["textFile", () => "s3:/lake/data", /needs two slashes/],
     ["parquetFile", () => fileOf("in.parquet", "id,name\n1,a\n"), /in\.parquet is not a Parquet file/],
     ["sequenceFile", () => fileOf("in.seq", "id,name\n1,a\n"), /in\.seq is not a SequenceFile/],
     ["objectFile", () => fileOf("in.obj", "id,name\n1,a\n"), /in\.obj is not an object file/],

@@ -14,6 +14,15 @@ export function locate(given: string, workingFolder: string): string {
       throw new HibanaError(`${given} is not a file URL of this machine. Write it as file:///absolute/path.`);
     }
   }
+  // Each of these would quietly become a local folder with an odd name.
+  if (/^~(\/|$)/.test(given)) {
+    throw new HibanaError(`Only a shell expands the ~ in ${given}. Begin the path with os.homedir().`);
+  }
+  if (/^s3[an]?:\/(?!\/)/i.test(given)) {
+    throw new HibanaError(
+      "An S3 URL needs two slashes, as in s3://bucket/path. Do not build it with path.join, which drops one.",
+    );
+  }
   const [, scheme, rest] = /^([a-z][a-z0-9+.-]+):\/\/(.*)$/is.exec(given) ?? [];
   if (scheme === undefined) return path.resolve(workingFolder, given);
   if (!/^s3[an]?$/i.test(scheme)) {

@@ -70,6 +70,19 @@ async function sniffFirst(
   return { dialect: { separator, quote, escape: given.escape ?? quote, comment, trimsStart, trimsEnd }, skipRows };
 }
 
+/** A schema may rename columns, but one that has the header's names in another order would swap their values. */
+function checkOrder(columns: Column[], header: string[]): void {
+  const names = header.map(name => name.toLowerCase());
+  const moved = columns.find(
+    ({ name }, index) => names.includes(name.toLowerCase()) && names[index] !== name.toLowerCase(),
+  );
+  if (!moved) return;
+  throw new HibanaError(
+    `The schema has ${moved.name} in another place than the header (${header.join(", ")}) does, and columns are taken ` +
+      "by position. List every column in the header's order, or ignore the header's names with { enforceSchema: true }.",
+  );
+}
+
 /** Checks the options at once, and gives the function that reads the files' header and infers their types. */
 export function csvInput(
   application: Application,
@@ -121,6 +134,7 @@ export function csvInput(
       columns: typed ? withoutFolders(typed, folderColumns) : untyped,
       folderColumns,
     };
+    if (headerNames && (typed || names)) checkOrder(source.columns, headerNames);
     if (infers) {
       const guesses = await input.collect<ColumnType[]>({ ...source, infersTypes: true }, files);
       source.columns = untyped.map(({ name }, index) => ({

@@ -31,10 +31,10 @@ function shapeProblem(tokenizer: CsvTokenizer, { columns, allowsRagged, hasHeade
   const { count, fields } = tokenizer;
   if (tokenizer.hasStrayText) return `has text after a closing quote. ${QUOTE_CURE}`;
   if (allowsRagged && fields.slice(columns.length, count).every(field => field === "")) return undefined;
-  return (
-    `has ${count} ${count === 1 ? "field" : "fields"}, but ${hasHeader ? "the header" : "the table"} has ${columns.length}. ` +
-    "Check sep, and if a title stands above the table, pass over its lines with skipRows."
-  );
+  const cure = fields.slice(0, count).some(field => /^ +"/.test(field))
+    ? "A space stands before a quote: read it with { ignoreLeadingWhiteSpace: true }."
+    : "Check sep, and if a title stands above the table, pass over its lines with skipRows.";
+  return `has ${count} ${count === 1 ? "field" : "fields"}, but ${hasHeader ? "the header" : "the table"} has ${columns.length}. ${cure}`;
 }
 
 /** Gives a function that makes a record of the tokenizer's latest row, or nothing if the row is dropped. */
@@ -50,7 +50,10 @@ function rowReader(
   const makeRow = rowFromValues(columns.map(column => column.name));
   const values: unknown[] = columns.map(() => null);
   const typeProblem = (name: string, type: ColumnType, text: string): string =>
-    `has ${JSON.stringify(text.slice(0, 100))} in the column ${name}, which is no ${typeName(type)}. Check the schema.`;
+    `has ${JSON.stringify(text.slice(0, 100))} in the column ${name}, which is no ${typeName(type)}. ` +
+    (text.toLowerCase() === name.toLowerCase()
+      ? "If that line names the columns, set { header: true }."
+      : "Check the schema.");
 
   return () => {
     const { count } = tokenizer;

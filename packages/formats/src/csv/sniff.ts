@@ -12,6 +12,8 @@ const SEPARATORS = [",", ";", "\t", "|"];
 /** Any but the comma must explain most of the rows, or it is only text that some fields hold. */
 const LEAST_SCORE = 0.6;
 
+const MAX_TITLE_ROWS = 10;
+
 /** What the user has said of a file. The rest is to be found. */
 export interface GivenCsv extends Omit<CsvDialect, "separator" | "escape"> {
   separator?: string;
@@ -49,10 +51,14 @@ function tryDialect(text: string, dialect: CsvDialect, skipRows: number): Trial 
 }
 
 /** The share of rows that have the commonest number of fields above one, and a little more if the first has several. */
-function score({ widths }: Trial): number {
+function score({ widths }: Trial, hasHeader: boolean): number {
+  // Lines with no separator above a header and a row may be a title, and must not hide the table's separator.
+  const first = widths.findIndex(width => width > 1);
+  const titleRows =
+    hasHeader && first > 0 && first <= MAX_TITLE_ROWS && widths[first] === widths[first + 1] ? first : 0;
   const counts = new Map<number, number>();
   for (const width of widths) if (width > 1) counts.set(width, (counts.get(width) ?? 0) + 1);
-  return Math.max(0, ...counts.values()) / (widths.length || 1) + (widths[0] > 1 ? 0.25 : 0);
+  return Math.max(0, ...counts.values()) / (widths.length - titleRows || 1) + (widths[0] > 1 ? 0.25 : 0);
 }
 
 function bestTrial(text: string, path: string, given: GivenCsv, separators: string[], skipRows: number): Trial {
@@ -64,7 +70,7 @@ function bestTrial(text: string, path: string, given: GivenCsv, separators: stri
       .map(mark => tryDialect(text, { separator, quote, escape: mark, comment, trimsStart, trimsEnd }, skipRows))
       .reduce((best, next) => (next.strayRows < best.strayRows ? next : best)),
   );
-  const scores = trials.map(score);
+  const scores = trials.map(trial => score(trial, given.hasHeader));
   const top = Math.max(...scores);
   if (top < LEAST_SCORE) return trials[0];
   const best = trials.filter((_, index) => scores[index] === top);

@@ -28,7 +28,9 @@ export function invalidTextError(place: string, encoding: string): HibanaError {
   return new HibanaError(`${place} has bytes that are not valid ${encoding.toUpperCase()}. ${ENCODING_CURE}`);
 }
 
-/** How files that are not text begin, and what to say of each. */
+const asUtf8 = (text: string): string => Buffer.from(text).toString("latin1");
+
+/** How files that are not the text they were taken for begin, and what to say of each. */
 const OTHER_KINDS = [
   ["\x1f\x8b", "compressed. Give it the extension .gz"],
   ["\x28\xb5\x2f\xfd", "compressed. Give it the extension .zst"],
@@ -39,6 +41,10 @@ const OTHER_KINDS = [
   ["PAR1\x15", "Parquet. Read it with sc.parquetFile or spark.read.parquet"],
   ["SEQ\x06", "a SequenceFile. Read it with sc.sequenceFile"],
   ["hibanaOF", "an object file. Read it with sc.objectFile"],
+  // Byte order marks, as they look once the wrong encoding has decoded them.
+  [asUtf8("\ufffe"), 'UTF-16 in the other byte order. Read it as "utf-16be" in place of "utf-16le", or the reverse'],
+  [asUtf8("\xef\xbb\xbf"), "UTF-8, by its byte order mark. Leave out the encoding"],
+  [asUtf8("\xff\xfe"), 'UTF-16, by its byte order mark. Read it with { encoding: "utf-16le" }'],
 ];
 
 /** How many bytes at the start of a file are a byte order mark. Refuses UTF-16, which can pass for UTF-8 with NULs. */
