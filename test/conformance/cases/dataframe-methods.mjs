@@ -24,6 +24,7 @@ const inPython = js =>
     .replace(/\.(\w+)\(/g, (whole, name) => (Object.hasOwn(OPERATORS, name) ? `.__${OPERATORS[name]}__(` : whole))
     .replace(/\b(true|false|null)\b/g, word => WORDS[word])
     .replace(/(\w+)\.col\(/g, (whole, owner) => (owner === "F" ? whole : `${owner}.__getitem__(`))
+    .replace(/\.then\(\(\) => (.*)\)$/, " or $1")
     .replace(/\(\) =>/g, "lambda:")
     .replace(/(?:\(([\w, ]+)\)|(\w+)) =>/g, "lambda $1$2:");
 
@@ -130,6 +131,21 @@ export default [
     "a key joined by name is still there for each side",
     `staff.join(depts, "dept", "outer").select("dept", staff.col("dept"), depts.col("dept"))`,
   ),
+  chain("a side's star after a join by name", `depts.join(staff, "dept").select(staff.col("*"))`),
+  chain(
+    "a frame's own key, some steps after a join to one made from it",
+    `staff.join(staff.filter("id < 3").select("dept"), "dept", "left").filter("id > 0").limit(20).distinct().select(staff.col("dept"), staff.col("id"))`,
+  ),
+  chain(
+    "the name of a field's cast",
+    `nested.select(F.col("home.zip").cast("long"), F.col("id").name("n").cast("long"))`,
+  ),
+  chain("pivot of lists", `sold.groupBy("item").pivot("q").agg(F.collect_list("n"))`),
+  chain("sampleBy", `staff.sampleBy("dept", {"lab": 1, "ops": 0}, 1).hint("broadcast").drop_duplicates()`),
+  chain(
+    "dates written by a pattern",
+    `spark.sql("SELECT DATE '2024-01-02' d, TIMESTAMP '2024-01-02 03:04:05' t").write.option("dateFormat", "dd/MM/yyyy").option("timestampFormat", "HH:mm").csv(tmp + "/out").then(() => spark.read.text(tmp + "/out"))`,
+  ),
   chain("a join on two names", `sold.join(sold.groupBy("item", "q").count(), ["item", "q"])`),
   chain(
     "a join with nulls equal",
@@ -216,9 +232,6 @@ export default [
   chain(
     "files written and read with options as text",
     `sold.write.format("csv").option("header", "true").option("sep", ";").mode("overwrite").save(tmp + "/out").then(() => spark.read.format("csv").option("HEADER", "true").option("inferschema", "true").option("sep", ";").load(tmp + "/out"))`,
-    {
-      py: `sold.write.format("csv").option("header", "true").option("sep", ";").mode("overwrite").save(tmp + "/out") or spark.read.format("csv").option("HEADER", "true").option("inferschema", "true").option("sep", ";").load(tmp + "/out")`,
-    },
   ),
   chain("windows of time", `staff.groupBy(F.window(F.timestamp_seconds("pay"), "30 minutes")).count()`),
   chain(

@@ -50,6 +50,11 @@ export default [
     "windows of time",
     "SELECT window.start, count(*) FROM staff GROUP BY window(timestamp_seconds(pay), '1 hour', '1 hour', '10 minutes')",
   ),
+  sql("a rollup of no rows", "SELECT count(*) FROM sold WHERE n < 0 GROUP BY ROLLUP (item)"),
+  sql(
+    "a key that begins a longer condition",
+    "SELECT id > 1 AND id < 5 AND pay > 0, count(*) FROM staff GROUP BY id > 1 AND id < 5, pay > 0",
+  ),
   sql("ROLLUP", "SELECT item, q, sum(n), grouping(q) FROM sold GROUP BY item, q WITH ROLLUP"),
   sql(
     "GROUPING SETS",

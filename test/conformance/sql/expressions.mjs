@@ -45,7 +45,7 @@ export const ANSWERED = [
     "mathematics",
     NUMBERS,
     `
-    abs(i); abs(x); acos(y); asin(y); atan(x); atan2(x, y); cbrt(x); cos(x); cosh(y); cot(y); degrees(x); e(); exp(y); expm1(y); factorial(i); hypot(x, y)
+    abs(i); abs(x); acos(y); asin(y); atan(x); atan2(x, y); cbrt(x); cos(x); cosh(y); cot(y); csc(y); sec(y); degrees(x); e(); exp(y); expm1(y); factorial(i); hypot(x, y)
     acosh(y); asinh(x); atanh(y); ln(x); log(x); log(2, x); log(y, 8); log10(x); log1p(y); log2(x); mod(i, j); negative(i); positive(i); pi(); pmod(i, j); pmod(x, y)
     pow(x, y); power(i, j); radians(x); sign(x); signum(i); sin(x); sinh(y); sqrt(x); tan(x); tanh(x); width_bucket(x, -2.5, 2.5, 5); width_bucket(i, 20, 0, 4)`,
   ],
@@ -152,6 +152,12 @@ export const ANSWERED = [
     split(s, ','); split(s, '\\s+'); split(s, ''); split(s, '[,.]', 2); split('hello', 'l*'); split(s, '(?=[A-Z])'); split(s, p); split(s, '\\.'); split(s, '.'); split('a|b', '|'); str_to_map('a:1,b,c:3:4'); str_to_map(s, '&', ' ')`,
   ],
   [
+    "URLs",
+    "VALUES ('https://me:pw@a.b:81/c/d?x=1&yx=2&y=#top'), ('http://a.b'), ('/only/path?y=3'), ('http://[::1]/?'), (NULL) AS t(u)",
+    `
+    parse_url(u, 'PROTOCOL'); parse_url(u, 'AUTHORITY'); parse_url(u, 'USERINFO'); parse_url(u, 'HOST'); parse_url(u, 'PATH'); parse_url(u, 'FILE'); parse_url(u, 'QUERY'); parse_url(u, 'QUERY', 'y'); parse_url(u, 'REF')`,
+  ],
+  [
     "parts of dates",
     TIMES,
     `
@@ -174,7 +180,7 @@ export const ANSWERED = [
     `
     cast(t AS date); cast(d AS timestamp); cast(t AS long); cast(t AS double); cast(t AS timestamp_ntz); date(t); to_date(t); to_date('2024-02-03'); to_date('03 Feb 24', 'dd MMM yy'); to_timestamp(d); to_timestamp('2/3/2024 1:05 PM', 'M/d/yyyy h:mm a'); to_timestamp_ntz('2024-02-03 04:05:06')
     unix_timestamp(t); unix_timestamp(d); unix_timestamp('2024-02-03 04:05:06'); to_unix_timestamp('2024-02', 'yyyy-MM'); from_unixtime(n * 100000); from_unixtime(n, 'HH:mm:ss'); unix_date(d); unix_seconds(t); unix_millis(t); unix_micros(t); date_from_unix_date(n)
-    timestamp_seconds(n); timestamp_seconds(n / 8); timestamp_millis(n); timestamp_micros(n); from_utc_timestamp(t, 'America/Los_Angeles'); from_utc_timestamp(t, '+05:30'); to_utc_timestamp(t, 'Asia/Tokyo'); from_utc_timestamp(t, 'PST')
+    timestamp_seconds(n); timestamp_seconds(n / 8); timestamp_millis(n); timestamp_micros(n); from_utc_timestamp(t, 'America/Los_Angeles'); from_utc_timestamp(t, '+05:30'); to_utc_timestamp(t, 'Asia/Tokyo'); from_utc_timestamp(t, 'PST'); convert_timezone('Asia/Tokyo', 'Europe/Lisbon', cast(t AS timestamp_ntz))
     date_format(t, 'yyyy-MM-dd HH:mm:ss.SSS'); date_format(t, 'yy M d H m s'); date_format(d, 'EEEE, MMMM d'); date_format(t, "E MMM h:mm a 'o''clock' %"); date_format(t, 'D DDD Q QQQ k K'); date_format(t, 'XXX Z x')
     current_date() = curdate(); current_date = to_date(now()); current_timestamp() > t`,
   ],
@@ -207,7 +213,7 @@ export const ANSWERED = [
     JSON_TEXTS,
     `
     get_json_object(j, '$.a'); get_json_object(j, '$.b'); get_json_object(j, '$.b.c[1]'); get_json_object(j, '$.b.c[*]'); get_json_object(j, '$.s'); get_json_object(j, "$['k.k']"); get_json_object(j, '$[2].a'); get_json_object(j, '$'); get_json_object(j, 'a')
-    from_json(j, 'a int'); from_json(j, 'a bigint, s string'); from_json(j, 'struct<b: struct<c: array<string>>>'); from_json(j, 'map<string, string>') AS entries; from_json(j, 'a double').a; json_array_length(j); json_object_keys(j)`,
+    from_json(j, 'a int'); from_json('{"a": 1}', 'array<struct<a: int>>'); from_json(j, 'a bigint, s string'); from_json(j, 'struct<b: struct<c: array<string>>>'); from_json(j, 'map<string, string>') AS entries; from_json(j, 'a double').a; json_array_length(j); json_object_keys(j)`,
   ],
   [
     "aggregates",
@@ -248,7 +254,7 @@ export const ANSWERED = [
   [
     "chance",
     NUMBERS,
-    "rand(1) BETWEEN 0 AND 1 AS unit; abs(randn(1)) < 10 AS normal; length(uuid()) AS long; spark_partition_id() >= 0 AS placed; monotonically_increasing_id() >= 0 AS counted",
+    "rand(1) BETWEEN 0 AND 1 AS unit; random(1) < 1; abs(randn(1)) < 10 AS normal; length(uuid()) AS long; spark_partition_id() >= 0 AS placed; monotonically_increasing_id() >= 0 AS counted",
   ],
 ];
 

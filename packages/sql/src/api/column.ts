@@ -360,6 +360,14 @@ export class Column {
   }
 
   /**
+   * Another name for `alias`.
+   * @example F.sum("pay").name("total")
+   */
+  name(...names: string[]): Column {
+    return this.alias(...names);
+  }
+
+  /**
    * Converts to a type, written as in DDL. A value that does not convert is an error.
    * @example F.col("price").cast("decimal(9,2)")
    */

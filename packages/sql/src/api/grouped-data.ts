@@ -25,6 +25,7 @@ interface Pivoting {
   values: Deferred<Expression[]>;
 }
 
+const OTHER_NAMES = new Map(Object.entries({ mean: "avg", average: "avg", std: "stddev", size: "count" }));
 const MAX_PIVOT_VALUES = 10_000;
 
 const asText = (value: Expression): Expression => ({ kind: "cast", value, type: STRING });
@@ -71,7 +72,7 @@ export class GroupedData {
     const [first] = aggregates;
     const items =
       first?.constructor === Object
-        ? Object.entries(first).map(([column, name]) => call(name === "mean" ? "avg" : name, reference(column)))
+        ? Object.entries(first).map(([column, name]) => call(OTHER_NAMES.get(name) ?? name, reference(column)))
         : columnsOf("agg", aggregates as Several<Column>);
     if (items.length === 0) throw badArgument("agg's argument", 'an aggregate such as F.sum("pay")', first);
     // Not derived, so that a filter or a sort by an aggregate can be made part of it.

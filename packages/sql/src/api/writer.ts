@@ -8,7 +8,8 @@ import {
 } from "#driver";
 import { fail, suggest } from "../errors.ts";
 import type { Output } from "../execution/contract.ts";
-import type { Relation } from "../model/relation.ts";
+import { alias, call, literal, ordinal } from "../model/expression.ts";
+import { derive, type Relation, select } from "../model/relation.ts";
 import { sameName } from "../types/data-type.ts";
 import type { Several } from "./column.ts";
 import { FileOptions } from "./file-options.ts";
@@ -17,6 +18,25 @@ import type { Workspace } from "./workspace.ts";
 type WriteOptions<Options> = Omit<Options, "schema" | "columns"> & { partitionBy?: string | string[] };
 
 const MODES: Output["mode"][] = ["error", "overwrite", "append", "ignore"];
+
+/** Patterns such as `"dd/MM/yyyy"`, for whole columns. */
+interface TimeFormats {
+  dateFormat?: string;
+  timestampFormat?: string;
+}
+
+/** `patterns` are by the kind of type. The columns of `folders` are left as they are. */
+function withTimesAsText(relation: Relation, patterns: Record<string, unknown>, folders: string[]): Relation {
+  return derive(relation, input =>
+    select(
+      input.relation,
+      input.fields.map(({ name, type }, i) => {
+        const pattern = folders.some(folder => sameName(folder, name)) ? undefined : patterns[type.kind];
+        return pattern ? alias(call("date_format", ordinal(i), literal(pattern)), name) : ordinal(i);
+      }),
+    ),
+  );
+}
 
 /**
  * Saves a DataFrame as a folder of part files. A write that fails leaves the path as it was.
@@ -59,7 +79,7 @@ export class DataFrameWriter extends FileOptions {
    * Writes CSV.
    * @example await df.write.csv("out", { header: true });
    */
-  async csv(path: string | URL, options: WriteOptions<CsvSaveOptions> = {}): Promise<void> {
+  async csv(path: string | URL, options: WriteOptions<CsvSaveOptions & TimeFormats> = {}): Promise<void> {
     return this.format("csv").save(path, options);
   }
 
@@ -67,7 +87,7 @@ export class DataFrameWriter extends FileOptions {
    * Writes each row as a line of JSON, without its null fields.
    * @example await df.write.json("out", { compression: "gzip" });
    */
-  async json(path: string | URL, options: WriteOptions<SaveOptions> = {}): Promise<void> {
+  async json(path: string | URL, options: WriteOptions<SaveOptions & TimeFormats> = {}): Promise<void> {
     return this.format("json").save(path, options);
   }
 
@@ -94,16 +114,20 @@ export class DataFrameWriter extends FileOptions {
   async save(given?: string | URL, more: object = {}): Promise<void> {
     const {
       format,
-      options: { path: named, mode, partitionBy: folders, ...options },
+      options: { path: named, mode, partitionBy: folders, dateFormat, timestampFormat, ...options },
     } = this.options(more).chosen;
     if (mode) this.mode(mode as Output["mode"]);
     if (folders) this.partitionBy(folders as string[]);
     const label = `write.${format}`;
+    if (format === "parquet" && (dateFormat || timestampFormat))
+      fail("Parquet keeps dates and timestamps as they are, so it takes no format for them.");
     const [output, wanted] = [
       { format, path: pathText(label, given ?? (named as string)), mode: this.#mode, options },
       this.#partitionBy,
     ];
-    const query = await this.#workspace.lower(this.#relation);
+    const query = await this.#workspace.lower(
+      withTimesAsText(this.#relation, { date: dateFormat, timestamp: timestampFormat }, wanted),
+    );
     const names = query.fields.map(({ name }) => name);
     const repeated = names.find((name, i) => names.findIndex(other => sameName(name, other)) !== i);
     if (repeated !== undefined)

@@ -182,6 +182,11 @@ const toEpoch = (micros: number): Definition => scalar("time timestamp", LONG, t
 
 export const DATES = {
   add_months: scalar("date date, months int", DATE, (date, months) => as(`${date} + to_months(${months})`, DATE)),
+  convert_timezone: scalar(
+    "from string, to string, time timestamp",
+    TIMESTAMP_NTZ,
+    (from, to, time) => `timezone(${to}, timezone(${from}, ${local(time)}))`,
+  ),
   curdate: { ...current_date, shown: "current_date" },
   current_date,
   current_timestamp: now,

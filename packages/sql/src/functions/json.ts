@@ -104,7 +104,12 @@ function read(json: Value, type: DataType): Value {
 function fromJson(json: Value, schema: Value): Value {
   const type = parseType(constantOf(schema, "schema"));
   if (!isNested(type)) fail(`The schema of from_json must be a struct, an array or a map, not ${schema.shown}.`);
-  const value = ifValid(json, read(json, type));
+  // As in Spark, a lone object counts as an array of one.
+  const isOfStructs = type.kind === "array" && type.element.kind === "struct";
+  const whole = isOfStructs
+    ? typed(when(`json_type(${json}) = 'OBJECT'`, `'[' || ${json} || ']'`, json), STRING)
+    : json;
+  const value = ifValid(json, read(whole, type));
   if (type.kind !== "struct") return typed(value, type);
   // As in Spark, text that is not such an object gives a struct of nulls.
   return typed(

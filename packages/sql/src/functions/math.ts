@@ -167,6 +167,7 @@ export const MATH = {
   cos: ofDouble("cos"),
   cosh: ofDouble("cosh"),
   cot: scalar("x double", DOUBLE, x => `(1 / tan(${x}))`, { shown: "COT", nullable: true }),
+  csc: scalar("x double", DOUBLE, x => `(1 / sin(${x}))`, { shown: "CSC", nullable: true }),
   degrees: ofDouble("degrees"),
   e: scalar("", DOUBLE, () => "exp(1)", { shown: "E" }),
   exp: ofDouble("exp"),
@@ -211,6 +212,7 @@ export const MATH = {
   radians: ofDouble("radians"),
   rand: random("rand", uniform => uniform(0)),
   randn: random("randn", uniform => `(sqrt(-2 * ln(1 - ${uniform(0)})) * cos(2 * pi() * ${uniform(1)}))`),
+  random: random("rand", uniform => uniform(0)),
   rint: scalar(
     "x double",
     DOUBLE,
@@ -218,6 +220,7 @@ export const MATH = {
     NULLABLE,
   ),
   round: dynamic("x number, places int = 0", (x, places) => rounded(x, places, false), NULLABLE),
+  sec: scalar("x double", DOUBLE, x => `(1 / cos(${x}))`, { shown: "SEC", nullable: true }),
   shiftleft: shift((x, factor) => `${x} * ${factor}`),
   shiftright: shift((x, factor) => `(${x} - (${x} % ${factor} + ${factor}) % ${factor}) // ${factor}`),
   shiftrightunsigned: shift((x, factor, range) => `(${x} + ${range}) % ${range} // ${factor}`),

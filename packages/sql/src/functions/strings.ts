@@ -168,6 +168,30 @@ function levenshtein(a: Value, b: Value): string {
     ELSE levenshtein(${recoded(a, 126)}, ${recoded(b, 127)}) END`);
 }
 
+/** A pattern for each part of a URL, whose group is that part. */
+const URL_PARTS = new Map(
+  Object.entries({
+    PROTOCOL: "^([^:/?#]+):",
+    AUTHORITY: "^[^/?#]*//([^/?#]+)",
+    USERINFO: "^[^/?#]*//([^/?#@]*)@",
+    HOST: "^[^/?#]*//(?:[^/?#@]*@)?(\\[[^\\]]*\\]|[^:/?#]+)",
+    PATH: "^(?:[^/?#]*//[^/?#]*)?([^?#]*)",
+    FILE: "^(?:[^/?#]*//[^/?#]*)?([^#]*)",
+    QUERY: "^[^?#]*\\?([^#]*)",
+    REF: "#(.*)",
+  }),
+);
+
+function urlPart(url: Value, part: Value, key?: Value): string {
+  const name = constantOf<string>(part, "part of a URL");
+  const pattern =
+    URL_PARTS.get(name) ?? fail(`A URL has no part ${name}. Its parts are ${[...URL_PARTS.keys()].join(", ")}.`);
+  const first = (text: Sql, wanted: Sql): string => `regexp_extract_all(${text}, ${wanted}, 1)[1]`;
+  const found = first(url, quoteText(pattern));
+  if (!key) return found;
+  return name === "QUERY" ? first(found, `'(?:^|&)' || regexp_escape(${key}) || '=([^&]*)'`) : as("NULL", STRING);
+}
+
 const format_string = scalar("format text, ...values? any", STRING, formatString, { nullable: false });
 
 function utf8(bytes: Value, charset: Value): Value {
@@ -257,6 +281,7 @@ export const STRINGS = {
         `(left(${str}, greatest(${position} - 1, 0)) || ${part} || substring(${str}, ${position} + ${when(`${length} >= 0`, length, `length(${part})`)}))`,
       ),
   ),
+  parse_url: scalar("url string, part string, key? string", STRING, urlPart, NULLABLE),
   position: locate,
   printf: format_string,
   repeat: native("str string, times int", STRING, "repeat"),

@@ -101,12 +101,18 @@ function lowerNode(expression: Expression, scope: Scope): Value {
       const value = lower(expression.value);
       const result = cast(value, expression.type, expression.orNull);
       if (expression.isLiteral) return computed(result, `${typeOf(result)} '${value.shown}'`).with({ nullable: false });
+      // Only in SQL text is the cast of a field named for the field.
+      const keepsLabel = expression.at || expression.value.kind !== "column";
       const shown = `${expression.orNull ? "TRY_CAST" : "CAST"}(${value.shown} AS ${typeOf(result)})`;
-      return result.with({ shown, label: value.attribute ? value.name : value.label, attribute: undefined });
+      return result.with({
+        shown,
+        label: value.attribute ? value.name : keepsLabel ? value.label : undefined,
+        attribute: undefined,
+      });
     }
     case "binary": {
       const { operator } = expression;
-      if (operator === "AND" || operator === "OR") return lowerChain(expression, lower);
+      if (operator === "AND" || operator === "OR") return lowerChain(expression, scope);
       const [a, b] = [lower(expression.left), lower(expression.right)];
       return computed(operate(operator, a, b), shownOperation(operator, a, b));
     }
@@ -146,6 +152,7 @@ function lowerNode(expression: Expression, scope: Scope): Value {
       const restriction = lowerCondition(expression.where, { ...scope, grouping: undefined });
       if (!hasAggregate(expression.value)) fail("A pivot needs an aggregate, such as sum.");
       const value = lowerExpression(expression.value, { ...scope, restriction });
+      if (value.type.kind === "array") return typed(value, value.type);
       return typed(when(`${aggregateColumn(`count(*) FILTER (${restriction})`, scope)} > 0`, value), value.type);
     }
     case "subquery":
@@ -165,13 +172,15 @@ function lowerNode(expression: Expression, scope: Scope): Value {
 }
 
 /** A loop, and flat SQL, since a program may join thousands of conditions. */
-function lowerChain(chain: ExpressionOf<"binary">, lower: (expression: Expression) => Value): Value {
+function lowerChain(chain: ExpressionOf<"binary">, scope: Scope): Value {
   const { operator } = chain;
-  const operands: Expression[] = [];
-  let rest: Expression = chain;
-  for (; rest.kind === "binary" && rest.operator === operator; rest = rest.left) operands.push(rest.right);
+  const operands = [chain.right];
+  let rest = chain.left;
+  // In a query that groups, a part of the chain may be a key.
+  for (; rest.kind === "binary" && rest.operator === operator && !scope.grouping; rest = rest.left)
+    operands.push(rest.right);
   const tests = [rest, ...operands.reverse()].map(operand =>
-    placed(operand, () => condition(lower(operand), `side of ${operator}`)),
+    placed(operand, () => condition(lowerExpression(operand, scope), `side of ${operator}`)),
   );
   const shown = tests.map(test => test.shown).reduce((a, b) => `(${a} ${operator} ${b})`);
   return typed(`(${tests.join(` ${operator} `)})`, BOOLEAN, anyNullable(tests)).with({ shown });

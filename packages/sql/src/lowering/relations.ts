@@ -43,10 +43,14 @@ export function lowerRelation(relation: Relation, context: Context): Table {
   };
   const finish = (made: Relation, lower: () => Table): Table => {
     const table = placed(made, lower);
-    const columns = table.columns.map(column => ({ ...column, history: { relation: made, earlier: column.history } }));
+    const passed = (column: Attribute, index?: number): Attribute => ({
+      ...column,
+      history: { relation: made, index, earlier: column.history },
+    });
+    const columns = table.columns.map(passed);
     const cache = caches.get(made);
     if (cache) cache.stored = { source: cache.store(lowering.query(table)), columns };
-    return fromCache(made) ?? { ...table, columns };
+    return fromCache(made) ?? { ...table, columns, hidden: table.hidden.map(column => passed(column)) };
   };
   // A loop, since a program may chain thousands of steps.
   const steps: Step[] = [];

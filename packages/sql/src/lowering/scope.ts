@@ -43,17 +43,26 @@ const fullName = ({ qualifier, name }: Attribute): string => (qualifier ? `${qua
 const isQualifiedBy = (column: Attribute, name: string): boolean =>
   column.qualifier !== undefined && sameName(column.qualifier, name);
 
-function stepsFrom(origin: Relation, { history }: Attribute): number {
+/** Where a column was in `origin`, and how many steps ago. */
+function placeIn(origin: Relation, { history }: Attribute): { index?: number; steps: number } {
   let steps = 0;
-  for (let step = history; step; step = step.earlier, steps++) if (step.relation === origin) return steps;
-  return Number.POSITIVE_INFINITY;
+  for (let step = history; step; step = step.earlier, steps++)
+    if (step.relation === origin) return { index: step.index, steps };
+  return { steps };
 }
 
-/** When a frame is joined to one made from it, its own columns are those that have come the shortest way. */
-function nearestTo(origin: Relation, columns: Attribute[]): Attribute[] {
-  const steps = columns.map(column => stepsFrom(origin, column));
-  const least = Math.min(...steps);
-  return Number.isFinite(least) ? columns.filter((_, i) => steps[i] === least) : [];
+/**
+ * Those of the columns that are `origin`'s own, in its order.
+ * When a frame is joined to one made from it, those are the ones that have come the shortest way.
+ */
+function ownedBy(origin: Relation, columns: Attribute[]): Attribute[] {
+  const found = columns
+    .map(column => ({ column, ...placeIn(origin, column) }))
+    .filter(({ index }) => index !== undefined);
+  return found
+    .filter(({ index, steps }) => !found.some(other => other.index === index && other.steps < steps))
+    .sort((a, b) => a.index! - b.index!)
+    .map(({ column }) => column);
 }
 
 /** The columns that a name may mean, and the rest of its path, which names fields inside them. */
@@ -70,7 +79,7 @@ export function candidates(
     }
   }
   const visible = named(table.columns, path[0]);
-  if (origin) return [nearestTo(origin, [...visible, ...named(table.hidden, path[0])]), path.slice(1)];
+  if (origin) return [ownedBy(origin, [...visible, ...named(table.hidden, path[0])]), path.slice(1)];
   return [visible.length === 0 && seesHidden ? named(table.hidden, path[0]).slice(0, 1) : visible, path.slice(1)];
 }
 
@@ -143,7 +152,7 @@ export function expandStar({ path, except = [], origin }: ExpressionOf<"star">, 
   const { columns, hidden } = scope.table;
   const all = [...hidden.filter(column => column.shadowed), ...columns];
   let chosen = columns;
-  if (origin) chosen = nearestTo(origin, all);
+  if (origin) chosen = ownedBy(origin, all);
   else if (path.length > 0) chosen = path.length === 1 ? all.filter(column => isQualifiedBy(column, path[0])) : [];
   let values = chosen.map(column => valueIn(scope, column) ?? notGrouped(column.name));
   if (path.length > 0 && chosen.length === 0) {

@@ -78,8 +78,9 @@ function groupingOf(
   const finish = (rows: From): From => {
     const from = [...computed].reduce((from, [column, value]) => from.add(column.sql, value.sql), rows);
     const columns = [...grouping.keys.values(), ...[...grouping.aggregates].map(([sql, name]) => `${sql} AS ${name}`)];
+    // Spark gives no total of no rows.
     const clause = grouping.hasSets
-      ? `GROUP BY GROUPING SETS (${lists.map(list => `(${list})`).join(", ")})`
+      ? `GROUP BY GROUPING SETS (${lists.map(list => `(${list})`).join(", ")}) HAVING count(*) > 0`
       : lists[0] && `GROUP BY ${lists[0]}`;
     return new From(`(SELECT ${columns.join(", ") || "count(*)"} FROM ${from} ${clause})`);
   };

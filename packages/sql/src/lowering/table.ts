@@ -10,6 +10,8 @@ import { typed, type Value } from "./value.ts";
 /** The relations that a column has passed through, latest first, by which `df.col(name)` finds it. */
 export interface History {
   relation: Relation;
+  /** The column's place there. A hidden column has none. */
+  index?: number;
   earlier?: History;
 }
 

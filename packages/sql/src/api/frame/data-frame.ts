@@ -163,6 +163,14 @@ export class DataFrame extends Combinations {
   }
 
   /**
+   * Gives this DataFrame back. Joins and partitions are planned from measured sizes.
+   * @example countries.hint("broadcast")
+   */
+  hint(_name: string, ..._parameters: unknown[]): DataFrame {
+    return this;
+  }
+
+  /**
    * Applies a function to this DataFrame, so that your own steps chain like the others.
    * @example df.transform(withTax, 0.2).select("total")
    */

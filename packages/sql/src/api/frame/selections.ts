@@ -13,7 +13,7 @@ import {
 } from "../../model/expression.ts";
 import { derive, filter, type Relation, select } from "../../model/relation.ts";
 import { parseExpression } from "../../parser/statements.ts";
-import { Column, type ColumnOrName, columnsOf, type Several } from "../column.ts";
+import { Column, type ColumnOrName, columnOf, columnsOf, type Literal, type Several } from "../column.ts";
 import type { DataFrame } from "./data-frame.ts";
 import { Projections } from "./projections.ts";
 
@@ -135,6 +135,32 @@ export abstract class Selections extends Projections {
       input: this.relation,
       keys: keys.length > 0 ? keys : undefined,
     });
+  }
+
+  /**
+   * Another name for `dropDuplicates`.
+   * @example df.drop_duplicates(["email"])
+   */
+  drop_duplicates(...names: Several<string>): DataFrame {
+    return this.dropDuplicates(...names);
+  }
+
+  /**
+   * A sample with its own fraction for each value of a column. A value with none gives no rows.
+   * @example df.sampleBy("label", new Map([[0, 0.1], [1, 1]]), 42)
+   */
+  sampleBy(column: ColumnOrName, fractions: Map<Literal, number> | Record<string, number>, seed?: number): DataFrame {
+    const key = columnOf("sampleBy", column);
+    const pairs = fractions instanceof Map ? [...fractions] : Object.entries(fractions);
+    const branches = pairs.map(([value, fraction]): [Expression, Expression] => [
+      binary("<=>", key, literal(value)),
+      literal(requireNonNegative("sampleBy's fraction", fraction)),
+    ]);
+    const share = branches.length > 0 ? { kind: "case" as const, branches } : literal(0);
+    return this.step(
+      "sampleBy",
+      filter(this.relation, binary("<", call("rand", literal(seedOrRandom("sampleBy", seed))), share)),
+    );
   }
 
   /**
