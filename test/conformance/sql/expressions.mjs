@@ -75,7 +75,7 @@ export const ANSWERED = [
     NUMBERS,
     `
     cast(x AS int); cast(d AS int); cast(x AS string); cast(y AS string); cast(f AS string); cast(d AS string); cast(l AS double); cast(f AS double); cast(x AS float); cast(i AS boolean)
-    cast(x AS decimal(12, 2)); cast(d AS decimal(5, 2)); cast(d AS double); cast(i > 0 AS int); cast(i AS timestamp); cast(x AS timestamp); cast(y / 1000 AS decimal(20, 18)); i::string
+    cast(x AS decimal(12, 2)); cast(f AS decimal(20, 9)); cast(f AS decimal(14, 2)); cast(x AS decimal(38, 20)); try_cast(x AS decimal(6, 6)); cast(x / 3 AS decimal(16, 7)); cast(d AS decimal(5, 2)); cast(d AS double); cast(i > 0 AS int); cast(i AS timestamp); cast(x AS timestamp); cast(y / 1000 AS decimal(20, 18)); i::string
     bigint(x); boolean(i); decimal(x); double(d); float(i); int(x); smallint(i); string(x); tinyint(j); timestamp(i); hex(binary(string(i)))`,
   ],
   [

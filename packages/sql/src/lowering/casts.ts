@@ -48,14 +48,21 @@ const matches = (text: Sql, pattern: string): string => `regexp_full_match(${tex
 
 function dateFromText(text: Value): string {
   const day = `regexp_extract(${text}, '[\\d-]+')`;
-  const whole = `CASE WHEN ${matches(text, `${DAY}([ T].*)?`)} THEN ${day} WHEN ${matches(text, "\\d{4}-\\d\\d?")} THEN ${day} || '-01'
+  const whole = `CASE WHEN regexp_full_match(${text}, '${DAY}') THEN ${text} WHEN ${matches(text, `${DAY}([ T].*)?`)} THEN ${day} WHEN ${matches(text, "\\d{4}-\\d\\d?")} THEN ${day} || '-01'
     WHEN ${matches(text, "\\d{4}")} THEN ${day} || '-01-01' END`;
   return tryAs(whole, DATE);
 }
 
 /** DuckDB refuses `1e-6` for a type with no room before the point, so it is read as a wider one first. */
 const decimalFromText = (text: Sql, to: DecimalType): string =>
-  tryAs(tryAs(text, decimal(MAX_PRECISION, to.scale)), to);
+  tryAs(tryAs(text, decimal(to.precision < 16 ? 18 : MAX_PRECISION, to.scale)), to);
+
+/** Spark rounds the digits that a double prints as, not its binary value. Only a near tie or a long number needs them. */
+function decimalFromDouble(x: Sql, to: DecimalType): string {
+  const scaled = `abs(${x} * 1e${to.scale})`;
+  const isPlain = `${scaled} < 1e14 AND abs(${scaled} - floor(${scaled}) - 0.5) > ${scaled} * 1e-15`;
+  return when(isPlain, tryAs(x, to), decimalFromText(`CAST(${x} AS VARCHAR)`, to));
+}
 
 /** Null where the text is not a value of the type. */
 function fromText(text: Value, to: DataType): string | undefined {
@@ -100,8 +107,7 @@ function simpleCast(x: Value, to: DataType): { exact: string } | { partial: stri
       return { exact: `coalesce(${tryAs(x, to)}, ${as(`${x} * ${as("'inf'", DOUBLE)}`, to)})` };
     if (holdsEvery(from, to)) return { exact: as(x, to) };
     if (isIntegral(to)) return { partial: tryAs(isIntegral(from) ? x : `trunc(${x})`, to) };
-    // Spark rounds the digits that a double prints as, not its binary value.
-    return { partial: isFloating(from) ? decimalFromText(`CAST(${x} AS VARCHAR)`, to as DecimalType) : tryAs(x, to) };
+    return { partial: isFloating(from) ? decimalFromDouble(as(x, DOUBLE), to as DecimalType) : tryAs(x, to) };
   }
   if (isNumeric(from) && to.kind === "boolean") return { exact: `(${x} <> 0)` };
   if (isDatetime(from) && isDatetime(to)) return { exact: as(x, to) };
