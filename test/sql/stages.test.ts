@@ -90,6 +90,37 @@ test("a limit computes only the first partitions", async () => {
   expect(seen.value).toBe(100);
 });
 
+test("a limit stops an RDD's partition early", async () => {
+  const endless = numbers(1, 1).flatMap(function* () {
+    for (let id = 0; ; id++) yield id;
+  });
+  expect(await frameOf(endless).where("id % 2 = 1").take(2)).toEqual([{ id: 1 }, { id: 3 }]);
+});
+
+test.each([
+  "SELECT id % 2, id % 3, count(*) FROM single GROUP BY CUBE (id % 2, id % 3)",
+  "SELECT count(DISTINCT id % 2), count(DISTINCT id % 3) FROM single",
+  "SELECT * FROM (SELECT id, count(*) OVER (PARTITION BY id % 5) AS n FROM single) WHERE n = 1000",
+  "SELECT * FROM (SELECT id, row_number() OVER (PARTITION BY id % 5 ORDER BY id) AS n FROM single) WHERE n < 3",
+  "SELECT * FROM single a JOIN single b ON a.id = b.id + 4990",
+  "SELECT * FROM single WHERE id > (SELECT avg(id) FROM single) ORDER BY id LIMIT 3",
+])("an RDD of one partition streams through %s", async query => {
+  const rowsFrom = async (frame: DataFrame) => {
+    frame.createOrReplaceTempView("single");
+    return (await spark.sql(query).collect()).map(row => JSON.stringify(row)).sort();
+  };
+  expect(await rowsFrom(frameOf(numbers(5000, 1)))).toEqual(await rowsFrom(spark.range(5000)));
+});
+
+test("a record that the RDD's code goes on changing is taken as it was", async () => {
+  const growing = numbers(1, 1).flatMap(function* () {
+    const row = { items: [] as number[] };
+    while (row.items.push(1) < 4) yield row;
+  });
+  const sizes = await growing.toDF("items ARRAY<INT>").selectExpr("size(items) AS n").collect();
+  expect(sizes).toEqual([{ n: 1 }, { n: 2 }, { n: 3 }]);
+});
+
 test("an RDD is computed once for several distinct aggregates, and once for all the actions on a cache", async () => {
   const seen = sc.longAccumulator();
   const frame = frameOf(numbers(1000).map(counting(seen)));

@@ -18,10 +18,9 @@ export interface SqlColumn {
 
 /** How a task makes a table of the partitions that one dependency names. */
 export type SqlInput =
-  /** Arrays, objects or, for one column, bare values. */
-  | { kind: "records"; columns: SqlColumn[] }
+  /** Arrays, objects or, for one column, bare values. Only the columns at `positions` are read. */
+  | { kind: "records"; columns: SqlColumn[]; positions: number[]; isReadOnce: boolean }
   | { kind: "range" }
-  /** Only the columns at `positions` are read. */
   | { kind: "files"; source: FileSource; positions: number[]; empty: string }
   /** What `pieces` outputs gave. `empty` is a table of the same types with no rows. */
   | { kind: "pieces"; empty: string };

@@ -83,7 +83,12 @@ async function storedParents(task: RunningTask, place: Place): Promise<Stored[]>
 }
 
 /** A partition as a synchronous iterator. If anything upstream has to be awaited, it is all computed first. */
-async function partitionIterator(task: RunningTask, place: Place, operation: string): Promise<Iterable<unknown>> {
+async function partitionIterator(
+  task: RunningTask,
+  place: Place,
+  operation: string,
+  keeps = false,
+): Promise<Iterable<unknown>> {
   const iterate = (batches: Iterable<Batch>): Iterable<unknown> => {
     const puller = new Puller(task, batches, []);
     return new PartitionIterator(task, puller, puller.advance(), operation);
@@ -98,7 +103,7 @@ async function partitionIterator(task: RunningTask, place: Place, operation: str
     await push(task, segment, encoderSink(spool.encoder));
   } else {
     // The first record has been through every step, so it shows whether any of them gives promises.
-    const puller = new Puller(task, segment.batches, segment.steps);
+    const puller = new Puller(task, segment.batches, segment.steps, keeps);
     const first = puller.advance();
     if (!(first.value instanceof Pending)) return new PartitionIterator(task, puller, first, operation);
     for await (const record of awaitRecords(task, puller, first)) spool.encoder.add(record);
@@ -194,7 +199,16 @@ async function compute(task: RunningTask, place: Place): Promise<Batches> {
     }
     case "sql": {
       const { runSql } = await import("./sql/run.ts");
-      return runSql({ task, place, scope, push: (parent, sink) => pushPartition(task, parent, sink) }, operator.step);
+      return runSql(
+        {
+          task,
+          place,
+          scope,
+          push: (parent, sink) => pushPartition(task, parent, sink),
+          iterate: (parent, keeps) => partitionIterator(task, parent, "toDF", keeps),
+        },
+        operator.step,
+      );
     }
     case "concat":
     case "shuffle":

@@ -58,7 +58,9 @@ test.each(Object.entries(STRATEGIES).map(([name, conf], index) => ({ name, conf,
       // Local rows may be read by every task, and an RDD's only once.
       const uses = [
         ...tables.map(rows => execution.fromRows(rows, fieldsOf(KINDS))),
-        ...tables.slice(0, 2).map(rows => execution.fromRdd(sc.parallelize(rows, 3), fieldsOf(KINDS))),
+        ...tables
+          .slice(0, 2)
+          .map((rows, at) => execution.fromRdd(sc.parallelize(rows, at === 0 ? 3 : 1), fieldsOf(KINDS))),
       ];
       for (const [at, { sql }] of uses.entries()) {
         await single.run(`CREATE TABLE ${sql} (c0 BIGINT, c1 VARCHAR, c2 DOUBLE, c3 BIGINT)`);

@@ -2,7 +2,9 @@
 import bench.Harness._
 import java.nio.file.{Files, Path}
 import org.apache.spark.SparkContext
-import org.apache.spark.sql.SparkSession
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.functions.expr
+import org.apache.spark.sql.{DataFrame, SparkSession}
 
 case class Sale(id: Long, user: String, path: String, price: Double, quantity: Int)
 
@@ -24,21 +26,29 @@ object Workloads {
     Seq(rows.length, crc(rows.map(_.toSeq.map(shown).mkString("|")).mkString("\n")))
   }
 
-  def roundtrip(sc: SparkContext, dir: String): Checksum = {
+  def sales(sc: SparkContext, dir: String): DataFrame = {
     val count = math.ceil(8000000 * Files.readString(Path.of(dir, "scale")).toDouble).toLong
-    val sales = sc.range(0, count, 1, 8)
+    val records = sc.range(0, count, 1, 8)
       .map(id => Sale(id, s"user-${id % 100000}", s"/shop/items/${id % 5000}/reviews", (id % 1000) / 4.0, (id % 7).toInt))
-    val (rows, sum) = spark.createDataFrame(sales)
-      .where("quantity > 0")
-      .selectExpr("id", "user", "path", "price * quantity AS total")
-      .rdd.map(row => (1L, row.getLong(0) % 10 + row.getString(1).length + row.getString(2).length + (row.getDouble(3) * 4).toLong))
-      .reduce((a, b) => (a._1 + b._1, a._2 + b._2))
-    Seq(rows, sum)
+    spark.createDataFrame(records).where("quantity > 0")
   }
+
+  def totals(pairs: RDD[(Long, Long)]): Checksum = pairs.reduce((a, b) => (a._1 + b._1, a._2 + b._2)).productIterator.toSeq
+
+  def everyrow(sc: SparkContext, dir: String): Checksum = totals(
+    sales(sc, dir)
+      .selectExpr("id", "user", "path", "price * quantity AS total")
+      .rdd.map(row => (1L, row.getLong(0) % 10 + row.getString(1).length + row.getString(2).length + (row.getDouble(3) * 4).toLong)))
+
+  def grouped(sc: SparkContext, dir: String): Checksum = totals(
+    sales(sc, dir)
+      .groupBy("user")
+      .agg(expr("max(path) AS path"), expr("sum(price * quantity) AS total"))
+      .rdd.map(row => (1L, row.getString(0).length + row.getString(1).length + (row.getDouble(2) * 4).toLong)))
 
   def main(args: Array[String]): Unit = {
     val texts = Files.readString(Path.of(sys.env("BENCH_SUITE"), "queries.sql")).split(";").init.toSeq
     val queries = texts.zipWithIndex.map { case (text, index) => s"q${index + 1}" -> query(text) _ }
-    runWorkload(args)(queries :+ ("roundtrip" -> roundtrip _): _*)
+    runWorkload(args)(queries ++ Seq("everyrow" -> everyrow _, "grouped" -> grouped _): _*)
   }
 }

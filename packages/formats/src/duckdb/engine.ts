@@ -5,8 +5,12 @@ import { formatSize, HibanaError, QUERY_TOO_DEEP } from "#plan";
 
 export type Connection = DuckDBConnection;
 
-/** It moves a TRY_CAST into a reader, where it throws. */
-const FAULTY_OPTIMISERS = ["type_pushdown"];
+const FAULTY_OPTIMISERS = [
+  // It moves a TRY_CAST into a reader, where it throws.
+  "type_pushdown",
+  // It scans a window's input twice, which a stream of records does not allow.
+  "window_self_join",
+];
 
 export interface EngineSetup {
   memoryBytes?: number;

@@ -8,7 +8,7 @@ import type { FileTask } from "../task.ts";
 import { sqlName, sqlText } from "./quoting.ts";
 import { Scratch } from "./scratch.ts";
 import { sqlType } from "./sql-text.ts";
-import { TableWriter } from "./to-engine.ts";
+import { TableWriter } from "./table-writer.ts";
 
 export interface OpenTable {
   /** To put after FROM. Its columns are those that were asked for. */

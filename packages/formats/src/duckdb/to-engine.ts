@@ -1,16 +1,11 @@
 // JavaScript values written straight into the memory of DuckDB's vectors. A value that does not fit is refused.
 import { types } from "node:util";
-import { type DuckDBAppender, DuckDBDataChunk } from "@duckdb/node-api";
 import bindings, { type Vector } from "@duckdb/node-bindings";
-import { HibanaError, type SqlColumn, type SqlType } from "#plan";
-import { CodeCache, compileTemplate, describeRecord } from "#records";
+import type { SqlColumn, SqlType } from "#plan";
 import { INTEGER_BITS, unscaledDecimal } from "../table/field-text.ts";
-import type { Connection } from "./engine.ts";
 import { putBooleans, putDoubles, putInts, putLongs } from "./number-runs.ts";
-import { DAY_MS, decimalBytes, engineTypeOf, type Interval, NUMBER_ARRAYS, WORD } from "./types.ts";
+import { DAY_MS, decimalBytes, type Interval, NUMBER_ARRAYS, WORD } from "./types.ts";
 import { bytesWriter } from "./write-strings.ts";
-
-export const CHUNK_ROWS = 2048;
 
 /** Makes the error for a value that is not of a type. */
 export type Refusal = (value: unknown, type: SqlType) => Error;
@@ -24,7 +19,7 @@ export interface Writer {
   finish?(): void;
 }
 
-const isObject = (value: unknown): value is Record<string, unknown> =>
+export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value) && !isScalarObject(value);
 
 const isScalarObject = (value: object): boolean =>
@@ -98,7 +93,7 @@ function entriesOf(value: unknown): unknown[] | undefined {
 }
 
 /** An object's own prototype has members such as `constructor`, which are no values of its. */
-const fieldOf = (record: Record<string, unknown>, name: string): unknown =>
+export const fieldOf = (record: Record<string, unknown>, name: string): unknown =>
   name in Object.prototype && !Object.hasOwn(record, name) ? undefined : record[name];
 
 function structWriter(vector: Vector, fields: SqlColumn[], count: number, refuse: Refusal): Writer {
@@ -234,93 +229,4 @@ export function writeColumn(vector: Vector, type: SqlType, values: unknown[], re
     bindings.copy_data_to_vector_validity(vector, 0, validity.buffer as ArrayBuffer, 0, validity.length);
   }
   finish?.();
-}
-
-type Splitter = (record: unknown, columns: unknown[][]) => void;
-
-let splitters: CodeCache<Splitter> | undefined;
-
-/** Compiled for the names, since a property that is read by a variable is several times slower. */
-function objectSplitter(columns: SqlColumn[]): Splitter {
-  const pushes = columns.map(({ name }, index) => {
-    const key = JSON.stringify(name);
-    return `columns[${index}].push(${name in Object.prototype ? `fieldOf(record, ${key})` : `record[${key}]`});`;
-  });
-  const body = `return (record, columns) => { ${pushes.join(" ")} };`;
-  return (splitters ??= new CodeCache()).get(body, () => compileTemplate("columns", body, { fieldOf }));
-}
-
-/** Appends records to a new temporary table, whose columns are `c0` to `cN`. It holds on to them for a while. */
-export class TableWriter {
-  readonly #columns: SqlColumn[];
-  readonly #appender: DuckDBAppender;
-  readonly #chunk: DuckDBDataChunk;
-  readonly #splitObject: Splitter;
-  #values: unknown[][];
-
-  private constructor(columns: SqlColumn[], appender: DuckDBAppender) {
-    this.#columns = columns;
-    this.#appender = appender;
-    this.#chunk = DuckDBDataChunk.create(columns.map(({ type }) => engineTypeOf(type)));
-    this.#splitObject = objectSplitter(columns);
-    this.#values = columns.map(() => []);
-  }
-
-  static async create(connection: Connection, table: string, columns: SqlColumn[]): Promise<TableWriter> {
-    const definitions = columns.map(({ type }, index) => `c${index} ${engineTypeOf(type)}`);
-    await connection.run(`CREATE TEMP TABLE ${table} (${definitions.join()})`);
-    return new TableWriter(columns, await connection.createAppender(table, "main", "temp"));
-  }
-
-  /** A record is an array (by position), an object (by name) or, for one column, a bare value. */
-  add(record: unknown): void {
-    const values = this.#values;
-    if (Array.isArray(record) && record.length === values.length) {
-      for (let i = 0; i < values.length; i++) values[i].push(record[i]);
-    } else if (isObject(record)) this.#splitObject(record, values);
-    else if (values.length === 1 && !Array.isArray(record)) values[0].push(record);
-    else {
-      throw new HibanaError(
-        `The record ${describeRecord(record)} is no row of the columns ${this.#columns.map(({ name }) => name).join(", ")}. ` +
-          `Give an object, or an array of ${values.length} values, or pass a schema that fits.`,
-      );
-    }
-    if (values[0].length === CHUNK_ROWS) this.#flush();
-  }
-
-  /** Appends up to `CHUNK_ROWS` rows that are columns already. It is not to be mixed with `add`. */
-  addColumns(values: unknown[][]): void {
-    this.#values = values;
-    this.#flush();
-  }
-
-  finish(): void {
-    this.#flush();
-    this.#appender.closeSync();
-  }
-
-  /** Lets go of the table, whether or not it was finished. */
-  discard(): void {
-    this.#chunk.reset();
-    this.#appender.closeSync();
-  }
-
-  #flush(): void {
-    const chunk = this.#chunk;
-    chunk.reset();
-    chunk.rowCount = this.#values[0].length;
-    for (const [index, { name, type, required }] of this.#columns.entries()) {
-      const refuse: Refusal = (value, expected) =>
-        new HibanaError(
-          `The column ${name} cannot hold ${describeRecord(value)}, which is no ${expected.kind}. ` +
-            "Pass a schema that fits every row, or convert the value first.",
-        );
-      if (required && this.#values[index].some(value => value === null || value === undefined)) {
-        throw new HibanaError(`The column ${name} is NOT NULL, but a row has no value for it.`);
-      }
-      writeColumn(bindings.data_chunk_get_vector(chunk.chunk, index), type, this.#values[index], refuse);
-    }
-    this.#appender.appendDataChunk(chunk);
-    this.#values = this.#columns.map(() => []);
-  }
 }

@@ -1,6 +1,6 @@
 import { HibanaError } from "#plan";
 import { copyRecord, describeRecord } from "#records";
-import { CHUNK_ROWS } from "../duckdb/to-engine.ts";
+import { CHUNK_ROWS } from "../duckdb/record-chunk.ts";
 import { type ColumnFiller, columnsFromRow, isRow } from "../table/row-template.ts";
 
 /** Rows with long strings are passed on sooner, so that few are held at once. */

@@ -6,7 +6,7 @@ import { copyTo, parquetOptions, stageFile } from "../duckdb/copy-out.ts";
 import { connectForFiles } from "../duckdb/engine.ts";
 import { Scratch } from "../duckdb/scratch.ts";
 import { sqlColumns, widenedQuery } from "../duckdb/sql-text.ts";
-import { TableWriter } from "../duckdb/to-engine.ts";
+import { TableWriter } from "../duckdb/table-writer.ts";
 import { partName } from "../staged-part.ts";
 import { typeOfValue, VOID, widerType } from "../table/column-types.ts";
 import type { FileTask, PartWriter } from "../task.ts";

@@ -13,6 +13,7 @@ import {
 import { Pending } from "./streams.ts";
 
 const YIELD: Sink = { form: { takes: "yield" }, key: "yield", target: {} };
+const YIELD_COPIES: Sink = { form: { takes: "yield", keeps: true }, key: "yield copies", target: {} };
 const DONE: IteratorReturnResult<undefined> = Object.freeze({ done: true, value: undefined });
 
 /** Runs a segment one record at a time, for a consumer that asks for each. */
@@ -21,8 +22,8 @@ export class Puller {
   readonly #batches: Iterator<Batch>;
   #run: LoopRun | undefined;
 
-  constructor(task: RunningTask, batches: Iterable<Batch>, steps: BoundStep[]) {
-    this.#loop = new LoopRunner(task, steps, YIELD);
+  constructor(task: RunningTask, batches: Iterable<Batch>, steps: BoundStep[], keeps = false) {
+    this.#loop = new LoopRunner(task, steps, keeps ? YIELD_COPIES : YIELD);
     this.#batches = batches[Symbol.iterator]();
     task.defer(() => this.#batches.return?.());
   }

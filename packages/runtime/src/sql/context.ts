@@ -11,6 +11,8 @@ export interface SqlPlace {
   scope: number;
   /** Runs a parent's partition into a sink. */
   push(parent: Place, sink: Sink): Promise<void>;
+  /** With `keeps`, no record is one that the user's code may still change. */
+  iterate(parent: Place, keeps: boolean): Promise<Iterable<unknown>>;
 }
 
 export interface SqlContext extends SqlPlace {

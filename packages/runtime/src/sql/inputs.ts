@@ -1,22 +1,8 @@
-import { parentPartitions, type Split, type SqlColumn, type SqlInput } from "#plan";
-import type { Place } from "../parts.ts";
+import { parentPartitions, type Split, type SqlInput } from "#plan";
 import { fileTask } from "../sources.ts";
 import type { SqlContext } from "./context.ts";
 import { readPieces } from "./pieces.ts";
-
-/** Kinds whose values are objects, which the code upstream might change before a batch of them is stored. */
-const MUTABLE_KINDS = ["array", "map", "struct", "binary", "date", "timestamp", "timestamp_ntz", "interval"];
-
-async function readRecords(context: SqlContext, name: string, columns: SqlColumn[], parents: Place[]): Promise<string> {
-  const writer = await context.duckdb.TableWriter.create(context.connection, name, columns);
-  context.defer(() => writer.discard());
-  const keeps = columns.some(({ type }) => MUTABLE_KINDS.includes(type.kind));
-  for (const parent of parents) {
-    await context.push(parent, { form: { takes: "records", keeps }, key: "table", target: writer });
-  }
-  writer.finish();
-  return name;
-}
+import { streamRecords } from "./records.ts";
 
 /** The SQL text of the table that the node's dependency at `index` gives. */
 export async function openInput(context: SqlContext, input: SqlInput, index: number): Promise<string> {
@@ -30,8 +16,12 @@ export async function openInput(context: SqlContext, input: SqlInput, index: num
   }));
   const name = `input_${index}`;
   switch (input.kind) {
-    case "records":
-      return readRecords(context, name, input.columns, parents);
+    case "records": {
+      const records = await streamRecords(context, input, parents);
+      if (input.isReadOnce) return records;
+      await context.connection.run(`CREATE TEMP TABLE ${name} AS FROM ${records}`);
+      return name;
+    }
     case "pieces":
       return (await readPieces(context, name, parents)) ?? input.empty;
     case "range": {

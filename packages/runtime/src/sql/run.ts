@@ -54,15 +54,16 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
   const undefer = task.defer(close);
   const context: SqlContext = { ...where, duckdb, connection, folder, defer: cleanUp => void cleanUps.push(cleanUp) };
 
-  // An error of the code upstream is not DuckDB's to explain.
-  const tables: string[] = [];
-  for (const [index, input] of step.inputs.entries()) tables.push(await openInput(context, input, index));
-  for (const [name, definition] of Object.entries(step.functions)) await defineFunction(context, name, definition);
-
-  const sql = step.parts.map(part => (typeof part === "number" ? tables[part] : part)).join("");
-  const partition = step.firstPartition + place.partition;
-  const { output } = step;
+  let isOpening = true;
   try {
+    const tables: string[] = [];
+    for (const [index, input] of step.inputs.entries()) tables.push(await openInput(context, input, index));
+    for (const [name, definition] of Object.entries(step.functions)) await defineFunction(context, name, definition);
+    isOpening = false;
+
+    const sql = step.parts.map(part => (typeof part === "number" ? tables[part] : part)).join("");
+    const partition = step.firstPartition + place.partition;
+    const { output } = step;
     task.signal.throwIfAborted();
     await connection.run(preamble(sql, step, partition).join(";"));
     switch (output.kind) {
@@ -76,7 +77,8 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
       }
     }
   } catch (error) {
-    throw task.upstreamError ? task.upstreamError.thrown : duckdb.asQueryError(error, memoryBytes);
+    // An error of the code upstream is not DuckDB's to explain.
+    throw task.upstreamError ? task.upstreamError.thrown : isOpening ? error : duckdb.asQueryError(error, memoryBytes);
   } finally {
     await close();
   }

@@ -17,7 +17,6 @@ const DISABLED_OPTIMISERS = [
   "compressed_materialization",
   "late_materialization",
   "join_filter_pushdown",
-  "window_self_join",
   "row_group_pruner",
   "partial_aggregate_pushdown",
 ];

@@ -49,7 +49,15 @@ function sourceFlow(
   conditions: Expression[] = [],
 ): Promise<Flow> {
   const { origin } = table;
-  if (!("query" in origin)) return scan(staging, table, origin, { columns, needed, conditions });
+  if (!("query" in origin)) {
+    const positions = columns.flatMap((column, index) => (needed.includes(column) ? index : []));
+    return scan(staging, table, origin, {
+      columns,
+      needed,
+      positions: positions.length > 0 ? positions : [0],
+      conditions,
+    });
+  }
   const own = columns.slice(0, table.fields.length);
   return barrier(staging, origin, own, () => distribute(staging, origin.query, own));
 }
@@ -210,7 +218,11 @@ async function undivided(staging: Staging, query: Query, columns: Column[], reas
   for (const table of sourcesOf(query)) {
     const own = table.fields.map(({ name }) => new Column(name));
     const flow = await sourceFlow(staging, table, own, own);
-    flows.set(table, flow.facts.isRepeatable ? flow.whole() : await staging.groupedBy(flow, []));
+    // The query may read a source several times.
+    flows.set(
+      table,
+      (flow.facts.isRepeatable ? flow : staging.read(await staging.exchange(flow, { kind: "gather" }))).whole(),
+    );
   }
   const items = columns.map((column, index) => `#${index + 1} AS ${column}`);
   const parts = [

@@ -49,10 +49,8 @@ export async function openFiles(
   const { source, files: all } = origin.table;
   const { defaultParallelism: cores, settings } = staging.application;
   const files = await prunedFiles(staging, table, origin, request);
-  const needed = request.columns.flatMap((column, index) => (request.needed.includes(column) ? index : []));
-  const fields = needed.map(index => table.fields[index]);
-  // A table needs a column, even when only its rows are counted.
-  const positions = needed.length > 0 ? needed : [0];
+  const { positions } = request;
+  const fields = positions.map(position => table.fields[position]);
   const splits = planSplits(files, {
     minPartitions: 1,
     isGiven: false,
@@ -64,7 +62,7 @@ export async function openFiles(
   const whole: Split = { kind: "files", split: { ranges: files } };
   const isColumnar = source.format === "parquet";
   const which = files.length < all.length ? `${files.length} of ${all.length} files` : `${all.length} files`;
-  const read = `columns ${fields.map(({ name }) => name).join(", ") || "none"}`;
+  const read = `columns ${fields.map(({ name }) => name).join(", ")}`;
   const isCheap = (isColumnar && !files.some(({ path }) => isS3(path))) || sizeOf(files) <= staging.smallBytes;
   return {
     spec: {

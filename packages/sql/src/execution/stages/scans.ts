@@ -13,6 +13,8 @@ export interface ScanRequest {
   /** One for each field. */
   columns: Column[];
   needed: Column[];
+  /** Those of the needed columns, or else the first: a table needs a column, even when only its rows are counted. */
+  positions: number[];
   /** What the rows will be filtered by. */
   conditions: Expression[];
 }
@@ -42,15 +44,22 @@ function openRange({ start, step, rows, partitions }: Origin & { kind: "range" }
   };
 }
 
-async function openRecords({ fields }: Table, { lineage, rows }: Origin & { kind: "records" }): Promise<Opened> {
+/** Every stage reads an RDD at most once, since it is not repeatable. Local rows are checked in full, however few are used. */
+async function openRecords(
+  { fields }: Table,
+  { lineage, rows }: Origin & { kind: "records" },
+  request: ScanRequest,
+): Promise<Opened> {
+  const isRdd = rows === undefined;
+  const positions = isRdd ? request.positions : fields.map((_, index) => index);
   const { partitions: count } = await lineage.resolveLayout();
   return {
-    spec: { kind: "records", columns: sqlColumnsOf(fields) },
+    spec: { kind: "records", columns: sqlColumnsOf(fields), positions, isReadOnce: isRdd },
     from: { kind: "lineage", lineage, count },
-    bytes: rows === undefined ? count * RDD_PARTITION_BYTES : rows * rowBytes(fields),
+    bytes: isRdd ? count * RDD_PARTITION_BYTES : rows * rowBytes(fields),
     partitions: Math.max(count, 1),
-    step: rows === undefined ? `scan RDD ${lineage.id}` : `scan ${rows} local rows`,
-    isRepeatable: rows !== undefined,
+    step: isRdd ? `scan RDD ${lineage.id}` : `scan ${rows} local rows`,
+    isRepeatable: !isRdd,
   };
 }
 
@@ -65,8 +74,8 @@ export async function scan(
       ? openRange(origin)
       : origin.kind === "files"
         ? await openFiles(staging, table, origin, request)
-        : await openRecords(table, origin);
-  const positions = reading.spec.kind === "files" ? reading.spec.positions : table.fields.map((_, index) => index);
+        : await openRecords(table, origin, request);
+  const positions = "positions" in reading.spec ? reading.spec.positions : [0];
   const types = positions.map(position => engineType(table.fields[position].type));
   const columns = request.columns.filter(column => request.needed.includes(column));
   const values = columns.map(column => {

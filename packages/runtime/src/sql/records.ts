@@ -1,0 +1,87 @@
+// An RDD's records as a table. DuckDB asks for a chunk at a time, so nothing is stored and a limit stops the RDD early.
+import { type DuckDBDataChunk, DuckDBTableFunction, INTEGER } from "@duckdb/node-api";
+import type { SqlInput } from "#plan";
+import type { Place } from "../parts.ts";
+import type { SqlContext } from "./context.ts";
+
+interface Reader {
+  types: ReturnType<SqlContext["duckdb"]["engineTypeOf"]>[];
+  isStarted: boolean;
+  /** Leaves the chunk empty at the end. */
+  fill(chunk: DuckDBDataChunk): void;
+}
+
+const FUNCTION = "hibana_records";
+
+/** Their number is not known. Claiming many keeps them on the streaming side of a join. */
+const CLAIMED_ROWS = 10_000_000;
+
+/** Kinds whose values are objects, which the code upstream might change before a chunk of them is written. */
+const MUTABLE_KINDS = ["array", "map", "struct", "binary", "date", "timestamp", "timestamp_ntz", "interval"];
+
+const readers = new Map<number, Reader>();
+let readersMade = 0;
+
+/** It is registered with the database for good. */
+const tableFunction = (): DuckDBTableFunction =>
+  DuckDBTableFunction.create({
+    name: FUNCTION,
+    parameterTypes: [INTEGER],
+    bindFunction(info) {
+      const reader = readers.get(info.getParameter(0) as number)!;
+      for (const [index, type] of reader.types.entries()) info.addResultColumn(`c${index}`, type);
+      info.setCardinality(CLAIMED_ROWS, false);
+      info.setBindData({ id: info.getParameter(0) });
+    },
+    initFunction(info) {
+      const reader = readers.get((info.getBindData() as { id: number }).id)!;
+      if (reader.isStarted) info.setError("The query's plan reads an RDD's partition twice.");
+      reader.isStarted = true;
+    },
+    mainFunction(info, chunk) {
+      try {
+        readers.get((info.getBindData() as { id: number }).id)!.fill(chunk);
+      } catch {
+        info.setError("An RDD failed.");
+      }
+    },
+  });
+
+/** The SQL of a table that can be read once. What goes wrong with a record becomes the task's error, as it was thrown. */
+export async function streamRecords(
+  context: SqlContext,
+  { columns, positions }: SqlInput & { kind: "records" },
+  parents: Place[],
+): Promise<string> {
+  const { task, duckdb, connection } = context;
+  const read = positions.map(position => columns[position]);
+  const keeps = read.some(({ type }) => MUTABLE_KINDS.includes(type.kind));
+  const partitions: Iterator<unknown>[] = [];
+  for (const parent of parents) partitions.push((await context.iterate(parent, keeps))[Symbol.iterator]());
+
+  const records = new duckdb.RecordChunk(columns);
+  function fill(chunk: DuckDBDataChunk): void {
+    try {
+      for (let isFull = false; !isFull && partitions.length > 0; ) {
+        const next = partitions[0].next();
+        if (next.done) partitions.shift();
+        else isFull = records.add(next.value);
+      }
+      const values = records.take();
+      duckdb.writeChunk(
+        chunk,
+        read,
+        positions.map(position => values[position]),
+      );
+    } catch (thrown) {
+      task.upstreamError ??= { thrown };
+      throw thrown;
+    }
+  }
+
+  const id = readersMade++;
+  if (id === 0) connection.registerTableFunction(tableFunction());
+  readers.set(id, { types: read.map(({ type }) => duckdb.engineTypeOf(type)), isStarted: false, fill });
+  context.defer(() => readers.delete(id));
+  return `${FUNCTION}(${id})`;
+}
