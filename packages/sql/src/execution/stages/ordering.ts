@@ -25,9 +25,9 @@ const SAMPLE_OUTPUT: SqlOutput = {
 const orderBy = (keys: SortKey[]): string => `ORDER BY ${keys.map(key => `${key.column} ${key.direction}`).join()}`;
 const namesOf = (keys: SortKey[]): string => keys.map(({ column }) => column.label).join(", ");
 
-/** Bytes that compare as the rows do. */
+/** Bytes that compare as the rows do. Without the empty string, DuckDB makes a number of keys that fit in one. */
 const sortKey = (keys: SortKey[]): string =>
-  `create_sort_key(${keys.map(key => `${key.column}, '${key.direction}'`).join()})`;
+  `create_sort_key(${keys.map(key => `${key.column}, '${key.direction}'`).join()}, '', 'ASC NULLS FIRST')`;
 
 /** The sort keys that cut the rows into runs of about equal length. */
 async function boundsOf(staging: Staging, flow: Flow, keys: SortKey[], buckets: number): Promise<Buffer[]> {
