@@ -133,6 +133,12 @@ test("an RDD is computed once for several distinct aggregates, and once for all 
   expect([await frame.count(), seen.value]).toEqual([1000, 3000]);
 });
 
+test("caches that each read the last one twice are planned once each", async () => {
+  let frame = spark.range(2);
+  for (let level = 0; level < 25; level++) frame = frame.join(frame, "id").cache();
+  expect(await frame.count()).toBe(2);
+});
+
 test("explain runs no job, and says what runs on one partition", async () => {
   const ranked = frameOf(numbers(100)).selectExpr("rank() OVER (ORDER BY id)");
   const { result, stages } = await watched(() => explained(ranked));

@@ -38,7 +38,6 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
   const connection = await instance.connect();
   const folder = fs.mkdtempSync(path.join(scratchDir, "sql-"));
   const interrupt = (): void => connection.interrupt();
-  task.signal.addEventListener("abort", interrupt);
   const cleanUps: (() => unknown)[] = [];
   const close = async (): Promise<void> => {
     undefer();
@@ -65,6 +64,7 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
     const partition = step.firstPartition + place.partition;
     const { output } = step;
     task.signal.throwIfAborted();
+    task.signal.addEventListener("abort", interrupt);
     await connection.run(preamble(sql, step, partition).join(";"));
     switch (output.kind) {
       case "rows":

@@ -22,7 +22,13 @@ async function cached(staging: Staging, cache: Cache, columns: Column[], plan: (
   if (cache.level === StorageLevel.NONE) return plan();
   let { stored } = cache;
   if (!stored) {
-    stored = await staging.store(await plan(), "cache");
+    // Both sides of a join may ask for it at once.
+    if (!staging.caches.has(cache))
+      staging.caches.set(
+        cache,
+        plan().then(flow => staging.store(flow, "cache")),
+      );
+    stored = await staging.caches.get(cache)!;
     if (staging.action) stored = cache.stored ??= stored;
   }
   const from = stored.input.from as Stored["input"]["from"] & { kind: "lineage" };

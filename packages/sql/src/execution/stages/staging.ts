@@ -1,7 +1,7 @@
 import type { Action, Application, Lineage } from "#driver";
 import type { PiecesSize, SqlOutput } from "#plan";
 import type { Optimiser } from "../optimiser.ts";
-import type { UserFunction } from "../sources.ts";
+import type { Cache, UserFunction } from "../sources.ts";
 import { type Column, Indivisible } from "../tree/expression.ts";
 import { emptyTable, Flow, type FlowFacts, type Hashing, type Input, type Stored } from "./flow.ts";
 import { lineageOf, shuffled, sliced } from "./lineages.ts";
@@ -59,6 +59,7 @@ export class Staging {
   readonly optimiser: Optimiser;
   readonly timeZone: string;
   readonly functions: Set<UserFunction> = new Set();
+  readonly caches: Map<Cache, Promise<Stored>> = new Map();
   readonly stages: StageNote[] = [];
   /** Without one, as for `explain`, nothing is run and sizes stay estimates. */
   readonly action: Action | undefined;
