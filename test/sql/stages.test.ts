@@ -159,6 +159,14 @@ test.each(["parquet", "csv", "json"] as const)("a filter on folders keeps the ot
   expect(await table.where("part = 9").count()).toBe(0);
 });
 
+test("the many files of one partition each keep their folder's value", async () => {
+  const folder = path.join(temporaryFolder(), "table");
+  const rows = spark.range(0, 40, 1, 1).selectExpr("id", "nullif(id, 7) AS part");
+  await rows.write.partitionBy("part").parquet(folder);
+  const differing = spark.read.parquet(folder).coalesce(1).where("NOT id <=> part");
+  expect(await differing.collect()).toEqual([{ id: 7, part: null }]);
+});
+
 test("an error far into a partition fails the query, and leaves no output", async () => {
   const broken = spark.range(0, 400_000, 1, 1).selectExpr("1 / (id - 399999) AS x");
   await expect(broken.rdd.count()).rejects.toThrow(/Division by zero/);

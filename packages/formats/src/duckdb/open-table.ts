@@ -2,7 +2,7 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { type Column, type FileRange, type FileSource, type FileSplit, HibanaError, type ParquetSource } from "#plan";
 import { LOCAL_ACCESS, openInput } from "#storage";
-import { columnsAt, scanParquet, unreadableError } from "../parquet/scan.ts";
+import { readParquetSql, scanParquet, schemaAt, unreadableError } from "../parquet/scan.ts";
 import { readSplit } from "../read-split.ts";
 import type { FileTask } from "../task.ts";
 import { sqlName, sqlText } from "./quoting.ts";
@@ -17,17 +17,32 @@ export interface OpenTable {
   close(): Promise<void>;
 }
 
+/** Ranges that one scan reads: a part of a file, or whole files with the same columns. Each scan slows planning. */
+interface Scan {
+  sql: string;
+  ranges: FileRange[];
+  paths: string[];
+  stored: Column[];
+  /** Without it, no other file may join. */
+  signature?: string;
+}
+
+/** DuckDB's number for each file of a scan, unless a column has that name. */
+const FILE_INDEX = "file_index";
+
 /** A column that a file lacks is null. DuckDB drops a cast to the type that a column has already. */
-function selectColumns(columns: Column[], stored: Column[], source: ParquetSource, range: FileRange): string[] {
-  const own = columns.map(({ name, type }) => {
+function selectColumns(source: ParquetSource, { stored, ranges }: Scan): string[] {
+  const own = (source.columns ?? stored).map(({ name, type }) => {
     const found = stored.find(column => column.name.toLowerCase() === name.toLowerCase());
     // An INT96 timestamp is in UTC, whatever the zone of the session.
     const isInstant = found?.type.kind === "timestamp_ntz" && type.kind === "timestamp";
     return `${isInstant ? `make_timestamptz(epoch_us(${sqlName(name)}))` : found ? sqlName(name) : "NULL"}::${sqlType(type)}`;
   });
   const folders = source.folderColumns.map(({ type }, index) => {
-    const value = range.folderValues![index];
-    return `${value === null ? "NULL" : sqlText(value)}::${sqlType(type)}`;
+    const values = ranges
+      .map(({ folderValues }) => folderValues![index])
+      .map(value => (value === null ? "NULL" : sqlText(value)));
+    return `(${new Set(values).size === 1 ? values[0] : `[${values}][${FILE_INDEX}::BIGINT + 1]`})::${sqlType(type)}`;
   });
   return [...own, ...folders];
 }
@@ -40,18 +55,22 @@ async function openParquet(
   connection: DuckDBConnection,
 ): Promise<OpenTable> {
   const scratch = new Scratch(task.scratchDir);
-  const selects: string[] = [];
+  const scans: Scan[] = [];
   const local: FileRange[] = [];
   try {
     for (const range of ranges) {
       const input = await openInput(range, task.callDriver);
       try {
         const { sql, path } = await scanParquet(connection, input, range, scratch);
-        const stored = await columnsAt(connection, path).catch(error =>
+        const { columns: stored, signature } = await schemaAt(connection, path).catch(error =>
           Promise.reject(unreadableError(range, error, path)),
         );
-        const values = selectColumns(source.columns ?? stored, stored, source, range);
-        selects.push(`SELECT ${positions.map(position => `${values[position]} AS c${position}`)} FROM ${sql}`);
+        const canShare = sql === readParquetSql(path) && stored.every(({ name }) => name.toLowerCase() !== FILE_INDEX);
+        if (!canShare || scans.at(-1)?.signature !== signature) {
+          scans.push({ sql, ranges: [], paths: [], stored, signature: canShare ? signature : undefined });
+        }
+        scans.at(-1)!.ranges.push(range);
+        scans.at(-1)!.paths.push(path);
         if (input.localPath) local.push(range);
         task.countBytes(range.end - range.start);
       } finally {
@@ -62,6 +81,11 @@ async function openParquet(
     scratch.remove();
     throw error;
   }
+  const selects = scans.map(scan => {
+    const values = selectColumns(source, scan);
+    const from = scan.signature ? readParquetSql(...scan.paths) : scan.sql;
+    return `SELECT ${positions.map(position => `${values[position]} AS c${position}`)} FROM ${from}`;
+  });
   return {
     sql: `(${selects.join(" UNION ALL ")})`,
     async close() {

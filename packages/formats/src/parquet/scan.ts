@@ -91,7 +91,8 @@ async function rowGroupsOf(connection: DuckDBConnection, path: string): Promise<
   });
 }
 
-export const readParquetSql = (path: string): string => `read_parquet(${sqlText(path)}, hive_partitioning = false)`;
+export const readParquetSql = (...paths: string[]): string =>
+  `read_parquet([${paths.map(sqlText)}], hive_partitioning = false)`;
 
 export async function scanParquet(
   connection: DuckDBConnection,
@@ -135,10 +136,19 @@ function withInstants(columns: Column[]): Column[] {
   );
 }
 
-export async function columnsAt(connection: DuckDBConnection, path: string): Promise<Column[]> {
+/** Files with one `signature` have just the same columns, and can be read by one scan. */
+export async function schemaAt(
+  connection: DuckDBConnection,
+  path: string,
+): Promise<{ columns: Column[]; signature: string }> {
   const result = await connection.run(`SELECT * FROM ${readParquetSql(path)} LIMIT 0`);
-  return result.columnNames().map((name, index) => ({ name, type: columnTypeOf(result.columnType(index)) }));
+  const [names, types] = [result.columnNames(), result.columnTypes()];
+  const columns = names.map((name, index) => ({ name, type: columnTypeOf(types[index]) }));
+  return { columns, signature: JSON.stringify([names, types.map(String)]) };
 }
+
+export const columnsAt = async (connection: DuckDBConnection, path: string): Promise<Column[]> =>
+  (await schemaAt(connection, path)).columns;
 
 /** The columns of a file and the number of its rows. Only its footer is fetched. */
 export async function describeParquet(
