@@ -7,6 +7,8 @@ import type { Submission } from "#protocol";
 /** Raised whenever an application's folder would no longer be read rightly. */
 const STATE_VERSION = 1;
 
+/** Holds unfinished uploads, and marks the folder above it as a master's. No id starts with a dot. */
+const INCOMING = ".incoming";
 const STATE = "state.json";
 const UPLOAD = "upload";
 const LOG = "driver.log";
@@ -29,14 +31,24 @@ export class ApplicationStore {
 
   constructor(workDir: string) {
     this.root = path.join(workDir, "applications");
-    this.incoming = path.join(workDir, "incoming");
+    this.incoming = path.join(this.root, INCOMING);
     try {
-      fs.rmSync(this.incoming, { recursive: true, force: true });
-      for (const folder of [this.root, this.incoming]) fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+      this.claim();
     } catch (error) {
-      const { code } = error as NodeJS.ErrnoException;
-      throw new HibanaError(`Cannot use the work folder ${workDir} (${code}). Choose another with --work-dir.`);
+      const { code, message } = error as NodeJS.ErrnoException;
+      throw new HibanaError(
+        `Cannot use the work folder ${workDir} (${code ?? message}). Choose another with --work-dir.`,
+      );
     }
+  }
+
+  /** The master deletes what it does not recognise in its folder, so that must not be one of the user's. */
+  private claim(): void {
+    fs.mkdirSync(this.root, { recursive: true, mode: 0o700 });
+    const names = fs.readdirSync(this.root);
+    if (names.length && !names.includes(INCOMING)) throw new Error(`${this.root} holds files that no master wrote`);
+    fs.mkdirSync(this.incoming, { recursive: true, mode: 0o700 });
+    for (const name of fs.readdirSync(this.incoming)) fs.rmSync(path.join(this.incoming, name), { recursive: true });
   }
 
   /** The application's own folder, which is deleted when it is forgotten. */
@@ -45,7 +57,8 @@ export class ApplicationStore {
   }
 
   load(log: Logger): ApplicationSummary[] {
-    return fs.readdirSync(this.root).flatMap(id => {
+    const ids = fs.readdirSync(this.root).filter(name => name !== INCOMING);
+    return ids.flatMap(id => {
       const file = path.join(this.folderOf(id), STATE);
       let saved: { version: number; application: ApplicationSummary };
       try {

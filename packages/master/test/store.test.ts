@@ -31,7 +31,7 @@ test("state of another format is refused, not misread or deleted", () => {
 test("an upload that is cut short leaves nothing, and a whole one goes when its application ends", async () => {
   const { store, folder } = freshStore();
   await expect(store.receive(running, archive(true), () => true)).rejects.toThrow("cut");
-  expect(fs.readdirSync(folder, { recursive: true }).sort()).toEqual(["applications", "incoming"]);
+  expect(fs.readdirSync(folder, { recursive: true }).sort()).toEqual(["applications", "applications/.incoming"]);
   await store.receive(running, archive(), () => true);
   expect(fs.readFileSync(store.uploadOf("app").archive, "utf8")).toBe("tar");
   store.save({ ...running, state: "finished" });
@@ -45,4 +45,17 @@ test("a piece of log that is sent again is kept once", () => {
   store.appendLog("app", 1, Buffer.from("bcde"));
   store.appendLog("app", 0, Buffer.from("ab"));
   expect(fs.readFileSync(store.logFile("app"), "utf8")).toBe("abcde");
+});
+
+test("the user's own files in a work folder are never deleted", () => {
+  const { folder } = freshStore();
+  const write = (name: string) => {
+    const file = path.join(folder, "project", name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, "mine");
+    return file;
+  };
+  const files = [write("incoming/orders.csv"), write("applications/report/main.ts")];
+  expect(() => new ApplicationStore(path.join(folder, "project")).load(log)).toThrow(/no master wrote.*--work-dir/);
+  expect(files.filter(fs.existsSync)).toEqual(files);
 });
