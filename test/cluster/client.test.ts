@@ -128,12 +128,51 @@ test("a log past its limit keeps its start and its end", async () => {
   expect(lines.length).toBeLessThan(2000);
 });
 
+test("stack traces name the files as they were submitted", async () => {
+  const file = cluster.write(
+    "throws.ts",
+    `import { SparkSession } from "hibana";
+     const { sparkContext: sc } = await SparkSession.builder().getOrCreate();
+     await sc.range(1).foreach(n => { throw new Error("in a task"); }).catch(error => console.log(error.stack));
+     throw new Error("in the driver");`,
+  );
+  const log = (await linesOf(await client.submit({ file }))).join("\n");
+  for (const line of [3, 4]) expect(log).toContain(`${file}:${line}:`);
+  expect(log).not.toContain(cluster.executors[0].workDir);
+});
+
+test("one client can submit many at once, and give up more calls than an HTTP/2 connection allows", async () => {
+  const { application } = await startForever();
+  const warnings: Error[] = [];
+  const warn = (warning: Error) => warnings.push(warning);
+  process.on("warning", warn);
+  const again = { file: cluster.write("again.mjs", ""), id: application.id };
+  await Promise.all(Array.from({ length: 12 }, () => client.submit(again)));
+  process.off("warning", warn);
+  expect(warnings).toEqual([]);
+
+  const ending = application.wait();
+  const firstLine = async () => {
+    for await (const line of application.logs({ follow: true })) return line;
+  };
+  for (let round = 0; round < 14; round++) await Promise.all(Array.from({ length: 100 }, firstLine));
+  await application.kill();
+  expect((await ending).state).toBe("killed");
+});
+
 test("what cannot be submitted is refused with its cause", async () => {
   const file = cluster.write("empty.mjs", "");
   const refused = (options: object) => expect(client.submit({ file, ...options })).rejects;
   await refused({ files: [cluster.write("big", Buffer.alloc(8 * 2 ** 20))] }).toThrow(/8m .* takes 1m/);
   await refused({ files: ["/no/such/file"] }).toThrow("There is no file /no/such/file");
   await refused({ file: cluster.write("lacks.mjs", '\nimport "absent";') }).toThrow(/lacks\.mjs:2.*absent.*--external/);
+  await refused({ file: undefined }).toThrow("submit takes options");
+  await refused({ args: "one" }).toThrow("args of submit must be an array");
+  const links = path.dirname(cluster.write("links/file", ""));
+  fs.symlinkSync("nowhere", path.join(links, "broken"));
+  await refused({ files: [links] }).toThrow(/Cannot upload .*broken/);
+  expect((await (await client.submit({ file, args: ["\0"] })).wait()).reason).toMatch(/not be started.*null bytes/);
+  await expect(cluster.client({ conf: { "hibana.conectTimeout": 1 } })).rejects.toThrow("mean hibana.connectTimeout?");
   await refused({ id: "../up" }).toThrow("is not an id");
   await refused({ conf: { "spark.task.cpu": 1 } }).toThrow("Did you mean spark.task.cpus?");
   await expect(client.application("unknown").status()).rejects.toThrow("knows no application unknown");

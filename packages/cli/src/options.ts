@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { HibanaError, nearestKey, parseSetting, type SettingTable } from "#plan";
+import { HibanaError, knownSettings, parseSetting, type SettingTable } from "#plan";
 
 /** Settings as the user wrote them, by key. */
 export type Given = Record<string, string>;
@@ -40,11 +40,5 @@ export function addSettings(command: Command, table: SettingTable): () => Given 
 /** As `addSettings`, for a command that takes no key outside its table. */
 export function addKnownSettings(command: Command, table: SettingTable): () => Given {
   const read = addSettings(command, table);
-  return () => {
-    const given = read();
-    const unknown = Object.keys(given).find(key => !Object.hasOwn(table, key));
-    if (!unknown) return given;
-    const { key } = nearestKey(unknown, Object.keys(table));
-    throw new HibanaError(`hibana ${command.name()} has no setting ${unknown}. Did you mean ${key}?`);
-  };
+  return () => knownSettings(`hibana ${command.name()}`, table, read());
 }

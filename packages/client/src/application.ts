@@ -24,13 +24,14 @@ export class ClusterApplication {
     this.#connection = connection;
   }
 
-  status(options: Abortable = {}): Promise<ApplicationSummary> {
-    return this.#firstStatus(() => true, options);
+  status({ signal }: Abortable = {}): Promise<ApplicationSummary> {
+    return this.#connection.application(this.id, signal);
   }
 
   /** Resolves when it has finished, failed or been killed. */
-  wait(options: Abortable = {}): Promise<ApplicationSummary> {
-    return this.#firstStatus(hasEnded, options);
+  async wait({ signal }: Abortable = {}): Promise<ApplicationSummary> {
+    for await (const status of this.#connection.watch(this.id, signal)) if (hasEnded(status)) return status;
+    throw new Error(`The master stopped reporting on ${this.id} before it ended.`);
   }
 
   /** Does nothing to one that has ended. */
@@ -54,13 +55,5 @@ export class ClusterApplication {
   /** The same as `logs`, as the bytes that were written. */
   output({ follow = false, signal }: LogOptions = {}): AsyncIterable<Uint8Array> {
     return this.#connection.log(this.id, follow, signal);
-  }
-
-  async #firstStatus(
-    wanted: (status: ApplicationSummary) => boolean,
-    { signal }: Abortable,
-  ): Promise<ApplicationSummary> {
-    for await (const status of this.#connection.watch(this.id, signal)) if (wanted(status)) return status;
-    throw new Error(`The master stopped reporting on ${this.id} before it ended.`);
   }
 }

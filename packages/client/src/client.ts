@@ -1,4 +1,11 @@
-import { type ClusterSummary, CONNECTION_SETTINGS, defaultClusterUrl, masterAddress, readSettings } from "#plan";
+import {
+  type ClusterSummary,
+  CONNECTION_SETTINGS,
+  defaultClusterUrl,
+  knownSettings,
+  masterAddress,
+  readSettings,
+} from "#plan";
 import { type Abortable, ClusterApplication } from "./application.ts";
 import type { MasterConnection } from "./connection.ts";
 
@@ -8,7 +15,7 @@ export interface ConnectOptions extends Abortable {
   /** The PEM file of the certificate that signed the master's. With it, the connection uses TLS. */
   tlsCa?: string;
   /** Other connection settings, such as `hibana.connectTimeout`. */
-  conf?: Record<string, string | undefined>;
+  conf?: Record<string, string | number>;
 }
 
 export interface SubmitOptions extends Abortable {
@@ -41,7 +48,10 @@ export class HibanaClient {
       ...(token !== undefined && { "hibana.token": token }),
       ...(tlsCa && { "hibana.tls.ca": tlsCa }),
     };
-    const [address, settings] = [masterAddress(url), readSettings(CONNECTION_SETTINGS, given)];
+    const [address, settings] = [
+      masterAddress(url),
+      readSettings(CONNECTION_SETTINGS, knownSettings("HibanaClient", CONNECTION_SETTINGS, given)),
+    ];
     // Loaded here, so that a program that has no use for a client does not pay for gRPC.
     const { MasterConnection } = await import("./connection.ts");
     const connection = new MasterConnection(address, settings);

@@ -1,6 +1,12 @@
 import { addAbortListener } from "node:events";
 import fs from "node:fs";
-import { type ClientReadableStream, type ClientUnaryCall, type requestCallback, status } from "@grpc/grpc-js";
+import {
+  type ClientReadableStream,
+  type ClientUnaryCall,
+  type requestCallback,
+  type ServiceError,
+  status,
+} from "@grpc/grpc-js";
 import { type ApplicationSummary, type ClusterSummary, type ConnectionSettings, HibanaError } from "#plan";
 import {
   type ApplicationStatus,
@@ -22,6 +28,10 @@ import {
 /** How a broken connection shows, whichever end notices first. */
 const PASSING = [status.UNAVAILABLE, status.CANCELLED, status.DEADLINE_EXCEEDED, status.DATA_LOSS];
 
+/** An HTTP/2 server also drops a connection on which about a thousand calls were cancelled in quick succession. */
+const isPassing = ({ code, details }: ServiceError): boolean =>
+  PASSING.includes(code) || (code === status.INTERNAL && details.startsWith("Received RST_STREAM"));
+
 type Cancellable = Pick<ClientUnaryCall, "cancel">;
 
 /** The master's methods, each tried again through an outage. All of them are safe to repeat. */
@@ -39,6 +49,11 @@ export class MasterConnection {
 
   status(signal?: AbortSignal): Promise<ClusterSummary> {
     return this.ask<ClusterStatus>(signal, (master, done) => master.getStatus({}, done)) as Promise<ClusterSummary>;
+  }
+
+  application(id: string, signal?: AbortSignal): Promise<ApplicationSummary> {
+    const answer = this.ask<ApplicationStatus>(signal, (master, done) => master.getApplication({ id }, done));
+    return answer as Promise<ApplicationSummary>;
   }
 
   kill(id: string, signal?: AbortSignal): Promise<ApplicationSummary> {
@@ -127,7 +142,7 @@ export class MasterConnection {
       } catch (error) {
         signal.throwIfAborted();
         failingSinceMs ??= this.everAnswered ? Date.now() : startedMs;
-        this.judge(error as Error, master, Date.now() - failingSinceMs);
+        this.judge(error as ServiceError, master, Date.now() - failingSinceMs);
       } finally {
         listener[Symbol.dispose]();
         call?.cancel();
@@ -136,14 +151,13 @@ export class MasterConnection {
   }
 
   /** Throws unless it is worth trying again. */
-  private judge(error: Error, master: Promise<MasterClient>, failingForMs: number): void {
+  private judge(error: ServiceError, master: Promise<MasterClient>, failingForMs: number): void {
     const { address, settings } = this;
-    const { code } = error as { code?: status };
-    if (typeof code !== "number") throw error;
+    if (typeof error.code !== "number") throw error;
     const refusal = refusalOf(error, address, settings);
     if (refusal) throw refusal;
     this.disconnect(master);
-    if (this.everAnswered && !PASSING.includes(code)) throw new Error(`The master at ${address}: ${error.message}`);
+    if (this.everAnswered && !isPassing(error)) throw new Error(`The master at ${address}: ${error.message}`);
     const patienceMs = this.everAnswered ? settings["hibana.master.outageTimeout"] : masterPatience(settings).retryMs;
     if (failingForMs >= patienceMs) throw unreachableMaster(error, address, settings);
   }

@@ -111,7 +111,9 @@ export class Mirror {
   private async copy(file: string, filter?: (file: string) => boolean): Promise<void> {
     if (this.copied.has(file)) return;
     this.copied.add(file);
-    await fs.promises.cp(file, this.prepare(file), { recursive: true, dereference: true, filter });
+    await fs.promises.cp(file, this.prepare(file), { recursive: true, dereference: true, filter }).catch(error => {
+      throw new HibanaError(`Cannot upload ${file}: ${error.message}.`);
+    });
   }
 
   private prepare(file: string): string {

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { create as createTar } from "tar";
-import { CONNECTION_SETTINGS, existingFile, passedVariables, resolveSession } from "#plan";
+import { CONNECTION_SETTINGS, existingFile, HibanaError, passedVariables, resolveSession } from "#plan";
 import type { SubmitOptions } from "./client.ts";
 import type { MasterConnection } from "./connection.ts";
 import { Mirror } from "./mirror.ts";
@@ -25,14 +25,33 @@ function settingsOf({ file, name, files, external, env = {}, conf }: SubmitOptio
   return resolveSession(Object.fromEntries(forDriver), {});
 }
 
+/** For callers without types. */
+function checkShapes(options: SubmitOptions): void {
+  if (typeof options?.file !== "string") throw new HibanaError('submit takes options, such as { file: "job.ts" }.');
+  for (const name of ["args", "files", "external"] as const) {
+    if (!Array.isArray(options[name] ?? [])) throw new HibanaError(`The ${name} of submit must be an array.`);
+  }
+}
+
+/** The folders of the submissions under way. They share one listener, since Node warns of more than ten. */
+const scratches = new Set<string>();
+
+function removeScratch(scratch: string): void {
+  fs.rmSync(scratch, { recursive: true, force: true });
+  scratches.delete(scratch);
+}
+
+process.on("exit", () => scratches.forEach(removeScratch));
+
 /** Packs and uploads an application, and returns its id. */
 export async function submit(options: SubmitOptions, connection: MasterConnection): Promise<string> {
+  checkShapes(options);
   const { id = `app-${randomBytes(6).toString("hex")}`, args = [], signal } = options;
+  signal?.throwIfAborted();
   const entry = existingFile(options.file);
   const { name, settings, conf } = settingsOf(options);
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-submit-"));
-  const removeScratch = (): void => fs.rmSync(scratch, { recursive: true, force: true });
-  process.on("exit", removeScratch);
+  scratches.add(scratch);
   try {
     const mirror = new Mirror(path.join(scratch, "files"), settings["hibana.external"]);
     await mirror.addProgram(entry);
@@ -53,7 +72,6 @@ export async function submit(options: SubmitOptions, connection: MasterConnectio
     await connection.submit(submission, archive, signal);
     return id;
   } finally {
-    process.off("exit", removeScratch);
-    removeScratch();
+    removeScratch(scratch);
   }
 }

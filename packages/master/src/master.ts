@@ -30,6 +30,7 @@ function handlersOf(
     Attach: call => drivers.serve(call),
     Relay: call => relay.serve(call),
     GetStatus: answering(() => state.registry.summary()),
+    GetApplication: answering(call => applications.find(call.request.id)),
     Watch: streaming(call => applications.watch(call)),
     Submit: answering(call => applications.submit(call)),
     Download: streaming(call => applications.download(call)),

@@ -3,6 +3,16 @@ import type { ExecutorInfo } from "./messages.ts";
 /** The variable that tells a driver on the cluster which submitted application it is. */
 export const APPLICATION_ID_VARIABLE = "HIBANA_APPLICATION_ID";
 
+/** The variable that tells it below which folder its files lie, each at the path that it had where it was submitted. */
+export const UNPACKED_ROOT_VARIABLE = "HIBANA_UNPACKED_ROOT";
+
+/** Gives each `file:line` below `root` the path that its author knows. Other paths stay, since they mean files here. */
+export function asSubmitted(text: string, root: string | undefined): string {
+  if (!root) return text;
+  const forms = [root, encodeURI(root)].map(form => form.replace(/[^\w/]/g, "\\$&"));
+  return text.replace(new RegExp(`(?:${forms.join("|")})(?=/[^\\n:'"]*:\\d)`, "g"), "");
+}
+
 export interface ExecutorSummary extends ExecutorInfo {
   /** A draining executor finishes what it runs, and takes nothing new. */
   state: "alive" | "draining" | "lost";

@@ -1,5 +1,5 @@
 import { type Shipment, Shipper } from "#closures";
-import { type BlobId, HibanaError, type SessionConfig } from "#plan";
+import { asSubmitted, type BlobId, HibanaError, type SessionConfig, UNPACKED_ROOT_VARIABLE } from "#plan";
 import type { ClassRegistry } from "#records";
 import { WELL_KNOWN } from "#runtime";
 import type { Engine } from "../engine/index.ts";
@@ -84,7 +84,7 @@ export class Shipping {
 
   /** A task's stack, in the coordinates of the user's source files. */
   mapStack(stack: string): string {
-    return this.#shipper.mapStack(stack);
+    return asSubmitted(this.#shipper.mapStack(stack), process.env[UNPACKED_ROOT_VARIABLE]);
   }
 
   async #parcelOf(shipment: Shipment, moment: number, id: BlobId = shipment.id): Promise<Parcel> {

@@ -3,6 +3,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
+import { asSubmitted } from "#plan";
 import type { DriverLaunch, SupervisorReport } from "./hosted-driver.ts";
 
 const TAIL_BYTES = 64 * 2 ** 10;
@@ -23,11 +24,14 @@ function killDriverGroup(): void {
   driver = undefined;
 }
 
-function launch({ args, cwd, env, logFile, maxLogBytes }: DriverLaunch): void {
+function launch({ args, cwd, env, root, logFile, maxLogBytes }: DriverLaunch): void {
   const log = fs.openSync(logFile, "a", 0o600);
   let outputBytes = 0;
   let tail = Buffer.alloc(0);
-  const record = (output: Buffer): void => {
+  // Latin-1 takes any bytes to text and back unchanged.
+  const rootAsBytes = Buffer.from(root).toString("latin1");
+  const record = (printed: Buffer): void => {
+    const output = Buffer.from(asSubmitted(printed.toString("latin1"), rootAsBytes), "latin1");
     const room = Math.max(0, maxLogBytes - outputBytes);
     outputBytes += output.length;
     if (output.length > room) tail = Buffer.concat([tail, output.subarray(room)]).subarray(-TAIL_BYTES);
@@ -60,5 +64,11 @@ process.on("exit", () => {
   fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 });
 process.on("disconnect", () => process.exit());
-process.once("message", launch);
+process.once("message", (wanted: DriverLaunch) => {
+  try {
+    launch(wanted);
+  } catch (error) {
+    report({ type: "unstartable", cause: (error as Error).message });
+  }
+});
 if (!process.connected) process.exit();

@@ -10,6 +10,7 @@ import {
   entryFile,
   SUBMITTED_CONF_VARIABLE,
   settingsAsEnvironment,
+  UNPACKED_ROOT_VARIABLE,
 } from "#plan";
 import { Backoff, CHUNK_BYTES, dialMaster, type Submission, type Upload, writeWhenReady } from "#protocol";
 import { makeWorkFolder } from "../storage/work-folder.ts";
@@ -18,11 +19,14 @@ export interface DriverLaunch {
   args: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** Where the application is unpacked. */
+  root: string;
   logFile: string;
   maxLogBytes: number;
 }
 
-export type SupervisorReport = { type: "logged" } | { type: "exited"; exitCode: number };
+export type SupervisorReport =
+  { type: "logged" } | { type: "exited"; exitCode: number } | { type: "unstartable"; cause: string };
 
 export interface DriverHost {
   masterAddress: string;
@@ -64,7 +68,7 @@ export class HostedDriver {
   constructor(application: string, host: DriverHost) {
     this.application = application;
     this.host = host;
-    this.start().catch(error => this.exited(1, `Its driver could not be started: ${error.message}.`));
+    this.start().catch(error => this.failedToStart(error.message));
   }
 
   reportTo(call: Writable, logBytes: number): void {
@@ -80,16 +84,19 @@ export class HostedDriver {
 
   private async start(): Promise<void> {
     const folder = makeWorkFolder(this.host.workDir);
-    const files = path.join(folder, "files");
+    // Stacks name real paths.
+    const files = path.join(fs.realpathSync(folder), "files");
     this.logFile = path.join(folder, "driver.log");
     // In a group of its own, so that it outlives whatever ends this process and can clean up.
     const supervisor = fork(entryFile("driver-supervisor"), [folder], { detached: true, execArgv: [] });
     this.supervisor = supervisor;
     this.gone = new Promise(resolve => supervisor.on("exit", resolve).on("error", resolve));
     void this.gone.then(() => this.exited(1, "The process that watched its driver was ended."));
-    supervisor.on("message", (report: SupervisorReport) =>
-      report.type === "exited" ? this.exited(report.exitCode) : this.report(),
-    );
+    supervisor.on("message", (report: SupervisorReport) => {
+      if (report.type === "exited") this.exited(report.exitCode);
+      else if (report.type === "unstartable") this.failedToStart(report.cause);
+      else void this.report();
+    });
 
     const submission = await this.downloadPatiently(files);
     const cwd = inside(files, submission.directory);
@@ -97,7 +104,8 @@ export class HostedDriver {
     const launch: DriverLaunch = {
       args: [entryFile("cli"), "submit", inside(files, submission.entry), ...submission.args],
       cwd,
-      env: driverEnvironment(submission, this.host),
+      env: { ...driverEnvironment(submission, this.host), [UNPACKED_ROOT_VARIABLE]: files },
+      root: files,
       logFile: this.logFile,
       maxLogBytes: this.host.settings["hibana.executor.maxDriverLog"],
     };
@@ -137,6 +145,10 @@ export class HostedDriver {
       master.close();
       fs.rmSync(archive, { force: true });
     }
+  }
+
+  private failedToStart(cause: string): void {
+    this.exited(1, `Its driver could not be started: ${cause}.`);
   }
 
   private exited(exitCode: number, reason?: string): void {

@@ -8,6 +8,7 @@ import {
   type ConnectionSettings,
   readSettings,
   type Settings,
+  type SettingTable,
 } from "./table.ts";
 
 /** The variable in which `hibana submit` hands its options to the program, as JSON of keys and values. */
@@ -64,6 +65,18 @@ function checkUnknownKey(key: string): string[] {
   const nearest = nearestKey(key, [...KNOWN_KEYS, TASK_ENV_PREFIX + key.split(".").at(-1)]);
   if (key.startsWith("spark.") && nearest.edits > MAX_TYPO_EDITS) return [`${key} has no effect in hibana.`];
   throw new HibanaError(`There is no setting ${key}. Did you mean ${nearest.key}?`);
+}
+
+/** The values as text, for a `reader` that takes no key outside its table. */
+export function knownSettings(
+  reader: string,
+  table: SettingTable,
+  given: Record<string, unknown>,
+): Record<string, string> {
+  const unknown = Object.keys(given).find(key => !Object.hasOwn(table, key));
+  if (!unknown) return Object.fromEntries(Object.entries(given).map(asText));
+  const { key } = nearestKey(unknown, Object.keys(table));
+  throw new HibanaError(`${reader} has no setting ${unknown}. Did you mean ${key}?`);
 }
 
 function taskEnvironment(conf: Record<string, string>): Record<string, string> {

@@ -26,6 +26,15 @@ export interface MasterClient extends grpc.Client {
   download(argument: _hibana_ApplicationId__Input, metadata: grpc.Metadata, options?: grpc.CallOptions): grpc.ClientReadableStream<_hibana_Upload>;
   download(argument: _hibana_ApplicationId__Input, options?: grpc.CallOptions): grpc.ClientReadableStream<_hibana_Upload>;
   
+  GetApplication(argument: _hibana_ApplicationId__Input, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_hibana_ApplicationStatus>): grpc.ClientUnaryCall;
+  GetApplication(argument: _hibana_ApplicationId__Input, metadata: grpc.Metadata, callback: grpc.requestCallback<_hibana_ApplicationStatus>): grpc.ClientUnaryCall;
+  GetApplication(argument: _hibana_ApplicationId__Input, options: grpc.CallOptions, callback: grpc.requestCallback<_hibana_ApplicationStatus>): grpc.ClientUnaryCall;
+  GetApplication(argument: _hibana_ApplicationId__Input, callback: grpc.requestCallback<_hibana_ApplicationStatus>): grpc.ClientUnaryCall;
+  getApplication(argument: _hibana_ApplicationId__Input, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_hibana_ApplicationStatus>): grpc.ClientUnaryCall;
+  getApplication(argument: _hibana_ApplicationId__Input, metadata: grpc.Metadata, callback: grpc.requestCallback<_hibana_ApplicationStatus>): grpc.ClientUnaryCall;
+  getApplication(argument: _hibana_ApplicationId__Input, options: grpc.CallOptions, callback: grpc.requestCallback<_hibana_ApplicationStatus>): grpc.ClientUnaryCall;
+  getApplication(argument: _hibana_ApplicationId__Input, callback: grpc.requestCallback<_hibana_ApplicationStatus>): grpc.ClientUnaryCall;
+  
   GetStatus(argument: _hibana_Empty__Input, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_hibana_ClusterStatus>): grpc.ClientUnaryCall;
   GetStatus(argument: _hibana_Empty__Input, metadata: grpc.Metadata, callback: grpc.requestCallback<_hibana_ClusterStatus>): grpc.ClientUnaryCall;
   GetStatus(argument: _hibana_Empty__Input, options: grpc.CallOptions, callback: grpc.requestCallback<_hibana_ClusterStatus>): grpc.ClientUnaryCall;
@@ -80,6 +89,8 @@ export interface MasterHandlers extends grpc.UntypedServiceImplementation {
   
   Download: grpc.handleServerStreamingCall<_hibana_ApplicationId, _hibana_Upload__Input>;
   
+  GetApplication: grpc.handleUnaryCall<_hibana_ApplicationId, _hibana_ApplicationStatus__Input>;
+  
   GetStatus: grpc.handleUnaryCall<_hibana_Empty, _hibana_ClusterStatus__Input>;
   
   Kill: grpc.handleUnaryCall<_hibana_ApplicationId, _hibana_ApplicationStatus__Input>;
@@ -99,6 +110,7 @@ export interface MasterHandlers extends grpc.UntypedServiceImplementation {
 export interface MasterDefinition extends grpc.ServiceDefinition {
   Attach: MethodDefinition<_hibana_DriverReport__Input, _hibana_DriverNews__Input, _hibana_DriverReport, _hibana_DriverNews>
   Download: MethodDefinition<_hibana_ApplicationId__Input, _hibana_Upload__Input, _hibana_ApplicationId, _hibana_Upload>
+  GetApplication: MethodDefinition<_hibana_ApplicationId__Input, _hibana_ApplicationStatus__Input, _hibana_ApplicationId, _hibana_ApplicationStatus>
   GetStatus: MethodDefinition<_hibana_Empty__Input, _hibana_ClusterStatus__Input, _hibana_Empty, _hibana_ClusterStatus>
   Kill: MethodDefinition<_hibana_ApplicationId__Input, _hibana_ApplicationStatus__Input, _hibana_ApplicationId, _hibana_ApplicationStatus>
   ReadLog: MethodDefinition<_hibana_LogRequest__Input, _hibana_LogPiece__Input, _hibana_LogRequest, _hibana_LogPiece>
