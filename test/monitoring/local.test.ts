@@ -68,6 +68,21 @@ test.for([
     /^\[ 0, 6, 12 \]\n$/,
   ],
   ["1\nsc.range(3).map(n => n.a.b).count()\n2\n", 1, /^1\nUncaught JobFailedError.*ended count at \S+\n$/s],
+  [
+    `import { StorageLevel as Level } from "hibana"; import path, { sep } from "node:path"
+     interface Point {
+       x: number }
+     enum Axis { X = 2 }
+     const scale = (p: Point): number => p.x * Axis.X + path.basename(sep + "ab").length
+     (sc.parallelize<Point>([{ x: 1 }]).persist(Level.DISK_ONLY)
+       .map(scale).collect())
+     { a: \`one
+     two\`.length as number, b: 2 }\n`,
+    0,
+    /^\[ 4 \]\n\{ a: 12, b: 2 \}\n$/,
+  ],
+  ["const r = sc.range(4)\n  .map(n => n * 2)\nr.sum()\n", 1, /^$/],
+  ["const x: = 1\n2\n", 1, /^Uncaught SyntaxError: Unexpected "="\n$/],
   ["1\n.exit\n2\n", 0, /^1\n$/],
   ["1\nsc.range(\n", 1, /^1\n$/],
 ] as const)("the shell runs piped lines in turn: %j", async ([input, code, printed]) => {

@@ -68,8 +68,8 @@ test.for(["local", "cluster"])("the shell runs closures over its variables, and 
     return shell.shows(new RegExp(`${answer}\\nhibana>$`));
   };
   await shell.shows(/hibana>$/);
-  await enter("let factor = 3; function scale(n) { return n * factor }", "factor }");
-  await enter("const total = await sc.range(5).map(scale).sum()", String.raw`sum\(\)`);
+  await enter("let factor = 3; function scale(n: number) { return n * factor }", "factor }");
+  await enter("const total: number = await sc.range(5).map(scale).sum()", String.raw`sum\(\)`);
   await enter("sc.range(2).map(n => scale(n) + total).collect()", String.raw`\[ 30, 33 \]`);
   await enter("factor = 10; sc.range(3).map(scale).persist(StorageLevel.DISK_ONLY).max()", "\n20");
   await enter("sc.range(3).map(n => n.a.b).count()", String.raw`JobFailedError: TypeError[^]*ended count at \S+`);

@@ -4,7 +4,7 @@ import repl from "node:repl";
 import { PassThrough } from "node:stream";
 import { inspect, promisify } from "node:util";
 import { HibanaError } from "#plan";
-import { awaitLastCall } from "./await-last-call.ts";
+import { compile } from "./compile.ts";
 
 export interface ReplOptions {
   historyFile: string;
@@ -17,7 +17,7 @@ function show(value: unknown): string {
   if (!(value instanceof Error)) return inspect(value, repl.writer.options);
   if ((value as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_INTERRUPTED")
     return "Interrupt: cancelled by Ctrl-C.";
-  return /^(Hibana|JobFailed|JobCancelled)Error$/.test(value.name)
+  return /^(Hibana|JobFailed|JobCancelled|Syntax)Error$/.test(value.name)
     ? `${value.name}: ${value.message}`
     : inspect(value, repl.writer.options);
 }
@@ -26,8 +26,18 @@ function start(options: repl.ReplOptions): repl.REPLServer {
   // Closures are read from the global scope, and a context of its own would have its own Array and Object too.
   const server = repl.start({ useGlobal: true, ignoreUndefined: true, writer: show, ...options });
   const evaluate = server.eval;
-  const awaiting: repl.REPLEval = (code, ...rest) => evaluate.call(server, awaitLastCall(code), ...rest);
-  return Object.assign(server, { eval: awaiting });
+  const compiling: repl.REPLEval = (input, context, file, done) => {
+    // Completion evaluates fragments too, which are plain JavaScript and must not wait for a compiler.
+    if (!input.endsWith("\n")) return evaluate.call(server, input, context, file, done);
+    let code: string;
+    try {
+      code = compile(input);
+    } catch (error) {
+      return done(error as Error, undefined);
+    }
+    evaluate.call(server, code, context, file, done);
+  };
+  return Object.assign(server, { eval: compiling });
 }
 
 async function runTerminal({ historyFile, interrupt }: ReplOptions): Promise<boolean> {
@@ -58,6 +68,12 @@ async function runScript(): Promise<boolean> {
     server.displayPrompt();
   });
   for await (const line of readline.createInterface({ input: process.stdin })) {
+    // The REPL would pass over it as an unknown command, and go on with half a chain.
+    if (last.outcome !== "incomplete" && /^\s*\.[a-z_$][\w$]*\s*[(<.[]/i.test(line)) {
+      throw new HibanaError(
+        `The line before \`${line.trim()}\` has run already. Put a chain of several lines in parentheses.`,
+      );
+    }
     await new Promise<void>(resolve => {
       server.displayPrompt = () => resolve();
       input.write(`${line}\n`);
