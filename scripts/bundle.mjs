@@ -36,7 +36,7 @@ const bundle = ([name, file]) =>
 const bundlePages = () =>
   build({
     absWorkingDir: root,
-    entryPoints: ["app.tsx", "app.css", "login.ts", "icon.svg"].map(file => `packages/ui/web/${file}`),
+    entryPoints: ["app.tsx", "app.css", "login.ts", "login.css", "icon.svg"].map(file => `packages/ui/web/${file}`),
     outdir: path.join(dist, "web"),
     loader: { ".svg": "copy" },
     bundle: true,

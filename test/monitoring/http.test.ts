@@ -67,26 +67,28 @@ test("the API and the metrics agree with what a job did, and show no secret", as
   expect(metrics).toContain('hibana_executors{state="alive"} 1');
 });
 
-test("only the health check, the login and the static files are open", async () => {
+test("only the health check answers without the token", async () => {
   const status = async (route: string, headers = {}) => (await request(route, { headers })).status;
   for (const route of [
     "/",
     "/applications/x",
     "/metrics",
+    "/assets/app.js",
+    "/assets/icon.svg",
     "/api/v1/cluster",
     `/api/v1/cluster?token=${cluster.token}`,
   ]) {
     expect(await status(route), route).toBe(401);
   }
   expect(await status("/metrics", { authorization: "Bearer wrong" })).toBe(401);
-  expect([await status("/healthz"), await status("/assets/app.css")]).toEqual([200, 200]);
+  expect(await status("/healthz")).toBe(200);
 
   const logIn = (body: string) => request("/login", { method: "POST", headers: {}, body });
   expect([(await logIn("wrong")).status, (await logIn("x".repeat(5000))).status]).toEqual([401, 413]);
   const granted = (await logIn(cluster.token)).headers.get("set-cookie")!;
   expect(granted).toMatch(/HttpOnly; SameSite=Lax/);
   const [cookie] = granted.split(";");
-  expect(await status("/", { cookie })).toBe(200);
+  expect([await status("/", { cookie }), await status("/assets/app.js", { cookie })]).toEqual([200, 200]);
   expect(await status("/", { cookie: cookie.replace("=", "=9") })).toBe(401);
 });
 

@@ -12,6 +12,7 @@ export async function loggedInPage(browser, url, token, options = {}) {
   const page = await browser.newPage({ baseURL: url, ...options });
   page.problems = [];
   page.on("pageerror", error => page.problems.push(error.message));
+  page.on("console", line => /Content Security Policy/.test(line.text()) && page.problems.push(line.text()));
   page.on("request", request => request.url().startsWith(url) || page.problems.push(request.url()));
   await page.goto("/");
   await page.getByLabel("Token").fill(token);

@@ -7,14 +7,15 @@ import { type Endpoint, isWildcard, joinHostPort, listenError, type RunningServe
 import type { Source } from "../source.ts";
 import { Access } from "./access.ts";
 import { answerApi } from "./api.ts";
-import { APP_PAGE, assetAt, type Content, LOGIN_PAGE } from "./documents.ts";
+import { APP_PAGE, assetAt, type Content, loginPage } from "./documents.ts";
 import { Refusal } from "./refusal.ts";
 
 const API = "/api/v1";
 const MAX_LOGIN_BYTES = 2048;
 
+const POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
 const HEADERS = {
-  "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
   "x-content-type-options": "nosniff",
   "referrer-policy": "same-origin",
   "cache-control": "no-store",
@@ -48,15 +49,15 @@ async function answer(request: http.IncomingMessage, source: Source, access: Acc
   if (pathname === "/healthz") return { type: "text/plain", body: "ok\n" };
   access.checkSite(request);
   if (method === "POST" && pathname === "/login") return logIn(request, access);
-  const asset = method === "GET" && (await assetAt(pathname));
-  if (asset) return asset;
 
   const isPage = method === "GET" && /^\/($|applications\/)/.test(pathname);
   if (!access.admits(request)) {
-    if (isPage) return { ...LOGIN_PAGE, status: 401 };
+    if (isPage) return { ...(await loginPage()), status: 401 };
     throw new Refusal(401, 'Send the token as "Authorization: Bearer TOKEN". `hibana token` prints it.');
   }
   if (isPage) return APP_PAGE;
+  const asset = method === "GET" && (await assetAt(pathname));
+  if (asset) return asset;
   if (pathname.startsWith(`${API}/`)) {
     return json(await answerApi(source, method, pathname.slice(API.length), new URLSearchParams(query)));
   }
@@ -80,8 +81,11 @@ export async function serveUi(
 ): Promise<RunningUi> {
   const access = new Access(token, [settings?.["hibana.host"] ?? host, ...names], tls?.cert);
   const respond: http.RequestListener = async (request, response) => {
-    const { status = 200, type, body, headers } = await answer(request, source, access).catch(answerFor);
-    response.writeHead(status, { ...HEADERS, ...headers, "content-type": type }).end(body);
+    const { status = 200, type, body, headers, sources } = await answer(request, source, access).catch(answerFor);
+    const policy = sources ? `${POLICY}; ${sources}` : POLICY;
+    response
+      .writeHead(status, { ...HEADERS, ...headers, "content-type": type, "content-security-policy": policy })
+      .end(body);
   };
   const server = tls ? https.createServer(tls, respond) : http.createServer(respond);
   await once(server.listen(wantedPort, host), "listening").catch(error => {
