@@ -44,10 +44,20 @@ test.each([
   [["submit", "--deploy-mode", "cluster", GATED], "needs a cluster"],
   [["executor", "--memory", "lots"], "--memory must be a size"],
   [["master", "--conf", "hibana.master.maxUplod=1g"], "Did you mean hibana.master.maxUpload?"],
+  [["master", "--ui-hosts", "http://ui.test:8080"], "no scheme or port"],
+  [["submit", "--executor-memory", "lots", GATED], "spark.executor.memory must be a size"],
   [["master", "--tls-cert", "cert.pem"], "--tls-key"],
 ])("%j gives one line", async (args, message) => {
   const { code, stderr } = await run(args).done;
   expect([code, stderr.trimEnd().split("\n")]).toEqual([1, [expect.stringContaining(message)]]);
+});
+
+test("no command leaves the values of --conf in the process list", async () => {
+  const master = run(["master", "--port", 0, "--ui-port", 0, "--conf", "hibana.token=marker-secret"]);
+  await master.logged("master listening");
+  const shown = fs.readFileSync(`/proc/${master.pid}/cmdline`, "utf8");
+  await master.kill("SIGINT");
+  expect(shown).toMatch(/^hibana master\0*$/);
 });
 
 test("an unreachable master gives one line", async () => {

@@ -1,7 +1,7 @@
 // The `hibana` command. Each subcommand is loaded only when it is run, so that `submit` starts fast.
 import { Command, Option } from "commander";
 import { CONNECTION_SETTINGS, type SettingTable, VERSION } from "#plan";
-import { addKnownSettings, addSettings, collect, type Given } from "./options.ts";
+import { addKnownSettings, addSessionSettings, type Given } from "./options.ts";
 import { FOR_CLIENT, FOR_CLUSTER, FOR_EXECUTOR, FOR_HISTORY, FOR_MASTER, FOR_PROGRAM } from "./tables.ts";
 
 const program = new Command("hibana")
@@ -14,26 +14,38 @@ type Load = () => Promise<{ run(given: Given, command: Command): Promise<void> }
 function define(usage: string, description: string, table: SettingTable, load: Load, add = addKnownSettings): Command {
   const command = program.command(usage).description(description);
   const given = add(command, table);
-  return command.action(async () => (await load()).run(given(), command));
+  return command.action(async () => {
+    // These may hold the value of a secret, and anyone can list a command line.
+    const { conf, env } = command.opts();
+    if (conf || env) process.title = ["hibana", command.name(), ...command.args.slice(0, 1)].join(" ");
+    await (await load()).run(given(), command);
+  });
 }
 
-define("submit <file> [args...]", "Run a program", FOR_PROGRAM, () => import("./commands/submit.ts"), addSettings)
+define(
+  "submit <file> [args...]",
+  "Run a program",
+  FOR_PROGRAM,
+  () => import("./commands/submit.ts"),
+  addSessionSettings,
+)
   .addOption(
     new Option("--deploy-mode <mode>", "Whether its driver runs here or on the cluster.").choices([
       "client",
       "cluster",
     ]),
   )
-  .option("--env <name[=value]>", "Pass an environment variable to tasks. May be repeated.", collect)
   .option("--wait", "In cluster deploy mode, print its output until it ends, and exit with its code.")
   .option("--id <id>", "In cluster deploy mode, its id. If the master knows that id, nothing new is started.")
   .passThroughOptions();
-define("shell", "Explore data in a REPL", FOR_PROGRAM, () => import("./commands/shell.ts"), addSettings).option(
-  "--env <name[=value]>",
-  "Pass an environment variable to tasks. May be repeated.",
-  collect,
-);
-define("sql", "Run SQL, at a prompt or from a script", FOR_PROGRAM, () => import("./commands/sql.ts"), addSettings)
+define("shell", "Explore data in a REPL", FOR_PROGRAM, () => import("./commands/shell.ts"), addSessionSettings);
+define(
+  "sql",
+  "Run SQL, at a prompt or from a script",
+  FOR_PROGRAM,
+  () => import("./commands/sql.ts"),
+  addSessionSettings,
+)
   .addOption(new Option("-e, --execute <statements>", "Run these statements.").conflicts("file"))
   .option("-f, --file <script>", "Run the statements of this file.")
   .option("-i, --init <script>", "Run this file first, such as one that makes views.")

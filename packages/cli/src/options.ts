@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
-import { HibanaError, knownSettings, parseSetting, type SettingTable } from "#plan";
+import { HibanaError, knownSettings, parseSetting, passedVariables, type SettingTable } from "#plan";
 
 /** Settings as the user wrote them, by key. */
 export type Given = Record<string, string>;
 
-export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function keyAndValue(pair: string): [string, string] {
   const [key, ...value] = pair.split("=");
@@ -13,7 +13,7 @@ function keyAndValue(pair: string): [string, string] {
 }
 
 /** Gives a command the table's flags and `--conf`. Returns a function that reads what they were given. */
-export function addSettings(command: Command, table: SettingTable): () => Given {
+function addSettings(command: Command, table: SettingTable): () => Given {
   const flags = Object.entries(table).flatMap(([key, setting]) => {
     if (!setting.flag) return [];
     const notes = [setting.default && `default: ${setting.default}`, setting.env && `env: ${setting.env}`].filter(
@@ -41,4 +41,25 @@ export function addSettings(command: Command, table: SettingTable): () => Given 
 export function addKnownSettings(command: Command, table: SettingTable): () => Given {
   const read = addSettings(command, table);
   return () => knownSettings(`hibana ${command.name()}`, table, read());
+}
+
+/** Flags of `spark-submit`, and the keys that they stand for. Most get a warning that says what to do in their place. */
+const SPARK_FLAGS = {
+  "--executor-memory": "spark.executor.memory",
+  "--executor-cores": "spark.executor.cores",
+  "--num-executors": "spark.executor.instances",
+  "--total-executor-cores": "spark.cores.max",
+  "--driver-memory": "spark.driver.memory",
+  "--jars": "spark.jars",
+};
+
+/** As `addSettings`, for a command that starts an application. */
+export function addSessionSettings(command: Command, table: SettingTable): () => Given {
+  const read = addSettings(command, table);
+  command.option("--env <name[=value]>", "Pass an environment variable to tasks. May be repeated.", collect);
+  const fromSpark: Given = {};
+  for (const [flag, key] of Object.entries(SPARK_FLAGS)) {
+    command.addOption(new Option(`${flag} <value>`).hideHelp().argParser(value => (fromSpark[key] = value)));
+  }
+  return () => ({ ...read(), ...fromSpark, ...passedVariables(command.getOptionValue("env") ?? []) });
 }

@@ -1,15 +1,11 @@
 import path from "node:path";
-import type { Command } from "commander";
-import { passedVariables, VERSION } from "#plan";
+import { VERSION } from "#plan";
 import type { Given } from "../options.ts";
 import { runRepl } from "../shell/repl.ts";
 import { startSession } from "../start-session.ts";
 
-export async function run(given: Given, command: Command): Promise<void> {
-  // The command line may hold the value of a secret, and anyone can list it.
-  process.title = "hibana shell";
-  const passed = passedVariables(command.getOptionValue("env") ?? []);
-  const { hibana, spark, home } = await startSession({ "spark.app.name": "shell", ...given, ...passed });
+export async function run(given: Given): Promise<void> {
+  const { hibana, spark, home } = await startSession({ "spark.app.name": "shell", ...given });
   const sc = spark.sparkContext;
   Object.assign(globalThis, hibana, { hibana, spark, sc });
 

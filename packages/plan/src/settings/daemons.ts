@@ -6,7 +6,7 @@ import {
   type SettingTable,
   type ValuesOf,
 } from "./table.ts";
-import { boolean, duration, integer, list, oneOf, size, text } from "./values.ts";
+import { boolean, duration, hostNames, integer, oneOf, size, text } from "./values.ts";
 
 const port = integer(0, 65_535);
 
@@ -69,7 +69,7 @@ export const MASTER_SETTINGS = {
     description: "The HTTP port. 0 picks a free one.",
   },
   "hibana.ui.hosts": {
-    type: list,
+    type: hostNames,
     default: "",
     flag: "--ui-hosts <a,b>",
     env: "HIBANA_UI_HOSTS",

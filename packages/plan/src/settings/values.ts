@@ -15,6 +15,11 @@ export const list: ValueType<string[]> = {
   parse: value => value.split(",").flatMap(item => item.trim() || []),
 };
 
+export const hostNames: ValueType<string[]> = {
+  expected: "a list of host names separated by commas, with no scheme or port",
+  parse: value => (/^[\w\s.,-]*$/.test(value) ? list.parse(value) : undefined),
+};
+
 const TRUTH = new Map(Object.entries({ true: true, 1: true, false: false, 0: false }));
 
 export const boolean: ValueType<boolean> = {
