@@ -32,6 +32,15 @@ spec:
         - name: master
           image: hibana
           args: [master]
+          env:
+            - name: NAMESPACE
+              valueFrom:
+                fieldRef: { fieldPath: metadata.namespace }
+            # The Service's names. Add that of an Ingress here.
+            - name: HIBANA_UI_HOSTS
+              value: >-
+                hibana-master, hibana-master.$(NAMESPACE), hibana-master.$(NAMESPACE).svc,
+                hibana-master.$(NAMESPACE).svc.cluster.local
           ports:
             - { name: grpc, containerPort: 7077 }
             - { name: ui, containerPort: 8080 }

@@ -23,6 +23,8 @@ services:
     command: [master]
     environment:
       <<: *private-network
+      # The name by which other containers, such as Prometheus, reach the UI's port.
+      HIBANA_UI_HOSTS: master
     ports:
       - 127.0.0.1:7077:7077
       - 127.0.0.1:8080:8080

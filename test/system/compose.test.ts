@@ -118,6 +118,14 @@ test("the SDK runs an example on the cluster, with the file that it reads", asyn
   expect(printed).toBe(`${await locally("examples/log-mining.ts")}finished\n`);
 });
 
+test("another container reaches the metrics by the master's name", async () => {
+  const scrape = `fetch("http://master:8080/metrics", { headers: { authorization: "Bearer " + process.env.HIBANA_TOKEN } })
+    .then(response => response.text()).then(console.log)`;
+  const scraper = { ...services.executor, environment: { HIBANA_TOKEN: hostEnv.HIBANA_TOKEN } };
+  const printed = await output(...inContainer("executor0", scraper, [process.execPath, "--eval", scrape]));
+  expect(printed).toContain('hibana_executors{state="alive"} 2');
+});
+
 test("jobs of the command and of the SDK survive the loss of an executor", async () => {
   const gate = path.join(scratch, "gate");
   const fromCommand: any = new TestProcess(...onHost(CLI, "submit", GATED, gate));

@@ -38,6 +38,11 @@ test("the Kubernetes manifests build with kustomize, and meet the API's schemas"
   }
   const kinds = ["Secret", "Service", "StatefulSet", "Deployment", "NetworkPolicy", "Job", "HorizontalPodAutoscaler"];
   expect(objects.map(({ kind }) => kind)).toEqual(expect.arrayContaining(kinds));
+  const [service, master] = ["Service", "StatefulSet"].map(wanted => objects.find(({ kind }) => kind === wanted));
+  const { value } = master.spec.template.spec.containers[0].env.find(({ name }: any) => name === "HIBANA_UI_HOSTS");
+  const { name, namespace } = service.metadata;
+  const hosts = plan.MASTER_SETTINGS["hibana.ui.hosts"].type.parse(value.replaceAll("$(NAMESPACE)", namespace));
+  expect(hosts).toEqual(expect.arrayContaining([name, `${name}.${namespace}.svc`]));
   expect(new Set(text.match(/(?<=image: ).*/g))).toEqual(new Set([`hibana:${plan.VERSION}`]));
   expect(KNOWN_VARIABLES).toEqual(expect.arrayContaining(variablesIn(text)));
 });
