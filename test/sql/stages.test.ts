@@ -84,6 +84,33 @@ test("a sort makes ranges of about equal size", async () => {
   for (const part of parts) expect(part.length).toBeGreaterThan(7000 / parts.length);
 });
 
+const VALUES = [
+  "id % 2 = 0",
+  "CAST(id % 100 AS TINYINT)",
+  "CAST(id / 7 AS FLOAT)",
+  "element_at(array(double('NaN'), -0D, 1D / 3, double('-Infinity')), int(id % 4 + 1))",
+  "CAST(id * 1000000007 AS DECIMAL(38, 0)) * 100000000000000",
+  "concat('é', char(0), id)",
+  "unhex(concat('ff00', hex(id + 4096)))",
+  "date_add(DATE '0001-01-01', int(id) * 5000)",
+  "timestamp_micros(id * 99999999999 - 7)",
+  "make_dt_interval(int(id), 0, 0, 0.000001)",
+  "array(array(id, null), null)",
+  "named_struct('a b', id % 5, 'c', array(string(id)))",
+  "null",
+];
+
+test.each(VALUES)("%s is the same after a sort, a join and a cache", async value => {
+  const of = (partitions: number) =>
+    spark.range(0, 400, 1, partitions).selectExpr("id", `if(id % 9 = 0, null, ${value}) AS v`);
+  const shown = (frame: DataFrame) => frame.orderBy("v", "id").selectExpr("id", "string(v)", "n").collect();
+  const counts = (frame: DataFrame) => frame.groupBy("v").agg(F.count("id").alias("n")).withColumnRenamed("v", "w");
+  const joined = (frame: DataFrame) => frame.join(counts(frame), F.expr("v <=> w"), "full");
+  const spread = of(3).repartition(4).cache();
+  expect(await shown(joined(spread))).toEqual(await shown(joined(of(1))));
+  spread.unpersist();
+});
+
 test("a limit computes only the first partitions", async () => {
   const seen = sc.longAccumulator();
   expect(await frameOf(numbers(2000, 20).map(counting(seen))).take(2)).toEqual([{ id: 0 }, { id: 1 }]);
@@ -95,6 +122,7 @@ test("a limit stops an RDD's partition early", async () => {
     for (let id = 0; ; id++) yield id;
   });
   expect(await frameOf(endless).where("id % 2 = 1").take(2)).toEqual([{ id: 1 }, { id: 3 }]);
+  expect(await frameOf(endless).rdd.take(1)).toEqual([{ id: 0 }]);
 });
 
 test.each([

@@ -67,8 +67,12 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
     task.signal.addEventListener("abort", interrupt);
     await connection.run(preamble(sql, step, partition).join(";"));
     switch (output.kind) {
-      case "rows":
-        return yield* duckdb.readRows(connection, sql, output.columns, output.shape);
+      case "rows": {
+        const rows = duckdb.readRows(connection, sql, output.columns, output.shape);
+        // A fetch that is under way may be waiting for this thread, and so must end before the connection is closed.
+        context.defer(() => rows.return());
+        return yield* rows;
+      }
       case "pieces":
         return yield* writePieces(context, sql, output, partition);
       case "files": {
