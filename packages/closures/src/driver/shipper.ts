@@ -17,10 +17,8 @@ import {
   prototypeChain,
 } from "../reflection.ts";
 import { BuiltInIndex } from "./built-ins.ts";
-import { callSite } from "./call-site.ts";
 import { ClassIds } from "./class-ids.ts";
 import { digest } from "./digest.ts";
-import { syntaxOf } from "./function-syntax.ts";
 import { Refusal } from "./graph.ts";
 import { releaseHandles } from "./inspector.ts";
 import { remembered } from "./lazy.ts";
@@ -28,7 +26,7 @@ import { noteCallback } from "./lexical-this.ts";
 import { ancestryOf, isStateless, withArticle } from "./objects.ts";
 import { type LazyBlob, PackageArchives } from "./package-archives.ts";
 import { loadedNamespace, PackageIndex } from "./package-index.ts";
-import { knownScripts, originOf } from "./scripts.ts";
+import { knownScripts } from "./scripts.ts";
 import { mapStack } from "./stacks.ts";
 import { type Catalogue, IndexGrew, packageExport, relativeFile, Walk } from "./walk.ts";
 
@@ -95,13 +93,6 @@ export class Shipper implements ClassRegistry {
       rootPositions: new Map(),
       imported: new Map(),
     });
-  }
-
-  /** Loads the parser and the inspector. Call it while waiting for something else, to speed up the first capture. */
-  warmUp(): void {
-    syntaxOf("x => x");
-    originOf(callSite);
-    releaseHandles();
   }
 
   /** Takes the values as they are now, before this returns. Roots share whatever they have in common. */

@@ -64,13 +64,15 @@ function* groupsOf(table: KeyTable, groupings: Grouping[]): Generator<PairFrame,
   }
 }
 
+const plainValues = (values: Numbered[]): unknown[] => values.map(numbered => numbered[1]);
+
 function unnumberGroup(values: Numbered[]): Numbered {
-  return [values[0][0], values.map(([, value]) => value)];
+  return [values[0][0], plainValues(values)];
 }
 
 function unnumberGroups(groups: Numbered[][]): Numbered {
   const first = groups.find(values => values.length > 0)![0][0];
-  return [first, groups.map(values => values.map(([, value]) => value))];
+  return [first, groups.map(plainValues)];
 }
 
 /** Measures each key without holding its values, so that the error comes before the memory runs out. */
