@@ -1,7 +1,7 @@
 import { types } from "node:util";
 import { HibanaError } from "#plan";
 import { ERROR_CLASSES, Tag } from "./any-tags.ts";
-import { type ClassRegistry, isConstructorField, isPlainPrototype } from "./classes.ts";
+import { type ClassRegistry, isConstructorField, isMatch, isPlainPrototype, namedFieldsOf } from "./classes.ts";
 import { BytesColumn, type Column, DoubleColumn, IntColumn, StringColumn } from "./columns.ts";
 import { NOT_A_TREE, TREE_DEPTH } from "./copy.ts";
 import { describeRecord } from "./describe.ts";
@@ -106,7 +106,7 @@ export class AnyColumn implements Column {
       throw NOT_A_TREE;
     }
     const prototype = Object.getPrototypeOf(value);
-    if (prototype === Array.prototype) return this.#items(Tag.array, (value as []).length, value as [], depth);
+    if (prototype === Array.prototype) return this.#array(value as unknown[], depth);
     if (prototype === null || isPlainPrototype(prototype)) {
       this.#stream.push(prototype ? Tag.object : Tag.dictionary);
       return this.#fields(value, Object.keys(value), depth);
@@ -146,12 +146,12 @@ export class AnyColumn implements Column {
       this.#tagged(Tag.regexp, this.#name((value as RegExp).source));
       this.#stream.push(this.#name((value as RegExp).flags));
     }
-    if (subclass)
-      this.#fields(
-        value,
-        Object.keys(value).filter(name => !Array.isArray(value) || !/^\d+$/.test(name)),
-        depth,
-      );
+    if (subclass) this.#fields(value, Array.isArray(value) ? namedFieldsOf(value) : Object.keys(value), depth);
+  }
+
+  #array(array: unknown[], depth: number): void {
+    this.#items(isMatch(array) ? Tag.match : Tag.array, array.length, array, depth);
+    if (isMatch(array)) this.#fields(array, namedFieldsOf(array), depth);
   }
 
   #items(tag: number, count: number, items: Iterable<unknown>, depth: number): void {

@@ -68,6 +68,8 @@ export class AnyReader {
         return BigInt(this.#strings.at(this.#next()));
       case Tag.array:
         return this.#array();
+      case Tag.match:
+        return this.#fields(this.#array());
       case Tag.object:
         return this.#plainObject();
       case Tag.dictionary:

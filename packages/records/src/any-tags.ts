@@ -39,6 +39,8 @@ export const Tag = {
   graph: 20,
   /** A class's id, for a field that holds its constructor. */
   class: 21,
+  /** A regular expression's match: as `array`, then its named fields as in `object`. */
+  match: 22,
 } as const;
 
 export const ERROR_CLASSES: Record<string, abstract new (...args: never[]) => Error> = {

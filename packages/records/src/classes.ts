@@ -27,6 +27,11 @@ export function isConstructorField(name: string, value: unknown): value is objec
   return typeof value === "function" && name === "constructor";
 }
 
+/** Whether an array is a regular expression's match, or its `indices`, which have named fields besides their items. */
+export const isMatch = (array: unknown[]): boolean => "groups" in array;
+
+export const namedFieldsOf = (array: unknown[]): string[] => Object.keys(array).filter(name => !/^\d+$/.test(name));
+
 /** Gives an object a field of its own, even one named `__proto__` or like an accessor of its class. */
 export function setField(object: object, name: string, value: unknown): void {
   if (name in object)

@@ -1,5 +1,5 @@
 import { types } from "node:util";
-import { setField } from "./classes.ts";
+import { isMatch, namedFieldsOf, setField } from "./classes.ts";
 import { isBagOfFields } from "./keys.ts";
 
 /** Past this depth a value may hold a cycle, and is handled again with a table of the objects seen. */
@@ -30,16 +30,23 @@ function copyValue(value: unknown, depth: number, copies: Copies): unknown {
   return typeof value === "object" && value !== null ? copyObject(value, depth + 1, copies) : value;
 }
 
+function copyFields(value: object, copy: object, names: string[], depth: number, copies: Copies): void {
+  for (const name of names) setField(copy, name, copyValue(value[name as keyof object], depth, copies));
+}
+
 function copyObject(value: object, depth: number, copies: Copies): object {
   if (copies?.has(value)) return copies.get(value)!;
   if (!copies && depth > TREE_DEPTH) throw NOT_A_TREE;
   if (Array.isArray(value)) {
-    const copy = value.slice();
+    // `slice` would call a subclass's constructor, with a length that it may take for something else.
+    const copy: unknown[] =
+      value.constructor === Array ? value.slice() : Object.setPrototypeOf([...value], Object.getPrototypeOf(value));
     copies?.set(value, copy);
     for (let i = 0; i < copy.length; i++) {
       const item = copy[i];
       if (typeof item === "object" && item !== null) copy[i] = copyObject(item, depth + 1, copies);
     }
+    if (value.constructor !== Array || isMatch(value)) copyFields(value, copy, namedFieldsOf(value), depth, copies);
     return copy;
   }
   if (Object.getPrototypeOf(value) !== Object.prototype) return copyInstance(value, depth, copies);
@@ -59,8 +66,12 @@ export function mayHideState(prototype: object | null): boolean {
   if (prototype === null || Object.getPrototypeOf(prototype) === null) return false;
   let hides = hiddenState.get(prototype);
   if (hides === undefined) {
-    const source = Function.prototype.toString.call(prototype.constructor);
-    hides = /\.#|\[native code\]|__private/.test(source) || mayHideState(Object.getPrototypeOf(prototype));
+    // A generator object's `constructor` is no function.
+    const maker: unknown = prototype.constructor;
+    hides =
+      typeof maker !== "function" ||
+      /\.#|\[native code\]|__private/.test(Function.prototype.toString.call(maker)) ||
+      mayHideState(Object.getPrototypeOf(prototype));
     hiddenState.set(prototype, hides);
   }
   return hides;
@@ -90,6 +101,6 @@ function copyInstance(value: object, depth: number, copies: Copies): object {
   } else if (copy instanceof Set) {
     for (const item of value as Set<unknown>) copy.add(copyValue(item, depth, copies));
   }
-  for (const name of Object.keys(value)) setField(copy, name, copyValue(value[name as keyof object], depth, copies));
+  copyFields(value, copy, Object.keys(value), depth, copies);
   return Object.getPrototypeOf(copy) === prototype ? copy : Object.setPrototypeOf(copy, prototype);
 }

@@ -5,7 +5,9 @@ export const unless = (condition: string): string => `if (!(${condition})) retur
 export const hasPrototype = (value: string, prototype: string): string =>
   `typeof ${value} === "object" && ${value} !== null && Object.getPrototypeOf(${value}) === ${prototype}`;
 
-export const isArray = (value: string): string => `Array.isArray(${value}) && ${value}.constructor === Array`;
+/** An array that is only its items: neither a subclass's instance nor a match. */
+export const isArray = (value: string): string =>
+  `Array.isArray(${value}) && ${value}.constructor === Array && !("groups" in ${value})`;
 
 /** V8 reads `for…in` from the object's map, and folds this form of the test for own fields into it. */
 export const unlessFieldsAre = (value: string, names: string): string => `{

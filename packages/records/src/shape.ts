@@ -1,4 +1,4 @@
-import type { ClassRegistry } from "./classes.ts";
+import { type ClassRegistry, isMatch } from "./classes.ts";
 import { isBagOfFields } from "./keys.ts";
 
 /** What the values of a column have in common. A frame stores its shape as JSON. */
@@ -94,7 +94,7 @@ class Widener {
     const own = this.#shapeOf(value, 0);
     if (!this.#cyclic) return union(shape, own);
     // A cycle is kept only within one tagged value. A pair stays a pair, as shuffles read its halves apart.
-    const pair = Array.isArray(value) && value.constructor === Array && value.length === 2;
+    const pair = Array.isArray(value) && value.constructor === Array && value.length === 2 && !isMatch(value);
     return union(shape, pair ? { kind: "tuple", items: [ANY, ANY] } : ANY);
   }
 
@@ -125,6 +125,7 @@ class Widener {
     const prototype = Object.getPrototypeOf(value);
     if (prototype === Array.prototype) {
       const items = value as unknown[];
+      if (isMatch(items)) return ANY;
       const listOfObjects = items.length > 2 && items.every(item => typeof item === "object" && item !== null);
       if (items.length > MAX_TUPLE_ITEMS || listOfObjects)
         return { kind: "list", item: this.#shapeOfItems(items, depth) };
