@@ -1,3 +1,4 @@
+import assert from "node:assert";
 import { setTimeout } from "node:timers/promises";
 import { HibanaError, JobCancelledError, JobFailedError, TaskContext } from "hibana";
 import { describe, expect, test, vi } from "vitest";
@@ -12,6 +13,52 @@ test("every way of folding keeps the order of records", async () => {
   const join = (a, b) => a + b;
   const folds = [rdd.reduce(join), rdd.fold("", join), rdd.treeReduce(join, 3), rdd.treeAggregate("", join, join)];
   expect(await Promise.all(folds)).toEqual(folds.map(() => letters.join("")));
+});
+
+test("a named key function may have a second parameter", async () => {
+  expect(await sc.parallelize(["10", "9"]).sortBy(parseInt).collect()).toEqual(["9", "10"]);
+});
+
+test("sampleByKey finds number keys among an object's fields", async () => {
+  const byParity = sc.range(4).keyBy(n => n % 2);
+  expect(await byParity.sampleByKey(false, { 0: 0, 1: 1 }).values().collect()).toEqual([1, 3]);
+});
+
+class Path extends Array {
+  constructor(label, ...steps) {
+    super();
+    this.label = label;
+    this.push(...steps);
+  }
+}
+
+test.each([
+  ["a match", () => /(?<word>[a-z]+) (\d+)/d.exec("- ab 12")],
+  ["a match of two items", () => "- ab".match(/(?<word>[a-z]+)/)],
+  ["a list of matches", () => [..."a b c".matchAll(/\w/g)]],
+  ["an instance of a subclass of Array", () => new Path("home", 1, 2)],
+])("%s keeps its named fields", async (_, make) => {
+  // The first record gives the encoder and the copier a shape that the items of the others fit.
+  const made = sc.range(0, 3, 1, 1).map(n => (n === 0 ? Array.from(make(), item => item.slice?.() ?? item) : make()));
+  const rest = sc.range(0, 3, 1, 1).map(make);
+  const copies = [
+    (await made.collect())[2],
+    (
+      await made
+        .map(value => value)
+        .cache()
+        .collect()
+    )[2],
+    await made.reduce((_, last) => last),
+    await made
+      .keyBy(() => 0)
+      .reduceByKey((_, last) => last)
+      .values()
+      .first(),
+    await rest.distinct().first(),
+    await sc.parallelize([make()]).first(),
+  ];
+  for (const copy of copies) assert.deepStrictEqual(copy, make());
 });
 
 test("actions keep their own copy of a record that its source reuses", async () => {
@@ -166,6 +213,15 @@ test.each<[() => unknown, RegExp]>([
   [() => numbers.take(), /take's count/],
   [() => numbers.sample(0.5), /true or false/],
   [() => numbers.sortBy(x => x, 4), /order of the arguments/],
+  [() => numbers.sortBy((a, b) => b - a), /not a comparator/],
+  [() => numbers.takeOrdered(1, (a, b) => b - a), /not a comparator/],
+  [() => numbers.max(({ x }, { x: y }) => x - y), /not a comparator/],
+  [() => pairs.sortByKey(true, 2, (a, b) => a.localeCompare(b)), /not a comparator/],
+  [() => numbers.reduce(add, 100), /fold\(zero, f\)/],
+  [() => numbers.union(numbers, numbers), /sc\.union/],
+  [() => numbers.map(() => new URL("http://example.invalid")).collect(), /built-in URL.*plain data/],
+  [() => sc.parallelize([new Map().keys()]).count(), /built-in Map Iterator.*Spread/],
+  [() => numbers.map(function* () {}).reduce(a => a), /built-in Generator.*Spread/],
   [() => numbers.randomSplit([0, 0]), /above 0/],
   [() => numbers.mapAsync(x => x, { rate: 5 }), /no option "rate".*ratePerSecond/],
   [() => numbers.withLimits({ maxTasks: 0 }), /at least 1/],

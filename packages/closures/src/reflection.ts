@@ -73,3 +73,9 @@ export function privateRecordError(prototype: object): HibanaError {
     `An instance of ${className(prototype)} cannot be a record, because it has #private members. ${PRIVATE_CURE}`,
   );
 }
+
+export function builtInRecordError(prototype: object): HibanaError {
+  const name = String(Reflect.get(prototype, Symbol.toStringTag) ?? className(prototype));
+  const cure = Symbol.iterator in prototype ? "Spread it into an array first." : "Keep plain data from it instead.";
+  return new HibanaError(`Records cannot hold a built-in ${name}, whose state is not in its fields. ${cure}`);
+}

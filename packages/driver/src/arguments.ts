@@ -3,6 +3,9 @@ import { describeRecord } from "#records";
 
 export const MAX_PARTITIONS = 1_000_000;
 
+/** A function written in place. A named one, such as `parseInt`, may well have a second parameter that is optional. */
+const TWO_PARAMETERS = /^(?:async\s*)?(?:function\s*)?\([^()=]*\)/;
+
 /** An argument that may be left out. `null` counts as left out, as Python's `None` does. */
 export type Optional<T> = T | null | undefined;
 
@@ -15,6 +18,20 @@ export function badArgument(subject: string, expected: string, given: unknown, c
 export function requireFunction<F>(subject: string, given: F): F {
   if (typeof given !== "function") throw badArgument(subject, "a function", given);
   return given;
+}
+
+/** Refuses `(a, b) => a - b`, as `Array.prototype.sort` takes, which as a key would give NaN and so any order. */
+export function refuseComparator(method: string, given: unknown): void {
+  if (typeof given !== "function" || given.length !== 2 || !TWO_PARAMETERS.test(String(given))) return;
+  throw new HibanaError(
+    `${method} takes a function of one record that gives its key, not a comparator of two. ` +
+      "Write x => x.size in place of (a, b) => a.size - b.size.",
+  );
+}
+
+/** Refuses arguments that the `Array` method of the same purpose takes, since ignoring them changes the answer. */
+export function refuseMore(method: string, more: unknown[], cure: string): void {
+  if (more.length > 0) throw new HibanaError(`${method} takes one argument, but got ${more.length + 1}. ${cure}`);
 }
 
 export function requireText(subject: string, given: string): string {

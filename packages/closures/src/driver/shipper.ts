@@ -7,12 +7,12 @@ import { searchExports } from "../exports.ts";
 import { exportClassId, parseExportClassId, type Ref, type ShipmentBody } from "../format.ts";
 import { withOwnValues } from "../markers.ts";
 import {
+  builtInRecordError,
   className,
   constructorOf,
   follow,
   hidesState,
   isObject,
-  ownValue,
   privateRecordError,
   prototypeChain,
 } from "../reflection.ts";
@@ -23,7 +23,7 @@ import { Refusal } from "./graph.ts";
 import { releaseHandles } from "./inspector.ts";
 import { remembered } from "./lazy.ts";
 import { noteCallback } from "./lexical-this.ts";
-import { ancestryOf, isStateless, withArticle } from "./objects.ts";
+import { ancestryOf, isStateless } from "./objects.ts";
 import { type LazyBlob, PackageArchives } from "./package-archives.ts";
 import { loadedNamespace, PackageIndex } from "./package-index.ts";
 import { knownScripts } from "./scripts.ts";
@@ -225,10 +225,7 @@ function refuseAsRecord(prototype: object): void {
   const ancestry = ancestryOf(prototype);
   const base = ancestry.base && className(ancestry.base);
   if (ancestry.base === prototype || (!isStateless(ancestry) && !ENCODED_BASES.test(base!))) {
-    const name = withArticle(String(ownValue(prototype, Symbol.toStringTag) ?? className(prototype)));
-    throw new HibanaError(
-      `Records cannot hold ${name}, which has state outside JavaScript. Keep plain data from it instead.`,
-    );
+    throw builtInRecordError(prototype);
   }
   if (hasHiddenState(prototype)) throw privateRecordError(prototype);
 }

@@ -12,6 +12,7 @@ import {
 } from "../format.ts";
 import { type Handle, withOwnValues } from "../markers.ts";
 import {
+  builtInRecordError,
   className,
   constructorOf,
   follow,
@@ -142,8 +143,9 @@ export class Receiver implements ClassRegistry {
     const makers = [...prototypeChain(prototype)].map(constructorOf);
     const exported = this.#state.packages.find(prototype);
     const isBuiltIn = makers[0] && (isNative(makers[0]) || Reflect.get(globalThis, makers[0].name) === makers[0]);
-    if (!isBuiltIn && makers.some(maker => maker && hidesState(maker))) throw privateRecordError(prototype);
-    if (isBuiltIn || !exported) {
+    if (isBuiltIn || (!makers[0] && Symbol.toStringTag in prototype)) throw builtInRecordError(prototype);
+    if (makers.some(maker => maker && hidesState(maker))) throw privateRecordError(prototype);
+    if (!exported) {
       throw new HibanaError(
         `An instance of ${className(prototype)} cannot be a record, because other processes do not know its class. ` +
           "If the class is yours, declare it outside the function that runs in the task. Otherwise keep plain data from the instance.",

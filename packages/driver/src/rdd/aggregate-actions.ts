@@ -1,7 +1,7 @@
 import { copyRecord } from "#records";
 import { LIBRARY } from "#runtime";
 import { collectAction, runAction } from "../application/action.ts";
-import { requireInteger, requirePositive } from "../arguments.ts";
+import { refuseMore, requireInteger, requirePositive } from "../arguments.ts";
 import { Closure, library, syncFunction } from "../lineage/closure.ts";
 import { mapPartitions, project } from "../lineage/narrow.ts";
 import { mergeByLevels } from "../lineage/tree.ts";
@@ -29,7 +29,8 @@ export abstract class AggregateActions<T> extends FetchActions<T> {
    * Merges all the records with `f`, which must be associative. It is an error if there are none.
    * @example await sc.range(5).reduce((a, b) => a + b) // 10
    */
-  async reduce(f: (a: T, b: T) => Tupled<T>): Promise<T> {
+  async reduce(f: (a: T, b: T) => Tupled<T>, ...more: never[]): Promise<T> {
+    refuseMore("reduce", more, "To start from a value, use fold(zero, f) or aggregate(zero, seqOp, combOp).");
     return theResult("reduce", await this.folded<T>("reduce", [], f, f));
   }
 

@@ -2,7 +2,7 @@ import { HibanaError } from "#plan";
 import { copyRecord } from "#records";
 import { LIBRARY, type Ranked } from "#runtime";
 import { Action, collectAction, runAction } from "../application/action.ts";
-import { type Optional, requireBoolean, requireInteger, seedOrRandom } from "../arguments.ts";
+import { type Optional, refuseComparator, requireBoolean, requireInteger, seedOrRandom } from "../arguments.ts";
 import { callback, library, syncFunction, userFunction } from "../lineage/closure.ts";
 import { mapPartitions, rereadable, step } from "../lineage/narrow.ts";
 import { Persistence } from "./persistence.ts";
@@ -175,6 +175,7 @@ export abstract class FetchActions<T> extends Persistence<T> {
   }
 
   private async ranked(method: string, count: number, ascending: boolean, keyFn: KeyFn<T>): Promise<T[]> {
+    refuseComparator(method, keyFn);
     const options = { method, ascending, count: requireInteger(`${method}'s count`, count, 0) };
     const fn = library(
       "rank",

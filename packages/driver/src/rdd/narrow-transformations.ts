@@ -3,6 +3,7 @@ import {
   badArgument,
   type Optional,
   partitionCount,
+  refuseMore,
   requireBoolean,
   requireInteger,
   requireIterable,
@@ -140,7 +141,8 @@ export abstract class NarrowTransformations<T> extends RDDBase<T> {
    * The records of both RDDs, duplicates too.
    * @example sc.parallelize([1, 2]).union(sc.parallelize([2, 3])) // 1, 2, 2, 3
    */
-  union<U = T>(other: RDD<U>): RDD<T | U> {
+  union<U = T>(other: RDD<U>, ...more: never[]): RDD<T | U> {
+    refuseMore("union", more, "Write sc.union([a, b, c]).");
     return this.wrap(narrow.union(this.alongside("union", other)));
   }
 

@@ -2,6 +2,7 @@ import {
   badArgument,
   type Optional,
   optionalPartitionCount,
+  refuseComparator,
   requireBoolean,
   requireNonNegative,
   seedOrRandom,
@@ -15,6 +16,7 @@ import type { Growing, MaybePromise, Pair, Records, Sortable, Tupled, Value } fr
 import { WideTransformations } from "./wide-transformations.ts";
 
 function ordering(method: string, ascending: boolean, keyFn: unknown): Ordering {
+  refuseComparator(method, keyFn);
   return { ascending: requireBoolean(`${method}'s ascending`, ascending), keyFn: optionalSyncCallback(method, keyFn) };
 }
 
@@ -208,9 +210,10 @@ export abstract class PairTransformations<T> extends WideTransformations<T> {
     if (typeof fractions !== "object" || fractions === null) {
       throw badArgument("sampleByKey's fractions", "a Map from key to fraction", fractions);
     }
+    const byName = !(Symbol.iterator in fractions);
     const entries = Symbol.iterator in fractions ? [...fractions] : Object.entries(fractions);
     for (const [, fraction] of entries) requireNonNegative("Each of sampleByKey's fractions", fraction);
-    const fn = library("sampleByKey", { withReplacement, seed: seedOrRandom(label, seed) }, entries);
+    const fn = library("sampleByKey", { withReplacement, seed: seedOrRandom(label, seed), byName }, entries);
     return this.wrap(mapPartitions(label, [checkedPairs(label, this.lineage)], fn, true));
   }
 

@@ -1,4 +1,10 @@
-import { type Optional, optionalPartitionCount, partitionCount, requireBoolean } from "../arguments.ts";
+import {
+  type Optional,
+  optionalPartitionCount,
+  partitionCount,
+  refuseComparator,
+  requireBoolean,
+} from "../arguments.ts";
 import { callback, library } from "../lineage/closure.ts";
 import { asKeys, combineLocally, project, step } from "../lineage/narrow.ts";
 import { sort } from "../lineage/sort.ts";
@@ -65,6 +71,7 @@ export abstract class WideTransformations<T> extends NarrowTransformations<T> {
    */
   sortBy(f: (record: T) => MaybePromise<Sortable>, ascending = true, partitions?: Optional<number>): RDD<T> {
     const label = "sortBy";
+    refuseComparator(label, f);
     const keyed = step(label, this.lineage, "keyBy", callback(label, f));
     const ordering = { ascending: requireBoolean("sortBy's ascending", ascending) };
     return this.wrap(project(label, sort(label, keyed, optionalPartitionCount(label, partitions), ordering), "values"));

@@ -23,14 +23,15 @@ export function sample<T>(how: Draw, fraction: number, index: number, records: I
 }
 
 export function sampleByKey(
-  how: Draw,
+  how: Draw & { byName: boolean },
   fractions: [unknown, number][],
   index: number,
   pairs: Iterable<[unknown, unknown]>,
 ): Iterable<unknown> {
   const byKey = new ValueMap<unknown, number>(fractions);
   return draw(how, index, pairs, ([key]) => {
-    const fraction = byKey.get(key);
+    // The fractions were an object's fields, whose names are strings even when written as numbers.
+    const fraction = byKey.get(how.byName && typeof key !== "object" ? String(key) : key);
     if (fraction !== undefined) return fraction;
     throw new HibanaError(
       `sampleByKey has no fraction for the key ${describeRecord(key)}. Give one for every key; 0 leaves a key out.`,
