@@ -105,6 +105,10 @@ test("a submission whose answer is lost is sent again, and starts one applicatio
 test("a wait can be aborted, and kill ends the driver", async () => {
   const { application, pid } = await startForever();
   await expect(application.wait({ signal: AbortSignal.timeout(20) })).rejects.toMatchObject({ name: "TimeoutError" });
+  const other = await cluster.client();
+  const waiting = other.application(application.id).wait();
+  other.close();
+  for (const call of [waiting, other.status()]) await expect(call).rejects.toThrow("has been closed");
   expect((await cluster.run(["kill", application.id]).done).stdout).toMatch("is killed");
   expect((await application.wait()).state).toBe("killed");
   await eventually(() => !isRunning(pid));
@@ -126,6 +130,13 @@ test("a log past its limit keeps its start and its end", async () => {
   expect([lines[0], lines.at(-1)]).toEqual(["0", "4999"]);
   expect(lines).toContainEqual(expect.stringMatching(/bytes left out/));
   expect(lines.length).toBeLessThan(2000);
+});
+
+test("a submitted driver is given the keys to storage, and not the client's way to the master", async () => {
+  const file = cluster.write("conf.mjs", "console.log(process.env.HIBANA_SUBMITTED_CONF);");
+  const conf = { "spark.hadoop.fs.s3a.secret.key": "for-storage", "hibana.token": "the-client's" };
+  const [given] = (await linesOf(await client.submit({ file, conf }))).map(line => JSON.parse(line));
+  expect(Object.keys(conf).map(key => given[key])).toEqual(["for-storage", undefined]);
 });
 
 test("stack traces name the files as they were submitted", async () => {

@@ -38,7 +38,7 @@ test("--ui serves a running program without keeping it alive, and the history op
   expect(await driver.done).toMatchObject({ code: 1, stderr: expect.stringContaining("cancelled from the web UI") });
   expect(driver.stderr).not.toContain("#code");
 
-  const { ui } = await run(["history", "--ui-port", 0]).logged("history listening");
+  const { ui } = await run(["history", "--tls-ca", "for-clients.pem", "--ui-port", 0]).logged("history listening");
   expect(await api(ui, `/applications/${id}`)).toMatchObject({
     application: { name: "job.mjs", state: "failed" },
     jobs: [{ callSite: "job.mjs:2", status: "cancelled" }],

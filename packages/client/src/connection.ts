@@ -1,4 +1,4 @@
-import { addAbortListener } from "node:events";
+import { addAbortListener, setMaxListeners } from "node:events";
 import fs from "node:fs";
 import {
   type ClientReadableStream,
@@ -34,6 +34,11 @@ const isPassing = ({ code, details }: ServiceError): boolean =>
 
 type Cancellable = Pick<ClientUnaryCall, "cancel">;
 
+type Attempt<Message> = (
+  master: MasterClient,
+  track: <Call extends Cancellable>(call: Call) => Call,
+) => AsyncIterable<Message>;
+
 /** The master's methods, each tried again through an outage. All of them are safe to repeat. */
 export class MasterConnection {
   private readonly address: string;
@@ -45,6 +50,7 @@ export class MasterConnection {
   constructor(address: string, settings: ConnectionSettings) {
     this.address = address;
     this.settings = settings;
+    setMaxListeners(0, this.closing.signal);
   }
 
   status(signal?: AbortSignal): Promise<ClusterSummary> {
@@ -119,12 +125,25 @@ export class MasterConnection {
     return this.persist<Message>(signal, (master, track) => track(start(master)).on("error", () => {}));
   }
 
-  /** Yields what `attempt` yields, starting it again whenever the connection breaks. */
+  /** As `retry`, until the caller aborts or the client is closed. */
   private async *persist<Message>(
     given: AbortSignal | undefined,
-    attempt: (master: MasterClient, track: <Call extends Cancellable>(call: Call) => Call) => AsyncIterable<Message>,
+    attempt: Attempt<Message>,
   ): AsyncGenerator<Message, undefined> {
-    const signal = AbortSignal.any([this.closing.signal, ...(given ? [given] : [])]);
+    // Node 20's `AbortSignal.any` leaves a trace on each source, and the client's own signal would gather them for good.
+    const closing = this.closing.signal;
+    closing.throwIfAborted();
+    const closed = new AbortController();
+    const listener = addAbortListener(closing, () => closed.abort(closing.reason));
+    try {
+      yield* this.retry(given ? AbortSignal.any([closed.signal, given]) : closed.signal, attempt);
+    } finally {
+      listener[Symbol.dispose]();
+    }
+  }
+
+  /** Yields what `attempt` yields, starting it again whenever the connection breaks. */
+  private async *retry<Message>(signal: AbortSignal, attempt: Attempt<Message>): AsyncGenerator<Message, undefined> {
     const backoff = new Backoff();
     let failingSinceMs: number | undefined;
     for (; ; await backoff.wait(signal)) {

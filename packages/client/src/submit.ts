@@ -10,6 +10,10 @@ import { Mirror } from "./mirror.ts";
 
 const isUrl = (file: string): boolean => /^\w+:\/\//.test(file);
 
+/** How this client reaches the master is nothing to the driver, and includes the token. How to reach storage is. */
+const isForDriver = (key: string): boolean =>
+  !Object.hasOwn(CONNECTION_SETTINGS, key) || key.startsWith("spark.hadoop.");
+
 /** The application's settings, checked here so that a mistake shows before anything is uploaded. */
 function settingsOf({ file, name, files, external, env = {}, conf }: SubmitOptions): ReturnType<typeof resolveSession> {
   const given = {
@@ -20,8 +24,7 @@ function settingsOf({ file, name, files, external, env = {}, conf }: SubmitOptio
     ...(files && { "spark.files": files }),
     ...(external && { "hibana.external": external }),
   };
-  // How this client reaches the master is nothing to the driver, and includes the token.
-  const forDriver = Object.entries(given).filter(([key]) => !Object.hasOwn(CONNECTION_SETTINGS, key));
+  const forDriver = Object.entries(given).filter(([key]) => isForDriver(key));
   return resolveSession(Object.fromEntries(forDriver), {});
 }
 

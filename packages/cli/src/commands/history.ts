@@ -8,7 +8,8 @@ import type { Given } from "../options.ts";
 import { FOR_HISTORY } from "../tables.ts";
 
 export async function run(given: Given, command: Command): Promise<void> {
-  const settings = { ...readSettings(FOR_HISTORY, given), "hibana.workDir": undefined };
+  // It dials no one, so the authority that this machine's clients trust does not ask it for TLS.
+  const settings = { ...readSettings(FOR_HISTORY, given), "hibana.workDir": undefined, "hibana.tls.ca": undefined };
   const log = await createLogger("history", settings);
   const endpoint = await prepareEndpoint(settings);
   const folder = path.resolve(command.args[0] ?? (process.env.HIBANA_EVENT_LOG_DIR || homeFolder(settings)));
