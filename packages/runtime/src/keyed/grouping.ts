@@ -59,9 +59,6 @@ export class Grouping {
   }
 
   values(keyRow: number): unknown[] {
-    const start = this.starts[keyRow];
-    const values = new Array(this.starts[keyRow + 1] - start);
-    for (let i = 0; i < values.length; i++) values[i] = this.store.value(this.handles[start + i]);
-    return values;
+    return this.store.values(this.handles, this.starts[keyRow], this.starts[keyRow + 1]);
   }
 }

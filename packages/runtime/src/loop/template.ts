@@ -127,7 +127,7 @@ class LoopTemplate {
     return this.#each(this.#call(step, argument), `steps[${step}]`);
   }
 
-  read(reader: Reader): void {
+  read(reader: Reader, firstStep: Step["kind"] | undefined): void {
     if (reader === "stream") {
       this.#held = { record: this.#each("batch.records", "batch") };
       return;
@@ -137,8 +137,13 @@ class LoopTemplate {
       `for (${this.#declaration("row", "0")} row < length; row++) {`,
     );
     this.#closers.push("}");
-    if (reader === "pairs") this.#held = { key: this.#bind("key(row)"), value: this.#bind("value(row)") };
-    else this.#held = { record: this.#bind(reader === "array" ? "batch[row]" : "at(row)") };
+    if (reader !== "pairs") {
+      this.#held = { record: this.#bind(reader === "array" ? "batch[row]" : "at(row)") };
+      return;
+    }
+    // A half that the first step drops is not decoded.
+    const key = this.#bind(firstStep === "values" ? "undefined" : "key(row)");
+    this.#held = { key, value: this.#bind(firstStep === "keys" ? "undefined" : "value(row)") };
   }
 
   step(kind: Step["kind"], index: number): void {
@@ -226,7 +231,7 @@ class LoopTemplate {
 
 export function loopSource(reader: Reader, steps: Step["kind"][], sink: SinkForm, waits: boolean): string {
   const template = new LoopTemplate(waits);
-  template.read(reader);
+  template.read(reader, steps[0]);
   for (const [index, kind] of steps.entries()) template.step(kind, index);
   template.sink(sink);
   return template.source(steps.length);

@@ -53,13 +53,16 @@ function sortedHandles(store: RowStore, { ascending, keyFn }: SortOptions): Int3
 
 function* sorted(store: RowStore, options: SortOptions): Generator<PairFrame, void> {
   const handles = sortedHandles(store, options);
-  for (let start = 0; start < handles.length; start += BATCH_ROWS) {
-    const length = Math.min(BATCH_ROWS, handles.length - start);
+  // No more than an average frame, so that large records make small batches.
+  const batchRows = Math.min(BATCH_ROWS, Math.ceil(store.rows / store.frames.length));
+  for (let start = 0; start < handles.length; start += batchRows) {
+    const length = Math.min(batchRows, handles.length - start);
+    let values: unknown[] | undefined;
     yield pairFrame(
       "sorted",
       length,
       row => store.key(handles[start + row]),
-      row => store.value(handles[start + row]),
+      row => (values ??= store.values(handles, start, start + length))[row],
     );
   }
 }

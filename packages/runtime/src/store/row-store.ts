@@ -11,6 +11,8 @@ const FRAME_OVERHEAD_BYTES = 2500;
 export class RowStore {
   readonly frames: PairFrame[] = [];
   rows = 0;
+  /** Keeps the reads that warm the cache from being optimised away. */
+  touched = 0;
 
   add(frame: PairFrame): void {
     this.frames.push(frame);
@@ -33,6 +35,20 @@ export class RowStore {
 
   key(handle: number): unknown {
     return this.frames[handle >> ROW_BITS].key(handle & ROW_MASK);
+  }
+
+  /** Decodes values in one go, so that the cache misses of scattered rows overlap. */
+  values(handles: Int32Array, start: number, end: number): unknown[] {
+    const values = new Array(end - start);
+    for (let i = start; i < end; i++) values[i - start] = this.value(handles[i]);
+    // A string is a slice of its frame's text, which nothing has read yet.
+    let touched = 0;
+    for (let i = 0; i < values.length && typeof values[i] === "string"; i++) {
+      const text: string = values[i];
+      if (text !== "") touched ^= text.charCodeAt(0) ^ text.charCodeAt(text.length - 1);
+    }
+    this.touched = touched;
+    return values;
   }
 
   value(handle: number): unknown {
