@@ -1,7 +1,7 @@
 // Random queries give the same rows whether they are cut into stages or run on one DuckDB.
 // HIBANA_TEST_SEEDS=from-to runs other seeds.
 import { DuckDBInstance } from "@duckdb/node-api";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { startContext } from "#driver";
 import type { Query } from "../src/execution/contract.ts";
 import { executionOf } from "../src/execution/index.ts";
@@ -95,3 +95,21 @@ test.each(Object.entries(STRATEGIES).map(([name, conf], index) => ({ name, conf,
     }
   },
 );
+
+test("a query whose plan cannot be cut runs on one partition, and explain says why", async () => {
+  const sc = await startContext({ "spark.master": "local[2]" }, async () => []);
+  onTestFinished(() => sc.stop());
+  const execution = executionOf(sc);
+  const links = execution.fromRdd(
+    sc.range(0, 5, 1, 2).map(n => [n, n + 1]),
+    fieldsOf(["long", "long"]),
+  );
+  const query: Query = {
+    sql: `WITH RECURSIVE reached(n) AS (SELECT min(c0) FROM ${links.sql} UNION SELECT c1 FROM reached, ${links.sql} WHERE c0 = n)
+      SELECT max(n) FROM reached`,
+    fields: fieldsOf(["long"]),
+    uses: [links],
+  };
+  expect(await execution.explain(query)).toMatch(/Stage 2, on one partition.*undivided because/s);
+  expect(await execution.collect("collect", query, "array")).toEqual([[5]]);
+});

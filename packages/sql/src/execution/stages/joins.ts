@@ -35,6 +35,9 @@ const KEYWORDS: Record<JoinType, string> = {
 /** Writing, moving and reading a byte in a shuffle takes about as long as reading it this many times. */
 const SHUFFLE_COST = 3;
 
+/** A side that is this many times larger than the other is taken to have mostly rows with no match. */
+const FAR_LARGER = 100;
+
 function keyOf(condition: Expression, probe: Flow, build: Flow): Key[] {
   const isNullSafe = print(condition.filter(token => typeof token === "string")).includes("IS NOT DISTINCT FROM");
   const at = condition.indexOf(isNullSafe ? "IS" : "=");
@@ -149,7 +152,8 @@ export async function join(
     keysInPlace(keys, build, "build")?.every((key, index) => key === inPlace[index]);
   if (isAligned) return joined(plan, probe, build, "");
 
-  if (canShuffle && type !== "full" && probe.facts.isFiltered && isWorthRepeating(staging, probe, build)) {
+  const matchesFew = probe.facts.isFiltered || probe.bytes * FAR_LARGER < build.bytes;
+  if (canShuffle && type !== "full" && matchesFew && isWorthRepeating(staging, probe, build)) {
     // The kept side is the small one. Few rows of the other can match it, and only those need to be moved.
     const matching: Join = {
       type: "semi",
