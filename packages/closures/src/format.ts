@@ -73,6 +73,8 @@ export type ShippedNode =
   | { kind: "buffer"; bytes: Uint8Array; shared: boolean }
   | ({ kind: "view"; type: string; buffer: Ref; byteOffset: number; length: number } & Contents)
   | ({ kind: "bound"; target: Ref; receiver: Ref; arguments: Ref[] } & Contents)
+  /** What `util.promisify` made of a function. */
+  | { kind: "promisified"; original: Ref }
   /** The `prototype` of a function. */
   | ({ kind: "prototype"; of: Ref; keptKeys: Ref[] } & Contents)
   /** A method that needs its class, because it uses `super` or a `#private` name. */

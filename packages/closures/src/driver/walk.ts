@@ -1,5 +1,5 @@
 import path from "node:path";
-import { types } from "node:util";
+import { promisify, types } from "node:util";
 import { ORDINARY, type PackageExport, type Ref, type ShippedNode } from "../format.ts";
 import { DRIVER_ONLY, type Handle, SHIP_AS } from "../markers.ts";
 import { className, constructorOf, isNative, ownValue, textOf } from "../reflection.ts";
@@ -189,6 +189,11 @@ export class Walk implements FunctionContext {
       const { target } = internals.binding;
       if (originOf(target as object) !== "user" && this.#catalogue.builtIns.addLoaded()) throw new IndexGrew();
       return this.#functions.describeBound(visit, internals);
+    }
+    if (ownValue(fn, promisify.custom) === fn && originOf(fn) === "node") {
+      // Node's wrapper keeps the function that it was given in a variable.
+      const original = internals.scopes[0]?.object.original;
+      if (typeof original === "function") return { kind: "promisified", original: this.graph.ref(original, visit, "") };
     }
     const position = this.#positionOf(visit, internals);
     this.#extendIndex(fn, position?.scriptId, visit);

@@ -1,4 +1,5 @@
 import { isBuiltin } from "node:module";
+import { promisify } from "node:util";
 import { HibanaError } from "#plan";
 import { decodeRecords, NO_CLASSES } from "#records";
 import {
@@ -130,6 +131,8 @@ export class Instance {
           this.#get(node.receiver),
           ...this.#all(node.arguments),
         );
+      case "promisified":
+        return promisify(this.#get(node.original) as AnyFunction);
       case "prototype":
         return (this.#get(node.of) as AnyFunction).prototype;
       case "member":

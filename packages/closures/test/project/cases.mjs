@@ -8,6 +8,7 @@ import net from "node:net";
 import * as path from "node:path";
 import { env } from "node:process";
 import { promisify } from "node:util";
+import zlib from "node:zlib";
 import Decimal from "decimal.js";
 import * as hibana from "hibana";
 import _ from "lodash";
@@ -97,6 +98,12 @@ const cases = {
       return [path.basename("/a/b"), fs.existsSync("/"), hash, readFile === promises.readFile, log === console.log];
     });
     same(result, ["b", true, "0cc1", true, true]);
+  },
+  async "promisified functions"() {
+    const factor = 2;
+    const [gzip, gunzip] = [promisify(zlib.gzip), promisify(zlib.gunzip)];
+    const times = promisify((n, done) => done(null, n * factor));
+    same(await run(async () => [String(await gunzip(await gzip("text"))), await times(4)]), ["text", 8]);
   },
   async "built-in and bound functions"() {
     same([await run(Math.sqrt, 9), await run(Number, "4"), await run(parseInt, "12")], [3, 4, 12]);

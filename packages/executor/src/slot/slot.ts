@@ -140,7 +140,7 @@ export class Slot {
         this.#owner.changed();
       });
     };
-    this.#leaseTimer = setTimeout(check, startBy - monotonicMs() + 1).unref();
+    this.#leaseTimer = setTimeout(check, Math.max(0, startBy - monotonicMs()) + 1).unref();
   }
 
   #enforceKill(): void {
