@@ -13,7 +13,7 @@ import os
 import socket
 import sys
 
-from eventlet import wsgi
+from eventlet import hubs, wsgi
 from swift.common import utils
 
 folder, key, secret = sys.argv[1:]
@@ -53,7 +53,8 @@ def serve(app):
     listener = eventlet.listen(("127.0.0.1", 0), backlog=256, reuse_port=False)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     options = dict(protocol=SwiftHttpProtocol, capitalize_response_headers=False, log_output=False)
-    return listener.getsockname()[1], eventlet.spawn(wsgi.server, listener, app, **options)
+    eventlet.spawn(wsgi.server, listener, app, **options)
+    return listener.getsockname()[1]
 
 
 PATIENCE_SECONDS = "60"
@@ -75,7 +76,7 @@ settings = {
 
 os.mkdir(f"{folder}/disk")
 for name, server in {"account": account, "container": container, "object": objects}.items():
-    port, _ = serve(server.app_factory(settings))
+    port = serve(server.app_factory(settings))
     ring = RingBuilder(1, 1, 0)
     ring.add_dev(dict(id=0, region=0, zone=0, weight=1, ip="127.0.0.1", port=port, device="disk"))
     ring.rebalance()
@@ -86,6 +87,8 @@ for middleware in [slo, copy, tempauth, s3api, listing_formats]:
     pipeline = middleware.filter_factory(settings)(pipeline)
 
 cache = Cache()
-port, running = serve(lambda request, respond: pipeline({**request, "swift.cache": cache}, respond))
+port = serve(lambda request, respond: pipeline({**request, "swift.cache": cache}, respond))
 print(f"http://127.0.0.1:{port}", flush=True)
-running.wait()
+# It ends with its input, so that it never outlives a test that was killed.
+hubs.trampoline(sys.stdin.fileno(), read=True)
+os._exit(0)
