@@ -76,10 +76,40 @@ describe("errors", () => {
     expect(await failureOf(() => frame.collect())).toMatch(/cannot hold 0.5.*Pass a schema/);
   });
 
+  test.each([
+    [{ id: 1 }, { id: 2, note: "x" }, "note"],
+    [{ home: { city: "a" } }, { home: { city: "b", zip: 7 } }, "home.zip"],
+    [["k", [{ n: 1 }]], ["k", [{ n: 1 }, { m: 2 }]], "_2.m"],
+    [new Map([["k", { n: 1 }]]), new Map([["k", { m: 1 }]]), "value.m"],
+  ])("a key that the sample of %j lacks is never left out", async (usual, late, key) => {
+    const records = sc.range(0, 3000, 1, 1).map(n => (n === 2500 ? late : usual));
+    expect(await failureOf(() => records.toDF().collect())).toMatch(new RegExp(`the key \`${key}\`.*Pass a schema`));
+  });
+
   test("a query too deep to plan says how to cut it", async () => {
     const sum = Array.from({ length: 20_000 }).reduce((total: any) => total.plus(1), F.col("id"));
     expect(await failureOf(() => staff.select(sum).collect())).toContain("Cut it in two with cache()");
   });
+});
+
+test("a schema that is given chooses among the keys", async () => {
+  expect(
+    await sc
+      .parallelize([{ id: 1, note: "x" }])
+      .toDF("id long")
+      .collect(),
+  ).toEqual([{ id: 1 }]);
+});
+
+test("a file's last row has a say in its columns", async () => {
+  const [json, csv] = ["late.json", "late.csv"].map(name => path.join(folder, name));
+  fs.writeFileSync(json, `${'{"n":1}\n'.repeat(50_000)}{"n":0.5,"note":"x"}\n`);
+  expect(await spark.read.json(json).filter("n < 1").collect()).toEqual([{ n: 0.5, note: "x" }]);
+  fs.writeFileSync(csv, `n,m\n${"1,2\n".repeat(100_000)}0.5,2\n`);
+  const table = () => spark.read.csv(csv, { header: true, inferSchema: true });
+  expect(await table().filter("n < 1").collect()).toEqual([{ n: 0.5, m: 2 }]);
+  fs.appendFileSync(csv, "1,2,3\n");
+  expect(await failureOf(() => table().collect())).toContain("has 3 fields, but the header has 2");
 });
 
 test("names and values stay data", async () => {
@@ -147,11 +177,41 @@ test("a cached DataFrame is computed once for all that is made from it, until it
 
 test("random columns, samples and splits are the same for every action", async () => {
   const numbers = spark.range(0, 2000, 1, 3);
-  for (const frame of [numbers.select(F.rand()), numbers.sample(0.5)])
+  for (const frame of [numbers.select(F.rand(), F.uuid()), numbers.sample(0.5)])
     expect(await frame.collect()).toEqual(await frame.collect());
   const [most, rest] = await Promise.all(numbers.randomSplit([3, 1], 7).map(part => part.collect()));
   expect([...most, ...rest].map(row => row.id).sort((a, b) => a - b)).toEqual([...Array(2000).keys()]);
   expect(Math.abs(most.length - 1500)).toBeLessThan(100);
+});
+
+test("a task that is tried again draws the same numbers and UUIDs", async () => {
+  const mark = path.join(folder, "failed-once");
+  const failOnce = F.udf(id => {
+    if (id !== 2500 || fs.existsSync(mark)) return id;
+    fs.writeFileSync(mark, "");
+    throw new Error("Not this time.");
+  }, "long");
+  const frame = spark
+    .range(0, 6000, 1, 2)
+    .select(failOnce("id"), F.rand(), F.uuid().alias("key"), F.uuid().alias("other"));
+  const retried = await frame.collect();
+  expect(fs.existsSync(mark)).toBe(true);
+  expect(await frame.collect()).toEqual(retried);
+  const keys = new Set<any>(retried.flatMap(row => [row.key, row.other]));
+  expect(
+    [...keys].filter(key => /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/.test(key)),
+  ).toHaveLength(12_000);
+});
+
+test("long chains of operators and of cases are not too deep", async () => {
+  const terms = Array.from({ length: 1200 }, (_, i) => i + 1);
+  const sum = terms.reduce((total, n) => total.plus(n), F.col("id"));
+  const choice = terms.slice(0, 200).reduce((rest, n) => F.when(F.col("id").eq(n), -n).otherwise(rest), F.lit(0));
+  expect(await staff.select(sum.alias("sum"), choice.alias("choice")).first()).toEqual({ sum: 720_601, choice: -1 });
+  const tail = " + 1".repeat(70);
+  const query = `SELECT id * 2${tail} AS key, sum(id)${tail} + (SELECT 1)${tail} + rank() OVER (ORDER BY sum(id))${tail} AS total
+    FROM staff s WHERE EXISTS (SELECT * FROM staff o WHERE o.id${" + s.id".repeat(70)} < 80) GROUP BY id * 2`;
+  expect(await spark.sql(query).collect()).toEqual([{ key: 72, total: 213 }]);
 });
 
 test("a thousand conditions are no deeper than two", async () => {

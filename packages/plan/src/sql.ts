@@ -18,8 +18,9 @@ export interface SqlColumn {
 
 /** How a task makes a table of the partitions that one dependency names. */
 export type SqlInput =
-  /** Arrays, objects or, for one column, bare values. Only the columns at `positions` are read. */
-  | { kind: "records"; columns: SqlColumn[]; positions: number[]; isReadOnce: boolean }
+  /** Arrays, objects or, for one column, bare values. Only the columns at `positions` are read.
+   * If the columns are inferred, a key that they lack is an error. */
+  | { kind: "records"; columns: SqlColumn[]; positions: number[]; isReadOnce: boolean; isInferred?: boolean }
   | { kind: "range" }
   | { kind: "files"; source: FileSource; positions: number[]; empty: string }
   /** What `pieces` outputs gave. `empty` is a table of the same types with no rows. */
@@ -58,8 +59,6 @@ export interface SqlStep {
   /** The number that the first partition has among all those of a union. */
   firstPartition: number;
   timeZone: string;
-  /** From 0 to 1. With the partition, it fixes what `random()` gives, so that a retry gives the same rows. */
-  seed: number;
 }
 
 export const QUERY_TOO_DEEP =

@@ -23,7 +23,11 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value) && !isScalarObject(value);
 
 const isScalarObject = (value: object): boolean =>
-  value instanceof Date || value instanceof Uint8Array || value instanceof Map || value instanceof Promise;
+  value instanceof Date ||
+  ArrayBuffer.isView(value) ||
+  value instanceof Map ||
+  value instanceof Set ||
+  value instanceof Promise;
 
 const timeOf = (value: unknown): number => (value instanceof Date ? value.getTime() : Number.NaN);
 

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { DuckDBConnection } from "@duckdb/node-api";
-import { type Column, type ColumnType, type FileSink, HibanaError, type PartReport, type StagedPart } from "#plan";
+import { type Column, type FileSink, HibanaError, type PartReport, type StagedPart } from "#plan";
 import { partName } from "../staged-part.ts";
 import { typeName } from "../table/column-types.ts";
 import { folderName } from "../table/folder-columns.ts";
@@ -17,27 +17,13 @@ type Field = Column & { sql: string };
 
 const BARE_LINES = "FORMAT csv, HEADER false, QUOTE '', ESCAPE ''";
 
-/** ISO 8601, with microseconds only where there are some. */
-function timeText(sql: string, type: ColumnType): string {
-  if (type.kind !== "timestamp" && type.kind !== "timestamp_ntz") return sql;
-  const text = `strftime(make_timestamp(epoch_us(${sql})), '%Y-%m-%dT%H:%M:%S.%f')`;
-  return `regexp_replace(${text}, '000$', '')${type.kind === "timestamp" ? " || 'Z'" : ""}`;
-}
-
 function csvValue({ name, type, sql }: Field): string {
   if (["array", "map", "struct", "binary"].includes(type.kind)) {
     throw new HibanaError(
       `CSV cannot hold the column ${name}, which is ${typeName(type)}. Convert it, or write JSON or Parquet.`,
     );
   }
-  return timeText(sql, type);
-}
-
-function jsonValue({ type, sql }: Field): string {
-  if (type.kind === "binary") return `to_base64(${sql})`;
-  if (type.kind !== "double" && type.kind !== "float") return timeText(sql, type);
-  const special = `CASE WHEN isnan(${sql}) THEN 'NaN' WHEN ${sql} > 0 THEN 'Infinity' ELSE '-Infinity' END`;
-  return `CASE WHEN NOT isfinite(${sql}) THEN to_json(${special}) ELSE to_json(${sql}) END`;
+  return sql;
 }
 
 function outputOf(sink: FileSink, fields: Field[]): { select: string; options: string } {
@@ -55,14 +41,7 @@ function outputOf(sink: FileSink, fields: Field[]): { select: string; options: s
       if (sink.quoteAll) options.push("FORCE_QUOTE *");
       return { select: named(csvValue), options: options.join(", ") };
     }
-    case "json": {
-      // Merging into nothing leaves out the nulls, as Spark does.
-      const row = `struct_pack(${fields.map(field => `${sqlName(field.name)} := ${jsonValue(field)}`).join(", ")})`;
-      return {
-        select: `json_merge_patch('{}', to_json(${row}))::VARCHAR AS line`,
-        options: `${BARE_LINES}, ${compression}`,
-      };
-    }
+    case "json":
     case "text":
       if (fields.length === 1 && fields[0].type.kind === "string") {
         return { select: `${fields[0].sql} AS line`, options: `${BARE_LINES}, ${compression}` };
@@ -75,11 +54,14 @@ function outputOf(sink: FileSink, fields: Field[]): { select: string; options: s
 }
 
 /** Each value gets a letter before it, so that DuckDB's own naming of null folders does not matter. */
-const markedValue = ({ sql, type }: Field): string => `concat('v', (${timeText(sql, type)})::VARCHAR)`;
+const markedValue = ({ sql }: Field): string => `concat('v', ${sql}::VARCHAR)`;
 
 const unmarkedValue = (folder: string): string => decodeURIComponent(folder.slice(folder.indexOf("=") + 2));
 
-/** `columns` are those of `query`, by position. Those named in `partitionBy` become `column=value` folders. */
+/**
+ * `columns` are those of `query`, by position. Those named in `partitionBy` become `column=value` folders.
+ * For JSON the query gives whole lines, and for CSV and folders it gives times and doubles as text.
+ */
 export async function writeQuery(
   connection: DuckDBConnection,
   query: string,

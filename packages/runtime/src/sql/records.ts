@@ -50,7 +50,7 @@ const tableFunction = (): DuckDBTableFunction =>
 /** The SQL of a table that can be read once. What goes wrong with a record becomes the task's error, as it was thrown. */
 export async function streamRecords(
   context: SqlContext,
-  { columns, positions }: SqlInput & { kind: "records" },
+  { columns, positions, isInferred }: SqlInput & { kind: "records" },
   parents: Place[],
 ): Promise<string> {
   const { task, duckdb, connection } = context;
@@ -60,12 +60,16 @@ export async function streamRecords(
   for (const parent of parents) partitions.push((await context.iterate(parent, keeps))[Symbol.iterator]());
 
   const records = new duckdb.RecordChunk(columns);
+  const checkKeys = isInferred ? duckdb.strayKeyCheck(columns) : undefined;
   function fill(chunk: DuckDBDataChunk): void {
     try {
       for (let isFull = false; !isFull && partitions.length > 0; ) {
         const next = partitions[0].next();
         if (next.done) partitions.shift();
-        else isFull = records.add(next.value);
+        else {
+          checkKeys?.(next.value);
+          isFull = records.add(next.value);
+        }
       }
       const values = records.take();
       duckdb.writeChunk(

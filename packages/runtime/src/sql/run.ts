@@ -11,12 +11,9 @@ import { writePieces } from "./pieces.ts";
 /** DuckDB's share of a slot's memory. It counts only its large allocations, and JavaScript needs some too. */
 const MEMORY_SHARE = 0.6;
 
-const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
-
 /** What the text needs of its connection. Looking for names in it may find too many, which does no harm. */
-function preamble(sql: string, { timeZone, seed }: SqlStep, partition: number): string[] {
+function preamble(sql: string, { timeZone }: SqlStep, partition: number): string[] {
   const statements = [`SET TimeZone = ${sqlText(timeZone)}`];
-  if (/random|uuid/.test(sql)) statements.push(`SELECT setseed(${(seed + partition * GOLDEN_RATIO) % 1})`);
   if (sql.includes("hibana_partition")) statements.push(`CREATE TEMP MACRO hibana_partition() AS ${partition}`);
   const counters = new Set(Array.from(sql.matchAll(/hibana_row ?\((\d{0,9})\)/g), ([, site]) => Number(site)));
   if (counters.size > 0) {

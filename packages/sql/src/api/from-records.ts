@@ -52,7 +52,7 @@ export function fromRecords(
     const find = async (): Promise<Source> => {
       if (fields) return execution.fromRdd(records, fields);
       const kept = rereadable(method, lineage);
-      return execution.fromRdd(new RDD(kept), inferFields(await sampleOf(method, kept)));
+      return execution.fromRdd(new RDD(kept), inferFields(await sampleOf(method, kept)), true);
     };
     source = { kind: "source", source: new Deferred(find) };
   } else {

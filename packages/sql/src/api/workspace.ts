@@ -2,6 +2,7 @@ import type { SparkContext, StorageLevel } from "#driver";
 import { HibanaError } from "#plan";
 import type { CachedSource, Execution, Query } from "../execution/contract.ts";
 import { executionOf } from "../execution/index.ts";
+import type { Destination } from "../lowering/output.ts";
 import type { Cache } from "../lowering/table.ts";
 import type { UserFunction } from "../model/expression.ts";
 import type { Catalog, Relation } from "../model/relation.ts";
@@ -28,9 +29,9 @@ export class Workspace {
     return workspaces.get(context)!;
   }
 
-  async lower(relation: Relation, forDisplay = false): Promise<Query> {
+  async lower(relation: Relation, destination?: Destination): Promise<Query> {
     const { catalog } = this;
-    return (await loadLowering()).lowerQuery(relation, this, catalog, forDisplay);
+    return (await loadLowering()).lowerQuery(relation, this, catalog, destination);
   }
 
   /** The relation, with its names bound to what they mean now. */

@@ -125,10 +125,8 @@ export class DataFrameWriter extends FileOptions {
       { format, path: pathText(label, given ?? (named as string)), mode: this.#mode, options },
       this.#partitionBy,
     ];
-    const query = await this.#workspace.lower(
-      withTimesAsText(this.#relation, { date: dateFormat, timestamp: timestampFormat }, wanted),
-    );
-    const names = query.fields.map(({ name }) => name);
+    const relation = withTimesAsText(this.#relation, { date: dateFormat, timestamp: timestampFormat }, wanted);
+    const names = (await this.#workspace.lower(relation)).fields.map(({ name }) => name);
     const repeated = names.find((name, i) => names.findIndex(other => sameName(name, other)) !== i);
     if (repeated !== undefined)
       fail(`Two columns are named \`${repeated}\`, so they cannot be written. Rename or drop one.`);
@@ -137,6 +135,7 @@ export class DataFrameWriter extends FileOptions {
         names.find(other => sameName(name, other)) ??
         fail(`There is no column \`${name}\` to partition by.${suggest(name, names)}`),
     );
+    const query = await this.#workspace.lower(relation, { format, partitionBy });
     await this.#workspace.execution.write(label, query, { ...output, partitionBy });
   }
 }

@@ -57,8 +57,9 @@ export type RowShape = "object" | "array";
 
 /** `label` is the method that the user called. Errors that the SQL raises with `error(…)` keep just their message. */
 export interface Execution {
-  /** A record is an array (by position), an object (by name) or, for one field, a bare value. */
-  fromRdd(rdd: RDD<unknown>, fields: Field[]): Source;
+  /** A record is an array (by position), an object (by name) or, for one field, a bare value.
+   * If `fields` were inferred from a sample, a key that they lack is an error. */
+  fromRdd(rdd: RDD<unknown>, fields: Field[], isInferred?: boolean): Source;
   fromRows(rows: unknown[], fields: Field[]): Source;
   /** One column, `id`. */
   range(start: number, end: number, step: number, partitions?: number): Source;

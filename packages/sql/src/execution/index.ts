@@ -37,8 +37,9 @@ class DistributedExecution implements Execution {
     this.#application = application;
   }
 
-  fromRdd(rdd: RDD<unknown>, fields: Field[]): Source {
-    return new Table(fields, { kind: "records", lineage: RDD.lineageOf("createDataFrame", rdd, this.#application) });
+  fromRdd(rdd: RDD<unknown>, fields: Field[], isInferred?: boolean): Source {
+    const lineage = RDD.lineageOf("createDataFrame", rdd, this.#application);
+    return new Table(fields, { kind: "records", lineage, isInferred });
   }
 
   fromRows(rows: unknown[], fields: Field[]): Source {

@@ -13,7 +13,7 @@ export interface Cache {
 
 export type Origin =
   /** `rows` is known if the driver gave the records. */
-  | { kind: "records"; lineage: Lineage; rows?: number }
+  | { kind: "records"; lineage: Lineage; rows?: number; isInferred?: boolean }
   | { kind: "range"; start: number; step: number; rows: number; partitions: number }
   | { kind: "files"; name: string; table: DescribedTable }
   | { kind: "cache"; query: Query; cache: Cache }

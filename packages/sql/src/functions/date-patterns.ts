@@ -1,7 +1,8 @@
 // Java's date patterns, such as `yyyy-MM-dd HH:mm`, as DuckDB's strftime and strptime.
 import { fail } from "../errors.ts";
+import { firstOccasion, instantOf } from "../lowering/clocks.ts";
 import { as, type Value, when } from "../lowering/value.ts";
-import { TIMESTAMP, TIMESTAMP_NTZ } from "../types/data-type.ts";
+import { type DataType, TIMESTAMP, TIMESTAMP_NTZ } from "../types/data-type.ts";
 import { quoteText } from "../types/engine-type.ts";
 
 const [ONE_OR_TWO, TWO, SHORT_WORD, WORD] = ["\\d\\d?", "\\d\\d", "[A-Za-z]{3}", "[A-Za-z]+"];
@@ -21,8 +22,8 @@ const CODES = new Map<string, [code: string, accepts?: string]>(
     dd: ["%d", TWO],
     D: ["%-j", "\\d{1,3}"],
     DDD: ["%j", "\\d{3}"],
-    H: ["%-H", "([01]?\\d|2[0-3])"],
-    HH: ["%H", "([01]\\d|2[0-3])"],
+    H: ["%-H", "(?:[01]?\\d|2[0-3])"],
+    HH: ["%H", "(?:[01]\\d|2[0-3])"],
     h: ["%-I", ONE_OR_TWO],
     hh: ["%I", TWO],
     m: ["%-M", ONE_OR_TWO],
@@ -100,13 +101,13 @@ function variants(pattern: string): string[] {
   return [inside, ""].flatMap(part => variants(before + part + pattern.slice(whole.length)));
 }
 
-function parseWith(text: Value, pattern: string): string {
+function parseWith(text: Value, pattern: string, to: DataType): string {
   const pieces = piecesOf(pattern).map((piece): [string, string] => {
     if ("literal" in piece)
       return [piece.literal.replaceAll("%", "%%"), piece.literal.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&")];
     const { letters } = piece;
     if (/^S{1,9}$/.test(letters)) return [letters.length > 6 ? "%n" : "%f", `\\d{1,${letters.length}}`];
-    if (/^([Xx]{1,3}|Z{1,3})$/.test(letters)) return ["%z", "(Z|[+-]\\d\\d(:?\\d\\d)?)"];
+    if (/^([Xx]{1,3}|Z{1,3})$/.test(letters)) return ["%z", "(?:Z|[+-]\\d\\d(?::?\\d\\d)?)"];
     if (/^(z{1,3}|VV)$/.test(letters)) return ["%Z", "[A-Za-z_/]+"];
     const [code, accepts] = CODES.get(letters) ?? [];
     return accepts ? [code!, accepts] : unknown(letters, pattern, "parsing");
@@ -119,11 +120,15 @@ function parseWith(text: Value, pattern: string): string {
   // Spark reads a year of two digits as one from 2000 on.
   if (pieces.some(([code]) => code === "%y"))
     parsed = `${parsed} + to_years(${when(`year(${parsed}) < 2000`, "100", "0")})`;
-  return when(`regexp_full_match(${text}, ${quoteText(accepts)})`, as(parsed, TIMESTAMP));
+  const has = (wanted: string): boolean => pieces.some(([code]) => code === wanted);
+  const zone = pieces.map(([code, form]) => (code === "%Z" ? `(${form})` : form)).join("");
+  if (has("%Z")) parsed = firstOccasion(parsed, `regexp_extract(${text}, ${quoteText(`^${zone}$`)}, 1)`);
+  else if (!has("%z") && to.kind === "timestamp") parsed = instantOf(parsed);
+  return when(`regexp_full_match(${text}, ${quoteText(accepts)})`, as(parsed, to));
 }
 
 /** Null where the text does not fit the pattern. */
-export const parseTimestamp = (text: Value, pattern: string): string =>
+export const parseTimestamp = (text: Value, pattern: string, to: DataType): string =>
   `coalesce(${variants(pattern)
-    .map(variant => parseWith(text, variant))
+    .map(variant => parseWith(text, variant, to))
     .join(", ")})`;

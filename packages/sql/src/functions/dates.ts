@@ -1,5 +1,6 @@
 import { fail } from "../errors.ts";
 import { cast } from "../lowering/casts.ts";
+import { byZone, instantOf } from "../lowering/clocks.ts";
 import { INTERVAL_PARTS, monthsIn } from "../lowering/printing.ts";
 import {
   anyNullable,
@@ -75,9 +76,9 @@ function parsed(value: Value, pattern: Value | undefined, to: DataType, orNull =
   if (!pattern || value.type.kind === "null" || isDatetime(value.type)) return cast(value, to, orNull);
   if (pattern.constant === null) return nullOf(to);
   const text = cast(value, STRING);
-  const time = parseTimestamp(text, constantOf(pattern, "pattern"));
+  const time = parseTimestamp(text, constantOf(pattern, "pattern"), to);
   const refusal = raise`The text '${text}' does not fit the date pattern '${pattern}'. Use try_to_timestamp to get NULL instead.`;
-  return typed(as(orNull ? time : unlessNull([text], `coalesce(${time}, ${refusal})`), to), to);
+  return typed(orNull ? time : unlessNull([text], `coalesce(${time}, ${refusal})`), to);
 }
 
 const parsing = (to: DataType, orNull = false): Definition =>
@@ -139,11 +140,11 @@ function monthsBetween(end: Value, start: Value, isRounded: Value): string {
 /** The same clock reading in another zone. ICU does not know offsets such as `+05:30` as zones, so they are added by hand. */
 const zoned = (sign: 1 | -1): Definition =>
   scalar("time timestamp, zone text", TIMESTAMP, (given, zone) => {
-    const time = as(given, TIMESTAMP);
+    const time = cast(given, TIMESTAMP);
     const offset = /^(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?$/.exec(String(zone.constant));
     if (offset)
       return `(${time} + to_minutes(${sign * Number(`${offset[1]}1`) * (Number(offset[2]) * 60 + Number(offset[3] ?? 0))}))`;
-    return sign > 0 ? `timezone('UTC', timezone(${zone}, ${time}))` : `timezone(${zone}, timezone('UTC', ${time}))`;
+    return sign > 0 ? `timezone('UTC', timezone(${zone}, ${time}))` : instantOf(`timezone('UTC', ${time})`, zone);
   });
 
 function microsOf({ constant, shown }: Value): number {
@@ -185,7 +186,7 @@ export const DATES = {
   convert_timezone: scalar(
     "from string, to string, time timestamp",
     TIMESTAMP_NTZ,
-    (from, to, time) => `timezone(${to}, timezone(${from}, ${local(time)}))`,
+    (from, to, time) => `timezone(${to}, ${instantOf(local(time), from)})`,
   ),
   curdate: { ...current_date, shown: "current_date" },
   current_date,
@@ -207,8 +208,13 @@ export const DATES = {
       if (!Object.hasOwn(UNIT_NAMES, unit)) return nullOf(TIMESTAMP);
       // Within a day, going through the clock's time would confuse the two halves of a repeated hour.
       const cut = `date_trunc('${unit}', ${local(time)})`;
-      if (!/hour|minute|second/.test(unit)) return as(cut, TIMESTAMP);
-      return `make_timestamptz(epoch_us(${as(time, TIMESTAMP)}) - epoch_us(${local(time)}) + epoch_us(${cut}))`;
+      if (!/day|hour|minute|second/.test(unit)) return instantOf(cut);
+      const bySameOffset = `make_timestamptz(epoch_us(${as(time, TIMESTAMP)}) - epoch_us(${local(time)}) + epoch_us(${cut}))`;
+      if (unit !== "day") return bySameOffset;
+      return byZone(
+        as(cut, TIMESTAMP),
+        when(`${as(bySameOffset, TIMESTAMP_NTZ)} = ${cut}`, bySameOffset, instantOf(cut)),
+      );
     },
     NULLABLE,
   ),
@@ -239,7 +245,7 @@ export const DATES = {
       `(to_days(${days}) + to_hours(${hours}) + to_minutes(${minutes}) + to_microseconds(${as(`${seconds} * 1e6`, LONG)}))`,
   ),
   make_timestamp: scalar("year int, month int, day int, hour int, minute int, second double", TIMESTAMP, (...parts) =>
-    as(`make_timestamp(${parts.join(", ")})`, TIMESTAMP),
+    instantOf(`make_timestamp(${parts.join(", ")})`),
   ),
   make_ym_interval: scalar(
     "years int = 0, months int = 0",

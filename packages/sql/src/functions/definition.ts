@@ -57,8 +57,11 @@ export interface Script {
  */
 export type Definition = Traits & { signature: string } & (
     | { kind: "scalar"; lower(...args: Value[]): Value }
-    /** Chooses, by the arguments, between a script and a way to lower them. */
-    | { kind: "scripted"; script(...args: Value[]): Script | ((...args: Value[]) => Value) }
+    /** Chooses, by the arguments, between a script and a way to lower them, which may `run` one for some rows. */
+    | {
+        kind: "scripted";
+        script(...args: Value[]): Script | ((run: (script: Script) => Value, ...args: Value[]) => Value);
+      }
     | { kind: "aggregate" | "window"; lower(fold: Fold, ...args: Value[]): Value }
     | { kind: "generator"; lower(...args: Value[]): Generated }
     /** `grouping` and `grouping_id`, which ask about the keys themselves. */

@@ -12,6 +12,7 @@ import {
   entriesOf,
   fieldsOf,
   mapItems,
+  once,
   raise,
   text,
   typed,
@@ -113,6 +114,13 @@ const notTrue = (test: string): string => `'${test}' is not true!`;
 
 const sha1 = native("bytes binary", STRING, "sha1");
 
+/** Of version 4, from the row's place, so that a retry or another action gives the same. */
+function uuid(seed: Value): string {
+  const digits = `md5(concat(${seed}, ':', hibana_partition(), ':', hibana_row()))`;
+  const grouped = `regexp_replace(${digits}, '(.{8})(.{4}).(.{3})(.)(.{3})', '\\1-\\2-4\\3-\\4\\5-')`;
+  return once(grouped, id => `(left(${id}, 19) || translate(${id}[20], '01234567cdef', '89ab89ab89ab') || ${id}[21:])`);
+}
+
 export const GENERAL = {
   assert_true: scalar(
     "condition boolean, message? text",
@@ -170,11 +178,11 @@ export const GENERAL = {
     kind: "scripted",
     signature: "bytes binary, bits int",
     script: (...args) =>
-      args[1].constant === 256 ? bytes => typed(`sha256(${bytes})`, STRING) : { run: sha2, args, returns: STRING },
+      args[1].constant === 256 ? (_, bytes) => typed(`sha256(${bytes})`, STRING) : { run: sha2, args, returns: STRING },
   },
   spark_partition_id: scalar("", INT, () => "hibana_partition()", { shown: "SPARK_PARTITION_ID" }),
   typeof: dynamic("value any", value => text(typeName(value.type)), NEVER_NULL),
-  uuid: scalar("", STRING, () => as("uuid()", STRING)),
+  uuid: scalar("seed? long", STRING, uuid, { shown: () => "uuid()", nullable: false, seeded: true }),
   xxhash64: hashing(LONG),
   zeroifnull: scalar("x number", SAME, x => `coalesce(${x}, ${as("0", x.type)})`, NEVER_NULL),
 } satisfies Record<string, Definition>;

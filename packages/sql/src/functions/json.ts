@@ -27,8 +27,18 @@ import { type Definition, dynamic, NULLABLE, scalar } from "./definition.ts";
 const quoted = (text: Sql): string => `CAST(to_json(${text}) AS VARCHAR)`;
 const ifValid = (json: Value, sql: Sql): string => when(`json_valid(${json})`, sql);
 
+type TimeText = (time: Value) => string;
+
+const inMilliseconds: TimeText = time =>
+  formatTimestamp(time, `yyyy-MM-dd'T'HH:mm:ss.SSS${time.type.kind === "timestamp" ? "XXX" : ""}`);
+
+/** An object of members whose values are JSON already. */
+export const objectJson = (members: [name: string, json: Value][]): string =>
+  `'{' || concat_ws(',', ${members.map(([name, json]) => `${quoteText(`${JSON.stringify(name)}:`)} || ${json}`).join(", ")}) || '}'`;
+
 /** JSON text, or null for a null. A struct leaves out its null fields. */
-function write(value: Value): Value {
+export function writeJson(value: Value, timeText: TimeText = inMilliseconds): Value {
+  const write = (inner: Value): Value => writeJson(inner, timeText);
   const list = (array: Value, item: (value: Value) => string): string =>
     `coalesce(list_aggregate(${mapItems(array, each => typed(item(each), STRING))}, 'string_agg', ','), '')`;
   const orNull = (each: Value): string => `coalesce(${write(each)}, 'null')`;
@@ -41,14 +51,12 @@ function write(value: Value): Value {
       case "map":
         return `'{' || ${list(entriesOf(x), entry => `${quoted(toText(fieldsOf(entry)[0]))} || ':' || ${orNull(fieldsOf(entry)[1])}`)} || '}'`;
       case "struct":
-        return `'{' || concat_ws(',', ${fieldsOf(x)
-          .map(field => `${quoteText(`${JSON.stringify(field.shown)}:`)} || ${write(field)}`)
-          .join(", ")}) || '}'`;
+        return objectJson(fieldsOf(x).map(field => [field.shown, write(field)]));
       case "binary":
         return quoted(`to_base64(${x})`);
       case "timestamp":
       case "timestamp_ntz":
-        return quoted(formatTimestamp(x, `yyyy-MM-dd'T'HH:mm:ss.SSS${x.type.kind === "timestamp" ? "XXX" : ""}`));
+        return quoted(timeText(x));
       default:
         return quoted(toText(x));
     }
@@ -157,7 +165,9 @@ export const JSON_FUNCTIONS = {
   to_json: dynamic(
     "value any",
     value =>
-      isNested(value.type) ? write(value) : fail(`to_json needs a struct, an array or a map, not ${described(value)}.`),
+      isNested(value.type)
+        ? writeJson(value)
+        : fail(`to_json needs a struct, an array or a map, not ${described(value)}.`),
     NULLABLE,
   ),
 } satisfies Record<string, Definition>;

@@ -1,58 +1,21 @@
-// Java's regular expressions. RE2 runs most of them; look-around and back-references go to JavaScript.
+// Java's regular expressions. RE2 runs most of them; look-around, back-references and the rows on which
+// RE2 would misplace an anchor go to JavaScript.
 import { fail } from "../errors.ts";
 import { intValue } from "../lowering/literals.ts";
-import { anyNullable, as, text, typed, unlessNull, type Value } from "../lowering/value.ts";
+import { anyNullable, as, text, typed, unlessNull, type Value, when } from "../lowering/value.ts";
 import { arrayOf, BOOLEAN, type DataType, INT, STRING } from "../types/data-type.ts";
-import type { Definition, Traits } from "./definition.ts";
+import type { Definition, Script, Traits } from "./definition.ts";
+import { translate } from "./java-patterns.ts";
 import { matchPattern } from "./scripts.ts";
 
-const POSIX_CLASSES: Record<string, string> = {
-  Alpha: "a-zA-Z",
-  Digit: "0-9",
-  Alnum: "a-zA-Z0-9",
-  Upper: "A-Z",
-  Lower: "a-z",
-  Space: "\\t-\\r ",
-  Blank: " \\t",
-  XDigit: "0-9a-fA-F",
-  Punct: "!-\\/:-@\\[-`\\{-~",
-  ASCII: "\\x00-\\x7f",
-  Print: " -~",
-  Graph: "!-~",
-  Cntrl: "\\x00-\\x1f\\x7f",
-};
-
-const PIECE = /\\Q.*?(?:\\E|$)|\\[pP]\{\w+\}|\\u[\da-fA-F]{4}|\\.|\(\?<?[=!]|\(\?>|[*+?}]\+|&&|./gs;
-
-const hexEscape = (character: string): string => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
-
-/** A pattern in the syntax that RE2 and JavaScript share. */
-function translate(java: string): { source: string; needsScript: boolean; groups: number } {
-  let [inClass, needsScript] = [false, false];
-  const source = java.replace(PIECE, piece => {
-    if (piece === "[" || piece === "]") inClass = piece === "[";
-    if (inClass ? piece === "&&" : piece === "(?>")
-      fail(`hibana's regular expressions have no ${piece}, as in '${java}'.`);
-    if (!inClass && /^[*+?]\+$/.test(piece))
-      fail(`hibana's regular expressions have no possessive ${piece}, as in '${java}'.`);
-    needsScript ||= !inClass && /^(\(\?<?[=!]|\\[1-9k])/.test(piece);
-    if (piece.startsWith("\\Q")) return piece.replace(/^\\Q|\\E$/g, "").replace(/[ -/:-@[-`{-~]/g, hexEscape);
-    if (/^\\u.{4}/.test(piece))
-      return Number.parseInt(piece.slice(2), 16) < 128 ? `\\x${piece.slice(4)}` : JSON.parse(`"${piece}"`);
-    if (/^\\[ -/:-@[-`{-~]$/.test(piece)) return hexEscape(piece[1]);
-    const members = piece === "\\h" ? POSIX_CLASSES.Blank : /^\\p\{/i.test(piece) && POSIX_CLASSES[piece.slice(3, -1)];
-    if (members && (!inClass || piece[1] !== "P"))
-      return inClass ? members : `[${piece[1] === "P" ? "^" : ""}${members}]`;
-    return piece;
-  });
-  try {
-    // Flags in a pattern are left out, since only RE2 reads them.
-    new RegExp(source.replace(/\(\?[a-zA-Z-]+[):]/g, flags => (flags.endsWith(":") ? "(?:" : "")));
-  } catch (error) {
-    fail(`'${java}' is not a regular expression: ${(error as Error).message.split(": ").at(-1)!.toLowerCase()}.`);
-  }
-  const groups = source.replace(/\\.|\[[^\]]*\]/gs, "").match(/\((?!\?)|\(\?<(?![=!])/g)?.length ?? 0;
-  return { source, needsScript, groups };
+/** A replacement in which each group that is given by its name has its number instead. */
+function withGroupNumbers(replacement: Value, groups: string[]): Value {
+  if (typeof replacement.constant !== "string") return replacement;
+  return text(
+    replacement.constant.replace(/\\.|\$\{(\w+)\}/gs, (whole, name) =>
+      name ? `$${groups.indexOf(name) + 1 || fail(`The pattern has no group named ${name}.`)}` : whole,
+    ),
+  );
 }
 
 /** A replacement for RE2, which writes a group as `\1` where Java writes `$1`. */
@@ -74,19 +37,28 @@ function matching(
   traits?: Traits,
 ): Definition {
   const script: Extract<Definition, { kind: "scripted" }>["script"] = (str, given, argument = intValue(0)) => {
-    const translated = typeof given.constant === "string" ? translate(given.constant) : undefined;
-    if (translated && (use === "first" || use === "all") && Number(argument.constant) > translated.groups) {
+    const translated = typeof given.constant === "string" ? translate(given.constant, use === "test") : undefined;
+    if (translated && (use === "first" || use === "all") && Number(argument.constant) > translated.groups.length) {
       fail(`The pattern '${given.constant}' has no group ${argument.constant}. Group 0 is the whole match.`);
     }
-    const pattern = translated ? text(translated.source) : given;
-    if (!translated?.needsScript && sql(str, pattern, argument)) {
-      return (...args) => typed(sql(args[0], translated ? pattern : args[1], args[2])!, returns, anyNullable(args));
-    }
-    const [, flags = "", source] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(translated?.source ?? "")!;
-    return {
+    const { source, script, misread, groups = [] } = translated ?? {};
+    const numbered = (last = argument): Value => (use === "replace" ? withGroupNumbers(last, groups) : last);
+    const inScript = (subject: Value, last?: Value): Script => ({
       run: matchPattern,
-      args: [text(use), translated ? text(source) : given, text(`${flags}u`), str, argument],
+      args: [text(use), script ? text(script.source) : given, text(script?.flags ?? "u"), subject, numbered(last)],
       returns,
+    });
+    const pattern = source === undefined ? given : text(source);
+    if ((translated && source === undefined) || !sql(str, pattern, argument)) {
+      if (translated && !script)
+        fail(`Here the only flags are (?i), (?m) and (?s) at the start, unlike in '${given.constant}'.`);
+      return inScript(str, argument);
+    }
+    return (run, ...args) => {
+      const usual = sql(args[0], translated ? pattern : args[1], numbered(args[2]))!;
+      if (!misread || !script) return typed(usual, returns, anyNullable(args));
+      const exact = run(inScript(args[0], args[2]));
+      return typed(when(`regexp_matches(${args[0]}, ${text(misread)})`, exact, usual), returns, anyNullable(args));
     };
   };
   return { kind: "scripted", signature, script, ...traits };

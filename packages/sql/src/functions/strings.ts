@@ -6,6 +6,7 @@ import {
   as,
   constantOf,
   described,
+  once,
   raise,
   type Sql,
   typed,
@@ -26,6 +27,7 @@ import {
   STRING,
 } from "../types/data-type.ts";
 import { quoteText } from "../types/engine-type.ts";
+import { titleCase, upperCase } from "./capitals.ts";
 import { type Definition, dynamic, NULLABLE, native, scalar, scripted } from "./definition.ts";
 import { roundDouble, rounded } from "./math.ts";
 import { soundex } from "./scripts.ts";
@@ -81,7 +83,8 @@ const length = scalar("str any", INT, str =>
 );
 const octets = (value: Value): string =>
   value.type.kind === "binary" ? `octet_length(${value})` : `strlen(${asText(value)})`;
-const upper = scalar("str string", STRING, str => `upper(replace(${str}, 'ß', 'SS'))`);
+
+const upper = scalar("str string", STRING, upperCase);
 /** DuckDB maps letter by letter, so it misses a word's last sigma and the dot of İ. */
 const lower = scalar(
   "str string",
@@ -120,6 +123,23 @@ const FORMAT_FIELD = /%(?:(\d+)\$)?([-+ ,0#]*\d*)(?:\.(\d+))?([a-zA-Z%])|[^%]+|%
 const wholeFor = (letter: string, value: Value): Sql =>
   letter !== "d" && value.type.kind === "integer" ? `(${cast(value, LONG)} & ${2 ** 32 - 1})` : cast(value, LONG);
 
+/** Java measures text in UTF-16, where an emoji takes two places. */
+const javaLength = (text: Sql): string => `length(regexp_replace(${text}, '[\\x{10000}-\\x{10ffff}]', '..', 'g'))`;
+
+/** `%s`, cut to `most` places and padded to the width in `flags`. */
+function paddedText(value: Value, flags: string, most?: string): string {
+  const cut = (text: Value): string =>
+    `left(${text}, len(list_filter(range(1, least(${most}, length(${text})) + 1), lambda size: ${javaLength(`left(${text}, size)`)} <= ${most})))`;
+  const whole = `coalesce(${value}, 'null')`;
+  const kept = most ? once(whole, cut) : whole;
+  const width = /[1-9]\d*$/.exec(flags)?.[0];
+  if (!width) return kept;
+  return once(kept, text => {
+    const filler = `repeat(' ', ${width} - ${javaLength(text)})`;
+    return flags.includes("-") ? `(${text} || ${filler})` : `(${filler} || ${text})`;
+  });
+}
+
 function formatString(format: Value, ...args: Value[]): string {
   let next = 0;
   const pieces = [...constantOf<string>(format, "format").matchAll(FORMAT_FIELD)].map(
@@ -134,14 +154,13 @@ function formatString(format: Value, ...args: Value[]): string {
         return `printf(${width}, ${value.type.kind === "boolean" ? `coalesce(${value}, false)` : `${value} IS NOT NULL`})`;
       if (letter !== "s" && !isNumeric(value.type) && value.type.kind !== "null")
         fail(`${whole} needs a number, not ${described(value)}.`);
+      if (letter === "s") return paddedText(toText(value), flags, digits);
       const converted =
-        letter === "s"
-          ? toText(value)
-          : letter === "f"
-            ? roundDouble(cast(value, DOUBLE), Number(digits ?? 6))
-            : letter === "e"
-              ? cast(value, DOUBLE)
-              : wholeFor(letter, value);
+        letter === "f"
+          ? roundDouble(cast(value, DOUBLE), Number(digits ?? 6))
+          : letter === "e"
+            ? cast(value, DOUBLE)
+            : wholeFor(letter, value);
       return `coalesce(printf('%${flags}${digits ? `.${digits}` : ""}${letter}', ${converted}), printf(${width}, left('null', ${digits ?? 4})))`;
     },
   );
@@ -258,7 +277,7 @@ export const STRINGS = {
     "str string",
     STRING,
     str =>
-      `list_aggregate(list_transform(string_split(lower(${str}), ' '), lambda word: upper(word[1]) || word[2:]), 'string_agg', ' ')`,
+      `list_aggregate(list_transform(string_split(lower(${str}), ' '), lambda word: ${titleCase("word[1]")} || word[2:]), 'string_agg', ' ')`,
   ),
   instr: scalar("str string, substr text", INT, (str, part) => int(`instr(${str}, ${part})`)),
   lcase: lower,

@@ -13,7 +13,6 @@ import {
   reference,
   type UserFunction,
 } from "../model/expression.ts";
-import { randomSeed } from "../model/relation.ts";
 import { parseExpression } from "../parser/statements.ts";
 import { NULL, typeName } from "../types/data-type.ts";
 import { lowerAll, lowerCondition, lowerExpression } from "./expressions.ts";
@@ -29,6 +28,15 @@ function callScript({ run, args, returns }: Script, { context: { lowering } }: S
   const made = lowering.udfs.get(run) ?? new Map();
   if (!made.has(key)) lowering.udfs.set(run, made.set(key, lowering.environment.execution.udf(run, types, returns)));
   return typed(`${lowering.use(made.get(key))}(${args.join(", ")})`, returns);
+}
+
+function chosenScript(
+  definition: Definition & { kind: "scripted" },
+  args: Value[],
+  scope: Scope,
+): Script | ((...args: Value[]) => Value) {
+  const how = definition.script(...args);
+  return typeof how === "object" ? how : (...shared) => how(script => callScript(script, scope), ...shared);
 }
 
 export function callUdf({ name, run, returns }: UserFunction, args: Value[], scope: Scope): Value {
@@ -145,7 +153,8 @@ function groupingBits(args: Value[], { grouping }: Scope, name: string): string 
 const seeds = new WeakMap<Call, Expression>();
 
 function seedOf(call: Call): Expression {
-  if (!seeds.has(call)) seeds.set(call, literal(randomSeed()));
+  // Wide, so that no two runs make the same UUIDs.
+  if (!seeds.has(call)) seeds.set(call, literal(crypto.getRandomValues(new BigInt64Array(1))[0] >> 1n));
   return seeds.get(call)!;
 }
 
@@ -180,7 +189,7 @@ export function lowerCall(call: Call, scope: Scope): Value {
         fail(`${name} is not an aggregate, so it takes no OVER, DISTINCT or FILTER.`);
       const given = definition.seeded && call.args.length === 0 ? [seedOf(call)] : call.args;
       const args = lowerArguments(name, given, definition, scope);
-      const how = definition.kind === "scalar" ? definition.lower : definition.script(...args);
+      const how = definition.kind === "scalar" ? definition.lower : chosenScript(definition, args, scope);
       const { sql, type, nullable, items } =
         typeof how === "object" ? callScript(how, scope) : definition.lazy ? how(...args) : sharing(args, how);
       return typed(sql, type, definition.nullable ?? nullable).with({

@@ -19,6 +19,7 @@ import {
   typeName,
 } from "../types/data-type.ts";
 import { engineType } from "../types/engine-type.ts";
+import { firstOccasion, instantOf } from "./clocks.ts";
 import { INTERVAL_PARTS, monthsIn, toText } from "./printing.ts";
 import {
   as,
@@ -53,6 +54,18 @@ function dateFromText(text: Value): string {
   return tryAs(whole, DATE);
 }
 
+function timeFromText(text: Value, to: DataType): string {
+  const hour = `${DAY}[ T]([01]?\\d|2[0-3])`;
+  const written = tryAs(`trim(${text})`, to);
+  const others = `WHEN ${matches(text, hour)} THEN ${tryAs(`trim(${text}) || ':00:00'`, to)}
+    WHEN ${matches(text, "[\\d-]+")} THEN ${as(dateFromText(text), to)} END`;
+  if (to.kind === "timestamp_ntz") return `CASE WHEN ${matches(text, `${hour}:\\d.*`)} THEN ${written} ${others}`;
+  const region = "[A-Za-z]+/[\\w/+-]+";
+  return `coalesce(${firstOccasion(`CASE WHEN ${matches(text, `${hour}:\\d[\\d:.]*`)} THEN ${written} ${others}`)},
+    CASE WHEN ${matches(text, `${hour}:\\d[\\d:.]* ${region}`)} THEN ${firstOccasion(written, `regexp_extract(${text}, '${region}')`)}
+    WHEN ${matches(text, `${hour}:\\d.*`)} THEN ${written} END)`;
+}
+
 /** DuckDB refuses `1e-6` for a type with no room before the point, so it is read as a wider one first. */
 const decimalFromText = (text: Sql, to: DecimalType): string =>
   tryAs(tryAs(text, decimal(to.precision < 16 ? 18 : MAX_PRECISION, to.scale)), to);
@@ -80,9 +93,7 @@ function fromText(text: Value, to: DataType): string | undefined {
       return dateFromText(text);
     case "timestamp":
     case "timestamp_ntz":
-      return `CASE WHEN ${matches(text, `${DAY}[ T]([01]?\\d|2[0-3]):\\d.*`)} THEN ${tryAs(`trim(${text})`, to)}
-        WHEN ${matches(text, `${DAY}[ T]([01]?\\d|2[0-3])`)} THEN ${tryAs(`trim(${text}) || ':00:00'`, to)}
-        WHEN ${matches(text, "[\\d-]+")} THEN ${as(dateFromText(text), to)} END`;
+      return timeFromText(text, to);
     default:
       return undefined;
   }
@@ -110,7 +121,7 @@ function simpleCast(x: Value, to: DataType): { exact: string } | { partial: stri
     return { partial: isFloating(from) ? decimalFromDouble(as(x, DOUBLE), to as DecimalType) : tryAs(x, to) };
   }
   if (isNumeric(from) && to.kind === "boolean") return { exact: `(${x} <> 0)` };
-  if (isDatetime(from) && isDatetime(to)) return { exact: as(x, to) };
+  if (isDatetime(from) && isDatetime(to)) return { exact: to.kind === "timestamp" ? instantOf(x) : as(x, to) };
   if (isNumeric(from) && to.kind === "timestamp") {
     const micros = `trunc(${isFloating(from) ? as(x, DOUBLE) : as(x, decimal(30, 7))} * 1000000)`;
     return { partial: `make_timestamptz(${tryAs(micros, LONG)})` };
@@ -190,7 +201,7 @@ export function cast(value: Value, to: DataType, orNull = false): Value {
       label,
     });
   const result = plainlyFits(value, to)
-    ? typed(as(value, to), to, false)
+    ? typed(to.kind === "timestamp" ? instantOf(as(value, DATE)) : as(value, to), to, false)
     : sharing([value], x => convert(x, to, orNull));
   const keepsValue = isNumeric(to) && typeof constant === "number" && (isIntegral(value.type) || isFloating(to));
   return result.with({

@@ -1,6 +1,15 @@
+import { HibanaError, QUERY_TOO_DEEP } from "#plan";
 import { fail, QueryError } from "../errors.ts";
 import { findFunction } from "../functions/table.ts";
-import { call, childrenOf, type Expression, type ExpressionOf, reference } from "../model/expression.ts";
+import {
+  type Arithmetic,
+  type Comparison,
+  call,
+  childrenOf,
+  type Expression,
+  type ExpressionOf,
+  reference,
+} from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
 import { BOOLEAN } from "../types/data-type.ts";
 import { aggregateColumn, callUdf, lowerCall } from "./calls.ts";
@@ -11,7 +20,7 @@ import { condition, operate, shownOperation, signed } from "./operators.ts";
 import { lowerRelation } from "./relations.ts";
 import { expandStar, findColumn, notGrouped, type Scope, unknownColumn, valueIn } from "./scope.ts";
 import type { Attribute } from "./table.ts";
-import { anyNullable, canonical, typed, typeOf, type Value, when } from "./value.ts";
+import { anyNullable, canonical, typed, typeOf, type Value, variable, when } from "./value.ts";
 
 /** These may be written without parentheses. */
 const BARE_FUNCTIONS = new Set(["current_date", "current_timestamp"]);
@@ -58,6 +67,7 @@ function groupKey(expression: Expression, scope: Scope): Value | undefined {
   if (!grouping || ["alias", "lambda", "ordinal"].includes(expression.kind) || hasAggregate(expression))
     return undefined;
   if (expression.kind === "column" && expression.path.length === 1) return undefined;
+  if (expression.kind === "binary" && [...grouping.keys.keys()].every(sql => /^a\d+$/.test(sql))) return undefined;
   try {
     const value = lowerNode(expression, { ...scope, grouping: undefined, output: undefined });
     const key = value.constant === undefined ? grouping.keys.get(canonical(value.sql)) : undefined;
@@ -113,8 +123,7 @@ function lowerNode(expression: Expression, scope: Scope): Value {
     case "binary": {
       const { operator } = expression;
       if (operator === "AND" || operator === "OR") return lowerChain(expression, scope);
-      const [a, b] = [lower(expression.left), lower(expression.right)];
-      return computed(operate(operator, a, b), shownOperation(operator, a, b));
+      return lowerOperations(expression, scope);
     }
     case "unary": {
       const [value, { operator }] = [lower(expression.value), expression];
@@ -186,14 +195,44 @@ function lowerChain(chain: ExpressionOf<"binary">, scope: Scope): Value {
   return typed(`(${tests.join(` ${operator} `)})`, BOOLEAN, anyNullable(tests)).with({ shown });
 }
 
+/** DuckDB's time to print a plan grows with the cube of an expression's depth, so longer runs of operators are cut. */
+const RUN_LENGTH = 32;
+const MAX_OPERATORS = 4000;
+
+/** A chain such as `a + b - c * 2`, from the left. Each run of operators is a lambda of the value before it. */
+function lowerOperations(chain: ExpressionOf<"binary">, scope: Scope): Value {
+  const steps = [chain];
+  let rest = chain.left;
+  for (; rest.kind === "binary" && !["AND", "OR"].includes(rest.operator) && !groupKey(rest, scope); rest = rest.left)
+    if (steps.push(rest) > MAX_OPERATORS) throw new HibanaError(QUERY_TOO_DEEP);
+  let value = lowerExpression(rest, scope);
+  for (steps.reverse(); steps.length > 0; ) {
+    const run = steps.splice(0, RUN_LENGTH);
+    const operands = run.map(step => lowerExpression(step.right, scope));
+    const isCut =
+      value.sql.length > RUN_LENGTH && run.length === RUN_LENGTH && !/\(SELECT | OVER \(/.test(operands.join());
+    const start = isCut ? value.with({ sql: variable(value.type).sql }) : value;
+    const result = run.reduce((a, step, i) => {
+      const operator = step.operator as Arithmetic | Comparison;
+      const { sql, type, nullable } = placed(step, () => operate(operator, a, operands[i]));
+      return typed(sql, type, nullable).with({ shown: shownOperation(operator, a, operands[i]) });
+    }, start);
+    value = isCut ? result.with({ sql: `invoke(lambda ${start}: ${result}, ${value})` }) : result;
+  }
+  return value;
+}
+
 function lowerCase({ branches, otherwise }: ExpressionOf<"case">, lower: (expression: Expression) => Value): Value {
   const tests = branches.map(([test]) => condition(lower(test), "condition of WHEN"));
-  const results = unify(
-    [...branches.map(([, result]) => result), ...(otherwise ? [otherwise] : [])].map(lower),
-    "results of CASE",
-  );
+  const given = [...branches.map(([, result]) => result), ...(otherwise ? [otherwise] : [])].map(lower);
+  const results = unify(given, "results of CASE");
+  const last = results.at(-1)!;
+  // A CASE in the ELSE of another only adds branches to it, which keeps a long chain of them flat.
+  const continues = otherwise?.kind === "case" && last.sql === given.at(-1)!.sql && last.sql.startsWith("CASE ");
+  const ending = (part: "sql" | "shown"): string =>
+    continues && part === "sql" ? last.sql.slice("CASE ".length) : otherwise ? `ELSE ${last[part]} END` : "END";
   const write = (part: "sql" | "shown"): string =>
-    `CASE ${tests.map((test, i) => `WHEN ${test[part]} THEN ${results[i][part]}`).join(" ")}${otherwise ? ` ELSE ${results.at(-1)![part]}` : ""} END`;
+    `CASE ${tests.map((test, i) => `WHEN ${test[part]} THEN ${results[i][part]}`).join(" ")} ${ending(part)}`;
   return typed(write("sql"), results[0].type, !otherwise || anyNullable(results)).with({ shown: write("shown") });
 }
 

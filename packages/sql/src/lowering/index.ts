@@ -3,27 +3,22 @@ import { HibanaError, QUERY_TOO_DEEP } from "#plan";
 import type { Query } from "../execution/contract.ts";
 import { untilReady } from "../model/deferred.ts";
 import type { Catalog, Relation } from "../model/relation.ts";
-import { toText } from "./printing.ts";
+import { columnsFor, type Destination } from "./output.ts";
 import { lowerRelation } from "./relations.ts";
 import { type Environment, Lowering } from "./table.ts";
 
 export { functionNames } from "../functions/table.ts";
 
-/** With `forDisplay`, each column is the text that `show` prints for it. */
 export function lowerQuery(
   relation: Relation,
   environment: Environment,
   catalog: Catalog,
-  forDisplay: boolean,
+  destination?: Destination,
 ): Promise<Query> {
   const lower = (): Query => {
     const lowering = new Lowering(environment);
     const table = lowerRelation(relation, { lowering, catalog, commonTables: new Map(), openViews: [] });
-    if (!forDisplay) return lowering.query(table);
-    return lowering.query({
-      ...table,
-      columns: table.columns.map(column => ({ ...column, value: toText(column.value, true) })),
-    });
+    return lowering.query(destination ? { ...table, columns: columnsFor(destination, table.columns) } : table);
   };
   return untilReady(lower).catch(error => {
     if (error instanceof RangeError && error.message.includes("call stack")) throw new HibanaError(QUERY_TOO_DEEP);

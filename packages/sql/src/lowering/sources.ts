@@ -13,7 +13,7 @@ import { lowerExpression } from "./expressions.ts";
 import { lowerRelation } from "./relations.ts";
 import type { Scope } from "./scope.ts";
 import { type Context, From, type Table } from "./table.ts";
-import { anyNullable, described } from "./value.ts";
+import { anyNullable, described, isVolatile } from "./value.ts";
 
 const filesNamed = new WeakMap<Relation, Deferred<Source>>();
 
@@ -90,9 +90,13 @@ export function lowerValues({ rows }: RelationOf<"values">, context: Context): T
     name: values[0].label ?? `col${i + 1}`,
     value: context.lowering.freshColumn({ type: values[0].type, nullable: anyNullable(values) }),
   }));
-  const list = rows.map((_, row) => `(${cells.map(values => values[row]).join(", ")})`).join(", ");
+  const lines = rows.map((_, row) => cells.map(values => values[row]).join(", "));
+  // The planner takes VALUES for constants, which it may compute anywhere.
+  const list = cells.flat().some(isVolatile)
+    ? `SELECT ${lines.join(" UNION ALL SELECT ")}`
+    : `VALUES (${lines.join("), (")})`;
   return {
-    from: new From(`(SELECT * FROM (VALUES ${list}) AS inline(${columns.map(column => column.value).join(", ")}))`),
+    from: new From(`(SELECT * FROM (${list}) AS inline(${columns.map(column => column.value).join(", ")}))`),
     columns,
     hidden: [],
   };

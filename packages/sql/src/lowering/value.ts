@@ -99,7 +99,7 @@ export function canonical(sql: string): string {
   );
 }
 
-const VOLATILE = /uuid\(|hibana_/;
+const VOLATILE = /hibana_/;
 const MAX_REPEATED_LENGTH = 200;
 
 export const isVolatile = ({ sql }: Value): boolean => VOLATILE.test(sql);

@@ -1,11 +1,11 @@
 import { fail, suggest } from "../errors.ts";
-import type { FrameBound, WindowDefinition } from "../model/expression.ts";
+import type { Expression, FrameBound, WindowDefinition } from "../model/expression.ts";
 import { isDatetime, isIntegral, isNumeric } from "../types/data-type.ts";
 import { cast } from "./casts.ts";
 import { lowerExpression } from "./expressions.ts";
 import { direction, sortSql } from "./ordering.ts";
 import type { Scope } from "./scope.ts";
-import { described, type Value } from "./value.ts";
+import { described, isVolatile, type Value } from "./value.ts";
 
 type Frame = NonNullable<WindowDefinition["frame"]>;
 
@@ -79,8 +79,13 @@ export function lowerWindow(
   if (ranking && orderBy.length === 0)
     fail(`${ranking.name} needs a window with an order: add ORDER BY, or orderBy().`);
   const inside: Scope = insideWindow(scope, "a window's definition");
-  const partitions = partitionBy.map(key => lowerExpression(key, inside));
-  const keys = orderBy.map(key => lowerExpression(key.value, inside));
+  // DuckDB allows nothing random or in JavaScript here.
+  const lowerKey = (key: Expression): Value => {
+    const value = lowerExpression(key, inside);
+    return isVolatile(value) && scope.computeFirst ? value.with({ sql: scope.computeFirst(value.sql) }) : value;
+  };
+  const partitions = partitionBy.map(lowerKey);
+  const keys = orderBy.map(key => lowerKey(key.value));
   const isOrdered = keys.length > 0;
   const framed = (part: "sql" | "shown", given: Frame): string => {
     const [start, end] = [

@@ -101,7 +101,10 @@ export abstract class FrameBase {
    */
   async show(rows = 20, truncate: boolean | number = true, vertical = false): Promise<void> {
     const width = requireInteger("show's truncate", truncate === true ? DEFAULT_TRUNCATION : Number(truncate), 0);
-    const query = await this.workspace.lower(this.limited("show", requireInteger("show's count", rows, 0) + 1), true);
+    const query = await this.workspace.lower(
+      this.limited("show", requireInteger("show's count", rows, 0) + 1),
+      "display",
+    );
     const cells = await this.workspace.execution.collect<(string | null)[]>("show", query, "array");
     print(
       showText(

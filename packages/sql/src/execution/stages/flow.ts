@@ -60,7 +60,7 @@ export const stepWith = (step: string, ...flows: Flow[]): string =>
 
 const COLUMN_OR_TEXT = /'[^']*'|"[^"]*"|\b(hibana_\d+)\b/g;
 
-const VOLATILE = /hibana_(?:row|partition|udf)|random|uuid/;
+const VOLATILE = /hibana_(?:row|partition|udf)/;
 
 export const isVolatile = (sql: string): boolean => VOLATILE.test(sql);
 

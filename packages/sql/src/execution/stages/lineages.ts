@@ -48,7 +48,6 @@ function lineageOfBranch(
         ),
         firstPartition: first,
         timeZone,
-        seed: Math.random(),
       };
       const dependencies = inputs.map(input => dependencyOn(plan, parents, input));
       // The scheduler takes a node with no parent for a source, whose tasks each need a split.

@@ -47,14 +47,14 @@ function openRange({ start, step, rows, partitions }: Origin & { kind: "range" }
 /** Every stage reads an RDD at most once, since it is not repeatable. Local rows are checked in full, however few are used. */
 async function openRecords(
   { fields }: Table,
-  { lineage, rows }: Origin & { kind: "records" },
+  { lineage, rows, isInferred }: Origin & { kind: "records" },
   request: ScanRequest,
 ): Promise<Opened> {
   const isRdd = rows === undefined;
   const positions = isRdd ? request.positions : fields.map((_, index) => index);
   const { partitions: count } = await lineage.resolveLayout();
   return {
-    spec: { kind: "records", columns: sqlColumnsOf(fields), positions, isReadOnce: isRdd },
+    spec: { kind: "records", columns: sqlColumnsOf(fields), positions, isReadOnce: isRdd, isInferred },
     from: { kind: "lineage", lineage, count },
     bytes: isRdd ? count * RDD_PARTITION_BYTES : rows * rowBytes(fields),
     partitions: Math.max(count, 1),

@@ -1,0 +1,159 @@
+// Java's regular expressions in the syntax of RE2, which is DuckDB's, and of JavaScript.
+import { fail } from "../errors.ts";
+
+const POSIX_CLASSES: Record<string, string> = {
+  Alpha: "a-zA-Z",
+  Digit: "0-9",
+  Alnum: "a-zA-Z0-9",
+  Upper: "A-Z",
+  Lower: "a-z",
+  Space: "\\t-\\r ",
+  Blank: " \\t",
+  XDigit: "0-9a-fA-F",
+  Punct: "!-\\/:-@\\[-`\\{-~",
+  ASCII: "\\x00-\\x7f",
+  Print: " -~",
+  Graph: "!-~",
+  Cntrl: "\\x00-\\x1f\\x7f",
+};
+
+const PIECE =
+  /\\Q.*?(?:\\E|$)|\\[pPx]\{[\w=]+\}|\\[pP]\w|\\u[\da-fA-F]{4}|\\.|\(\?<?[=!]|\(\?>|\(\?[a-zA-Z-]+[):]|[*+?}]\+|&&|./gs;
+const SET_OF_CHARACTERS = /^\\[dDhsSwWpP]/;
+const FLAGS = /^\(\?[a-zA-Z-]+[):]$/;
+
+const LINE_ENDS = "\\n\\r\\x85\u2028\u2029";
+const LINE_BREAK = `(?:\\r\\n|[${LINE_ENDS}])`;
+const [START, END, NOT_IN_CRLF] = ["(?<![^])", "(?![^])", "(?!(?<=\\r)\\n)"];
+const LAST_LINE_END = `(?:(?=${LINE_BREAK}?${END})${NOT_IN_CRLF})`;
+
+/** A letter, a digit or `_`, with any accents after it. */
+const WORD = "[\\p{L}\\p{Nd}_]";
+const [AFTER_WORD, BEFORE_WORD] = [
+  `(?<=${WORD}|[\\p{L}\\p{Nd}]\\p{Mn}+)`,
+  `(?=${WORD}|(?<=[\\p{L}\\p{Nd}]\\p{Mn}*)\\p{Mn})`,
+];
+const WORD_EDGE = `${AFTER_WORD}(?!${BEFORE_WORD})|(?!${AFTER_WORD})${BEFORE_WORD}`;
+
+/** What matches no character: how JavaScript writes it, and a pattern for the texts in which RE2 would misplace it. */
+type Anchor = [script: string, misread?: string];
+
+const ANCHORS = new Map<string, Anchor>([
+  ["\\A", [START]],
+  ["\\z", [END]],
+  ["\\Z", [LAST_LINE_END, `[${LINE_ENDS}]$`]],
+  ["$", [LAST_LINE_END, `[${LINE_ENDS}]$`]],
+  ["\\b", [`(?:${WORD_EDGE})`, "[^\\x00-\\x7f]"]],
+  ["\\B", [`(?:(?!${WORD_EDGE}))`, "[^\\x00-\\x7f]"]],
+]);
+
+const ANCHORS_BY_LINE = new Map<string, Anchor>([
+  ...ANCHORS,
+  ["$", [`(?:(?![^${LINE_ENDS}])${NOT_IN_CRLF})`, "[\\r\\x85\u2028\u2029]"]],
+  ["^", [`(?:(?<![^${LINE_ENDS}])${NOT_IN_CRLF}(?=[^]))`, "[\\r\\x85\u2028\u2029]|\\n$|^$"]],
+]);
+
+export interface Translation {
+  /** For RE2, unless it cannot run the pattern. */
+  source?: string;
+  /** An RE2 pattern for the texts on which `source` and Java may differ. */
+  misread?: string;
+  /** For JavaScript, unless the pattern has a flag that only RE2 reads. */
+  script?: { source: string; flags: string };
+  /** The groups, in order, by their names or "". */
+  groups: string[];
+}
+
+const hexEscape = (character: string): string => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
+
+/** The pieces of a pattern, with classes inside classes merged, and any mark that stands for itself in one escaped. */
+function piecesOf(java: string): string[] {
+  const pieces: string[] = [];
+  const given = [...(java.match(PIECE) ?? [])];
+  let [depth, isEmpty] = [0, false];
+  for (const [index, piece] of given.entries()) {
+    const [before, after = ""] = [given[index - 1], given[index + 1]];
+    if (piece === "[" && depth > 0 && after === "^")
+      fail(`hibana's regular expressions have no [^ inside a class, as in '${java}'.`);
+    if (piece === "[") {
+      if (depth++ === 0) pieces.push(piece);
+    } else if (piece === "]" && depth > 0 && !isEmpty) {
+      if (--depth === 0) pieces.push(piece);
+    } else {
+      const isBesideSet = [before, after].some(other => SET_OF_CHARACTERS.test(other) || /^[[\]]$/.test(other));
+      pieces.push(piece === "]" || (piece === "-" && depth > 0 && isBesideSet) ? `\\${piece}` : piece);
+    }
+    isEmpty = piece === "[" || (piece === "^" && before === "[");
+  }
+  return pieces;
+}
+
+/** A piece in the syntax that RE2 and JavaScript share. */
+function sharedForm(piece: string, inClass: boolean): string {
+  if (piece.startsWith("\\Q")) return piece.replace(/^\\Q|\\E$/g, "").replace(/[ -/:-@[-`{-~]/g, hexEscape);
+  if (/^\\(u.{4}|x\{)/.test(piece)) {
+    const character = String.fromCodePoint(Number.parseInt(piece.replace(/^\\.\{?/, ""), 16));
+    return character < "\x80" ? hexEscape(character) : character;
+  }
+  if (/^\\[ -/:-@[-`{-~]$/.test(piece)) return hexEscape(piece[1]);
+  if (piece === "\\R") return `(?:\\r\\n|[\\v\\f${LINE_ENDS}])`;
+  const name = { "\\h": "Blank", "\\s": "Space", "\\S": "Space" }[piece] ?? /^\\p\{(\w+)/i.exec(piece)?.[1];
+  const members = name && Object.hasOwn(POSIX_CLASSES, name) && POSIX_CLASSES[name];
+  const isNegated = piece[1] === "P" || piece[1] === "S";
+  if (inClass && piece === "\\S") return "\\x00-\\x08\\x0e-\\x1f!-\u{10ffff}";
+  // Unicode's categories, such as \pL and \p{IsLu}.
+  if (!members || (inClass && isNegated)) return piece.replace(/^(\\[pP])(?:(\w)|\{Is([A-Z][a-z]?)\})$/, "$1{$2$3}");
+  return inClass ? members : `[${isNegated ? "^" : ""}${members}]`;
+}
+
+/** With `isTest`, only whether there is a match counts, and not where it ends. */
+export function translate(java: string, isTest: boolean): Translation {
+  const [leading = "", flags = ""] = /^\(\?([ims]+)\)/.exec(java) ?? [];
+  const pieces = piecesOf(java.slice(leading.length));
+  const hasFlag = (flag: string): boolean =>
+    flags.includes(flag) || pieces.some(piece => FLAGS.test(piece) && piece.includes(flag));
+  const [anchors, dot] = [hasFlag("m") ? ANCHORS_BY_LINE : ANCHORS, hasFlag("s") ? "." : `[^${LINE_ENDS}]`];
+  const misread = new Set<string>();
+  let [source, script, inClass, needsScript, hasInnerFlags] = [leading, "", false, false, false];
+  for (const [index, piece] of pieces.entries()) {
+    if (piece === "[" || piece === "]") inClass = piece === "[";
+    if (inClass ? piece === "&&" : piece === "(?>")
+      fail(`hibana's regular expressions have no ${piece}, as in '${java}'.`);
+    if (!inClass && /^[*+?]\+$/.test(piece))
+      fail(`hibana's regular expressions have no possessive ${piece}, as in '${java}'.`);
+    needsScript ||= !inClass && /^(\(\?<?[=!]|\\[1-9k])/.test(piece);
+    const anchor = inClass ? undefined : anchors.get(piece);
+    const shared = !inClass && piece === "." ? dot : sharedForm(piece, inClass);
+    const isFlags = !inClass && FLAGS.test(piece);
+    hasInnerFlags ||= isFlags;
+    script += anchor?.[0] ?? (isFlags ? (piece.endsWith(":") ? "(?:" : "") : shared);
+    // The usual test of a whole string needs no script: it may as well take the last line end with it.
+    if (isTest && anchor?.[0] === LAST_LINE_END && index === pieces.length - 1) source += `${LINE_BREAK}?\\z`;
+    else {
+      source += piece === "\\Z" ? "\\z" : shared;
+      if (anchor?.[1]) misread.add(anchor[1]);
+    }
+  }
+  try {
+    new RegExp(script);
+  } catch (error) {
+    fail(`'${java}' is not a regular expression: ${(error as Error).message.split(": ").at(-1)!.toLowerCase()}.`);
+  }
+  if (needsScript && hasInnerFlags)
+    fail(
+      `With look-around or a back-reference, the only flags are (?i), (?m) and (?s) at the start, unlike in '${java}'.`,
+    );
+  // Java takes a brace that closes nothing as itself, which JavaScript's Unicode mode does not.
+  script = script.replace(/\\[pP]\{[^}]*\}|\\.|\[(?:\\.|[^\]])*\]|\{\d+,?\d*\}|(\})/gs, (whole, stray) =>
+    stray ? hexEscape(stray) : whole,
+  );
+  return {
+    source: needsScript ? undefined : source.replaceAll("(?<", "(?P<"),
+    misread: [...misread].join("|") || undefined,
+    script: hasInnerFlags ? undefined : { source: script, flags: `${flags.replace("m", "")}u` },
+    groups: Array.from(
+      source.replace(/\\.|\[[^\]]*\]/gs, "").matchAll(/\((?!\?)|\(\?<(\w+)>/g),
+      ([, name = ""]) => name,
+    ),
+  };
+}

@@ -1,0 +1,34 @@
+// A query's columns as the text that `show` prints, or that a file holds.
+import type { Output } from "../execution/contract.ts";
+import { objectJson, writeJson } from "../functions/json.ts";
+import { isFloating, STRING, sameName } from "../types/data-type.ts";
+import { toText } from "./printing.ts";
+import type { Attribute } from "./table.ts";
+import { typed, type Value } from "./value.ts";
+
+export type Destination = "display" | Pick<Output, "format" | "partitionBy">;
+
+/** ISO 8601 in UTC, with microseconds only where there are some. */
+function exactTime(time: Value): string {
+  const text = `strftime(make_timestamp(epoch_us(${time})), '%Y-%m-%dT%H:%M:%S.%f')`;
+  return `(regexp_replace(${text}, '000$', '')${time.type.kind === "timestamp" ? " || 'Z'" : ""})`;
+}
+
+function plainText(column: Attribute): Attribute {
+  const { value } = column;
+  if (value.type.kind.startsWith("timestamp")) return { ...column, value: typed(exactTime(value), STRING) };
+  return isFloating(value.type) ? { ...column, value: toText(value) } : column;
+}
+
+/** For JSON, the columns that are not folders become one, of lines. */
+export function columnsFor(destination: Destination, columns: Attribute[]): Attribute[] {
+  if (destination === "display") return columns.map(column => ({ ...column, value: toText(column.value, true) }));
+  const { format, partitionBy } = destination;
+  const isFolder = ({ name }: Attribute): boolean => partitionBy.some(folder => sameName(folder, name));
+  const stored = columns.filter(column => !isFolder(column));
+  const folders = columns.filter(isFolder).map(plainText);
+  if (format !== "json" || stored.length === 0)
+    return [...(format === "csv" ? stored.map(plainText) : stored), ...folders];
+  const line = objectJson(stored.map(({ name, value }) => [name, writeJson(value, exactTime)]));
+  return [{ name: stored[0].name, value: typed(line, STRING) }, ...folders];
+}

@@ -1,0 +1,105 @@
+// Where Java and DuckDB read text and clocks differently.
+import { answered } from "./functions.mjs";
+
+const inZone = (zone, each) => ({
+  ...each,
+  js: async given => {
+    given.spark.conf.set("spark.sql.session.timeZone", zone);
+    return each.js(given).finally(() => given.spark.conf.set("spark.sql.session.timeZone", "UTC"));
+  },
+  py: `
+    spark.conf.set("spark.sql.session.timeZone", "${zone}")
+    def answer():${each.py.replaceAll("\n", "\n  ")}
+    try:
+      result = answer()
+    finally:
+      spark.conf.set("spark.sql.session.timeZone", "UTC")
+    return result`,
+});
+
+const instants = text => text.split(/\s*(?:; |\n)\s*/).map((time, i) => `unix_micros(${time}) AS t${i}`);
+
+const CLOCK_READINGS = `VALUES ('2024-11-03 00:59:59'), ('2024-11-03 01:00:00'), ('2024-11-03 01:30:00'), ('2024-11-03 02:00:00'),
+  ('2024-11-02 01:30:00'), ('2024-11-04 01:30:00'), ('2024-03-10 02:30:00'), ('2024-03-10 03:30:00'), ('2024-04-07 01:45:00'),
+  ('2024-11-03 00:30:00'), (NULL) AS t(s)`;
+
+const ON_THE_CLOCK = instants(`timestamp(s); to_timestamp(s, 'yyyy-MM-dd HH:mm:ss'); timestamp(to_timestamp_ntz(s))
+  timestamp(s || '-08:00'); timestamp(s || 'Z'); to_timestamp(s || ' -08:00', 'yyyy-MM-dd HH:mm:ss XXX'); timestamp(s || ' America/Los_Angeles')
+  timestamp(date(s)); date_trunc('day', s); date_trunc('hour', s); timestamp_seconds(unix_timestamp(s))
+  make_timestamp(2024, 11, 3, hour(s), 30, 0); TIMESTAMP '2024-11-03 01:30:00'; to_utc_timestamp(timestamp(s || 'Z'), 'America/Los_Angeles')
+  timestamp(convert_timezone('America/Los_Angeles', 'UTC', to_timestamp_ntz(s)))
+  timestamp(s) + INTERVAL 1 DAY; timestamp(s) - INTERVAL 1 DAY; timestamp(s) + INTERVAL 1 HOUR; timestamp(s || '-08:00') + INTERVAL 1 MINUTE
+  timestamp(s) + INTERVAL 0 MONTH; timestampadd(DAY, 1, timestamp(s)); timestampadd(DAY, -1, timestamp(s)); timestampadd(HOUR, 1, timestamp(s))`);
+
+const LINES = String.raw`VALUES ('café au lait'), ('naïve é_1 火山'), ('one\n'), ('one\ntwo\n\n'), ('one\r\n'), ('one\rtwo'), ('one'),
+  ('a\u000Bb'), (''), (NULL) AS t(s)`;
+
+const PATTERNS =
+  String.raw`s RLIKE 'caf\\b'; regexp_replace(s, '\\b', '|'); regexp_extract_all(s, '\\b\\w+\\b', 0); regexp_replace(s, '\\B', '-')
+  s RLIKE 'one$'; s RLIKE '^[a-z]+$'; regexp_replace(s, 'e$', '!'); regexp_replace(s, '$', '!'); regexp_extract(s, '(\\w+)$'); regexp_count(s, 'o$|e$')
+  regexp_replace(s, '\\s+$', ''); split(s, 'e$'); s RLIKE 'one\\Z'; s RLIKE 'one\\z'; s RLIKE '\\Aone$'; regexp_replace(s, '(?m)[eo]$', '!'); s RLIKE '[$]'
+  regexp_replace(s, '(?i)ONE$', '!'); regexp_substr(s, '.+$'); regexp_extract(s, '(.*)'); regexp_extract(s, '(?s)(.*)'); regexp_replace(s, '\\s', '_')
+  regexp_replace(s, '[^\\S]', '_'); s NOT RLIKE '(one|two)$'; regexp_replace(s, '\\R', '/')`.split(/\s*(?:; |\n)\s*/);
+
+const CLASSES = [
+  ...String.raw`[a-c[0-9]] []a] [^]a] [\\s-a] [\\w-.]+$ \\x{e9}$ \\pL$ \\p{IsLl} ]\\d [a\\-z]`
+    .split(" ")
+    .map(pattern => `regexp_replace(s, '${pattern}', '_')`),
+  "regexp_replace(s, '(?<letter>b)', '<$' '{letter}>')",
+];
+
+const LETTERS = "VALUES ('ﬁne ﬄ'), ('ŉ ǰ ΐ'), ('ßa straße'), ('ᾳ և'), ('ǆa'), ('🔥é'), ('plain'), (NULL) AS t(s)";
+
+const DOUBLES = `SELECT x, float(x) AS f, id FROM VALUES (1, 1e10D), (2, 1.5e-5D), (3, 12345678.9D), (4, -1e21D), (5, 100D), (6, 0.001D),
+  (7, double('NaN')), (8, double('-Infinity')), (9, NULL) AS t(id, x)`;
+
+const written = (name, query, format) => ({
+  name,
+  given: { query, format },
+  js: async ({ spark, tmp, given, parts }) => {
+    await spark.sql(given.query).coalesce(1).write.format(given.format).save(`${tmp}/out`);
+    return parts(`${tmp}/out`);
+  },
+  py: `spark.sql(given.query).coalesce(1).write.format(given.format).save(tmp + "/out") or parts(tmp + "/out")`,
+});
+
+export default [
+  ...["America/Los_Angeles", "America/Havana"].map(zone =>
+    inZone(zone, answered(`times that the clocks of ${zone} show twice, or never`, CLOCK_READINGS, ON_THE_CLOCK)),
+  ),
+  answered("the edges of words and lines", LINES, PATTERNS),
+  answered("classes and named groups", "VALUES ('a-b ]9.é'), ('x b\\n') AS t(s)", CLASSES),
+  answered(
+    "windows and VALUES with keys that JavaScript computes",
+    "VALUES ('b', length(uuid())), ('ab', 1) AS t(s, n) ORDER BY s",
+    [
+      "n",
+      "rank() OVER (PARTITION BY regexp_replace(s, 'a?b$', '') ORDER BY hash(s)) AS place",
+      "sum(n) OVER (ORDER BY floor(rand())) AS total",
+    ],
+  ),
+  answered("capitals of several letters, and widths", LETTERS, [
+    ...["upper(s)", "lower(upper(s))", "initcap(s)", "lpad(s, 5, '🔥')", "rpad(s, 4, '.')"],
+    ...["format_string('%6s|%-6s|', s, s)", "format_string('%.2s', s)"],
+  ]),
+  written("doubles in CSV", DOUBLES, "csv"),
+  written("doubles in JSON", DOUBLES, "json"),
+  written(
+    "nested values in JSON",
+    `SELECT array(x, NULL) AS a, named_struct('x', x, 'b', binary('hi'), 't', TIMESTAMP '2024-01-02 03:04:05') AS s, map('k', x) AS m, 1.50 AS d FROM (${DOUBLES})`,
+    "json",
+  ),
+  {
+    name: "doubles as the names of folders",
+    js: async ({ spark, tmp, listing }) => {
+      await spark.sql("SELECT explode(array(1e10D, 0.5D)) AS x, 1 AS n").write.partitionBy("x").json(`${tmp}/out`);
+      return listing(`${tmp}/out`);
+    },
+    py: `spark.sql("SELECT explode(array(1e10D, 0.5D)) AS x, 1 AS n").write.partitionBy("x").json(tmp + "/out") or listing(tmp + "/out")`,
+  },
+  {
+    name: "emoji in show",
+    js: ({ spark, printed }) => printed(() => spark.sql("SELECT '🔥é火' AS s, 'a' AS `🔥`").show()),
+    py: `printed(lambda: spark.sql("SELECT '🔥é火' AS s, 'a' AS \`🔥\`").show())`,
+  },
+];
