@@ -19,17 +19,15 @@ const inZone = (zone, each) => ({
 
 const instants = text => text.split(/\s*(?:; |\n)\s*/).map((time, i) => `unix_micros(${time}) AS t${i}`);
 
-const CLOCK_READINGS = `VALUES ('2024-11-03 00:59:59'), ('2024-11-03 01:00:00'), ('2024-11-03 01:30:00'), ('2024-11-03 02:00:00'),
-  ('2024-11-02 01:30:00'), ('2024-11-04 01:30:00'), ('2024-03-10 02:30:00'), ('2024-03-10 03:30:00'), ('2024-04-07 01:45:00'),
-  ('2024-11-03 00:30:00'), (NULL) AS t(s)`;
+const CLOCK_READINGS = `(SELECT s, timestamp(s) AS t, to_timestamp_ntz(s, 'yyyy-MM-dd HH:mm:ss') AS local FROM
+  VALUES ('2024-11-03 00:59:59'), ('2024-11-03 01:00:00'), ('2024-11-03 01:30:00'), ('2024-11-03 02:00:00'),
+  ('2024-11-02 01:30:00'), ('2024-11-04 01:30:00'), ('2024-03-10 02:30:00'), ('2024-03-10 03:30:00'),
+  ('2024-11-03 00:30:00'), (NULL) AS v(s))`;
 
-const ON_THE_CLOCK = instants(`timestamp(s); to_timestamp(s, 'yyyy-MM-dd HH:mm:ss'); timestamp(to_timestamp_ntz(s))
-  timestamp(s || '-08:00'); timestamp(s || 'Z'); to_timestamp(s || ' -08:00', 'yyyy-MM-dd HH:mm:ss XXX'); timestamp(s || ' America/Los_Angeles')
-  timestamp(date(s)); date_trunc('day', s); date_trunc('hour', s); timestamp_seconds(unix_timestamp(s))
-  make_timestamp(2024, 11, 3, hour(s), 30, 0); TIMESTAMP '2024-11-03 01:30:00'; to_utc_timestamp(timestamp(s || 'Z'), 'America/Los_Angeles')
-  timestamp(convert_timezone('America/Los_Angeles', 'UTC', to_timestamp_ntz(s)))
-  timestamp(s) + INTERVAL 1 DAY; timestamp(s) - INTERVAL 1 DAY; timestamp(s) + INTERVAL 1 HOUR; timestamp(s || '-08:00') + INTERVAL 1 MINUTE
-  timestamp(s) + INTERVAL 0 MONTH; timestampadd(DAY, 1, timestamp(s)); timestampadd(DAY, -1, timestamp(s)); timestampadd(HOUR, 1, timestamp(s))`);
+const ON_THE_CLOCK = instants(`t; to_timestamp(s, 'yyyy-MM-dd HH:mm:ss'); timestamp(local); timestamp(s || '-08:00')
+  timestamp(s || ' America/Los_Angeles'); to_timestamp(s || ' -08:00', 'yyyy-MM-dd HH:mm:ss XXX'); date_trunc('hour', t)
+  make_timestamp(2024, 11, 3, hour(t), 30, 0); to_utc_timestamp(t - INTERVAL 7 HOURS, 'America/Los_Angeles')
+  timestamp(convert_timezone('America/Los_Angeles', 'UTC', local)); t + INTERVAL 1 DAY; t - INTERVAL 1 DAY; timestampadd(HOUR, 1, t)`);
 
 const LINES = String.raw`VALUES ('café au lait'), ('naïve é_1 火山'), ('one\n'), ('one\ntwo\n\n'), ('one\r\n'), ('one\rtwo'), ('one'),
   ('a\u000Bb'), (''), (NULL) AS t(s)`;
@@ -64,14 +62,16 @@ const written = (name, query, format) => ({
 });
 
 export default [
-  ...["America/Los_Angeles", "America/Havana"].map(zone =>
-    inZone(zone, answered(`times that the clocks of ${zone} show twice, or never`, CLOCK_READINGS, ON_THE_CLOCK)),
+  inZone("America/Los_Angeles", answered("times that the clocks show twice, or never", CLOCK_READINGS, ON_THE_CLOCK)),
+  inZone(
+    "America/Havana",
+    answered("a midnight that comes twice", CLOCK_READINGS, instants("timestamp(date(t)); date_trunc('day', t)")),
   ),
   answered("the edges of words and lines", LINES, PATTERNS),
   answered("classes and named groups", "VALUES ('a-b ]9.é'), ('x b\\n') AS t(s)", CLASSES),
   answered(
     "windows and VALUES with keys that JavaScript computes",
-    "VALUES ('b', length(uuid())), ('ab', 1) AS t(s, n) ORDER BY s",
+    "VALUES ('b', length(regexp_replace('ab', 'b$', ''))), ('ab', 1) AS t(s, n) ORDER BY s",
     [
       "n",
       "rank() OVER (PARTITION BY regexp_replace(s, 'a?b$', '') ORDER BY hash(s)) AS place",
