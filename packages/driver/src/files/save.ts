@@ -42,6 +42,7 @@ export async function saveStaged(
   if (mode === "ignore" && (await outputExists(files, target))) return;
   const pending = await PendingOutput.begin(files, target, mode === "ignore" ? "error" : mode);
   try {
+    pending.sweepIfInterrupted();
     const endWriting = driverFiles.service.allowWriting(pending.staging);
     await pending.commit(await stage(pending.staging, files).finally(endWriting));
   } finally {

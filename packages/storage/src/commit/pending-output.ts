@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { HibanaError, type StagedPart } from "#plan";
 import type { FileSystem } from "../file-system.ts";
-import { baseName, childOf, parentOf } from "../paths.ts";
+import { baseName, childOf, isS3, parentOf } from "../paths.ts";
 import { commitByJournal, finishJournal, holdsOutput, JOURNAL_FILE } from "./journal.ts";
 import { type Commit, existsError, type SaveMode, stagingIn } from "./protocol.ts";
 import { statCommitted } from "./recovery.ts";
-import { commitBySwap, finishSwap, newOutputIn } from "./swap.ts";
+import { commitBySwap, finishSwap, newOutputIn, oldOutputIn } from "./swap.ts";
+import { sweepAtDeath } from "./sweeper.ts";
 import { besideName, besideWhich, insideName, isAbandoned } from "./work-folder.ts";
 
 /** Whether a finished output, or anything else, is at a path. */
@@ -24,6 +25,7 @@ export class PendingOutput {
   /** Whether the work folder is within the output, and not beside it. */
   #inside: boolean;
   #commitStarted = false;
+  #callOffSweep?: () => void;
 
   private constructor(files: FileSystem, output: string, mode: SaveMode, exists: boolean) {
     this.#files = files;
@@ -44,6 +46,15 @@ export class PendingOutput {
       throw new HibanaError(error.message.replace(pending.staging, () => output));
     });
     return pending;
+  }
+
+  /** Has a local work folder removed if this process ends before `close`, unless recovery needs it then. */
+  sweepIfInterrupted(): void {
+    if (isS3(this.#work)) return;
+    this.#callOffSweep = sweepAtDeath(
+      this.#work,
+      this.#inside ? [childOf(this.#output, JOURNAL_FILE)] : [oldOutputIn(this.#work), newOutputIn(this.#work)],
+    );
   }
 
   /** Tidying is a courtesy, so what cannot be listed or removed is left. */
@@ -97,6 +108,8 @@ export class PendingOutput {
       await files.remove({ kind: "folder", path: this.#work });
     } catch {
       // The folder is hidden, and the next save to this path removes it.
+    } finally {
+      this.#callOffSweep?.();
     }
   }
 }

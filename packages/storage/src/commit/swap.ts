@@ -9,6 +9,7 @@ import { childOf } from "../paths.ts";
 import { type Commit, SUCCESS_FILE, stagingIn } from "./protocol.ts";
 
 export const newOutputIn = (work: string): string => childOf(work, "new");
+export const oldOutputIn = (work: string): string => childOf(work, "old");
 
 /** Gives false if the path is taken and is not to be overwritten. The new output is then whole, in `work`. */
 export async function commitBySwap({ files, output, work, mode, parts }: Commit): Promise<boolean> {
@@ -17,12 +18,12 @@ export async function commitBySwap({ files, output, work, mode, parts }: Commit)
   for (const { staged, name } of parts) await files.move(childOf(stagingIn(work), staged), childOf(fresh, name));
   await files.writeNew(childOf(fresh, SUCCESS_FILE), "");
 
-  for (let round = 0; ; round++) {
+  for (let displaced = 0; ; ) {
     if (await files.stat(output)) {
       if (mode !== "overwrite") return false;
       // The old data is about to go, so the new must be able to outlast a power cut.
       await mapConcurrently(parts, ({ name }) => files.flush(childOf(fresh, name)));
-      await files.move(output, childOf(work, round === 0 ? "old" : `old-${round}`));
+      await files.move(output, oldOutputIn(work) + (displaced++ === 0 ? "" : `-${displaced}`));
     }
     try {
       await files.move(fresh, output);
@@ -38,8 +39,7 @@ export async function commitBySwap({ files, output, work, mode, parts }: Commit)
 /** Publishes the output of a commit that stopped between its two moves. Gives whether there was one. */
 export async function finishSwap(files: FileSystem, work: string, output: string): Promise<boolean> {
   const fresh = newOutputIn(work);
-  if ((await files.stat(output)) || !(await files.stat(childOf(work, "old"))) || !(await files.stat(fresh)))
-    return false;
+  if ((await files.stat(output)) || !(await files.stat(oldOutputIn(work))) || !(await files.stat(fresh))) return false;
   try {
     await files.move(fresh, output);
   } catch (error) {
