@@ -1,5 +1,5 @@
 // Files as people save them give the clean file's records, or an error that names the cause.
-import { gzipSync } from "node:zlib";
+import { deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { localContext } from "../api/session.ts";
 import { fileOf, folderOf } from "./folder.ts";
@@ -64,6 +64,7 @@ describe.each([
   test.each([
     ["gzip", gzipSync(clean), /is compressed.*\.gz/],
     ["a zip archive or a workbook", Buffer.from("PK\x03\x04\x14\0\0\0"), /is a zip archive or an Excel workbook/],
+    ["a tar archive", `${"in".padEnd(257, "\0")}ustar`.padEnd(1024, "\0"), /is a tar archive.*Unpack/],
     ["Parquet", Buffer.from("PAR1\x15\x04\x15\x10"), /is Parquet.*parquetFile/],
   ])("that is really %s says so", async (_, contents, message) => {
     await expect(read(fileOf(name, contents)).collect()).rejects.toThrow(message);
@@ -173,6 +174,37 @@ describe("JSON", () => {
   });
 });
 
+test.each([
+  ["textFile", "gz"],
+  ["textFile", "deflate"],
+  ["wholeTextFiles", "gz"],
+  ["csvFile", "csv.gz"],
+  ["jsonFile", "json.gz"],
+  ["parquetFile", "parquet"],
+  ["sequenceFile", "seq"],
+  ["objectFile", "bin"],
+])("%s refuses a .%s file of no bytes", (source, extension) =>
+  expect(sc[source](fileOf(`in.${extension}`, "")).count()).rejects.toThrow(
+    new RegExp(`in.${extension} is cut short: it has 0 bytes.*remove it`),
+  ),
+);
+
+describe.each([
+  ["gz", gzipSync],
+  ["deflate", deflateSync],
+])("after the end of a .%s file", (extension, compress) => {
+  const read = (...rest: Buffer[]) =>
+    sc.textFile(fileOf(`in.${extension}`, Buffer.concat([compress("one\n"), ...rest]))).collect();
+
+  test.each([8, 8e6])("%d zeros are padding, but data beyond them is an error", async zeros => {
+    expect(await read(Buffer.alloc(zeros))).toEqual(["one"]);
+    await expect(read(Buffer.alloc(zeros), compress("two\n"))).rejects.toThrow(`in.${extension} is cut short, damaged`);
+  });
+});
+
+test("an empty text file, and an archive of one, have no lines", async () =>
+  expect(await sc.textFile(folderOf({ a: "", "b.gz": gzipSync("") })).collect()).toEqual([]));
+
 describe.each([
   { extension: "gz", archive: gzipSync("one\ntwo\n") },
   { extension: "zst", archive: Buffer.from("28b52ffd04584100006f6e650a74776f0ae6a60e40", "hex") },
@@ -196,7 +228,7 @@ describe.each([
 
   test("that is cut short anywhere is an error that names it", async () => {
     const twice = Buffer.concat([archive, archive]);
-    const lengths = Array.from(twice.keys()).filter(length => length % archive.length !== 0);
+    const lengths = Array.from(twice.keys()).filter(length => length !== archive.length);
     const ends = await Promise.allSettled(lengths.map(length => read(twice.subarray(0, length)).count()));
     expect(lengths.filter((_, i) => !ends[i].reason?.message.includes(`in.${extension} is cut short`))).toEqual([]);
   });

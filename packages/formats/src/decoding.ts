@@ -1,10 +1,11 @@
 // Turns a compressed file, or text in another encoding, into plain bytes as they are read.
 import { createRequire } from "node:module";
-import { type Duplex, pipeline, Readable } from "node:stream";
+import type { Duplex } from "node:stream";
 import { createGunzip, createInflate } from "node:zlib";
 import { HibanaError, type TextDecoding } from "#plan";
 import { type ByteReader, chunksOf, readerOf } from "#storage";
 import { type Codec, codecOf } from "./compression.ts";
+import { inflateAll } from "./inflate.ts";
 import { invalidTextError } from "./text/utf8.ts";
 
 type Chunks = AsyncIterable<Uint8Array>;
@@ -46,8 +47,8 @@ export function refuseRandomised({ message }: Error, path: string): void {
 }
 
 export const DECOMPRESSORS: Record<Codec, (chunks: Chunks) => Chunks> = {
-  gzip: chunks => pipeline(Readable.from(chunks), createGunzip({ chunkSize: 2 ** 18 }), () => {}),
-  deflate: chunks => pipeline(Readable.from(chunks), createInflate({ chunkSize: 2 ** 18 }), () => {}),
+  gzip: chunks => inflateAll(createGunzip({ chunkSize: 2 ** 18 }), chunks),
+  deflate: chunks => inflateAll(createInflate({ chunkSize: 2 ** 18 }), chunks),
   zstd: unzstd,
   bzip2: unbzip2,
 };

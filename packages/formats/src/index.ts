@@ -1,5 +1,6 @@
 export { agreeOnColumns } from "./agree-on-columns.ts";
 export { canSplit } from "./can-split.ts";
+export { codecOf } from "./compression.ts";
 export { columnNames, type GivenCsv, type SniffedCsv, sniffCsv } from "./csv/sniff.ts";
 export type { Connection } from "./duckdb/engine.ts";
 export { type DuckDB, loadDuckDB } from "./duckdb/load.ts";

@@ -120,7 +120,7 @@ export function csvInput(
   for (const { type } of typed ?? []) fieldParser(type, common.syntax);
 
   return async () => {
-    const { files, folderColumns } = await input.find(true);
+    const { files, folderColumns } = await input.find("csv");
     const { dialect, skipRows, firstRow = [] } = await sniffFirst(application, files, common.decoding, given);
     const untyped = (names ?? columnNames(firstRow, given.hasHeader)).map(
       (name): Column => ({ name, type: { kind: "string" } }),

@@ -1,5 +1,5 @@
-import { canSplit, folderColumnsOf } from "#formats";
-import type { Column, FileRange, FileSource, FileSplit } from "#plan";
+import { canSplit, codecOf, folderColumnsOf } from "#formats";
+import { type Column, type FileRange, type FileSource, type FileSplit, HibanaError } from "#plan";
 import { collectAction } from "../application/action.ts";
 import type { Application } from "../application/application.ts";
 import { optionalPartitionCount } from "../arguments.ts";
@@ -30,6 +30,17 @@ export function asListing({ source, splits }: ListedInput): Listing {
   return { operator: { kind: "files", source }, splits: splits.map(split => ({ kind: "files", split })) };
 }
 
+/** An archive or a binary format has a header even with no records, so no bytes at all means a failed write or copy. */
+function refuseEmpty({ path, size }: FileRange, format: FileSource["format"]): void {
+  if (size > 0 || format === "binary") return;
+  const kind = ["parquet", "sequence", "object"].includes(format) ? format : codecOf(path);
+  if (!kind) return;
+  throw new HibanaError(
+    `${path} is cut short: it has 0 bytes, which no ${kind} file has. Fetch it again, or, if it is meant to hold ` +
+      "nothing, remove it or leave it out of the path.",
+  );
+}
+
 /** The paths of a source. They are checked at once, and listed only when an action needs them. */
 export class FileInput<O extends ReadOptions = ReadOptions> {
   readonly application: Application;
@@ -46,7 +57,8 @@ export class FileInput<O extends ReadOptions = ReadOptions> {
   }
 
   /** Each range is a whole file. In a table, `column=value` folders give columns. */
-  async find(isTable: boolean): Promise<{ files: FileRange[]; folderColumns: Column[] }> {
+  async find(format: FileSource["format"]): Promise<{ files: FileRange[]; folderColumns: Column[] }> {
+    const isTable = ["csv", "json", "parquet"].includes(format);
     const subfolders = this.#isRecursive ? "all" : isTable ? "partitions" : "none";
     const found = await DriverFiles.of(this.application).list(this.paths, {
       subfolders,
@@ -54,6 +66,7 @@ export class FileInput<O extends ReadOptions = ReadOptions> {
     });
     const { columns, values } = folderColumnsOf(found);
     const files = found.map(({ file }, i) => ({ ...file, start: 0, end: file.size, folderValues: values[i] }));
+    for (const file of files) refuseEmpty(file, format);
     return { files, folderColumns: columns };
   }
 
@@ -79,6 +92,6 @@ export class FileInput<O extends ReadOptions = ReadOptions> {
 
   /** For a source that needs nothing from its files. */
   async list<Source extends FileSource>(source: Source): Promise<ListedInput<Source>> {
-    return this.split(source, (await this.find(false)).files);
+    return this.split(source, (await this.find(source.format)).files);
   }
 }

@@ -18,7 +18,7 @@ export function jsonInput<O extends JsonOptions>(
   const input = new FileInput(application, path, options);
   const given = { decoding: decodingOf(options), badRows: badRowsOf(options), multiLine: options.flag("multiLine") };
   return async () => {
-    const { files, folderColumns } = await input.find(true);
+    const { files, folderColumns } = await input.find("json");
     return { input, files, source: { format: "json", ...given, folderColumns } };
   };
 }
@@ -31,9 +31,8 @@ export function parquetInput<O extends ParquetOptions>(
   const input = new FileInput(application, path, options);
   const select = options.names("columns");
   return async () => {
-    const { files, folderColumns } = await input.find(true);
-    // Some writers leave an empty file for an empty partition.
-    return { input, files: files.filter(file => file.size > 0), source: { format: "parquet", select, folderColumns } };
+    const { files, folderColumns } = await input.find("parquet");
+    return { input, files, source: { format: "parquet", select, folderColumns } };
   };
 }
 
@@ -86,7 +85,7 @@ async function findTable(
         format: options.flag("wholetext") ? "wholeText" : "text",
         decoding: decodingOf(options),
       } as const;
-      const { files } = await new FileInput(application, path, options).find(false);
+      const { files } = await new FileInput(application, path, options).find(source.format);
       return { source, files, columns: [{ name: schema?.[0].name ?? "value", type: { kind: "string" } }] };
     }
     case "csv": {

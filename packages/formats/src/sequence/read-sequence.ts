@@ -203,7 +203,6 @@ function* readRecords(window: ByteWindow, header: Header): Waiting<unknown[]> {
 
 export function* readSequence(open: OpenRange): Reading {
   const { input, range, task } = open;
-  if (range.size === 0) return;
   let window: ByteWindow | undefined;
   try {
     const header = yield* readHeader(input, range);

@@ -28,6 +28,8 @@ export function invalidTextError(place: string, encoding: string): HibanaError {
   return new HibanaError(`${place} has bytes that are not valid ${encoding.toUpperCase()}. ${ENCODING_CURE}`);
 }
 
+const TAR_MAGIC_AT = 257;
+
 const asUtf8 = (text: string): string => Buffer.from(text).toString("latin1");
 
 /** How files that are not the text they were taken for begin, and what to say of each. */
@@ -55,6 +57,9 @@ export function checkStart(bytes: Buffer, path: string, decoding: TextDecoding):
     if (order) throw new HibanaError(`${path} is UTF-16, not UTF-8. Read it with { encoding: "utf-16${order}" }.`);
     const other = OTHER_KINDS.find(([signature]) => head.startsWith(signature));
     if (other) throw new HibanaError(`${path} is ${other[1]}.`);
+    if (/^ustar(\0| {2}\0)/.test(bytes.toString("latin1", TAR_MAGIC_AT, TAR_MAGIC_AT + 8))) {
+      throw new HibanaError(`${path} is a tar archive. Unpack it, and read the files in it.`);
+    }
   }
   return head.startsWith("\xef\xbb\xbf") ? 3 : 0;
 }
