@@ -71,6 +71,11 @@ describe.each([
   });
 });
 
+test("a partition from the middle of a UTF-16 file names the encoding too", () => {
+  const lines = sc.textFile(fileOf("in.txt", utf16(`\ufeff${"René\n".repeat(9)}`).swap16()), 2);
+  return expect(sc.runJob(lines, rows => [...rows], [1])).rejects.toThrow(/is UTF-16, not UTF-8.*utf-16be/);
+});
+
 describe("CSV", () => {
   const read = (text: string, options = {}) =>
     sc.csvFile(fileOf("in.csv", text), { header: true, ...options }).collect();

@@ -8,7 +8,7 @@ import { folderFieldAdder } from "../table/folder-columns.ts";
 import { rowFromValues } from "../table/row-template.ts";
 import { countLines, LineChunks, linesBefore } from "../text/line-chunks.ts";
 import { firstInvalidLine } from "../text/split-lines.ts";
-import { checkStart, invalidTextError, openUtf8 } from "../text/utf8.ts";
+import { checkStart, checkStartOf, invalidTextError, openUtf8 } from "../text/utf8.ts";
 import { dataStart, nextRowStart } from "./row-boundaries.ts";
 import { CsvTokenizer, MAX_MULTILINE_ROW_BYTES } from "./tokenizer.ts";
 
@@ -147,6 +147,7 @@ export function* readCsv(open: OpenRange, source: CsvSource): Reading {
     for (let chunk = yield* chunks.next(); chunk.length > 0; chunk = yield* chunks.next()) {
       if (source.decoding.onInvalid === "error" && !isUtf8(chunk)) {
         if (start + bytesRead === 0) checkStart(chunk, range.path, source.decoding);
+        yield* checkStartOf(input, range, source.decoding);
         const line = yield* lineNumber(open, source, start, bytesRead + firstInvalidLine(chunk));
         throw invalidTextError(`Line ${line} of ${range.path}`, "utf-8");
       }

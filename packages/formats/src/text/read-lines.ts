@@ -3,7 +3,7 @@ import type { HibanaError, TextDecoding } from "#plan";
 import { inBatches, type OpenRange, type Reading } from "../reading.ts";
 import { CHUNK_BYTES, countLines, LineChunks, linesBefore, nextLineStart } from "./line-chunks.ts";
 import { firstInvalidLine, splitLines } from "./split-lines.ts";
-import { checkStart, invalidTextError, isPlain, openUtf8 } from "./utf8.ts";
+import { checkStart, checkStartOf, invalidTextError, isPlain, openUtf8 } from "./utf8.ts";
 
 /** Thrown by whatever parses a chunk. The reader finds out which line of the file it was. */
 export class BadLine extends Error {
@@ -45,6 +45,7 @@ function* readBetween(open: OpenRange, decoding: TextDecoding, parse: LineParser
     }
   } catch (error) {
     if (!(error instanceof BadLine)) throw error;
+    yield* checkStartOf(input, range, decoding);
     const line = (yield* linesBefore(input, range, start)) + linesRead + error.index + 1;
     throw error.explain(`Line ${line} of ${range.path}`);
   } finally {

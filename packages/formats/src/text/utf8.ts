@@ -2,7 +2,7 @@
 import { HibanaError, type ListedFile, type TextDecoding } from "#plan";
 import type { ByteReader, InputFile } from "#storage";
 import { codecOf } from "../compression.ts";
-import { type Waiting, wait } from "../reading.ts";
+import { readBytes, type Waiting, wait } from "../reading.ts";
 
 /** Whether the file's own bytes are the UTF-8 text. */
 export const isPlain = (file: ListedFile, decoding: TextDecoding): boolean =>
@@ -62,4 +62,10 @@ export function checkStart(bytes: Buffer, path: string, decoding: TextDecoding):
     }
   }
   return head.startsWith("\xef\xbb\xbf") ? 3 : 0;
+}
+
+/** For a range that has met a bad line: the start of the file may show the real cause, whichever task fails first. */
+export function* checkStartOf(input: InputFile, file: ListedFile, decoding: TextDecoding): Waiting<void> {
+  if (!isPlain(file, decoding)) return;
+  checkStart(yield* readBytes(input, 0, Math.min(file.size, 2 * TAR_MAGIC_AT)), file.path, decoding);
 }
