@@ -11,7 +11,7 @@ const HEAP_FRACTION = 0.75;
 /** Of a slot's share. The rest of the heap is for garbage and the user's own data. */
 const SPILL_FRACTION = 0.5;
 const MIN_SLOT_BYTES = 96 * MB;
-const MAX_SEMI_SPACE_MB = 64;
+const MAX_SEMI_SPACE_MB = 32;
 
 export interface SlotMemory {
   shareBytes: number;

@@ -24,8 +24,10 @@ function hashWords(words: Int32Array, from: number, to: number): number {
 /** Keys that are waiting to be looked up. Each `add` gives whether the key's bytes are all that is needed of it. */
 export class KeyBatch {
   count = 0;
-  hasInts = false;
-  /** For each key, its head and then the number that came with it. A long key's head ends with `~longStart`. */
+  /** How many of the keys are integers from 0 up. */
+  naturals = 0;
+  largestInt = 0;
+  /** Four words for each key, which begin with its head. A long key's head ends with `~longStart`. */
   readonly heads: Int32Array;
   readonly hashes: Int32Array;
   readonly longEnds: Int32Array;
@@ -53,26 +55,26 @@ export class KeyBatch {
     return ~this.heads[4 * index + 2];
   }
 
-  #addHead(first: number, second: number, third: number, place: number): void {
+  #addHead(first: number, second: number, third: number): void {
     const { heads } = this;
     const index = this.count++;
     const head = index << 2;
-    heads[head + HEAD_WORDS] = place;
     heads[head + 2] = third;
     heads[head + 1] = second;
     heads[head] = first;
     this.hashes[index] = hashHead(first, second, third);
   }
 
-  addInt(int: number, place: number): void {
-    this.hasInts = true;
-    this.#addHead(INT | (int << 8), int >>> 24, 0, place);
+  addInt(int: number): void {
+    if (int >= 0) this.naturals++;
+    this.largestInt = Math.max(this.largestInt, int);
+    this.#addHead(INT | (int << 8), int >>> 24, 0);
   }
 
   /** A short one is shifted into the three words, last character first, as into one register. */
-  addString(text: string, place: number): boolean {
+  addString(text: string): boolean {
     const size = text.length;
-    if (size > MAX_HEAD_CHARACTERS) return this.add(text, place);
+    if (size > MAX_HEAD_CHARACTERS) return this.add(text);
     let first = 0;
     let second = 0;
     let third = 0;
@@ -85,21 +87,21 @@ export class KeyBatch {
       second = (second << 8) | (first >>> 24);
       first <<= 8;
     }
-    if (allBits > 0xff) return this.add(text, place);
-    this.#addHead(first | SHORT_LATIN1 | size, second, third, place);
+    if (allBits > 0xff) return this.add(text);
+    this.#addHead(first | SHORT_LATIN1 | size, second, third);
     return true;
   }
 
-  add(key: unknown, place: number): boolean {
+  add(key: unknown): boolean {
     const writer = this.#writer;
     const start = writer.length;
     writer.add(key);
     const { words, length, fidelity } = writer;
     const index = this.count;
     if (length - start <= HEAD_WORDS && fidelity < HASHED) {
-      this.#addHead(words[start], words[start + 1], words[start + 2], place);
+      this.#addHead(words[start], words[start + 1], words[start + 2]);
     } else {
-      this.#addHead(LONG, hashWords(words, start, length), 0, place);
+      this.#addHead(LONG, hashWords(words, start, length), 0);
       this.heads[4 * index + 2] = ~start;
       this.longEnds[index] = length;
     }
@@ -113,7 +115,7 @@ export class KeyBatch {
   clear(): void {
     if (this.#hasOriginals) for (let i = 0; i < this.count; i++) this.fidelities[i] = WHOLE;
     this.#writer.clear();
-    this.count = 0;
-    this.hasInts = this.#hasOriginals = false;
+    this.count = this.naturals = this.largestInt = 0;
+    this.#hasOriginals = false;
   }
 }

@@ -41,9 +41,9 @@ export const COMPARABLE = 1;
 /** They hold only a hash of some part. */
 export const HASHED = 2;
 
-/** The integer that the key at `start` is, or 0 if it is something else. */
+/** The integer that the key at `start` is, or -1 if it is something else. */
 export function intOf(words: Int32Array, start: number): number {
-  return (words[start] & 0xff) === INT ? (words[start] >>> 8) | (words[start + 1] << 24) : 0;
+  return (words[start] & 0xff) === INT ? (words[start] >>> 8) | (words[start + 1] << 24) : -1;
 }
 
 class KeyMemory {

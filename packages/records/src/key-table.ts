@@ -1,4 +1,3 @@
-import { IntColumn } from "./columns.ts";
 import { copyRecord } from "./copy.ts";
 import { HEAD_WORDS, hashHead, KeyBatch, LONG } from "./key-batch.ts";
 import { HASHED, intOf, KeyStore, WHOLE } from "./key-bytes.ts";
@@ -11,12 +10,19 @@ export const KEY_BATCH = 256;
 /** While the table fits the processor's cache, there are no misses to overlap. */
 const CACHED_WORDS = 32 * 1024;
 
-/** Small positive integers, as most ids are, index an array directly if at least one in this many is a key. */
+/** Small integers from 0 up, as most ids are, index an array directly if at least one in this many is a key. */
 const MAX_INT_SPARSENESS = 32;
 const MAX_DIRECT_INT = 2 ** 22;
+const FIRST_ORIGINAL = ~MAX_DIRECT_INT;
 
 /** About what a small object takes on the heap. */
 const ORIGINAL_BYTES = 80;
+
+function enlarged(array: Int32Array, length: number): Int32Array {
+  const larger = new Int32Array(length);
+  larger.set(array);
+  return larger;
+}
 
 /**
  * Numbers distinct keys in the order of their first appearance, comparing them by value.
@@ -27,25 +33,27 @@ export class KeyTable {
   readonly rows = new Int32Array(KEY_BATCH);
   staged = 0;
   size = 0;
+  /** How many of the keys have an entry. The others are small integers. */
+  hashed = 0;
   /** Keeps the reads that warm the cache from being optimised away. */
   touched = 0;
 
   readonly #layouts = new KeyLayouts();
-  /** The staged keys whose rows are not yet known. */
   readonly #sought = new KeyBatch(KEY_BATCH, this.#layouts);
-  /** Those of them that were not at their first slot. */
+  /** The staged keys that were not at their first slot. */
   readonly #missed = new Int32Array(KEY_BATCH + 1);
   readonly #store = new KeyStore(this.#layouts);
-  /** By row: where the key is in the store or, if its bytes are not whole, the complement of its place among these. */
-  readonly #places = new IntColumn();
+  /** By row: the key's place in the store, or `~int` for a small integer, or `FIRST_ORIGINAL - index`. */
+  #places: Int32Array = new Int32Array(2 * KEY_BATCH);
+  /** Copies of the keys whose bytes are not whole. */
   readonly #originals: unknown[] = [];
   /** An entry is a key's head and then its row + 1. The last word of a long key's head is its place in the store. */
   #entries: Int32Array;
   #shift: number;
-  /** The row + 1 of integers that have been looked up before. */
+  /** The row + 1 of every integer from 0 up to its length. */
   #rowsOfInts: Int32Array = new Int32Array(0);
 
-  /** Only speed depends on `expectedKeys`. */
+  /** Only speed depends on `expectedKeys`, a guess at what `hashed` will come to. */
   constructor(expectedKeys = 0) {
     this.#shift = Math.clz32(2 * expectedKeys + 3);
     this.#entries = new Int32Array(4 << (32 - this.#shift));
@@ -53,39 +61,64 @@ export class KeyTable {
 
   /** About how much memory it takes. */
   get bytes(): number {
-    const words = this.#entries.length + this.#rowsOfInts.length + this.#store.words.length + this.#places.data.length;
+    const words = this.#entries.length + this.#rowsOfInts.length + this.#store.words.length + this.#places.length;
     return 4 * words + this.#originals.length * ORIGINAL_BYTES;
   }
 
   /** A copy of the first key that was given this row. Ask for it once, or else do not change it. */
   key(row: number): unknown {
-    const place = this.#places.data[row];
-    return place >= 0 ? this.#store.key(place) : this.#originals[~place];
+    const place = this.#places[row];
+    if (place >= 0) return this.#store.key(place);
+    return place > FIRST_ORIGINAL ? ~place : this.#originals[FIRST_ORIGINAL - place];
   }
 
   /** Adds a key to the batch. Gives false if the key must not change until the batch is resolved. */
   stage(key: unknown): boolean {
-    const place = this.staged++;
-    if (typeof key === "string") return this.#sought.addString(key, place);
-    if (typeof key !== "number" || (key | 0) !== key || key === 0) return this.#sought.add(key, place);
-    const int = key | 0;
-    const row = int > 0 && int < this.#rowsOfInts.length ? this.#rowsOfInts[int] - 1 : -1;
-    if (row >= 0) this.rows[place] = row;
-    else this.#sought.addInt(int, place);
+    this.staged++;
+    if (typeof key === "string") return this.#sought.addString(key);
+    if (typeof key !== "number" || (key | 0) !== key || Object.is(key, -0)) return this.#sought.add(key);
+    this.#sought.addInt(key | 0);
     return true;
   }
 
   /** Fills `rows` and empties the batch. A new key gets the next row if `insert` is set, and otherwise -1. */
   resolve(insert: boolean): void {
-    const { count } = this.#sought;
+    const { count, largestInt, naturals } = this.#sought;
     this.staged = 0;
-    if (count === 0) return;
-    while (insert && (this.size + count) * 8 > this.#entries.length) this.#grow();
-    if (this.#entries.length > CACHED_WORDS) this.#warm();
-    const missed = this.#findAtFirstSlots();
-    for (let i = 0; i < missed; i++) this.#probe(this.#missed[i], insert);
-    if (this.#sought.hasInts) this.#rememberInts();
+    if (insert && this.size + count > this.#places.length)
+      this.#places = enlarged(this.#places, 2 * this.#places.length);
+    if (insert && largestInt >= this.#rowsOfInts.length) this.#coverInts(largestInt, this.size + count);
+    if (naturals === count && largestInt < this.#rowsOfInts.length) {
+      this.#findInts(0, count, insert);
+    } else {
+      while (insert && (this.hashed + count) * 8 > this.#entries.length) this.#grow();
+      if (this.#entries.length > CACHED_WORDS) this.#warm();
+      const missed = this.#findAtFirstSlots();
+      for (let i = 0; i < missed; i++) this.#probe(this.#missed[i], insert);
+    }
     this.#sought.clear();
+  }
+
+  /** Whether a key is new is as good as random, so the loop has no branch on it. */
+  #findInts(from: number, to: number, insert: boolean): void {
+    const { heads } = this.#sought;
+    const { rows } = this;
+    const rowsOfInts = this.#rowsOfInts;
+    if (!insert) {
+      for (let i = from; i < to; i++) rows[i] = rowsOfInts[intOf(heads, i << 2)] - 1;
+      return;
+    }
+    const places = this.#places;
+    let { size } = this;
+    for (let i = from; i < to; i++) {
+      const int = intOf(heads, i << 2);
+      const known = rowsOfInts[int];
+      const isNew = (known - 1) >>> 31;
+      places[size] = ~int;
+      size += isNew;
+      rows[i] = (rowsOfInts[int] = known | (size & -isNew)) - 1;
+    }
+    this.size = size;
   }
 
   #warm(): void {
@@ -110,7 +143,7 @@ export class KeyTable {
       const head = i << 2;
       const differences =
         (entries[at] ^ heads[head]) | (entries[at + 1] ^ heads[head + 1]) | (entries[at + 2] ^ heads[head + 2]);
-      rows[heads[head + HEAD_WORDS]] = entries[at + HEAD_WORDS] - 1;
+      rows[i] = entries[at + HEAD_WORDS] - 1;
       missed[left] = i;
       left += (differences | -differences) >>> 31;
     }
@@ -121,6 +154,13 @@ export class KeyTable {
     const { hashes, heads } = this.#sought;
     const entries = this.#entries;
     const head = index << 2;
+    const int = intOf(heads, head);
+    if (int >= 0 && int < this.#rowsOfInts.length) {
+      const { size } = this;
+      this.#findInts(index, index + 1, insert);
+      if (this.size > size) this.#keepOriginal(index, size);
+      return;
+    }
     const first = heads[head];
     const second = heads[head + 1];
     let at = (hashes[index] >>> this.#shift) << 2;
@@ -133,7 +173,7 @@ export class KeyTable {
       at = (at + 4) & (entries.length - 1);
       row = entries[at + HEAD_WORDS] - 1;
     }
-    this.rows[heads[head + HEAD_WORDS]] = row < 0 && insert ? this.#insert(index, at) : row;
+    this.rows[index] = row < 0 && insert ? this.#insert(index, at) : row;
   }
 
   #isLongKey(index: number, row: number, start: number): boolean {
@@ -150,29 +190,32 @@ export class KeyTable {
     const start = isLong
       ? this.#store.add(sought.longWords, sought.longStart(index), sought.longEnds[index])
       : this.#store.add(heads, head, head + HEAD_WORDS);
-    const isWhole = sought.fidelities[index] === WHOLE;
-    this.#places.push(isWhole ? start : -this.#originals.push(copyRecord(sought.originals[index])));
+    this.#places[this.size] = start;
+    this.#keepOriginal(index, this.size);
     const entries = this.#entries;
     entries[at] = heads[head];
     entries[at + 1] = heads[head + 1];
     entries[at + 2] = isLong ? start : heads[head + 2];
     entries[at + HEAD_WORDS] = ++this.size;
+    this.hashed++;
     return this.size - 1;
   }
 
-  #rememberInts(): void {
-    const { count, heads } = this.#sought;
-    const limit = Math.min(MAX_DIRECT_INT, MAX_INT_SPARSENESS * this.size);
-    for (let head = 0; head < count << 2; head += 4) {
-      const int = intOf(heads, head);
-      if (int <= 0 || int >= limit) continue;
-      if (int >= this.#rowsOfInts.length) {
-        const known = this.#rowsOfInts;
-        this.#rowsOfInts = new Int32Array(1 << (32 - Math.clz32(int)));
-        this.#rowsOfInts.set(known);
-      }
-      this.#rowsOfInts[int] = this.rows[heads[head + HEAD_WORDS]] + 1;
+  #keepOriginal(index: number, row: number): void {
+    if (this.#sought.fidelities[index] === WHOLE) return;
+    this.#places[row] = FIRST_ORIGINAL - this.#originals.length;
+    this.#originals.push(copyRecord(this.#sought.originals[index]));
+  }
+
+  #coverInts(largest: number, keys: number): void {
+    if (largest === 0 || largest >= Math.min(MAX_DIRECT_INT, MAX_INT_SPARSENESS * keys)) return;
+    const rowsOfInts = enlarged(this.#rowsOfInts, 1 << (32 - Math.clz32(largest)));
+    const entries = this.#entries;
+    for (let at = 0; at < entries.length; at += 4) {
+      const int = intOf(entries, at);
+      if (int >= 0 && int < rowsOfInts.length) rowsOfInts[int] = entries[at + HEAD_WORDS];
     }
+    this.#rowsOfInts = rowsOfInts;
   }
 
   #grow(): void {

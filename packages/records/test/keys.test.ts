@@ -119,7 +119,7 @@ test("the table gives back each key as it first came", () => {
   const edges = [-0, [-0], "", "é".repeat(11), "ж", "x".repeat(127), "x".repeat(128), "\ud800".repeat(200), [[], [[]]]];
   fc.assert(
     fc.property(fc.array(record, { maxLength: 40 }), generated => {
-      const keys = [...edges, 0, 2n ** 63n, -(2n ** 63n), 2 ** 31, -(2 ** 31), ...generated];
+      const keys = [...edges, 0, 1, 2n ** 63n, -(2n ** 63n), 2 ** 31, -(2 ** 31), ...generated];
       const table = new KeyTable();
       for (const key of keys) table.stage(key);
       table.resolve(true);
@@ -140,5 +140,25 @@ test("an integer keeps its row when it comes to be looked up directly", () => {
   };
   const keys = Array.from({ length: 3000 }, (_, i) => (i * 7919) % 10_007);
   for (let pass = 0; pass < 3; pass++) expect(keys.map(key => rowOf(key, true))).toEqual(keys.map((_, i) => i));
+  expect(keys.map((_, row) => table.key(row))).toEqual(keys);
   expect([rowOf(10_007, false), rowOf("7919", false), rowOf(7919.5, false)]).toEqual([-1, -1, -1]);
+});
+
+test("batches of small, large and other keys get the rows that a Map gives", () => {
+  const ints = (min, max) => fc.array(fc.integer({ min, max }), { maxLength: KEY_BATCH, size: "max" });
+  const mixed = fc.array(fc.oneof(fc.nat(3000), fc.string({ maxLength: 1 })), { maxLength: KEY_BATCH, size: "max" });
+  const batch = fc.tuple(fc.oneof(ints(1, 60), ints(1, 3000), ints(-5, 20_000), ints(1, 2 ** 23), mixed), fc.boolean());
+  fc.assert(
+    fc.property(fc.array(batch, { maxLength: 30, size: "max" }), batches => {
+      const [table, rows] = [new KeyTable(), new Map()];
+      for (const [keys, insert] of batches) {
+        for (const key of keys) table.stage(key);
+        table.resolve(insert);
+        if (insert) for (const key of keys) if (!rows.has(key)) rows.set(key, rows.size);
+        expect([...table.rows.subarray(0, keys.length)]).toEqual(keys.map(key => rows.get(key) ?? -1));
+      }
+      expect(Array.from({ length: table.size }, (_, row) => table.key(row))).toEqual([...rows.keys()]);
+    }),
+    { seed: 4, numRuns: 100 },
+  );
 });

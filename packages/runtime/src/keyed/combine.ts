@@ -15,6 +15,7 @@ const MAX_LEVEL = 3;
 const BYTES_PER_TOTAL = 24;
 const BATCH_ROWS = 2048;
 
+/** A table starts as large as the last one for the same function became, since growing costs more than filling. */
 const lastSizes = new CodeCache<{ keys: number }>();
 const newSize = (): { keys: number } => ({ keys: 0 });
 
@@ -100,7 +101,7 @@ export class Combiner {
     }
     state.totals.flush();
     const { table } = state;
-    lastSizes.get(this.#folding.fingerprint, newSize).keys = table.size;
+    lastSizes.get(this.#folding.fingerprint, newSize).keys = table.hashed;
     const { totals } = state.totals;
     for (let start = 0; start < table.size; start += BATCH_ROWS) {
       const length = Math.min(BATCH_ROWS, table.size - start);
