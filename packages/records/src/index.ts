@@ -8,6 +8,6 @@ export { describeRecord } from "./describe.ts";
 export { encodeRecords, MAX_FRAME_ROWS, RecordEncoder } from "./encoder.ts";
 export { DamagedBlockError, FRAME_FORMAT_VERSION, frameRows, wholeFramesLength } from "./frame.ts";
 export { KEY_BATCH, KeyTable } from "./key-table.ts";
-export { hashKey, hashPartition, keysEqual, mixBits } from "./keys.ts";
+export { hashKey, hashPartition, isBagOfFields, keysEqual, mixBits } from "./keys.ts";
 export { compareKeys } from "./order.ts";
 export { ValueMap } from "./value-map.ts";

@@ -1,4 +1,5 @@
 // Writes what `toJson` gives. The usual values go straight into bytes, and any other through `toJson` itself.
+import { isBagOfFields } from "#records";
 import type { OutputFile } from "#storage";
 import type { RecordWriter } from "../open-part.ts";
 import { builtLines, escapesOf, GIVE_UP, Piece, TextBuilder } from "../text/text-builder.ts";
@@ -38,7 +39,8 @@ class JsonBuilder {
     else if (typeof value !== "object" || depth > MAX_DEPTH || (value as { toJSON?: unknown }).toJSON) {
       out.text(toJson(value));
     } else if (Array.isArray(value)) this.#array(value, depth + 1);
-    else if (value.constructor === Object) this.#object(value as Record<string, unknown>, depth + 1);
+    else if (value.constructor === Object || isBagOfFields(value))
+      this.#object(value as Record<string, unknown>, depth + 1);
     else out.text(toJson(value));
   }
 
