@@ -8,6 +8,7 @@ import * as grpc from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { descendantsOf, ROOT, startCluster } from "../support/cluster.mjs";
+import { textsIn } from "../support/files.mjs";
 import { makeCertificate } from "../support/network.mjs";
 import { clusterFor, proxiedExecutor, RELAYED, startGated } from "./helpers.ts";
 
@@ -91,9 +92,7 @@ test("a secret reaches no log, status, process list or lasting file, and work fo
 
   await job.finish();
   for (const { stdout, stderr } of [cluster.master, executor, job.driver]) shown.push(stdout, stderr);
-  for (const entry of fs.readdirSync(state, { recursive: true, withFileTypes: true })) {
-    if (entry.isFile()) shown.push(fs.readFileSync(path.join(entry.parentPath, entry.name), "latin1"));
-  }
+  shown.push(...textsIn(state));
   expect(shown.join("\n")).not.toMatch(new RegExp(`marker-secret|${cluster.token}`));
 });
 

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { TaskContext } from "hibana";
+import { filesIn } from "../support/files.mjs";
 
 export function createProbe() {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-probe-"));
@@ -41,18 +42,10 @@ export function createProbe() {
 /** Holds the thread without using a core. */
 export const block = ms => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 
-/** Ignores files that go while it looks. */
-export function blockFiles(folder) {
-  try {
-    const entries = fs.readdirSync(folder, { recursive: true, withFileTypes: true });
-    const blocks = entries.filter(entry => entry.isFile() && path.basename(entry.parentPath) === "blocks");
-    return blocks.map(entry => path.join(entry.parentPath, entry.name)).sort();
-  } catch (error) {
-    if (error.code === "ENOENT" && fs.existsSync(folder)) return blockFiles(folder);
-    if (error.code === "ENOENT") return [];
-    throw error;
-  }
-}
+export const blockFiles = folder =>
+  filesIn(folder)
+    .filter(file => path.basename(path.dirname(file)) === "blocks")
+    .sort();
 
 /** The ways in which a disk spoils a file. `at` is a fraction of its length. */
 export const DAMAGE = {

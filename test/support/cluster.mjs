@@ -2,11 +2,12 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { entriesIn } from "./files.mjs";
 import { eventually, hibana, isRunning } from "./processes.mjs";
 
 export { descendantsOf, eventually, hibana, isRunning, ROOT, TestProcess } from "./processes.mjs";
 
-const filesIn = folder => (fs.existsSync(folder) ? fs.readdirSync(folder, { recursive: true }) : []);
+const filesIn = folder => entriesIn(folder).map(entry => path.relative(folder, entry.path));
 
 class TestCluster {
   /** A scratch folder, deleted with the cluster. */

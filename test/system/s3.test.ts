@@ -1,6 +1,5 @@
 // Runs against OpenStack Swift's S3 API, through a proxy of the test's own that can spoil a request.
 import { once } from "node:events";
-import fs from "node:fs";
 import http from "node:http";
 import { gzipSync } from "node:zlib";
 import { ListMultipartUploadsCommand } from "@aws-sdk/client-s3";
@@ -9,6 +8,7 @@ import { connectS3 } from "#storage";
 import { copyObject } from "../../packages/storage/src/s3/s3-files.ts";
 import { interruptEachStep, read } from "../../packages/storage/test/interruptions.ts";
 import { startCluster } from "../support/cluster.mjs";
+import { textsIn } from "../support/files.mjs";
 import { startS3 } from "../support/s3.mjs";
 
 const [store, cluster] = await Promise.all([startS3("lake"), startCluster({ executors: 2 })]);
@@ -181,10 +181,7 @@ describe("a program with the standard variables", () => {
 
   test("works, and its secret reaches no log and no file", async () => {
     expect(await run("s3://lake/standard")).toEqual({ code: 0, printed: expect.stringMatching(/^done$/m) });
-    const written = fs
-      .readdirSync(cluster.folder, { recursive: true, withFileTypes: true })
-      .filter(entry => entry.isFile())
-      .map(entry => fs.readFileSync(`${entry.parentPath}/${entry.name}`, "latin1"));
+    const written = textsIn(cluster.folder);
     const logs = [cluster.master, ...cluster.executors].map(daemon => daemon.stdout + daemon.stderr);
     expect([...written, ...logs].join()).not.toContain(secretKey);
   });

@@ -22,11 +22,7 @@ export function temporaryFolder(): string {
   return folder;
 }
 
-export const filesIn = (folder: string) =>
-  fs
-    .readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter(entry => entry.isFile())
-    .map(entry => path.join(entry.parentPath, entry.name));
+export { filesIn } from "../../../test/support/files.mjs";
 
 /** Executors in this process, whose fetches are direct calls. A test may replace `carry` to disturb them. */
 export class Network implements Peers {
