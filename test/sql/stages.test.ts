@@ -199,7 +199,10 @@ test("an error far into a partition fails the query, and leaves no output", asyn
   const broken = spark.range(0, 400_000, 1, 1).selectExpr("1 / (id - 399999) AS x");
   await expect(broken.rdd.count()).rejects.toThrow(/Division by zero/);
   const folder = temporaryFolder();
-  await expect(broken.write.parquet(path.join(folder, "out"))).rejects.toThrow(/Division by zero/);
+  // Many times, since the failure races with the writer.
+  for (let round = 0; round < 30; round++) {
+    await expect(broken.write.parquet(path.join(folder, "out"))).rejects.toThrow(/Division by zero/);
+  }
   expect(fs.readdirSync(folder)).toEqual([]);
 });
 
