@@ -16,11 +16,17 @@ export async function copyTo(
   path: string,
   options: string,
 ): Promise<void> {
-  await connection.run(`COPY (${query}) TO ${sqlText(path)} (${options})`).catch(error => {
-    throw error.message.includes(ROUNDING)
+  // With threads for I/O, a query that fails while it writes Parquet can hang. Without them, a recursive one does.
+  await connection.run("SET async_threads = 0");
+  try {
+    await connection.run(`COPY (${query}) TO ${sqlText(path)} (${options})`);
+  } catch (error) {
+    throw (error as Error).message.includes(ROUNDING)
       ? new HibanaError(`${ROUNDING} Convert its values to one type in a map.`)
       : error;
-  });
+  } finally {
+    await connection.run("RESET async_threads");
+  }
 }
 
 export async function sendFile(path: string, output: OutputFile): Promise<void> {

@@ -24,8 +24,6 @@ export function createInstance(setup: EngineSetup): Promise<DuckDBInstance> {
   const { memoryBytes, tempDir = "", disabledOptimisers = [] } = setup;
   return DuckDBInstance.create(":memory:", {
     threads: "1",
-    // With threads for I/O, a query that fails while it writes Parquet can hang for ever.
-    async_threads: "0",
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
     // The operating system caches files already, and knows when they change.
