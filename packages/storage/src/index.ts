@@ -17,3 +17,4 @@ export type { S3Connection, S3Options };
 /** Loads the AWS SDK. */
 export const connectS3 = async (options: S3Options): Promise<S3Connection> =>
   (await import("./s3/connect.ts")).s3ForDriver(options);
+export { REMOVE_FOLDER, spawnWatcher } from "./watcher.ts";
