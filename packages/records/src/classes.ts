@@ -30,6 +30,9 @@ export function isConstructorField(name: string, value: unknown): value is objec
 /** Whether an array is a regular expression's match, or its `indices`, which have named fields besides their items. */
 export const isMatch = (array: unknown[]): boolean => "groups" in array;
 
+/** Whether an array is only its items: neither a subclass's instance nor a match. */
+export const isPlainArray = (array: unknown[]): boolean => array.constructor === Array && !isMatch(array);
+
 export const namedFieldsOf = (array: unknown[]): string[] => Object.keys(array).filter(name => !/^\d+$/.test(name));
 
 /** Gives an object a field of its own, even one named `__proto__` or like an accessor of its class. */

@@ -1,5 +1,5 @@
 import { types } from "node:util";
-import { isMatch, namedFieldsOf, setField } from "./classes.ts";
+import { isPlainArray, namedFieldsOf, setField } from "./classes.ts";
 import { isBagOfFields } from "./keys.ts";
 
 /** Past this depth a value may hold a cycle, and is handled again with a table of the objects seen. */
@@ -9,11 +9,6 @@ export const TREE_DEPTH = 64;
 export const NOT_A_TREE: symbol = Symbol("not a tree");
 
 type Copies = Map<object, object> | undefined;
-
-/** The same text in memory of its own: V8 keeps the whole parent of a slice of 13 or more characters alive. */
-export function detached(text: string): string {
-  return text.length < 13 ? text : ` ${text}`.slice(1);
-}
 
 /** A deep copy that later changes to the original cannot reach. What is not data, such as a function, is shared. */
 export function copyRecord<T>(record: T): T {
@@ -46,7 +41,7 @@ function copyObject(value: object, depth: number, copies: Copies): object {
       const item = copy[i];
       if (typeof item === "object" && item !== null) copy[i] = copyObject(item, depth + 1, copies);
     }
-    if (value.constructor !== Array || isMatch(value)) copyFields(value, copy, namedFieldsOf(value), depth, copies);
+    if (!isPlainArray(value)) copyFields(value, copy, namedFieldsOf(value), depth, copies);
     return copy;
   }
   if (Object.getPrototypeOf(value) !== Object.prototype) return copyInstance(value, depth, copies);

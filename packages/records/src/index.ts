@@ -1,7 +1,7 @@
 export { BlockWriter, type Extent, readBlockPart, readFrames } from "./block-file.ts";
 export { type ClassRegistry, NO_CLASSES, setField } from "./classes.ts";
 export { CodeCache, compileTemplate } from "./compile.ts";
-export { copyRecord, detached } from "./copy.ts";
+export { copyRecord } from "./copy.ts";
 export { Copier } from "./copy-template.ts";
 export { checkFrames, decodeRecords, type Frame, framesIn, openFrame } from "./decoder.ts";
 export { describeRecord } from "./describe.ts";
@@ -10,4 +10,5 @@ export { DamagedBlockError, FRAME_FORMAT_VERSION, frameRows, wholeFramesLength }
 export { KEY_BATCH, KeyTable } from "./key-table.ts";
 export { hashKey, hashPartition, isBagOfFields, keysEqual, mixBits } from "./keys.ts";
 export { compareKeys } from "./order.ts";
+export { isInt } from "./shape.ts";
 export { ValueMap } from "./value-map.ts";

@@ -2,7 +2,7 @@
 // heap, and need keep no object for the collector to trace. Each key is a tag and its content, padded with zeros to
 // whole 32-bit words. The bytes never leave the process.
 import { types } from "node:util";
-import { isMatch, setField } from "./classes.ts";
+import { isPlainArray, setField } from "./classes.ts";
 import { writeLatin1, writeUtf16 } from "./columns.ts";
 import type { KeyLayout, KeyLayouts } from "./key-layouts.ts";
 import { hashKey, isBagOfFields } from "./keys.ts";
@@ -130,7 +130,7 @@ export class KeyWriter extends KeyMemory {
     }
     if (typeof value !== "object" || value === null || depth >= MAX_DEPTH) return this.#rareValue(value, at);
     if (!Array.isArray(value)) return this.#object(value, at, depth + 1);
-    if (value.constructor !== Array || isMatch(value)) this.fidelity |= COMPARABLE;
+    if (!isPlainArray(value)) this.fidelity |= COMPARABLE;
     this.bytes[at] = ARRAY;
     let next = at + 1;
     for (let i = 0; i < value.length; i++) next = this.#value(value[i], next, depth + 1);

@@ -3,6 +3,7 @@ import { HEAD_WORDS, hashHead, KeyBatch, LONG } from "./key-batch.ts";
 import { HASHED, intOf, KeyStore, WHOLE } from "./key-bytes.ts";
 import { KeyLayouts } from "./key-layouts.ts";
 import { keysEqual } from "./keys.ts";
+import { isInt } from "./shape.ts";
 
 /** How many keys are looked up together. */
 export const KEY_BATCH = 256;
@@ -31,7 +32,6 @@ function enlarged(array: Int32Array, length: number): Int32Array {
 export class KeyTable {
   /** The row of each staged key, once resolved. */
   readonly rows = new Int32Array(KEY_BATCH);
-  staged = 0;
   size = 0;
   /** How many of the keys have an entry. The others are small integers. */
   hashed = 0;
@@ -59,6 +59,10 @@ export class KeyTable {
     this.#entries = new Int32Array(4 << (32 - this.#shift));
   }
 
+  get staged(): number {
+    return this.#sought.count;
+  }
+
   /** About how much memory it takes. */
   get bytes(): number {
     const words = this.#entries.length + this.#rowsOfInts.length + this.#store.words.length + this.#places.length;
@@ -74,9 +78,8 @@ export class KeyTable {
 
   /** Adds a key to the batch. Gives false if the key must not change until the batch is resolved. */
   stage(key: unknown): boolean {
-    this.staged++;
     if (typeof key === "string") return this.#sought.addString(key);
-    if (typeof key !== "number" || (key | 0) !== key || Object.is(key, -0)) return this.#sought.add(key);
+    if (typeof key !== "number" || !isInt(key)) return this.#sought.add(key);
     this.#sought.addInt(key | 0);
     return true;
   }
@@ -84,7 +87,6 @@ export class KeyTable {
   /** Fills `rows` and empties the batch. A new key gets the next row if `insert` is set, and otherwise -1. */
   resolve(insert: boolean): void {
     const { count, largestInt, naturals } = this.#sought;
-    this.staged = 0;
     if (insert && this.size + count > this.#places.length)
       this.#places = enlarged(this.#places, 2 * this.#places.length);
     if (insert && largestInt >= this.#rowsOfInts.length) this.#coverInts(largestInt, this.size + count);

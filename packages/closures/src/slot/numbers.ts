@@ -1,5 +1,6 @@
 // V8 leaves JavaScript to read a number from text, which takes most of the time of parsing a line of CSV. A function
 // that only calls `Number` or `parseFloat` is given these, which read plain decimals and leave the rest to the originals.
+import { isInt } from "#records";
 import type { FasterGlobals } from "../format.ts";
 
 /** Any integer of this many digits is exact, as is its power of ten, so one division rounds as the original does. */
@@ -29,7 +30,7 @@ function plainDecimal(text: string): number {
 }
 
 /** V8 keeps a small integer unboxed only if it was made as one. */
-const unboxed = (number: number): number => ((number | 0) === number && !Object.is(number, -0) ? number | 0 : number);
+const unboxed = (number: number): number => (isInt(number) ? number | 0 : number);
 
 export const FASTER_GLOBALS: FasterGlobals = {
   Number(value: unknown): number {
