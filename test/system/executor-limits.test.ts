@@ -49,11 +49,12 @@ test("a killed driver's slots and files go", async () => {
 test("an executor clears what was left by one that was killed with all its processes", async () => {
   const { driver } = await startLoopingDriver();
   const [executor] = cluster.executors;
-  const left = executor.files();
   executor.pause();
   for (const pid of descendantsOf(executor.pid)) process.kill(pid, "SIGKILL");
   await Promise.all([executor.kill("SIGKILL"), driver.kill("SIGKILL")]);
-  expect(executor.files()).toEqual(left);
+  // Listed only now, since a running executor deletes the code of finished stages at any moment.
+  const left = executor.files();
+  expect(left).toContainEqual(expect.stringMatching(/blocks\/shuffle-/));
   await cluster.addExecutor({ workDir: executor.workDir });
   await eventually(() => !executor.files().some(file => left.includes(file)));
 });
