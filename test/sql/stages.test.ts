@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type DataFrame, functions as F, SparkSession } from "hibana";
-import { afterAll, expect, test, vi } from "vitest";
+import { afterAll, describe, expect, test, vi } from "vitest";
 import { temporaryFolder } from "../../packages/executor/test/harness.ts";
 import { counting, upTo } from "../faults/probe.mjs";
 
@@ -216,4 +216,49 @@ test("a cancelled query stops, and its slots take the next one", async () => {
   sc.cancelJobGroup("endless");
   await expect(endless).rejects.toThrow(/cancel/i);
   expect(await frameOf(numbers(10)).count()).toBe(10);
+});
+
+describe("strings that a query gives back unchanged", () => {
+  const COUNT = 90_000;
+  const noteOf = (id: number) => (id % 11 === 0 ? null : `${id % 3 ? "n" : "é😀"}${id}`.padEnd(id % 20, "."));
+  const notes = numbers(COUNT, 2)
+    .map(id => ({ id, note: noteOf(id) ?? undefined, tag: `t${id}` }))
+    .toDF("id BIGINT, note STRING, tag STRING");
+
+  test.each([
+    ["every row", "id >= 0", (id: number) => id >= 0],
+    ["a few rows, far apart", "id % 40000 = 7", (id: number) => id % 40_000 === 7],
+    ["dense and sparse runs", "id % 9000 < 3000 OR id % 700 = 0", (id: number) => id % 9000 < 3000 || id % 700 === 0],
+  ])("stay with their rows when it keeps %s", async (_, condition, keeps) => {
+    const rows = notes.where(condition).selectExpr("note AS a", "id", "concat(note, '!') AS b", "tag", "note");
+    const expected = Array.from({ length: COUNT }, (_, id) => id)
+      .filter(keeps)
+      .map(id => ({ a: noteOf(id), id, b: noteOf(id) && `${noteOf(id)}!`, tag: `t${id}`, note: noteOf(id) }));
+    expect(JSON.stringify(await rows.collect()) === JSON.stringify(expected)).toBe(true);
+  });
+
+  test("are repeated by explode", async () => {
+    const rows = notes.where("id IN (1, 44000)").selectExpr("tag", "explode(array(1, 2)) AS n");
+    expect((await rows.collect()).map(({ tag, n }) => `${tag} ${n}`)).toEqual(["t1 1", "t1 2", "t44000 1", "t44000 2"]);
+  });
+
+  test("do not restart the numbering of rows", async () => {
+    const rows = notes.selectExpr("tag", "monotonically_increasing_id() AS n").where("n % 22000 = 0 AND n < 45000");
+    expect(await rows.collect()).toEqual([0, 22_000, 44_000].map(n => ({ tag: `t${n}`, n })));
+  });
+
+  test("do not hide an error in a late row", () =>
+    expect(notes.selectExpr("tag", "1 / (id - 44000)").rdd.count()).rejects.toThrow(/by zero/i));
+
+  test.each([
+    [7, /The column s cannot hold 7, which is no string/],
+    ["\ud83d", /half of a surrogate pair/],
+  ])("are checked like any others (%#)", (value, message) =>
+    expect(
+      sc
+        .parallelize([[value]])
+        .toDF("s STRING")
+        .collect(),
+    ).rejects.toThrow(message),
+  );
 });

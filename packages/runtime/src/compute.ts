@@ -88,8 +88,8 @@ async function partitionIterator(
   place: Place,
   operation: string,
   keeps = false,
-): Promise<Iterable<unknown>> {
-  const iterate = (batches: Iterable<Batch>): Iterable<unknown> => {
+): Promise<PartitionIterator> {
+  const iterate = (batches: Iterable<Batch>): PartitionIterator => {
     const puller = new Puller(task, batches, []);
     return new PartitionIterator(task, puller, puller.advance(), operation);
   };

@@ -2,9 +2,10 @@
 // long and an object of every date, and round decimals.
 import type { DuckDBDataChunk, DuckDBResult } from "@duckdb/node-api";
 import bindings, { type Vector } from "@duckdb/node-bindings";
-import type { SqlColumn, SqlType } from "#plan";
+import { ROW_NUMBER, type SqlColumn, type SqlType } from "#plan";
 import { decimalValue, narrowed } from "../table/field-text.ts";
 import { rowsFromColumns } from "../table/row-template.ts";
+import type { CarriedStrings } from "./carried-strings.ts";
 import type { Connection } from "./engine.ts";
 import { readStrings } from "./read-strings.ts";
 import { DAY_MS, decimalBytes, engineTypeOf, type Interval, NUMBER_ARRAYS, WORD } from "./types.ts";
@@ -184,25 +185,38 @@ async function* chunksAhead(result: DuckDBResult): AsyncGenerator<DuckDBDataChun
   }
 }
 
+/** How far DuckDB runs ahead of the reader. Carried strings that wait for long outlive a garbage collection. */
+const BYTES_AHEAD = { plain: 2 ** 21, carrying: 2 ** 14 };
+
 /** Streams the rows of a query, whose columns are cast to `columns` by position. The connection is busy meanwhile. */
 export async function* readRows(
   connection: Connection,
   sql: string,
   columns: SqlColumn[],
   shape: Shape,
+  carried?: CarriedStrings,
 ): AsyncGenerator<unknown[], void> {
-  const casts = columns.map(({ type }, index) => `CAST(#${index + 1} AS ${engineTypeOf(type)})`);
-  const result = await connection.stream(`SELECT ${casts.join() || 1} FROM (${sql})`);
+  const types = columns.map(({ type }) => type);
+  for (const { output } of carried?.columns ?? []) types[output] = ROW_NUMBER.type;
+  const casts = types.map((type, index) => `CAST(#${index + 1} AS ${engineTypeOf(type)})`);
   const makeRows = rowsFromColumns(columns, shape);
-  for await (const chunk of chunksAhead(result)) {
-    const { rowCount } = chunk;
-    const vectors = columns.map((_, index) => bindings.data_chunk_get_vector(chunk.chunk, index));
-    const rows = makeRows(
-      columns.map(({ type }, index) => viewColumn(vectors[index], type, rowCount)),
-      rowCount,
-    );
-    // The collector knows nothing of the memory behind a chunk.
-    chunk.reset();
-    yield rows;
+  await connection.run(`SET max_streaming_buffer_size = '${BYTES_AHEAD[carried ? "carrying" : "plain"]}B'`);
+  const statement = await connection.prepare(`SELECT ${casts.join() || 1} FROM (${sql})`);
+  try {
+    do {
+      for await (const chunk of chunksAhead(await statement.stream())) {
+        const { rowCount } = chunk;
+        const values = types.map((type, index) =>
+          viewColumn(bindings.data_chunk_get_vector(chunk.chunk, index), type, rowCount),
+        );
+        carried?.restore(values);
+        const rows = makeRows(values, rowCount);
+        // The collector knows nothing of the memory behind a chunk.
+        chunk.reset();
+        yield rows;
+      }
+    } while (carried?.resumes());
+  } finally {
+    statement.destroySync();
   }
 }

@@ -1,6 +1,7 @@
 // Loading this loads DuckDB, so it is only ever imported by `loadDuckDB`.
 
 export { describeParquet } from "../parquet/scan.ts";
+export { CarriedStrings } from "./carried-strings.ts";
 export { asQueryError, type Connection, connectForFiles, createInstance, sharedInstance } from "./engine.ts";
 export { readColumn, readRows } from "./from-engine.ts";
 export { type OpenTable, openTable } from "./open-table.ts";

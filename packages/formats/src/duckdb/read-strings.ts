@@ -3,46 +3,46 @@ import { isAscii } from "node:buffer";
 import bindings, { type Vector } from "@duckdb/node-bindings";
 import { INLINE_BYTES, STRING_BYTES, WORD } from "./types.ts";
 
-const PAGE_BYTES = 4096;
+const PAGE_BITS = 12;
+const IN_PAGE = 2 ** PAGE_BITS - 1;
 
 /** The memory from the first to the last of the strings that begin in one page. All of it is therefore mapped. */
 interface Span {
   /** The row whose pointer is the lowest. */
   row: number;
+  /** Both count from the start of the page. */
   start: number;
-  length: number;
+  end: number;
   bytes?: Buffer;
   ascii?: string;
 }
 
 const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
-const addressAt = (words: Uint32Array, row: number): number => words[4 * row + 3] * WORD + words[4 * row + 2];
-
-function spansOf(words: Uint32Array, isValid: ((row: number) => boolean) | undefined, count: number): Span[] {
+/** The halves of a pointer stay apart, since V8 is much faster with 32-bit integers. */
+function spansOf(words: Int32Array, isValid: ((row: number) => boolean) | undefined, count: number): Span[] {
   const spans = new Array<Span>(count);
   const byPage = new Map<number, Span>();
-  let lastPage = -1;
+  let page = -1;
+  let high = 0;
   let span!: Span;
   for (let row = 0; row < count; row++) {
-    if (words[4 * row] <= INLINE_BYTES || (isValid && !isValid(row))) continue;
-    const start = addressAt(words, row);
-    // Where pointers carry a tag in their top byte, they are too large to compare, and each is a span of its own.
-    if (!Number.isSafeInteger(start)) {
-      spans[row] = { row, start, bytes: undefined, length: words[4 * row], ascii: undefined };
-      continue;
-    }
-    const page = Math.floor(start / PAGE_BYTES);
-    if (page !== lastPage) {
-      if (!byPage.has(page)) byPage.set(page, { row, start, bytes: undefined, length: 0, ascii: undefined });
-      span = byPage.get((lastPage = page))!;
+    const length = words[4 * row];
+    if (length <= INLINE_BYTES || (isValid && !isValid(row))) continue;
+    const low = words[4 * row + 2];
+    const start = low & IN_PAGE;
+    if (low >>> PAGE_BITS !== page || words[4 * row + 3] !== high) {
+      page = low >>> PAGE_BITS;
+      high = words[4 * row + 3];
+      const key = high * (WORD / 2 ** PAGE_BITS) + page;
+      if (!byPage.has(key)) byPage.set(key, { row, start, end: start, bytes: undefined, ascii: undefined });
+      span = byPage.get(key)!;
     }
     if (start < span.start) {
       span.row = row;
-      span.length += span.start - start;
       span.start = start;
     }
-    span.length = Math.max(span.length, start - span.start + words[4 * row]);
+    if (start + length > span.end) span.end = start + length;
     spans[row] = span;
   }
   return spans;
@@ -56,7 +56,7 @@ export function readStrings(
   isText: boolean,
 ): unknown[] {
   const data = asBuffer(bindings.vector_get_data(vector, count * STRING_BYTES));
-  const words = new Uint32Array(data.buffer, data.byteOffset, count * 4);
+  const words = new Int32Array(data.buffer, data.byteOffset, count * 4);
   const spans = spansOf(words, isValid, count);
   const inline = data.toString("latin1");
   const values = new Array(count);
@@ -75,10 +75,12 @@ export function readStrings(
       const span = spans[row];
       if (!span.bytes) {
         const pointerOffset = data.byteOffset + span.row * STRING_BYTES + 8;
-        span.bytes = asBuffer(bindings.get_data_from_pointer(data.buffer as ArrayBuffer, pointerOffset, span.length));
+        span.bytes = asBuffer(
+          bindings.get_data_from_pointer(data.buffer as ArrayBuffer, pointerOffset, span.end - span.start),
+        );
         if (isText && isAscii(span.bytes)) span.ascii = span.bytes.toString("latin1");
       }
-      const start = (addressAt(words, row) - span.start) | 0;
+      const start = (words[4 * row + 2] & IN_PAGE) - span.start;
       values[row] = span.ascii?.slice(start, start + length) ?? decode(span.bytes, start, start + length);
     }
   }

@@ -20,19 +20,31 @@ function splitterOf(keys: (string | number)[]): Splitter {
   return (splitters ??= new CodeCache()).get(body, () => compileTemplate("columns", body, { fieldOf }));
 }
 
+export const refusalOf =
+  ({ name }: SqlColumn): Refusal =>
+  (value, expected) =>
+    new HibanaError(
+      `The column ${name} cannot hold ${describeRecord(value)}, which is no ${expected.kind}. ` +
+        "Pass a schema that fits every row, or convert the value first.",
+    );
+
+export function checkRequired({ name, required }: SqlColumn, values: unknown[]): void {
+  if (required && values.some(value => value === null || value === undefined)) {
+    throw new HibanaError(`The column ${name} is NOT NULL, but a row has no value for it.`);
+  }
+}
+
 /** `values` has an array for each of the columns, of at most `CHUNK_ROWS` values. */
-export function writeChunk(chunk: DuckDBDataChunk, columns: SqlColumn[], values: unknown[][]): void {
+export function writeChunk(chunk: DuckDBDataChunk, columns: SqlColumn[], values: (unknown[] | Float64Array)[]): void {
   chunk.rowCount = values[0].length;
-  for (const [index, { name, type, required }] of columns.entries()) {
-    const refuse: Refusal = (value, expected) =>
-      new HibanaError(
-        `The column ${name} cannot hold ${describeRecord(value)}, which is no ${expected.kind}. ` +
-          "Pass a schema that fits every row, or convert the value first.",
-      );
-    if (required && values[index].some(value => value === null || value === undefined)) {
-      throw new HibanaError(`The column ${name} is NOT NULL, but a row has no value for it.`);
+  for (const [index, column] of columns.entries()) {
+    const [vector, own] = [bindings.data_chunk_get_vector(chunk.chunk, index), values[index]];
+    if (own instanceof Float64Array) {
+      bindings.copy_data_to_vector(vector, 0, own.buffer as ArrayBuffer, own.byteOffset, own.byteLength);
+    } else {
+      checkRequired(column, own);
+      writeColumn(vector, column.type, own, refusalOf(column));
     }
-    writeColumn(bindings.data_chunk_get_vector(chunk.chunk, index), type, values[index], refuse);
   }
 }
 

@@ -24,7 +24,7 @@ export class RowBuffer {
   #addColumns(names: string[]): void {
     this.names = [...new Set([...this.names, ...names])];
     while (this.#columns.length < this.names.length) this.#columns.push(new Array(CHUNK_ROWS));
-    this.#takeFields = columnsFromRow(this.names);
+    this.#takeFields = columnsFromRow(this.names, this.#grows);
   }
 
   readonly #keep = (value: unknown): unknown => {
@@ -41,7 +41,7 @@ export class RowBuffer {
   add(row: unknown): void {
     const columns = this.#columns;
     if (isRow(row)) {
-      if (!this.#takeFields(row, columns, this.length, this.#keep) && this.#grows) {
+      if (!this.#takeFields(row, columns, this.length, this.#keep)) {
         this.#addColumns(Object.keys(row));
         this.#takeFields(row, columns, this.length, this.#keep);
       }

@@ -43,21 +43,27 @@ export type ColumnFiller = (
 ) => boolean;
 
 /** The same, into the place `at` of each column. Strings and objects pass through `keep`. */
-export const columnsFromRow = (names: string[]): ColumnFiller =>
+export const columnsFromRow = (names: string[], findsOthers: boolean): ColumnFiller =>
   fieldTaker(
     names,
     "columns, at, keep",
     (value, i) => `{ const value = ${value};
       if (typeof value === "number" || typeof value === "boolean") columns[${i}][at] = value;
       else columns[${i}][at] = keep(value); }`,
+    findsOthers,
   );
 
-const fieldTaker = <T>(names: string[], parameters: string, store: (value: string, index: number) => string): T =>
+const fieldTaker = <T>(
+  names: string[],
+  parameters: string,
+  store: (value: string, index: number) => string,
+  findsOthers = true,
+): T =>
   compiled(`const names = ${JSON.stringify(names)}, known = new Set(names);
   return (row, ${parameters}) => {
     ${names.map((name, i) => store(fieldOf("row", name), i)).join("\n    ")}
     let index = 0;
-    for (const name in row) if (name !== names[index++] && !known.has(name)) return false;
+    ${findsOthers ? "for (const name in row) if (name !== names[index++] && !known.has(name)) return false;" : ""}
     return true;
   };`);
 

@@ -16,16 +16,29 @@ const YIELD: Sink = { form: { takes: "yield" }, key: "yield", target: {} };
 const YIELD_COPIES: Sink = { form: { takes: "yield", keeps: true }, key: "yield copies", target: {} };
 const DONE: IteratorReturnResult<undefined> = Object.freeze({ done: true, value: undefined });
 
+/** What the `add` of a sink that is being filled gives, once it has enough for now. */
+export const FULL: unique symbol = Symbol("full");
+
+const isFull = ({ promise }: Pending): boolean => (promise as unknown) === FULL;
+
 /** Runs a segment one record at a time, for a consumer that asks for each. */
 export class Puller {
   readonly #loop: LoopRunner;
   readonly #batches: Iterator<Batch>;
+  readonly #loopInto: (sink: Sink) => LoopRunner;
   #run: LoopRun | undefined;
+  #filling: LoopRunner | undefined;
 
   constructor(task: RunningTask, batches: Iterable<Batch>, steps: BoundStep[], keeps = false) {
     this.#loop = new LoopRunner(task, steps, keeps ? YIELD_COPIES : YIELD);
+    this.#loopInto = sink => new LoopRunner(task, steps, sink);
     this.#batches = batches[Symbol.iterator]();
     task.defer(() => this.#batches.return?.());
+  }
+
+  /** From the next batch on, records go to `sink` and are not given. */
+  divert(sink: Sink): void {
+    this.#filling ??= this.#loopInto(sink);
   }
 
   /** The next record, or a `Pending` whose value must be given to the next call. */
@@ -35,7 +48,8 @@ export class Puller {
       if (state && !state.done) return state;
       const batch = this.#batches.next();
       if (batch.done) return DONE;
-      this.#run = this.#loop.start(batch.value);
+      const run = this.#filling ? this.#filling.run(batch.value) : this.#loop.start(batch.value);
+      this.#run = typeof run === "boolean" ? undefined : run;
     }
   }
 }
@@ -94,13 +108,22 @@ export class PartitionIterator implements IterableIterator<unknown> {
     const scope = task.scope;
     try {
       const state = this.#puller.advance();
-      if (state.value instanceof Pending) throw this.#latePromise(state.value);
+      if (state.value instanceof Pending && !isFull(state.value)) throw this.#latePromise(state.value);
       task.scope = scope;
       return state;
     } catch (thrown) {
       task.upstreamError ??= { thrown };
       throw thrown;
     }
+  }
+
+  /** Adds records to a sink, always the same one, until it is `FULL`. Gives false if they end first. It is faster than `next`. */
+  fill(sink: Sink & { target: { add(record: unknown): typeof FULL | undefined } }): boolean {
+    this.#puller.divert(sink);
+    for (let state = this.next(); !state.done; state = this.next()) {
+      if (state.value instanceof Pending || sink.target.add(state.value) === FULL) return true;
+    }
+    return false;
   }
 
   #latePromise({ promise }: Pending): HibanaError {

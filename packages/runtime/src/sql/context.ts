@@ -1,4 +1,5 @@
 import type { Connection, DuckDB } from "#formats";
+import type { PartitionIterator } from "../loop/pull.ts";
 import type { Sink } from "../loop/segment.ts";
 import type { Place } from "../parts.ts";
 import type { RunningTask } from "../task.ts";
@@ -12,12 +13,13 @@ export interface SqlPlace {
   /** Runs a parent's partition into a sink. */
   push(parent: Place, sink: Sink): Promise<void>;
   /** With `keeps`, no record is one that the user's code may still change. */
-  iterate(parent: Place, keeps: boolean): Promise<Iterable<unknown>>;
+  iterate(parent: Place, keeps: boolean): Promise<PartitionIterator>;
 }
 
 export interface SqlContext extends SqlPlace {
   duckdb: DuckDB;
   connection: Connection;
+  carried?: InstanceType<DuckDB["CarriedStrings"]>;
   /** An empty folder, which is removed with the connection. */
   folder: string;
   /** Runs `cleanUp` before the connection is closed. */

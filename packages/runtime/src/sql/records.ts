@@ -1,12 +1,14 @@
 // An RDD's records as a table. DuckDB asks for a chunk at a time, so nothing is stored and a limit stops the RDD early.
 import { type DuckDBDataChunk, DuckDBTableFunction, INTEGER } from "@duckdb/node-api";
-import type { SqlInput } from "#plan";
+import { ROW_NUMBER, type SqlInput } from "#plan";
+import { FULL, type PartitionIterator } from "../loop/pull.ts";
 import type { Place } from "../parts.ts";
 import type { SqlContext } from "./context.ts";
 
 interface Reader {
   types: ReturnType<SqlContext["duckdb"]["engineTypeOf"]>[];
-  isStarted: boolean;
+  /** Gives whether a scan may begin. Only one may, unless each goes on where the last one paused. */
+  start(): boolean;
   /** Leaves the chunk empty at the end. */
   fill(chunk: DuckDBDataChunk): void;
 }
@@ -35,8 +37,7 @@ const tableFunction = (): DuckDBTableFunction =>
     },
     initFunction(info) {
       const reader = readers.get((info.getBindData() as { id: number }).id)!;
-      if (reader.isStarted) info.setError("The query's plan reads an RDD's partition twice.");
-      reader.isStarted = true;
+      if (!reader.start()) info.setError("The query's plan reads an RDD's partition twice.");
     },
     mainFunction(info, chunk) {
       try {
@@ -53,29 +54,29 @@ export async function streamRecords(
   { columns, positions, isInferred }: SqlInput & { kind: "records" },
   parents: Place[],
 ): Promise<string> {
-  const { task, duckdb, connection } = context;
-  const read = positions.map(position => columns[position]);
+  const { task, duckdb, connection, carried } = context;
+  const read = positions.map(position => columns[position] ?? ROW_NUMBER);
   const keeps = read.some(({ type }) => MUTABLE_KINDS.includes(type.kind));
-  const partitions: Iterator<unknown>[] = [];
-  for (const parent of parents) partitions.push((await context.iterate(parent, keeps))[Symbol.iterator]());
+  const partitions: PartitionIterator[] = [];
+  for (const parent of parents) partitions.push(await context.iterate(parent, keeps));
 
   const records = new duckdb.RecordChunk(columns);
   const checkKeys = isInferred ? duckdb.strayKeyCheck(columns) : undefined;
+  function add(record: unknown): typeof FULL | undefined {
+    checkKeys?.(record);
+    return records.add(record) ? FULL : undefined;
+  }
+  const sink = { form: { takes: "records", keeps }, key: `table ${keeps}`, target: { add } } as const;
   function fill(chunk: DuckDBDataChunk): void {
+    if (carried?.pauses()) return;
     try {
-      for (let isFull = false; !isFull && partitions.length > 0; ) {
-        const next = partitions[0].next();
-        if (next.done) partitions.shift();
-        else {
-          checkKeys?.(next.value);
-          isFull = records.add(next.value);
-        }
-      }
+      while (partitions.length > 0 && !partitions[0].fill(sink)) partitions.shift();
       const values = records.take();
+      const numbers = carried?.hold(columns, values);
       duckdb.writeChunk(
         chunk,
         read,
-        positions.map(position => values[position]),
+        positions.map(position => values[position] ?? numbers),
       );
     } catch (thrown) {
       task.upstreamError ??= { thrown };
@@ -83,9 +84,11 @@ export async function streamRecords(
     }
   }
 
+  let scans = 0;
+  const start = (): boolean => scans++ === 0 || carried !== undefined;
   const id = readersMade++;
   if (id === 0) connection.registerTableFunction(tableFunction());
-  readers.set(id, { types: read.map(({ type }) => duckdb.engineTypeOf(type)), isStarted: false, fill });
+  readers.set(id, { types: read.map(({ type }) => duckdb.engineTypeOf(type)), start, fill });
   context.defer(() => readers.delete(id));
   return `${FUNCTION}(${id})`;
 }

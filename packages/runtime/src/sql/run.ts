@@ -48,7 +48,17 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
   };
   // A reader may be dropped half way, and then `finally` never runs.
   const undefer = task.defer(close);
-  const context: SqlContext = { ...where, duckdb, connection, folder, defer: cleanUp => void cleanUps.push(cleanUp) };
+  const { output } = step;
+  const carried =
+    output.kind === "rows" && output.carried.length > 0 ? new duckdb.CarriedStrings(output.carried) : undefined;
+  const context: SqlContext = {
+    ...where,
+    duckdb,
+    connection,
+    carried,
+    folder,
+    defer: cleanUp => void cleanUps.push(cleanUp),
+  };
 
   let isOpening = true;
   try {
@@ -59,13 +69,12 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
 
     const sql = step.parts.map(part => (typeof part === "number" ? tables[part] : part)).join("");
     const partition = step.firstPartition + place.partition;
-    const { output } = step;
     task.signal.throwIfAborted();
     task.signal.addEventListener("abort", interrupt);
     await connection.run(preamble(sql, step, partition).join(";"));
     switch (output.kind) {
       case "rows": {
-        const rows = duckdb.readRows(connection, sql, output.columns, output.shape);
+        const rows = duckdb.readRows(connection, sql, output.columns, output.shape, carried);
         // A fetch that is under way may be waiting for this thread, and so must end before the connection is closed.
         context.defer(() => rows.return());
         return yield* rows;

@@ -9,10 +9,15 @@ import type { Flow } from "./stages/flow.ts";
 import { Staging } from "./stages/staging.ts";
 import { Column } from "./tree/expression.ts";
 
-async function planned(application: Application, query: Query, action?: Action): Promise<[Staging, Flow]> {
+async function planned(
+  application: Application,
+  query: Query,
+  action?: Action,
+  givesRows = false,
+): Promise<[Staging, Flow]> {
   const staging = new Staging(application, await Optimiser.open(), action);
   const columns = query.fields.map(({ name }) => new Column(name));
-  return [staging, await distribute(staging, query, columns)];
+  return [staging, await distribute(staging, query, columns, givesRows)];
 }
 
 /** Runs all but the last stage of a query, and gives that one. */
@@ -22,8 +27,9 @@ export async function rowsOf(
   query: Query,
   shape: RowShape,
 ): Promise<Lineage> {
-  const [staging, flow] = await planned(application, query, action);
-  return staging.finish(flow, { kind: "rows", columns: sqlColumnsOf(query.fields), shape }, "give rows");
+  const [staging, flow] = await planned(application, query, action, true);
+  const { carried = [] } = flow.facts;
+  return staging.finish(flow, { kind: "rows", columns: sqlColumnsOf(query.fields), shape, carried }, "give rows");
 }
 
 export async function write(application: Application, action: Action, query: Query, output: Output): Promise<void> {

@@ -15,6 +15,7 @@ import {
 import type { Item, NodeOf, PlanTree, Relation } from "../tree/nodes.ts";
 import { aggregate, distinct } from "./aggregates.ts";
 import { barrier } from "./barriers.ts";
+import { withRowNumbers } from "./carrying.ts";
 import { Flow, isVolatile, selectList, stepWith } from "./flow.ts";
 import { compare, join } from "./joins.ts";
 import { limit, MAX_TOP_ROWS, sort, top } from "./ordering.ts";
@@ -238,13 +239,14 @@ async function undivided(staging: Staging, query: Query, columns: Column[], reas
 }
 
 /** Runs the stages that must be measured, and gives the last one, whose `columns` are the query's fields. */
-export async function distribute(staging: Staging, query: Query, columns: Column[]): Promise<Flow> {
+export async function distribute(staging: Staging, query: Query, columns: Column[], givesRows = false): Promise<Flow> {
   for (const fn of functionsOf(query)) staging.functions.add(fn);
   try {
-    const relation = await staging.optimiser.optimise(query, staging.timeZone);
+    const optimised = await staging.optimiser.optimise(query, staging.timeZone);
+    const [relation, carried] = givesRows ? withRowNumbers(optimised, sourcesOf(query)) : [optimised, []];
     const flow = await new Distributor(staging, query).relation(relation, columns);
     await staging.typesOf(flow);
-    return flow;
+    return flow.with({ carried });
   } catch (error) {
     if (!(error instanceof Indivisible)) throw error;
     staging.application.log.write(

@@ -1,5 +1,5 @@
 import type { Lineage } from "#driver";
-import type { Operator, Split, SqlInput } from "#plan";
+import type { CarriedColumn, Operator, Split, SqlInput } from "#plan";
 import type { Column } from "../tree/expression.ts";
 
 /** A table that the SQL of a stage reads. */
@@ -45,6 +45,7 @@ export interface FlowFacts {
   isRepeatable: boolean;
   /** Whether it is likely to give far fewer rows than it reads. */
   isFiltered?: boolean;
+  carried?: CarriedColumn[];
 }
 
 /** The pieces of a flow that has been computed, as a later stage can read them. */

@@ -15,6 +15,7 @@ const LIMIT_GROWTH = 4;
 
 const SAMPLE_OUTPUT: SqlOutput = {
   kind: "rows",
+  carried: [],
   shape: "array",
   columns: [
     { name: "rows", type: { kind: "bigint" } },

@@ -1,4 +1,4 @@
-import type { Split } from "#plan";
+import { ROW_NUMBER, type Split } from "#plan";
 import { engineType } from "../../types/engine-type.ts";
 import { type Origin, rowBytes, sqlColumnsOf, type Table, VALUE_BYTES } from "../sources.ts";
 import type { Column, Expression } from "../tree/expression.ts";
@@ -10,7 +10,7 @@ import type { Staging } from "./staging.ts";
 const RDD_PARTITION_BYTES = 32 * 2 ** 20;
 
 export interface ScanRequest {
-  /** One for each field. */
+  /** One for each field, and then perhaps `ROW_NUMBER`. */
   columns: Column[];
   needed: Column[];
   /** Those of the needed columns, or else the first: a table needs a column, even when only its rows are counted. */
@@ -76,7 +76,7 @@ export async function scan(
         ? await openFiles(staging, table, origin, request)
         : await openRecords(table, origin, request);
   const positions = "positions" in reading.spec ? reading.spec.positions : [0];
-  const types = positions.map(position => engineType(table.fields[position].type));
+  const types = positions.map(position => engineType((table.fields[position] ?? ROW_NUMBER).type));
   const columns = request.columns.filter(column => request.needed.includes(column));
   const values = columns.map(column => {
     const index = positions.indexOf(request.columns.indexOf(column));
