@@ -1,20 +1,12 @@
 import fs from "node:fs";
-import { createRequire, isBuiltin } from "node:module";
+import { isBuiltin } from "node:module";
 import path from "node:path";
 import { type BuildFailure, build, type Plugin } from "esbuild";
 import { getTsconfig } from "get-tsconfig";
-import { HibanaError } from "#plan";
+import { HibanaError, locatePackage } from "#plan";
 
 const packageNameOf = (specifier: string): string | undefined =>
   /^(@[^/]+\/)?[^./#@:][^/:]*(?=\/|$)/.exec(specifier)?.[0];
-
-/** Where Node would find a package from this folder. The path may be a link. */
-function findPackage(name: string, from: string): string | undefined {
-  const candidates = createRequire(path.join(from, "index.js")).resolve.paths(`${name}/`) ?? [];
-  return candidates
-    .map(folder => path.join(folder, name))
-    .find(folder => fs.existsSync(path.join(folder, "package.json")));
-}
 
 /**
  * A copy of all that a program needs, each file at its own path below `root`. Nothing is bundled or rewritten, so on
@@ -61,7 +53,7 @@ export class Mirror {
         onResolve({ filter: /^[^.]/ }, ({ path: specifier, resolveDir }) => {
           const name = packageNameOf(specifier);
           if (!name || isBuiltin(specifier)) return undefined;
-          const folder = this.installed.has(name) ? undefined : findPackage(name, resolveDir);
+          const folder = this.installed.has(name) ? undefined : locatePackage(name, resolveDir);
           if (folder) packages.add(folder);
           return folder || this.installed.has(name) ? { external: true } : undefined;
         }),
@@ -96,7 +88,7 @@ export class Mirror {
     const manifest = JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
     const needed = { ...manifest.dependencies, ...manifest.optionalDependencies, ...manifest.peerDependencies };
     for (const name of Object.keys(needed)) {
-      const dependency = this.installed.has(name) ? undefined : findPackage(name, folder);
+      const dependency = this.installed.has(name) ? undefined : locatePackage(name, folder);
       if (dependency) packages.add(dependency);
     }
   }

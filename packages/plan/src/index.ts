@@ -5,6 +5,7 @@ export * from "./event-batches.ts";
 export * from "./events.ts";
 export * from "./figures.ts";
 export * from "./files.ts";
+export * from "./find-package.ts";
 export * from "./graph.ts";
 export * from "./installation.ts";
 export * from "./messages.ts";

@@ -3,9 +3,8 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import v8 from "node:v8";
-import { type BlobId, HibanaError, PACKAGE_ROOT } from "#plan";
+import { type BlobId, findPackage, HibanaError, PACKAGE_ROOT } from "#plan";
 import { isCompiledModule, searchExports } from "../exports.ts";
-import { findPackage } from "../find-package.ts";
 import { type ArchiveEntry, type PackageExport, type PackagePlan, THIS_PLATFORM } from "../format.ts";
 import { follow } from "../reflection.ts";
 
