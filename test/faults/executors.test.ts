@@ -114,6 +114,26 @@ test("random keys that come out differently after a loss neither lose nor double
   expect(seen.value).toBe(6000);
 });
 
+test.each([
+  ["random keys", rdd => rdd.keyBy(() => Math.random()).partitionBy(6)],
+  ["a random filter", rdd => rdd.filter(() => Math.random() < 0.5).keyBy(n => n)],
+])("zipWithIndex after %s numbers every row once, though a loss changes the partitions' lengths", async (_, draw) => {
+  const drawn = draw(numbers(60_000).mapPartitions(probe.noting("map"))).values();
+  const indexed = drawn.mapPartitions(probe.noting("counted")).zipWithIndex();
+  const held = indexed.mapPartitions(probe.holding("last", partition => partition === 5)).collect();
+  await eventually(() => probe.notes("last").length > 0);
+  // The last task loses its slot, the partition that was counted for it, and something that this was drawn from.
+  const victims = ["last", "counted", "map"].map(name => probe.notes(name).find(note => note.partition === 5).executor);
+  await Promise.all(victims.map(id => executorOf(id).kill()));
+  await cluster.addExecutor();
+  probe.open("last");
+  const rows: [number, number][] = await held;
+  expect(probe.notes("map").length).toBeGreaterThan(6);
+  expect(rows.map(([, position]) => position)).toEqual(upTo(rows.length));
+  expect(new Set(rows.map(([n]) => n)).size).toBe(rows.length);
+  expect(await indexed.collect()).toEqual(rows);
+});
+
 test("an iterator goes on from the next record when the executor that holds its partition dies", async () => {
   const large = numbers(8000, 1)
     .mapPartitions(probe.noting("source"))

@@ -48,6 +48,8 @@ export type Operator =
   /** Every parent partition that the dependencies name, one after another: a union, a coalesce, or just the parent. */
   | { kind: "concat" }
   | { kind: "cartesian" }
+  /** Yields one record: the length of the parent's partition. */
+  | { kind: "count" }
   /** Yields the parent's records as they were written, in map order. */
   | { kind: "shuffle"; partitioner: Partitioner }
   /**

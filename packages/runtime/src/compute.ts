@@ -120,6 +120,26 @@ export async function batchesOf(task: RunningTask, place: Place): Promise<Batche
   return kept ? framesOf(task, kept, false) : compute(task, place);
 }
 
+class Counter {
+  records = 0;
+
+  add(): void {
+    this.records++;
+  }
+
+  addPair(): void {
+    this.records++;
+  }
+}
+
+export async function countRecords(task: RunningTask, place: Place): Promise<number> {
+  const counter = new Counter();
+  const kept = await keptFrames(task, place);
+  if (kept) for (const frame of framesOf(task, kept, false)) counter.records += frame.length;
+  else await pushPartition(task, place, { form: { takes: "either" }, key: "count", target: counter });
+  return counter.records;
+}
+
 /** A function for a key, called in the given scope. */
 export async function keyFunction(
   task: RunningTask,
@@ -175,6 +195,8 @@ async function compute(task: RunningTask, place: Place): Promise<Batches> {
       const [left, right] = await storedParents(task, place);
       return cartesian(task, left, right);
     }
+    case "count":
+      return [new Stream([await countRecords(task, parentPlaces(task, place)[0])], scope, label)];
     case "combine": {
       const folding = await foldingOf(task, operator, label);
       const combiner = new Combiner(task, folding, scope);

@@ -1,12 +1,11 @@
 import { openPart } from "#formats";
 import type { ResultSink, TaskSuccess } from "#plan";
 import { copyRecord, frameRows, type RecordEncoder } from "#records";
-import { encoderSink, keptFrames, pushPartition } from "./compute.ts";
+import { countRecords, encoderSink, pushPartition } from "./compute.ts";
 import type { Place } from "./parts.ts";
 import { sampleKeys } from "./sample.ts";
 import { writeShuffle } from "./shuffle-write.ts";
 import { fileTask } from "./sources.ts";
-import { framesOf } from "./store/stored.ts";
 import { FrameBuffer } from "./store/writers.ts";
 import type { RunningTask } from "./task.ts";
 
@@ -17,26 +16,6 @@ const MAX_INLINE_RESULT_BYTES = 512 * 1024;
 
 /** The node to which the sink's own additions to accumulators belong. */
 const SINK_NODE = -1;
-
-class Counter {
-  records = 0;
-
-  add(): void {
-    this.records++;
-  }
-
-  addPair(): void {
-    this.records++;
-  }
-}
-
-async function count(task: RunningTask, place: Place): Promise<number> {
-  const counter = new Counter();
-  const kept = await keptFrames(task, place);
-  if (kept) for (const frame of framesOf(task, kept, false)) counter.records += frame.length;
-  else await pushPartition(task, place, { form: { takes: "either" }, key: "count", target: counter });
-  return (task.metrics.records = counter.records);
-}
 
 async function collect(
   task: RunningTask,
@@ -92,7 +71,7 @@ async function writeResult(task: RunningTask, place: Place, sink: ResultSink, re
     case "collect":
       return collect(task, place, sink.limit, result);
     case "count":
-      return result.add(await count(task, place));
+      return result.add((task.metrics.records = await countRecords(task, place)));
     case "fold":
       for (const total of await fold(task, place, sink, scope)) result.add(total);
       return;

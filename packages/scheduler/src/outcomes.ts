@@ -1,4 +1,4 @@
-import type { TaskEnding, TaskOutcome, TaskSuccess } from "#plan";
+import type { TaskEnding, TaskOutcome, TaskSuccess, WrittenBlock } from "#plan";
 import { countAccumulators } from "./accumulators.ts";
 import { killAttempts, removeAttempt, requeue } from "./attempts.ts";
 import { lostRace } from "./cache-races.ts";
@@ -36,11 +36,12 @@ function discard(state: State, { executor }: Attempt, { output, cached }: TaskSu
 /** The lost pieces that the attempt has remade with other records. */
 function changedPieces(state: State, { stage, work }: Attempt, { output, cached }: TaskSuccess): Piece[] {
   const changed: Piece[] = [];
-  const compare = (piece: Piece | undefined, digest: number): void => {
-    if (piece?.digest !== undefined && !piece.block && piece.digest !== digest) changed.push(piece);
+  const compare = (piece: Piece | undefined, { digest, records }: WrittenBlock): void => {
+    if (piece?.digest === undefined || piece.block) return;
+    if (piece.digest !== digest || piece.records !== records) changed.push(piece);
   };
-  for (const { node, partition, digest } of cached) compare(state.caches.get(node)?.pieces.get(partition), digest);
-  if (stage.shuffle) compare(stage.shuffle.pieces.get(work.partition), output!.digest);
+  for (const written of cached) compare(state.caches.get(written.node)?.pieces.get(written.partition), written);
+  if (stage.shuffle) compare(stage.shuffle.pieces.get(work.partition), output!);
   return changed;
 }
 

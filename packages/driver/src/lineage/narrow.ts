@@ -131,26 +131,24 @@ export function coalesce(parent: Lineage, partitions: number): Lineage {
   });
 }
 
+/**
+ * The partitions' lengths are gathered by one shuffle, and their first positions dealt out by another. So they are in
+ * the lineage, and if a loss changes a length, the scheduler rolls back every position like any other data.
+ */
 export function zipWithIndex(parent: Lineage): Lineage {
-  const fn = library("zipWithIndex");
+  const [numbering, summing, byIndex] = [library("zipWithIndex"), library("firstPositions"), library("identity")];
   return new Lineage(parent.application, "zipWithIndex", [parent], {
-    closures: [fn],
+    closures: [numbering, summing, byIndex],
     layout: ([{ partitions }]) => ({ partitions }),
-    async build(plan) {
+    build(plan) {
       let [input] = plan.inputs;
-      let extents: [start: number, length: number | null][] = input.partitions === 1 ? [[0, null]] : [];
-      if (input.partitions > 1) {
-        // The records that are numbered must be the ones that were counted, and no call may be made twice.
-        if (input.operator.kind !== "given") input = plan.keptOnDisk(input);
-        let end = 0;
-        const counts = await plan.run<number>(input, { kind: "count" });
-        extents = counts.map(([count]) => [(end += count) - count, count]);
-      }
-      return plan.narrow(
-        { kind: "partitions", fn: fn.shipped },
-        input,
-        plan.constants(index => [extents[index]]),
-      );
+      if (input.partitions <= 1) return plan.narrow({ kind: "partitions", fn: numbering.shipped }, input);
+      // The records that are numbered must be the ones that were counted, and no call may be made twice.
+      if (input.operator.kind !== "given") input = plan.keptOnDisk(input);
+      const lengths = plan.shuffle(plan.narrow({ kind: "count" }, input), { kind: "roundRobin" }, 1);
+      const starts = plan.narrow({ kind: "partitions", fn: summing.shipped }, lengths);
+      const dealt = plan.shuffle(starts, { kind: "custom", fn: byIndex.shipped });
+      return plan.narrow({ kind: "partitions", fn: numbering.shipped }, input, dealt);
     },
   });
 }

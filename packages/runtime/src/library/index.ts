@@ -3,7 +3,7 @@ import { foreachPartition, refusePromise, withoutIndex } from "./callbacks.ts";
 import { foldLevel, foldRecords } from "./folding.ts";
 import { estimateDistinct, sketchDistinct } from "./hyperloglog.ts";
 import { pipe } from "./pipe.ts";
-import { glom, zip, zipWithIndex, zipWithUniqueId } from "./positions.ts";
+import { firstPositions, glom, zip, zipWithIndex, zipWithUniqueId } from "./positions.ts";
 import { seededRandom } from "./random.ts";
 import { keepBest, rank } from "./ranking.ts";
 import { sample, sampleByKey, sampleRange } from "./sampling.ts";
@@ -33,6 +33,7 @@ export const LIBRARY = {
   readSplit: <S>(read: (split: S) => unknown, _index: number, [split]: Iterable<S>): unknown => read(split),
   addNumeric,
   countBuckets,
+  firstPositions,
   foldLevel,
   foreachPartition,
   glom,

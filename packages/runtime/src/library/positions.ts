@@ -24,24 +24,23 @@ export function* zip(index: number, left: Iterable<unknown>, right: Iterable<unk
   }
 }
 
-/** `extents` holds one record: the partition's first position, and its length when that was counted. */
-export function* zipWithIndex(
-  index: number,
-  records: Iterable<unknown>,
-  extents: Iterable<[start: number, length: number | null]>,
-): Iterable<unknown> {
-  const [[start, length]] = extents;
-  const changed = (): Error =>
-    new HibanaError(
-      `zipWithIndex counted ${length} records in partition ${index}, but it has another length now that it is ` +
-        "computed again. Make the functions before it deterministic, or checkpoint() the RDD first.",
-    );
-  let seen = 0;
-  for (const record of records) {
-    if (seen === length) throw changed();
-    yield [record, start + seen++];
+/** From the lengths of all partitions, in order, gives each one's index with the position of its first record. */
+export function* firstPositions(_index: number, lengths: Iterable<number>): Iterable<[number, number]> {
+  let [partition, position] = [0, 0];
+  for (const length of lengths) {
+    yield [partition++, position];
+    position += length;
   }
-  if (length !== null && seen !== length) throw changed();
+}
+
+/** `starts` holds one record: this partition's from `firstPositions`. */
+export function* zipWithIndex(
+  _index: number,
+  records: Iterable<unknown>,
+  starts: Iterable<[number, number]> = [[0, 0]],
+): Iterable<unknown> {
+  let [[, position]] = starts;
+  for (const record of records) yield [record, position++];
 }
 
 /** `counts` holds one record: the number of partitions. */
