@@ -7,7 +7,7 @@ import path from "node:path";
 import * as grpc from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { descendantsOf, ROOT, startCluster } from "../support/cluster.mjs";
+import { descendantsOf, eventually, ROOT, startCluster } from "../support/cluster.mjs";
 import { textsIn } from "../support/files.mjs";
 import { makeCertificate } from "../support/network.mjs";
 import { clusterFor, proxiedExecutor, RELAYED, startGated } from "./helpers.ts";
@@ -94,6 +94,39 @@ test("a secret reaches no log, status, process list or lasting file, and work fo
   for (const { stdout, stderr } of [cluster.master, executor, job.driver]) shown.push(stdout, stderr);
   shown.push(...textsIn(state));
   expect(shown.join("\n")).not.toMatch(new RegExp(`marker-secret|${cluster.token}`));
+});
+
+test("a secret that a program prints or throws is masked in its logs and on its pages", async () => {
+  const program = cluster.write(
+    "careless.mjs",
+    `import fs from "node:fs";
+     import { SparkSession } from "hibana";
+     const sc = (await SparkSession.builder().getOrCreate()).sparkContext;
+     const token = fs.readFileSync(process.env.HIBANA_HOME + "/token", "utf8").trim();
+     const told = [token, "marker-variable", "marker-aws", "marker-url"].join(" ");
+     const seen = sc.collectionAccumulator("seen");
+     await sc.range(0, 1, 1, 1).setName("named " + told).foreach(() => (seen.add(told), console.log("printed", told)));
+     await sc.range(0, 1, 1, 1).foreach(() => { throw new Error("thrown " + told); });`,
+  );
+  const secrets = [
+    "spark.executorEnv.A=marker-variable",
+    "spark.hadoop.fs.s3a.secret.key=marker-aws",
+    "db=pg://me:marker-url@db",
+  ];
+  const flags = ["--deploy-mode", "cluster", "--wait", ...secrets.flatMap(secret => ["--conf", secret])];
+  const { code, stdout, stderr } = await cluster.run(["submit", ...flags, program]).done;
+  expect(code).toBe(1);
+  const folder = path.join(
+    cluster.home,
+    `master-${cluster.port}/applications`,
+    (await cluster.status()).applications.at(-1).id,
+  );
+  const events = () => fs.readFileSync(path.join(folder, "driver.events.jsonl"), "utf8");
+  await eventually(() => events().includes("thrown"));
+  const masked = Array(4).fill("(hidden)").join(" ");
+  for (const how of ["printed", "thrown"]) expect(stdout + stderr).toContain(`${how} ${masked}`);
+  for (const how of ["printed ", "thrown ", "named ", "[ '"]) expect(events()).toContain(how + masked);
+  expect([stdout, stderr, ...textsIn(folder)].join()).not.toMatch(new RegExp(`marker-|${cluster.token}`));
 });
 
 test("an address that belongs to someone else is not sent the token, and the job goes through the master", async context => {

@@ -1,5 +1,14 @@
 import { LocalBackend } from "#executor";
-import { type Backend, HibanaError, resolveSession, type SessionConfig, type Settings } from "#plan";
+import {
+  type Backend,
+  HibanaError,
+  resolveSession,
+  SecretMask,
+  type SessionConfig,
+  type Settings,
+  secretsIn,
+} from "#plan";
+import { findToken } from "#protocol";
 import { type ClassRegistry, decodeRecords, encodeRecords } from "#records";
 import type { SparkContext } from "../context/spark-context.ts";
 import { StatusTracker } from "../context/status-tracker.ts";
@@ -41,6 +50,8 @@ export class Application {
   readonly jobs: JobControl = new JobControl();
   readonly status: StatusTracker;
   readonly log: Log;
+  /** For whatever of the program's is kept or shown outside this process. */
+  readonly secrets: SecretMask;
   context!: SparkContext;
   checkpointDirectory: string | null = null;
   /** Set by whatever serves the application's pages. */
@@ -55,6 +66,7 @@ export class Application {
     this.config = config;
     this.engine = engine;
     this.log = log;
+    this.secrets = new SecretMask(secretsIn(config.conf, process.env));
     this.cleaner = new Cleaner(engine);
     this.shipping = new Shipping(engine, this.cleaner, config);
     this.accumulators = new AccumulatorRegistry(frames => this.decode(frames)[0]);
@@ -79,6 +91,8 @@ export class Application {
     const application = new Application(id, config, engine, log);
     try {
       const monitors = await monitorsFor(application);
+      // The pages of local mode may just have made the token.
+      if (config.master.kind !== "local" || application.uiWebUrl) application.secrets.add(findToken(config.connection));
       if (backend.report && settings["spark.ui.enabled"] !== false)
         monitors.push({ report: backend.report.bind(backend) });
       if (monitors.length > 0) application.#recorder = new Recorder(application, monitors);

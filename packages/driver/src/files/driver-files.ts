@@ -45,7 +45,7 @@ export class DriverFiles {
 
   /** Tasks can ask for credentials only once the application has named a path in S3. */
   async #connectS3(): Promise<S3Connection> {
-    const { settings, config, engine } = this.#application;
+    const { settings, config, engine, secrets } = this.#application;
     const s3 = await connectS3({
       endpoint: settings["spark.hadoop.fs.s3a.endpoint"],
       region: settings["spark.hadoop.fs.s3a.endpoint.region"],
@@ -56,7 +56,12 @@ export class DriverFiles {
       sessionToken: config.connection["spark.hadoop.fs.s3a.session.token"],
     });
     engine.handleCalls("s3-target", () => s3.target);
-    engine.handleCalls("s3-credentials", s3.credentials);
+    engine.handleCalls("s3-credentials", async () => {
+      const credentials = await s3.credentials();
+      // They may come from a profile or a role, and be new.
+      for (const secret of [credentials.secretAccessKey, credentials.sessionToken]) secrets.add(secret);
+      return credentials;
+    });
     return s3;
   }
 }

@@ -19,7 +19,7 @@ import {
 import type { Application } from "../application/application.ts";
 import { CacheCensus } from "./cache-census.ts";
 import { type JobNodes, outlineOf } from "./outlines.ts";
-import { clip, shownSettings, shownValue } from "./shown.ts";
+import { shownSettings, shownText, shownValue } from "./shown.ts";
 
 type EventOf<Type> = Extract<EngineEvent, { type: Type }>;
 type Accumulated = Extract<RecordedEvent, { type: "tasks-accumulated" }>;
@@ -70,8 +70,8 @@ export class Recorder {
   constructor(application: Application, monitors: Monitor[]) {
     this.#application = application;
     this.#monitors = monitors;
-    const { config, engine, accumulators, startTimeMs } = application;
-    const settings = shownSettings(config);
+    const { config, engine, accumulators, secrets, startTimeMs } = application;
+    const settings = shownSettings(config, secrets);
     this.#add({ type: "application-started", master: config.masterUrl, version: VERSION, settings }, startTimeMs);
     this.#unsubscribe = engine.subscribe(event => this.#observe(event));
     accumulators.onMerged = accumulator => {
@@ -101,7 +101,10 @@ export class Recorder {
     }
     for (const rdd of this.#caches.takeChanges()) this.#add({ type: "cache-changed", rdd }, timeMs);
     for (const [accumulator, { name, value }] of draft.totals) {
-      this.#add({ type: "accumulator-changed", accumulator, name, value: shownValue(value) }, timeMs);
+      this.#add(
+        { type: "accumulator-changed", accumulator, name, value: shownValue(value, this.#application.secrets) },
+        timeMs,
+      );
     }
     this.#pending = undefined;
     const batch: EventBatch = {
@@ -137,9 +140,12 @@ export class Recorder {
       case "task-ended":
         return this.#endTask(draft, event);
       case "job-started": {
-        const { type, job, label, callSite, group, nodes } = event;
-        this.#jobs.set(job, new Map(nodes.map(node => [node.id, node])));
-        const description = event.description && clip(event.description, MAX_LABEL_LENGTH);
+        const { type, job, label, callSite, nodes } = event;
+        this.#jobs.set(
+          job,
+          new Map(nodes.map(node => [node.id, node.name ? { ...node, name: this.#label(node.name) } : node])),
+        );
+        const [description, group] = [event.description, event.group].map(text => text && this.#label(text));
         return this.#add({ type, job, label, callSite, description, group }, event.timeMs);
       }
       case "job-ended": {
@@ -173,17 +179,22 @@ export class Recorder {
     return outlineOf(shape, this.#jobs.get(job)!, (node: NodeId) => this.#application.engine.isCached(node));
   }
 
+  #label(text: string): string {
+    return shownText(text, MAX_LABEL_LENGTH, this.#application.secrets);
+  }
+
   #shown({ name, message, stack }: ErrorReport): ErrorReport {
-    const mapped = stack && clip(this.#application.shipping.mapStack(stack), MAX_ERROR_LENGTH);
-    return { name, message: clip(message, MAX_ERROR_LENGTH), stack: mapped };
+    const { shipping, secrets } = this.#application;
+    const mapped = stack && shownText(shipping.mapStack(stack), MAX_ERROR_LENGTH, secrets);
+    return { name: this.#label(name), message: shownText(message, MAX_ERROR_LENGTH, secrets), stack: mapped };
   }
 
   #print(draft: Draft, event: EventOf<"printed">): void {
     const room = MAX_PRINTED_PER_BATCH - draft.printed;
     if (room < 0) return;
-    draft.printed += event.text.length;
-    const text =
-      event.text.length > room ? `${event.text.slice(0, room)}… (more was printed than is kept)` : event.text;
+    const masked = this.#application.secrets.apply(event.text);
+    draft.printed += masked.length;
+    const text = masked.length > room ? `${masked.slice(0, room)}… (more was printed than is kept)` : masked;
     this.#add({ ...event, text }, event.timeMs);
   }
 
@@ -214,7 +225,7 @@ export class Recorder {
     );
     if (succeeded) this.#accumulate(draft, event);
     else if (event.status !== "killed" && draft.errors++ < MAX_ERRORS_PER_BATCH) {
-      const error = event.status === "failed" ? this.#shown(event.error) : { name: "Lost", message: event.reason };
+      const error = this.#shown(event.status === "failed" ? event.error : { name: "Lost", message: event.reason });
       this.#add(
         { type: "task-troubled", stage, task, partition, attempt, executor, status: event.status, error },
         timeMs,
@@ -234,7 +245,9 @@ export class Recorder {
         draft.accumulated.set(key, added);
         draft.events.push(added);
       }
-      draft.accumulated.get(key)!.values.push([task, shownValue(this.#application.decode(value)[0])]);
+      draft.accumulated
+        .get(key)!
+        .values.push([task, shownValue(this.#application.decode(value)[0], this.#application.secrets)]);
     }
   }
 }

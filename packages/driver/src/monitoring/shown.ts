@@ -3,6 +3,7 @@ import { inspect } from "node:util";
 import {
   APPLICATION_SETTINGS,
   hideSecrets,
+  type SecretMask,
   type SessionConfig,
   type Setting,
   type SettingShown,
@@ -11,23 +12,33 @@ import {
 
 const MAX_VALUE_LENGTH = 200;
 const MAX_SETTING_LENGTH = 2000;
+/** Far past what is shown, so that `inspect` cuts no secret in two within that. */
+const MAX_INSPECTED_LENGTH = 20_000;
 
 export const clip = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
 
-export function shownValue(value: unknown): ShownValue {
+/** Masks first, since the first half of a secret would not be recognised. */
+export const shownText = (text: string, length: number, secrets: SecretMask): string =>
+  clip(secrets.apply(text), length);
+
+export function shownValue(value: unknown, secrets: SecretMask): ShownValue {
   if (Number.isFinite(value)) return value as number;
-  const options = { breakLength: Infinity, compact: true, maxArrayLength: 10, maxStringLength: MAX_VALUE_LENGTH };
-  return clip(inspect(value, options), MAX_VALUE_LENGTH);
+  const options = { breakLength: Infinity, compact: true, maxArrayLength: 10, maxStringLength: MAX_INSPECTED_LENGTH };
+  return shownText(inspect(value, options), MAX_VALUE_LENGTH, secrets);
 }
 
-export function shownSettings({ conf, masterUrl, name }: SessionConfig): SettingShown[] {
+export function shownSettings({ conf, masterUrl, name }: SessionConfig, secrets: SecretMask): SettingShown[] {
   const others = Object.entries<Setting>(APPLICATION_SETTINGS).flatMap(([key, setting]) => {
     const value = (setting.env && process.env[setting.env]) || setting.default;
     return value ? [[key, value]] : [];
   });
   const all = { ...Object.fromEntries(others), ...conf, "spark.master": masterUrl, "spark.app.name": name };
   return Object.entries(hideSecrets(all))
-    .map(([key, value]) => ({ key, value: clip(value, MAX_SETTING_LENGTH), given: Object.hasOwn(conf, key) }))
+    .map(([key, value]) => ({
+      key,
+      value: shownText(value, MAX_SETTING_LENGTH, secrets),
+      given: Object.hasOwn(conf, key),
+    }))
     .sort((a, b) => (a.key < b.key ? -1 : 1));
 }

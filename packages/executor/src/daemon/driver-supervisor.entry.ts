@@ -3,7 +3,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
-import { asSubmitted } from "#plan";
+import { asSubmitted, SecretMask } from "#plan";
 import type { DriverLaunch, SupervisorReport } from "./hosted-driver.ts";
 
 const TAIL_BYTES = 64 * 2 ** 10;
@@ -24,18 +24,19 @@ function killDriverGroup(): void {
   driver = undefined;
 }
 
-function launch({ args, cwd, env, root, logFile, maxLogBytes }: DriverLaunch): void {
+function launch({ args, cwd, env, root, logFile, secrets, maxLogBytes }: DriverLaunch): void {
   const log = fs.openSync(logFile, "a", 0o600);
   let outputBytes = 0;
   let tail = Buffer.alloc(0);
   // Latin-1 takes any bytes to text and back unchanged.
   const rootAsBytes = Buffer.from(root).toString("latin1");
-  const record = (printed: Buffer): void => {
-    const output = Buffer.from(asSubmitted(printed.toString("latin1"), rootAsBytes), "latin1");
+  const mask = new SecretMask(secrets, "latin1");
+  const record = (printed: string): void => {
+    const output = Buffer.from(asSubmitted(mask.apply(printed), rootAsBytes), "latin1");
     const room = Math.max(0, maxLogBytes - outputBytes);
     outputBytes += output.length;
     if (output.length > room) tail = Buffer.concat([tail, output.subarray(room)]).subarray(-TAIL_BYTES);
-    if (!room) return;
+    if (!room || !output.length) return;
     fs.writeSync(log, output.subarray(0, room));
     report({ type: "logged" });
   };
@@ -46,12 +47,21 @@ function launch({ args, cwd, env, root, logFile, maxLogBytes }: DriverLaunch): v
     detached: true,
     stdio: ["ignore", "pipe", "pipe"],
   }));
-  const outputs = [child.stdout.on("data", record), child.stderr.on("data", record)];
+  const outputs = [child.stdout, child.stderr].map(stream => ({ stream, held: "" }));
+  for (const output of outputs) {
+    output.stream.setEncoding("latin1").on("data", (chunk: string) => {
+      const text = output.held + chunk;
+      const settled = mask.settledLength(text);
+      output.held = text.slice(settled);
+      record(text.slice(0, settled));
+    });
+  }
   child.on("exit", () => {
     killDriverGroup();
-    setTimeout(() => outputs.map(output => output.destroy()), OUTPUT_GRACE_MS);
+    setTimeout(() => outputs.map(({ stream }) => stream.destroy()), OUTPUT_GRACE_MS);
   });
   child.on("close", (code, signal) => {
+    for (const { held } of outputs) record(held);
     const skippedBytes = outputBytes - maxLogBytes - tail.length;
     if (skippedBytes > 0) fs.writeSync(log, `\n[${skippedBytes} bytes left out: see hibana.executor.maxDriverLog]\n`);
     fs.writeSync(log, tail);

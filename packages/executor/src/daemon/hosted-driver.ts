@@ -9,10 +9,11 @@ import {
   type ExecutorSettings,
   entryFile,
   SUBMITTED_CONF_VARIABLE,
+  secretsIn,
   settingsAsEnvironment,
   UNPACKED_ROOT_VARIABLE,
 } from "#plan";
-import { Backoff, CHUNK_BYTES, dialMaster, type Submission, type Upload, writeWhenReady } from "#protocol";
+import { Backoff, CHUNK_BYTES, dialMaster, findToken, type Submission, type Upload, writeWhenReady } from "#protocol";
 import { makeWorkFolder } from "../storage/work-folder.ts";
 
 export interface DriverLaunch {
@@ -22,6 +23,8 @@ export interface DriverLaunch {
   /** Where the application is unpacked. */
   root: string;
   logFile: string;
+  /** What the log must not hold. */
+  secrets: (string | undefined)[];
   maxLogBytes: number;
 }
 
@@ -107,6 +110,7 @@ export class HostedDriver {
       env: { ...driverEnvironment(submission, this.host), [UNPACKED_ROOT_VARIABLE]: files },
       root: files,
       logFile: this.logFile,
+      secrets: [findToken(this.host.settings), ...secretsIn(submission.conf, process.env)],
       maxLogBytes: this.host.settings["hibana.executor.maxDriverLog"],
     };
     supervisor.send(launch, () => {});

@@ -115,15 +115,3 @@ export function resolveSession(given: Record<string, unknown>, env: NodeJS.Proce
   const connection = readSettings(CONNECTION_SETTINGS, conf, env);
   return { masterUrl, master, name, settings, connection, env: taskEnvironment(conf), conf, warnings };
 }
-
-/** A copy that is safe to log or show. */
-export function hideSecrets(conf: Record<string, string>): Record<string, string> {
-  const isSecret = (key: string): boolean =>
-    key.startsWith(TASK_ENV_PREFIX) || /secret|passw|token|credential|key$/i.test(key);
-  // A connection string holds its password whatever its key is called.
-  const withoutPasswords = (value: string): string =>
-    value.replace(/(?<=:\/\/)\S+(?=@)|(?<=(?:secret|password|pwd|token|key|sig|signature)=)[^\s&;]+/gi, "(hidden)");
-  return Object.fromEntries(
-    Object.entries(conf).map(([key, value]) => [key, isSecret(key) ? "(hidden)" : withoutPasswords(value)]),
-  );
-}

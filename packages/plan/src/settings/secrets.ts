@@ -1,0 +1,86 @@
+import { TASK_ENV_PREFIX } from "./session.ts";
+
+const HIDDEN = "(hidden)";
+
+/** Masking anything shorter, such as the value of `--env DEBUG=1`, would blot out ordinary text. */
+const MIN_MASKED_LENGTH = 6;
+
+const SECRET_VARIABLES = ["HIBANA_TOKEN", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
+
+/** A connection string holds its password whatever its key is called. */
+const CREDENTIALS = /(?<=:\/\/)\S+(?=@)|(?<=(?:secret|password|pwd|token|key|sig|signature)=)[^\s&;]+/gi;
+
+const isSecret = (key: string): boolean =>
+  key.startsWith(TASK_ENV_PREFIX) || /secret|passw|token|credential|key$/i.test(key);
+
+/** A copy that is safe to log or show. */
+export function hideSecrets(conf: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(conf).map(([key, value]) => [key, isSecret(key) ? HIDDEN : value.replace(CREDENTIALS, HIDDEN)]),
+  );
+}
+
+/** What `hideSecrets` hides, and the secrets among a process's variables. */
+export function secretsIn(conf: Record<string, string>, env: NodeJS.ProcessEnv): string[] {
+  const given = Object.entries(conf).flatMap(([key, value]) => {
+    const passwords = (value.match(CREDENTIALS) ?? []).map(found => found.slice(found.indexOf(":") + 1));
+    return isSecret(key) ? [value, ...passwords] : passwords;
+  });
+  return [...given, ...SECRET_VARIABLES.flatMap(name => env[name] ?? [])];
+}
+
+/** Takes known secrets out of text that a program has printed or thrown. */
+export class SecretMask {
+  readonly #forms = new Set<string>();
+  readonly #encoding: "utf8" | "latin1";
+
+  /** With `latin1`, each character of the text stands for one byte of UTF-8. */
+  constructor(secrets: (string | undefined)[], encoding: "utf8" | "latin1" = "utf8") {
+    this.#encoding = encoding;
+    for (const secret of secrets) this.add(secret);
+  }
+
+  add(secret = ""): void {
+    // Output is handled by lines, so each line of a private key is a secret of its own.
+    for (const line of secret.split(/[\r\n]+/)) {
+      if (line.trim().length < MIN_MASKED_LENGTH) continue;
+      const plain = Buffer.from(line.trim()).toString();
+      const quoted = [JSON.stringify(plain).slice(1, -1), plain.replaceAll("\\", "\\\\")];
+      for (const form of [plain, ...quoted, encodeURIComponent(plain)]) {
+        this.#forms.add(Buffer.from(form).toString(this.#encoding));
+      }
+    }
+  }
+
+  apply(text: string): string {
+    let [masked, position] = ["", 0];
+    for (const [start, end] of this.#spansIn(text)) {
+      if (start >= position) masked += text.slice(position, start) + HIDDEN;
+      position = Math.max(position, end);
+    }
+    return masked + text.slice(position);
+  }
+
+  /** How much of the start of a stream can be masked now, because no secret could run on from it into what follows. */
+  settledLength(text: string): number {
+    let settled = text.length;
+    for (const form of this.#forms) {
+      let start = text.indexOf(form[0], text.length - form.length + 1);
+      while (start >= 0 && !form.startsWith(text.slice(start))) start = text.indexOf(form[0], start + 1);
+      if (start >= 0) settled = Math.min(settled, start);
+    }
+    for (const [start, end] of this.#spansIn(text).reverse()) if (start < settled && settled < end) settled = start;
+    return settled;
+  }
+
+  /** In order of their starts. They may overlap. */
+  #spansIn(text: string): [start: number, end: number][] {
+    const spans: [number, number][] = [];
+    for (const form of this.#forms) {
+      for (let start = text.indexOf(form); start >= 0; start = text.indexOf(form, start + form.length)) {
+        spans.push([start, start + form.length]);
+      }
+    }
+    return spans.sort((a, b) => a[0] - b[0]);
+  }
+}
