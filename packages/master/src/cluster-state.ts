@@ -29,7 +29,7 @@ export class ClusterState extends EventEmitter<ClusterEvents> {
     super();
     this.setMaxListeners(0);
     this.log = log;
-    this.store = new ApplicationStore(workDir);
+    this.store = new ApplicationStore(workDir, log);
     const silenceMs = settings["spark.network.timeout"];
     const retainedApplications = settings["spark.deploy.retainedApplications"];
     const options = { silenceMs, retainedApplications, driverGraceMs: RESUME_WITHIN_MS };
@@ -54,6 +54,7 @@ export class ClusterState extends EventEmitter<ClusterEvents> {
   close(): void {
     this.closed = true;
     clearInterval(this.ticker);
+    this.store.close();
   }
 
   /** A full disk must not take the cluster down with it. */

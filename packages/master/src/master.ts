@@ -46,7 +46,7 @@ export async function startMaster(settings: MasterSettings, log: Logger): Promis
     for (const part of opened.toReversed()) part.close();
   };
   try {
-    // The port comes first: a second master started by mistake must not touch the first one's work folder.
+    // The port comes first, since it names the default work folder.
     const server = await serve(endpoint, settings["hibana.master.port"]);
     opened.push(server);
     const workDir = settings["hibana.workDir"] ?? path.join(homeFolder(settings), `master-${server.port}`);

@@ -3,6 +3,7 @@ import path from "node:path";
 import type { Logger } from "pino";
 import { type ApplicationSummary, HibanaError, hasEnded } from "#plan";
 import type { Submission } from "#protocol";
+import { claimFolder } from "./folder-claim.ts";
 
 /** Raised whenever an application's folder would no longer be read rightly. */
 const STATE_VERSION = 1;
@@ -26,15 +27,21 @@ const uploadFiles = (folder: string): UploadFiles => ({
 
 /** What the master keeps across a restart: a folder for each application. Ids must have been checked. */
 export class ApplicationStore {
+  /** Leaves the folder to the next master. */
+  readonly close: () => void = () => {};
   private readonly root: string;
   private readonly incoming: string;
 
-  constructor(workDir: string) {
+  constructor(workDir: string, log: Logger) {
     this.root = path.join(workDir, "applications");
     this.incoming = path.join(this.root, INCOMING);
     try {
-      this.claim();
+      fs.mkdirSync(this.root, { recursive: true, mode: 0o700 });
+      this.close = claimFolder(workDir, log);
+      this.prepare();
     } catch (error) {
+      this.close();
+      if (error instanceof HibanaError) throw error;
       const { code, message } = error as NodeJS.ErrnoException;
       throw new HibanaError(
         `Cannot use the work folder ${workDir} (${code ?? message}). Choose another with --work-dir.`,
@@ -43,8 +50,7 @@ export class ApplicationStore {
   }
 
   /** The master deletes what it does not recognise in its folder, so that must not be one of the user's. */
-  private claim(): void {
-    fs.mkdirSync(this.root, { recursive: true, mode: 0o700 });
+  private prepare(): void {
     const names = fs.readdirSync(this.root);
     if (names.length && !names.includes(INCOMING)) throw new Error(`${this.root} holds files that no master wrote`);
     fs.mkdirSync(this.incoming, { recursive: true, mode: 0o700 });

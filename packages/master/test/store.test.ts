@@ -10,8 +10,12 @@ const running: any = { id: "app", name: "n", state: "running", deployMode: "clus
 
 function freshStore() {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-store-"));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true }));
-  return { folder, store: new ApplicationStore(folder) };
+  const store = new ApplicationStore(folder, log);
+  onTestFinished(() => {
+    store.close();
+    fs.rmSync(folder, { recursive: true });
+  });
+  return { folder, store };
 }
 
 async function* archive(fails = false) {
@@ -31,7 +35,7 @@ test("state of another format is refused, not misread or deleted", () => {
 test("an upload that is cut short leaves nothing, and a whole one goes when its application ends", async () => {
   const { store, folder } = freshStore();
   await expect(store.receive(running, archive(true), () => true)).rejects.toThrow("cut");
-  expect(fs.readdirSync(folder, { recursive: true }).sort()).toEqual(["applications", "applications/.incoming"]);
+  expect(fs.readdirSync(path.join(folder, "applications"), { recursive: true })).toEqual([".incoming"]);
   await store.receive(running, archive(), () => true);
   expect(fs.readFileSync(store.uploadOf("app").archive, "utf8")).toBe("tar");
   store.save({ ...running, state: "finished" });
@@ -56,6 +60,19 @@ test("the user's own files in a work folder are never deleted", () => {
     return file;
   };
   const files = [write("incoming/orders.csv"), write("applications/report/main.ts")];
-  expect(() => new ApplicationStore(path.join(folder, "project")).load(log)).toThrow(/no master wrote.*--work-dir/);
+  expect(() => new ApplicationStore(path.join(folder, "project"), log).load(log)).toThrow(
+    /no master wrote.*--work-dir/,
+  );
   expect(files.filter(fs.existsSync)).toEqual(files);
+});
+
+test("a work folder in use is refused untouched, and is free once its master has closed it", () => {
+  const { folder, store } = freshStore();
+  const upload = path.join(folder, "applications/.incoming/upload-1");
+  fs.mkdirSync(upload);
+  expect(() => new ApplicationStore(folder, log)).toThrow(/^Another master \(process \d+ on .*--work-dir/);
+  expect(fs.existsSync(upload)).toBe(true);
+  store.close();
+  new ApplicationStore(folder, log).close();
+  expect(fs.readdirSync(folder)).toEqual(["applications"]);
 });
