@@ -1,5 +1,6 @@
 // Runs against OpenStack Swift's S3 API, through a proxy of the test's own that can spoil a request.
 import { once } from "node:events";
+import fs from "node:fs";
 import http from "node:http";
 import { gzipSync } from "node:zlib";
 import { ListMultipartUploadsCommand } from "@aws-sdk/client-s3";
@@ -7,7 +8,7 @@ import { afterAll, afterEach, describe, expect, test } from "vitest";
 import { connectS3 } from "#storage";
 import { copyObject } from "../../packages/storage/src/s3/s3-files.ts";
 import { interruptEachStep, read } from "../../packages/storage/test/interruptions.ts";
-import { startCluster } from "../support/cluster.mjs";
+import { descendantsOf, eventually, startCluster } from "../support/cluster.mjs";
 import { textsIn } from "../support/files.mjs";
 import { startS3 } from "../support/s3.mjs";
 
@@ -153,6 +154,40 @@ test("a checkpoint in the store outlasts the executors that made it", async () =
   expect(drawn.getCheckpointFile()).toMatch(/^s3:\/\/lake\/checkpoints\//);
   await Promise.all([...cluster.executors.map(executor => executor.kill("SIGINT")), cluster.addExecutor()]);
   expect(await drawn.collect()).toEqual(before);
+});
+
+test("Ctrl-C during a save leaves the old output, and no staged object or unfinished upload", async () => {
+  const job = cluster.write(
+    "interrupted.mjs",
+    `import { SparkSession } from "hibana";
+     const sc = (await SparkSession.builder().master("local[2]").getOrCreate()).sparkContext;
+     const endless = async function* () {
+       for (let i = 0; i < 40; i++) yield "x".repeat(2 ** 20);
+       await new Promise(() => setInterval(() => {}, 1000));
+     };
+     const lines = sc.range(0, 2, 1, 2).mapPartitionsWithIndex(index => (index === 0 ? ["new"] : endless()));
+     await lines.saveAsTextFile("s3://lake/interrupted", { mode: "overwrite" });`,
+  );
+  await store.put("interrupted/part-00000", "old\n");
+  const env = { AWS_ENDPOINT_URL: endpoint, AWS_ACCESS_KEY_ID: accessKey, AWS_SECRET_ACCESS_KEY: secretKey };
+  const driver = cluster.run(["submit", job], { env });
+  const staged = async () => (await store.keys("interrupted/")).filter(key => key !== "part-00000");
+  const uploads = async () =>
+    (await store.client.send(new ListMultipartUploadsCommand({ Bucket: "lake" }))).Uploads ?? [];
+  const [object] = await eventually(
+    async () => (await uploads()).length > 0 && (await staged()).length > 0 && staged(),
+  );
+  const commands = descendantsOf(driver.pid).map(pid => fs.readFileSync(`/proc/${pid}/cmdline`, "utf8"));
+  expect(commands.join()).toContain("hibana-sweeper");
+  expect(commands.join()).not.toContain(secretKey);
+
+  driver.signal("SIGINT");
+  await driver.done;
+  expect([await staged(), await uploads()]).toEqual([[], []]);
+  // As a task on an executor may do, before that learns of the driver's death.
+  await store.put(`interrupted/${object}`, "late\n");
+  await eventually(async () => (await staged()).length === 0);
+  expect(await read(files, "s3://lake/interrupted")).toEqual(["old\n"]);
 });
 
 describe("a program with the standard variables", () => {

@@ -53,4 +53,6 @@ export interface FileSystem extends FileAccess {
   flush(path: string): Promise<void>;
   /** Removes a file, or a folder with all that is in it. A missing one is no error. */
   remove(entry: Pick<Entry, "kind" | "path">): Promise<void>;
+  /** Set for a store that a shell cannot reach. Has a folder removed when this process ends, unless called off. */
+  removeAtDeath?(folder: string): () => void;
 }

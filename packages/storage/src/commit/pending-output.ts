@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { HibanaError, type StagedPart } from "#plan";
 import type { FileSystem } from "../file-system.ts";
-import { baseName, childOf, isS3, parentOf } from "../paths.ts";
+import { baseName, childOf, parentOf } from "../paths.ts";
 import { commitByJournal, finishJournal, holdsOutput, JOURNAL_FILE } from "./journal.ts";
 import { type Commit, existsError, type SaveMode, stagingIn } from "./protocol.ts";
 import { statCommitted } from "./recovery.ts";
@@ -48,13 +48,15 @@ export class PendingOutput {
     return pending;
   }
 
-  /** Has a local work folder removed if this process ends before `close`, unless recovery needs it then. */
+  /** Has the work folder removed if this process ends before `close`, unless recovery may need it then. */
   sweepIfInterrupted(): void {
-    if (isS3(this.#work)) return;
-    this.#callOffSweep = sweepAtDeath(
-      this.#work,
-      this.#inside ? [childOf(this.#output, JOURNAL_FILE)] : [oldOutputIn(this.#work), newOutputIn(this.#work)],
-    );
+    if (process.platform === "win32") return;
+    this.#callOffSweep =
+      this.#files.removeAtDeath?.(this.#work) ??
+      sweepAtDeath(
+        this.#work,
+        this.#inside ? [childOf(this.#output, JOURNAL_FILE)] : [oldOutputIn(this.#work), newOutputIn(this.#work)],
+      );
   }
 
   /** Tidying is a courtesy, so what cannot be listed or removed is left. */
@@ -84,6 +86,8 @@ export class PendingOutput {
     const named = parts.map(part => ({ ...part, name: part.name.replace(/(?=(\.[^/]*)?$)/, tag) }));
     const commit = { files: this.#files, output: this.#output, work: this.#work, mode: this.#mode, parts: named };
     this.#commitStarted = true;
+    // A journal could reach a remote store after the sweeper had looked for one, and then name parts that are gone.
+    if (this.#files.removeAtDeath) this.#callOffSweep?.();
     if (this.#inside) return commitByJournal(commit);
     if (await commitBySwap(commit)) return;
     if (this.#mode !== "append") throw existsError(this.#output);

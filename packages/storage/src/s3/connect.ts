@@ -1,5 +1,6 @@
 // The driver finds the endpoint and the credentials, and tasks ask it for them, so both always reach the same store.
 import { S3Client, type S3ClientConfig } from "@aws-sdk/client-s3";
+import { sweepS3AtDeath } from "../commit/sweeper.ts";
 import type { FileSystem } from "../file-system.ts";
 import type { CallDriver } from "../task-access.ts";
 import { s3Files } from "./s3-files.ts";
@@ -31,6 +32,12 @@ export interface S3Connection {
   credentials(): Promise<Credentials>;
 }
 
+export interface SweepOrder {
+  folder: string;
+  target: S3Target;
+  credentials?: Omit<Credentials, "expiration">;
+}
+
 const MAX_ATTEMPTS = 6;
 const CONNECT_TIMEOUT_MS = 10_000;
 const SILENCE_TIMEOUT_MS = 120_000;
@@ -41,7 +48,7 @@ function newClient(config: S3ClientConfig): S3Client {
   return new S3Client(config);
 }
 
-function connect(target: S3Target, credentials: () => Promise<Credentials>): FileSystem {
+export function connect(target: S3Target, credentials: () => Promise<Credentials>): FileSystem {
   const unsigned = { credentials: { accessKeyId: "", secretAccessKey: "" }, signer: { sign: async <R>(r: R) => r } };
   const client = newClient({
     ...(target.anonymous ? unsigned : { credentials }),
@@ -77,7 +84,13 @@ export async function s3ForDriver(options: S3Options): Promise<S3Connection> {
     const { accessKeyId, secretAccessKey, sessionToken, expiration } = await config.credentials();
     return { accessKeyId, secretAccessKey, sessionToken, expiration };
   };
-  return { files: connect(target, credentials), target, credentials };
+  const orderFor = async (folder: string): Promise<SweepOrder> => {
+    if (target.anonymous) return { folder, target };
+    const { expiration: _, ...keys } = await credentials();
+    return { folder, target, credentials: keys };
+  };
+  const removeAtDeath = (folder: string): (() => void) => sweepS3AtDeath(orderFor(folder));
+  return { files: { ...connect(target, credentials), removeAtDeath }, target, credentials };
 }
 
 // A slot serves one application, so its connections outlive the task. Only a running task can call the driver.
