@@ -14,6 +14,7 @@ export async function freePort() {
 /** `target` is the port to forward to, and may be set later. `delayMs` is added in each direction. */
 export async function startProxy({ target, delayMs = 0 } = {}) {
   const sockets = new Set();
+  let held;
   const later = action => (delayMs ? setTimeout(action, delayMs) : action());
 
   function forward(from, to, direction) {
@@ -23,7 +24,8 @@ export async function startProxy({ target, delayMs = 0 } = {}) {
       if (proxy.frozen) return;
       proxy.bytes[direction] += bytes.length;
       proxy.onData?.(bytes);
-      later(() => to.write(bytes));
+      if (direction === held?.direction) held.writes.push(() => to.write(bytes));
+      else later(() => to.write(bytes));
     });
     from.on("close", () => {
       sockets.delete(from);
@@ -47,6 +49,14 @@ export async function startProxy({ target, delayMs = 0 } = {}) {
     /** While set, everything is dropped and nothing is closed, as when a cable is pulled. */
     frozen: false,
     onData: undefined,
+    /** Keeps back all that goes "up" to the target, or "down" from it, until `release`. */
+    hold(direction) {
+      held ??= { direction, writes: [] };
+    },
+    release() {
+      for (const write of held?.writes ?? []) later(write);
+      held = undefined;
+    },
     /** Closes the present connections, and lets new ones through. */
     cut() {
       proxy.frozen = false;
