@@ -133,9 +133,10 @@ test("a log past its limit keeps its start and its end", async () => {
 });
 
 test("a submitted driver is given the keys to storage, and not the client's way to the master", async () => {
-  const file = cluster.write("conf.mjs", "console.log(process.env.HIBANA_SUBMITTED_CONF);");
+  // Encoded, or the log would mask the key.
+  const file = cluster.write("conf.mjs", "console.log(btoa(process.env.HIBANA_SUBMITTED_CONF));");
   const conf = { "spark.hadoop.fs.s3a.secret.key": "for-storage", "hibana.token": "the-client's" };
-  const [given] = (await linesOf(await client.submit({ file, conf }))).map(line => JSON.parse(line));
+  const [given] = (await linesOf(await client.submit({ file, conf }))).map(line => JSON.parse(atob(line)));
   expect(Object.keys(conf).map(key => given[key])).toEqual(["for-storage", undefined]);
 });
 
