@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import fs from "node:fs";
 import type { Writable } from "node:stream";
 import { status } from "@grpc/grpc-js";
@@ -23,10 +24,14 @@ async function* archiveOf(parts: AsyncIterable<Upload>, expectedBytes: number): 
 export class Applications {
   private readonly state: ClusterState;
   private readonly maxUploadBytes: number;
+  /** Events named for one application, so that a change wakes only those who follow it. */
+  private readonly changes = new EventEmitter().setMaxListeners(0);
 
   constructor(state: ClusterState, maxUploadBytes: number) {
     this.state = state;
     this.maxUploadBytes = maxUploadBytes;
+    state.on("application", ({ id }) => this.changes.emit(`state of ${id}`));
+    state.on("log", id => this.changes.emit(`log of ${id}`));
   }
 
   find(id: string): ApplicationSummary {
@@ -100,24 +105,23 @@ export class Applications {
           `${formatSize(this.maxUploadBytes)}. Leave packages out with --external, or raise its HIBANA_MAX_UPLOAD.`,
       );
     }
-    const waiting = this.state.registry.summary().applications.filter(({ state }) => state === "waiting");
-    if (waiting.length >= MAX_WAITING_APPLICATIONS) {
-      const details = `${waiting.length} applications are waiting already. Add executors, or kill some.`;
+    const { waitingCount } = this.state.registry;
+    if (waitingCount >= MAX_WAITING_APPLICATIONS) {
+      const details = `${waitingCount} applications are waiting already. Add executors, or kill some.`;
       throw new CallError(status.FAILED_PRECONDITION, details);
     }
   }
 
   /** Also resolves when the call is over. */
   private nextChange(id: string, call: Writable, orLog: boolean): Promise<void> {
+    const events = orLog ? [`state of ${id}`, `log of ${id}`] : [`state of ${id}`];
     return new Promise(resolve => {
       const settle = (): void => {
-        this.state.off("application", changed).off("log", logged);
+        for (const event of events) this.changes.off(event, settle);
         call.off("close", settle);
         resolve();
       };
-      const changed = (application: ApplicationSummary): unknown => application.id === id && settle();
-      const logged = (application: string): unknown => orLog && application === id && settle();
-      this.state.on("application", changed).on("log", logged);
+      for (const event of events) this.changes.on(event, settle);
       call.on("close", settle);
     });
   }

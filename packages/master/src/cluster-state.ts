@@ -27,7 +27,6 @@ export class ClusterState extends EventEmitter<ClusterEvents> {
 
   constructor(workDir: string, settings: MasterSettings, log: Logger) {
     super();
-    this.setMaxListeners(0);
     this.log = log;
     this.store = new ApplicationStore(workDir, log);
     const silenceMs = settings["spark.network.timeout"];

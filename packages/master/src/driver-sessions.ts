@@ -27,18 +27,21 @@ export class DriverSessions {
   private readonly record: (application: string, json: string) => void;
   /** The application of each call. One has two for a while, if its driver gives up on a call before the master does. */
   private readonly calls = new Map<AttachCall, string>();
+  private readonly callsByApplication = new Map<string, AttachCall[]>();
 
   constructor(state: ClusterState, record: (application: string, json: string) => void) {
     this.state = state;
     this.record = record;
-    state.on("executor", () => {
-      const membership = this.membership();
-      for (const call of this.calls.keys()) call.write({ membership });
+    state.on("executor", executorChanged => {
+      for (const call of this.calls.keys()) call.write({ executorChanged });
     });
     state.on("application", application => {
       const error = dismissal(application);
       if (!error) return;
-      for (const [call, id] of this.calls) if (id === application.id && this.calls.delete(call)) failCall(call, error);
+      for (const call of this.callsOf(application.id)) {
+        this.forget(call);
+        failCall(call, error);
+      }
     });
   }
 
@@ -51,7 +54,7 @@ export class DriverSessions {
         call.write({ eventsStored: { sequence: events.sequence } });
       }
       if (!goodbye) return;
-      this.calls.delete(call);
+      this.forget(call);
       this.state.dispatch({ type: "driver-left", application, exitCode: goodbye.exitCode });
       call.end();
     });
@@ -64,8 +67,8 @@ export class DriverSessions {
 
   /** False if the application's driver is not connected. */
   cancelJob(application: string, job: JobId): boolean {
-    const calls = [...this.calls].filter(([, id]) => id === application);
-    for (const [call] of calls) call.write({ cancelJob: { job } });
+    const calls = this.callsOf(application);
+    for (const call of calls) call.write({ cancelJob: { job } });
     return calls.length > 0;
   }
 
@@ -77,13 +80,28 @@ export class DriverSessions {
     const error = dismissal(this.state.registry.application(application)!);
     if (error) throw error;
     this.calls.set(call, application);
+    this.callsByApplication.set(application, [...this.callsOf(application), call]);
     call.write({ membership: this.membership() });
   }
 
-  private disconnect(call: AttachCall): void {
+  private callsOf(application: string): AttachCall[] {
+    return this.callsByApplication.get(application) ?? [];
+  }
+
+  /** Gives the call's application, unless it was forgotten already. */
+  private forget(call: AttachCall): string | undefined {
     const application = this.calls.get(call);
+    if (!application) return undefined;
     this.calls.delete(call);
-    if (application && ![...this.calls.values()].includes(application)) {
+    const others = this.callsOf(application).filter(other => other !== call);
+    if (others.length > 0) this.callsByApplication.set(application, others);
+    else this.callsByApplication.delete(application);
+    return application;
+  }
+
+  private disconnect(call: AttachCall): void {
+    const application = this.forget(call);
+    if (application && !this.callsByApplication.has(application)) {
       this.state.dispatch({ type: "driver-disconnected", application });
     }
   }

@@ -7,7 +7,7 @@ import {
   type MasterHandlers,
   onEachMessage,
 } from "#protocol";
-import { isMixed, reachableAddress } from "./addresses.ts";
+import { AddressMix, reachableAddress } from "./addresses.ts";
 import { checkBatchFormat, checkId } from "./checks.ts";
 import type { ClusterState } from "./cluster-state.ts";
 
@@ -19,10 +19,12 @@ const declaredLost = (reason?: string): CallError => new CallError(status.ABORTE
 export class ExecutorSessions {
   private readonly state: ClusterState;
   private readonly calls = new Map<string, RegisterCall>();
+  private readonly addresses = new AddressMix();
 
   constructor(state: ClusterState) {
     this.state = state;
-    state.on("executor", ({ id, state, reason }) => {
+    state.on("executor", ({ id, address, state, reason }) => {
+      this.addresses.set(id, state === "alive" ? address : undefined);
       if (state === "lost") this.dismiss(id, declaredLost(reason));
     });
     state.on("application", ({ executor }) => executor && this.sendOrders(executor));
@@ -58,8 +60,7 @@ export class ExecutorSessions {
       draining: hello.draining,
     });
     this.sendOrders(id);
-    const alive = this.state.registry.executorSummaries().filter(({ state }) => state === "alive");
-    if (isMixed(alive.map(({ address }) => address))) {
+    if (this.addresses.isMixed) {
       this.state.log.warn("executors elsewhere cannot fetch blocks from those on loopback; give all of them --host");
     }
     return id;

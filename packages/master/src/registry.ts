@@ -1,4 +1,5 @@
 import { type ApplicationSummary, type ClusterSummary, type ExecutorInfo, type ExecutorSummary, hasEnded } from "#plan";
+import { DriverHosts } from "./driver-hosts.ts";
 
 export interface RegistryOptions {
   /** How long an executor may be silent, and how long a restarted master waits for everyone to come back. */
@@ -44,11 +45,23 @@ interface ApplicationRecord {
 
 const RETAINED_LOST_EXECUTORS = 100;
 
+function setMember(set: Set<string>, id: string, isMember: boolean): void {
+  if (isMember) set.add(id);
+  else set.delete(id);
+}
+
 /** Who is in the cluster. A pure state machine: events and the time go in, and commands come out. */
 export class Registry {
   private readonly options: RegistryOptions;
   private readonly executors = new Map<string, ExecutorRecord>();
   private readonly applications = new Map<string, ApplicationRecord>();
+  // Indexes, so that no event but a tick looks at every executor or application. The sets are oldest first.
+  private readonly alive = new Set<string>();
+  private readonly lost = new Set<string>();
+  private readonly waiting = new Set<string>();
+  private readonly ended = new Set<string>();
+  private readonly hosts = new DriverHosts();
+  private readonly coresByApplication = new Map<string, number>();
   private commands: RegistryCommand[] = [];
   private nowMs: number;
   /** Until then, a broken connection may be the master's own fault. */
@@ -62,7 +75,9 @@ export class Registry {
     for (const summary of remembered.toSorted((a, b) => a.submittedMs - b.submittedMs)) {
       const awaited = summary.state === "running";
       this.applications.set(summary.id, { summary, deadlineMs: awaited ? deadlineMs : undefined });
+      if (!hasEnded(summary)) this.index(summary);
     }
+    for (const summary of remembered.filter(hasEnded).sort((a, b) => a.endedMs! - b.endedMs!)) this.index(summary);
   }
 
   handle(event: RegistryEvent, nowMs: number): RegistryCommand[] {
@@ -85,10 +100,8 @@ export class Registry {
   application(id: string): ApplicationSummary | undefined {
     const summary = this.applications.get(id)?.summary;
     if (!summary || hasEnded(summary)) return summary;
-    const executors = [...this.executors.values()];
-    const anyAlive = executors.some(executor => executor.summary.state === "alive");
-    const coresInUse = executors.reduce((sum, executor) => sum + (executor.coresInUse.get(id) ?? 0), 0);
-    if (!anyAlive && !coresInUse && !summary.executor) {
+    const coresInUse = this.coresByApplication.get(id) ?? 0;
+    if (this.alive.size === 0 && !coresInUse && !summary.executor) {
       return { ...summary, state: "waiting", reason: "The cluster has no executors." };
     }
     if (summary.state === "running") return { ...summary, coresInUse };
@@ -102,9 +115,12 @@ export class Registry {
 
   /** The submitted applications whose drivers this executor should be running. */
   driversOn(executor: string): string[] {
-    return [...this.applications.values()]
-      .filter(({ summary }) => summary.executor === executor && summary.state === "running")
-      .map(({ summary }) => summary.id);
+    return this.hosts.driversOn(executor);
+  }
+
+  /** How many submitted applications have no executor for their drivers yet. */
+  get waitingCount(): number {
+    return this.waiting.size;
   }
 
   /** A long gap between events means that the master itself stood still, which is no one else's silence. */
@@ -126,7 +142,7 @@ export class Registry {
         const record = this.living(event.executor);
         if (!record) return;
         record.deadlineMs = this.nowMs + this.options.silenceMs;
-        record.coresInUse = new Map(Object.entries(event.coresInUse));
+        this.setCores(record, new Map(Object.entries(event.coresInUse)));
         const coresInUse = [...record.coresInUse.values()].reduce((sum, cores) => sum + cores, 0);
         record.summary = { ...record.summary, coresInUse, cachedBytes: event.cachedBytes };
         if (event.draining && record.summary.state === "alive") this.changeExecutor(record, { state: "draining" });
@@ -179,6 +195,7 @@ export class Registry {
   private register(executor: ExecutorInfo, maxDrivers: number, draining: boolean): void {
     const known = this.executor(executor.id);
     if (known?.state === "lost") return;
+    if (known) this.setCores(this.executors.get(executor.id)!, new Map());
     const state = draining ? "draining" : "alive";
     const record: ExecutorRecord = {
       summary: { ...executor, state, coresInUse: 0, cachedBytes: 0, joinedMs: known?.joinedMs ?? this.nowMs },
@@ -193,22 +210,35 @@ export class Registry {
 
   private changeExecutor(record: ExecutorRecord, change: Partial<ExecutorSummary>): void {
     record.summary = { ...record.summary, ...change };
+    const { id, state } = record.summary;
+    setMember(this.alive, id, state === "alive");
+    this.hosts.setLimit(id, state === "alive" ? record.maxDrivers : 0);
     this.commands.push({ type: "executor-changed", executor: record.summary });
+  }
+
+  private setCores(record: ExecutorRecord, coresInUse: Map<string, number>): void {
+    const add = (application: string, cores: number): void => {
+      const total = (this.coresByApplication.get(application) ?? 0) + cores;
+      if (total > 0) this.coresByApplication.set(application, total);
+      else this.coresByApplication.delete(application);
+    };
+    for (const [application, cores] of record.coresInUse) add(application, -cores);
+    for (const [application, cores] of coresInUse) add(application, cores);
+    record.coresInUse = coresInUse;
   }
 
   private lose(record: ExecutorRecord, reason: string): void {
     const { id } = record.summary;
-    record.coresInUse.clear();
-    // It moves to the end, so that those lost longest ago are forgotten first.
-    this.executors.delete(id);
-    this.executors.set(id, record);
+    this.setCores(record, new Map());
     this.changeExecutor(record, { state: "lost", reason, coresInUse: 0, cachedBytes: 0 });
     for (const application of this.driversOn(id)) {
       const failure = `The executor that ran its driver was lost: ${reason}.`;
       this.end(this.applications.get(application)!, { state: "failed", reason: failure });
     }
-    const lost = this.executorSummaries().filter(({ state }) => state === "lost");
-    for (const old of lost.slice(0, -RETAINED_LOST_EXECUTORS)) this.executors.delete(old.id);
+    if (this.lost.add(id).size <= RETAINED_LOST_EXECUTORS) return;
+    const [oldest] = this.lost;
+    this.lost.delete(oldest);
+    this.executors.delete(oldest);
   }
 
   private attach(id: string, name: string): void {
@@ -233,7 +263,15 @@ export class Registry {
 
   private changeApplication(record: ApplicationRecord, change: Partial<ApplicationSummary>): void {
     record.summary = { ...record.summary, ...change };
+    this.index(record.summary);
     this.commands.push({ type: "application-changed", application: record.summary });
+  }
+
+  private index(summary: ApplicationSummary): void {
+    const { id, state, executor } = summary;
+    setMember(this.waiting, id, state === "waiting");
+    setMember(this.ended, id, hasEnded(summary));
+    if (executor) this.hosts.setRunning(executor, id, state === "running");
   }
 
   private exit(record: ApplicationRecord | undefined, exitCode: number, reason?: string): void {
@@ -243,11 +281,9 @@ export class Registry {
   private end(record: ApplicationRecord, change: Partial<ApplicationSummary>): void {
     record.deadlineMs = undefined;
     this.changeApplication(record, { ...change, endedMs: this.nowMs });
-    const ended = [...this.applications.values()]
-      .map(({ summary }) => summary)
-      .filter(summary => hasEnded(summary) && summary !== record.summary)
-      .sort((a, b) => b.endedMs! - a.endedMs!);
-    for (const { id } of ended.slice(this.options.retainedApplications - 1)) {
+    for (const id of this.ended) {
+      if (this.ended.size <= this.options.retainedApplications) break;
+      this.ended.delete(id);
       this.applications.delete(id);
       this.commands.push({ type: "application-forgotten", application: id });
     }
@@ -270,15 +306,10 @@ export class Registry {
 
   /** First come, first served, each on the executor that runs the fewest drivers. */
   private assignDrivers(): void {
-    for (const record of this.applications.values()) {
-      if (record.summary.state !== "waiting") continue;
-      const [host] = [...this.executors.values()]
-        .filter(({ summary }) => summary.state === "alive")
-        .map(({ summary, maxDrivers }) => ({ id: summary.id, drivers: this.driversOn(summary.id).length, maxDrivers }))
-        .filter(({ drivers, maxDrivers }) => drivers < maxDrivers)
-        .sort((a, b) => a.drivers - b.drivers);
-      if (!host) return;
-      this.changeApplication(record, { state: "running", executor: host.id });
+    for (const id of this.waiting) {
+      const executor = this.hosts.leastLoaded();
+      if (!executor) return;
+      this.changeApplication(this.applications.get(id)!, { state: "running", executor });
     }
   }
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isMixed, reachableAddress } from "../src/addresses.ts";
+import { AddressMix, reachableAddress } from "../src/addresses.ts";
 
 test.each([
   ["worker:7078", "192.0.2.5:40000", "worker:7078"],
@@ -17,5 +17,16 @@ test("an executor on another machine's loopback is refused with the cure", () =>
 });
 
 test("a cluster of which only a part is on loopback is noticed", () => {
-  expect([isMixed(["127.0.0.1:1", "[::1]:2"]), isMixed(["127.0.0.1:1", "192.0.2.5:2"])]).toEqual([false, true]);
+  const mix = new AddressMix();
+  const mixedAfter = (executor: string, address?: string) => {
+    mix.set(executor, address);
+    return mix.isMixed;
+  };
+  const steps = [
+    mixedAfter("a", "127.0.0.1:1"),
+    mixedAfter("b", "[::1]:2"),
+    mixedAfter("c", "192.0.2.5:2"),
+    mixedAfter("c"),
+  ];
+  expect(steps).toEqual([false, false, true, false]);
 });

@@ -106,6 +106,16 @@ test("submitted applications are spread over executors, and wait their turn in o
   expect(registry.driversOn("b")).toEqual(["three"]);
 });
 
+test("an executor that registers again has its cores counted once", () => {
+  const { join, attach, send, registry } = scenario();
+  attach("app");
+  for (let times = 0; times < 2; times++) {
+    join("a");
+    send({ type: "heartbeat", executor: "a", draining: false, cachedBytes: 0, coresInUse: { app: 2 } });
+  }
+  expect(registry.application("app")?.coresInUse).toBe(2);
+});
+
 test("a draining executor is given no driver, and a submission is never taken twice", () => {
   const { join, beat, submit, stateOf } = scenario();
   join("a");

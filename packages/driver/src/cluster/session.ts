@@ -39,7 +39,8 @@ export class ClusterSession {
   private readonly routes = new Map<ExecutorId, ExecutorRoute>();
   private readonly losses = new Map<ExecutorId, number>();
   private readonly failedTries = new Map<ExecutorId, number>();
-  private listed: ExecutorInfo[] = [];
+  /** Those that take new applications, by the master's word. */
+  private listed = new Map<ExecutorId, ExecutorInfo>();
   private attachment: { call: ReturnType<MasterClient["attach"]>; ended: Promise<CallError> } | undefined;
   private everAttached = false;
   private unconsumedBytes = 0;
@@ -129,7 +130,8 @@ export class ClusterSession {
     const call = master.attach();
     call.write({ hello: { application: application.id, name: application.name, batchFormat: batchFormat() } });
     const ended = followCall(call, masterPatience(connection).answerMs, (news: DriverNews) => {
-      const { membership, eventsStored, cancelJob } = news;
+      const { membership, executorChanged, eventsStored, cancelJob } = news;
+      if (executorChanged) this.change(executorChanged);
       if (eventsStored) this.events.confirm(eventsStored.sequence);
       if (cancelJob) this.post({ type: "cancel", job: cancelJob.job });
       if (!membership) return;
@@ -151,36 +153,40 @@ export class ClusterSession {
   }
 
   private update({ executors, lost }: Membership): void {
-    this.listed = executors;
-    for (const [id, route] of this.routes) if (Object.hasOwn(lost, id)) route.abandon(lost[id]);
-    this.openRoutes();
+    this.listed = new Map(executors.map(executor => [executor.id, executor]));
+    for (const [id, reason] of Object.entries(lost)) this.routes.get(id)?.abandon(reason);
+    for (const id of this.listed.keys()) this.openRoute(id);
+  }
+
+  private change({ id, address, cores, memoryBytes, state, reason }: NonNullable<DriverNews["executorChanged"]>): void {
+    if (state === "alive") this.listed.set(id, { id, address, cores, memoryBytes });
+    else this.listed.delete(id);
+    if (state === "lost") this.routes.get(id)?.abandon(reason!);
+    this.openRoute(id);
   }
 
   /** An executor that this driver lost, but the master did not, joins again under a new name with nothing stored. */
-  private openRoutes(): void {
-    if (this.stopping.signal.aborted || !this.context.master) return;
-    for (const executor of this.listed) {
-      const { id } = executor;
-      if (this.routes.has(id)) continue;
-      const losses = this.losses.get(id) ?? 0;
-      const route = new ExecutorRoute(executor, executorAlias(id, losses), this.context);
-      route.link.hold(this.unconsumedBytes > MAX_UNCONSUMED_BYTES);
-      this.routes.set(id, route);
-      void route.run().then(async () => {
-        if (route.everJoined) this.losses.set(id, losses + 1);
-        await sleep(REJOIN_DELAY_MS);
-        this.routes.delete(id);
-        this.countRefusal(id, route);
-        this.openRoutes();
-      });
-    }
+  private openRoute(id: ExecutorId): void {
+    const executor = this.listed.get(id);
+    if (!executor || this.routes.has(id) || this.stopping.signal.aborted || !this.context.master) return;
+    const losses = this.losses.get(id) ?? 0;
+    const route = new ExecutorRoute(executor, executorAlias(id, losses), this.context);
+    route.link.hold(this.unconsumedBytes > MAX_UNCONSUMED_BYTES);
+    this.routes.set(id, route);
+    void route.run().then(async () => {
+      if (route.everJoined) this.losses.set(id, losses + 1);
+      await sleep(REJOIN_DELAY_MS);
+      this.routes.delete(id);
+      this.countRefusal(id, route);
+      this.openRoute(id);
+    });
   }
 
   /** An executor that the master lists but that cannot be used would otherwise look like one that is not there. */
   private countRefusal(id: ExecutorId, { everJoined, failure }: ExecutorRoute): void {
     const tries = everJoined ? 0 : (this.failedTries.get(id) ?? 0) + 1;
     this.failedTries.set(id, tries);
-    if (tries !== TRIES_BEFORE_WARNING || !this.listed.some(executor => executor.id === id)) return;
+    if (tries !== TRIES_BEFORE_WARNING || !this.listed.has(id)) return;
     this.post({ type: "warning", message: `Cannot use ${id} (${failure}). Check its --host and --advertise-host.` });
   }
 
