@@ -15,8 +15,13 @@ test("every way of folding keeps the order of records", async () => {
   expect(await Promise.all(folds)).toEqual(folds.map(() => letters.join("")));
 });
 
-test("a named key function may have a second parameter", async () => {
-  expect(await sc.parallelize(["10", "9"]).sortBy(parseInt).collect()).toEqual(["9", "10"]);
+test("a key function may have a second parameter if it is built in, or has a default", async () => {
+  function numberIn(text, base = 10) {
+    return parseInt(text, base);
+  }
+  for (const key of [parseInt, numberIn]) {
+    expect(await sc.parallelize(["10", "9"]).sortBy(key).collect()).toEqual(["9", "10"]);
+  }
 });
 
 test("sampleByKey finds number keys among an object's fields", async () => {
@@ -198,6 +203,16 @@ const pairs: any = sc.parallelize(
   1,
 );
 
+function descending(a, b) {
+  return b - a;
+}
+
+const Versions = {
+  compare(a, b) {
+    return a < b ? -1 : 1;
+  },
+};
+
 test.each<[() => unknown, RegExp]>([
   [() => sc.parallelize({ a: 1 } as any), /Object.entries/],
   [() => sc.parallelize(Promise.resolve([1]) as any), /await missing/],
@@ -214,6 +229,8 @@ test.each<[() => unknown, RegExp]>([
   [() => numbers.sample(0.5), /true or false/],
   [() => numbers.sortBy(x => x, 4), /order of the arguments/],
   [() => numbers.sortBy((a, b) => b - a), /not a comparator/],
+  [() => numbers.sortBy(descending), /not a comparator.*x => f\(x\)/],
+  [() => numbers.top(1, Versions.compare), /not a comparator/],
   [() => numbers.takeOrdered(1, (a, b) => b - a), /not a comparator/],
   [() => numbers.max(({ x }, { x: y }) => x - y), /not a comparator/],
   [() => pairs.sortByKey(true, 2, (a, b) => a.localeCompare(b)), /not a comparator/],

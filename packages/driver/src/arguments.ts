@@ -3,8 +3,8 @@ import { describeRecord } from "#records";
 
 export const MAX_PARTITIONS = 1_000_000;
 
-/** A function written in place. A named one, such as `parseInt`, may well have a second parameter that is optional. */
-const TWO_PARAMETERS = /^(?:async\s*)?(?:function\s*)?\([^()=]*\)/;
+/** Two parameters and no default. A built-in, such as `parseInt`, shows none: its second may well be optional. */
+const TWO_PARAMETERS = /^(?:async\s*)?(?:function\s*)?[\w$]*\s*\([^()=]+\)/;
 
 /** An argument that may be left out. `null` counts as left out, as Python's `None` does. */
 export type Optional<T> = T | null | undefined;
@@ -25,7 +25,7 @@ export function refuseComparator(method: string, given: unknown): void {
   if (typeof given !== "function" || given.length !== 2 || !TWO_PARAMETERS.test(String(given))) return;
   throw new HibanaError(
     `${method} takes a function of one record that gives its key, not a comparator of two. ` +
-      "Write x => x.size in place of (a, b) => a.size - b.size.",
+      "Write x => x.size in place of (a, b) => a.size - b.size, or x => f(x) if f's second parameter is optional.",
   );
 }
 
