@@ -4,8 +4,9 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
+import { reservePort } from "../support/network.mjs";
 import { median, printColumns } from "./figures.mjs";
-import { freePort, memoryMeter, run, serve, startCluster, stopAll } from "./processes.mjs";
+import { memoryMeter, run, serve, startCluster, stopAll } from "./processes.mjs";
 import { hibanaCommand, installHibana } from "./project.mjs";
 
 const USAGE = `usage: node compare.mjs [options]
@@ -99,7 +100,7 @@ function sparkLauncher(program, settings = {}) {
     let master = "local[2]";
     if (cluster) {
       const daemon = async (name, ...args) => {
-        const port = await freePort();
+        const port = await reservePort();
         const address = ["--host", "127.0.0.1", "--port", port, "--webui-port", 0];
         await serve([`${home}/bin/spark-class`, `org.apache.spark.deploy.${name}`, ...address, ...args], port, {
           env,

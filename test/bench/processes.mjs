@@ -2,8 +2,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
-import net from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { reservePort } from "../support/network.mjs";
 
 const started = new Set();
 
@@ -68,8 +68,8 @@ export async function serve(command, port, options) {
 
 /** Starts a hibana master and 2 executors of 1 core with the command `cli`, and returns the master's URL. */
 export async function startCluster(cli, cwd) {
-  const port = await freePort();
-  const args = ["cluster", "--executors", 2, "--cores", 1, "--port", port, "--ui-port", await freePort()];
+  const port = await reservePort();
+  const args = ["cluster", "--executors", 2, "--cores", 1, "--port", port, "--ui-port", await reservePort()];
   await serve([...cli, ...args], port, { cwd });
   return `hibana://127.0.0.1:${port}`;
 }
@@ -89,14 +89,6 @@ process.on("exit", () => {
   for (const job of started) signal(job, "SIGKILL");
 });
 for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => process.exit(130));
-
-export async function freePort() {
-  const server = net.createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 /** The resident memory in MB of everything started here and its descendants. Needs Linux's /proc. */
 function residentMB() {

@@ -2,8 +2,8 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { descendantsOf, eventually, hibana, isRunning } from "../support/cluster.mjs";
-import { freePort } from "../support/network.mjs";
+import { commandOf, descendantsOf, eventually, hibana, isRunning } from "../support/cluster.mjs";
+import { reservePort } from "../support/network.mjs";
 import { GATED, GATED_ANSWER } from "./helpers.ts";
 
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-cli-"));
@@ -55,13 +55,13 @@ test.each([
 test("no command leaves the values of --conf in the process list", async () => {
   const master = run(["master", "--port", 0, "--ui-port", 0, "--conf", "hibana.token=marker-secret"]);
   await master.logged("master listening");
-  const shown = fs.readFileSync(`/proc/${master.pid}/cmdline`, "utf8");
+  const shown = commandOf(master.pid);
   await master.kill("SIGINT");
   expect(shown).toMatch(/^hibana master\0*$/);
 });
 
 test("an unreachable master gives one line", async () => {
-  const env = { HIBANA_MASTER: `hibana://127.0.0.1:${await freePort()}`, HIBANA_CONNECT_TIMEOUT: "500ms" };
+  const env = { HIBANA_MASTER: `hibana://127.0.0.1:${await reservePort()}`, HIBANA_CONNECT_TIMEOUT: "500ms" };
   for (const { done } of [run(["status"], env), run(["submit", GATED], env)]) {
     expect(await done).toMatchObject({
       code: 1,

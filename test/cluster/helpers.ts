@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, type TestContext } from "vitest";
 import { startCluster } from "../support/cluster.mjs";
-import { freePort, startProxy } from "../support/network.mjs";
+import { reservePort, startProxy } from "../support/network.mjs";
 
 export const GATED = path.join(import.meta.dirname, "programs/gated.mjs");
 export const GATED_ANSWER = "100 keys sum to 49995000";
@@ -25,7 +25,7 @@ export async function proxyFor({ onTestFinished }: TestContext, options = {}) {
 
 /** Adds an executor that others reach only through the proxy that is returned with it. */
 export async function proxiedExecutor(context: TestContext, cluster: any, options = {}) {
-  const proxy = await proxyFor(context, { target: await freePort(), ...options });
+  const proxy = await proxyFor(context, { target: await reservePort(), ...options });
   const executor = await cluster.addExecutor({
     executorArgs: ["--port", proxy.target, "--advertise-port", proxy.port],
   });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { eventually, isRunning } from "../support/cluster.mjs";
-import { freePort } from "../support/network.mjs";
+import { reservePort } from "../support/network.mjs";
 import { clusterFor, proxiedExecutor, proxyFor, RELAYED, startGated } from "./helpers.ts";
 
 const IMPATIENT = { env: { HIBANA_NETWORK_TIMEOUT: "3s" } };
@@ -111,7 +111,7 @@ describe.concurrent("a cluster", () => {
     const cluster = await clusterFor(context, { executors: 0 });
     const { proxy, executor } = await proxiedExecutor(context, cluster);
     const { target } = proxy;
-    proxy.target = await freePort();
+    proxy.target = await reservePort();
     const job = startGated(cluster);
     await job.driver.printed(new RegExp(`Cannot use ${executor.id} .*--advertise-host`));
     proxy.target = target;
@@ -136,6 +136,8 @@ describe.concurrent("a cluster", () => {
     const { proxy } = await proxiedExecutor(context, cluster);
     const job = startGated(cluster, ["--conf", "hibana.driver.route=direct"]);
     await job.reducing(1);
+    // The master learns of it by a later heartbeat, and until then still shows the 0 that is awaited below.
+    await cluster.until(({ executors }: any) => executors[0].coresInUse === 1);
     // What the executor sends now is lost on the way.
     proxy.frozen = true;
     job.open();

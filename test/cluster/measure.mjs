@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import path from "node:path";
 import { startCluster } from "../support/cluster.mjs";
-import { freePort, startProxy } from "../support/network.mjs";
+import { reservePort, startProxy } from "../support/network.mjs";
 
 const OVER_GRPC = { "spark.shuffle.readHostLocalDisk": false };
 const MB = 2 ** 20;
@@ -57,7 +57,7 @@ async function distance() {
   const cluster = await startCluster({ executors: 0 });
   const proxies = [await startProxy({ target: cluster.port, delayMs: 10 })];
   for (let i = 0; i < 2; i++) {
-    const proxy = await startProxy({ target: await freePort(), delayMs: 10 });
+    const proxy = await startProxy({ target: await reservePort(), delayMs: 10 });
     await cluster.addExecutor({ executorArgs: ["--port", proxy.target, "--advertise-port", proxy.port] });
     proxies.push(proxy);
   }

@@ -7,7 +7,7 @@ import path from "node:path";
 import * as grpc from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { descendantsOf, eventually, ROOT, startCluster } from "../support/cluster.mjs";
+import { commandOf, descendantsOf, eventually, ROOT, startCluster } from "../support/cluster.mjs";
 import { textsIn } from "../support/files.mjs";
 import { makeCertificate } from "../support/network.mjs";
 import { clusterFor, proxiedExecutor, RELAYED, startGated } from "./helpers.ts";
@@ -79,7 +79,7 @@ test("a secret reaches no log, status, process list or lasting file, and work fo
   await job.reducing(1);
   const [executor] = cluster.executors;
   const pids = [cluster.master, executor, job.driver].flatMap(({ pid }) => [pid, ...descendantsOf(pid)]);
-  const shown = pids.map(pid => (fs.existsSync(`/proc/${pid}`) ? fs.readFileSync(`/proc/${pid}/cmdline`, "utf8") : ""));
+  const shown = pids.map(commandOf);
   shown.push(JSON.stringify(await cluster.status()));
   const state = path.join(cluster.home, `master-${cluster.port}`);
   const folders = [

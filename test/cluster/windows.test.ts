@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { TaskContext } from "hibana";
 import { afterAll, expect, test } from "vitest";
 import { eventually, startCluster } from "../support/cluster.mjs";
-import { freePort, startProxy } from "../support/network.mjs";
+import { reservePort, startProxy } from "../support/network.mjs";
 
 const MB = 2 ** 20;
 /** 100 MB/s at 20 ms, where HTTP/2's default window of 64 KiB gives 3. */
@@ -11,7 +11,7 @@ const BYTES_IN_ONE_ROUND_TRIP = 2 * MB;
 
 const cluster = await startCluster({ executors: 0 });
 const toMaster = await startProxy({ target: cluster.port });
-const toExecutor = await startProxy({ target: await freePort() });
+const toExecutor = await startProxy({ target: await reservePort() });
 const far = await cluster.addExecutor({
   executorArgs: ["--port", toExecutor.target, "--advertise-port", toExecutor.port],
 });

@@ -1,11 +1,11 @@
 // Runs jobs on real processes while it kills and pauses executors, slots and the master, and damages block files.
 // A seed fixes the jobs, the settings and the faults. Where a fault lands still depends on timing.
 //   npm run chaos -- [--runs 200] [--first 0]
-import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import fc from "fast-check";
-import { descendantsOf, eventually, startCluster } from "../support/cluster.mjs";
+import { eventually, slotsOf, startCluster } from "../support/cluster.mjs";
+import { unlessGone } from "../support/files.mjs";
 import { JOBS } from "./chaos-jobs.mjs";
 import { blockFiles, DAMAGE } from "./probe.mjs";
 
@@ -17,15 +17,6 @@ const RUNS_PER_CLUSTER = 10;
 
 const living = cluster => cluster.executors.filter(({ running }) => running);
 const pick = (items, fraction) => items[Math.floor(fraction * items.length)];
-
-/** The process may have ended, or the file gone, since it was chosen. */
-function unlessGone(act) {
-  try {
-    act();
-  } catch (error) {
-    if (error.code !== "ESRCH" && error.code !== "ENOENT") throw error;
-  }
-}
 
 async function pause(pid, ms) {
   unlessGone(() => process.kill(pid, "SIGSTOP"));
@@ -51,15 +42,6 @@ const FAULTS = {
     for (const file of blockFiles(executor.workDir)) unlessGone(() => DAMAGE[damage](file, where));
   },
 };
-
-function slotsOf(executor) {
-  const isSlot = pid => {
-    let command = "";
-    unlessGone(() => (command = fs.readFileSync(`/proc/${pid}/cmdline`, "utf8")));
-    return command.includes("slot");
-  };
-  return descendantsOf(executor.pid).filter(isSlot);
-}
 
 const fraction = fc.nat(999).map(n => n / 1000);
 const PLAN = fc.record({

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { descendantsOf, startCluster } from "../support/cluster.mjs";
+import { descendantsOf, eventually, slotsOf, startCluster } from "../support/cluster.mjs";
+import { unlessGone } from "../support/files.mjs";
 
 const JOBS = Number(process.argv[2] ?? 2000);
 const SAMPLES = 10;
@@ -64,15 +65,27 @@ const KINDS = [
 ];
 
 const sum = values => values.reduce((a, b) => a + b, 0);
-const descriptorsOf = pid => fs.readdirSync(`/proc/${pid}/fd`).length;
-const residentMB = pid => Number(/VmRSS:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
+const descriptorsOf = pid => unlessGone(() => fs.readdirSync(`/proc/${pid}/fd`).length, 0);
+const statusOf = pid => unlessGone(() => fs.readFileSync(`/proc/${pid}/status`, "utf8"), "");
+const residentMB = pid => Number(/VmRSS:\s*(\d+)/.exec(statusOf(pid))?.[1] ?? 0) / 1024;
+const fileCount = () => sum(cluster.executors.map(executor => executor.files().length));
+
+/** With nothing stored, two executors have fourteen files and folders. */
+const MAX_SETTLED_FILES = 30;
 
 async function sample(jobs) {
   // The driver asks for a collection every few seconds by itself. Asking here only makes the samples comparable.
-  for (let round = 0; round < 2; round++) {
-    globalThis.gc();
-    await sleep(150);
-  }
+  await eventually(
+    () => {
+      globalThis.gc();
+      return fileCount() <= MAX_SETTLED_FILES;
+    },
+    () => `${fileCount()} files to fall to ${MAX_SETTLED_FILES}`,
+  );
+  // An executor starts its spare slot only in a lull, which would otherwise fall in some samples and not in others.
+  await eventually(() => cluster.executors.every(executor => slotsOf(executor).length >= 2));
+  // What the finalizers let go of is freed by the next collection.
+  globalThis.gc();
   const daemons = [...cluster.executors, cluster.master].map(({ pid }) => pid);
   const slots = daemons.flatMap(descendantsOf);
   return {
@@ -81,12 +94,12 @@ async function sample(jobs) {
     "daemons, MB": Math.round(sum(daemons.map(residentMB))),
     "slots, MB": Math.round(sum(slots.map(residentMB))),
     descriptors: sum([process.pid, ...daemons, ...slots].map(descriptorsOf)),
-    files: sum(cluster.executors.map(executor => executor.files().length)),
+    files: fileCount(),
   };
 }
 
 /** How far each measure may rise in the second half of the run. */
-const SLACK = { "driver heap, MB": 2, "daemons, MB": 60, "slots, MB": 60, descriptors: 10, files: 30 };
+const SLACK = { "driver heap, MB": 2, "daemons, MB": 60, "slots, MB": 60, descriptors: 10 };
 
 try {
   const samples = [];

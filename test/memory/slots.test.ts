@@ -98,15 +98,20 @@ test("a task that ignores cancellation is killed with its children, and the next
 });
 
 test("a task that waits only for its signal is not taken for stuck", async () => {
+  // The other session would kill a slot that is slow to wake.
+  await using patient = await SparkSession.builder()
+    .master("local[1]")
+    .config("hibana.task.killGrace", "1min")
+    .create();
   const folder = temporaryFolder();
-  const job = inTask(async () => {
+  const job = patient.sparkContext.parallelize([0], 1).foreach(async () => {
     const aborted = new Promise(resolve => TaskContext.get()!.signal.addEventListener("abort", resolve));
     process.once("beforeExit", () => fs.writeFileSync(path.join(folder, "waiting"), ""));
     await aborted;
     fs.writeFileSync(path.join(folder, "woken"), "");
   });
   await eventually(() => expect(fs.readdirSync(folder)).toEqual(["waiting"]));
-  sc.cancelAllJobs();
+  patient.sparkContext.cancelAllJobs();
   await expect(job).rejects.toThrow(/cancel/i);
   await eventually(() => expect(fs.readdirSync(folder)).toContain("woken"));
 });

@@ -33,7 +33,8 @@ test("--ui serves a running program without keeping it alive, and the history op
   expect((await fetch(url)).status).toBe(401);
   const [{ id }] = await api(url, "/applications");
   await eventually(async () => (await api(url, `/applications/${id}`)).jobs[0]?.tasks.succeeded);
-  expect((await api(url, "/cluster")).executors).toMatchObject([{ cores: 1, coresInUse: 1 }]);
+  const executors = async () => (await api(url, "/cluster")).executors;
+  await expect.poll(executors, { timeout: 30_000 }).toMatchObject([{ cores: 1, coresInUse: 1 }]);
   await api(url, `/applications/${id}/jobs/0/cancel`, "POST");
   expect(await driver.done).toMatchObject({ code: 1, stderr: expect.stringContaining("cancelled from the web UI") });
   expect(driver.stderr).not.toContain("#code");

@@ -3,9 +3,10 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { entriesIn } from "./files.mjs";
+import { reservePort } from "./network.mjs";
 import { eventually, hibana, isRunning } from "./processes.mjs";
 
-export { descendantsOf, eventually, hibana, isRunning, ROOT, TestProcess } from "./processes.mjs";
+export { commandOf, descendantsOf, eventually, hibana, isRunning, ROOT, slotsOf, TestProcess } from "./processes.mjs";
 
 const filesIn = folder => entriesIn(folder).map(entry => path.relative(folder, entry.path));
 
@@ -16,6 +17,7 @@ class TestCluster {
   /** Every executor that was started, in order, each with its `workDir` and the `id` that it first had. */
   executors = [];
   master;
+  port;
   url;
   #options;
   #started = [];
@@ -32,10 +34,6 @@ class TestCluster {
 
   get token() {
     return fs.readFileSync(path.join(this.home, "token"), "utf8").trim();
-  }
-
-  get port() {
-    return this.url ? Number(new URL(this.url).port) : 0;
   }
 
   /** Runs the `hibana` command against this cluster. */
@@ -56,6 +54,7 @@ class TestCluster {
   /** Starts the master, or after `master.kill()` starts it again on the same port. */
   async startMaster() {
     const { masterArgs = [] } = this.#options;
+    this.port ??= await reservePort();
     this.master = this.run(["master", "--port", this.port, "--ui-port", 0, ...masterArgs]);
     ({ url: this.url, ui: this.uiUrl } = await this.master.logged("master listening"));
   }

@@ -2,11 +2,12 @@
 import fs from "node:fs";
 import path from "node:path";
 
-function unlessGone(read, otherwise) {
+/** The file or process that `act` needs may have gone since it was listed. */
+export function unlessGone(act, otherwise) {
   try {
-    return read();
+    return act();
   } catch (error) {
-    if (error.code === "ENOENT") return otherwise;
+    if (error.code === "ENOENT" || error.code === "ESRCH") return otherwise;
     throw error;
   }
 }

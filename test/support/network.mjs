@@ -1,14 +1,31 @@
 // A TCP proxy on loopback that can slow, freeze or cut what passes through it, and certificates for TLS.
+import { randomInt } from "node:crypto";
+import dgram from "node:dgram";
 import { once } from "node:events";
 import net from "node:net";
 
-/** A port on which nothing listened a moment ago. */
-export async function freePort() {
-  const server = net.createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
+/** Below the ranges from which systems give out ports unasked, to `listen(0)` and to outgoing connections. */
+const RESERVABLE_PORTS = [20_000, 30_000];
+
+/**
+ * A port that stays free until the test itself uses it, and while a server on it restarts. Other test processes pass
+ * it over, because this one holds the UDP port of the same number for as long as it runs.
+ */
+export async function reservePort() {
+  for (;;) {
+    const port = randomInt(...RESERVABLE_PORTS);
+    const claim = dgram.createSocket("udp4").unref();
+    try {
+      await once(claim.bind(port, "127.0.0.1"), "listening");
+      const trial = net.createServer().listen(port, "127.0.0.1");
+      await once(trial, "listening");
+      await once(trial.close(), "close");
+      return port;
+    } catch (error) {
+      claim.close();
+      if (error.code !== "EADDRINUSE") throw error;
+    }
+  }
 }
 
 /** `target` is the port to forward to, and may be set later. `delayMs` is added in each direction. */

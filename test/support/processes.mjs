@@ -4,6 +4,7 @@ import { EventEmitter, once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { unlessGone } from "./files.mjs";
 
 export const ROOT = path.resolve(import.meta.dirname, "../..");
 export const CLI = path.join(ROOT, "bin/hibana.js");
@@ -36,6 +37,11 @@ export function descendantsOf(pid) {
   const below = parent => all.filter(p => p.running && p.parent === parent).flatMap(p => [p.pid, ...below(p.pid)]);
   return below(pid);
 }
+
+export const commandOf = pid => unlessGone(() => fs.readFileSync(`/proc/${pid}/cmdline`, "utf8"), "");
+
+/** An executor's slots, spare ones included. */
+export const slotsOf = ({ pid }) => descendantsOf(pid).filter(below => commandOf(below).includes("slot"));
 
 const unfinished = new Set();
 process.on("exit", () => {

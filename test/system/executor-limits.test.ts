@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { descendantsOf, eventually, isRunning, startCluster } from "../support/cluster.mjs";
+import { unlessGone } from "../support/files.mjs";
 
 let cluster: Awaited<ReturnType<typeof startCluster>>;
 
@@ -50,7 +51,7 @@ test("an executor clears what was left by one that was killed with all its proce
   const { driver } = await startLoopingDriver();
   const [executor] = cluster.executors;
   executor.pause();
-  for (const pid of descendantsOf(executor.pid)) process.kill(pid, "SIGKILL");
+  for (const pid of descendantsOf(executor.pid)) unlessGone(() => process.kill(pid, "SIGKILL"));
   await Promise.all([executor.kill("SIGKILL"), driver.kill("SIGKILL")]);
   // Listed only now, since a running executor deletes the code of finished stages at any moment.
   const left = executor.files();
