@@ -140,16 +140,18 @@ test("a submitted driver is given the keys to storage, and not the client's way 
   expect(Object.keys(conf).map(key => given[key])).toEqual(["for-storage", undefined]);
 });
 
-test("stack traces name the files as they were submitted", async () => {
+test("stack traces name the files as they were submitted, and an input that was left behind names --files", async () => {
   const file = cluster.write(
     "throws.ts",
     `import { SparkSession } from "hibana";
      const { sparkContext: sc } = await SparkSession.builder().getOrCreate();
      await sc.range(1).foreach(n => { throw new Error("in a task"); }).catch(error => console.log(error.stack));
+     await sc.textFile("LICENSE").count().catch(error => console.log(error.message.split(" does not exist. ")[1]));
      throw new Error("in the driver");`,
   );
   const log = (await linesOf(await client.submit({ file }))).join("\n");
-  for (const line of [3, 4]) expect(log).toContain(`${file}:${line}:`);
+  for (const line of [3, 5]) expect(log).toContain(`${file}:${line}:`);
+  expect(log).toContain("Name it with --files");
   expect(log).not.toContain(cluster.executors[0].workDir);
 });
 

@@ -1,5 +1,5 @@
 // Finds the files that a path names, by Hadoop's rules for comma lists, globs, folders and hidden files.
-import { HibanaError, type ListedFile } from "#plan";
+import { HibanaError, type ListedFile, UNPACKED_ROOT_VARIABLE } from "#plan";
 import { listCommitted, statCommitted } from "./commit/recovery.ts";
 import { isWorkFolder } from "./commit/work-folder.ts";
 import { mapConcurrently } from "./concurrency.ts";
@@ -81,6 +81,13 @@ async function matchGlob(glob: string, options: ListOptions): Promise<Entry[]> {
   return entries;
 }
 
+function cureForAbsent(path: string): string {
+  const uploads = process.env[UNPACKED_ROOT_VARIABLE];
+  return uploads && path.startsWith(uploads)
+    ? "This driver runs on the cluster, and has only the files that were uploaded. Name it with --files (in the SDK, files)."
+    : "Check its spelling.";
+}
+
 /** A path that exists just as it is written is taken so, whatever characters it has. */
 async function matchPath(given: string, options: ListOptions): Promise<Entry[]> {
   const path = locate(given, options.workingFolder);
@@ -91,7 +98,7 @@ async function matchPath(given: string, options: ListOptions): Promise<Entry[]> 
   });
   if (literal) return [literal];
   if (items.length > 1) return (await mapConcurrently(items, item => matchPath(item, options))).flat();
-  if (!isPattern) throw new HibanaError(`The input path ${path} does not exist. Check its spelling.`);
+  if (!isPattern) throw new HibanaError(`The input path ${path} does not exist. ${cureForAbsent(path)}`);
   if (given.includes("**")) {
     throw new HibanaError(
       `${given} has "**", which is not supported. Name the folder, with { recursiveFileLookup: true }.`,
@@ -100,7 +107,7 @@ async function matchPath(given: string, options: ListOptions): Promise<Entry[]> 
   const { default: braces } = await import("braces");
   const globs = braces(given, { expand: true, nodupes: true, keepEscaping: true, keepQuotes: true } as object);
   const matches = (await mapConcurrently(globs, glob => matchGlob(glob, options))).flat();
-  if (matches.length === 0) throw new HibanaError(`The input pattern ${path} matches no file. Check its spelling.`);
+  if (matches.length === 0) throw new HibanaError(`The input pattern ${path} matches no file. ${cureForAbsent(path)}`);
   return [...new Map(matches.map(entry => [entry.path, entry])).values()];
 }
 
