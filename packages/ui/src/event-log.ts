@@ -7,7 +7,7 @@ import { retain } from "./model/retention.ts";
 import { type ApplicationState, emptyState } from "./model/state.ts";
 
 /** Raised whenever a stored log would no longer be read rightly. */
-export const EVENT_LOG_VERSION = 1;
+const EVENT_LOG_VERSION = 1;
 
 export const EVENT_LOG_SUFFIX = ".events.jsonl";
 

@@ -4,7 +4,7 @@ import { applyBatch } from "../src/model/apply.ts";
 import { emptyState } from "../src/model/state.ts";
 import { Subject } from "../src/views/subject.ts";
 
-export const SESSION_MS = 1_000_000;
+const SESSION_MS = 1_000_000;
 
 export const operator = (node: number, label: string, more = {}) => {
   return { node, label, callSite: `job.ts:${node}`, persisted: false, role: "computed", ...more };

@@ -14,7 +14,7 @@ const MIN_SAMPLES_PER_TASK = 10;
 type Sample = [key: unknown, weight: number];
 
 /** The last key of each partition but the last, such that all weigh about the same. */
-export function chooseBounds(samples: Sample[], partitions: number, ascending: boolean): unknown[] {
+function chooseBounds(samples: Sample[], partitions: number, ascending: boolean): unknown[] {
   if (samples.length === 0) return [];
   const keys = samples.sort((a, b) => compareKeys(a[0], b[0])).map(([key]) => key);
   let total = 0;

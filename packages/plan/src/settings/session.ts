@@ -50,7 +50,7 @@ export function editDistance(a: string, b: string): number {
   return distance(a, b);
 }
 
-export function nearestKey(key: string, known: string[]): { key: string; edits: number } {
+function nearestKey(key: string, known: string[]): { key: string; edits: number } {
   const unprefixed = (name: string): string => name.replace(/^(spark|hibana)\./, "").toLowerCase();
   return known
     .map(other => ({ key: other, edits: editDistance(unprefixed(key), unprefixed(other)) }))
