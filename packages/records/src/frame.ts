@@ -3,7 +3,7 @@
 //   u32 length of the frame | u32 CRC-32 of the rest | u32 rows | u32 format version | sections…
 //
 // A section is `u32 length | u32 zero | bytes`, padded with zeros to a multiple of 8. The first is the shape, as JSON.
-import { crc32 } from "node:zlib";
+import { crc32, deflateSync } from "node:zlib";
 import { HibanaError } from "#plan";
 
 export const FRAME_FORMAT_VERSION = 1;
@@ -13,6 +13,9 @@ const SECTION_HEADER_BYTES = 8;
 
 /** A little under V8's longest string, since a column's text is read as one. */
 const MAX_FRAME_BYTES = 500 * 2 ** 20;
+
+// Node's zlib looks for the processor's CRC instructions only when it first compresses. They are five times as fast.
+deflateSync("");
 
 /** Stored records are missing, cut short or altered. */
 export class DamagedBlockError extends Error {
