@@ -1,3 +1,5 @@
+import { installFasterSplit } from "#runtime";
 import { SlotMain } from "./slot/main.ts";
 
+installFasterSplit();
 new SlotMain().listen();

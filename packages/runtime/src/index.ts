@@ -1,3 +1,4 @@
+export { installFasterSplit } from "./faster-split.ts";
 export * from "./library/index.ts";
 export { reportError } from "./report-error.ts";
 export { TaskRunner } from "./runner.ts";
