@@ -1,5 +1,6 @@
 import { startMaster } from "#master";
 import { readSettings } from "#plan";
+import { tuneHeapForTransfers } from "../daemon-heap.ts";
 import { createLogger } from "../logger.ts";
 import type { Given } from "../options.ts";
 import { FOR_MASTER } from "../tables.ts";
@@ -7,6 +8,7 @@ import { FOR_MASTER } from "../tables.ts";
 export async function run(given: Given): Promise<void> {
   const settings = readSettings(FOR_MASTER, given);
   const master = await startMaster(settings, await createLogger("master", settings));
+  tuneHeapForTransfers();
   await new Promise(resolve => process.on("SIGINT", resolve).on("SIGTERM", resolve));
   master.close();
   process.exit();
