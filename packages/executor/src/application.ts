@@ -148,7 +148,8 @@ export class Application {
   receive(message: Exclude<DriverMessage, { type: "open" }>): void {
     switch (message.type) {
       case "peers":
-        this.#peers.setPeers(message.executors);
+        this.#peers.add(message.joined);
+        if (message.left) this.#peers.remove(message.left);
         break;
       case "stage": {
         const plan = message.stage;
@@ -248,7 +249,7 @@ export class Application {
   async close(): Promise<void> {
     this.refuseTasks();
     for (const task of this.#attempts.keys()) this.#takeBack(task, "killed");
-    this.#peers.setPeers([]);
+    this.#peers.removeAll();
     await this.slots.close();
     this.#blobs.close();
     this.#blocks.close();

@@ -87,7 +87,7 @@ describe("shuffle input", () => {
 
     network.carry = async function* (_answer, signal) {
       yield new Uint8Array();
-      b.send({ type: "peers", executors: [] });
+      b.send({ type: "peers", joined: [], left: "a" });
       signal.throwIfAborted();
       await once(signal, "never");
     };

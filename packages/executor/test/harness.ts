@@ -51,7 +51,7 @@ export class Network implements Peers {
     const executors = [...this.executors.keys()].map(id => ({ id, address: id, cores: 1, memoryBytes: 0 }));
     link.send(
       { type: "open", application: { id: application, name: application, settings: all, env: {} } },
-      { type: "peers", executors },
+      { type: "peers", joined: executors },
     );
     return link;
   }

@@ -27,8 +27,8 @@ export interface ApplicationSpec {
 export type DriverMessage =
   /** Always first. */
   | { type: "open"; application: ApplicationSpec }
-  /** The whole of the present list. Fetches from an executor that has left it are aborted. */
-  | { type: "peers"; executors: ExecutorInfo[] }
+  /** What has changed since the last such message. Fetches from an executor that has left are aborted. */
+  | { type: "peers"; joined: ExecutorInfo[]; left?: ExecutorId }
   | { type: "stage"; stage: StagePlan }
   | { type: "drop-stage"; stage: StageId }
   /** In map order. Sent before the first task that names this version; it replaces the one before for later tasks. */

@@ -6,8 +6,8 @@ const TIDY_DELAY_MS = 50;
 interface Link {
   info: ExecutorInfo;
   waiting: DriverMessage[];
-  /** The list of peers that it was last sent. */
-  peers?: ExecutorInfo[];
+  /** How many of the recent joiners it has been told of. Unset until it has been told of any peer. */
+  joinersTold?: number;
 }
 
 /** The live executors, and the messages that wait to go to each in one batch. */
@@ -16,6 +16,8 @@ export class Outbox {
   readonly #onWaiting: () => void;
   readonly #links = new Map<ExecutorId, Link>();
   readonly #due = new Set<Link>();
+  /** Those that have joined since the last loss. */
+  #joiners: ExecutorInfo[] = [];
   #executors?: ExecutorInfo[];
   #tidyTimer?: NodeJS.Timeout;
 
@@ -36,15 +38,21 @@ export class Outbox {
   /** The others hear of it with their next message, so that a thousand executors can join one by one. */
   add(info: ExecutorInfo): void {
     this.#links.set(info.id, { info, waiting: [] });
+    this.#joiners.push(info);
     this.#executors = undefined;
   }
 
   /** The others hear of it at once, since they may be waiting for a block from it. */
   remove(executor: ExecutorId): void {
     this.#due.delete(this.#links.get(executor)!);
-    this.#links.delete(executor);
+    if (!this.#links.delete(executor)) return;
     this.#executors = undefined;
-    for (const link of this.#links.values()) this.#touch(link);
+    for (const link of this.#links.values()) {
+      if (link.joinersTold === undefined) continue;
+      this.#touch(link, executor);
+      link.joinersTold = 0;
+    }
+    this.#joiners = [];
   }
 
   send(executor: ExecutorId, message: DriverMessage): void {
@@ -69,10 +77,11 @@ export class Outbox {
     for (const link of this.#links.values()) if (link.waiting.length > 0) this.#touch(link);
   }
 
-  #touch(link: Link): void {
-    if (link.peers !== this.executors) {
-      link.peers = this.executors;
-      link.waiting.push({ type: "peers", executors: link.peers });
+  #touch(link: Link, left?: ExecutorId): void {
+    if (left || link.joinersTold !== this.#joiners.length) {
+      const joined = link.joinersTold === undefined ? this.executors : this.#joiners.slice(link.joinersTold);
+      link.joinersTold = this.#joiners.length;
+      link.waiting.push({ type: "peers", joined, left });
     }
     this.#due.add(link);
     this.#onWaiting();

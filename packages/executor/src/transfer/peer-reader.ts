@@ -46,14 +46,18 @@ export class PeerReader {
     this.#application = application;
   }
 
-  setPeers(executors: ExecutorInfo[]): void {
-    const present = new Set(executors.map(info => info.id));
-    for (const [id, peer] of this.#peers) {
-      if (present.has(id)) continue;
-      this.#peers.delete(id);
-      for (const fetch of peer.fetches) fetch.abort();
-    }
-    for (const info of executors) if (!this.#peers.has(info.id)) this.#peers.set(info.id, { info, fetches: new Set() });
+  add(executors: ExecutorInfo[]): void {
+    for (const info of executors) this.#peers.set(info.id, { info, fetches: new Set() });
+  }
+
+  remove(executor: ExecutorId): void {
+    const peer = this.#peers.get(executor);
+    this.#peers.delete(executor);
+    for (const fetch of peer?.fetches ?? []) fetch.abort();
+  }
+
+  removeAll(): void {
+    for (const executor of this.#peers.keys()) this.remove(executor);
   }
 
   /** The folder in which a peer's blocks can be read directly, if that has been proven. */
