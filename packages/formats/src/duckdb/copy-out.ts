@@ -7,6 +7,8 @@ import type { FileTask } from "../task.ts";
 import { sqlText } from "./quoting.ts";
 import { ROUNDING } from "./sql-text.ts";
 
+const COPY_BYTES = 2 ** 18;
+
 export const parquetOptions = ({ compression }: ParquetOutput): string =>
   `FORMAT parquet, COMPRESSION ${compression === "none" ? "uncompressed" : compression}`;
 
@@ -30,12 +32,20 @@ export async function copyTo(
 }
 
 export async function sendFile(path: string, output: OutputFile): Promise<void> {
+  let fd: number | undefined;
   try {
-    for await (const chunk of fs.createReadStream(path, { highWaterMark: 2 ** 20 })) await output.write(chunk);
+    fd = fs.openSync(path, "r");
+    const buffer = Buffer.allocUnsafeSlow(COPY_BYTES);
+    for (let count = fs.readSync(fd, buffer); count > 0; count = fs.readSync(fd, buffer)) {
+      const bytes = buffer.subarray(0, count);
+      await output.write(output.writesAtOnce ? bytes : Buffer.from(bytes));
+    }
     await output.close();
   } catch (error) {
     await output.abort();
     throw error;
+  } finally {
+    if (fd !== undefined) fs.closeSync(fd);
   }
 }
 
