@@ -102,11 +102,17 @@ class Distributor {
         return (await this.#shared.get(relation)!).renamed(relation.outputs, node.columns);
       }
       case "project": {
-        const items = node.items.filter(item => needed.includes(item.column) || unnests(item));
+        const wanted = new Set(needed);
+        const items = node.items.filter(item => wanted.has(item.column) || unnests(item));
         const input = await this.#flow(node.input, columnsIn(...expressionsOf(items)));
         const columns = items.map(({ column }) => column);
-        if (columns.every(column => input.columns.includes(column))) return input;
-        return input.select(items.map(itemSql), "", columns, items.some(unnests) ? "explode" : undefined);
+        const given = new Set(input.columns);
+        const added = items.filter(({ column }) => !given.has(column));
+        if (added.length === 0) return input;
+        // A star keeps the text of a long chain of steps from growing with its square.
+        const keepsAll = input.columns.every((column, index) => column === columns[index]);
+        const list = keepsAll && given.size > 0 ? ["*", ...added.map(itemSql)] : items.map(itemSql);
+        return input.select(list, "", columns, added.some(unnests) ? "explode" : undefined);
       }
       case "filter": {
         const { input, conditions } = node;

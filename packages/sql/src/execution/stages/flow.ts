@@ -141,7 +141,8 @@ export class Flow {
 
   /** Drops the columns that are not `needed`. */
   narrowed(needed: Column[]): Flow {
-    const kept = this.columns.filter(column => needed.includes(column));
+    const wanted = new Set(needed);
+    const kept = this.columns.filter(column => wanted.has(column));
     return kept.length === this.columns.length ? this : this.select(kept, "", kept);
   }
 
