@@ -105,6 +105,44 @@ describe("CSV", () => {
     expect(await read(title + clean, { skipRows: 2 })).toEqual(rows);
   });
 
+  const [names, sales] = ["id,item,price,day\n", "1,tea,2.5,2027-01-03\n2,jam,4,2027-02-11\n3,fig,,2027-03-21\n"];
+
+  test.each([
+    ["names of groups", "Goods,,Sale,\n"],
+    ["repeated names of groups", "Goods,Goods,Sale,Sale\n"],
+    ["a title in the middle", ",Sales in May,,\n"],
+    ["a title and a date", "Sales,,,2027-05-31\n"],
+    ["a title of four words", "Sales,May,North,draft\n"],
+  ])("with %s above the header", async (_, top) => {
+    await expect(read(top + names + sales)).rejects.toThrow(/"id" in a column of figures.*skipRows/s);
+    expect(await read(top + names + sales, { skipRows: 1 })).toEqual(await read(names + sales));
+    expect(await read(top + names + sales, { skipRows: 0 })).toHaveLength(4);
+  });
+
+  test.each([",,EUR,\n", ",name,(EUR),\n", "no.,name,EUR,date\n"])(
+    "with the units %j below the header",
+    async units => {
+      await expect(read(names + units + sales)).rejects.toThrow(/second row, of names or units.*skipRows: 2/s);
+      const schema = names.trim().split(",");
+      expect(await read(names + units + sales, { skipRows: 2, header: false, schema })).toEqual(
+        await read(names + sales),
+      );
+    },
+  );
+
+  test("with a title and no header", () =>
+    expect(read(`Sales,,,\n${sales}`, { header: false })).rejects.toThrow(/looks like a title, not data.*skipRows/s));
+
+  test.each([
+    ["an index with no name", ",item,size\na,tea,big\nb,jam,2\nc,fig,3\n", {}],
+    ["missing values first", "item,price,n\ntea,NA,n/a\njam,2,1\nfig,3,1\n", {}],
+    ["its own null first", "item,price,n\ntea,gone,gone\njam,2,1\nfig,3,1\n", { nullValue: "gone" }],
+    ["one word among figures", "item,version\ntea,latest\njam,2\nfig,3\n", {}],
+    ["a sparse first row", "tea,,\njam,2,1\nfig,3,1\n", { header: false }],
+  ])("with %s is an ordinary file", async (_, text, options) => {
+    expect(await read(text, options)).toHaveLength(3);
+  });
+
   test("a title of several lines does not hide the separator of a short table", () =>
     expect(read("Orders\nin May\na;b\n1;2\n")).rejects.toThrow(/Line 3 .*skipRows/));
 

@@ -93,6 +93,7 @@ export function csvInput(
 ): () => Promise<TableInput<CsvSource>> {
   const options = new OptionReader<CsvOptions>(method, rawOptions, CSV_OPTIONS);
   const input = new FileInput(application, path, options);
+  const syntax = syntaxOf(application, options);
   const given: GivenCsv = {
     ...marksOf(options),
     comment: options.character("comment") ?? "",
@@ -100,13 +101,15 @@ export function csvInput(
     trimsEnd: options.flag("ignoreTrailingWhiteSpace"),
     skipRows: options.read("skipRows", (subject, value) => requireInteger(subject, value, 0)),
     hasHeader: options.flag("header"),
+    nullValue: syntax.nullValue,
+    isStrict: options.text("mode") === undefined,
   };
   const common = {
     format: "csv",
     decoding: decodingOf(options),
-    syntax: syntaxOf(application, options),
+    syntax,
     badRows: badRowsOf(options),
-    allowsRagged: options.text("mode") === undefined,
+    allowsRagged: given.isStrict,
     multiLine: options.flag("multiLine"),
     hasHeader: given.hasHeader,
   } as const;

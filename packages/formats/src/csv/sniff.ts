@@ -4,6 +4,7 @@ import type { InputFile } from "#storage";
 import { awaiting, type Waiting } from "../reading.ts";
 import { LineChunks } from "../text/line-chunks.ts";
 import { checkStart, openUtf8 } from "../text/utf8.ts";
+import { refuseSecondHeader, refuseTitleAsHeader, refuseTitleAsRow } from "./check-top.ts";
 import { CsvTokenizer, MAX_MULTILINE_ROW_BYTES } from "./tokenizer.ts";
 
 const SAMPLE_BYTES = 2 ** 18;
@@ -13,6 +14,7 @@ const SEPARATORS = [",", ";", "\t", "|"];
 const LEAST_SCORE = 0.6;
 
 const MAX_TITLE_ROWS = 10;
+const TOP_ROWS = 1000;
 
 /** What the user has said of a file. The rest is to be found. */
 export interface GivenCsv extends Omit<CsvDialect, "separator" | "escape"> {
@@ -20,6 +22,9 @@ export interface GivenCsv extends Omit<CsvDialect, "separator" | "escape"> {
   escape?: string;
   skipRows?: number;
   hasHeader: boolean;
+  nullValue: string;
+  /** Whether no `mode` says what to do with a row that does not belong. */
+  isStrict: boolean;
 }
 
 export interface SniffedCsv {
@@ -31,17 +36,17 @@ export interface SniffedCsv {
 
 interface Trial {
   dialect: CsvDialect;
-  firstRow?: string[];
+  topRows: string[][];
   widths: number[];
   strayRows: number;
 }
 
 function tryDialect(text: string, dialect: CsvDialect, skipRows: number): Trial {
   const tokenizer = new CsvTokenizer(dialect).reset(text);
-  const trial: Trial = { dialect, widths: [], strayRows: 0 };
+  const trial: Trial = { dialect, topRows: [], widths: [], strayRows: 0 };
   for (let i = 0; i < skipRows && tokenizer.position < text.length; i++) tokenizer.skipLine();
   while (tokenizer.next()) {
-    trial.firstRow ??= tokenizer.fields.slice(0, tokenizer.count);
+    if (trial.topRows.length < TOP_ROWS) trial.topRows.push(tokenizer.fields.slice(0, tokenizer.count));
     trial.widths.push(tokenizer.hasStrayText ? 0 : tokenizer.count);
     if (tokenizer.hasStrayText) trial.strayRows++;
   }
@@ -82,14 +87,9 @@ function bestTrial(text: string, path: string, given: GivenCsv, separators: stri
   );
 }
 
-/** A spreadsheet pads a title to the width of its table, and it would then pass for a header. */
-function refuseTitle({ firstRow = [] }: Trial, path: string): void {
-  const empty = firstRow.filter(name => name === "").length;
-  if (firstRow.length < 2 || empty < firstRow.length - (firstRow[0] === "" ? 0 : 1)) return;
-  throw new HibanaError(
-    `The first row of ${path} looks like a title or a blank row, not a header. ` +
-      "Give the number of lines above the header as skipRows, which is 0 if this is the header.",
-  );
+function checkTop({ topRows }: Trial, path: string, { hasHeader, isStrict, nullValue }: GivenCsv): void {
+  if (hasHeader) refuseTitleAsHeader(topRows, path);
+  if (isStrict) (hasHeader ? refuseSecondHeader : refuseTitleAsRow)(topRows, path, nullValue);
 }
 
 function sniffText(text: string, path: string, given: GivenCsv): SniffedCsv {
@@ -98,8 +98,8 @@ function sniffText(text: string, path: string, given: GivenCsv): SniffedCsv {
   const skipRows = given.skipRows ?? (hint ? 1 : 0);
   const separator = given.separator ?? hint;
   const trial = bestTrial(text, path, given, separator ? [separator] : SEPARATORS, skipRows);
-  if (given.hasHeader && given.skipRows === undefined) refuseTitle(trial, path);
-  return { dialect: trial.dialect, skipRows, firstRow: trial.firstRow };
+  if (given.skipRows === undefined) checkTop(trial, path, given);
+  return { dialect: trial.dialect, skipRows, firstRow: trial.topRows[0] };
 }
 
 function* sniff(input: InputFile, file: ListedFile, decoding: TextDecoding, given: GivenCsv): Waiting<SniffedCsv> {
