@@ -10,4 +10,11 @@ const AS_IF_LARGE = {
 };
 
 describe("with every join, group and sort shuffled", () =>
-  conform("a cluster", AS_IF_LARGE, ["dataframes", "dataframe-methods", "functions", "sql"]));
+  conform("a cluster", AS_IF_LARGE, [
+    "dataframes",
+    "dataframe-files",
+    "dataframe-methods",
+    "queries",
+    "functions",
+    "sql",
+  ]));

@@ -25,7 +25,8 @@ one with \`…\` may be repeated.
 
 In \`functions\`, as in PySpark, a string names a column, except where a function takes a pattern, a format, a separator or
 a value to look for. \`trim\`, \`ltrim\` and \`rtrim\` take the column first there. It also has \`col\`, \`lit\`, \`expr\`, \`when\`,
-\`udf\`, \`call_function\`, \`broadcast\`, \`count_distinct\`, \`sum_distinct\`, \`negate\`, \`bitwise_not\`, \`asc\` and \`desc\`.
+\`udf\`, \`call_function\`, \`call_udf\`, \`timestamp_add\`, \`timestamp_diff\`,
+\`broadcast\`, \`count_distinct\`, \`sum_distinct\`, \`negate\`, \`bitwise_not\`, \`asc\` and \`desc\`.
 
 ${Object.entries(FUNCTION_GROUPS).map(section).join("\n")}`;
 
@@ -34,7 +35,7 @@ test("docs/sql-functions.md matches the table (`npm run docs:functions` writes i
 });
 
 test("every function is called in a case that real Spark answered", () => {
-  const cases = ["sql/expressions.mjs", "cases/sql.mjs", "cases/dataframe-methods.mjs"]
+  const cases = ["sql/expressions.mjs", "sql/formatted.mjs", "cases/sql.mjs", "cases/dataframe-methods.mjs"]
     .map(file => fs.readFileSync(new URL(file, CONFORMANCE), "utf8"))
     .join("\n");
   expect(functionNames().filter(name => !new RegExp(`\\b${name}\\(`).test(cases))).toEqual([]);

@@ -78,6 +78,30 @@ export default [
     "fields of structs",
     `nested.select("home.city", F.col("home").getField("zip"), F.col("home").getItem("city"), "home.*", F.col("home").withField("zip", F.lit(1)).alias("a"), F.col("home").dropFields("zip").alias("b"))`,
   ),
+  chain(
+    "colRegex",
+    `staff.select(staff.colRegex("\`b.*\`"), staff.colRegex("\`(?!id|dept|B).+\`"), staff.colRegex("id"))`,
+  ),
+  chain(
+    "colRegex that matches nothing",
+    `staff.select("id", staff.colRegex("\`ay\`"), F.struct(staff.colRegex("\`(name|pay)\`")).alias("s"))`,
+  ),
+  ordered(
+    "repartitionByRange",
+    `spark.range(0, 90, 1, 4).repartitionByRange(3, F.col("id").mod(3).desc()).groupBy(F.spark_partition_id().alias("p")).agg(F.min("id"), F.max("id"), F.count("id")).orderBy("p")`,
+  ),
+  ordered(
+    "repartitionByRange, then a sort of each partition, sorts everything",
+    `staff.repartitionByRange(3, "dept", F.desc("id")).sortWithinPartitions("dept", F.desc("id"))`,
+  ),
+  chain(
+    "repartitionByRange with no count, and of no rows",
+    `staff.repartitionByRange("pay").union(staff.filter("id < 0").repartitionByRange(2, "id"))`,
+  ),
+  chain(
+    "functions under PySpark's other names",
+    `staff.select(F.timestamp_add("DAY", "id", F.lit("2024-01-31").cast("timestamp")).alias("a"), F.timestamp_diff("HOUR", F.lit("2024-01-31").cast("timestamp"), F.lit("2024-02-01").cast("timestamp")).alias("b"), F.call_udf("upper", F.col("name")), F.to_char("pay", F.lit("9,999")), F.from_csv(F.concat_ws("|", "id", "name"), "n int, s string", {"sep": "|"}), F.to_csv(F.struct("id", "name"), {"sep": "|"}))`,
+  ),
   chain("a star beside other columns", `depts.select("*", F.upper("city"), depts.col("*"))`),
   chain(
     "names with dots, spaces and quotes",

@@ -1,5 +1,6 @@
 // Every function and operator, on edge values and nulls.
-import { ANSWERED, REFUSED } from "../sql/expressions.mjs";
+import * as general from "../sql/expressions.mjs";
+import * as formatted from "../sql/formatted.mjs";
 
 const listOf = text => text.trim().split(/\s*(?:; |\n)\s*/);
 
@@ -55,6 +56,6 @@ const refused = (name, from, expressions) => ({
 });
 
 export default [
-  ...ANSWERED.map(([name, from, text]) => answered(name, from, listOf(text))),
-  ...REFUSED.map(([name, from, text]) => refused(name, from, listOf(text))),
+  ...[...general.ANSWERED, ...formatted.ANSWERED].map(([name, from, text]) => answered(name, from, listOf(text))),
+  ...[...general.REFUSED, ...formatted.REFUSED].map(([name, from, text]) => refused(name, from, listOf(text))),
 ];

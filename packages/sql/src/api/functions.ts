@@ -54,6 +54,21 @@ const trimming =
   (column: ColumnOrName, characters?: ColumnOrName): Column =>
     callOf(name, characters === undefined ? [column] : [characters, column]);
 
+/** PySpark's dictionary of options is SQL's map. */
+const optionsMap = (options?: Record<string, string | boolean>): Column | undefined =>
+  options &&
+  new Column(
+    call(
+      "map",
+      ...Object.entries(options)
+        .flat()
+        .map(each => operandOf(String(each))),
+    ),
+  );
+
+const callNamed = (name: string, ...columns: ColumnOrName[]): Column =>
+  new Column(call(requireText("The name of a function", name), ...columnsOf(name, columns)));
+
 const SPECIAL = {
   /**
    * The column of this name. `a.b` is a table's column or a struct's field, and `*` is every column.
@@ -87,8 +102,8 @@ const SPECIAL = {
    * Calls a function by its name in SQL, such as one that `spark.udf.register` named.
    * @example F.call_function("initial", "name")
    */
-  call_function: (name: string, ...columns: ColumnOrName[]): Column =>
-    new Column(call(requireText("call_function's name", name), ...columnsOf(name, columns))),
+  call_function: callNamed,
+  call_udf: callNamed,
   /**
    * Gives the DataFrame back. Whether a join broadcasts a side is chosen from its measured size.
    * @example orders.join(F.broadcast(countries), "country")
@@ -107,6 +122,12 @@ const SPECIAL = {
   pow: (base: Operand, exponent: Operand): Column => callOf("power", [base, exponent]),
   mean: (column: ColumnOrName): Column => callOf("avg", [column]),
   negate: (column: ColumnOrName): Column => callOf("negative", [column]),
+  timestamp_add: (unit: string, amount: Operand, time: Operand): Column => callOf("timestampadd", [unit, amount, time]),
+  timestamp_diff: (unit: string, start: Operand, end: Operand): Column => callOf("timestampdiff", [unit, start, end]),
+  from_csv: (line: ColumnOrName, schema: ColumnOrName, options?: Record<string, string | boolean>): Column =>
+    callOf("from_csv", [line, schema, optionsMap(options)]),
+  to_csv: (value: ColumnOrName, options?: Record<string, string | boolean>): Column =>
+    callOf("to_csv", [value, optionsMap(options)]),
   count_distinct: overDistinct("count"),
   countDistinct: overDistinct("count"),
   sum_distinct: overDistinct("sum"),

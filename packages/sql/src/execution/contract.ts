@@ -44,6 +44,8 @@ export interface Output {
 export interface Repartitioning {
   partitions?: number;
   keys?: string[];
+  /** In place of `keys`: each partition gets a range of these. A direction is such as `DESC NULLS LAST`. */
+  ranges?: { sql: string; label: string; direction: string }[];
 }
 
 export interface Sampling {

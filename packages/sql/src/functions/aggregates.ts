@@ -190,9 +190,15 @@ export const AGGREGATES = {
   percentile_cont: withinGroup("quantile_cont"),
   percentile_disc: withinGroup("quantile_disc"),
   product: statistic("product"),
+  regr_avgx: plain("y double, x double", "regr_avgx", DOUBLE),
+  regr_avgy: plain("y double, x double", "regr_avgy", DOUBLE),
   regr_count: aggregate("y double, x double", (fold, y, x) => typed(as(fold("regr_count", [y, x]), LONG), LONG, false)),
   regr_intercept: regression("regr_intercept"),
+  regr_r2: regression("regr_r2"),
   regr_slope: regression("regr_slope"),
+  regr_sxx: plain("y double, x double", "regr_sxx", DOUBLE),
+  regr_sxy: plain("y double, x double", "regr_sxy", DOUBLE),
+  regr_syy: plain("y double, x double", "regr_syy", DOUBLE),
   skewness: aggregate("x double", (fold, x) => {
     // DuckDB's is corrected for a sample, and Spark's is not.
     const n = fold("count", [x]);

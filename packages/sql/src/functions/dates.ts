@@ -181,6 +181,12 @@ const fromEpoch = (micros: number): Definition =>
   scalar("amount long", TIMESTAMP, amount => `make_timestamptz(${amount} * ${micros})`);
 const toEpoch = (micros: number): Definition => scalar("time timestamp", LONG, time => sinceEpoch(time, micros));
 
+const makeTimestamp = (type: DataType): Definition =>
+  scalar("year int, month int, day int, hour int, minute int, second double", type, (...parts) => {
+    const clock = `make_timestamp(${parts.join(", ")})`;
+    return type === TIMESTAMP ? instantOf(clock) : clock;
+  });
+
 export const DATES = {
   add_months: scalar("date date, months int", DATE, (date, months) => as(`${date} + to_months(${months})`, DATE)),
   convert_timezone: scalar(
@@ -237,6 +243,7 @@ export const DATES = {
   from_utc_timestamp: zoned(1),
   hour: timePart("hour"),
   last_day: native("date date", DATE, "last_day"),
+  localtimestamp: scalar("", TIMESTAMP_NTZ, () => cast(typed("now()", TIMESTAMP, false), TIMESTAMP_NTZ)),
   make_date: native("year int, month int, day int", DATE, "make_date"),
   make_dt_interval: scalar(
     "days int = 0, hours int = 0, minutes int = 0, seconds double = 0",
@@ -244,9 +251,9 @@ export const DATES = {
     (days, hours, minutes, seconds) =>
       `(to_days(${days}) + to_hours(${hours}) + to_minutes(${minutes}) + to_microseconds(${as(`${seconds} * 1e6`, LONG)}))`,
   ),
-  make_timestamp: scalar("year int, month int, day int, hour int, minute int, second double", TIMESTAMP, (...parts) =>
-    instantOf(`make_timestamp(${parts.join(", ")})`),
-  ),
+  make_timestamp: makeTimestamp(TIMESTAMP),
+  make_timestamp_ltz: makeTimestamp(TIMESTAMP),
+  make_timestamp_ntz: makeTimestamp(TIMESTAMP_NTZ),
   make_ym_interval: scalar(
     "years int = 0, months int = 0",
     interval("year", "month"),
@@ -287,6 +294,7 @@ export const DATES = {
   }),
   to_date: parsing(DATE),
   to_timestamp: parsing(TIMESTAMP),
+  to_timestamp_ltz: parsing(TIMESTAMP),
   to_timestamp_ntz: parsing(TIMESTAMP_NTZ),
   to_unix_timestamp: unixTimestamp,
   to_utc_timestamp: zoned(-1),

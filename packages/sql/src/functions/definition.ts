@@ -41,6 +41,8 @@ export interface Traits {
   lazy?: boolean;
   /** Whether a call with no arguments is given a seed, which stays the same for every action. */
   seeded?: boolean;
+  /** Another function and its arguments, where Spark takes the call for that one. */
+  standsFor?(...args: Value[]): [name: string, args: Value[]] | undefined;
 }
 
 /** JavaScript that computes what DuckDB cannot. It is slower, since each value crosses over and back. */

@@ -29,7 +29,7 @@ const ifValid = (json: Value, sql: Sql): string => when(`json_valid(${json})`, s
 
 type TimeText = (time: Value) => string;
 
-const inMilliseconds: TimeText = time =>
+export const inMilliseconds: TimeText = time =>
   formatTimestamp(time, `yyyy-MM-dd'T'HH:mm:ss.SSS${time.type.kind === "timestamp" ? "XXX" : ""}`);
 
 /** An object of members whose values are JSON already. */

@@ -1,7 +1,7 @@
 // Functions that take a function.
 
-import { cast } from "../lowering/casts.ts";
-import { itemOrNull } from "../lowering/extraction.ts";
+import { cast, unify } from "../lowering/casts.ts";
+import { itemOrNull, mapValue } from "../lowering/extraction.ts";
 import { condition } from "../lowering/operators.ts";
 import { sortedItems } from "../lowering/ordering.ts";
 import {
@@ -115,6 +115,20 @@ export const LAMBDAS = {
     return mapFrom(
       entries.with({ sql: `list_filter(${entries}, lambda ${entry}: ${asTest(f.apply!(...fieldsOf(entry)))})` }),
     );
+  }),
+  map_zip_with: dynamic("a map, b map, merge lambda", (a, b, f) => {
+    const keysOf = (map: Value): Value => mapItems(entriesOf(map), entry => fieldsOf(entry)[0]);
+    const [first, second] = unify([keysOf(a), keysOf(b)], "keys of the maps of map_zip_with");
+    const other = elementOf(second);
+    const keys = `list_concat(${first}, list_filter(${second}, lambda ${other}: NOT list_contains(${first}, ${other})))`;
+    const entries = mapItems(typed(keys, first.type), key =>
+      struct([
+        ["key", key],
+        ["value", f.apply!(key, mapValue(a, key), mapValue(b, key))],
+      ]),
+    );
+    const merged = mapFrom(entries);
+    return typed(unlessNull([a, b], merged), merged.type, anyNullable([a, b]));
   }),
   reduce: reducing("reduce"),
   transform: dynamic("array array, change lambda", (items, f) => {

@@ -41,10 +41,12 @@ function fromArrays(keys: Value, values: Value): Value {
 const map = dynamic(
   "...keysAndValues? any",
   (...args) => {
-    const [keys, values] = alternating(args, "map").map(array);
+    const halves = alternating(args, "map");
+    const [keys, values] = halves.map(array);
+    const entries = halves[0].map((key, i): [Value, Value] => [key, halves[1][i]]);
     return args.length > 0
-      ? fromArrays(keys, values)
-      : typed(as("map()", mapOf(NULL, NULL)), mapOf(NULL, NULL, false), false);
+      ? fromArrays(keys, values).with({ entries })
+      : typed(as("map()", mapOf(NULL, NULL)), mapOf(NULL, NULL, false), false).with({ entries });
   },
   { shown: "map" },
 );

@@ -5,6 +5,7 @@ import {
   as,
   constantOf,
   once,
+  raise,
   type Sql,
   typed,
   unlessNull,
@@ -16,6 +17,7 @@ import type { Arithmetic } from "../model/expression.ts";
 import { asDecimal, boundedDecimal } from "../types/coercion.ts";
 import {
   BOOLEAN,
+  BYTE,
   DOUBLE,
   decimal,
   INT,
@@ -113,6 +115,15 @@ const shift = (sql: (x: string, factor: string, range: string) => string): Defin
     return typed(as(`${unsigned} - ${range} // 2`, type), type, anyNullable([x, bits]));
   });
 
+const bitAt = scalar("x integral, place int", BYTE, (x, place) => {
+  const width = { byte: 8, short: 16, integer: 32 }[x.type.kind as string] ?? 64;
+  const bit = as(`(${as(x, LONG)} >> ${place}) & 1`, BYTE);
+  return unlessNull(
+    [x, place],
+    when(`${place} BETWEEN 0 AND ${width - 1}`, bit, raise`A number of ${width} bits has no bit ${place}.`),
+  );
+});
+
 const random = (name: string, sql: (uniform: (stream: number) => string) => string): Definition =>
   scalar(
     "seed? long",
@@ -159,6 +170,7 @@ export const MATH = {
   ),
   bin: native("x long", STRING, "bin"),
   bit_count: scalar("x integral", INT, x => as(`bit_count(${as(x, LONG)})`, INT)),
+  bit_get: bitAt,
   bround: dynamic("x number, places int = 0", (x, places) => rounded(x, places, true), NULLABLE),
   cbrt: ofDouble("cbrt"),
   ceil,
@@ -177,6 +189,7 @@ export const MATH = {
   }),
   factorial: scalar("n int", LONG, n => when(`${n} BETWEEN 0 AND 20`, as(`factorial(${n})`, LONG)), NULLABLE),
   floor: toWhole("floor"),
+  getbit: bitAt,
   hypot: scalar("a double, b double", DOUBLE, hypotenuse, { shown: "HYPOT" }),
   isnan: scalar("x double", BOOLEAN, x => `coalesce(isnan(${x}), false)`, NEVER_NULL),
   ln: logarithm("ln", "ln"),

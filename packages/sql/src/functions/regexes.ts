@@ -97,6 +97,7 @@ export const REGEXES = {
     (str, pattern, group) =>
       `list_transform(regexp_extract_all(${str}, ${pattern}, ${group}), lambda found: coalesce(found, ''))`,
   ),
+  regexp_instr: matching("str string, pattern string, group int = 0", INT, "place", () => undefined),
   regexp_like: test("REGEXP_LIKE"),
   regexp_replace: matching(
     "str string, pattern text, replacement text",

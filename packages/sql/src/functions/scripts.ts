@@ -39,6 +39,14 @@ export function soundex(text: Maybe<string>): Maybe<string> {
   return result.padEnd(4, "0").slice(0, 4);
 }
 
+/** `marks` stand for capitals, small letters, digits and the rest. A null keeps those characters. */
+export function maskCharacters(text: Maybe<string>, ...marks: Maybe<string>[]): Maybe<string> {
+  // As in Java, an emoji is two characters.
+  const masked = (character: string, ...kinds: unknown[]): string =>
+    marks[character.length > 1 ? 3 : kinds.findIndex(Boolean)]?.repeat(character.length) ?? character;
+  return text?.replace(/(\p{Lu})|(\p{Ll})|(\p{Nd})|(.)/gsu, masked) ?? null;
+}
+
 /** Every use of a pattern that RE2 cannot run. `argument` is a group, a limit or a replacement. */
 export function matchPattern(
   use: string,
@@ -57,6 +65,7 @@ export function matchPattern(
   }
   const matches = [...text.matchAll(pattern)];
   if (use === "whole") return matches[0]?.[0] || null;
+  if (use === "place") return (matches[0]?.index ?? -1) + 1;
   if (use === "count") return matches.length;
   if (use === "first") return matches[0]?.[argument as number] ?? "";
   if (use === "all") return matches.map(match => match[argument as number] ?? "");

@@ -30,7 +30,8 @@ import { quoteText } from "../types/engine-type.ts";
 import { titleCase, upperCase } from "./capitals.ts";
 import { type Definition, dynamic, NULLABLE, native, scalar, scripted } from "./definition.ts";
 import { roundDouble, rounded } from "./math.ts";
-import { soundex } from "./scripts.ts";
+import { toChar, toNumber } from "./number-formats.ts";
+import { maskCharacters, soundex } from "./scripts.ts";
 
 const int = (sql: Sql): string => as(sql, INT);
 
@@ -219,6 +220,41 @@ function utf8(bytes: Value, charset: Value): Value {
   return bytes;
 }
 
+function fromBase64(str: Value): string {
+  const digits = `regexp_replace(${str}, '[^A-Za-z0-9+/]', '', 'g')`;
+  return `from_base64(${digits} || repeat('=', (4 - length(${digits}) % 4) % 4))`;
+}
+
+const fromHex = (str: Value): string => when(`regexp_full_match(${str}, '[0-9a-fA-F]*')`, `unhex(${str})`);
+
+const BASE64 = "([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}(==)?|[A-Za-z0-9+/]{3}=?)?";
+
+const toBinary = (orNull: boolean): Definition =>
+  dynamic("str string, format? text", (str, given?: Value) => {
+    const format = given ? String(constantOf(given, "format")).toLowerCase() : "hex";
+    if (format === "utf-8" || format === "utf8") return cast(str, BINARY);
+    if (format !== "hex" && format !== "base64") fail(`Bytes are read as hex, base64 or utf-8, not as '${format}'.`);
+    const isBase64 = `regexp_full_match(regexp_replace(${str}, '\\s', '', 'g'), '${BASE64}')`;
+    const bytes = format === "hex" ? fromHex(str) : when(isBase64, fromBase64(str));
+    const refusal = raise`'${str}' is not ${format}. try_to_binary gives null.`;
+    return typed(orNull ? bytes : unlessNull([str], `coalesce(${bytes}, ${refusal})`), BINARY);
+  });
+
+const urlDecoded = (str: Value, otherwise: string): string =>
+  when(`regexp_matches(${str}, '%[0-9a-fA-F]?([^0-9a-fA-F]|$)')`, otherwise, `url_decode(replace(${str}, '+', ' '))`);
+
+const mask: Definition = {
+  kind: "scripted",
+  signature: "str string, upper text = 'X', lower text = 'x', digit text = 'n', other text = NULL",
+  script(str, ...marks) {
+    for (const mark of marks) {
+      if (mark.constant !== null && String(constantOf(mark, "character of a mask")).length !== 1)
+        fail(`mask replaces a character with one character, not with '${mark.constant}'.`);
+    }
+    return { run: maskCharacters, args: [str, ...marks], returns: STRING };
+  },
+};
+
 export const STRINGS = {
   ascii: native("str string", INT, "ascii"),
   base64: scalar(
@@ -290,6 +326,7 @@ export const STRINGS = {
   lower,
   lpad: pad("lpad"),
   ltrim: trim("ltrim", "LEADING"),
+  mask,
   octet_length: scalar("str any", INT, str => int(octets(str))),
   overlay: scalar(
     "str string, replacement string, position int, length int = -1",
@@ -328,26 +365,21 @@ export const STRINGS = {
       when(`${count} = 0 OR ${delimiter} = ''`, "''", joined(kept, delimiter)),
     );
   }),
+  to_binary: toBinary(false),
+  to_char: toChar,
+  to_number: toNumber(false),
+  to_varchar: toChar,
   translate: native("str string, from text, to text", STRING, "translate"),
   trim: trim("trim", "BOTH"),
+  try_to_binary: toBinary(true),
+  try_to_number: toNumber(true),
+  try_url_decode: scalar("str string", STRING, str => `try(${urlDecoded(str, "NULL")})`, NULLABLE),
   ucase: upper,
-  unbase64: scalar("str string", BINARY, str => {
-    const digits = `regexp_replace(${str}, '[^A-Za-z0-9+/]', '', 'g')`;
-    return `from_base64(${digits} || repeat('=', (4 - length(${digits}) % 4) % 4))`;
-  }),
-  unhex: scalar(
-    "str string",
-    BINARY,
-    str => when(`regexp_full_match(${str}, '[0-9a-fA-F]*')`, `unhex(${str})`),
-    NULLABLE,
-  ),
+  unbase64: scalar("str string", BINARY, fromBase64),
+  unhex: scalar("str string", BINARY, fromHex, NULLABLE),
   upper,
   url_decode: scalar("str string", STRING, str =>
-    when(
-      `regexp_matches(${str}, '%[0-9a-fA-F]?([^0-9a-fA-F]|$)')`,
-      raise`'${str}' is not URL-encoded: a % needs two hexadecimal digits.`,
-      `url_decode(replace(${str}, '+', ' '))`,
-    ),
+    urlDecoded(str, raise`'${str}' is not URL-encoded: a % needs two hexadecimal digits.`),
   ),
   url_encode: scalar(
     "str string",

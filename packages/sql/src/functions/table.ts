@@ -2,6 +2,7 @@
 // not here is an error: DuckDB's function of the same name often means something else.
 import { AGGREGATES } from "./aggregates.ts";
 import { ARRAYS } from "./arrays.ts";
+import { CSV_FUNCTIONS } from "./csv.ts";
 import { DATES } from "./dates.ts";
 import type { Definition } from "./definition.ts";
 import { CONVERSIONS, GENERAL } from "./general.ts";
@@ -25,6 +26,7 @@ export const FUNCTION_GROUPS = {
   "Maps and structs": MAPS,
   "Functions of functions": LAMBDAS,
   JSON: JSON_FUNCTIONS,
+  CSV: CSV_FUNCTIONS,
   Generators: GENERATORS,
   "Conditions, hashes and the rest": GENERAL,
   Casts: CONVERSIONS,

@@ -165,6 +165,24 @@ function unknownFunction(name: string, scope: Scope): never {
   );
 }
 
+type Scalar = Definition & { kind: "scalar" | "scripted" };
+
+function applyScalar(call: Call, definition: Scalar, args: Value[], scope: Scope): Value {
+  const [name, given = []] = definition.standsFor?.(...args) ?? [];
+  if (name) {
+    const other = findFunction(name) as Scalar;
+    return applyScalar({ ...call, name }, other, fitArguments(name, other.signature, given), scope);
+  }
+  const how = definition.kind === "scalar" ? definition.lower : chosenScript(definition, args, scope);
+  const { sql, type, nullable, items, entries } =
+    typeof how === "object" ? callScript(how, scope) : definition.lazy ? how(...args) : sharing(args, how);
+  return typed(sql, type, definition.nullable ?? nullable).with({
+    shown: shownCall(call, definition, args),
+    items,
+    entries,
+  });
+}
+
 export function lowerCall(call: Call, scope: Scope): Value {
   const { name } = call;
   const own = scope.context.catalog.functions.get(name.toLowerCase());
@@ -188,14 +206,7 @@ export function lowerCall(call: Call, scope: Scope): Value {
       if (call.over || call.distinct || call.filter)
         fail(`${name} is not an aggregate, so it takes no OVER, DISTINCT or FILTER.`);
       const given = definition.seeded && call.args.length === 0 ? [seedOf(call)] : call.args;
-      const args = lowerArguments(name, given, definition, scope);
-      const how = definition.kind === "scalar" ? definition.lower : chosenScript(definition, args, scope);
-      const { sql, type, nullable, items } =
-        typeof how === "object" ? callScript(how, scope) : definition.lazy ? how(...args) : sharing(args, how);
-      return typed(sql, type, definition.nullable ?? nullable).with({
-        shown: shownCall(call, definition, args),
-        items,
-      });
+      return applyScalar(call, definition, lowerArguments(name, given, definition, scope), scope);
     }
   }
 }

@@ -5,7 +5,7 @@ import { type Described, derive, type Relation, type RelationOf } from "../model
 import { lowerGenerator } from "./calls.ts";
 import { hasAggregate, lowerAll, lowerCondition, lowerExpression, placed } from "./expressions.ts";
 import { lowerJoin } from "./joins.ts";
-import { checkOrderable, sortSql } from "./ordering.ts";
+import { checkOrderable, direction, orderKey, sortSql } from "./ordering.ts";
 import { candidates, type Scope } from "./scope.ts";
 import { distinctRows, lowerSelect, sorted, withGenerated } from "./select.ts";
 import { lowerSet } from "./sets.ts";
@@ -163,6 +163,14 @@ function lowerStep(step: Step, table: Table, context: Context): Table {
       return through(query => execution.sample(query, step));
     case "coalesce":
       return through(query => execution.coalesce(query, step.partitions));
+    case "ranges": {
+      const ranges = step.keys.map(key => {
+        const value = lowerExpression(key.value, byPlace("repartitionByRange"));
+        checkOrderable(value, "make ranges of");
+        return { sql: orderKey(value).sql, label: value.name, direction: direction(key) };
+      });
+      return through(query => execution.repartition(query, { partitions: step.partitions, ranges }));
+    }
     case "repartition": {
       const keys = lowerAll(step.keys, byPlace("repartition")).map(String);
       return through(query =>

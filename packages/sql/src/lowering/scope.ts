@@ -1,5 +1,6 @@
 // What a name in an expression refers to.
 import { fail, suggest } from "../errors.ts";
+import { translate } from "../functions/java-patterns.ts";
 import type { ExpressionOf, WindowDefinition } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
 import { sameName } from "../types/data-type.ts";
@@ -148,13 +149,23 @@ export function unknownColumn({ path, origin }: Reference, scope: Scope): never 
 }
 
 /** The columns that `*`, `t.*` or `struct.*` stands for. */
-export function expandStar({ path, except = [], origin }: ExpressionOf<"star">, scope: Scope): Value[] {
+function wholeNames(pattern: string): RegExp {
+  const { script } = translate(`(?i)(?:${pattern.replace(/^\(\?i\)/, "")})`, false);
+  return script
+    ? new RegExp(`^${script.source}$`, script.flags)
+    : fail(`colRegex cannot use the flags of '${pattern}'.`);
+}
+
+export function expandStar({ path, except = [], pattern, origin }: ExpressionOf<"star">, scope: Scope): Value[] {
   const { columns, hidden } = scope.table;
   const all = [...hidden.filter(column => column.shadowed), ...columns];
   let chosen = columns;
   if (origin) chosen = ownedBy(origin, all);
   else if (path.length > 0) chosen = path.length === 1 ? all.filter(column => isQualifiedBy(column, path[0])) : [];
-  let values = chosen.map(column => valueIn(scope, column) ?? notGrouped(column.name));
+  const names = pattern === undefined ? undefined : wholeNames(pattern);
+  let values = chosen
+    .filter(column => names?.test(column.name) ?? true)
+    .map(column => valueIn(scope, column) ?? notGrouped(column.name));
   if (path.length > 0 && chosen.length === 0) {
     const reference: Reference = { kind: "column", path, origin };
     const known = columns.flatMap(column => [column.qualifier ?? column.name, column.name]);

@@ -40,7 +40,7 @@ function named(values: Value[], name: string): Value | undefined {
 }
 
 const isWholeStar = (item: Expression): boolean =>
-  item.kind === "star" && item.path.length === 0 && !item.except && !item.origin;
+  item.kind === "star" && item.path.length === 0 && !item.except && item.pattern === undefined && !item.origin;
 
 function groupingOf(
   select: Select,

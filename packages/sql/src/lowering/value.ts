@@ -28,6 +28,8 @@ export class Value {
   readonly constant?: Constant;
   /** Set for an array that was written item by item. */
   readonly items?: Value[];
+  /** Set for a map that was written entry by entry. */
+  readonly entries?: [key: Value, value: Value][];
   /** The column that this is, if it is just a column. */
   readonly attribute?: Attribute;
   /** Set for a lambda: gives its body for these arguments. */

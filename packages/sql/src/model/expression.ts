@@ -57,7 +57,7 @@ export type Expression = { at?: Position } & (
   | { kind: "argument"; text: string }
   /** `origin` is set by `df.col(name)`, to tell apart the columns of a join. */
   | { kind: "column"; path: string[]; origin?: Relation }
-  | { kind: "star"; path: string[]; except?: string[]; origin?: Relation }
+  | { kind: "star"; path: string[]; except?: string[]; pattern?: string; origin?: Relation }
   | { kind: "alias"; value: Expression; names: string[] }
   /** A column of the input, by its place. */
   | { kind: "ordinal"; index: number }

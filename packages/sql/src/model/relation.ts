@@ -83,6 +83,7 @@ export type Relation = { at?: Position | CallSite } & (
   | { kind: "derive"; input: Relation; derive(input: Described): Relation }
   | { kind: "sample"; input: Relation; fraction: number; withReplacement: boolean; seed: number }
   | { kind: "repartition"; input: Relation; partitions?: number; keys: Expression[] }
+  | { kind: "ranges"; input: Relation; partitions?: number; keys: SortKey[] }
   | { kind: "coalesce"; input: Relation; partitions: number }
 );
 

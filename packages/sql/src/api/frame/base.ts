@@ -56,6 +56,15 @@ export abstract class FrameBase {
   }
 
   /**
+   * The columns whose whole names match a regular expression, in any case. As in Spark, it stands between backticks.
+   * @example df.select(df.colRegex("`sales_.*`"))
+   */
+  colRegex(name: string): Column {
+    const [, table, pattern] = /^(?:([^`]+)\.)?`(.+)`$/s.exec(requireText("colRegex's pattern", name)) ?? [];
+    return pattern ? new Column({ kind: "star", path: table ? [table] : [], pattern }) : this.col(name);
+  }
+
+  /**
    * The columns and their types. Finding them may read files or some records.
    * @example (await df.schema()).fields[0] // { name: "id", dataType: "int", nullable: true }
    */

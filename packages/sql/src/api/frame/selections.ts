@@ -226,6 +226,18 @@ export abstract class Selections extends Projections {
   }
 
   /**
+   * Shuffles the rows into partitions of about equal size, each with a range of the columns' values. It sorts none of them.
+   * @example df.repartitionByRange(8, "day"); df.repartitionByRange(F.desc("pay"))
+   */
+  repartitionByRange(countOrColumn: number | ColumnOrName, ...columns: Several<ColumnOrName>): DataFrame {
+    const method = "repartitionByRange";
+    const hasCount = typeof countOrColumn === "number";
+    const partitions = hasCount ? partitionCount(method, countOrColumn) : undefined;
+    const keys = sortKeysOf(method, hasCount ? columns : [countOrColumn, ...columns]);
+    return this.step(method, { kind: "ranges", input: this.relation, partitions, keys });
+  }
+
+  /**
    * Joins partitions into fewer, with no shuffle.
    * @example await df.coalesce(1).write.csv("out");
    */

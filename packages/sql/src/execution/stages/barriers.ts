@@ -4,6 +4,7 @@ import type { Query, Repartitioning, Sampling } from "../contract.ts";
 import type { Cache, Origin } from "../sources.ts";
 import { Column } from "../tree/expression.ts";
 import { Flow, type Stored } from "./flow.ts";
+import { inRanges, readableTwice } from "./ordering.ts";
 import type { Staging } from "./staging.ts";
 
 /** Numbers the rows of a partition as they stream past. */
@@ -34,6 +35,14 @@ async function cached(staging: Staging, cache: Cache, columns: Column[], plan: (
   const from = stored.input.from as Stored["input"]["from"] & { kind: "lineage" };
   from.lineage.storageLevel = cache.level;
   return reading(stored, from.count, columns, "read the cache");
+}
+
+async function ranged(staging: Staging, flow: Flow, { partitions, ranges = [] }: Repartitioning): Promise<Flow> {
+  const keys = ranges.map(({ label, direction }) => ({ column: new Column(label), direction }));
+  const items = [...flow.columns, ...ranges.map(({ sql }, index) => `${sql} AS ${keys[index].column}`)];
+  const columns = [...flow.columns, ...keys.map(({ column }) => column)];
+  const keyed = await readableTwice(staging, withFrontNames(flow).select(items, "", columns));
+  return (await inRanges(staging, keyed, keys, partitions ?? staging.bucketsFor(keyed.bytes))).narrowed(flow.columns);
 }
 
 async function repartitioned(staging: Staging, flow: Flow, { partitions, keys = [] }: Repartitioning): Promise<Flow> {
@@ -82,7 +91,7 @@ export async function barrier(
   const flow = await plan();
   switch (origin.kind) {
     case "repartition":
-      return repartitioned(staging, flow, origin.how);
+      return (origin.how.ranges ? ranged : repartitioned)(staging, flow, origin.how);
     case "coalesce":
       if (flow.partitions <= origin.partitions) return flow;
       if (origin.partitions === 1 && flow.facts.isRepeatable) return flow.whole();

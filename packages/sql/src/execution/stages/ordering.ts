@@ -62,20 +62,15 @@ function bucketOf(key: Column, bounds: Buffer[], low = 0, high = bounds.length):
   return `CASE WHEN ${key} <= unhex('${bounds[middle].toString("hex")}') THEN ${before} ELSE ${after} END`;
 }
 
-/** With `isCheap`, reading the input twice costs less than storing it. */
-export async function sort(staging: Staging, keys: SortKey[], input: Flow, isCheap: boolean): Promise<Flow> {
-  const sorted = (flow: Flow): Flow =>
-    flow.select(flow.columns, orderBy(keys), flow.columns, `sort by ${namesOf(keys)}`);
-  let flow = input;
-  if (!staging.settled(flow, []) && !(isCheap && flow.facts.isRepeatable)) {
-    const kept = await staging.exchange(flow, { kind: "keep" });
-    await staging.measure(kept);
-    flow = staging.read(kept).with({ hashing: undefined });
-  }
-  const settled = staging.settled(flow, []);
-  if (settled) return sorted(settled);
+/** A flow is read once for its sample and once for its rows, so it is stored first. */
+export async function readableTwice(staging: Staging, flow: Flow): Promise<Flow> {
+  const kept = await staging.exchange(flow, { kind: "keep" });
+  await staging.measure(kept);
+  return staging.read(kept).with({ hashing: undefined });
+}
 
-  const wanted = staging.bucketsFor(flow.bytes);
+/** Shuffles a flow that can be read twice into ranges of its keys: as many as are `wanted`, if it has enough values. */
+export async function inRanges(staging: Staging, flow: Flow, keys: SortKey[], wanted: number): Promise<Flow> {
   const bounds = await boundsOf(staging, flow, keys, wanted);
   const buckets = staging.action ? bounds.length + 1 : wanted;
   const key = new Column("key");
@@ -87,7 +82,15 @@ export async function sort(staging: Staging, keys: SortKey[], input: Flow, isChe
     buckets,
     description,
   });
-  return sorted(staging.read(ranges, buckets));
+  return staging.read(ranges, buckets);
+}
+
+/** With `isCheap`, reading the input twice costs less than storing it. */
+export async function sort(staging: Staging, keys: SortKey[], input: Flow, isCheap: boolean): Promise<Flow> {
+  const needsStoring = !staging.settled(input, []) && !(isCheap && input.facts.isRepeatable);
+  const flow = needsStoring ? await readableTwice(staging, input) : input;
+  const ranges = staging.settled(flow, []) ?? (await inRanges(staging, flow, keys, staging.bucketsFor(flow.bytes)));
+  return ranges.select(ranges.columns, orderBy(keys), ranges.columns, `sort by ${namesOf(keys)}`);
 }
 
 const limitClause = ({ count, offset }: NodeOf<"limit">): string => `LIMIT ${count ?? "ALL"} OFFSET ${offset}`;

@@ -1,0 +1,147 @@
+// One line of CSV as a struct, and the reverse. The defaults are Spark's, so a quote is escaped with a backslash.
+import { fail, suggest } from "../errors.ts";
+import { cast } from "../lowering/casts.ts";
+import { toText } from "../lowering/printing.ts";
+import {
+  constantOf,
+  described,
+  fieldsOf,
+  mapItems,
+  once,
+  type Sql,
+  sharing,
+  struct,
+  text,
+  typed,
+  unlessNull,
+  type Value,
+  when,
+} from "../lowering/value.ts";
+import { parseType } from "../parser/types.ts";
+import {
+  arrayOf,
+  type DataType,
+  isDatetime,
+  isIntegral,
+  isNested,
+  STRING,
+  sameName,
+  TIMESTAMP,
+} from "../types/data-type.ts";
+import { formatTimestamp, parseTimestamp } from "./date-patterns.ts";
+import { type Definition, dynamic } from "./definition.ts";
+import { inMilliseconds } from "./json.ts";
+
+const DEFAULTS = {
+  sep: ",",
+  quote: '"',
+  escape: "\\",
+  nullValue: "",
+  dateFormat: "",
+  timestampFormat: "",
+  ignoreLeadingWhiteSpace: "",
+  ignoreTrailingWhiteSpace: "",
+  mode: "PERMISSIVE",
+};
+
+type Options = typeof DEFAULTS;
+
+function optionsOf(given: Value | undefined): Options {
+  const options = { ...DEFAULTS };
+  const names = Object.keys(DEFAULTS) as (keyof Options)[];
+  if (given && !given.entries) fail(`The options must be written out, as in map('sep', ';'), not ${described(given)}.`);
+  for (const [key, value] of given?.entries ?? []) {
+    const written = String(constantOf(key, "name of an option"));
+    const name =
+      names.find(name => sameName(name, sameName(written, "delimiter") ? "sep" : written)) ??
+      fail(`from_csv and to_csv have no option \`${written}\`.${suggest(written, names)}`);
+    options[name] = String(constantOf(value, `option ${name}`));
+  }
+  for (const name of ["sep", "quote", "escape"] as const)
+    if ([...options[name]].length !== 1) fail(`The option ${name} must be one character, not '${options[name]}'.`);
+  if (!sameName(options.mode, DEFAULTS.mode)) fail("The only mode is PERMISSIVE: a field that does not fit is null.");
+  return options;
+}
+
+/** The separator, the quote and the escape, as they are written in a pattern. */
+const marksOf = ({ sep, quote, escape: mark }: Options): string[] =>
+  [sep, quote, mark].map(character => `\\x{${character.codePointAt(0)!.toString(16)}}`);
+
+const timePattern = (type: DataType, options: Options): string =>
+  type.kind === "date" ? options.dateFormat : isDatetime(type) ? options.timestampFormat : "";
+
+/** `usually` is whether each end is trimmed when no option speaks of it. */
+function trimmed(cell: Sql, options: Options, usually: boolean): string {
+  const trims = (option: string): boolean => (option ? sameName(option, "true") : usually);
+  const start = trims(options.ignoreLeadingWhiteSpace) ? `ltrim(${cell}, ' \t\r\n')` : String(cell);
+  return trims(options.ignoreTrailingWhiteSpace) ? `rtrim(${start}, ' \t\r\n')` : start;
+}
+
+/** The fields of a line, without their quotes. As in Spark, one with text after its closing quote keeps them. */
+function cellsOf(line: Value, options: Options): Value {
+  const [sep, quote, mark] = marksOf(options);
+  const inside = quote === mark ? `(?:[^${quote}]|${quote}${quote})*` : `(?:[^${quote}${mark}]|${mark}.)*`;
+  const spaces = sameName(options.ignoreLeadingWhiteSpace, "true") ? " *" : "";
+  const field = text(`(?s)((?:${spaces}${quote}${inside})?[^${sep}]*)${sep}`);
+  const quoted = text(`(?s)^${quote}(${inside})${quote}?$`);
+  const unquoted = (cell: Value): string =>
+    when(
+      `regexp_matches(${cell}, ${quoted})`,
+      `regexp_replace(regexp_extract(${cell}, ${quoted}, 1), ${text(`${mark}([${quote}${mark}])`)}, '\\1', 'g')`,
+      cell,
+    );
+  return mapItems(typed(`regexp_extract_all(${line} || ${text(options.sep)}, ${field}, 1)`, arrayOf(STRING)), cell =>
+    typed(`nullif(nullif(${once(trimmed(cell, options, false), unquoted)}, ''), ${text(options.nullValue)})`, STRING),
+  );
+}
+
+/** A field is read more strictly than a cast reads it. */
+function readCell(cell: Value, type: DataType, options: Options): Value {
+  const pattern = timePattern(type, options);
+  if (pattern) return typed(parseTimestamp(cell, pattern, type), type);
+  const only = (form: string, value = cell): Value =>
+    typed(when(`regexp_full_match(${cell}, '${form}')`, cast(value, type, true)), type);
+  if (isIntegral(type)) return only("[+-]?\\d+");
+  if (type.kind === "boolean") return only("(?i)true|false");
+  if (type.kind === "decimal") return only("\\S+", typed(`replace(${cell}, ',', '')`, STRING));
+  return typed(cast(cell, type, true), type);
+}
+
+function fromCsv(line: Value, schema: Value, given?: Value): Value {
+  const [type, options] = [parseType(constantOf(schema, "schema")), optionsOf(given)];
+  if (type.kind !== "struct" || type.fields.some(field => isNested(field.type)))
+    return fail(`The schema of from_csv must name fields that are not nested, as 'a INT, b STRING' does.`);
+  const row = sharing([cellsOf(line, options)], cells =>
+    struct(
+      type.fields.map((field, i) => [field.name, readCell(typed(`(${cells})[${i + 1}]`, STRING), field.type, options)]),
+    ),
+  );
+  return typed(unlessNull([line], row), row.type);
+}
+
+function toCsv(row: Value, given?: Value): Value {
+  const [fields, options] = [fieldsOf(row), optionsOf(given)];
+  if (fields.length === 0 || fields.some(field => isNested(field.type)))
+    fail(`to_csv needs a struct whose fields are not nested, not ${described(row)}. Use to_json for those that are.`);
+  const [sep, quote, mark] = marksOf(options);
+  const escaping = `${text(`[${quote}${mark}]`)}, ${text(`${options.escape.replace("\\", "\\\\")}\\0`)}, 'g'`;
+  const quoted = (cell: Value): string =>
+    when(
+      `regexp_matches(${cell}, ${text(`^$|[${sep}${quote}\\r\\n]`)})`,
+      `${text(options.quote)} || regexp_replace(${cell}, ${escaping}) || ${text(options.quote)}`,
+      cell,
+    );
+  const cells = fields.map(field => {
+    const pattern = timePattern(field.type, options);
+    const isTime = isDatetime(field.type) && field.type.kind !== "date";
+    const time = field.type.kind === "date" ? cast(field, TIMESTAMP) : field;
+    const cell = pattern ? formatTimestamp(time, pattern) : isTime ? inMilliseconds(field) : toText(field);
+    return `coalesce(${once(trimmed(cell, options, true), quoted)}, ${text(options.nullValue)})`;
+  });
+  return typed(unlessNull([row], `concat_ws(${text(options.sep)}, ${cells.join(", ")})`), STRING);
+}
+
+export const CSV_FUNCTIONS = {
+  from_csv: dynamic("line string, schema text, options? map", fromCsv, { shown: line => `from_csv(${line})` }),
+  to_csv: dynamic("value any, options? map", toCsv, { shown: value => `to_csv(${value})` }),
+} satisfies Record<string, Definition>;
