@@ -1,6 +1,5 @@
 // Runs against OpenStack Swift's S3 API, through a proxy of the test's own that can spoil a request.
 import { once } from "node:events";
-import fs from "node:fs";
 import http from "node:http";
 import { gzipSync } from "node:zlib";
 import { ListMultipartUploadsCommand } from "@aws-sdk/client-s3";
@@ -8,7 +7,7 @@ import { afterAll, afterEach, describe, expect, test } from "vitest";
 import { connectS3 } from "#storage";
 import { copyObject } from "../../packages/storage/src/s3/s3-files.ts";
 import { interruptEachStep, read } from "../../packages/storage/test/interruptions.ts";
-import { descendantsOf, eventually, startCluster } from "../support/cluster.mjs";
+import { commandOf, descendantsOf, eventually, startCluster } from "../support/cluster.mjs";
 import { textsIn } from "../support/files.mjs";
 import { startS3 } from "../support/s3.mjs";
 
@@ -177,7 +176,7 @@ test("Ctrl-C during a save leaves the old output, and no staged object or unfini
   const [object] = await eventually(
     async () => (await uploads()).length > 0 && (await staged()).length > 0 && staged(),
   );
-  const commands = descendantsOf(driver.pid).map(pid => fs.readFileSync(`/proc/${pid}/cmdline`, "utf8"));
+  const commands = descendantsOf(driver.pid).map(commandOf);
   expect(commands.join()).toContain("hibana-sweeper");
   expect(commands.join()).not.toContain(secretKey);
 
