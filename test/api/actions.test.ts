@@ -237,6 +237,14 @@ test.each<[() => unknown, RegExp]>([
   [() => numbers.reduce(add, 100), /fold\(zero, f\)/],
   [() => numbers.union(numbers, numbers), /sc\.union/],
   [() => numbers.map(() => new URL("http://example.invalid")).collect(), /built-in URL.*plain data/],
+  [
+    () =>
+      numbers
+        .map(n => new Blob([`${n}`]))
+        .distinct()
+        .count(),
+    /built-in Blob.*plain data/,
+  ],
   [() => sc.parallelize([new Map().keys()]).count(), /built-in Map Iterator.*Spread/],
   [() => numbers.map(function* () {}).reduce(a => a), /built-in Generator.*Spread/],
   [() => numbers.randomSplit([0, 0]), /above 0/],

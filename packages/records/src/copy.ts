@@ -65,6 +65,8 @@ export function mayHideState(prototype: object | null): boolean {
     const maker: unknown = prototype.constructor;
     hides =
       typeof maker !== "function" ||
+      // Node's own classes, such as Blob, are written in JavaScript and keep their state under symbols.
+      Reflect.get(globalThis, maker.name) === maker ||
       /\.#|\[native code\]|__private/.test(Function.prototype.toString.call(maker)) ||
       mayHideState(Object.getPrototypeOf(prototype));
     hiddenState.set(prototype, hides);

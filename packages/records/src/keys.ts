@@ -85,8 +85,9 @@ function hashObject(key: object, depth: number): number {
     for (const entry of special.content as unknown[]) hash = (hash + mixBits(hashValue(entry, depth))) | 0;
   } else {
     for (const name in key) {
+      if (!Object.hasOwn(key, name)) continue;
       const field: unknown = key[name as keyof object];
-      if (Object.hasOwn(key, name) && !isConstructorField(name, field))
+      if (!isConstructorField(name, field))
         hash = (hash + mixBits(chain(hashString(name), hashValue(field, depth)))) | 0;
     }
   }
