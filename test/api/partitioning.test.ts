@@ -76,6 +76,26 @@ test("take computes as few partitions as it needs", async () => {
   expect(await tasksRunBy(sc, () => numbers.take(20))).toEqual([1, 2]);
 });
 
+test.each([true, false])(
+  "a sort large enough to be cut into slices is stable, and keys are found in it (%s)",
+  async up => {
+    const [records, keys] = [400_000, 1009];
+    const sorted = sc
+      .range(0, records, 1, 2)
+      .map(i => [`key ${(i * 7919) % keys}`, i])
+      .sortByKey(up, 3);
+    const all = await sorted.collect();
+    const follows = ([a, i], [b, j]) => (a === b ? i < j : a < b === up);
+    expect([all.length, await sorted.getNumPartitions()]).toEqual([records, 3]);
+    expect(all.findIndex((pair, at) => at > 0 && !follows(all[at - 1], pair))).toBe(-1);
+    const edges = await sorted
+      .mapPartitions(pairs => [[...pairs].map(([key]) => key)])
+      .flatMap(keys => [keys[0], keys.at(-1)])
+      .collect();
+    for (const key of edges) expect(await sorted.lookup(key)).toEqual(all.filter(([k]) => k === key).map(([, i]) => i));
+  },
+);
+
 test("a sort's partitions are about even", async () => {
   const sizes = sc
     .range(0, 100_000, 1, 3)

@@ -61,7 +61,7 @@ export type Operator =
   | { kind: "group" }
   | { kind: "join"; join: JoinKind }
   | { kind: "sql"; step: SqlStep }
-  /** A stable sort of a partition's pairs. */
+  /** A stable sort of the pairs of each parent partition, one partition after another. */
   | { kind: "sort"; ascending: boolean; keyFn?: Shipped };
 
 export interface PlanNode extends GraphNode {

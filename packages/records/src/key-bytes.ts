@@ -37,7 +37,7 @@ const WINDOW_BYTES = 32 * 1024;
 /** The bytes of a key give that key back. */
 export const WHOLE = 0;
 /** They decide equality, but would give back an equal key that differs, such as 0 for -0. */
-export const COMPARABLE = 1;
+const COMPARABLE = 1;
 /** They hold only a hash of some part. */
 export const HASHED = 2;
 

@@ -216,8 +216,7 @@ async function compute(task: RunningTask, place: Place): Promise<Batches> {
     }
     case "sort": {
       const keyFn = operator.keyFn && (await keyFunction(task, operator.keyFn, scope, label));
-      const [input] = await storedParents(task, place);
-      return sort(task, input, { ascending: operator.ascending, keyFn, operation: label });
+      return sort(task, await storedParents(task, place), { ascending: operator.ascending, keyFn, operation: label });
     }
     case "sql": {
       const { runSql } = await import("./sql/run.ts");

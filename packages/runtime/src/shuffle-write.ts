@@ -1,9 +1,9 @@
-import { HibanaError, type Partitioner, type Sink as SinkPlan, type WrittenBlock } from "#plan";
-import { compareKeys, decodeRecords, describeRecord, hashPartition, mixBits } from "#records";
+import { HibanaError, type Sink as SinkPlan, type WrittenBlock } from "#plan";
+import { decodeRecords, describeRecord, hashPartition, mixBits } from "#records";
 import { keyFunction, pushPartition } from "./compute.ts";
 import type { Sink } from "./loop/segment.ts";
 import type { Place } from "./parts.ts";
-import { CLUSTER_SAMPLE_KEYS, CLUSTERS, Clusters, leadingPart } from "./sort/clusters.ts";
+import { Ranges } from "./sort/ranges.ts";
 import { PartitionedWriter } from "./store/writers.ts";
 import type { RunningTask } from "./task.ts";
 
@@ -26,56 +26,21 @@ class HashSink {
   }
 }
 
-/** Sends each pair to the first partition whose last key is not before its own. Equal keys keep their order. */
 class RangeSink {
   readonly label = "sortByKey";
   readonly #writer: PartitionedWriter;
-  readonly #bounds: unknown[];
-  readonly #ascending: boolean;
+  readonly #ranges: Ranges;
   readonly #keyFn: ((key: unknown) => unknown) | undefined;
-  #sample: (string | number)[] | undefined;
-  #clusters: Clusters | undefined;
 
-  constructor(
-    writer: PartitionedWriter,
-    bounds: unknown[],
-    ascending: boolean,
-    keyFn: ((key: unknown) => unknown) | undefined,
-    clustered: boolean,
-  ) {
+  constructor(writer: PartitionedWriter, ranges: Ranges, keyFn: ((key: unknown) => unknown) | undefined) {
     this.#writer = writer;
-    this.#bounds = bounds;
-    this.#ascending = ascending;
+    this.#ranges = ranges;
     this.#keyFn = keyFn;
-    this.#sample = clustered ? [] : undefined;
   }
 
   addPair(key: unknown, value: unknown): void {
-    const sortKey = this.#keyFn ? this.#keyFn(key) : key;
-    this.#writer.part(this.#partitionOf(sortKey), this.#clusters?.of(sortKey)).addPair(key, value);
-    if (this.#sample?.push(leadingPart(sortKey)) !== CLUSTER_SAMPLE_KEYS) return;
-    this.#writer.flush();
-    this.#clusters = new Clusters(this.#sample);
-    this.#sample = undefined;
+    this.#writer.part(this.#ranges.of(this.#keyFn ? this.#keyFn(key) : key)).addPair(key, value);
   }
-
-  #partitionOf(key: unknown): number {
-    const bounds = this.#bounds;
-    let low = 0;
-    for (let high = bounds.length; low < high; ) {
-      const middle = (low + high) >> 1;
-      if (this.#ascending ? isAfter(key, bounds[middle]) : isAfter(bounds[middle], key)) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  }
-}
-
-function isAfter(a: unknown, b: unknown): boolean {
-  if (typeof a !== "string" || typeof b !== "string") return compareKeys(a, b) > 0;
-  // The first characters mostly decide, without a call into V8.
-  const difference = a === "" || b === "" ? 0 : a.charCodeAt(0) - b.charCodeAt(0);
-  return difference === 0 ? a > b : difference > 0;
 }
 
 function moduloPartitions(result: unknown, key: unknown, partitions: number): number {
@@ -94,10 +59,6 @@ function roundRobin(writer: PartitionedWriter, partition: number, partitions: nu
     next = next + 1 === partitions ? 0 : next + 1;
   };
 }
-
-/** With more partitions than clusters, each frame already holds a narrow range of keys. */
-const isClustered = (partitioner: Partitioner, partitions: number): boolean =>
-  partitioner.kind === "range" && partitions < CLUSTERS;
 
 async function shuffleSink(
   task: RunningTask,
@@ -125,20 +86,15 @@ async function shuffleSink(
     case "range": {
       const bounds = decodeRecords(partitioner.bounds, task.classes);
       const keyFn = partitioner.keyFn && (await keyFunction(task, partitioner.keyFn, scope, "sortByKey"));
-      return ofPairs(new RangeSink(writer, bounds, partitioner.ascending, keyFn, isClustered(partitioner, partitions)));
+      return ofPairs(new RangeSink(writer, new Ranges(bounds, partitioner.ascending), keyFn));
     }
   }
 }
 
 export async function writeShuffle(task: RunningTask, place: Place, plan: ShufflePlan): Promise<WrittenBlock> {
-  const { shuffle, partitions, partitioner } = plan;
+  const { shuffle, partitions } = plan;
   const { block, writer: file } = task.createBlock(`shuffle-${shuffle}-${place.partition}`, partitions);
-  const writer = new PartitionedWriter(
-    file,
-    partitions,
-    task.classes,
-    isClustered(partitioner, partitions) ? CLUSTERS : 1,
-  );
+  const writer = new PartitionedWriter(file, partitions, task.classes);
   await pushPartition(task, place, await shuffleSink(task, place.partition, plan, writer));
   writer.finish();
   task.metrics.records = file.records;

@@ -73,7 +73,7 @@ export function fromRemote({ objectId, unserializableValue, value }: Runtime.Rem
   return result;
 }
 
-export function handleOf(value: object): string {
+function handleOf(value: object): string {
   box.value = value;
   const { objectId } = callOnBox("function () { return this.value }", []);
   box.value = undefined;

@@ -6,39 +6,29 @@ import { type Stored, storedInMemory, storedPart } from "./stored.ts";
 const PARTITIONED_BUFFER_BYTES = 6 * 2 ** 20;
 const MIN_FRAME_BYTES = 4096;
 
-/**
- * Writes records into the parts of one block file. A frame goes to the file as it fills, so memory is bounded.
- * A part may have several lanes, each of which fills frames of its own.
- */
+/** Writes records into the parts of one block file. A frame goes to the file as it fills, so memory is bounded. */
 export class PartitionedWriter {
   readonly #block: BlockWriter;
   readonly #classes: ClassRegistry;
-  readonly #parts: number;
   readonly #encoders: (RecordEncoder | undefined)[];
 
-  constructor(block: BlockWriter, parts: number, classes: ClassRegistry, lanes = 1) {
+  constructor(block: BlockWriter, parts: number, classes: ClassRegistry) {
     this.#block = block;
     this.#classes = classes;
-    this.#parts = parts;
-    this.#encoders = new Array(parts * lanes).fill(undefined);
+    this.#encoders = new Array(parts).fill(undefined);
   }
 
-  part(index: number, lane = 0): RecordEncoder {
-    return this.#encoders[lane * this.#parts + index] ?? this.#open(index, lane);
+  part(index: number): RecordEncoder {
+    return this.#encoders[index] ?? this.#open(index);
   }
 
-  #open(index: number, lane: number): RecordEncoder {
-    const lanes = this.#encoders.length / this.#parts;
-    const frameBytes = Math.max(MIN_FRAME_BYTES, PARTITIONED_BUFFER_BYTES / (this.#parts + lanes));
-    return (this.#encoders[lane * this.#parts + index] = this.#block.encoder(index, this.#classes, frameBytes));
-  }
-
-  flush(): void {
-    for (const encoder of this.#encoders) encoder?.flush();
+  #open(index: number): RecordEncoder {
+    const frameBytes = Math.max(MIN_FRAME_BYTES, PARTITIONED_BUFFER_BYTES / this.#encoders.length);
+    return (this.#encoders[index] = this.#block.encoder(index, this.#classes, frameBytes));
   }
 
   finish(): void {
-    this.flush();
+    for (const encoder of this.#encoders) encoder?.flush();
     this.#encoders.fill(undefined);
     this.#block.finish();
   }
