@@ -17,7 +17,7 @@ const escapeName = (text: string): string =>
 export const folderName = (column: string, value: string | null): string =>
   `${escapeName(column)}=${value ? escapeName(value) : NULL_FOLDER}`;
 
-export function parseFolderName(folder: string): { column: string; value: string | null } {
+function parseFolderName(folder: string): { column: string; value: string | null } {
   const equals = folder.indexOf("=");
   const value = folder.slice(equals + 1);
   return {

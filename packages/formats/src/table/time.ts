@@ -2,7 +2,7 @@
 import { HibanaError } from "#plan";
 
 const MS_PER_MINUTE = 60_000;
-export const MS_PER_DAY = 86_400_000;
+const MS_PER_DAY = 86_400_000;
 
 /** Gives a time in milliseconds since the epoch, or undefined if the text is not one. */
 export type TimeParser = (text: string) => number | undefined;

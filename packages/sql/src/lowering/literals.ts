@@ -20,7 +20,7 @@ import { INTERVAL_PARTS } from "./printing.ts";
 import { anyNullable, as, mapFrom, nullOf, struct, text, typed, type Value } from "./value.ts";
 
 /** A double as Java prints it. */
-export function doubleText(value: number): string {
+function doubleText(value: number): string {
   if (!Number.isFinite(value)) return String(value);
   const isPlain = value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7);
   const [digits, exponent] = (isPlain ? String(value) : value.toExponential()).split("e");

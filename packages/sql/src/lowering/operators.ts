@@ -52,7 +52,7 @@ export function compare(operator: Comparison, left: Value, right: Value): Value 
 }
 
 /** `sql`, unless `divisor` is zero. */
-export function dividing(dividend: Value, divisor: Value, sql: Sql, orNull: boolean): string {
+function dividing(dividend: Value, divisor: Value, sql: Sql, orNull: boolean): string {
   if (divisor.constant !== undefined && divisor.constant !== 0) return String(sql);
   const refusal = when(
     `${dividend} IS NOT NULL`,

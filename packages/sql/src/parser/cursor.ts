@@ -60,8 +60,9 @@ export class Cursor {
   }
 
   expectEnd(): void {
-    while (this.accept(";"));
-    if (this.peek().kind !== "end") this.unexpected("nothing more");
+    let wanted = "nothing more";
+    while (this.accept(";")) wanted = "nothing after the semicolon, since a call runs one statement";
+    if (this.peek().kind !== "end") this.unexpected(wanted);
   }
 
   unexpected(wanted: string): never {

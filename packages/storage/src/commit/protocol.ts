@@ -18,5 +18,7 @@ export interface Commit {
 export const stagingIn = (work: string): string => `${work}/staging`;
 
 export function existsError(output: string): HibanaError {
-  return new HibanaError(`${output} already exists. Save to another path, or replace it with the mode "overwrite".`);
+  return new HibanaError(
+    `${output} already exists. Save to another path, or replace it with { mode: "overwrite" }, or for a DataFrame write.mode("overwrite").`,
+  );
 }

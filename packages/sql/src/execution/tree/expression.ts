@@ -76,7 +76,7 @@ export function bareColumn(expression: Expression): Column | undefined {
   return only instanceof Column && rest.length === 0 ? only : undefined;
 }
 
-export function* leavesOf(expression: Expression): Generator<string | Column, void> {
+function* leavesOf(expression: Expression): Generator<string | Column, void> {
   for (const token of expression) {
     if (Array.isArray(token)) yield* leavesOf(token);
     else yield token;
