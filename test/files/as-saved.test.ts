@@ -136,6 +136,12 @@ describe("CSV", () => {
   test.each([
     ["an index with no name", ",item,size\na,tea,big\nb,jam,2\nc,fig,3\n", {}],
     ["missing values first", "item,price,n\ntea,NA,n/a\njam,2,1\nfig,3,1\n", {}],
+    ["a null in brackets first", "item,price\ntea,(null)\njam,2\nfig,3\n", {}],
+    ...["<NA>", "NaT", "undefined", "n.a.", "not available", "<0.5"].map((mark): [string, string, object] => [
+      `${mark} twice in its first row`,
+      `item,price,n\ntea,${mark},${mark}\njam,2,1\nfig,3,1\n`,
+      {},
+    ]),
     ["its own null first", "item,price,n\ntea,gone,gone\njam,2,1\nfig,3,1\n", { nullValue: "gone" }],
     ["one word among figures", "item,version\ntea,latest\njam,2\nfig,3\n", {}],
     ["a sparse first row", "tea,,\njam,2,1\nfig,3,1\n", { header: false }],

@@ -2,19 +2,23 @@
 // header or its data. They are refused only on strong evidence, since an ordinary file must never be.
 import { HibanaError } from "#plan";
 
-/** A number, an amount, a date or a time, in any local form. */
-const FIGURE = /^[-+($€£]*\s*\.?\d[\d\s.,:/+\-%)€TZeE]*$/;
-const MISSING = /^(|[-–—?.*]+|#?n\/?a|#.*[!?]|nan|null|nil|none|\\N|[-+]?inf(inity)?|unknown|missing|tb[acd])$/i;
+/** A number, a bound such as `<0.5`, an amount, a date or a time, in any local form. */
+const FIGURE = /^[-+($€£<>=≤≥~]*\s*\.?\d[\d\s.,:/+\-%)€TZeE]*$/;
+const MISSING_SIGN = /^(|[-–—?.*]+|#.*[!?]|\\N|[-+]?inf(inity)?)$/i;
+const MISSING_WORD =
+  /^[#([<]?(n[./]?[ad]\.?|na[nt]|null|nil|none|undefined|unknown|missing|blank|empty|no data|not \w+|tb[acd])[)\]>]?$/i;
 const BRACKETED = /^[([].*[)\]]$/;
 
 /** With fewer figures below it, a word proves nothing about its column. */
 const LEAST_FIGURES = 2;
 
+const isMissing = (cell: string): boolean => MISSING_SIGN.test(cell) || MISSING_WORD.test(cell);
+
 const filled = (row: string[]): string[] => row.filter(cell => cell.trim() !== "");
 
 /** The cells of `row` that are words, where the rows below have only figures. None, if `row` has a figure itself. */
 function wordsAboveFigures(row: string[], below: string[][], nullValue: string): string[] {
-  const isValue = (cell: string): boolean => cell !== nullValue && !MISSING.test(cell.trim());
+  const isValue = (cell: string): boolean => cell !== nullValue && !isMissing(cell.trim());
   const isFigure = (cell: string): boolean => FIGURE.test(cell.trim());
   if (row.some(isFigure)) return [];
   return row.filter((cell, index) => {
