@@ -24,7 +24,8 @@ export interface AsyncOptions {
 
 /** Which partition a record goes to. All but `roundRobin` take pairs. */
 export type Partitioner =
-  | { kind: "hash" }
+  /** With `slices`, each run of that many holds the keys that would otherwise share one partition. */
+  | { kind: "hash"; slices?: number }
   | { kind: "custom"; fn: Shipped }
   /** `bounds` encodes the last key of each partition but the last, in the order of the sort. */
   | { kind: "range"; bounds: Uint8Array; ascending: boolean; keyFn?: Shipped }
@@ -33,7 +34,10 @@ export type Partitioner =
 /** `anti` yields the left pairs whose key is not on the right; the others yield `[key, [left, right]]`. */
 export type JoinKind = "inner" | "left" | "right" | "full" | "anti";
 
-/** The primitives. A node's parents are its dependencies, in order. */
+/**
+ * The primitives. A node's parents are its dependencies, in order. A group, a join or a sort may read several partitions
+ * of each parent, its slices, and then works on one slice after another.
+ */
 export type Operator =
   /** A source whose split holds the records, or names a range of numbers. */
   | { kind: "given" }
@@ -61,7 +65,7 @@ export type Operator =
   | { kind: "group" }
   | { kind: "join"; join: JoinKind }
   | { kind: "sql"; step: SqlStep }
-  /** A stable sort of the pairs of each parent partition, one partition after another. */
+  /** A stable sort of a partition's pairs. */
   | { kind: "sort"; ascending: boolean; keyFn?: Shipped };
 
 export interface PlanNode extends GraphNode {

@@ -82,6 +82,16 @@ async function storedParents(task: RunningTask, place: Place): Promise<Stored[]>
   return parents;
 }
 
+/** Runs an operator on each slice in turn, giving it that slice of every parent. */
+async function eachSlice(task: RunningTask, place: Place, run: (sides: Stored[]) => Iterable<Batch>): Promise<Batches> {
+  const stored = await storedParents(task, place);
+  const slices = stored.length / place.node.dependencies.length;
+  if (slices === 1) return run(stored);
+  return (function* (): Generator<Batch, void> {
+    for (let slice = 0; slice < slices; slice++) yield* run(stored.filter((_, index) => index % slices === slice));
+  })();
+}
+
 /** A partition as a synchronous iterator. If anything upstream has to be awaited, it is all computed first. */
 async function partitionIterator(
   task: RunningTask,
@@ -209,14 +219,13 @@ async function compute(task: RunningTask, place: Place): Promise<Batches> {
       return combiner.results();
     }
     case "group":
-      return group(task, await storedParents(task, place), label);
-    case "join": {
-      const [left, right] = await storedParents(task, place);
-      return join(task, left, right, operator.join, label);
-    }
+      return eachSlice(task, place, sides => group(task, sides, label));
+    case "join":
+      return eachSlice(task, place, ([left, right]) => join(task, left, right, operator.join, label));
     case "sort": {
       const keyFn = operator.keyFn && (await keyFunction(task, operator.keyFn, scope, label));
-      return sort(task, await storedParents(task, place), { ascending: operator.ascending, keyFn, operation: label });
+      const options = { ascending: operator.ascending, keyFn, operation: label };
+      return eachSlice(task, place, ([input]) => sort(task, input, options));
     }
     case "sql": {
       const { runSql } = await import("./sql/run.ts");

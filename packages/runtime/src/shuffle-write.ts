@@ -15,14 +15,18 @@ class HashSink {
   readonly label = LABEL;
   readonly #writer: PartitionedWriter;
   readonly #partitions: number;
+  readonly #slices: number;
 
-  constructor(writer: PartitionedWriter, partitions: number) {
+  constructor(writer: PartitionedWriter, parts: number, slices: number) {
     this.#writer = writer;
-    this.#partitions = partitions;
+    this.#partitions = (parts / slices) | 0;
+    this.#slices = slices;
   }
 
   addPair(key: unknown, value: unknown): void {
-    this.#writer.part(hashPartition(key, this.#partitions)).addPair(key, value);
+    const place = hashPartition(key, this.#partitions * this.#slices);
+    const slice = (place / this.#partitions) | 0;
+    this.#writer.part((place % this.#partitions) * this.#slices + slice).addPair(key, value);
   }
 }
 
@@ -76,7 +80,7 @@ async function shuffleSink(
         target: { add: roundRobin(writer, partition, partitions) },
       };
     case "hash":
-      return ofPairs(new HashSink(writer, partitions));
+      return ofPairs(new HashSink(writer, partitions, partitioner.slices ?? 1));
     case "custom": {
       const fn = await keyFunction(task, partitioner.fn, scope, "partitionBy");
       const addPair = (key: unknown, value: unknown): void =>

@@ -12,6 +12,8 @@ export type Partitioning =
 export interface Layout {
   partitions: number;
   partitioning?: Partitioning;
+  /** For a source, the size of the files that it reads. */
+  fileBytes?: number;
 }
 
 export const HASH: Partitioning = { kind: "hash" };

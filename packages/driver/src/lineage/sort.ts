@@ -5,6 +5,7 @@ import type { Closure } from "./closure.ts";
 import type { Partitioning } from "./layout.ts";
 import { Lineage } from "./lineage.ts";
 import type { Planner } from "./planner.ts";
+import { overSlices, slicesPerPartition } from "./slices.ts";
 import { defaultPartitions, type Ordering } from "./wide.ts";
 
 const SAMPLES_PER_OUTPUT_PARTITION = 200;
@@ -12,10 +13,6 @@ const MAX_SAMPLES = 1_000_000;
 const MIN_SAMPLES_PER_TASK = 10;
 
 const RECORDS_PER_SLICE = 32_768;
-/** A map task fills a frame for every slice at once, and slows down when those outgrow the processor's cache. */
-const MAX_SLICES = 256;
-/** What one map task gives to one slice must be worth the read. */
-const MIN_RECORDS_PER_READ = 1024;
 
 type Sample = [key: unknown, weight: number];
 
@@ -40,16 +37,6 @@ async function sampleKeys(plan: Planner, input: PlanNode, keyFn: Closure | undef
   return (await plan.run<Sample>(input, { kind: "sample", size, keyFn: keyFn?.shipped })).flat();
 }
 
-/**
- * A sort ends by reading its records in an order that has nothing to do with where they lie. So a large partition is
- * shuffled as several slices, each a range of keys that is sorted alone, in little memory and mostly within the cache.
- */
-function slicesPerPartition(samples: Sample[], maps: number, partitions: number): number {
-  const records = samples.reduce((sum, [, weight]) => sum + weight, 0);
-  const slices = Math.min(MAX_SLICES, records / RECORDS_PER_SLICE, records / maps / MIN_RECORDS_PER_READ);
-  return Math.max(1, Math.floor(slices / partitions));
-}
-
 /** Samples the keys, shuffles pairs into ranges and sorts each range. */
 export function sort(label: string, parent: Lineage, partitions: number | undefined, ordering: Ordering): Lineage {
   const { application } = parent;
@@ -66,14 +53,14 @@ export function sort(label: string, parent: Lineage, partitions: number | undefi
       if (partitions === 1 && plan.inputs[0].partitions === 1) return plan.narrow(operator, plan.inputs[0]);
       const input = partitions > 1 ? await plan.rereadable(plan.inputs[0]) : plan.inputs[0];
       const samples = partitions > 1 ? await sampleKeys(plan, input, range.keyFn) : [];
-      const each = slicesPerPartition(samples, input.partitions, partitions);
+      const records = samples.reduce((sum, [, weight]) => sum + weight, 0);
+      const each = slicesPerPartition(records / RECORDS_PER_SLICE, input.partitions, partitions);
       const count = partitions * each;
       const cuts = chooseBounds(samples, count, ascending);
       range.bounds = cuts.filter((_, index) => (index + 1) % each === 0);
       const bounds = application.encode(cuts);
       const slices = plan.shuffle(input, { kind: "range", bounds, ascending, keyFn: range.keyFn?.shipped }, count);
-      if (each === 1) return plan.narrow(operator, slices);
-      return plan.add(operator, [{ kind: "runs", parent: slices.id, count }]);
+      return overSlices(plan, operator, [slices]);
     },
   });
 }

@@ -69,7 +69,9 @@ export function listed(application: Application, label: string, { closures, list
     closures,
     async layout() {
       listing = await list();
-      return { partitions: listing.splits.length };
+      const ranges = listing.splits.flatMap(split => (split.kind === "files" ? split.split.ranges : []));
+      const fileBytes = ranges.reduce((sum, { start, end }) => sum + end - start, 0);
+      return { partitions: listing.splits.length, fileBytes };
     },
     build(plan) {
       const { operator, splits } = listing;

@@ -3,11 +3,16 @@ import type { Application } from "../application/application.ts";
 import { MAX_PARTITIONS } from "../arguments.ts";
 import type { Closure } from "./closure.ts";
 import { coPartitioned, HASH, type Layout, type Partitioning, partitionerOf } from "./layout.ts";
-import { Lineage } from "./lineage.ts";
+import { ancestry, Lineage } from "./lineage.ts";
 import type { Planner } from "./planner.ts";
+import { overSlices, slicesPerPartition } from "./slices.ts";
 
 /** An input's partitioning is imposed on the others unless one of them has this many times more partitions. */
 const MAX_PARTITION_SQUEEZE = 10;
+
+/** How much of the input files makes one slice. A group reads each row once, so it gains less from small ones. */
+const JOIN_SLICE_BYTES = 2 * 2 ** 20;
+const GROUP_SLICE_BYTES = 16 * 2 ** 20;
 
 /** The number of partitions after a shuffle for which none was asked. */
 export function defaultPartitions(application: Application, inputs: Layout[]): number {
@@ -35,13 +40,36 @@ function placed(plan: Planner, index: number): PlanNode {
   return plan.shuffle(input, partitionerOf(plan.layout.partitioning));
 }
 
+/** The size of the files that an RDD is made from without a shuffle: all that is known of its own before it runs. */
+function fileBytesBehind(lineage: Lineage): number {
+  const sources = ancestry(lineage, ({ wide }) => wide).filter(({ parents }) => parents.length === 0);
+  return sources.reduce((sum, { layout }) => sum + (layout!.fileBytes ?? 0), 0);
+}
+
+function gathered(plan: Planner, parents: Lineage[], operator: Operator): PlanNode {
+  const { partitions, partitioning } = plan.layout;
+  if (partitioning?.kind !== "hash" || plan.inputLayouts.some(input => coPartitioned(input, plan.layout))) {
+    return plan.narrow(operator, ...parents.map((_, index) => placed(plan, index)));
+  }
+  const sizes = parents.map(fileBytesBehind);
+  // A join holds only its smaller side.
+  const fullSlices =
+    operator.kind === "join"
+      ? Math.min(...sizes) / JOIN_SLICE_BYTES
+      : sizes.reduce((sum, bytes) => sum + bytes) / GROUP_SLICE_BYTES;
+  const maps = plan.inputs.reduce((most, input) => Math.max(most, input.partitions), 0);
+  const slices = slicesPerPartition(fullSlices, maps, partitions);
+  const shuffles = plan.inputs.map(input => plan.shuffle(input, { kind: "hash", slices }, partitions * slices));
+  return overSlices(plan, operator, shuffles);
+}
+
 /** Brings equal keys of all the parents together, and then groups or joins them. */
 export function gather(label: string, parents: Lineage[], partitions: number | undefined, operator: Operator): Lineage {
   const [{ application }] = parents;
   return new Lineage(application, label, parents, {
     wide: true,
     layout: inputs => meetingPlace(application, inputs, partitions),
-    build: plan => plan.narrow(operator, ...parents.map((_, index) => placed(plan, index))),
+    build: plan => gathered(plan, parents, operator),
   });
 }
 

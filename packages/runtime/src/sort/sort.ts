@@ -17,13 +17,8 @@ export interface SortOptions {
   operation: string;
 }
 
-/** A stable sort of pairs, which come as slices whose ranges of keys follow one another. */
-export function* sort(task: RunningTask, slices: Stored[], options: SortOptions): Generator<PairFrame, void> {
-  for (const slice of slices) yield* sortSlice(task, slice, options);
-}
-
-/** What does not fit the budget is sorted in runs, which are merged. */
-function* sortSlice(task: RunningTask, input: Stored, options: SortOptions): Generator<PairFrame, void> {
+/** A stable sort of pairs. What does not fit the budget is sorted in runs, which are merged. */
+export function* sort(task: RunningTask, input: Stored, options: SortOptions): Generator<PairFrame, void> {
   const { ascending, keyFn, operation } = options;
   const bytesPerRow = BYTES_PER_ROW + (keyFn ? BYTES_PER_SORT_KEY : 0);
   const runs: Stored[] = [];
