@@ -15,6 +15,15 @@ test("what the settings page hides is masked, but not what is too short to tell 
   );
 });
 
+test("a variable that holds a word, a number, a date or a path is masked only if its name says so", () => {
+  const ordinary = { NODE_ENV: "production", N: "100000", SINCE: "2024-02-01", OUT: "/data/out" };
+  const variables = Object.entries({ ...ordinary, DB_PASS: "swordfish", OTHER: "x7Kq29fLm" });
+  const conf = Object.fromEntries(variables.map(([name, value]) => [`spark.executorEnv.${name}`, value]));
+  expect(new SecretMask(secretsIn(conf, {})).apply(variables.map(([, value]) => value).join(" "))).toBe(
+    "production 100000 2024-02-01 /data/out (hidden) (hidden)",
+  );
+});
+
 test("a secret is masked when it is escaped, cut into lines or overlaps another", () => {
   const mask = new SecretMask(['a"b\\c/d', "first line\nsecond line", "abcdefgh", "efghijkl"]);
   expect(mask.apply(`${JSON.stringify('a"b\\c/d')} ${encodeURIComponent('a"b\\c/d')}`)).toBe('"(hidden)" (hidden)');

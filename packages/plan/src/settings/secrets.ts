@@ -10,8 +10,11 @@ const SECRET_VARIABLES = ["HIBANA_TOKEN", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_
 /** A connection string holds its password whatever its key is called. */
 const CREDENTIALS = /(?<=:\/\/)\S+(?=@)|(?<=(?:secret|password|pwd|token|key|sig|signature)=)[^\s&;]+/gi;
 
-const isSecret = (key: string): boolean =>
-  key.startsWith(TASK_ENV_PREFIX) || /secret|passw|token|credential|key$/i.test(key);
+/** A word, a number, a date or a path. A submitted program's log is its output, and masking these would garble it. */
+const ORDINARY_VALUE = /^(?:[A-Za-z]{1,12}|[\d.:-]{1,12}|\.{0,2}\/[a-z\d_./-]*)$/;
+
+const hasSecretName = (key: string): boolean => /secret|passw|pass$|pwd|token|credential|key$/i.test(key);
+const isSecret = (key: string): boolean => key.startsWith(TASK_ENV_PREFIX) || hasSecretName(key);
 
 /** A copy that is safe to log or show. */
 export function hideSecrets(conf: Record<string, string>): Record<string, string> {
@@ -20,11 +23,12 @@ export function hideSecrets(conf: Record<string, string>): Record<string, string
   );
 }
 
-/** What `hideSecrets` hides, and the secrets among a process's variables. */
+/** What `hideSecrets` hides, less ordinary values of variables, and the secrets among a process's variables. */
 export function secretsIn(conf: Record<string, string>, env: NodeJS.ProcessEnv): string[] {
   const given = Object.entries(conf).flatMap(([key, value]) => {
     const passwords = (value.match(CREDENTIALS) ?? []).map(found => found.slice(found.indexOf(":") + 1));
-    return isSecret(key) ? [value, ...passwords] : passwords;
+    const isMasked = hasSecretName(key) || (isSecret(key) && !ORDINARY_VALUE.test(value));
+    return isMasked ? [value, ...passwords] : passwords;
   });
   return [...given, ...SECRET_VARIABLES.flatMap(name => env[name] ?? [])];
 }
