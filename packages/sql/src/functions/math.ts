@@ -14,7 +14,7 @@ import {
   when,
 } from "../lowering/value.ts";
 import type { Arithmetic } from "../model/expression.ts";
-import { asDecimal, boundedDecimal } from "../types/coercion.ts";
+import { asDecimal, boundedDecimal, FLOATING_AS_DECIMAL } from "../types/coercion.ts";
 import {
   BOOLEAN,
   BYTE,
@@ -78,10 +78,7 @@ export function rounded(x: Value, to: Value, halfEven: boolean): Value {
 
 /** With a number of places, Spark works in decimals. */
 function toPlaces(name: "ceil" | "floor", given: Value, to: Value): Value {
-  const x = cast(
-    given,
-    isFloating(given.type) ? (given.type.kind === "float" ? decimal(14, 7) : decimal(30, 15)) : asDecimal(given.type),
-  );
+  const x = cast(given, FLOATING_AS_DECIMAL[given.type.kind] ?? asDecimal(given.type));
   const places = constantOf<number>(to, "number of places");
   const { type } = rounded(x, to, false);
   const cut = as(`trunc(${x}, ${places})`, type);

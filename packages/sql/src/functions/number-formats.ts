@@ -3,7 +3,8 @@ import { fail } from "../errors.ts";
 import { cast } from "../lowering/casts.ts";
 import { toText } from "../lowering/printing.ts";
 import { as, constantOf, nullOf, raise, text, typed, unlessNull, type Value, when } from "../lowering/value.ts";
-import { type DataType, decimal, isDatetime, isIntegral, STRING } from "../types/data-type.ts";
+import { FLOATING_AS_DECIMAL } from "../types/coercion.ts";
+import { decimal, isDatetime, isIntegral, STRING } from "../types/data-type.ts";
 import { type Definition, dynamic } from "./definition.ts";
 
 const FORMAT =
@@ -54,9 +55,6 @@ function writeNumber(
   return result + (closing === "PR" ? (minus ? ">" : "  ") : sign(closing));
 }
 
-/** The decimals that Spark casts other types to. */
-const AS_DECIMAL: Record<string, DataType> = { float: decimal(14, 7), double: decimal(30, 15) };
-
 const BYTE_FORMATS: Record<string, string> = { hex: "hex", base64: "base64", "utf-8": "decode" };
 
 export const toChar: Definition = {
@@ -73,7 +71,7 @@ export const toChar: Definition = {
   script(value, format) {
     if (format.constant === null) return () => nullOf(STRING);
     const isExact = isIntegral(value.type) || value.type.kind === "decimal";
-    const number = isExact ? value : cast(value, AS_DECIMAL[value.type.kind] ?? decimal(38, 18));
+    const number = isExact ? value : cast(value, FLOATING_AS_DECIMAL[value.type.kind] ?? decimal(38, 18));
     const args = [typed(toText(number), STRING), ...Object.values(formatOf(format)).map(text)];
     return { run: writeNumber, args, returns: STRING };
   },

@@ -148,7 +148,6 @@ export function unknownColumn({ path, origin }: Reference, scope: Scope): never 
   return fail(`There is no column \`${name}\`.${hint || suggest(name, known)}`);
 }
 
-/** The columns that `*`, `t.*` or `struct.*` stands for. */
 function wholeNames(pattern: string): RegExp {
   const { script } = translate(`(?i)(?:${pattern.replace(/^\(\?i\)/, "")})`, false);
   return script
@@ -156,6 +155,7 @@ function wholeNames(pattern: string): RegExp {
     : fail(`colRegex cannot use the flags of '${pattern}'.`);
 }
 
+/** The columns that `*`, `t.*` or `struct.*` stands for. */
 export function expandStar({ path, except = [], pattern, origin }: ExpressionOf<"star">, scope: Scope): Value[] {
   const { columns, hidden } = scope.table;
   const all = [...hidden.filter(column => column.shadowed), ...columns];

@@ -29,6 +29,9 @@ const MIN_ADJUSTED_SCALE = 6;
 export const asDecimal = (type: DataType): DecimalType =>
   type.kind === "decimal" ? type : decimal(DIGITS[type.kind], 0);
 
+/** The decimals that Spark casts floating types to. */
+export const FLOATING_AS_DECIMAL: Record<string, DecimalType> = { float: decimal(14, 7), double: decimal(30, 15) };
+
 export const boundedDecimal = (precision: number, scale: number): DecimalType =>
   decimal(Math.min(precision, MAX_PRECISION), Math.min(scale, MAX_PRECISION));
 

@@ -192,9 +192,7 @@ class Distributor {
   async #share({ node, outputs }: Relation): Promise<Flow> {
     const flow = await this.#flow(node, outputs);
     if (flow.facts.isRepeatable && isPlainScan(node) && !flow.facts.isFiltered) return flow;
-    const exchange = await this.#staging.exchange(flow, { kind: "keep" });
-    await this.#staging.measure(exchange);
-    return this.#staging.read(exchange, flow.facts.hashing && flow.partitions);
+    return this.#staging.read(await this.#staging.keep(flow), flow.facts.hashing && flow.partitions);
   }
 
   async #window({ keys, items }: NodeOf<"window">, input: Flow): Promise<Flow> {

@@ -64,9 +64,7 @@ function bucketOf(key: Column, bounds: Buffer[], low = 0, high = bounds.length):
 
 /** A flow is read once for its sample and once for its rows, so it is stored first. */
 export async function readableTwice(staging: Staging, flow: Flow): Promise<Flow> {
-  const kept = await staging.exchange(flow, { kind: "keep" });
-  await staging.measure(kept);
-  return staging.read(kept).with({ hashing: undefined });
+  return staging.read(await staging.keep(flow)).with({ hashing: undefined });
 }
 
 /** Shuffles a flow that can be read twice into ranges of its keys: as many as are `wanted`, if it has enough values. */

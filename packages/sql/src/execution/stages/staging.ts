@@ -158,6 +158,13 @@ export class Staging {
     return { rows: total("rows"), bytes: input.bytes };
   }
 
+  /** Computes a flow and stores its partitions as they are. */
+  async keep(flow: Flow): Promise<Exchange> {
+    const exchange = await this.exchange(flow, { kind: "keep" });
+    await this.measure(exchange);
+    return exchange;
+  }
+
   /** By default, neighbouring buckets are read together until they are worth a task. */
   read(exchange: Exchange, partitions?: number): Flow {
     const { input, values, buckets, facts } = exchange;
