@@ -2,6 +2,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { afterAll, expect, test } from "vitest";
+import { upTo } from "../faults/probe.mjs";
 import { localContext, tasksRunBy } from "./session.ts";
 
 const sc = await localContext();
@@ -13,7 +14,6 @@ const LINES = 5000;
 const file = path.join(folder, "numbers.txt");
 fs.writeFileSync(file, Array.from({ length: LINES }, (_, n) => `${n}`.padEnd(10_500)).join("\n"));
 const pairsOf = (keys: number) => sc.textFile(file, 2).map(line => [Number(line) % keys, Number(line)]);
-const upTo = (length: number) => Array.from({ length }, (_, n) => n);
 const sorted = (rows: unknown[]) => rows.map(row => JSON.stringify(row)).sort();
 
 test("a join in slices gives every row, and leaves each key in its own partition", async () => {

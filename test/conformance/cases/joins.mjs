@@ -1,5 +1,5 @@
 // Joins and cogroups of key-value RDDs.
-const left = [
+export const left = [
   ["a", 1],
   ["a", 2],
   ["b", 3],
@@ -25,32 +25,13 @@ export default [
     py: `sc.parallelize(given.left, 2).join(sc.parallelize(given.right, 3)).collect()`,
   },
 
-  {
-    name: "leftOuterJoin",
+  ...["leftOuterJoin", "rightOuterJoin", "fullOuterJoin"].map(method => ({
+    name: method,
     compare: "unordered",
     given: { left, right },
-    js: async ({ sc, given }) =>
-      sc.parallelize(given.left, 2).leftOuterJoin(sc.parallelize(given.right, 3), 2).collect(),
-    py: `sc.parallelize(given.left, 2).leftOuterJoin(sc.parallelize(given.right, 3), 2).collect()`,
-  },
-
-  {
-    name: "rightOuterJoin",
-    compare: "unordered",
-    given: { left, right },
-    js: async ({ sc, given }) =>
-      sc.parallelize(given.left, 2).rightOuterJoin(sc.parallelize(given.right, 3), 2).collect(),
-    py: `sc.parallelize(given.left, 2).rightOuterJoin(sc.parallelize(given.right, 3), 2).collect()`,
-  },
-
-  {
-    name: "fullOuterJoin",
-    compare: "unordered",
-    given: { left, right },
-    js: async ({ sc, given }) =>
-      sc.parallelize(given.left, 2).fullOuterJoin(sc.parallelize(given.right, 3), 2).collect(),
-    py: `sc.parallelize(given.left, 2).fullOuterJoin(sc.parallelize(given.right, 3), 2).collect()`,
-  },
+    js: async ({ sc, given }) => sc.parallelize(given.left, 2)[method](sc.parallelize(given.right, 3), 2).collect(),
+    py: `sc.parallelize(given.left, 2).${method}(sc.parallelize(given.right, 3), 2).collect()`,
+  })),
 
   {
     name: "joins with an empty side",

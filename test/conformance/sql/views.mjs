@@ -1,4 +1,6 @@
 // Small tables, as [rows, schema], and the frame of a case that uses them.
+import { depts } from "./staff.mjs";
+
 const TABLES = {
   staff: [
     [
@@ -12,16 +14,7 @@ const TABLES = {
     ],
     "id int, name string, dept string, pay int, bonus double, boss int",
   ],
-  depts: [
-    [
-      ["ops", "Porto"],
-      ["lab", "Accra"],
-      ["lab", "Kyoto"],
-      ["law", "Lima"],
-      [null, "Nowhere"],
-    ],
-    "dept string, city string",
-  ],
+  depts,
   sold: [
     [
       ["tea", "q1", 3, 1.5],
