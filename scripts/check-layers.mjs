@@ -3,10 +3,13 @@ import fs from "node:fs";
 import path from "node:path";
 
 const ROWS = [
+  ["base"],
+  ["schema", "settings"],
   ["plan"],
   ["records"],
   ["protocol"],
   ["storage", "closures"],
+  ["duckdb"],
   ["formats"],
   ["runtime"],
   ["executor", "scheduler"],

@@ -1,8 +1,8 @@
 // The figures of docs/monitoring.md: npm run bench:ui -- overhead | stage | memory
 import fs from "node:fs";
 import path from "node:path";
-import { CONNECTION_SETTINGS, readSettings } from "#plan";
 import { batchFormat, dialMaster, followCall } from "#protocol";
+import { CONNECTION_SETTINGS, readSettings } from "../../packages/settings/src/table.ts";
 import { launchBrowser, loggedInPage } from "../support/browser.mjs";
 import { startCluster } from "../support/cluster.mjs";
 

@@ -1,5 +1,6 @@
-import { DEFAULT_SETTINGS, type GraphNode, type TaskSuccess } from "#plan";
+import type { GraphNode, TaskSuccess } from "#plan";
 import { type Command, Scheduler } from "#scheduler";
+import { DEFAULT_SETTINGS } from "../../packages/settings/src/table.ts";
 
 export interface Workload {
   executors: number;

@@ -4,12 +4,13 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { pino } from "pino";
-import { MASTER_SETTINGS, readSettings } from "#plan";
 import { batchFormat } from "#protocol";
 import { ClusterState } from "../../packages/master/src/cluster-state.ts";
 import { DriverSessions } from "../../packages/master/src/driver-sessions.ts";
 import { ExecutorSessions } from "../../packages/master/src/executor-sessions.ts";
 import { serviceDefinition } from "../../packages/protocol/src/services.ts";
+import { MASTER_SETTINGS } from "../../packages/settings/src/daemons.ts";
+import { readSettings } from "../../packages/settings/src/table.ts";
 
 export interface Population {
   executors: number;

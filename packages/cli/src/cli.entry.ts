@@ -1,6 +1,7 @@
 // The `hibana` command. Each subcommand is loaded only when it is run, so that `submit` starts fast.
 import { Command, Option } from "commander";
-import { CONNECTION_SETTINGS, type SettingTable, VERSION } from "#plan";
+import { VERSION } from "#base";
+import { CONNECTION_SETTINGS, type SettingTable } from "#settings";
 import { addKnownSettings, addSessionSettings, type Given } from "./options.ts";
 import { FOR_CLIENT, FOR_CLUSTER, FOR_EXECUTOR, FOR_HISTORY, FOR_MASTER, FOR_PROGRAM } from "./tables.ts";
 

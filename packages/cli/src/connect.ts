@@ -1,5 +1,5 @@
 import { HibanaClient } from "#client";
-import { CONNECTION_SETTINGS } from "#plan";
+import { CONNECTION_SETTINGS } from "#settings";
 import type { Given } from "./options.ts";
 
 export function connect(given: Given): Promise<HibanaClient> {

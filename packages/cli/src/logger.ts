@@ -1,5 +1,5 @@
 import { type Logger, pino } from "pino";
-import type { DaemonSettings } from "#plan";
+import type { DaemonSettings } from "#settings";
 
 /** Readable on a terminal, and a line of JSON for each entry anywhere else. */
 export async function createLogger(name: string, settings: DaemonSettings): Promise<Logger> {

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
-import { HibanaError, knownSettings, parseSetting, passedVariables, type SettingTable } from "#plan";
+import { HibanaError } from "#base";
+import { knownSettings, parseSetting, passedVariables, type SettingTable } from "#settings";
 
 /** Settings as the user wrote them, by key. */
 export type Given = Record<string, string>;

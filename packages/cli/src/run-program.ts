@@ -1,7 +1,8 @@
 import Module, { createRequire } from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { entryFile, resolveSession, type SessionConfig, SUBMITTED_CONF_VARIABLE } from "#plan";
+import { entryFile } from "#base";
+import { resolveSession, type SessionConfig, SUBMITTED_CONF_VARIABLE } from "#settings";
 import { isTypeScript, isTypeScriptModule, isWithin } from "./module-kinds.ts";
 
 function canResolve(name: string, from: string): boolean {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { pathToFileURL } from "node:url";
+import { entryFile } from "#base";
 import type { SparkSession } from "#hibana";
-import { entryFile } from "#plan";
 import { homeFolder } from "#protocol";
 import type { Given } from "./options.ts";
 import { handOverSettings } from "./run-program.ts";

@@ -1,5 +1,6 @@
 import { pipeline } from "node:stream/promises";
-import { HibanaError, resolveSession } from "#plan";
+import { HibanaError } from "#base";
+import { resolveSession } from "#settings";
 import type { SubmitFlags } from "./commands/submit.ts";
 import { connect } from "./connect.ts";
 import type { Given } from "./options.ts";

@@ -6,7 +6,7 @@ import {
   EXECUTOR_SETTINGS,
   HISTORY_SETTINGS,
   MASTER_SETTINGS,
-} from "#plan";
+} from "#settings";
 
 // The settings that each command takes.
 

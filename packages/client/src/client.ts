@@ -1,11 +1,5 @@
-import {
-  type ClusterSummary,
-  CONNECTION_SETTINGS,
-  defaultClusterUrl,
-  knownSettings,
-  masterAddress,
-  readSettings,
-} from "#plan";
+import type { ClusterSummary } from "#plan";
+import { CONNECTION_SETTINGS, defaultClusterUrl, knownSettings, masterAddress, readSettings } from "#settings";
 import { type Abortable, ClusterApplication } from "./application.ts";
 import type { MasterConnection } from "./connection.ts";
 

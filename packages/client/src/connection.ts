@@ -7,7 +7,8 @@ import {
   type ServiceError,
   status,
 } from "@grpc/grpc-js";
-import { type ApplicationSummary, type ClusterSummary, type ConnectionSettings, HibanaError } from "#plan";
+import { HibanaError } from "#base";
+import type { ApplicationSummary, ClusterSummary } from "#plan";
 import {
   type ApplicationStatus,
   Backoff,
@@ -24,6 +25,7 @@ import {
   unreachableMaster,
   writeWhenReady,
 } from "#protocol";
+import type { ConnectionSettings } from "#settings";
 
 /** How a broken connection shows, whichever end notices first. */
 const PASSING = [status.UNAVAILABLE, status.CANCELLED, status.DEADLINE_EXCEEDED, status.DATA_LOSS];

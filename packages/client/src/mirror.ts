@@ -3,7 +3,7 @@ import { isBuiltin } from "node:module";
 import path from "node:path";
 import { type BuildFailure, build, type Plugin } from "esbuild";
 import { getTsconfig } from "get-tsconfig";
-import { HibanaError, locatePackage } from "#plan";
+import { HibanaError, locatePackage } from "#base";
 
 const packageNameOf = (specifier: string): string | undefined =>
   /^(@[^/]+\/)?[^./#@:][^/:]*(?=\/|$)/.exec(specifier)?.[0];

@@ -1,4 +1,4 @@
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 import { ValueMap } from "#records";
 
 /** An object with this method travels as the `Handle` that the method returns. */

@@ -1,5 +1,5 @@
 import vm from "node:vm";
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 
 export type AnyFunction = (...parameters: unknown[]) => unknown;
 

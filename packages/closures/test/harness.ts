@@ -3,7 +3,7 @@ import { fork } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { PACKAGE_ROOT } from "#plan";
+import { PACKAGE_ROOT } from "#base";
 import { decodeRecords, encodeRecords } from "#records";
 import { type Shipment, Shipper } from "../src/index.ts";
 

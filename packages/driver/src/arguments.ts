@@ -1,5 +1,4 @@
-import { HibanaError } from "#plan";
-import { describeRecord } from "#records";
+import { describeRecord, HibanaError } from "#base";
 
 export const MAX_PARTITIONS = 1_000_000;
 

@@ -1,13 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { onTestFinished } from "vitest";
-import {
-  type Backend,
-  type BackendListener,
-  DEFAULT_SETTINGS,
-  type DriverMessage,
-  type ExecutorMessage,
-  type TaskSuccess,
-} from "#plan";
+import type { Backend, BackendListener, DriverMessage, ExecutorMessage, TaskSuccess } from "#plan";
+import { DEFAULT_SETTINGS } from "#settings";
 import { Engine, type JobRequest } from "../src/engine/index.ts";
 
 type Sent<Type> = Extract<DriverMessage, { type: Type }> & { to: string };

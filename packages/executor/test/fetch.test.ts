@@ -2,8 +2,8 @@ import { once } from "node:events";
 import http2 from "node:http2";
 import { status } from "@grpc/grpc-js";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { CONNECTION_SETTINGS, DAEMON_SETTINGS, readSettings } from "#plan";
 import { answering, CallError, prepareEndpoint, proofOf, serve, streaming, WINDOW_BYTES } from "#protocol";
+import { CONNECTION_SETTINGS, DAEMON_SETTINGS, readSettings } from "#settings";
 import { startProxy } from "../../../test/support/network.mjs";
 import { answerFetches, PeerClient } from "../src/daemon/fetch.ts";
 

@@ -2,15 +2,9 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { onTestFinished, vi } from "vitest";
-import {
-  type CachePolicy,
-  DEFAULT_SETTINGS,
-  type DriverMessage,
-  type Settings,
-  type StagePlan,
-  type Task,
-} from "#plan";
+import type { CachePolicy, DriverMessage, StagePlan, Task } from "#plan";
 import { decodeRecords, NO_CLASSES } from "#records";
+import { DEFAULT_SETTINGS, type Settings } from "#settings";
 import type { FetchRequest, Peers } from "../src/contract.ts";
 import { Executor } from "../src/executor.ts";
 

@@ -1,4 +1,5 @@
-import { type FileSink, HibanaError, type PartReport, type StagedPart } from "#plan";
+import { HibanaError } from "#base";
+import type { FileSink, PartReport, StagedPart } from "#plan";
 import type { FileSystem } from "#storage";
 
 /** Each partition infers columns from its own records. Gives the parts to publish, once they all have the same. */

@@ -2,7 +2,8 @@
 import { createRequire } from "node:module";
 import type { Duplex } from "node:stream";
 import { createGunzip, createInflate } from "node:zlib";
-import { HibanaError, type TextDecoding } from "#plan";
+import { HibanaError } from "#base";
+import type { TextDecoding } from "#plan";
 import { type ByteReader, chunksOf, readerOf } from "#storage";
 import { type Codec, codecOf } from "./compression.ts";
 import { inflateAll } from "./inflate.ts";

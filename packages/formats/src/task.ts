@@ -1,5 +1,6 @@
-import type { PartReport, Settings, Shipped } from "#plan";
+import type { PartReport, Shipped } from "#plan";
 import type { ClassRegistry } from "#records";
+import type { Settings } from "#settings";
 
 /** What readers and writers need of the task that runs them. */
 export interface FileTask {

@@ -1,5 +1,6 @@
 import { constants, isUtf8 } from "node:buffer";
-import { HibanaError, type TextDecoding } from "#plan";
+import { HibanaError } from "#base";
+import type { TextDecoding } from "#plan";
 import { fill, type OpenRange, type Reading, readBytes, type Waiting } from "./reading.ts";
 import { countLines } from "./text/line-chunks.ts";
 import { firstInvalidLine } from "./text/split-lines.ts";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseSchema } from "../src/index.ts";
+import { parseSchema } from "#schema";
 import { parseJson } from "../src/json/parse.ts";
 import { toJson } from "../src/json/stringify.ts";
 import { readCut, written } from "./harness.ts";

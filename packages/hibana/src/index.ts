@@ -19,7 +19,6 @@ export {
   type StatusTracker,
   StorageLevel,
 } from "#driver";
-export { HibanaError, VERSION } from "#plan";
 export { ValueMap } from "#records";
 export { SparkFiles, TaskContext } from "#runtime";
 export {

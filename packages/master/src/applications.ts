@@ -2,8 +2,9 @@ import { EventEmitter } from "node:events";
 import fs from "node:fs";
 import type { Writable } from "node:stream";
 import { status } from "@grpc/grpc-js";
-import { type ApplicationSummary, formatSize, hasEnded } from "#plan";
+import { type ApplicationSummary, hasEnded } from "#plan";
 import { CallError, CHUNK_BYTES, type MasterHandlers, type Submission, type Upload, writeWhenReady } from "#protocol";
+import { formatSize } from "#settings";
 import { checkId, shortName } from "./checks.ts";
 import type { ClusterState } from "./cluster-state.ts";
 

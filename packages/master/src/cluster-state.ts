@@ -1,7 +1,8 @@
 import { EventEmitter } from "node:events";
 import type { Logger } from "pino";
-import type { ApplicationSummary, ExecutorSummary, MasterSettings } from "#plan";
+import type { ApplicationSummary, ExecutorSummary } from "#plan";
 import { RESUME_WITHIN_MS } from "#protocol";
+import type { MasterSettings } from "#settings";
 import { Registry, type RegistryCommand, type RegistryEvent } from "./registry.ts";
 import { ApplicationStore } from "./store.ts";
 

@@ -6,7 +6,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { Logger } from "pino";
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 
 const { O_RDONLY, O_WRONLY, O_NONBLOCK } = fs.constants;
 

@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { Logger } from "pino";
-import type { MasterSettings } from "#plan";
 import { answering, homeFolder, joinHostPort, type MasterHandlers, prepareEndpoint, serve, streaming } from "#protocol";
+import type { MasterSettings } from "#settings";
 import { serveUi } from "#ui";
 import { Applications } from "./applications.ts";
 import { ClusterState } from "./cluster-state.ts";

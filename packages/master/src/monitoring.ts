@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { text } from "node:stream/consumers";
-import { type ApplicationSummary, type EventBatch, hasEnded, type MasterSettings } from "#plan";
+import { type ApplicationSummary, type EventBatch, hasEnded } from "#plan";
+import type { MasterSettings } from "#settings";
 import { EVENT_LOG_SUFFIX, EventLogReader, EventLogWriter, Metrics, type Source } from "#ui";
 import type { ClusterState } from "./cluster-state.ts";
 

@@ -1,7 +1,7 @@
 import type { Writable } from "node:stream";
 import { status } from "@grpc/grpc-js";
-import type { ConnectionSettings } from "#plan";
 import { CallError, ExecutorPool, type Frame, failCall, type MasterHandlers } from "#protocol";
+import type { ConnectionSettings } from "#settings";
 import type { ClusterState } from "./cluster-state.ts";
 
 type RelayCall = Parameters<MasterHandlers["Relay"]>[0];

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Logger } from "pino";
-import { type ApplicationSummary, HibanaError, hasEnded } from "#plan";
+import { HibanaError } from "#base";
+import { type ApplicationSummary, hasEnded } from "#plan";
 import type { Submission } from "#protocol";
 import { claimFolder } from "./folder-claim.ts";
 

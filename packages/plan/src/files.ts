@@ -1,3 +1,4 @@
+import type { Field, FieldSyntax } from "#schema";
 import type { Shipped } from "./operators.ts";
 
 /** A file as the driver found it. A path is absolute, or an `s3://` URL. */
@@ -35,20 +36,6 @@ export interface BadRows {
   accumulator?: number;
 }
 
-/** Spark's types, under the names that its DDL gives them. */
-export type ColumnType =
-  | { kind: "void" | "boolean" | "tinyint" | "smallint" | "int" | "bigint" | "float" | "double" }
-  | { kind: "string" | "binary" | "date" | "timestamp" | "timestamp_ntz" }
-  | { kind: "decimal"; precision: number; scale: number }
-  | { kind: "array"; element: ColumnType }
-  | { kind: "map"; key: ColumnType; value: ColumnType }
-  | { kind: "struct"; fields: Column[] };
-
-export interface Column {
-  name: string;
-  type: ColumnType;
-}
-
 /** How a CSV file is cut into fields. Each of `quote`, `escape` and `comment` is one character, or none. */
 export interface CsvDialect {
   separator: string;
@@ -58,15 +45,6 @@ export interface CsvDialect {
   comment: string;
   trimsStart: boolean;
   trimsEnd: boolean;
-}
-
-/** How a field's text stands for a value. The formats are Java's patterns; without one, ISO 8601. */
-export interface FieldSyntax {
-  nullValue: string;
-  dateFormat?: string;
-  timestampFormat?: string;
-  /** Of timestamps that name no offset. */
-  timeZone: string;
 }
 
 export interface CsvSource {
@@ -79,8 +57,8 @@ export interface CsvSource {
   hasHeader: boolean;
   /** What every file's header must say, unless that is not checked. */
   headerNames?: string[];
-  columns: Column[];
-  folderColumns: Column[];
+  columns: Field[];
+  folderColumns: Field[];
   badRows: BadRows;
   /** Whether a row may leave out its last fields, or end in extra empty ones, without being a bad row. */
   allowsRagged: boolean;
@@ -96,9 +74,9 @@ export interface JsonSource {
   badRows: BadRows;
   /** Each file is one JSON value. The items of an array are its records. */
   multiLine: boolean;
-  folderColumns: Column[];
+  folderColumns: Field[];
   /** For a DataFrame: the columns into which each value is fitted. */
-  table?: { columns: Column[]; syntax: FieldSyntax };
+  table?: { columns: Field[]; syntax: FieldSyntax };
   /** In place of its values, each range gives one record: their columns. */
   infersTypes?: boolean;
 }
@@ -116,8 +94,8 @@ export interface ParquetSource {
   /** The columns to read, or else all. */
   select?: string[];
   /** For a DataFrame: the columns into which each file's own are fitted. */
-  columns?: Column[];
-  folderColumns: Column[];
+  columns?: Field[];
+  folderColumns: Field[];
 }
 
 /** How to read a file source: the format and its options. */
@@ -155,7 +133,7 @@ export interface ParquetOutput {
   format: "parquet";
   compression: "none" | "gzip" | "snappy" | "zstd";
   /** Without them, each partition infers its own. */
-  columns?: Column[];
+  columns?: Field[];
 }
 
 export type OutputFormat =
@@ -179,5 +157,5 @@ export interface PartReport {
   /** The ids of the classes whose instances it wrote. */
   classes?: string[];
   /** The columns that it inferred, on which all the parts of an output must agree. */
-  columns?: Column[];
+  columns?: Field[];
 }

@@ -1,6 +1,6 @@
+import type { Settings } from "#settings";
 import type { BlobId, BlockId, BlockLocation, ExecutorId } from "./blocks.ts";
 import type { CachePolicy, NodeId } from "./graph.ts";
-import type { Settings } from "./settings.ts";
 import type { ErrorReport, StageId, StagePlan, Task, TaskId, TaskOutcome } from "./tasks.ts";
 
 export interface ExecutorInfo {

@@ -1,26 +1,12 @@
-import type { Column, ColumnType, FileSink, FileSource } from "./files.ts";
+import type { DataType, Field } from "#schema";
+import type { FileSink, FileSource } from "./files.ts";
 import type { Shipped } from "./operators.ts";
-
-/** The type of a value in a query: that of a file's column, or an interval, which no file holds. */
-export type SqlType =
-  | Exclude<ColumnType, { kind: "array" | "map" | "struct" }>
-  | { kind: "interval" }
-  | { kind: "array"; element: SqlType }
-  | { kind: "map"; key: SqlType; value: SqlType }
-  | { kind: "struct"; fields: SqlColumn[] };
-
-export interface SqlColumn {
-  name: string;
-  type: SqlType;
-  /** Whether a null that comes from JavaScript is an error. */
-  required?: boolean;
-}
 
 /** How a task makes a table of the partitions that one dependency names. */
 export type SqlInput =
   /** Arrays, objects or, for one column, bare values. Only the columns at `positions` are read.
    * If the columns are inferred, a key that they lack is an error. */
-  | { kind: "records"; columns: SqlColumn[]; positions: number[]; isReadOnce: boolean; isInferred?: boolean }
+  | { kind: "records"; columns: Field[]; positions: number[]; isReadOnce: boolean; isInferred?: boolean }
   | { kind: "range" }
   | { kind: "files"; source: FileSource; positions: number[]; empty: string }
   /** What `pieces` outputs gave. `empty` is a table of the same types with no rows. */
@@ -33,10 +19,10 @@ export interface CarriedColumn {
 }
 
 /** In a query that carries columns, its records have this one after their last. */
-export const ROW_NUMBER = { name: "row", type: { kind: "double" } } satisfies SqlColumn;
+export const ROW_NUMBER = { name: "row", type: { kind: "double" }, nullable: true } satisfies Field;
 
 export type SqlOutput =
-  | { kind: "rows"; columns: SqlColumn[]; shape: "object" | "array"; carried: CarriedColumn[] }
+  | { kind: "rows"; columns: Field[]; shape: "object" | "array"; carried: CarriedColumn[] }
   /**
    * Pairs of a bucket and some bytes of a Parquet file, with empty bytes at the end of each file. Among several
    * buckets, the query's column `bucket` chooses, or else the partition. With `measured`, the bucket after the last
@@ -44,7 +30,7 @@ export type SqlOutput =
    */
   | { kind: "pieces"; buckets: number; by: "column" | "partition"; measured: boolean }
   /** One `PartReport`. */
-  | { kind: "files"; sink: FileSink; columns: Column[]; partitionBy: string[] };
+  | { kind: "files"; sink: FileSink; columns: Field[]; partitionBy: string[] };
 
 export interface PiecesSize {
   rows: number;
@@ -53,8 +39,8 @@ export interface PiecesSize {
 
 export interface SqlFunction {
   fn: Shipped;
-  parameters: SqlType[];
-  returns: SqlType;
+  parameters: DataType[];
+  returns: DataType;
 }
 
 /** One DuckDB query, run on each partition. */

@@ -1,4 +1,4 @@
-import type { ConnectionSettings } from "#plan";
+import type { ConnectionSettings } from "#settings";
 import { dialExecutor, isConnected, whenDisconnected } from "./dial.ts";
 import type { ExecutorClient } from "./generated/hibana/Executor.ts";
 

@@ -4,7 +4,8 @@ import net from "node:net";
 import { createSecureContext } from "node:tls";
 import { promisify } from "node:util";
 import * as grpc from "@grpc/grpc-js";
-import { type DaemonSettings, HibanaError, VERSION } from "#plan";
+import { HibanaError, VERSION } from "#base";
+import type { DaemonSettings } from "#settings";
 import {
   AUTHORIZATION_HEADER,
   connectionOptions,

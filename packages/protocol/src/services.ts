@@ -1,7 +1,7 @@
 import path from "node:path";
 import type * as grpc from "@grpc/grpc-js";
 import { loadSync, type PackageDefinition } from "@grpc/proto-loader";
-import { PACKAGE_ROOT } from "#plan";
+import { PACKAGE_ROOT } from "#base";
 
 let definitions: PackageDefinition | undefined;
 

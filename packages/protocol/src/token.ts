@@ -2,7 +2,8 @@ import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypt
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { type ConnectionSettings, HibanaError } from "#plan";
+import { HibanaError } from "#base";
+import type { ConnectionSettings } from "#settings";
 
 export function homeFolder(settings: ConnectionSettings): string {
   return path.resolve(settings["hibana.home"] ?? path.join(os.homedir(), ".hibana"));

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { PACKAGE_ROOT } from "#plan";
+import { PACKAGE_ROOT } from "#base";
 
 const contentsOf = (folder: string) =>
   Object.fromEntries(

@@ -1,10 +1,9 @@
 import { types } from "node:util";
-import { HibanaError } from "#plan";
+import { describeRecord, HibanaError } from "#base";
 import { ERROR_CLASSES, Tag } from "./any-tags.ts";
 import { type ClassRegistry, isConstructorField, isMatch, isPlainPrototype, namedFieldsOf } from "./classes.ts";
 import { BytesColumn, type Column, DoubleColumn, IntColumn, StringColumn } from "./columns.ts";
 import { NOT_A_TREE, TREE_DEPTH } from "./copy.ts";
-import { describeRecord } from "./describe.ts";
 import type { Section } from "./frame.ts";
 import { bytesOf, isBagOfFields } from "./keys.ts";
 import { isInt } from "./shape.ts";

@@ -1,4 +1,4 @@
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 
 /** Names classes in the same way in every process of an application, so that instances keep their methods. */
 export interface ClassRegistry {

@@ -4,7 +4,7 @@
 //
 // A section is `u32 length | u32 zero | bytes`, padded with zeros to a multiple of 8. The first is the shape, as JSON.
 import { crc32, deflateSync } from "node:zlib";
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 
 export const FRAME_FORMAT_VERSION = 1;
 export const FRAME_HEADER_BYTES = 16;

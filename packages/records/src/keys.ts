@@ -1,7 +1,6 @@
 import { types } from "node:util";
-import { HibanaError } from "#plan";
+import { describeRecord, HibanaError } from "#base";
 import { isConstructorField, isPlainPrototype } from "./classes.ts";
-import { describeRecord } from "./describe.ts";
 
 const MAX_KEY_DEPTH = 500;
 

@@ -1,6 +1,5 @@
 import { types } from "node:util";
-import { HibanaError } from "#plan";
-import { describeRecord } from "./describe.ts";
+import { describeRecord, HibanaError } from "#base";
 
 function compareNumbers(a: number | bigint, b: number | bigint): number {
   if (a < b) return -1;

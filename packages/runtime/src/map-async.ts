@@ -1,7 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { describeRecord } from "#base";
 import type { AsyncOptions, Operator, PlanNode } from "#plan";
-import { copyRecord, describeRecord } from "#records";
+import { copyRecord } from "#records";
 import { concurrentCalls } from "./shared/task-context.ts";
 import type { Callback, RunningTask } from "./task.ts";
 

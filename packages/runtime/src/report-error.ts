@@ -1,5 +1,5 @@
+import { describeRecord } from "#base";
 import type { ErrorReport } from "#plan";
-import { describeRecord } from "#records";
 
 const MAX_TEXT_LENGTH = 16_000;
 const MAX_CAUSES = 4;

@@ -1,12 +1,5 @@
-import {
-  type BlobId,
-  HibanaError,
-  type LocalTask,
-  type StageId,
-  type StagePlan,
-  type TaskFailure,
-  type TaskOutcome,
-} from "#plan";
+import { HibanaError } from "#base";
+import type { BlobId, LocalTask, StageId, StagePlan, TaskFailure, TaskOutcome } from "#plan";
 import { reportError } from "./report-error.ts";
 import { Shipments } from "./shared/shipments.ts";
 import { current } from "./shared/task-context.ts";

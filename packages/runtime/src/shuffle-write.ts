@@ -1,5 +1,6 @@
-import { HibanaError, type Sink as SinkPlan, type WrittenBlock } from "#plan";
-import { decodeRecords, describeRecord, hashPartition, mixBits } from "#records";
+import { describeRecord, HibanaError } from "#base";
+import type { Sink as SinkPlan, WrittenBlock } from "#plan";
+import { decodeRecords, hashPartition, mixBits } from "#records";
 import { keyFunction, pushPartition } from "./compute.ts";
 import type { Sink } from "./loop/segment.ts";
 import type { Place } from "./parts.ts";

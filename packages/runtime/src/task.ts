@@ -6,7 +6,6 @@ import type {
   BlockId,
   LocalTask,
   PlanNode,
-  Settings,
   Shipped,
   Split,
   TaskFailure,
@@ -15,6 +14,7 @@ import type {
   TaskSuccess,
 } from "#plan";
 import { BlockWriter, type ClassRegistry } from "#records";
+import type { Settings } from "#settings";
 import { MemoryGauge } from "./memory.ts";
 import { AccumulatorScopes, NO_SCOPE } from "./shared/accumulators.ts";
 import type { Instance, Shipments } from "./shared/shipments.ts";

@@ -1,4 +1,5 @@
-import type { AccumulatorUpdate, NodeId, Settings } from "#plan";
+import type { AccumulatorUpdate, NodeId } from "#plan";
+import type { Settings } from "#settings";
 import { stopFollowingSlowRivals } from "./cache-races.ts";
 import { addExecutor, drainExecutor, evict, loseExecutor, setShare } from "./executors.ts";
 import { readmitExecutors } from "./health.ts";

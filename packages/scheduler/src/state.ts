@@ -7,9 +7,9 @@ import type {
   JobId,
   NodeId,
   NodePartition,
-  Settings,
   TaskId,
 } from "#plan";
+import type { Settings } from "#settings";
 import type { Ledger } from "./accumulators.ts";
 import type { ActionId, Command, JobSpec, StageSpec } from "./interface.ts";
 import type { Pipeline } from "./pipeline.ts";

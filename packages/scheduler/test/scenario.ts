@@ -1,5 +1,6 @@
 import { expect, onTestFinished } from "vitest";
-import { DEFAULT_SETTINGS, type GraphNode, type Settings, type TaskOutcome, type TaskSuccess } from "#plan";
+import type { GraphNode, TaskOutcome, TaskSuccess } from "#plan";
+import { DEFAULT_SETTINGS, type Settings } from "#settings";
 import { type Command, type Input, type JobSpec, Scheduler } from "../src/index.ts";
 import { inspected } from "./inspected.ts";
 

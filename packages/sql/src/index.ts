@@ -1,4 +1,6 @@
 // Importing this loads neither DuckDB nor the function table: the first query does.
+
+export { splitStatements } from "#schema";
 export type { Catalog } from "./api/catalog.ts";
 export { Column, type ColumnOrName } from "./api/column.ts";
 export type { Row } from "./api/frame/base.ts";
@@ -10,4 +12,3 @@ export type { StructField, StructType } from "./api/schema.ts";
 export { SqlContext } from "./api/sql-context.ts";
 export { Window, type WindowSpec } from "./api/window.ts";
 export type { DataFrameWriter } from "./api/writer.ts";
-export { splitStatements } from "./parser/lexer.ts";

@@ -1,7 +1,8 @@
 // The driver's end of `driverAccess`. It serves only the files that a source has listed, and writes only into the
 // staging folders of saves that are running.
 import fs from "node:fs/promises";
-import { HibanaError, type ListedFile, STORED_NAME } from "#plan";
+import { HibanaError } from "#base";
+import { type ListedFile, STORED_NAME } from "#plan";
 import { PIECE_BYTES, type ReadCall, type WriteCall } from "./driver-access.ts";
 import { explained } from "./errors.ts";
 import { LOCAL_ACCESS } from "./local-access.ts";

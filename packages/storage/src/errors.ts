@@ -1,4 +1,4 @@
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 
 export function changedError(path: string): HibanaError {
   return new HibanaError(

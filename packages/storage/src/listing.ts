@@ -1,5 +1,6 @@
 // Finds the files that a path names, by Hadoop's rules for comma lists, globs, folders and hidden files.
-import { HibanaError, type ListedFile, UNPACKED_ROOT_VARIABLE } from "#plan";
+import { HibanaError } from "#base";
+import { type ListedFile, UNPACKED_ROOT_VARIABLE } from "#plan";
 import { listCommitted, statCommitted } from "./commit/recovery.ts";
 import { isWorkFolder } from "./commit/work-folder.ts";
 import { mapConcurrently } from "./concurrency.ts";

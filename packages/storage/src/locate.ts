@@ -1,6 +1,6 @@
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 
 /** Turns a path as the user wrote it into an absolute one, or an `s3://bucket/key` with no slash at its end. */
 export function locate(given: string, workingFolder: string): string {

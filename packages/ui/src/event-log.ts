@@ -1,7 +1,8 @@
 // An event log is lines of JSON: a header, then batches, and an ending if the writer saw one. When it outgrows its
 // limit it is written again, with a thinned copy of the state in place of the batches so far.
 import fs from "node:fs";
-import { type ApplicationSummary, type EventBatch, HibanaError } from "#plan";
+import { HibanaError } from "#base";
+import type { ApplicationSummary, EventBatch } from "#plan";
 import { applyBatch } from "./model/apply.ts";
 import { retain } from "./model/retention.ts";
 import { type ApplicationState, emptyState } from "./model/state.ts";

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { type ConnectionSettings, HibanaError } from "#plan";
+import { HibanaError } from "#base";
 import { homeFolder } from "#protocol";
+import type { ConnectionSettings } from "#settings";
 import { describeEventLog, EVENT_LOG_SUFFIX, EventLogReader } from "./event-log.ts";
 import type { ApplicationState } from "./model/state.ts";
 import type { ApplicationListing, Source } from "./source.ts";

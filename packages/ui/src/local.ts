@@ -1,6 +1,7 @@
 import path from "node:path";
-import type { ApplicationSummary, EncodedBatch, ExecutorSummary, JobId, SessionConfig } from "#plan";
+import type { ApplicationSummary, EncodedBatch, ExecutorSummary, JobId } from "#plan";
 import { findOrCreateToken } from "#protocol";
+import type { SessionConfig } from "#settings";
 import { EVENT_LOG_SUFFIX, EventLogReader, EventLogWriter } from "./event-log.ts";
 import { prepareLogFolder } from "./history.ts";
 import { type RunningUi, serveUi } from "./http/server.ts";

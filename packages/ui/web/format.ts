@@ -1,4 +1,4 @@
-export { formatBytes, formatCount, formatDuration, plural } from "../../plan/src/figures.ts";
+export { formatBytes, formatCount, formatDuration, plural } from "../../base/src/figures.ts";
 
 export const formatClock = (timeMs: number): string => new Date(timeMs).toLocaleTimeString([], { hourCycle: "h23" });
 

@@ -1,5 +1,5 @@
 import { ExecutorDaemon } from "#executor";
-import { readSettings } from "#plan";
+import { readSettings } from "#settings";
 import { tuneHeapForTransfers } from "../daemon-heap.ts";
 import { createLogger } from "../logger.ts";
 import type { Given } from "../options.ts";

@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { Command } from "commander";
-import { readSettings } from "#plan";
 import { homeFolder, prepareEndpoint } from "#protocol";
+import { readSettings } from "#settings";
 import { History, serveUi } from "#ui";
 import { createLogger } from "../logger.ts";
 import type { Given } from "../options.ts";

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { VERSION } from "#plan";
+import { VERSION } from "#base";
 import type { Given } from "../options.ts";
 import { runRepl } from "../shell/repl.ts";
 import { startSession } from "../start-session.ts";

@@ -4,9 +4,9 @@ import path from "node:path";
 import readline from "node:readline";
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
+import { HibanaError, VERSION } from "#base";
 import type { SparkSession } from "#hibana";
-import { HibanaError, VERSION } from "#plan";
-import { splitStatements } from "#sql";
+import { splitStatements } from "#schema";
 import type { Given } from "../options.ts";
 import { startSession } from "../start-session.ts";
 

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { type ApplicationSummary, type ExecutorSummary, formatSize } from "#plan";
+import type { ApplicationSummary, ExecutorSummary } from "#plan";
+import { formatSize } from "#settings";
 import { connect } from "../connect.ts";
 import type { Given } from "../options.ts";
 

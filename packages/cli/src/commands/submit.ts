@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { existingFile, HibanaError } from "#plan";
+import { HibanaError } from "#base";
+import { existingFile } from "#settings";
 import type { Given } from "../options.ts";
 import { handOverSettings, runProgram } from "../run-program.ts";
 

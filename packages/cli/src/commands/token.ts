@@ -1,5 +1,5 @@
-import { CONNECTION_SETTINGS, readSettings } from "#plan";
 import { findOrCreateToken } from "#protocol";
+import { CONNECTION_SETTINGS, readSettings } from "#settings";
 import type { Given } from "../options.ts";
 
 export async function run(given: Given): Promise<void> {

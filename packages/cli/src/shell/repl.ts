@@ -3,7 +3,7 @@ import readline from "node:readline";
 import repl from "node:repl";
 import { PassThrough } from "node:stream";
 import { inspect, promisify } from "node:util";
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 import { compile } from "./compile.ts";
 
 export interface ReplOptions {

@@ -1,4 +1,4 @@
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 import type { Ref, ShippedNode } from "../format.ts";
 import { digest } from "./digest.ts";
 

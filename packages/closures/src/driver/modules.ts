@@ -3,7 +3,7 @@ import { createRequire, isBuiltin } from "node:module";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { types } from "node:util";
-import { findPackage } from "#plan";
+import { findPackage } from "#base";
 import { isCompiledModule } from "../exports.ts";
 import type { ModuleTarget, ShippedNode } from "../format.ts";
 import { isObject, ownValue } from "../reflection.ts";

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import v8 from "node:v8";
-import { type BlobId, findPackage, HibanaError } from "#plan";
+import { findPackage, HibanaError } from "#base";
+import type { BlobId } from "#plan";
 import { type ArchiveEntry, type PackagePlan, THIS_PLATFORM } from "../format.ts";
 import { digest } from "./digest.ts";
 import { lazily, remembered } from "./lazy.ts";

@@ -1,7 +1,7 @@
 import type { Debugger } from "node:inspector";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { PACKAGE_ROOT } from "#plan";
+import { PACKAGE_ROOT } from "#base";
 import { ask, type ParsedScript, parsedScripts, positionOf, withDebugger } from "./inspector.ts";
 import { remembered } from "./lazy.ts";
 

@@ -1,7 +1,8 @@
 import { createRequire } from "node:module";
 import path from "node:path";
 import v8 from "node:v8";
-import { type BlobId, HibanaError } from "#plan";
+import { HibanaError } from "#base";
+import type { BlobId } from "#plan";
 import type { ClassRegistry } from "#records";
 import { searchExports } from "../exports.ts";
 import { exportClassId, parseExportClassId, type Ref, type ShipmentBody } from "../format.ts";

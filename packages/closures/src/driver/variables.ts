@@ -1,4 +1,5 @@
-import { BASIC_VARIABLE, HibanaError } from "#plan";
+import { HibanaError } from "#base";
+import { BASIC_VARIABLE } from "#plan";
 import { isObject } from "../reflection.ts";
 import { currentFrames } from "./call-site.ts";
 import type { FreeName } from "./function-syntax.ts";

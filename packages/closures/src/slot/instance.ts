@@ -1,6 +1,6 @@
 import { isBuiltin } from "node:module";
 import { promisify } from "node:util";
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 import { decodeRecords, NO_CLASSES } from "#records";
 import {
   CONFIGURABLE,

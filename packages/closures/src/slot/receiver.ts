@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import v8 from "node:v8";
-import { type BlobId, HibanaError } from "#plan";
+import { HibanaError } from "#base";
+import type { BlobId } from "#plan";
 import type { ClassRegistry } from "#records";
 import {
   type Contents,

@@ -1,15 +1,9 @@
+import { HibanaError } from "#base";
 import { LocalBackend } from "#executor";
-import {
-  type Backend,
-  HibanaError,
-  resolveSession,
-  SecretMask,
-  type SessionConfig,
-  type Settings,
-  secretsIn,
-} from "#plan";
+import type { Backend } from "#plan";
 import { findToken } from "#protocol";
 import { type ClassRegistry, decodeRecords, encodeRecords } from "#records";
+import { resolveSession, SecretMask, type SessionConfig, type Settings, secretsIn } from "#settings";
 import type { SparkContext } from "../context/spark-context.ts";
 import { StatusTracker } from "../context/status-tracker.ts";
 import { Engine } from "../engine/index.ts";

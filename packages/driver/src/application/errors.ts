@@ -1,4 +1,5 @@
-import { type ExecutorId, HibanaError, type JobLabels, type StageId } from "#plan";
+import { HibanaError } from "#base";
+import type { ExecutorId, JobLabels, StageId } from "#plan";
 import type { TaskError } from "../engine/index.ts";
 
 const MAX_FRAMES_SHOWN = 5;

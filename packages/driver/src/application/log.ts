@@ -1,4 +1,5 @@
-import type { EngineEvent, Settings } from "#plan";
+import type { EngineEvent } from "#plan";
+import type { Settings } from "#settings";
 
 export type LogLevel = Settings["spark.log.level"];
 

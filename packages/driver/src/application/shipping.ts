@@ -1,7 +1,9 @@
+import { HibanaError } from "#base";
 import { type Shipment, Shipper } from "#closures";
-import { asSubmitted, type BlobId, HibanaError, type SessionConfig, UNPACKED_ROOT_VARIABLE } from "#plan";
+import { asSubmitted, type BlobId, UNPACKED_ROOT_VARIABLE } from "#plan";
 import type { ClassRegistry } from "#records";
 import { WELL_KNOWN } from "#runtime";
+import type { SessionConfig } from "#settings";
 import type { Engine } from "../engine/index.ts";
 import { SharedVariable } from "../shared/shared-variable.ts";
 import type { Cleaner } from "./cleaner.ts";

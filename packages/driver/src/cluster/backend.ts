@@ -1,16 +1,8 @@
 import { deserialize, serialize } from "node:v8";
 import { Worker } from "node:worker_threads";
-import {
-  type ApplicationSpec,
-  type Backend,
-  type BackendListener,
-  type ConnectionSettings,
-  type DriverMessage,
-  type EncodedBatch,
-  type ExecutorId,
-  entryFile,
-  HibanaError,
-} from "#plan";
+import { entryFile, HibanaError } from "#base";
+import type { ApplicationSpec, Backend, BackendListener, DriverMessage, EncodedBatch, ExecutorId } from "#plan";
+import type { ConnectionSettings } from "#settings";
 import { type FromThread, movable, type ThreadOptions, type ToThread } from "./thread-messages.ts";
 
 const REPORT_CONSUMED_BYTES = 2 ** 20;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ExecutorId, type ExecutorInfo, HibanaError } from "#plan";
+import { HibanaError } from "#base";
+import type { ExecutorId, ExecutorInfo } from "#plan";
 import {
   Backoff,
   batchFormat,

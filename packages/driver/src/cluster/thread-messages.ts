@@ -1,4 +1,5 @@
-import type { ConnectionSettings, EncodedBatch, ExecutorId, ExecutorInfo, JobId, Settings } from "#plan";
+import type { EncodedBatch, ExecutorId, ExecutorInfo, JobId } from "#plan";
+import type { ConnectionSettings, Settings } from "#settings";
 
 export interface ThreadOptions {
   masterAddress: string;

@@ -1,5 +1,5 @@
+import { VERSION } from "#base";
 import { DRIVER_ONLY } from "#closures";
-import { VERSION } from "#plan";
 import type { Application } from "../application/application.ts";
 import { badArgument, type Optional, optionalPartitionCount, requireInteger, requireIterable } from "../arguments.ts";
 import { library, userFunction } from "../lineage/closure.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { hideSecrets } from "#plan";
 import { copyRecord } from "#records";
+import { hideSecrets } from "#settings";
 import { runAction } from "../application/action.ts";
 import { Application, type MonitorFactory } from "../application/application.ts";
 import { reportUncaughtErrorsPlainly } from "../application/errors.ts";

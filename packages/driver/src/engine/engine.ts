@@ -1,16 +1,16 @@
-import {
-  type ApplicationSpec,
-  type Backend,
-  type BackendListener,
-  type BlobId,
-  type EngineEvent,
-  type ExecutorId,
-  type ExecutorInfo,
-  type ExecutorMessage,
-  HibanaError,
-  type JobId,
-  type NodeId,
-  type StagePlan,
+import { HibanaError } from "#base";
+import type {
+  ApplicationSpec,
+  Backend,
+  BackendListener,
+  BlobId,
+  EngineEvent,
+  ExecutorId,
+  ExecutorInfo,
+  ExecutorMessage,
+  JobId,
+  NodeId,
+  StagePlan,
 } from "#plan";
 import { type ActionId, type Command, type Graph, type Input, Scheduler, type StageSpec } from "#scheduler";
 import { JobCancelledError } from "../application/errors.ts";

@@ -1,4 +1,5 @@
-import { type ErrorReport, type ExecutorId, HibanaError, type StageId } from "#plan";
+import { HibanaError } from "#base";
+import type { ErrorReport, ExecutorId, StageId } from "#plan";
 import { describeFailure, type JobFailure, type TaskFault } from "#scheduler";
 
 /** A task has failed for the last time. `report` is what its last attempt threw. */

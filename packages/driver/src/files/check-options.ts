@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
-import { type BadRows, HibanaError, type TextDecoding } from "#plan";
+import { HibanaError } from "#base";
+import type { BadRows, TextDecoding } from "#plan";
 import { badArgument, type Optional, requireBoolean, requireOptions, requireText } from "../arguments.ts";
 import { Accumulator } from "../shared/accumulators.ts";
 import type { CsvOptions, InputPath, RowOptions, TextOptions } from "./options.ts";

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { HibanaError, type Operator, type Split } from "#plan";
+import { HibanaError } from "#base";
+import type { Operator, Split } from "#plan";
 import { childOf, locate } from "#storage";
 import type { Application } from "../application/application.ts";
 import { DriverFiles } from "./driver-files.ts";

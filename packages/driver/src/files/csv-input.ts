@@ -1,22 +1,17 @@
+import { HibanaError } from "#base";
+import { columnNames, type GivenCsv, type SniffedCsv, sniffCsv } from "#formats";
+import type { CsvSource, FileRange, TextDecoding } from "#plan";
 import {
-  columnNames,
-  fieldParser,
-  type GivenCsv,
-  parseSchema,
-  type SniffedCsv,
-  settledType,
-  sniffCsv,
-  widerTextType,
-} from "#formats";
-import {
-  type Column,
-  type ColumnType,
-  type CsvSource,
+  column,
+  type DataType,
+  type Field,
   type FieldSyntax,
-  type FileRange,
-  HibanaError,
-  type TextDecoding,
-} from "#plan";
+  fieldParser,
+  parseSchema,
+  STRING,
+  settledType,
+  widerTextType,
+} from "#schema";
 import type { Application } from "../application/application.ts";
 import { type Optional, requireInteger } from "../arguments.ts";
 import { badRowsOf, decodingOf, marksOf, OptionReader, ROW_OPTIONS } from "./check-options.ts";
@@ -71,7 +66,7 @@ async function sniffFirst(
 }
 
 /** A schema may rename columns, but one that has the header's names in another order would swap their values. */
-function checkOrder(columns: Column[], header: string[]): void {
+function checkOrder(columns: Field[], header: string[]): void {
   const names = header.map(name => name.toLowerCase());
   const moved = columns.find(
     ({ name }, index) => names.includes(name.toLowerCase()) && names[index] !== name.toLowerCase(),
@@ -89,7 +84,7 @@ export function csvInput(
   method: string,
   path: InputPath,
   rawOptions: Optional<number | CsvOptions>,
-  schema?: Column[],
+  schema?: Field[],
 ): () => Promise<TableInput<CsvSource>> {
   const options = new OptionReader<CsvOptions>(method, rawOptions, CSV_OPTIONS);
   const input = new FileInput(application, path, options);
@@ -125,9 +120,7 @@ export function csvInput(
   return async () => {
     const { files, folderColumns } = await input.find("csv");
     const { dialect, skipRows, firstRow = [] } = await sniffFirst(application, files, common.decoding, given);
-    const untyped = (names ?? columnNames(firstRow, given.hasHeader)).map(
-      (name): Column => ({ name, type: { kind: "string" } }),
-    );
+    const untyped = (names ?? columnNames(firstRow, given.hasHeader)).map((name): Field => column(name, STRING));
     const headerNames = checksHeaders ? firstRow : undefined;
     const source: CsvSource = {
       ...common,
@@ -139,10 +132,11 @@ export function csvInput(
     };
     if (headerNames && (typed || names)) checkOrder(source.columns, headerNames);
     if (infers) {
-      const guesses = await input.collect<ColumnType[]>({ ...source, infersTypes: true }, files);
+      const guesses = await input.collect<DataType[]>({ ...source, infersTypes: true }, files);
       source.columns = untyped.map(({ name }, index) => ({
         name,
-        type: settledType(guesses.map(types => types[index]).reduce(widerTextType, { kind: "void" })),
+        nullable: true,
+        type: settledType(guesses.map(types => types[index]).reduce(widerTextType, { kind: "null" })),
       }));
     }
     return { input, files, source };

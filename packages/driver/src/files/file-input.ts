@@ -1,5 +1,7 @@
+import { HibanaError } from "#base";
 import { canSplit, codecOf, folderColumnsOf } from "#formats";
-import { type Column, type FileRange, type FileSource, type FileSplit, HibanaError } from "#plan";
+import type { FileRange, FileSource, FileSplit } from "#plan";
+import type { Field } from "#schema";
 import { collectAction } from "../application/action.ts";
 import type { Application } from "../application/application.ts";
 import { optionalPartitionCount } from "../arguments.ts";
@@ -23,7 +25,7 @@ export interface TableInput<Source extends FileSource> {
 }
 
 /** A schema may name the columns that folders give, but the files do not hold them. */
-export const withoutFolders = (columns: Column[], folderColumns: Column[]): Column[] =>
+export const withoutFolders = (columns: Field[], folderColumns: Field[]): Field[] =>
   columns.filter(({ name }) => !folderColumns.some(column => column.name.toLowerCase() === name.toLowerCase()));
 
 export function asListing({ source, splits }: ListedInput): Listing {
@@ -57,7 +59,7 @@ export class FileInput<O extends ReadOptions = ReadOptions> {
   }
 
   /** Each range is a whole file. In a table, `column=value` folders give columns. */
-  async find(format: FileSource["format"]): Promise<{ files: FileRange[]; folderColumns: Column[] }> {
+  async find(format: FileSource["format"]): Promise<{ files: FileRange[]; folderColumns: Field[] }> {
     const isTable = ["csv", "json", "parquet"].includes(format);
     const subfolders = this.#isRecursive ? "all" : isTable ? "partitions" : "none";
     const found = await DriverFiles.of(this.application).list(this.paths, {

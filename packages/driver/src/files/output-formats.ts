@@ -1,5 +1,6 @@
-import { parseSchema } from "#formats";
-import { HibanaError, type OutputFormat, type WritableName } from "#plan";
+import { HibanaError } from "#base";
+import type { OutputFormat, WritableName } from "#plan";
+import { parseSchema } from "#schema";
 import type { SaveMode } from "#storage";
 import type { Optional } from "../arguments.ts";
 import { marksOf, OptionReader } from "./check-options.ts";

@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { HibanaError } from "#base";
 import { agreeOnColumns } from "#formats";
-import { HibanaError, type OutputFormat, type PartReport, type ResultSink, type StagedPart } from "#plan";
+import type { OutputFormat, PartReport, ResultSink, StagedPart } from "#plan";
 import { type FileSystem, isS3, outputExists, PendingOutput, type SaveMode } from "#storage";
 import type { Application } from "../application/application.ts";
 import { DriverFiles } from "./driver-files.ts";

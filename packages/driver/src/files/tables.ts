@@ -1,7 +1,10 @@
 // The sources whose records are rows, for RDDs and DataFrames alike.
+
 import os from "node:os";
-import { loadDuckDB, mergeJsonColumns, settledColumns, widerColumns } from "#formats";
-import { type Column, type FileRange, type FileSource, HibanaError, type JsonSource, type ParquetSource } from "#plan";
+import { HibanaError } from "#base";
+import { loadQueryFiles, mergeJsonColumns } from "#formats";
+import type { FileRange, FileSource, JsonSource, ParquetSource } from "#plan";
+import { column, type Field, STRING, settledColumns, widerColumns } from "#schema";
 import type { Application } from "../application/application.ts";
 import type { Optional } from "../arguments.ts";
 import { badRowsOf, decodingOf, OptionReader, READ_OPTIONS, ROW_OPTIONS, TEXT_OPTIONS } from "./check-options.ts";
@@ -38,8 +41,8 @@ export function parquetInput<O extends ParquetOptions>(
 
 export interface DescribedTable {
   source: FileSource;
-  columns: Column[];
-  folderColumns: Column[];
+  columns: Field[];
+  folderColumns: Field[];
   /** Each spans its whole file. */
   files: FileRange[];
   /** An estimate, where the files say. */
@@ -49,15 +52,15 @@ export interface DescribedTable {
 async function describeParquetFiles(
   application: Application,
   files: FileRange[],
-): Promise<{ columns: Column[]; rowsPerByte: number }> {
-  const duck = await loadDuckDB();
+): Promise<{ columns: Field[]; rowsPerByte: number }> {
+  const [duck, { describeParquet }] = await Promise.all([import("#duckdb"), loadQueryFiles()]);
   const connection = await duck.connectForFiles(os.tmpdir());
   const scratch = new duck.Scratch(os.tmpdir());
-  let [columns, rows, bytes] = [[] as Column[], 0, 0];
+  let [columns, rows, bytes] = [[] as Field[], 0, 0];
   try {
     for (const file of files) {
       const input = (await DriverFiles.of(application).fileSystemOf(file.path)).open(file);
-      const described = await duck.describeParquet(connection, input, file, scratch).finally(input.close);
+      const described = await describeParquet(connection, input, file, scratch).finally(input.close);
       [columns, rows, bytes] = [widerColumns(columns, described.columns), rows + described.rows, bytes + file.size];
     }
     return { columns, rowsPerByte: rows / (bytes || 1) };
@@ -72,7 +75,7 @@ async function findTable(
   format: TableFormat,
   path: InputPath,
   given: Optional<object>,
-  schema?: Column[],
+  schema?: Field[],
 ): Promise<Omit<DescribedTable, "folderColumns">> {
   const method = `read.${format}`;
   switch (format) {
@@ -86,7 +89,7 @@ async function findTable(
         decoding: decodingOf(options),
       } as const;
       const { files } = await new FileInput(application, path, options).find(source.format);
-      return { source, files, columns: [{ name: schema?.[0].name ?? "value", type: { kind: "string" } }] };
+      return { source, files, columns: [column(schema?.[0].name ?? "value", STRING)] };
     }
     case "csv": {
       const { source, files } = await csvInput(application, method, path, given, schema)();
@@ -124,7 +127,7 @@ export async function describeTable(
   format: TableFormat,
   path: InputPath,
   options?: Optional<object>,
-  schema?: Column[],
+  schema?: Field[],
 ): Promise<DescribedTable> {
   const table = await findTable(application, format, path, options, schema);
   if (table.columns.length === 0) {

@@ -1,6 +1,7 @@
 import { types } from "node:util";
+import { HibanaError } from "#base";
 import { type Handle, noteCallback, SHIP_AS } from "#closures";
-import { HibanaError, type Shipped } from "#plan";
+import type { Shipped } from "#plan";
 import { LIBRARY } from "#runtime";
 import type { Parcel, Shipping } from "../application/shipping.ts";
 import { requireFunction } from "../arguments.ts";

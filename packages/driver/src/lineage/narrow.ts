@@ -1,4 +1,5 @@
-import { type Dependency, HibanaError, type Operator, type Step } from "#plan";
+import { HibanaError } from "#base";
+import type { Dependency, Operator, Step } from "#plan";
 import { MAX_PARTITIONS } from "../arguments.ts";
 import { type Closure, library } from "./closure.ts";
 import type { Layout } from "./layout.ts";

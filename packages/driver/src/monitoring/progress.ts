@@ -1,4 +1,6 @@
-import { type EngineEvent, formatCount, formatDuration, type Settings, type StageId } from "#plan";
+import { formatCount, formatDuration } from "#base";
+import type { EngineEvent, StageId } from "#plan";
+import type { Settings } from "#settings";
 import type { StageInfo, StatusTracker } from "../context/status-tracker.ts";
 import { clip } from "./shown.ts";
 import { StatusLines } from "./status-lines.ts";

@@ -1,3 +1,4 @@
+import { VERSION } from "#base";
 import {
   type EncodedBatch,
   type EngineEvent,
@@ -14,7 +15,6 @@ import {
   TASK_STATUSES,
   type TaskId,
   type TaskMetrics,
-  VERSION,
 } from "#plan";
 import type { Application } from "../application/application.ts";
 import { CacheCensus } from "./cache-census.ts";

@@ -1,14 +1,7 @@
 // What a user's values look like once they leave the driver: short, and with no secret in them.
 import { inspect } from "node:util";
-import {
-  APPLICATION_SETTINGS,
-  hideSecrets,
-  type SecretMask,
-  type SessionConfig,
-  type Setting,
-  type SettingShown,
-  type ShownValue,
-} from "#plan";
+import type { SettingShown, ShownValue } from "#plan";
+import { APPLICATION_SETTINGS, hideSecrets, type SecretMask, type SessionConfig, type Setting } from "#settings";
 
 const MAX_VALUE_LENGTH = 200;
 const MAX_SETTING_LENGTH = 2000;

@@ -1,5 +1,5 @@
+import { HibanaError } from "#base";
 import { DRIVER_ONLY } from "#closures";
-import { HibanaError } from "#plan";
 import { type Action, runAction } from "../application/action.ts";
 import type { Application } from "../application/application.ts";
 import { badArgument, requireText } from "../arguments.ts";

@@ -1,4 +1,4 @@
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 import { copyRecord } from "#records";
 import { LIBRARY, type Ranked } from "#runtime";
 import { Action, collectAction, runAction } from "../application/action.ts";

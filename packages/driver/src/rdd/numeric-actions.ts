@@ -1,4 +1,5 @@
-import { HibanaError, type ResultSink } from "#plan";
+import { HibanaError } from "#base";
+import type { ResultSink } from "#plan";
 import { compareKeys } from "#records";
 import { LIBRARY, type Moments } from "#runtime";
 import { type Action, collectAction, runAction } from "../application/action.ts";

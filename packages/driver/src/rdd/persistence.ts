@@ -1,4 +1,4 @@
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 import { badArgument } from "../arguments.ts";
 import { StorageLevel } from "../storage-level.ts";
 import { Joins } from "./joins.ts";

@@ -1,7 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type BlobId, HibanaError } from "#plan";
+import { HibanaError } from "#base";
+import type { BlobId } from "#plan";
 import { driverFiles } from "#runtime";
 import type { Application } from "../application/application.ts";
 

@@ -1,5 +1,6 @@
+import { HibanaError } from "#base";
 import { type Handle, SHIP_AS } from "#closures";
-import { type BlobId, HibanaError } from "#plan";
+import type { BlobId } from "#plan";
 import type { Application } from "../application/application.ts";
 import type { Parcel } from "../application/shipping.ts";
 import { SharedVariable } from "./shared-variable.ts";

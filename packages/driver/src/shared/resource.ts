@@ -1,5 +1,5 @@
+import { HibanaError } from "#base";
 import { type Handle, SHIP_AS } from "#closures";
-import { HibanaError } from "#plan";
 import type { Application } from "../application/application.ts";
 import type { MaybePromise } from "../rdd/types.ts";
 import { SharedVariable } from "./shared-variable.ts";

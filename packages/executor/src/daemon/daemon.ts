@@ -4,7 +4,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { status } from "@grpc/grpc-js";
 import type { Logger } from "pino";
-import { type ExecutorInfo, type ExecutorSettings, masterAddress } from "#plan";
+import type { ExecutorInfo } from "#plan";
 import {
   answering,
   Backoff,
@@ -26,6 +26,7 @@ import {
   streaming,
   unreachableMaster,
 } from "#protocol";
+import { type ExecutorSettings, masterAddress } from "#settings";
 import { defaultMemoryBytes } from "../memory.ts";
 import { answerFetches } from "./fetch.ts";
 import type { DriverHost } from "./hosted-driver.ts";

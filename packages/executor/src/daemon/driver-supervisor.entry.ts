@@ -3,7 +3,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
-import { asSubmitted, SecretMask } from "#plan";
+import { asSubmitted } from "#plan";
+import { SecretMask } from "#settings";
 import type { DriverLaunch, SupervisorReport } from "./hosted-driver.ts";
 
 const TAIL_BYTES = 64 * 2 ** 10;

@@ -1,6 +1,6 @@
 import { addAbortListener } from "node:events";
 import type { ClientDuplexStream } from "@grpc/grpc-js";
-import type { ConnectionSettings, ExecutorInfo } from "#plan";
+import type { ExecutorInfo } from "#plan";
 import {
   type ExecutorClient,
   type ExecutorHandlers,
@@ -13,6 +13,7 @@ import {
   whenDisconnected,
   writeWhenReady,
 } from "#protocol";
+import type { ConnectionSettings } from "#settings";
 import type { FetchRequest, Peers } from "../contract.ts";
 
 type FetchCall = Parameters<ExecutorHandlers["Fetch"]>[0];

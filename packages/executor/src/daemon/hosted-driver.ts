@@ -3,17 +3,16 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Writable } from "node:stream";
 import { status } from "@grpc/grpc-js";
+import { entryFile } from "#base";
+import { APPLICATION_ID_VARIABLE, UNPACKED_ROOT_VARIABLE } from "#plan";
+import { Backoff, CHUNK_BYTES, dialMaster, findToken, type Submission, type Upload, writeWhenReady } from "#protocol";
 import {
-  APPLICATION_ID_VARIABLE,
   CONNECTION_SETTINGS,
   type ExecutorSettings,
-  entryFile,
   SUBMITTED_CONF_VARIABLE,
   secretsIn,
   settingsAsEnvironment,
-  UNPACKED_ROOT_VARIABLE,
-} from "#plan";
-import { Backoff, CHUNK_BYTES, dialMaster, findToken, type Submission, type Upload, writeWhenReady } from "#protocol";
+} from "#settings";
 import { makeWorkFolder } from "../storage/work-folder.ts";
 
 export interface DriverLaunch {

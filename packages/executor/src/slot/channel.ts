@@ -1,15 +1,6 @@
 import v8 from "node:v8";
-import type {
-  BlobId,
-  ErrorReport,
-  ExecutorId,
-  LocalTask,
-  Settings,
-  StageId,
-  StagePlan,
-  TaskId,
-  TaskOutcome,
-} from "#plan";
+import type { BlobId, ErrorReport, ExecutorId, LocalTask, StageId, StagePlan, TaskId, TaskOutcome } from "#plan";
+import type { Settings } from "#settings";
 
 /** A pipe for each direction, so that the slot can read through its event loop and write without it. */
 export const TO_SLOT_FD = 3;

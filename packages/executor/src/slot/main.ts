@@ -1,7 +1,8 @@
 import { getEventListeners } from "node:events";
 import net from "node:net";
 import path from "node:path";
-import { type ErrorReport, HibanaError, type LocalTask, type TaskId, type TaskOutcome } from "#plan";
+import { HibanaError } from "#base";
+import type { ErrorReport, LocalTask, TaskId, TaskOutcome } from "#plan";
 import { reportError, TaskRunner } from "#runtime";
 import { makePrivateFolder, writeFully } from "../storage/files.ts";
 import {

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
-import { entryFile } from "#plan";
+import { entryFile } from "#base";
 import type { SlotMemory } from "../memory.ts";
 import type { Reaper } from "../reaper.ts";
 import { encodeMessage, FROM_SLOT_FD, type FromSlot, messageDecoder, TO_SLOT_FD, type ToSlot } from "./channel.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 import { LIFE_SIGN } from "../reaper.ts";
 import { discardFolder, makePrivateFolder } from "./files.ts";
 

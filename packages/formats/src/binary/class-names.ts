@@ -1,5 +1,5 @@
 // An object file holds the name of each instance's class and nothing more of it. The reading program supplies the code.
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 import type { ClassRegistry } from "#records";
 
 /** An instance can hold its constructor in a field, so a class is named as well as its prototype. */

@@ -1,4 +1,4 @@
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 import { codecOf } from "../compression.ts";
 import { MAX_BATCH_RECORDS, type OpenRange, type Reading } from "../reading.ts";
 import { ByteWindow } from "./byte-window.ts";

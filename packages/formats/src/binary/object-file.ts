@@ -1,7 +1,8 @@
 // An object file holds the engine's own frames, and an index so that it can be split. Numbers are little-endian.
 //
 //   "hibanaOF" | u32 version | u32 zero | frames… | u64 zero | f64 offset of each frame… | f64 offset of the zero | "hibanaOF"
-import { HibanaError, type ObjectSource } from "#plan";
+import { HibanaError } from "#base";
+import type { ObjectSource } from "#plan";
 import { type ClassRegistry, DamagedBlockError, decodeRecords, RecordEncoder } from "#records";
 import type { OutputFile } from "#storage";
 import type { RecordWriter } from "../open-part.ts";

@@ -1,6 +1,6 @@
 // Titles and second header rows, as spreadsheets save them, have as many fields as the table and would pass for its
 // header or its data. They are refused only on strong evidence, since an ordinary file must never be.
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 
 /** A number, a bound such as `<0.5`, an amount, a date or a time, in any local form. */
 const FIGURE = /^[-+($€£<>=≤≥~]*\s*\.?\d[\d\s.,:/+\-%)€TZeE]*$/;

@@ -1,11 +1,11 @@
 import { isAscii, isUtf8, transcode } from "node:buffer";
-import { type ColumnType, type CsvSource, HibanaError } from "#plan";
+import { HibanaError } from "#base";
+import type { CsvSource } from "#plan";
+import { rowFromValues } from "#records";
+import { type DataType, fieldParser, TypeGuess, typeName } from "#schema";
 import { inBatches, type OpenRange, type Reading, type Waiting } from "../reading.ts";
 import { BAD_ROW_CURE, countBadRow } from "../table/bad-rows.ts";
-import { typeName } from "../table/column-types.ts";
-import { fieldParser, TypeGuess } from "../table/field-text.ts";
 import { folderFieldAdder } from "../table/folder-columns.ts";
-import { rowFromValues } from "../table/row-template.ts";
 import { countLines, LineChunks, linesBefore } from "../text/line-chunks.ts";
 import { firstInvalidLine } from "../text/split-lines.ts";
 import { checkStart, checkStartOf, invalidTextError, openUtf8 } from "../text/utf8.ts";
@@ -49,7 +49,7 @@ function rowReader(
   const parsers = columns.map(({ type }) => (type.kind === "string" ? undefined : fieldParser(type, syntax)));
   const makeRow = rowFromValues(columns.map(column => column.name));
   const values: unknown[] = columns.map(() => null);
-  const typeProblem = (name: string, type: ColumnType, text: string): string =>
+  const typeProblem = (name: string, type: DataType, text: string): string =>
     `has ${JSON.stringify(text.slice(0, 100))} in the column ${name}, which is no ${typeName(type)}. ` +
     (text.toLowerCase() === name.toLowerCase()
       ? "If that line names the columns, set { header: true }."

@@ -2,7 +2,9 @@
 //
 // At the start of an earlier line, the file is either between rows or within quotes. Both guesses are followed up to
 // the line in question, and they nearly always come to agree. If they do not, the search starts further back.
-import { type CsvDialect, type CsvSource, HibanaError } from "#plan";
+
+import { HibanaError } from "#base";
+import type { CsvDialect, CsvSource } from "#plan";
 import { type OpenRange, readBytes, type Waiting } from "../reading.ts";
 import { nextLineStart } from "../text/line-chunks.ts";
 import { CsvTokenizer, MAX_MULTILINE_ROW_BYTES } from "./tokenizer.ts";

@@ -1,5 +1,7 @@
 // Finds how a CSV file was saved from its first lines.
-import { type CsvDialect, HibanaError, type ListedFile, type TextDecoding } from "#plan";
+
+import { HibanaError } from "#base";
+import type { CsvDialect, ListedFile, TextDecoding } from "#plan";
 import type { InputFile } from "#storage";
 import { awaiting, type Waiting } from "../reading.ts";
 import { LineChunks } from "../text/line-chunks.ts";

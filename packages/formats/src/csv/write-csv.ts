@@ -1,9 +1,9 @@
-import { type CsvOutput, HibanaError } from "#plan";
-import { describeRecord } from "#records";
+import { describeRecord, HibanaError } from "#base";
+import type { CsvOutput } from "#plan";
+import { isRow, valuesFromRow } from "#records";
+import { column, escapeRegExp, STRING } from "#schema";
 import type { OutputFile } from "#storage";
 import type { RecordWriter } from "../open-part.ts";
-import { isRow, valuesFromRow } from "../table/row-template.ts";
-import { escapeRegExp } from "../table/time.ts";
 import { LF } from "../text/line-chunks.ts";
 import { builtLines, type Escapes, escapesOf, GIVE_UP, Piece, TextBuilder } from "../text/text-builder.ts";
 import { toLine } from "../text/write-text.ts";
@@ -121,6 +121,6 @@ export function csvWriter(options: CsvOutput, output: OutputFile): RecordWriter 
       if (needsHeader && names) writeHeader();
       return lines.finish();
     },
-    report: () => ({ columns: names?.map(name => ({ name, type: { kind: "string" } })) }),
+    report: () => ({ columns: names?.map(name => column(name, STRING)) }),
   };
 }

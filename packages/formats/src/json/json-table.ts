@@ -1,8 +1,8 @@
 // JSON values as the rows of a table, by Spark's rules.
-import type { Column, ColumnType, FieldSyntax } from "#plan";
-import { type OnClash, widerColumns } from "../table/column-types.ts";
-import { fieldParser } from "../table/field-text.ts";
-import { isRow, rowFromValues } from "../table/row-template.ts";
+
+import { isRow, rowFromValues } from "#records";
+import type { DataType, Field, FieldSyntax } from "#schema";
+import { arrayOf, column, fieldParser, type OnClash, widerColumns } from "#schema";
 import { toJson } from "./stringify.ts";
 
 export const CORRUPT_RECORD = "_corrupt_record";
@@ -10,24 +10,24 @@ export const CORRUPT_RECORD = "_corrupt_record";
 /** A column whose values have types that do not mix holds their JSON. */
 export const asText: OnClash = a => (a.kind === "string" ? a : { kind: "string" });
 
-function sortedByName(type: ColumnType): ColumnType {
-  if (type.kind === "array") return { kind: "array", element: sortedByName(type.element) };
+function sortedByName(type: DataType): DataType {
+  if (type.kind === "array") return arrayOf(sortedByName(type.element));
   if (type.kind !== "struct") return type;
-  const fields = type.fields.map(({ name, type }) => ({ name, type: sortedByName(type) }));
+  const fields = type.fields.map(({ name, type }) => column(name, sortedByName(type)));
   return { kind: "struct", fields: fields.sort((a, b) => (a.name < b.name ? -1 : 1)) };
 }
 
 /** The columns of a table, from those of its ranges. */
-export function mergeJsonColumns(ranges: Column[][]): Column[] {
+export function mergeJsonColumns(ranges: Field[][]): Field[] {
   const fields = ranges.reduce((all, next) => widerColumns(all, next, asText), []);
-  return (sortedByName({ kind: "struct", fields }) as ColumnType & { kind: "struct" }).fields;
+  return (sortedByName({ kind: "struct", fields }) as DataType & { kind: "struct" }).fields;
 }
 
 /** `onMisfit` hears of each value that its type cannot hold, which becomes null. */
 export function fitter(
-  type: ColumnType,
+  type: DataType,
   syntax: FieldSyntax,
-  onMisfit: (value: unknown, type: ColumnType) => void,
+  onMisfit: (value: unknown, type: DataType) => void,
 ): (value: unknown) => unknown {
   const fit = ((): ((value: unknown) => unknown) => {
     switch (type.kind) {
@@ -54,7 +54,7 @@ export function fitter(
       default: {
         const parse = fieldParser(type, syntax);
         const isKept = (value: unknown): boolean =>
-          type.kind === "double" ? typeof value === "number" : type.kind === "bigint" && Number.isSafeInteger(value);
+          type.kind === "double" ? typeof value === "number" : type.kind === "long" && Number.isSafeInteger(value);
         return value => (isKept(value) ? value : typeof value === "object" ? undefined : parse(String(value)));
       }
     }

@@ -1,10 +1,10 @@
-import { type Column, HibanaError, type JsonSource } from "#plan";
-import { describeRecord } from "#records";
+import { describeRecord, HibanaError } from "#base";
+import type { JsonSource } from "#plan";
+import { isRow } from "#records";
+import { type Field, typeName, typeOfValue, widerColumns } from "#schema";
 import { forEachBatch, inBatches, type OpenRange, type Reading } from "../reading.ts";
 import { BAD_ROW_CURE, countBadRow } from "../table/bad-rows.ts";
-import { typeName, typeOfValue, widerColumns } from "../table/column-types.ts";
 import { folderFieldAdder } from "../table/folder-columns.ts";
-import { isRow } from "../table/row-template.ts";
 import { BadLine, readLines } from "../text/read-lines.ts";
 import { wholeText } from "../whole-files.ts";
 import { asText, CORRUPT_RECORD, fitter } from "./json-table.ts";
@@ -71,7 +71,7 @@ function* readValues(open: OpenRange, source: JsonSource): Reading {
 }
 
 function* inferColumns(open: OpenRange, source: JsonSource): Reading {
-  let columns: Column[] = [];
+  let columns: Field[] = [];
   const values = readValues(open, { ...source, folderColumns: [] });
   yield* forEachBatch(values, rows => {
     for (const row of rows) {

@@ -1,5 +1,5 @@
 import { types } from "node:util";
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 
 const MAX_DEPTH = 1000;
 

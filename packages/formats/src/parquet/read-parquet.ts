@@ -1,8 +1,7 @@
-import { HibanaError, type ParquetSource } from "#plan";
-import { connectForFiles } from "../duckdb/engine.ts";
-import { readRows } from "../duckdb/from-engine.ts";
-import { sqlName } from "../duckdb/quoting.ts";
-import { Scratch } from "../duckdb/scratch.ts";
+import { HibanaError } from "#base";
+import { connectForFiles, readRows, Scratch } from "#duckdb";
+import type { ParquetSource } from "#plan";
+import { quoteName } from "#schema";
 import { type OpenRange, type Reading, wait } from "../reading.ts";
 import { folderFieldAdder } from "../table/folder-columns.ts";
 import { columnsAt, scanParquet, unreadableError } from "./scan.ts";
@@ -29,7 +28,7 @@ export function* readParquet({ input, range, task }: OpenRange, { select, folder
         `${range.path} has no column ${name}. Its columns are: ${present.map(({ name }) => name).join(", ")}.`,
       );
     });
-    const list = columns.map(({ name }) => sqlName(name)).join(", ") || "NULL";
+    const list = columns.map(({ name }) => quoteName(name)).join(", ") || "NULL";
     const batches = readRows(connection, `SELECT ${list} FROM ${scan.sql}`, columns, "object");
     let count = 0;
     for (let step = yield* wait(batches.next()); !step.done; step = yield* wait(batches.next())) {

@@ -1,7 +1,6 @@
-import { HibanaError } from "#plan";
-import { copyRecord, describeRecord } from "#records";
-import { CHUNK_ROWS } from "../duckdb/record-chunk.ts";
-import { type ColumnFiller, columnsFromRow, isRow } from "../table/row-template.ts";
+import { describeRecord, HibanaError } from "#base";
+import { CHUNK_ROWS } from "#duckdb";
+import { type ColumnFiller, columnsFromRow, copyRecord, isRow } from "#records";
 
 /** Rows with long strings are passed on sooner, so that few are held at once. */
 const CHUNK_CHARACTERS = 2 ** 23;

@@ -1,11 +1,12 @@
 // Puts a range of a Parquet file where DuckDB can read it. A range has the row groups whose middle lies in it.
 import fs from "node:fs";
 import type { DuckDBConnection } from "@duckdb/node-api";
-import { type Column, type FileRange, HibanaError } from "#plan";
+import { HibanaError } from "#base";
+import type { Scratch } from "#duckdb";
+import { columnTypeOf } from "#duckdb";
+import type { FileRange } from "#plan";
+import { type Field, quoteText } from "#schema";
 import { chunksOf, type InputFile } from "#storage";
-import { sqlText } from "../duckdb/quoting.ts";
-import type { Scratch } from "../duckdb/scratch.ts";
-import { columnTypeOf } from "../duckdb/types.ts";
 import { awaiting, readBytes } from "../reading.ts";
 
 const MAGIC = "PAR1";
@@ -82,7 +83,7 @@ async function rowGroupsOf(connection: DuckDBConnection, path: string): Promise<
   const start = "coalesce(nullif(dictionary_page_offset, 0), data_page_offset)";
   const result = await connection.runAndReadAll(
     `SELECT any_value(row_group_num_rows), min(${start}), max(${start} + total_compressed_size)
-     FROM parquet_metadata(${sqlText(path)}) GROUP BY row_group_id ORDER BY row_group_id`,
+     FROM parquet_metadata(${quoteText(path)}) GROUP BY row_group_id ORDER BY row_group_id`,
   );
   let firstRow = 0;
   return result.getRows().map(values => {
@@ -92,7 +93,7 @@ async function rowGroupsOf(connection: DuckDBConnection, path: string): Promise<
 }
 
 export const readParquetSql = (...paths: string[]): string =>
-  `read_parquet([${paths.map(sqlText)}], hive_partitioning = false)`;
+  `read_parquet([${paths.map(quoteText)}], hive_partitioning = false)`;
 
 export async function scanParquet(
   connection: DuckDBConnection,
@@ -130,7 +131,7 @@ export async function scanParquet(
 }
 
 /** Spark's timestamps are INT96, which DuckDB takes for local times. */
-function withInstants(columns: Column[]): Column[] {
+function withInstants(columns: Field[]): Field[] {
   return JSON.parse(JSON.stringify(columns), (key, value) =>
     key === "kind" && value === "timestamp_ntz" ? "timestamp" : value,
   );
@@ -140,14 +141,14 @@ function withInstants(columns: Column[]): Column[] {
 export async function schemaAt(
   connection: DuckDBConnection,
   path: string,
-): Promise<{ columns: Column[]; signature: string }> {
+): Promise<{ columns: Field[]; signature: string }> {
   const result = await connection.run(`SELECT * FROM ${readParquetSql(path)} LIMIT 0`);
   const [names, types] = [result.columnNames(), result.columnTypes()];
-  const columns = names.map((name, index) => ({ name, type: columnTypeOf(types[index]) }));
+  const columns = names.map((name, index) => ({ name, nullable: true, type: columnTypeOf(types[index]) }));
   return { columns, signature: JSON.stringify([names, types.map(String)]) };
 }
 
-export const columnsAt = async (connection: DuckDBConnection, path: string): Promise<Column[]> =>
+export const columnsAt = async (connection: DuckDBConnection, path: string): Promise<Field[]> =>
   (await schemaAt(connection, path)).columns;
 
 /** The columns of a file and the number of its rows. Only its footer is fetched. */
@@ -156,12 +157,12 @@ export async function describeParquet(
   input: InputFile,
   file: FileRange,
   scratch: Scratch,
-): Promise<{ columns: Column[]; rows: number }> {
+): Promise<{ columns: Field[]; rows: number }> {
   const { path } = await withFooter(input, file, scratch);
   try {
     const columns = await columnsAt(connection, path);
     const facts = await connection.runAndReadAll(
-      `SELECT num_rows, EXISTS (FROM parquet_schema(${sqlText(path)}) WHERE type = 'INT96') FROM parquet_file_metadata(${sqlText(path)})`,
+      `SELECT num_rows, EXISTS (FROM parquet_schema(${quoteText(path)}) WHERE type = 'INT96') FROM parquet_file_metadata(${quoteText(path)})`,
     );
     const [rows, hasInt96] = facts.getRows()[0];
     return { columns: hasInt96 ? withInstants(columns) : columns, rows: Number(rows) };

@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import os from "node:os";
-import type { Column, ParquetOutput, PartReport, StagedPart } from "#plan";
+import { connectForFiles, Scratch } from "#duckdb";
+import type { ParquetOutput, PartReport, StagedPart } from "#plan";
+import type { Field } from "#schema";
+import { widerColumns } from "#schema";
 import { changedError, childOf, type FileSystem } from "#storage";
-import { copyTo, parquetOptions, sendFile } from "../duckdb/copy-out.ts";
-import { connectForFiles } from "../duckdb/engine.ts";
-import { Scratch } from "../duckdb/scratch.ts";
-import { sqlColumns, widenedQuery } from "../duckdb/sql-text.ts";
-import { widerColumns } from "../table/column-types.ts";
+import { copyTo, parquetOptions, sendFile } from "../query/copy-out.ts";
+import { sqlColumns, widenedQuery } from "../query/sql-text.ts";
 import { scanParquet } from "./scan.ts";
 
 type Sink = ParquetOutput & { staging: string };
@@ -15,8 +15,8 @@ async function widenPart(
   sink: Sink,
   files: FileSystem,
   part: StagedPart,
-  from: Column[],
-  to: Column[],
+  from: Field[],
+  to: Field[],
 ): Promise<StagedPart> {
   const path = childOf(sink.staging, part.staged);
   const file = await files.stat(path);
@@ -39,7 +39,7 @@ async function widenPart(
 
 /** Writes again, on the driver, each part whose columns are fewer or narrower than those of the whole output. */
 export async function widenParts(sink: Sink, reports: PartReport[], files: FileSystem): Promise<StagedPart[]> {
-  const columns = reports.reduce((all, report) => widerColumns(all, report.columns ?? []), [] as Column[]);
+  const columns = reports.reduce((all, report) => widerColumns(all, report.columns ?? []), [] as Field[]);
   const parts: StagedPart[] = [];
   for (const report of reports) {
     const fits = (): boolean => sqlColumns(report.columns!) === sqlColumns(columns);

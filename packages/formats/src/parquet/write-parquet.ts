@@ -1,45 +1,44 @@
 // Rows gather in a table, which DuckDB spills as it must. Without a schema, a new table begins wherever a column
 // is added or widened, and they are all written as one file with the types of the last.
 import type { DuckDBConnection } from "@duckdb/node-api";
-import { type Column, HibanaError, type ParquetOutput } from "#plan";
-import { copyTo, parquetOptions, stageFile } from "../duckdb/copy-out.ts";
-import { connectForFiles } from "../duckdb/engine.ts";
-import { Scratch } from "../duckdb/scratch.ts";
-import { sqlColumns, widenedQuery } from "../duckdb/sql-text.ts";
-import { TableWriter } from "../duckdb/table-writer.ts";
+import { HibanaError } from "#base";
+import { connectForFiles, Scratch, TableWriter } from "#duckdb";
+import type { ParquetOutput } from "#plan";
+import { type Field, NULL, typeOfValue, widerType } from "#schema";
+import { copyTo, parquetOptions, stageFile } from "../query/copy-out.ts";
+import { sqlColumns, widenedQuery } from "../query/sql-text.ts";
 import { partName } from "../staged-part.ts";
-import { typeOfValue, VOID, widerType } from "../table/column-types.ts";
 import type { FileTask, PartWriter } from "../task.ts";
 import { RowBuffer } from "./row-buffer.ts";
 
 const MAX_COLUMNS = 10_000;
 
 /** Gives `known` itself if the rows fit it. */
-function columnsFor(names: string[], values: unknown[][], known: Column[]): Column[] {
+function columnsFor(names: string[], values: unknown[][], known: Field[]): Field[] {
   if (names.length === 0 || names.length > MAX_COLUMNS) {
     throw new HibanaError(
       `A Parquet file needs from 1 to ${MAX_COLUMNS} columns, but these rows have ${names.length} fields.`,
     );
   }
   const columns = names.map((name, index) => {
-    let type = known[index]?.type ?? VOID;
+    let type = known[index]?.type ?? NULL;
     for (const value of values[index]) {
       const own = typeOfValue(value, name);
       if (own !== type) type = widerType(type, own, name);
     }
-    return { name, type };
+    return { name, nullable: true, type };
   });
   return columns.every(({ type }, index) => type === known[index]?.type) ? known : columns;
 }
 
 class Tables {
-  readonly all: { table: string; columns: Column[]; writer: TableWriter }[] = [];
-  columns: Column[];
+  readonly all: { table: string; columns: Field[]; writer: TableWriter }[] = [];
+  columns: Field[];
   readonly #connection: DuckDBConnection;
   /** Work that waits for a new table, in order. */
   #backlog?: Promise<void>;
 
-  constructor(connection: DuckDBConnection, columns: Column[]) {
+  constructor(connection: DuckDBConnection, columns: Field[]) {
     this.#connection = connection;
     this.columns = columns;
   }

@@ -1,6 +1,8 @@
 // A SequenceFile is a header and then records, or blocks of them, with the file's own sync marker here and there.
 // A range reads what follows the markers that begin in it.
-import { type FileRange, HibanaError } from "#plan";
+
+import { HibanaError } from "#base";
+import type { FileRange } from "#plan";
 import { type InputFile, LOCAL_ACCESS } from "#storage";
 import { ByteWindow } from "../binary/byte-window.ts";
 import { refuseRandomised } from "../decoding.ts";

@@ -1,8 +1,8 @@
 // Hadoop's Writables, and its variable-length integers. Numbers are big-endian.
 import { isUtf8 } from "node:buffer";
+import { checkWellFormed } from "#base";
 import type { WritableName } from "#plan";
-import { narrowed } from "../table/field-text.ts";
-import { checkWellFormed } from "../text/write-text.ts";
+import { narrowed } from "#schema";
 
 export const SYNC_BYTES = 16;
 

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { deflateSync } from "node:zlib";
-import { HibanaError, type SequenceOutput, type WritableName } from "#plan";
-import { describeRecord } from "#records";
+import { describeRecord, HibanaError } from "#base";
+import type { SequenceOutput, WritableName } from "#plan";
 import type { OutputFile } from "#storage";
 import type { RecordWriter } from "../open-part.ts";
 import { ByteBuilder, SYNC_BYTES, SYNC_ESCAPE, WRITABLES, type Writable } from "./writables.ts";

@@ -1,10 +1,11 @@
 // Hive's partition folders, such as `year=2027/city=Oslo`, which give columns to the files below them.
+
 import { unescape as unescapePercents } from "node:querystring";
-import { type Column, type FileRange, HibanaError } from "#plan";
+import { HibanaError } from "#base";
+import type { FileRange } from "#plan";
 import { setField } from "#records";
+import { column, type Field, fieldParser, PLAIN_SYNTAX, STRING, settledType, TypeGuess } from "#schema";
 import type { FoundFile } from "#storage";
-import { settledType } from "./column-types.ts";
-import { fieldParser, PLAIN_SYNTAX, TypeGuess } from "./field-text.ts";
 
 const NULL_FOLDER = "__HIVE_DEFAULT_PARTITION__";
 
@@ -27,7 +28,7 @@ function parseFolderName(folder: string): { column: string; value: string | null
 }
 
 /** The columns that the folders name, with inferred types, and the values of each file. */
-export function folderColumnsOf(found: FoundFile[]): { columns: Column[]; values: (string | null)[][] } {
+export function folderColumnsOf(found: FoundFile[]): { columns: Field[]; values: (string | null)[][] } {
   const parsed = found.map(({ partitionFolders }) => partitionFolders.map(parseFolderName));
   const namesOf = (index: number): string[] => parsed[index]?.map(({ column }) => column) ?? [];
   const odd = parsed.findIndex((_, index) => namesOf(index).join("/") !== namesOf(0).join("/"));
@@ -38,18 +39,18 @@ export function folderColumnsOf(found: FoundFile[]): { columns: Column[]; values
     );
   }
   const values = parsed.map(folders => folders.map(({ value }) => value));
-  const columns = namesOf(0).map((name, index): Column => {
+  const columns = namesOf(0).map((name, index): Field => {
     const guess = new TypeGuess(PLAIN_SYNTAX);
     for (const row of values) if (row[index] !== null) guess.see(row[index]);
     // Spark takes no folder for a boolean, and a timestamp there would need a zone.
     const isKept = guess.type.kind !== "boolean" && guess.type.kind !== "timestamp";
-    return { name, type: isKept ? settledType(guess.type) : { kind: "string" } };
+    return column(name, isKept ? settledType(guess.type) : STRING);
   });
   return { columns, values };
 }
 
 /** Gives a function that adds a file's folder values to its rows, each row with a copy of its own. */
-export function folderFieldAdder(columns: Column[], range: FileRange): (rows: unknown[]) => unknown[] {
+export function folderFieldAdder(columns: Field[], range: FileRange): (rows: unknown[]) => unknown[] {
   if (columns.length === 0) return rows => rows;
   const values = columns.map(
     ({ type }, i) => range.folderValues![i] && fieldParser(type, PLAIN_SYNTAX)(range.folderValues![i]),

@@ -1,6 +1,7 @@
 // Finds lines among bytes. A line ends with LF, CRLF or a lone CR, and belongs to the range in which it begins.
 import { constants } from "node:buffer";
-import { HibanaError, type ListedFile } from "#plan";
+import { HibanaError } from "#base";
+import type { ListedFile } from "#plan";
 import type { ByteReader, InputFile } from "#storage";
 import { fill, readBytes, type Waiting } from "../reading.ts";
 

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import type { HibanaError, TextDecoding } from "#plan";
+import type { HibanaError } from "#base";
+import type { TextDecoding } from "#plan";
 import { inBatches, type OpenRange, type Reading } from "../reading.ts";
 import { CHUNK_BYTES, countLines, LineChunks, linesBefore, nextLineStart } from "./line-chunks.ts";
 import { firstInvalidLine, splitLines } from "./split-lines.ts";

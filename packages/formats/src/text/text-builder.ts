@@ -1,8 +1,9 @@
 // Text written straight into UTF-8 bytes. Joining a row from its pieces as strings costs several times as much.
+
+import { checkWellFormed } from "#base";
 import type { OutputFile } from "#storage";
 import type { RecordWriter } from "../open-part.ts";
 import { LF } from "./line-chunks.ts";
-import { checkWellFormed } from "./write-text.ts";
 
 const FLUSH_BYTES = 2 ** 18;
 

@@ -1,5 +1,6 @@
 // Every text format reads UTF-8 bytes, whatever the file holds.
-import { HibanaError, type ListedFile, type TextDecoding } from "#plan";
+import { HibanaError } from "#base";
+import type { ListedFile, TextDecoding } from "#plan";
 import type { ByteReader, InputFile } from "#storage";
 import { codecOf } from "../compression.ts";
 import { readBytes, type Waiting, wait } from "../reading.ts";

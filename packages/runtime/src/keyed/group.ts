@@ -1,5 +1,6 @@
-import { formatSize, HibanaError } from "#plan";
-import { describeRecord, KeyTable } from "#records";
+import { describeRecord, HibanaError } from "#base";
+import { KeyTable } from "#records";
+import { formatSize } from "#settings";
 import { type PairFrame, pairFrame, pairFramesOf, type Stored } from "../store/stored.ts";
 import type { RunningTask } from "../task.ts";
 import { bucketsFor, dealSides, mergeNumberedRuns, type Numbered, numberedRun } from "./buckets.ts";

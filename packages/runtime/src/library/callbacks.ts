@@ -1,5 +1,5 @@
 import { types } from "node:util";
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 
 /** Refuses the result of a callback that is not awaited, so that a promise is never taken as a value. */
 export function refusePromise<T>(result: T, method: string): T {

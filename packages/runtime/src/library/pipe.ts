@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { pipeline } from "node:stream/promises";
+import { HibanaError } from "#base";
 import { toLine } from "#formats";
-import { HibanaError } from "#plan";
 import { TaskContext } from "../shared/task-context.ts";
 
 export interface PipeOptions {

@@ -1,4 +1,4 @@
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 import { copyRecord } from "#records";
 
 export function glom<T>(_index: number, records: Iterable<T>): T[][] {

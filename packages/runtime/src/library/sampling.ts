@@ -1,5 +1,5 @@
-import { HibanaError } from "#plan";
-import { copyRecord, describeRecord, ValueMap } from "#records";
+import { describeRecord, HibanaError } from "#base";
+import { copyRecord, ValueMap } from "#records";
 import { poisson, seededRandom } from "./random.ts";
 
 interface Draw {

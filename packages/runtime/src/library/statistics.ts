@@ -1,5 +1,5 @@
-import { HibanaError } from "#plan";
-import { compareKeys, describeRecord } from "#records";
+import { describeRecord, HibanaError } from "#base";
+import { compareKeys } from "#records";
 
 /** What can be known of some numbers in one pass, in a form that can be merged. */
 export interface Moments {

@@ -1,4 +1,4 @@
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 import type { RunningTask } from "../task.ts";
 import {
   type Batch,

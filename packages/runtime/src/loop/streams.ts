@@ -1,5 +1,4 @@
-import { HibanaError } from "#plan";
-import { describeRecord } from "#records";
+import { describeRecord, HibanaError } from "#base";
 
 /** What a loop yields when it needs a promise's value in order to go on. */
 export class Pending {

@@ -1,5 +1,6 @@
-import { type AccumulatorUpdate, HibanaError, type NodePartition } from "#plan";
-import { type ClassRegistry, copyRecord, describeRecord, encodeRecords } from "#records";
+import { describeRecord, HibanaError } from "#base";
+import type { AccumulatorUpdate, NodePartition } from "#plan";
+import { type ClassRegistry, copyRecord, encodeRecords } from "#records";
 import { concurrentCall, current } from "./task-context.ts";
 
 /** Additions made in this scope are dropped: they come from a pass over only a part of a partition. */

@@ -1,5 +1,6 @@
+import { HibanaError } from "#base";
 import { type Handle, Receiver } from "#closures";
-import { type BlobId, HibanaError } from "#plan";
+import type { BlobId } from "#plan";
 import type { ClassRegistry } from "#records";
 import { libraryCall } from "../library/index.ts";
 import type { SlotSetup } from "../task.ts";

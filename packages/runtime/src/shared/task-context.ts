@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 import type { RunningTask } from "../task.ts";
 
 /** The task that this process is running. A slot runs one at a time, and a driver none. */

@@ -1,4 +1,4 @@
-import type { Connection, DuckDB } from "#formats";
+import type { CarriedStrings, Connection } from "#duckdb";
 import type { PartitionIterator } from "../loop/pull.ts";
 import type { Sink } from "../loop/segment.ts";
 import type { Place } from "../parts.ts";
@@ -17,9 +17,8 @@ export interface SqlPlace {
 }
 
 export interface SqlContext extends SqlPlace {
-  duckdb: DuckDB;
   connection: Connection;
-  carried?: InstanceType<DuckDB["CarriedStrings"]>;
+  carried?: CarriedStrings;
   /** An empty folder, which is removed with the connection. */
   folder: string;
   /** Runs `cleanUp` before the connection is closed. */

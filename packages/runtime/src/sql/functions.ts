@@ -1,7 +1,8 @@
 import { DuckDBScalarFunction } from "@duckdb/node-api";
 import bindings, { type DataChunk, type Vector } from "@duckdb/node-bindings";
-import { HibanaError, type SqlFunction } from "#plan";
-import { describeRecord } from "#records";
+import { describeRecord, HibanaError } from "#base";
+import { engineTypeOf, readColumn, writeColumn } from "#duckdb";
+import type { SqlFunction } from "#plan";
 import { refusePromise } from "../library/callbacks.ts";
 import type { SqlContext } from "./context.ts";
 
@@ -13,11 +14,11 @@ const bodies = new Map<string, Body | undefined>();
 /** As in PySpark, a function that is declared to give strings, which is the default, may give these too. */
 const PRINTABLE = new Set(["number", "bigint", "boolean"]);
 
-function register({ duckdb, connection }: SqlContext, name: string, { parameters, returns }: SqlFunction): void {
+function register({ connection }: SqlContext, name: string, { parameters, returns }: SqlFunction): void {
   const declared = DuckDBScalarFunction.create({
     name,
-    parameterTypes: parameters.map(duckdb.engineTypeOf),
-    returnType: duckdb.engineTypeOf(returns),
+    parameterTypes: parameters.map(engineTypeOf),
+    returnType: engineTypeOf(returns),
     specialHandling: true,
     volatile: true,
     mainFunction() {},
@@ -34,7 +35,7 @@ function register({ duckdb, connection }: SqlContext, name: string, { parameters
 
 /** Makes a JavaScript function callable from SQL. What it throws becomes the task's error, as it was thrown. */
 export async function defineFunction(context: SqlContext, name: string, definition: SqlFunction): Promise<void> {
-  const { task, duckdb, scope } = context;
+  const { task, scope } = context;
   const { fn } = await task.callback(definition.fn);
   const refuse = (value: unknown, { kind }: { kind: string }): Error =>
     new HibanaError(
@@ -48,7 +49,7 @@ export async function defineFunction(context: SqlContext, name: string, definiti
     try {
       const count = bindings.data_chunk_get_size(input);
       const columns = definition.parameters.map((type, index) =>
-        duckdb.readColumn(bindings.data_chunk_get_vector(input, index), type, count),
+        readColumn(bindings.data_chunk_get_vector(input, index), type, count),
       );
       const operands = new Array(columns.length);
       const results = new Array(count);
@@ -58,7 +59,7 @@ export async function defineFunction(context: SqlContext, name: string, definiti
         const result = refusePromise(fn(...operands), "udf");
         results[row] = givesText && PRINTABLE.has(typeof result) ? String(result) : result;
       }
-      duckdb.writeColumn(output, definition.returns, results, refuse);
+      writeColumn(output, definition.returns, results, refuse);
     } catch (thrown) {
       task.upstreamError ??= { thrown };
       throw thrown;

@@ -1,3 +1,4 @@
+import { loadQueryFiles } from "#formats";
 import { parentPartitions, type Split, type SqlInput } from "#plan";
 import { fileTask } from "../sources.ts";
 import type { SqlContext } from "./context.ts";
@@ -31,7 +32,7 @@ export async function openInput(context: SqlContext, input: SqlInput, index: num
     case "files": {
       const { split } = task.split(node, parents[0].partition) as Split & { kind: "files" };
       if (split.ranges.length === 0) return input.empty;
-      const table = await context.duckdb.openTable(
+      const table = await (await loadQueryFiles()).openTable(
         input.source,
         split,
         input.positions,

@@ -1,8 +1,8 @@
 // Rows pass from one query to the next as Parquet files, cut into records, so that shuffles and caches need know nothing of SQL.
 import fs from "node:fs";
 import path from "node:path";
-import { sqlText } from "#formats";
 import type { PiecesSize, SqlOutput } from "#plan";
+import { quoteText } from "#schema";
 import type { Place } from "../parts.ts";
 import type { SqlContext } from "./context.ts";
 
@@ -43,7 +43,7 @@ export async function* writePieces(
   const target = path.join(folder, "output");
   const options = by === "column" ? `${FORMAT}, PARTITION_BY bucket` : FORMAT;
   if (by === "column") await connection.run(bufferingFor(buckets));
-  const result = await connection.runAndReadAll(`COPY (${sql}) TO ${sqlText(target)} (${options}, RETURN_FILES)`);
+  const result = await connection.runAndReadAll(`COPY (${sql}) TO ${quoteText(target)} (${options}, RETURN_FILES)`);
   const [[rows, files]] = result.getRowsJS() as [[bigint, string[]]];
   const size: PiecesSize = { rows: Number(rows), bytes: 0 };
   // A bucket may have several files, numbered in the order of their rows.
@@ -78,5 +78,5 @@ export async function readPieces(context: SqlContext, name: string, parents: Pla
   } finally {
     close();
   }
-  return files.length > 0 ? `read_parquet([${files.map(sqlText)}], hive_partitioning = false)` : undefined;
+  return files.length > 0 ? `read_parquet([${files.map(quoteText)}], hive_partitioning = false)` : undefined;
 }

@@ -1,12 +1,14 @@
 // An RDD's records as a table. DuckDB asks for a chunk at a time, so nothing is stored and a limit stops the RDD early.
+
 import { type DuckDBDataChunk, DuckDBTableFunction, INTEGER } from "@duckdb/node-api";
+import { engineTypeOf, RecordChunk, strayKeyCheck, writeChunk } from "#duckdb";
 import { ROW_NUMBER, type SqlInput } from "#plan";
 import { FULL, type PartitionIterator } from "../loop/pull.ts";
 import type { Place } from "../parts.ts";
 import type { SqlContext } from "./context.ts";
 
 interface Reader {
-  types: ReturnType<SqlContext["duckdb"]["engineTypeOf"]>[];
+  types: ReturnType<typeof engineTypeOf>[];
   /** Gives whether a scan may begin. Only one may, unless each goes on where the last one paused. */
   start(): boolean;
   /** Leaves the chunk empty at the end. */
@@ -54,14 +56,14 @@ export async function streamRecords(
   { columns, positions, isInferred }: SqlInput & { kind: "records" },
   parents: Place[],
 ): Promise<string> {
-  const { task, duckdb, connection, carried } = context;
+  const { task, connection, carried } = context;
   const read = positions.map(position => columns[position] ?? ROW_NUMBER);
   const keeps = read.some(({ type }) => MUTABLE_KINDS.includes(type.kind));
   const partitions: PartitionIterator[] = [];
   for (const parent of parents) partitions.push(await context.iterate(parent, keeps));
 
-  const records = new duckdb.RecordChunk(columns);
-  const checkKeys = isInferred ? duckdb.strayKeyCheck(columns) : undefined;
+  const records = new RecordChunk(columns);
+  const checkKeys = isInferred ? strayKeyCheck(columns) : undefined;
   function add(record: unknown): typeof FULL | undefined {
     checkKeys?.(record);
     return records.add(record) ? FULL : undefined;
@@ -73,7 +75,7 @@ export async function streamRecords(
       while (partitions.length > 0 && !partitions[0].fill(sink)) partitions.shift();
       const values = records.take();
       const numbers = carried?.hold(columns, values);
-      duckdb.writeChunk(
+      writeChunk(
         chunk,
         read,
         positions.map(position => values[position] ?? numbers),
@@ -88,7 +90,7 @@ export async function streamRecords(
   const start = (): boolean => scans++ === 0 || carried !== undefined;
   const id = readersMade++;
   if (id === 0) connection.registerTableFunction(tableFunction());
-  readers.set(id, { types: read.map(({ type }) => duckdb.engineTypeOf(type)), start, fill });
+  readers.set(id, { types: read.map(({ type }) => engineTypeOf(type)), start, fill });
   context.defer(() => readers.delete(id));
   return `${FUNCTION}(${id})`;
 }

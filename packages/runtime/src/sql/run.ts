@@ -1,7 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
-import { loadDuckDB, sqlText } from "#formats";
+import { asQueryError, CarriedStrings, readRows, sharedInstance } from "#duckdb";
+import { loadQueryFiles } from "#formats";
 import type { SqlStep } from "#plan";
+import { quoteText } from "#schema";
 import { fileTask } from "../sources.ts";
 import type { SqlContext, SqlPlace } from "./context.ts";
 import { defineFunction } from "./functions.ts";
@@ -13,7 +15,7 @@ const MEMORY_SHARE = 0.6;
 
 /** What the text needs of its connection. Looking for names in it may find too many, which does no harm. */
 function preamble(sql: string, { timeZone }: SqlStep, partition: number): string[] {
-  const statements = [`SET TimeZone = ${sqlText(timeZone)}`];
+  const statements = [`SET TimeZone = ${quoteText(timeZone)}`];
   if (sql.includes("hibana_partition")) statements.push(`CREATE TEMP MACRO hibana_partition() AS ${partition}`);
   const counters = new Set(Array.from(sql.matchAll(/hibana_row ?\((\d{0,9})\)/g), ([, site]) => Number(site)));
   if (counters.size > 0) {
@@ -30,8 +32,7 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
   const { task, place } = where;
   const { scratchDir } = task.slot;
   const memoryBytes = task.slot.memoryBytes * MEMORY_SHARE;
-  const duckdb = await loadDuckDB();
-  const instance = await duckdb.sharedInstance({ memoryBytes, tempDir: path.join(scratchDir, "duckdb") });
+  const instance = await sharedInstance({ memoryBytes, tempDir: path.join(scratchDir, "duckdb") });
   const connection = await instance.connect();
   const folder = fs.mkdtempSync(path.join(scratchDir, "sql-"));
   const interrupt = (): void => connection.interrupt();
@@ -49,11 +50,9 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
   // A reader may be dropped half way, and then `finally` never runs.
   const undefer = task.defer(close);
   const { output } = step;
-  const carried =
-    output.kind === "rows" && output.carried.length > 0 ? new duckdb.CarriedStrings(output.carried) : undefined;
+  const carried = output.kind === "rows" && output.carried.length > 0 ? new CarriedStrings(output.carried) : undefined;
   const context: SqlContext = {
     ...where,
-    duckdb,
     connection,
     carried,
     folder,
@@ -74,7 +73,7 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
     await connection.run(preamble(sql, step, partition).join(";"));
     switch (output.kind) {
       case "rows": {
-        const rows = duckdb.readRows(connection, sql, output.columns, output.shape, carried);
+        const rows = readRows(connection, sql, output.columns, output.shape, carried);
         // A fetch that is under way may be waiting for this thread, and so must end before the connection is closed.
         context.defer(() => rows.return());
         return yield* rows;
@@ -83,12 +82,21 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
         return yield* writePieces(context, sql, output, partition);
       case "files": {
         const files = fileTask(task, where.scope);
-        return yield [await duckdb.writeQuery(connection, sql, output.columns, output.partitionBy, output.sink, files)];
+        return yield [
+          await (await loadQueryFiles()).writeQuery(
+            connection,
+            sql,
+            output.columns,
+            output.partitionBy,
+            output.sink,
+            files,
+          ),
+        ];
       }
     }
   } catch (error) {
     // An error of the code upstream is not DuckDB's to explain.
-    throw task.upstreamError ? task.upstreamError.thrown : isOpening ? error : duckdb.asQueryError(error, memoryBytes);
+    throw task.upstreamError ? task.upstreamError.thrown : isOpening ? error : asQueryError(error, memoryBytes);
   } finally {
     await close();
   }

@@ -1,6 +1,6 @@
 import fs from "node:fs";
-import { HibanaError } from "#plan";
-import { describeRecord, type Extent, type Frame, openFrame, readBlockPart, readFrames } from "#records";
+import { describeRecord, HibanaError } from "#base";
+import { type Extent, type Frame, openFrame, readBlockPart, readFrames } from "#records";
 import type { RunningTask } from "../task.ts";
 
 /** Encoded records that can be read any number of times. */

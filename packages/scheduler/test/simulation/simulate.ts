@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { DEFAULT_SETTINGS } from "#plan";
+import { DEFAULT_SETTINGS } from "#settings";
 import type { Command, Input, JobFailure, Result, Scheduler } from "../../src/index.ts";
 import { inspected } from "../inspected.ts";
 import { Auditor } from "./auditor.ts";

@@ -1,5 +1,5 @@
 import { requireText, StorageLevel } from "#driver";
-import { fail, suggest } from "../errors.ts";
+import { fail, suggest } from "#schema";
 import type { Relation } from "../model/relation.ts";
 import type { Workspace } from "./workspace.ts";
 

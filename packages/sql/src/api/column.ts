@@ -1,6 +1,7 @@
+import { HibanaError } from "#base";
 import { DRIVER_ONLY } from "#closures";
 import { badArgument, requireText } from "#driver";
-import { HibanaError } from "#plan";
+import { parseType } from "#schema";
 import {
   binary,
   call,
@@ -13,7 +14,6 @@ import {
   sortKey,
   type WindowDefinition,
 } from "../model/expression.ts";
-import { parseType } from "../parser/types.ts";
 import type { WindowSpec } from "./window.ts";
 
 /** A value that can stand for itself in a query. A whole number is an INT or a BIGINT, and any other a DOUBLE. */

@@ -1,5 +1,5 @@
+import { HibanaError } from "#base";
 import { requireText } from "#driver";
-import { HibanaError } from "#plan";
 import type { FileFormat } from "../execution/contract.ts";
 import { fileFormat } from "../model/formats.ts";
 

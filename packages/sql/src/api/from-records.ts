@@ -1,11 +1,12 @@
 // DataFrames of JavaScript records, in an array or an RDD.
+
+import { HibanaError } from "#base";
 import { type Lineage, RDD, requireIterable, requireText, rereadable, runAction } from "#driver";
-import { HibanaError } from "#plan";
+import { inferFields } from "#schema";
 import { CallSite } from "../errors.ts";
 import type { Source } from "../execution/contract.ts";
 import { Deferred } from "../model/deferred.ts";
 import { derive, type Relation } from "../model/relation.ts";
-import { inferFields } from "../types/inference.ts";
 import type { Several } from "./column.ts";
 import { DataFrame } from "./frame/data-frame.ts";
 import { StructType } from "./schema.ts";

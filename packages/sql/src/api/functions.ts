@@ -1,9 +1,9 @@
 // `functions`: a way to call each function of the table, and the few that are not calls in SQL.
 import { requireFunction, requireText } from "#driver";
+import { parseType } from "#schema";
 import type { FunctionName } from "../functions/table.ts";
 import { call, type Expression, reference, type UserFunction } from "../model/expression.ts";
 import { parseExpression } from "../parser/statements.ts";
-import { parseType } from "../parser/types.ts";
 import { Column, type ColumnOrName, columnOf, columnsOf, type Operand, operandOf, type Several } from "./column.ts";
 import type { DataFrame } from "./frame/data-frame.ts";
 

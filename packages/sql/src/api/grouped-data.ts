@@ -1,11 +1,10 @@
+import { HibanaError } from "#base";
 import { badArgument } from "#driver";
-import { HibanaError } from "#plan";
-import { fail } from "../errors.ts";
+import { fail, isNumeric, STRING } from "#schema";
 import { Deferred } from "../model/deferred.ts";
 import { alias, call, type Expression, literal, ordinal, reference, STAR, sortKey } from "../model/expression.ts";
 import { type Described, derive, type Relation, select } from "../model/relation.ts";
 import { pivot } from "../model/reshaping.ts";
-import { isNumeric, STRING } from "../types/data-type.ts";
 import {
   type Column,
   type ColumnOrName,

@@ -1,7 +1,7 @@
 import { badArgument, type Optional, requireInteger, requireOptions } from "#driver";
+import { type DataType, type Field, isFloating, isNumeric } from "#schema";
 import { alias, binary, call, type Expression, literal, ordinal, reference } from "../model/expression.ts";
 import { type Described, derive, filter, select } from "../model/relation.ts";
-import { type DataType, type Field, isFloating, isNumeric } from "../types/data-type.ts";
 import type { DataFrame } from "./frame/data-frame.ts";
 
 type Simple = string | number | bigint | boolean;

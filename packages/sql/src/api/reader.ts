@@ -6,8 +6,8 @@ import {
   type ReadOptions,
   type TextOptions,
 } from "#driver";
+import type { Field } from "#schema";
 import { Deferred } from "../model/deferred.ts";
-import type { Field } from "../types/data-type.ts";
 import { FileOptions } from "./file-options.ts";
 import { DataFrame } from "./frame/data-frame.ts";
 import { StructType } from "./schema.ts";

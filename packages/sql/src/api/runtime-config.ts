@@ -1,5 +1,6 @@
+import { HibanaError } from "#base";
 import { requireText, type SparkContext } from "#driver";
-import { APPLICATION_SETTINGS, HibanaError, resolveSession, type Setting, type Settings } from "#plan";
+import { APPLICATION_SETTINGS, resolveSession, type Setting, type Settings } from "#settings";
 
 /**
  * The session's settings. Those of SQL can be changed, for the queries that start afterwards.

@@ -1,6 +1,5 @@
 import { badArgument } from "#driver";
-import { parseSchema } from "../parser/types.ts";
-import { type DataType, type Field, structOf, typeName } from "../types/data-type.ts";
+import { type DataType, type Field, parseSchema, structOf, typeName } from "#schema";
 
 export interface StructField {
   name: string;

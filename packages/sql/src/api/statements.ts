@@ -1,10 +1,10 @@
 // What each SQL statement does. One that changes the session takes effect at once, and gives no rows.
+
+import { parseSchema, typeName } from "#schema";
 import { Deferred } from "../model/deferred.ts";
 import { literal } from "../model/expression.ts";
 import { derive, type Relation } from "../model/relation.ts";
 import type { Statement } from "../parser/statements.ts";
-import { parseSchema } from "../parser/types.ts";
-import { typeName } from "../types/data-type.ts";
 import { Catalog } from "./catalog.ts";
 import { DataFrameReader } from "./reader.ts";
 import { RuntimeConfig } from "./runtime-config.ts";

@@ -1,7 +1,7 @@
 import { badArgument } from "#driver";
+import { DOUBLE, isNumeric, STRING } from "#schema";
 import { call, type Expression, literal, ordinal, reference } from "../model/expression.ts";
 import { derive, type Relation, select } from "../model/relation.ts";
-import { DOUBLE, isNumeric, STRING } from "../types/data-type.ts";
 import type { DataFrame } from "./frame/data-frame.ts";
 import { functions as F } from "./functions.ts";
 

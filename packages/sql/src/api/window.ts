@@ -1,5 +1,5 @@
+import { HibanaError } from "#base";
 import { badArgument } from "#driver";
-import { HibanaError } from "#plan";
 import { asSortKey, type FrameBound, literal, type WindowDefinition } from "../model/expression.ts";
 import { type ColumnOrName, columnsOf, type Several } from "./column.ts";
 

@@ -1,5 +1,5 @@
+import { HibanaError } from "#base";
 import type { SparkContext, StorageLevel } from "#driver";
-import { HibanaError } from "#plan";
 import type { CachedSource, Execution, Query } from "../execution/contract.ts";
 import { executionOf } from "../execution/index.ts";
 import type { Destination } from "../lowering/output.ts";

@@ -6,11 +6,10 @@ import {
   requireText,
   type SaveOptions,
 } from "#driver";
-import { fail, suggest } from "../errors.ts";
+import { fail, sameName, suggest } from "#schema";
 import type { Output } from "../execution/contract.ts";
 import { alias, call, literal, ordinal } from "../model/expression.ts";
 import { derive, type Relation, select } from "../model/relation.ts";
-import { sameName } from "../types/data-type.ts";
 import type { Several } from "./column.ts";
 import { FileOptions } from "./file-options.ts";
 import type { Workspace } from "./workspace.ts";

@@ -3,7 +3,7 @@ import { type Action, type Application, type Lineage, outputFormatOf, saveStaged
 import type { PartReport } from "#plan";
 import type { Output, Query, RowShape } from "./contract.ts";
 import { Optimiser } from "./optimiser.ts";
-import { fileColumnsOf, sqlColumnsOf } from "./sources.ts";
+import { fileColumnsOf } from "./sources.ts";
 import { distribute } from "./stages/distribute.ts";
 import type { Flow } from "./stages/flow.ts";
 import { Staging } from "./stages/staging.ts";
@@ -29,7 +29,7 @@ export async function rowsOf(
 ): Promise<Lineage> {
   const [staging, flow] = await planned(application, query, action, true);
   const { carried = [] } = flow.facts;
-  return staging.finish(flow, { kind: "rows", columns: sqlColumnsOf(query.fields), shape, carried }, "give rows");
+  return staging.finish(flow, { kind: "rows", columns: query.fields, shape, carried }, "give rows");
 }
 
 export async function write(application: Application, action: Action, query: Query, output: Output): Promise<void> {

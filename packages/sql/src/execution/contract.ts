@@ -1,6 +1,6 @@
 // What the front of the SQL package hands to its back: DuckDB text, and the things that the text names.
 import type { RDD, StorageLevel } from "#driver";
-import type { DataType, Field } from "../types/data-type.ts";
+import type { DataType, Field } from "#schema";
 
 /** A table that queries can read. Making one runs no job, and it may stand in a query any number of times. */
 export interface Source {

@@ -11,7 +11,7 @@ import {
   StorageLevel,
   syncCallback,
 } from "#driver";
-import { type DataType, type Field, LONG } from "../types/data-type.ts";
+import { type DataType, type Field, LONG } from "#schema";
 import type {
   CachedSource,
   Execution,
@@ -24,7 +24,7 @@ import type {
   Source,
   Udf,
 } from "./contract.ts";
-import { type Cache, fieldOf, fileColumnsOf, Table, UserFunction } from "./sources.ts";
+import { type Cache, fileColumnsOf, Table, UserFunction } from "./sources.ts";
 
 export type * from "./contract.ts";
 
@@ -65,7 +65,7 @@ class DistributedExecution implements Execution {
       column.type = schema?.find(({ name }) => name.toLowerCase() === column.name.toLowerCase())?.type ?? column.type;
     }
     const name = `${format} ${paths[0]}${paths.length > 1 ? " and others" : ""}`;
-    return new Table([...table.columns, ...table.folderColumns].map(fieldOf), { kind: "files", name, table });
+    return new Table([...table.columns, ...table.folderColumns], { kind: "files", name, table });
   }
 
   cache(query: Query, level: StorageLevel): CachedSource {

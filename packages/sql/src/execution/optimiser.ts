@@ -1,9 +1,10 @@
 // The driver's own DuckDB, which reads no data. It optimises queries over stand-ins for their sources, and finds types.
 import * as api from "@duckdb/node-api";
-import { type Connection, type DuckDB, loadDuckDB } from "#formats";
-import { quoteText } from "../types/engine-type.ts";
+import type { Connection } from "#duckdb";
+import { asQueryError, createInstance, engineTypeOf } from "#duckdb";
+import { quoteText } from "#schema";
 import type { Query } from "./contract.ts";
-import { functionsOf, sourcesOf, sqlTypeOf, type Table } from "./sources.ts";
+import { functionsOf, sourcesOf, type Table } from "./sources.ts";
 import { Indivisible } from "./tree/expression.ts";
 import type { Relation } from "./tree/nodes.ts";
 import { readPlan, SOURCE_FUNCTION } from "./tree/read-plan.ts";
@@ -35,7 +36,6 @@ export function withSources<Part>(query: Query, tableOf: (table: Table) => (stri
 export class Optimiser {
   static #opened?: Promise<Optimiser>;
 
-  readonly #duckdb: DuckDB;
   readonly #connection: Connection;
   readonly #aggregates = new Set<string>();
   readonly #declared = new Set<string>();
@@ -44,16 +44,14 @@ export class Optimiser {
   #timeZone?: string;
   #queue: Promise<unknown> = Promise.resolve();
 
-  private constructor(duckdb: DuckDB, connection: Connection) {
-    this.#duckdb = duckdb;
+  private constructor(connection: Connection) {
     this.#connection = connection;
   }
 
   static open(): Promise<Optimiser> {
     return (Optimiser.#opened ??= (async () => {
-      const duckdb = await loadDuckDB();
-      const instance = await duckdb.createInstance({ disabledOptimisers: DISABLED_OPTIMISERS });
-      const optimiser = new Optimiser(duckdb, await instance.connect());
+      const instance = await createInstance({ disabledOptimisers: DISABLED_OPTIMISERS });
+      const optimiser = new Optimiser(await instance.connect());
       await optimiser.#setUp();
       return optimiser;
     })());
@@ -63,7 +61,6 @@ export class Optimiser {
   optimise(query: Query, timeZone: string): Promise<Relation> {
     return this.#inTurn(timeZone, async () => {
       for (const { sql, parameters, returns } of functionsOf(query)) {
-        const { engineTypeOf } = this.#duckdb;
         this.#declare(sql, engineTypeOf(returns), { parameterTypes: parameters.map(engineTypeOf) });
       }
       const tables = new Map(sourcesOf(query).map(table => [table.id, table]));
@@ -74,7 +71,7 @@ export class Optimiser {
         text = (await this.#connection.runAndReadAll(`EXPLAIN (SQL) ${sql}`)).getRowsJS()[0].at(-1) as string;
       } catch {
         // A fault of the query itself shows here.
-        await this.#types(sql).catch(error => Promise.reject(this.#duckdb.asQueryError(error)));
+        await this.#types(sql).catch(error => Promise.reject(asQueryError(error)));
         throw new Indivisible("its plan cannot be written as SQL");
       } finally {
         this.#tables = new Map();
@@ -146,7 +143,7 @@ export class Optimiser {
       parameterTypes: [api.INTEGER],
       bindFunction: info => {
         const { fields, rows } = this.#tables.get(info.getParameter(0) as number)!;
-        const types = fields.map(({ type }) => this.#duckdb.engineTypeOf(sqlTypeOf(type)));
+        const types = fields.map(({ type }) => engineTypeOf(type));
         for (const [index, type] of (types.length > 0 ? types : [api.INTEGER]).entries())
           info.addResultColumn(`c${index}`, type);
         info.setCardinality(Math.max(1, rows), false);

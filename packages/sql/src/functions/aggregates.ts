@@ -1,23 +1,23 @@
-import { fail } from "../errors.ts";
-import { cast } from "../lowering/casts.ts";
-import { quotient } from "../lowering/decimals.ts";
-import { checkOrderable, orderKey } from "../lowering/ordering.ts";
-import { as, constantOf, typed, type Value, when } from "../lowering/value.ts";
-import { boundedDecimal } from "../types/coercion.ts";
 import {
   arrayOf,
   BOOLEAN,
   BYTE,
+  boundedDecimal,
   countsMonths,
   type DataType,
   DOUBLE,
+  fail,
   interval,
   isDatetime,
   isIntegral,
   isNested,
   LONG,
   STRING,
-} from "../types/data-type.ts";
+} from "#schema";
+import { cast } from "../lowering/casts.ts";
+import { quotient } from "../lowering/decimals.ts";
+import { checkOrderable, orderKey } from "../lowering/ordering.ts";
+import { as, constantOf, typed, type Value, when } from "../lowering/value.ts";
 import { aggregate, type Definition, type Fold, type Traits } from "./definition.ts";
 import { fitArguments } from "./parameters.ts";
 

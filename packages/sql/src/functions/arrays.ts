@@ -1,4 +1,4 @@
-import { fail } from "../errors.ts";
+import { type ArrayType, arrayOf, BOOLEAN, fail, INT, isDatetime, isIntegral, LONG, STRING } from "#schema";
 import { cast, unify } from "../lowering/casts.ts";
 import { itemOrNull, mapValue } from "../lowering/extraction.ts";
 import { array } from "../lowering/literals.ts";
@@ -19,7 +19,6 @@ import {
   variable,
   when,
 } from "../lowering/value.ts";
-import { type ArrayType, arrayOf, BOOLEAN, INT, isDatetime, isIntegral, LONG, STRING } from "../types/data-type.ts";
 import { type Definition, dynamic, NULLABLE, SAME, scalar } from "./definition.ts";
 
 const hasNull = (items: Sql): string => `list_position(${items}, NULL) IS NOT NULL`;

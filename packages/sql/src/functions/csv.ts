@@ -1,5 +1,17 @@
 // One line of CSV as a struct, and the reverse. The defaults are Spark's, so a quote is escaped with a backslash.
-import { fail, suggest } from "../errors.ts";
+import {
+  arrayOf,
+  type DataType,
+  fail,
+  isDatetime,
+  isIntegral,
+  isNested,
+  parseType,
+  STRING,
+  sameName,
+  suggest,
+  TIMESTAMP,
+} from "#schema";
 import { cast } from "../lowering/casts.ts";
 import { toText } from "../lowering/printing.ts";
 import {
@@ -17,17 +29,6 @@ import {
   type Value,
   when,
 } from "../lowering/value.ts";
-import { parseType } from "../parser/types.ts";
-import {
-  arrayOf,
-  type DataType,
-  isDatetime,
-  isIntegral,
-  isNested,
-  STRING,
-  sameName,
-  TIMESTAMP,
-} from "../types/data-type.ts";
 import { formatTimestamp, parseTimestamp } from "./date-patterns.ts";
 import { type Definition, dynamic } from "./definition.ts";
 import { inMilliseconds } from "./json.ts";

@@ -1,9 +1,7 @@
 // Java's date patterns, such as `yyyy-MM-dd HH:mm`, as DuckDB's strftime and strptime.
-import { fail } from "../errors.ts";
+import { type DataType, fail, quoteText, TIMESTAMP, TIMESTAMP_NTZ } from "#schema";
 import { firstOccasion, instantOf } from "../lowering/clocks.ts";
 import { as, type Value, when } from "../lowering/value.ts";
-import { type DataType, TIMESTAMP, TIMESTAMP_NTZ } from "../types/data-type.ts";
-import { quoteText } from "../types/engine-type.ts";
 
 const [ONE_OR_TWO, TWO, SHORT_WORD, WORD] = ["\\d\\d?", "\\d\\d", "[A-Za-z]{3}", "[A-Za-z]+"];
 

@@ -1,4 +1,20 @@
-import { fail } from "../errors.ts";
+import {
+  arrayOf,
+  BYTE,
+  countsMonths,
+  DATE,
+  type DataType,
+  DOUBLE,
+  decimal,
+  fail,
+  INT,
+  interval,
+  isDatetime,
+  LONG,
+  STRING,
+  TIMESTAMP,
+  TIMESTAMP_NTZ,
+} from "#schema";
 import { cast } from "../lowering/casts.ts";
 import { byZone, instantOf } from "../lowering/clocks.ts";
 import { INTERVAL_PARTS, monthsIn } from "../lowering/printing.ts";
@@ -19,22 +35,6 @@ import {
 } from "../lowering/value.ts";
 import { Cursor } from "../parser/cursor.ts";
 import { intervalLiteral } from "../parser/literals.ts";
-import {
-  arrayOf,
-  BYTE,
-  countsMonths,
-  DATE,
-  type DataType,
-  DOUBLE,
-  decimal,
-  INT,
-  interval,
-  isDatetime,
-  LONG,
-  STRING,
-  TIMESTAMP,
-  TIMESTAMP_NTZ,
-} from "../types/data-type.ts";
 import { formatTimestamp, parseTimestamp } from "./date-patterns.ts";
 import { type Definition, dynamic, type Generated, NULLABLE, native, scalar } from "./definition.ts";
 

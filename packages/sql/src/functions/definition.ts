@@ -1,6 +1,7 @@
 // What the function table is made of.
+
+import type { DataType } from "#schema";
 import { anyNullable, type Sql, typed, type Value } from "../lowering/value.ts";
-import type { DataType } from "../types/data-type.ts";
 
 export interface FoldOptions {
   where?: Sql;

@@ -1,6 +1,23 @@
 // Conditions, hashes, conversions and facts about the running task.
 
-import { fail } from "../errors.ts";
+import {
+  BINARY,
+  BOOLEAN,
+  BYTE,
+  DATE,
+  type DataType,
+  DOUBLE,
+  decimal,
+  FLOAT,
+  fail,
+  INT,
+  LONG,
+  NULL,
+  SHORT,
+  STRING,
+  TIMESTAMP,
+  typeName,
+} from "#schema";
 import { cast } from "../lowering/casts.ts";
 import { unscaled } from "../lowering/decimals.ts";
 import { compare, condition } from "../lowering/operators.ts";
@@ -19,23 +36,6 @@ import {
   type Value,
   when,
 } from "../lowering/value.ts";
-import {
-  BINARY,
-  BOOLEAN,
-  BYTE,
-  DATE,
-  type DataType,
-  DOUBLE,
-  decimal,
-  FLOAT,
-  INT,
-  LONG,
-  NULL,
-  SHORT,
-  STRING,
-  TIMESTAMP,
-  typeName,
-} from "../types/data-type.ts";
 import { type Definition, dynamic, NEVER_NULL, native, SAME, scalar, scripted } from "./definition.ts";
 import { crc32, hashPieces, sha2 } from "./scripts.ts";
 

@@ -1,8 +1,7 @@
 // Functions that make rows.
-import { fail } from "../errors.ts";
+import { fail, NULL } from "#schema";
 import { array } from "../lowering/literals.ts";
 import { constantOf, described, elementOf, entriesOf, nullOf, struct, type Value } from "../lowering/value.ts";
-import { NULL } from "../types/data-type.ts";
 import type { Definition, Generated } from "./definition.ts";
 import { jsonMember } from "./json.ts";
 

@@ -1,5 +1,5 @@
 // Java's regular expressions in the syntax of RE2, which is DuckDB's, and of JavaScript.
-import { fail } from "../errors.ts";
+import { fail } from "#schema";
 
 const POSIX_CLASSES: Record<string, string> = {
   Alpha: "a-zA-Z",

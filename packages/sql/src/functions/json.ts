@@ -1,4 +1,15 @@
-import { fail } from "../errors.ts";
+import {
+  arrayOf,
+  type DataType,
+  fail,
+  INT,
+  isFloating,
+  isNested,
+  isNumeric,
+  parseType,
+  quoteText,
+  STRING,
+} from "#schema";
 import { cast } from "../lowering/casts.ts";
 import { toText } from "../lowering/printing.ts";
 import {
@@ -18,9 +29,6 @@ import {
   type Value,
   when,
 } from "../lowering/value.ts";
-import { parseType } from "../parser/types.ts";
-import { arrayOf, type DataType, INT, isFloating, isNested, isNumeric, STRING } from "../types/data-type.ts";
-import { quoteText } from "../types/engine-type.ts";
 import { formatTimestamp } from "./date-patterns.ts";
 import { type Definition, dynamic, NULLABLE, scalar } from "./definition.ts";
 

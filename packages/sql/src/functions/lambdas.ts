@@ -1,5 +1,6 @@
 // Functions that take a function.
 
+import { arrayOf, BOOLEAN, INT, LONG } from "#schema";
 import { cast, unify } from "../lowering/casts.ts";
 import { itemOrNull, mapValue } from "../lowering/extraction.ts";
 import { condition } from "../lowering/operators.ts";
@@ -19,7 +20,6 @@ import {
   variable,
   when,
 } from "../lowering/value.ts";
-import { arrayOf, BOOLEAN, INT, LONG } from "../types/data-type.ts";
 import { type Definition, dynamic } from "./definition.ts";
 
 /** A DuckDB lambda for one that takes an item, and perhaps its index from 0. */

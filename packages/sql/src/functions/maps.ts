@@ -1,5 +1,5 @@
 // Maps and structs.
-import { fail } from "../errors.ts";
+import { arrayOf, BOOLEAN, fail, type MapType, mapOf, NULL, STRING } from "#schema";
 import { cast, unify } from "../lowering/casts.ts";
 import { array } from "../lowering/literals.ts";
 import {
@@ -18,7 +18,6 @@ import {
   type Value,
   when,
 } from "../lowering/value.ts";
-import { arrayOf, BOOLEAN, type MapType, mapOf, NULL, STRING } from "../types/data-type.ts";
 import { type Definition, dynamic, scalar } from "./definition.ts";
 
 function alternating(values: Value[], name: string): [Value[], Value[]] {

@@ -1,3 +1,18 @@
+import {
+  asDecimal,
+  BOOLEAN,
+  BYTE,
+  boundedDecimal,
+  DOUBLE,
+  decimal,
+  FLOATING_AS_DECIMAL,
+  INT,
+  isFloating,
+  isIntegral,
+  LONG,
+  MAX_PRECISION,
+  STRING,
+} from "#schema";
 import { cast } from "../lowering/casts.ts";
 import { arithmetic, signed } from "../lowering/operators.ts";
 import {
@@ -14,19 +29,6 @@ import {
   when,
 } from "../lowering/value.ts";
 import type { Arithmetic } from "../model/expression.ts";
-import { asDecimal, boundedDecimal, FLOATING_AS_DECIMAL } from "../types/coercion.ts";
-import {
-  BOOLEAN,
-  BYTE,
-  DOUBLE,
-  decimal,
-  INT,
-  isFloating,
-  isIntegral,
-  LONG,
-  MAX_PRECISION,
-  STRING,
-} from "../types/data-type.ts";
 import { type Definition, dynamic, NEVER_NULL, NULLABLE, native, SAME, scalar, scripted } from "./definition.ts";
 import { changeBase } from "./scripts.ts";
 

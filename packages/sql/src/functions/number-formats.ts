@@ -1,10 +1,8 @@
 // Formats such as 'S$9,990.00', by which to_char writes a number and to_number reads one.
-import { fail } from "../errors.ts";
+import { decimal, FLOATING_AS_DECIMAL, fail, isDatetime, isIntegral, STRING } from "#schema";
 import { cast } from "../lowering/casts.ts";
 import { toText } from "../lowering/printing.ts";
 import { as, constantOf, nullOf, raise, text, typed, unlessNull, type Value, when } from "../lowering/value.ts";
-import { FLOATING_AS_DECIMAL } from "../types/coercion.ts";
-import { decimal, isDatetime, isIntegral, STRING } from "../types/data-type.ts";
 import { type Definition, dynamic } from "./definition.ts";
 
 const FORMAT =

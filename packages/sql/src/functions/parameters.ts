@@ -1,7 +1,4 @@
 // Signatures, and fitting arguments to them.
-import { fail } from "../errors.ts";
-import { cast, unify } from "../lowering/casts.ts";
-import { described, type Value } from "../lowering/value.ts";
 import {
   arrayOf,
   BINARY,
@@ -9,6 +6,7 @@ import {
   DATE,
   type DataType,
   DOUBLE,
+  fail,
   INT,
   isDatetime,
   isIntegral,
@@ -20,7 +18,9 @@ import {
   STRING,
   TIMESTAMP,
   TIMESTAMP_NTZ,
-} from "../types/data-type.ts";
+} from "#schema";
+import { cast, unify } from "../lowering/casts.ts";
+import { described, type Value } from "../lowering/value.ts";
 
 export interface Parameter {
   name: string;

@@ -1,9 +1,8 @@
 // Java's regular expressions. RE2 runs most of them; look-around, back-references and the rows on which
 // RE2 would misplace an anchor go to JavaScript.
-import { fail } from "../errors.ts";
+import { arrayOf, BOOLEAN, type DataType, fail, INT, STRING } from "#schema";
 import { intValue } from "../lowering/literals.ts";
 import { anyNullable, as, text, typed, unlessNull, type Value, when } from "../lowering/value.ts";
-import { arrayOf, BOOLEAN, type DataType, INT, STRING } from "../types/data-type.ts";
 import type { Definition, Script, Traits } from "./definition.ts";
 import { translate } from "./java-patterns.ts";
 import { matchPattern } from "./scripts.ts";

@@ -1,4 +1,17 @@
-import { fail } from "../errors.ts";
+import {
+  arrayOf,
+  BINARY,
+  BOOLEAN,
+  DOUBLE,
+  fail,
+  INT,
+  isFloating,
+  isNested,
+  isNumeric,
+  LONG,
+  quoteText,
+  STRING,
+} from "#schema";
 import { cast, unify } from "../lowering/casts.ts";
 import { joined, toText } from "../lowering/printing.ts";
 import {
@@ -14,19 +27,6 @@ import {
   type Value,
   when,
 } from "../lowering/value.ts";
-import {
-  arrayOf,
-  BINARY,
-  BOOLEAN,
-  DOUBLE,
-  INT,
-  isFloating,
-  isNested,
-  isNumeric,
-  LONG,
-  STRING,
-} from "../types/data-type.ts";
-import { quoteText } from "../types/engine-type.ts";
 import { titleCase, upperCase } from "./capitals.ts";
 import { type Definition, dynamic, NULLABLE, native, scalar, scripted } from "./definition.ts";
 import { roundDouble, rounded } from "./math.ts";

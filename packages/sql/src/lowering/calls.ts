@@ -1,6 +1,6 @@
 // Calls of functions: those in the table, and the user's own.
 
-import { fail, suggest } from "../errors.ts";
+import { fail, NULL, suggest, typeName } from "#schema";
 import type { Definition, Fold, FoldOptions, Generated, Script } from "../functions/definition.ts";
 import { memberName } from "../functions/maps.ts";
 import { fitArguments, parameterAt, parametersOf } from "../functions/parameters.ts";
@@ -14,7 +14,6 @@ import {
   type UserFunction,
 } from "../model/expression.ts";
 import { parseExpression } from "../parser/statements.ts";
-import { NULL, typeName } from "../types/data-type.ts";
 import { lowerAll, lowerCondition, lowerExpression } from "./expressions.ts";
 import { sortSql } from "./ordering.ts";
 import type { Scope } from "./scope.ts";

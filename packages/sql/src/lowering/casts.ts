@@ -1,13 +1,14 @@
 // Spark's ANSI casts. DuckDB's own round where Spark cuts, and read text that Spark refuses.
-import { fail } from "../errors.ts";
-import { commonType } from "../types/coercion.ts";
 import {
+  commonType,
   countsMonths,
   DATE,
   type DataType,
   type DecimalType,
   DOUBLE,
   decimal,
+  engineType,
+  fail,
   isDatetime,
   isFloating,
   isIntegral,
@@ -17,8 +18,7 @@ import {
   NULL,
   sameType,
   typeName,
-} from "../types/data-type.ts";
-import { engineType } from "../types/engine-type.ts";
+} from "#schema";
 import { firstOccasion, instantOf } from "./clocks.ts";
 import { INTERVAL_PARTS, monthsIn, toText } from "./printing.ts";
 import {

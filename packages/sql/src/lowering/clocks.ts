@@ -1,6 +1,6 @@
 // From a reading of the clock to an instant. Where the clocks go back and show a time twice, DuckDB takes the
 // second occasion and Spark the first.
-import { TIMESTAMP, TIMESTAMP_NTZ } from "../types/data-type.ts";
+import { TIMESTAMP, TIMESTAMP_NTZ } from "#schema";
 import { as, once, type Sql, variable, when } from "./value.ts";
 
 const DAY_MICROS = 86_400e6;

@@ -1,6 +1,5 @@
 // Decimal arithmetic with Spark's precision, scale and rounding.
-import { adjustedDecimal, asDecimal } from "../types/coercion.ts";
-import { type DecimalType, decimal, MAX_PRECISION } from "../types/data-type.ts";
+import { adjustedDecimal, asDecimal, type DecimalType, decimal, MAX_PRECISION } from "#schema";
 import { as, type Sql, typed, type Value } from "./value.ts";
 
 /** DuckDB keeps a result in 64 bits, where it may overflow, unless an operand is wider than this. */

@@ -1,5 +1,6 @@
-import { HibanaError, QUERY_TOO_DEEP } from "#plan";
-import { fail, QueryError } from "../errors.ts";
+import { HibanaError } from "#base";
+import { QUERY_TOO_DEEP } from "#plan";
+import { BOOLEAN, fail, QueryError } from "#schema";
 import { findFunction } from "../functions/table.ts";
 import {
   type Arithmetic,
@@ -11,7 +12,6 @@ import {
   reference,
 } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
-import { BOOLEAN } from "../types/data-type.ts";
 import { aggregateColumn, callUdf, lowerCall } from "./calls.ts";
 import { cast, unify } from "./casts.ts";
 import { extract, updated } from "./extraction.ts";

@@ -1,14 +1,15 @@
 // Reaching into structs, arrays and maps.
-import { fail, suggest } from "../errors.ts";
 import {
   type ArrayType,
   type Field,
+  fail,
   isIntegral,
   LONG,
   type MapType,
   type StructType,
   sameName,
-} from "../types/data-type.ts";
+  suggest,
+} from "#schema";
 import { cast } from "./casts.ts";
 import {
   constantOf,

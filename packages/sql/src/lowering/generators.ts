@@ -1,6 +1,5 @@
-import { fail } from "../errors.ts";
+import { fail, INT } from "#schema";
 import type { Generated } from "../functions/definition.ts";
-import { INT } from "../types/data-type.ts";
 import { From, type Lowering } from "./table.ts";
 import { as, elementOf, fieldsOf, type Value, when } from "./value.ts";
 

@@ -1,5 +1,6 @@
 // The way into lowering. It is loaded, with the function table, by the first query.
-import { HibanaError, QUERY_TOO_DEEP } from "#plan";
+import { HibanaError } from "#base";
+import { QUERY_TOO_DEEP } from "#plan";
 import type { Query } from "../execution/contract.ts";
 import { untilReady } from "../model/deferred.ts";
 import type { Catalog, Relation } from "../model/relation.ts";

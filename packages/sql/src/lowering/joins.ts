@@ -1,6 +1,5 @@
-import { fail, suggest } from "../errors.ts";
+import { fail, sameName, suggest } from "#schema";
 import type { RelationOf } from "../model/relation.ts";
-import { sameName } from "../types/data-type.ts";
 import { unify } from "./casts.ts";
 import { lowerCondition } from "./expressions.ts";
 import { compare } from "./operators.ts";

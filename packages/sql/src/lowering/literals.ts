@@ -1,5 +1,3 @@
-import { fail } from "../errors.ts";
-import type { ExpressionOf } from "../model/expression.ts";
 import {
   arrayOf,
   BINARY,
@@ -7,14 +5,17 @@ import {
   countsMonths,
   type DataType,
   DOUBLE,
+  fail,
   INT,
   INTERVAL_UNITS,
   isFloating,
+  isKeyed,
   LONG,
   NULL,
   TIMESTAMP,
-} from "../types/data-type.ts";
-import { isKeyed, widen } from "../types/inference.ts";
+  widen,
+} from "#schema";
+import type { ExpressionOf } from "../model/expression.ts";
 import { unify } from "./casts.ts";
 import { INTERVAL_PARTS } from "./printing.ts";
 import { anyNullable, as, mapFrom, nullOf, struct, text, typed, type Value } from "./value.ts";

@@ -1,14 +1,13 @@
-import { fail } from "../errors.ts";
-import type { Arithmetic, Comparison, Operator } from "../model/expression.ts";
-import { commonType } from "../types/coercion.ts";
 import {
   BOOLEAN,
+  commonType,
   countsMonths,
   countsTime,
   DATE,
   type DataType,
   DOUBLE,
   decimal,
+  fail,
   INT,
   interval,
   isDatetime,
@@ -18,7 +17,8 @@ import {
   LONG,
   TIMESTAMP,
   TIMESTAMP_NTZ,
-} from "../types/data-type.ts";
+} from "#schema";
+import type { Arithmetic, Comparison, Operator } from "../model/expression.ts";
 import { cast, unify } from "./casts.ts";
 import { addDecimals, divideDecimals, multiplyDecimals, remainderType } from "./decimals.ts";
 import { checkOrderable, orderKey } from "./ordering.ts";

@@ -1,7 +1,6 @@
 // Spark's order of values.
-import { fail } from "../errors.ts";
+import { BOOLEAN, type DataType, fail, sameType } from "#schema";
 import type { SortKey } from "../model/expression.ts";
-import { BOOLEAN, type DataType, sameType } from "../types/data-type.ts";
 import { described, fieldsOf, mapItems, struct, typed, unlessNull, type Value } from "./value.ts";
 
 function holdsMap(type: DataType): boolean {

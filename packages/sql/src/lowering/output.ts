@@ -1,7 +1,8 @@
 // A query's columns as the text that `show` prints, or that a file holds.
+
+import { isFloating, STRING, sameName } from "#schema";
 import type { Output } from "../execution/contract.ts";
 import { objectJson, writeJson } from "../functions/json.ts";
-import { isFloating, STRING, sameName } from "../types/data-type.ts";
 import { toText } from "./printing.ts";
 import type { Attribute } from "./table.ts";
 import { typed, type Value } from "./value.ts";

@@ -1,5 +1,5 @@
 // Values as text, the way Spark's casts and `show` write them.
-import { countsMonths, countsTime, INTERVAL_UNITS, type IntervalType, STRING } from "../types/data-type.ts";
+import { countsMonths, countsTime, INTERVAL_UNITS, type IntervalType, STRING } from "#schema";
 import {
   entriesOf,
   fieldsOf,

@@ -1,4 +1,4 @@
-import { fail } from "../errors.ts";
+import { fail } from "#schema";
 import type { Query, Source } from "../execution/contract.ts";
 import type { Expression } from "../model/expression.ts";
 import { type Described, derive, type Relation, type RelationOf } from "../model/relation.ts";

@@ -1,9 +1,8 @@
 // What a name in an expression refers to.
-import { fail, suggest } from "../errors.ts";
+import { fail, sameName, suggest } from "#schema";
 import { translate } from "../functions/java-patterns.ts";
 import type { ExpressionOf, WindowDefinition } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
-import { sameName } from "../types/data-type.ts";
 import { extract } from "./extraction.ts";
 import type { Attribute, Context, Table } from "./table.ts";
 import { canonical, described, fieldsOf, text, type Value } from "./value.ts";

@@ -1,10 +1,9 @@
 // SELECT, `select` and `agg`: grouping, then HAVING, generators, the items, DISTINCT and ORDER BY.
 
-import { fail } from "../errors.ts";
+import { fail, INT, isIntegral, sameName } from "#schema";
 import type { Generated } from "../functions/definition.ts";
 import { alias, type Expression, ordinal, type SortKey, sortKey } from "../model/expression.ts";
 import type { Select } from "../model/relation.ts";
-import { INT, isIntegral, sameName } from "../types/data-type.ts";
 import { lowerGenerator } from "./calls.ts";
 import { hasAggregate, lowerAll, lowerCondition, lowerExpression, placed } from "./expressions.ts";
 import { generate } from "./generators.ts";

@@ -1,4 +1,4 @@
-import { fail } from "../errors.ts";
+import { fail } from "#schema";
 import type { Relation, RelationOf } from "../model/relation.ts";
 import { unify } from "./casts.ts";
 import { checkOrderable } from "./ordering.ts";

@@ -1,5 +1,5 @@
 // Relations that have no input: views, files, ranges and inline tables.
-import { fail, suggest } from "../errors.ts";
+import { fail, isIntegral, suggest } from "#schema";
 import type { Source } from "../execution/contract.ts";
 import { findFunction } from "../functions/table.ts";
 import { Deferred } from "../model/deferred.ts";
@@ -7,7 +7,6 @@ import type { Expression } from "../model/expression.ts";
 import { call } from "../model/expression.ts";
 import { FILE_FORMATS } from "../model/formats.ts";
 import { type Relation, type RelationOf, select } from "../model/relation.ts";
-import { isIntegral } from "../types/data-type.ts";
 import { unify } from "./casts.ts";
 import { lowerExpression } from "./expressions.ts";
 import { lowerRelation } from "./relations.ts";

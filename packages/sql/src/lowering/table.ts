@@ -1,9 +1,10 @@
 // A lowered relation. Every column has a name of its own in the whole query (a1, a2, …), so that SQL needs no
 // qualifiers, a subquery can mention an outer column, and each step can keep `*` for DuckDB to prune.
+
+import type { Field } from "#schema";
 import type { Execution, Query, Source, Udf } from "../execution/contract.ts";
 import type { UserFunction } from "../model/expression.ts";
 import type { Catalog, CommonTable, Relation } from "../model/relation.ts";
-import type { Field } from "../types/data-type.ts";
 import type { Scope } from "./scope.ts";
 import { typed, type Value } from "./value.ts";
 

@@ -1,16 +1,18 @@
 // A typed piece of DuckDB SQL, and the small things that are built from one.
-import { fail } from "../errors.ts";
 import {
   type ArrayType,
   arrayOf,
   type DataType,
+  engineType,
   type Field,
+  fail,
   type MapType,
+  quoteName,
+  quoteText,
   STRING,
   structOf,
   typeName,
-} from "../types/data-type.ts";
-import { engineType, quoteName, quoteText } from "../types/engine-type.ts";
+} from "#schema";
 import type { Attribute } from "./table.ts";
 
 export type Constant = string | number | boolean | null;

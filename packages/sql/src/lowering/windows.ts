@@ -1,6 +1,5 @@
-import { fail, suggest } from "../errors.ts";
+import { fail, isDatetime, isIntegral, isNumeric, suggest } from "#schema";
 import type { Expression, FrameBound, WindowDefinition } from "../model/expression.ts";
-import { isDatetime, isIntegral, isNumeric } from "../types/data-type.ts";
 import { cast } from "./casts.ts";
 import { lowerExpression } from "./expressions.ts";
 import { direction, sortSql } from "./ordering.ts";

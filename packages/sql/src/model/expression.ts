@@ -1,12 +1,6 @@
 // Expressions as the user wrote them, in SQL or with `Column`s. Nothing here is resolved or typed yet.
-import type { DataType, IntervalType } from "../types/data-type.ts";
+import type { DataType, IntervalType, Position } from "#schema";
 import type { Relation } from "./relation.ts";
-
-/** A place in SQL text, for error messages. */
-export interface Position {
-  text: string;
-  offset: number;
-}
 
 export type Comparison = "=" | "<=>" | "<" | "<=" | ">" | ">=";
 export type Arithmetic = "+" | "-" | "*" | "/" | "%" | "div" | "&" | "|" | "^";

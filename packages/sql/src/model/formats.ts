@@ -1,4 +1,4 @@
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 import type { FileFormat } from "../execution/contract.ts";
 
 export const FILE_FORMATS: FileFormat[] = ["csv", "json", "parquet", "text"];

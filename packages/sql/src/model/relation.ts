@@ -1,10 +1,10 @@
 // Tables as the user described them, in SQL or with DataFrame calls.
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
+import type { Field, Position } from "#schema";
 import type { CallSite } from "../errors.ts";
 import type { Source } from "../execution/contract.ts";
-import type { Field } from "../types/data-type.ts";
 import type { Deferred } from "./deferred.ts";
-import type { Expression, Position, SortKey, UserFunction, WindowDefinition } from "./expression.ts";
+import type { Expression, SortKey, UserFunction, WindowDefinition } from "./expression.ts";
 
 export type JoinType = "inner" | "cross" | "left" | "right" | "full" | "semi" | "anti";
 export type SetOperator = "UNION" | "INTERSECT" | "EXCEPT";

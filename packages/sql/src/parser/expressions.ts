@@ -1,4 +1,6 @@
 // Spark SQL's expressions, by precedence climbing.
+
+import { dataType } from "#schema";
 import {
   binary,
   call,
@@ -12,7 +14,6 @@ import {
 import type { Cursor } from "./cursor.ts";
 import { primary } from "./primaries.ts";
 import { query, seesQuery } from "./queries.ts";
-import { dataType } from "./types.ts";
 
 /** Operators on values, from the loosest to the tightest. */
 const LEVELS = [

@@ -1,21 +1,21 @@
-import { fail } from "../errors.ts";
-import type { Expression } from "../model/expression.ts";
 import {
   BYTE,
   type DataType,
   DOUBLE,
   decimal,
   FLOAT,
+  fail,
   INT,
   INTERVAL_UNITS,
   type IntervalUnit,
   interval,
+  intervalUnit,
   LONG,
   MAX_PRECISION,
   SHORT,
-} from "../types/data-type.ts";
+} from "#schema";
+import type { Expression } from "../model/expression.ts";
 import { Cursor } from "./cursor.ts";
-import { intervalUnit } from "./types.ts";
 
 const WHOLE_SUFFIXES: Record<string, [DataType, bits: number]> = { y: [BYTE, 8], s: [SHORT, 16], l: [LONG, 64] };
 

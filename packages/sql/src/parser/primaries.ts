@@ -1,6 +1,6 @@
 // The expressions that operators join: literals, names, calls, CASE and subqueries.
 
-import { fail } from "../errors.ts";
+import { dataType, fail } from "#schema";
 import {
   binary,
   type Call,
@@ -14,7 +14,6 @@ import type { Cursor } from "./cursor.ts";
 import { expression, namedExpression, operation, sortKeys } from "./expressions.ts";
 import { intervalLiteral, numberLiteral } from "./literals.ts";
 import { query, seesQuery } from "./queries.ts";
-import { dataType } from "./types.ts";
 
 const KEYWORD_VALUES = new Map([
   ["NULL", null],

@@ -1,4 +1,4 @@
-import { fail } from "../errors.ts";
+import { fail } from "#schema";
 import { type Expression, sortKey, type WindowDefinition } from "../model/expression.ts";
 import {
   type CommonTable,

@@ -1,12 +1,11 @@
-import { fail } from "../errors.ts";
+import type { Field } from "#schema";
+import { fail, fields } from "#schema";
 import type { Expression } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
-import type { Field } from "../types/data-type.ts";
 import { Cursor, type Parameters } from "./cursor.ts";
 import { namedExpression } from "./expressions.ts";
 import { query } from "./queries.ts";
 import { tableName } from "./tables.ts";
-import { fields } from "./types.ts";
 
 export interface FileView {
   format: string;

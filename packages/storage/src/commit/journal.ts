@@ -4,7 +4,8 @@
 //   1. write _COMMITTING   2. remove _SUCCESS   3. publish each part   4. remove what is old
 //   5. write _SUCCESS      6. remove _COMMITTING
 import { text } from "node:stream/consumers";
-import { HibanaError, type StagedPart } from "#plan";
+import { HibanaError } from "#base";
+import type { StagedPart } from "#plan";
 import { mapConcurrently } from "../concurrency.ts";
 import type { Entry, FileSystem } from "../file-system.ts";
 import { baseName, childOf, parentOf } from "../paths.ts";

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { HibanaError, type StagedPart } from "#plan";
+import { HibanaError } from "#base";
+import type { StagedPart } from "#plan";
 import type { FileSystem } from "../file-system.ts";
 import { baseName, childOf, parentOf } from "../paths.ts";
 import { commitByJournal, finishJournal, holdsOutput, JOURNAL_FILE } from "./journal.ts";

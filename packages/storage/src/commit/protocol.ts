@@ -1,4 +1,5 @@
-import { HibanaError, type StagedPart } from "#plan";
+import { HibanaError } from "#base";
+import type { StagedPart } from "#plan";
 import type { FileSystem } from "../file-system.ts";
 
 export const SUCCESS_FILE = "_SUCCESS";

@@ -1,5 +1,5 @@
 import type { ChildProcess } from "node:child_process";
-import { entryFile } from "#plan";
+import { entryFile } from "#base";
 import { REMOVE_FOLDER, spawnWatcher } from "../watcher.ts";
 
 const LOCAL_SCRIPT = `read -r _

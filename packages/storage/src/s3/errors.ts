@@ -1,4 +1,4 @@
-import { HibanaError } from "#plan";
+import { HibanaError } from "#base";
 import { changedError, errorCode } from "../errors.ts";
 
 export const statusOf = (error: unknown): number | undefined =>

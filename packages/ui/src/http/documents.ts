@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs/promises";
 import path from "node:path";
-import { PACKAGE_ROOT } from "#plan";
+import { PACKAGE_ROOT } from "#base";
 
 export interface Content {
   type: string;

@@ -1,4 +1,5 @@
-import { type EventBatch, plural, type RecordedEvent, TASK_COLUMN, TASK_ROW_LENGTH, TASK_STATUSES } from "#plan";
+import { plural } from "#base";
+import { type EventBatch, type RecordedEvent, TASK_COLUMN, TASK_ROW_LENGTH, TASK_STATUSES } from "#plan";
 import { isSampled } from "./retention.ts";
 import { type ApplicationState, byMeasure, type ExecutorState, type LogLine, MEASURES, noTasks } from "./state.ts";
 

@@ -1,5 +1,6 @@
 // Each rule speaks only when acting on it could save a noticeable time. docs/monitoring.md lists the thresholds.
-import { formatBytes, formatCount, formatDuration, plural, type StageOperator } from "#plan";
+import { formatBytes, formatCount, formatDuration, plural } from "#base";
+import type { StageOperator } from "#plan";
 import type { Measure, StageState } from "../model/state.ts";
 import type { Finding } from "./shapes.ts";
 import { percentilesOf } from "./statistics.ts";

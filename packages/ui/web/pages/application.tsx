@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
+import { formatCount, formatDuration, plural } from "../../../base/src/figures.ts";
 import type { ApplicationView, JobSummary } from "../../src/views/shapes.ts";
-import { formatCount, formatDuration, formatTime, plural } from "../format.ts";
+import { formatTime } from "../format.ts";
 import { Badge, Figures, Findings, Heading, Notice, Section, Site, TaskProgress } from "../parts/basics.tsx";
 import { ApplicationFrame } from "../parts/frame.tsx";
 import { formatValue } from "../parts/measures.ts";

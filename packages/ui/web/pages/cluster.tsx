@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import type { ExecutorSummary } from "#plan";
+import { formatBytes, formatDuration } from "../../../base/src/figures.ts";
 import type { ApplicationListing, ClusterView } from "../../src/views/shapes.ts";
-import { applicationPath, formatBytes, formatDuration, formatTime } from "../format.ts";
+import { applicationPath, formatTime } from "../format.ts";
 import { useLive } from "../live.ts";
 import { Badge, Figures, Heading, Meter, Section } from "../parts/basics.tsx";
 import { Frame, HOME_TITLES } from "../parts/frame.tsx";

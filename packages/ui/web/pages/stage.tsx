@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { formatBytes, formatCount, formatDuration, plural } from "../../../base/src/figures.ts";
 import type { Measure, Percentiles, StageView, TasksView, TaskView, Trouble } from "../../src/views/shapes.ts";
-import { formatBytes, formatCount, formatDuration, formatTime, plural } from "../format.ts";
+import { formatTime } from "../format.ts";
 import { useLive } from "../live.ts";
 import { Badge, Figures, Findings, Heading, Notice, Section, Site, StackTrace } from "../parts/basics.tsx";
 import { Operator } from "../parts/dag.tsx";

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { CachedRdd, CachePolicy } from "#plan";
+import { formatBytes, formatCount } from "../../../base/src/figures.ts";
 import type { StorageView } from "../../src/views/shapes.ts";
-import { formatBytes, formatCount } from "../format.ts";
 import { Heading, Meter, Section, Site } from "../parts/basics.tsx";
 import { ApplicationFrame } from "../parts/frame.tsx";
 import { amounts, type Column, Table } from "../parts/table.tsx";

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
+import { formatCount } from "../../../base/src/figures.ts";
 import type { Finding, Progress } from "../../src/views/shapes.ts";
-import { formatCount } from "../format.ts";
 
 type Tone = "good" | "busy" | "warn" | "bad" | "quiet";
 

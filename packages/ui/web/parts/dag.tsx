@@ -2,8 +2,8 @@ import { Graph, layout } from "@dagrejs/dagre";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { StageOperator, StageOutline } from "#plan";
+import { formatCount, formatDuration, plural } from "../../../base/src/figures.ts";
 import type { JobView, StageSummary } from "../../src/views/shapes.ts";
-import { formatCount, formatDuration, plural } from "../format.ts";
 import { Badge, Meter, Site, toneOf } from "./basics.tsx";
 
 // In pixels. The style sheet gives the parts of a box these heights.

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import { formatCount } from "../format.ts";
+import { formatCount } from "../../../base/src/figures.ts";
 
 export const PAGE_ROWS = 50;
 

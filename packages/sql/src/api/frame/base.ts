@@ -1,6 +1,6 @@
+import { HibanaError } from "#base";
 import { DRIVER_ONLY } from "#closures";
 import { badArgument, type RDD, requireInteger, requireText, StorageLevel } from "#driver";
-import { HibanaError } from "#plan";
 import { CallSite } from "../../errors.ts";
 import { call, literal, reference, STAR } from "../../model/expression.ts";
 import { type Relation, select } from "../../model/relation.ts";

@@ -1,5 +1,5 @@
 import { badArgument, type Optional } from "#driver";
-import { fail } from "../../errors.ts";
+import { fail, sameName } from "#schema";
 import { alias, binary, type Expression, literal, ordinal } from "../../model/expression.ts";
 import {
   type Described,
@@ -9,7 +9,6 @@ import {
   type SetOperator,
   select,
 } from "../../model/relation.ts";
-import { sameName } from "../../types/data-type.ts";
 import { Column, columnsOf } from "../column.ts";
 import type { DataFrame } from "./data-frame.ts";
 import { Selections } from "./selections.ts";

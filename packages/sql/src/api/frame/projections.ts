@@ -1,9 +1,9 @@
 import { badArgument, requireText } from "#driver";
+import { sameName } from "#schema";
 import { alias, type Expression, ordinal } from "../../model/expression.ts";
 import { derive, select } from "../../model/relation.ts";
 import { unpivot } from "../../model/reshaping.ts";
 import { parseExpression } from "../../parser/statements.ts";
-import { sameName } from "../../types/data-type.ts";
 import { Column, type ColumnOrName, columnsOf, type Several } from "../column.ts";
 import { FrameBase } from "./base.ts";
 import type { DataFrame } from "./data-frame.ts";

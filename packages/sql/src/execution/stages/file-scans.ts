@@ -1,8 +1,8 @@
 import { planSplits } from "#driver";
-import { canSplit, sqlText } from "#formats";
+import { canSplit } from "#formats";
 import type { FileRange, Split } from "#plan";
+import { engineType, quoteText } from "#schema";
 import { isS3 } from "#storage";
-import { engineType } from "../../types/engine-type.ts";
 import { type Origin, rowBytes, type Table } from "../sources.ts";
 import { allOf, columnsIn, print } from "../tree/expression.ts";
 import { emptyTable, isVolatile } from "./flow.ts";
@@ -24,7 +24,7 @@ async function prunedFiles(
   );
   if (columns.length === 0 || conditions.length === 0 || files.length === 0) return files;
   const folderOf = ({ folderValues }: FileRange): string =>
-    folderValues!.map(value => (value === null ? "NULL" : sqlText(value))).join();
+    folderValues!.map(value => (value === null ? "NULL" : quoteText(value))).join();
   const folders = [...new Set(files.map(folderOf))];
   const rows = folders.map((values, index) => `(${values}, ${index})`);
   const values = columns.map(

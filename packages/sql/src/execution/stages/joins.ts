@@ -1,4 +1,4 @@
-import { formatSize } from "#plan";
+import { formatSize } from "#settings";
 import { allOf, bareColumn, type Column, columnsIn, type Expression, labelOf, print } from "../tree/expression.ts";
 import type { JoinType, NodeOf } from "../tree/nodes.ts";
 import { withoutDuplicates } from "./aggregates.ts";

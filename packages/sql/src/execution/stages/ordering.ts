@@ -1,4 +1,5 @@
 import type { SqlOutput } from "#plan";
+import { arrayOf, BINARY, column, LONG } from "#schema";
 import { Column } from "../tree/expression.ts";
 import type { NodeOf, SortKey } from "../tree/nodes.ts";
 import { Flow } from "./flow.ts";
@@ -17,10 +18,7 @@ const SAMPLE_OUTPUT: SqlOutput = {
   kind: "rows",
   carried: [],
   shape: "array",
-  columns: [
-    { name: "rows", type: { kind: "bigint" } },
-    { name: "keys", type: { kind: "array", element: { kind: "binary" } } },
-  ],
+  columns: [column("rows", LONG), column("keys", arrayOf(BINARY))],
 };
 
 const orderBy = (keys: SortKey[]): string => `ORDER BY ${keys.map(key => `${key.column} ${key.direction}`).join()}`;

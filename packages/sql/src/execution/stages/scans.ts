@@ -1,6 +1,6 @@
 import { ROW_NUMBER, type Split } from "#plan";
-import { engineType } from "../../types/engine-type.ts";
-import { type Origin, rowBytes, sqlColumnsOf, type Table, VALUE_BYTES } from "../sources.ts";
+import { engineType } from "#schema";
+import { type Origin, rowBytes, type Table, VALUE_BYTES } from "../sources.ts";
 import type { Column, Expression } from "../tree/expression.ts";
 import { openFiles } from "./file-scans.ts";
 import { emptyTable, Flow, type Input } from "./flow.ts";
@@ -54,7 +54,7 @@ async function openRecords(
   const positions = isRdd ? request.positions : fields.map((_, index) => index);
   const { partitions: count } = await lineage.resolveLayout();
   return {
-    spec: { kind: "records", columns: sqlColumnsOf(fields), positions, isReadOnce: isRdd, isInferred },
+    spec: { kind: "records", columns: fields, positions, isReadOnce: isRdd, isInferred },
     from: { kind: "lineage", lineage, count },
     bytes: isRdd ? count * RDD_PARTITION_BYTES : rows * rowBytes(fields),
     partitions: Math.max(count, 1),

@@ -1,0 +1,228 @@
+// DuckDB's vectors as JavaScript values, read straight from their memory: its own converters make a bigint of every
+// long and an object of every date, and round decimals.
+
+import type { DuckDBDataChunk, DuckDBResult } from "@duckdb/node-api";
+import bindings, { type Vector } from "@duckdb/node-bindings";
+import { ROW_NUMBER } from "#plan";
+import { rowsFromColumns } from "#records";
+import { column, type DataType, decimalValue, type Field, narrowed } from "#schema";
+import type { CarriedStrings } from "./carried-strings.ts";
+import type { Connection } from "./engine.ts";
+import { readStrings } from "./read-strings.ts";
+import { DAY_MS, decimalBytes, engineTypeOf, type Interval, NUMBER_ARRAYS, WORD } from "./types.ts";
+
+type Shape = "object" | "array";
+type ValueAt = (row: number) => unknown;
+
+/** Below these, a decimal's digits and its power of ten are exact as numbers, and so their quotient rounds rightly. */
+const EXACT_DIGITS = 1e15;
+const EXACT_SCALE = 22;
+
+function wordsOf(vector: Vector, bytes: number): Int32Array {
+  const data = bindings.vector_get_data(vector, bytes);
+  return new Int32Array(data.buffer, data.byteOffset, bytes / 4);
+}
+
+function numbersOf(vector: Vector, kind: keyof typeof NUMBER_ARRAYS, count: number): ArrayLike<number> {
+  const data = bindings.vector_get_data(vector, count * NUMBER_ARRAYS[kind].BYTES_PER_ELEMENT);
+  return new NUMBER_ARRAYS[kind](data.buffer as ArrayBuffer, data.byteOffset, count);
+}
+
+const bigLongAt = (words: Int32Array, at: number): bigint => (BigInt(words[at + 1]) << 32n) + BigInt(words[at] >>> 0);
+
+function longAt(words: Int32Array, at: number): number | bigint {
+  if (words[at + 1] === words[at] >> 31) return words[at];
+  const value = words[at + 1] * WORD + (words[at] >>> 0);
+  return Number.isSafeInteger(value) ? value : bigLongAt(words, at);
+}
+
+function digitsOf(vector: Vector, precision: number, count: number): (row: number) => number | bigint {
+  const bytes = decimalBytes(precision);
+  if (bytes <= 4) {
+    const digits = numbersOf(vector, bytes === 2 ? "short" : "integer", count);
+    return row => digits[row];
+  }
+  const words = wordsOf(vector, count * bytes);
+  if (bytes === 8) return row => longAt(words, 2 * row);
+  return row =>
+    longAt(words, 4 * row + 2) === words[4 * row + 1] >> 31
+      ? longAt(words, 4 * row)
+      : (bigLongAt(words, 4 * row + 2) << 64n) + BigInt.asUintN(64, bigLongAt(words, 4 * row));
+}
+
+function validityOf(vector: Vector, count: number): Uint8Array | null {
+  const validity: Uint8Array | null = bindings.vector_get_validity(vector, Math.ceil(count / 64) * 8);
+  // A reader often leaves a mask in which every row is valid.
+  for (let i = 0; validity && 8 * i < count; i++) if (validity[i] !== 0xff) return validity;
+  return null;
+}
+
+/** Reads each list by itself, since the items between lists may never have been written. */
+function listReader(vector: Vector, element: DataType, count: number, isValid: (row: number) => boolean) {
+  const words = wordsOf(vector, count * 16);
+  const used = new Uint8Array(bindings.list_vector_get_size(vector));
+  for (let row = 0; row < count; row++)
+    if (isValid(row)) used.fill(1, words[4 * row], words[4 * row] + words[4 * row + 2]);
+  const items = readColumn(bindings.list_vector_get_child(vector), element, used.length, item => used[item] === 1);
+  return (row: number): unknown[] => items.slice(words[4 * row], words[4 * row] + words[4 * row + 2]);
+}
+
+function readerOf(vector: Vector, type: DataType, count: number, isValid: (row: number) => boolean): ValueAt {
+  switch (type.kind) {
+    case "null":
+      return () => null;
+    case "boolean": {
+      const bytes = numbersOf(vector, "byte", count);
+      return row => bytes[row] !== 0;
+    }
+    case "byte":
+    case "short":
+    case "integer":
+    case "float":
+    case "double": {
+      const numbers = numbersOf(vector, type.kind, count);
+      return row => numbers[row];
+    }
+    case "long": {
+      const words = wordsOf(vector, count * 8);
+      return row => longAt(words, 2 * row);
+    }
+    case "decimal": {
+      const digitsAt = digitsOf(vector, type.precision, count);
+      const unit = type.scale <= EXACT_SCALE ? Number(`1e${type.scale}`) : undefined;
+      return row => {
+        const digits = digitsAt(row);
+        const isExact = unit && typeof digits === "number" && Math.abs(digits) < EXACT_DIGITS;
+        return isExact ? digits / unit : decimalValue(BigInt(digits), type.scale);
+      };
+    }
+    case "string":
+    case "binary": {
+      const values = readStrings(vector, isValid, count, type.kind === "string");
+      return row => values[row];
+    }
+    case "date": {
+      const days = numbersOf(vector, "integer", count);
+      return row => new Date(days[row] * DAY_MS);
+    }
+    case "timestamp":
+    case "timestamp_ntz": {
+      const words = wordsOf(vector, count * 8);
+      return row => {
+        const micros = longAt(words, 2 * row);
+        if (typeof micros === "bigint") return new Date(Number((micros < 0n ? micros - 999n : micros) / 1000n));
+        return new Date((micros - (((micros % 1000) + 1000) % 1000)) / 1000);
+      };
+    }
+    case "interval": {
+      const words = wordsOf(vector, count * 16);
+      return (row): Interval => ({
+        months: words[4 * row],
+        days: words[4 * row + 1],
+        microseconds: narrowed(bigLongAt(words, 4 * row + 2)),
+      });
+    }
+    case "array":
+      return listReader(vector, type.element, count, isValid);
+    case "map": {
+      const fields = [type.key, type.value].map((half, index) => column(String(index), half));
+      const entriesAt = listReader(vector, { kind: "struct", fields }, count, isValid);
+      return row => new Map((entriesAt(row) as [unknown, unknown][]).map(entry => [entry[0], entry[1]]));
+    }
+    case "struct": {
+      const fields = type.fields.map((field, index) =>
+        readColumn(bindings.struct_vector_get_child(vector, index), field.type, count, isValid),
+      );
+      const objects = rowsFromColumns(type.fields, "object")(fields, count);
+      return row => objects[row];
+    }
+  }
+}
+
+/** The first `count` values of a vector, which must be of `engineTypeOf(type)`. Rows that are not `wanted` give null. */
+export function readColumn(
+  vector: Vector,
+  type: DataType,
+  count: number,
+  wanted?: (row: number) => boolean,
+): unknown[] {
+  if (count === 0) return [];
+  const validity = validityOf(vector, count);
+  const isValid = (row: number): boolean =>
+    (!validity || (validity[row >> 3] & (1 << (row & 7))) !== 0) && (!wanted || wanted(row));
+  if (type.kind === "string") return readStrings(vector, validity || wanted ? isValid : undefined, count, true);
+  if (type.kind === "long" && !validity && !wanted) return readLongs(wordsOf(vector, count * 8), count);
+  const valueAt = readerOf(vector, type, count, isValid);
+  const values = new Array(count);
+  if (validity || wanted) for (let row = 0; row < count; row++) values[row] = isValid(row) ? valueAt(row) : null;
+  else for (let row = 0; row < count; row++) values[row] = valueAt(row);
+  return values;
+}
+
+function readLongs(words: Int32Array, count: number): unknown[] {
+  const values = new Array(count);
+  for (let row = 0; row < count; row++) values[row] = longAt(words, 2 * row);
+  return values;
+}
+
+/** As `readColumn`, but numbers with no null among them are left in the vector's own memory. */
+function viewColumn(vector: Vector, type: DataType, count: number): ArrayLike<unknown> {
+  const isNumbers = type.kind in NUMBER_ARRAYS && !validityOf(vector, count);
+  return isNumbers
+    ? numbersOf(vector, type.kind as keyof typeof NUMBER_ARRAYS, count)
+    : readColumn(vector, type, count);
+}
+
+/** DuckDB makes the next chunk while this one is used, so that neither thread waits for the other to wake. */
+async function* chunksAhead(result: DuckDBResult): AsyncGenerator<DuckDBDataChunk, void> {
+  const fetch = (): Promise<DuckDBDataChunk | null> => {
+    const fetching = result.fetchChunk();
+    fetching.catch(() => {});
+    return fetching;
+  };
+  let next = fetch();
+  try {
+    for (let chunk = await next; chunk?.rowCount; chunk = await next) {
+      next = fetch();
+      yield chunk;
+    }
+  } finally {
+    await next.catch(() => {});
+  }
+}
+
+/** How far DuckDB runs ahead of the reader. Carried strings that wait for long outlive a garbage collection. */
+const BYTES_AHEAD = { plain: 2 ** 21, carrying: 2 ** 14 };
+
+/** Streams the rows of a query, whose columns are cast to `columns` by position. The connection is busy meanwhile. */
+export async function* readRows(
+  connection: Connection,
+  sql: string,
+  columns: Field[],
+  shape: Shape,
+  carried?: CarriedStrings,
+): AsyncGenerator<unknown[], void> {
+  const types = columns.map(({ type }) => type);
+  for (const { output } of carried?.columns ?? []) types[output] = ROW_NUMBER.type;
+  const casts = types.map((type, index) => `CAST(#${index + 1} AS ${engineTypeOf(type)})`);
+  const makeRows = rowsFromColumns(columns, shape);
+  await connection.run(`SET max_streaming_buffer_size = '${BYTES_AHEAD[carried ? "carrying" : "plain"]}B'`);
+  const statement = await connection.prepare(`SELECT ${casts.join() || 1} FROM (${sql})`);
+  try {
+    do {
+      for await (const chunk of chunksAhead(await statement.stream())) {
+        const { rowCount } = chunk;
+        const values = types.map((type, index) =>
+          viewColumn(bindings.data_chunk_get_vector(chunk.chunk, index), type, rowCount),
+        );
+        carried?.restore(values);
+        const rows = makeRows(values, rowCount);
+        // The collector knows nothing of the memory behind a chunk.
+        chunk.reset();
+        yield rows;
+      }
+    } while (carried?.resumes());
+  } finally {
+    statement.destroySync();
+  }
+}

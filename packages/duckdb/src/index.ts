@@ -1,0 +1,10 @@
+// Importing this loads DuckDB, which takes a fifth of a second. Only modules that are themselves loaded on first use do.
+export * from "./carried-strings.ts";
+export * from "./engine.ts";
+export * from "./from-engine.ts";
+export * from "./record-chunk.ts";
+export * from "./scratch.ts";
+export * from "./stray-keys.ts";
+export * from "./table-writer.ts";
+export * from "./to-engine.ts";
+export * from "./types.ts";

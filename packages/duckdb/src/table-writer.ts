@@ -1,0 +1,48 @@
+import { type DuckDBAppender, DuckDBDataChunk } from "@duckdb/node-api";
+import type { Field } from "#schema";
+import type { Connection } from "./engine.ts";
+import { RecordChunk, writeChunk } from "./record-chunk.ts";
+import { engineTypeOf } from "./types.ts";
+
+/** Appends records to a new temporary table, whose columns are `c0` to `cN`. It holds on to them for a while. */
+export class TableWriter {
+  readonly #columns: Field[];
+  readonly #appender: DuckDBAppender;
+  readonly #chunk: DuckDBDataChunk;
+  readonly #records: RecordChunk;
+
+  private constructor(columns: Field[], appender: DuckDBAppender) {
+    this.#columns = columns;
+    this.#appender = appender;
+    this.#chunk = DuckDBDataChunk.create(columns.map(({ type }) => engineTypeOf(type)));
+    this.#records = new RecordChunk(columns);
+  }
+
+  static async create(connection: Connection, table: string, columns: Field[]): Promise<TableWriter> {
+    const definitions = columns.map(({ type }, index) => `c${index} ${engineTypeOf(type)}`);
+    await connection.run(`CREATE TEMP TABLE ${table} (${definitions.join()})`);
+    return new TableWriter(columns, await connection.createAppender(table, "main", "temp"));
+  }
+
+  add(record: unknown): void {
+    if (this.#records.add(record)) this.addColumns(this.#records.take());
+  }
+
+  /** Appends up to `CHUNK_ROWS` rows that are columns already. It is not to be mixed with `add`. */
+  addColumns(values: unknown[][]): void {
+    this.#chunk.reset();
+    writeChunk(this.#chunk, this.#columns, values);
+    this.#appender.appendDataChunk(this.#chunk);
+  }
+
+  finish(): void {
+    this.addColumns(this.#records.take());
+    this.#appender.closeSync();
+  }
+
+  /** Lets go of the table, whether or not it was finished. */
+  discard(): void {
+    this.#chunk.reset();
+    this.#appender.closeSync();
+  }
+}

@@ -1,0 +1,64 @@
+import fs from "node:fs";
+import type { DuckDBConnection } from "@duckdb/node-api";
+import { HibanaError } from "#base";
+import type { ParquetOutput, StagedPart } from "#plan";
+import { quoteText } from "#schema";
+import type { OutputFile } from "#storage";
+import { stagePart } from "../staged-part.ts";
+import type { FileTask } from "../task.ts";
+import { ROUNDING } from "./sql-text.ts";
+
+const COPY_BYTES = 2 ** 18;
+
+export const parquetOptions = ({ compression }: ParquetOutput): string =>
+  `FORMAT parquet, COMPRESSION ${compression === "none" ? "uncompressed" : compression}`;
+
+export async function copyTo(
+  connection: DuckDBConnection,
+  query: string,
+  path: string,
+  options: string,
+): Promise<void> {
+  // With threads for I/O, a query that fails while it writes Parquet can hang. Without them, a recursive one does.
+  await connection.run("SET async_threads = 0");
+  try {
+    await connection.run(`COPY (${query}) TO ${quoteText(path)} (${options})`);
+  } catch (error) {
+    throw (error as Error).message.includes(ROUNDING)
+      ? new HibanaError(`${ROUNDING} Convert its values to one type in a map.`)
+      : error;
+  } finally {
+    await connection.run("RESET async_threads");
+  }
+}
+
+export async function sendFile(path: string, output: OutputFile): Promise<void> {
+  let fd: number | undefined;
+  try {
+    fd = fs.openSync(path, "r");
+    const buffer = Buffer.allocUnsafeSlow(COPY_BYTES);
+    for (let count = fs.readSync(fd, buffer); count > 0; count = fs.readSync(fd, buffer)) {
+      const bytes = buffer.subarray(0, count);
+      await output.write(output.writesAtOnce ? bytes : Buffer.from(bytes));
+    }
+    await output.close();
+  } catch (error) {
+    await output.abort();
+    throw error;
+  } finally {
+    if (fd !== undefined) fs.closeSync(fd);
+  }
+}
+
+/** Stages a file that DuckDB has written on this machine. */
+export async function stageFile(
+  path: string,
+  staging: string,
+  task: FileTask,
+  name: string,
+  index = 0,
+): Promise<StagedPart> {
+  const { part, output } = await stagePart(staging, task, name, index);
+  await sendFile(path, output);
+  return part;
+}

@@ -1,0 +1,178 @@
+// Typed values from the text of a CSV field or of a folder's name.
+
+import { HibanaError } from "#base";
+import type { DataType } from "./data-type.ts";
+import { dateParser, type TimeParser, timestampParser } from "./time.ts";
+
+/** How a field's text stands for a value. The formats are Java's patterns; without one, ISO 8601. */
+export interface FieldSyntax {
+  nullValue: string;
+  dateFormat?: string;
+  timestampFormat?: string;
+  /** Of timestamps that name no offset. */
+  timeZone: string;
+}
+
+/** Gives undefined for a text that is no value of its type. */
+export type FieldParser = (text: string) => unknown;
+
+export const PLAIN_SYNTAX: FieldSyntax = { nullValue: "", timeZone: "UTC" };
+
+/** A number holds any decimal of this many digits. */
+const EXACT_DIGITS = 15;
+const POWERS_OF_TEN = Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
+
+const INTEGER = /^[+-]?\d+$/;
+const DECIMAL = /^ *[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)? *$/i;
+const SPECIAL_NUMBERS = new Map([
+  ["NaN", Number.NaN],
+  ["Inf", Infinity],
+  ["-Inf", -Infinity],
+  ["Infinity", Infinity],
+  ["-Infinity", -Infinity],
+]);
+
+/** The usual short number, several times faster than `Number`. Dividing two exact values rounds rightly. */
+function shortNumber(text: string, mayHavePoint: boolean): number | undefined {
+  const first = text.charCodeAt(0) === 45 ? 1 : 0;
+  if (text.length === first || text.length > EXACT_DIGITS) return undefined;
+  let digits = 0;
+  let decimals = 0;
+  for (let i = first; i < text.length; i++) {
+    const digit = text.charCodeAt(i) - 48;
+    if (digit >= 0 && digit <= 9) digits = digits * 10 + digit;
+    else if (digit === -2 && mayHavePoint && decimals === 0 && i < text.length - 1) decimals = text.length - 1 - i;
+    else return undefined;
+  }
+  const size = decimals === 0 ? digits : digits / POWERS_OF_TEN[decimals];
+  return first === 0 ? size : mayHavePoint ? -size : 0 - size;
+}
+
+/** A long is a number, or a bigint where a number would round it. */
+export const narrowed = (value: bigint): number | bigint =>
+  value >= Number.MIN_SAFE_INTEGER && value <= Number.MAX_SAFE_INTEGER ? Number(value) : value;
+
+/** A decimal is a number where that keeps its digits; else a bigint if it is whole, or else its text. */
+export function decimalValue(unscaled: bigint, scale: number): number | bigint | string {
+  const digits = (unscaled < 0n ? -unscaled : unscaled).toString().padStart(scale + 1, "0");
+  const [whole, fraction] = [digits.slice(0, digits.length - scale), digits.slice(digits.length - scale)];
+  const sign = unscaled < 0n ? "-" : "";
+  if (/^0*$/.test(fraction)) return narrowed(BigInt(sign + whole));
+  const text = `${sign}${whole}.${fraction}`;
+  return digits.replace(/^0+|0+$/g, "").length <= EXACT_DIGITS ? Number(text) : text;
+}
+
+/** The digits of a decimal at a scale, rounded half up as Spark does. Undefined if it is no number or too large. */
+export function unscaledDecimal(text: string, precision: number, scale: number): bigint | undefined {
+  const [, sign, whole, fraction = "", exponent = "0"] =
+    /^ *([+-]?)(\d*)(?:\.(\d*))?(?:e([+-]?\d{1,3}))? *$/i.exec(text) ?? [];
+  if (!whole && !fraction) return undefined;
+  const shift = scale - fraction.length + Number(exponent);
+  const [digits, factor] = [BigInt(whole + fraction), 10n ** BigInt(Math.abs(shift))];
+  const size = shift >= 0 ? digits * factor : (digits + factor / 2n) / factor;
+  return size >= 10n ** BigInt(precision) ? undefined : sign === "-" ? -size : size;
+}
+
+function integerParser(bits: number): FieldParser {
+  const limit = 2 ** (bits - 1);
+  return text => {
+    const value = shortNumber(text, false) ?? (INTEGER.test(text) ? narrowed(BigInt(text)) : undefined);
+    return value !== undefined && value >= -limit && value < limit ? value : undefined;
+  };
+}
+
+const parseDouble = (text: string): number | undefined =>
+  shortNumber(text, true) ?? (DECIMAL.test(text) ? Number(text) : SPECIAL_NUMBERS.get(text));
+
+function parseBoolean(text: string): boolean | undefined {
+  const lower = text === "true" || text === "false" ? text : text.toLowerCase();
+  return lower === "true" ? true : lower === "false" ? false : undefined;
+}
+
+function asDate(parse: TimeParser): FieldParser {
+  return text => {
+    const time = parse(text);
+    return time === undefined ? undefined : new Date(time);
+  };
+}
+
+export const INTEGER_BITS = { byte: 8, short: 16, integer: 32, long: 64 } as const;
+
+export function fieldParser(type: DataType, syntax: FieldSyntax): FieldParser {
+  switch (type.kind) {
+    case "null":
+      return () => undefined;
+    case "string":
+      return text => text;
+    case "boolean":
+      return parseBoolean;
+    case "byte":
+    case "short":
+    case "integer":
+    case "long":
+      return integerParser(INTEGER_BITS[type.kind]);
+    case "double":
+      return parseDouble;
+    case "float":
+      return text => {
+        const value = parseDouble(text);
+        return value === undefined ? undefined : Math.fround(value);
+      };
+    case "decimal":
+      return text => {
+        const unscaled = unscaledDecimal(text, type.precision, type.scale);
+        return unscaled === undefined ? undefined : decimalValue(unscaled, type.scale);
+      };
+    case "date":
+      return asDate(dateParser(syntax.dateFormat));
+    case "timestamp":
+    case "timestamp_ntz":
+      return asDate(timestampParser(type.kind === "timestamp" ? syntax.timeZone : "UTC", syntax.timestampFormat));
+    case "binary":
+    case "interval":
+    case "array":
+    case "map":
+    case "struct":
+      throw new HibanaError(`CSV has no ${type.kind} columns. Read the column as STRING, and convert it in a map.`);
+  }
+}
+
+const WHOLE_DECIMAL: DataType = { kind: "decimal", precision: 38, scale: 0 };
+
+/** Within each family, a type holds the values of those before it. */
+const FAMILIES: DataType[][] = [
+  [{ kind: "integer" }, { kind: "long" }, WHOLE_DECIMAL, { kind: "double" }],
+  [{ kind: "date" }, { kind: "timestamp" }],
+  [{ kind: "boolean" }],
+];
+
+/** The narrowest type that holds the texts of two inferred types. */
+export function widerTextType(a: DataType, b: DataType): DataType {
+  if (a.kind === "null" || b.kind === "null") return a.kind === "null" ? b : a;
+  const family = FAMILIES.find(types => [a, b].every(({ kind }) => types.some(type => type.kind === kind)));
+  return family?.findLast(type => type.kind === a.kind || type.kind === b.kind) ?? { kind: "string" };
+}
+
+/** Finds the narrowest type of a column, from its texts one by one. */
+export class TypeGuess {
+  type: DataType = { kind: "null" };
+  readonly #tests: Map<string, FieldParser>;
+  readonly #hasOwnFormats: boolean;
+  #fits: FieldParser = () => undefined;
+
+  constructor(syntax: FieldSyntax) {
+    this.#tests = new Map([...FAMILIES.flat(), { kind: "string" } as const].map(t => [t.kind, fieldParser(t, syntax)]));
+    const parseDecimal = this.#tests.get("decimal")!;
+    this.#tests.set("decimal", text => (INTEGER.test(text) ? parseDecimal(text) : undefined));
+    this.#hasOwnFormats = syntax.dateFormat !== undefined || syntax.timestampFormat !== undefined;
+  }
+
+  see(text: string): void {
+    if (this.#fits(text) !== undefined) return;
+    const own = FAMILIES.flat().find(({ kind }) => this.#tests.get(kind)!(text) !== undefined) ?? { kind: "string" };
+    // A date in one pattern is no timestamp in another.
+    const clashes = this.#hasOwnFormats && this.type.kind !== "null" && ["date", "timestamp"].includes(own.kind);
+    this.type = clashes ? { kind: "string" } : widerTextType(this.type, own);
+    this.#fits = this.#tests.get(this.type.kind)!;
+  }
+}

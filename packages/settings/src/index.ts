@@ -1,0 +1,7 @@
+export * from "./daemons.ts";
+export * from "./master-url.ts";
+export * from "./secrets.ts";
+export * from "./session.ts";
+export * from "./submission.ts";
+export * from "./table.ts";
+export { formatSize, type ValueType } from "./values.ts";
