@@ -1,11 +1,16 @@
 import { pipeline } from "node:stream/promises";
 import { HibanaError } from "#base";
 import { resolveSession } from "#settings";
-import type { SubmitFlags } from "./commands/submit.ts";
 import { connect } from "./connect.ts";
 import type { Given } from "./options.ts";
 
 /** Prints the application's id and leaves it running, or with `--wait` stands in for it until it ends. */
+export interface SubmitFlags {
+  deployMode?: "client" | "cluster";
+  wait?: boolean;
+  id?: string;
+}
+
 export async function submitToCluster(file: string, args: string[], conf: Given, flags: SubmitFlags): Promise<void> {
   if (resolveSession(conf).master.kind === "local") {
     throw new HibanaError("--deploy-mode cluster needs a cluster. Add --master hibana://host:7077.");

@@ -2,6 +2,7 @@ import type { ClusterSummary } from "#plan";
 import { CONNECTION_SETTINGS, defaultClusterUrl, knownSettings, masterAddress, readSettings } from "#settings";
 import { type Abortable, ClusterApplication } from "./application.ts";
 import type { MasterConnection } from "./connection.ts";
+import type { SubmitOptions } from "./submit.ts";
 
 export interface ConnectOptions extends Abortable {
   /** By default `HIBANA_TOKEN`, else the contents of `HIBANA_TOKEN_FILE`, else of `token` in `HIBANA_HOME`. */
@@ -10,24 +11,6 @@ export interface ConnectOptions extends Abortable {
   tlsCa?: string;
   /** Other connection settings, such as `hibana.connectTimeout`. */
   conf?: Record<string, string | number>;
-}
-
-export interface SubmitOptions extends Abortable {
-  /** The program: TypeScript, ESM or CommonJS. It is uploaded with the modules and packages that it imports. */
-  file: string;
-  args?: string[];
-  /** By default, the file's name. */
-  name?: string;
-  /** Files and folders to upload too. They keep their relative paths, and `SparkFiles` also finds each file. */
-  files?: string[];
-  /** Variables for the driver and its tasks: names and values, or the names of this process's own. */
-  env?: Record<string, string> | string[];
-  /** Packages that executors have installed themselves. */
-  external?: string[];
-  /** Settings, as for `--conf`. */
-  conf?: Record<string, string | number | boolean>;
-  /** The application's id. If the master remembers one with this id, nothing new is started. By default, random. */
-  id?: string;
 }
 
 /** Submits applications to a cluster and watches them, through the master's one port. */

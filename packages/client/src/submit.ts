@@ -5,9 +5,27 @@ import path from "node:path";
 import { create as createTar } from "tar";
 import { HibanaError } from "#base";
 import { CONNECTION_SETTINGS, existingFile, passedVariables, resolveSession } from "#settings";
-import type { SubmitOptions } from "./client.ts";
+import type { Abortable } from "./application.ts";
 import type { MasterConnection } from "./connection.ts";
 import { Mirror } from "./mirror.ts";
+
+export interface SubmitOptions extends Abortable {
+  /** The program: TypeScript, ESM or CommonJS. It is uploaded with the modules and packages that it imports. */
+  file: string;
+  args?: string[];
+  /** By default, the file's name. */
+  name?: string;
+  /** Files and folders to upload too. They keep their relative paths, and `SparkFiles` also finds each file. */
+  files?: string[];
+  /** Variables for the driver and its tasks: names and values, or the names of this process's own. */
+  env?: Record<string, string> | string[];
+  /** Packages that executors have installed themselves. */
+  external?: string[];
+  /** Settings, as for `--conf`. */
+  conf?: Record<string, string | number | boolean>;
+  /** The application's id. If the master remembers one with this id, nothing new is started. By default, random. */
+  id?: string;
+}
 
 const isUrl = (file: string): boolean => /^\w+:\/\//.test(file);
 

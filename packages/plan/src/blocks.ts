@@ -32,3 +32,9 @@ export type InputPiece = {
 
 /** What the name of a block or a blob must match, so that it stays inside its application's folder. */
 export const STORED_NAME: RegExp = /^\w[\w.-]{0,199}$/;
+
+/** A function, or any other value, that was shipped from the driver: one root of a shipment. */
+export interface Shipped {
+  shipment: BlobId;
+  index: number;
+}

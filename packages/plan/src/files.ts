@@ -1,5 +1,5 @@
 import type { Field, FieldSyntax } from "#schema";
-import type { Shipped } from "./operators.ts";
+import type { Shipped } from "./blocks.ts";
 
 /** A file as the driver found it. A path is absolute, or an `s3://` URL. */
 export interface ListedFile {

@@ -1,13 +1,7 @@
-import type { BlobId } from "./blocks.ts";
+import type { BlobId, Shipped } from "./blocks.ts";
 import type { FileSink, FileSource, FileSplit } from "./files.ts";
 import type { GraphNode, NodeId } from "./graph.ts";
 import type { SqlStep } from "./sql.ts";
-
-/** A function, or any other value, that was shipped from the driver: one root of a shipment. */
-export interface Shipped {
-  shipment: BlobId;
-  index: number;
-}
 
 /** One record in, any number out. Neighbouring steps run as one generated loop. */
 export type Step =

@@ -1,6 +1,6 @@
 import type { DataType, Field } from "#schema";
+import type { Shipped } from "./blocks.ts";
 import type { FileSink, FileSource } from "./files.ts";
-import type { Shipped } from "./operators.ts";
 
 /** How a task makes a table of the partitions that one dependency names. */
 export type SqlInput =

@@ -1,4 +1,5 @@
 import type { ClassRegistry } from "./classes.ts";
+import type { Frame } from "./frame.ts";
 import {
   asBuffer,
   DamagedBlockError,
@@ -9,17 +10,6 @@ import {
   wholeFramesLength,
 } from "./frame.ts";
 import { openerFor } from "./read-template.ts";
-
-/** Rows that stay encoded until they are asked for. Every call decodes afresh. */
-export interface Frame {
-  length: number;
-  /** Equal for frames whose accessors are the same code, which a loop can then inline. */
-  layout: number | string;
-  at(row: number): unknown;
-  /** Present if every row is known to be a pair. */
-  key: ((row: number) => unknown) | undefined;
-  value: ((row: number) => unknown) | undefined;
-}
 
 /** Verifies and opens one frame. Unless `keep` is set, it can be read only while `bytes` stay as they are. */
 export function openFrame(bytes: Buffer, classes: ClassRegistry, keep: boolean): Frame {

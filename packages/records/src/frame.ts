@@ -122,3 +122,14 @@ export class SectionReader {
     return new type(memory, offset, bytes / type.BYTES_PER_ELEMENT);
   }
 }
+
+/** Rows that stay encoded until they are asked for. Every call decodes afresh. */
+export interface Frame {
+  length: number;
+  /** Equal for frames whose accessors are the same code, which a loop can then inline. */
+  layout: number | string;
+  at(row: number): unknown;
+  /** Present if every row is known to be a pair. */
+  key: ((row: number) => unknown) | undefined;
+  value: ((row: number) => unknown) | undefined;
+}

@@ -4,8 +4,7 @@ import { NULL_ROW } from "./append-template.ts";
 import type { ClassRegistry } from "./classes.ts";
 import { BytesReader, StringReader } from "./columns.ts";
 import { CodeCache, compileTemplate } from "./compile.ts";
-import type { Frame } from "./decoder.ts";
-import type { SectionReader } from "./frame.ts";
+import type { Frame, SectionReader } from "./frame.ts";
 import { isPair, type Shape } from "./shape.ts";
 
 type FrameOpener = (length: number, sections: SectionReader, classes: ClassRegistry) => Frame;

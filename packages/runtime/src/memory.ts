@@ -1,5 +1,5 @@
 import { getHeapStatistics } from "node:v8";
-import type { SlotSetup } from "./task.ts";
+import type { SlotSetup } from "./slot-setup.ts";
 
 /** An operator's share of the slot's memory. Another usually feeds it, and the heap needs room for garbage. */
 const OPERATOR_SHARE = 0.35;

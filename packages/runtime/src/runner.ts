@@ -4,8 +4,9 @@ import { reportError } from "./report-error.ts";
 import { Shipments } from "./shared/shipments.ts";
 import { current } from "./shared/task-context.ts";
 import { runSink, type SinkOutput } from "./sinks.ts";
+import type { SlotSetup } from "./slot-setup.ts";
 import { Stage } from "./stage.ts";
-import { RunningTask, type SlotSetup } from "./task.ts";
+import { RunningTask } from "./task.ts";
 
 function failureOf(task: RunningTask, thrown: unknown): TaskFailure {
   if (task.signal.aborted) return { status: "withdrawn" };

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { BlobId, NodeId, PlanNode, StagePlan } from "#plan";
-import type { SlotSetup } from "./task.ts";
+import type { SlotSetup } from "./slot-setup.ts";
 
 /** A stage's plan, indexed once for all its tasks. */
 export class Stage {

@@ -9,32 +9,18 @@ import type {
   Shipped,
   Split,
   TaskFailure,
-  TaskId,
   TaskMetrics,
   TaskSuccess,
 } from "#plan";
 import { BlockWriter, type ClassRegistry } from "#records";
-import type { Settings } from "#settings";
 import { MemoryGauge } from "./memory.ts";
 import { AccumulatorScopes, NO_SCOPE } from "./shared/accumulators.ts";
 import type { Instance, Shipments } from "./shared/shipments.ts";
 import type { TaskContext } from "./shared/task-context.ts";
+import type { SlotSetup } from "./slot-setup.ts";
 import type { Stage } from "./stage.ts";
 import { InputBlocks } from "./store/input-blocks.ts";
 import type { Stored } from "./store/stored.ts";
-
-/** What a slot's process gives the runtime. */
-export interface SlotSetup {
-  executorId: string;
-  settings: Settings;
-  blocksDir: string;
-  scratchDir: string;
-  packagesDir: string;
-  blobPath(id: BlobId): string;
-  /** This slot's share of the executor's memory. */
-  memoryBytes: number;
-  callDriver(task: TaskId, method: string, argument: unknown): Promise<unknown>;
-}
 
 /** A shipped function, and a key that is equal for functions that reach the same code. */
 export interface Callback {

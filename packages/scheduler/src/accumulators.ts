@@ -1,39 +1,10 @@
-import type { AccumulatorUpdate, GraphNode, NodePartition, TaskSuccess } from "#plan";
+import type { GraphNode, NodePartition, TaskSuccess } from "#plan";
+import { nodeSite, resultSite, writerSite } from "./ledger.ts";
 import type { Attempt, State } from "./state.ts";
 import { cacheOf } from "./storage.ts";
 
 /** The node under which a task reports what its sink added. */
 const SINK = -1;
-
-/** Where additions were made. A shuffle's writer comes just before its node, and a job's sink just after its root. */
-type Site = number;
-const writerSite = (shuffle: number): Site => shuffle * 3;
-const nodeSite = (node: number): Site => node * 3 + 1;
-const resultSite = (root: number): Site => root * 3 + 2;
-
-/** What the latest computation of each partition, at each site, added to an action's accumulators. */
-export class Ledger {
-  readonly #sites = new Map<Site, Map<number, AccumulatorUpdate[]>>();
-
-  get isEmpty(): boolean {
-    return this.#sites.size === 0;
-  }
-
-  clear(site: Site, partition: number): void {
-    this.#sites.get(site)?.delete(partition);
-  }
-
-  set(site: Site, update: AccumulatorUpdate): void {
-    const partitions = this.#sites.get(site) ?? new Map<number, AccumulatorUpdate[]>();
-    const others = partitions.get(update.partition)?.filter(({ accumulator }) => accumulator !== update.accumulator);
-    this.#sites.set(site, partitions.set(update.partition, [...(others ?? []), update]));
-  }
-
-  inOrder(): AccumulatorUpdate[] {
-    const byKey = <T>(map: Map<number, T>): T[] => [...map].sort(([a], [b]) => a - b).map(([, value]) => value);
-    return byKey(this.#sites).flatMap(byKey).flat();
-  }
-}
 
 const keyOf = ({ node, partition }: NodePartition): string => `${node}/${partition}`;
 

@@ -1,7 +1,7 @@
-import { Ledger } from "./accumulators.ts";
 import { endingOf } from "./failures.ts";
 import { blameExecutors } from "./health.ts";
 import type { JobFailure, JobSpec } from "./interface.ts";
+import { Ledger } from "./ledger.ts";
 import { Pipeline, shuffledParent } from "./pipeline.ts";
 import { bequeathStages, createStage, endStage, jobsNeeding } from "./stages.ts";
 import type { Job, Stage, State } from "./state.ts";

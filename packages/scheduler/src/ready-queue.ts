@@ -1,7 +1,9 @@
-import type { Executor, Work } from "./state.ts";
+interface Queued {
+  state: string;
+}
 
 /** Work may stand in several lines at once, so a line skips whatever is no longer ready. */
-class Line {
+class Line<Work extends Queued> {
   #works: Work[] = [];
   #head = 0;
 
@@ -21,20 +23,20 @@ class Line {
 }
 
 /** A stage's partitions whose inputs are all there, by where they had best run. */
-export class ReadyQueue {
+export class ReadyQueue<Work extends Queued, Executor> {
   size = 0;
   /** When the queue was last empty. */
   sinceMs = 0;
-  readonly #anywhere = new Line();
-  readonly #withPreference = new Line();
-  readonly #local = new Map<Executor, Line>();
+  readonly #anywhere = new Line<Work>();
+  readonly #withPreference = new Line<Work>();
+  readonly #local = new Map<Executor, Line<Work>>();
 
   add(work: Work, preferred: readonly Executor[], nowMs: number): void {
     work.state = "ready";
     if (this.size++ === 0) this.sinceMs = nowMs;
     (preferred.length > 0 ? this.#withPreference : this.#anywhere).push(work);
     for (const executor of preferred) {
-      if (!this.#local.has(executor)) this.#local.set(executor, new Line());
+      if (!this.#local.has(executor)) this.#local.set(executor, new Line<Work>());
       this.#local.get(executor)!.push(work);
     }
   }

@@ -10,8 +10,8 @@ import type {
   TaskId,
 } from "#plan";
 import type { Settings } from "#settings";
-import type { Ledger } from "./accumulators.ts";
 import type { ActionId, Command, JobSpec, StageSpec } from "./interface.ts";
+import type { Ledger } from "./ledger.ts";
 import type { Pipeline } from "./pipeline.ts";
 import type { ReadyQueue } from "./ready-queue.ts";
 
@@ -137,7 +137,7 @@ export interface Stage {
   /** How many works are not done. */
   remaining: number;
   unchecked: Work[];
-  readonly ready: ReadyQueue;
+  readonly ready: ReadyQueue<Work, Executor>;
   readonly retries: Set<Work>;
   readonly stragglers: Set<Work>;
   /** Its attempts that have not reported, killed ones too. */

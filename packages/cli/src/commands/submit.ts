@@ -3,12 +3,7 @@ import { HibanaError } from "#base";
 import { existingFile } from "#settings";
 import type { Given } from "../options.ts";
 import { handOverSettings, runProgram } from "../run-program.ts";
-
-export interface SubmitFlags {
-  deployMode?: "client" | "cluster";
-  wait?: boolean;
-  id?: string;
-}
+import type { SubmitFlags } from "../submit-to-cluster.ts";
 
 export async function run(conf: Given, command: Command): Promise<void> {
   const [file, ...args] = command.args;

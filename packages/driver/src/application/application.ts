@@ -4,13 +4,12 @@ import type { Backend } from "#plan";
 import { findToken } from "#protocol";
 import { type ClassRegistry, decodeRecords, encodeRecords } from "#records";
 import { resolveSession, SecretMask, type SessionConfig, type Settings, secretsIn } from "#settings";
-import type { SparkContext } from "../context/spark-context.ts";
 import { StatusTracker } from "../context/status-tracker.ts";
 import { Engine } from "../engine/index.ts";
 import { Progress } from "../monitoring/progress.ts";
 import { type Monitor, Recorder } from "../monitoring/recorder.ts";
-import { AccumulatorRegistry } from "../shared/accumulators.ts";
 import { AddedFiles } from "../shared/added-files.ts";
+import { AccumulatorRegistry } from "./accumulator-registry.ts";
 import { Cleaner } from "./cleaner.ts";
 import { JobControl } from "./job-control.ts";
 import { Log } from "./log.ts";
@@ -46,7 +45,6 @@ export class Application {
   readonly log: Log;
   /** For whatever of the program's is kept or shown outside this process. */
   readonly secrets: SecretMask;
-  context!: SparkContext;
   checkpointDirectory: string | null = null;
   /** Set by whatever serves the application's pages. */
   uiWebUrl: string | null = null;
@@ -64,7 +62,7 @@ export class Application {
     this.cleaner = new Cleaner(engine);
     this.shipping = new Shipping(engine, this.cleaner, config);
     this.accumulators = new AccumulatorRegistry(frames => this.decode(frames)[0]);
-    this.addedFiles = new AddedFiles(this);
+    this.addedFiles = new AddedFiles(engine);
     this.status = new StatusTracker(engine);
     if (config.settings["spark.ui.showConsoleProgress"]) this.#progress = new Progress(this.status, config.settings);
     engine.subscribe(event => {

@@ -1,6 +1,6 @@
 import { HibanaError } from "#base";
 import type { ExecutorId, JobLabels, StageId } from "#plan";
-import type { TaskError } from "../engine/index.ts";
+import type { TaskError } from "../engine/errors.ts";
 
 const MAX_FRAMES_SHOWN = 5;
 

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { Action } from "./action.ts";
+import type { JobLabels } from "#plan";
 import { JobCancelledError } from "./errors.ts";
 
 export interface JobGroup {
@@ -7,9 +7,14 @@ export interface JobGroup {
   description?: string;
 }
 
+interface RunningAction {
+  readonly labels: JobLabels;
+  cancel(reason: Error): void;
+}
+
 /** The labels that new actions get, and the running actions that they can cancel. */
 export class JobControl {
-  readonly running: Set<Action> = new Set();
+  readonly running: Set<RunningAction> = new Set();
   readonly #everywhere: JobGroup = {};
   /** Costs nothing until `within` is first used. */
   readonly #scoped = new AsyncLocalStorage<JobGroup>();

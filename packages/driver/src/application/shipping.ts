@@ -7,21 +7,7 @@ import type { SessionConfig } from "#settings";
 import type { Engine } from "../engine/index.ts";
 import { SharedVariable } from "../shared/shared-variable.ts";
 import type { Cleaner } from "./cleaner.ts";
-
-/** A shipment that executors can fetch for as long as this object is reachable. */
-export interface Parcel {
-  id: BlobId;
-  /** Its own blob, and those of the packages and broadcasts that it needs. */
-  blobs: BlobId[];
-  /** The classes that it defines, whose instances tasks may therefore make. */
-  classes: string[];
-  /** Keeps its broadcasts and accumulators alive. */
-  variables: SharedVariable[];
-  /** Rises with each capture of the user's code. Other parcels have 0. */
-  moment: number;
-  /** The classes of the records that it meets, as they were when it first ran. */
-  classParcels: Map<string, Parcel>;
-}
+import type { Parcel } from "./parcel.ts";
 
 /** Turns values into parcels. */
 export class Shipping {
@@ -91,7 +77,7 @@ export class Shipping {
 
   async #parcelOf(shipment: Shipment, moment: number, id: BlobId = shipment.id): Promise<Parcel> {
     const variables = shipment.handles.filter(handle => handle instanceof SharedVariable);
-    if (variables.some(({ application }) => application.shipping !== this)) {
+    if (variables.some(variable => !variable.isShippedBy(this))) {
       throw new HibanaError(
         "A closure uses a broadcast, accumulator or resource of another session. Create it with this session's context.",
       );

@@ -15,6 +15,7 @@ import {
 } from "../arguments.ts";
 import { library, userFunction } from "../lineage/closure.ts";
 import { mapPartitions } from "../lineage/narrow.ts";
+import { contexts } from "../rdd/base.ts";
 import { RDD } from "../rdd/rdd.ts";
 import type { Records, Tupled } from "../rdd/types.ts";
 import { SharedVariables } from "./shared-variables.ts";
@@ -35,6 +36,7 @@ export class SparkContext extends SharedVariables {
       throw badArgument("A SparkContext", "made by a SparkSession", application, cure);
     }
     super(application);
+    contexts.set(application, this);
   }
 
   /**
@@ -167,5 +169,5 @@ export class SparkContext extends SharedVariables {
 export async function startContext(conf: Record<string, unknown>, monitorsFor: MonitorFactory): Promise<SparkContext> {
   reportUncaughtErrorsPlainly();
   const application = await Application.start(conf, monitorsFor);
-  return (application.context = new SparkContext(application));
+  return new SparkContext(application);
 }

@@ -1,7 +1,7 @@
-import type { Action } from "../application/action.ts";
 import { writeCheckpoint } from "../files/checkpoints.ts";
-import type { Lineage } from "./lineage.ts";
+import type { StorageLevel } from "../storage-level.ts";
 import type { Plan } from "./plan.ts";
+import type { JobRunner, Planned } from "./planner.ts";
 import { lookUpIn, Planner, snapshotOf } from "./planner.ts";
 
 export interface Checkpoint {
@@ -11,8 +11,14 @@ export interface Checkpoint {
   path?: string;
 }
 
+interface Checkpointed extends Planned {
+  checkpoint?: Checkpoint;
+  storageLevel: StorageLevel;
+  dropCache(): void;
+}
+
 /** Stores the RDD's records, and gives a plan that reads them and depends on nothing. */
-export async function writeCheckpointOf(lineage: Lineage, action: Action): Promise<Plan> {
+export async function writeCheckpointOf(lineage: Checkpointed, action: JobRunner): Promise<Plan> {
   const { application, checkpoint, storageLevel } = lineage;
   const before = lineage.plan!;
   const planner = new Planner(lineage, action, [lineage]);

@@ -3,7 +3,8 @@ import { HibanaError } from "#base";
 import { type Handle, noteCallback, SHIP_AS } from "#closures";
 import type { Shipped } from "#plan";
 import { LIBRARY } from "#runtime";
-import type { Parcel, Shipping } from "../application/shipping.ts";
+import type { Parcel } from "../application/parcel.ts";
+import type { Shipping } from "../application/shipping.ts";
 import { requireFunction } from "../arguments.ts";
 
 /** What lies behind each reference that an operator holds. The scheduler may keep a node, but must not keep this. */

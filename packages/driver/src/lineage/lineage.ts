@@ -1,12 +1,13 @@
 import { callSite } from "#closures";
 import type { PlanNode } from "#plan";
-import type { Action } from "../application/action.ts";
 import type { Application } from "../application/application.ts";
 import { cachePolicyOf, StorageLevel } from "../storage-level.ts";
+import { ancestry } from "./ancestry.ts";
 import { type Checkpoint, writeCheckpointOf } from "./checkpoint.ts";
 import type { Closure } from "./closure.ts";
 import type { Layout } from "./layout.ts";
 import type { Plan } from "./plan.ts";
+import type { JobRunner } from "./planner.ts";
 import { Planner } from "./planner.ts";
 import { SharedWork } from "./shared-work.ts";
 
@@ -24,22 +25,6 @@ export interface Definition {
   layout(inputs: Layout[]): Layout | Promise<Layout>;
   /** Adds the primitives, once the closures are shipped, and gives the last of them. It may run jobs. */
   build(plan: Planner): PlanNode | Promise<PlanNode>;
-}
-
-/** `root` and its ancestors, parents first, less whatever lies at or above one that `skip` accepts. */
-export function ancestry(root: Lineage, skip?: (lineage: Lineage) => boolean): Lineage[] {
-  const seen = new Set<Lineage>();
-  const ordered: Lineage[] = [];
-  const pending: [lineage: Lineage, parentsAreDone: boolean][] = [[root, false]];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const [lineage, parentsAreDone] = next;
-    if (parentsAreDone) ordered.push(lineage);
-    if (seen.has(lineage) || skip?.(lineage)) continue;
-    seen.add(lineage);
-    pending.push([lineage, true]);
-    for (const parent of lineage.parents.toReversed()) pending.push([parent, false]);
-  }
-  return ordered;
 }
 
 /**
@@ -74,7 +59,7 @@ export class Lineage {
   }
 
   async resolveLayout(): Promise<Layout> {
-    for (const lineage of ancestry(this, ({ layout }) => layout !== undefined)) {
+    for (const lineage of ancestry<Lineage>(this, ({ layout }) => layout !== undefined)) {
       await lineage.#laying.ensure(
         () => lineage.layout !== undefined,
         async () => {
@@ -86,9 +71,9 @@ export class Lineage {
   }
 
   /** Plans this RDD and its ancestors, and writes the checkpoints that are due. Their closures must be shipped. */
-  async prepare(action: Action): Promise<void> {
+  async prepare(action: JobRunner): Promise<void> {
     await this.resolveLayout();
-    for (const lineage of ancestry(this)) {
+    for (const lineage of ancestry<Lineage>(this)) {
       if (lineage.#isReady()) continue;
       await lineage.#planning.ensure(
         () => lineage.#isReady(),
@@ -121,7 +106,7 @@ export class Lineage {
     return this.plan !== undefined && (!this.checkpoint || this.isCheckpointed);
   }
 
-  async #advance(action: Action): Promise<void> {
+  async #advance(action: JobRunner): Promise<void> {
     if (!this.plan) {
       const planner = new Planner(this, action, this.parents);
       this.plan = planner.finish(await this.definition!.build(planner));

@@ -1,6 +1,6 @@
 import type { NodeId, PlanNode, Split } from "#plan";
 import type { Cleaner, Holdings } from "../application/cleaner.ts";
-import type { Parcel } from "../application/shipping.ts";
+import type { Parcel } from "../application/parcel.ts";
 
 /** The primitives that one RDD became. What they have stored on executors goes when nothing refers to the plan. */
 export class Plan {

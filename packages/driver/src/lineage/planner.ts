@@ -1,9 +1,9 @@
 import type { Dependency, Operator, Partitioner, PlanNode, ResultSink, Split } from "#plan";
-import type { Action } from "../application/action.ts";
+import type { Application } from "../application/application.ts";
 import { cachePolicyOf, StorageLevel } from "../storage-level.ts";
+import { ancestry } from "./ancestry.ts";
 import { Closure } from "./closure.ts";
 import type { Layout } from "./layout.ts";
-import { ancestry, type Lineage } from "./lineage.ts";
 import { Plan, type Snapshot } from "./plan.ts";
 
 /** Larger slices travel as blobs, so that a task's message stays small. */
@@ -13,7 +13,25 @@ const NO_RECORDS: Split = { kind: "records", frames: new Uint8Array() };
 /** The nodes whose tasks may call the outside world, by themselves or upstream within their stage. */
 const withEffects = new WeakSet<PlanNode>();
 
-export function snapshotOf(roots: Lineage[]): Snapshot {
+/** What planning reads of an RDD. */
+export interface Planned {
+  readonly application: Application;
+  readonly label: string;
+  readonly callSite: string | undefined;
+  parents: Planned[];
+  layout?: Layout;
+  plan?: Plan;
+  currentNodes(): PlanNode[];
+}
+
+/** The action for which an RDD is planned, which runs the jobs that planning needs. */
+export interface JobRunner {
+  readonly signal: AbortSignal;
+  runOn<R>(graph: Snapshot, root: PlanNode, sink: ResultSink): Promise<R[][]>;
+  restart(): void;
+}
+
+export function snapshotOf(roots: Planned[]): Snapshot {
   const lineages = roots.length === 1 ? ancestry(roots[0]) : [...new Set(roots.flatMap(root => ancestry(root)))];
   return { nodes: lineages.flatMap(lineage => lineage.currentNodes()), plans: lineages.map(({ plan }) => plan!) };
 }
@@ -24,12 +42,12 @@ export class Planner {
   readonly inputs: PlanNode[];
   readonly inputLayouts: Layout[];
   readonly layout: Layout;
-  readonly #lineage: Lineage;
-  readonly #parents: Lineage[];
-  readonly #action: Action;
+  readonly #lineage: Planned;
+  readonly #parents: Planned[];
+  readonly #action: JobRunner;
   readonly #plan: Plan;
 
-  constructor(lineage: Lineage, action: Action, parents: Lineage[]) {
+  constructor(lineage: Planned, action: JobRunner, parents: Planned[]) {
     this.inputs = parents.map(parent => parent.plan!.output);
     this.inputLayouts = parents.map(parent => parent.layout!);
     this.layout = lineage.layout!;

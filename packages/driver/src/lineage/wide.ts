@@ -1,9 +1,10 @@
 import type { Operator, PlanNode } from "#plan";
 import type { Application } from "../application/application.ts";
 import { MAX_PARTITIONS } from "../arguments.ts";
+import { ancestry } from "./ancestry.ts";
 import type { Closure } from "./closure.ts";
 import { coPartitioned, HASH, type Layout, type Partitioning, partitionerOf } from "./layout.ts";
-import { ancestry, Lineage } from "./lineage.ts";
+import { Lineage } from "./lineage.ts";
 import type { Planner } from "./planner.ts";
 import { overSlices, slicesPerPartition } from "./slices.ts";
 

@@ -16,7 +16,9 @@ import {
   type TaskId,
   type TaskMetrics,
 } from "#plan";
-import type { Application } from "../application/application.ts";
+import type { SecretMask, SessionConfig } from "#settings";
+import type { AccumulatorRegistry } from "../application/accumulator-registry.ts";
+import type { Engine } from "../engine/index.ts";
 import { CacheCensus } from "./cache-census.ts";
 import { type JobNodes, outlineOf } from "./outlines.ts";
 import { shownSettings, shownText, shownValue } from "./shown.ts";
@@ -56,9 +58,20 @@ class Draft {
   printed = 0;
 }
 
+/** What a recorder reads of its application. */
+interface Recorded {
+  readonly config: SessionConfig;
+  readonly startTimeMs: number;
+  readonly engine: Engine;
+  readonly accumulators: AccumulatorRegistry;
+  readonly secrets: SecretMask;
+  readonly shipping: { mapStack(stack: string): string };
+  decode(frames: Uint8Array): unknown[];
+}
+
 /** Turns an application's events into batches for its pages, its event log and the metrics. */
 export class Recorder {
-  readonly #application: Application;
+  readonly #application: Recorded;
   readonly #monitors: Monitor[];
   readonly #jobs = new Map<JobId, JobNodes>();
   readonly #running = new Map<TaskId, EventOf<"task-started">>();
@@ -67,7 +80,7 @@ export class Recorder {
   #pending?: { draft: Draft; timer: NodeJS.Timeout };
   #sequence = 0;
 
-  constructor(application: Application, monitors: Monitor[]) {
+  constructor(application: Recorded, monitors: Monitor[]) {
     this.#application = application;
     this.#monitors = monitors;
     const { config, engine, accumulators, secrets, startTimeMs } = application;

@@ -9,6 +9,9 @@ import { describeLineage } from "../lineage/describe.ts";
 import type { Lineage } from "../lineage/lineage.ts";
 import type { RDD } from "./rdd.ts";
 
+/** The context of each application, for `rdd.context`. */
+export const contexts: WeakMap<Application, SparkContext> = new WeakMap();
+
 /** The first link of the chain of classes that make up `RDD`: what an RDD is, and how the others derive from it. */
 export abstract class RDDBase<T> {
   readonly #lineage: Lineage;
@@ -52,7 +55,7 @@ export abstract class RDDBase<T> {
    * @example rdd.context.parallelize([1, 2])
    */
   get context(): SparkContext {
-    return this.application.context;
+    return contexts.get(this.application)!;
   }
 
   /**

@@ -1,5 +1,4 @@
 import { type Handle, SHIP_AS } from "#closures";
-import type { AccumulatorUpdate } from "#plan";
 import { copyRecord } from "#records";
 import { LIBRARY } from "#runtime";
 import type { Application } from "../application/application.ts";
@@ -84,44 +83,5 @@ export class Accumulator<Total, Item = Total> extends SharedVariable {
   [SHIP_AS](): Handle {
     const { style, add } = this.#how;
     return { kind: "accumulator", id: String(this.id), data: style === "custom" ? { style, add } : { style } };
-  }
-}
-
-type AnyAccumulator = Pick<Accumulator<unknown>, "id" | "name" | "value" | "merge">;
-
-/** Finds the accumulators that tasks report on, without keeping any alive. */
-export class AccumulatorRegistry {
-  /** Hears of each accumulator that an action has added to. */
-  onMerged?: (accumulator: AnyAccumulator) => void;
-  readonly #byId = new Map<number, WeakRef<AnyAccumulator>>();
-  readonly #collected = new FinalizationRegistry<number>(id => this.#byId.delete(id));
-  readonly #decode: (frames: Uint8Array) => unknown;
-
-  constructor(decode: (frames: Uint8Array) => unknown) {
-    this.#decode = decode;
-  }
-
-  register(accumulator: AnyAccumulator): void {
-    this.#byId.set(accumulator.id, new WeakRef(accumulator));
-    this.#collected.register(accumulator, accumulator.id);
-  }
-
-  find(id: number): AnyAccumulator | undefined {
-    return this.#byId.get(id)?.deref();
-  }
-
-  /** A user's merge that throws fails the action, but costs no other accumulator its updates. */
-  merge(updates: AccumulatorUpdate[]): void {
-    const errors: unknown[] = [];
-    for (const { accumulator, value } of updates) {
-      try {
-        const found = this.find(accumulator);
-        found?.merge(this.#decode(value));
-        if (found) this.onMerged?.(found);
-      } catch (error) {
-        errors.push(error);
-      }
-    }
-    if (errors.length > 0) throw errors[0];
   }
 }

@@ -4,17 +4,17 @@ import { fileURLToPath } from "node:url";
 import { HibanaError } from "#base";
 import type { BlobId } from "#plan";
 import { driverFiles } from "#runtime";
-import type { Application } from "../application/application.ts";
+import type { Engine } from "../engine/index.ts";
 
 /** The files that every task can read, by name. */
 export class AddedFiles {
   /** Replaced and never changed, since running jobs hold it. */
   blobs: Record<string, BlobId> = {};
-  readonly #application: Application;
+  readonly #engine: Engine;
   readonly #contents = new Map<string, Buffer>();
 
-  constructor(application: Application) {
-    this.#application = application;
+  constructor(engine: Engine) {
+    this.#engine = engine;
   }
 
   async add(given: string): Promise<void> {
@@ -26,8 +26,8 @@ export class AddedFiles {
     const earlier = this.#contents.get(name);
     if (earlier?.equals(bytes)) return;
     if (earlier) throw new HibanaError(`A file named ${name} was already added, with other contents. Rename this one.`);
-    const blob = `file-${this.#application.nextId("blob")}`;
-    this.#application.engine.blobs.add(blob, bytes);
+    const blob = `file-${this.#contents.size}`;
+    this.#engine.blobs.add(blob, bytes);
     this.#contents.set(name, bytes);
     this.blobs = { ...this.blobs, [name]: blob };
     driverFiles.set(name, path);

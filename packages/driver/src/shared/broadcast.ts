@@ -2,7 +2,7 @@ import { HibanaError } from "#base";
 import { type Handle, SHIP_AS } from "#closures";
 import type { BlobId } from "#plan";
 import type { Application } from "../application/application.ts";
-import type { Parcel } from "../application/shipping.ts";
+import type { Parcel } from "../application/parcel.ts";
 import { SharedVariable } from "./shared-variable.ts";
 
 /**
@@ -11,12 +11,14 @@ import { SharedVariable } from "./shared-variable.ts";
  */
 export class Broadcast<T> extends SharedVariable {
   readonly #blob: BlobId = `broadcast-${this.id}`;
+  readonly #application: Application;
   readonly #parcel: Promise<Parcel>;
   #held: { value: T } | undefined;
 
   /** @internal */
   constructor(application: Application, value: T) {
     super(application);
+    this.#application = application;
     this.#held = { value };
     this.#parcel = application.shipping.pack([{ value, label: "the broadcast value" }], { id: this.#blob });
     // The first action that uses it reports a value that could not be sent.
@@ -36,7 +38,7 @@ export class Broadcast<T> extends SharedVariable {
    * @example await names.unpersist();
    */
   async unpersist(): Promise<void> {
-    this.application.engine.blobs.unpersist(this.#blob);
+    this.#application.engine.blobs.unpersist(this.#blob);
   }
 
   /**
@@ -46,7 +48,7 @@ export class Broadcast<T> extends SharedVariable {
   async destroy(): Promise<void> {
     this.#held = undefined;
     await this.#parcel.catch(() => {});
-    this.application.shipping.destroy(this.#blob, this.#destroyedMessage());
+    this.#application.shipping.destroy(this.#blob, this.#destroyedMessage());
   }
 
   /** @internal */

@@ -1,21 +1,26 @@
-import type { Application } from "../application/application.ts";
-import type { Parcel } from "../application/shipping.ts";
+import type { Parcel } from "../application/parcel.ts";
+
+/** The session that a variable belongs to. */
+export interface VariableOwner {
+  readonly shipping: object;
+  nextId(kind: "variable"): number;
+}
 
 /** What tasks get a handle to, not a copy of. */
 export abstract class SharedVariable {
   /** A number that no other shared variable of the session has. */
   readonly id: number;
-  readonly #application: Application;
+  readonly #shipping: object;
 
   /** @internal */
-  constructor(application: Application) {
-    this.id = application.nextId("variable");
-    this.#application = application;
+  constructor(owner: VariableOwner) {
+    this.id = owner.nextId("variable");
+    this.#shipping = owner.shipping;
   }
 
   /** @internal */
-  get application(): Application {
-    return this.#application;
+  isShippedBy(shipping: object): boolean {
+    return this.#shipping === shipping;
   }
 
   /** @internal What a task needs besides the handle. */

@@ -3,7 +3,7 @@ import { type Handle, Receiver } from "#closures";
 import type { BlobId } from "#plan";
 import type { ClassRegistry } from "#records";
 import { libraryCall } from "../library/index.ts";
-import type { SlotSetup } from "../task.ts";
+import type { SlotSetup } from "../slot-setup.ts";
 import { WELL_KNOWN } from "../well-known.ts";
 import { type AccumulatorData, TaskAccumulator } from "./accumulators.ts";
 import { type ResourceData, Resources } from "./resources.ts";

@@ -1,13 +1,22 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { HibanaError } from "#base";
-import type { RunningTask } from "../task.ts";
+
+/** What the user's code can reach of a task: its context, its added files and its accumulators. */
+interface VisibleTask {
+  readonly context: TaskContext;
+  readonly stage: { addedFile(name: string): string | undefined };
+  readonly accumulators: {
+    add<T>(scope: number, accumulator: number, value: T, merge: (total: T, value: T) => T): void;
+  };
+  readonly scope: number;
+}
 
 /** The task that this process is running. A slot runs one at a time, and a driver none. */
-export const current: { task: RunningTask | undefined } = { task: undefined };
+export const current: { task: VisibleTask | undefined } = { task: undefined };
 
 /** One of `mapAsync`'s calls. They interleave, so each must carry what a task otherwise keeps in one place. */
 export interface ConcurrentCall {
-  task: RunningTask;
+  task: VisibleTask;
   scope: number;
   context: TaskContext;
 }

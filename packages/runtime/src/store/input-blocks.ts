@@ -1,19 +1,24 @@
-import type { InputPiece, PlanNode } from "#plan";
+import type { InputPiece, PlanNode, TaskFailure, TaskMetrics } from "#plan";
 import { DamagedBlockError, type Extent, framesIn } from "#records";
-import type { RunningTask } from "../task.ts";
+import type { ReadingTask } from "./stored.ts";
 import { extentsOf, framesInFile, type Stored, totalLength } from "./stored.ts";
 
 const LOST_FILE_CODES = ["ENOENT", "EIO", "EACCES", "EISDIR", "ENOTDIR", "ESTALE"];
 
+interface FetchingTask extends ReadingTask {
+  readonly metrics: TaskMetrics;
+  lostInput: TaskFailure | undefined;
+}
+
 /** A shuffle or cache partition that another task wrote. Bytes that are missing or altered are blamed on their block. */
 export class InputBlocks implements Stored {
-  readonly #task: RunningTask;
+  readonly #task: FetchingTask;
   readonly #node: PlanNode;
   readonly #pieces: InputPiece[];
   /** For pieces whose index has been read. */
   readonly #extents = new Map<InputPiece, Extent[]>();
 
-  constructor(task: RunningTask, node: PlanNode, pieces: InputPiece[]) {
+  constructor(task: FetchingTask, node: PlanNode, pieces: InputPiece[]) {
     this.#task = task;
     this.#node = node;
     this.#pieces = pieces;

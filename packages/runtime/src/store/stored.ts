@@ -1,7 +1,15 @@
 import fs from "node:fs";
 import { describeRecord, HibanaError } from "#base";
+import type { ClassRegistry } from "#records";
 import { type Extent, type Frame, openFrame, readBlockPart, readFrames } from "#records";
-import type { RunningTask } from "../task.ts";
+
+/** What reading frames needs of a task. */
+export interface ReadingTask {
+  readonly classes: ClassRegistry;
+  readonly restDue: boolean;
+  rest(): Promise<void>;
+  defer(cleanUp: () => unknown): () => void;
+}
 
 /** Encoded records that can be read any number of times. */
 export interface Stored {
@@ -23,7 +31,7 @@ export function extentsOf(path: string, part: number): Extent[] {
 }
 
 /** The frames in one part of a block file, or in some extents of any file. */
-export function* framesInFile(task: RunningTask, path: string, where: number | Extent[]): Generator<Buffer, void> {
+export function* framesInFile(task: ReadingTask, path: string, where: number | Extent[]): Generator<Buffer, void> {
   const fd = fs.openSync(path, "r");
   let open = true;
   const close = (): void => {
@@ -41,7 +49,7 @@ export function* framesInFile(task: RunningTask, path: string, where: number | E
 }
 
 /** One part of a file that the task itself has written. */
-export function storedPart(task: RunningTask, path: string, part: number): Stored {
+export function storedPart(task: ReadingTask, path: string, part: number): Stored {
   const extents = extentsOf(path, part);
   return {
     bytes: totalLength(extents),
@@ -61,7 +69,7 @@ export function storedInMemory(frames: Buffer[]): Stored {
 }
 
 /** With `keep`, a frame stays readable after the next is opened. */
-export function framesOf(task: RunningTask, stored: Stored, keep: boolean): Iterable<Frame> {
+export function framesOf(task: ReadingTask, stored: Stored, keep: boolean): Iterable<Frame> {
   return stored.read(bytes => openFrame(bytes, task.classes, keep));
 }
 
@@ -96,7 +104,7 @@ function checkedPairs(frame: Frame, operation: string): PairFrame {
 
 /** As `framesOf`, for the records of a pair operation. */
 export function pairFramesOf(
-  task: RunningTask,
+  task: ReadingTask,
   stored: Stored,
   keep: boolean,
   operation: string,
