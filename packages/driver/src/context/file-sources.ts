@@ -13,7 +13,8 @@ import type {
   ReadOptions,
   TextOptions,
 } from "../files/options.ts";
-import { jsonInput, parquetInput } from "../files/tables.ts";
+import { parquetInput } from "../files/parquet-input.ts";
+import { jsonInput } from "../files/tables.ts";
 import { Closure } from "../lineage/closure.ts";
 import type { RDD } from "../rdd/rdd.ts";
 import { ContextBase } from "./base.ts";

@@ -1,17 +1,16 @@
 // The sources whose records are rows, for RDDs and DataFrames alike.
 
-import os from "node:os";
 import { HibanaError } from "#base";
-import { loadQueryFiles, mergeJsonColumns } from "#formats";
-import type { FileRange, FileSource, JsonSource, ParquetSource } from "#plan";
-import { column, type Field, STRING, settledColumns, widerColumns } from "#schema";
+import { mergeJsonColumns } from "#formats";
+import type { FileRange, FileSource, JsonSource } from "#plan";
+import { column, type Field, STRING, settledColumns } from "#schema";
 import type { Application } from "../application/application.ts";
 import type { Optional } from "../arguments.ts";
-import { badRowsOf, decodingOf, OptionReader, READ_OPTIONS, ROW_OPTIONS, TEXT_OPTIONS } from "./check-options.ts";
+import { badRowsOf, decodingOf, OptionReader, ROW_OPTIONS, TEXT_OPTIONS } from "./check-options.ts";
 import { csvInput, SYNTAX_OPTIONS, syntaxOf } from "./csv-input.ts";
-import { DriverFiles } from "./driver-files.ts";
 import { FileInput, type TableInput, withoutFolders } from "./file-input.ts";
-import type { CsvOptions, InputPath, JsonOptions, ParquetOptions, ReadOptions, TextOptions } from "./options.ts";
+import type { CsvOptions, InputPath, JsonOptions, TextOptions } from "./options.ts";
+import { parquetTable } from "./parquet-input.ts";
 
 export function jsonInput<O extends JsonOptions>(
   application: Application,
@@ -26,19 +25,6 @@ export function jsonInput<O extends JsonOptions>(
   };
 }
 
-export function parquetInput<O extends ParquetOptions>(
-  application: Application,
-  path: InputPath,
-  options: OptionReader<O>,
-): () => Promise<TableInput<ParquetSource>> {
-  const input = new FileInput(application, path, options);
-  const select = options.names("columns");
-  return async () => {
-    const { files, folderColumns } = await input.find("parquet");
-    return { input, files, source: { format: "parquet", select, folderColumns } };
-  };
-}
-
 export interface DescribedTable {
   source: FileSource;
   columns: Field[];
@@ -47,27 +33,6 @@ export interface DescribedTable {
   files: FileRange[];
   /** An estimate, where the files say. */
   rows?: number;
-}
-
-async function describeParquetFiles(
-  application: Application,
-  files: FileRange[],
-): Promise<{ columns: Field[]; rowsPerByte: number }> {
-  const [duck, { describeParquet }] = await Promise.all([import("#duckdb"), loadQueryFiles()]);
-  const connection = await duck.connectForFiles(os.tmpdir());
-  const scratch = new duck.Scratch(os.tmpdir());
-  let [columns, rows, bytes] = [[] as Field[], 0, 0];
-  try {
-    for (const file of files) {
-      const input = (await DriverFiles.of(application).fileSystemOf(file.path)).open(file);
-      const described = await describeParquet(connection, input, file, scratch).finally(input.close);
-      [columns, rows, bytes] = [widerColumns(columns, described.columns), rows + described.rows, bytes + file.size];
-    }
-    return { columns, rowsPerByte: rows / (bytes || 1) };
-  } finally {
-    connection.closeSync();
-    scratch.remove();
-  }
 }
 
 async function findTable(
@@ -104,18 +69,8 @@ async function findTable(
       const columns = withoutFolders(all, source.folderColumns);
       return { source: { ...source, table: { columns, syntax } }, files, columns };
     }
-    case "parquet": {
-      const options = new OptionReader<ReadOptions & { mergeSchema?: boolean }>(method, given, [
-        ...READ_OPTIONS,
-        "mergeSchema",
-      ]);
-      const { source, files } = await parquetInput(application, path, options)();
-      const largest = files.toSorted((a, b) => b.size - a.size).slice(0, 1);
-      const found = await describeParquetFiles(application, options.flag("mergeSchema") ? files : largest);
-      const columns = withoutFolders(schema ?? found.columns, source.folderColumns);
-      const rows = Math.round(files.reduce((sum, file) => sum + file.size, 0) * found.rowsPerByte);
-      return { source: { ...source, columns }, files, columns, rows };
-    }
+    case "parquet":
+      return parquetTable(application, method, path, given, schema);
   }
 }
 

@@ -1,5 +1,6 @@
 // Loading this loads DuckDB, so it is only ever imported by `loadQueryFiles`.
 
 export { describeParquet } from "../parquet/scan.ts";
-export { type OpenTable, openTable } from "./open-table.ts";
+export { openTable } from "./open-table.ts";
+export type { OpenTable } from "./opened-table.ts";
 export { writeQuery } from "./write-query.ts";
