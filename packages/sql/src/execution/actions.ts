@@ -1,5 +1,6 @@
 // Loading this loads DuckDB, so it waits for the first query.
 import { type Action, type Application, type Lineage, outputFormatOf, saveStaged } from "#driver";
+import { PlanColumn } from "#duckdb";
 import type { PartReport } from "#plan";
 import type { Output, Query, RowShape } from "./contract.ts";
 import { Optimiser } from "./optimiser.ts";
@@ -7,7 +8,6 @@ import { fileColumnsOf } from "./sources.ts";
 import { distribute } from "./stages/distribute.ts";
 import type { Flow } from "./stages/flow.ts";
 import { Staging } from "./stages/staging.ts";
-import { Column } from "./tree/expression.ts";
 
 async function planned(
   application: Application,
@@ -16,7 +16,7 @@ async function planned(
   givesRows = false,
 ): Promise<[Staging, Flow]> {
   const staging = new Staging(application, await Optimiser.open(), action);
-  const columns = query.fields.map(({ name }) => new Column(name));
+  const columns = query.fields.map(({ name }) => new PlanColumn(name));
   return [staging, await distribute(staging, query, columns, givesRows)];
 }
 

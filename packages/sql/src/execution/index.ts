@@ -24,7 +24,7 @@ import type {
   Source,
   Udf,
 } from "./contract.ts";
-import { type Cache, fileColumnsOf, Table, UserFunction } from "./sources.ts";
+import { type CacheState, fileColumnsOf, SourceTable, UserFunction } from "./sources.ts";
 
 export type * from "./contract.ts";
 
@@ -39,18 +39,24 @@ class DistributedExecution implements Execution {
 
   fromRdd(rdd: RDD<unknown>, fields: Field[], isInferred?: boolean): Source {
     const lineage = RDD.lineageOf("createDataFrame", rdd, this.#application);
-    return new Table(fields, { kind: "records", lineage, isInferred });
+    return new SourceTable(fields, { kind: "records", lineage, isInferred });
   }
 
   fromRows(rows: unknown[], fields: Field[]): Source {
     const partitions = Math.max(1, Math.min(rows.length, this.#application.defaultParallelism));
     const lineage = given(this.#application, "createDataFrame", rows, partitions);
-    return new Table(fields, { kind: "records", lineage, rows: rows.length });
+    return new SourceTable(fields, { kind: "records", lineage, rows: rows.length });
   }
 
   range(start: number, end: number, step: number, partitions = this.#application.defaultParallelism): Source {
     const rows = Math.max(0, Math.ceil((end - start) / step));
-    return new Table([{ name: "id", type: LONG, nullable: false }], { kind: "range", start, step, rows, partitions });
+    return new SourceTable([{ name: "id", type: LONG, nullable: false }], {
+      kind: "range",
+      start,
+      step,
+      rows,
+      partitions,
+    });
   }
 
   async fromFiles(
@@ -65,34 +71,34 @@ class DistributedExecution implements Execution {
       column.type = schema?.find(({ name }) => name.toLowerCase() === column.name.toLowerCase())?.type ?? column.type;
     }
     const name = `${format} ${paths[0]}${paths.length > 1 ? " and others" : ""}`;
-    return new Table([...table.columns, ...table.folderColumns], { kind: "files", name, table });
+    return new SourceTable([...table.columns, ...table.folderColumns], { kind: "files", name, table });
   }
 
   cache(query: Query, level: StorageLevel): CachedSource {
-    const cache: Cache = { level };
+    const cache: CacheState = { level };
     const unpersist = (): void => {
       cache.level = StorageLevel.NONE;
       const from = cache.stored?.input.from;
       if (from?.kind === "lineage") new RDD(from.lineage).unpersist();
       cache.stored = undefined;
     };
-    return Object.assign(new Table(query.fields, { kind: "cache", query, cache }), { unpersist });
+    return Object.assign(new SourceTable(query.fields, { kind: "cache", query, cache }), { unpersist });
   }
 
   repartition(query: Query, how: Repartitioning): Source {
-    return new Table(query.fields, { kind: "repartition", query, how });
+    return new SourceTable(query.fields, { kind: "repartition", query, how });
   }
 
   coalesce(query: Query, partitions: number): Source {
-    return new Table(query.fields, { kind: "coalesce", query, partitions });
+    return new SourceTable(query.fields, { kind: "coalesce", query, partitions });
   }
 
   sortWithinPartitions(query: Query, keys: string[]): Source {
-    return new Table(query.fields, { kind: "sortWithinPartitions", query, keys });
+    return new SourceTable(query.fields, { kind: "sortWithinPartitions", query, keys });
   }
 
   sample(query: Query, how: Sampling): Source {
-    return new Table(query.fields, { kind: "sample", query, how });
+    return new SourceTable(query.fields, { kind: "sample", query, how });
   }
 
   udf(fn: (...values: never[]) => unknown, parameters: DataType[], returns: DataType): Udf {

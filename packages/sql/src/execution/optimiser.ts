@@ -1,13 +1,10 @@
 // The driver's own DuckDB, which reads no data. It optimises queries over stand-ins for their sources, and finds types.
 import * as api from "@duckdb/node-api";
-import type { Connection } from "#duckdb";
-import { asQueryError, createInstance, engineTypeOf } from "#duckdb";
+import type { Connection, Subplan } from "#duckdb";
+import { asQueryError, createInstance, engineTypeOf, Indivisible, readPlan, SOURCE_FUNCTION } from "#duckdb";
 import { quoteText } from "#schema";
 import type { Query } from "./contract.ts";
-import { functionsOf, sourcesOf, type Table } from "./sources.ts";
-import { Indivisible } from "./tree/expression.ts";
-import type { Relation } from "./tree/nodes.ts";
-import { readPlan, SOURCE_FUNCTION } from "./tree/read-plan.ts";
+import { functionsOf, type SourceTable, sourcesOf } from "./sources.ts";
 
 /** These would trust the empty stand-ins, use row ids, or make plans that suit only one machine. Tasks apply them later. */
 const DISABLED_OPTIMISERS = [
@@ -23,7 +20,7 @@ const DISABLED_OPTIMISERS = [
 ];
 
 /** Defines a query's sources around it. `tableOf` gives the text of each. */
-export function withSources<Part>(query: Query, tableOf: (table: Table) => (string | Part)[]): (string | Part)[] {
+export function withSources<Part>(query: Query, tableOf: (table: SourceTable) => (string | Part)[]): (string | Part)[] {
   const definitions = sourcesOf(query).flatMap((table, index) => [
     `${index === 0 ? "WITH" : ","} ${table.sql}(${table.fields.map((_, column) => `c${column}`).join() || "c0"})`,
     " AS NOT MATERIALIZED (",
@@ -40,7 +37,7 @@ export class Optimiser {
   readonly #aggregates = new Set<string>();
   readonly #declared = new Set<string>();
   /** The sources of the query that is being optimised. */
-  #tables = new Map<number, Table>();
+  #tables = new Map<number, SourceTable>();
   #timeZone?: string;
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -58,7 +55,7 @@ export class Optimiser {
   }
 
   /** Throws `Indivisible` if DuckDB cannot print the plan, or if it is not understood. */
-  optimise(query: Query, timeZone: string): Promise<Relation> {
+  optimise(query: Query, timeZone: string): Promise<Subplan> {
     return this.#inTurn(timeZone, async () => {
       for (const { sql, parameters, returns } of functionsOf(query)) {
         this.#declare(sql, engineTypeOf(returns), { parameterTypes: parameters.map(engineTypeOf) });

@@ -7,7 +7,7 @@ import type { Query, Repartitioning, Sampling, Source, Udf } from "./contract.ts
 import type { Stored } from "./stages/flow.ts";
 
 /** What a cached query has left on the executors, once it has been planned. */
-export interface Cache {
+export interface CacheState {
   level: StorageLevel;
   stored?: Stored;
 }
@@ -17,7 +17,7 @@ export type Origin =
   | { kind: "records"; lineage: Lineage; rows?: number; isInferred?: boolean }
   | { kind: "range"; start: number; step: number; rows: number; partitions: number }
   | { kind: "files"; name: string; table: DescribedTable }
-  | { kind: "cache"; query: Query; cache: Cache }
+  | { kind: "cache"; query: Query; cache: CacheState }
   | { kind: "repartition"; query: Query; how: Repartitioning }
   | { kind: "coalesce"; query: Query; partitions: number }
   | { kind: "sortWithinPartitions"; query: Query; keys: string[] }
@@ -51,7 +51,7 @@ function estimateRows(origin: Origin, fields: Field[]): number {
   }
 }
 
-export class Table implements Source {
+export class SourceTable implements Source {
   readonly id: number = idsTaken++;
   readonly sql: string = `hibana_table_${this.id}`;
   readonly fields: Field[];
@@ -79,7 +79,8 @@ export class UserFunction implements Udf {
   }
 }
 
-export const sourcesOf = ({ uses }: Query): Table[] => [...new Set(uses)].filter(use => use instanceof Table);
+export const sourcesOf = ({ uses }: Query): SourceTable[] =>
+  [...new Set(uses)].filter(use => use instanceof SourceTable);
 export const functionsOf = ({ uses }: Query): UserFunction[] => uses.filter(use => use instanceof UserFunction);
 
 /** The columns of a file, which has no way to hold an interval. */

@@ -1,5 +1,5 @@
-import { Column, print, split } from "../tree/expression.ts";
-import type { AggregateCall, NodeOf } from "../tree/nodes.ts";
+import type { AggregateCall, NodeOf } from "#duckdb";
+import { PlanColumn, print, split } from "#duckdb";
 import type { Flow } from "./flow.ts";
 import type { Staging } from "./staging.ts";
 
@@ -8,7 +8,7 @@ interface Halves {
   /** `fold` calls an aggregate on the rows that the whole one would see. */
   partial(fold: (name: string, ...operands: string[]) => string, ...operands: string[]): string[];
   /** An aggregate of those. */
-  merge(...states: Column[]): string;
+  merge(...states: PlanColumn[]): string;
 }
 
 const itself = (name: string): Halves => ({
@@ -61,10 +61,10 @@ const HALVES = new Map<string, Halves>([
 const halvesOf = ({ name, operands }: AggregateCall): Halves | undefined =>
   operands.includes("DISTINCT") || operands.includes("ORDER") ? undefined : HALVES.get(name);
 
-const groupBy = (keys: Column[]): string => `GROUP BY ${keys.join() || "()"}`;
+const groupBy = (keys: PlanColumn[]): string => `GROUP BY ${keys.join() || "()"}`;
 
 /** Groups each partition by itself. `states` are the columns that `items` give. */
-function grouped(flow: Flow, node: NodeOf<"aggregate">, items: string[], states: Column[], step: string): Flow {
+function grouped(flow: Flow, node: NodeOf<"aggregate">, items: string[], states: PlanColumn[], step: string): Flow {
   const { keys, sets, groupings } = node;
   const tail = sets ? `GROUP BY GROUPING SETS (${sets.map(set => `(${set.join()})`).join()})` : groupBy(keys);
   const marks = groupings.map(({ column, expression }) => `${print(expression)} AS ${column}`);
@@ -89,16 +89,16 @@ export async function aggregate(staging: Staging, node: NodeOf<"aggregate">, inp
     return grouped(settled, node, items, results, "aggregate");
   }
 
-  const states = new Map<string, Column>();
+  const states = new Map<string, PlanColumn>();
   const merges = calls.map(({ column, operands, filter }, index) => {
     const fold = (name: string, ...values: string[]): string => `"${name}"(${values}) ${print(filter)}`;
     const partials = halves[index]!.partial(fold, ...split(operands, ",").map(print));
-    for (const call of partials) if (!states.has(call)) states.set(call, new Column(column.label));
+    for (const call of partials) if (!states.has(call)) states.set(call, new PlanColumn(column.label));
     return `${halves[index]!.merge(...partials.map(call => states.get(call)!))} AS ${column}`;
   });
   // A key that a set leaves out is null, and so only this tells its rows from those of a key that is null.
   const setId =
-    sets && keys.length > 0 ? [{ column: new Column("grouping set"), expression: [`GROUPING(${keys})`] }] : [];
+    sets && keys.length > 0 ? [{ column: new PlanColumn("grouping set"), expression: [`GROUPING(${keys})`] }] : [];
   const groupings = [...node.groupings, ...setId];
   const items = [...states].map(([call, state]) => `${call} AS ${state}`);
   const partial = grouped(input, { ...node, groupings }, items, [...states.values()], "partial aggregate");
@@ -109,13 +109,13 @@ export async function aggregate(staging: Staging, node: NodeOf<"aggregate">, inp
 }
 
 /** Keeps each partition's first row for each value of the keys. */
-export function withoutDuplicates(flow: Flow, keys: Column[] = flow.columns): Flow {
+export function withoutDuplicates(flow: Flow, keys: PlanColumn[] = flow.columns): Flow {
   const items = flow.columns.map(column => (keys.includes(column) ? column : `"first"(${column}) AS ${column}`));
   return keys.length === 0 ? flow : flow.select(items, groupBy(keys), flow.columns, "distinct");
 }
 
 /** Duplicates are dropped before the shuffle as well as after it. */
-export async function distinct(staging: Staging, keys: Column[], input: Flow): Promise<Flow> {
+export async function distinct(staging: Staging, keys: PlanColumn[], input: Flow): Promise<Flow> {
   const moved = staging.settled(input, keys) ?? (await staging.groupedBy(withoutDuplicates(input, keys), keys));
   return withoutDuplicates(moved, keys);
 }

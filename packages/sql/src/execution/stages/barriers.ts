@@ -1,8 +1,8 @@
 // The steps of a DataFrame that SQL has no words for. Each takes the flow of a query, whose columns are `c0` to `cN`.
 import { StorageLevel } from "#driver";
+import { PlanColumn } from "#duckdb";
 import type { Query, Repartitioning, Sampling } from "../contract.ts";
-import type { Cache, Origin } from "../sources.ts";
-import { Column } from "../tree/expression.ts";
+import type { CacheState, Origin } from "../sources.ts";
 import { Flow, type Stored } from "./flow.ts";
 import { inRanges, readableTwice } from "./ordering.ts";
 import type { Staging } from "./staging.ts";
@@ -14,12 +14,17 @@ const POSITION = "row_number() OVER ()";
 const withFrontNames = (flow: Flow): Flow =>
   flow.select(["*", ...flow.columns.map((column, index) => `${column} AS c${index}`)], "", flow.columns);
 
-function reading({ input, values }: Stored, partitions: number, columns: Column[], step: string): Flow {
+function reading({ input, values }: Stored, partitions: number, columns: PlanColumn[], step: string): Flow {
   // What is not in the cache yet would be computed again by every task that read all of it.
   return Flow.reading({ ...input }, values, partitions, { columns, steps: [step], isRepeatable: false });
 }
 
-async function cached(staging: Staging, cache: Cache, columns: Column[], plan: () => Promise<Flow>): Promise<Flow> {
+async function cached(
+  staging: Staging,
+  cache: CacheState,
+  columns: PlanColumn[],
+  plan: () => Promise<Flow>,
+): Promise<Flow> {
   if (cache.level === StorageLevel.NONE) return plan();
   let { stored } = cache;
   if (!stored) {
@@ -38,7 +43,7 @@ async function cached(staging: Staging, cache: Cache, columns: Column[], plan: (
 }
 
 async function ranged(staging: Staging, flow: Flow, { partitions, ranges = [] }: Repartitioning): Promise<Flow> {
-  const keys = ranges.map(({ label, direction }) => ({ column: new Column(label), direction }));
+  const keys = ranges.map(({ label, direction }) => ({ column: new PlanColumn(label), direction }));
   const items = [...flow.columns, ...ranges.map(({ sql }, index) => `${sql} AS ${keys[index].column}`)];
   const columns = [...flow.columns, ...keys.map(({ column }) => column)];
   const keyed = await readableTwice(staging, withFrontNames(flow).select(items, "", columns));
@@ -59,7 +64,7 @@ async function repartitioned(staging: Staging, flow: Flow, { partitions, keys = 
 }
 
 /** How many copies of a row to give, for a `draw` from 0 to 1: a Poisson number of them, with replacement. */
-function copies(draw: Column, mean: number): string {
+function copies(draw: PlanColumn, mean: number): string {
   const steps: string[] = [];
   const last = Math.ceil(mean + 10 * Math.sqrt(mean) + 10);
   for (let count = 0, logChance = -mean, total = 0; count < last; logChance += Math.log(mean / ++count)) {
@@ -71,7 +76,7 @@ function copies(draw: Column, mean: number): string {
 
 function sampled(flow: Flow, { fraction, withReplacement, seed }: Sampling): Flow {
   const { columns } = flow;
-  const draw = new Column("draw");
+  const draw = new PlanColumn("draw");
   const chance = `(hash(hash(hash('${seed}', hibana_partition()), ${POSITION})) >> 11) / ${2 ** 53}`;
   const drawn = flow.select([...columns, `${chance} AS ${draw}`], "", [...columns, draw], `sample ${fraction}`);
   if (!withReplacement) return drawn.select(columns, `WHERE ${draw} < ${fraction.toExponential()}`, columns);
@@ -84,7 +89,7 @@ function sampled(flow: Flow, { fraction, withReplacement, seed }: Sampling): Flo
 export async function barrier(
   staging: Staging,
   origin: Extract<Origin, { query: Query }>,
-  columns: Column[],
+  columns: PlanColumn[],
   plan: () => Promise<Flow>,
 ): Promise<Flow> {
   if (origin.kind === "cache") return cached(staging, origin.cache, columns, plan);

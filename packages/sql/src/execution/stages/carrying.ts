@@ -1,12 +1,12 @@
 // A query that only filters an RDD and computes columns often gives some of its strings back unchanged. Those need not
 // pass through DuckDB: it gets a number for each row, and the task looks the strings up by the numbers that come out.
+
+import { bareColumn, PlanColumn, type PlanTree, passed, project, type Subplan } from "#duckdb";
 import type { CarriedColumn } from "#plan";
-import type { Table } from "../sources.ts";
-import { bareColumn, Column } from "../tree/expression.ts";
-import { type PlanTree, passed, project, type Relation } from "../tree/nodes.ts";
+import type { SourceTable } from "../sources.ts";
 
 /** The relation with the row's number in place of each column that can be carried, and which those are. */
-export function withRowNumbers(relation: Relation, tables: Table[]): [Relation, CarriedColumn[]] {
+export function withRowNumbers(relation: Subplan, tables: SourceTable[]): [Subplan, CarriedColumn[]] {
   const steps: (PlanTree & { kind: "project" | "filter" })[] = [];
   let scan = relation.node;
   for (; scan.kind === "project" || scan.kind === "filter"; scan = scan.input) steps.push(scan);
@@ -14,8 +14,8 @@ export function withRowNumbers(relation: Relation, tables: Table[]): [Relation, 
   const { origin, fields } = tables.find(({ id }) => id === scan.source)!;
   if (origin.kind !== "records" || origin.rows !== undefined) return [relation, []];
 
-  const sourceOf = (output: Column): Column | undefined =>
-    steps.reduce<Column | undefined>((column, step) => {
+  const sourceOf = (output: PlanColumn): PlanColumn | undefined =>
+    steps.reduce<PlanColumn | undefined>((column, step) => {
       const item = step.kind === "project" && step.items.find(item => item.column === column);
       return item ? bareColumn(item.expression) : column;
     }, output);
@@ -24,7 +24,7 @@ export function withRowNumbers(relation: Relation, tables: Table[]): [Relation, 
     .filter(({ position }) => fields[position]?.type.kind === "string");
   if (carried.length === 0) return [relation, []];
 
-  const number = new Column("row");
+  const number = new PlanColumn("row");
   const node = steps.reduceRight<PlanTree>(
     (input, step) =>
       step.kind === "project"

@@ -1,18 +1,10 @@
 // Walks an optimised query from its sources up, and cuts it into stages wherever rows must move.
+
+import type { Item, NodeOf, PlanTree, Subplan } from "#duckdb";
+import { allOf, bareColumn, columnsIn, Indivisible, labelOf, PlanColumn, type PlanExpression, print } from "#duckdb";
 import type { Query } from "../contract.ts";
 import { withSources } from "../optimiser.ts";
-import { functionsOf, sourcesOf, type Table } from "../sources.ts";
-import {
-  allOf,
-  bareColumn,
-  Column,
-  columnsIn,
-  type Expression,
-  Indivisible,
-  labelOf,
-  print,
-} from "../tree/expression.ts";
-import type { Item, NodeOf, PlanTree, Relation } from "../tree/nodes.ts";
+import { functionsOf, type SourceTable, sourcesOf } from "../sources.ts";
 import { aggregate, distinct } from "./aggregates.ts";
 import { barrier } from "./barriers.ts";
 import { withRowNumbers } from "./carrying.ts";
@@ -25,7 +17,7 @@ import type { Staging } from "./staging.ts";
 const itemSql = ({ column, expression }: Item): string =>
   bareColumn(expression) === column ? column.sql : `${print(expression)} AS ${column}`;
 
-const expressionsOf = (items: Item[]): Expression[] => items.map(({ expression }) => expression);
+const expressionsOf = (items: Item[]): PlanExpression[] => items.map(({ expression }) => expression);
 
 /** An item that changes the number of rows must stay, whether or not its value is used. */
 const unnests = ({ expression }: Item): boolean => /\bunnest"? \(/i.test(print(expression));
@@ -44,10 +36,10 @@ async function settledAll<T>(promises: Promise<T>[]): Promise<T[]> {
 
 function sourceFlow(
   staging: Staging,
-  table: Table,
-  columns: Column[],
-  needed: Column[],
-  conditions: Expression[] = [],
+  table: SourceTable,
+  columns: PlanColumn[],
+  needed: PlanColumn[],
+  conditions: PlanExpression[] = [],
 ): Promise<Flow> {
   const { origin } = table;
   if (!("query" in origin)) {
@@ -65,8 +57,8 @@ function sourceFlow(
 
 class Distributor {
   readonly #staging: Staging;
-  readonly #tables: Map<number, Table>;
-  readonly #shared = new Map<Relation, Promise<Flow>>();
+  readonly #tables: Map<number, SourceTable>;
+  readonly #shared = new Map<Subplan, Promise<Flow>>();
 
   constructor(staging: Staging, query: Query) {
     this.#staging = staging;
@@ -74,19 +66,19 @@ class Distributor {
   }
 
   /** The relation's outputs, under the names of `columns`. Those that are not `needed` are left out. */
-  async relation({ node, outputs }: Relation, columns: Column[], needed: Column[] = columns): Promise<Flow> {
+  async relation({ node, outputs }: Subplan, columns: PlanColumn[], needed: PlanColumn[] = columns): Promise<Flow> {
     const kept = columns.filter(column => needed.includes(column));
     const from = kept.map(column => outputs[columns.indexOf(column)]);
     return (await this.#flow(node, from)).renamed(from, kept);
   }
 
-  async #flow(node: PlanTree, needed: Column[]): Promise<Flow> {
+  async #flow(node: PlanTree, needed: PlanColumn[]): Promise<Flow> {
     return (await this.#unpruned(node, needed)).narrowed(needed);
   }
 
-  async #unpruned(node: PlanTree, needed: Column[]): Promise<Flow> {
+  async #unpruned(node: PlanTree, needed: PlanColumn[]): Promise<Flow> {
     const staging = this.#staging;
-    const alsoFor = (input: PlanTree, ...expressions: Expression[]): Promise<Flow> =>
+    const alsoFor = (input: PlanTree, ...expressions: PlanExpression[]): Promise<Flow> =>
       this.#flow(input, columnsIn(needed, ...expressions));
     switch (node.kind) {
       case "scan":
@@ -189,7 +181,7 @@ class Distributor {
   }
 
   /** What is used several times is computed once, unless it only reads a source. */
-  async #share({ node, outputs }: Relation): Promise<Flow> {
+  async #share({ node, outputs }: Subplan): Promise<Flow> {
     const flow = await this.#flow(node, outputs);
     if (flow.facts.isRepeatable && isPlainScan(node) && !flow.facts.isFiltered) return flow;
     return this.#staging.read(await this.#staging.keep(flow), flow.facts.hashing && flow.partitions);
@@ -198,7 +190,7 @@ class Distributor {
   async #window({ keys, items }: NodeOf<"window">, input: Flow): Promise<Flow> {
     const keyItems = keys.map(expression => ({
       expression,
-      column: bareColumn(expression) ?? new Column(labelOf(expression)),
+      column: bareColumn(expression) ?? new PlanColumn(labelOf(expression)),
     }));
     const extend = (flow: Flow, added: Item[], step?: string): Flow =>
       flow.select(
@@ -218,10 +210,10 @@ class Distributor {
 }
 
 /** Brings all the sources to one task, which runs the query as it was given. */
-async function undivided(staging: Staging, query: Query, columns: Column[], reason: string): Promise<Flow> {
-  const flows = new Map<Table, Flow>();
+async function undivided(staging: Staging, query: Query, columns: PlanColumn[], reason: string): Promise<Flow> {
+  const flows = new Map<SourceTable, Flow>();
   for (const table of sourcesOf(query)) {
-    const own = table.fields.map(({ name }) => new Column(name));
+    const own = table.fields.map(({ name }) => new PlanColumn(name));
     const flow = await sourceFlow(staging, table, own, own);
     // The query may read a source several times.
     flows.set(
@@ -243,7 +235,12 @@ async function undivided(staging: Staging, query: Query, columns: Column[], reas
 }
 
 /** Runs the stages that must be measured, and gives the last one, whose `columns` are the query's fields. */
-export async function distribute(staging: Staging, query: Query, columns: Column[], givesRows = false): Promise<Flow> {
+export async function distribute(
+  staging: Staging,
+  query: Query,
+  columns: PlanColumn[],
+  givesRows = false,
+): Promise<Flow> {
   for (const fn of functionsOf(query)) staging.functions.add(fn);
   try {
     const optimised = await staging.optimiser.optimise(query, staging.timeZone);

@@ -1,10 +1,10 @@
 import { planSplits } from "#driver";
+import { allOf, columnsIn, print } from "#duckdb";
 import { canSplit } from "#formats";
 import type { FileRange, Split } from "#plan";
 import { engineType, quoteText } from "#schema";
 import { isS3 } from "#storage";
-import { type Origin, rowBytes, type Table } from "../sources.ts";
-import { allOf, columnsIn, print } from "../tree/expression.ts";
+import { type Origin, rowBytes, type SourceTable } from "../sources.ts";
 import { emptyTable, isVolatile } from "./flow.ts";
 import type { Opened, ScanRequest } from "./scans.ts";
 import type { Staging } from "./staging.ts";
@@ -14,7 +14,7 @@ type FileOrigin = Origin & { kind: "files" };
 /** The files whose folders satisfy the conditions that ask about nothing else. */
 async function prunedFiles(
   staging: Staging,
-  { fields }: Table,
+  { fields }: SourceTable,
   { table: { files, columns: own } }: FileOrigin,
   request: ScanRequest,
 ): Promise<FileRange[]> {
@@ -42,7 +42,7 @@ const sizeOf = (files: FileRange[]): number => files.reduce((sum, { size }) => s
 
 export async function openFiles(
   staging: Staging,
-  table: Table,
+  table: SourceTable,
   origin: FileOrigin,
   request: ScanRequest,
 ): Promise<Opened> {

@@ -1,6 +1,6 @@
 import type { Lineage } from "#driver";
+import type { PlanColumn } from "#duckdb";
 import type { CarriedColumn, Operator, Split, SqlInput } from "#plan";
-import type { Column } from "../tree/expression.ts";
 
 /** A table that the SQL of a stage reads. */
 export interface Input {
@@ -30,14 +30,14 @@ export interface Branch {
 /** Rows with equal keys are in one partition: the one whose run of `buckets` holds their hash. */
 export interface Hashing {
   /** For each key, the columns that are known to equal it. */
-  keys: Column[][];
+  keys: PlanColumn[][];
   /** A hash depends on the type. */
   types: string[];
   buckets: number;
 }
 
 export interface FlowFacts {
-  columns: Column[];
+  columns: PlanColumn[];
   /** What it does, for `explain` and the UI. */
   steps: string[];
   hashing?: Hashing;
@@ -89,7 +89,7 @@ export class Flow {
     return new Flow([{ parts: [`SELECT ${selectList(items)} FROM `, input], partitions }], facts);
   }
 
-  get columns(): Column[] {
+  get columns(): PlanColumn[] {
     return this.facts.columns;
   }
 
@@ -123,7 +123,7 @@ export class Flow {
   }
 
   /** Puts `SELECT items FROM … tail` around each branch. A hashing lasts while its keys are among the columns. */
-  select(items: unknown[], tail: string, columns: Column[], step?: string): Flow {
+  select(items: unknown[], tail: string, columns: PlanColumn[], step?: string): Flow {
     const head = `SELECT ${selectList(items)} FROM (`;
     const { steps, hashing, isRepeatable } = this.facts;
     const keys = hashing?.keys.map(equals => equals.filter(column => columns.includes(column)));
@@ -140,14 +140,14 @@ export class Flow {
   }
 
   /** Drops the columns that are not `needed`. */
-  narrowed(needed: Column[]): Flow {
+  narrowed(needed: PlanColumn[]): Flow {
     const wanted = new Set(needed);
     const kept = this.columns.filter(column => wanted.has(column));
     return kept.length === this.columns.length ? this : this.select(kept, "", kept);
   }
 
   /** Gives each of `from` the name of the column at its place in `to`, and drops the rest. */
-  renamed(from: Column[], to: Column[]): Flow {
+  renamed(from: PlanColumn[], to: PlanColumn[]): Flow {
     const { hashing } = this.facts;
     const keys = hashing?.keys.map(equals => to.filter((_, index) => equals.includes(from[index])));
     return this.with({ hashing: hashing && { ...hashing, keys: keys! } }).select(
@@ -167,7 +167,7 @@ export class Flow {
   }
 
   /** Whether rows that agree in all of `keys` are in one partition. */
-  isGroupedBy(keys: Column[]): boolean {
+  isGroupedBy(keys: PlanColumn[]): boolean {
     if (this.partitions === 1) return true;
     return this.facts.hashing?.keys.every(equals => equals.some(column => keys.includes(column))) ?? false;
   }

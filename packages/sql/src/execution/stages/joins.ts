@@ -1,28 +1,28 @@
+import type { JoinKind, NodeOf } from "#duckdb";
+import { allOf, bareColumn, columnsIn, labelOf, type PlanColumn, type PlanExpression, print } from "#duckdb";
 import { formatSize } from "#settings";
-import { allOf, bareColumn, type Column, columnsIn, type Expression, labelOf, print } from "../tree/expression.ts";
-import type { JoinType, NodeOf } from "../tree/nodes.ts";
 import { withoutDuplicates } from "./aggregates.ts";
 import { Flow, type Hashing, isVolatile, type Part, selectList, stepWith } from "./flow.ts";
 import type { Exchange, Routing, Staging } from "./staging.ts";
 
 /** An equality between an expression of the probing side and one of the building side. */
 interface Key {
-  probe: Expression;
-  build: Expression;
-  condition: Expression;
+  probe: PlanExpression;
+  build: PlanExpression;
+  condition: PlanExpression;
 }
 
 type Side = "probe" | "build";
 
 interface Join {
-  type: JoinType;
-  conditions: Expression[];
+  type: JoinKind;
+  conditions: PlanExpression[];
   keys: Key[];
-  mark?: Column;
-  needed: Column[];
+  mark?: PlanColumn;
+  needed: PlanColumn[];
 }
 
-const KEYWORDS: Record<JoinType, string> = {
+const KEYWORDS: Record<JoinKind, string> = {
   inner: "JOIN",
   left: "LEFT JOIN",
   full: "FULL JOIN",
@@ -38,14 +38,14 @@ const SHUFFLE_COST = 3;
 /** A side that is this many times larger than the other is taken to have mostly rows with no match. */
 const FAR_LARGER = 100;
 
-function keyOf(condition: Expression, probe: Flow, build: Flow): Key[] {
+function keyOf(condition: PlanExpression, probe: Flow, build: Flow): Key[] {
   const isNullSafe = print(condition.filter(token => typeof token === "string")).includes("IS NOT DISTINCT FROM");
   const at = condition.indexOf(isNullSafe ? "IS" : "=");
   const operands = [condition.slice(0, at), condition.slice(at + (isNullSafe ? 4 : 1))];
   // Anything looser than a column, a call or parentheses might bind less tightly than the equals sign.
   if (at < 0 || operands.some(operand => operand.length > 2 || operand[0] === "NOT") || isVolatile(print(condition)))
     return [];
-  const isOf = (operand: Expression, { columns }: Flow): boolean =>
+  const isOf = (operand: PlanExpression, { columns }: Flow): boolean =>
     columnsIn(operand).length > 0 && columnsIn(operand).every(column => columns.includes(column));
   for (const [first, second] of [operands, operands.toReversed()]) {
     if (isOf(first, probe) && isOf(second, build)) return [{ probe: first, build: second, condition }];
@@ -63,7 +63,7 @@ function joined({ type, conditions, keys, mark, needed }: Join, probe: Flow, bui
     const sides: Part[] = [...parts, `) ${KEYWORDS[type]} (`, ...build.branches[0].parts];
     return { parts: [`SELECT ${selectList(items)} FROM (`, ...sides, `) ON ${on}`], partitions };
   });
-  const equalsOf = (column: Column): Column[] =>
+  const equalsOf = (column: PlanColumn): PlanColumn[] =>
     keys.flatMap(key => (type === "inner" && bareColumn(key.probe) === column && bareColumn(key.build)) || []);
   const by = keys.length > 0 ? ` on ${keys.map(key => labelOf(key.probe)).join(", ")}` : "";
   const { hashing } = probe.facts;
@@ -118,7 +118,7 @@ export async function join(
   node: NodeOf<"join">,
   left: Flow,
   right: Flow,
-  needed: Column[],
+  needed: PlanColumn[],
 ): Promise<Flow> {
   const { type, conditions, mark } = node;
   let [probe, build] = type === "inner" && right.bytes > left.bytes ? [right, left] : [left, right];

@@ -1,7 +1,7 @@
+import type { NodeOf, SortKey } from "#duckdb";
+import { PlanColumn } from "#duckdb";
 import type { SqlOutput } from "#plan";
 import { arrayOf, BINARY, column, LONG } from "#schema";
-import { Column } from "../tree/expression.ts";
-import type { NodeOf, SortKey } from "../tree/nodes.ts";
 import { Flow } from "./flow.ts";
 import type { Staging } from "./staging.ts";
 
@@ -31,7 +31,7 @@ const sortKey = (keys: SortKey[]): string =>
 /** The sort keys that cut the rows into runs of about equal length. */
 async function boundsOf(staging: Staging, flow: Flow, keys: SortKey[], buckets: number): Promise<Buffer[]> {
   const size = Math.ceil(Math.min(SAMPLES_FOR_EACH_BUCKET * buckets * 3, MAX_SAMPLES) / flow.partitions);
-  const [key, rank] = [new Column("key"), new Column("rank")];
+  const [key, rank] = [new PlanColumn("key"), new PlanColumn("rank")];
   const sampling = flow
     .select([`${sortKey(keys)} AS ${key}`, `hash(row_number() OVER ()) AS ${rank}`], "", [key, rank])
     .select(["count(*)", `arg_min(${key}, ${rank}, ${size})`], "", []);
@@ -53,7 +53,7 @@ async function boundsOf(staging: Staging, flow: Flow, keys: SortKey[], buckets: 
 }
 
 /** A binary search, written out. */
-function bucketOf(key: Column, bounds: Buffer[], low = 0, high = bounds.length): string {
+function bucketOf(key: PlanColumn, bounds: Buffer[], low = 0, high = bounds.length): string {
   if (low === high) return String(low);
   const middle = (low + high) >> 1;
   const [before, after] = [bucketOf(key, bounds, low, middle), bucketOf(key, bounds, middle + 1, high)];
@@ -69,7 +69,7 @@ export async function readableTwice(staging: Staging, flow: Flow): Promise<Flow>
 export async function inRanges(staging: Staging, flow: Flow, keys: SortKey[], wanted: number): Promise<Flow> {
   const bounds = await boundsOf(staging, flow, keys, wanted);
   const buckets = staging.action ? bounds.length + 1 : wanted;
-  const key = new Column("key");
+  const key = new PlanColumn("key");
   const keyed = flow.select([...flow.columns, `${sortKey(keys)} AS ${key}`], "", flow.columns);
   const description = `by ranges of ${namesOf(keys)}`;
   const ranges = await staging.exchange(keyed, {

@@ -1,7 +1,7 @@
+import type { PlanColumn, PlanExpression } from "#duckdb";
 import { ROW_NUMBER, type Split } from "#plan";
 import { engineType } from "#schema";
-import { type Origin, rowBytes, type Table, VALUE_BYTES } from "../sources.ts";
-import type { Column, Expression } from "../tree/expression.ts";
+import { type Origin, rowBytes, type SourceTable, VALUE_BYTES } from "../sources.ts";
 import { openFiles } from "./file-scans.ts";
 import { emptyTable, Flow, type Input } from "./flow.ts";
 import type { Staging } from "./staging.ts";
@@ -11,12 +11,12 @@ const RDD_PARTITION_BYTES = 32 * 2 ** 20;
 
 export interface ScanRequest {
   /** One for each field, and then perhaps `ROW_NUMBER`. */
-  columns: Column[];
-  needed: Column[];
+  columns: PlanColumn[];
+  needed: PlanColumn[];
   /** Those of the needed columns, or else the first: a table needs a column, even when only its rows are counted. */
   positions: number[];
   /** What the rows will be filtered by. */
-  conditions: Expression[];
+  conditions: PlanExpression[];
 }
 
 export interface Opened extends Pick<Input, "spec" | "from" | "bytes"> {
@@ -46,7 +46,7 @@ function openRange({ start, step, rows, partitions }: Origin & { kind: "range" }
 
 /** Every stage reads an RDD at most once, since it is not repeatable. Local rows are checked in full, however few are used. */
 async function openRecords(
-  { fields }: Table,
+  { fields }: SourceTable,
   { lineage, rows, isInferred }: Origin & { kind: "records" },
   request: ScanRequest,
 ): Promise<Opened> {
@@ -65,7 +65,7 @@ async function openRecords(
 
 export async function scan(
   staging: Staging,
-  table: Table,
+  table: SourceTable,
   origin: Origin & { kind: "records" | "range" | "files" },
   request: ScanRequest,
 ): Promise<Flow> {

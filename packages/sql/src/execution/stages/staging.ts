@@ -1,16 +1,15 @@
 import type { Action, Application, Lineage } from "#driver";
+import { Indivisible, type PlanColumn, storableType } from "#duckdb";
 import type { PiecesSize, SqlOutput } from "#plan";
 import type { Optimiser } from "../optimiser.ts";
-import type { Cache, UserFunction } from "../sources.ts";
-import { type Column, Indivisible } from "../tree/expression.ts";
+import type { CacheState, UserFunction } from "../sources.ts";
 import { emptyTable, Flow, type FlowFacts, type Hashing, type Input, type Stored } from "./flow.ts";
 import { lineageOf, shuffled, sliced } from "./lineages.ts";
-import { storableType } from "./storable.ts";
 
 /** Where an exchange sends a row. */
 export type Routing =
   /** `keys` are SQL. With `like`, they must go where the equal keys of another flow are. */
-  | { kind: "hash"; keys: string[]; columns: Column[][]; buckets: number; like?: Hashing }
+  | { kind: "hash"; keys: string[]; columns: PlanColumn[][]; buckets: number; like?: Hashing }
   | { kind: "computed"; bucket: string; buckets: number; description: string }
   | { kind: "gather" }
   /** To the partition that it is in. */
@@ -59,7 +58,7 @@ export class Staging {
   readonly optimiser: Optimiser;
   readonly timeZone: string;
   readonly functions: Set<UserFunction> = new Set();
-  readonly caches: Map<Cache, Promise<Stored>> = new Map();
+  readonly caches: Map<CacheState, Promise<Stored>> = new Map();
   readonly stages: StageNote[] = [];
   /** Without one, as for `explain`, nothing is run and sizes stay estimates. */
   readonly action: Action | undefined;
@@ -177,12 +176,12 @@ export class Staging {
   }
 
   /** The flow with equal `keys` in one partition, if that takes no shuffle. */
-  settled(flow: Flow, keys: Column[]): Flow | undefined {
+  settled(flow: Flow, keys: PlanColumn[]): Flow | undefined {
     return flow.isGroupedBy(keys) ? flow : this.isTiny(flow) ? flow.whole() : undefined;
   }
 
   /** The flow with equal `keys` in one partition. With no keys, that is all of its rows, in order. */
-  async groupedBy(flow: Flow, keys: Column[]): Promise<Flow> {
+  async groupedBy(flow: Flow, keys: PlanColumn[]): Promise<Flow> {
     const settled = this.settled(flow, keys);
     if (settled) return settled;
     const exchange = await this.exchange(flow, keys.length > 0 ? this.hashOf(keys, flow.bytes) : { kind: "gather" });
@@ -190,7 +189,7 @@ export class Staging {
     return this.read(exchange);
   }
 
-  hashOf(keys: Column[], bytes: number): Routing & { kind: "hash" } {
+  hashOf(keys: PlanColumn[], bytes: number): Routing & { kind: "hash" } {
     return { kind: "hash", keys: keys.map(String), columns: keys.map(key => [key]), buckets: this.bucketsFor(bytes) };
   }
 

@@ -7,7 +7,7 @@ export class Indivisible extends Error {}
 let columnsMade = 0;
 
 /** A value that flows through a plan. It keeps one name in all the SQL that is made for it. */
-export class Column {
+export class PlanColumn {
   readonly sql: string = `hibana_${columnsMade++}`;
   /** What `explain` calls it. */
   readonly label: string;
@@ -22,8 +22,8 @@ export class Column {
 }
 
 /** A nested array is a pair of parentheses and what stands between them. */
-export type Token = string | Column | Token[];
-export type Expression = Token[];
+export type Token = string | PlanColumn | Token[];
+export type PlanExpression = Token[];
 
 const QUOTED_NAME = `"(?:[^"]|"")*"`;
 const NAME = String.raw`(?:[\p{L}_][\p{L}\d_$]*|${QUOTED_NAME})`;
@@ -50,7 +50,7 @@ export function tokenise(sql: string): Token[] {
   return open[0];
 }
 
-export function print(expression: Expression): string {
+export function print(expression: PlanExpression): string {
   return expression.map(token => (Array.isArray(token) ? `(${print(token)})` : token)).join(" ");
 }
 
@@ -64,37 +64,37 @@ export function split(tokens: Token[], separator: string): Token[][] {
   return parts;
 }
 
-export function unwrapped(expression: Expression): Expression {
+export function unwrapped(expression: PlanExpression): PlanExpression {
   let inner = expression;
   while (inner.length === 1 && Array.isArray(inner[0])) inner = inner[0];
   return inner;
 }
 
 /** The column that an expression consists of, if it is no more than that. */
-export function bareColumn(expression: Expression): Column | undefined {
+export function bareColumn(expression: PlanExpression): PlanColumn | undefined {
   const [only, ...rest] = unwrapped(expression);
-  return only instanceof Column && rest.length === 0 ? only : undefined;
+  return only instanceof PlanColumn && rest.length === 0 ? only : undefined;
 }
 
-function* leavesOf(expression: Expression): Generator<string | Column, void> {
+function* leavesOf(expression: PlanExpression): Generator<string | PlanColumn, void> {
   for (const token of expression) {
     if (Array.isArray(token)) yield* leavesOf(token);
     else yield token;
   }
 }
 
-export function columnsIn(...expressions: Expression[]): Column[] {
-  return [...new Set(leavesOf(expressions))].filter(token => token instanceof Column);
+export function columnsIn(...expressions: PlanExpression[]): PlanColumn[] {
+  return [...new Set(leavesOf(expressions))].filter(token => token instanceof PlanColumn);
 }
 
 /** The conditions that must all hold. Every compound condition is printed in its own parentheses. */
-export function conjunctsOf(expression: Expression): Expression[] {
+export function conjunctsOf(expression: PlanExpression): PlanExpression[] {
   const inner = unwrapped(expression);
   const isConjunction = inner.includes("AND") && !["OR", "BETWEEN", "CASE"].some(word => inner.includes(word));
   return isConjunction ? split(inner, "AND").flatMap(conjunctsOf) : [inner];
 }
 
-export const allOf = (conditions: Expression[]): string =>
+export const allOf = (conditions: PlanExpression[]): string =>
   conditions.map(condition => print([condition])).join(" AND ") || "true";
 
 /** The function that a token names, without the catalogue that DuckDB puts before it. */
@@ -105,9 +105,9 @@ export function functionName(token: Token): string | undefined {
 const MAX_LABEL_LENGTH = 40;
 
 /** A short name for an expression, for `explain`: its outermost function, or `f`, and the columns that it reads. */
-export function labelOf(expression: Expression): string {
+export function labelOf(expression: PlanExpression): string {
   const [head, operands, ...rest] = unwrapped(expression);
-  if (head instanceof Column && !operands) return head.label;
+  if (head instanceof PlanColumn && !operands) return head.label;
   if (head === "CAST" && rest.length === 0) return labelOf(split(operands as Token[], "AS")[0]);
   const name =
     functionName(head)

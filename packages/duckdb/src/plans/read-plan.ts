@@ -1,6 +1,15 @@
 // Reads the text of EXPLAIN (SQL) into a tree: set operations, CTEs and FROM clauses here, the rest in read-select.ts.
-import { Column, conjunctsOf, functionName, Indivisible, print, split, type Token, tokenise } from "./expression.ts";
-import type { JoinType, PlanTree, Relation } from "./nodes.ts";
+import {
+  conjunctsOf,
+  functionName,
+  Indivisible,
+  PlanColumn,
+  print,
+  split,
+  type Token,
+  tokenise,
+} from "./expression.ts";
+import type { JoinKind, PlanTree, Subplan } from "./nodes.ts";
 import { type Names, readSelect, resolve, type Scope } from "./read-select.ts";
 
 /** The table function that stands for every source while a query is optimised. */
@@ -12,7 +21,7 @@ export interface Catalogue {
 }
 
 /** A type, and whether the sides must be swapped to make it so. */
-const JOINS: Record<string, [JoinType, boolean]> = {
+const JOINS: Record<string, [JoinKind, boolean]> = {
   INNER: ["inner", false],
   CROSS: ["inner", false],
   LEFT: ["left", false],
@@ -29,12 +38,12 @@ const JOINS: Record<string, [JoinType, boolean]> = {
 const SET_OPERATORS = ["UNION", "EXCEPT", "INTERSECT"];
 const MARK_NAME = "__mark_join_marker";
 
-type Shared = ReadonlyMap<string, Relation>;
+type Shared = ReadonlyMap<string, Subplan>;
 
 const startsQuery = (tokens: Token[]): boolean =>
   tokens[0] === "SELECT" || tokens[0] === "WITH" || tokens.some(token => SET_OPERATORS.includes(token as string));
 
-const copyOf = ({ label }: Column): Column => new Column(label);
+const copyOf = ({ label }: PlanColumn): PlanColumn => new PlanColumn(label);
 
 class PlanReader {
   readonly #catalogue: Catalogue;
@@ -43,7 +52,7 @@ class PlanReader {
     this.#catalogue = catalogue;
   }
 
-  query(tokens: Token[], shared: Shared): Relation {
+  query(tokens: Token[], shared: Shared): Subplan {
     if (tokens[0] === "WITH") return this.#with(tokens, shared);
     if (tokens[0] === "SELECT") {
       return readSelect(tokens, this.#catalogue.aggregates, from => this.#from(from, shared));
@@ -52,7 +61,7 @@ class PlanReader {
     return this.#setOperation(tokens, shared);
   }
 
-  #with(tokens: Token[], outer: Shared): Relation {
+  #with(tokens: Token[], outer: Shared): Subplan {
     if (tokens[1] === "RECURSIVE") throw new Indivisible("it is recursive");
     const shared = new Map(outer);
     let at = 0;
@@ -65,7 +74,7 @@ class PlanReader {
     return this.query(tokens.slice(at), shared);
   }
 
-  #setOperation(tokens: Token[], shared: Shared): Relation {
+  #setOperation(tokens: Token[], shared: Shared): Subplan {
     const inputs = tokens.filter(token => Array.isArray(token)).map(operand => this.query(operand, shared));
     const words = tokens.filter(token => !Array.isArray(token)).join(" ");
     const columns = inputs[0]?.outputs.map(copyOf);
@@ -85,7 +94,7 @@ class PlanReader {
     return { node, names: new Map(names.map((name, index) => [name, outputs[index]])) };
   }
 
-  #table(tokens: Token[], width: number, shared: Shared): Relation {
+  #table(tokens: Token[], width: number, shared: Shared): Subplan {
     const [head, operands] = tokens;
     if (tokens.length === 1 && Array.isArray(head) && startsQuery(head)) return this.query(head, shared);
     const relation = shared.get(head as string);
@@ -95,11 +104,11 @@ class PlanReader {
     }
     if (functionName(head) === SOURCE_FUNCTION && tokens.length === 2) {
       const source = Number(/\d+/.exec(print([operands]))![0]);
-      const columns = this.#catalogue.columnNames(source).map(name => new Column(name));
+      const columns = this.#catalogue.columnNames(source).map(name => new PlanColumn(name));
       return { node: { kind: "scan", source, columns }, outputs: columns };
     }
     // One that reads a source or a column of another table will not bind when it stands alone.
-    const columns = Array.from({ length: width }, () => new Column("a value"));
+    const columns = Array.from({ length: width }, () => new PlanColumn("a value"));
     return { node: { kind: "constant", from: `${print(tokens)} AS t(${columns.join()})`, columns }, outputs: columns };
   }
 
@@ -113,7 +122,7 @@ class PlanReader {
     const [left, right] = isSwapped ? sides.toReversed() : sides;
     const names: Names = new Map([...right.names, ...left.names]);
     const conditions = on.length > 0 ? conjunctsOf(resolve(on, names)) : [];
-    const mark = type === "mark" ? new Column("a subquery") : undefined;
+    const mark = type === "mark" ? new PlanColumn("a subquery") : undefined;
     if (mark) names.set(MARK_NAME, mark);
     const added = mark ? [mark] : type === "semi" || type === "anti" ? [] : right.node.columns;
     const columns = [...left.node.columns, ...added];
@@ -122,6 +131,6 @@ class PlanReader {
   }
 }
 
-export function readPlan(sql: string, catalogue: Catalogue): Relation {
+export function readPlan(sql: string, catalogue: Catalogue): Subplan {
   return new PlanReader(catalogue).query(tokenise(sql), new Map());
 }

@@ -1,21 +1,21 @@
 // Takes one SELECT apart into the nodes that it stands for, in the order in which SQL applies them.
 import {
   bareColumn,
-  Column,
   conjunctsOf,
-  type Expression,
   functionName,
   Indivisible,
   labelOf,
+  PlanColumn,
+  type PlanExpression,
   print,
   split,
   type Token,
   unwrapped,
 } from "./expression.ts";
-import { type AggregateCall, type Item, type PlanTree, passed, project, type Relation } from "./nodes.ts";
+import { type AggregateCall, type Item, type PlanTree, passed, project, type Subplan } from "./nodes.ts";
 
 /** The column behind each name that an expression may use. */
-export type Names = Map<string, Column>;
+export type Names = Map<string, PlanColumn>;
 
 export interface Scope {
   node: PlanTree;
@@ -29,7 +29,7 @@ type Clauses = Partial<Record<(typeof CLAUSES)[number], Token[]>>;
 
 let rowCounters = 0;
 
-export function resolve(tokens: Token[], names: Names): Expression {
+export function resolve(tokens: Token[], names: Names): PlanExpression {
   return tokens.map((token, index) => {
     if (token === "SELECT") throw new Indivisible("it has a subquery that is not a join");
     // In a task these two are macros, and each call of the second has a counter of its own.
@@ -60,28 +60,28 @@ class Computed {
     return [...this.#items.values()];
   }
 
-  columnOf(expression: Expression): Column {
+  columnOf(expression: PlanExpression): PlanColumn {
     const key = print(unwrapped(expression));
-    const column = bareColumn(expression) ?? this.find(key) ?? new Column(labelOf(expression));
+    const column = bareColumn(expression) ?? this.find(key) ?? new PlanColumn(labelOf(expression));
     this.#items.set(key, { column, expression });
     return column;
   }
 
   /** A column of its own, even for an expression that has one. */
-  newColumn(expression: Expression): Column {
-    const column = new Column(labelOf(expression));
+  newColumn(expression: PlanExpression): PlanColumn {
+    const column = new PlanColumn(labelOf(expression));
     this.#items.set(`new ${column}`, { column, expression });
     return column;
   }
 
-  find(key: string): Column | undefined {
+  find(key: string): PlanColumn | undefined {
     return this.#items.get(key)?.column;
   }
 }
 
 /** Replaces calls. `replace` gets the tokens of one, from its name to the end of any FILTER and OVER. */
-function replaceCalls(expression: Expression, replace: (call: Token[]) => Column | undefined): Expression {
-  const result: Expression = [];
+function replaceCalls(expression: PlanExpression, replace: (call: Token[]) => PlanColumn | undefined): PlanExpression {
+  const result: PlanExpression = [];
   for (let at = 0; at < expression.length; at++) {
     const token = expression[at];
     if (typeof token === "string" && Array.isArray(expression[at + 1])) {
@@ -100,7 +100,7 @@ function replaceCalls(expression: Expression, replace: (call: Token[]) => Column
 }
 
 /** A mark that is only filtered on is a semi or an anti join, which can build on either side and be shuffled. */
-function filtered(input: PlanTree, conditions: Expression[]): PlanTree {
+function filtered(input: PlanTree, conditions: PlanExpression[]): PlanTree {
   const join = input.kind === "project" ? input.input : input;
   if (join.kind === "join" && join.mark && (input.kind !== "project" || input.items.every(isPassed))) {
     const { mark } = join;
@@ -129,17 +129,17 @@ function wholeNumber(tokens: Token[]): bigint {
 /** The node so far, and the expressions that are still to be computed from it. */
 interface Pending {
   node: PlanTree;
-  expressions: Expression[];
+  expressions: PlanExpression[];
 }
 
-function withAggregates({ node, expressions }: Pending, group: Expression | undefined, names: ReadonlySet<string>) {
+function withAggregates({ node, expressions }: Pending, group: PlanExpression | undefined, names: ReadonlySet<string>) {
   const keys = new Computed();
-  const keysOf = (list: Token[]): Column[] => split(list, ",").map(key => keys.columnOf(key));
+  const keysOf = (list: Token[]): PlanColumn[] => split(list, ",").map(key => keys.columnOf(key));
   const hasSets = group?.[0] === "GROUPING" && group[1] === "SETS";
   const sets = hasSets ? split(group[2] as Token[], ",").map(([set]) => keysOf(set as Token[])) : undefined;
   if (group && !sets && print(group) !== "()") keysOf(group);
 
-  const withKeys = (expression: Expression): Expression => {
+  const withKeys = (expression: PlanExpression): PlanExpression => {
     const key = keys.find(print(unwrapped(expression)));
     return key ? [key] : expression.map(token => (Array.isArray(token) ? withKeys(token) : token));
   };
@@ -171,7 +171,7 @@ function withAggregates({ node, expressions }: Pending, group: Expression | unde
   return { node: aggregate, expressions: rest };
 }
 
-function partitionKeys(over: Token[]): Expression[] {
+function partitionKeys(over: Token[]): PlanExpression[] {
   if (over[0] !== "PARTITION") return [];
   const end = over.findIndex(token => ["ORDER", "ROWS", "RANGE", "GROUPS"].includes(token as string));
   return split(over.slice(2, end < 0 ? undefined : end), ",");
@@ -183,7 +183,7 @@ function withWindows(pending: Pending): Pending {
   const expressions = pending.expressions.map(expression =>
     replaceCalls(expression, call => (call.includes("OVER") ? calls.columnOf(call) : undefined)),
   );
-  const windows = new Map<string, { keys: Expression[]; items: Item[] }>();
+  const windows = new Map<string, { keys: PlanExpression[]; items: Item[] }>();
   for (const item of calls.items) {
     const keys = partitionKeys(item.expression.at(-1) as Token[]);
     const id = print(keys);
@@ -200,12 +200,12 @@ export function readSelect(
   tokens: Token[],
   aggregates: ReadonlySet<string>,
   from: (tokens: Token[]) => Scope,
-): Relation {
+): Subplan {
   const clauses = clausesOf(tokens);
   const scope: Scope = clauses.FROM
     ? from(clauses.FROM)
     : { node: { kind: "constant", from: "", columns: [] }, names: new Map() };
-  const read = (part: Token[] = []): Expression => resolve(part, scope.names);
+  const read = (part: Token[] = []): PlanExpression => resolve(part, scope.names);
 
   const head = clauses.SELECT!;
   const isDistinct = head[0] === "DISTINCT";
