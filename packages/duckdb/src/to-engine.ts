@@ -3,7 +3,7 @@
 import { types } from "node:util";
 import bindings, { type Vector } from "@duckdb/node-bindings";
 import type { DataType, Field } from "#schema";
-import { column, INTEGER_BITS, unscaledDecimal } from "#schema";
+import { column, INTEGER_BITS, Instant, unscaledDecimal } from "#schema";
 import { putBooleans, putDoubles, putInts, putLongs } from "./number-runs.ts";
 import { DAY_MS, decimalBytes, type Interval, NUMBER_ARRAYS, WORD } from "./types.ts";
 import { bytesWriter } from "./write-strings.ts";
@@ -25,6 +25,7 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
 
 const isScalarObject = (value: object): boolean =>
   value instanceof Date ||
+  value instanceof Instant ||
   ArrayBuffer.isView(value) ||
   value instanceof Map ||
   value instanceof Set ||
@@ -178,6 +179,7 @@ function writerOf(vector: Vector, type: DataType, count: number, refuse: Refusal
     case "timestamp_ntz": {
       const data = new Int32Array(count * 2);
       const put = (row: number, value: unknown): boolean => {
+        if (value instanceof Instant) return putInteger(data, 2 * row, 2, value.epochMicros);
         const ms = timeOf(value);
         if (Number.isNaN(ms)) return false;
         return putInteger(data, 2 * row, 2, Number.isSafeInteger(ms * 1000) ? ms * 1000 : BigInt(ms) * 1000n);

@@ -2,7 +2,7 @@
 
 import { HibanaError } from "#base";
 import type { DataType } from "./data-type.ts";
-import { dateParser, type TimeParser, timestampParser } from "./time.ts";
+import { dateParser, localTimestampParser, type TimeParser, timestampParser } from "./time/parse.ts";
 
 /** How a field's text stands for a value. The formats are Java's patterns; without one, ISO 8601. */
 export interface FieldSyntax {
@@ -11,6 +11,8 @@ export interface FieldSyntax {
   timestampFormat?: string;
   /** Of timestamps that name no offset. */
   timeZone: string;
+  /** For a DataFrame's columns: a timestamp is an `Instant`, with its microseconds, and not a `Date`. */
+  isExact?: boolean;
 }
 
 /** Gives undefined for a text that is no value of its type. */
@@ -92,12 +94,13 @@ function parseBoolean(text: string): boolean | undefined {
 function asDate(parse: TimeParser): FieldParser {
   return text => {
     const time = parse(text);
-    return time === undefined ? undefined : new Date(time);
+    return time === undefined ? undefined : new Date(time.epochMs);
   };
 }
 
 export const INTEGER_BITS = { byte: 8, short: 16, integer: 32, long: 64 } as const;
 
+/** Whole numbers and decimals keep every digit: they are bigints or text where a number would round them. */
 export function fieldParser(type: DataType, syntax: FieldSyntax): FieldParser {
   switch (type.kind) {
     case "null":
@@ -126,8 +129,11 @@ export function fieldParser(type: DataType, syntax: FieldSyntax): FieldParser {
     case "date":
       return asDate(dateParser(syntax.dateFormat));
     case "timestamp":
-    case "timestamp_ntz":
-      return asDate(timestampParser(type.kind === "timestamp" ? syntax.timeZone : "UTC", syntax.timestampFormat));
+    case "timestamp_ntz": {
+      const { timeZone, timestampFormat: pattern } = syntax;
+      const parse = type.kind === "timestamp" ? timestampParser(timeZone, pattern) : localTimestampParser(pattern);
+      return syntax.isExact ? parse : asDate(parse);
+    }
     case "binary":
     case "interval":
     case "array":
@@ -164,6 +170,14 @@ export class TypeGuess {
     this.#tests = new Map([...FAMILIES.flat(), { kind: "string" } as const].map(t => [t.kind, fieldParser(t, syntax)]));
     const parseDecimal = this.#tests.get("decimal")!;
     this.#tests.set("decimal", text => (INTEGER.test(text) ? parseDecimal(text) : undefined));
+    // A schema may take a year for a date, or a timestamp for its day. A guess must not.
+    for (const [kind, shape, pattern] of [
+      ["date", /^[+-]?\d+-\d+-\d+$/, syntax.dateFormat],
+      ["timestamp", /^[+-]?\d+-\d+-\d+($|[T ]\d+:)/, syntax.timestampFormat],
+    ] as const) {
+      const parse = this.#tests.get(kind)!;
+      if (pattern === undefined) this.#tests.set(kind, text => (shape.test(text) ? parse(text) : undefined));
+    }
     this.#hasOwnFormats = syntax.dateFormat !== undefined || syntax.timestampFormat !== undefined;
   }
 
