@@ -1,5 +1,4 @@
 export * from "./coercion.ts";
-export * from "./column-types.ts";
 export * from "./data-type.ts";
 export * from "./engine-type.ts";
 export * from "./field-text.ts";
@@ -13,3 +12,4 @@ export * from "./time/instant.ts";
 export * from "./time/parse.ts";
 export * from "./time/pattern.ts";
 export * from "./time/zones.ts";
+export * from "./widening.ts";

@@ -2,13 +2,35 @@
 
 import { isRow, rowFromValues } from "#records";
 import type { DataType, Field, FieldSyntax } from "#schema";
-import { arrayOf, column, fieldParser, type OnClash, widerColumns } from "#schema";
+import {
+  arrayOf,
+  column,
+  DOUBLE,
+  fieldParser,
+  isNumeric,
+  NULL,
+  STRING,
+  structOf,
+  typeOfValue,
+  type Widening,
+  widenFields,
+  widenType,
+} from "#schema";
 import { toJson } from "./stringify.ts";
 
 export const CORRUPT_RECORD = "_corrupt_record";
 
 /** A column whose values have types that do not mix holds their JSON. */
-export const asText: OnClash = a => (a.kind === "string" ? a : { kind: "string" });
+export const AS_TEXT: Widening = {
+  matches: (a, b) => a === b,
+  onClash: (a, b) => (isNumeric(a) && isNumeric(b) ? DOUBLE : STRING),
+};
+
+export function typeOfJson(value: unknown): DataType {
+  if (Array.isArray(value)) return arrayOf(value.map(typeOfJson).reduce((a, b) => widenType(a, b, AS_TEXT), NULL));
+  if (!isRow(value) || Object.keys(value).length === 0) return typeOfValue(value, "");
+  return structOf(Object.entries(value).map(([name, item]) => column(name, typeOfJson(item))));
+}
 
 function sortedByName(type: DataType): DataType {
   if (type.kind === "array") return arrayOf(sortedByName(type.element));
@@ -19,7 +41,7 @@ function sortedByName(type: DataType): DataType {
 
 /** The columns of a table, from those of its ranges. */
 export function mergeJsonColumns(ranges: Field[][]): Field[] {
-  const fields = ranges.reduce((all, next) => widerColumns(all, next, asText), []);
+  const fields = ranges.reduce((all, next) => widenFields(all, next, AS_TEXT), []);
   return (sortedByName({ kind: "struct", fields }) as DataType & { kind: "struct" }).fields;
 }
 

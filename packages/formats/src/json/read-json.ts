@@ -1,13 +1,13 @@
 import { describeRecord, HibanaError } from "#base";
 import type { JsonSource } from "#plan";
 import { isRow } from "#records";
-import { type Field, typeName, typeOfValue, widerColumns } from "#schema";
+import { type Field, typeName, widenFields } from "#schema";
 import { forEachBatch, inBatches, type OpenRange, type Reading } from "../reading.ts";
 import { BAD_ROW_CURE, countBadRow } from "../table/bad-rows.ts";
 import { folderFieldAdder } from "../table/folder-columns.ts";
 import { BadLine, readLines } from "../text/read-lines.ts";
 import { wholeText } from "../whole-files.ts";
-import { asText, CORRUPT_RECORD, fitter } from "./json-table.ts";
+import { AS_TEXT, CORRUPT_RECORD, fitter, typeOfJson } from "./json-table.ts";
 import { parseJson } from "./parse.ts";
 
 /** Adds the records of one JSON text to `records`, or gives what is wrong with it. */
@@ -75,8 +75,8 @@ function* inferColumns(open: OpenRange, source: JsonSource): Reading {
   const values = readValues(open, { ...source, folderColumns: [] });
   yield* forEachBatch(values, rows => {
     for (const row of rows) {
-      const type = typeOfValue(row, "", asText);
-      if (type.kind === "struct") columns = widerColumns(columns, type.fields, asText);
+      const type = typeOfJson(row);
+      if (type.kind === "struct") columns = widenFields(columns, type.fields, AS_TEXT);
     }
   });
   yield [columns];

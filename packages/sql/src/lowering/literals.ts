@@ -13,7 +13,7 @@ import {
   LONG,
   NULL,
   TIMESTAMP,
-  widen,
+  typeOfValue,
 } from "#schema";
 import type { ExpressionOf } from "../model/expression.ts";
 import { unify } from "./casts.ts";
@@ -72,7 +72,7 @@ export function literalValue(value: unknown): Value {
     return typed(`unhex('${hex}')`, BINARY, false).with({ shown: `X'${hex}'` });
   }
   // Refuses functions, cycles and mixed types.
-  widen(NULL, value, "a literal");
+  typeOfValue(value, "a literal");
   if (isKeyed(value))
     return struct(Object.entries(value).map(([name, member]) => [name, literalValue(member)])).with({
       shown: "struct",
