@@ -19,7 +19,7 @@ import { Cursor } from "./cursor.ts";
 
 const WHOLE_SUFFIXES: Record<string, [DataType, bits: number]> = { y: [BYTE, 8], s: [SHORT, 16], l: [LONG, 64] };
 
-const fits = (digits: string, bits: number): boolean => BigInt.asIntN(bits, BigInt(digits)) === BigInt(digits);
+const fits = (digits: string | bigint, bits: number): boolean => BigInt.asIntN(bits, BigInt(digits)) === BigInt(digits);
 
 /** The number that comes next, typed as Spark types it: `1` is an int, `1.5` a decimal and `1e3` a double. */
 export function numberLiteral(cursor: Cursor, sign: "" | "-"): Expression {
@@ -57,7 +57,11 @@ const UNITS = new Map<string, [IntervalUnit, number]>(
   }),
 );
 
-type Amounts = [amount: number, unit: string][];
+/** Each amount is in months or in microseconds. */
+type Amounts = [amount: bigint, unit: IntervalUnit][];
+
+/** How many of a unit make the next one up. */
+const LIMITS: Partial<Record<IntervalUnit, number>> = { month: 12, hour: 24, minute: 60, second: 60 };
 
 const unitAhead = (cursor: Cursor, ahead: number): string | undefined =>
   [cursor.peek(ahead).key.replace(/S$/, "")].find(unit => UNITS.has(unit));
@@ -70,7 +74,7 @@ function amounts(cursor: Cursor): Amounts {
     const unit = unitAhead(cursor, signed + 1);
     if (!unit || !["number", "string"].includes(cursor.peek(signed).kind)) return found;
     const at = cursor.position;
-    let sign = cursor.acceptAny("-", "+") === "-" ? -1 : 1;
+    let sign = cursor.acceptAny("-", "+") === "-" ? -1n : 1n;
     const text = cursor.next().value.trim();
     cursor.next();
     const end = cursor.accept("TO") ? (intervalUnit(cursor) ?? cursor.unexpected("a unit")) : undefined;
@@ -82,9 +86,14 @@ function amounts(cursor: Cursor): Amounts {
     if (parts.length !== units.length) fail(`'${text}' is not an interval of that form.`, at);
     for (const [index, part] of parts.entries()) {
       const name = units[index].toUpperCase();
+      const [typeUnit, size] = UNITS.get(name)!;
       if (!(name === "SECOND" ? /^\d+(\.\d*)?$/ : /^\d+$/).test(part))
         fail(`'${part}' is not a whole number of ${name.toLowerCase()}s.`, at);
-      found.push([sign * Number(part), name]);
+      if (index > 0 && Number(part) >= LIMITS[typeUnit]!)
+        fail(`The ${typeUnit}s of '${text}' must be fewer than ${LIMITS[typeUnit]}.`, at);
+      // Digits past the microsecond are cut, not rounded.
+      const [whole, fraction = ""] = part.split(".");
+      found.push([sign * (BigInt(whole) * BigInt(size) + BigInt(fraction.padEnd(6, "0").slice(0, 6))), typeUnit]);
     }
   }
 }
@@ -101,12 +110,13 @@ export function intervalLiteral(cursor: Cursor): Expression {
   }
   if (found.length === 0)
     fail("Syntax error: expected an interval, such as INTERVAL 3 DAYS or INTERVAL '1-6' YEAR TO MONTH.", at);
-  let [months, micros] = [0, 0n];
-  for (const [amount, name] of found) {
-    const [unit, size] = UNITS.get(name)!;
-    if (unit === "year" || unit === "month") months += amount * size;
-    else micros += BigInt(Math.round(amount * size));
+  let [months, micros] = [0n, 0n];
+  for (const [amount, unit] of found) {
+    if (unit === "year" || unit === "month") months += amount;
+    else micros += amount;
   }
-  const used = INTERVAL_UNITS.filter(unit => found.some(([, name]) => UNITS.get(name)![0] === unit));
-  return { kind: "interval", months, micros, type: interval(used[0], used.at(-1)), at };
+  if (!fits(months, 32) || !fits(micros, 64))
+    fail("An interval can be at most 178,956,970 years, or 106,751,991 days.", at);
+  const used = INTERVAL_UNITS.filter(unit => found.some(([, written]) => written === unit));
+  return { kind: "interval", months: Number(months), micros, type: interval(used[0], used.at(-1)), at };
 }

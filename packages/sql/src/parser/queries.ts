@@ -39,13 +39,18 @@ export function query(cursor: Cursor): Relation {
     if (cursor.sees("RECURSIVE") && cursor.peek(1).key !== "AS") {
       fail("hibana has no recursive queries. Loop over DataFrames instead.", cursor.position);
     }
-    const tables = cursor.list(() => commonTable(cursor));
+    const names = new Set<string>();
+    const tables = cursor.list(() => commonTable(cursor, names));
     return { kind: "with", tables, body: organized(cursor, unions(cursor)) };
   });
 }
 
-function commonTable(cursor: Cursor): CommonTable {
+/** `names` gathers those of its WITH clause. */
+function commonTable(cursor: Cursor, names: Set<string>): CommonTable {
+  const at = cursor.position;
   const name = cursor.name();
+  if (names.has(name.toLowerCase())) fail(`WITH defines \`${name}\` twice. Rename one of them.`, at);
+  names.add(name.toLowerCase());
   const columns = cursor.sees("(") && !seesQuery(cursor, 1) ? cursor.enclosedList(() => cursor.name()) : undefined;
   cursor.accept("AS");
   return { name, columns, query: cursor.enclosed(() => query(cursor)) };
