@@ -33,6 +33,9 @@ describe.each([
 ])("$name", ({ name, clean, read, records }) => {
   test.each([
     ["a byte order mark", name, `\ufeff${clean}`],
+    ["UTF-16", name, utf16(`\ufeff${clean}`)],
+    ["big-endian UTF-16", name, utf16(`\ufeff${clean}`).swap16()],
+    ["compressed UTF-16", `${name}.gz`, gzipSync(utf16(`\ufeff${clean}`))],
     ["CRLF", name, clean.replaceAll("\n", "\r\n")],
     ["CR", name, clean.replaceAll("\n", "\r")],
     ["no last line end", name, clean.trimEnd()],
@@ -44,9 +47,8 @@ describe.each([
 
   test.each([
     ["Latin-1", Buffer.from(clean, "latin1"), "windows-1252"],
-    ["UTF-16", utf16(`\ufeff${clean}`), "utf-16le"],
     ["UTF-16 with no mark", utf16(clean), "utf-16le"],
-    ["big-endian UTF-16", utf16(`\ufeff${clean}`).swap16(), "utf-16be"],
+    ["big-endian UTF-16 with no mark", utf16(clean).swap16(), "utf-16be"],
   ])("in %s is an error whose cure works", async (_, contents, encoding) => {
     const file = fileOf(name, contents);
     await expect(read(file).collect()).rejects.toThrow(new RegExp(`${file} .*UTF-8.*encoding: "${encoding}"`));
@@ -54,17 +56,18 @@ describe.each([
   });
 
   test.each([
-    ["utf-16", utf16(`\ufeff${clean}`).swap16(), /other byte order/],
-    ["latin1", utf16(`\ufeff${clean}`), /is UTF-16, by its byte order mark/],
-    ["latin1", `\ufeff${clean}`, /is UTF-8, by its byte order mark/],
-  ])("read as %s against its byte order mark is an error (%#)", async (encoding, contents, message) => {
-    await expect(read(fileOf(name, contents), { encoding }).collect()).rejects.toThrow(message);
+    ["utf-16", utf16(`\ufeff${clean}`).swap16()],
+    ["latin1", utf16(`\ufeff${clean}`)],
+    ["latin1", `\ufeff${clean}`],
+  ])("read as %s follows its byte order mark (%#)", async (encoding, contents) => {
+    expect(await read(fileOf(name, contents), { encoding, minPartitions: 3 }).collect()).toEqual(records);
   });
 
   test.each([
     ["gzip", gzipSync(clean), /is compressed.*\.gz/],
     ["a zip archive or a workbook", Buffer.from("PK\x03\x04\x14\0\0\0"), /is a zip archive or an Excel workbook/],
     ["a tar archive", `${"in".padEnd(257, "\0")}ustar`.padEnd(1024, "\0"), /is a tar archive.*Unpack/],
+    ["UTF-32", Buffer.from("fffe000061000000", "hex"), /is UTF-32/],
     ["Parquet", Buffer.from("PAR1\x15\x04\x15\x10"), /is Parquet.*parquetFile/],
   ])("that is really %s says so", async (_, contents, message) => {
     await expect(read(fileOf(name, contents)).collect()).rejects.toThrow(message);
@@ -72,7 +75,7 @@ describe.each([
 });
 
 test("a partition from the middle of a UTF-16 file names the encoding too", () => {
-  const lines = sc.textFile(fileOf("in.txt", utf16(`\ufeff${"René\n".repeat(9)}`).swap16()), 2);
+  const lines = sc.textFile(fileOf("in.txt", utf16(`Name\n${"René\n".repeat(9)}`).swap16()), 2);
   return expect(sc.runJob(lines, rows => [...rows], [1])).rejects.toThrow(/is UTF-16, not UTF-8.*utf-16be/);
 });
 

@@ -1,13 +1,11 @@
-// Turns a compressed file, or text in another encoding, into plain bytes as they are read.
+// Turns a compressed file into plain bytes as they are read.
 import { createRequire } from "node:module";
 import type { Duplex } from "node:stream";
 import { createGunzip, createInflate } from "node:zlib";
 import { HibanaError } from "#base";
-import type { TextDecoding } from "#plan";
 import { type ByteReader, chunksOf, readerOf } from "#storage";
 import { type Codec, codecOf } from "./compression.ts";
 import { inflateAll } from "./inflate.ts";
-import { invalidTextError } from "./text/utf8.ts";
 
 type Chunks = AsyncIterable<Uint8Array>;
 
@@ -67,6 +65,7 @@ async function* decompress(reader: ByteReader, path: string, codec: Codec): Chun
     yield* DECOMPRESSORS[codec](compressed());
   } catch (error) {
     if (error === readFailure) throw error;
+    if (error instanceof HibanaError) throw new HibanaError(`${path} ${error.message}`);
     refuseRandomised(error as Error, path);
     throw new HibanaError(
       `${path} is cut short, damaged or not ${codec} data (${(error as Error).message}). Fetch it again, or correct its extension.`,
@@ -77,23 +76,4 @@ async function* decompress(reader: ByteReader, path: string, codec: Codec): Chun
 export function decompressed(reader: ByteReader, path: string): ByteReader {
   const codec = codecOf(path);
   return codec ? readerOf(decompress(reader, path, codec)) : reader;
-}
-
-async function* transcode(reader: ByteReader, path: string, { encoding, onInvalid }: TextDecoding): Chunks {
-  const decoder = new TextDecoder(encoding, { fatal: onInvalid === "error", ignoreBOM: true });
-  const decode = (chunk?: Buffer): Buffer => {
-    try {
-      return Buffer.from(decoder.decode(chunk, { stream: chunk !== undefined }));
-    } catch {
-      throw invalidTextError(path, encoding);
-    }
-  };
-  for await (const chunk of chunksOf(reader)) yield decode(chunk);
-  yield decode();
-}
-
-/** Gives UTF-8. */
-export function decodedText(reader: ByteReader, path: string, decoding: TextDecoding): ByteReader {
-  const bytes = decompressed(reader, path);
-  return decoding.encoding === "utf-8" ? bytes : readerOf(transcode(bytes, path, decoding));
 }

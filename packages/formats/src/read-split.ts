@@ -4,7 +4,7 @@ import { codecOf } from "./compression.ts";
 import { awaitingBatches, type OpenRange, type Reading } from "./reading.ts";
 import type { FileTask } from "./task.ts";
 import { readLines } from "./text/read-lines.ts";
-import { isPlain } from "./text/utf8.ts";
+import { rangeOfText } from "./text/utf8.ts";
 
 interface RangeReader {
   read(open: OpenRange): Reading;
@@ -16,7 +16,7 @@ const isUncompressed = (file: FileRange): boolean => !codecOf(file.path);
 
 /** Only plain text is read without loading more code. */
 async function readerFor(source: FileSource): Promise<RangeReader> {
-  const isSynchronous = "decoding" in source ? (file: FileRange) => isPlain(file, source.decoding) : isUncompressed;
+  const isSynchronous = isUncompressed;
   switch (source.format) {
     case "text":
       return { read: open => readLines(open, source.decoding), isSynchronous };
@@ -71,7 +71,9 @@ export async function readSplit(
     for (const [index, range] of ranges.entries()) {
       const input = accesses[index].open(range);
       try {
-        yield* reader.read({ range, input, task, keepOneIn });
+        const given = { range, input, task, keepOneIn };
+        const open = "decoding" in source ? yield* rangeOfText(given) : given;
+        if (open) yield* reader.read(open);
       } finally {
         input.close();
       }

@@ -1,65 +1,61 @@
-// fzstd decodes a frame but does not verify its checksum, so the frames are walked here (RFC 8878, section 3.1).
-import { Decompress } from "fzstd";
-import xxhash from "xxhash-wasm";
-import { type ByteReader, readerOf } from "#storage";
-import { awaiting, fill } from "./reading.ts";
+// libzstd's streaming decoder, in the WebAssembly build of zstddec. That package's own loop passes over libzstd's
+// error codes and cannot wait for input, so only its compiled module is used. Its version is pinned for that.
+import { ZSTDDecoder } from "zstddec/stream";
+import { HibanaError } from "#base";
 
-const FRAME_MAGIC = 0xfd2fb528;
-const SKIPPABLE_MAGIC = 0x184d2a50;
-const SKIP_BYTES = 2 ** 16;
-const RLE_BLOCK = 1;
-
-const hashing = xxhash();
-
-async function take(reader: ByteReader, count: number, mayEnd = false): Promise<Buffer> {
-  const bytes = Buffer.allocUnsafe(count);
-  const filled = await awaiting(fill(reader, bytes));
-  if (filled < count && !(mayEnd && filled === 0)) throw new Error("unexpected end of file");
-  return bytes.subarray(0, filled);
+interface Libzstd {
+  memory: { buffer: ArrayBuffer };
+  malloc(bytes: number): number;
+  ZSTD_createDCtx(): number;
+  /** Gives 0 at the end of a frame, and an error as its negated code. */
+  ZSTD_decompressStream(context: number, output: number, input: number): number;
 }
 
-/** The size of the header's window, dictionary and content size fields. */
-function fieldBytes(descriptor: number): number {
-  const isSingleSegment = (descriptor >> 5) & 1;
-  return 1 - isSingleSegment + [0, 1, 2, 4][descriptor & 3] + [isSingleSegment, 2, 4, 8][descriptor >> 6];
-}
+declare const WebAssembly: {
+  instantiate(module: unknown, imports: object): Promise<{ exports: Libzstd }>;
+};
 
-async function* expandFrame(reader: ByteReader, magic: Buffer): AsyncGenerator<Uint8Array> {
-  const hash = (await hashing).create64();
-  const blocks: Uint8Array[] = [];
-  const stream = new Decompress(block => {
-    hash.update(block);
-    blocks.push(Buffer.from(block));
-  });
-  const descriptor = await take(reader, 1);
-  stream.push(Buffer.concat([magic, descriptor, await take(reader, fieldBytes(descriptor[0]))]));
-  for (let isLast = false; !isLast; ) {
-    yield* blocks.splice(0);
-    const header = await take(reader, 3);
-    const bits = header.readUIntLE(0, 3);
-    isLast = (bits & 1) === 1;
-    stream.push(Buffer.concat([header, await take(reader, ((bits >> 1) & 3) === RLE_BLOCK ? 1 : bits >> 3)]));
-  }
-  const checksum = await take(reader, descriptor[0] & 4 ? 4 : 0);
-  stream.push(checksum, true);
-  if (checksum.length > 0 && BigInt(checksum.readUInt32LE()) !== BigInt.asUintN(32, hash.digest())) {
-    throw new Error("its checksum is wrong");
-  }
-  yield* blocks;
+const BUFFER_BYTES = 2 ** 17;
+
+/** A `ZSTD_inBuffer` and then a `ZSTD_outBuffer`, each the three words address, size and position. */
+const [INPUT_POSITION, OUTPUT_POSITION, CURSOR_BYTES] = [2, 5, 12];
+
+const WINDOW_TOO_LARGE = 16;
+const ERRORS: Record<number, string> = {
+  10: "a frame is unknown",
+  22: "its checksum is wrong",
+  32: "it needs a dictionary",
+};
+
+const compiled = new Promise((resolve, reject) => {
+  const loader = Object.assign(new ZSTDDecoder(), { _init: ({ module }: { module: unknown }) => resolve(module) });
+  loader.init().catch(reject);
+});
+
+function errorOf(code: number): Error {
+  if (code !== WINDOW_TOO_LARGE) return new Error(ERRORS[code] ?? `zstd's error ${code}`);
+  return new HibanaError("has a zstd window of over 128 MB. Compress it again, with --long=27 or without --long.");
 }
 
 export async function* expandFrames(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  const reader = readerOf(chunks);
-  try {
-    for (let magic = await take(reader, 4, true); magic.length > 0; magic = await take(reader, 4, true)) {
-      if (magic.readUInt32LE() === FRAME_MAGIC) yield* expandFrame(reader, magic);
-      else if ((magic.readUInt32LE() & ~15) !== SKIPPABLE_MAGIC) throw new Error("a frame is unknown");
-      else {
-        let left = (await take(reader, 4)).readUInt32LE();
-        while (left > 0) left -= (await take(reader, Math.min(left, SKIP_BYTES))).length;
-      }
+  // With an instance for each stream, its memory goes when it does, however it ends.
+  const imports = { env: { emscripten_notify_memory_growth() {} } };
+  const { exports: zstd } = await WebAssembly.instantiate(await compiled, imports);
+  const context = zstd.ZSTD_createDCtx();
+  const [input, output, cursors] = [BUFFER_BYTES, BUFFER_BYTES, 2 * CURSOR_BYTES].map(size => zstd.malloc(size));
+  // The memory is another buffer each time that it grows.
+  const words = (): Uint32Array => new Uint32Array(zstd.memory.buffer, cursors, (2 * CURSOR_BYTES) / 4);
+  let status = 0;
+  for await (const chunk of chunks) {
+    // libzstd leaves a frame's last byte unread until it has given all of the frame.
+    for (let read = 0; read < chunk.length; read += words()[INPUT_POSITION]) {
+      const piece = chunk.subarray(read, read + BUFFER_BYTES);
+      new Uint8Array(zstd.memory.buffer).set(piece, input);
+      words().set([input, piece.length, 0, output, BUFFER_BYTES, 0]);
+      status = zstd.ZSTD_decompressStream(context, cursors + CURSOR_BYTES, cursors);
+      if (status < 0) throw errorOf(-status);
+      yield new Uint8Array(zstd.memory.buffer.slice(output, output + words()[OUTPUT_POSITION]));
     }
-  } finally {
-    reader.close();
   }
+  if (status !== 0) throw new Error("unexpected end of file");
 }

@@ -3,11 +3,24 @@ import { HibanaError } from "#base";
 import type { ListedFile, TextDecoding } from "#plan";
 import type { ByteReader, InputFile } from "#storage";
 import { codecOf } from "../compression.ts";
-import { readBytes, type Waiting, wait } from "../reading.ts";
+import { fill, type OpenRange, readBytes, type Waiting, wait } from "../reading.ts";
+import { MARK_BYTES, markedEncoding, startingWith, transcoded } from "./encodings.ts";
 
-/** Whether the file's own bytes are the UTF-8 text. */
+/** Whether the file's own bytes are the UTF-8 text, unless a byte order mark says otherwise. */
 export const isPlain = (file: ListedFile, decoding: TextDecoding): boolean =>
   decoding.encoding === "utf-8" && !codecOf(file.path);
+
+function* markOf(input: InputFile, file: ListedFile): Waiting<string | undefined> {
+  return markedEncoding(yield* readBytes(input, 0, Math.min(file.size, MARK_BYTES)));
+}
+
+/** UTF-16 cannot be cut at line ends, and the driver has not seen its mark. So a file's first range reads it all. */
+export function* rangeOfText(open: OpenRange): Waiting<OpenRange | undefined> {
+  const { input, range } = open;
+  const isWhole = range.start === 0 && range.end === range.size && open.keepOneIn === 1;
+  if (isWhole || !(yield* markOf(input, range))?.startsWith("utf-16")) return open;
+  return range.start === 0 ? { ...open, range: { ...range, end: range.size }, keepOneIn: 1 } : undefined;
+}
 
 export function* openUtf8(
   input: InputFile,
@@ -16,9 +29,23 @@ export function* openUtf8(
   start: number,
   end: number,
 ): Waiting<ByteReader> {
-  if (isPlain(file, decoding)) return input.range(start, end);
-  const { decodedText } = yield* wait(import("../decoding.ts"));
-  return decodedText(input.range(start, end), file.path, decoding);
+  const decompressing = codecOf(file.path) && (yield* wait(import("../decoding.ts")));
+  let mark = start > 0 && decoding.encoding !== "utf-8" ? yield* markOf(input, file) : undefined;
+  let reader = input.range(start, end);
+  if (decompressing) reader = decompressing.decompressed(reader, file.path);
+  if (start === 0) {
+    const head = Buffer.alloc(MARK_BYTES);
+    try {
+      reader = startingWith(head.subarray(0, yield* fill(reader, head)), reader);
+    } catch (error) {
+      reader.close();
+      throw error;
+    }
+    mark = markedEncoding(head);
+  }
+  const encoding = mark ?? decoding.encoding;
+  if (encoding === "utf-8") return reader;
+  return transcoded(reader, { ...decoding, encoding }, () => invalidTextError(file.path, encoding));
 }
 
 const ENCODING_CURE =
@@ -31,8 +58,6 @@ export function invalidTextError(place: string, encoding: string): HibanaError {
 
 const TAR_MAGIC_AT = 257;
 
-const asUtf8 = (text: string): string => Buffer.from(text).toString("latin1");
-
 /** How files that are not the text they were taken for begin, and what to say of each. */
 const OTHER_KINDS = [
   ["\x1f\x8b", "compressed. Give it the extension .gz"],
@@ -44,17 +69,15 @@ const OTHER_KINDS = [
   ["PAR1\x15", "Parquet. Read it with sc.parquetFile or spark.read.parquet"],
   ["SEQ\x06", "a SequenceFile. Read it with sc.sequenceFile"],
   ["hibanaOF", "an object file. Read it with sc.objectFile"],
-  // Byte order marks, as they look once the wrong encoding has decoded them.
-  [asUtf8("\ufffe"), 'UTF-16 in the other byte order. Read it as "utf-16be" in place of "utf-16le", or the reverse'],
-  [asUtf8("\xef\xbb\xbf"), "UTF-8, by its byte order mark. Leave out the encoding"],
-  [asUtf8("\xff\xfe"), 'UTF-16, by its byte order mark. Read it with { encoding: "utf-16le" }'],
+  // The mark of little-endian UTF-32 begins as that of UTF-16 does, and has been decoded as that.
+  ...["\xef\xbb\xbf\0", "\0\0\xfe\xff"].map(mark => [mark, "UTF-32, which is not supported. Save it as UTF-8"]),
 ];
 
-/** How many bytes at the start of a file are a byte order mark. Refuses UTF-16, which can pass for UTF-8 with NULs. */
+/** How many bytes at the start of a file are a byte order mark. Refuses UTF-16 with no mark, which can pass for UTF-8 with NULs. */
 export function checkStart(bytes: Buffer, path: string, decoding: TextDecoding): number {
   const head = bytes.toString("latin1", 0, 8);
   if (decoding.onInvalid === "error") {
-    const order = /^(\xff\xfe|([^\0]\0){4})/.test(head) ? "le" : /^(\xfe\xff|(\0[^\0]){4})/.test(head) ? "be" : "";
+    const order = /^([^\0]\0){4}/.test(head) ? "le" : /^(\0[^\0]){4}/.test(head) ? "be" : "";
     if (order) throw new HibanaError(`${path} is UTF-16, not UTF-8. Read it with { encoding: "utf-16${order}" }.`);
     const other = OTHER_KINDS.find(([signature]) => head.startsWith(signature));
     if (other) throw new HibanaError(`${path} is ${other[1]}.`);
