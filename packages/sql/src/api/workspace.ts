@@ -2,8 +2,8 @@ import { HibanaError } from "#base";
 import type { SparkContext, StorageLevel } from "#driver";
 import type { CachedSource, Execution, Query } from "../execution/contract.ts";
 import { executionOf } from "../execution/index.ts";
+import type { CacheEntry } from "../lowering/context.ts";
 import type { Destination } from "../lowering/output.ts";
-import type { Cache } from "../lowering/table.ts";
 import type { UserFunction } from "../model/expression.ts";
 import type { Catalog, Relation } from "../model/relation.ts";
 
@@ -15,7 +15,7 @@ const workspaces = new WeakMap<SparkContext, Workspace>();
 export class Workspace {
   readonly context: SparkContext;
   readonly execution: Execution;
-  readonly caches: Map<Relation, Cache & { level: StorageLevel }> = new Map();
+  readonly caches: Map<Relation, CacheEntry & { level: StorageLevel }> = new Map();
   /** Replaced and never changed, so that a query keeps the meanings that names had when it was written. */
   catalog: Catalog = { views: new Map(), functions: new Map() };
 

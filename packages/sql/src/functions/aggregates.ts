@@ -14,10 +14,11 @@ import {
   LONG,
   STRING,
 } from "#schema";
-import { cast } from "../lowering/casts.ts";
-import { quotient } from "../lowering/decimals.ts";
-import { checkOrderable, orderKey } from "../lowering/ordering.ts";
-import { as, constantOf, typed, type Value, when } from "../lowering/value.ts";
+import { cast } from "../values/casts.ts";
+import { quotient } from "../values/decimals.ts";
+import { checkOrderable, orderKey } from "../values/ordering.ts";
+import { listed, sql } from "../values/sql.ts";
+import { as, constantOf, typed, type Value, when } from "../values/value.ts";
 import { aggregate, type Definition, type Fold, type Traits } from "./definition.ts";
 import { fitArguments } from "./parameters.ts";
 
@@ -36,24 +37,31 @@ const isDuration = ({ type }: Value): boolean => type.kind === "interval" && !co
 const sum = (convert: string): Definition =>
   aggregate("x any", (fold, given) => {
     if (isDuration(given))
-      return typed(`to_microseconds(${as(fold("sum", [`epoch_us(${given})`]), LONG)})`, given.type);
+      return typed(sql`to_microseconds(${as(fold("sum", [sql`epoch_us(${given})`]), LONG)})`, given.type);
     const x = asNumber(given, "sum");
     const { type } = x;
     if (type.kind !== "decimal" && !isIntegral(type)) return typed(fold("sum", [cast(x, DOUBLE)]), DOUBLE);
     const result = type.kind === "decimal" ? boundedDecimal(type.precision + 10, type.scale) : LONG;
-    return typed(`${convert}${as(fold("sum", [x]), result)}`, result);
+    return typed(sql`${convert}${as(fold("sum", [x]), result)}`, result);
   });
 
 const avg = aggregate(
   "x any",
   (fold, given) => {
     if (isDuration(given))
-      return typed(`to_microseconds(${as(fold("avg", [`epoch_us(${given})`]), LONG)})`, interval("day", "second"));
+      return typed(
+        sql`to_microseconds(${as(fold("avg", [sql`epoch_us(${given})`]), LONG)})`,
+        interval("day", "second"),
+      );
     const x = asNumber(given, "avg");
     if (x.type.kind !== "decimal") return typed(fold("avg", [isIntegral(x.type) ? x : cast(x, DOUBLE)]), DOUBLE);
     const { precision, scale } = x.type;
     const total = typed(fold("sum", [x]), boundedDecimal(precision + 10, scale));
-    return quotient(total, typed(`nullif(${fold("count", [x])}, 0)`, LONG), boundedDecimal(precision + 4, scale + 4));
+    return quotient(
+      total,
+      typed(sql`nullif(${fold("count", [x])}, 0)`, LONG),
+      boundedDecimal(precision + 4, scale + 4),
+    );
   },
   { nullable: true },
 );
@@ -64,9 +72,12 @@ function asNumber(value: Value, name: string): Value {
 
 function count(fold: Fold, ...values: Value[]): Value {
   if (values.length > 1) {
-    const where = values.map(value => `${value} IS NOT NULL`).join(" AND ");
+    const where = listed(
+      values.map(value => sql`${value} IS NOT NULL`),
+      " AND ",
+    );
     return typed(
-      fold("count", [`struct_pack(${values.map((value, i) => `v${i} := ${value}`).join(", ")})`], { where }),
+      fold("count", [sql`struct_pack(${listed(values.map((value, i) => sql`v${i} := ${value}`))})`], { where }),
       LONG,
       false,
     );
@@ -82,7 +93,7 @@ const pick = (name: "first" | "last", shown?: string): Definition =>
       return typed(
         fold.isWindow
           ? fold(`${name}_value`, [x], { ignoreNulls })
-          : fold(name, [x], { where: ignoreNulls ? `${x} IS NOT NULL` : undefined }),
+          : fold(name, [x], { where: ignoreNulls ? sql`${x} IS NOT NULL` : undefined }),
         x.type,
       );
     },
@@ -95,7 +106,7 @@ const collect = (distinct: true | undefined, shown: string): Definition =>
     (fold, x) => {
       const type = arrayOf(x.type, false);
       return typed(
-        `coalesce(${fold("list", [x], { distinct, where: x.nullable ? `${x} IS NOT NULL` : undefined })}, ${as("[]", type)})`,
+        sql`coalesce(${fold("list", [x], { distinct, where: x.nullable ? sql`${x} IS NOT NULL` : undefined })}, ${as("[]", type)})`,
         type,
         false,
       );
@@ -108,9 +119,9 @@ function percentile(fold: Fold, name: string, x: Value, shares: Value, descendin
   const isShare = ({ constant }: Value): boolean => typeof constant === "number" && constant >= 0 && constant <= 1;
   if (!(shares.items ?? [shares]).every(isShare))
     fail(`The share of a percentile must be a constant from 0 to 1, not \`${shares.shown}\`.`);
-  const sql = as(shares, isList ? arrayOf(DOUBLE) : DOUBLE);
+  const piece = as(shares, isList ? arrayOf(DOUBLE) : DOUBLE);
   // DuckDB counts from the top for a negative share.
-  return typed(fold(name, [x, descending ? `-${sql}` : sql]), isList ? arrayOf(x.type, false) : x.type);
+  return typed(fold(name, [x, descending ? sql`-${piece}` : piece]), isList ? arrayOf(x.type, false) : x.type);
 }
 
 const withinGroup = (name: string): Definition =>
@@ -126,7 +137,7 @@ const byExtreme = (name: string): Definition =>
 const statistic = (name: string): Definition => plain("x double", name, DOUBLE);
 const regression = (name: string): Definition =>
   aggregate("y double, x double", (fold, y, x) =>
-    typed(when(`${fold("regr_sxx", [y, x])} <> 0`, fold(name, [y, x])), DOUBLE),
+    typed(when(sql`${fold("regr_sxx", [y, x])} <> 0`, fold(name, [y, x])), DOUBLE),
   );
 const every = plain("test boolean", "bool_and", BOOLEAN);
 const some = plain("test boolean", "bool_or", BOOLEAN);
@@ -136,7 +147,7 @@ const approximatePercentile = aggregate("x any, share any, accuracy long = 10000
 const listagg = aggregate("x string, delimiter text = NULL", (fold, x, delimiter) =>
   typed(
     fold("string_agg", [x, delimiter.constant === null ? "''" : delimiter], {
-      orderBy: fold.order.map(key => key.sql).join(", "),
+      orderBy: listed(fold.order.map(key => key.sql)),
     }),
     STRING,
   ),
@@ -161,7 +172,7 @@ export const AGGREGATES = {
   collect_list: collect(undefined, "collect_list"),
   collect_set: collect(true, "collect_set"),
   corr: aggregate("x double, y double", (fold, x, y) =>
-    typed(when(`${fold("regr_count", [x, y])} > 1`, fold("corr", [x, y])), DOUBLE),
+    typed(when(sql`${fold("regr_count", [x, y])} > 1`, fold("corr", [x, y])), DOUBLE),
   ),
   count: aggregate("...values any", count),
   count_if: aggregate("test boolean", (fold, test) => typed(fold("count", [when(test, "true")]), LONG, false)),
@@ -202,8 +213,8 @@ export const AGGREGATES = {
   skewness: aggregate("x double", (fold, x) => {
     // DuckDB's is corrected for a sample, and Spark's is not.
     const n = fold("count", [x]);
-    const population = when(`${n} = 2`, "0", `${fold("skewness", [x])} * (${n} - 2) / sqrt(${n} * (${n} - 1))`);
-    return typed(when(`${fold("min", [x])} < ${fold("max", [x])}`, population), DOUBLE);
+    const population = when(sql`${n} = 2`, "0", sql`${fold("skewness", [x])} * (${n} - 2) / sqrt(${n} * (${n} - 1))`);
+    return typed(when(sql`${fold("min", [x])} < ${fold("max", [x])}`, population), DOUBLE);
   }),
   some,
   std: statistic("stddev_samp"),

@@ -1,9 +1,10 @@
 import { type ArrayType, arrayOf, BOOLEAN, fail, INT, isDatetime, isIntegral, LONG, STRING } from "#schema";
-import { cast, unify } from "../lowering/casts.ts";
-import { itemOrNull, mapValue } from "../lowering/extraction.ts";
-import { array } from "../lowering/literals.ts";
-import { sortedItems } from "../lowering/ordering.ts";
-import { joined } from "../lowering/printing.ts";
+import { cast, unify } from "../values/casts.ts";
+import { itemOrNull, mapValue } from "../values/extraction.ts";
+import { array } from "../values/literals.ts";
+import { sortedItems } from "../values/ordering.ts";
+import { joined } from "../values/printing.ts";
+import { listed, type Sql, sql } from "../values/sql.ts";
 import {
   anyNullable,
   as,
@@ -11,27 +12,26 @@ import {
   elementOf,
   mapItems,
   raise,
-  type Sql,
   struct,
   typed,
   unlessNull,
   type Value,
   variable,
   when,
-} from "../lowering/value.ts";
+} from "../values/value.ts";
 import { type Definition, dynamic, NULLABLE, SAME, scalar } from "./definition.ts";
 
-const hasNull = (items: Sql): string => `list_position(${items}, NULL) IS NOT NULL`;
-const has = (items: Sql, item: Sql): string => `list_position(${items}, ${item}) IS NOT NULL`;
+const hasNull = (items: Sql): Sql => sql`list_position(${items}, NULL) IS NOT NULL`;
+const has = (items: Sql, item: Sql): Sql => sql`list_position(${items}, ${item}) IS NOT NULL`;
 
-function keep(items: Sql, test: (item: string, place: string) => string): string {
-  const [item, place] = [variable(LONG).sql, variable(LONG).sql];
-  return `list_filter(${items}, lambda ${item}, ${place}: ${test(item, place)})`;
+function keep(items: Sql, test: (item: Sql, place: Sql) => Sql): Sql {
+  const [item, place] = [variable(LONG), variable(LONG)];
+  return sql`list_filter(${items}, lambda ${item}, ${place}: ${test(item, place)})`;
 }
 
 /** Keeps the first of each value, null among them, in order. */
-const distinct = (items: Sql): string => keep(items, (item, place) => `list_position(${items}, ${item}) = ${place}`);
-const withoutNulls = (items: Sql): string => keep(items, item => `${item} IS NOT NULL`);
+const distinct = (items: Sql): Sql => keep(items, (item, place) => sql`list_position(${items}, ${item}) = ${place}`);
+const withoutNulls = (items: Sql): Sql => keep(items, item => sql`${item} IS NOT NULL`);
 
 /** An array and a value, given one item type. */
 function alike(items: Value, item: Value): [Value, Value] {
@@ -47,23 +47,23 @@ const withItem = (lower: (items: Value, item: Value) => Value): Definition =>
 
 /** A place beyond either end is reached through nulls. */
 function insert(position: Value, items: Value, item: Value): Value {
-  const blanks = (count: string): string => `list_resize(${as("[]", items.type)}, greatest(coalesce(${count}, 0), 0))`;
-  const before = when(`${position} > 0`, `${position} - 1`, `len(${items}) + ${position} + 1`);
+  const blanks = (count: Sql): Sql => sql`list_resize(${as("[]", items.type)}, greatest(coalesce(${count}, 0), 0))`;
+  const before = when(sql`${position} > 0`, sql`${position} - 1`, sql`len(${items}) + ${position} + 1`);
   const parts = [
-    `${items}[:greatest(${before}, 0)]`,
-    blanks(`${before} - len(${items})`),
-    `[${item}]`,
-    blanks(`-${before}`),
-    `${items}[greatest(${before}, 0) + 1:]`,
+    sql`${items}[:greatest(${before}, 0)]`,
+    blanks(sql`${before} - len(${items})`),
+    sql`[${item}]`,
+    blanks(sql`-${before}`),
+    sql`${items}[greatest(${before}, 0) + 1:]`,
   ];
   const refusal = raise`array_insert counts from 1, or back from -1, so 0 is no position.`;
   return typed(
-    unlessNull([items, position], when(`${position} = 0`, refusal, `list_concat(${parts.join(", ")})`)),
+    unlessNull([items, position], when(sql`${position} = 0`, refusal, sql`list_concat(${listed(parts)})`)),
     arrayOf(item.type),
   );
 }
 
-function ofTwo(lower: (a: Value, b: Value) => string, returns?: typeof BOOLEAN): Definition {
+function ofTwo(lower: (a: Value, b: Value) => Sql, returns?: typeof BOOLEAN): Definition {
   return dynamic("a array, b array", (...given) => {
     const [a, b] = unify(given, "arrays");
     return typed(
@@ -75,42 +75,44 @@ function ofTwo(lower: (a: Value, b: Value) => string, returns?: typeof BOOLEAN):
 }
 
 const extreme = (order: "ASC" | "DESC"): Definition =>
-  dynamic("array array", items => typed(`${sortedItems(items, `'${order}', 'NULLS LAST'`)}[1]`, elementOf(items).type));
+  dynamic("array array", items =>
+    typed(sql`${sortedItems(items, `'${order}', 'NULLS LAST'`)}[1]`, elementOf(items).type),
+  );
 
 const elementAt = (orNull: boolean): Definition =>
   dynamic("collection any, indexOrKey value", (items, key) => {
     if (items.type.kind === "map") return mapValue(items, key);
     if (items.type.kind !== "array" || !(isIntegral(key.type) || key.type.kind === "null"))
       fail(`Cannot take \`${key.shown}\` from ${described(items)}.`);
-    const size = typed(`len(${items})`, LONG);
+    const size = typed(sql`len(${items})`, LONG);
     const beyond = orNull
       ? "NULL"
       : raise`The index ${key} is out of bounds for an array of ${size} items. Use try_element_at to get NULL instead.`;
-    const sql = `CASE WHEN abs(${key}) > ${size} THEN ${beyond} WHEN ${key} = 0 THEN ${raise`element_at counts from 1, or back from -1, so 0 is no index.`}
+    const piece = sql`CASE WHEN abs(${key}) > ${size} THEN ${beyond} WHEN ${key} = 0 THEN ${raise`element_at counts from 1, or back from -1, so 0 is no index.`}
       ELSE list_extract(${items}, ${key}) END`;
-    return typed(unlessNull([items], sql), items.type.element);
+    return typed(unlessNull([items], piece), items.type.element);
   });
 
 const size = scalar("collection any", INT, items => {
   if (items.type.kind === "null") return items;
   if (items.type.kind !== "array" && items.type.kind !== "map")
     fail(`Only an array or a map has a size, and ${described(items)} is neither.`);
-  return as(`${items.type.kind === "map" ? "cardinality" : "len"}(${items})`, INT);
+  return as(sql`${items.type.kind === "map" ? "cardinality" : "len"}(${items})`, INT);
 });
 
 function sequence(first: Value, last: Value, step?: Value): Value {
   if (!isIntegral(first.type) && !isDatetime(first.type))
     fail(`A sequence is of whole numbers, dates or timestamps, not ${described(first)}.`);
   const [one, zero] = isIntegral(first.type) ? ["1", "0"] : ["to_days(1)", "to_days(0)"];
-  const by = step ?? when(`${first} <= ${last}`, one, `-${one}`);
-  const isWrong = `${first} < ${last} AND ${by} <= ${zero} OR ${first} > ${last} AND ${by} >= ${zero}`;
-  let items = `generate_series(${first}, ${last}, ${by})`;
+  const by = step ?? when(sql`${first} <= ${last}`, one, `-${one}`);
+  const isWrong = sql`${first} < ${last} AND ${by} <= ${zero} OR ${first} > ${last} AND ${by} >= ${zero}`;
+  let items: Sql = sql`generate_series(${first}, ${last}, ${by})`;
   if (step?.type.kind === "interval" && step.type.end !== "second") {
     // Each month is counted from the start, so that the 31st is not lost for good in February.
     const place = variable(LONG);
     items = keep(
-      `list_transform(range(len(${items})), lambda ${place}: ${first} + ${step} * ${place})`,
-      item => `${item} BETWEEN least(${first}, ${last}) AND greatest(${first}, ${last})`,
+      sql`list_transform(range(len(${items})), lambda ${place}: ${first} + ${step} * ${place})`,
+      item => sql`${item} BETWEEN least(${first}, ${last}) AND greatest(${first}, ${last})`,
     );
   }
   const type = arrayOf(first.type, false);
@@ -121,46 +123,48 @@ function sequence(first: Value, last: Value, step?: Value): Value {
 export const ARRAYS = {
   array: dynamic("...items? any", (...items) => array(items)),
   array_append: withItem((items, item) =>
-    typed(unlessNull([items], `list_concat(${items}, [${item}])`), arrayOf(item.type), items.nullable),
+    typed(unlessNull([items], sql`list_concat(${items}, [${item}])`), arrayOf(item.type), items.nullable),
   ),
   array_compact: dynamic("array array", items =>
     typed(withoutNulls(items), arrayOf(elementOf(items).type, false), items.nullable),
   ),
   array_contains: withItem((items, item) =>
     typed(
-      `CASE WHEN list_contains(${items}, ${item}) THEN true WHEN ${items} IS NOT NULL AND ${item} IS NOT NULL AND NOT ${hasNull(items)} THEN false END`,
+      sql`CASE WHEN list_contains(${items}, ${item}) THEN true WHEN ${items} IS NOT NULL AND ${item} IS NOT NULL AND NOT ${hasNull(items)} THEN false END`,
       BOOLEAN,
       anyNullable([items, item, elementOf(items)]),
     ),
   ),
   array_distinct: scalar("array array", SAME, distinct),
-  array_except: ofTwo((a, b) => keep(distinct(a), item => `NOT ${has(b, item)}`)),
+  array_except: ofTwo((a, b) => keep(distinct(a), item => sql`NOT ${has(b, item)}`)),
   array_insert: dynamic("array array, position int, item value", (items, position, item) =>
     insert(position, ...alike(items, item)),
   ),
   array_intersect: ofTwo((a, b) => keep(distinct(a), item => has(b, item))),
   array_join: scalar("array array, delimiter text, nullText? text", STRING, (items, delimiter, filler?: Value) => {
     const texts = cast(items, arrayOf(STRING));
-    const kept = filler ? mapItems(texts, item => typed(`coalesce(${item}, ${filler})`, STRING)) : withoutNulls(texts);
+    const kept = filler
+      ? mapItems(texts, item => typed(sql`coalesce(${item}, ${filler})`, STRING))
+      : withoutNulls(texts);
     return unlessNull([delimiter, filler ?? delimiter], joined(kept, delimiter));
   }),
   array_max: extreme("DESC"),
   array_min: extreme("ASC"),
   array_position: withItem((items, item) =>
     typed(
-      unlessNull([items, item], as(`coalesce(list_position(${items}, ${item}), 0)`, LONG)),
+      unlessNull([items, item], as(sql`coalesce(list_position(${items}, ${item}), 0)`, LONG)),
       LONG,
       anyNullable([items, item]),
     ),
   ),
   array_prepend: withItem((items, item) =>
-    typed(unlessNull([items], `list_concat([${item}], ${items})`), arrayOf(item.type), items.nullable),
+    typed(unlessNull([items], sql`list_concat([${item}], ${items})`), arrayOf(item.type), items.nullable),
   ),
   array_remove: withItem((items, item) =>
     typed(
       unlessNull(
         [item],
-        keep(items, each => `${each} IS DISTINCT FROM ${item}`),
+        keep(items, each => sql`${each} IS DISTINCT FROM ${item}`),
       ),
       items.type,
       anyNullable([items, item]),
@@ -168,20 +172,20 @@ export const ARRAYS = {
   ),
   array_repeat: dynamic("item any, count int", (item, count) =>
     typed(
-      `list_transform(range(${count}), lambda ${variable(LONG)}: ${item})`,
+      sql`list_transform(range(${count}), lambda ${variable(LONG)}: ${item})`,
       arrayOf(item.type, item.nullable),
       count.nullable,
     ),
   ),
   array_size: size,
-  array_union: ofTwo((a, b) => distinct(`list_concat(${a}, ${b})`)),
+  array_union: ofTwo((a, b) => distinct(sql`list_concat(${a}, ${b})`)),
   arrays_overlap: ofTwo(
     (a, b) =>
-      `CASE WHEN list_has_any(${a}, ${b}) THEN true WHEN len(${a}) = 0 OR len(${b}) = 0 OR NOT (${hasNull(a)} OR ${hasNull(b)}) THEN false END`,
+      sql`CASE WHEN list_has_any(${a}, ${b}) THEN true WHEN len(${a}) = 0 OR len(${b}) = 0 OR NOT (${hasNull(a)} OR ${hasNull(b)}) THEN false END`,
     BOOLEAN,
   ),
   arrays_zip: dynamic("...arrays array", (...arrays) => {
-    const places = typed(`range(greatest(${arrays.map(items => `len(${items})`).join(", ")}))`, arrayOf(LONG));
+    const places = typed(sql`range(greatest(${listed(arrays.map(items => sql`len(${items})`))}))`, arrayOf(LONG));
     const zipped = mapItems(places, place =>
       struct(
         arrays.map((items, i) => [items.attribute ? items.name : (items.label ?? String(i)), itemOrNull(items, place)]),
@@ -194,15 +198,15 @@ export const ARRAYS = {
   flatten: dynamic("arrays array", arrays => {
     const { type, nullable } = elementOf(arrays);
     if (type.kind !== "array") fail(`flatten needs an array of arrays, not ${described(arrays)}.`);
-    return typed(when(hasNull(arrays), "NULL", `flatten(${arrays})`), type, arrays.nullable || nullable);
+    return typed(when(hasNull(arrays), "NULL", sql`flatten(${arrays})`), type, arrays.nullable || nullable);
   }),
   get: dynamic("array array, index int", itemOrNull, NULLABLE),
   reverse: dynamic("strOrArray any", value => {
     if (value.type.kind === "array")
-      return typed(unlessNull([value], `list_reverse(${value})`), value.type, value.nullable);
+      return typed(unlessNull([value], sql`list_reverse(${value})`), value.type, value.nullable);
     // DuckDB's own reverse keeps a letter and its accent together, where Spark goes by code point.
     return typed(
-      `list_aggregate(list_reverse(string_split(${cast(value, STRING)}, '')), 'string_agg', '')`,
+      sql`list_aggregate(list_reverse(string_split(${cast(value, STRING)}, '')), 'string_agg', '')`,
       STRING,
       value.nullable,
     );
@@ -210,10 +214,10 @@ export const ARRAYS = {
   sequence: dynamic("start alike, stop alike, step? any", sequence),
   size,
   slice: scalar("array array, start int, length int", SAME, (items, start, length) => {
-    const first = when(`${start} > 0`, start, `len(${items}) + ${start} + 1`);
+    const first = when(sql`${start} > 0`, start, sql`len(${items}) + ${start} + 1`);
     return unlessNull(
       [items, start, length],
-      `CASE WHEN ${start} = 0 OR ${length} < 0 THEN ${raise`A slice starts from 1, or back from -1, and its length cannot be negative.`}
+      sql`CASE WHEN ${start} = 0 OR ${length} < 0 THEN ${raise`A slice starts from 1, or back from -1, and its length cannot be negative.`}
       WHEN ${first} < 1 OR ${length} = 0 THEN [] ELSE list_slice(${items}, ${first}, ${first} + ${as(length, LONG)} - 1) END`,
     );
   }),

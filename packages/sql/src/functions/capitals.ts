@@ -1,5 +1,6 @@
 // DuckDB maps each letter to one capital. Java gives several for ß, the ligatures and some others.
-import { type Sql, when } from "../lowering/value.ts";
+import { type Sql, sql } from "../values/sql.ts";
+import { when } from "../values/value.ts";
 
 const between = (first: number, last: number): string[] =>
   Array.from({ length: last - first + 1 }, (_, i) => String.fromCharCode(first + i));
@@ -12,15 +13,15 @@ const EXPANDING = [...between(0xdf, 0x587), ...between(0x1e96, 0x1ffc), ...betwe
 const DIGRAPHS = new Map([..."ǅǈǋǲ"].map(title => [title.toLowerCase(), title]));
 
 /** The capital of `letter`: what `change` makes of it if it is one of `letters`. */
-const capital = (letter: Sql, letters: string[], change: (letter: string) => string): string =>
-  `coalesce(string_split('${letters.map(change)}', ',')[instr('${letters.join("")}', ${letter})], upper(${letter}))`;
+const capital = (letter: Sql, letters: string[], change: (letter: string) => string): Sql =>
+  sql`coalesce(string_split('${letters.map(change).join()}', ',')[instr('${letters.join("")}', ${letter})], upper(${letter}))`;
 
-export function upperCase(str: Sql): string {
+export function upperCase(str: Sql): Sql {
   const each = capital("letter", EXPANDING, letter => letter.toUpperCase());
   return when(
-    `strlen(${str}) > length(${str}) AND regexp_matches(${str}, '[${EXPANDING.join("")}]')`,
-    `array_to_string(list_transform(string_split(${str}, ''), lambda letter: ${each}), '')`,
-    `upper(${str})`,
+    sql`strlen(${str}) > length(${str}) AND regexp_matches(${str}, '[${EXPANDING.join("")}]')`,
+    sql`array_to_string(list_transform(string_split(${str}, ''), lambda letter: ${each}), '')`,
+    sql`upper(${str})`,
   );
 }
 
@@ -32,5 +33,5 @@ function titleOf(letter: string): string {
 }
 
 /** A small letter, or no text, as it stands at the start of a word. */
-export const titleCase = (letter: Sql): string =>
-  when(`strlen(${letter}) > 1`, capital(letter, [...EXPANDING, ...DIGRAPHS.keys()], titleOf), `upper(${letter})`);
+export const titleCase = (letter: Sql): Sql =>
+  when(sql`strlen(${letter}) > 1`, capital(letter, [...EXPANDING, ...DIGRAPHS.keys()], titleOf), sql`upper(${letter})`);

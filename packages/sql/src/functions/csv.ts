@@ -1,4 +1,5 @@
 // One line of CSV as a struct, and the reverse. The defaults are Spark's, so a quote is escaped with a backslash.
+
 import {
   arrayOf,
   type DataType,
@@ -12,15 +13,15 @@ import {
   suggest,
   TIMESTAMP,
 } from "#schema";
-import { cast } from "../lowering/casts.ts";
-import { toText } from "../lowering/printing.ts";
+import { cast } from "../values/casts.ts";
+import { toText } from "../values/printing.ts";
+import { listed, type Sql, sql } from "../values/sql.ts";
 import {
   constantOf,
   described,
   fieldsOf,
   mapItems,
   once,
-  type Sql,
   sharing,
   struct,
   text,
@@ -28,7 +29,7 @@ import {
   unlessNull,
   type Value,
   when,
-} from "../lowering/value.ts";
+} from "../values/value.ts";
 import { formatTimestamp, parseTimestamp } from "./date-patterns.ts";
 import { type Definition, dynamic } from "./definition.ts";
 import { inMilliseconds } from "./json.ts";
@@ -72,10 +73,10 @@ const timePattern = (type: DataType, options: Options): string =>
   type.kind === "date" ? options.dateFormat : isDatetime(type) ? options.timestampFormat : "";
 
 /** `usually` is whether each end is trimmed when no option speaks of it. */
-function trimmed(cell: Sql, options: Options, usually: boolean): string {
+function trimmed(cell: Sql, options: Options, usually: boolean): Sql {
   const trims = (option: string): boolean => (option ? sameName(option, "true") : usually);
-  const start = trims(options.ignoreLeadingWhiteSpace) ? `ltrim(${cell}, ' \t\r\n')` : String(cell);
-  return trims(options.ignoreTrailingWhiteSpace) ? `rtrim(${start}, ' \t\r\n')` : start;
+  const start = trims(options.ignoreLeadingWhiteSpace) ? sql`ltrim(${cell}, ' \t\r\n')` : cell;
+  return trims(options.ignoreTrailingWhiteSpace) ? sql`rtrim(${start}, ' \t\r\n')` : start;
 }
 
 /** The fields of a line, without their quotes. As in Spark, one with text after its closing quote keeps them. */
@@ -85,14 +86,17 @@ function cellsOf(line: Value, options: Options): Value {
   const spaces = sameName(options.ignoreLeadingWhiteSpace, "true") ? " *" : "";
   const field = text(`(?s)((?:${spaces}${quote}${inside})?[^${sep}]*)${sep}`);
   const quoted = text(`(?s)^${quote}(${inside})${quote}?$`);
-  const unquoted = (cell: Value): string =>
+  const unquoted = (cell: Value): Sql =>
     when(
-      `regexp_matches(${cell}, ${quoted})`,
-      `regexp_replace(regexp_extract(${cell}, ${quoted}, 1), ${text(`${mark}([${quote}${mark}])`)}, '\\1', 'g')`,
+      sql`regexp_matches(${cell}, ${quoted})`,
+      sql`regexp_replace(regexp_extract(${cell}, ${quoted}, 1), ${text(`${mark}([${quote}${mark}])`)}, '\\1', 'g')`,
       cell,
     );
-  return mapItems(typed(`regexp_extract_all(${line} || ${text(options.sep)}, ${field}, 1)`, arrayOf(STRING)), cell =>
-    typed(`nullif(nullif(${once(trimmed(cell, options, false), unquoted)}, ''), ${text(options.nullValue)})`, STRING),
+  return mapItems(typed(sql`regexp_extract_all(${line} || ${text(options.sep)}, ${field}, 1)`, arrayOf(STRING)), cell =>
+    typed(
+      sql`nullif(nullif(${once(trimmed(cell, options, false), unquoted)}, ''), ${text(options.nullValue)})`,
+      STRING,
+    ),
   );
 }
 
@@ -101,10 +105,10 @@ function readCell(cell: Value, type: DataType, options: Options): Value {
   const pattern = timePattern(type, options);
   if (pattern) return typed(parseTimestamp(cell, pattern, type), type);
   const only = (form: string, value = cell): Value =>
-    typed(when(`regexp_full_match(${cell}, '${form}')`, cast(value, type, true)), type);
+    typed(when(sql`regexp_full_match(${cell}, '${form}')`, cast(value, type, true)), type);
   if (isIntegral(type)) return only("[+-]?\\d+");
   if (type.kind === "boolean") return only("(?i)true|false");
-  if (type.kind === "decimal") return only("\\S+", typed(`replace(${cell}, ',', '')`, STRING));
+  if (type.kind === "decimal") return only("\\S+", typed(sql`replace(${cell}, ',', '')`, STRING));
   return typed(cast(cell, type, true), type);
 }
 
@@ -114,7 +118,10 @@ function fromCsv(line: Value, schema: Value, given?: Value): Value {
     return fail(`The schema of from_csv must name fields that are not nested, as 'a INT, b STRING' does.`);
   const row = sharing([cellsOf(line, options)], cells =>
     struct(
-      type.fields.map((field, i) => [field.name, readCell(typed(`(${cells})[${i + 1}]`, STRING), field.type, options)]),
+      type.fields.map((field, i) => [
+        field.name,
+        readCell(typed(sql`(${cells})[${i + 1}]`, STRING), field.type, options),
+      ]),
     ),
   );
   return typed(unlessNull([line], row), row.type);
@@ -125,11 +132,11 @@ function toCsv(row: Value, given?: Value): Value {
   if (fields.length === 0 || fields.some(field => isNested(field.type)))
     fail(`to_csv needs a struct whose fields are not nested, not ${described(row)}. Use to_json for those that are.`);
   const [sep, quote, mark] = marksOf(options);
-  const escaping = `${text(`[${quote}${mark}]`)}, ${text(`${options.escape.replace("\\", "\\\\")}\\0`)}, 'g'`;
-  const quoted = (cell: Value): string =>
+  const escaping = sql`${text(`[${quote}${mark}]`)}, ${text(`${options.escape.replace("\\", "\\\\")}\\0`)}, 'g'`;
+  const quoted = (cell: Value): Sql =>
     when(
-      `regexp_matches(${cell}, ${text(`^$|[${sep}${quote}\\r\\n]`)})`,
-      `${text(options.quote)} || regexp_replace(${cell}, ${escaping}) || ${text(options.quote)}`,
+      sql`regexp_matches(${cell}, ${text(`^$|[${sep}${quote}\\r\\n]`)})`,
+      sql`${text(options.quote)} || regexp_replace(${cell}, ${escaping}) || ${text(options.quote)}`,
       cell,
     );
   const cells = fields.map(field => {
@@ -137,9 +144,9 @@ function toCsv(row: Value, given?: Value): Value {
     const isTime = isDatetime(field.type) && field.type.kind !== "date";
     const time = field.type.kind === "date" ? cast(field, TIMESTAMP) : field;
     const cell = pattern ? formatTimestamp(time, pattern) : isTime ? inMilliseconds(field) : toText(field);
-    return `coalesce(${once(trimmed(cell, options, true), quoted)}, ${text(options.nullValue)})`;
+    return sql`coalesce(${once(trimmed(cell, options, true), quoted)}, ${text(options.nullValue)})`;
   });
-  return typed(unlessNull([row], `concat_ws(${text(options.sep)}, ${cells.join(", ")})`), STRING);
+  return typed(unlessNull([row], sql`concat_ws(${text(options.sep)}, ${listed(cells)})`), STRING);
 }
 
 export const CSV_FUNCTIONS = {

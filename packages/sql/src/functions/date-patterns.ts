@@ -1,7 +1,9 @@
 // Java's date patterns, such as `yyyy-MM-dd HH:mm`, as DuckDB's strftime and strptime.
+
 import { type DataType, fail, quoteText, TIMESTAMP, TIMESTAMP_NTZ } from "#schema";
-import { firstOccasion, instantOf } from "../lowering/clocks.ts";
-import { as, type Value, when } from "../lowering/value.ts";
+import { firstOccasion, instantOf } from "../values/clocks.ts";
+import { listed, type Sql, sql } from "../values/sql.ts";
+import { as, type Value, when } from "../values/value.ts";
 
 const [ONE_OR_TWO, TWO, SHORT_WORD, WORD] = ["\\d\\d?", "\\d\\d", "[A-Za-z]{3}", "[A-Za-z]+"];
 
@@ -51,31 +53,31 @@ function unknown(letters: string, pattern: string, use: string): never {
   return fail(`The date pattern '${pattern}' has ${letters}, which cannot be used for ${use}.${hint}`);
 }
 
-function offsetText(instant: string, local: string, letters: string): string {
-  const minutes = `((epoch_ms(${local}) - epoch_ms(${instant})) // 60000)`;
+function offsetText(instant: Sql, local: Sql, letters: string): Sql {
+  const minutes = sql`((epoch_ms(${local}) - epoch_ms(${instant})) // 60000)`;
   const format = letters.length === 3 && letters[0] !== "Z" ? "%s%02d:%02d" : "%s%02d%02d";
-  const full = `printf('${format}', ${when(`${minutes} < 0`, "'-'", "'+'")}, abs(${minutes}) // 60, abs(${minutes}) % 60)`;
-  const text = /^x$/i.test(letters) ? `regexp_replace(${full}, '00$', '')` : full;
-  return letters[0] === "X" ? when(`${minutes} = 0`, "'Z'", text) : text;
+  const full = sql`printf('${format}', ${when(sql`${minutes} < 0`, "'-'", "'+'")}, abs(${minutes}) // 60, abs(${minutes}) % 60)`;
+  const text = /^x$/i.test(letters) ? sql`regexp_replace(${full}, '00$', '')` : full;
+  return letters[0] === "X" ? when(sql`${minutes} = 0`, "'Z'", text) : text;
 }
 
-export function formatTimestamp(value: Value, pattern: string): string {
+export function formatTimestamp(value: Value, pattern: string): Sql {
   const local = as(value, TIMESTAMP_NTZ);
-  const parts: string[] = [];
+  const parts: Sql[] = [];
   let codes = "";
   const flush = (): void => {
-    if (codes) parts.push(`strftime(${local}, ${quoteText(codes)})`);
+    if (codes) parts.push(sql`strftime(${local}, ${quoteText(codes)})`);
     codes = "";
   };
-  const special = (letters: string): string => {
-    if (letters[0] === "S") return `rpad(strftime(${local}, '%f'), ${letters.length}, '0')`;
+  const special = (letters: string): Sql => {
+    if (letters[0] === "S") return sql`rpad(strftime(${local}, '%f'), ${letters.length}, '0')`;
     if (/^([Xx]{1,3}|Z{1,3})$/.test(letters)) return offsetText(as(value, TIMESTAMP), local, letters);
-    if (/^[Qq]{1,3}$/.test(letters)) return `('${["", "0", "Q"][letters.length - 1]}' || quarter(${local}))`;
-    const number = { k: `(hour(${local}) + 23) % 24 + 1`, K: `hour(${local}) % 12` }[letters[0]];
-    if (number) return `printf('%0${letters.length}d', ${number})`;
-    if (letters === "DD") return `printf('%02d', dayofyear(${local}))`;
+    if (/^[Qq]{1,3}$/.test(letters)) return sql`('${["", "0", "Q"][letters.length - 1]}' || quarter(${local}))`;
+    const number = { k: sql`(hour(${local}) + 23) % 24 + 1`, K: sql`hour(${local}) % 12` }[letters[0]];
+    if (number) return sql`printf('%0${letters.length}d', ${number})`;
+    if (letters === "DD") return sql`printf('%02d', dayofyear(${local}))`;
     return letters === "VV"
-      ? when(`${local} IS NOT NULL`, "current_setting('TimeZone')")
+      ? when(sql`${local} IS NOT NULL`, "current_setting('TimeZone')")
       : unknown(letters, pattern, "formatting");
   };
   for (const piece of piecesOf(pattern)) {
@@ -88,7 +90,7 @@ export function formatTimestamp(value: Value, pattern: string): string {
     }
   }
   flush();
-  return parts.length > 0 ? `(${parts.join(" || ")})` : when(`${local} IS NOT NULL`, "''");
+  return parts.length > 0 ? sql`(${listed(parts, " || ")})` : when(sql`${local} IS NOT NULL`, "''");
 }
 
 /** Each way to take or leave a pattern's [optional] parts. */
@@ -99,7 +101,7 @@ function variants(pattern: string): string[] {
   return [inside, ""].flatMap(part => variants(before + part + pattern.slice(whole.length)));
 }
 
-function parseWith(text: Value, pattern: string, to: DataType): string {
+function parseWith(text: Value, pattern: string, to: DataType): Sql {
   const pieces = piecesOf(pattern).map((piece): [string, string] => {
     if ("literal" in piece)
       return [piece.literal.replaceAll("%", "%%"), piece.literal.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&")];
@@ -112,21 +114,19 @@ function parseWith(text: Value, pattern: string, to: DataType): string {
   });
   const [codes, accepts] = [0, 1].map(side => pieces.map(piece => piece[side]).join(""));
   const hasYear = pieces.some(([code]) => /^%y$/i.test(code));
-  let parsed = hasYear
-    ? `try_strptime(${text}, ${quoteText(codes)})`
-    : `try_strptime('1970 ' || ${text}, ${quoteText(`%Y ${codes}`)})`;
+  let parsed: Sql = hasYear
+    ? sql`try_strptime(${text}, ${quoteText(codes)})`
+    : sql`try_strptime('1970 ' || ${text}, ${quoteText(`%Y ${codes}`)})`;
   // Spark reads a year of two digits as one from 2000 on.
   if (pieces.some(([code]) => code === "%y"))
-    parsed = `${parsed} + to_years(${when(`year(${parsed}) < 2000`, "100", "0")})`;
+    parsed = sql`${parsed} + to_years(${when(sql`year(${parsed}) < 2000`, "100", "0")})`;
   const has = (wanted: string): boolean => pieces.some(([code]) => code === wanted);
   const zone = pieces.map(([code, form]) => (code === "%Z" ? `(${form})` : form)).join("");
-  if (has("%Z")) parsed = firstOccasion(parsed, `regexp_extract(${text}, ${quoteText(`^${zone}$`)}, 1)`);
+  if (has("%Z")) parsed = firstOccasion(parsed, sql`regexp_extract(${text}, ${quoteText(`^${zone}$`)}, 1)`);
   else if (!has("%z") && to.kind === "timestamp") parsed = instantOf(parsed);
-  return when(`regexp_full_match(${text}, ${quoteText(accepts)})`, as(parsed, to));
+  return when(sql`regexp_full_match(${text}, ${quoteText(accepts)})`, as(parsed, to));
 }
 
 /** Null where the text does not fit the pattern. */
-export const parseTimestamp = (text: Value, pattern: string, to: DataType): string =>
-  `coalesce(${variants(pattern)
-    .map(variant => parseWith(text, variant, to))
-    .join(", ")})`;
+export const parseTimestamp = (text: Value, pattern: string, to: DataType): Sql =>
+  sql`coalesce(${listed(variants(pattern).map(variant => parseWith(text, variant, to)))})`;

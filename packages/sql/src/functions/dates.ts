@@ -15,9 +15,12 @@ import {
   TIMESTAMP,
   TIMESTAMP_NTZ,
 } from "#schema";
-import { cast } from "../lowering/casts.ts";
-import { byZone, instantOf } from "../lowering/clocks.ts";
-import { INTERVAL_PARTS, monthsIn } from "../lowering/printing.ts";
+import { Cursor } from "../parser/cursor.ts";
+import { intervalLiteral } from "../parser/literals.ts";
+import { cast } from "../values/casts.ts";
+import { byZone, instantOf } from "../values/clocks.ts";
+import { INTERVAL_PARTS, monthsIn } from "../values/printing.ts";
+import { listed, type Sql, sql } from "../values/sql.ts";
 import {
   anyNullable,
   as,
@@ -26,15 +29,12 @@ import {
   mapItems,
   nullOf,
   raise,
-  type Sql,
   struct,
   typed,
   unlessNull,
   type Value,
   when,
-} from "../lowering/value.ts";
-import { Cursor } from "../parser/cursor.ts";
-import { intervalLiteral } from "../parser/literals.ts";
+} from "../values/value.ts";
 import { formatTimestamp, parseTimestamp } from "./date-patterns.ts";
 import { type Definition, dynamic, type Generated, NULLABLE, native, scalar } from "./definition.ts";
 
@@ -43,11 +43,11 @@ const WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "satur
 
 /** The time on the session's clock. */
 const local = (value: Value): Sql => (value.type.kind === "timestamp" ? as(value, TIMESTAMP_NTZ) : value);
-const datePart = (sql: (date: Value) => string): Definition => scalar("date date", INT, date => as(sql(date), INT));
+const datePart = (build: (date: Value) => Sql): Definition => scalar("date date", INT, date => as(build(date), INT));
 const timePart = (name: string): Definition =>
-  scalar("time timestamp", INT, time => as(`${name}(${local(time)})`, INT));
-const sinceEpoch = (time: Value, unit: number): string =>
-  `((epoch_us(${time}) - (epoch_us(${time}) % ${unit} + ${unit}) % ${unit}) // ${unit})`;
+  scalar("time timestamp", INT, time => as(sql`${name}(${local(time)})`, INT));
+const sinceEpoch = (time: Value, unit: number): Sql =>
+  sql`((epoch_us(${time}) - (epoch_us(${time}) % ${unit} + ${unit}) % ${unit}) // ${unit})`;
 
 /** The names that Spark accepts for each unit. */
 const UNIT_NAMES: Record<string, string> = {
@@ -78,62 +78,62 @@ function parsed(value: Value, pattern: Value | undefined, to: DataType, orNull =
   const text = cast(value, STRING);
   const time = parseTimestamp(text, constantOf(pattern, "pattern"), to);
   const refusal = raise`The text '${text}' does not fit the date pattern '${pattern}'. Use try_to_timestamp to get NULL instead.`;
-  return typed(orNull ? time : unlessNull([text], `coalesce(${time}, ${refusal})`), to);
+  return typed(orNull ? time : unlessNull([text], sql`coalesce(${time}, ${refusal})`), to);
 }
 
 const parsing = (to: DataType, orNull = false): Definition =>
   dynamic("str any, pattern? text", (value, pattern?: Value) => parsed(value, pattern, to, orNull), NULLABLE);
 
 const unixTimestamp = dynamic(`time any = current_timestamp(), pattern text = ${DEFAULT_PATTERN}`, (time, pattern) =>
-  typed(`(epoch_us(${parsed(time, pattern, TIMESTAMP)}) // 1000000)`, LONG),
+  typed(sql`(epoch_us(${parsed(time, pattern, TIMESTAMP)}) // 1000000)`, LONG),
 );
 
 function extract(field: Value, given: Value): Value {
   const unit = unitOf(field);
   const source = given.type.kind === "string" || given.type.kind === "null" ? cast(given, TIMESTAMP) : given;
-  const seconds = (micros: string): Value =>
-    typed(as(`${as(micros, decimal(12, 0))} * 0.000001`, decimal(8, 6)), decimal(8, 6), source.nullable);
+  const seconds = (micros: Sql): Value =>
+    typed(as(sql`${as(micros, decimal(12, 0))} * 0.000001`, decimal(8, 6)), decimal(8, 6), source.nullable);
   if (source.type.kind === "interval" && Object.hasOwn(INTERVAL_PARTS, unit)) {
     const { size, limit } = INTERVAL_PARTS[unit as keyof typeof INTERVAL_PARTS];
-    const total = countsMonths(source.type) ? monthsIn(source) : `epoch_us(${source})`;
+    const total = countsMonths(source.type) ? monthsIn(source) : sql`epoch_us(${source})`;
     if (countsMonths(source.type) !== (unit === "year" || unit === "month"))
       fail(`Cannot extract ${field.shown} from ${described(source)}.`);
     const type: DataType = limit ? BYTE : INT;
     return unit === "second"
-      ? seconds(`${total} % 60000000`)
-      : typed(as(`${total} // ${size}${limit ? ` % ${limit}` : ""}`, type), type, source.nullable);
+      ? seconds(sql`${total} % 60000000`)
+      : typed(as(sql`${total} // ${size}${limit ? ` % ${limit}` : ""}`, type), type, source.nullable);
   }
   const time = local(source);
-  const sunday = `dayofweek(${time}) + 1`;
+  const sunday = sql`dayofweek(${time}) + 1`;
   const others = new Map(
     Object.entries({
       dow: sunday,
       dayofweek: sunday,
-      dow_iso: `isodow(${time})`,
-      dayofweek_iso: `isodow(${time})`,
-      doy: `dayofyear(${time})`,
-      yearofweek: `isoyear(${time})`,
+      dow_iso: sql`isodow(${time})`,
+      dayofweek_iso: sql`isodow(${time})`,
+      doy: sql`dayofyear(${time})`,
+      yearofweek: sql`isoyear(${time})`,
     }),
   );
   if (!isDatetime(source.type) || !(others.has(unit) || Object.hasOwn(UNIT_NAMES, unit)) || /.second$/.test(unit)) {
     fail(`Cannot extract ${field.shown} from ${described(source)}.`);
   }
   return unit === "second"
-    ? seconds(`microsecond(${time})`)
-    : typed(as(others.get(unit) ?? `${unit}(${time})`, INT), INT, source.nullable);
+    ? seconds(sql`microsecond(${time})`)
+    : typed(as(others.get(unit) ?? sql`${unit}(${time})`, INT), INT, source.nullable);
 }
 
-function monthsBetween(end: Value, start: Value, isRounded: Value): string {
+function monthsBetween(end: Value, start: Value, isRounded: Value): Sql {
   const [a, b] = [local(end), local(start)];
-  const months = `((year(${a}) - year(${b})) * 12 + month(${a}) - month(${b}))`;
-  const secondOfMonth = (time: Sql): string =>
-    `(day(${time}) * 86400 + hour(${time}) * 3600 + minute(${time}) * 60 + second(${time}))`;
-  const isLast = (time: Sql): string => `last_day(${time}) = ${as(time, DATE)}`;
-  const exact = `${months} + (${secondOfMonth(a)} - ${secondOfMonth(b)}) / ${31 * 86_400}`;
+  const months = sql`((year(${a}) - year(${b})) * 12 + month(${a}) - month(${b}))`;
+  const secondOfMonth = (time: Sql): Sql =>
+    sql`(day(${time}) * 86400 + hour(${time}) * 3600 + minute(${time}) * 60 + second(${time}))`;
+  const isLast = (time: Sql): Sql => sql`last_day(${time}) = ${as(time, DATE)}`;
+  const exact = sql`${months} + (${secondOfMonth(a)} - ${secondOfMonth(b)}) / ${31 * 86_400}`;
   return when(
-    `day(${a}) = day(${b}) OR ${isLast(a)} AND ${isLast(b)}`,
+    sql`day(${a}) = day(${b}) OR ${isLast(a)} AND ${isLast(b)}`,
     as(months, DOUBLE),
-    when(isRounded, `round(${exact}, 8)`, exact),
+    when(isRounded, sql`round(${exact}, 8)`, exact),
   );
 }
 
@@ -143,8 +143,8 @@ const zoned = (sign: 1 | -1): Definition =>
     const time = cast(given, TIMESTAMP);
     const offset = /^(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?$/.exec(String(zone.constant));
     if (offset)
-      return `(${time} + to_minutes(${sign * Number(`${offset[1]}1`) * (Number(offset[2]) * 60 + Number(offset[3] ?? 0))}))`;
-    return sign > 0 ? `timezone('UTC', timezone(${zone}, ${time}))` : instantOf(`timezone('UTC', ${time})`, zone);
+      return sql`(${time} + to_minutes(${sign * Number(`${offset[1]}1`) * (Number(offset[2]) * 60 + Number(offset[3] ?? 0))}))`;
+    return sign > 0 ? sql`timezone('UTC', timezone(${zone}, ${time}))` : instantOf(sql`timezone('UTC', ${time})`, zone);
   });
 
 function microsOf({ constant, shown }: Value): number {
@@ -157,42 +157,42 @@ function microsOf({ constant, shown }: Value): number {
 function timeWindows(time: Value, duration: Value, slide = duration, start?: Value): Generated {
   const [length, step, shift] = [microsOf(duration), microsOf(slide), start ? microsOf(start) : 0];
   if (step <= 0 || step > length) fail(`A window of '${duration.shown}' cannot slide by '${slide.shown}'.`);
-  const micros = `epoch_us(${time})`;
-  const latest = `(${micros} - ((${micros} - ${shift}) % ${step} + ${step}) % ${step})`;
-  const starts = typed(`range(${latest}, ${micros} - ${length}, -${step})`, arrayOf(LONG, false));
-  const edge = (sql: Sql): Value =>
-    typed(`${time.type.kind === "timestamp" ? "make_timestamptz" : "make_timestamp"}(${sql})`, time.type);
+  const micros = sql`epoch_us(${time})`;
+  const latest = sql`(${micros} - ((${micros} - ${shift}) % ${step} + ${step}) % ${step})`;
+  const starts = typed(sql`range(${latest}, ${micros} - ${length}, -${step})`, arrayOf(LONG, false));
+  const edge = (piece: Sql): Value =>
+    typed(sql`${time.type.kind === "timestamp" ? "make_timestamptz" : "make_timestamp"}(${piece})`, time.type);
   const items = mapItems(starts, first =>
     struct([
       ["start", edge(first)],
-      ["end", edge(`${first} + ${length}`)],
+      ["end", edge(sql`${first} + ${length}`)],
     ]),
   );
   return { items, spread: false, name: "window" };
 }
 
-const day = datePart(date => `day(${date})`);
-const date_add = scalar("date date, days integral", DATE, (date, days) => `(${date} + ${cast(days, INT)})`);
-const datediff = scalar("end date, start date", INT, (end, start) => as(`${end} - ${start}`, INT));
+const day = datePart(date => sql`day(${date})`);
+const date_add = scalar("date date, days integral", DATE, (date, days) => sql`(${date} + ${cast(days, INT)})`);
+const datediff = scalar("end date, start date", INT, (end, start) => as(sql`${end} - ${start}`, INT));
 const date_part = dynamic("field string, source any", extract);
 const current_date = scalar("", DATE, () => as("now()", DATE));
 const now = native("", TIMESTAMP, "now");
 const fromEpoch = (micros: number): Definition =>
-  scalar("amount long", TIMESTAMP, amount => `make_timestamptz(${amount} * ${micros})`);
+  scalar("amount long", TIMESTAMP, amount => sql`make_timestamptz(${amount} * ${micros})`);
 const toEpoch = (micros: number): Definition => scalar("time timestamp", LONG, time => sinceEpoch(time, micros));
 
 const makeTimestamp = (type: DataType): Definition =>
   scalar("year int, month int, day int, hour int, minute int, second double", type, (...parts) => {
-    const clock = `make_timestamp(${parts.join(", ")})`;
+    const clock = sql`make_timestamp(${listed(parts)})`;
     return type === TIMESTAMP ? instantOf(clock) : clock;
   });
 
 export const DATES = {
-  add_months: scalar("date date, months int", DATE, (date, months) => as(`${date} + to_months(${months})`, DATE)),
+  add_months: scalar("date date, months int", DATE, (date, months) => as(sql`${date} + to_months(${months})`, DATE)),
   convert_timezone: scalar(
     "from string, to string, time timestamp",
     TIMESTAMP_NTZ,
-    (from, to, time) => `timezone(${to}, ${instantOf(local(time), from)})`,
+    (from, to, time) => sql`timezone(${to}, ${instantOf(local(time), from)})`,
   ),
   curdate: { ...current_date, shown: "current_date" },
   current_date,
@@ -203,9 +203,9 @@ export const DATES = {
   date_format: scalar("time timestamp, pattern text", STRING, (time, pattern) =>
     pattern.constant === null ? pattern : formatTimestamp(time, constantOf(pattern, "pattern")),
   ),
-  date_from_unix_date: scalar("days int", DATE, days => `(DATE '1970-01-01' + ${days})`),
+  date_from_unix_date: scalar("days int", DATE, days => sql`(DATE '1970-01-01' + ${days})`),
   date_part,
-  date_sub: scalar("date date, days integral", DATE, (date, days) => `(${date} - ${cast(days, INT)})`),
+  date_sub: scalar("date date, days integral", DATE, (date, days) => sql`(${date} - ${cast(days, INT)})`),
   date_trunc: scalar(
     "unit text, time timestamp",
     TIMESTAMP,
@@ -213,13 +213,13 @@ export const DATES = {
       const unit = unitOf(given);
       if (!Object.hasOwn(UNIT_NAMES, unit)) return nullOf(TIMESTAMP);
       // Within a day, going through the clock's time would confuse the two halves of a repeated hour.
-      const cut = `date_trunc('${unit}', ${local(time)})`;
+      const cut = sql`date_trunc('${unit}', ${local(time)})`;
       if (!/day|hour|minute|second/.test(unit)) return instantOf(cut);
-      const bySameOffset = `make_timestamptz(epoch_us(${as(time, TIMESTAMP)}) - epoch_us(${local(time)}) + epoch_us(${cut}))`;
+      const bySameOffset = sql`make_timestamptz(epoch_us(${as(time, TIMESTAMP)}) - epoch_us(${local(time)}) + epoch_us(${cut}))`;
       if (unit !== "day") return bySameOffset;
       return byZone(
         as(cut, TIMESTAMP),
-        when(`${as(bySameOffset, TIMESTAMP_NTZ)} = ${cut}`, bySameOffset, instantOf(cut)),
+        when(sql`${as(bySameOffset, TIMESTAMP_NTZ)} = ${cut}`, bySameOffset, instantOf(cut)),
       );
     },
     NULLABLE,
@@ -228,16 +228,16 @@ export const DATES = {
   datediff,
   datepart: { ...date_part, shown: (field, source) => `datepart(${field} FROM ${source})` },
   day,
-  dayname: scalar("date date", STRING, date => `strftime(${date}, '%a')`),
+  dayname: scalar("date date", STRING, date => sql`strftime(${date}, '%a')`),
   dayofmonth: day,
-  dayofweek: datePart(date => `dayofweek(${date}) + 1`),
-  dayofyear: datePart(date => `dayofyear(${date})`),
+  dayofweek: datePart(date => sql`dayofweek(${date}) + 1`),
+  dayofyear: datePart(date => sql`dayofyear(${date})`),
   extract: { ...date_part, shown: (field, source) => `extract(${field} FROM ${source})` },
   from_unixtime: scalar(
     `seconds long, pattern text = ${DEFAULT_PATTERN}`,
     STRING,
     (seconds, pattern) =>
-      formatTimestamp(typed(`make_timestamptz(${seconds} * 1000000)`, TIMESTAMP), constantOf(pattern, "pattern")),
+      formatTimestamp(typed(sql`make_timestamptz(${seconds} * 1000000)`, TIMESTAMP), constantOf(pattern, "pattern")),
     NULLABLE,
   ),
   from_utc_timestamp: zoned(1),
@@ -249,7 +249,7 @@ export const DATES = {
     "days int = 0, hours int = 0, minutes int = 0, seconds double = 0",
     interval("day", "second"),
     (days, hours, minutes, seconds) =>
-      `(to_days(${days}) + to_hours(${hours}) + to_minutes(${minutes}) + to_microseconds(${as(`${seconds} * 1e6`, LONG)}))`,
+      sql`(to_days(${days}) + to_hours(${hours}) + to_minutes(${minutes}) + to_microseconds(${as(sql`${seconds} * 1e6`, LONG)}))`,
   ),
   make_timestamp: makeTimestamp(TIMESTAMP),
   make_timestamp_ltz: makeTimestamp(TIMESTAMP),
@@ -257,11 +257,11 @@ export const DATES = {
   make_ym_interval: scalar(
     "years int = 0, months int = 0",
     interval("year", "month"),
-    (years, months) => `to_months(${years} * 12 + ${months})`,
+    (years, months) => sql`to_months(${years} * 12 + ${months})`,
   ),
   minute: timePart("minute"),
-  month: datePart(date => `month(${date})`),
-  monthname: scalar("date date", STRING, date => `strftime(${date}, '%b')`),
+  month: datePart(date => sql`month(${date})`),
+  monthname: scalar("date date", STRING, date => sql`strftime(${date}, '%b')`),
   months_between: scalar("end timestamp, start timestamp, roundOff boolean = true", DOUBLE, monthsBetween),
   next_day: scalar(
     "date date, weekday text",
@@ -271,26 +271,26 @@ export const DATES = {
       const index = WEEKDAYS.findIndex(day => [day, day.slice(0, 2), day.slice(0, 3)].includes(name));
       return index < 0
         ? fail(`'${weekday.shown}' is not a day of the week.`)
-        : `(${date} + ${as(`(${index + 7} - isodow(${date})) % 7 + 1`, INT)})`;
+        : sql`(${date} + ${as(sql`(${index + 7} - isodow(${date})) % 7 + 1`, INT)})`;
     },
     NULLABLE,
   ),
   now,
-  quarter: datePart(date => `quarter(${date})`),
+  quarter: datePart(date => sql`quarter(${date})`),
   second: timePart("second"),
   timestamp_micros: fromEpoch(1),
   timestamp_millis: fromEpoch(1000),
   timestamp_seconds: scalar("seconds number", TIMESTAMP, seconds => cast(seconds, TIMESTAMP)),
   timestampadd: dynamic("unit text, amount long, time timestamp", (unit, amount, time) =>
-    typed(`(${time} + INTERVAL (${amount}) ${knownUnit(unit)})`, time.type, anyNullable([amount, time])),
+    typed(sql`(${time} + INTERVAL (${amount}) ${knownUnit(unit)})`, time.type, anyNullable([amount, time])),
   ),
   timestampdiff: scalar("unit text, start timestamp, end timestamp", LONG, (unit, start, end) => {
     const [name, a, b] = [knownUnit(unit), local(start), local(end)];
     const months = { year: 12, quarter: 3, month: 1 }[name];
-    if (!months) return `date_sub('${name}', ${a}, ${b})`;
-    const intoMonth = (time: Sql): string => `epoch_us(${time} - date_trunc('month', ${time}))`;
-    const incomplete = `CASE WHEN ${b} > ${a} AND ${intoMonth(b)} < ${intoMonth(a)} THEN 1 WHEN ${b} < ${a} AND ${intoMonth(b)} > ${intoMonth(a)} THEN -1 ELSE 0 END`;
-    return `((date_diff('month', ${a}, ${b}) - ${incomplete}) // ${months})`;
+    if (!months) return sql`date_sub('${name}', ${a}, ${b})`;
+    const intoMonth = (time: Sql): Sql => sql`epoch_us(${time} - date_trunc('month', ${time}))`;
+    const incomplete = sql`CASE WHEN ${b} > ${a} AND ${intoMonth(b)} < ${intoMonth(a)} THEN 1 WHEN ${b} < ${a} AND ${intoMonth(b)} > ${intoMonth(a)} THEN -1 ELSE 0 END`;
+    return sql`((date_diff('month', ${a}, ${b}) - ${incomplete}) // ${months})`;
   }),
   to_date: parsing(DATE),
   to_timestamp: parsing(TIMESTAMP),
@@ -304,24 +304,24 @@ export const DATES = {
     (date, given) => {
       const unit = unitOf(given);
       return ["year", "quarter", "month", "week"].includes(unit)
-        ? as(`date_trunc('${unit}', ${date})`, DATE)
+        ? as(sql`date_trunc('${unit}', ${date})`, DATE)
         : nullOf(DATE);
     },
     NULLABLE,
   ),
   try_to_date: parsing(DATE, true),
   try_to_timestamp: parsing(TIMESTAMP, true),
-  unix_date: datePart(date => `${date} - DATE '1970-01-01'`),
+  unix_date: datePart(date => sql`${date} - DATE '1970-01-01'`),
   unix_micros: toEpoch(1),
   unix_millis: toEpoch(1000),
   unix_seconds: toEpoch(1_000_000),
   unix_timestamp: unixTimestamp,
-  weekday: datePart(date => `isodow(${date}) - 1`),
-  weekofyear: datePart(date => `week(${date})`),
+  weekday: datePart(date => sql`isodow(${date}) - 1`),
+  weekofyear: datePart(date => sql`week(${date})`),
   window: {
     kind: "generator",
     signature: "time timestamp, duration text, slide? text, start? text",
     lower: timeWindows,
   },
-  year: datePart(date => `year(${date})`),
+  year: datePart(date => sql`year(${date})`),
 } satisfies Record<string, Definition>;

@@ -1,11 +1,12 @@
 // What the function table is made of.
 
 import type { DataType } from "#schema";
-import { anyNullable, type Sql, typed, type Value } from "../lowering/value.ts";
+import { listed, type Sql, sql } from "../values/sql.ts";
+import { anyNullable, typed, type Value } from "../values/value.ts";
 
 export interface FoldOptions {
   where?: Sql;
-  orderBy?: string;
+  orderBy?: Sql;
   distinct?: boolean;
   /** For DuckDB's own window functions. */
   ignoreNulls?: boolean;
@@ -13,12 +14,12 @@ export interface FoldOptions {
 
 /** Calls one of DuckDB's aggregates over the group or the window, with the call's DISTINCT and FILTER. */
 export interface Fold {
-  (name: string, args: Sql[], options?: FoldOptions): string;
+  (name: string, args: Sql[], options?: FoldOptions): Sql;
   distinct: boolean;
   ignoreNulls: boolean;
   isWindow: boolean;
   /** WITHIN GROUP. */
-  order: { value: Value; descending: boolean; sql: string }[];
+  order: { value: Value; descending: boolean; sql: Sql }[];
 }
 
 /** A row for each item of an array. */
@@ -78,12 +79,12 @@ export const SAME = "same";
 export function scalar(
   signature: string,
   returns: DataType | typeof SAME,
-  sql: (...args: Value[]) => Sql,
+  build: (...args: Value[]) => Sql,
   traits?: Traits,
 ): Definition {
   return dynamic(
     signature,
-    (...args) => typed(sql(...args), returns === SAME ? args[0].type : returns, anyNullable(args)),
+    (...args) => typed(build(...args), returns === SAME ? args[0].type : returns, anyNullable(args)),
     traits,
   );
 }
@@ -95,7 +96,7 @@ export function dynamic(signature: string, lower: (...args: Value[]) => Value, t
 
 /** A function that DuckDB has, under `name`, with the same meaning. */
 export function native(signature: string, returns: DataType | typeof SAME, name: string, traits?: Traits): Definition {
-  return scalar(signature, returns, (...args) => `${name}(${args.join(", ")})`, traits);
+  return scalar(signature, returns, (...args) => sql`${name}(${listed(args)})`, traits);
 }
 
 /** A function that JavaScript computes, whatever its arguments. */

@@ -18,10 +18,11 @@ import {
   TIMESTAMP,
   typeName,
 } from "#schema";
-import { cast } from "../lowering/casts.ts";
-import { unscaled } from "../lowering/decimals.ts";
-import { compare, condition } from "../lowering/operators.ts";
-import { checkOrderable } from "../lowering/ordering.ts";
+import { cast } from "../values/casts.ts";
+import { unscaled } from "../values/decimals.ts";
+import { compare, condition } from "../values/operators.ts";
+import { checkOrderable } from "../values/ordering.ts";
+import { listed, type Sql, sql } from "../values/sql.ts";
 import {
   anyNullable,
   as,
@@ -35,8 +36,9 @@ import {
   typed,
   type Value,
   when,
-} from "../lowering/value.ts";
+} from "../values/value.ts";
 import { type Definition, dynamic, NEVER_NULL, native, SAME, scalar, scripted } from "./definition.ts";
+import { PARTITION, ROW } from "./draws.ts";
 import { crc32, hashPieces, sha2 } from "./scripts.ts";
 
 const firstPresent = (signature: string): Definition =>
@@ -44,7 +46,7 @@ const firstPresent = (signature: string): Definition =>
     signature,
     (...values) =>
       typed(
-        `coalesce(${values.join(", ")})`,
+        sql`coalesce(${listed(values)})`,
         values[0].type,
         values.every(value => value.nullable),
       ),
@@ -55,7 +57,7 @@ const extreme = (name: string): Definition =>
   dynamic("a alike, ...others alike", (...values) => {
     checkOrderable(values[0], "compare");
     return typed(
-      `${name}(${values.join(", ")})`,
+      sql`${name}(${listed(values)})`,
       values[0].type,
       values.every(value => value.nullable),
     );
@@ -65,20 +67,20 @@ const conversion = (type: DataType): Definition =>
   dynamic("value any", value => cast(value, type), { shown: value => value });
 
 /** A value in the form that `hashPieces` reads. A null adds nothing. */
-function hashInput(value: Value): string {
-  const piece = (letter: string, sql: string): string => `coalesce(',${letter}' || ${sql}, '')`;
-  const all = (items: Value): string =>
-    `coalesce(list_aggregate(${mapItems(items, item => typed(hashInput(item), STRING))}, 'string_agg', ''), '')`;
+function hashInput(value: Value): Sql {
+  const piece = (letter: string, code: Sql): Sql => sql`coalesce(',${letter}' || ${code}, '')`;
+  const all = (items: Value): Sql =>
+    sql`coalesce(list_aggregate(${mapItems(items, item => typed(hashInput(item), STRING))}, 'string_agg', ''), '')`;
   const { type } = value;
   switch (type.kind) {
     case "string":
     case "binary":
-      return piece("b", `hex(${value})`);
+      return piece("b", sql`hex(${value})`);
     case "date":
-      return piece("i", `(${value} - DATE '1970-01-01')`);
+      return piece("i", sql`(${value} - DATE '1970-01-01')`);
     case "timestamp":
     case "timestamp_ntz":
-      return piece("l", `epoch_us(${value})`);
+      return piece("l", sql`epoch_us(${value})`);
     case "long":
     case "float":
     case "double":
@@ -88,7 +90,7 @@ function hashInput(value: Value): string {
     case "map":
       return all(entriesOf(value));
     case "struct":
-      return `concat(${fieldsOf(value).map(hashInput).join(", ")})`;
+      return sql`concat(${listed(fieldsOf(value).map(hashInput))})`;
     case "decimal":
     case "interval":
       return type.kind === "decimal" && type.precision <= 18
@@ -104,7 +106,7 @@ const hashing = (returns: DataType): Definition => ({
   signature: "...values any",
   script: (...values) => ({
     run: hashPieces,
-    args: [typed(`concat(${values.map(hashInput).join(", ")})`, STRING), typed(String(returns === LONG), BOOLEAN)],
+    args: [typed(sql`concat(${listed(values.map(hashInput))})`, STRING), typed(String(returns === LONG), BOOLEAN)],
     returns,
   }),
   nullable: false,
@@ -115,10 +117,13 @@ const notTrue = (test: string): string => `'${test}' is not true!`;
 const sha1 = native("bytes binary", STRING, "sha1");
 
 /** Of version 4, from the row's place, so that a retry or another action gives the same. */
-function uuid(seed: Value): string {
-  const digits = `md5(concat(${seed}, ':', hibana_partition(), ':', hibana_row()))`;
-  const grouped = `regexp_replace(${digits}, '(.{8})(.{4}).(.{3})(.)(.{3})', '\\1-\\2-4\\3-\\4\\5-')`;
-  return once(grouped, id => `(left(${id}, 19) || translate(${id}[20], '01234567cdef', '89ab89ab89ab') || ${id}[21:])`);
+function uuid(seed: Value): Sql {
+  const digits = sql`md5(concat(${seed}, ':', ${PARTITION}, ':', ${ROW}))`;
+  const grouped = sql`regexp_replace(${digits}, '(.{8})(.{4}).(.{3})(.)(.{3})', '\\1-\\2-4\\3-\\4\\5-')`;
+  return once(
+    grouped,
+    id => sql`(left(${id}, 19) || translate(${id}[20], '01234567cdef', '89ab89ab89ab') || ${id}[21:])`,
+  );
 }
 
 export const GENERAL = {
@@ -132,7 +137,7 @@ export const GENERAL = {
     },
   ),
   between: dynamic("x any, low any, high any", (x, low, high) =>
-    typed(`(${compare(">=", x, low)} AND ${compare("<=", x, high)})`, BOOLEAN, anyNullable([x, low, high])),
+    typed(sql`(${compare(">=", x, low)} AND ${compare("<=", x, high)})`, BOOLEAN, anyNullable([x, low, high])),
   ),
   coalesce: firstPresent("...values alike"),
   crc32: scripted("bytes binary", LONG, crc32),
@@ -148,27 +153,23 @@ export const GENERAL = {
     },
   ),
   ifnull: firstPresent("value alike, fallback alike"),
-  isnotnull: scalar("value any", BOOLEAN, value => `(${value} IS NOT NULL)`, {
+  isnotnull: scalar("value any", BOOLEAN, value => sql`(${value} IS NOT NULL)`, {
     nullable: false,
     shown: value => `(${value} IS NOT NULL)`,
   }),
-  isnull: scalar("value any", BOOLEAN, value => `(${value} IS NULL)`, {
+  isnull: scalar("value any", BOOLEAN, value => sql`(${value} IS NULL)`, {
     nullable: false,
     shown: value => `(${value} IS NULL)`,
   }),
   least: extreme("least"),
   md5: native("bytes binary", STRING, "md5"),
-  monotonically_increasing_id: scalar(
-    "",
-    LONG,
-    () => `(${as("hibana_partition()", LONG)} * ${2 ** 33} + hibana_row())`,
-  ),
+  monotonically_increasing_id: scalar("", LONG, () => sql`(${as(PARTITION, LONG)} * ${2 ** 33} + ${ROW})`),
   nullif: dynamic("a any, b any", (a, b) => typed(when(compare("=", a, b), "NULL", a), a.type)),
-  nullifzero: dynamic("x number", x => typed(when(`${x} = 0`, "NULL", x), x.type)),
+  nullifzero: dynamic("x number", x => typed(when(sql`${x} = 0`, "NULL", x), x.type)),
   nvl: firstPresent("value alike, fallback alike"),
   nvl2: dynamic(
     "value any, ifPresent alike, ifNull alike",
-    (value, a, b) => typed(when(`${value} IS NOT NULL`, a, b), a.type, anyNullable([a, b])),
+    (value, a, b) => typed(when(sql`${value} IS NOT NULL`, a, b), a.type, anyNullable([a, b])),
     { lazy: true },
   ),
   raise_error: scalar("message text", NULL, message => as(raise`${message}`, NULL), { nullable: true }),
@@ -178,13 +179,15 @@ export const GENERAL = {
     kind: "scripted",
     signature: "bytes binary, bits int",
     script: (...args) =>
-      args[1].constant === 256 ? (_, bytes) => typed(`sha256(${bytes})`, STRING) : { run: sha2, args, returns: STRING },
+      args[1].constant === 256
+        ? (_, bytes) => typed(sql`sha256(${bytes})`, STRING)
+        : { run: sha2, args, returns: STRING },
   },
-  spark_partition_id: scalar("", INT, () => "hibana_partition()", { shown: "SPARK_PARTITION_ID" }),
+  spark_partition_id: scalar("", INT, () => PARTITION, { shown: "SPARK_PARTITION_ID" }),
   typeof: dynamic("value any", value => text(typeName(value.type)), NEVER_NULL),
   uuid: scalar("seed? long", STRING, uuid, { shown: () => "uuid()", nullable: false, seeded: true }),
   xxhash64: hashing(LONG),
-  zeroifnull: scalar("x number", SAME, x => `coalesce(${x}, ${as("0", x.type)})`, NEVER_NULL),
+  zeroifnull: scalar("x number", SAME, x => sql`coalesce(${x}, ${as("0", x.type)})`, NEVER_NULL),
 } satisfies Record<string, Definition>;
 
 export const CONVERSIONS = {

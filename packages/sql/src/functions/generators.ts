@@ -1,7 +1,7 @@
 // Functions that make rows.
 import { fail, NULL } from "#schema";
-import { array } from "../lowering/literals.ts";
-import { constantOf, described, elementOf, entriesOf, nullOf, struct, type Value } from "../lowering/value.ts";
+import { array } from "../values/literals.ts";
+import { constantOf, described, elementOf, entriesOf, nullOf, struct, type Value } from "../values/value.ts";
 import type { Definition, Generated } from "./definition.ts";
 import { jsonMember } from "./json.ts";
 

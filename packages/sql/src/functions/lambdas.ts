@@ -1,10 +1,11 @@
 // Functions that take a function.
 
 import { arrayOf, BOOLEAN, INT, LONG } from "#schema";
-import { cast, unify } from "../lowering/casts.ts";
-import { itemOrNull, mapValue } from "../lowering/extraction.ts";
-import { condition } from "../lowering/operators.ts";
-import { sortedItems } from "../lowering/ordering.ts";
+import { cast, unify } from "../values/casts.ts";
+import { itemOrNull, mapValue } from "../values/extraction.ts";
+import { condition } from "../values/operators.ts";
+import { sortedItems } from "../values/ordering.ts";
+import { type Sql, sql } from "../values/sql.ts";
 import {
   anyNullable,
   as,
@@ -19,14 +20,14 @@ import {
   type Value,
   variable,
   when,
-} from "../lowering/value.ts";
+} from "../values/value.ts";
 import { type Definition, dynamic } from "./definition.ts";
 
 /** A DuckDB lambda for one that takes an item, and perhaps its index from 0. */
-function overItems(items: Value, f: Value, finish = (body: Value): Value => body): [lambda: string, body: Value] {
+function overItems(items: Value, f: Value, finish = (body: Value): Value => body): [lambda: Sql, body: Value] {
   const [item, place] = [elementOf(items), variable(LONG)];
-  const body = finish(f.arity === 2 ? f.apply!(item, typed(as(`${place} - 1`, INT), INT, false)) : f.apply!(item));
-  return [`lambda ${item}, ${place}: ${body}`, body];
+  const body = finish(f.arity === 2 ? f.apply!(item, typed(as(sql`${place} - 1`, INT), INT, false)) : f.apply!(item));
+  return [sql`lambda ${item}, ${place}: ${body}`, body];
 }
 
 const asTest = (body: Value): Value => condition(body, "result of the lambda");
@@ -36,9 +37,9 @@ const quantifier = (decisive: boolean): Definition =>
   dynamic("array array, test lambda", (items, f) => {
     const [lambda, body] = overItems(items, f, asTest);
     const answers = variable(arrayOf(BOOLEAN));
-    const verdict = `CASE WHEN list_contains(${answers}, ${decisive}) THEN ${decisive} WHEN list_count(${answers}) = len(${answers}) THEN ${!decisive} END`;
+    const verdict = sql`CASE WHEN list_contains(${answers}, ${decisive}) THEN ${decisive} WHEN list_count(${answers}) = len(${answers}) THEN ${!decisive} END`;
     return typed(
-      `invoke(lambda ${answers}: ${verdict}, list_transform(${items}, ${lambda}))`,
+      sql`invoke(lambda ${answers}: ${verdict}, list_transform(${items}, ${lambda}))`,
       BOOLEAN,
       anyNullable([items, body]),
     );
@@ -60,13 +61,13 @@ const reduce = dynamic(
     const states = mapItems(items, each => state(typed(as("NULL", start.type), start.type), each));
     const [result] = fieldsOf(
       typed(
-        `list_reduce(${states}, lambda ${before}, ${next}: ${state(merged, blank)}, ${state(start, blank)})`,
+        sql`list_reduce(${states}, lambda ${before}, ${next}: ${state(merged, blank)}, ${state(start, blank)})`,
         before.type,
       ),
     );
     if (!finish) return result;
     const finished = finish.apply!(total);
-    return typed(unlessNull([items], `invoke(lambda ${total}: ${finished}, ${result})`), finished.type);
+    return typed(unlessNull([items], sql`invoke(lambda ${total}: ${finished}, ${result})`), finished.type);
   },
 );
 
@@ -96,9 +97,9 @@ function sortItems(items: Value, comparator?: Value): Value {
   if (!comparator) return typed(sortedItems(items, "'ASC', 'NULLS LAST'"), items.type, items.nullable);
   const other = elementOf(items);
   const ranks = mapItems(items, item =>
-    typed(`len(list_filter(${items}, lambda ${other}: ${cast(comparator.apply!(other, item), INT)} < 0))`, LONG),
+    typed(sql`len(list_filter(${items}, lambda ${other}: ${cast(comparator.apply!(other, item), INT)} < 0))`, LONG),
   );
-  return typed(`list_select(${items}, list_grade_up(${ranks}))`, items.type, items.nullable);
+  return typed(sql`list_select(${items}, list_grade_up(${ranks}))`, items.type, items.nullable);
 }
 
 export const LAMBDAS = {
@@ -106,21 +107,21 @@ export const LAMBDAS = {
   array_sort: dynamic("array array, comparator? lambda", sortItems),
   exists: quantifier(true),
   filter: dynamic("array array, test lambda", (items, f) =>
-    typed(`list_filter(${items}, ${overItems(items, f, asTest)[0]})`, items.type, items.nullable),
+    typed(sql`list_filter(${items}, ${overItems(items, f, asTest)[0]})`, items.type, items.nullable),
   ),
   forall: quantifier(false),
   map_filter: dynamic("map map, test lambda", (map, f) => {
     const entries = entriesOf(map);
     const entry = elementOf(entries);
     return mapFrom(
-      entries.with({ sql: `list_filter(${entries}, lambda ${entry}: ${asTest(f.apply!(...fieldsOf(entry)))})` }),
+      entries.with({ sql: sql`list_filter(${entries}, lambda ${entry}: ${asTest(f.apply!(...fieldsOf(entry)))})` }),
     );
   }),
   map_zip_with: dynamic("a map, b map, merge lambda", (a, b, f) => {
     const keysOf = (map: Value): Value => mapItems(entriesOf(map), entry => fieldsOf(entry)[0]);
     const [first, second] = unify([keysOf(a), keysOf(b)], "keys of the maps of map_zip_with");
     const other = elementOf(second);
-    const keys = `list_concat(${first}, list_filter(${second}, lambda ${other}: NOT list_contains(${first}, ${other})))`;
+    const keys = sql`list_concat(${first}, list_filter(${second}, lambda ${other}: NOT list_contains(${first}, ${other})))`;
     const entries = mapItems(typed(keys, first.type), key =>
       struct([
         ["key", key],
@@ -133,12 +134,15 @@ export const LAMBDAS = {
   reduce: reducing("reduce"),
   transform: dynamic("array array, change lambda", (items, f) => {
     const [lambda, body] = overItems(items, f);
-    return typed(`list_transform(${items}, ${lambda})`, arrayOf(body.type, body.nullable), items.nullable);
+    return typed(sql`list_transform(${items}, ${lambda})`, arrayOf(body.type, body.nullable), items.nullable);
   }),
   transform_keys: changeEntries((_, value, made) => [made, value]),
   transform_values: changeEntries((key, _, made) => [key, made]),
   zip_with: dynamic("a array, b array, merge lambda", (a, b, f) => {
-    const places = typed(`range(${when(`len(${a}) > len(${b})`, `len(${a})`, `len(${b})`)})`, arrayOf(LONG));
+    const places = typed(
+      sql`range(${when(sql`len(${a}) > len(${b})`, sql`len(${a})`, sql`len(${b})`)})`,
+      arrayOf(LONG),
+    );
     const merged = mapItems(places, place => f.apply!(itemOrNull(a, place), itemOrNull(b, place)));
     return typed(unlessNull([a, b], merged), merged.type, anyNullable([a, b]));
   }),

@@ -1,7 +1,9 @@
 // Maps and structs.
+
 import { arrayOf, BOOLEAN, fail, type MapType, mapOf, NULL, STRING } from "#schema";
-import { cast, unify } from "../lowering/casts.ts";
-import { array } from "../lowering/literals.ts";
+import { cast, unify } from "../values/casts.ts";
+import { array } from "../values/literals.ts";
+import { listed, sql } from "../values/sql.ts";
 import {
   anyNullable,
   as,
@@ -17,7 +19,7 @@ import {
   unlessNull,
   type Value,
   when,
-} from "../lowering/value.ts";
+} from "../values/value.ts";
 import { type Definition, dynamic, scalar } from "./definition.ts";
 
 function alternating(values: Value[], name: string): [Value[], Value[]] {
@@ -31,7 +33,7 @@ export const memberName = (value: Value, index: number): string =>
 function fromArrays(keys: Value, values: Value): Value {
   const value = elementOf(values);
   return typed(
-    `map(${keys}, ${values})`,
+    sql`map(${keys}, ${values})`,
     mapOf(elementOf(keys).type, value.type, value.nullable),
     anyNullable([keys, values]),
   );
@@ -57,7 +59,7 @@ export const MAPS = {
     const maps = unify(given, "arguments of map_concat");
     // Through the entries, so that a repeated key is an error.
     return typed(
-      unlessNull(maps, `map_from_entries(list_concat(${maps.map(entriesOf).join(", ")}))`),
+      unlessNull(maps, sql`map_from_entries(list_concat(${listed(maps.map(entriesOf))}))`),
       maps[0].type,
       anyNullable(maps),
     );
@@ -65,7 +67,7 @@ export const MAPS = {
   map_contains_key: scalar(
     "map map, key value",
     BOOLEAN,
-    (map, key) => `map_contains(${map}, ${cast(key, (map.type as MapType).key)})`,
+    (map, key) => sql`map_contains(${map}, ${cast(key, (map.type as MapType).key)})`,
   ),
   map_entries: dynamic("map map", entriesOf),
   map_from_arrays: dynamic("keys array, values array", fromArrays),
@@ -74,9 +76,9 @@ export const MAPS = {
       ? mapFrom(entries)
       : fail(`map_from_entries needs an array of structs of two fields, not ${described(entries)}.`),
   ),
-  map_keys: dynamic("map map", map => typed(`map_keys(${map})`, arrayOf((map.type as MapType).key), map.nullable)),
+  map_keys: dynamic("map map", map => typed(sql`map_keys(${map})`, arrayOf((map.type as MapType).key), map.nullable)),
   map_values: dynamic("map map", map =>
-    typed(`map_values(${map})`, arrayOf((map.type as MapType).value), map.nullable),
+    typed(sql`map_values(${map})`, arrayOf((map.type as MapType).value), map.nullable),
   ),
   named_struct: dynamic("...namesAndValues any", (...args) => {
     const [names, values] = alternating(args, "named_struct");
@@ -84,13 +86,13 @@ export const MAPS = {
   }),
   str_to_map: dynamic("str string, pairDelimiter string = ',', keyDelimiter string = ':'", (str, between, within) =>
     mapFrom(
-      mapItems(typed(`string_split_regex(${str}, ${between})`, arrayOf(STRING), str.nullable), pair => {
+      mapItems(typed(sql`string_split_regex(${str}, ${between})`, arrayOf(STRING), str.nullable), pair => {
         const value = when(
-          `regexp_matches(${pair}, ${within})`,
-          `regexp_replace(${pair}, '(?s)^.*?(?:' || ${within} || ')', '')`,
+          sql`regexp_matches(${pair}, ${within})`,
+          sql`regexp_replace(${pair}, '(?s)^.*?(?:' || ${within} || ')', '')`,
         );
         return struct([
-          ["key", typed(`string_split_regex(${pair}, ${within})[1]`, STRING)],
+          ["key", typed(sql`string_split_regex(${pair}, ${within})[1]`, STRING)],
           ["value", typed(value, STRING)],
         ]);
       }),

@@ -13,56 +13,57 @@ import {
   MAX_PRECISION,
   STRING,
 } from "#schema";
-import { cast } from "../lowering/casts.ts";
-import { arithmetic, signed } from "../lowering/operators.ts";
+import type { Arithmetic } from "../model/expression.ts";
+import { cast } from "../values/casts.ts";
+import { arithmetic, signed } from "../values/operators.ts";
+import { type Sql, sql } from "../values/sql.ts";
 import {
   anyNullable,
   as,
   constantOf,
   once,
   raise,
-  type Sql,
   typed,
   unlessNull,
   type Value,
   variable,
   when,
-} from "../lowering/value.ts";
-import type { Arithmetic } from "../model/expression.ts";
+} from "../values/value.ts";
 import { type Definition, dynamic, NEVER_NULL, NULLABLE, native, SAME, scalar, scripted } from "./definition.ts";
+import { PARTITION, ROW } from "./draws.ts";
 import { changeBase } from "./scripts.ts";
 
 const ofDouble = (name: string, shown = name.toUpperCase()): Definition =>
   native("x double", DOUBLE, name, { shown, nullable: true });
 const logarithm = (name: string, shown = name.toUpperCase()): Definition =>
-  scalar("x double", DOUBLE, x => when(`${x} > 0`, `${name}(${x})`), { shown, nullable: true });
+  scalar("x double", DOUBLE, x => when(sql`${x} > 0`, sql`${name}(${x})`), { shown, nullable: true });
 
 /** An operator that gives null when it overflows. Its operands are computed outside TRY, so their errors still count. */
 const attempt = (operator: Arithmetic): Definition =>
   dynamic("a any, b any", (a, b) => {
     const [x, y] = [a, b].map(value => value.with({ sql: variable(value.type).sql }));
     const result = arithmetic(operator, x, y);
-    const sql = result.sql.includes("error(") ? result : `TRY(${result})`;
-    return typed(`invoke(lambda ${x}, ${y}: ${sql}, ${a}, ${b})`, result.type);
+    const piece = result.sql.canFail ? result : sql`TRY(${result})`;
+    return typed(sql`invoke(lambda ${x}, ${y}: ${piece}, ${a}, ${b})`, result.type);
   });
 
 /** Rounds an exact number, as a decimal with room to spare. */
-function roundExact(x: Sql, scale: number, places: number, halfEven: boolean): string {
+function roundExact(x: Sql, scale: number, places: number, halfEven: boolean): Sql {
   const wide = as(x, decimal(MAX_PRECISION, scale));
-  const away = as(`round(${wide}, ${places})`, decimal(MAX_PRECISION, scale));
+  const away = as(sql`round(${wide}, ${places})`, decimal(MAX_PRECISION, scale));
   if (!halfEven) return away;
-  const toward = as(`trunc(${wide}, ${places})`, decimal(MAX_PRECISION, scale));
+  const toward = as(sql`trunc(${wide}, ${places})`, decimal(MAX_PRECISION, scale));
   const twoSteps = as(`'2e${-places}'`, decimal(MAX_PRECISION, scale));
-  return when(`${away} - ${wide} = ${wide} - ${toward} AND ${toward} % ${twoSteps} = 0`, toward, away);
+  return when(sql`${away} - ${wide} = ${wide} - ${toward} AND ${toward} % ${twoSteps} = 0`, toward, away);
 }
 
 /** Spark rounds the digits that a double prints as, so 1.005 goes up. Only a near tie needs those digits. */
-export function roundDouble(x: Value, places: number, halfEven = false): string {
+export function roundDouble(x: Value, places: number, halfEven = false): Sql {
   const wide = as(x, DOUBLE);
-  const scaled = `abs(${wide} * 1e${places})`;
+  const scaled = sql`abs(${wide} * 1e${places})`;
   const scale = Math.min(Math.max(places, 0) + 18, MAX_PRECISION - 1);
-  const digits = `CAST(${roundExact(`CAST(${wide} AS VARCHAR)`, scale, Math.min(places, scale - 1), halfEven)} AS VARCHAR)`;
-  return `CASE WHEN ${scaled} >= 1e16 THEN ${wide} WHEN abs(${scaled} - floor(${scaled}) - 0.5) <= ${scaled} * 1e-15 THEN ${as(digits, DOUBLE)}
+  const digits = sql`CAST(${roundExact(sql`CAST(${wide} AS VARCHAR)`, scale, Math.min(places, scale - 1), halfEven)} AS VARCHAR)`;
+  return sql`CASE WHEN ${scaled} >= 1e16 THEN ${wide} WHEN abs(${scaled} - floor(${scaled}) - 0.5) <= ${scaled} * 1e-15 THEN ${as(digits, DOUBLE)}
     ELSE round(${wide}, ${places}) + 0 END`;
 }
 
@@ -83,10 +84,10 @@ function toPlaces(name: "ceil" | "floor", given: Value, to: Value): Value {
   const x = cast(given, FLOATING_AS_DECIMAL[given.type.kind] ?? asDecimal(given.type));
   const places = constantOf<number>(to, "number of places");
   const { type } = rounded(x, to, false);
-  const cut = as(`trunc(${x}, ${places})`, type);
+  const cut = as(sql`trunc(${x}, ${places})`, type);
   const [test, sign] = name === "ceil" ? ["<", "+"] : [">", "-"];
   const step = places > 0 ? `0.${"1".padStart(places, "0")}` : `1${"0".repeat(-places)}`;
-  return typed(when(`${cut} ${test} ${x}`, as(`${cut} ${sign} ${step}`, type), cut), type);
+  return typed(when(sql`${cut} ${test} ${x}`, as(sql`${cut} ${sign} ${step}`, type), cut), type);
 }
 
 const toWhole = (name: "ceil" | "floor"): Definition =>
@@ -97,59 +98,59 @@ const toWhole = (name: "ceil" | "floor"): Definition =>
       if (isIntegral(x.type)) return cast(x, LONG);
       if (x.type.kind === "decimal") {
         const type = x.type.scale === 0 ? x.type : boundedDecimal(x.type.precision - x.type.scale + 1, 0);
-        return typed(as(`${name}(${x})`, type), type);
+        return typed(as(sql`${name}(${x})`, type), type);
       }
-      const limit = `CASE WHEN isnan(${x}) THEN 0 WHEN ${x} > 0 THEN 9223372036854775807 WHEN ${x} < 0 THEN -9223372036854775808 END`;
-      return typed(as(`coalesce(TRY_CAST(${name}(${x}) AS BIGINT), ${limit})`, LONG), LONG);
+      const limit = sql`CASE WHEN isnan(${x}) THEN 0 WHEN ${x} > 0 THEN 9223372036854775807 WHEN ${x} < 0 THEN -9223372036854775808 END`;
+      return typed(as(sql`coalesce(TRY_CAST(${name}(${x}) AS BIGINT), ${limit})`, LONG), LONG);
     },
     { shown: (x, places) => (places ? `${name}(${x}, ${places})` : `${name.toUpperCase()}(${x})`), nullable: true },
   );
 
 /** Java's shifts, which wrap around and use only the low bits of the distance. */
-const shift = (sql: (x: string, factor: string, range: string) => string): Definition =>
+const shift = (build: (x: Sql, factor: Sql, range: Sql) => Sql): Definition =>
   dynamic("x integral, bits int", (x, bits) => {
     const [type, width] = x.type.kind === "long" ? [LONG, 64n] : [INT, 32n];
     const range = `CAST(${2n ** width} AS HUGEINT)`;
-    const unsigned = `((${sql(`CAST(${x} AS HUGEINT)`, `(CAST(1 AS HUGEINT) << (${bits} & ${width - 1n}))`, range)}) % ${range} + ${range} * 3 // 2) % ${range}`;
-    return typed(as(`${unsigned} - ${range} // 2`, type), type, anyNullable([x, bits]));
+    const unsigned = sql`((${build(sql`CAST(${x} AS HUGEINT)`, sql`(CAST(1 AS HUGEINT) << (${bits} & ${width - 1n}))`, range)}) % ${range} + ${range} * 3 // 2) % ${range}`;
+    return typed(as(sql`${unsigned} - ${range} // 2`, type), type, anyNullable([x, bits]));
   });
 
 const bitAt = scalar("x integral, place int", BYTE, (x, place) => {
   const width = { byte: 8, short: 16, integer: 32 }[x.type.kind as string] ?? 64;
-  const bit = as(`(${as(x, LONG)} >> ${place}) & 1`, BYTE);
+  const bit = as(sql`(${as(x, LONG)} >> ${place}) & 1`, BYTE);
   return unlessNull(
     [x, place],
-    when(`${place} BETWEEN 0 AND ${width - 1}`, bit, raise`A number of ${width} bits has no bit ${place}.`),
+    when(sql`${place} BETWEEN 0 AND ${width - 1}`, bit, raise`A number of ${width} bits has no bit ${place}.`),
   );
 });
 
-const random = (name: string, sql: (uniform: (stream: number) => string) => string): Definition =>
+const random = (name: string, build: (uniform: (stream: number) => Sql) => Sql): Definition =>
   scalar(
     "seed? long",
     DOUBLE,
     seed => {
-      const mixed = (row: Value, stream: number): string =>
-        `hash(xor(hash(${row}), hash(concat(${seed}, ':', hibana_partition(), ':${stream}'))))`;
-      return once("hibana_row()", row => sql(stream => `((${mixed(row, stream)} >> 11) / ${2 ** 53})`));
+      const mixed = (row: Value, stream: number): Sql =>
+        sql`hash(xor(hash(${row}), hash(concat(${seed}, ':', ${PARTITION}, ':${stream}'))))`;
+      return once(ROW, row => build(stream => sql`((${mixed(row, stream)} >> 11) / ${2 ** 53})`));
     },
     { shown: name, nullable: false, seeded: true },
   );
 
 /** Scaled, so that the squares do not overflow. */
-function hypotenuse(a: Value, b: Value): string {
-  const scale = when(`abs(${a}) > 1e150 OR abs(${b}) > 1e150`, `${2 ** 600}`, "1");
-  return `(sqrt(pow(${a} / ${scale}, 2) + pow(${b} / ${scale}, 2)) * ${scale})`;
+function hypotenuse(a: Value, b: Value): Sql {
+  const scale = when(sql`abs(${a}) > 1e150 OR abs(${b}) > 1e150`, `${2 ** 600}`, "1");
+  return sql`(sqrt(pow(${a} / ${scale}, 2) + pow(${b} / ${scale}, 2)) * ${scale})`;
 }
 
 const ceil = toWhole("ceil");
-const sign = scalar("x double", SAME, x => when(`isnan(${x})`, x, `sign(${x})`), NULLABLE);
+const sign = scalar("x double", SAME, x => when(sql`isnan(${x})`, x, sql`sign(${x})`), NULLABLE);
 const pow = native("base double, exponent double", DOUBLE, "pow", { shown: "POWER" });
 
 export const MATH = {
   abs: dynamic("x any", x => {
     const value = signed("+", x);
     return typed(
-      value.type.kind === "interval" ? `greatest(${value}, -${value})` : `abs(${value})`,
+      value.type.kind === "interval" ? sql`greatest(${value}, -${value})` : sql`abs(${value})`,
       value.type,
       value.nullable,
     );
@@ -164,11 +165,15 @@ export const MATH = {
     "x double",
     DOUBLE,
     x =>
-      when(`abs(${x}) < 1`, `atanh(${x})`, `${x} * ${when(`abs(${x}) = 1`, as("'inf'", DOUBLE), as("'nan'", DOUBLE))}`),
+      when(
+        sql`abs(${x}) < 1`,
+        sql`atanh(${x})`,
+        sql`${x} * ${when(sql`abs(${x}) = 1`, as("'inf'", DOUBLE), as("'nan'", DOUBLE))}`,
+      ),
     { shown: "ATANH", nullable: true },
   ),
   bin: native("x long", STRING, "bin"),
-  bit_count: scalar("x integral", INT, x => as(`bit_count(${as(x, LONG)})`, INT)),
+  bit_count: scalar("x integral", INT, x => as(sql`bit_count(${as(x, LONG)})`, INT)),
   bit_get: bitAt,
   bround: dynamic("x number, places int = 0", (x, places) => rounded(x, places, true), NULLABLE),
   cbrt: ofDouble("cbrt"),
@@ -177,25 +182,31 @@ export const MATH = {
   conv: scripted("digits string, fromBase int, toBase int", STRING, changeBase),
   cos: ofDouble("cos"),
   cosh: ofDouble("cosh"),
-  cot: scalar("x double", DOUBLE, x => `(1 / tan(${x}))`, { shown: "COT", nullable: true }),
-  csc: scalar("x double", DOUBLE, x => `(1 / sin(${x}))`, { shown: "CSC", nullable: true }),
+  cot: scalar("x double", DOUBLE, x => sql`(1 / tan(${x}))`, { shown: "COT", nullable: true }),
+  csc: scalar("x double", DOUBLE, x => sql`(1 / sin(${x}))`, { shown: "CSC", nullable: true }),
   degrees: ofDouble("degrees"),
   e: scalar("", DOUBLE, () => "exp(1)", { shown: "E" }),
   exp: ofDouble("exp"),
-  expm1: scalar("x double", DOUBLE, x => when(`abs(${x}) < 1`, `2 * exp(${x} / 2) * sinh(${x} / 2)`, `exp(${x}) - 1`), {
-    shown: "EXPM1",
-    nullable: true,
-  }),
-  factorial: scalar("n int", LONG, n => when(`${n} BETWEEN 0 AND 20`, as(`factorial(${n})`, LONG)), NULLABLE),
+  expm1: scalar(
+    "x double",
+    DOUBLE,
+    x => when(sql`abs(${x}) < 1`, sql`2 * exp(${x} / 2) * sinh(${x} / 2)`, sql`exp(${x}) - 1`),
+    {
+      shown: "EXPM1",
+      nullable: true,
+    },
+  ),
+  factorial: scalar("n int", LONG, n => when(sql`${n} BETWEEN 0 AND 20`, as(sql`factorial(${n})`, LONG)), NULLABLE),
   floor: toWhole("floor"),
   getbit: bitAt,
   hypot: scalar("a double, b double", DOUBLE, hypotenuse, { shown: "HYPOT" }),
-  isnan: scalar("x double", BOOLEAN, x => `coalesce(isnan(${x}), false)`, NEVER_NULL),
+  isnan: scalar("x double", BOOLEAN, x => sql`coalesce(isnan(${x}), false)`, NEVER_NULL),
   ln: logarithm("ln", "ln"),
   log: scalar(
     "baseOrX double, x? double",
     DOUBLE,
-    (a, x?: Value) => (x ? when(`${a} > 0 AND ${x} > 0`, `ln(${x}) / ln(${a})`) : when(`${a} > 0`, `ln(${a})`)),
+    (a, x?: Value) =>
+      x ? when(sql`${a} > 0 AND ${x} > 0`, sql`ln(${x}) / ln(${a})`) : when(sql`${a} > 0`, sql`ln(${a})`),
     {
       shown: (a, x) => (x ? `LOG(${a}, ${x})` : `LOG(E(), ${a})`),
       nullable: true,
@@ -206,36 +217,39 @@ export const MATH = {
     "x double",
     DOUBLE,
     x =>
-      `CASE WHEN 1 + ${x} = 1 OR ${x} = 'inf' THEN ${x} WHEN ${x} > -1 THEN ln(1 + ${x}) * (${x} / (1 + ${x} - 1)) END`,
+      sql`CASE WHEN 1 + ${x} = 1 OR ${x} = 'inf' THEN ${x} WHEN ${x} > -1 THEN ln(1 + ${x}) * (${x} / (1 + ${x} - 1)) END`,
     { shown: "LOG1P", nullable: true },
   ),
   log2: logarithm("log2"),
   mod: dynamic("a any, b any", (a, b) => arithmetic("%", a, b)),
-  nanvl: scalar("x double, fallback double", DOUBLE, (x, fallback) => when(`isnan(${x})`, fallback, x)),
+  nanvl: scalar("x double, fallback double", DOUBLE, (x, fallback) => when(sql`isnan(${x})`, fallback, x)),
   negative: dynamic("x any", x => signed("-", x)),
   pi: native("", DOUBLE, "pi", { shown: "PI" }),
   pmod: dynamic("a any, b any", (a, b) => {
     const rest = arithmetic("%", a, b);
-    return typed(when(`${rest} < 0`, cast(arithmetic("%", arithmetic("+", rest, b), b), rest.type), rest), rest.type);
+    return typed(
+      when(sql`${rest} < 0`, cast(arithmetic("%", arithmetic("+", rest, b), b), rest.type), rest),
+      rest.type,
+    );
   }),
   positive: dynamic("x any", x => signed("+", x), { shown: x => `(+ ${x})` }),
   pow: { ...pow, shown: undefined },
   power: pow,
   radians: ofDouble("radians"),
   rand: random("rand", uniform => uniform(0)),
-  randn: random("randn", uniform => `(sqrt(-2 * ln(1 - ${uniform(0)})) * cos(2 * pi() * ${uniform(1)}))`),
+  randn: random("randn", uniform => sql`(sqrt(-2 * ln(1 - ${uniform(0)})) * cos(2 * pi() * ${uniform(1)}))`),
   random: random("rand", uniform => uniform(0)),
   rint: scalar(
     "x double",
     DOUBLE,
-    x => when(`abs(${x} - trunc(${x})) = 0.5`, `2 * round(${x} / 2)`, `round(${x})`),
+    x => when(sql`abs(${x} - trunc(${x})) = 0.5`, sql`2 * round(${x} / 2)`, sql`round(${x})`),
     NULLABLE,
   ),
   round: dynamic("x number, places int = 0", (x, places) => rounded(x, places, false), NULLABLE),
-  sec: scalar("x double", DOUBLE, x => `(1 / cos(${x}))`, { shown: "SEC", nullable: true }),
-  shiftleft: shift((x, factor) => `${x} * ${factor}`),
-  shiftright: shift((x, factor) => `(${x} - (${x} % ${factor} + ${factor}) % ${factor}) // ${factor}`),
-  shiftrightunsigned: shift((x, factor, range) => `(${x} + ${range}) % ${range} // ${factor}`),
+  sec: scalar("x double", DOUBLE, x => sql`(1 / cos(${x}))`, { shown: "SEC", nullable: true }),
+  shiftleft: shift((x, factor) => sql`${x} * ${factor}`),
+  shiftright: shift((x, factor) => sql`(${x} - (${x} % ${factor} + ${factor}) % ${factor}) // ${factor}`),
+  shiftrightunsigned: shift((x, factor, range) => sql`(${x} + ${range}) % ${range} // ${factor}`),
   sign,
   signum: { ...sign, shown: "SIGNUM" },
   sin: ofDouble("sin"),
@@ -252,12 +266,12 @@ export const MATH = {
     "x double, min double, max double, buckets long",
     LONG,
     (x, min, max, buckets) => {
-      const share = `(${buckets} * (${x} - ${min}) / (${max} - ${min}))`;
+      const share = sql`(${buckets} * (${x} - ${min}) / (${max} - ${min}))`;
       return unlessNull(
         [x, min, max, buckets],
         when(
-          `${buckets} > 0 AND ${min} <> ${max} AND NOT isnan(${share})`,
-          as(`least(${buckets}, greatest(-1, floor(${share}))) + 1`, LONG),
+          sql`${buckets} > 0 AND ${min} <> ${max} AND NOT isnan(${share})`,
+          as(sql`least(${buckets}, greatest(-1, floor(${share}))) + 1`, LONG),
         ),
       );
     },

@@ -1,8 +1,10 @@
 // Formats such as 'S$9,990.00', by which to_char writes a number and to_number reads one.
+
 import { decimal, FLOATING_AS_DECIMAL, fail, isDatetime, isIntegral, STRING } from "#schema";
-import { cast } from "../lowering/casts.ts";
-import { toText } from "../lowering/printing.ts";
-import { as, constantOf, nullOf, raise, text, typed, unlessNull, type Value, when } from "../lowering/value.ts";
+import { cast } from "../values/casts.ts";
+import { toText } from "../values/printing.ts";
+import { sql } from "../values/sql.ts";
+import { as, constantOf, nullOf, raise, text, typed, unlessNull, type Value, when } from "../values/value.ts";
 import { type Definition, dynamic } from "./definition.ts";
 
 const FORMAT =
@@ -90,10 +92,10 @@ export const toNumber = (orNull: boolean): Definition =>
   dynamic("str string, format text", (str, given) => {
     const format = formatOf(given);
     const type = decimal(digitsIn(format.whole + format.fraction), digitsIn(format.fraction));
-    const compact = `regexp_replace(${str}, '\\s', '', 'g')`;
-    const fits = `regexp_full_match(${compact}, ${text(patternOf(format))}) AND regexp_matches(${str}, '\\d')`;
-    const minus = when(`regexp_matches(${str}, '[-<]')`, "'-0'", "'0'");
-    const number = as(`${minus} || regexp_replace(${str}, '[^0-9.]', '', 'g')`, type);
+    const compact = sql`regexp_replace(${str}, '\\s', '', 'g')`;
+    const fits = sql`regexp_full_match(${compact}, ${text(patternOf(format))}) AND regexp_matches(${str}, '\\d')`;
+    const minus = when(sql`regexp_matches(${str}, '[-<]')`, "'-0'", "'0'");
+    const number = as(sql`${minus} || regexp_replace(${str}, '[^0-9.]', '', 'g')`, type);
     const otherwise = orNull ? "NULL" : raise`'${str}' does not fit the format '${given}'. try_to_number gives null.`;
     return typed(unlessNull([str], when(fits, number, otherwise)), type, orNull || str.nullable);
   });

@@ -19,8 +19,8 @@ import {
   TIMESTAMP,
   TIMESTAMP_NTZ,
 } from "#schema";
-import { cast, unify } from "../lowering/casts.ts";
-import { described, type Value } from "../lowering/value.ts";
+import { cast, unify } from "../values/casts.ts";
+import { described, type Value } from "../values/value.ts";
 
 export interface Parameter {
   name: string;

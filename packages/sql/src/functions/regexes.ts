@@ -1,8 +1,10 @@
 // Java's regular expressions. RE2 runs most of them; look-around, back-references and the rows on which
 // RE2 would misplace an anchor go to JavaScript.
+
 import { arrayOf, BOOLEAN, type DataType, fail, INT, STRING } from "#schema";
-import { intValue } from "../lowering/literals.ts";
-import { anyNullable, as, text, typed, unlessNull, type Value, when } from "../lowering/value.ts";
+import { intValue } from "../values/literals.ts";
+import { type Sql, sql } from "../values/sql.ts";
+import { anyNullable, as, text, typed, unlessNull, type Value, when } from "../values/value.ts";
 import type { Definition, Script, Traits } from "./definition.ts";
 import { translate } from "./java-patterns.ts";
 import { matchPattern } from "./scripts.ts";
@@ -18,8 +20,8 @@ function withGroupNumbers(replacement: Value, groups: string[]): Value {
 }
 
 /** A replacement for RE2, which writes a group as `\1` where Java writes `$1`. */
-function replacementSql(replacement: Value): string {
-  if (typeof replacement.constant !== "string") return `regexp_replace(${replacement}, '\\$(\\d)', '\\\\\\1', 'g')`;
+function replacementSql(replacement: Value): Sql {
+  if (typeof replacement.constant !== "string") return sql`regexp_replace(${replacement}, '\\$(\\d)', '\\\\\\1', 'g')`;
   return text(
     replacement.constant.replace(/\\(.)|\$(\d)/gs, (_, escaped, group) =>
       group ? `\\${group}` : escaped === "\\" ? "\\\\" : escaped,
@@ -32,7 +34,7 @@ function matching(
   signature: string,
   returns: DataType,
   use: string,
-  sql: (str: Value, pattern: Value, argument: Value) => string | undefined,
+  build: (str: Value, pattern: Value, argument: Value) => Sql | undefined,
   traits?: Traits,
 ): Definition {
   const script: Extract<Definition, { kind: "scripted" }>["script"] = (str, given, argument = intValue(0)) => {
@@ -48,16 +50,16 @@ function matching(
       returns,
     });
     const pattern = source === undefined ? given : text(source);
-    if ((translated && source === undefined) || !sql(str, pattern, argument)) {
+    if ((translated && source === undefined) || !build(str, pattern, argument)) {
       if (translated && !script)
         fail(`Here the only flags are (?i), (?m) and (?s) at the start, unlike in '${given.constant}'.`);
       return inScript(str, argument);
     }
     return (run, ...args) => {
-      const usual = sql(args[0], translated ? pattern : args[1], numbered(args[2]))!;
+      const usual = build(args[0], translated ? pattern : args[1], numbered(args[2]))!;
       if (!misread || !script) return typed(usual, returns, anyNullable(args));
       const exact = run(inScript(args[0], args[2]));
-      return typed(when(`regexp_matches(${args[0]}, ${text(misread)})`, exact, usual), returns, anyNullable(args));
+      return typed(when(sql`regexp_matches(${args[0]}, ${text(misread)})`, exact, usual), returns, anyNullable(args));
     };
   };
   return { kind: "scripted", signature, script, ...traits };
@@ -75,18 +77,18 @@ function matchesNothing({ constant: source }: Value): boolean {
 }
 
 const test = (shown: string): Definition =>
-  matching("str string, pattern string", BOOLEAN, "test", (str, pattern) => `regexp_matches(${str}, ${pattern})`, {
+  matching("str string, pattern string", BOOLEAN, "test", (str, pattern) => sql`regexp_matches(${str}, ${pattern})`, {
     shown,
   });
 
 export const REGEXES = {
   regexp: test("REGEXP"),
   regexp_count: matching("str string, pattern string", INT, "count", (str, pattern) =>
-    as(`len(regexp_extract_all(${str}, ${pattern}))`, INT),
+    as(sql`len(regexp_extract_all(${str}, ${pattern}))`, INT),
   ),
   regexp_extract: matching("str string, pattern text, group int = 1", STRING, "first", (str, pattern, group) =>
     typeof group.constant === "number" && group.constant < 10
-      ? `regexp_extract(${str}, ${pattern}, ${group})`
+      ? sql`regexp_extract(${str}, ${pattern}, ${group})`
       : undefined,
   ),
   regexp_extract_all: matching(
@@ -94,7 +96,7 @@ export const REGEXES = {
     arrayOf(STRING),
     "all",
     (str, pattern, group) =>
-      `list_transform(regexp_extract_all(${str}, ${pattern}, ${group}), lambda found: coalesce(found, ''))`,
+      sql`list_transform(regexp_extract_all(${str}, ${pattern}, ${group}), lambda found: coalesce(found, ''))`,
   ),
   regexp_instr: matching("str string, pattern string, group int = 0", INT, "place", () => undefined),
   regexp_like: test("REGEXP_LIKE"),
@@ -103,14 +105,16 @@ export const REGEXES = {
     STRING,
     "replace",
     (str, pattern, replacement) =>
-      matchesNothing(pattern) ? undefined : `regexp_replace(${str}, ${pattern}, ${replacementSql(replacement)}, 'g')`,
+      matchesNothing(pattern)
+        ? undefined
+        : sql`regexp_replace(${str}, ${pattern}, ${replacementSql(replacement)}, 'g')`,
     { shown: (...args) => `regexp_replace(${args.join(", ")}, 1)` },
   ),
   regexp_substr: matching(
     "str string, pattern string",
     STRING,
     "whole",
-    (str, pattern) => `nullif(regexp_extract(${str}, ${pattern}), '')`,
+    (str, pattern) => sql`nullif(regexp_extract(${str}, ${pattern}), '')`,
     { nullable: true },
   ),
   rlike: test("RLIKE"),
@@ -120,7 +124,7 @@ export const REGEXES = {
     "split",
     (str, pattern, limit) => {
       if (typeof limit.constant !== "number" || limit.constant > 0) return undefined;
-      return matchesNothing(pattern) ? undefined : unlessNull([pattern], `string_split_regex(${str}, ${pattern})`);
+      return matchesNothing(pattern) ? undefined : unlessNull([pattern], sql`string_split_regex(${str}, ${pattern})`);
     },
   ),
 } satisfies Record<string, Definition>;

@@ -12,8 +12,9 @@ import {
   quoteText,
   STRING,
 } from "#schema";
-import { cast, unify } from "../lowering/casts.ts";
-import { joined, toText } from "../lowering/printing.ts";
+import { cast, unify } from "../values/casts.ts";
+import { joined, toText } from "../values/printing.ts";
+import { listed, type Sql, sql } from "../values/sql.ts";
 import {
   anyNullable,
   as,
@@ -21,34 +22,33 @@ import {
   described,
   once,
   raise,
-  type Sql,
   typed,
   unlessNull,
   type Value,
   when,
-} from "../lowering/value.ts";
+} from "../values/value.ts";
 import { titleCase, upperCase } from "./capitals.ts";
 import { type Definition, dynamic, NULLABLE, native, scalar, scripted } from "./definition.ts";
 import { roundDouble, rounded } from "./math.ts";
 import { toChar, toNumber } from "./number-formats.ts";
 import { maskCharacters, soundex } from "./scripts.ts";
 
-const int = (sql: Sql): string => as(sql, INT);
+const int = (code: Sql): Sql => as(code, INT);
 
 function asText(value: Value): Value {
   return isNested(value.type) ? fail(`Expected a string, not ${described(value)}.`) : cast(value, STRING);
 }
 
 /** Counts from 1, or from the end if negative. 0 is taken as 1. */
-export function substring(whole: Value, position: Value, length: Sql = "2147483647"): string {
+export function substring(whole: Value, position: Value, length: Value): Sql {
   const isBinary = whole.type.kind === "binary";
-  const count = typeof length === "string" ? Number(length) : length.constant;
+  const count = length.constant;
   if (!isBinary && Number(position.constant) > 0 && typeof count === "number" && count >= 0)
-    return `substring(${whole}, ${position}, ${length})`;
-  const size = `${isBinary ? "octet_length" : "length"}(${whole})`;
-  const start = `CASE WHEN ${position} > 0 THEN ${as(position, LONG)} - 1 WHEN ${position} < 0 THEN ${size} + ${position} ELSE 0 END`;
-  const piece = `array_slice(${whole}, greatest(${start}, 0) + 1, greatest(${start} + ${length}, 0))`;
-  return when(`${position} IS NOT NULL AND ${length} IS NOT NULL`, piece);
+    return sql`substring(${whole}, ${position}, ${length})`;
+  const size = sql`${isBinary ? "octet_length" : "length"}(${whole})`;
+  const start = sql`CASE WHEN ${position} > 0 THEN ${as(position, LONG)} - 1 WHEN ${position} < 0 THEN ${size} + ${position} ELSE 0 END`;
+  const piece = sql`array_slice(${whole}, greatest(${start}, 0) + 1, greatest(${start} + ${length}, 0))`;
+  return when(sql`${position} IS NOT NULL AND ${length} IS NOT NULL`, piece);
 }
 
 const substringOf = dynamic("str any, position int, length int = 2147483647", (str, position, length) => {
@@ -61,9 +61,9 @@ const pad = (name: string): Definition =>
     unlessNull(
       [length, pad],
       when(
-        `${pad} = '' OR ${length} <= 0`,
-        `left(${str}, greatest(${length}, 0))`,
-        `${name}(${str}, ${length}, ${pad})`,
+        sql`${pad} = '' OR ${length} <= 0`,
+        sql`left(${str}, greatest(${length}, 0))`,
+        sql`${name}(${str}, ${length}, ${pad})`,
       ),
     ),
   );
@@ -73,17 +73,17 @@ const trim = (name: string, side: string): Definition =>
   scalar(
     "charactersOrStr string, str? string",
     STRING,
-    (a, str?: Value) => (str ? `${name}(${str}, ${a})` : `${name}(${a}, ' ')`),
+    (a, str?: Value) => (str ? sql`${name}(${str}, ${a})` : sql`${name}(${a}, ' ')`),
     {
       shown: (a, str) => (str === undefined ? `${name}(${a})` : `TRIM(${side} ${a} FROM ${str})`),
     },
   );
 
 const length = scalar("str any", INT, str =>
-  int(str.type.kind === "binary" ? `octet_length(${str})` : `length(${asText(str)})`),
+  int(str.type.kind === "binary" ? sql`octet_length(${str})` : sql`length(${asText(str)})`),
 );
-const octets = (value: Value): string =>
-  value.type.kind === "binary" ? `octet_length(${value})` : `strlen(${asText(value)})`;
+const octets = (value: Value): Sql =>
+  value.type.kind === "binary" ? sql`octet_length(${value})` : sql`strlen(${asText(value)})`;
 
 const upper = scalar("str string", STRING, upperCase);
 /** DuckDB maps letter by letter, so it misses a word's last sigma and the dot of İ. */
@@ -91,14 +91,14 @@ const lower = scalar(
   "str string",
   STRING,
   str =>
-    `lower(${when(`strlen(${str}) = length(${str})`, str, `regexp_replace(replace(${str}, 'İ', 'i\u0307'), '(\\pL)Σ(\\PL|$)', '\\1ς\\2', 'g')`)})`,
+    sql`lower(${when(sql`strlen(${str}) = length(${str})`, str, sql`regexp_replace(replace(${str}, 'İ', 'i\u0307'), '(\\pL)Σ(\\PL|$)', '\\1ς\\2', 'g')`)})`,
 );
-const chr = scalar("code long", STRING, code => when(`${code} < 0`, "''", `chr(${int(`${code} % 256`)})`));
+const chr = scalar("code long", STRING, code => when(sql`${code} < 0`, "''", sql`chr(${int(sql`${code} % 256`)})`));
 
 const locate = scalar("substr text, str string, start int = 1", INT, (part, str, start) => {
-  if (start.constant === 1) return int(`instr(${str}, ${part})`);
-  const found = `instr(substring(${str}, ${start}), ${part})`;
-  return int(`CASE WHEN ${start} IS NULL THEN 0 WHEN ${str} IS NULL OR ${part} IS NULL THEN NULL WHEN ${start} < 1 OR ${found} = 0 THEN 0
+  if (start.constant === 1) return int(sql`instr(${str}, ${part})`);
+  const found = sql`instr(substring(${str}, ${start}), ${part})`;
+  return int(sql`CASE WHEN ${start} IS NULL THEN 0 WHEN ${str} IS NULL OR ${part} IS NULL THEN NULL WHEN ${start} < 1 OR ${found} = 0 THEN 0
     WHEN ${part} = '' THEN 1 ELSE ${found} + ${start} - 1 END`);
 });
 
@@ -110,7 +110,7 @@ const like = (operator: string): Definition =>
       const mark = given ? constantOf<string>(given, "escape character") : "\\";
       // Without ESCAPE, DuckDB can turn a pattern into a search for a prefix or a substring.
       const isPlain = typeof pattern.constant === "string" && !pattern.constant.includes(mark);
-      return `(${str} ${operator} ${pattern}${isPlain ? "" : ` ESCAPE ${quoteText(mark)}`})`;
+      return sql`(${str} ${operator} ${pattern}${isPlain ? "" : ` ESCAPE ${quoteText(mark)}`})`;
     },
     {
       shown: (str, pattern, mark) =>
@@ -122,26 +122,26 @@ const FORMAT_FIELD = /%(?:(\d+)\$)?([-+ ,0#]*\d*)(?:\.(\d+))?([a-zA-Z%])|[^%]+|%
 
 /** Java writes a negative INT in hexadecimal or octal as 32 bits. */
 const wholeFor = (letter: string, value: Value): Sql =>
-  letter !== "d" && value.type.kind === "integer" ? `(${cast(value, LONG)} & ${2 ** 32 - 1})` : cast(value, LONG);
+  letter !== "d" && value.type.kind === "integer" ? sql`(${cast(value, LONG)} & ${2 ** 32 - 1})` : cast(value, LONG);
 
 /** Java measures text in UTF-16, where an emoji takes two places. */
-const javaLength = (text: Sql): string => `length(regexp_replace(${text}, '[\\x{10000}-\\x{10ffff}]', '..', 'g'))`;
+const javaLength = (text: Sql): Sql => sql`length(regexp_replace(${text}, '[\\x{10000}-\\x{10ffff}]', '..', 'g'))`;
 
 /** `%s`, cut to `most` places and padded to the width in `flags`. */
-function paddedText(value: Value, flags: string, most?: string): string {
-  const cut = (text: Value): string =>
-    `left(${text}, len(list_filter(range(1, least(${most}, length(${text})) + 1), lambda size: ${javaLength(`left(${text}, size)`)} <= ${most})))`;
-  const whole = `coalesce(${value}, 'null')`;
+function paddedText(value: Value, flags: string, most = ""): Sql {
+  const cut = (text: Value): Sql =>
+    sql`left(${text}, len(list_filter(range(1, least(${most}, length(${text})) + 1), lambda size: ${javaLength(sql`left(${text}, size)`)} <= ${most})))`;
+  const whole = sql`coalesce(${value}, 'null')`;
   const kept = most ? once(whole, cut) : whole;
   const width = /[1-9]\d*$/.exec(flags)?.[0];
   if (!width) return kept;
   return once(kept, text => {
-    const filler = `repeat(' ', ${width} - ${javaLength(text)})`;
-    return flags.includes("-") ? `(${text} || ${filler})` : `(${filler} || ${text})`;
+    const filler = sql`repeat(' ', ${width} - ${javaLength(text)})`;
+    return flags.includes("-") ? sql`(${text} || ${filler})` : sql`(${filler} || ${text})`;
   });
 }
 
-function formatString(format: Value, ...args: Value[]): string {
+function formatString(format: Value, ...args: Value[]): Sql {
   let next = 0;
   const pieces = [...constantOf<string>(format, "format").matchAll(FORMAT_FIELD)].map(
     ([whole, place, flags, digits, letter]) => {
@@ -152,7 +152,7 @@ function formatString(format: Value, ...args: Value[]): string {
       const value = args[place ? Number(place) - 1 : next++] ?? fail(`format_string has no argument for ${whole}.`);
       const width = `'%${flags.replace(/[+ ,#]|^0/g, "")}s'`;
       if (letter === "b")
-        return `printf(${width}, ${value.type.kind === "boolean" ? `coalesce(${value}, false)` : `${value} IS NOT NULL`})`;
+        return sql`printf(${width}, ${value.type.kind === "boolean" ? sql`coalesce(${value}, false)` : sql`${value} IS NOT NULL`})`;
       if (letter !== "s" && !isNumeric(value.type) && value.type.kind !== "null")
         fail(`${whole} needs a number, not ${described(value)}.`);
       if (letter === "s") return paddedText(toText(value), flags, digits);
@@ -162,27 +162,28 @@ function formatString(format: Value, ...args: Value[]): string {
           : letter === "e"
             ? cast(value, DOUBLE)
             : wholeFor(letter, value);
-      return `coalesce(printf('%${flags}${digits ? `.${digits}` : ""}${letter}', ${converted}), printf(${width}, left('null', ${digits ?? 4})))`;
+      return sql`coalesce(printf('%${flags}${digits ? `.${digits}` : ""}${letter}', ${converted}), printf(${width}, left('null', ${digits ?? 4})))`;
     },
   );
-  return `concat('', ${pieces.join(", ") || "''"})`;
+  return sql`concat('', ${listed(pieces) || "''"})`;
 }
 
-function formatNumber(x: Value, to: Value): string {
+function formatNumber(x: Value, to: Value): Sql {
   const places = constantOf<number>(to, "number of places");
   if (places < 0) return as("NULL", STRING);
-  if (isFloating(x.type)) return `printf('%,.${places}f', ${as(x, DOUBLE)})`;
+  if (isFloating(x.type)) return sql`printf('%,.${places}f', ${as(x, DOUBLE)})`;
   const exact = rounded(x, to, true);
-  const fraction = places > 0 ? ` || '.' || rpad(split_part(CAST(${exact} AS VARCHAR), '.', 2), ${places}, '0')` : "";
-  return `(${when(`${x} < 0`, "'-'", "''")} || format('{:,}', abs(CAST(trunc(${exact}) AS HUGEINT)))${fraction})`;
+  const fraction =
+    places > 0 ? sql` || '.' || rpad(split_part(CAST(${exact} AS VARCHAR), '.', 2), ${places}, '0')` : "";
+  return sql`(${when(sql`${x} < 0`, "'-'", "''")} || format('{:,}', abs(CAST(trunc(${exact}) AS HUGEINT)))${fraction})`;
 }
 
 /** DuckDB counts bytes. Only the characters that both strings have need telling apart, so each of those is given a byte. */
-function levenshtein(a: Value, b: Value): string {
-  const shared = `list_sort(list_intersect(string_split(${a}, ''), string_split(${b}, '')))`;
-  const recoded = (str: Value, other: number): string =>
-    `array_to_string(list_transform(string_split(${str}, ''), lambda letter: chr(${int(`coalesce(list_position(${shared}, letter), ${other})`)})), '')`;
-  return int(`CASE WHEN ${a} IS NULL OR ${b} IS NULL OR ${a} = '' OR ${b} = '' THEN length(${a} || ${b})
+function levenshtein(a: Value, b: Value): Sql {
+  const shared = sql`list_sort(list_intersect(string_split(${a}, ''), string_split(${b}, '')))`;
+  const recoded = (str: Value, other: number): Sql =>
+    sql`array_to_string(list_transform(string_split(${str}, ''), lambda letter: chr(${int(sql`coalesce(list_position(${shared}, letter), ${other})`)})), '')`;
+  return int(sql`CASE WHEN ${a} IS NULL OR ${b} IS NULL OR ${a} = '' OR ${b} = '' THEN length(${a} || ${b})
     WHEN strlen(${a} || ${b}) = length(${a} || ${b}) THEN levenshtein(${a}, ${b})
     WHEN len(${shared}) > 125 THEN ${raise`levenshtein cannot compare strings that have more than 125 different characters in common.`}
     ELSE levenshtein(${recoded(a, 126)}, ${recoded(b, 127)}) END`);
@@ -202,14 +203,14 @@ const URL_PARTS = new Map(
   }),
 );
 
-function urlPart(url: Value, part: Value, key?: Value): string {
+function urlPart(url: Value, part: Value, key?: Value): Sql {
   const name = constantOf<string>(part, "part of a URL");
   const pattern =
     URL_PARTS.get(name) ?? fail(`A URL has no part ${name}. Its parts are ${[...URL_PARTS.keys()].join(", ")}.`);
-  const first = (text: Sql, wanted: Sql): string => `regexp_extract_all(${text}, ${wanted}, 1)[1]`;
+  const first = (text: Sql, wanted: Sql): Sql => sql`regexp_extract_all(${text}, ${wanted}, 1)[1]`;
   const found = first(url, quoteText(pattern));
   if (!key) return found;
-  return name === "QUERY" ? first(found, `'(?:^|&)' || regexp_escape(${key}) || '=([^&]*)'`) : as("NULL", STRING);
+  return name === "QUERY" ? first(found, sql`'(?:^|&)' || regexp_escape(${key}) || '=([^&]*)'`) : as("NULL", STRING);
 }
 
 const format_string = scalar("format text, ...values? any", STRING, formatString, { nullable: false });
@@ -220,12 +221,12 @@ function utf8(bytes: Value, charset: Value): Value {
   return bytes;
 }
 
-function fromBase64(str: Value): string {
-  const digits = `regexp_replace(${str}, '[^A-Za-z0-9+/]', '', 'g')`;
-  return `from_base64(${digits} || repeat('=', (4 - length(${digits}) % 4) % 4))`;
+function fromBase64(str: Value): Sql {
+  const digits = sql`regexp_replace(${str}, '[^A-Za-z0-9+/]', '', 'g')`;
+  return sql`from_base64(${digits} || repeat('=', (4 - length(${digits}) % 4) % 4))`;
 }
 
-const fromHex = (str: Value): string => when(`regexp_full_match(${str}, '[0-9a-fA-F]*')`, `unhex(${str})`);
+const fromHex = (str: Value): Sql => when(sql`regexp_full_match(${str}, '[0-9a-fA-F]*')`, sql`unhex(${str})`);
 
 const BASE64 = "([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}(==)?|[A-Za-z0-9+/]{3}=?)?";
 
@@ -234,14 +235,18 @@ const toBinary = (orNull: boolean): Definition =>
     const format = given ? String(constantOf(given, "format")).toLowerCase() : "hex";
     if (format === "utf-8" || format === "utf8") return cast(str, BINARY);
     if (format !== "hex" && format !== "base64") fail(`Bytes are read as hex, base64 or utf-8, not as '${format}'.`);
-    const isBase64 = `regexp_full_match(regexp_replace(${str}, '\\s', '', 'g'), '${BASE64}')`;
+    const isBase64 = sql`regexp_full_match(regexp_replace(${str}, '\\s', '', 'g'), '${BASE64}')`;
     const bytes = format === "hex" ? fromHex(str) : when(isBase64, fromBase64(str));
     const refusal = raise`'${str}' is not ${format}. try_to_binary gives null.`;
-    return typed(orNull ? bytes : unlessNull([str], `coalesce(${bytes}, ${refusal})`), BINARY);
+    return typed(orNull ? bytes : unlessNull([str], sql`coalesce(${bytes}, ${refusal})`), BINARY);
   });
 
-const urlDecoded = (str: Value, otherwise: string): string =>
-  when(`regexp_matches(${str}, '%[0-9a-fA-F]?([^0-9a-fA-F]|$)')`, otherwise, `url_decode(replace(${str}, '+', ' '))`);
+const urlDecoded = (str: Value, otherwise: Sql): Sql =>
+  when(
+    sql`regexp_matches(${str}, '%[0-9a-fA-F]?([^0-9a-fA-F]|$)')`,
+    otherwise,
+    sql`url_decode(replace(${str}, '+', ' '))`,
+  );
 
 const mask: Definition = {
   kind: "scripted",
@@ -260,13 +265,13 @@ export const STRINGS = {
   base64: scalar(
     "bytes binary",
     STRING,
-    bytes => `rtrim(regexp_replace(to_base64(${bytes}), '.{76}', '\\0\r\n', 'g'), '\r\n')`,
+    bytes => sql`rtrim(regexp_replace(to_base64(${bytes}), '.{76}', '\\0\r\n', 'g'), '\r\n')`,
   ),
-  bit_length: scalar("str any", INT, str => int(`${octets(str)} * 8`)),
+  bit_length: scalar("str any", INT, str => int(sql`${octets(str)} * 8`)),
   btrim: scalar(
     "str string, characters? string",
     STRING,
-    (str, characters?: Value) => `trim(${str}, ${characters ?? "' '"})`,
+    (str, characters?: Value) => sql`trim(${str}, ${characters ?? "' '"})`,
   ),
   char: chr,
   char_length: length,
@@ -275,49 +280,55 @@ export const STRINGS = {
   concat: dynamic("...values? any", (...values) => {
     if (values.some(value => value.type.kind === "array")) {
       const arrays = unify(values, "arguments of concat");
-      return typed(unlessNull(arrays, `list_concat(${arrays.join(", ")})`), arrays[0].type, anyNullable(arrays));
+      return typed(unlessNull(arrays, sql`list_concat(${listed(arrays)})`), arrays[0].type, anyNullable(arrays));
     }
     const parts = values.every(value => value.type.kind === "binary") ? values : values.map(asText);
-    return typed(`(${parts.join(" || ") || "''"})`, parts[0]?.type ?? STRING, anyNullable(parts));
+    return typed(sql`(${listed(parts, " || ") || "''"})`, parts[0]?.type ?? STRING, anyNullable(parts));
   }),
   concat_ws: dynamic("separator text, ...values? any", (separator, ...values) => {
-    const items = (array: Value): string =>
-      `list_filter(${cast(array, arrayOf(STRING))}, lambda item: item IS NOT NULL)`;
+    const items = (array: Value): Sql =>
+      sql`list_filter(${cast(array, arrayOf(STRING))}, lambda item: item IS NOT NULL)`;
     const parts = values.map(value =>
-      value.type.kind === "array" ? when(`len(${items(value)}) > 0`, joined(items(value), separator)) : asText(value),
+      value.type.kind === "array"
+        ? when(sql`len(${items(value)}) > 0`, joined(items(value), separator))
+        : asText(value),
     );
-    return typed(`concat_ws(${separator}, ${parts.join(", ") || "''"})`, STRING, separator.nullable);
+    return typed(sql`concat_ws(${separator}, ${listed(parts) || "''"})`, STRING, separator.nullable);
   }),
   contains: native("str string, part string", BOOLEAN, "contains"),
-  decode: scalar("bytes binary, charset text", STRING, (bytes, charset) => `decode(${utf8(bytes, charset)})`),
+  decode: scalar("bytes binary, charset text", STRING, (bytes, charset) => sql`decode(${utf8(bytes, charset)})`),
   elt: scalar("n int, ...values string", STRING, (n, ...values) =>
     unlessNull(
       [n],
-      when(`${n} BETWEEN 1 AND ${values.length}`, `[${values.join(", ")}][${n}]`, raise`elt has no value number ${n}.`),
+      when(
+        sql`${n} BETWEEN 1 AND ${values.length}`,
+        sql`[${listed(values)}][${n}]`,
+        raise`elt has no value number ${n}.`,
+      ),
     ),
   ),
   encode: scalar("str binary, charset text", BINARY, utf8),
   endswith: native("str string, suffix string", BOOLEAN, "ends_with"),
   find_in_set: scalar("str string, list string", INT, (str, list) =>
-    unlessNull([str, list], int(`coalesce(list_position(string_split(${list}, ','), ${str}), 0)`)),
+    unlessNull([str, list], int(sql`coalesce(list_position(string_split(${list}, ','), ${str}), 0)`)),
   ),
   format_number: scalar("x number, places int", STRING, formatNumber, NULLABLE),
   format_string,
   hex: scalar(
     "x any",
     STRING,
-    x => `hex(${isNumeric(x.type) ? cast(x, LONG) : x.type.kind === "binary" ? x : asText(x)})`,
+    x => sql`hex(${isNumeric(x.type) ? cast(x, LONG) : x.type.kind === "binary" ? x : asText(x)})`,
   ),
   ilike: like("ILIKE"),
   initcap: scalar(
     "str string",
     STRING,
     str =>
-      `list_aggregate(list_transform(string_split(lower(${str}), ' '), lambda word: ${titleCase("word[1]")} || word[2:]), 'string_agg', ' ')`,
+      sql`list_aggregate(list_transform(string_split(lower(${str}), ' '), lambda word: ${titleCase("word[1]")} || word[2:]), 'string_agg', ' ')`,
   ),
-  instr: scalar("str string, substr text", INT, (str, part) => int(`instr(${str}, ${part})`)),
+  instr: scalar("str string, substr text", INT, (str, part) => int(sql`instr(${str}, ${part})`)),
   lcase: lower,
-  left: scalar("str string, length int", STRING, (str, n) => `left(${str}, ${when(`${n} < 0`, "0", n)})`),
+  left: scalar("str string, length int", STRING, (str, n) => sql`left(${str}, ${when(sql`${n} < 0`, "0", n)})`),
   len: length,
   length,
   levenshtein: scalar("a string, b string", INT, levenshtein),
@@ -334,7 +345,7 @@ export const STRINGS = {
     (str, part, position, length) =>
       unlessNull(
         [length],
-        `(left(${str}, greatest(${position} - 1, 0)) || ${part} || substring(${str}, ${position} + ${when(`${length} >= 0`, length, `length(${part})`)}))`,
+        sql`(left(${str}, greatest(${position} - 1, 0)) || ${part} || substring(${str}, ${position} + ${when(sql`${length} >= 0`, length, sql`length(${part})`)}))`,
       ),
   ),
   parse_url: scalar("url string, part string, key? string", STRING, urlPart, NULLABLE),
@@ -342,27 +353,27 @@ export const STRINGS = {
   printf: format_string,
   repeat: native("str string, times int", STRING, "repeat"),
   replace: native("str string, search string, replacement string = ''", STRING, "replace"),
-  right: scalar("str string, length int", STRING, (str, n) => `right(${str}, ${when(`${n} < 0`, "0", n)})`),
+  right: scalar("str string, length int", STRING, (str, n) => sql`right(${str}, ${when(sql`${n} < 0`, "0", n)})`),
   rpad: pad("rpad"),
   rtrim: trim("rtrim", "TRAILING"),
   soundex: scripted("str string", STRING, soundex),
-  space: scalar("n int", STRING, n => `repeat(' ', ${n})`),
+  space: scalar("n int", STRING, n => sql`repeat(' ', ${n})`),
   split_part: scalar("str string, delimiter string, part int", STRING, (str, delimiter, part) =>
     unlessNull(
       [str, delimiter, part],
-      `CASE WHEN ${part} = 0 THEN ${raise`split_part counts from 1, or back from -1, so 0 is no part.`}
-      WHEN ${delimiter} = '' THEN ${when(`abs(${part}) = 1`, str, "''")} ELSE split_part(${str}, ${delimiter}, ${part}) END`,
+      sql`CASE WHEN ${part} = 0 THEN ${raise`split_part counts from 1, or back from -1, so 0 is no part.`}
+      WHEN ${delimiter} = '' THEN ${when(sql`abs(${part}) = 1`, str, "''")} ELSE split_part(${str}, ${delimiter}, ${part}) END`,
     ),
   ),
   startswith: native("str string, prefix string", BOOLEAN, "starts_with"),
   substr: substringOf,
   substring: substringOf,
   substring_index: scalar("str string, delimiter text, count int", STRING, (str, delimiter, count) => {
-    const parts = `string_split(${str}, ${delimiter})`;
-    const kept = when(`${count} > 0`, `${parts}[:${count}]`, `${parts}[greatest(${count}, -len(${parts})):]`);
+    const parts = sql`string_split(${str}, ${delimiter})`;
+    const kept = when(sql`${count} > 0`, sql`${parts}[:${count}]`, sql`${parts}[greatest(${count}, -len(${parts})):]`);
     return unlessNull(
       [str, delimiter, count],
-      when(`${count} = 0 OR ${delimiter} = ''`, "''", joined(kept, delimiter)),
+      when(sql`${count} = 0 OR ${delimiter} = ''`, "''", joined(kept, delimiter)),
     );
   }),
   to_binary: toBinary(false),
@@ -373,7 +384,7 @@ export const STRINGS = {
   trim: trim("trim", "BOTH"),
   try_to_binary: toBinary(true),
   try_to_number: toNumber(true),
-  try_url_decode: scalar("str string", STRING, str => `try(${urlDecoded(str, "NULL")})`, NULLABLE),
+  try_url_decode: scalar("str string", STRING, str => sql`try(${urlDecoded(str, "NULL")})`, NULLABLE),
   ucase: upper,
   unbase64: scalar("str string", BINARY, fromBase64),
   unhex: scalar("str string", BINARY, fromHex, NULLABLE),
@@ -384,6 +395,6 @@ export const STRINGS = {
   url_encode: scalar(
     "str string",
     STRING,
-    str => `replace(replace(replace(url_encode(${str}), '%20', '+'), '%2A', '*'), '~', '%7E')`,
+    str => sql`replace(replace(replace(url_encode(${str}), '%20', '+'), '%2A', '*'), '~', '%7E')`,
   ),
 } satisfies Record<string, Definition>;

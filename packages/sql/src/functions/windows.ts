@@ -1,6 +1,6 @@
 import { type DataType, DOUBLE, INT } from "#schema";
-import { cast } from "../lowering/casts.ts";
-import { as, constantOf, typed, type Value } from "../lowering/value.ts";
+import { cast } from "../values/casts.ts";
+import { as, constantOf, typed, type Value } from "../values/value.ts";
 import { type Definition, windowed } from "./definition.ts";
 
 const ranking = (name: string, returns: DataType, shown = name): Definition =>

@@ -14,11 +14,12 @@ import {
   type UserFunction,
 } from "../model/expression.ts";
 import { parseExpression } from "../parser/statements.ts";
-import { lowerAll, lowerCondition, lowerExpression } from "./expressions.ts";
-import { sortSql } from "./ordering.ts";
-import type { Scope } from "./scope.ts";
-import type { Attribute } from "./table.ts";
-import { as, canonical, type Sql, sharing, typed, type Value } from "./value.ts";
+import { sortSql } from "../values/ordering.ts";
+import { listed, marked, print, type Sql, type SqlTree, sql, udfSql } from "../values/sql.ts";
+import type { Attribute } from "../values/value.ts";
+import { as, sharing, typed, type Value } from "../values/value.ts";
+import type { Scope } from "./context.ts";
+import { lowerAll, lowerCondition, lowerExpression } from "./descent.ts";
 import { insideWindow, lowerWindow } from "./windows.ts";
 
 function callScript({ run, args, returns }: Script, { context: { lowering } }: Scope): Value {
@@ -26,7 +27,7 @@ function callScript({ run, args, returns }: Script, { context: { lowering } }: S
   const key = [returns, ...types].map(typeName).join(";");
   const made = lowering.udfs.get(run) ?? new Map();
   if (!made.has(key)) lowering.udfs.set(run, made.set(key, lowering.environment.execution.udf(run, types, returns)));
-  return typed(`${lowering.use(made.get(key))}(${args.join(", ")})`, returns);
+  return typed(sql`${udfSql(made.get(key))}(${listed(args)})`, returns);
 }
 
 function chosenScript(
@@ -58,7 +59,7 @@ function lambdaValue({ parameters, body }: ExpressionOf<"lambda">, scope: Scope)
     Object.assign(lambda, { shown: `lambdafunction(${[result.shown, ...parameters.map(() => VARIABLE)].join(", ")})` });
     return result;
   };
-  const lambda = typed("", NULL, false).with({ apply, arity: parameters.length });
+  const lambda = typed("NULL", NULL, false).with({ apply, arity: parameters.length });
   return lambda;
 }
 
@@ -89,11 +90,12 @@ function shownCall(
 }
 
 /** The column of the group's aggregates that holds this one. */
-export function aggregateColumn(sql: string, { grouping, context, place }: Scope): string {
+export function aggregateColumn(call: Sql, { grouping, context, place }: Scope): SqlTree {
   if (!grouping)
     return fail(`An aggregate cannot stand in ${place}. Aggregate first, and then use its column, or use HAVING.`);
-  if (!grouping.aggregates.has(sql)) grouping.aggregates.set(sql, context.lowering.freshName());
-  return grouping.aggregates.get(sql)!;
+  const key = print(call);
+  if (!grouping.aggregates.has(key)) grouping.aggregates.set(key, { call, column: context.lowering.freshName() });
+  return grouping.aggregates.get(key)!.column;
 }
 
 const isStar = (arg: Expression): boolean =>
@@ -124,12 +126,12 @@ function lowerFold(call: Call, definition: Extract<Definition, { kind: "aggregat
   const window =
     over && lowerWindow(over, definition.kind === "window" ? { name: name.toLowerCase(), args } : undefined, scope);
   const filter = call.filter && lowerCondition(call.filter, inside);
-  const apply = (engineName: string, values: Sql[], options: FoldOptions = {}): string => {
-    const tests = [options.where, filter, window ? undefined : scope.restriction].filter(Boolean);
-    const inner = `${(options.distinct ?? distinct) ? "DISTINCT " : ""}${values.join(", ")}${options.orderBy ? ` ORDER BY ${options.orderBy}` : ""}`;
-    const sql = `${engineName}(${inner}${options.ignoreNulls ? " IGNORE NULLS" : ""})${tests.length > 0 ? ` FILTER (${tests.join(" AND ")})` : ""}`;
-    if (!window) return aggregateColumn(sql, scope);
-    const windowed = `${sql} OVER (${window.sql})`;
+  const apply = (engineName: string, values: Sql[], options: FoldOptions = {}): Sql => {
+    const tests = [options.where, filter, window ? undefined : scope.restriction].filter(test => test !== undefined);
+    const inner = sql`${(options.distinct ?? distinct) ? "DISTINCT " : ""}${listed(values)}${options.orderBy ? sql` ORDER BY ${options.orderBy}` : ""}`;
+    const piece = sql`${engineName}(${inner}${options.ignoreNulls ? " IGNORE NULLS" : ""})${tests.length > 0 ? sql` FILTER (${listed(tests, " AND ")})` : ""}`;
+    if (!window) return aggregateColumn(piece, scope);
+    const windowed = marked(sql`${piece} OVER (${window.sql})`, { hasWindow: true });
     return scope.isInWindow ? scope.computeFirst!(windowed) : windowed;
   };
   const order = (call.withinGroup ?? []).map(key => {
@@ -137,16 +139,18 @@ function lowerFold(call: Call, definition: Extract<Definition, { kind: "aggregat
     return { value, descending: key.descending, sql: sortSql(value, key) };
   });
   const fold: Fold = Object.assign(apply, { distinct, ignoreNulls, isWindow: Boolean(window), order });
-  const { sql, type, nullable } = definition.lower(fold, ...args);
+  const { sql: piece, type, nullable } = definition.lower(fold, ...args);
   const suffix = `${filter ? ` FILTER (WHERE ${filter.shown})` : ""}${window ? ` OVER (${window.shown})` : ""}`;
-  return typed(sql, type, definition.nullable ?? nullable).with({ shown: shownCall(call, definition, args) + suffix });
+  return typed(piece, type, definition.nullable ?? nullable).with({
+    shown: shownCall(call, definition, args) + suffix,
+  });
 }
 
-function groupingBits(args: Value[], { grouping }: Scope, name: string): string {
+function groupingBits(args: Value[], { grouping }: Scope, name: string): Sql {
   if (!grouping?.hasSets) return fail(`${name} can only be used with a rollup, a cube or grouping sets.`);
   const keyOf = (arg: Value): Value =>
-    grouping.keys.get(canonical(arg.sql)) ?? fail(`\`${arg.shown}\` is not one of the keys of the grouping.`);
-  return `grouping(${(args.length > 0 ? args.map(keyOf) : [...grouping.keys.values()]).join(", ")})`;
+    grouping.keys.get(print(arg)) ?? fail(`\`${arg.shown}\` is not one of the keys of the grouping.`);
+  return sql`grouping(${listed(args.length > 0 ? args.map(keyOf) : [...grouping.keys.values()])})`;
 }
 
 const seeds = new WeakMap<Call, Expression>();
@@ -173,9 +177,14 @@ function applyScalar(call: Call, definition: Scalar, args: Value[], scope: Scope
     return applyScalar({ ...call, name }, other, fitArguments(name, other.signature, given), scope);
   }
   const how = definition.kind === "scalar" ? definition.lower : chosenScript(definition, args, scope);
-  const { sql, type, nullable, items, entries } =
-    typeof how === "object" ? callScript(how, scope) : definition.lazy ? how(...args) : sharing(args, how);
-  return typed(sql, type, definition.nullable ?? nullable).with({
+  const {
+    sql: piece,
+    type,
+    nullable,
+    items,
+    entries,
+  } = typeof how === "object" ? callScript(how, scope) : definition.lazy ? how(...args) : sharing(args, how);
+  return typed(piece, type, definition.nullable ?? nullable).with({
     shown: shownCall(call, definition, args),
     items,
     entries,

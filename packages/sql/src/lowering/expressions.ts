@@ -1,65 +1,31 @@
 import { HibanaError } from "#base";
 import { QUERY_TOO_DEEP } from "#plan";
 import { BOOLEAN, fail, QueryError } from "#schema";
-import { findFunction } from "../functions/table.ts";
 import {
   type Arithmetic,
   type Comparison,
   call,
-  childrenOf,
   type Expression,
   type ExpressionOf,
   reference,
 } from "../model/expression.ts";
-import type { Relation } from "../model/relation.ts";
+import { cast, unify } from "../values/casts.ts";
+import { extract, updated } from "../values/extraction.ts";
+import { intervalValue, literalValue, numberValue } from "../values/literals.ts";
+import { condition, operate, shownOperation, signed } from "../values/operators.ts";
+import { listed, marked, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
+import type { Attribute } from "../values/value.ts";
+import { anyNullable, typed, typeOf, type Value, variable, when } from "../values/value.ts";
 import { aggregateColumn, callUdf, lowerCall } from "./calls.ts";
-import { cast, unify } from "./casts.ts";
-import { extract, updated } from "./extraction.ts";
-import { intervalValue, literalValue, numberValue } from "./literals.ts";
-import { condition, operate, shownOperation, signed } from "./operators.ts";
-import { lowerRelation } from "./relations.ts";
-import { expandStar, findColumn, notGrouped, type Scope, unknownColumn, valueIn } from "./scope.ts";
-import type { Attribute } from "./table.ts";
-import { anyNullable, canonical, typed, typeOf, type Value, variable, when } from "./value.ts";
+import type { Scope } from "./context.ts";
+import { hasAggregate, lowerAll, lowerCondition, lowerExpression, lowerRelation, placed } from "./descent.ts";
+import { findColumn, notGrouped, unknownColumn, valueIn } from "./scope.ts";
 
 /** These may be written without parentheses. */
 const BARE_FUNCTIONS = new Set(["current_date", "current_timestamp"]);
 
-function contains(root: Expression, test: (expression: Expression) => boolean): boolean {
-  const pending = [root];
-  for (const expression of pending) {
-    if (test(expression)) return true;
-    for (const child of childrenOf(expression)) pending.push(child);
-  }
-  return false;
-}
-
-export const hasAggregate = (expression: Expression): boolean =>
-  contains(expression, each => each.kind === "call" && !each.over && findFunction(each.name)?.kind === "aggregate");
-
-/** Gives an error the position of the innermost piece of SQL that has one. */
-export function placed<T>(node: Pick<Relation, "at">, lower: () => T): T {
-  try {
-    return lower();
-  } catch (error) {
-    if (error instanceof QueryError) error.place(node.at);
-    throw error;
-  }
-}
-
-export function lowerExpression(expression: Expression, scope: Scope): Value {
-  return placed(expression, () => groupKey(expression, scope) ?? lowerNode(expression, scope));
-}
-
-/** Expressions of which any may be a `*`. */
-export function lowerAll(expressions: Expression[], scope: Scope): Value[] {
-  return expressions.flatMap(each =>
-    each.kind === "star" ? placed(each, () => expandStar(each, scope)) : lowerExpression(each, scope),
-  );
-}
-
-export const lowerCondition = (test: Expression, scope: Scope): Value =>
-  placed(test, () => condition(lowerExpression(test, scope), `condition of ${scope.place}`));
+export const expressionValue = (expression: Expression, scope: Scope): Value =>
+  groupKey(expression, scope) ?? lowerNode(expression, scope);
 
 /** In a query that groups by `a + b`, that expression is the key, though neither `a` nor `b` may be used alone. */
 function groupKey(expression: Expression, scope: Scope): Value | undefined {
@@ -67,10 +33,10 @@ function groupKey(expression: Expression, scope: Scope): Value | undefined {
   if (!grouping || ["alias", "lambda", "ordinal"].includes(expression.kind) || hasAggregate(expression))
     return undefined;
   if (expression.kind === "column" && expression.path.length === 1) return undefined;
-  if (expression.kind === "binary" && [...grouping.keys.keys()].every(sql => /^a\d+$/.test(sql))) return undefined;
+  if (expression.kind === "binary" && !grouping.hasComputedKeys) return undefined;
   try {
     const value = lowerNode(expression, { ...scope, grouping: undefined, output: undefined });
-    const key = value.constant === undefined ? grouping.keys.get(canonical(value.sql)) : undefined;
+    const key = value.constant === undefined ? grouping.keys.get(print(value)) : undefined;
     return key && value.with({ sql: key.sql, nullable: key.nullable });
   } catch (error) {
     // It may use the name of an item. If it is really wrong, lowering it again will say so.
@@ -129,20 +95,20 @@ function lowerNode(expression: Expression, scope: Scope): Value {
       const [value, { operator }] = [lower(expression.value), expression];
       if (operator === "NOT")
         return computed(
-          typed(`(NOT ${condition(value, "operand of NOT")})`, BOOLEAN, value.nullable),
+          typed(sql`(NOT ${condition(value, "operand of NOT")})`, BOOLEAN, value.nullable),
           `(NOT ${value.shown})`,
         );
       if (operator === "IS NULL" || operator === "IS NOT NULL")
-        return computed(typed(`(${value} ${operator})`, BOOLEAN, false), `(${value.shown} ${operator})`);
+        return computed(typed(sql`(${value} ${operator})`, BOOLEAN, false), `(${value.shown} ${operator})`);
       return computed(signed(operator, value), operator === "~" ? `~${value.shown}` : `(${operator} ${value.shown})`);
     }
     case "case":
       return lowerCase(expression, lower);
     case "in": {
       const [value, ...list] = unify([expression.value, ...expression.list].map(lower), "values of IN");
-      const sql = list.length > 0 ? `(${value} IN (${list.join(", ")}))` : "false";
+      const piece = list.length > 0 ? sql`(${value} IN (${listed(list)}))` : "false";
       return computed(
-        typed(sql, BOOLEAN, anyNullable([value, ...list])),
+        typed(piece, BOOLEAN, anyNullable([value, ...list])),
         `(${value.shown} IN (${list.map(item => item.shown).join(", ")}))`,
       );
     }
@@ -162,7 +128,7 @@ function lowerNode(expression: Expression, scope: Scope): Value {
       if (!hasAggregate(expression.value)) fail("A pivot needs an aggregate, such as sum.");
       const value = lowerExpression(expression.value, { ...scope, restriction });
       if (value.type.kind === "array") return typed(value, value.type);
-      return typed(when(`${aggregateColumn(`count(*) FILTER (${restriction})`, scope)} > 0`, value), value.type);
+      return typed(when(sql`${aggregateColumn(sql`count(*) FILTER (${restriction})`, scope)} > 0`, value), value.type);
     }
     case "subquery":
     case "in-subquery":
@@ -192,7 +158,7 @@ function lowerChain(chain: ExpressionOf<"binary">, scope: Scope): Value {
     placed(operand, () => condition(lowerExpression(operand, scope), `side of ${operator}`)),
   );
   const shown = tests.map(test => test.shown).reduce((a, b) => `(${a} ${operator} ${b})`);
-  return typed(`(${tests.join(` ${operator} `)})`, BOOLEAN, anyNullable(tests)).with({ shown });
+  return typed(sql`(${listed(tests, ` ${operator} `)})`, BOOLEAN, anyNullable(tests)).with({ shown });
 }
 
 /** DuckDB's time to print a plan grows with the cube of an expression's depth, so longer runs of operators are cut. */
@@ -209,18 +175,21 @@ function lowerOperations(chain: ExpressionOf<"binary">, scope: Scope): Value {
   for (steps.reverse(); steps.length > 0; ) {
     const run = steps.splice(0, RUN_LENGTH);
     const operands = run.map(step => lowerExpression(step.right, scope));
-    const isCut =
-      value.sql.length > RUN_LENGTH && run.length === RUN_LENGTH && !/\(SELECT | OVER \(/.test(operands.join());
+    const fitsLambda = operands.every(({ sql: tree }) => !tree.hasSubquery && !tree.hasWindow);
+    const isCut = value.sql.size > RUN_LENGTH && run.length === RUN_LENGTH && fitsLambda;
     const start = isCut ? value.with({ sql: variable(value.type).sql }) : value;
     const result = run.reduce((a, step, i) => {
       const operator = step.operator as Arithmetic | Comparison;
-      const { sql, type, nullable } = placed(step, () => operate(operator, a, operands[i]));
-      return typed(sql, type, nullable).with({ shown: shownOperation(operator, a, operands[i]) });
+      const { sql: piece, type, nullable } = placed(step, () => operate(operator, a, operands[i]));
+      return typed(piece, type, nullable).with({ shown: shownOperation(operator, a, operands[i]) });
     }, start);
-    value = isCut ? result.with({ sql: `invoke(lambda ${start}: ${result}, ${value})` }) : result;
+    value = isCut ? result.with({ sql: sql`invoke(lambda ${start}: ${result}, ${value})` }) : result;
   }
   return value;
 }
+
+/** For each CASE, all that follows that word. */
+const caseBranches = new WeakMap<SqlTree, Sql>();
 
 function lowerCase({ branches, otherwise }: ExpressionOf<"case">, lower: (expression: Expression) => Value): Value {
   const tests = branches.map(([test]) => condition(lower(test), "condition of WHEN"));
@@ -228,13 +197,19 @@ function lowerCase({ branches, otherwise }: ExpressionOf<"case">, lower: (expres
   const results = unify(given, "results of CASE");
   const last = results.at(-1)!;
   // A CASE in the ELSE of another only adds branches to it, which keeps a long chain of them flat.
-  const continues = otherwise?.kind === "case" && last.sql === given.at(-1)!.sql && last.sql.startsWith("CASE ");
-  const ending = (part: "sql" | "shown"): string =>
-    continues && part === "sql" ? last.sql.slice("CASE ".length) : otherwise ? `ELSE ${last[part]} END` : "END";
-  const write = (part: "sql" | "shown"): string =>
-    `CASE ${tests.map((test, i) => `WHEN ${test[part]} THEN ${results[i][part]}`).join(" ")} ${ending(part)}`;
-  return typed(write("sql"), results[0].type, !otherwise || anyNullable(results)).with({ shown: write("shown") });
+  const continued = otherwise?.kind === "case" ? caseBranches.get(last.sql) : undefined;
+  const ending = continued ?? (otherwise ? sql`ELSE ${last} END` : "END");
+  const own = sql`${listed(
+    tests.map((test, i) => sql`WHEN ${test} THEN ${results[i]}`),
+    " ",
+  )} ${ending}`;
+  const shown = tests.map((test, i) => `WHEN ${test.shown} THEN ${results[i].shown}`).join(" ");
+  const value = typed(sql`CASE ${own}`, results[0].type, !otherwise || anyNullable(results));
+  caseBranches.set(value.sql, own);
+  return value.with({ shown: `CASE ${shown} ${otherwise ? `ELSE ${last.shown} END` : "END"}` });
 }
+
+const subquery = (list: Sql, from: Sql): Sql => marked(sql`(SELECT ${list} FROM ${from})`, { hasSubquery: true });
 
 function lowerSubquery(expression: ExpressionOf<"subquery" | "in-subquery">, scope: Scope): Value {
   const correlated = new Set<string>();
@@ -245,19 +220,19 @@ function lowerSubquery(expression: ExpressionOf<"subquery" | "in-subquery">, sco
   const { from, columns } = lowerRelation(expression.query, { ...scope.context, outer: { ...scope, onRead } });
   const shown = (name: string): string => `${name}(${[...correlated].join(", ")})`;
   if (expression.kind === "subquery" && expression.use === "exists")
-    return typed(`EXISTS (SELECT 1 FROM ${from})`, BOOLEAN, false).with({ shown: shown("exists") });
+    return typed(sql`EXISTS ${subquery("1", from)}`, BOOLEAN, false).with({ shown: shown("exists") });
   const wanted = expression.kind === "subquery" ? 1 : expression.values.length;
   if (columns.length !== wanted)
     fail(`This subquery must have ${wanted === 1 ? "one column" : `${wanted} columns`}, but it has ${columns.length}.`);
   if (expression.kind === "subquery")
-    return typed(`(SELECT ${columns[0].value} FROM ${from})`, columns[0].value.type).with({
+    return typed(subquery(columns[0].value, from), columns[0].value.type).with({
       shown: shown("scalarsubquery"),
     });
   const pairs = columns.map(({ name, value }, i) =>
     unify([lowerExpression(expression.values[i], scope), value.with({ shown: name })], "sides of IN"),
   );
-  const [left, right] = [0, 1].map(side => pairs.map(pair => pair[side]).join(", "));
-  return typed(`((${left}) IN (SELECT ${right} FROM ${from}))`, BOOLEAN).with({
+  const [left, right] = [0, 1].map(side => listed(pairs.map(pair => pair[side])));
+  return typed(sql`((${left}) IN ${subquery(right, from)})`, BOOLEAN).with({
     shown: `(${pairs[0][0].shown} IN (${shown("listquery")}))`,
   });
 }

@@ -1,7 +1,9 @@
 import { fail, INT } from "#schema";
 import type { Generated } from "../functions/definition.ts";
-import { From, type Lowering } from "./table.ts";
-import { as, elementOf, fieldsOf, type Value, when } from "./value.ts";
+import { listed, type Sql, sql } from "../values/sql.ts";
+import { as, elementOf, fieldsOf, type Value, when } from "../values/value.ts";
+import type { Lowering } from "./context.ts";
+import { From } from "./lowered-relation.ts";
 
 /** The new columns' values, and the step that repeats each row for each item generated. */
 export function generate(
@@ -13,10 +15,10 @@ export function generate(
   const { type, nullable } = elementOf(items);
   const item = lowering.freshColumn({ type, nullable: nullable || Boolean(outer) }).with({ shown: name });
   const position = lowering.freshColumn({ type: INT, nullable: Boolean(outer) }).with({ shown: "pos" });
-  const unnest = (list: string): string => `unnest(${outer ? when(`len(${array}) > 0`, list, "[NULL]") : list})`;
+  const unnest = (list: Sql): Sql => sql`unnest(${outer ? when(sql`len(${array}) > 0`, list, "[NULL]") : list})`;
   const added = [
-    `${unnest(array.sql)} AS ${item}`,
-    ...(numbered ? [`${as(unnest(`range(len(${array}))`), INT)} AS ${position}`] : []),
+    sql`${unnest(array.sql)} AS ${item}`,
+    ...(numbered ? [sql`${as(unnest(sql`range(len(${array}))`), INT)} AS ${position}`] : []),
   ];
   const values = [...(numbered ? [position] : []), ...(spread ? fieldsOf(item) : [item])];
   if (names && names.length !== values.length) {
@@ -26,6 +28,6 @@ export function generate(
   }
   return {
     values: values.map((value, index) => value.with({ label: names?.[index] })),
-    step: from => new From(`(SELECT *, ${added.join(", ")} FROM ${from.add(array.sql, items.sql)})`),
+    step: from => new From(sql`(SELECT *, ${listed(added)} FROM ${from.add(array.sql, items.sql)})`),
   };
 }

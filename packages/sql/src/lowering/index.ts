@@ -4,11 +4,16 @@ import { QUERY_TOO_DEEP } from "#plan";
 import type { Query } from "../execution/contract.ts";
 import { untilReady } from "../model/deferred.ts";
 import type { Catalog, Relation } from "../model/relation.ts";
+import type { Descent } from "./context.ts";
+import { type Environment, Lowering } from "./context.ts";
+import { lowerRelation } from "./descent.ts";
+import { expressionValue } from "./expressions.ts";
 import { columnsFor, type Destination } from "./output.ts";
-import { lowerRelation } from "./relations.ts";
-import { type Environment, Lowering } from "./table.ts";
+import { relationTable } from "./relations.ts";
 
 export { functionNames } from "../functions/table.ts";
+
+const DESCENT: Descent = { expression: expressionValue, relation: relationTable };
 
 export function lowerQuery(
   relation: Relation,
@@ -18,7 +23,13 @@ export function lowerQuery(
 ): Promise<Query> {
   const lower = (): Query => {
     const lowering = new Lowering(environment);
-    const table = lowerRelation(relation, { lowering, catalog, commonTables: new Map(), openViews: [] });
+    const table = lowerRelation(relation, {
+      lowering,
+      descent: DESCENT,
+      catalog,
+      commonTables: new Map(),
+      openViews: [],
+    });
     return lowering.query(destination ? { ...table, columns: columnsFor(destination, table.columns) } : table);
   };
   return untilReady(lower).catch(error => {

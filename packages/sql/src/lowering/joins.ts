@@ -1,22 +1,23 @@
 import { fail, sameName, suggest } from "#schema";
 import type { RelationOf } from "../model/relation.ts";
-import { unify } from "./casts.ts";
-import { lowerCondition } from "./expressions.ts";
-import { compare } from "./operators.ts";
-import { lowerRelation } from "./relations.ts";
+import { unify } from "../values/casts.ts";
+import { compare } from "../values/operators.ts";
+import { listed, sql } from "../values/sql.ts";
+import { type Attribute, typed, type Value } from "../values/value.ts";
+import type { Context } from "./context.ts";
+import { lowerCondition, lowerRelation } from "./descent.ts";
+import { From, type LoweredRelation } from "./lowered-relation.ts";
 import { ambiguous } from "./scope.ts";
 import { project } from "./select.ts";
-import { type Attribute, type Context, From, type Table } from "./table.ts";
-import { typed, type Value } from "./value.ts";
 
 const keyValue = ({ name, value }: Attribute): Value => value.with({ shown: name });
 
-function withNulls(table: Table): Table {
+function withNulls(table: LoweredRelation): LoweredRelation {
   const nullable = (column: Attribute): Attribute => ({ ...column, value: column.value.with({ nullable: true }) });
   return { ...table, columns: table.columns.map(nullable), hidden: table.hidden.map(nullable) };
 }
 
-function keyColumn({ columns }: Table, name: string, side: string): Attribute {
+function keyColumn({ columns }: LoweredRelation, name: string, side: string): Attribute {
   const found = columns.filter(column => sameName(column.name, name));
   if (found.length > 1)
     ambiguous(
@@ -34,7 +35,7 @@ function keyColumn({ columns }: Table, name: string, side: string): Attribute {
   );
 }
 
-export function lowerJoin(join: RelationOf<"join">, context: Context): Table {
+export function lowerJoin(join: RelationOf<"join">, context: Context): LoweredRelation {
   const { type, using = [] } = join;
   let left = lowerRelation(join.left, context);
   let right = lowerRelation(
@@ -53,11 +54,16 @@ export function lowerJoin(join: RelationOf<"join">, context: Context): Table {
       ? left.columns.map(column => column.name).filter(name => right.columns.some(other => sameName(other.name, name)))
       : using;
   const pairs = names.map(name => [keyColumn(left, name, "left"), keyColumn(right, name, "right")]);
-  const test = on ?? pairs.map(([a, b]) => compare("=", keyValue(a), keyValue(b))).join(" AND ");
+  const test =
+    on ??
+    listed(
+      pairs.map(([a, b]) => compare("=", keyValue(a), keyValue(b))),
+      " AND ",
+    );
   const isInner = type === "inner" || type === "cross";
   const operator = isInner ? (test ? "JOIN" : "CROSS JOIN") : `${type.toUpperCase()} JOIN`;
   let from = new From(
-    `(SELECT * FROM ${left.from} ${operator} ${right.from}${isInner && !test ? "" : ` ON ${test || "true"}`})`,
+    sql`(SELECT * FROM ${left.from} ${operator} ${right.from}${isInner && !test ? "" : sql` ON ${test || "true"}`})`,
   );
 
   const keys = pairs.map(([a, b]) => {
@@ -66,7 +72,7 @@ export function lowerJoin(join: RelationOf<"join">, context: Context): Table {
     let column: Attribute;
     [from, column] = project(
       from,
-      typed(`coalesce(${values.join(", ")})`, values[0].type).with({ shown: a.name }),
+      typed(sql`coalesce(${listed(values)})`, values[0].type).with({ shown: a.name }),
       context.lowering,
     );
     return column;

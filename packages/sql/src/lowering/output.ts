@@ -3,16 +3,17 @@
 import { isFloating, STRING, sameName } from "#schema";
 import type { Output } from "../execution/contract.ts";
 import { objectJson, writeJson } from "../functions/json.ts";
-import { toText } from "./printing.ts";
-import type { Attribute } from "./table.ts";
-import { typed, type Value } from "./value.ts";
+import { toText } from "../values/printing.ts";
+import { type Sql, sql } from "../values/sql.ts";
+import type { Attribute } from "../values/value.ts";
+import { typed, type Value } from "../values/value.ts";
 
 export type Destination = "display" | Pick<Output, "format" | "partitionBy">;
 
 /** ISO 8601 in UTC, with microseconds only where there are some. */
-function exactTime(time: Value): string {
-  const text = `strftime(make_timestamp(epoch_us(${time})), '%Y-%m-%dT%H:%M:%S.%f')`;
-  return `(regexp_replace(${text}, '000$', '')${time.type.kind === "timestamp" ? " || 'Z'" : ""})`;
+function exactTime(time: Value): Sql {
+  const text = sql`strftime(make_timestamp(epoch_us(${time})), '%Y-%m-%dT%H:%M:%S.%f')`;
+  return sql`(regexp_replace(${text}, '000$', '')${time.type.kind === "timestamp" ? " || 'Z'" : ""})`;
 }
 
 function plainText(column: Attribute): Attribute {

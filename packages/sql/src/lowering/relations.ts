@@ -2,18 +2,21 @@ import { fail } from "#schema";
 import type { Query, Source } from "../execution/contract.ts";
 import type { Expression } from "../model/expression.ts";
 import { type Described, derive, type Relation, type RelationOf } from "../model/relation.ts";
+import { checkOrderable, direction, orderKey, sortSql } from "../values/ordering.ts";
+import { columnNamed, isSame, listed, print, sql } from "../values/sql.ts";
+import type { Attribute } from "../values/value.ts";
 import { lowerGenerator } from "./calls.ts";
-import { hasAggregate, lowerAll, lowerCondition, lowerExpression, placed } from "./expressions.ts";
+import type { Context, Scope } from "./context.ts";
+import { hasAggregate, lowerAll, lowerCondition, lowerExpression, lowerRelation, placed } from "./descent.ts";
 import { lowerJoin } from "./joins.ts";
-import { checkOrderable, direction, orderKey, sortSql } from "./ordering.ts";
-import { candidates, type Scope } from "./scope.ts";
+import { From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
+import { candidates } from "./scope.ts";
 import { distinctRows, lowerSelect, sorted, withGenerated } from "./select.ts";
 import { lowerSet } from "./sets.ts";
 import { lowerTable, lowerTableFunction, lowerValues, wholeNumber } from "./sources.ts";
-import { type Attribute, type Context, From, fieldFor, type Table } from "./table.ts";
 
 /** The inputs of `derive` steps, which are lowered before the step can say what it makes of them. */
-const alreadyLowered = new WeakMap<Relation, Table>();
+const alreadyLowered = new WeakMap<Relation, LoweredRelation>();
 
 type Step = Exclude<Extract<Relation, { input: Relation }>, { kind: "scoped" }>;
 
@@ -34,14 +37,14 @@ function intoAggregation(relation: RelationOf<"filter" | "sort">): Relation | un
   return relation.kind === "filter" ? { ...input, having: relation.condition } : { ...input, orderBy: relation.keys };
 }
 
-export function lowerRelation(relation: Relation, context: Context): Table {
+export function relationTable(relation: Relation, context: Context): LoweredRelation {
   const { lowering } = context;
   const { caches } = lowering.environment;
-  const fromCache = (cached: Relation): Table | undefined => {
+  const fromCache = (cached: Relation): LoweredRelation | undefined => {
     const stored = caches.get(cached)?.stored;
     return stored && lowering.read(stored.source, stored.columns);
   };
-  const finish = (made: Relation, lower: () => Table): Table => {
+  const finish = (made: Relation, lower: () => LoweredRelation): LoweredRelation => {
     const table = placed(made, lower);
     const passed = (column: Attribute, index?: number): Attribute => ({
       ...column,
@@ -60,7 +63,7 @@ export function lowerRelation(relation: Relation, context: Context): Table {
   return steps.reduceRight((table, step) => finish(step, () => lowerStep(step, table, context)), first);
 }
 
-function lowerBase(relation: Relation, context: Context): Table {
+function lowerBase(relation: Relation, context: Context): LoweredRelation {
   switch (relation.kind) {
     case "source":
       return context.lowering.read(relation.source.now());
@@ -92,28 +95,32 @@ function lowerBase(relation: Relation, context: Context): Table {
     case "sort":
       return lowerRelation(intoAggregation(relation)!, context);
     default:
-      return { from: new From(`(SELECT 1 AS ${context.lowering.freshName()})`), columns: [], hidden: [] };
+      return { from: new From(sql`(SELECT 1 AS ${context.lowering.freshName()})`), columns: [], hidden: [] };
   }
 }
 
-function lowerStep(step: Step, table: Table, context: Context): Table {
+function lowerStep(step: Step, table: LoweredRelation, context: Context): LoweredRelation {
   const { lowering } = context;
   const { execution } = lowering.environment;
   const scope = (place: string): Scope => ({ context, table, place, seesHidden: true });
-  const through = (make: (query: Query) => Source): Table => lowering.read(make(lowering.query(table)), table.columns);
+  const through = (make: (query: Query) => Source): LoweredRelation =>
+    lowering.read(make(lowering.query(table)), table.columns);
   /** The execution names its input's columns by their places. */
   const byPlace = (place: string): Scope => {
-    const columns = table.columns.map((column, i) => ({ ...column, value: column.value.with({ sql: `c${i}` }) }));
+    const columns = table.columns.map((column, i) => ({
+      ...column,
+      value: column.value.with({ sql: columnNamed(`c${i}`) }),
+    }));
     return { context, table: { columns, hidden: [] }, place };
   };
   switch (step.kind) {
     case "select":
       return lowerSelect(step, table, context);
     case "filter":
-      return { ...table, from: table.from.followedBy(`WHERE ${lowerCondition(step.condition, scope("a filter"))}`) };
+      return { ...table, from: table.from.followedBy(sql`WHERE ${lowerCondition(step.condition, scope("a filter"))}`) };
     case "sort": {
       if (step.withinPartitions) {
-        const keys = step.keys.map(key => sortSql(lowerExpression(key.value, byPlace("a sort")), key));
+        const keys = step.keys.map(key => print(sortSql(lowerExpression(key.value, byPlace("a sort")), key)));
         return through(query => execution.sortWithinPartitions(query, keys));
       }
       const values = step.keys.map(key => lowerExpression(key.value, { ...scope("a sort"), windows: new Map() }));
@@ -167,12 +174,12 @@ function lowerStep(step: Step, table: Table, context: Context): Table {
       const ranges = step.keys.map(key => {
         const value = lowerExpression(key.value, byPlace("repartitionByRange"));
         checkOrderable(value, "make ranges of");
-        return { sql: orderKey(value).sql, label: value.name, direction: direction(key) };
+        return { sql: print(orderKey(value)), label: value.name, direction: direction(key) };
       });
       return through(query => execution.repartition(query, { partitions: step.partitions, ranges }));
     }
     case "repartition": {
-      const keys = lowerAll(step.keys, byPlace("repartition")).map(String);
+      const keys = lowerAll(step.keys, byPlace("repartition")).map(print);
       return through(query =>
         execution.repartition(query, { partitions: step.partitions, keys: keys.length > 0 ? keys : undefined }),
       );
@@ -180,21 +187,22 @@ function lowerStep(step: Step, table: Table, context: Context): Table {
   }
 }
 
-function firstOfEach(table: Table, keys: Expression[], context: Context): Table {
+function firstOfEach(table: LoweredRelation, keys: Expression[], context: Context): LoweredRelation {
   const values = lowerAll(keys, { context, table, place: "dropDuplicates" });
   for (const value of values) checkOrderable(value, "drop duplicates by");
   const columns = table.columns.map(column => ({ ...column, value: context.lowering.freshColumn(column.value) }));
   const list = table.columns.map(
-    ({ value }, i) => `${values.some(key => key.sql === value.sql) ? value : `first(${value})`} AS ${columns[i].value}`,
+    ({ value }, i) =>
+      sql`${values.some(key => isSame(key, value)) ? value : sql`first(${value})`} AS ${columns[i].value}`,
   );
   return {
-    from: new From(`(SELECT ${list.join(", ")} FROM ${table.from} GROUP BY ${values.join(", ")})`),
+    from: new From(sql`(SELECT ${listed(list)} FROM ${table.from} GROUP BY ${listed(values)})`),
     columns,
     hidden: [],
   };
 }
 
-function describe(table: Table, context: Context): Described {
+function describe(table: LoweredRelation, context: Context): Described {
   const relation: Relation = { kind: "one-row" };
   alreadyLowered.set(relation, table);
   const places = (found: Attribute[]): number[] =>

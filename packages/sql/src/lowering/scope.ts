@@ -1,41 +1,14 @@
 // What a name in an expression refers to.
+
 import { fail, sameName, suggest } from "#schema";
 import { translate } from "../functions/java-patterns.ts";
-import type { ExpressionOf, WindowDefinition } from "../model/expression.ts";
+import type { ExpressionOf } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
-import { extract } from "./extraction.ts";
-import type { Attribute, Context, Table } from "./table.ts";
-import { canonical, described, fieldsOf, text, type Value } from "./value.ts";
-
-/** The keys and aggregates of a query that groups. Expressions above it may use nothing else. */
-export interface Grouping {
-  /** Each key's column, by its canonical SQL. */
-  keys: Map<string, Value>;
-  /** Each aggregate's column, by its SQL. */
-  aggregates: Map<string, string>;
-  hasSets: boolean;
-}
-
-export interface Scope {
-  context: Context;
-  table: Pick<Table, "columns" | "hidden">;
-  /** Where this is, for errors: "a filter". */
-  place: string;
-  seesHidden?: boolean;
-  variables?: ReadonlyMap<string, Value>;
-  /** Finds an item of the same SELECT by its name. */
-  output?(name: string): Value | undefined;
-  prefersOutput?: boolean;
-  grouping?: Grouping;
-  /** A test that rows must pass to be aggregated. */
-  restriction?: Value;
-  /** Set where window functions are allowed. */
-  windows?: ReadonlyMap<string, WindowDefinition>;
-  /** Makes a column of some SQL before the items are computed, and gives its name. */
-  computeFirst?(sql: string): string;
-  isInWindow?: boolean;
-  onRead?(column: Attribute): void;
-}
+import { extract } from "../values/extraction.ts";
+import { isSame, print, sql } from "../values/sql.ts";
+import type { Attribute } from "../values/value.ts";
+import { described, fieldsOf, text, type Value } from "../values/value.ts";
+import type { Scope } from "./context.ts";
 
 type Reference = ExpressionOf<"column">;
 
@@ -84,8 +57,8 @@ export function candidates(
 }
 
 export function ambiguous(name: string, choices: string[]): never {
-  const isSame = new Set(choices).size === 1;
-  const cure = isSame
+  const areAlike = new Set(choices).size === 1;
+  const cure = areAlike
     ? 'Give each side of the join an alias, as in df.alias("a"), or rename a column.'
     : `Write ${choices.map(choice => `\`${choice}\``).join(" or ")}.`;
   return fail(`The column \`${name}\` is ambiguous: ${choices.length} columns have that name. ${cure}`);
@@ -97,7 +70,7 @@ const descend = (value: Value, path: string[]): Value =>
 /** A column's value here: in a query that groups, that of its key, if it is one. */
 export function valueIn(scope: Scope, column: Attribute, shown = column.name): Value | undefined {
   scope.onRead?.(column);
-  const value = scope.grouping ? scope.grouping.keys.get(canonical(column.value.sql)) : column.value;
+  const value = scope.grouping ? scope.grouping.keys.get(print(column.value)) : column.value;
   return value?.with({ shown, attribute: column });
 }
 
@@ -110,7 +83,7 @@ export function notGrouped(name: string): never {
 /** In parentheses, so that it is not taken for a column that the subquery's own FROM gives. */
 function outerColumn(reference: Reference, { context: { outer } }: Scope): Value | undefined {
   const value = outer && findColumn(reference, outer);
-  return value?.with({ sql: `(${value})`, attribute: undefined });
+  return value?.with({ sql: sql`(${value})`, attribute: undefined });
 }
 
 export function findColumn(reference: Reference, scope: Scope): Value | undefined {
@@ -126,7 +99,7 @@ export function findColumn(reference: Reference, scope: Scope): Value | undefine
   const early = variable ? descend(variable, rest) : scope.prefersOutput && output();
   if (early) return early;
   const [found, fields] = candidates(reference, scope);
-  if (new Set(found.map(column => column.value.sql)).size > 1)
+  if (found.some(column => !isSame(column.value, found[0].value)))
     return output() ?? ambiguous(path.join("."), found.map(fullName));
   if (found.length === 0) return output() ?? outerColumn(reference, scope);
   const value = valueIn(scope, found[0], path[path.length - fields.length - 1]);

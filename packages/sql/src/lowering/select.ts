@@ -4,20 +4,22 @@ import { fail, INT, isIntegral, sameName } from "#schema";
 import type { Generated } from "../functions/definition.ts";
 import { alias, type Expression, ordinal, type SortKey, sortKey } from "../model/expression.ts";
 import type { Select } from "../model/relation.ts";
+import { checkOrderable, sortSql } from "../values/ordering.ts";
+import { isColumn, isSame, listed, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
+import { type Attribute, typed, type Value } from "../values/value.ts";
 import { lowerGenerator } from "./calls.ts";
-import { hasAggregate, lowerAll, lowerCondition, lowerExpression, placed } from "./expressions.ts";
+import type { Context, Grouping, Lowering, Scope } from "./context.ts";
+import { hasAggregate, lowerAll, lowerCondition, lowerExpression, placed } from "./descent.ts";
 import { generate } from "./generators.ts";
-import { checkOrderable, sortSql } from "./ordering.ts";
-import { ambiguous, type Grouping, type Scope } from "./scope.ts";
-import { type Attribute, type Context, From, type Lowering, type Table } from "./table.ts";
-import { canonical, isVolatile, typed, type Value } from "./value.ts";
+import { From, type LoweredRelation } from "./lowered-relation.ts";
+import { ambiguous } from "./scope.ts";
 
 /** Adds a column for a value, unless it is just a column already. */
 export function project(from: From, value: Value, lowering: Lowering): [From, Attribute] {
   const { attribute, name, type, nullable } = value;
-  const isColumn = /^a\d+$/.test(value.sql);
-  const column = isColumn ? typed(value.sql, type, nullable) : lowering.freshColumn(value);
-  return [isColumn ? from : from.add(column.sql, value.sql), { ...attribute, name, value: column, shadowed: false }];
+  const isPlain = isColumn(value);
+  const column = isPlain ? typed(value, type, nullable) : lowering.freshColumn(value);
+  return [isPlain ? from : from.add(column.sql, value), { ...attribute, name, value: column, shadowed: false }];
 }
 
 /** The item that a number in GROUP BY or ORDER BY stands for. */
@@ -30,7 +32,7 @@ function itemAt<T>(key: Expression, items: T[], select: Select): T | undefined {
 
 function named(values: Value[], name: string): Value | undefined {
   const found = values.filter(value => sameName(value.name, name));
-  return new Set(found.map(value => value.sql)).size > 1
+  return found.some(value => !isSame(value, found[0]))
     ? ambiguous(
         name,
         found.map(value => value.name),
@@ -59,48 +61,52 @@ function groupingOf(
   const computed = new Map<Value, Value>();
   const keyColumn = (value: Value): Value => {
     checkOrderable(value, "group by");
-    const sql = canonical(value.sql);
-    if (!grouping.keys.has(sql)) {
+    const printed = print(value);
+    if (!grouping.keys.has(printed)) {
       const column = input.context.lowering.freshColumn({
         type: value.type,
         nullable: value.nullable || grouping.hasSets,
       });
-      grouping.keys.set(sql, column);
+      grouping.keys.set(printed, column);
+      grouping.hasComputedKeys ||= !isColumn(value);
       computed.set(column, value);
     }
-    return grouping.keys.get(sql)!;
+    return grouping.keys.get(printed)!;
   };
   const lists = sets.map(set => {
     const keys = set.map(key => (groupBy === "all" ? key : (itemAt(key, items, select) ?? key)));
-    return [...new Set(lowerAll(keys, { ...plain, output: aliased }).map(keyColumn))].join(", ");
+    return listed([...new Set(lowerAll(keys, { ...plain, output: aliased }).map(keyColumn))]);
   });
   const finish = (rows: From): From => {
     const from = [...computed].reduce((from, [column, value]) => from.add(column.sql, value.sql), rows);
-    const columns = [...grouping.keys.values(), ...[...grouping.aggregates].map(([sql, name]) => `${sql} AS ${name}`)];
+    const columns = [
+      ...grouping.keys.values(),
+      ...[...grouping.aggregates.values()].map(({ call, column }) => sql`${call} AS ${column}`),
+    ];
     // Spark gives no total of no rows.
     const clause = grouping.hasSets
-      ? `GROUP BY GROUPING SETS (${lists.map(list => `(${list})`).join(", ")}) HAVING count(*) > 0`
-      : lists[0] && `GROUP BY ${lists[0]}`;
-    return new From(`(SELECT ${columns.join(", ") || "count(*)"} FROM ${from} ${clause})`);
+      ? sql`GROUP BY GROUPING SETS (${listed(lists.map(list => sql`(${list})`))}) HAVING count(*) > 0`
+      : lists[0] && sql`GROUP BY ${lists[0]}`;
+    return new From(sql`(SELECT ${listed(columns) || "count(*)"} FROM ${from} ${clause})`);
   };
   return { grouping, finish };
 }
 
-export function distinctRows({ from, columns }: Table, lowering: Lowering): Table {
+export function distinctRows({ from, columns }: LoweredRelation, lowering: Lowering): LoweredRelation {
   for (const { name, value } of columns) checkOrderable(value.with({ shown: name }), "find the distinct values of");
   const fresh = columns.map(column => ({ ...column, value: lowering.freshColumn(column.value) }));
-  const list = columns.map(({ value }, i) => `${value} AS ${fresh[i].value}`).join(", ");
-  return { from: new From(`(SELECT DISTINCT ${list} FROM ${from})`), columns: fresh, hidden: [] };
+  const list = listed(columns.map(({ value }, i) => sql`${value} AS ${fresh[i].value}`));
+  return { from: new From(sql`(SELECT DISTINCT ${list} FROM ${from})`), columns: fresh, hidden: [] };
 }
 
-export function sorted(table: Table, keys: SortKey[], values: Value[], lowering: Lowering): Table {
+export function sorted(table: LoweredRelation, keys: SortKey[], values: Value[], lowering: Lowering): LoweredRelation {
   let { from } = table;
   const order = values.map((value, i) => {
     let column: Attribute;
     [from, column] = project(from, value, lowering);
     return placed(keys[i].value, () => sortSql(column.value.with({ shown: value.shown }), keys[i]));
   });
-  return order.length === 0 ? table : { ...table, from: from.followedBy(`ORDER BY ${order.join(", ")}`) };
+  return order.length === 0 ? table : { ...table, from: from.followedBy(sql`ORDER BY ${listed(order)}`) };
 }
 
 /** Lowers the items. Each step of `steps` then makes the rows or columns that the values mention. */
@@ -108,9 +114,9 @@ function lowerItems(items: Expression[], scope: Scope): { values: Value[]; steps
   const { lowering } = scope.context;
   const values: Value[] = [];
   const steps: ((from: From) => From)[] = [];
-  const computeFirst = (sql: string): string => {
+  const computeFirst = (piece: Sql): SqlTree => {
     const column = lowering.freshName();
-    steps.push(from => from.add(column, sql));
+    steps.push(from => from.add(column, piece));
     return column;
   };
   const earlier: Scope = {
@@ -133,7 +139,7 @@ function lowerItems(items: Expression[], scope: Scope): { values: Value[]; steps
     }
     for (const value of lowerAll([item], earlier)) {
       // A later item, or ORDER BY, must see the same random number.
-      values.push(isVolatile(value) ? value.with({ sql: computeFirst(value.sql) }) : value);
+      values.push(value.sql.isVolatile || value.sql.hasSubquery ? value.with({ sql: computeFirst(value.sql) }) : value);
     }
   }
   return { values, steps };
@@ -141,12 +147,12 @@ function lowerItems(items: Expression[], scope: Scope): { values: Value[]; steps
 
 /** The table with the rows that a generator makes, and its columns at the end. */
 export function withGenerated(
-  table: Table,
+  table: LoweredRelation,
   generated: Generated,
   names: string[] | undefined,
   lowering: Lowering,
   qualifier?: string,
-): Table {
+): LoweredRelation {
   const made = generate(generated, names, lowering);
   let from = made.step(table.from);
   const added = made.values.map(value => {
@@ -161,7 +167,7 @@ const generatorIn = (item: Expression): [Expression, string[]?] =>
   item.kind === "alias" ? [item.value, item.names] : [item];
 
 /** A key such as `window(time, '1 hour')` makes its rows before they are grouped, and then stands for its column. */
-function withGeneratedKeys(select: Select, input: Table, context: Context): [Select, Table] {
+function withGeneratedKeys(select: Select, input: LoweredRelation, context: Context): [Select, LoweredRelation] {
   if (!Array.isArray(select.groupBy)) return [select, input];
   let table = input;
   const places = new Map<string, number>();
@@ -170,20 +176,20 @@ function withGeneratedKeys(select: Select, input: Table, context: Context): [Sel
     if (hasAggregate(inner)) return item;
     const generated = placed(inner, () => lowerGenerator(inner, { context, table: input, place: "GROUP BY" }));
     if (!generated) return item;
-    const sql = canonical(generated.items.sql);
-    if (isKey && !places.has(sql)) {
-      places.set(sql, table.columns.length);
+    const printed = print(generated.items);
+    if (isKey && !places.has(printed)) {
+      places.set(printed, table.columns.length);
       table = withGenerated(table, generated, undefined, context.lowering);
     }
-    if (!places.has(sql)) return item;
-    return names ? alias(ordinal(places.get(sql)!), names[0]) : ordinal(places.get(sql)!);
+    if (!places.has(printed)) return item;
+    return names ? alias(ordinal(places.get(printed)!), names[0]) : ordinal(places.get(printed)!);
   };
   const groupBy = select.groupBy.map(keys => keys.map(key => replaced(key, true)));
   const items = places.size > 0 ? select.items.map(item => replaced(item, false)) : select.items;
   return [{ ...select, groupBy, items }, table];
 }
 
-export function lowerSelect(written: Select, source: Table, context: Context): Table {
+export function lowerSelect(written: Select, source: LoweredRelation, context: Context): LoweredRelation {
   const { lowering } = context;
   const [select, input] = withGeneratedKeys(written, source, context);
   const items = select.items.flatMap(item =>
@@ -214,7 +220,7 @@ export function lowerSelect(written: Select, source: Table, context: Context): T
   const order = keys.map(({ value }) => itemAt(value, values, select) ?? lowerExpression(value, ordering));
 
   let from = groups ? groups.finish(input.from) : input.from;
-  if (having) from = from.followedBy(`WHERE ${having}`);
+  if (having) from = from.followedBy(sql`WHERE ${having}`);
   for (const step of steps) from = step(from);
   const columns = values.map(value => {
     let column: Attribute;
@@ -228,10 +234,10 @@ export function lowerSelect(written: Select, source: Table, context: Context): T
         ...input.columns.filter(column => !kept.has(column)).map(column => ({ ...column, shadowed: false })),
         ...input.hidden,
       ];
-  const projected: Table = { from, columns, hidden };
+  const projected: LoweredRelation = { from, columns, hidden };
   const table = select.distinct ? distinctRows(projected, lowering) : projected;
   const sortValues = order.map((value, i) => {
-    const column = table.columns[values.findIndex(item => item.sql === value.sql)];
+    const column = table.columns[values.findIndex(item => isSame(item, value))];
     if (column) return column.value.with({ shown: value.shown });
     return select.distinct ? lowerExpression(keys[i].value, { context, table, place: "ORDER BY" }) : value;
   });

@@ -1,10 +1,12 @@
 import { fail } from "#schema";
 import type { Relation, RelationOf } from "../model/relation.ts";
-import { unify } from "./casts.ts";
-import { checkOrderable } from "./ordering.ts";
-import { lowerRelation } from "./relations.ts";
-import { type Context, From, type Table } from "./table.ts";
-import { anyNullable } from "./value.ts";
+import { unify } from "../values/casts.ts";
+import { checkOrderable } from "../values/ordering.ts";
+import { listed, sql } from "../values/sql.ts";
+import { anyNullable } from "../values/value.ts";
+import type { Context } from "./context.ts";
+import { lowerRelation } from "./descent.ts";
+import { From, type LoweredRelation } from "./lowered-relation.ts";
 
 /** A chain of unions is one list, however long, as when a loop adds a frame each time. */
 function operandsOf(set: RelationOf<"set">, { lowering }: Context): Relation[] {
@@ -22,7 +24,7 @@ function operandsOf(set: RelationOf<"set">, { lowering }: Context): Relation[] {
   return [left, ...operands.reverse()];
 }
 
-export function lowerSet(set: RelationOf<"set">, context: Context): Table {
+export function lowerSet(set: RelationOf<"set">, context: Context): LoweredRelation {
   const { operator, all } = set;
   const tables = operandsOf(set, context).map(operand => lowerRelation(operand, context));
   const [first] = tables;
@@ -49,7 +51,7 @@ export function lowerSet(set: RelationOf<"set">, context: Context): Table {
   });
   const selects = tables.map(
     ({ from }, side) =>
-      `SELECT ${columns.map(({ value }, i) => `${cells[i][side]} AS ${value}`).join(", ")} FROM ${from}`,
+      sql`SELECT ${listed(columns.map(({ value }, i) => sql`${cells[i][side]} AS ${value}`))} FROM ${from}`,
   );
-  return { from: new From(`(${selects.join(` ${operator}${all ? " ALL" : ""} `)})`), columns, hidden: [] };
+  return { from: new From(sql`(${listed(selects, ` ${operator}${all ? " ALL" : ""} `)})`), columns, hidden: [] };
 }

@@ -1,4 +1,5 @@
 // Relations that have no input: views, files, ranges and inline tables.
+
 import { fail, isIntegral, suggest } from "#schema";
 import type { Source } from "../execution/contract.ts";
 import { findFunction } from "../functions/table.ts";
@@ -7,12 +8,12 @@ import type { Expression } from "../model/expression.ts";
 import { call } from "../model/expression.ts";
 import { FILE_FORMATS } from "../model/formats.ts";
 import { type Relation, type RelationOf, select } from "../model/relation.ts";
-import { unify } from "./casts.ts";
-import { lowerExpression } from "./expressions.ts";
-import { lowerRelation } from "./relations.ts";
-import type { Scope } from "./scope.ts";
-import { type Context, From, type Table } from "./table.ts";
-import { anyNullable, described, isVolatile } from "./value.ts";
+import { unify } from "../values/casts.ts";
+import { listed, sql } from "../values/sql.ts";
+import { anyNullable, described } from "../values/value.ts";
+import type { Context, Scope } from "./context.ts";
+import { lowerExpression, lowerRelation } from "./descent.ts";
+import { From, type LoweredRelation } from "./lowered-relation.ts";
 
 const filesNamed = new WeakMap<Relation, Deferred<Source>>();
 
@@ -29,7 +30,7 @@ export function wholeNumber(expression: Expression, what: string, context: Conte
   return value.constant;
 }
 
-export function lowerTable(relation: RelationOf<"table">, context: Context): Table {
+export function lowerTable(relation: RelationOf<"table">, context: Context): LoweredRelation {
   const { lowering, catalog, commonTables, openViews } = context;
   const name = relation.path.join(".");
   const common = commonTables.get(name.toLowerCase());
@@ -59,7 +60,7 @@ export function lowerTable(relation: RelationOf<"table">, context: Context): Tab
   return lowering.read(filesNamed.get(relation)!.now());
 }
 
-export function lowerTableFunction({ name, args }: RelationOf<"table-function">, context: Context): Table {
+export function lowerTableFunction({ name, args }: RelationOf<"table-function">, context: Context): LoweredRelation {
   if (findFunction(name)?.kind === "generator")
     return lowerRelation(select({ kind: "one-row" }, [call(name, ...args)]), context);
   if (name.toLowerCase() !== "range")
@@ -71,7 +72,7 @@ export function lowerTableFunction({ name, args }: RelationOf<"table-function">,
   return context.lowering.read(context.lowering.environment.execution.range(start, end, step, partitions));
 }
 
-export function lowerValues({ rows }: RelationOf<"values">, context: Context): Table {
+export function lowerValues({ rows }: RelationOf<"values">, context: Context): LoweredRelation {
   const scope = emptyScope(context, "VALUES");
   const uneven = rows.find(row => row.length !== rows[0].length);
   if (uneven)
@@ -89,13 +90,13 @@ export function lowerValues({ rows }: RelationOf<"values">, context: Context): T
     name: values[0].label ?? `col${i + 1}`,
     value: context.lowering.freshColumn({ type: values[0].type, nullable: anyNullable(values) }),
   }));
-  const lines = rows.map((_, row) => cells.map(values => values[row]).join(", "));
+  const lines = rows.map((_, row) => listed(cells.map(values => values[row])));
   // The planner takes VALUES for constants, which it may compute anywhere.
-  const list = cells.flat().some(isVolatile)
-    ? `SELECT ${lines.join(" UNION ALL SELECT ")}`
-    : `VALUES (${lines.join("), (")})`;
+  const list = cells.flat().some(({ sql: tree }) => tree.isVolatile || tree.hasSubquery)
+    ? sql`SELECT ${listed(lines, " UNION ALL SELECT ")}`
+    : sql`VALUES (${listed(lines, "), (")})`;
   return {
-    from: new From(`(SELECT * FROM (${list}) AS inline(${columns.map(column => column.value).join(", ")}))`),
+    from: new From(sql`(SELECT * FROM (${list}) AS inline(${listed(columns.map(column => column.value))}))`),
     columns,
     hidden: [],
   };

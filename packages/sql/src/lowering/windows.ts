@@ -1,10 +1,11 @@
 import { fail, isDatetime, isIntegral, isNumeric, suggest } from "#schema";
 import type { Expression, FrameBound, WindowDefinition } from "../model/expression.ts";
-import { cast } from "./casts.ts";
-import { lowerExpression } from "./expressions.ts";
-import { direction, sortSql } from "./ordering.ts";
-import type { Scope } from "./scope.ts";
-import { described, isVolatile, type Value } from "./value.ts";
+import { cast } from "../values/casts.ts";
+import { direction, sortSql } from "../values/ordering.ts";
+import { listed, type Sql, sql } from "../values/sql.ts";
+import { described, type Value } from "../values/value.ts";
+import type { Scope } from "./context.ts";
+import { lowerExpression } from "./descent.ts";
 
 type Frame = NonNullable<WindowDefinition["frame"]>;
 
@@ -14,10 +15,10 @@ function bound(
   { unit }: Frame,
   keys: Value[],
   scope: Scope,
-): { sql: string; shown: string } {
+): { sql: Sql; shown: string } {
   if (typeof edge === "string") {
-    const sql = edge === "current" ? "CURRENT ROW" : `UNBOUNDED ${outward}`;
-    return { sql, shown: sql };
+    const piece = edge === "current" ? "CURRENT ROW" : `UNBOUNDED ${outward}`;
+    return { sql: piece, shown: piece };
   }
   let offset = lowerExpression(edge.offset, scope);
   if (unit === "ROWS" && (!isIntegral(offset.type) || offset.constant === undefined))
@@ -34,7 +35,7 @@ function bound(
   }
   const isNegated = !edge.offset.at && edge.direction === "PRECEDING";
   return {
-    sql: `${offset} ${edge.direction}`,
+    sql: sql`${offset} ${edge.direction}`,
     shown: isNegated ? `-${offset.shown} FOLLOWING` : `${offset.shown} ${edge.direction}`,
   };
 }
@@ -69,7 +70,7 @@ export function lowerWindow(
   over: WindowDefinition | string,
   ranking: Ranking | undefined,
   scope: Scope,
-): { sql: string; shown: string } {
+): { sql: Sql; shown: string } {
   const windows = scope.windows ?? fail(`A window function cannot stand in ${scope.place}. Make a column of it first.`);
   const { partitionBy, orderBy, frame } =
     typeof over === "string"
@@ -78,28 +79,31 @@ export function lowerWindow(
   if (ranking && orderBy.length === 0)
     fail(`${ranking.name} needs a window with an order: add ORDER BY, or orderBy().`);
   const inside: Scope = insideWindow(scope, "a window's definition");
-  // DuckDB allows nothing random or in JavaScript here.
+  // DuckDB allows nothing here that it takes for volatile, as it does whatever raises an error.
   const lowerKey = (key: Expression): Value => {
     const value = lowerExpression(key, inside);
-    return isVolatile(value) && scope.computeFirst ? value.with({ sql: scope.computeFirst(value.sql) }) : value;
+    const { isVolatile, canFail, hasSubquery } = value.sql;
+    return (isVolatile || canFail || hasSubquery) && scope.computeFirst
+      ? value.with({ sql: scope.computeFirst(value.sql) })
+      : value;
   };
   const partitions = partitionBy.map(lowerKey);
   const keys = orderBy.map(key => lowerKey(key.value));
   const isOrdered = keys.length > 0;
-  const framed = (part: "sql" | "shown", given: Frame): string => {
-    const [start, end] = [
-      bound(given.start, "PRECEDING", given, keys, inside),
-      bound(given.end, "FOLLOWING", given, keys, inside),
-    ];
-    return `${given.unit} BETWEEN ${start[part]} AND ${end[part]}`;
-  };
-  const write = (part: "sql" | "shown"): string[] => [
-    partitions.length > 0 ? `PARTITION BY ${partitions.map(key => key[part]).join(", ")}` : "",
-    isOrdered
-      ? `ORDER BY ${keys.map((key, i) => (part === "sql" ? sortSql(key, orderBy[i]) : `${key.shown} ${direction(orderBy[i])}`)).join(", ")}`
-      : "",
-    // DuckDB's default frame is Spark's.
-    frame ? framed(part, frame) : part === "shown" ? impliedFrame(isOrdered, ranking) : "",
+  const edges = frame && [
+    bound(frame.start, "PRECEDING", frame, keys, inside),
+    bound(frame.end, "FOLLOWING", frame, keys, inside),
   ];
-  return { sql: write("sql").join(" "), shown: write("shown").filter(Boolean).join(" ") };
+  const clauses = [
+    partitions.length > 0 ? sql`PARTITION BY ${listed(partitions)}` : "",
+    isOrdered ? sql`ORDER BY ${listed(keys.map((key, i) => sortSql(key, orderBy[i])))}` : "",
+    // DuckDB's default frame is Spark's.
+    edges ? sql`${frame.unit} BETWEEN ${edges[0].sql} AND ${edges[1].sql}` : "",
+  ];
+  const shown = [
+    partitions.length > 0 ? `PARTITION BY ${partitions.map(key => key.shown).join(", ")}` : "",
+    isOrdered ? `ORDER BY ${keys.map((key, i) => `${key.shown} ${direction(orderBy[i])}`).join(", ")}` : "",
+    edges ? `${frame.unit} BETWEEN ${edges[0].shown} AND ${edges[1].shown}` : impliedFrame(isOrdered, ranking),
+  ];
+  return { sql: listed(clauses, " "), shown: shown.filter(Boolean).join(" ") };
 }

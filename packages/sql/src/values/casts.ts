@@ -1,4 +1,5 @@
 // Spark's ANSI casts. DuckDB's own round where Spark cuts, and read text that Spark refuses.
+
 import {
   commonType,
   countsMonths,
@@ -21,6 +22,7 @@ import {
 } from "#schema";
 import { firstOccasion, instantOf } from "./clocks.ts";
 import { INTERVAL_PARTS, monthsIn, toText } from "./printing.ts";
+import { type Sql, sql } from "./sql.ts";
 import {
   as,
   described,
@@ -30,7 +32,6 @@ import {
   mapItems,
   nullOf,
   raise,
-  type Sql,
   sharing,
   struct,
   typed,
@@ -39,56 +40,56 @@ import {
   when,
 } from "./value.ts";
 
-const tryAs = (sql: Sql, type: DataType): string => `TRY_CAST(${sql} AS ${engineType(type)})`;
+const tryAs = (piece: Sql, type: DataType): Sql => sql`TRY_CAST(${piece} AS ${engineType(type)})`;
 const BLANKS = "[\\x00-\\x20]*";
 const DAY = "\\d{4,6}-\\d\\d?-\\d\\d?";
 const DECIMAL_TEXT = "[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?";
 const ISO_DAY = /^\d{4}-\d\d-\d\d$/;
 
-const matches = (text: Sql, pattern: string): string => `regexp_full_match(${text}, '${BLANKS}(${pattern})${BLANKS}')`;
+const matches = (text: Sql, pattern: string): Sql => sql`regexp_full_match(${text}, '${BLANKS}(${pattern})${BLANKS}')`;
 
-function dateFromText(text: Value): string {
-  const day = `regexp_extract(${text}, '[\\d-]+')`;
-  const whole = `CASE WHEN regexp_full_match(${text}, '${DAY}') THEN ${text} WHEN ${matches(text, `${DAY}([ T].*)?`)} THEN ${day} WHEN ${matches(text, "\\d{4}-\\d\\d?")} THEN ${day} || '-01'
+function dateFromText(text: Value): Sql {
+  const day = sql`regexp_extract(${text}, '[\\d-]+')`;
+  const whole = sql`CASE WHEN regexp_full_match(${text}, '${DAY}') THEN ${text} WHEN ${matches(text, `${DAY}([ T].*)?`)} THEN ${day} WHEN ${matches(text, "\\d{4}-\\d\\d?")} THEN ${day} || '-01'
     WHEN ${matches(text, "\\d{4}")} THEN ${day} || '-01-01' END`;
   return tryAs(whole, DATE);
 }
 
-function timeFromText(text: Value, to: DataType): string {
+function timeFromText(text: Value, to: DataType): Sql {
   const hour = `${DAY}[ T]([01]?\\d|2[0-3])`;
-  const written = tryAs(`trim(${text})`, to);
-  const others = `WHEN ${matches(text, hour)} THEN ${tryAs(`trim(${text}) || ':00:00'`, to)}
+  const written = tryAs(sql`trim(${text})`, to);
+  const others = sql`WHEN ${matches(text, hour)} THEN ${tryAs(sql`trim(${text}) || ':00:00'`, to)}
     WHEN ${matches(text, "[\\d-]+")} THEN ${as(dateFromText(text), to)} END`;
-  if (to.kind === "timestamp_ntz") return `CASE WHEN ${matches(text, `${hour}:\\d.*`)} THEN ${written} ${others}`;
+  if (to.kind === "timestamp_ntz") return sql`CASE WHEN ${matches(text, `${hour}:\\d.*`)} THEN ${written} ${others}`;
   const region = "[A-Za-z]+/[\\w/+-]+";
-  return `coalesce(${firstOccasion(`CASE WHEN ${matches(text, `${hour}:\\d[\\d:.]*`)} THEN ${written} ${others}`)},
-    CASE WHEN ${matches(text, `${hour}:\\d[\\d:.]* ${region}`)} THEN ${firstOccasion(written, `regexp_extract(${text}, '${region}')`)}
+  return sql`coalesce(${firstOccasion(sql`CASE WHEN ${matches(text, `${hour}:\\d[\\d:.]*`)} THEN ${written} ${others}`)},
+    CASE WHEN ${matches(text, `${hour}:\\d[\\d:.]* ${region}`)} THEN ${firstOccasion(written, sql`regexp_extract(${text}, '${region}')`)}
     WHEN ${matches(text, `${hour}:\\d.*`)} THEN ${written} END)`;
 }
 
 /** DuckDB refuses `1e-6` for a type with no room before the point, so it is read as a wider one first. */
-const decimalFromText = (text: Sql, to: DecimalType): string =>
+const decimalFromText = (text: Sql, to: DecimalType): Sql =>
   tryAs(tryAs(text, decimal(to.precision < 16 ? 18 : MAX_PRECISION, to.scale)), to);
 
 /** Spark rounds the digits that a double prints as, not its binary value. Only a near tie or a long number needs them. */
-function decimalFromDouble(x: Sql, to: DecimalType): string {
-  const scaled = `abs(${x} * 1e${to.scale})`;
-  const isPlain = `${scaled} < 1e14 AND abs(${scaled} - floor(${scaled}) - 0.5) > ${scaled} * 1e-15`;
-  return when(isPlain, tryAs(x, to), decimalFromText(`CAST(${x} AS VARCHAR)`, to));
+function decimalFromDouble(x: Sql, to: DecimalType): Sql {
+  const scaled = sql`abs(${x} * 1e${to.scale})`;
+  const isPlain = sql`${scaled} < 1e14 AND abs(${scaled} - floor(${scaled}) - 0.5) > ${scaled} * 1e-15`;
+  return when(isPlain, tryAs(x, to), decimalFromText(sql`CAST(${x} AS VARCHAR)`, to));
 }
 
 /** Null where the text is not a value of the type. */
-function fromText(text: Value, to: DataType): string | undefined {
+function fromText(text: Value, to: DataType): Sql | undefined {
   if (isIntegral(to)) return when(matches(text, "[+-]?\\d+"), tryAs(text, to));
   switch (to.kind) {
     case "decimal":
       return when(matches(text, DECIMAL_TEXT), decimalFromText(text, to));
     case "float":
     case "double":
-      return `CASE WHEN ${matches(text, `${DECIMAL_TEXT}|(?i:nan|[+-]?inf(inity)?)`)} THEN ${tryAs(text, to)}
-        WHEN ${matches(text, `${DECIMAL_TEXT}[dDfF]`)} THEN ${tryAs(`rtrim(${text}, 'dDfF ')`, to)} END`;
+      return sql`CASE WHEN ${matches(text, `${DECIMAL_TEXT}|(?i:nan|[+-]?inf(inity)?)`)} THEN ${tryAs(text, to)}
+        WHEN ${matches(text, `${DECIMAL_TEXT}[dDfF]`)} THEN ${tryAs(sql`rtrim(${text}, 'dDfF ')`, to)} END`;
     case "boolean":
-      return `CASE WHEN ${matches(text, "(?i)t|true|y|yes|1")} THEN true WHEN ${matches(text, "(?i)f|false|n|no|0")} THEN false END`;
+      return sql`CASE WHEN ${matches(text, "(?i)t|true|y|yes|1")} THEN true WHEN ${matches(text, "(?i)f|false|n|no|0")} THEN false END`;
     case "date":
       return dateFromText(text);
     case "timestamp":
@@ -110,37 +111,37 @@ function holdsEvery(from: DataType, to: DataType): boolean {
 }
 
 /** A cast between simple types: `exact` SQL always has an answer, and `partial` SQL gives null where there is none. */
-function simpleCast(x: Value, to: DataType): { exact: string } | { partial: string | undefined } {
+function simpleCast(x: Value, to: DataType): { exact: Sql } | { partial: Sql | undefined } {
   const from = x.type;
-  if (from.kind === "string") return to.kind === "binary" ? { exact: `encode(${x})` } : { partial: fromText(x, to) };
+  if (from.kind === "string") return to.kind === "binary" ? { exact: sql`encode(${x})` } : { partial: fromText(x, to) };
   if (isNumeric(to) && (isNumeric(from) || from.kind === "boolean")) {
     if (from.kind === "double" && to.kind === "float")
-      return { exact: `coalesce(${tryAs(x, to)}, ${as(`${x} * ${as("'inf'", DOUBLE)}`, to)})` };
+      return { exact: sql`coalesce(${tryAs(x, to)}, ${as(sql`${x} * ${as("'inf'", DOUBLE)}`, to)})` };
     if (holdsEvery(from, to)) return { exact: as(x, to) };
-    if (isIntegral(to)) return { partial: tryAs(isIntegral(from) ? x : `trunc(${x})`, to) };
+    if (isIntegral(to)) return { partial: tryAs(isIntegral(from) ? x : sql`trunc(${x})`, to) };
     return { partial: isFloating(from) ? decimalFromDouble(as(x, DOUBLE), to as DecimalType) : tryAs(x, to) };
   }
-  if (isNumeric(from) && to.kind === "boolean") return { exact: `(${x} <> 0)` };
+  if (isNumeric(from) && to.kind === "boolean") return { exact: sql`(${x} <> 0)` };
   if (isDatetime(from) && isDatetime(to)) return { exact: to.kind === "timestamp" ? instantOf(x) : as(x, to) };
   if (isNumeric(from) && to.kind === "timestamp") {
-    const micros = `trunc(${isFloating(from) ? as(x, DOUBLE) : as(x, decimal(30, 7))} * 1000000)`;
-    return { partial: `make_timestamptz(${tryAs(micros, LONG)})` };
+    const micros = sql`trunc(${isFloating(from) ? as(x, DOUBLE) : as(x, decimal(30, 7))} * 1000000)`;
+    return { partial: sql`make_timestamptz(${tryAs(micros, LONG)})` };
   }
   if (from.kind === "timestamp" && isNumeric(to)) {
-    const seconds = `(${as(`epoch_us(${x})`, decimal(30, 0))} * 0.000001)`;
-    return { partial: tryAs(isIntegral(to) ? `floor(${seconds})` : seconds, to) };
+    const seconds = sql`(${as(sql`epoch_us(${x})`, decimal(30, 0))} * 0.000001)`;
+    return { partial: tryAs(isIntegral(to) ? sql`floor(${seconds})` : seconds, to) };
   }
   if (from.kind === "interval" && isNumeric(to) && !isFloating(to)) {
-    const [total, { size }] = [countsMonths(from) ? monthsIn(x) : `epoch_us(${x})`, INTERVAL_PARTS[from.end]];
+    const [total, { size }] = [countsMonths(from) ? monthsIn(x) : sql`epoch_us(${x})`, INTERVAL_PARTS[from.end]];
     return {
-      partial: tryAs(from.end === "second" && !isIntegral(to) ? `${total} / ${size}` : `${total} // ${size}`, to),
+      partial: tryAs(from.end === "second" && !isIntegral(to) ? sql`${total} / ${size}` : sql`${total} // ${size}`, to),
     };
   }
-  if (isIntegral(from) && to.kind === "interval") return { exact: `to_${to.end}s(${x})` };
+  if (isIntegral(from) && to.kind === "interval") return { exact: sql`to_${to.end}s(${x})` };
   if (from.kind === "interval" && to.kind === "interval" && countsMonths(from) === countsMonths(to)) {
     const { size } = INTERVAL_PARTS[to.end];
     if (size <= INTERVAL_PARTS[from.end].size || to.end === "second") return { exact: x.sql };
-    return { exact: `to_${to.end}s(${countsMonths(from) ? monthsIn(x) : `epoch_us(${x})`} // ${size})` };
+    return { exact: sql`to_${to.end}s(${countsMonths(from) ? monthsIn(x) : sql`epoch_us(${x})`} // ${size})` };
   }
   return { partial: undefined };
 }
@@ -174,7 +175,7 @@ function convert(x: Value, to: DataType, orNull: boolean): Value {
   if (orNull) return typed(how.partial, to);
   const refusal = raise`The value '${x}' cannot be cast to ${target}. Use try_cast to get NULL instead.`;
   return typed(
-    unlessNull([x], `coalesce(${how.partial}, ${refusal})`),
+    unlessNull([x], sql`coalesce(${how.partial}, ${refusal})`),
     to,
     x.nullable || from.kind === "string" || to.kind === "decimal" || isFloating(from),
   );
@@ -196,7 +197,7 @@ export function cast(value: Value, to: DataType, orNull = false): Value {
   const { shown, label, constant } = value;
   // Not every value of the null type is a literal: raise_error has that type too.
   if (value.type.kind === "null")
-    return (value.sql.includes("error(") ? typed(when(`${value} IS NULL`, nullOf(to)), to) : nullOf(to)).with({
+    return (value.sql.canFail ? typed(when(sql`${value} IS NULL`, nullOf(to)), to) : nullOf(to)).with({
       shown,
       label,
     });

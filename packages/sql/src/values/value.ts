@@ -1,4 +1,5 @@
 // A typed piece of DuckDB SQL, and the small things that are built from one.
+
 import {
   type ArrayType,
   arrayOf,
@@ -13,13 +14,31 @@ import {
   structOf,
   typeName,
 } from "#schema";
-import type { Attribute } from "./table.ts";
+import type { Relation } from "../model/relation.ts";
+import { freshVariable, listed, marked, repeats, type Sql, type SqlTree, sql, treeOf, Unprinted } from "./sql.ts";
+
+/** The relations that a column has passed through, latest first, by which `df.col(name)` finds it. */
+export interface History {
+  relation: Relation;
+  /** The column's place there. A hidden column has none. */
+  index?: number;
+  earlier?: History;
+}
+
+export interface Attribute {
+  name: string;
+  value: Value;
+  qualifier?: string;
+  history?: History;
+  /** A key that a join by name left out. `t.*` still includes it. */
+  shadowed?: boolean;
+}
 
 export type Constant = string | number | boolean | null;
 
 /** An expression whose DuckDB type is exactly `engineType(type)`. In a template it stands for its SQL. */
-export class Value {
-  readonly sql: string;
+export class Value extends Unprinted {
+  readonly sql: SqlTree;
   readonly type: DataType;
   readonly nullable: boolean;
   /** How Spark prints the expression, which is the name of a column made from it. */
@@ -38,8 +57,9 @@ export class Value {
   readonly apply?: (...args: Value[]) => Value;
   readonly arity?: number;
 
-  constructor(sql: string, type: DataType, nullable = true) {
-    this.sql = sql;
+  constructor(piece: Sql, type: DataType, nullable = true) {
+    super();
+    this.sql = treeOf(piece);
     this.type = type;
     this.nullable = nullable;
   }
@@ -51,35 +71,30 @@ export class Value {
   with(changes: Partial<Value>): Value {
     return Object.assign(new Value(this.sql, this.type), this, changes);
   }
-
-  toString(): string {
-    return this.sql;
-  }
 }
 
-export type Sql = Value | string;
-
-export const typed = (sql: Sql, type: DataType, nullable = true): Value => new Value(String(sql), type, nullable);
-export const as = (sql: Sql, type: DataType): string => `CAST(${sql} AS ${engineType(type)})`;
+export const typed = (piece: Sql, type: DataType, nullable = true): Value => new Value(piece, type, nullable);
+export const as = (piece: Sql, type: DataType): Sql => sql`CAST(${piece} AS ${engineType(type)})`;
 export const nullOf = (type: DataType): Value => typed(as("NULL", type), type).with({ constant: null, shown: "NULL" });
 export const text = (value: string): Value =>
   typed(quoteText(value), STRING, false).with({ constant: value, shown: value });
-export const when = (test: Sql, then: Sql, otherwise: Sql = "NULL"): string =>
-  `CASE WHEN ${test} THEN ${then} ELSE ${otherwise} END`;
+export const when = (test: Sql, then: Sql, otherwise: Sql = "NULL"): Sql =>
+  sql`CASE WHEN ${test} THEN ${then} ELSE ${otherwise} END`;
 export const anyNullable = (values: Value[]): boolean => values.some(value => value.nullable);
 export const typeOf = (value: Value): string => typeName(value.type).toUpperCase();
 export const described = (value: Value): string => `\`${value.shown}\` (${typeOf(value)})`;
 
 /** `sql`, or null if any of the values is. */
-export function unlessNull(values: Value[], sql: Sql): string {
-  const tests = values.filter(value => value.nullable).map(value => `${value} IS NULL`);
-  return tests.length > 0 ? when(tests.join(" OR "), "NULL", sql) : String(sql);
+export function unlessNull(values: Value[], piece: Sql): Sql {
+  const tests = values.filter(value => value.nullable).map(value => sql`${value} IS NULL`);
+  return tests.length > 0 ? when(listed(tests, " OR "), "NULL", piece) : piece;
 }
 
 /** SQL that fails the query: raise`No item at ${index}.` */
-export function raise(words: TemplateStringsArray, ...values: (Value | string | number)[]): string {
+export function raise(words: TemplateStringsArray, ...values: (Value | string | number)[]): Sql {
   const parts = words.flatMap((word, i) => [word, values[i] ?? ""]);
-  return `error(concat(${parts.map(part => (part instanceof Value ? part.sql : quoteText(String(part)))).join(", ")}))`;
+  const message = parts.map(part => (part instanceof Value ? part : quoteText(String(part))));
+  return marked(sql`error(concat(${listed(message)}))`, { canFail: true });
 }
 
 /** A literal argument's value. */
@@ -89,24 +104,12 @@ export function constantOf<T extends Constant>(value: Value, what: string): T {
   return value.constant as T;
 }
 
-let variablesMade = 0;
+/** A parameter for a lambda. */
+export const variable = (type: DataType, nullable = true): Value => typed(freshVariable(), type, nullable);
 
-/** A name for a lambda's parameter that nothing else has. */
-export const variable = (type: DataType, nullable = true): Value => typed(`__v${++variablesMade}`, type, nullable);
-
-/** SQL with its variables numbered from 0, so that equal expressions have equal text. */
-export function canonical(sql: string): string {
-  const seen: string[] = [];
-  // Quoted text is matched too, only to be passed over.
-  return sql.replace(/'[^']*'|"[^"]*"|(__v\d+)/g, (whole, name) =>
-    name ? `__v${seen.includes(name) ? seen.indexOf(name) : seen.push(name) - 1}` : whole,
-  );
-}
-
-const VOLATILE = /hibana_/;
-const MAX_REPEATED_LENGTH = 200;
-
-export const isVolatile = ({ sql }: Value): boolean => VOLATILE.test(sql);
+const MAX_REPEATED_SIZE = 200;
+const isCostly = ({ sql: { size, isVolatile, hasSubquery } }: Value): boolean =>
+  size > MAX_REPEATED_SIZE || isVolatile || hasSubquery;
 
 /**
  * Lets `build` mention its arguments many times. Those that are random or long are computed once,
@@ -114,21 +117,18 @@ export const isVolatile = ({ sql }: Value): boolean => VOLATILE.test(sql);
  */
 export function sharing(values: Value[], build: (...values: Value[]) => Value): Value {
   const direct = build(...values);
-  const isCostly = (value: Value): boolean =>
-    value.sql.length > MAX_REPEATED_LENGTH || isVolatile(value) || value.sql.includes("(SELECT ");
-  const isRepeated = ({ sql }: Value): boolean => direct.sql.indexOf(sql) !== direct.sql.lastIndexOf(sql);
   const shared = values.filter(value => value.constant === undefined && !value.apply);
-  if (!shared.some(value => isCostly(value) && isRepeated(value))) return direct;
-  const names = new Map(shared.map(value => [value, value.with({ sql: variable(value.type).sql })]));
+  if (!shared.some(value => isCostly(value) && repeats(direct, value))) return direct;
+  const names = new Map(shared.map(value => [value, value.with({ sql: freshVariable() })]));
   const body = build(...values.map(value => names.get(value) ?? value));
   return body.with({
-    sql: `invoke(lambda ${[...names.values()].join(", ")}: ${body}, ${[...names.keys()].join(", ")})`,
+    sql: sql`invoke(lambda ${listed([...names.values()])}: ${body}, ${listed([...names.keys()])})`,
   });
 }
 
 /** `sharing`, for one piece of SQL. */
-export const once = (sql: Sql, build: (value: Value) => Sql): string =>
-  sharing([typed(sql, STRING)], value => typed(build(value), STRING)).sql;
+export const once = (piece: Sql, build: (value: Value) => Sql): Sql =>
+  sharing([typed(piece, STRING)], value => typed(build(value), STRING)).sql;
 
 export function elementOf(array: Value): Value {
   const { element, containsNull } = array.type as ArrayType;
@@ -140,14 +140,14 @@ export function mapItems(array: Value, change: (item: Value) => Value): Value {
   const item = elementOf(array);
   const changed = change(item);
   return typed(
-    `list_transform(${array}, lambda ${item}: ${changed})`,
+    sql`list_transform(${array}, lambda ${item}: ${changed})`,
     arrayOf(changed.type, changed.nullable),
     array.nullable,
   );
 }
 
 export const fieldOf = (struct: Value, field: Field): Value =>
-  typed(`struct_extract(${struct}, ${quoteText(field.name)})`, field.type, struct.nullable || field.nullable).with({
+  typed(sql`struct_extract(${struct}, ${quoteText(field.name)})`, field.type, struct.nullable || field.nullable).with({
     shown: field.name,
   });
 
@@ -161,7 +161,7 @@ export function struct(members: [name: string, value: Value][]): Value {
   if (members.length === 0) fail("A struct needs at least one field.");
   const type = structOf(members.map(([name, { type, nullable }]) => ({ name, type, nullable })));
   return typed(
-    `struct_pack(${members.map(([name, value]) => `${quoteName(name)} := ${value}`).join(", ")})`,
+    sql`struct_pack(${listed(members.map(([name, value]) => sql`${quoteName(name)} := ${value}`))})`,
     type,
     false,
   );
@@ -174,14 +174,14 @@ export function entriesOf(map: Value): Value {
     { name: "key", type: key, nullable: false },
     { name: "value", type: value, nullable: valueContainsNull },
   ]);
-  return typed(`map_entries(${map})`, arrayOf(entry, false), map.nullable);
+  return typed(sql`map_entries(${map})`, arrayOf(entry, false), map.nullable);
 }
 
 /** The map whose entries are an array of structs of two fields. */
 export function mapFrom(entries: Value): Value {
   const [key, value] = fieldsOf(elementOf(entries));
   return typed(
-    `map_from_entries(${entries})`,
+    sql`map_from_entries(${entries})`,
     { kind: "map", key: key.type, value: value.type, valueContainsNull: value.nullable },
     entries.nullable,
   );

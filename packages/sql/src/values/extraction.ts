@@ -1,4 +1,5 @@
 // Reaching into structs, arrays and maps.
+
 import {
   type ArrayType,
   type Field,
@@ -11,6 +12,7 @@ import {
   suggest,
 } from "#schema";
 import { cast } from "./casts.ts";
+import { sql } from "./sql.ts";
 import {
   constantOf,
   described,
@@ -41,13 +43,13 @@ function findField(value: Value, { fields }: StructType, name: string): Field {
 
 export function mapValue(map: Value, key: Value): Value {
   const type = map.type as MapType;
-  return typed(`map_extract_value(${map}, ${cast(key, type.key, key.type.kind !== "string")})`, type.value);
+  return typed(sql`map_extract_value(${map}, ${cast(key, type.key, key.type.kind !== "string")})`, type.value);
 }
 
 /** The item at an index from 0, or null if there is none. */
 export function itemOrNull(array: Value, index: Value): Value {
   return typed(
-    when(`${index} >= 0`, `list_extract(${array}, ${cast(index, LONG)} + 1)`),
+    when(sql`${index} >= 0`, sql`list_extract(${array}, ${cast(index, LONG)} + 1)`),
     (array.type as ArrayType).element,
   );
 }
@@ -67,10 +69,10 @@ export function extract(value: Value, key: Value): Value {
   if (type.kind !== "array" || !(isIntegral(key.type) || key.type.kind === "null"))
     fail(`Cannot take \`${key.shown}\` from ${described(value)}.`);
   return sharing([value, key], (array, index) => {
-    const size = typed(`len(${array})`, LONG);
+    const size = typed(sql`len(${array})`, LONG);
     const refusal = raise`The index ${index} is out of bounds for an array of ${size} items. Use get to have NULL instead.`;
     return typed(
-      unlessNull([array], when(`${index} < 0 OR ${index} >= ${size}`, refusal, itemOrNull(array, index))),
+      unlessNull([array], when(sql`${index} < 0 OR ${index} >= ${size}`, refusal, itemOrNull(array, index))),
       type.element,
     );
   }).with({ shown });

@@ -23,7 +23,8 @@ import { cast, unify } from "./casts.ts";
 import { addDecimals, divideDecimals, multiplyDecimals, remainderType } from "./decimals.ts";
 import { checkOrderable, orderKey } from "./ordering.ts";
 import { monthsIn } from "./printing.ts";
-import { anyNullable, as, described, raise, type Sql, sharing, typed, type Value, when } from "./value.ts";
+import { listed, type Sql, sql } from "./sql.ts";
+import { anyNullable, as, described, raise, sharing, typed, type Value, when } from "./value.ts";
 
 function mismatch(operator: string, a: Value, b: Value): never {
   return fail(`Cannot use ${operator} on ${described(a)} and ${described(b)}. Cast one of them.`);
@@ -46,19 +47,19 @@ export function compare(operator: Comparison, left: Value, right: Value): Value 
   if (!commonType(left.type, right.type)) mismatch(operator, left, right);
   checkOrderable(left, "compare");
   const [a, b] = unify([narrowed(left, right), narrowed(right, left)], `sides of ${operator}`);
-  if (operator === "<=>") return typed(`(${a} IS NOT DISTINCT FROM ${b})`, BOOLEAN, false);
+  if (operator === "<=>") return typed(sql`(${a} IS NOT DISTINCT FROM ${b})`, BOOLEAN, false);
   const sides = operator === "=" ? [a, b] : [a, b].map(orderKey);
-  return typed(`(${sides.join(` ${operator} `)})`, BOOLEAN, anyNullable([a, b]));
+  return typed(sql`(${listed(sides, ` ${operator} `)})`, BOOLEAN, anyNullable([a, b]));
 }
 
 /** `sql`, unless `divisor` is zero. */
-function dividing(dividend: Value, divisor: Value, sql: Sql, orNull: boolean): string {
-  if (divisor.constant !== undefined && divisor.constant !== 0) return String(sql);
+function dividing(dividend: Value, divisor: Value, piece: Sql, orNull: boolean): Sql {
+  if (divisor.constant !== undefined && divisor.constant !== 0) return piece;
   const refusal = when(
-    `${dividend} IS NOT NULL`,
+    sql`${dividend} IS NOT NULL`,
     raise`Division by zero. Use try_divide or try_mod to get NULL instead.`,
   );
-  return when(`${divisor} = 0`, orNull ? "NULL" : refusal, sql);
+  return when(sql`${divisor} = 0`, orNull ? "NULL" : refusal, piece);
 }
 
 function numeric(operator: Arithmetic, left: Value, right: Value, orNull: boolean): Value {
@@ -76,60 +77,60 @@ function numeric(operator: Arithmetic, left: Value, right: Value, orNull: boolea
   return sharing([operand(left, right), operand(right, left)], (a, b) => {
     switch (operator) {
       case "/": {
-        const result = isDecimal ? divideDecimals(a, b) : typed(`(${a} / ${b})`, DOUBLE);
+        const result = isDecimal ? divideDecimals(a, b) : typed(sql`(${a} / ${b})`, DOUBLE);
         return typed(dividing(a, b, result, orNull), result.type);
       }
       case "%": {
         const result = isDecimal ? remainderType(a, b) : type;
-        return typed(dividing(a, b, as(`${as(a, type)} % ${as(b, type)}`, result), orNull), result);
+        return typed(dividing(a, b, as(sql`${as(a, type)} % ${as(b, type)}`, result), orNull), result);
       }
       case "div": {
         const whole = isDecimal
-          ? as(divideDecimals(typed(as(`${as(a, type)} - ${as(a, type)} % ${as(b, type)}`, type), type), b), LONG)
-          : `(${a} // ${b})`;
+          ? as(divideDecimals(typed(as(sql`${as(a, type)} - ${as(a, type)} % ${as(b, type)}`, type), type), b), LONG)
+          : sql`(${a} // ${b})`;
         return typed(dividing(a, b, whole, orNull), LONG);
       }
       case "^":
-        return typed(`xor(${a}, ${b})`, type, anyNullable([a, b]));
+        return typed(sql`xor(${a}, ${b})`, type, anyNullable([a, b]));
       default:
         if (isDecimal)
           return (operator === "*" ? multiplyDecimals(a, b) : addDecimals(operator as "+" | "-", a, b)).with({
             nullable: anyNullable([a, b]),
           });
-        return typed(`(${a} ${operator} ${b})`, type, anyNullable([a, b]));
+        return typed(sql`(${a} ${operator} ${b})`, type, anyNullable([a, b]));
     }
   });
 }
 
 function scaled(operator: "*" | "/", span: Value, factor: Value, orNull: boolean): Value {
   const byMonths = span.type.kind === "interval" && countsMonths(span.type);
-  const total = numeric(operator, typed(byMonths ? monthsIn(span) : `epoch_us(${span})`, LONG), factor, orNull);
-  const sql = `to_${byMonths ? "months" : "microseconds"}(${as(`round(${total})`, LONG)})`;
-  return typed(sql, byMonths ? interval("year", "month") : interval("day", "second"));
+  const total = numeric(operator, typed(byMonths ? monthsIn(span) : sql`epoch_us(${span})`, LONG), factor, orNull);
+  const piece = sql`to_${byMonths ? "months" : "microseconds"}(${as(sql`round(${total})`, LONG)})`;
+  return typed(piece, byMonths ? interval("year", "month") : interval("day", "second"));
 }
 
 /** Sums and differences of dates, timestamps and intervals. */
 function temporal(operator: "+" | "-", a: Value, b: Value): Value | undefined {
-  const result = (sql: string, type: DataType): Value => typed(sql, type, anyNullable([a, b]));
+  const result = (piece: Sql, type: DataType): Value => typed(piece, type, anyNullable([a, b]));
   if (b.type.kind === "interval") {
     if (a.type.kind === "interval") {
       const type = commonType(a.type, b.type);
-      return type && result(`(${a} ${operator} ${b})`, type);
+      return type && result(sql`(${a} ${operator} ${b})`, type);
     }
     if (a.type.kind === "date" && (countsMonths(b.type) || b.type.end === "day" || !countsTime(b.type)))
-      return result(as(`${a} ${operator} ${b}`, DATE), DATE);
+      return result(as(sql`${a} ${operator} ${b}`, DATE), DATE);
     if (!isDatetime(a.type) && a.type.kind !== "string" && a.type.kind !== "null") return undefined;
     const start = cast(a, a.type.kind === "timestamp_ntz" ? TIMESTAMP_NTZ : TIMESTAMP);
-    const moved = result(`(${start} ${operator} ${b})`, start.type);
+    const moved = result(sql`(${start} ${operator} ${b})`, start.type);
     return a.type.kind === "string" ? cast(moved, a.type) : moved;
   }
   if (a.type.kind === "date" && (isIntegral(b.type) || (b.type.kind === "null" && operator === "+")))
-    return result(`(${a} ${operator} ${cast(b, INT)})`, DATE);
+    return result(sql`(${a} ${operator} ${cast(b, INT)})`, DATE);
   const type = commonType(a.type, b.type);
   if (operator === "+" || !type || !isDatetime(type)) return undefined;
   const [x, y] = [cast(a, type), cast(b, type)];
-  if (type.kind === "date") return result(`to_days(${x} - ${y})`, interval("day"));
-  return result(`(${as(x, TIMESTAMP_NTZ)} - ${as(y, TIMESTAMP_NTZ)})`, interval("day", "second"));
+  if (type.kind === "date") return result(sql`to_days(${x} - ${y})`, interval("day"));
+  return result(sql`(${as(x, TIMESTAMP_NTZ)} - ${as(y, TIMESTAMP_NTZ)})`, interval("day", "second"));
 }
 
 /** With `orNull`, dividing by zero gives null. */
@@ -178,5 +179,5 @@ export function signed(operator: "-" | "+" | "~", value: Value): Value {
     value.type.kind === "string" || value.type.kind === "null" ? cast(value, operator === "~" ? INT : DOUBLE) : value;
   const isAllowed = operator === "~" ? isIntegral(x.type) : isNumeric(x.type) || x.type.kind === "interval";
   if (!isAllowed) fail(`Cannot use ${operator} on ${described(value)}.`);
-  return operator === "+" ? x : typed(`(${operator} ${x})`, x.type, x.nullable);
+  return operator === "+" ? x : typed(sql`(${operator} ${x})`, x.type, x.nullable);
 }

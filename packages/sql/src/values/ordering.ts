@@ -1,6 +1,8 @@
 // Spark's order of values.
+
 import { BOOLEAN, type DataType, fail, sameType } from "#schema";
 import type { SortKey } from "../model/expression.ts";
+import { type Sql, sql } from "./sql.ts";
 import { described, fieldsOf, mapItems, struct, typed, unlessNull, type Value } from "./value.ts";
 
 function holdsMap(type: DataType): boolean {
@@ -15,30 +17,30 @@ export function checkOrderable(value: Value, what: string): void {
 
 /** A value that DuckDB orders as Spark orders this one. Inside arrays and structs, DuckDB puts nulls last and Spark first. */
 export function orderKey(value: Value): Value {
-  const marked = (part: Value): Value =>
+  const flagged = (part: Value): Value =>
     struct([
-      ["known", typed(`(${part} IS NOT NULL)`, BOOLEAN, false)],
+      ["known", typed(sql`(${part} IS NOT NULL)`, BOOLEAN, false)],
       ["value", orderKey(part)],
     ]);
-  if (value.type.kind === "array") return mapItems(value, marked).with({ shown: value.shown });
+  if (value.type.kind === "array") return mapItems(value, flagged).with({ shown: value.shown });
   if (value.type.kind !== "struct") return value;
-  const key = struct(fieldsOf(value).map((field, i) => [`f${i}`, marked(field)]));
+  const key = struct(fieldsOf(value).map((field, i) => [`f${i}`, flagged(field)]));
   return typed(unlessNull([value], key), key.type, value.nullable).with({ shown: value.shown });
 }
 
 export const direction = ({ descending, nullsFirst }: SortKey): string =>
   `${descending ? "DESC" : "ASC"} NULLS ${nullsFirst ? "FIRST" : "LAST"}`;
 
-export function sortSql(value: Value, key: SortKey): string {
+export function sortSql(value: Value, key: SortKey): Sql {
   checkOrderable(value, "sort by");
-  return `${orderKey(value)} ${direction(key)}`;
+  return sql`${orderKey(value)} ${direction(key)}`;
 }
 
 /** `how` is such as `'ASC', 'NULLS LAST'`. */
-export function sortedItems(items: Value, how: string): string {
+export function sortedItems(items: Value, how: string): Sql {
   checkOrderable(items, "sort");
   const keys = mapItems(items, orderKey);
   return sameType(keys.type, items.type)
-    ? `list_sort(${items}, ${how})`
-    : `list_select(${items}, list_grade_up(${keys}, ${how}))`;
+    ? sql`list_sort(${items}, ${how})`
+    : sql`list_select(${items}, list_grade_up(${keys}, ${how}))`;
 }

@@ -18,6 +18,7 @@ import {
 import type { ExpressionOf } from "../model/expression.ts";
 import { unify } from "./casts.ts";
 import { INTERVAL_PARTS } from "./printing.ts";
+import { listed, sql } from "./sql.ts";
 import { anyNullable, as, mapFrom, nullOf, struct, text, typed, type Value } from "./value.ts";
 
 /** A double as Java prints it. */
@@ -41,7 +42,7 @@ export const intValue = (value: number): Value => numberValue(String(value), INT
 export function array(items: Value[]): Value {
   const values = unify(items, "items of an array");
   const type = arrayOf(values[0]?.type ?? NULL, anyNullable(values));
-  return typed(as(`[${values.join(", ")}]`, type), type, false).with({ items });
+  return typed(as(sql`[${listed(values)}]`, type), type, false).with({ items });
 }
 
 /** A JavaScript value as a literal. */
@@ -103,6 +104,6 @@ export function intervalValue({ months, micros, type }: ExpressionOf<"interval">
   const fraction = end === "second" ? `.${String(Math.abs(total) % 1e6).padStart(6, "0")}`.replace(/\.?0*$/, "") : "";
   const shown = `INTERVAL '${total < 0 ? "-" : ""}${parts.join("")}${fraction}' ${[...new Set([start, end])].join(" TO ").toUpperCase()}`;
   // Whole days move the calendar, and so keep the time of day when the clocks change.
-  const sql = `(to_months(${months}) + to_days(${micros / MICROS_PER_DAY}) + to_microseconds(${micros % MICROS_PER_DAY}))`;
-  return typed(sql, type, false).with({ shown });
+  const piece = `(to_months(${months}) + to_days(${micros / MICROS_PER_DAY}) + to_microseconds(${micros % MICROS_PER_DAY}))`;
+  return typed(piece, type, false).with({ shown });
 }

@@ -1,0 +1,105 @@
+// What lowering carries down a query: the state of the whole, and what names mean at one place.
+
+import type { Execution, Query, Source, Udf } from "../execution/contract.ts";
+import type { Expression, UserFunction, WindowDefinition } from "../model/expression.ts";
+import type { Catalog, CommonTable, Relation } from "../model/relation.ts";
+import { columnNamed, listed, print, type Sql, type SqlTree, sourceSql, sql, usesOf } from "../values/sql.ts";
+import { type Attribute, typed, type Value } from "../values/value.ts";
+import { From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
+
+/** The recursion. Expressions hold relations and relations hold expressions, so their files meet only here. */
+export interface Descent {
+  expression(expression: Expression, scope: Scope): Value;
+  relation(relation: Relation, context: Context): LoweredRelation;
+}
+
+/** What is kept of a cached relation, so that what it was made from need not be lowered again. */
+export interface CacheEntry {
+  store(query: Query): Source;
+  stored?: { source: Source; columns: Attribute[] };
+}
+
+/** What lowering needs from a session. */
+export interface Environment {
+  execution: Execution;
+  caches: ReadonlyMap<Relation, CacheEntry>;
+}
+
+/** The state of lowering one query. */
+export class Lowering {
+  readonly environment: Environment;
+  readonly udfs = new Map<UserFunction["run"], Map<string, Udf>>();
+  #namesMade = 0;
+
+  constructor(environment: Environment) {
+    this.environment = environment;
+  }
+
+  freshName(): SqlTree {
+    return columnNamed(`a${++this.#namesMade}`);
+  }
+
+  /** A new column to hold a value. */
+  freshColumn({ type, nullable }: Pick<Value, "type" | "nullable">): Value {
+    return typed(this.freshName(), type, nullable);
+  }
+
+  read(source: Source, like?: Attribute[]): LoweredRelation {
+    const columns = source.fields.map((field, i) => ({
+      name: field.name,
+      ...like?.[i],
+      value: this.freshColumn(field),
+    }));
+    const list = listed(columns.map(({ value }, i) => sql`c${i} AS ${value}`)) || sql`1 AS ${this.freshName()}`;
+    return { from: new From(sql`(SELECT ${list} FROM ${sourceSql(source)})`), columns, hidden: [] };
+  }
+
+  query({ from, columns }: LoweredRelation): Query {
+    const whole = sql`SELECT ${listed(columns.map(({ value }, i) => sql`${value} AS c${i}`)) || "1 AS c0"} FROM ${from}`;
+    return { sql: print(whole), fields: columns.map(fieldFor), uses: usesOf(whole) };
+  }
+}
+
+/** What names mean at one place in a query. */
+export interface Context {
+  lowering: Lowering;
+  descent: Descent;
+  catalog: Catalog;
+  commonTables: ReadonlyMap<string, { table: CommonTable; context: Context }>;
+  /** The views being expanded, to catch one that refers to itself. */
+  openViews: Relation[];
+  /** The query around a subquery. */
+  outer?: Scope;
+}
+
+/** The keys and aggregates of a query that groups. Expressions above it may use nothing else. */
+export interface Grouping {
+  /** Each key's column, by its printed SQL. */
+  keys: Map<string, Value>;
+  /** Each aggregate and its column, by its printed SQL. */
+  aggregates: Map<string, { call: Sql; column: SqlTree }>;
+  hasSets: boolean;
+  /** Whether some key is more than a column. */
+  hasComputedKeys?: boolean;
+}
+
+export interface Scope {
+  context: Context;
+  table: Pick<LoweredRelation, "columns" | "hidden">;
+  /** Where this is, for errors: "a filter". */
+  place: string;
+  seesHidden?: boolean;
+  variables?: ReadonlyMap<string, Value>;
+  /** Finds an item of the same SELECT by its name. */
+  output?(name: string): Value | undefined;
+  prefersOutput?: boolean;
+  grouping?: Grouping;
+  /** A test that rows must pass to be aggregated. */
+  restriction?: Value;
+  /** Set where window functions are allowed. */
+  windows?: ReadonlyMap<string, WindowDefinition>;
+  /** Makes a column of some SQL before the items are computed, and gives its name. */
+  computeFirst?(piece: Sql): SqlTree;
+  isInWindow?: boolean;
+  onRead?(column: Attribute): void;
+}

@@ -1,0 +1,49 @@
+// How each part of lowering lowers what is inside it.
+import { QueryError } from "#schema";
+import { findFunction } from "../functions/table.ts";
+import { childrenOf, type Expression } from "../model/expression.ts";
+import type { Relation } from "../model/relation.ts";
+import { condition } from "../values/operators.ts";
+import type { Value } from "../values/value.ts";
+import type { Context, Scope } from "./context.ts";
+import type { LoweredRelation } from "./lowered-relation.ts";
+import { expandStar } from "./scope.ts";
+
+function contains(root: Expression, test: (expression: Expression) => boolean): boolean {
+  const pending = [root];
+  for (const expression of pending) {
+    if (test(expression)) return true;
+    for (const child of childrenOf(expression)) pending.push(child);
+  }
+  return false;
+}
+
+export const hasAggregate = (expression: Expression): boolean =>
+  contains(expression, each => each.kind === "call" && !each.over && findFunction(each.name)?.kind === "aggregate");
+
+/** Gives an error the position of the innermost piece of SQL that has one. */
+export function placed<T>(node: Pick<Relation, "at">, lower: () => T): T {
+  try {
+    return lower();
+  } catch (error) {
+    if (error instanceof QueryError) error.place(node.at);
+    throw error;
+  }
+}
+
+export function lowerExpression(expression: Expression, scope: Scope): Value {
+  return placed(expression, () => scope.context.descent.expression(expression, scope));
+}
+
+/** Expressions of which any may be a `*`. */
+export function lowerAll(expressions: Expression[], scope: Scope): Value[] {
+  return expressions.flatMap(each =>
+    each.kind === "star" ? placed(each, () => expandStar(each, scope)) : lowerExpression(each, scope),
+  );
+}
+
+export const lowerCondition = (test: Expression, scope: Scope): Value =>
+  placed(test, () => condition(lowerExpression(test, scope), `condition of ${scope.place}`));
+
+export const lowerRelation = (relation: Relation, context: Context): LoweredRelation =>
+  context.descent.relation(relation, context);

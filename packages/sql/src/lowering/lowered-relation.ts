@@ -1,0 +1,46 @@
+// A lowered relation. Every column has a name of its own in the whole query (a1, a2, …), so that SQL needs no
+// qualifiers, a subquery can mention an outer column, and each step can keep `*` for DuckDB to prune.
+
+import type { Field } from "#schema";
+import { columnsRead, listed, type Sql, type SqlTree, sql, treeOf, Unprinted } from "../values/sql.ts";
+import type { Attribute } from "../values/value.ts";
+
+/** What stands after FROM, and columns to compute beside its own. */
+export class From extends Unprinted {
+  readonly #base: SqlTree;
+  readonly #added: ReadonlyMap<SqlTree, Sql>;
+
+  constructor(base: Sql, added: ReadonlyMap<SqlTree, Sql> = new Map()) {
+    super();
+    this.#base = treeOf(base);
+    this.#added = added;
+  }
+
+  /** Columns that do not depend on each other share one SELECT, which keeps long chains of steps shallow. */
+  add(column: SqlTree, value: Sql): From {
+    const isDependent = columnsRead(value).some(read => this.#added.has(read));
+    return isDependent
+      ? new From(this).add(column, value)
+      : new From(this.#base, new Map(this.#added).set(column, value));
+  }
+
+  /** With a clause such as WHERE or LIMIT. */
+  followedBy(clause: Sql): From {
+    return new From(sql`(SELECT * FROM ${this} ${clause})`);
+  }
+
+  get sql(): SqlTree {
+    if (this.#added.size === 0) return this.#base;
+    const added = [...this.#added].map(([column, value]) => sql`${value} AS ${column}`);
+    return sql`(SELECT *, ${listed(added)} FROM ${this.#base})`;
+  }
+}
+
+export interface LoweredRelation {
+  from: From;
+  columns: Attribute[];
+  /** Columns that a projection or a join left out. A filter or a sort may still use them. */
+  hidden: Attribute[];
+}
+
+export const fieldFor = ({ name, value: { type, nullable } }: Attribute): Field => ({ name, type, nullable });

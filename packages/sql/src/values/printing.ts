@@ -1,0 +1,93 @@
+// Values as text, the way Spark's casts and `show` write them.
+
+import { countsMonths, countsTime, INTERVAL_UNITS, type IntervalType, STRING } from "#schema";
+import { listed, type Sql, sql } from "./sql.ts";
+import { entriesOf, fieldsOf, mapItems, sharing, typed, unlessNull, type Value, variable, when } from "./value.ts";
+
+export const monthsIn = (interval: Sql): Sql =>
+  sql`(datepart('year', ${interval}) * 12 + datepart('month', ${interval}))`;
+
+/** Java's form: the shortest digits that read back the same, with an exponent outside 0.001 to 10,000,000. */
+function floatingText(x: Value): Sql {
+  const digits = sql`trim(replace(split_part(CAST(abs(${x}) AS VARCHAR), 'e', 1), '.', ''), '0')`;
+  const exponent = sql`CAST(split_part(printf('%.16e', least(abs(CAST(CAST(${x} AS VARCHAR) AS DOUBLE)), 1e308) * (1 + 2e-16)), 'e', 2) AS INTEGER)`;
+  const scientific = sql`concat(${when(sql`${x} < 0`, "'-'")}, rpad(regexp_replace(${digits}, '^.', '\\0.'), CAST(greatest(3, length(${digits}) + 1) AS INTEGER), '0'), 'E', ${exponent})`;
+  return sql`CASE WHEN ${x} IS NULL OR ${x} = 0 OR abs(${x}) >= 1e-3 AND abs(${x}) < 1e7 THEN CAST(${x} AS VARCHAR) WHEN isnan(${x}) THEN 'NaN'
+    WHEN isinf(${x}) THEN ${when(sql`${x} < 0`, "'-Infinity'", "'Infinity'")} ELSE ${scientific} END`;
+}
+
+/** Each unit's size in months or microseconds, how many make the next one up, and the mark before it. */
+export const INTERVAL_PARTS = {
+  year: { size: 12, limit: 0, mark: "" },
+  month: { size: 1, limit: 12, mark: "-" },
+  day: { size: 86_400e6, limit: 0, mark: "" },
+  hour: { size: 3600e6, limit: 24, mark: " " },
+  minute: { size: 60e6, limit: 60, mark: ":" },
+  second: { size: 1e6, limit: 60, mark: ":" },
+};
+
+function intervalText(x: Value, type: IntervalType): Sql {
+  if (countsMonths(type) && countsTime(type)) return sql`CAST(${x} AS VARCHAR)`;
+  const total = countsMonths(type) ? monthsIn(x) : sql`epoch_us(${x})`;
+  const units = INTERVAL_UNITS.slice(INTERVAL_UNITS.indexOf(type.start), INTERVAL_UNITS.indexOf(type.end) + 1);
+  const parts = units.map((unit, index) => {
+    const { size, limit, mark } = INTERVAL_PARTS[unit];
+    const format = (index > 0 ? mark : "") + (limit > 12 ? "%02d" : "%d");
+    return sql`printf('${format}', abs(${total}) // ${size}${index > 0 ? ` % ${limit}` : ""})`;
+  });
+  if (type.end === "second") parts.push(sql`rtrim(rtrim(printf('.%06d', abs(${total}) % 1000000), '0'), '.')`);
+  const name = [...new Set([type.start, type.end])].join(" TO ").toUpperCase();
+  return sql`('INTERVAL ''' || ${when(sql`${total} < 0`, "'-'", "''")} || ${listed(parts, " || ")} || ''' ${name}')`;
+}
+
+/** DuckDB's `string_agg` takes only a constant separator. */
+export function joined(texts: Sql, separator: Value): Sql {
+  const [a, b] = [variable(STRING), variable(STRING)];
+  const piece =
+    typeof separator.constant === "string"
+      ? sql`list_aggregate(${texts}, 'string_agg', ${separator})`
+      : sql`list_reduce(${texts}, lambda ${a}, ${b}: ${a} || ${separator} || ${b})`;
+  return when(sql`len(${texts}) = 0`, "''", piece);
+}
+
+/** `forDisplay` is for `show`, which writes a nested null in capitals and bytes in hexadecimal. */
+export function toText(value: Value, forDisplay = false): Value {
+  const inner = (item: Value): Sql => sql`coalesce(${toText(item, forDisplay)}, '${forDisplay ? "NULL" : "null"}')`;
+  const list = (array: Value, write: (item: Value) => Sql): Sql =>
+    sql`coalesce(list_aggregate(${mapItems(array, item => typed(write(item), STRING))}, 'string_agg', ', '), '')`;
+  const write = (x: Value): Sql => {
+    const { type } = x;
+    switch (type.kind) {
+      case "string":
+        return x.sql;
+      case "float":
+      case "double":
+        return floatingText(x);
+      case "decimal":
+        // DuckDB leaves out the zero before the point when the type has no room for one.
+        return type.precision > type.scale
+          ? sql`CAST(${x} AS VARCHAR)`
+          : sql`replace(CAST(${x} AS VARCHAR), '.', '0.')`;
+      case "timestamp":
+        return sql`CAST(CAST(${x} AS TIMESTAMP) AS VARCHAR)`;
+      case "interval":
+        return intervalText(x, type);
+      case "binary":
+        return forDisplay
+          ? sql`('[' || rtrim(regexp_replace(hex(${x}), '..', '\\0 ', 'g')) || ']')`
+          : sql`decode(${x}, 'replace')`;
+      case "array":
+        return unlessNull([x], sql`('[' || ${list(x, inner)} || ']')`);
+      case "map":
+        return unlessNull(
+          [x],
+          sql`('{' || ${list(entriesOf(x), entry => listed(fieldsOf(entry).map(inner), " || ' -> ' || "))} || '}')`,
+        );
+      case "struct":
+        return unlessNull([x], sql`('{' || ${listed(fieldsOf(x).map(inner), " || ', ' || ")} || '}')`);
+      default:
+        return sql`CAST(${x} AS VARCHAR)`;
+    }
+  };
+  return sharing([value], x => typed(write(x), STRING, x.nullable));
+}
