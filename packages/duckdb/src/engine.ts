@@ -1,9 +1,6 @@
 import { randomUUID } from "node:crypto";
 import path from "node:path";
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
-import { HibanaError } from "#base";
-import { QUERY_TOO_DEEP } from "#plan";
-import { formatSize } from "#settings";
 
 export type Connection = DuckDBConnection;
 
@@ -26,6 +23,7 @@ export function createInstance(setup: EngineSetup): Promise<DuckDBInstance> {
   const { memoryBytes, tempDir = "", disabledOptimisers = [] } = setup;
   return DuckDBInstance.create(":memory:", {
     threads: "1",
+    errors_as_json: "true",
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
     // The operating system caches files already, and knows when they change.
@@ -37,8 +35,12 @@ export function createInstance(setup: EngineSetup): Promise<DuckDBInstance> {
   });
 }
 
+const FILES_MEMORY_BYTES = 256 * 2 ** 20;
+
 let shared: Promise<DuckDBInstance> | undefined;
 let sharedMemoryBytes: number | undefined;
+
+export const memoryLimitBytes = (): number => sharedMemoryBytes ?? FILES_MEMORY_BYTES;
 
 /** The process's database. The first call's `setup` holds, but a later one may raise its memory. */
 export async function sharedInstance(setup: EngineSetup): Promise<DuckDBInstance> {
@@ -48,39 +50,37 @@ export async function sharedInstance(setup: EngineSetup): Promise<DuckDBInstance
   if (sharedMemoryBytes !== undefined && memoryBytes > sharedMemoryBytes) {
     sharedMemoryBytes = memoryBytes;
     const connection = await instance.connect();
-    await connection.run(`SET memory_limit = '${Math.floor(memoryBytes)}B'`).finally(() => connection.closeSync());
+    await limitMemory(connection, memoryBytes).finally(() => connection.closeSync());
   }
   return instance;
 }
 
-const FILES_MEMORY_BYTES = 256 * 2 ** 20;
+const limitMemory = (connection: Connection, bytes: number): Promise<unknown> =>
+  connection.run(`SET memory_limit = '${Math.floor(bytes)}B'`);
+
+/** What a value takes in a vector at most, apart from the text of a long string. */
+export const VALUE_BYTES = 16;
+
+/** Each of a query's few steps that keep rows reserves a whole vector for every column, however few rows it has. */
+const RESERVED_BYTES_PER_COLUMN = 6 * 2048 * VALUE_BYTES;
+
+/** Lets the process's database count that much more, which is mostly never touched. Gives the way to undo it. */
+export async function allowForColumns(connection: Connection, queries: string[]): Promise<() => Promise<unknown>> {
+  let columns = 0;
+  for (const query of queries) {
+    const statement = await connection.prepare(query);
+    columns = Math.max(columns, statement.columnCount);
+    statement.destroySync();
+  }
+  await limitMemory(connection, memoryLimitBytes() + columns * RESERVED_BYTES_PER_COLUMN);
+  return () => limitMemory(connection, memoryLimitBytes());
+}
+
+/** How many bytes of rows a writer may gather. It makes several copies, while the rest of its query holds rows too. */
+export const workingBytes = (): number => Math.floor(Math.min(memoryLimitBytes(), 2 ** 30) / 8);
 
 /** For reading or writing the Parquet files of an RDD. */
 export async function connectForFiles(scratchDir: string): Promise<Connection> {
   const tempDir = path.join(scratchDir, `duckdb-${randomUUID()}`);
   return (await sharedInstance({ memoryBytes: FILES_MEMORY_BYTES, tempDir })).connect();
-}
-
-/** The kinds of error that come from the data or the query, and so would come again. */
-const USERS_FAULT =
-  /^(?:[^\n]*?: )??(?:Invalid Input|Conversion|Out of Range|Binder|Divide by Zero|Invalid type|Not implemented) Error: /;
-
-/** By their bits. Only a sum has 128. */
-const INTEGER_NAMES: Record<string, string> = { 8: "TINYINT", 16: "SMALLINT", 32: "INT", 64: "BIGINT", 128: "DECIMAL" };
-
-/** An error of DuckDB's in the user's terms, without the SQL that was made for the query. */
-export function asQueryError(error: unknown, memoryBytes?: number): unknown {
-  if (!(error instanceof Error) || error instanceof HibanaError) return error;
-  const message = error.message.replace(/\n\nLINE \d+:.*/s, "").replace(/ when casting from source column \S+/, "");
-  if (memoryBytes && message.includes("Out of Memory Error: ")) {
-    return new HibanaError(
-      `A step of the query needs more than its task's ${formatSize(memoryBytes)} of memory, and cannot spill. ` +
-        "Give executors more with --memory or spark.executor.memory, or gather fewer values into one row.",
-    );
-  }
-  if (message.includes("Max expression depth limit")) return new HibanaError(QUERY_TOO_DEEP);
-  if (!USERS_FAULT.test(message)) return new Error(message);
-  const inSparksTerms = (whole: string, lead: string, bits: string): string =>
-    bits in INTEGER_NAMES ? lead + INTEGER_NAMES[bits] : whole;
-  return new HibanaError(message.replace(USERS_FAULT, "").replace(/(of |[Tt]ype )INT(\d+)/g, inSparksTerms));
 }

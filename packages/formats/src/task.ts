@@ -11,6 +11,8 @@ export interface FileTask {
   signal: AbortSignal;
   classes: ClassRegistry;
   settings: Settings;
+  /** Whether a query's rows are dealt into folders in the slower way that suits rows of any size. */
+  inSlices?: boolean;
   callDriver(method: string, argument: unknown): Promise<unknown>;
   revive(shipped: Shipped): unknown;
   addTo(accumulator: number, amount: number): void;

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { HibanaError } from "#base";
 import type { Scratch } from "#duckdb";
-import { columnTypeOf } from "#duckdb";
+import { asQueryError, columnTypeOf, faultOfFile } from "#duckdb";
 import type { FileRange } from "#plan";
 import { type Field, quoteText } from "#schema";
 import { chunksOf, type InputFile } from "#storage";
@@ -29,8 +29,8 @@ export interface ParquetScan {
 
 export function unreadableError(file: FileRange, error: unknown, readPath = file.path): unknown {
   if (error instanceof HibanaError) return error;
-  const reason = (error as Error).message.split("\n")[0].replaceAll(readPath, file.path);
-  if (/^(Out of Memory|INTERRUPT)/i.test(reason)) return error;
+  const reason = faultOfFile(error)?.replaceAll(readPath, file.path);
+  if (reason === undefined) return asQueryError(error);
   return new HibanaError(
     `${file.path} cannot be read as Parquet: ${reason}. Restore it from a copy, or save it again.`,
   );

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { HibanaError } from "#base";
+import { asQueryError, copyInSlices, workingBytes } from "#duckdb";
 import type { ParquetOutput, StagedPart } from "#plan";
 import { quoteText } from "#schema";
 import type { OutputFile } from "#storage";
@@ -11,22 +12,25 @@ import { ROUNDING } from "./sql-text.ts";
 const COPY_BYTES = 2 ** 18;
 
 export const parquetOptions = ({ compression }: ParquetOutput): string =>
-  `FORMAT parquet, COMPRESSION ${compression === "none" ? "uncompressed" : compression}`;
+  `FORMAT parquet, COMPRESSION ${compression === "none" ? "uncompressed" : compression}, ROW_GROUP_SIZE_BYTES ${workingBytes()}`;
 
 export async function copyTo(
   connection: DuckDBConnection,
   query: string,
   path: string,
   options: string,
+  folders?: { keys: string[]; inSlices?: boolean },
 ): Promise<void> {
   // With threads for I/O, a query that fails while it writes Parquet can hang. Without them, a recursive one does.
   await connection.run("SET async_threads = 0");
   try {
-    await connection.run(`COPY (${query}) TO ${quoteText(path)} (${options})`);
+    if (folders?.inSlices) return await copyInSlices(connection, query, folders.keys, path, options);
+    const partitioning = folders ? `, PARTITION_BY (${folders.keys})` : "";
+    await connection.run(`COPY (${query}) TO ${quoteText(path)} (${options}${partitioning})`);
   } catch (error) {
     throw (error as Error).message.includes(ROUNDING)
       ? new HibanaError(`${ROUNDING} Convert its values to one type in a map.`)
-      : error;
+      : asQueryError(error);
   } finally {
     await connection.run("RESET async_threads");
   }

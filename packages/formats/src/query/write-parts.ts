@@ -40,8 +40,8 @@ export async function writeParts(
       return [await stageFile(target, sink.staging, task, name)];
     }
     const marks = keys.map((key, index) => `${markedValue(key.sql)} AS hibana_folder_${index}`);
-    const partitioning = `PARTITION_BY (${keys.map((_, index) => `hibana_folder_${index}`)})`;
-    await copyTo(connection, `SELECT ${select}, ${marks} ${from}`, target, `${options}, ${partitioning}`);
+    const folders = { keys: keys.map((_, index) => `hibana_folder_${index}`), inSlices: task.inSlices };
+    await copyTo(connection, `SELECT ${select}, ${marks} ${from}`, target, options, folders);
     const written = fs.existsSync(target) ? (fs.readdirSync(target, { recursive: true }) as string[]).sort() : [];
     const parts: StagedPart[] = [];
     const filesIn = new Map<string, number>();

@@ -26,6 +26,11 @@ export class AccumulatorScopes {
     else totals.set(accumulator, { total: value });
   }
 
+  /** Forgets a pass that is to be made again. */
+  clear(scope: number): void {
+    this.#scopes[scope].totals = undefined;
+  }
+
   updates(classes: ClassRegistry): AccumulatorUpdate[] {
     const updates: AccumulatorUpdate[] = [];
     for (const { owner, totals } of this.#scopes) {

@@ -21,6 +21,8 @@ export interface SqlContext extends SqlPlace {
   carried?: CarriedStrings;
   /** An empty folder, which is removed with the connection. */
   folder: string;
+  /** Whether rows are dealt into buckets or folders in the slower way that suits rows of any size. */
+  inSlices: boolean;
   /** Runs `cleanUp` before the connection is closed. */
   defer(cleanUp: () => unknown): void;
 }

@@ -1,15 +1,12 @@
 // Rows pass from one query to the next as Parquet files, cut into records, so that shuffles and caches need know nothing of SQL.
 import fs from "node:fs";
 import path from "node:path";
+import { copyToFiles, dealInSlices, PASSING_FORMAT, readPassingFiles } from "#duckdb";
 import type { PiecesSize, SqlOutput } from "#plan";
-import { quoteText } from "#schema";
 import type { Place } from "../parts.ts";
 import type { SqlContext } from "./context.ts";
 
 const PIECE_BYTES = 2 ** 20;
-
-/** The files live for one stage, so time counts for more than size. */
-const FORMAT = "FORMAT parquet, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0";
 
 /** Rows are held until each bucket has a few thousand to write. Holding more than that only costs memory and time. */
 const bufferingFor = (buckets: number): string =>
@@ -35,20 +32,19 @@ function* piecesOf(file: string, bucket: number): Generator<[number, Uint8Array]
 }
 
 export async function* writePieces(
-  { connection, folder }: SqlContext,
+  { connection, folder, inSlices }: SqlContext,
   sql: string,
   { buckets, by, measured }: SqlOutput & { kind: "pieces" },
   partition: number,
 ): AsyncGenerator<unknown[], void> {
   const target = path.join(folder, "output");
-  const options = by === "column" ? `${FORMAT}, PARTITION_BY bucket` : FORMAT;
+  const options = by === "column" ? `${PASSING_FORMAT}, PARTITION_BY bucket` : PASSING_FORMAT;
   if (by === "column") await connection.run(bufferingFor(buckets));
-  const result = await connection.runAndReadAll(`COPY (${sql}) TO ${quoteText(target)} (${options}, RETURN_FILES)`);
-  const [[rows, files]] = result.getRowsJS() as [[bigint, string[]]];
-  const size: PiecesSize = { rows: Number(rows), bytes: 0 };
-  // A bucket may have several files, numbered in the order of their rows.
-  const inOrder = files.sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
-  for (const file of size.rows > 0 ? inOrder : []) {
+  const { rows, files } = await (by === "column" && inSlices
+    ? dealInSlices(connection, sql, ["bucket"], fs.mkdtempSync(target))
+    : copyToFiles(connection, sql, target, options));
+  const size: PiecesSize = { rows, bytes: 0 };
+  for (const file of rows > 0 ? files : []) {
     const bucket = by === "column" ? Number(path.basename(path.dirname(file)).split("=")[1]) : partition % buckets;
     size.bytes += yield* piecesOf(file, bucket);
   }
@@ -78,5 +74,5 @@ export async function readPieces(context: SqlContext, name: string, parents: Pla
   } finally {
     close();
   }
-  return files.length > 0 ? `read_parquet([${files.map(quoteText)}], hive_partitioning = false)` : undefined;
+  return files.length > 0 ? readPassingFiles(files) : undefined;
 }

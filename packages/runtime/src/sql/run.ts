@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { asQueryError, CarriedStrings, readRows, sharedInstance } from "#duckdb";
+import { allowForColumns, asQueryError, CarriedStrings, QueryMemoryError, readRows, sharedInstance } from "#duckdb";
 import { loadQueryFiles } from "#formats";
 import type { SqlStep } from "#plan";
 import { quoteText } from "#schema";
@@ -9,9 +9,6 @@ import type { SqlContext, SqlPlace } from "./context.ts";
 import { defineFunction } from "./functions.ts";
 import { openInput } from "./inputs.ts";
 import { writePieces } from "./pieces.ts";
-
-/** DuckDB's share of a slot's memory. It counts only its large allocations, and JavaScript needs some too. */
-const MEMORY_SHARE = 0.6;
 
 /** What the text needs of its connection. Looking for names in it may find too many, which does no harm. */
 function preamble(sql: string, { timeZone }: SqlStep, partition: number): string[] {
@@ -27,11 +24,10 @@ function preamble(sql: string, { timeZone }: SqlStep, partition: number): string
   return statements;
 }
 
-/** The records that a step makes of one partition, in batches. */
-export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<unknown[], void> {
+/** A pass that `isFrugal` is slower, and suits rows of any size. It gives the same rows in the same order. */
+async function* pass(where: SqlPlace, step: SqlStep, isFrugal: boolean): AsyncGenerator<unknown[], void> {
   const { task, place } = where;
-  const { scratchDir } = task.slot;
-  const memoryBytes = task.slot.memoryBytes * MEMORY_SHARE;
+  const { scratchDir, memoryBytes } = task.slot;
   const instance = await sharedInstance({ memoryBytes, tempDir: path.join(scratchDir, "duckdb") });
   const connection = await instance.connect();
   const folder = fs.mkdtempSync(path.join(scratchDir, "sql-"));
@@ -56,21 +52,21 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
     connection,
     carried,
     folder,
+    inSlices: isFrugal,
     defer: cleanUp => void cleanUps.push(cleanUp),
   };
 
-  let isOpening = true;
   try {
     const tables: string[] = [];
     for (const [index, input] of step.inputs.entries()) tables.push(await openInput(context, input, index));
     for (const [name, definition] of Object.entries(step.functions)) await defineFunction(context, name, definition);
-    isOpening = false;
 
     const sql = step.parts.map(part => (typeof part === "number" ? tables[part] : part)).join("");
     const partition = step.firstPartition + place.partition;
     task.signal.throwIfAborted();
     task.signal.addEventListener("abort", interrupt);
     await connection.run(preamble(sql, step, partition).join(";"));
+    if (isFrugal) context.defer(await allowForColumns(connection, [sql, ...tables.map(table => `FROM ${table}`)]));
     switch (output.kind) {
       case "rows": {
         const rows = readRows(connection, sql, output.columns, output.shape, carried);
@@ -81,7 +77,7 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
       case "pieces":
         return yield* writePieces(context, sql, output, partition);
       case "files": {
-        const files = fileTask(task, where.scope);
+        const files = { ...fileTask(task, where.scope), inSlices: isFrugal };
         return yield [
           await (await loadQueryFiles()).writeQuery(
             connection,
@@ -96,8 +92,25 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
     }
   } catch (error) {
     // An error of the code upstream is not DuckDB's to explain.
-    throw task.upstreamError ? task.upstreamError.thrown : isOpening ? error : asQueryError(error, memoryBytes);
+    throw task.upstreamError ? task.upstreamError.thrown : asQueryError(error);
   } finally {
     await close();
+  }
+}
+
+/** The records that a step makes of one partition, in batches. */
+export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<unknown[], void> {
+  // An RDD's partition is computed only once in a task, so there is no second try.
+  if (step.inputs.some(input => input.kind === "records" && input.isReadOnce)) return yield* pass(where, step, true);
+  let hasGiven = false;
+  try {
+    for await (const batch of pass(where, step, false)) {
+      hasGiven = true;
+      yield batch;
+    }
+  } catch (error) {
+    if (hasGiven || !(error instanceof QueryMemoryError) || where.task.upstreamError) throw error;
+    where.task.accumulators.clear(where.scope);
+    yield* pass(where, step, true);
   }
 }
