@@ -49,14 +49,15 @@ export async function sharedInstance(setup: EngineSetup): Promise<DuckDBInstance
   const instance = await shared;
   if (sharedMemoryBytes !== undefined && memoryBytes > sharedMemoryBytes) {
     sharedMemoryBytes = memoryBytes;
-    const connection = await instance.connect();
-    await limitMemory(connection, memoryBytes).finally(() => connection.closeSync());
+    await limitMemory(memoryBytes);
   }
   return instance;
 }
 
-const limitMemory = (connection: Connection, bytes: number): Promise<unknown> =>
-  connection.run(`SET memory_limit = '${Math.floor(bytes)}B'`);
+async function limitMemory(bytes: number): Promise<void> {
+  const connection = await (await shared!).connect();
+  await connection.run(`SET memory_limit = '${Math.floor(bytes)}B'`).finally(() => connection.closeSync());
+}
 
 /** What a value takes in a vector at most, apart from the text of a long string. */
 export const VALUE_BYTES = 16;
@@ -64,16 +65,19 @@ export const VALUE_BYTES = 16;
 /** Each of a query's few steps that keep rows reserves a whole vector for every column, however few rows it has. */
 const RESERVED_BYTES_PER_COLUMN = 6 * 2048 * VALUE_BYTES;
 
+const FEW_COLUMNS = 32;
+
 /** Lets the process's database count that much more, which is mostly never touched. Gives the way to undo it. */
-export async function allowForColumns(connection: Connection, queries: string[]): Promise<() => Promise<unknown>> {
+export async function allowForColumns(connection: Connection, queries: string[]): Promise<() => unknown> {
   let columns = 0;
   for (const query of queries) {
     const statement = await connection.prepare(query);
     columns = Math.max(columns, statement.columnCount);
     statement.destroySync();
   }
-  await limitMemory(connection, memoryLimitBytes() + columns * RESERVED_BYTES_PER_COLUMN);
-  return () => limitMemory(connection, memoryLimitBytes());
+  if (columns <= FEW_COLUMNS) return () => {};
+  await limitMemory(memoryLimitBytes() + columns * RESERVED_BYTES_PER_COLUMN);
+  return () => limitMemory(memoryLimitBytes());
 }
 
 /** How many bytes of rows a writer may gather. It makes several copies, while the rest of its query holds rows too. */

@@ -1,8 +1,18 @@
 import { type DuckDBAppender, DuckDBDataChunk } from "@duckdb/node-api";
 import type { Field } from "#schema";
 import type { Connection } from "./engine.ts";
+import { asQueryError } from "./errors.ts";
 import { RecordChunk, writeChunk } from "./record-chunk.ts";
 import { engineTypeOf } from "./types.ts";
+
+/** An appender writes whenever it has gathered enough, and so any call may find no memory or no disk. */
+function appending(work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    throw asQueryError(error);
+  }
+}
 
 /** Appends records to a new temporary table, whose columns are `c0` to `cN`. It holds on to them for a while. */
 export class TableWriter {
@@ -32,17 +42,17 @@ export class TableWriter {
   addColumns(values: unknown[][]): void {
     this.#chunk.reset();
     writeChunk(this.#chunk, this.#columns, values);
-    this.#appender.appendDataChunk(this.#chunk);
+    appending(() => this.#appender.appendDataChunk(this.#chunk));
   }
 
   finish(): void {
     this.addColumns(this.#records.take());
-    this.#appender.closeSync();
+    appending(() => this.#appender.closeSync());
   }
 
   /** Lets go of the table, whether or not it was finished. */
   discard(): void {
     this.#chunk.reset();
-    this.#appender.closeSync();
+    appending(() => this.#appender.closeSync());
   }
 }
