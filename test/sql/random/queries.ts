@@ -160,6 +160,12 @@ class QueryMaker {
     );
   }
 
+  /** Sorts only by what it selects: otherwise Spark loses the ORDER BY of a correlated subquery. */
+  #best(items: Value[], from: string, count: number): Relation {
+    const places = items.map(({ kind }, at) => ({ sql: `${at + 1}`, kind }));
+    return select(items, `${from} ${new Expressions(this.#dice, places).totalOrder(places[0])} LIMIT ${count}`, count);
+  }
+
   #withSubquery(first: Relation, second: Relation): Relation {
     const dice = this.#dice;
     const [outer, inner] = [this.#openToJoin(first), this.#openToJoin(second)];
@@ -169,7 +175,7 @@ class QueryMaker {
     const not = dice.pick(["", "NOT "]);
     const test = (sql: string): Value => ({ sql: `(${sql})`, kind: "boolean" });
     const member = () => outer.values.of(item.kind).sql;
-    const best = (count: number) => `(SELECT ${item.sql} ${rows} ${inner.values.totalOrder(item)} LIMIT ${count})`;
+    const best = (count: number) => this.#best([item], rows, count).sql;
     const subquery = dice.pick<() => Value>([
       () => test(`${not}EXISTS (SELECT 1 ${related})`),
       () => test(`${not}EXISTS (SELECT 1 ${related} GROUP BY ${inner.values.column().sql} HAVING count(*) > 1)`),
@@ -201,7 +207,12 @@ class QueryMaker {
         () => some(() => this.#both(outer, inner).any()),
         () => some(() => inner.values.aggregate()),
         () => some(() => inner.values.aggregate(), `GROUP BY ${inner.values.column().sql}`),
-        () => some(() => inner.values.column(), `${inner.values.totalOrder()} LIMIT ${1 + dice.below(3)}`),
+        () =>
+          this.#best(
+            dice.some(1, 3, () => inner.values.column()),
+            related,
+            1 + dice.below(3),
+          ),
       ])(),
     );
     const items = [...dice.some(1, 3, () => outer.values.column()), ...each.values.columns];

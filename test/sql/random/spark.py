@@ -21,11 +21,14 @@ CHEAP = {
     "spark.buffer.pageSize": "256k",
 }
 
+# This rule moves a selected subquery below an ORDER BY's LIMIT, and Spark 4.1 then gives the wrong rows.
+FAULTY = {"spark.sql.optimizer.excludedRules": "org.apache.spark.sql.catalyst.optimizer.PushProjectionThroughLimitAndOffset"}
+
 
 def main(queries_file, answers_file):
     with open(queries_file, encoding="utf-8") as f:
         job = json.load(f)
-    spark = SparkSession.builder.master("local[1]").config(map={**CHEAP, **job["settings"]}).getOrCreate()
+    spark = SparkSession.builder.master("local[1]").config(map={**CHEAP, **FAULTY, **job["settings"]}).getOrCreate()
     spark.sparkContext.setLogLevel("OFF")
     for name, query in job["tables"].items():
         rows = spark.sql(query)
