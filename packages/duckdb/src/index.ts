@@ -12,6 +12,7 @@ export * from "./scratch.ts";
 export * from "./slices.ts";
 export * from "./storable.ts";
 export * from "./stray-keys.ts";
+export * from "./streamed-table.ts";
 export * from "./table-writer.ts";
 export * from "./to-engine.ts";
 export * from "./types.ts";

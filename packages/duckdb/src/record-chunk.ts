@@ -35,8 +35,10 @@ export function checkRequired({ name, nullable }: Field, values: unknown[]): voi
   }
 }
 
-/** `values` has an array for each of the columns, of at most `CHUNK_ROWS` values. */
-export function writeChunk(chunk: DuckDBDataChunk, columns: Field[], values: (unknown[] | Float64Array)[]): void {
+/** An array for each column, of at most `CHUNK_ROWS` values. */
+export type ChunkValues = (unknown[] | Float64Array)[];
+
+export function writeChunk(chunk: DuckDBDataChunk, columns: Field[], values: ChunkValues, timeZone?: string): void {
   chunk.rowCount = values[0].length;
   for (const [index, column] of columns.entries()) {
     const [vector, own] = [bindings.data_chunk_get_vector(chunk.chunk, index), values[index]];
@@ -44,7 +46,7 @@ export function writeChunk(chunk: DuckDBDataChunk, columns: Field[], values: (un
       bindings.copy_data_to_vector(vector, 0, own.buffer as ArrayBuffer, own.byteOffset, own.byteLength);
     } else {
       checkRequired(column, own);
-      writeColumn(vector, column.type, own, refusalOf(column));
+      writeColumn(vector, column.type, own, refusalOf(column), timeZone);
     }
   }
 }

@@ -12,6 +12,8 @@ export interface ScalarFunction {
   /** Gives a result for each of `count` rows, whose operands come in `columns`. */
   apply(columns: unknown[][], count: number): unknown[];
   refuse: Refusal;
+  /** The zone whose days fill date results. */
+  timeZone?: string;
   /** The query's own error says only that a function failed. */
   failed(thrown: unknown): void;
 }
@@ -19,12 +21,12 @@ export interface ScalarFunction {
 /** A name is registered with the process's database for good, while each task has its own copy of the function. */
 const defined = new Map<string, ScalarFunction | undefined>();
 
-function call({ parameters, returns, apply, refuse }: ScalarFunction, input: DataChunk, output: Vector): void {
+function call({ parameters, returns, apply, refuse, timeZone }: ScalarFunction, input: DataChunk, output: Vector): void {
   const count = bindings.data_chunk_get_size(input);
   const columns = parameters.map((type, index) =>
     readColumn(bindings.data_chunk_get_vector(input, index), type, count),
   );
-  writeColumn(output, returns, apply(columns, count), refuse);
+  writeColumn(output, returns, apply(columns, count), refuse, timeZone);
 }
 
 function register(connection: Connection, name: string, { parameters, returns }: ScalarFunction): void {

@@ -3,7 +3,7 @@
 import { types } from "node:util";
 import bindings, { type Vector } from "@duckdb/node-bindings";
 import type { DataType, Field } from "#schema";
-import { column, INTEGER_BITS, Instant, unscaledDecimal } from "#schema";
+import { column, INTEGER_BITS, Instant, startOfDay, timeZoneNamed, unscaledDecimal } from "#schema";
 import { putBooleans, putDoubles, putInts, putLongs } from "./number-runs.ts";
 import { DAY_MS, decimalBytes, type Interval, NUMBER_ARRAYS, WORD } from "./types.ts";
 import { bytesWriter } from "./write-strings.ts";
@@ -20,6 +20,8 @@ export interface Writer {
   finish?(): void;
 }
 
+type ChildWriter = (vector: Vector, type: DataType, values: unknown[]) => void;
+
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value) && !isScalarObject(value);
 
@@ -32,6 +34,20 @@ const isScalarObject = (value: object): boolean =>
   value instanceof Promise;
 
 const timeOf = (value: unknown): number => (value instanceof Date ? value.getTime() : Number.NaN);
+
+/**
+ * A `Date` stands for a day as midnight in UTC, as ours do, or as midnight on this machine, as `new Date(2027, 0, 1)`
+ * does. Any other is an instant, whose day is that in `timeZone`, or else on this machine.
+ */
+function dayOf(date: Date, timeZone?: string): number {
+  const time = date.getTime();
+  if (time % DAY_MS === 0) return time / DAY_MS;
+  const local = startOfDay(date.getFullYear(), date.getMonth() + 1, date.getDate());
+  // Where the clocks skip midnight, a day begins an hour later.
+  const beginsDay = new Date(time - 1).getDate() !== date.getDate();
+  const zone = beginsDay || timeZone === undefined ? undefined : timeZoneNamed(timeZone);
+  return Math.floor((zone ? time + zone.offsetAt(time) : local) / DAY_MS);
+}
 
 /** Stores a whole number in `size` words. */
 function putInteger(words: Int32Array, at: number, size: number, value: number | bigint): true {
@@ -66,7 +82,7 @@ function listWriter(
   element: DataType,
   count: number,
   itemsOf: (value: unknown) => unknown[] | undefined,
-  refuse: Refusal,
+  writeChild: ChildWriter,
 ): Writer {
   const data = new Int32Array(count * 4);
   const all: unknown[] = [];
@@ -83,7 +99,7 @@ function listWriter(
     finish() {
       bindings.list_vector_reserve(vector, all.length);
       bindings.list_vector_set_size(vector, all.length);
-      writeColumn(bindings.list_vector_get_child(vector), element, all, refuse);
+      writeChild(bindings.list_vector_get_child(vector), element, all);
     },
   };
 }
@@ -102,7 +118,7 @@ function entriesOf(value: unknown): unknown[] | undefined {
 export const fieldOf = (record: Record<string, unknown>, name: string): unknown =>
   name in Object.prototype && !Object.hasOwn(record, name) ? undefined : record[name];
 
-function structWriter(vector: Vector, fields: Field[], count: number, refuse: Refusal): Writer {
+function structWriter(vector: Vector, fields: Field[], count: number, writeChild: ChildWriter): Writer {
   const columns = fields.map(() => new Array<unknown>(count).fill(null));
   return {
     put(row, value) {
@@ -115,7 +131,7 @@ function structWriter(vector: Vector, fields: Field[], count: number, refuse: Re
     },
     finish() {
       for (const [index, { type }] of fields.entries()) {
-        writeColumn(bindings.struct_vector_get_child(vector, index), type, columns[index], refuse);
+        writeChild(bindings.struct_vector_get_child(vector, index), type, columns[index]);
       }
     },
   };
@@ -138,7 +154,8 @@ function numberWriter(
   return { data, put };
 }
 
-function writerOf(vector: Vector, type: DataType, count: number, refuse: Refusal): Writer {
+function writerOf(vector: Vector, type: DataType, count: number, refuse: Refusal, timeZone?: string): Writer {
+  const writeChild: ChildWriter = (child, childType, values) => writeColumn(child, childType, values, refuse, timeZone);
   switch (type.kind) {
     case "null":
       return { put: () => false };
@@ -162,8 +179,9 @@ function writerOf(vector: Vector, type: DataType, count: number, refuse: Refusal
     case "date": {
       const data = new Int32Array(count);
       const put = (row: number, value: unknown): boolean => {
-        data[row] = Math.floor(timeOf(value) / DAY_MS);
-        return !Number.isNaN(timeOf(value));
+        if (Number.isNaN(timeOf(value))) return false;
+        data[row] = dayOf(value as Date, timeZone);
+        return true;
       };
       return { data, put };
     }
@@ -202,20 +220,26 @@ function writerOf(vector: Vector, type: DataType, count: number, refuse: Refusal
     case "binary":
       return bytesWriter(vector, type.kind, count);
     case "array":
-      return listWriter(vector, type.element, count, itemsOf, refuse);
+      return listWriter(vector, type.element, count, itemsOf, writeChild);
     case "map": {
       const fields = [type.key, type.value].map(half => column("", half));
-      return listWriter(vector, { kind: "struct", fields }, count, entriesOf, refuse);
+      return listWriter(vector, { kind: "struct", fields }, count, entriesOf, writeChild);
     }
     case "struct":
-      return structWriter(vector, type.fields, count, refuse);
+      return structWriter(vector, type.fields, count, writeChild);
   }
 }
 
-/** Fills a vector of `engineTypeOf(type)`. Both null and undefined are null. */
-export function writeColumn(vector: Vector, type: DataType, values: unknown[], refuse: Refusal): void {
+/** Fills a vector of `engineTypeOf(type)`. Both null and undefined are null. For `timeZone`, see `dayOf`. */
+export function writeColumn(
+  vector: Vector,
+  type: DataType,
+  values: unknown[],
+  refuse: Refusal,
+  timeZone?: string,
+): void {
   if (values.length === 0) return;
-  const { put, putRun, data, finish } = writerOf(vector, type, values.length, refuse);
+  const { put, putRun, data, finish } = writerOf(vector, type, values.length, refuse, timeZone);
   let validity: Uint8Array | undefined;
   for (let row = 0; row < values.length; row++) {
     if (putRun && (row = putRun(values, row)) === values.length) break;

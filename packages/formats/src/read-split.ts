@@ -53,21 +53,25 @@ async function readerFor(source: FileSource): Promise<RangeReader> {
   }
 }
 
+type Batches = Iterable<unknown[]> | AsyncIterable<unknown[]>;
+
 /**
- * The records of a split, in batches. The result is synchronous wherever it can be. With `keepOneIn` above 1 it may
- * skip all but about one chunk in that many, and then has an empty batch for each chunk that it skipped.
+ * Gives the records of a split, in batches, from their start each time. With `keepOneIn` above 1 it may skip all but
+ * about one chunk in that many, and then has an empty batch for each chunk that it skipped.
  */
-export async function readSplit(
+export type SplitReader = (task: FileTask, keepOneIn?: number) => Batches;
+
+/** The batches are synchronous wherever they can be. */
+export async function prepareSplit(
   source: FileSource,
   { ranges }: FileSplit,
-  task: FileTask,
-  keepOneIn = 1,
-): Promise<Iterable<unknown[]> | AsyncIterable<unknown[]>> {
+  { callDriver }: FileTask,
+): Promise<{ read: SplitReader; isSynchronous: boolean }> {
   const reader = await readerFor(source);
   const accesses: FileAccess[] = [];
-  for (const range of ranges) accesses.push(await accessToRead(range, task.callDriver));
+  for (const range of ranges) accesses.push(await accessToRead(range, callDriver));
 
-  function* readRanges(): Reading {
+  function* readRanges(task: FileTask, keepOneIn = 1): Reading {
     for (const [index, range] of ranges.entries()) {
       const input = accesses[index].open(range);
       try {
@@ -80,6 +84,14 @@ export async function readSplit(
     }
   }
 
-  const synchronous = accesses.every(access => access === LOCAL_ACCESS) && ranges.every(reader.isSynchronous);
-  return synchronous ? (readRanges() as Iterable<unknown[]>) : awaitingBatches(readRanges());
+  const isSynchronous = accesses.every(access => access === LOCAL_ACCESS) && ranges.every(reader.isSynchronous);
+  const read: SplitReader = (task, keepOneIn) => {
+    const reading = readRanges(task, keepOneIn);
+    return isSynchronous ? (reading as Iterable<unknown[]>) : awaitingBatches(reading);
+  };
+  return { read, isSynchronous };
+}
+
+export async function readSplit(source: FileSource, split: FileSplit, task: FileTask, keepOneIn = 1): Promise<Batches> {
+  return (await prepareSplit(source, split, task)).read(task, keepOneIn);
 }

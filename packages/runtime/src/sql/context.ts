@@ -18,6 +18,7 @@ export interface SqlPlace {
 
 export interface SqlContext extends SqlPlace {
   connection: Connection;
+  timeZone: string;
   carried?: CarriedStrings;
   /** An empty folder, which is removed with the connection. */
   folder: string;

@@ -15,7 +15,7 @@ const refuse = (value: unknown, { kind }: { kind: string }): Error =>
 
 /** Makes a JavaScript function callable from SQL. What it throws becomes the task's error, as it was thrown. */
 export async function defineFunction(context: SqlContext, name: string, definition: SqlFunction): Promise<void> {
-  const { task, scope, connection } = context;
+  const { task, scope, connection, timeZone } = context;
   const { parameters, returns } = definition;
   const { fn } = await task.callback(definition.fn);
   const givesText = returns.kind === "string";
@@ -33,5 +33,5 @@ export async function defineFunction(context: SqlContext, name: string, definiti
   function failed(thrown: unknown): void {
     task.upstreamError ??= { thrown };
   }
-  context.defer(defineScalarFunction(connection, name, { parameters, returns, apply, refuse, failed }));
+  context.defer(defineScalarFunction(connection, name, { parameters, returns, apply, refuse, failed, timeZone }));
 }

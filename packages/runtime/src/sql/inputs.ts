@@ -38,6 +38,7 @@ export async function openInput(context: SqlContext, input: SqlInput, index: num
         input.positions,
         fileTask(task, context.scope),
         context.connection,
+        thrown => void (task.upstreamError ??= { thrown }),
       );
       context.defer(table.close);
       return table.sql;

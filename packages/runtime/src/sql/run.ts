@@ -50,6 +50,7 @@ async function* pass(where: SqlPlace, step: SqlStep, isFrugal: boolean): AsyncGe
   const context: SqlContext = {
     ...where,
     connection,
+    timeZone: step.timeZone,
     carried,
     folder,
     inSlices: isFrugal,

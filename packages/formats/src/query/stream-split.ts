@@ -1,0 +1,147 @@
+// A split of a text format as a table. It goes through the readers that RDDs use, and so means just the same.
+
+import { HibanaError } from "#base";
+import { type ChunkValues, type Connection, NOT_YET, RecordChunk, streamTable, type TableScan } from "#duckdb";
+import type { FileSource, FileSplit } from "#plan";
+import { column, type Field, STRING } from "#schema";
+import { codecOf } from "../compression.ts";
+import { prepareSplit, type SplitReader } from "../read-split.ts";
+import type { FileTask } from "../task.ts";
+import type { OpenTable } from "./opened-table.ts";
+
+/** Wide rows end a chunk before it has its full number. */
+const MAX_CHUNK_BYTES = 2 ** 22;
+
+/** Enough that the reader never rests while DuckDB sleeps. */
+const CHUNKS_AHEAD = 4;
+
+/** For estimating rows. */
+const FIELD_BYTES = 8;
+const COMPRESSION_RATIO = 4;
+
+function columnsOf(source: FileSource): Field[] {
+  const own = source.format === "csv" ? source.columns : source.format === "json" ? source.table?.columns : undefined;
+  const isText = source.format === "text" || source.format === "wholeText";
+  if (!own && !isText) throw new HibanaError(`A ${source.format} source has no columns, so it cannot be a table.`);
+  return [...(own ?? [column("value", STRING)]), ...(("folderColumns" in source && source.folderColumns) || [])];
+}
+
+/** Cuts batches into chunks. Where it cuts depends only on the files, so a task that is run again gives the same. */
+class Chunker {
+  bytes = 0;
+  readonly #records: RecordChunk;
+  readonly #isWholeText: boolean;
+
+  constructor(source: FileSource, columns: Field[]) {
+    this.#records = new RecordChunk(columns);
+    this.#isWholeText = source.format === "wholeText";
+  }
+
+  *add(batch: unknown[]): Generator<ChunkValues, void> {
+    const rows = this.#isWholeText ? batch.map(pair => (pair as string[])[1]) : batch;
+    for (let i = 0; i < rows.length; i++) if (this.#records.add(rows[i])) yield* this.flush();
+    if (this.bytes >= MAX_CHUNK_BYTES) yield* this.flush();
+  }
+
+  *flush(): Generator<ChunkValues, void> {
+    const values = this.#records.take();
+    this.bytes = 0;
+    if (values[0].length > 0) yield values;
+  }
+}
+
+interface OpenScan {
+  next: TableScan;
+  close(): unknown;
+}
+
+function scanAtOnce(batches: Iterable<unknown[]>, chunker: Chunker): OpenScan {
+  const chunks = (function* (): Generator<ChunkValues, undefined> {
+    for (const batch of batches) yield* chunker.add(batch);
+    yield* chunker.flush();
+  })();
+  return { next: () => chunks.next().value, close: () => chunks.return(undefined) };
+}
+
+/** Reads a few chunks ahead. An error is thrown only if the query gets as far as it. */
+function scanAhead(batches: AsyncIterable<unknown[]>, chunker: Chunker): OpenScan {
+  const ready: ChunkValues[] = [];
+  let end: { thrown: unknown } | "done" | undefined;
+  let isClosed = false;
+  let wake: (() => void) | undefined;
+  async function read(): Promise<void> {
+    for await (const batch of batches) {
+      ready.push(...chunker.add(batch));
+      while (ready.length >= CHUNKS_AHEAD && !isClosed) await new Promise<void>(resolve => (wake = resolve));
+      if (isClosed) return;
+    }
+    ready.push(...chunker.flush());
+  }
+  const reading = read().then(
+    () => (end = "done"),
+    thrown => (end = { thrown }),
+  );
+  return {
+    next() {
+      wake?.();
+      if (ready.length > 0 || end === "done") return ready.shift();
+      if (end) throw end.thrown;
+      return NOT_YET;
+    },
+    close() {
+      isClosed = true;
+      wake?.();
+      return reading;
+    },
+  };
+}
+
+/** Only the first scan of a split counts its bad rows. */
+function openScan(reader: SplitReader, chunker: Chunker, task: FileTask, isFirst: boolean): OpenScan {
+  const batches = reader({
+    ...task,
+    addTo: isFirst ? task.addTo : () => {},
+    countBytes(bytes) {
+      task.signal.throwIfAborted();
+      task.countBytes(bytes);
+      chunker.bytes += bytes;
+    },
+  });
+  return Symbol.asyncIterator in batches ? scanAhead(batches, chunker) : scanAtOnce(batches, chunker);
+}
+
+export async function streamSplit(
+  source: FileSource,
+  split: FileSplit,
+  positions: number[],
+  task: FileTask,
+  connection: Connection,
+  onError: (thrown: unknown) => void,
+): Promise<OpenTable> {
+  const all = columnsOf(source);
+  const columns = positions.map(position => all[position]);
+  const { read, isSynchronous } = await prepareSplit(source, split, task);
+  const bytes = split.ranges.reduce(
+    (sum, { path, start, end }) => sum + (end - start) * (codecOf(path) ? COMPRESSION_RATIO : 1),
+    0,
+  );
+  const scans: OpenScan[] = [];
+  const { sql, release } = streamTable(connection, {
+    columns,
+    rows: Math.ceil(bytes / (all.length * FIELD_BYTES)),
+    mayWait: !isSynchronous,
+    startScan() {
+      const scan = openScan(read, new Chunker(source, columns), task, scans.length === 0);
+      scans.push(scan);
+      return scan.next;
+    },
+    onError,
+  });
+  return {
+    sql,
+    async close() {
+      release();
+      await Promise.all(scans.map(scan => scan.close()));
+    },
+  };
+}
