@@ -21,7 +21,11 @@ export interface ScalarFunction {
 /** A name is registered with the process's database for good, while each task has its own copy of the function. */
 const defined = new Map<string, ScalarFunction | undefined>();
 
-function call({ parameters, returns, apply, refuse, timeZone }: ScalarFunction, input: DataChunk, output: Vector): void {
+function call(
+  { parameters, returns, apply, refuse, timeZone }: ScalarFunction,
+  input: DataChunk,
+  output: Vector,
+): void {
   const count = bindings.data_chunk_get_size(input);
   const columns = parameters.map((type, index) =>
     readColumn(bindings.data_chunk_get_vector(input, index), type, count),

@@ -1,6 +1,6 @@
 import * as api from "@duckdb/node-api";
 import type { DataType } from "#schema";
-import { arrayOf, column, mapOf } from "#schema";
+import { arrayOf, column, engineFieldName, mapOf } from "#schema";
 
 const SIMPLE_TYPES = {
   null: api.INTEGER,
@@ -30,7 +30,7 @@ export function engineTypeOf(type: DataType): api.DuckDBType {
       return api.MAP(engineTypeOf(type.key), engineTypeOf(type.value));
     case "struct":
       return new api.DuckDBStructType(
-        type.fields.map(({ name }) => name),
+        type.fields.map(({ name }) => engineFieldName(name)),
         type.fields.map(field => engineTypeOf(field.type)),
       );
     default:

@@ -4,7 +4,6 @@ import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseSchema } from "#schema";
-import { parseJson } from "../src/json/parse.ts";
 import { toJson } from "../src/json/stringify.ts";
 import { readCut, written } from "./harness.ts";
 
@@ -49,18 +48,6 @@ test("any value is written as JSON just as toJson gives it", async () => {
     { toJSON: () => 1 },
   ];
   expect(await asJson(records)).toEqual(records.map(toJson));
-});
-
-test("an integer that a number would round is read as a bigint, and the same digits in a string are left", () => {
-  expect(
-    parseJson(
-      '{"id":9007199254740993,"n":[-12345678901234567890,9007199254740991,0.12345678901234566],"s":"x 9007199254740993"}',
-    ),
-  ).toEqual({
-    id: 9007199254740993n,
-    n: [-12345678901234567890n, 9007199254740991, 0.12345678901234566],
-    s: "x 9007199254740993",
-  });
 });
 
 test("Parquet gives back the values of every type, with nulls among them or without", async () => {

@@ -68,17 +68,39 @@ export interface CsvSource {
   infersTypes?: boolean;
 }
 
+/** The forms beyond JSON's own that are read, by the names of Spark's options. */
+export interface JsonDialect {
+  allowSingleQuotes: boolean;
+  allowNonNumericNumbers: boolean;
+  allowComments: boolean;
+  allowUnquotedFieldNames: boolean;
+  allowNumericLeadingZeros: boolean;
+  allowBackslashEscapingAnyCharacter: boolean;
+  allowUnquotedControlChars: boolean;
+}
+
+export interface JsonInference {
+  samplingRatio: number;
+  primitivesAsString: boolean;
+  prefersDecimal: boolean;
+  inferTimestamp: boolean;
+  dropFieldIfAllNull: boolean;
+}
+
 export interface JsonSource {
   format: "json";
   decoding: TextDecoding;
+  dialect: JsonDialect;
   badRows: BadRows;
+  /** The field that gets the text of a bad row which is kept. */
+  corruptColumn: string;
   /** Each file is one JSON value. The items of an array are its records. */
   multiLine: boolean;
   folderColumns: Field[];
   /** For a DataFrame: the columns into which each value is fitted. */
   table?: { columns: Field[]; syntax: FieldSyntax };
-  /** In place of its values, each range gives one record: their columns. */
-  infersTypes?: boolean;
+  /** In place of its values, each range gives one record: their columns. It needs the syntax of `table`. */
+  inference?: JsonInference;
 }
 
 export interface ObjectSource {

@@ -24,6 +24,9 @@ export function quoteName(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
 }
 
+/** A JSON key may be empty or hold a NUL, and a field in DuckDB may not. Two of Unicode's noncharacters stand in. */
+export const engineFieldName = (name: string): string => name.replaceAll("\0", "\ufdd0") || "\ufdd1";
+
 /** Text as a DuckDB expression. A NUL would end the query early, so it is spelled out. */
 export function quoteText(text: string): string {
   const quoted = `'${text.replaceAll("'", "''")}'`;
@@ -42,7 +45,7 @@ export function engineType(type: DataType): string {
     case "map":
       return `MAP(${engineType(type.key)}, ${engineType(type.value)})`;
     case "struct":
-      return `STRUCT(${type.fields.map(field => `${quoteName(field.name)} ${engineType(field.type)}`).join(", ")})`;
+      return `STRUCT(${type.fields.map(field => `${quoteName(engineFieldName(field.name))} ${engineType(field.type)}`).join(", ")})`;
     default:
       return ENGINE_NAMES[type.kind];
   }

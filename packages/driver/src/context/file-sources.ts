@@ -1,9 +1,10 @@
 import type { FileSource } from "#plan";
 import { badArgument, type Optional, requireInteger } from "../arguments.ts";
-import { decodingOf, OptionReader, READ_OPTIONS, ROW_OPTIONS, TEXT_OPTIONS } from "../files/check-options.ts";
+import { decodingOf, OptionReader, READ_OPTIONS, TEXT_OPTIONS } from "../files/check-options.ts";
 import { csvInput } from "../files/csv-input.ts";
 import { DriverFiles } from "../files/driver-files.ts";
 import { asListing, FileInput, type TableInput } from "../files/file-input.ts";
+import { JSON_OPTIONS, jsonInput } from "../files/json-input.ts";
 import type {
   CsvOptions,
   InputPath,
@@ -14,7 +15,6 @@ import type {
   TextOptions,
 } from "../files/options.ts";
 import { parquetInput } from "../files/parquet-input.ts";
-import { jsonInput } from "../files/tables.ts";
 import { Closure } from "../lineage/closure.ts";
 import type { RDD } from "../rdd/rdd.ts";
 import { ContextBase } from "./base.ts";
@@ -113,7 +113,7 @@ export abstract class FileSources extends ContextBase {
    * @example sc.jsonFile<Event>("events/*.jsonl.gz")
    */
   jsonFile<T = Row>(path: InputPath, options?: Optional<number | JsonOptions>): RDD<T> {
-    const given = new OptionReader<JsonOptions>("jsonFile", options, ROW_OPTIONS);
+    const given = new OptionReader<JsonOptions>("jsonFile", options, JSON_OPTIONS);
     return this.#table("jsonFile", jsonInput(this.application, path, given));
   }
 

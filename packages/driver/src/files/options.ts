@@ -36,6 +36,36 @@ export interface RowOptions extends TextOptions {
 export interface JsonOptions extends RowOptions {
   /** Each file is one JSON value, over any number of lines. The items of an array are its records. */
   multiLine?: boolean;
+  /** The field that gets the text of a bad row in `"PERMISSIVE"` mode. By default `_corrupt_record`. */
+  columnNameOfCorruptRecord?: string;
+  /** Read `'text'`. On by default. */
+  allowSingleQuotes?: boolean;
+  /** Read bare `NaN`, `Infinity` and `-Infinity`. On by default. */
+  allowNonNumericNumbers?: boolean;
+  /** Pass over comments, as JavaScript writes them. */
+  allowComments?: boolean;
+  /** Read `{ id: 1 }`. */
+  allowUnquotedFieldNames?: boolean;
+  /** Read `007`. */
+  allowNumericLeadingZeros?: boolean;
+  /** Read `\$` as `$`, and so on. */
+  allowBackslashEscapingAnyCharacter?: boolean;
+  /** Read a bare tab or other control character within a string. */
+  allowUnquotedControlChars?: boolean;
+}
+
+/** What `spark.read.json` takes beyond `sc.jsonFile`, since it gives columns types. */
+export interface JsonTableOptions extends JsonOptions, Pick<CsvOptions, "dateFormat" | "timestampFormat" | "timeZone"> {
+  /** The share of the rows from which columns are inferred. Keys that only the others have are left out. */
+  samplingRatio?: number;
+  /** Infer strings for numbers and booleans. */
+  primitivesAsString?: boolean;
+  /** Infer decimals in place of doubles, where 38 digits are enough. */
+  prefersDecimal?: boolean;
+  /** Infer timestamps for strings that are. */
+  inferTimestamp?: boolean;
+  /** Leave out fields that hold only nulls, empty strings, empty arrays or empty objects. */
+  dropFieldIfAllNull?: boolean;
 }
 
 export interface CsvOptions extends RowOptions {

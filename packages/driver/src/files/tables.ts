@@ -1,29 +1,16 @@
 // The sources whose records are rows, for RDDs and DataFrames alike.
 
 import { HibanaError } from "#base";
-import { mergeJsonColumns } from "#formats";
-import type { FileRange, FileSource, JsonSource } from "#plan";
-import { column, type Field, STRING, settledColumns } from "#schema";
+import type { FileRange, FileSource } from "#plan";
+import { column, type Field, STRING } from "#schema";
 import type { Application } from "../application/application.ts";
 import type { Optional } from "../arguments.ts";
-import { badRowsOf, decodingOf, OptionReader, ROW_OPTIONS, TEXT_OPTIONS } from "./check-options.ts";
-import { csvInput, SYNTAX_OPTIONS, syntaxOf } from "./csv-input.ts";
-import { FileInput, type TableInput, withoutFolders } from "./file-input.ts";
-import type { CsvOptions, InputPath, JsonOptions, TextOptions } from "./options.ts";
+import { decodingOf, OptionReader, TEXT_OPTIONS } from "./check-options.ts";
+import { csvInput } from "./csv-input.ts";
+import { FileInput } from "./file-input.ts";
+import { jsonTable } from "./json-input.ts";
+import type { InputPath, TextOptions } from "./options.ts";
 import { parquetTable } from "./parquet-input.ts";
-
-export function jsonInput<O extends JsonOptions>(
-  application: Application,
-  path: InputPath,
-  options: OptionReader<O>,
-): () => Promise<TableInput<JsonSource>> {
-  const input = new FileInput(application, path, options);
-  const given = { decoding: decodingOf(options), badRows: badRowsOf(options), multiLine: options.flag("multiLine") };
-  return async () => {
-    const { files, folderColumns } = await input.find("json");
-    return { input, files, source: { format: "json", ...given, folderColumns } };
-  };
-}
 
 export interface DescribedTable {
   source: FileSource;
@@ -60,15 +47,8 @@ async function findTable(
       const { source, files } = await csvInput(application, method, path, given, schema)();
       return { source, files, columns: source.columns };
     }
-    case "json": {
-      const options = new OptionReader<CsvOptions>(method, given, [...ROW_OPTIONS, ...SYNTAX_OPTIONS]);
-      const syntax = syntaxOf(application, options);
-      const { input, source, files } = await jsonInput(application, path, options)();
-      const all =
-        schema ?? settledColumns(mergeJsonColumns(await input.collect({ ...source, infersTypes: true }, files)));
-      const columns = withoutFolders(all, source.folderColumns);
-      return { source: { ...source, table: { columns, syntax } }, files, columns };
-    }
+    case "json":
+      return jsonTable(application, method, path, given, schema);
     case "parquet":
       return parquetTable(application, method, path, given, schema);
   }

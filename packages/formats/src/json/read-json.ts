@@ -1,86 +1,175 @@
-import { describeRecord, HibanaError } from "#base";
-import type { JsonSource } from "#plan";
-import { isRow } from "#records";
-import { type Field, typeName, widenFields } from "#schema";
+// A file is cut into texts: its lines, or the whole of it. A `Taker` makes records of each text's value: as it is for an
+// RDD, as rows for a DataFrame, or as types while its columns are inferred. Syntax and bad rows are the same for all.
+import { HibanaError } from "#base";
+import type { JsonInference, JsonSource } from "#plan";
+import { setField } from "#records";
+import { type Field, type FieldSyntax, structOf } from "#schema";
 import { forEachBatch, inBatches, type OpenRange, type Reading } from "../reading.ts";
 import { BAD_ROW_CURE, countBadRow } from "../table/bad-rows.ts";
 import { folderFieldAdder } from "../table/folder-columns.ts";
 import { BadLine, readLines } from "../text/read-lines.ts";
 import { wholeText } from "../whole-files.ts";
-import { AS_TEXT, CORRUPT_RECORD, fitter, typeOfJson } from "./json-table.ts";
-import { parseJson } from "./parse.ts";
+import { RowFitter, shown } from "./fit.ts";
+import { ColumnFinder } from "./infer.ts";
+import { JsonArray, type JsonNode, JsonObject } from "./nodes.ts";
+import { JsonParser, JsonSyntaxError } from "./parse-nodes.ts";
+import { mayHoldLongDecimal, mayHoldLongInteger, plainValue } from "./plain-values.ts";
+import { holdsDecimal, quickFit } from "./quick-fit.ts";
 
-/** Adds the records of one JSON text to `records`, or gives what is wrong with it. */
+interface Taker {
+  /** The record of a text by way of `JSON.parse`, or undefined where that may not be right. It may throw as that does. */
+  quick?(text: string): unknown;
+  /** Adds the record of a value, if it has one, and gives what is wrong with it. */
+  take(node: JsonNode, records: unknown[]): string | undefined;
+  /** Whether the items of an array are records. */
+  opensArrays: boolean;
+}
+
+/** After the short cut has failed twice running, this many texts do not try it. */
+const TEXTS_WITHOUT_SHORT_CUT = 64;
+
+const notObject = (node: JsonNode): string => `holds ${shown(node)}, not an object`;
+
+function valueTaker({ multiLine }: JsonSource): Taker {
+  return {
+    quick: text => (mayHoldLongInteger(text) ? undefined : JSON.parse(text)),
+    take: (node, records) => void records.push(plainValue(node)),
+    opensArrays: multiLine,
+  };
+}
+
+function rowTaker(columns: Field[], syntax: FieldSyntax): Taker {
+  const fitter = new RowFitter(columns, syntax);
+  const [fit, needsDigits] = [quickFit(structOf(columns), syntax), holdsDecimal(structOf(columns))];
+  return {
+    quick(text) {
+      if (needsDigits && mayHoldLongDecimal(text)) return undefined;
+      const value = JSON.parse(text);
+      return typeof value === "object" && value !== null ? fit(value) : undefined;
+    },
+    take(node, records) {
+      if (!(node instanceof JsonObject)) return notObject(node);
+      fitter.problem = undefined;
+      records.push(fitter.fit(node));
+      return fitter.problem;
+    },
+    opensArrays: true,
+  };
+}
+
+/** Adds the records of one text to `records`, or gives what is wrong with it. */
 type TextReader = (text: string, records: unknown[]) => string | undefined;
 
-function textReader({ task }: OpenRange, source: JsonSource): TextReader {
-  const { badRows, table, infersTypes } = source;
-  const isTable = table !== undefined || infersTypes;
-  let problem: string | undefined;
-  const fit =
-    table &&
-    fitter({ kind: "struct", fields: table.columns }, table.syntax, (value, type) => {
-      problem ??= `has ${describeRecord(value)} where the schema has ${typeName(type)}`;
-    });
+function syntaxProblem({ problem, position }: JsonSyntaxError, text: string, { multiLine }: JsonSource): string {
+  if (!multiLine) {
+    const cure = problem.includes("needs {") ? "" : ". If a value spans lines, use { multiLine: true }";
+    return `is not JSON: ${problem}${cure}`;
+  }
+  let line = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < position; at = text.indexOf("\n", at + 1)) line++;
+  return `is not JSON: on line ${line} ${problem}. If each line is a value, leave out multiLine`;
+}
 
+function exactReader({ task }: OpenRange, source: JsonSource, taker: Taker): TextReader {
+  const { badRows, corruptColumn } = source;
+  const parser = new JsonParser(source.dialect);
   return (text, records) => {
     const before = records.length;
-    problem = undefined;
+    let problem: string | undefined;
     try {
-      // A table's 1.0 is a double, which only its text shows.
-      const value = parseJson(infersTypes ? text.replace(/(\d)\.0+\b/g, "$1.5") : text);
-      if (!isTable && !source.multiLine) return void records.push(value);
-      for (const item of Array.isArray(value) ? value : [value]) {
-        if (isTable && !isRow(item)) problem ??= `holds ${describeRecord(item)}, not an object`;
-        else records.push(fit ? fit(item) : item);
+      const node = parser.parse(text);
+      if (node === undefined) return undefined;
+      for (const item of taker.opensArrays && node instanceof JsonArray ? node.items : [node]) {
+        const own = taker.take(item, records);
+        problem ??= own;
       }
     } catch (error) {
-      if (!(error instanceof SyntaxError)) throw error;
+      if (!(error instanceof JsonSyntaxError)) throw error;
       if (text.trim() === "") return undefined;
-      problem = `is not JSON (${error.message})`;
+      problem = syntaxProblem(error, text, source);
     }
     if (problem === undefined || badRows.mode === "FAILFAST") return problem;
-    if (!infersTypes) countBadRow(task, badRows);
+    if (!source.inference) countBadRow(task, badRows);
     if (badRows.mode === "DROPMALFORMED") records.length = before;
-    else if (records.length === before)
-      records.push(fit ? fit({ [CORRUPT_RECORD]: text }) : { [CORRUPT_RECORD]: text });
+    else {
+      if (records.length === before) records.push({});
+      for (let i = before; i < records.length; i++) setField(records[i] as object, corruptColumn, text);
+    }
     return undefined;
   };
 }
 
-function* readValues(open: OpenRange, source: JsonSource): Reading {
-  const read = textReader(open, source);
+function textReader(open: OpenRange, source: JsonSource, taker: Taker): TextReader {
+  const readExactly = exactReader(open, source, taker);
+  const { quick, opensArrays } = taker;
+  if (!quick) return readExactly;
+  let failures = 0;
+  let textsToSkip = 0;
+  return (text, records) => {
+    if (textsToSkip > 0) textsToSkip--;
+    else {
+      let record: unknown;
+      try {
+        record = quick(text);
+      } catch (error) {
+        if (!(error instanceof SyntaxError)) throw error;
+      }
+      if (record !== undefined) {
+        failures = 0;
+        if (opensArrays && Array.isArray(record)) for (const item of record) records.push(item);
+        else records.push(record);
+        return undefined;
+      }
+      if (++failures > 1) textsToSkip = TEXTS_WITHOUT_SHORT_CUT;
+    }
+    return readExactly(text, records);
+  };
+}
+
+function* readTexts(open: OpenRange, source: JsonSource, read: TextReader): Reading {
+  const { multiLine, decoding } = source;
   const addFolderFields = folderFieldAdder(source.folderColumns, open.range);
-  if (source.multiLine) {
+  const refusal = (place: string, problem: string): HibanaError =>
+    new HibanaError(`${place} ${problem}. ${BAD_ROW_CURE}`);
+  if (multiLine) {
     const records: unknown[] = [];
-    const problem = read(yield* wholeText(open, source.decoding), records);
-    if (problem)
-      throw new HibanaError(`${open.range.path} ${problem}. Mend it, or leave out multiLine if each line is a value.`);
+    const problem = read(yield* wholeText(open, decoding), records);
+    if (problem) throw refusal(open.range.path, problem);
     return yield* inBatches(addFolderFields(records));
   }
-  yield* readLines(open, source.decoding, lines => {
+  yield* readLines(open, decoding, lines => {
     const records: unknown[] = [];
     for (let i = 0; i < lines.length; i++) {
       const problem = lines[i] === "" ? undefined : read(lines[i], records);
-      if (problem === undefined) continue;
-      const cure = `If a value spans lines, use { multiLine: true }. ${BAD_ROW_CURE}`;
-      throw new BadLine(i, place => new HibanaError(`${place} ${problem}. ${cure}`));
+      if (problem !== undefined) throw new BadLine(i, place => refusal(place, problem));
     }
     return addFolderFields(records);
   });
 }
 
-function* inferColumns(open: OpenRange, source: JsonSource): Reading {
-  let columns: Field[] = [];
-  const values = readValues(open, { ...source, folderColumns: [] });
-  yield* forEachBatch(values, rows => {
-    for (const row of rows) {
-      const type = typeOfJson(row);
-      if (type.kind === "struct") columns = widenFields(columns, type.fields, AS_TEXT);
-    }
+function* inferColumns(open: OpenRange, source: JsonSource, inference: JsonInference): Reading {
+  const finder = new ColumnFinder(inference, source.table!.syntax);
+  const read = exactReader(open, source, {
+    take: node => (node instanceof JsonObject ? void finder.add(node) : notObject(node)),
+    opensArrays: true,
   });
-  yield [columns];
+  // The sample is evenly spread, and begins with the first text.
+  let owed = 1;
+  const readSample: TextReader = (text, records) => {
+    const isTaken = owed >= 1;
+    owed += inference.samplingRatio - (isTaken ? 1 : 0);
+    return isTaken ? read(text, records) : undefined;
+  };
+  // Only a bad row leaves a record.
+  yield* forEachBatch(readTexts(open, { ...source, folderColumns: [] }, readSample), badRows => {
+    if (badRows.length > 0) finder.addTextColumn(source.corruptColumn);
+  });
+  yield [finder.columns];
 }
 
-export const readJson = (open: OpenRange, source: JsonSource): Reading =>
-  source.infersTypes ? inferColumns(open, source) : readValues(open, source);
+export function readJson(open: OpenRange, source: JsonSource): Reading {
+  const { inference, table } = source;
+  if (inference) return inferColumns(open, source, inference);
+  const taker = table ? rowTaker(table.columns, table.syntax) : valueTaker(source);
+  return readTexts(open, source, textReader(open, source, taker));
+}

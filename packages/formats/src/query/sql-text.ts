@@ -4,10 +4,20 @@ import { HibanaError } from "#base";
 import { engineTypeOf } from "#duckdb";
 import { type DataType, type Field, quoteName, quoteText, settledType } from "#schema";
 
-/** DuckDB does not tell names apart by case, and would rename one of them. */
+const structsIn = (type: DataType): Field[][] =>
+  type.kind === "struct"
+    ? [type.fields]
+    : type.kind === "array"
+      ? structsIn(type.element)
+      : type.kind === "map"
+        ? [type.key, type.value].flatMap(structsIn)
+        : [];
+
+/** Refuses names that DuckDB would change, at any depth. It does not tell them apart by case. */
 export function sqlColumns(columns: Field[]): string {
   const names = new Map<string, string>();
-  for (const { name } of columns) {
+  for (const { name, type } of columns) {
+    structsIn(type).forEach(sqlColumns);
     const other = names.get(name.toLowerCase());
     if (other !== undefined)
       throw new HibanaError(`The columns ${other} and ${name} have one name but for case. Rename one.`);

@@ -1,7 +1,7 @@
 import {
   type CsvOptions,
   type InputPath,
-  type JsonOptions,
+  type JsonTableOptions,
   pathTexts,
   type ReadOptions,
   type TextOptions,
@@ -51,7 +51,7 @@ export class DataFrameReader extends FileOptions {
    * Reads a JSON object from each line. The columns are the fields of them all, sorted by name.
    * @example spark.read.json("s3://logs/2027-*")
    */
-  json(path: InputPath, options: WithSchema<JsonOptions> = {}): DataFrame {
+  json(path: InputPath, options: WithSchema<JsonTableOptions> = {}): DataFrame {
     return this.format("json").load(path, options);
   }
 

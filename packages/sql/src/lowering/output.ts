@@ -1,6 +1,6 @@
 // A query's columns as the text that `show` prints, or that a file holds.
 
-import { isFloating, STRING, sameName } from "#schema";
+import { engineFieldName, isFloating, STRING, sameName } from "#schema";
 import type { Output } from "../execution/contract.ts";
 import { objectJson, writeJson } from "../functions/json.ts";
 import { toText } from "../values/printing.ts";
@@ -32,5 +32,5 @@ export function columnsFor(destination: Destination, columns: Attribute[]): Attr
   if (format !== "json" || stored.length === 0)
     return [...(format === "csv" ? stored.map(plainText) : stored), ...folders];
   const line = objectJson(stored.map(({ name, value }) => [name, writeJson(value, exactTime)]));
-  return [{ name: stored[0].name, value: typed(line, STRING) }, ...folders];
+  return [{ name: engineFieldName(stored[0].name), value: typed(line, STRING) }, ...folders];
 }

@@ -4,6 +4,7 @@ import {
   type ArrayType,
   arrayOf,
   type DataType,
+  engineFieldName,
   engineType,
   type Field,
   fail,
@@ -147,7 +148,11 @@ export function mapItems(array: Value, change: (item: Value) => Value): Value {
 }
 
 export const fieldOf = (struct: Value, field: Field): Value =>
-  typed(sql`struct_extract(${struct}, ${quoteText(field.name)})`, field.type, struct.nullable || field.nullable).with({
+  typed(
+    sql`struct_extract(${struct}, ${quoteText(engineFieldName(field.name))})`,
+    field.type,
+    struct.nullable || field.nullable,
+  ).with({
     shown: field.name,
   });
 
@@ -161,7 +166,7 @@ export function struct(members: [name: string, value: Value][]): Value {
   if (members.length === 0) fail("A struct needs at least one field.");
   const type = structOf(members.map(([name, { type, nullable }]) => ({ name, type, nullable })));
   return typed(
-    sql`struct_pack(${listed(members.map(([name, value]) => sql`${quoteName(name)} := ${value}`))})`,
+    sql`struct_pack(${listed(members.map(([name, value]) => sql`${quoteName(engineFieldName(name))} := ${value}`))})`,
     type,
     false,
   );

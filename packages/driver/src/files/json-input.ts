@@ -1,0 +1,85 @@
+// The options of JSON sources, and the columns of a DataFrame over one.
+
+import { HibanaError } from "#base";
+import { mergeJsonColumns } from "#formats";
+import type { FileRange, JsonDialect, JsonInference, JsonSource } from "#plan";
+import type { Field } from "#schema";
+import type { Application } from "../application/application.ts";
+import { badArgument, type Optional } from "../arguments.ts";
+import { badRowsOf, decodingOf, OptionReader, ROW_OPTIONS } from "./check-options.ts";
+import { SYNTAX_OPTIONS, syntaxOf } from "./csv-input.ts";
+import { FileInput, type TableInput, withoutFolders } from "./file-input.ts";
+import type { InputPath, JsonOptions, JsonTableOptions } from "./options.ts";
+
+/** As in Spark. */
+const USUAL_DIALECT: JsonDialect = {
+  allowSingleQuotes: true,
+  allowNonNumericNumbers: true,
+  allowComments: false,
+  allowUnquotedFieldNames: false,
+  allowNumericLeadingZeros: false,
+  allowBackslashEscapingAnyCharacter: false,
+  allowUnquotedControlChars: false,
+};
+
+const DIALECT_OPTIONS = Object.keys(USUAL_DIALECT) as (keyof JsonDialect)[];
+const INFERENCE_FLAGS = ["primitivesAsString", "prefersDecimal", "inferTimestamp", "dropFieldIfAllNull"] as const;
+
+export const JSON_OPTIONS: readonly (keyof JsonOptions)[] = [
+  ...ROW_OPTIONS,
+  ...DIALECT_OPTIONS,
+  "columnNameOfCorruptRecord",
+];
+
+export function jsonInput<O extends JsonOptions>(
+  application: Application,
+  path: InputPath,
+  options: OptionReader<O>,
+): () => Promise<TableInput<JsonSource>> {
+  const input = new FileInput(application, path, options);
+  const dialect = { ...USUAL_DIALECT };
+  for (const name of DIALECT_OPTIONS) if (options.read(name, () => true)) dialect[name] = options.flag(name);
+  const given = {
+    decoding: decodingOf(options),
+    badRows: badRowsOf(options),
+    multiLine: options.flag("multiLine"),
+    corruptColumn: options.text("columnNameOfCorruptRecord") ?? "_corrupt_record",
+    dialect,
+  };
+  return async () => {
+    const { files, folderColumns } = await input.find("json");
+    return { input, files, source: { format: "json", ...given, folderColumns } };
+  };
+}
+
+function inferenceOf(options: OptionReader<JsonTableOptions>): JsonInference {
+  const samplingRatio = options.read("samplingRatio", (subject, value) => {
+    if (Number(value) > 0) return Math.min(Number(value), 1);
+    throw badArgument(subject, "a number above 0", value);
+  });
+  const [primitivesAsString, prefersDecimal, inferTimestamp, dropFieldIfAllNull] = INFERENCE_FLAGS.map(name =>
+    options.flag(name),
+  );
+  return { samplingRatio: samplingRatio ?? 1, primitivesAsString, prefersDecimal, inferTimestamp, dropFieldIfAllNull };
+}
+
+/** Without a schema, it runs a job to infer one. */
+export async function jsonTable(
+  application: Application,
+  method: string,
+  path: InputPath,
+  given: Optional<object>,
+  schema?: Field[],
+): Promise<{ source: JsonSource; files: FileRange[]; columns: Field[] }> {
+  const names = [...JSON_OPTIONS, ...SYNTAX_OPTIONS, ...INFERENCE_FLAGS, "samplingRatio"] as const;
+  const options = new OptionReader<JsonTableOptions>(method, given, names);
+  const [syntax, inference] = [{ ...syntaxOf(application, options), isExact: true }, inferenceOf(options)];
+  const { input, source, files } = await jsonInput(application, path, options)();
+  if (schema?.some(({ name, type }) => name === source.corruptColumn && type.kind !== "string")) {
+    throw new HibanaError(`The column ${source.corruptColumn} gets the text of bad rows, so it must be a STRING.`);
+  }
+  const inferring = { ...source, inference, table: { columns: [], syntax } };
+  const all = schema ?? mergeJsonColumns(await input.collect(inferring, files), inference);
+  const columns = withoutFolders(all, source.folderColumns);
+  return { source: { ...source, table: { columns, syntax } }, files, columns };
+}
