@@ -125,18 +125,51 @@ test("a bad row keeps its text and the fields that fit, or is dropped", async ()
 });
 
 test("the short cut through JSON.parse gives what the full parser does", async () => {
-  const number = fc.oneof(fc.integer().map(String), fc.bigInt(-(2n ** 65n), 2n ** 65n).map(String), fc.double({ noNaN: true, noDefaultInfinity: true }).map(String), fc.constantFrom("1.0", "1e2", "-0", "2.675", "1.005000000000000000001"));
+  const number = fc.oneof(
+    fc.integer().map(String),
+    fc.bigInt(-(2n ** 65n), 2n ** 65n).map(String),
+    fc.double({ noNaN: true, noDefaultInfinity: true }).map(String),
+    fc.constantFrom("1.0", "1e2", "-0", "2.675", "1.005000000000000000001"),
+  );
   const text = fc.oneof(fc.string({ unit: "binary" }), fc.constantFrom("", "12", "2024-01-02", "NaN", "\ud83d"));
-  const leaf = fc.oneof(number, text.map(value => JSON.stringify(value)), fc.constantFrom("null", "true"));
-  const value = fc.oneof(leaf, leaf, fc.array(leaf, { maxLength: 2 }).map(items => `[${items}]`), fc.array(fc.tuple(fc.constantFrom("k", "2", "1"), leaf), { maxLength: 3 }).map(pairs => `{${pairs.map(([key, item]) => `"${key}":${item}`)}}`));
-  const types = ["int", "long", "double", "float", "decimal(30,2)", "string", "boolean", "date", "timestamp", "array<long>", "map<string,double>", "struct<k:string>"];
+  const leaf = fc.oneof(
+    number,
+    text.map(value => JSON.stringify(value)),
+    fc.constantFrom("null", "true"),
+  );
+  const value = fc.oneof(
+    leaf,
+    leaf,
+    fc.array(leaf, { maxLength: 2 }).map(items => `[${items}]`),
+    fc
+      .array(fc.tuple(fc.constantFrom("k", "2", "1"), leaf), { maxLength: 3 })
+      .map(pairs => `{${pairs.map(([key, item]) => `"${key}":${item}`)}}`),
+  );
+  const types = [
+    "int",
+    "long",
+    "double",
+    "float",
+    "decimal(30,2)",
+    "string",
+    "boolean",
+    "date",
+    "timestamp",
+    "array<long>",
+    "map<string,double>",
+    "struct<k:string>",
+  ];
   const samples = fc.sample(fc.tuple(fc.nat(types.length - 1), value), { seed: 1, numRuns: 4000 });
   // A plain line after each keeps the short cut in use, and a comment rules it out.
   const lines = samples.flatMap(([index, item]) => [`{"c${index}":${item}}`, "{}"]);
   const options = { allowComments: true, mode: "PERMISSIVE" } as const;
   const [quick, full] = [jsonOf(...lines), jsonOf(...lines.map(line => `${line}//`))];
   const schema = types.map((type, index) => `c${index} ${type}`).join();
-  const rowsOf = file => spark.read.json(file, { ...options, schema }).selectExpr("to_json(struct(*))").collect();
+  const rowsOf = file =>
+    spark.read
+      .json(file, { ...options, schema })
+      .selectExpr("to_json(struct(*))")
+      .collect();
   expect(await rowsOf(quick)).toEqual(await rowsOf(full));
   expect(await sc.jsonFile(quick, options).collect()).toEqual(await sc.jsonFile(full, options).collect());
 });

@@ -13,7 +13,7 @@ afterAll(() => fs.rmSync(folder, { recursive: true }));
 const service = new DriverFileService();
 let files = 0;
 
-const newTask = () =>
+export const newTask = () =>
   ({
     partition: 0,
     taskId: files++,

@@ -32,7 +32,7 @@ export const isKeyed = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !(value instanceof Date) && !(Symbol.iterator in value);
 
 function refuse(path: string, problem: string, cure = "Convert it in a map."): never {
-  throw new HibanaError(`Cannot infer the type of \`${path}\`: ${problem}. ${cure}`);
+  throw new HibanaError(`Cannot infer the type of the column ${path}: ${problem}. ${cure}`);
 }
 
 /** A fraction makes doubles of its column's whole numbers. Whatever stores them refuses one that would be rounded. */
