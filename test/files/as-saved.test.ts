@@ -122,14 +122,11 @@ describe("CSV", () => {
     expect(await read(top + names + sales, { skipRows: 0 })).toHaveLength(4);
   });
 
-  test.each([",,EUR,\n", ",name,(EUR),\n", "no.,name,EUR,date\n"])(
+  test.each([",,EUR,\n", ",name,(EUR),\n", "no.,name,EUR,date\n", "-,-,$,\n", "--,----,-----,---\n"])(
     "with the units %j below the header",
     async units => {
-      await expect(read(names + units + sales)).rejects.toThrow(/second row, of names or units.*skipRows: 2/s);
-      const schema = names.trim().split(",");
-      expect(await read(names + units + sales, { skipRows: 2, header: false, schema })).toEqual(
-        await read(names + sales),
-      );
+      await expect(read(names + units + sales)).rejects.toThrow(/second row, of names or units.*headerRows: 2/s);
+      expect(await read(names + units + sales, { headerRows: 2, minPartitions: 9 })).toEqual(await read(names + sales));
     },
   );
 
@@ -154,13 +151,6 @@ describe("CSV", () => {
 
   test("a title of several lines does not hide the separator of a short table", () =>
     expect(read("Orders\nin May\na;b\n1;2\n")).rejects.toThrow(/Line 3 .*skipRows/));
-
-  test("a decimal comma stays text, and is not taken for the separator", async () => {
-    expect(await read("item;price\na;1,5\nb;2,25\n", { inferSchema: true })).toEqual([
-      { item: "a", price: "1,5" },
-      { item: "b", price: "2,25" },
-    ]);
-  });
 
   test("a separator that cannot be told is asked for", () =>
     expect(read("a,b;c\n1,2;3\n")).rejects.toThrow(/could be separated by "," or by ";"/));

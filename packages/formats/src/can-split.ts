@@ -11,7 +11,7 @@ const keepsAscii = ({ encoding }: TextDecoding): boolean =>
 /** Whether a range of the file can be read without what comes before it. */
 export function canSplit(source: FileSource, file: ListedFile): boolean {
   if (source.format === "parquet" || source.format === "sequence") return true;
-  if (codecOf(file.path)) return false;
+  if (codecOf(file.path) || ("decoding" in source && source.decoding.lineSep)) return false;
   switch (source.format) {
     case "wholeText":
     case "binary":
@@ -25,7 +25,7 @@ export function canSplit(source: FileSource, file: ListedFile): boolean {
       return !source.multiLine && hasAsciiLineEnds(source.decoding);
     case "csv": {
       const marks = Object.values(source.dialect).join("");
-      return !source.multiLine && keepsAscii(source.decoding) && /^\p{ASCII}*$/u.test(marks);
+      return !source.multiLine && !source.skipFooter && keepsAscii(source.decoding) && /^\p{ASCII}*$/u.test(marks);
     }
   }
 }

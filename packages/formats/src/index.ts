@@ -1,7 +1,8 @@
 export { agreeOnColumns } from "./agree-on-columns.ts";
 export { canSplit } from "./can-split.ts";
 export { codecOf } from "./compression.ts";
-export { columnNames, type GivenCsv, type SniffedCsv, sniffCsv } from "./csv/sniff.ts";
+export { type ColumnEvidence, inferColumns } from "./csv/infer.ts";
+export { columnNames, type GivenCsv, givenDialect, type SniffedCsv, sniffCsv } from "./csv/sniff.ts";
 export { mergeJsonColumns } from "./json/infer.ts";
 export { openPart } from "./open-part.ts";
 export { loadQueryFiles } from "./query/load.ts";

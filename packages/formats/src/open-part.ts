@@ -1,6 +1,6 @@
 import type { FileSink, OutputFormat, ParquetOutput, PartReport } from "#plan";
 import type { OutputFile } from "#storage";
-import { partName, stagePart } from "./staged-part.ts";
+import { outputWrapper, partName, stagePart } from "./staged-part.ts";
 import type { FileTask, PartWriter } from "./task.ts";
 import { textWriter } from "./text/write-text.ts";
 
@@ -19,9 +19,11 @@ async function writerFor(
 ): Promise<(output: OutputFile) => RecordWriter> {
   switch (sink.format) {
     case "text":
-      return textWriter;
-    case "json":
-      return (await import("./json/write-json.ts")).jsonWriter;
+      return output => textWriter(output, sink.lineSep);
+    case "json": {
+      const { jsonWriter } = await import("./json/write-json.ts");
+      return output => jsonWriter(output, sink.lineSep);
+    }
     case "csv":
       return (await import("./csv/write-csv.ts")).csvWriter.bind(null, sink);
     case "object":
@@ -36,9 +38,9 @@ export async function openPart(sink: FileSink, task: FileTask): Promise<PartWrit
   if (sink.format === "parquet") return (await import("./parquet/write-parquet.ts")).parquetWriter(sink, task);
   const makeWriter = await writerFor(sink, task);
   const name = partName(sink, task.partition);
-  const gzip = name.endsWith(".gz") ? await import("./gzip-output.ts") : undefined;
+  const wrap = await outputWrapper(sink);
   const { part, output: file } = await stagePart(sink.staging, task, name);
-  const output = gzip?.gzipped(file) ?? file;
+  const output = wrap(file);
   const writer = makeWriter(output);
   return {
     write: writer.write,

@@ -22,6 +22,20 @@ function extensionOf({ format, compression }: OutputFormat): string {
 export const partName = (format: OutputFormat, partition: number): string =>
   `part-${String(partition).padStart(5, "0")}${extensionOf(format)}`;
 
+export const encodingOf = (format: OutputFormat): string | undefined =>
+  "encoding" in format ? format.encoding : undefined;
+
+/** Gives the function that puts a format's encoding, and then its compression, before a file. */
+export async function outputWrapper(format: OutputFormat): Promise<(file: OutputFile) => OutputFile> {
+  const gzip = extensionOf(format).endsWith(".gz") ? await import("./gzip-output.ts") : undefined;
+  const encoding = encodingOf(format);
+  const encode = encoding === undefined ? undefined : (await import("./text/encoded-output.ts")).encoderOf(encoding);
+  return file => {
+    const output = gzip?.gzipped(file) ?? file;
+    return encode?.(output) ?? output;
+  };
+}
+
 /** Opens the attempt's file number `index`. `part.bytes` grows as it is written. */
 export async function stagePart(
   staging: string,

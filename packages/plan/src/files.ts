@@ -28,6 +28,8 @@ export interface FileSplit {
 export interface TextDecoding {
   encoding: string;
   onInvalid: "error" | "replace";
+  /** What ends a line, in place of LF, CRLF and CR. */
+  lineSep?: string;
 }
 
 /** What becomes of a row that does not fit, and the accumulator that counts such rows. */
@@ -45,6 +47,15 @@ export interface CsvDialect {
   comment: string;
   trimsStart: boolean;
   trimsEnd: boolean;
+  lineSep?: string;
+}
+
+/** What it takes to know a total or a note in a file's last row. */
+export interface FooterCheck {
+  /** Whether each column held only figures in the first rows. */
+  figureColumns: boolean[];
+  /** Whether the word Total counts in a column of text too. */
+  refusesAnyTotal: boolean;
 }
 
 export interface CsvSource {
@@ -55,16 +66,27 @@ export interface CsvSource {
   /** The lines above the header, or above the first row. */
   skipRows: number;
   hasHeader: boolean;
+  /** The rows of the header below its names, such as units. */
+  extraHeaderRows?: number;
+  /** The lines below the last row. Files are then not split. */
+  skipFooter?: number;
+  footerCheck?: FooterCheck;
   /** What every file's header must say, unless that is not checked. */
   headerNames?: string[];
   columns: Field[];
+  /** Where inference found a local form: how each column differs from `syntax`. */
+  columnSyntax?: (Partial<FieldSyntax> | undefined)[];
+  /** The place among `columns` of one that is no field of the files, and holds the text of each bad row. */
+  corruptColumn?: number;
+  /** What a quoted empty field stands for. */
+  emptyValue?: string;
   folderColumns: Field[];
   badRows: BadRows;
   /** Whether a row may leave out its last fields, or end in extra empty ones, without being a bad row. */
   allowsRagged: boolean;
   /** Files are not split, and so a row of many lines may have any size. */
   multiLine: boolean;
-  /** In place of its rows, each range gives one record: the narrowest type of each column. */
+  /** In place of its rows, each range gives one record: the `ColumnEvidence` of each column. */
   infersTypes?: boolean;
 }
 
@@ -133,13 +155,24 @@ export type FileSource =
 /** The Hadoop Writables that a SequenceFile may hold. */
 export type WritableName = "text" | "int" | "long" | "float" | "double" | "boolean" | "bytes" | "null";
 
-export interface CsvOutput {
+/** How lines become bytes. By default they are UTF-8, and end with LF. */
+export interface TextEncoding {
+  encoding?: string;
+  lineSep?: string;
+}
+
+export interface CsvOutput extends TextEncoding {
   format: "csv";
   compression: "none" | "gzip";
   dialect: Pick<CsvDialect, "separator" | "quote" | "escape">;
   header: boolean;
   quoteAll: boolean;
   nullValue: string;
+  emptyValue?: string;
+  trimsStart?: boolean;
+  trimsEnd?: boolean;
+  /** How the `Date`s of records are written, if not in ISO 8601. */
+  times?: { pattern: string; timeZone: string };
   /** Without them, the fields of each partition's first record. */
   columns?: string[];
 }
@@ -159,7 +192,10 @@ export interface ParquetOutput {
 }
 
 export type OutputFormat =
-  { format: "text" | "json" | "object"; compression: "none" | "gzip" } | CsvOutput | SequenceOutput | ParquetOutput;
+  | ({ format: "text" | "json" | "object"; compression: "none" | "gzip" } & TextEncoding)
+  | CsvOutput
+  | SequenceOutput
+  | ParquetOutput;
 
 /** Where and how the tasks of a save write. `staging` is the save's own folder, and each attempt has its own names. */
 export type FileSink = OutputFormat & { staging: string };

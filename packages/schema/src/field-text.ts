@@ -4,11 +4,19 @@ import { HibanaError } from "#base";
 import type { DataType } from "./data-type.ts";
 import { dateParser, localTimestampParser, type TimeParser, timestampParser } from "./time/parse.ts";
 
+export type DecimalMark = "." | ",";
+
 /** How a field's text stands for a value. The formats are Java's patterns; without one, ISO 8601. */
 export interface FieldSyntax {
   nullValue: string;
   dateFormat?: string;
   timestampFormat?: string;
+  /** By default, `timestampFormat`. */
+  timestampNTZFormat?: string;
+  /** If it is given, numbers may have their thousands marked too. */
+  decimalMark?: DecimalMark;
+  /** More spellings of NaN and the infinities. */
+  specialNumbers?: [text: string, value: "NaN" | "Infinity" | "-Infinity"][];
   /** Of timestamps that name no offset. */
   timeZone: string;
   /** For a DataFrame's columns: a timestamp is an `Instant`, with its microseconds, and not a `Date`. */
@@ -30,6 +38,8 @@ const SPECIAL_NUMBERS = new Map([
   ["NaN", Number.NaN],
   ["Inf", Infinity],
   ["-Inf", -Infinity],
+  ["inf", Infinity],
+  ["-inf", -Infinity],
   ["Infinity", Infinity],
   ["-Infinity", -Infinity],
 ]);
@@ -86,6 +96,32 @@ function integerParser(bits: number): FieldParser {
 const parseDouble = (text: string): number | undefined =>
   shortNumber(text, true) ?? (DECIMAL.test(text) ? Number(text) : SPECIAL_NUMBERS.get(text));
 
+const localNumber = (mark: string, groupMark: string): RegExp =>
+  new RegExp(
+    String.raw`^ *([+−-]?)([1-9]\d{0,2}(?:[${groupMark}'’ \u00a0\u202f]\d{3})+|\d+)(?:[${mark}](\d+))?(e[+-]?\d+)? *$`,
+    "i",
+  );
+
+const LOCAL_NUMBERS = { ".": localNumber(".", ","), ",": localNumber(",", ".") };
+
+/** Lets a parser of plain numbers read `1,234.5` or `1.234,5`. Marks for thousands must stand where they belong. */
+function withMark(decimalMark: DecimalMark | undefined, parse: FieldParser): FieldParser {
+  if (!decimalMark) return parse;
+  return text => {
+    const plain = decimalMark === "," && text.includes(".") ? undefined : parse(text);
+    const match = plain === undefined && LOCAL_NUMBERS[decimalMark].exec(text);
+    if (!match) return plain;
+    const [, sign, whole, fraction, exponent = ""] = match;
+    return parse(`${sign.replace("−", "-")}${whole.replace(/\D/g, "")}${fraction ? `.${fraction}` : ""}${exponent}`);
+  };
+}
+
+function doubleParser({ decimalMark, specialNumbers = [] }: FieldSyntax): FieldParser {
+  const parse = withMark(decimalMark, parseDouble);
+  const special = new Map(specialNumbers.map(([text, value]) => [text, Number(value)]));
+  return special.size === 0 ? parse : text => special.get(text) ?? parse(text);
+}
+
 function parseBoolean(text: string): boolean | undefined {
   const lower = text === "true" || text === "false" ? text : text.toLowerCase();
   return lower === "true" ? true : lower === "false" ? false : undefined;
@@ -113,25 +149,28 @@ export function fieldParser(type: DataType, syntax: FieldSyntax): FieldParser {
     case "short":
     case "integer":
     case "long":
-      return integerParser(INTEGER_BITS[type.kind]);
+      return withMark(syntax.decimalMark, integerParser(INTEGER_BITS[type.kind]));
     case "double":
-      return parseDouble;
-    case "float":
+      return doubleParser(syntax);
+    case "float": {
+      const parse = doubleParser(syntax);
       return text => {
-        const value = parseDouble(text);
-        return value === undefined ? undefined : Math.fround(value);
+        const value = parse(text);
+        return value === undefined ? undefined : Math.fround(value as number);
       };
+    }
     case "decimal":
-      return text => {
+      return withMark(syntax.decimalMark ?? ".", text => {
         const unscaled = unscaledDecimal(text, type.precision, type.scale);
         return unscaled === undefined ? undefined : decimalValue(unscaled, type.scale);
-      };
+      });
     case "date":
       return asDate(dateParser(syntax.dateFormat));
     case "timestamp":
     case "timestamp_ntz": {
-      const { timeZone, timestampFormat: pattern } = syntax;
-      const parse = type.kind === "timestamp" ? timestampParser(timeZone, pattern) : localTimestampParser(pattern);
+      const { timeZone, timestampFormat: pattern, timestampNTZFormat = pattern } = syntax;
+      const parse =
+        type.kind === "timestamp" ? timestampParser(timeZone, pattern) : localTimestampParser(timestampNTZFormat);
       return syntax.isExact ? parse : asDate(parse);
     }
     case "binary":
@@ -161,6 +200,7 @@ export function widerTextType(a: DataType, b: DataType): DataType {
 
 /** Finds the narrowest type of a column, from its texts one by one. */
 export class TypeGuess {
+  /** It may be widened from outside. */
   type: DataType = { kind: "null" };
   readonly #tests: Map<string, FieldParser>;
   readonly #hasOwnFormats: boolean;

@@ -6,7 +6,7 @@ import { Accumulator } from "../shared/accumulators.ts";
 import type { CsvOptions, InputPath, RowOptions, TextOptions } from "./options.ts";
 
 export const READ_OPTIONS = ["minPartitions", "recursiveFileLookup"] as const;
-export const TEXT_OPTIONS = [...READ_OPTIONS, "encoding", "onInvalid"] as const;
+export const TEXT_OPTIONS = [...READ_OPTIONS, "encoding", "charset", "onInvalid", "lineSep"] as const;
 export const ROW_OPTIONS = [...TEXT_OPTIONS, "mode", "badRecords", "multiLine"] as const;
 
 export function pathText(method: string, path: string | URL): string {
@@ -44,7 +44,11 @@ export class OptionReader<O extends object> {
   }
 
   flag(name: keyof O & string): boolean {
-    return this.read(name, (subject, value) => requireBoolean(subject, value as boolean)) ?? false;
+    return this.flagIfGiven(name) ?? false;
+  }
+
+  flagIfGiven(name: keyof O & string): boolean | undefined {
+    return this.read(name, (subject, value) => requireBoolean(subject, value as boolean));
   }
 
   text(name: keyof O & string): string | undefined {
@@ -76,11 +80,18 @@ export class OptionReader<O extends object> {
   }
 }
 
+export function lineSepOf<O extends Pick<TextOptions, "lineSep">>(options: OptionReader<O>): string | undefined {
+  const lineSep = options.text("lineSep");
+  if (lineSep === "") throw badArgument(`${options.method}'s lineSep`, "some text", lineSep);
+  return lineSep;
+}
+
 export function decodingOf<O extends TextOptions>(options: OptionReader<O>): TextDecoding {
-  const name = options.text("encoding") ?? "utf-8";
+  const name = options.text("encoding") ?? options.text("charset") ?? "utf-8";
+  const lineSep = lineSepOf(options);
   const onInvalid = options.choice("onInvalid", ["error", "replace"]) ?? "error";
   try {
-    return { encoding: new TextDecoder(name).encoding, onInvalid };
+    return { encoding: new TextDecoder(name).encoding, onInvalid, lineSep };
   } catch {
     throw new HibanaError(
       `${options.method} does not know the encoding "${name}". Use a name such as "utf-8", "windows-1252" or "utf-16le".`,

@@ -1,53 +1,22 @@
 import { HibanaError } from "#base";
-import { columnNames, type GivenCsv, type SniffedCsv, sniffCsv } from "#formats";
-import type { CsvSource, FileRange, TextDecoding } from "#plan";
 import {
-  column,
-  type DataType,
-  type Field,
-  type FieldSyntax,
-  fieldParser,
-  parseSchema,
-  STRING,
-  settledType,
-  widerTextType,
-} from "#schema";
+  type ColumnEvidence,
+  columnNames,
+  type GivenCsv,
+  givenDialect,
+  inferColumns,
+  type SniffedCsv,
+  sniffCsv,
+} from "#formats";
+import type { CsvSource, FileRange, TextDecoding } from "#plan";
+import { column, type Field, STRING, sameName, TIMESTAMP } from "#schema";
 import type { Application } from "../application/application.ts";
-import { type Optional, requireInteger } from "../arguments.ts";
-import { badRowsOf, decodingOf, marksOf, OptionReader, ROW_OPTIONS } from "./check-options.ts";
+import type { Optional } from "../arguments.ts";
+import { badRowsOf, decodingOf, OptionReader } from "./check-options.ts";
+import { CSV_OPTIONS, checkSamplingRatio, countOf, givenCsvOf, syntaxOf, typedColumnsOf } from "./csv-options.ts";
 import { DriverFiles } from "./driver-files.ts";
 import { FileInput, type TableInput, withoutFolders } from "./file-input.ts";
 import type { CsvOptions, InputPath } from "./options.ts";
-
-export const SYNTAX_OPTIONS = ["dateFormat", "timestampFormat", "timeZone"] as const;
-
-const CSV_OPTIONS = [
-  ...ROW_OPTIONS,
-  ...SYNTAX_OPTIONS,
-  ...(["header", "inferSchema", "schema", "sep", "delimiter", "quote", "escape", "comment", "skipRows"] as const),
-  ...(["nullValue", "ignoreLeadingWhiteSpace", "ignoreTrailingWhiteSpace", "enforceSchema"] as const),
-] as const;
-
-export function syntaxOf<O extends CsvOptions>(application: Application, options: OptionReader<O>): FieldSyntax {
-  const zone = options.text("timeZone") ?? application.settings["spark.sql.session.timeZone"];
-  let timeZone: string;
-  try {
-    timeZone = new Intl.DateTimeFormat("en-US", { timeZone: zone }).resolvedOptions().timeZone ?? "UTC";
-  } catch {
-    throw new HibanaError(
-      `${options.method} does not know the time zone "${zone}". Use a name such as "Europe/Paris".`,
-    );
-  }
-  const syntax = {
-    nullValue: options.text("nullValue") ?? "",
-    dateFormat: options.text("dateFormat"),
-    timestampFormat: options.text("timestampFormat"),
-    timeZone,
-  };
-  // Making the parsers checks the patterns.
-  for (const kind of ["date", "timestamp"] as const) fieldParser({ kind }, syntax);
-  return syntax;
-}
 
 /** The first file that has a row speaks for all. */
 async function sniffFirst(
@@ -61,8 +30,7 @@ async function sniffFirst(
     const sniffed = await sniffCsv(input, file, decoding, given).finally(input.close);
     if (sniffed.firstRow) return sniffed;
   }
-  const { separator = ",", quote, comment, trimsStart, trimsEnd, skipRows = 0 } = given;
-  return { dialect: { separator, quote, escape: given.escape ?? quote, comment, trimsStart, trimsEnd }, skipRows };
+  return { dialect: givenDialect(given), skipRows: given.skipRows ?? 0, figureColumns: [] };
 }
 
 /** A schema may rename columns, but one that has the header's names in another order would swap their values. */
@@ -78,6 +46,34 @@ function checkOrder(columns: Field[], header: string[]): void {
   );
 }
 
+/** The place of the schema's column for the text of bad rows. One that the files' header names is an ordinary column. */
+function corruptPlace(columns: Field[], name: string, header: string[]): number | undefined {
+  const place = columns.findIndex(column => sameName(column.name, name));
+  if (place < 0 || header.some(own => sameName(own, name))) return undefined;
+  if (columns[place].type.kind === "string") return place;
+  throw new HibanaError(`The column ${name} holds the text of bad rows, so its type must be STRING.`);
+}
+
+async function withInferredTypes(
+  input: FileInput<CsvOptions>,
+  files: FileRange[],
+  source: CsvSource,
+  prefersDate: boolean,
+): Promise<CsvSource> {
+  const evidence = await input.collect<ColumnEvidence[]>({ ...source, infersTypes: true }, files);
+  const inferred = inferColumns(evidence, source.columns.length, source.dialect.separator);
+  const columnSyntax = inferred.map(({ syntax }) => syntax);
+  const columns = source.columns.map(({ name }, index) => {
+    const { type, syntax, doubt } = inferred[index];
+    if (doubt)
+      input.application.log.write("WARN", `The column ${name} of ${input.paths.join(", ")} stays text: ${doubt}`);
+    if (type.kind !== "date" || prefersDate) return column(name, type);
+    columnSyntax[index] = { timestampFormat: (syntax ?? source.syntax).dateFormat };
+    return column(name, TIMESTAMP);
+  });
+  return { ...source, columns, columnSyntax };
+}
+
 /** Checks the options at once, and gives the function that reads the files' header and infers their types. */
 export function csvInput(
   application: Application,
@@ -89,16 +85,10 @@ export function csvInput(
   const options = new OptionReader<CsvOptions>(method, rawOptions, CSV_OPTIONS);
   const input = new FileInput(application, path, options);
   const syntax = syntaxOf(application, options);
-  const given: GivenCsv = {
-    ...marksOf(options),
-    comment: options.character("comment") ?? "",
-    trimsStart: options.flag("ignoreLeadingWhiteSpace"),
-    trimsEnd: options.flag("ignoreTrailingWhiteSpace"),
-    skipRows: options.read("skipRows", (subject, value) => requireInteger(subject, value, 0)),
-    hasHeader: options.flag("header"),
-    nullValue: syntax.nullValue,
-    isStrict: options.text("mode") === undefined,
-  };
+  const typed = typedColumnsOf(options, syntax, schema);
+  const names = typeof options.given.schema === "string" ? undefined : options.names("schema");
+  const infers = options.flag("inferSchema") && !typed;
+  const given = givenCsvOf(options, infers);
   const common = {
     format: "csv",
     decoding: decodingOf(options),
@@ -107,38 +97,44 @@ export function csvInput(
     allowsRagged: given.isStrict,
     multiLine: options.flag("multiLine"),
     hasHeader: given.hasHeader,
+    extraHeaderRows: (given.headerRows ?? 1) - 1,
+    skipFooter: countOf(options, "skipFooter"),
+    emptyValue: options.text("emptyValue"),
   } as const;
-  const isDdl = typeof options.given.schema === "string";
-  const typed = schema ?? (isDdl ? parseSchema(options.text("schema")!) : undefined);
-  const names = isDdl ? undefined : options.names("schema");
-  const [infers, checksHeaders] = [
-    options.flag("inferSchema") && !typed,
-    given.hasHeader && !options.flag("enforceSchema"),
-  ];
-  for (const { type } of typed ?? []) fieldParser(type, common.syntax);
+  const corruptName = options.text("columnNameOfCorruptRecord") ?? "_corrupt_record";
+  const prefersDate = options.flagIfGiven("preferDate") ?? true;
+  const checksHeaders = given.hasHeader && !options.flag("enforceSchema");
+  const checksFooters = given.isStrict && common.skipFooter === undefined && (given.hasHeader || infers);
+  checkSamplingRatio(options);
 
   return async () => {
     const { files, folderColumns } = await input.find("csv");
-    const { dialect, skipRows, firstRow = [] } = await sniffFirst(application, files, common.decoding, given);
-    const untyped = (names ?? columnNames(firstRow, given.hasHeader)).map((name): Field => column(name, STRING));
-    const headerNames = checksHeaders ? firstRow : undefined;
+    const { firstRow = [], figureColumns, ...layout } = await sniffFirst(application, files, common.decoding, given);
+    const header = given.hasHeader ? firstRow : [];
+    const onlyInFolders = folderColumns.filter(({ name }) => !header.some(own => sameName(own, name)));
+    const columns = typed
+      ? withoutFolders(typed, typed.length === header.length ? onlyInFolders : folderColumns)
+      : (names ?? columnNames(firstRow, given.hasHeader)).map(name => column(name, STRING));
+    const corruptColumn = typed && corruptPlace(columns, corruptName, header);
     const source: CsvSource = {
       ...common,
-      dialect,
-      skipRows,
-      headerNames,
-      columns: typed ? withoutFolders(typed, folderColumns) : untyped,
+      ...layout,
+      headerNames: checksHeaders ? firstRow : undefined,
+      footerCheck: checksFooters ? { figureColumns, refusesAnyTotal: infers } : undefined,
+      columns,
+      corruptColumn,
       folderColumns,
     };
-    if (headerNames && (typed || names)) checkOrder(source.columns, headerNames);
-    if (infers) {
-      const guesses = await input.collect<DataType[]>({ ...source, infersTypes: true }, files);
-      source.columns = untyped.map(({ name }, index) => ({
-        name,
-        nullable: true,
-        type: settledType(guesses.map(types => types[index]).reduce(widerTextType, { kind: "null" })),
-      }));
+    // A column for bad rows asks for them to be kept, as Spark's default mode does.
+    if (corruptColumn !== undefined && given.isStrict) {
+      Object.assign(source, { badRows: { ...common.badRows, mode: "PERMISSIVE" }, allowsRagged: false });
     }
-    return { input, files, source };
+    if (checksHeaders && (typed || names)) {
+      checkOrder(
+        columns.filter((_, place) => place !== corruptColumn),
+        header,
+      );
+    }
+    return { input, files, source: infers ? await withInferredTypes(input, files, source, prefersDate) : source };
   };
 }

@@ -7,7 +7,7 @@ import type { Field } from "#schema";
 import type { Application } from "../application/application.ts";
 import { badArgument, type Optional } from "../arguments.ts";
 import { badRowsOf, decodingOf, OptionReader, ROW_OPTIONS } from "./check-options.ts";
-import { SYNTAX_OPTIONS, syntaxOf } from "./csv-input.ts";
+import { SYNTAX_OPTIONS, syntaxOf } from "./csv-options.ts";
 import { FileInput, type TableInput, withoutFolders } from "./file-input.ts";
 import type { InputPath, JsonOptions, JsonTableOptions } from "./options.ts";
 

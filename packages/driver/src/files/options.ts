@@ -13,8 +13,12 @@ export interface ReadOptions {
 }
 
 export interface TextOptions extends ReadOptions {
-  /** Any name that `TextDecoder` knows, such as `"windows-1252"` or `"utf-16le"`. By default, UTF-8. */
+  /** Any name that `TextDecoder` knows, such as `"windows-1252"` or `"utf-16le"`. By default, UTF-8. A byte order mark overrules it. */
   encoding?: string;
+  /** Another name for `encoding`. */
+  charset?: string;
+  /** What ends a line, in place of LF, CRLF and CR. Each file is then one partition. */
+  lineSep?: string;
   /** What bytes that are not valid in the encoding become: an error, by default, or U+FFFD. */
   onInvalid?: "error" | "replace";
 }
@@ -87,12 +91,32 @@ export interface CsvOptions extends RowOptions {
   comment?: string;
   /** How many lines to skip at the top of each file, such as a title above the header. */
   skipRows?: number;
+  /** How many rows the header has. The first names the columns, and the others, such as units, are skipped. */
+  headerRows?: number;
+  /** How many lines to skip at the end of each file, such as a total. Each file is then one partition. */
+  skipFooter?: number;
+  /** What a quoted empty field stands for. */
+  emptyValue?: string;
+  /** More spellings of NaN and the infinities. */
+  nanValue?: string;
+  positiveInf?: string;
+  negativeInf?: string;
+  /** How numbers are written: `"de-DE"` reads `1.234,5`, and `"en-US"` reads `1,234.5`. */
+  locale?: string;
+  /** With `false`, a column of dates is inferred as timestamps. */
+  preferDate?: boolean;
+  /** Spark's share of rows from which to infer types. hibana always reads them all. */
+  samplingRatio?: number;
+  /** The schema's column for the text of each bad row. By default, `_corrupt_record`. */
+  columnNameOfCorruptRecord?: string;
   /** The text that stands for null, as an empty field does. */
   nullValue?: string;
   /** A pattern such as `"dd/MM/yyyy"`. */
   dateFormat?: string;
   /** A pattern such as `"dd/MM/yyyy HH:mm:ss"`. */
   timestampFormat?: string;
+  /** For timestamps with no zone. By default, `timestampFormat`. */
+  timestampNTZFormat?: string;
   /** The zone of timestamps that name none. By default, `spark.sql.session.timeZone`. */
   timeZone?: string;
   ignoreLeadingWhiteSpace?: boolean;
@@ -114,13 +138,22 @@ export interface SaveOptions<Compression = "none" | "gzip"> {
   mode?: "error" | "overwrite" | "append" | "ignore";
 }
 
+export interface TextSaveOptions extends SaveOptions {
+  /** Such as `"windows-1252"`, or `"utf-16"`, which has a byte order mark. A character that it lacks is an error. */
+  encoding?: string;
+  /** Another name for `encoding`. */
+  charset?: string;
+  /** What ends each line. By default, LF. */
+  lineSep?: string;
+}
+
 export interface SequenceSaveOptions extends SaveOptions {
   /** By default the first key decides: a string is text, a number a double and a bigint a long. */
   keyType?: WritableName;
   valueType?: WritableName;
 }
 
-export interface CsvSaveOptions extends SaveOptions {
+export interface CsvSaveOptions extends TextSaveOptions {
   /** Begin each file with the names of the columns. */
   header?: boolean;
   /** The fields to write, in order. By default, those of each partition's first record. */
@@ -134,6 +167,15 @@ export interface CsvSaveOptions extends SaveOptions {
   quoteAll?: boolean;
   /** What to write for null. By default, nothing. */
   nullValue?: string;
+  /** What to write for an empty string. By default, two quotes. */
+  emptyValue?: string;
+  /** Trim strings. By default they are kept whole. */
+  ignoreLeadingWhiteSpace?: boolean;
+  ignoreTrailingWhiteSpace?: boolean;
+  /** A pattern such as `"dd/MM/yyyy"`. An RDD's `Date`s are written by it in UTC. */
+  dateFormat?: string;
+  /** A pattern such as `"dd/MM/yyyy HH:mm"`, for times in `spark.sql.session.timeZone`. */
+  timestampFormat?: string;
 }
 
 export interface ParquetSaveOptions extends SaveOptions<"snappy" | "zstd" | "gzip" | "none"> {

@@ -45,7 +45,7 @@ async function findTable(
     }
     case "csv": {
       const { source, files } = await csvInput(application, method, path, given, schema)();
-      return { source, files, columns: source.columns };
+      return { source: { ...source, syntax: { ...source.syntax, isExact: true } }, files, columns: source.columns };
     }
     case "json":
       return jsonTable(application, method, path, given, schema);

@@ -1,9 +1,16 @@
 import type { OutputFormat } from "#plan";
+import { localTimeZone } from "#schema";
 import { locate } from "#storage";
 import type { Optional } from "../arguments.ts";
 import { pathText } from "../files/check-options.ts";
 import { DriverFiles } from "../files/driver-files.ts";
-import type { CsvSaveOptions, ParquetSaveOptions, SaveOptions, SequenceSaveOptions } from "../files/options.ts";
+import type {
+  CsvSaveOptions,
+  ParquetSaveOptions,
+  SaveOptions,
+  SequenceSaveOptions,
+  TextSaveOptions,
+} from "../files/options.ts";
 import { outputFormatOf } from "../files/output-formats.ts";
 import { saveRecords } from "../files/save.ts";
 import { PairActions } from "./pair-actions.ts";
@@ -17,7 +24,7 @@ export abstract class SaveActions<T> extends PairActions<T> {
    * Writes each record as a line of UTF-8: a string as it is, and an array or a plain object as JSON.
    * @example await lines.saveAsTextFile("out", { compression: "gzip", mode: "overwrite" });
    */
-  async saveAsTextFile(path: string | URL, options?: Optional<SaveOptions>): Promise<void> {
+  async saveAsTextFile(path: string | URL, options?: Optional<TextSaveOptions>): Promise<void> {
     return this.#save("saveAsTextFile", "text", path, options);
   }
 
@@ -25,7 +32,7 @@ export abstract class SaveActions<T> extends PairActions<T> {
    * Writes each record as a line of JSON. A bigint keeps all its digits.
    * @example await events.saveAsJsonFile("s3://logs/clean");
    */
-  async saveAsJsonFile(path: string | URL, options?: Optional<SaveOptions>): Promise<void> {
+  async saveAsJsonFile(path: string | URL, options?: Optional<TextSaveOptions>): Promise<void> {
     return this.#save("saveAsJsonFile", "json", path, options);
   }
 
@@ -69,7 +76,12 @@ export abstract class SaveActions<T> extends PairActions<T> {
   ): Promise<void> {
     const { application } = this;
     const output = locate(pathText(method, path), process.cwd());
-    const { format, mode } = outputFormatOf(method, kind, options);
+    const { format, mode } = outputFormatOf(
+      method,
+      kind,
+      options,
+      application.settings["spark.sql.session.timeZone"] ?? localTimeZone(),
+    );
     const noteClass = (id: string): void =>
       void DriverFiles.of(application).savedClasses.add(application.classes.prototypeOf(id));
     return this.act(method, [], action =>

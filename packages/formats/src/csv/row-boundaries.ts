@@ -39,6 +39,7 @@ export function* dataStart(open: OpenRange, source: CsvSource): Waiting<number> 
     const tokenizer = new CsvTokenizer(source.dialect).reset(yield* linesFrom(open, 0, size));
     if (tokenizer.text.startsWith("\xef\xbb\xbf")) tokenizer.position = 3;
     for (let i = 0; i < source.skipRows && tokenizer.position < tokenizer.text.length; i++) tokenizer.skipLine();
+    for (let i = 0; i < (source.extraHeaderRows ?? 0); i++) tokenizer.next();
     if (source.hasHeader ? tokenizer.next() : tokenizer.position < tokenizer.text.length) return tokenizer.position;
     if (size >= Math.min(open.range.size, MAX_WINDOW_BYTES)) return open.range.size;
   }

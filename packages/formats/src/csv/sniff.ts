@@ -2,11 +2,13 @@
 
 import { HibanaError } from "#base";
 import type { CsvDialect, ListedFile, TextDecoding } from "#plan";
+import { escapeRegExp } from "#schema";
 import type { InputFile } from "#storage";
 import { awaiting, type Waiting } from "../reading.ts";
 import { LineChunks } from "../text/line-chunks.ts";
 import { checkStart, openUtf8 } from "../text/utf8.ts";
 import { refuseSecondHeader, refuseTitleAsHeader, refuseTitleAsRow } from "./check-top.ts";
+import { figureColumnsOf } from "./footer.ts";
 import { CsvTokenizer, MAX_MULTILINE_ROW_BYTES } from "./tokenizer.ts";
 
 const SAMPLE_BYTES = 2 ** 18;
@@ -19,11 +21,17 @@ const MAX_TITLE_ROWS = 10;
 const TOP_ROWS = 1000;
 
 /** What the user has said of a file. The rest is to be found. */
-export interface GivenCsv extends Omit<CsvDialect, "separator" | "escape"> {
+export interface GivenCsv extends Omit<CsvDialect, "separator" | "escape" | "trimsStart" | "trimsEnd"> {
   separator?: string;
   escape?: string;
+  trimsStart?: boolean;
+  trimsEnd?: boolean;
+  /** Whether spaces that stand beside every separator are found, and trimmed. */
+  findsSpacing: boolean;
   skipRows?: number;
   hasHeader: boolean;
+  /** How many rows the header has, with that of its names. */
+  headerRows?: number;
   nullValue: string;
   /** Whether no `mode` says what to do with a row that does not belong. */
   isStrict: boolean;
@@ -34,6 +42,7 @@ export interface SniffedCsv {
   skipRows: number;
   /** Missing if the file has no row. */
   firstRow?: string[];
+  figureColumns: boolean[];
 }
 
 interface Trial {
@@ -41,14 +50,20 @@ interface Trial {
   topRows: string[][];
   widths: number[];
   strayRows: number;
+  /** Whether a field that is not quoted holds a quote, as one does if a quoted field has been cut up. */
+  hasLooseQuotes: boolean;
 }
 
 function tryDialect(text: string, dialect: CsvDialect, skipRows: number): Trial {
   const tokenizer = new CsvTokenizer(dialect).reset(text);
-  const trial: Trial = { dialect, topRows: [], widths: [], strayRows: 0 };
+  const trial: Trial = { dialect, topRows: [], widths: [], strayRows: 0, hasLooseQuotes: false };
   for (let i = 0; i < skipRows && tokenizer.position < text.length; i++) tokenizer.skipLine();
   while (tokenizer.next()) {
-    if (trial.topRows.length < TOP_ROWS) trial.topRows.push(tokenizer.fields.slice(0, tokenizer.count));
+    if (trial.topRows.length < TOP_ROWS) {
+      const { row } = tokenizer;
+      trial.topRows.push(row);
+      trial.hasLooseQuotes ||= row.some((field, i) => !tokenizer.isQuoted(i) && field.includes(dialect.quote));
+    }
     trial.widths.push(tokenizer.hasStrayText ? 0 : tokenizer.count);
     if (tokenizer.hasStrayText) trial.strayRows++;
   }
@@ -68,19 +83,55 @@ function score({ widths }: Trial, hasHeader: boolean): number {
   return Math.max(0, ...counts.values()) / (widths.length - titleRows || 1) + (widths[0] > 1 ? 0.25 : 0);
 }
 
+/** The dialect that the user gave, with the usual choice for what they left out. */
+export function givenDialect(given: GivenCsv): CsvDialect {
+  const {
+    separator = ",",
+    quote,
+    escape: mark = quote,
+    comment,
+    trimsStart = false,
+    trimsEnd = false,
+    lineSep,
+  } = given;
+  return { separator, quote, escape: mark, comment, trimsStart, trimsEnd, lineSep };
+}
+
+/** Trims if a space follows every separator, as in `a, b`, or if one comes before each in the header, as padding does. */
+function withSpacing(text: string, dialect: CsvDialect, given: GivenCsv, skipRows: number): CsvDialect {
+  if (!given.findsSpacing || dialect.separator.includes(" ")) return dialect;
+  const [quote, separator] = [dialect.quote, dialect.separator].map(escapeRegExp);
+  const table = text
+    .split(/\r\n?|\n/)
+    .slice(skipRows)
+    .join("\n")
+    .trimStart();
+  const bare = quote ? table.replace(new RegExp(`${quote}[^${quote}]*${quote}`, "g"), dialect.quote) : table;
+  const isSpaced = !new RegExp(`${separator}(?!${separator}|[\\s${quote}]|$)`).test(bare);
+  const names = bare.split("\n", 1)[0].split(dialect.separator);
+  const isPadded = given.hasHeader && names.length > 1 && names.slice(0, -1).every(name => name.endsWith(" "));
+  return {
+    ...dialect,
+    trimsStart: given.trimsStart ?? (isSpaced && bare.includes(`${dialect.separator} `)),
+    trimsEnd: given.trimsEnd ?? isPadded,
+  };
+}
+
 function bestTrial(text: string, path: string, given: GivenCsv, separators: string[], skipRows: number): Trial {
-  const { quote, comment, trimsStart, trimsEnd } = given;
+  const { quote } = given;
   const marks =
     given.escape !== undefined ? [given.escape] : quote && text.includes(`\\${quote}`) ? [quote, "\\"] : [quote];
-  const trials = separators.map(separator =>
-    marks
-      .map(mark => tryDialect(text, { separator, quote, escape: mark, comment, trimsStart, trimsEnd }, skipRows))
-      .reduce((best, next) => (next.strayRows < best.strayRows ? next : best)),
-  );
+  const trials = separators.map(separator => {
+    const dialect = withSpacing(text, { ...givenDialect(given), separator }, given, skipRows);
+    return marks
+      .map(mark => tryDialect(text, { ...dialect, escape: mark }, skipRows))
+      .reduce((best, next) => (next.strayRows < best.strayRows ? next : best));
+  });
   const scores = trials.map(trial => score(trial, given.hasHeader));
   const top = Math.max(...scores);
   if (top < LEAST_SCORE) return trials[0];
-  const best = trials.filter((_, index) => scores[index] === top);
+  const tied = trials.filter((_, index) => scores[index] === top);
+  const best = tied.every(trial => trial.hasLooseQuotes) ? tied : tied.filter(trial => !trial.hasLooseQuotes);
   const chosen = best.length === 1 ? best[0] : best.find(({ dialect }) => dialect.separator === "\t");
   if (chosen) return chosen;
   const [one, other] = best.map(({ dialect }) => JSON.stringify(dialect.separator));
@@ -89,25 +140,28 @@ function bestTrial(text: string, path: string, given: GivenCsv, separators: stri
   );
 }
 
-function checkTop({ topRows }: Trial, path: string, { hasHeader, isStrict, nullValue }: GivenCsv): void {
+function checkTop({ topRows }: Trial, path: string, { hasHeader, headerRows, isStrict, nullValue }: GivenCsv): void {
   if (hasHeader) refuseTitleAsHeader(topRows, path);
-  if (isStrict) (hasHeader ? refuseSecondHeader : refuseTitleAsRow)(topRows, path, nullValue);
+  if (isStrict && headerRows === undefined)
+    (hasHeader ? refuseSecondHeader : refuseTitleAsRow)(topRows, path, nullValue);
 }
 
 function sniffText(text: string, path: string, given: GivenCsv): SniffedCsv {
   // Excel's way to name the separator.
-  const hint = /^sep=(.)[\r\n]/i.exec(text)?.[1];
+  const hint = /^sep=(\W)[\r\n]/i.exec(text)?.[1];
   const skipRows = given.skipRows ?? (hint ? 1 : 0);
   const separator = given.separator ?? hint;
   const trial = bestTrial(text, path, given, separator ? [separator] : SEPARATORS, skipRows);
   if (given.skipRows === undefined) checkTop(trial, path, given);
-  return { dialect: trial.dialect, skipRows, firstRow: trial.topRows[0] };
+  const rows = trial.topRows.slice(given.hasHeader ? (given.headerRows ?? 1) : 0);
+  const figureColumns = figureColumnsOf(rows, given.nullValue);
+  return { dialect: trial.dialect, skipRows, firstRow: trial.topRows[0], figureColumns };
 }
 
 function* sniff(input: InputFile, file: ListedFile, decoding: TextDecoding, given: GivenCsv): Waiting<SniffedCsv> {
   const reader = yield* openUtf8(input, file, decoding, 0, file.size);
   try {
-    const chunks = new LineChunks(reader, file.path, SAMPLE_BYTES);
+    const chunks = new LineChunks(reader, file.path, decoding.lineSep, SAMPLE_BYTES);
     let chunk = yield* chunks.next();
     let text = chunk.toString("utf8", checkStart(chunk, file.path, decoding));
     for (;;) {

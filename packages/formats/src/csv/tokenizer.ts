@@ -25,12 +25,19 @@ export class CsvTokenizer {
   readonly #separator: number;
   readonly #quote: number;
   readonly #comment: number;
+  /** No line end begins with a higher code. */
+  readonly #lineEndLimit: number;
+  #rowEnd = 0;
+  /** Counts the rows, and has for each field the latest in which it was quoted. */
+  #row = 0;
+  readonly #quotedIn: number[] = [];
 
   constructor(dialect: CsvDialect) {
     this.#dialect = dialect;
     this.#separator = dialect.separator.charCodeAt(0);
     this.#quote = dialect.quote ? dialect.quote.charCodeAt(0) : -1;
     this.#comment = dialect.comment ? dialect.comment.charCodeAt(0) : -1;
+    this.#lineEndLimit = dialect.lineSep ? dialect.lineSep.charCodeAt(0) : CR;
   }
 
   reset(text: string): this {
@@ -44,10 +51,24 @@ export class CsvTokenizer {
     return this.position < this.text.length;
   }
 
+  /** The latest row as it was written. */
+  get rowText(): string {
+    return this.text.slice(this.rowStart, this.#rowEnd);
+  }
+
+  /** The latest row's fields, to keep. */
+  get row(): string[] {
+    return this.fields.slice(0, this.count);
+  }
+
+  isQuoted(index: number): boolean {
+    return this.#quotedIn[index] === this.#row;
+  }
+
   skipLine(): void {
     const { text } = this;
     let end = this.position;
-    while (end < text.length && text.charCodeAt(end) !== LF && text.charCodeAt(end) !== CR) end++;
+    while (end < text.length && !this.#endsLine(end)) end++;
     this.#passLineEnd(end);
   }
 
@@ -59,6 +80,7 @@ export class CsvTokenizer {
     let position = (this.rowStart = this.position);
     let count = 0;
     this.hasStrayText = false;
+    this.#row++;
     for (;;) {
       if (trimsStart) position = this.#pastBlanks(position);
       let end: number;
@@ -71,6 +93,7 @@ export class CsvTokenizer {
       }
       if (end === text.length || text.charCodeAt(end) !== this.#separator) {
         this.count = count;
+        this.#rowEnd = end;
         this.#passLineEnd(end);
         return true;
       }
@@ -78,10 +101,16 @@ export class CsvTokenizer {
     }
   }
 
+  #endsLine(position: number): boolean {
+    const { lineSep } = this.#dialect;
+    const code = this.text.charCodeAt(position);
+    return lineSep ? this.text.startsWith(lineSep, position) : code === LF || code === CR;
+  }
+
   #passLineEnd(end: number): void {
     const { text } = this;
     const isPair = end + 1 < text.length && text.charCodeAt(end) === CR && text.charCodeAt(end + 1) === LF;
-    this.position = Math.min(text.length, end + (isPair ? 2 : 1));
+    this.position = Math.min(text.length, end + (this.#dialect.lineSep?.length ?? (isPair ? 2 : 1)));
   }
 
   #pastBlanks(from: number): number {
@@ -98,23 +127,29 @@ export class CsvTokenizer {
     const { text } = this;
     while (this.position < text.length) {
       const first = this.#pastBlanks(this.position);
-      const code = first < text.length ? text.charCodeAt(first) : LF;
-      if (code !== LF && code !== CR && text.charCodeAt(this.position) !== this.#comment) return true;
+      const isBlank = first === text.length || this.#endsLine(first) || this.#isLastLineEnd(first);
+      if (!isBlank && text.charCodeAt(this.position) !== this.#comment) return true;
       this.skipLine();
     }
     return false;
+  }
+
+  /** An editor ends a file with a line end, whatever separates its rows. */
+  #isLastLineEnd(position: number): boolean {
+    return position >= this.text.length - 2 && /^\r?\n$/.test(this.text.slice(position));
   }
 
   #fieldEnd(from: number): number {
     const { text } = this;
     const { separator } = this.#dialect;
     const first = this.#separator;
+    const lineEndLimit = this.#lineEndLimit;
     for (let end = from; end < text.length; end++) {
       const code = text.charCodeAt(end);
       if (
         code === first
           ? separator.length === 1 || text.startsWith(separator, end)
-          : code <= CR && (code === LF || code === CR)
+          : code <= lineEndLimit && this.#endsLine(end)
       ) {
         return end;
       }
@@ -147,6 +182,7 @@ export class CsvTokenizer {
     const end = this.#fieldEnd(close + 1);
     const isStray = end > close + 1 && this.#pastBlanks(close + 1) < end;
     this.hasStrayText ||= isStray;
+    this.#quotedIn[index] = this.#row;
     this.fields[index] = isStray ? text.slice(open, end) : value + text.slice(from, close);
     return end;
   }

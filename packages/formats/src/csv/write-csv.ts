@@ -1,28 +1,32 @@
 import { describeRecord, HibanaError } from "#base";
 import type { CsvOutput } from "#plan";
 import { isRow, valuesFromRow } from "#records";
-import { column, escapeRegExp, STRING } from "#schema";
+import { column, Instant, STRING, type TimeFormatter, timeFormatter } from "#schema";
 import type { OutputFile } from "#storage";
 import type { RecordWriter } from "../open-part.ts";
-import { LF } from "../text/line-chunks.ts";
 import { builtLines, type Escapes, escapesOf, GIVE_UP, Piece, TextBuilder } from "../text/text-builder.ts";
 import { toLine } from "../text/write-text.ts";
-
-/** These are quoted beside the file's own separator, so that a reader that sniffs cannot take one for it. */
-const ALWAYS_QUOTED = ",;|\t\r\n";
+import { CsvQuoting, quotedAnywhere, TRIMMED, wordsAreBare } from "./quoting.ts";
 
 const [TRUE, FALSE] = ["true", "false"].map(word => new Piece(word));
 const HASH = 35;
 
+function trimmed(text: string, { trimsStart, trimsEnd }: CsvOutput): string {
+  let [start, end] = [0, text.length];
+  while (trimsStart && start < end && TRIMMED.includes(text[start])) start++;
+  while (trimsEnd && start < end && TRIMMED.includes(text[end - 1])) end--;
+  return text.slice(start, end);
+}
+
 class CsvBuilder {
   readonly out = new TextBuilder();
   readonly #options: CsvOutput;
+  readonly #quoting: CsvQuoting;
   readonly #separator: Piece;
   readonly #quote: Piece;
   readonly #null: Piece;
-  readonly #needsQuotes: RegExp;
-  readonly #needsMark: RegExp;
   readonly #wordsAreBare: boolean;
+  readonly #formatTime?: TimeFormatter;
   /** The short cuts, for a dialect whose marks are all ASCII. */
   readonly #bare?: Escapes;
   readonly #quoted?: Escapes;
@@ -30,16 +34,21 @@ class CsvBuilder {
   constructor(options: CsvOutput) {
     const { separator, quote, escape: mark } = options.dialect;
     this.#options = options;
+    this.#quoting = new CsvQuoting(options);
     this.#separator = new Piece(separator);
     this.#quote = new Piece(quote);
-    this.#null = new Piece(options.nullValue);
-    this.#needsQuotes = new RegExp(`[${escapeRegExp(separator + quote + ALWAYS_QUOTED)}]|^[\\s#\\ufeff]|^$`);
-    this.#needsMark = new RegExp(`[${escapeRegExp(quote + mark)}]`, "g");
-    this.#wordsAreBare = !options.quoteAll && !/[\w.+-]/.test(separator + quote);
-    if (/^[\t -~]+$/.test(separator + quote + mark)) {
-      this.#bare = escapesOf(separator + quote + ALWAYS_QUOTED, GIVE_UP);
+    this.#null = new Piece(this.#quoting.nullText);
+    this.#wordsAreBare = wordsAreBare(options);
+    this.#formatTime = options.times && timeFormatter(options.times.pattern, options.times.timeZone);
+    if (/^[\t\r\n -~]+$/.test(quotedAnywhere(options) + mark)) {
+      this.#bare = escapesOf(quotedAnywhere(options), GIVE_UP);
       this.#quoted = escapesOf(quote + mark, mark.charCodeAt(0));
     }
+  }
+
+  header(names: string[]): void {
+    const { dialect, lineSep = "\n" } = this.#options;
+    this.out.text(names.map(name => this.#quoting.name(name)).join(dialect.separator) + lineSep);
   }
 
   row(fields: unknown[]): void {
@@ -52,27 +61,34 @@ class CsvBuilder {
       else if (typeof value === "number" && this.#wordsAreBare) out.number(value);
       else if (typeof value === "boolean" && this.#wordsAreBare) out.piece(value ? TRUE : FALSE);
       else if (value === null || value === undefined) out.piece(this.#null);
+      else if (this.#formatTime && value instanceof Date && !Number.isNaN(+value))
+        this.#text(this.#formatTime(new Instant(+value)));
       else this.#text(toLine(value));
     }
     // A blank line is no row.
-    if (out.length === start) this.#inQuotes("");
+    if (out.length === start) out.text(this.#options.dialect.quote.repeat(2));
   }
 
-  #text(text: string): void {
-    const first = text.length > 0 ? text.charCodeAt(0) : 0;
-    if (this.#options.quoteAll) return this.#inQuotes(text);
-    if (this.#bare && first > 32 && first < 127 && first !== HASH && this.out.escaped(text, this.#bare)) return;
-    if (this.#needsQuotes.test(text)) this.#inQuotes(text);
-    else this.out.text(text);
-  }
-
-  #inQuotes(text: string): void {
+  #text(given: string): void {
     const { out } = this;
-    out.piece(this.#quote);
-    if (!this.#quoted || !out.escaped(text, this.#quoted)) {
-      out.text(text.replace(this.#needsMark, found => this.#options.dialect.escape + found));
+    const options = this.#options;
+    const text = options.trimsStart || options.trimsEnd ? trimmed(given, options) : given;
+    const first = text.length > 0 ? text.charCodeAt(0) : 0;
+    if (this.#bare && first > 32 && first < 127 && first !== HASH) {
+      if (!options.quoteAll && out.escaped(text, this.#bare)) return;
+      if ((options.quoteAll || this.#quoting.needsQuotes(text)) && this.#shortInQuotes(text)) return;
     }
+    out.text(this.#quoting.field(text));
+  }
+
+  #shortInQuotes(text: string): boolean {
+    const { out } = this;
+    const start = out.length;
     out.piece(this.#quote);
+    const isWritten = out.escaped(text, this.#quoted!);
+    if (isWritten) out.piece(this.#quote);
+    else out.length = start;
+    return isWritten;
   }
 }
 
@@ -106,11 +122,10 @@ export function csvWriter(options: CsvOutput, output: OutputFile): RecordWriter 
 
   function writeHeader(): void {
     needsHeader = false;
-    csv.row(names!);
-    csv.out.byte(LF);
+    csv.header(names!);
   }
 
-  const lines = builtLines(output, csv.out, record => {
+  const lines = builtLines(output, csv.out, options.lineSep, record => {
     const fields = fieldsOf(record);
     if (needsHeader) writeHeader();
     csv.row(fields);

@@ -96,7 +96,7 @@ class JsonBuilder {
   }
 }
 
-export function jsonWriter(output: OutputFile): RecordWriter {
+export function jsonWriter(output: OutputFile, lineSep?: string): RecordWriter {
   const json = new JsonBuilder();
-  return builtLines(output, json.out, record => json.record(record));
+  return builtLines(output, json.out, lineSep, record => json.record(record));
 }

@@ -61,8 +61,9 @@ export async function stageFile(
   task: FileTask,
   name: string,
   index = 0,
+  wrap = (file: OutputFile): OutputFile => file,
 ): Promise<StagedPart> {
   const { part, output } = await stagePart(staging, task, name, index);
-  await sendFile(path, output);
+  await sendFile(path, wrap(output));
   return part;
 }

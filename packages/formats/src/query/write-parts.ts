@@ -5,7 +5,7 @@ import path from "node:path";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { Scratch } from "#duckdb";
 import type { FileSink, StagedPart } from "#plan";
-import { partName } from "../staged-part.ts";
+import { encodingOf, outputWrapper, partName } from "../staged-part.ts";
 import { folderName } from "../table/folder-columns.ts";
 import type { FileTask } from "../task.ts";
 import { copyTo, stageFile } from "./copy-out.ts";
@@ -32,12 +32,13 @@ export async function writeParts(
   task: FileTask,
 ): Promise<StagedPart[]> {
   const name = partName(sink, task.partition);
+  const wrap = encodingOf(sink) ? await outputWrapper(sink) : undefined;
   const scratch = new Scratch(task.scratchDir);
   try {
     const target = scratch.newPath();
     if (keys.length === 0) {
       await copyTo(connection, `SELECT ${select} ${from}`, target, options);
-      return [await stageFile(target, sink.staging, task, name)];
+      return [await stageFile(target, sink.staging, task, name, 0, wrap)];
     }
     const marks = keys.map((key, index) => `${markedValue(key.sql)} AS hibana_folder_${index}`);
     const folders = { keys: keys.map((_, index) => `hibana_folder_${index}`), inSlices: task.inSlices };
@@ -51,7 +52,9 @@ export async function writeParts(
       const earlier = filesIn.get(folder) ?? 0;
       filesIn.set(folder, earlier + 1);
       const own = earlier === 0 ? name : name.replace(/^part-\d+/, `$&-${earlier}`);
-      parts.push(await stageFile(path.join(target, ...steps), sink.staging, task, `${folder}/${own}`, parts.length));
+      parts.push(
+        await stageFile(path.join(target, ...steps), sink.staging, task, `${folder}/${own}`, parts.length, wrap),
+      );
     }
     return parts;
   } finally {

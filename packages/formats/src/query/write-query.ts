@@ -2,9 +2,10 @@
 
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { HibanaError } from "#base";
-import type { FileSink, PartReport } from "#plan";
+import type { FileSink, PartReport, TextEncoding } from "#plan";
 import type { Field } from "#schema";
-import { quoteName, quoteText, typeName } from "#schema";
+import { quoteName, quoteText } from "#schema";
+import { csvSql } from "../csv/csv-sql.ts";
 import type { FileTask } from "../task.ts";
 import { parquetOptions } from "./copy-out.ts";
 import { sqlColumns, sqlType } from "./sql-text.ts";
@@ -13,36 +14,27 @@ import { writeParts } from "./write-parts.ts";
 /** A column of the query, and the SQL for its value. */
 type Selected = Field & { sql: string };
 
-const BARE_LINES = "FORMAT csv, HEADER false, QUOTE '', ESCAPE ''";
-
-function csvValue({ name, type, sql }: Selected): string {
-  if (["array", "map", "struct", "binary"].includes(type.kind)) {
-    throw new HibanaError(
-      `CSV cannot hold the column ${name}, which is ${typeName(type)}. Convert it, or write JSON or Parquet.`,
-    );
-  }
-  return sql;
+/** With an encoding, the file is compressed once it has been encoded. */
+function bareLines(sink: FileSink & TextEncoding): string {
+  const compression = sink.encoding ? "none" : sink.compression;
+  const lineSep = sink.lineSep ? `, NEW_LINE ${quoteText(sink.lineSep)}` : "";
+  return `FORMAT csv, QUOTE '', ESCAPE '', COMPRESSION ${compression}${lineSep}`;
 }
 
 function outputOf(sink: FileSink, fields: Selected[]): { select: string; options: string } {
   const named = (write: (field: Selected) => string): string =>
     fields.map(f => `${write(f)} AS ${quoteName(f.name)}`).join(", ");
-  const compression = `COMPRESSION ${sink.compression}`;
   switch (sink.format) {
     case "parquet":
       return { select: named(({ sql, type }) => `${sql}::${sqlType(type)}`), options: parquetOptions(sink) };
     case "csv": {
-      const { separator, quote, escape: mark } = sink.dialect;
-      const options = [`FORMAT csv, HEADER ${sink.header}`, compression];
-      const texts = { DELIMITER: separator, QUOTE: quote, ESCAPE: mark, NULLSTR: sink.nullValue };
-      for (const [option, text] of Object.entries(texts)) options.push(`${option} ${quoteText(text)}`);
-      if (sink.quoteAll) options.push("FORCE_QUOTE *");
-      return { select: named(csvValue), options: options.join(", ") };
+      const { select, options } = csvSql(sink, fields);
+      return { select, options: `${bareLines(sink)}, ${options}` };
     }
     case "json":
     case "text":
       if (fields.length === 1 && fields[0].type.kind === "string") {
-        return { select: `${fields[0].sql} AS line`, options: `${BARE_LINES}, ${compression}` };
+        return { select: `${fields[0].sql} AS line`, options: `${bareLines(sink)}, HEADER false` };
       }
       throw new HibanaError("A text file holds one column of strings. Select one, or join several with concat_ws.");
     case "object":

@@ -33,11 +33,13 @@ export function* nextLineStart(input: InputFile, file: ListedFile, position: num
 export class LineChunks {
   readonly #reader: ByteReader;
   readonly #path: string;
+  readonly #lineSep?: Buffer;
   #buffer: Buffer;
   #given = 0;
   #filled = 0;
 
-  constructor(reader: ByteReader, path: string, chunkBytes: number = CHUNK_BYTES) {
+  constructor(reader: ByteReader, path: string, lineSep?: string, chunkBytes: number = CHUNK_BYTES) {
+    this.#lineSep = lineSep === undefined ? undefined : Buffer.from(lineSep);
     this.#reader = reader;
     this.#path = path;
     this.#buffer = Buffer.allocUnsafe(chunkBytes);
@@ -50,14 +52,20 @@ export class LineChunks {
     for (;;) {
       const buffer = this.#buffer;
       this.#filled = yield* fill(this.#reader, buffer, this.#filled);
-      // A CR in the last byte may be half of a CRLF.
-      this.#given =
-        this.#filled < buffer.length
-          ? this.#filled
-          : buffer.lastIndexOf(LF) + 1 || buffer.subarray(0, -1).lastIndexOf(CR) + 1;
+      this.#given = this.#filled < buffer.length ? this.#filled : this.#endOfLines(buffer);
       if (this.#given > 0 || this.#filled === 0) return buffer.subarray(0, this.#given);
       this.#grow();
     }
+  }
+
+  #endOfLines(buffer: Buffer): number {
+    const lineSep = this.#lineSep;
+    // A CR in the last byte may be half of a CRLF.
+    if (!lineSep) return buffer.lastIndexOf(LF) + 1 || buffer.subarray(0, -1).lastIndexOf(CR) + 1;
+    // From the start, since a separator such as || may overlap itself.
+    let end = 0;
+    for (let at = buffer.indexOf(lineSep); at >= 0; at = buffer.indexOf(lineSep, end)) end = at + lineSep.length;
+    return end;
   }
 
   #grow(): void {
@@ -71,7 +79,8 @@ export class LineChunks {
 }
 
 /** Counts the line ends in a chunk of whole lines. */
-export function countLines(bytes: Buffer): number {
+export function countLines(bytes: Buffer, lineSep?: string): number {
+  if (lineSep) return bytes.toString().split(lineSep).length - 1;
   let count = 0;
   for (let i = 0; i < bytes.length; i++) if (bytes[i] === LF || (bytes[i] === CR && bytes[i + 1] !== LF)) count++;
   return count;

@@ -3,7 +3,7 @@ import type { HibanaError } from "#base";
 import type { TextDecoding } from "#plan";
 import { inBatches, type OpenRange, type Reading } from "../reading.ts";
 import { CHUNK_BYTES, countLines, LineChunks, linesBefore, nextLineStart } from "./line-chunks.ts";
-import { firstInvalidLine, splitLines } from "./split-lines.ts";
+import { firstInvalidLine, splitLines, splitLinesAt } from "./split-lines.ts";
 import { checkStart, checkStartOf, invalidTextError, isPlain, openUtf8 } from "./utf8.ts";
 
 /** Thrown by whatever parses a chunk. The reader finds out which line of the file it was. */
@@ -30,16 +30,16 @@ function* readBetween(open: OpenRange, decoding: TextDecoding, parse: LineParser
   const reader = yield* openUtf8(input, range, decoding, start, end);
   let linesRead = 0;
   try {
-    const chunks = new LineChunks(reader, range.path);
+    const chunks = new LineChunks(reader, range.path, decoding.lineSep);
     let chunk = yield* chunks.next();
     if (start === 0) chunk = chunk.subarray(checkStart(chunk, range.path, decoding));
     for (; chunk.length > 0; chunk = yield* chunks.next()) {
       if (decoding.onInvalid === "error" && !isUtf8(chunk)) {
-        const index = countLines(chunk.subarray(0, firstInvalidLine(chunk)));
+        const index = countLines(chunk.subarray(0, firstInvalidLine(chunk)), decoding.lineSep);
         throw new BadLine(index, place => invalidTextError(place, "utf-8"));
       }
       task.countBytes(chunk.length);
-      const lines = splitLines(chunk);
+      const lines = decoding.lineSep ? splitLinesAt(chunk, decoding.lineSep) : splitLines(chunk);
       const records = parse(lines);
       linesRead += lines.length;
       yield* open.keepOneIn > 1 ? [records] : inBatches(records);
@@ -57,7 +57,7 @@ function* readBetween(open: OpenRange, decoding: TextDecoding, parse: LineParser
 /** Reads the lines that begin in a range, or a sample of them. */
 export function* readLines(open: OpenRange, decoding: TextDecoding, parse: LineParser = lines => lines): Reading {
   const { range, input, keepOneIn } = open;
-  if (keepOneIn === 1 || !input.localPath || !isPlain(range, decoding)) {
+  if (keepOneIn === 1 || !input.localPath || !isPlain(range, decoding) || decoding.lineSep) {
     return yield* readBetween({ ...open, keepOneIn: 1 }, decoding, parse, range.start, range.end);
   }
   // Shorter than a chunk, so that the line that runs over its end still comes in the same batch.

@@ -45,6 +45,12 @@ export function splitLines(bytes: Buffer): string[] {
   return lines;
 }
 
+export function splitLinesAt(bytes: Buffer, lineSep: string): string[] {
+  const lines = bytes.toString().split(lineSep);
+  if (lines.at(-1) === "") lines.pop();
+  return lines;
+}
+
 /** Where the first line that is not UTF-8 begins. */
 export function firstInvalidLine(bytes: Buffer): number {
   let start = 0;

@@ -166,11 +166,17 @@ function digitCount(value: number): number {
 }
 
 /** Gives each record a line, which `writeRecord` fills by writing to `out`. */
-export function builtLines(output: OutputFile, out: TextBuilder, writeRecord: (record: unknown) => void): RecordWriter {
+export function builtLines(
+  output: OutputFile,
+  out: TextBuilder,
+  lineSep: string | undefined,
+  writeRecord: (record: unknown) => void,
+): RecordWriter {
   return {
     write(record) {
       writeRecord(record);
-      out.byte(LF);
+      if (lineSep === undefined) out.byte(LF);
+      else out.text(lineSep);
       if (out.length >= FLUSH_BYTES) return out.flushTo(output);
     },
     finish: () => out.flushTo(output),

@@ -16,7 +16,7 @@ export function toLine(record: unknown): string {
   return /^\[object \w+\]$/.test(text) ? toJson(record) : text;
 }
 
-export function textWriter(output: OutputFile): RecordWriter {
+export function textWriter(output: OutputFile, lineSep = "\n"): RecordWriter {
   let pending = "";
   const flush = (): void | Promise<void> => {
     const text = pending;
@@ -27,7 +27,7 @@ export function textWriter(output: OutputFile): RecordWriter {
   return {
     write(record) {
       pending += toLine(record);
-      pending += "\n";
+      pending += lineSep;
       if (pending.length >= FLUSH_CHARACTERS) return flush();
     },
     finish: flush,

@@ -87,9 +87,12 @@ export function dataType(cursor: TokenCursor): DataType {
   }
 }
 
+/** Where only a name can stand, one such as 2027 needs no backticks. */
+const seesDigits = (cursor: TokenCursor): boolean => cursor.peek().kind === "number" && /^\w+$/.test(cursor.peek().value);
+
 export function fields(cursor: TokenCursor): Field[] {
   return cursor.list(() => {
-    const name = cursor.name();
+    const name = seesDigits(cursor) ? cursor.next().value : cursor.name();
     cursor.accept(":");
     const type = dataType(cursor);
     const nullable = !cursor.accept("NOT", "NULL");

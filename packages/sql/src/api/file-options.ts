@@ -7,9 +7,9 @@ export type Options = Record<string, unknown>;
 
 /** Spark's options are text, so `"true"` and `"3"` stand for the values, except where text is what is wanted. */
 function typedOption(name: string, value: unknown): unknown {
-  if (typeof value !== "string" || name.toLowerCase() === "nullvalue") return value;
+  if (typeof value !== "string" || /^(null|empty|nan)Value$/i.test(name)) return value;
   if (/^(true|false)$/i.test(value)) return value.toLowerCase() === "true";
-  return /^(skipRows|minPartitions)$/i.test(name) ? Number(value) : value;
+  return /^(skipRows|skipFooter|headerRows|minPartitions)$/i.test(name) ? Number(value) : value;
 }
 
 /** The format and options that a reader or a writer collects. */

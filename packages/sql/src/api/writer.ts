@@ -4,7 +4,7 @@ import {
   type ParquetSaveOptions,
   pathText,
   requireText,
-  type SaveOptions,
+  type TextSaveOptions,
 } from "#driver";
 import { fail, sameName, suggest } from "#schema";
 import type { Output } from "../execution/contract.ts";
@@ -86,7 +86,7 @@ export class DataFrameWriter extends FileOptions {
    * Writes each row as a line of JSON, without its null fields.
    * @example await df.write.json("out", { compression: "gzip" });
    */
-  async json(path: string | URL, options: WriteOptions<SaveOptions & TimeFormats> = {}): Promise<void> {
+  async json(path: string | URL, options: WriteOptions<TextSaveOptions & TimeFormats> = {}): Promise<void> {
     return this.format("json").save(path, options);
   }
 
@@ -102,7 +102,7 @@ export class DataFrameWriter extends FileOptions {
    * Writes a DataFrame of one string column as lines.
    * @example await df.select("message").write.text("out");
    */
-  async text(path: string | URL, options: WriteOptions<SaveOptions> = {}): Promise<void> {
+  async text(path: string | URL, options: WriteOptions<TextSaveOptions> = {}): Promise<void> {
     return this.format("text").save(path, options);
   }
 
