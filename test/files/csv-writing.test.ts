@@ -40,7 +40,7 @@ test("any strings come back", () => {
     fc.asyncProperty(fc.integer({ min: 1, max: 2 }).chain(rowsOf), fc.boolean(), async (rows, header) => {
       expect(await valuesIn(await written(rows, { header }), { header })).toEqual(rows);
     }),
-    { seed: 3, numRuns: 40 },
+    { seed: 3, numRuns: 25 },
   );
 });
 

@@ -59,7 +59,9 @@ export interface JsonOptions extends RowOptions {
 }
 
 /** What `spark.read.json` takes beyond `sc.jsonFile`, since it gives columns types. */
-export interface JsonTableOptions extends JsonOptions, Pick<CsvOptions, "dateFormat" | "timestampFormat" | "timeZone"> {
+export interface JsonTableOptions
+  extends JsonOptions,
+    Pick<CsvOptions, "dateFormat" | "timestampFormat" | "timestampNTZFormat" | "timeZone"> {
   /** The share of the rows from which columns are inferred. Keys that only the others have are left out. */
   samplingRatio?: number;
   /** Infer strings for numbers and booleans. */

@@ -88,7 +88,8 @@ export function dataType(cursor: TokenCursor): DataType {
 }
 
 /** Where only a name can stand, one such as 2027 needs no backticks. */
-const seesDigits = (cursor: TokenCursor): boolean => cursor.peek().kind === "number" && /^\w+$/.test(cursor.peek().value);
+const seesDigits = (cursor: TokenCursor): boolean =>
+  cursor.peek().kind === "number" && /^\w+$/.test(cursor.peek().value);
 
 export function fields(cursor: TokenCursor): Field[] {
   return cursor.list(() => {
