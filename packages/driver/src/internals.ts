@@ -2,7 +2,15 @@
 export { type Action, runAction } from "./application/action.ts";
 export * from "./arguments.ts";
 export { pathText, pathTexts } from "./files/check-options.ts";
-export { type DescribedTable, describeTable, locate, outputFormatOf, planSplits, saveStaged } from "./files/index.ts";
+export {
+  type DescribedTable,
+  describeTable,
+  fitToFolder,
+  locate,
+  outputFormatOf,
+  planSplits,
+  saveStaged,
+} from "./files/index.ts";
 export type * from "./files/options.ts";
 export { Closure, syncCallback } from "./lineage/closure.ts";
 export { deferred } from "./lineage/deferred.ts";

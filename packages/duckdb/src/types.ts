@@ -1,6 +1,6 @@
 import * as api from "@duckdb/node-api";
 import type { DataType } from "#schema";
-import { arrayOf, column, engineFieldName, mapOf } from "#schema";
+import { engineFieldName } from "#schema";
 
 const SIMPLE_TYPES = {
   null: api.INTEGER,
@@ -63,52 +63,4 @@ export interface Interval {
   months: number;
   days: number;
   microseconds: number | bigint;
-}
-
-const Id = api.DuckDBTypeId;
-
-const SPARK_KINDS: Partial<Record<number, DataType["kind"]>> = {
-  [Id.SQLNULL]: "null",
-  [Id.BOOLEAN]: "boolean",
-  [Id.TINYINT]: "byte",
-  [Id.SMALLINT]: "short",
-  [Id.UTINYINT]: "short",
-  [Id.INTEGER]: "integer",
-  [Id.USMALLINT]: "integer",
-  [Id.BIGINT]: "long",
-  [Id.UINTEGER]: "long",
-  [Id.FLOAT]: "float",
-  [Id.DOUBLE]: "double",
-  [Id.BLOB]: "binary",
-  [Id.DATE]: "date",
-  [Id.TIMESTAMP_TZ]: "timestamp",
-  [Id.TIMESTAMP]: "timestamp_ntz",
-  [Id.TIMESTAMP_S]: "timestamp_ntz",
-  [Id.TIMESTAMP_MS]: "timestamp_ntz",
-  [Id.TIMESTAMP_NS]: "timestamp_ntz",
-};
-
-/** The type of Spark's that holds a type of DuckDB's. Where none does, a string. */
-export function columnTypeOf(type: api.DuckDBType): DataType {
-  switch (type.typeId) {
-    case Id.DECIMAL:
-      return { kind: "decimal", precision: type.width, scale: type.scale };
-    case Id.UBIGINT:
-    case Id.HUGEINT:
-      return { kind: "decimal", precision: type.typeId === Id.UBIGINT ? 20 : 38, scale: 0 };
-    case Id.LIST:
-    case Id.ARRAY:
-      return arrayOf(columnTypeOf(type.valueType));
-    case Id.MAP:
-      return mapOf(columnTypeOf(type.keyType), columnTypeOf(type.valueType));
-    case Id.STRUCT:
-      return {
-        kind: "struct",
-        fields: type.entryNames.map((name, i) => column(name, columnTypeOf(type.entryTypes[i]))),
-      };
-    default:
-      return {
-        kind: SPARK_KINDS[type.typeId] ?? "string",
-      } as DataType;
-  }
 }

@@ -5,6 +5,7 @@ export { type ColumnEvidence, inferColumns } from "./csv/infer.ts";
 export { columnNames, type GivenCsv, givenDialect, type SniffedCsv, sniffCsv } from "./csv/sniff.ts";
 export { mergeJsonColumns } from "./json/infer.ts";
 export { openPart } from "./open-part.ts";
+export { loadParquetFiles } from "./parquet/load.ts";
 export { loadQueryFiles } from "./query/load.ts";
 export { readSplit } from "./read-split.ts";
 export { folderColumnsOf } from "./table/folder-columns.ts";

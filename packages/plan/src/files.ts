@@ -137,8 +137,8 @@ export interface ParquetSource {
   format: "parquet";
   /** The columns to read, or else all. */
   select?: string[];
-  /** For a DataFrame: the columns into which each file's own are fitted. */
-  columns?: Field[];
+  /** For a DataFrame: the columns into which each file's own are fitted, and what gave their types. */
+  table?: { columns: Field[]; typesFrom: "schema" | "largest" | "merged" };
   folderColumns: Field[];
 }
 
@@ -189,6 +189,8 @@ export interface ParquetOutput {
   compression: "none" | "gzip" | "snappy" | "zstd";
   /** Without them, each partition infers its own. */
   columns?: Field[];
+  /** For an append: the columns that the folder has already. Those that hold only nulls are void. */
+  appendsTo?: { folder: string; columns: Field[] };
 }
 
 export type OutputFormat =

@@ -2,6 +2,7 @@ import type { S3Connection, S3Options } from "./s3/connect.ts";
 
 export { outputExists, PendingOutput } from "./commit/pending-output.ts";
 export type { SaveMode } from "./commit/protocol.ts";
+export { mapConcurrently } from "./concurrency.ts";
 export { DriverFileService } from "./driver-service.ts";
 export { changedError } from "./errors.ts";
 export type { ByteReader, Entry, FileAccess, FileSystem, InputFile, OutputFile } from "./file-system.ts";

@@ -1,4 +1,5 @@
 export { locate } from "#storage";
+export { fitToFolder } from "./append.ts";
 export type * from "./options.ts";
 export { outputFormatOf } from "./output-formats.ts";
 export { saveStaged } from "./save.ts";

@@ -1,7 +1,6 @@
-import os from "node:os";
-import { loadQueryFiles } from "#formats";
+import { loadParquetFiles } from "#formats";
 import type { FileRange, ParquetSource } from "#plan";
-import { type Field, widerColumns } from "#schema";
+import type { Field } from "#schema";
 import type { Application } from "../application/application.ts";
 import type { Optional } from "../arguments.ts";
 import { OptionReader, READ_OPTIONS } from "./check-options.ts";
@@ -22,27 +21,6 @@ export function parquetInput<O extends ParquetOptions>(
   };
 }
 
-async function describeParquetFiles(
-  application: Application,
-  files: FileRange[],
-): Promise<{ columns: Field[]; rowsPerByte: number }> {
-  const [duck, { describeParquet }] = await Promise.all([import("#duckdb"), loadQueryFiles()]);
-  const connection = await duck.connectForFiles(os.tmpdir());
-  const scratch = new duck.Scratch(os.tmpdir());
-  let [columns, rows, bytes] = [[] as Field[], 0, 0];
-  try {
-    for (const file of files) {
-      const input = (await DriverFiles.of(application).fileSystemOf(file.path)).open(file);
-      const described = await describeParquet(connection, input, file, scratch).finally(input.close);
-      [columns, rows, bytes] = [widerColumns(columns, described.columns), rows + described.rows, bytes + file.size];
-    }
-    return { columns, rowsPerByte: rows / (bytes || 1) };
-  } finally {
-    connection.closeSync();
-    scratch.remove();
-  }
-}
-
 export async function parquetTable(
   application: Application,
   method: string,
@@ -54,10 +32,14 @@ export async function parquetTable(
     ...READ_OPTIONS,
     "mergeSchema",
   ]);
-  const { source, files } = await parquetInput(application, path, options)();
-  const largest = files.toSorted((a, b) => b.size - a.size).slice(0, 1);
-  const found = await describeParquetFiles(application, options.flag("mergeSchema") ? files : largest);
-  const columns = withoutFolders(schema ?? found.columns, source.folderColumns);
-  const rows = Math.round(files.reduce((sum, file) => sum + file.size, 0) * found.rowsPerByte);
-  return { source: { ...source, columns }, files, columns, rows };
+  const merges = options.flag("mergeSchema");
+  const [{ source, files }, { ParquetFiles }] = await Promise.all([
+    parquetInput(application, path, options)(),
+    loadParquetFiles(),
+  ]);
+  const footers = new ParquetFiles(files, path => DriverFiles.of(application).fileSystemOf(path));
+  const all = schema ?? (await (merges ? footers.merged() : footers.sampled())).columns;
+  const columns = withoutFolders(all, source.folderColumns);
+  const typesFrom = schema ? "schema" : merges ? "merged" : "largest";
+  return { source: { ...source, table: { columns, typesFrom } }, files, columns, rows: await footers.rows() };
 }

@@ -6,6 +6,7 @@ import { agreeOnColumns } from "#formats";
 import type { OutputFormat, PartReport, ResultSink, StagedPart } from "#plan";
 import { type FileSystem, isS3, outputExists, PendingOutput, type SaveMode } from "#storage";
 import type { Application } from "../application/application.ts";
+import { fitToFolder } from "./append.ts";
 import { DriverFiles } from "./driver-files.ts";
 
 /** Runs the job of a save, and gives the records of each partition's result. */
@@ -51,7 +52,7 @@ export async function saveStaged(
   }
 }
 
-export function saveRecords(
+export async function saveRecords(
   application: Application,
   output: string,
   mode: SaveMode | "ignore",
@@ -59,8 +60,9 @@ export function saveRecords(
   run: RunSink,
   onClass?: (id: string) => void,
 ): Promise<void> {
+  const fitted = await fitToFolder(application, format, { path: output, mode });
   return saveStaged(application, output, mode, async (staging, files) => {
-    const sink = { ...format, staging };
+    const sink = { ...fitted, staging };
     const reports = (await run({ kind: "save", sink })).flat() as PartReport[];
     for (const id of new Set(reports.flatMap(report => report.classes ?? []))) onClass?.(id);
     return agreeOnColumns(sink, reports, files);

@@ -1,40 +1,64 @@
-import { type Connection, Scratch } from "#duckdb";
+// A split of Parquet files as a table that a query scans in place.
+
+import { Scratch } from "#duckdb";
 import type { FileRange, FileSplit, ParquetSource } from "#plan";
-import { type Field, quoteName, quoteText } from "#schema";
+import { engineType, quoteText } from "#schema";
 import { LOCAL_ACCESS, openInput } from "#storage";
 import type { OpenTable } from "../query/opened-table.ts";
-import { sqlType } from "../query/sql-text.ts";
 import type { FileTask } from "../task.ts";
-import { readParquetSql, scanParquet, schemaAt, unreadableError } from "./scan.ts";
+import { fittedColumn } from "./fit.ts";
+import { type ParquetScan, scanParquet, scanSql } from "./scan.ts";
 
 /** Ranges that one scan reads: a part of a file, or whole files with the same columns. Each scan slows planning. */
-interface Scan {
-  sql: string;
+interface SharedScan {
+  first: ParquetScan;
   ranges: FileRange[];
   paths: string[];
-  stored: Field[];
-  /** Without it, no other file may join. */
-  signature?: string;
 }
 
-/** DuckDB's number for each file of a scan, unless a column has that name. */
-const FILE_INDEX = "file_index";
+const ADVICE = {
+  schema: "its type in the schema. Give the column a type that holds its values, and cast it after reading",
+  largest:
+    "its type in the largest file. Read with { mergeSchema: true } to widen it, or read the files separately and cast it",
+  merged: "the type that mergeSchema found for it. Read the files separately, and cast it",
+};
 
-/** A column that a file lacks is null. DuckDB drops a cast to the type that a column has already. */
-function selectColumns(source: ParquetSource, { stored, ranges }: Scan): string[] {
-  const own = (source.columns ?? stored).map(({ name, type }) => {
-    const found = stored.find(column => column.name.toLowerCase() === name.toLowerCase());
-    // An INT96 timestamp is in UTC, whatever the zone of the session.
-    const isInstant = found?.type.kind === "timestamp_ntz" && type.kind === "timestamp";
-    return `${isInstant ? `make_timestamptz(epoch_us(${quoteName(name)}))` : found ? quoteName(name) : "NULL"}::${sqlType(type)}`;
-  });
-  const folders = source.folderColumns.map(({ type }, index) => {
-    const values = ranges
-      .map(({ folderValues }) => folderValues![index])
-      .map(value => (value === null ? "NULL" : quoteText(value)));
-    return `(${new Set(values).size === 1 ? values[0] : `[${values}][${FILE_INDEX}::BIGINT + 1]`})::${sqlType(type)}`;
-  });
-  return [...own, ...folders];
+const canShare = (a: ParquetScan, b: ParquetScan): boolean =>
+  !a.filter && !b.filter && a.footer.signature === b.footer.signature;
+
+/** The SQL for a text that depends on the file that a row is from. */
+function byFile(texts: (string | null)[]): string {
+  const values = texts.map(text => (text === null ? "NULL" : quoteText(text)));
+  return new Set(values).size === 1 ? values[0] : `[${values}][file_index::BIGINT + 1]`;
+}
+
+function selectList({ first, ranges }: SharedScan, source: ParquetSource, positions: number[]): string {
+  const { columns, typesFrom } = source.table!;
+  const origin = byFile(ranges.map(range => range.path));
+  const fitting = { origin, advice: ADVICE[typesFrom], isGiven: typesFrom === "schema" };
+  const valueAt = (position: number): string => {
+    if (position < columns.length) return fittedColumn(first.footer.columns, columns[position], fitting);
+    const index = position - columns.length;
+    const text = byFile(ranges.map(range => range.folderValues![index]));
+    return `(${text})::${engineType(source.folderColumns[index].type)}`;
+  };
+  return positions.map(position => `${valueAt(position)} AS c${position}`).join(", ");
+}
+
+function tableSql(scans: SharedScan[], source: ParquetSource, positions: number[]): string {
+  const rests = scans.map(scan => `${selectList(scan, source, positions)} FROM ${scanSql(scan.first, scan.paths)}`);
+  if (rests.length === 1) return `(SELECT ${rests[0]})`;
+  // To count the rows of a union DuckDB computes its first column, which should cost nothing and never fail.
+  return `(SELECT * EXCLUDE (counted) FROM (${rests.map(rest => `SELECT true AS counted, ${rest}`).join(" UNION ALL ")}))`;
+}
+
+function verify(range: FileRange): void {
+  const input = LOCAL_ACCESS.open(range);
+  try {
+    input.verify();
+  } finally {
+    input.close();
+  }
 }
 
 export async function openParquet(
@@ -42,52 +66,30 @@ export async function openParquet(
   { ranges }: FileSplit,
   positions: number[],
   task: FileTask,
-  connection: Connection,
 ): Promise<OpenTable> {
   const scratch = new Scratch(task.scratchDir);
-  const scans: Scan[] = [];
+  const scans: SharedScan[] = [];
   const local: FileRange[] = [];
   try {
     for (const range of ranges) {
       const input = await openInput(range, task.callDriver);
-      try {
-        const { sql, path } = await scanParquet(connection, input, range, scratch);
-        const { columns: stored, signature } = await schemaAt(connection, path).catch(error =>
-          Promise.reject(unreadableError(range, error, path)),
-        );
-        const canShare = sql === readParquetSql(path) && stored.every(({ name }) => name.toLowerCase() !== FILE_INDEX);
-        if (!canShare || scans.at(-1)?.signature !== signature) {
-          scans.push({ sql, ranges: [], paths: [], stored, signature: canShare ? signature : undefined });
-        }
-        scans.at(-1)!.ranges.push(range);
-        scans.at(-1)!.paths.push(path);
-        if (input.localPath) local.push(range);
-        task.countBytes(range.end - range.start);
-      } finally {
-        input.close();
-      }
+      const scan = await scanParquet(input, range, scratch).finally(() => input.close());
+      if (scans.length === 0 || !canShare(scans.at(-1)!.first, scan))
+        scans.push({ first: scan, ranges: [], paths: [] });
+      scans.at(-1)!.ranges.push(range);
+      scans.at(-1)!.paths.push(scan.path);
+      if (input.localPath) local.push(range);
+      task.countBytes(range.end - range.start);
     }
+    return {
+      sql: tableSql(scans, source, positions),
+      async close() {
+        scratch.remove();
+        for (const range of local) verify(range);
+      },
+    };
   } catch (error) {
     scratch.remove();
     throw error;
   }
-  const selects = scans.map(scan => {
-    const values = selectColumns(source, scan);
-    const from = scan.signature ? readParquetSql(...scan.paths) : scan.sql;
-    return `SELECT ${positions.map(position => `${values[position]} AS c${position}`)} FROM ${from}`;
-  });
-  return {
-    sql: `(${selects.join(" UNION ALL ")})`,
-    async close() {
-      scratch.remove();
-      for (const range of local) {
-        const input = LOCAL_ACCESS.open(range);
-        try {
-          input.verify();
-        } finally {
-          input.close();
-        }
-      }
-    },
-  };
 }

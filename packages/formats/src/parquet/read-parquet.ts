@@ -1,11 +1,45 @@
 import { HibanaError } from "#base";
-import { connectForFiles, readRows, Scratch } from "#duckdb";
-import type { ParquetSource } from "#plan";
-import { quoteName } from "#schema";
+import { asQueryError, connectForFiles, faultOfFile, readRows, Scratch } from "#duckdb";
+import type { FileRange, ParquetSource } from "#plan";
+import { type Field, quoteText } from "#schema";
 import { type OpenRange, type Reading, wait } from "../reading.ts";
 import { folderFieldAdder } from "../table/folder-columns.ts";
-import { columnsAt, scanParquet, unreadableError } from "./scan.ts";
+import { fittedColumn, REFUSAL_START } from "./fit.ts";
+import { scanParquet, scanSql } from "./scan.ts";
+import { plainColumns, twinNames } from "./stored-type.ts";
 
+/** Nothing tells damage from a feature that DuckDB lacks, so the message allows for both. */
+function unreadableError(file: FileRange, error: unknown, readPath: string): unknown {
+  if (error instanceof HibanaError) return error;
+  const reason = faultOfFile(error)?.replaceAll(readPath, file.path);
+  if (reason === undefined || reason.startsWith(REFUSAL_START)) return asQueryError(error);
+  return new HibanaError(
+    `${file.path} cannot be read as Parquet: ${reason}. If other programs read it, have one write it again with ` +
+      "default encodings. If not, restore it from a copy.",
+  );
+}
+
+function chosenColumns(present: Field[], names: string[] | undefined, path: string): Field[] {
+  const chosen =
+    names?.map(name => {
+      const column = present.find(column => column.name === name);
+      if (column) return column;
+      throw new HibanaError(
+        `${path} has no column ${name}. Its columns are: ${present.map(({ name }) => name).join(", ")}.`,
+      );
+    }) ?? present;
+  for (const column of chosen) {
+    const twins = twinNames([column]);
+    if (!twins) continue;
+    throw new HibanaError(
+      `The column ${column.name} of ${path} has the fields ${twins.join(" and ")}, which have one name but for case. ` +
+        "Leave it out with { columns }, or use spark.read with a schema that spells one of them.",
+    );
+  }
+  return plainColumns(chosen);
+}
+
+/** Each file gives its values in its own types, since records need not agree. */
 export function* readParquet({ input, range, task }: OpenRange, { select, folderColumns }: ParquetSource): Reading {
   const isWanted = folderColumns.map(({ name }) => select?.includes(name) ?? true);
   const addFolderFields = folderFieldAdder(
@@ -17,19 +51,13 @@ export function* readParquet({ input, range, task }: OpenRange, { select, folder
   const connection = yield* wait(connectForFiles(task.scratchDir));
   let readPath = range.path;
   try {
-    const scan = yield* wait(scanParquet(connection, input, range, scratch));
+    const scan = yield* wait(scanParquet(input, range, scratch));
     if (scan.rows === 0) return;
     readPath = scan.path;
-    const present = yield* wait(columnsAt(connection, scan.path));
-    const columns = (stored ?? present.map(column => column.name)).map(name => {
-      const column = present.find(column => column.name === name);
-      if (column) return column;
-      throw new HibanaError(
-        `${range.path} has no column ${name}. Its columns are: ${present.map(({ name }) => name).join(", ")}.`,
-      );
-    });
-    const list = columns.map(({ name }) => quoteName(name)).join(", ") || "NULL";
-    const batches = readRows(connection, `SELECT ${list} FROM ${scan.sql}`, columns, "object");
+    const columns = chosenColumns(scan.footer.columns, stored, range.path);
+    const fitting = { origin: quoteText(range.path), advice: "its own type" };
+    const list = columns.map(column => fittedColumn(scan.footer.columns, column, fitting)).join(", ") || "NULL";
+    const batches = readRows(connection, `SELECT ${list} FROM ${scanSql(scan)}`, columns, "object");
     let count = 0;
     for (let step = yield* wait(batches.next()); !step.done; step = yield* wait(batches.next())) {
       input.verify();

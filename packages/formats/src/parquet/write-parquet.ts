@@ -1,15 +1,17 @@
 // Rows gather in a table, which DuckDB spills as it must. Without a schema, a new table begins wherever a column
 // is added or widened, and they are all written as one file with the types of the last.
-import type { DuckDBConnection } from "@duckdb/node-api";
 import { HibanaError } from "#base";
-import { connectForFiles, Scratch, TableWriter } from "#duckdb";
+import { type Connection, connectForFiles, Scratch, TableWriter } from "#duckdb";
 import type { ParquetOutput } from "#plan";
 import { type Field, NULL, typeOfValue, widerType } from "#schema";
 import { copyTo, parquetOptions, stageFile } from "../query/copy-out.ts";
-import { sqlColumns, widenedQuery } from "../query/sql-text.ts";
+import { checkNames } from "../query/sql-text.ts";
 import { partName } from "../staged-part.ts";
 import type { FileTask, PartWriter } from "../task.ts";
+import { appendedColumns } from "./append.ts";
+import { positionalNames } from "./fit.ts";
 import { RowBuffer } from "./row-buffer.ts";
+import { storedList } from "./stored-query.ts";
 
 const MAX_COLUMNS = 10_000;
 
@@ -34,11 +36,11 @@ function columnsFor(names: string[], values: unknown[][], known: Field[]): Field
 class Tables {
   readonly all: { table: string; columns: Field[]; writer: TableWriter }[] = [];
   columns: Field[];
-  readonly #connection: DuckDBConnection;
+  readonly #connection: Connection;
   /** Work that waits for a new table, in order. */
   #backlog?: Promise<void>;
 
-  constructor(connection: DuckDBConnection, columns: Field[]) {
+  constructor(connection: Connection, columns: Field[]) {
     this.#connection = connection;
     this.columns = columns;
   }
@@ -49,7 +51,7 @@ class Tables {
     const backlog: Promise<void> = Promise.resolve(this.#backlog).then(async () => {
       if (columns !== this.all.at(-1)?.columns) {
         this.all.at(-1)?.writer.finish();
-        sqlColumns(columns);
+        checkNames(columns);
         const table = `rows_${this.all.length}`;
         this.all.push({ table, columns, writer: await TableWriter.create(this.#connection, table, columns) });
       }
@@ -92,16 +94,20 @@ export async function parquetWriter(sink: ParquetOutput & { staging: string }, t
       if (rows.length > 0 || sink.columns) await flush();
       await tables.settle();
       const parts = [];
+      const stored = appendedColumns(tables.columns, sink);
       // An empty partition with no schema has no columns, and so no file.
       if (tables.all.length > 0) {
         tables.all.at(-1)!.writer.finish();
-        const selects = tables.all.map(({ table, columns }) => widenedQuery(table, columns, tables.columns));
+        const selects = tables.all.map(
+          ({ table, columns }) =>
+            `SELECT ${storedList(columns, stored, sink)} FROM ${table} AS rows(${positionalNames(columns)})`,
+        );
         const path = scratch.newPath();
         await copyTo(connection, selects.join(" UNION ALL "), path, parquetOptions(sink));
         parts.push(await stageFile(path, sink.staging, task, partName(sink, task.partition)));
       }
       await release();
-      return { parts, columns: parts.length > 0 ? tables.columns : undefined };
+      return { parts, columns: parts.length > 0 ? stored : undefined };
     },
     abort: release,
   };

@@ -1,13 +1,10 @@
 import fs from "node:fs";
-import type { DuckDBConnection } from "@duckdb/node-api";
-import { HibanaError } from "#base";
-import { asQueryError, copyInSlices, workingBytes } from "#duckdb";
+import { asQueryError, type Connection, copyInSlices, workingBytes } from "#duckdb";
 import type { ParquetOutput, StagedPart } from "#plan";
 import { quoteText } from "#schema";
 import type { OutputFile } from "#storage";
 import { stagePart } from "../staged-part.ts";
 import type { FileTask } from "../task.ts";
-import { ROUNDING } from "./sql-text.ts";
 
 const COPY_BYTES = 2 ** 18;
 
@@ -15,7 +12,7 @@ export const parquetOptions = ({ compression }: ParquetOutput): string =>
   `FORMAT parquet, COMPRESSION ${compression === "none" ? "uncompressed" : compression}, ROW_GROUP_SIZE_BYTES ${workingBytes()}`;
 
 export async function copyTo(
-  connection: DuckDBConnection,
+  connection: Connection,
   query: string,
   path: string,
   options: string,
@@ -28,9 +25,7 @@ export async function copyTo(
     const partitioning = folders ? `, PARTITION_BY (${folders.keys})` : "";
     await connection.run(`COPY (${query}) TO ${quoteText(path)} (${options}${partitioning})`);
   } catch (error) {
-    throw (error as Error).message.includes(ROUNDING)
-      ? new HibanaError(`${ROUNDING} Convert its values to one type in a map.`)
-      : asQueryError(error);
+    throw asQueryError(error);
   } finally {
     await connection.run("RESET async_threads");
   }

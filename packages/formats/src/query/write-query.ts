@@ -6,9 +6,10 @@ import type { FileSink, PartReport, TextEncoding } from "#plan";
 import type { Field } from "#schema";
 import { quoteName, quoteText } from "#schema";
 import { csvSql } from "../csv/csv-sql.ts";
+import { storedValues } from "../parquet/stored-query.ts";
 import type { FileTask } from "../task.ts";
 import { parquetOptions } from "./copy-out.ts";
-import { sqlColumns, sqlType } from "./sql-text.ts";
+import { checkNames } from "./sql-text.ts";
 import { writeParts } from "./write-parts.ts";
 
 /** A column of the query, and the SQL for its value. */
@@ -26,7 +27,7 @@ function outputOf(sink: FileSink, fields: Selected[]): { select: string; options
     fields.map(f => `${write(f)} AS ${quoteName(f.name)}`).join(", ");
   switch (sink.format) {
     case "parquet":
-      return { select: named(({ sql, type }) => `${sql}::${sqlType(type)}`), options: parquetOptions(sink) };
+      return { select: storedValues(fields, sink), options: parquetOptions(sink) };
     case "csv": {
       const { select, options } = csvSql(sink, fields);
       return { select, options: `${bareLines(sink)}, ${options}` };
@@ -55,7 +56,7 @@ export async function writeQuery(
   sink: FileSink,
   task: FileTask,
 ): Promise<PartReport> {
-  sqlColumns(columns);
+  checkNames(columns);
   const fields = columns.map((column, index) => ({ ...column, sql: `source.c${index}` }));
   const keys = partitionBy.map(name => fields.find(field => field.name === name)!);
   const stored = fields.filter(field => !keys.includes(field));

@@ -1,5 +1,5 @@
 // Loading this loads DuckDB, so it waits for the first query.
-import { type Action, type Application, type Lineage, outputFormatOf, saveStaged } from "#driver";
+import { type Action, type Application, fitToFolder, type Lineage, outputFormatOf, saveStaged } from "#driver";
 import { PlanColumn } from "#duckdb";
 import type { PartReport } from "#plan";
 import type { Output, Query, RowShape } from "./contract.ts";
@@ -35,9 +35,10 @@ export async function rowsOf(
 export async function write(application: Application, action: Action, query: Query, output: Output): Promise<void> {
   const { format } = outputFormatOf(`write.${output.format}`, output.format, output.options);
   const columns = fileColumnsOf(query.fields);
+  const fitted = await fitToFolder(application, format, { ...output, columns });
   await saveStaged(application, output.path, output.mode, async folder => {
     const [staging, flow] = await planned(application, query, action);
-    const sink = { ...format, staging: folder };
+    const sink = { ...fitted, staging: folder };
     const ending = `write ${output.format}`;
     const lineage = staging.finish(flow, { kind: "files", sink, columns, partitionBy: output.partitionBy }, ending);
     return (await action.collect<PartReport>({ of: lineage, purpose: lineage.label })).flatMap(report => report.parts);

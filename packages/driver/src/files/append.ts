@@ -1,0 +1,63 @@
+// Checks that what is appended to a folder can be read together with what it holds.
+
+import { unescape as unescapePercents } from "node:querystring";
+import { HibanaError } from "#base";
+import { loadParquetFiles } from "#formats";
+import type { ListedFile, OutputFormat } from "#plan";
+import { type Field, sameName } from "#schema";
+import { listInput, outputExists } from "#storage";
+import type { Application } from "../application/application.ts";
+import { DriverFiles } from "./driver-files.ts";
+
+export interface Addition {
+  path: string;
+  mode: string;
+  /** Unknown where tasks infer them. */
+  columns?: Field[];
+  partitionBy?: string[];
+}
+
+const foldersAbove = ({ path }: ListedFile, root: string): string[] =>
+  path.slice(root.length).split(/[/\\]/).filter(Boolean).slice(0, -1);
+
+function checkFolders(folders: string[], { path, partitionBy = [] }: Addition): void {
+  const names = folders.map(folder => unescapePercents(folder.slice(0, folder.indexOf("="))));
+  if (names.length === partitionBy.length && names.every((name, i) => sameName(name, partitionBy[i]))) return;
+  const layout = (keys: string[]): string =>
+    keys.length > 0 ? `partitioned by ${keys.join(", ")}` : "not partitioned";
+  const cure = names.length > 0 ? `a DataFrame with partitionBy("${names.join('", "')}")` : "without partitionBy";
+  throw new HibanaError(
+    `${path} is ${layout(names)}, so appending rows that are ${layout(partitionBy)} would make it unreadable. ` +
+      `Nothing was added. Write ${cure}, or save to another folder.`,
+  );
+}
+
+/** Refuses an append that is known not to fit. Gives the format with what its tasks need to check the rest. */
+export async function fitToFolder(
+  application: Application,
+  format: OutputFormat,
+  addition: Addition,
+): Promise<OutputFormat> {
+  const { path, mode, columns, partitionBy = [] } = addition;
+  if (mode !== "append" || !["parquet", "csv", "json"].includes(format.format)) return format;
+  const fileSystemOf = (path: string) => DriverFiles.of(application).fileSystemOf(path);
+  if (!(await outputExists(await fileSystemOf(path), path))) return format;
+  const found = await listInput([path], { subfolders: "all", workingFolder: process.cwd(), fileSystemOf });
+  // Files in other folders are no part of the table.
+  const files = found
+    .map(({ file }) => file)
+    .filter(file => file.path !== path && foldersAbove(file, path).every(folder => folder.includes("=")));
+  if (files.length === 0) return format;
+  checkFolders(foldersAbove(files[0], path), addition);
+  if (format.format !== "parquet") return format;
+
+  const { ParquetFiles, appendedColumns } = await loadParquetFiles();
+  const { proven } = await new ParquetFiles(files, fileSystemOf).sampled();
+  const fitted = { ...format, appendsTo: { folder: path, columns: proven } };
+  const known = columns ?? format.columns ?? [];
+  appendedColumns(
+    known.filter(({ name }) => !partitionBy.includes(name)),
+    fitted,
+  );
+  return fitted;
+}

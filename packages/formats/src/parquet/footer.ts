@@ -1,0 +1,85 @@
+// All that planning needs of a Parquet file, from one reading of its footer. None of it loads DuckDB.
+
+import type { FileMetaData, RowGroup as GroupMetadata } from "hyparquet";
+import { parquetMetadata } from "hyparquet/src/metadata.js";
+import { HibanaError } from "#base";
+import type { ListedFile } from "#plan";
+import type { InputFile } from "#storage";
+import { awaiting, readBytes } from "../reading.ts";
+import { storedColumnsOf } from "./file-schema.ts";
+import type { StoredColumn } from "./stored-type.ts";
+
+export const MAGIC = "PAR1";
+const ENCRYPTED_MAGIC = "PARE";
+const TAIL_BYTES = 8;
+
+export interface RowGroup {
+  firstRow: number;
+  rows: number;
+  start: number;
+  end: number;
+}
+
+export interface Footer {
+  /** From the start of the footer to the end of the file. */
+  bytes: Buffer;
+  columns: StoredColumn[];
+  groups: RowGroup[];
+  rows: number;
+  /** Whether a row group may hold a NaN though its statistics give a number as its maximum. */
+  hidesNaN: boolean;
+  /** Files with one signature have just the same columns, and can be read by one scan. */
+  signature: string;
+}
+
+async function footerBytes(input: InputFile, { path, size }: ListedFile): Promise<Buffer> {
+  const tail = await awaiting(readBytes(input, Math.max(0, size - TAIL_BYTES), size));
+  const magic = tail.toString("latin1", 4);
+  if (magic === ENCRYPTED_MAGIC) {
+    throw new HibanaError(`${path} is encrypted, and hibana has no keys. Decrypt it with the program that wrote it.`);
+  }
+  const start = magic === MAGIC ? size - TAIL_BYTES - tail.readUInt32LE(0) : 0;
+  if (start >= MAGIC.length) return awaiting(readBytes(input, start, size));
+  throw new HibanaError(`${path} is not a Parquet file, or is cut short. Check the path, or fetch the file again.`);
+}
+
+function rowGroupsOf(groups: GroupMetadata[]): RowGroup[] {
+  let firstRow = 0;
+  return groups.map(({ columns, num_rows }) => {
+    const group = { firstRow, rows: Number(num_rows), start: Infinity, end: 0 };
+    firstRow += group.rows;
+    for (const { meta_data: chunk } of columns) {
+      if (!chunk) continue;
+      const start = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
+      group.start = Math.min(group.start, start);
+      group.end = Math.max(group.end, start + Number(chunk.total_compressed_size));
+    }
+    return group;
+  });
+}
+
+/** The format has writers leave NaN out of the bounds. Spark's, in these versions, gives NaN as the maximum instead. */
+const SHOWS_NAN = /^parquet-mr version 1\.1[0-6]\./;
+
+function footerOf(bytes: Buffer, metadata: FileMetaData, path: string): Footer {
+  const columns = storedColumnsOf(metadata, path);
+  const groups = rowGroupsOf(metadata.row_groups);
+  const hidesNaN = !SHOWS_NAN.test(metadata.created_by ?? "");
+  const signature = JSON.stringify([metadata.schema.slice(1), columns, hidesNaN], (key, value) =>
+    key === "isEmpty" ? undefined : value,
+  );
+  return { bytes, columns, groups, rows: groups.reduce((sum, group) => sum + group.rows, 0), hidesNaN, signature };
+}
+
+export async function readFooter(input: InputFile, file: ListedFile): Promise<Footer> {
+  const bytes = await footerBytes(input, file);
+  try {
+    return footerOf(bytes, parquetMetadata(bytes), file.path);
+  } catch (error) {
+    if (error instanceof HibanaError) throw error;
+    throw new HibanaError(
+      `${file.path} cannot be read as Parquet: its footer is damaged. Restore it from a copy, or save it again.`,
+      { cause: error },
+    );
+  }
+}

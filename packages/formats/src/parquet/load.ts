@@ -1,0 +1,1 @@
+export const loadParquetFiles = (): Promise<typeof import("./index.ts")> => import("./index.ts");
