@@ -6,6 +6,7 @@
 
 import {
   type DataType,
+  engineFieldName,
   engineType,
   type Field,
   isFloating,
@@ -106,16 +107,22 @@ function fittedStruct(sql: string, from: StructType & StoredType, to: StructType
   const valueAt = (index: number): string => (from.held === "bare" ? sql : `struct_extract_at(${sql}, ${index + 1})`);
   const fields = to.fields.map(field => {
     const value = fittedField(valueAt, from.fields, field, { ...place, path: `${place.path}.${field.name}` });
-    return `${quoteName(field.name)} := ${value}`;
+    return `${quoteName(engineFieldName(field.name))} := ${value}`;
   });
   const struct = `struct_pack(${fields.join(", ")})`;
   // A repeated group is never null.
   return from.held === "bare" ? struct : `CASE WHEN ${sql} IS NOT NULL THEN ${struct} END`;
 }
 
+/** A cast finds a struct's fields by the names that DuckDB has for them. */
+const needsRebuilding = (type: StoredType): unknown =>
+  type.held ||
+  type.julian ||
+  (type.kind === "struct" && type.fields.some(({ name }) => engineFieldName(name) !== name));
+
 function converted(sql: string, from: StoredType, to: DataType, place: Place): string {
   if (from.kind === "null") return "NULL";
-  if (sameType(from, to) && !holds(from, type => type.held || type.julian)) return sql;
+  if (sameType(from, to) && !holds(from, needsRebuilding)) return sql;
   const [item, within] = [`item${place.depth}`, { ...place, depth: place.depth + 1 }];
   if (from.kind === "array" && to.kind === "array") {
     return `list_transform(${sql}, lambda ${item}: ${fitted(item, from.element, to.element, within)})`;

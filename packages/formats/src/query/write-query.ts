@@ -4,7 +4,7 @@ import type { DuckDBConnection } from "@duckdb/node-api";
 import { HibanaError } from "#base";
 import type { FileSink, PartReport, TextEncoding } from "#plan";
 import type { Field } from "#schema";
-import { quoteName, quoteText } from "#schema";
+import { quoteText } from "#schema";
 import { csvSql } from "../csv/csv-sql.ts";
 import { storedValues } from "../parquet/stored-query.ts";
 import type { FileTask } from "../task.ts";
@@ -23,8 +23,6 @@ function bareLines(sink: FileSink & TextEncoding): string {
 }
 
 function outputOf(sink: FileSink, fields: Selected[]): { select: string; options: string } {
-  const named = (write: (field: Selected) => string): string =>
-    fields.map(f => `${write(f)} AS ${quoteName(f.name)}`).join(", ");
   switch (sink.format) {
     case "parquet":
       return { select: storedValues(fields, sink), options: parquetOptions(sink) };
