@@ -8,6 +8,6 @@ export { openPart } from "./open-part.ts";
 export { loadParquetFiles } from "./parquet/load.ts";
 export { loadQueryFiles } from "./query/load.ts";
 export { readSplit } from "./read-split.ts";
-export { folderColumnsOf } from "./table/folder-columns.ts";
+export { folderColumnsOf, withoutFolders } from "./table/folder-columns.ts";
 export type { FileTask, PartWriter } from "./task.ts";
 export { toLine } from "./text/write-text.ts";

@@ -16,6 +16,11 @@ const isUncompressed = (file: FileRange): boolean => !codecOf(file.path);
 
 /** Only plain text is read without loading more code. */
 async function readerFor(source: FileSource): Promise<RangeReader> {
+  if ((source.format === "text" || source.format === "wholeText") && source.folderColumns?.length) {
+    const { withFolderFields } = await import("./text/folder-rows.ts");
+    const plain = await readerFor({ ...source, folderColumns: [] });
+    return { ...plain, read: open => withFolderFields(plain.read(open), open, source) };
+  }
   const isSynchronous = isUncompressed;
   switch (source.format) {
     case "text":

@@ -1,5 +1,7 @@
+import { HibanaError } from "#base";
 import { DRIVER_ONLY } from "#closures";
 import { startContext } from "#driver";
+import { isKnownKey, resolveSession } from "#settings";
 import { SqlContext } from "#sql";
 import { monitorsFor } from "./monitors.ts";
 
@@ -46,12 +48,12 @@ export class SparkSessionBuilder {
   }
 
   /**
-   * The session that is running, or else a new one with these settings.
+   * A new session with these settings, or else the one that is running, which takes those of `spark.sql`.
    * @example const spark = await SparkSession.builder().getOrCreate();
    */
   async getOrCreate(): Promise<SparkSession> {
     if (active?.sparkContext.application.isStopped) shared = active = undefined;
-    if (shared) return this.#warnOfIgnored(await shared);
+    if (shared) return this.#applyTo(await shared);
     shared = this.create();
     try {
       return (active = await shared);
@@ -69,9 +71,16 @@ export class SparkSessionBuilder {
     return new SparkSession(await startContext(Object.fromEntries(this.#conf), monitorsFor));
   }
 
-  #warnOfIgnored(session: SparkSession): SparkSession {
+  #applyTo(session: SparkSession): SparkSession {
     const { config, log } = session.sparkContext.application;
-    const ignored = [...this.#conf].filter(([key, value]) => config.conf[key] !== String(value)).map(([key]) => key);
+    const { conf } = resolveSession(Object.fromEntries(this.#conf), {});
+    const changed = Object.keys(conf).filter(key => config.conf[key] !== conf[key]);
+    const ignored = changed.filter(key => !key.startsWith("spark.sql."));
+    const ofStorage = ignored.find(key => key.startsWith("spark.hadoop.") && isKnownKey(key));
+    if (ofStorage) {
+      throw new HibanaError(`A session is already running, so ${ofStorage} cannot change. Stop it, or use create().`);
+    }
+    for (const key of changed) if (!ignored.includes(key)) session.conf.set(key, conf[key]);
     if (ignored.length > 0) {
       log.write("WARN", `A session is already running, so ${ignored.join(", ")} stayed as it was. Stop it first.`);
     }

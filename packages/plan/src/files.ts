@@ -5,10 +5,8 @@ import type { Shipped } from "./blocks.ts";
 export interface ListedFile {
   path: string;
   size: number;
-  /** Differs once the contents have changed. */
+  /** Differs once the contents have changed, and for any other file at the same path, on this machine or another. */
   version: string;
-  /** Differs for any other file at the same path, on this machine or another. Only local files have one. */
-  identity?: string;
 }
 
 /** The records of a file that begin at or after the byte `start` and before `end`. */
@@ -144,7 +142,7 @@ export interface ParquetSource {
 
 /** How to read a file source: the format and its options. */
 export type FileSource =
-  | { format: "text" | "wholeText"; decoding: TextDecoding }
+  | { format: "text" | "wholeText"; decoding: TextDecoding; folderColumns?: Field[] }
   | { format: "binary" | "sequence" }
   | { format: "binaryRecords"; recordBytes: number }
   | ObjectSource
@@ -200,7 +198,7 @@ export type OutputFormat =
   | ParquetOutput;
 
 /** Where and how the tasks of a save write. `staging` is the save's own folder, and each attempt has its own names. */
-export type FileSink = OutputFormat & { staging: string };
+export type FileSink = OutputFormat & { staging: string; maxRecordsPerFile?: number };
 
 /** A whole file that one attempt has written. */
 export interface StagedPart {

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { editDistance, HibanaError } from "#base";
+import { HibanaError } from "#base";
 import { type Master, parseMasterUrl } from "./master-url.ts";
 import {
   APPLICATION_SETTINGS,
@@ -9,6 +9,7 @@ import {
   type Settings,
   type SettingTable,
 } from "./table.ts";
+import { CREDENTIALS_PROVIDER, checkUnknownKey, isAnonymous, nearestKey } from "./unknown-keys.ts";
 
 /** The variable in which `hibana submit` hands its options to the program, as JSON of keys and values. */
 export const SUBMITTED_CONF_VARIABLE = "HIBANA_SUBMITTED_CONF";
@@ -31,34 +32,9 @@ export interface SessionConfig {
   warnings: string[];
 }
 
-/** Spark's keys that people bring along, and what to do in their place. */
-const ADVICE: [RegExp, string][] = [
-  [/^spark\.(executor\.(cores|instances)|cores\.max|dynamicAllocation\.)/, "applications share all the cores fairly"],
-  [/^spark\.driver\.memory$/, "give the driver more heap with NODE_OPTIONS=--max-old-space-size=MB"],
-  [/^spark\.driver\.(host|port|bindAddress)$/, "the driver only dials out, and needs no address"],
-  [/^spark\.(serializer|kryo|jars|\w+\.extra(Java|Class))/, "there is no JVM; records and packages travel unaided"],
-  [/^spark\.(authenticate|ssl\.)/, "a cluster always checks its token, and hibana.tls.ca turns on TLS"],
-];
-
 const KNOWN_KEYS = [...Object.keys(APPLICATION_SETTINGS), ...Object.keys(CONNECTION_SETTINGS)];
-const MAX_TYPO_EDITS = 2;
 
-function nearestKey(key: string, known: string[]): { key: string; edits: number } {
-  const unprefixed = (name: string): string => name.replace(/^(spark|hibana)\./, "").toLowerCase();
-  return known
-    .map(other => ({ key: other, edits: editDistance(unprefixed(key), unprefixed(other)) }))
-    .reduce((best, next) => (next.edits < best.edits ? next : best));
-}
-
-/** Refuses a misspelt key. Spark's other keys get a warning, so that its tutorials run. The rest are the user's own. */
-function checkUnknownKey(key: string): string[] {
-  if (!/^(spark|hibana)\./i.test(key)) return [];
-  const advice = ADVICE.find(([pattern]) => pattern.test(key))?.[1];
-  if (advice) return [`${key} has no effect in hibana: ${advice}.`];
-  const nearest = nearestKey(key, [...KNOWN_KEYS, TASK_ENV_PREFIX + key.split(".").at(-1)]);
-  if (key.startsWith("spark.") && nearest.edits > MAX_TYPO_EDITS) return [`${key} has no effect in hibana.`];
-  throw new HibanaError(`There is no setting ${key}. Did you mean ${nearest.key}?`);
-}
+export const isKnownKey = (key: string): boolean => KNOWN_KEYS.includes(key);
 
 /** The values as text, for a `reader` that takes no key outside its table. */
 export function knownSettings(
@@ -97,10 +73,11 @@ export function resolveSession(given: Record<string, unknown>, env: NodeJS.Proce
   const submitted = JSON.parse(env[SUBMITTED_CONF_VARIABLE] || "{}");
   const conf = Object.fromEntries(Object.entries({ ...submitted, ...given }).map(asText));
   const warnings = Object.keys(conf)
-    .filter(key => !KNOWN_KEYS.includes(key) && !key.startsWith(TASK_ENV_PREFIX))
-    .flatMap(checkUnknownKey);
+    .filter(key => !isKnownKey(key) && !key.startsWith(TASK_ENV_PREFIX))
+    .flatMap(key => checkUnknownKey(key, conf[key], [...KNOWN_KEYS, TASK_ENV_PREFIX + key.split(".").at(-1)]));
 
   const settings = readSettings(APPLICATION_SETTINGS, conf, env);
+  if (isAnonymous(conf[CREDENTIALS_PROVIDER])) settings["hibana.s3.anonymous"] = true;
   const masterUrl = settings["spark.master"];
   const master = parseMasterUrl(masterUrl);
   if (master.kind === "local" && master.maxFailures) settings["spark.task.maxFailures"] = master.maxFailures;

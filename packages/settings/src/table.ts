@@ -138,6 +138,11 @@ export const APPLICATION_SETTINGS = {
     type: boolean,
     description: "Put the bucket in the URL's path and not in its host. By default, true with a custom endpoint.",
   },
+  "spark.hadoop.fs.s3a.connection.ssl.enabled": {
+    type: boolean,
+    default: "true",
+    description: "Use HTTPS for an endpoint that is given without a scheme.",
+  },
   "hibana.s3.anonymous": {
     type: boolean,
     default: "false",
@@ -146,6 +151,27 @@ export const APPLICATION_SETTINGS = {
   "spark.sql.session.timeZone": {
     type: timeZone,
     description: "The time zone of DataFrame timestamps. By default, the driver's.",
+  },
+  "spark.sql.sources.partitionOverwriteMode": {
+    type: oneOf("static", "dynamic"),
+    default: "static",
+    description:
+      "What a DataFrame's overwrite with partitionBy replaces: everything, or only the partitions that it writes.",
+  },
+  "spark.sql.files.maxRecordsPerFile": {
+    type: integer(0, 2 ** 31 - 1),
+    default: "0",
+    description: "The most rows in one file that a DataFrame writes. 0 means no limit.",
+  },
+  "spark.sql.parquet.compression.codec": {
+    type: oneOf("snappy", "zstd", "gzip", "none", "uncompressed"),
+    default: "snappy",
+    description: "The compression of the Parquet files that a DataFrame writes.",
+  },
+  "spark.sql.parquet.mergeSchema": {
+    type: boolean,
+    default: "false",
+    description: "Give a DataFrame the columns of all its Parquet files, as the option mergeSchema does.",
   },
   "spark.sql.shuffle.partitions": {
     type: integer(1, 10_000),

@@ -22,8 +22,11 @@ A value comes from the first of these that gives one: the session's builder (\`.
 
 - Sizes take \`k\`, \`m\`, \`g\` or \`t\`, which are powers of 1024. A bare number is MiB for memory, as in Spark, and otherwise bytes.
 - Times take \`ms\`, \`s\`, \`min\`, \`h\` or \`d\`. A bare number is seconds for a key that ends in "timeout", and otherwise milliseconds.
-- A misspelt key is an error that suggests the right one. A Spark key that has no meaning here gets a warning.
-  Keys outside \`spark.\` and \`hibana.\` are your own.
+- A misspelt key is an error that suggests the right one. Keys outside \`spark.\` and \`hibana.\` are your own.
+- A Spark key that cannot change a result, such as \`spark.sql.adaptive.enabled\` or \`spark.executor.cores\`, gets a
+  warning that it has no effect. One that can, such as \`spark.sql.ansi.enabled\` or \`spark.sql.caseSensitive\`, is in
+  the table below or takes only Spark 4.1's default. Any other \`spark.sql.*\` or \`spark.hadoop.*\` key is an error.
+- \`spark.sql.*\` keys can change while a session runs, with \`spark.conf.set\` or SQL's \`SET\`, under the same rules.
 - \`spark.executorEnv.NAME\`, or \`--env NAME[=VALUE]\`, passes an environment variable to tasks. Its value is never shown.
 
 ${[

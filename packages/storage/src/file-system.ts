@@ -41,7 +41,11 @@ export type Entry = ({ kind: "file" } & ListedFile) | { kind: "folder"; path: st
 export interface FileSystem extends FileAccess {
   /** Whether `move` takes a whole folder, in one step. */
   movesFolders: boolean;
+  /** How long others wait for a commit whose writer may be alive, before they finish it themselves. */
+  commitPatienceMs: number;
   stat(path: string): Promise<Entry | undefined>;
+  /** Differs for each time that the file was written, even with the same contents. A missing file has none. */
+  stamp(path: string): Promise<string | undefined>;
   /** What is directly in a folder, in no set order. A missing folder is empty. */
   list(folder: string): Promise<Entry[]>;
   makeFolder(path: string): Promise<void>;
@@ -51,8 +55,13 @@ export interface FileSystem extends FileAccess {
   move(from: string, to: string): Promise<void>;
   /** Waits until a file would outlast a power cut. */
   flush(path: string): Promise<void>;
-  /** Removes a file, or a folder with all that is in it. A missing one is no error. */
-  remove(entry: Pick<Entry, "kind" | "path">): Promise<void>;
+  /**
+   * Removes a file, or a folder with all that is in it. A missing one is no error. An object store asks `mayGoOn`
+   * before each object.
+   */
+  remove(entry: Pick<Entry, "kind" | "path">, mayGoOn?: () => Promise<boolean>): Promise<void>;
+  /** Gives a folder the permissions and the group of `from`, if that is a folder. Set where folders have them. */
+  copyPermissions?(from: string, to: string): Promise<void>;
   /** Set for a store that a shell cannot reach. Has a folder removed when this process ends, unless called off. */
   removeAtDeath?(folder: string): () => void;
 }

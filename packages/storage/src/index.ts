@@ -1,7 +1,8 @@
 import type { S3Connection, S3Options } from "./s3/connect.ts";
 
+export { checkPartitioning } from "./commit/part-names.ts";
 export { outputExists, PendingOutput } from "./commit/pending-output.ts";
-export type { SaveMode } from "./commit/protocol.ts";
+export { addsToOutput, type SaveMode } from "./commit/protocol.ts";
 export { mapConcurrently } from "./concurrency.ts";
 export { DriverFileService } from "./driver-service.ts";
 export { changedError } from "./errors.ts";
@@ -10,7 +11,8 @@ export { type FoundFile, type ListOptions, listInput } from "./listing.ts";
 export { LOCAL_FILES } from "./local.ts";
 export { LOCAL_ACCESS } from "./local-access.ts";
 export { locate } from "./locate.ts";
-export { baseName, childOf, isS3, parentOf } from "./paths.ts";
+export { folderName, parseFolderName } from "./partition-folders.ts";
+export { baseName, childOf, isS3, parentOf, stepsBetween } from "./paths.ts";
 export { chunksOf, readerOf, streamedOutput } from "./streams.ts";
 export { accessToRead, type CallDriver, createStaged, openInput, writesDirectly } from "./task-access.ts";
 export type { S3Connection, S3Options };

@@ -4,16 +4,15 @@ import { changedError, errorCode, explained } from "./errors.ts";
 import type { FileAccess, InputFile, OutputFile } from "./file-system.ts";
 
 export function describeFile(path: string, stats: fs.BigIntStats): ListedFile {
-  const version = `${stats.ino}:${stats.size}:${stats.mtimeNs}`;
   // A copy can be given the size and the modification time of its original, but not its change time.
-  return { path, size: Number(stats.size), version, identity: `${version}:${stats.ctimeNs}` };
+  return { path, size: Number(stats.size), version: `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}` };
 }
 
 /** Whether this process has the very file that the driver listed, and may read it. */
 export function seesSameFile(file: ListedFile): boolean {
   try {
     fs.accessSync(file.path, fs.constants.R_OK);
-    return describeFile(file.path, fs.statSync(file.path, { bigint: true })).identity === file.identity;
+    return describeFile(file.path, fs.statSync(file.path, { bigint: true })).version === file.version;
   } catch {
     return false;
   }

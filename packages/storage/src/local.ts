@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { errorCode, explained } from "./errors.ts";
 import type { Entry, FileSystem } from "./file-system.ts";
 import { describeFile, LOCAL_ACCESS } from "./local-access.ts";
-import { childOf, parentOf } from "./paths.ts";
+import { childOf, isWindowsPath, parentOf } from "./paths.ts";
 
 const isMissing = (error: unknown): boolean => ["ENOENT", "ENOTDIR"].includes(errorCode(error) ?? "");
 
@@ -16,14 +16,18 @@ async function explaining<T>(verb: string, path: string, action: () => T | Promi
 }
 
 // Synchronous, which lists a folder of many files several times faster than the thread pool does.
-function stat(path: string): Entry | undefined {
-  let stats: fs.BigIntStats;
+function statsOf(path: string): fs.BigIntStats | undefined {
   try {
-    stats = fs.statSync(path, { bigint: true });
+    return fs.statSync(path, { bigint: true, throwIfNoEntry: false });
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw explained(error, "read", path);
   }
+}
+
+function stat(path: string): Entry | undefined {
+  const stats = statsOf(path);
+  if (!stats) return undefined;
   if (stats.isDirectory()) return { kind: "folder", path };
   return { kind: "file", ...describeFile(path, stats), ...(stats.isFile() ? {} : { size: Number.NaN }) };
 }
@@ -42,37 +46,70 @@ function list(folder: string): Entry[] {
   });
 }
 
-function writeNew(path: string, text: string): boolean {
+const LACKS_LINKS = ["EPERM", "ENOTSUP", "EOPNOTSUPP", "ENOSYS", "EISDIR"];
+
+/** Linked into place, so that nobody sees half of it. exFAT and some network disks can only copy. */
+function placeNew(draft: string, path: string): void {
   try {
-    if (text === "") {
-      fs.writeFileSync(path, text, { flag: "wx" });
-      return true;
-    }
-    // Linked into place, so that nobody sees half of it.
-    const draft = childOf(parentOf(path), `.${randomUUID()}`);
+    fs.linkSync(draft, path);
+  } catch (error) {
+    if (!LACKS_LINKS.includes(errorCode(error) ?? "")) throw error;
+    fs.copyFileSync(draft, path, fs.constants.COPYFILE_EXCL);
+  }
+}
+
+function writeNew(path: string, text: string): boolean {
+  const draft = childOf(parentOf(path), `.${randomUUID()}`);
+  try {
     fs.writeFileSync(draft, text);
-    try {
-      fs.linkSync(draft, path);
-    } finally {
-      fs.rmSync(draft);
-    }
+    // The kernel's own times move in ticks of milliseconds, which is too coarse for a stamp.
+    const seconds = (performance.timeOrigin + performance.now()) / 1000;
+    fs.utimesSync(draft, seconds, seconds);
+    placeNew(draft, path);
     return true;
   } catch (error) {
     if (errorCode(error) === "EEXIST") return false;
     throw explained(error, "write", path);
+  } finally {
+    fs.rmSync(draft, { force: true });
   }
 }
 
+function stamp(path: string): string | undefined {
+  const stats = statsOf(path);
+  return stats && `${stats.ino}:${stats.size}:${stats.mtimeNs}`;
+}
+
 async function flush(path: string): Promise<void> {
-  const file = await fs.promises.open(path, "r");
+  // Windows flushes only a file that is open for writing.
+  const file = await fs.promises.open(path, isWindowsPath(path) ? "r+" : "r");
   await file.sync().finally(() => file.close());
+}
+
+const [OWNER_BITS, GROUP_BITS, PERMISSION_BITS] = [0o700, 0o070, 0o7777];
+
+function copyPermissions(from: string, to: string): void {
+  const [old, fresh] = [statsOf(from), statsOf(to)];
+  if (!old?.isDirectory() || !fresh) return;
+  let mode = (Number(old.mode) & PERMISSION_BITS) | OWNER_BITS;
+  try {
+    if (old.gid !== fresh.gid) fs.chownSync(to, -1, Number(old.gid));
+  } catch {
+    // What one group was allowed must not pass to another.
+    mode &= ~GROUP_BITS;
+  }
+  // Some disks have one mode for all, and refuse chmod.
+  if (mode !== (Number(fresh.mode) & PERMISSION_BITS)) fs.chmodSync(to, mode);
 }
 
 /** The disk of this process. */
 export const LOCAL_FILES: FileSystem = {
   ...LOCAL_ACCESS,
   movesFolders: true,
+  commitPatienceMs: 5000,
   flush,
+  stamp: async path => stamp(path),
+  copyPermissions: (from, to) => explaining("set the permissions of", to, () => copyPermissions(from, to)),
   stat: async path => stat(path),
   list: async folder => list(folder),
   makeFolder: path => explaining("create", path, () => void fs.mkdirSync(path, { recursive: true })),

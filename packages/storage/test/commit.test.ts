@@ -9,7 +9,7 @@ const root = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-commit-"));
 afterAll(() => fs.rmSync(root, { recursive: true }));
 const fresh = () => fs.mkdtempSync(`${root}/`);
 
-test.each(["error", "overwrite", "append"] as const)(
+test.each(["error", "overwrite", "append", "overwrite-partitions"] as const)(
   "a save in the mode %s that stops at any step leaves the old output or the new",
   async mode => {
     expect((await interruptEachStep(files, fresh(), mode)).join(" ")).toMatch(/^(old ){2,}(new ?){2,}$/);

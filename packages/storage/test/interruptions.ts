@@ -50,13 +50,16 @@ function stoppingAfter(changes: number, files: FileSystem) {
   return { stopping, stopped };
 }
 
-const OLD = { "part-00000": "old 0", "day=1/part-00000": "old day" };
+const OLD = { "part-00000": "old 0", "day=1/part-00000": "old day 1", "day=2/part-00001": "old day 2" };
 const NEW = { "part-00000": "new 0", "day=2/part-00000": "new day" };
 
 /** Stops a save at each of its steps in turn. Gives what a reader found after each. */
-export async function interruptEachStep(files: FileSystem, folder: string, mode: SaveMode): Promise<string[]> {
+export async function interruptEachStep(patient: FileSystem, folder: string, mode: SaveMode): Promise<string[]> {
+  // The stopped writer is this process, which lives on.
+  const files = { ...patient, commitPatienceMs: 0 };
   const before = mode === "error" ? [] : Object.values(OLD).sort();
-  const after = [...(mode === "append" ? before : []), ...Object.values(NEW)].sort();
+  const kept = mode === "append" ? before : mode === "overwrite-partitions" ? ["old 0", "old day 1"] : [];
+  const after = [...kept, ...Object.values(NEW)].sort();
   const outcomes: string[] = [];
   for (let changes = 0; ; changes++) {
     const output = `${folder}/${mode}-${mode === "error" ? changes : "again"}/out`;

@@ -15,7 +15,12 @@ export async function writeCheckpoint(
 ): Promise<{ path: string; operator: Operator; splits: Split[] }> {
   const workingFolder = process.cwd();
   const path = childOf(locate(directory, workingFolder), `rdd-${randomUUID()}`);
-  await saveRecords(application, path, "error", { format: "object", compression: "none" }, run);
+  await saveRecords(
+    application,
+    { path, mode: "error", isTemporary: true },
+    { format: "object", compression: "none" },
+    run,
+  );
   const found = await DriverFiles.of(application).list([path], { subfolders: "none", workingFolder });
   if (found.length !== partitions) throw new HibanaError(`The checkpoint ${path} was changed as it was written.`);
   // Past part-99999 the names grow longer.

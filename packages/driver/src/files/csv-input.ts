@@ -108,7 +108,7 @@ export function csvInput(
   checkSamplingRatio(options);
 
   return async () => {
-    const { files, folderColumns } = await input.find("csv");
+    const { files, folderColumns } = await input.find("csv", typed);
     const { firstRow = [], figureColumns, ...layout } = await sniffFirst(application, files, common.decoding, given);
     const header = given.hasHeader ? firstRow : [];
     const onlyInFolders = folderColumns.filter(({ name }) => !header.some(own => sameName(own, name)));

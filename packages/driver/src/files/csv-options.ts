@@ -1,4 +1,5 @@
 // The options of a CSV source, checked.
+
 import { HibanaError } from "#base";
 import type { GivenCsv } from "#formats";
 import {
@@ -6,11 +7,11 @@ import {
   type Field,
   type FieldSyntax,
   fieldParser,
-  localTimeZone,
   parseSchema,
   sameName,
   timeZoneNamed,
 } from "#schema";
+import { sessionTimeZone } from "#settings";
 import type { Application } from "../application/application.ts";
 import { badArgument, requireInteger } from "../arguments.ts";
 import { lineSepOf, marksOf, type OptionReader, ROW_OPTIONS } from "./check-options.ts";
@@ -41,7 +42,7 @@ function decimalMarkOf(subject: string, locale: string): DecimalMark {
 }
 
 export function syntaxOf<O extends CsvOptions>(application: Application, options: OptionReader<O>): FieldSyntax {
-  const timeZone = options.text("timeZone") ?? application.settings["spark.sql.session.timeZone"] ?? localTimeZone();
+  const timeZone = options.text("timeZone") ?? sessionTimeZone(application.settings);
   if (!timeZoneNamed(timeZone)) {
     throw new HibanaError(
       `${options.method} does not know the time zone "${timeZone}". Use a name such as "Europe/Paris".`,

@@ -50,6 +50,7 @@ export class DriverFiles {
       endpoint: settings["spark.hadoop.fs.s3a.endpoint"],
       region: settings["spark.hadoop.fs.s3a.endpoint.region"],
       pathStyle: settings["spark.hadoop.fs.s3a.path.style.access"],
+      usesTls: settings["spark.hadoop.fs.s3a.connection.ssl.enabled"],
       anonymous: settings["hibana.s3.anonymous"],
       accessKey: config.connection["spark.hadoop.fs.s3a.access.key"],
       secretKey: config.connection["spark.hadoop.fs.s3a.secret.key"],

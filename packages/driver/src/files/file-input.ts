@@ -1,14 +1,16 @@
 import { HibanaError } from "#base";
-import { canSplit, codecOf, folderColumnsOf } from "#formats";
+import { canSplit, codecOf, folderColumnsOf, withoutFolders } from "#formats";
 import type { FileRange, FileSource, FileSplit } from "#plan";
 import type { Field } from "#schema";
+import { sessionTimeZone } from "#settings";
+import type { ListOptions } from "#storage";
 import { collectAction } from "../application/action.ts";
 import type { Application } from "../application/application.ts";
 import { optionalPartitionCount } from "../arguments.ts";
 import { type Listing, listed } from "../lineage/sources.ts";
-import { type OptionReader, pathTexts } from "./check-options.ts";
+import { type OptionReader, pathText, pathTexts } from "./check-options.ts";
 import { DriverFiles } from "./driver-files.ts";
-import type { InputPath, ReadOptions } from "./options.ts";
+import type { CsvOptions, InputPath, ReadOptions } from "./options.ts";
 import { planSplits } from "./splits.ts";
 
 /** A source whose files have been found and cut. */
@@ -24,9 +26,7 @@ export interface TableInput<Source extends FileSource> {
   source: Source;
 }
 
-/** A schema may name the columns that folders give, but the files do not hold them. */
-export const withoutFolders = (columns: Field[], folderColumns: Field[]): Field[] =>
-  columns.filter(({ name }) => !folderColumns.some(column => column.name.toLowerCase() === name.toLowerCase()));
+export { withoutFolders };
 
 export function asListing({ source, splits }: ListedInput): Listing {
   return { operator: { kind: "files", source }, splits: splits.map(split => ({ kind: "files", split })) };
@@ -50,23 +50,32 @@ export class FileInput<O extends ReadOptions = ReadOptions> {
   readonly #workingFolder = process.cwd();
   readonly #minPartitions: number | undefined;
   readonly #isRecursive: boolean;
+  readonly #choice: Pick<ListOptions, "basePath" | "nameFilter">;
+  readonly #timeZone: string | undefined;
 
   constructor(application: Application, paths: InputPath, options: OptionReader<O>) {
     this.application = application;
     this.paths = pathTexts(options.method, paths);
     this.#minPartitions = optionalPartitionCount(options.method, options.given.minPartitions);
     this.#isRecursive = options.flag("recursiveFileLookup");
+    this.#choice = {
+      basePath: options.read("basePath", (_, path) => pathText(options.method, path)),
+      nameFilter: options.text("pathGlobFilter"),
+    };
+    this.#timeZone = (options.given as CsvOptions).timeZone;
   }
 
-  /** Each range is a whole file. In a table, `column=value` folders give columns. */
-  async find(format: FileSource["format"]): Promise<{ files: FileRange[]; folderColumns: Field[] }> {
-    const isTable = ["csv", "json", "parquet"].includes(format);
+  /** Each range is a whole file. In a table, `column=value` folders give columns, whose types `schema` may name. */
+  async find(format: FileSource["format"], schema?: Field[]): Promise<{ files: FileRange[]; folderColumns: Field[] }> {
+    const isTable = schema !== undefined || ["csv", "json", "parquet"].includes(format);
     const subfolders = this.#isRecursive ? "all" : isTable ? "partitions" : "none";
     const found = await DriverFiles.of(this.application).list(this.paths, {
+      ...this.#choice,
       subfolders,
       workingFolder: this.#workingFolder,
     });
-    const { columns, values } = folderColumnsOf(found);
+    const timeZone = (): string => this.#timeZone ?? sessionTimeZone(this.application.settings);
+    const { columns, values } = folderColumnsOf(found, schema ?? [], timeZone);
     const files = found.map(({ file }, i) => ({ ...file, start: 0, end: file.size, folderValues: values[i] }));
     for (const file of files) refuseEmpty(file, format);
     return { files, folderColumns: columns };

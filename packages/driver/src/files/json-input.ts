@@ -35,7 +35,7 @@ export function jsonInput<O extends JsonOptions>(
   application: Application,
   path: InputPath,
   options: OptionReader<O>,
-): () => Promise<TableInput<JsonSource>> {
+): (schema?: Field[]) => Promise<TableInput<JsonSource>> {
   const input = new FileInput(application, path, options);
   const dialect = { ...USUAL_DIALECT };
   for (const name of DIALECT_OPTIONS) if (options.read(name, () => true)) dialect[name] = options.flag(name);
@@ -46,8 +46,8 @@ export function jsonInput<O extends JsonOptions>(
     corruptColumn: options.text("columnNameOfCorruptRecord") ?? "_corrupt_record",
     dialect,
   };
-  return async () => {
-    const { files, folderColumns } = await input.find("json");
+  return async schema => {
+    const { files, folderColumns } = await input.find("json", schema);
     return { input, files, source: { format: "json", ...given, folderColumns } };
   };
 }
@@ -74,7 +74,7 @@ export async function jsonTable(
   const names = [...JSON_OPTIONS, ...SYNTAX_OPTIONS, ...INFERENCE_FLAGS, "samplingRatio"] as const;
   const options = new OptionReader<JsonTableOptions>(method, given, names);
   const [syntax, inference] = [{ ...syntaxOf(application, options), isExact: true }, inferenceOf(options)];
-  const { input, source, files } = await jsonInput(application, path, options)();
+  const { input, source, files } = await jsonInput(application, path, options)(schema);
   if (schema?.some(({ name, type }) => name === source.corruptColumn && type.kind !== "string")) {
     throw new HibanaError(`The column ${source.corruptColumn} gets the text of bad rows, so it must be a STRING.`);
   }

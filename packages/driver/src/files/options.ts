@@ -10,6 +10,10 @@ export interface ReadOptions {
   minPartitions?: number;
   /** Read the folders within a folder too. */
   recursiveFileLookup?: boolean;
+  /** The folder of the whole table, so that the `column=value` folders between it and the path give columns too. */
+  basePath?: string | URL;
+  /** Read only the files whose names match this glob, such as `"*.csv"`. */
+  pathGlobFilter?: string;
 }
 
 export interface TextOptions extends ReadOptions {

@@ -12,11 +12,11 @@ export function parquetInput<O extends ParquetOptions>(
   application: Application,
   path: InputPath,
   options: OptionReader<O>,
-): () => Promise<TableInput<ParquetSource>> {
+): (schema?: Field[]) => Promise<TableInput<ParquetSource>> {
   const input = new FileInput(application, path, options);
   const select = options.names("columns");
-  return async () => {
-    const { files, folderColumns } = await input.find("parquet");
+  return async schema => {
+    const { files, folderColumns } = await input.find("parquet", schema);
     return { input, files, source: { format: "parquet", select, folderColumns } };
   };
 }
@@ -34,7 +34,7 @@ export async function parquetTable(
   ]);
   const merges = options.flag("mergeSchema");
   const [{ source, files }, { ParquetFiles }] = await Promise.all([
-    parquetInput(application, path, options)(),
+    parquetInput(application, path, options)(schema),
     loadParquetFiles(),
   ]);
   const footers = new ParquetFiles(files, path => DriverFiles.of(application).fileSystemOf(path));

@@ -1,10 +1,19 @@
 import fs from "node:fs";
 import os from "node:os";
-import path from "node:path";
 import { HibanaError } from "#base";
 import { agreeOnColumns } from "#formats";
-import type { OutputFormat, PartReport, ResultSink, StagedPart } from "#plan";
-import { type FileSystem, isS3, outputExists, PendingOutput, type SaveMode } from "#storage";
+import { type OutputFormat, type PartReport, type ResultSink, type StagedPart, UNPACKED_ROOT_VARIABLE } from "#plan";
+import {
+  addsToOutput,
+  checkPartitioning,
+  type FileSystem,
+  isS3,
+  outputExists,
+  PendingOutput,
+  parentOf,
+  type SaveMode,
+  stepsBetween,
+} from "#storage";
 import type { Application } from "../application/application.ts";
 import { fitToFolder } from "./append.ts";
 import { DriverFiles } from "./driver-files.ts";
@@ -16,7 +25,7 @@ export type RunSink = (sink: ResultSink) => Promise<unknown[][]>;
 function localTarget(output: string, mode: SaveMode | "ignore"): string {
   if (!fs.existsSync(output)) return output;
   const target = fs.realpathSync(output);
-  const holds = (folder: string): boolean => `${folder}${path.sep}`.startsWith(path.join(target, path.sep));
+  const holds = (folder: string): boolean => stepsBetween(target, folder) !== undefined;
   if (mode === "overwrite" && (holds(process.cwd()) || holds(os.homedir()))) {
     throw new HibanaError(
       `Overwriting ${output} would delete the working or the home folder. Save to a folder of the output's own.`,
@@ -25,14 +34,32 @@ function localTarget(output: string, mode: SaveMode | "ignore"): string {
   return target;
 }
 
+/** A driver on the cluster works in a folder that is deleted when it ends. */
+function refusePassingFolder(output: string): void {
+  const uploads = process.env[UNPACKED_ROOT_VARIABLE];
+  if (!uploads || !stepsBetween(parentOf(uploads), output)) return;
+  throw new HibanaError(
+    `This driver runs on the cluster, where ${output} would be deleted when it ends. Save to S3 or to an absolute ` +
+      "path on a shared disk; or, for files that only this program needs, under os.tmpdir().",
+  );
+}
+
+export interface SaveTarget {
+  /** As `locate` has resolved it. */
+  path: string;
+  mode: SaveMode | "ignore";
+  partitionBy?: string[];
+  /** Whether only this application will read it, as with a checkpoint. */
+  isTemporary?: boolean;
+}
+
 /**
- * Saves to `output`, which `locate` has resolved. `stage` has tasks write into the staging folder, and gives the
- * parts of the attempts that won. Nothing at `output` changes unless it succeeds.
+ * `stage` has tasks write into the staging folder, and gives the
+ * parts of the attempts that won. Nothing at the target changes unless it succeeds.
  */
 export async function saveStaged(
   application: Application,
-  output: string,
-  mode: SaveMode | "ignore",
+  { path: output, mode, partitionBy = [], isTemporary }: SaveTarget,
   stage: (staging: string, files: FileSystem) => Promise<StagedPart[]>,
 ): Promise<void> {
   if (mode === "overwrite" && /^s3:\/\/[^/]+$/.test(output)) {
@@ -42,6 +69,8 @@ export async function saveStaged(
   const files = await driverFiles.fileSystemOf(output);
   const target = isS3(output) ? output : localTarget(output, mode);
   if (mode === "ignore" && (await outputExists(files, target))) return;
+  if (!isTemporary) refusePassingFolder(target);
+  if (addsToOutput(mode) && (await outputExists(files, target))) await checkPartitioning(files, target, partitionBy);
   const pending = await PendingOutput.begin(files, target, mode === "ignore" ? "error" : mode);
   try {
     pending.sweepIfInterrupted();
@@ -54,14 +83,13 @@ export async function saveStaged(
 
 export async function saveRecords(
   application: Application,
-  output: string,
-  mode: SaveMode | "ignore",
+  target: SaveTarget,
   format: OutputFormat,
   run: RunSink,
   onClass?: (id: string) => void,
 ): Promise<void> {
-  const fitted = await fitToFolder(application, format, { path: output, mode });
-  return saveStaged(application, output, mode, async (staging, files) => {
+  const fitted = await fitToFolder(application, format, target);
+  return saveStaged(application, target, async (staging, files) => {
     const sink = { ...fitted, staging };
     const reports = (await run({ kind: "save", sink })).flat() as PartReport[];
     for (const id of new Set(reports.flatMap(report => report.classes ?? []))) onClass?.(id);

@@ -2,12 +2,12 @@
 
 import { HibanaError } from "#base";
 import type { FileRange, FileSource } from "#plan";
-import { column, type Field, STRING } from "#schema";
+import { column, type Field, STRING, sameName } from "#schema";
 import type { Application } from "../application/application.ts";
 import type { Optional } from "../arguments.ts";
 import { decodingOf, OptionReader, TEXT_OPTIONS } from "./check-options.ts";
 import { csvInput } from "./csv-input.ts";
-import { FileInput } from "./file-input.ts";
+import { FileInput, withoutFolders } from "./file-input.ts";
 import { jsonTable } from "./json-input.ts";
 import type { InputPath, TextOptions } from "./options.ts";
 import { parquetTable } from "./parquet-input.ts";
@@ -40,12 +40,26 @@ async function findTable(
         format: options.flag("wholetext") ? "wholeText" : "text",
         decoding: decodingOf(options),
       } as const;
-      const { files } = await new FileInput(application, path, options).find(source.format);
-      return { source, files, columns: [column(schema?.[0].name ?? "value", STRING)] };
+      const { files, folderColumns } = await new FileInput(application, path, options).find(
+        source.format,
+        schema ?? [],
+      );
+      if (folderColumns.some(({ name }) => sameName(name, "value"))) {
+        throw new HibanaError(
+          `${method} names its column value, and so do the folders above ${files[0].path}. Rename the folders, or ` +
+            "ignore their names with { recursiveFileLookup: true }.",
+        );
+      }
+      const name = withoutFolders(schema ?? [], folderColumns)[0]?.name ?? "value";
+      return { source: { ...source, folderColumns }, files, columns: [column(name, STRING)] };
     }
     case "csv": {
       const { source, files } = await csvInput(application, method, path, given, schema)();
-      return { source: { ...source, syntax: { ...source.syntax, isExact: true } }, files, columns: source.columns };
+      return {
+        source: { ...source, syntax: { ...source.syntax, isExact: true } },
+        files,
+        columns: withoutFolders(source.columns, source.folderColumns),
+      };
     }
     case "json":
       return jsonTable(application, method, path, given, schema);
@@ -70,5 +84,5 @@ export async function describeTable(
       `${[path].flat().join(", ")} holds no ${format} rows from which to infer columns. Give a schema.`,
     );
   }
-  return { ...table, folderColumns: "folderColumns" in table.source ? table.source.folderColumns : [] };
+  return { ...table, folderColumns: ("folderColumns" in table.source && table.source.folderColumns) || [] };
 }

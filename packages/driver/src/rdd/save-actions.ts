@@ -1,5 +1,5 @@
 import type { OutputFormat } from "#plan";
-import { localTimeZone } from "#schema";
+import { sessionTimeZone } from "#settings";
 import { locate } from "#storage";
 import type { Optional } from "../arguments.ts";
 import { pathText } from "../files/check-options.ts";
@@ -76,16 +76,11 @@ export abstract class SaveActions<T> extends PairActions<T> {
   ): Promise<void> {
     const { application } = this;
     const output = locate(pathText(method, path), process.cwd());
-    const { format, mode } = outputFormatOf(
-      method,
-      kind,
-      options,
-      application.settings["spark.sql.session.timeZone"] ?? localTimeZone(),
-    );
+    const { format, mode } = outputFormatOf(method, kind, options, sessionTimeZone(application.settings));
     const noteClass = (id: string): void =>
       void DriverFiles.of(application).savedClasses.add(application.classes.prototypeOf(id));
     return this.act(method, [], action =>
-      saveRecords(application, output, mode, format, sink => action.run(sink), noteClass),
+      saveRecords(application, { path: output, mode }, format, sink => action.run(sink), noteClass),
     );
   }
 }

@@ -74,7 +74,7 @@ export function* readCsv(open: OpenRange, source: CsvSource): Reading {
   const tokenizer = new CsvTokenizer(source.dialect);
   const guesses = source.infersTypes ? source.columns.map(() => new ColumnGuess(source.syntax)) : undefined;
   const readRow = rowReader(task, source, tokenizer, guesses);
-  const addFolderFields = folderFieldAdder(source.folderColumns, range);
+  const addFolderFields = folderFieldAdder(source.folderColumns, range, source.syntax.isExact);
   let linesToSkip = start === 0 ? source.skipRows : 0;
   let needsHeader = start === 0 && source.hasHeader;
   let headerRowsToSkip = needsHeader ? (source.extraHeaderRows ?? 0) : 0;

@@ -128,7 +128,7 @@ function textReader(open: OpenRange, source: JsonSource, taker: Taker): TextRead
 
 function* readTexts(open: OpenRange, source: JsonSource, read: TextReader): Reading {
   const { multiLine, decoding } = source;
-  const addFolderFields = folderFieldAdder(source.folderColumns, open.range);
+  const addFolderFields = folderFieldAdder(source.folderColumns, open.range, source.table !== undefined);
   const refusal = (place: string, problem: string): HibanaError =>
     new HibanaError(`${place} ${problem}. ${BAD_ROW_CURE}`);
   if (multiLine) {

@@ -6,6 +6,7 @@ import type { FileSource, FileSplit } from "#plan";
 import { column, type Field, STRING } from "#schema";
 import { codecOf } from "../compression.ts";
 import { prepareSplit, type SplitReader } from "../read-split.ts";
+import { withoutFolders } from "../table/folder-columns.ts";
 import type { FileTask } from "../task.ts";
 import type { OpenTable } from "./opened-table.ts";
 
@@ -23,7 +24,8 @@ function columnsOf(source: FileSource): Field[] {
   const own = source.format === "csv" ? source.columns : source.format === "json" ? source.table?.columns : undefined;
   const isText = source.format === "text" || source.format === "wholeText";
   if (!own && !isText) throw new HibanaError(`A ${source.format} source has no columns, so it cannot be a table.`);
-  return [...(own ?? [column("value", STRING)]), ...(("folderColumns" in source && source.folderColumns) || [])];
+  const folders = ("folderColumns" in source && source.folderColumns) || [];
+  return [...withoutFolders(own ?? [column("value", STRING)], folders), ...folders];
 }
 
 /** Cuts batches into chunks. Where it cuts depends only on the files, so a task that is run again gives the same. */

@@ -79,6 +79,3 @@ export function timeZoneNamed(name: string): TimeZone | undefined {
   if (zone) zones.set(name, zone);
   return zone;
 }
-
-/** The name of this machine's zone. */
-export const localTimeZone = (): string => new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";

@@ -1,5 +1,6 @@
 import { HibanaError } from "#base";
 import { requireText } from "#driver";
+import { sameName } from "#schema";
 import type { FileFormat } from "../execution/contract.ts";
 import { fileFormat } from "../model/formats.ts";
 
@@ -10,6 +11,14 @@ function typedOption(name: string, value: unknown): unknown {
   if (typeof value !== "string" || /^(null|empty|nan)Value$/i.test(name)) return value;
   if (/^(true|false)$/i.test(value)) return value.toLowerCase() === "true";
   return /^(skipRows|skipFooter|headerRows|minPartitions)$/i.test(name) ? Number(value) : value;
+}
+
+/** Removes an option, whatever the case of its name, and gives the value that was set last. */
+export function takeOption(options: Options, name: string): unknown {
+  const keys = Object.keys(options).filter(key => sameName(key, name));
+  const values = keys.map(key => options[key]);
+  for (const key of keys) delete options[key];
+  return values.at(-1) ?? undefined;
 }
 
 /** The format and options that a reader or a writer collects. */

@@ -8,7 +8,7 @@ import {
 } from "#driver";
 import type { Field } from "#schema";
 import { Deferred } from "../model/deferred.ts";
-import { FileOptions } from "./file-options.ts";
+import { FileOptions, takeOption } from "./file-options.ts";
 import { DataFrame } from "./frame/data-frame.ts";
 import { StructType } from "./schema.ts";
 import type { Workspace } from "./workspace.ts";
@@ -85,6 +85,10 @@ export class DataFrameReader extends FileOptions {
     if (Array.isArray(schema)) options.schema = schema;
     else if (schema) this.schema(schema as string);
     const [workspace, fields] = [this.#workspace, this.#fields];
+    if (format === "parquet") {
+      const { settings } = workspace.context.application;
+      options.mergeSchema = takeOption(options, "mergeSchema") ?? settings["spark.sql.parquet.mergeSchema"];
+    }
     const source = new Deferred(() => workspace.execution.fromFiles(format, paths, options, fields));
     return new DataFrame(workspace, { kind: "source", source });
   }

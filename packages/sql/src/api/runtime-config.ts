@@ -1,6 +1,6 @@
 import { HibanaError } from "#base";
 import { requireText, type SparkContext } from "#driver";
-import { APPLICATION_SETTINGS, resolveSession, type Setting, type Settings } from "#settings";
+import { APPLICATION_SETTINGS, FIXED_VALUES, resolveSession, type Setting, type Settings } from "#settings";
 
 /**
  * The session's settings. Those of SQL can be changed, for the queries that start afterwards.
@@ -20,7 +20,7 @@ export class RuntimeConfig {
    */
   get(key: string, fallback: string | null = null): string | null {
     const known: Setting | undefined = APPLICATION_SETTINGS[key as keyof Settings];
-    return this.#context.getConf().get(key) ?? known?.default ?? fallback;
+    return this.#context.getConf().get(key) ?? known?.default ?? FIXED_VALUES.get(key)?.[0] ?? fallback;
   }
 
   /**

@@ -7,16 +7,25 @@ import {
   type TextSaveOptions,
 } from "#driver";
 import { fail, sameName, suggest } from "#schema";
-import type { Output } from "../execution/contract.ts";
+import { APPLICATION_SETTINGS, parseSetting, type Setting, type Settings } from "#settings";
+import type { FileFormat, Output } from "../execution/contract.ts";
 import { alias, call, literal, ordinal } from "../model/expression.ts";
 import { derive, type Relation, select } from "../model/relation.ts";
 import type { Several } from "./column.ts";
-import { FileOptions } from "./file-options.ts";
+import { FileOptions, type Options, takeOption } from "./file-options.ts";
 import type { Workspace } from "./workspace.ts";
 
-type WriteOptions<Options> = Omit<Options, "schema" | "columns"> & { partitionBy?: string | string[] };
+type WriteOptions<Own> = Omit<Own, "schema" | "columns"> & {
+  partitionBy?: string | string[];
+  /** What an overwrite with `partitionBy` replaces: everything, or only the partitions that it writes. */
+  partitionOverwriteMode?: "static" | "dynamic";
+  /** The most rows in one file. 0 means no limit. */
+  maxRecordsPerFile?: number;
+};
 
-const MODES: Output["mode"][] = ["error", "overwrite", "append", "ignore"];
+const MODES = ["error", "overwrite", "append", "ignore"] as const;
+
+type Mode = (typeof MODES)[number];
 
 /** Patterns such as `"dd/MM/yyyy"`, for whole columns. */
 interface TimeFormats {
@@ -44,7 +53,7 @@ function withTimesAsText(relation: Relation, patterns: Record<string, unknown>, 
 export class DataFrameWriter extends FileOptions {
   readonly #workspace: Workspace;
   readonly #relation: Relation;
-  #mode: Output["mode"] = "error";
+  #mode: Mode = "error";
   #partitionBy: string[] = [];
 
   /** @internal */
@@ -58,7 +67,7 @@ export class DataFrameWriter extends FileOptions {
    * What to do if the path exists: fail, by default; replace it; add to it; or save nothing.
    * @example df.write.mode("append")
    */
-  mode(mode: Output["mode"] | "errorifexists"): this {
+  mode(mode: Mode | "errorifexists"): this {
     const known = MODES.find(each => each === String(mode).toLowerCase().replace("errorifexists", "error"));
     if (!known) throw badArgument("A write's mode", `one of "${MODES.join('", "')}"`, mode);
     this.#mode = known;
@@ -106,6 +115,25 @@ export class DataFrameWriter extends FileOptions {
     return this.format("text").save(path, options);
   }
 
+  /** Takes from `options` what the session's settings may say too. */
+  #layout(format: FileFormat, options: Options): Pick<Output, "mode" | "maxRecordsPerFile"> {
+    const { settings } = this.#workspace.context.application;
+    const choose = <Key extends keyof Settings>(name: string, key: Key): Settings[Key] => {
+      const given = takeOption(options, name);
+      if (given === undefined) return settings[key];
+      return parseSetting(APPLICATION_SETTINGS[key] as Setting, String(given), `The option ${name}`) as Settings[Key];
+    };
+    if (format === "parquet") {
+      options.compression = takeOption(options, "compression") ?? settings["spark.sql.parquet.compression.codec"];
+    }
+    const isDynamic = choose("partitionOverwriteMode", "spark.sql.sources.partitionOverwriteMode") === "dynamic";
+    const replacesPartitions = isDynamic && this.#mode === "overwrite" && this.#partitionBy.length > 0;
+    return {
+      mode: replacesPartitions ? "overwrite-partitions" : this.#mode,
+      maxRecordsPerFile: choose("maxRecordsPerFile", "spark.sql.files.maxRecordsPerFile"),
+    };
+  }
+
   /**
    * Writes in the format that `format` chose.
    * @example await df.write.format("json").save("out");
@@ -115,15 +143,18 @@ export class DataFrameWriter extends FileOptions {
       format,
       options: { path: named, mode, partitionBy: folders, dateFormat, timestampFormat, ...options },
     } = this.options(more).chosen;
-    if (mode) this.mode(mode as Output["mode"]);
+    if (mode) this.mode(mode as Mode);
     if (folders) this.partitionBy(folders as string[]);
     const label = `write.${format}`;
     if (format === "parquet" && (dateFormat || timestampFormat))
       fail("Parquet keeps dates and timestamps as they are, so it takes no format for them.");
-    const [output, wanted] = [
-      { format, path: pathText(label, given ?? (named as string)), mode: this.#mode, options },
-      this.#partitionBy,
-    ];
+    const wanted = this.#partitionBy;
+    const output = {
+      format,
+      path: pathText(label, given ?? (named as string)),
+      ...this.#layout(format, options),
+      options,
+    };
     const relation = withTimesAsText(this.#relation, { date: dateFormat, timestamp: timestampFormat }, wanted);
     const names = (await this.#workspace.lower(relation)).fields.map(({ name }) => name);
     const repeated = names.find((name, i) => names.findIndex(other => sameName(name, other)) !== i);

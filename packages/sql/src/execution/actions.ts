@@ -36,9 +36,9 @@ export async function write(application: Application, action: Action, query: Que
   const { format } = outputFormatOf(`write.${output.format}`, output.format, output.options);
   const columns = fileColumnsOf(query.fields);
   const fitted = await fitToFolder(application, format, { ...output, columns });
-  await saveStaged(application, output.path, output.mode, async folder => {
+  await saveStaged(application, output, async folder => {
     const [staging, flow] = await planned(application, query, action);
-    const sink = { ...fitted, staging: folder };
+    const sink = { ...fitted, staging: folder, maxRecordsPerFile: output.maxRecordsPerFile };
     const ending = `write ${output.format}`;
     const lineage = staging.finish(flow, { kind: "files", sink, columns, partitionBy: output.partitionBy }, ending);
     return (await action.collect<PartReport>({ of: lineage, purpose: lineage.label })).flatMap(report => report.parts);

@@ -1,6 +1,8 @@
 // What the front of the SQL package hands to its back: DuckDB text, and the things that the text names.
+
 import type { RDD, StorageLevel } from "#driver";
 import type { DataType, Field } from "#schema";
+import type { SaveMode } from "#storage";
 
 /** A table that queries can read. Making one runs no job, and it may stand in a query any number of times. */
 export interface Source {
@@ -33,7 +35,9 @@ export type FileFormat = "csv" | "json" | "parquet" | "text";
 export interface Output {
   format: FileFormat;
   path: string;
-  mode: "error" | "overwrite" | "append" | "ignore";
+  mode: SaveMode | "ignore";
+  /** 0 for no limit. */
+  maxRecordsPerFile: number;
   /** Names of the query's fields. */
   partitionBy: string[];
   /** As the user gave them. */

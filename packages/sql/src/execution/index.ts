@@ -67,9 +67,6 @@ class DistributedExecution implements Execution {
   ): Promise<Source> {
     const schema = fields && fileColumnsOf(fields);
     const table = await describeTable(this.#application, format, paths, options, schema);
-    for (const column of table.folderColumns) {
-      column.type = schema?.find(({ name }) => name.toLowerCase() === column.name.toLowerCase())?.type ?? column.type;
-    }
     const name = `${format} ${paths[0]}${paths.length > 1 ? " and others" : ""}`;
     return new SourceTable([...table.columns, ...table.folderColumns], { kind: "files", name, table });
   }

@@ -4,7 +4,7 @@ import { engineFieldName, isFloating, STRING, sameName } from "#schema";
 import type { Output } from "../execution/contract.ts";
 import { objectJson, writeJson } from "../functions/json.ts";
 import { toText } from "../values/printing.ts";
-import { type Sql, sql } from "../values/sql.ts";
+import { listed, type Sql, sql } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
 import { typed, type Value } from "../values/value.ts";
 
@@ -22,13 +22,28 @@ function plainText(column: Attribute): Attribute {
   return isFloating(value.type) ? { ...column, value: toText(value) } : column;
 }
 
+/** The minutes by which clocks are put back. */
+const CLOCK_CHANGES = [30, 60, 120];
+
+/** A time is local, as Spark names folders. When the clock shows it for the second time, only UTC tells it apart. */
+function folderText(column: Attribute): Attribute {
+  const { value } = column;
+  if (value.type.kind === "timestamp_ntz") return { ...column, value: toText(value) };
+  if (value.type.kind !== "timestamp") return plainText(column);
+  const earlier = CLOCK_CHANGES.map(
+    minutes => sql`make_timestamptz(epoch_us(${value}) - ${minutes * 60e6})::TIMESTAMP`,
+  );
+  const text = sql`CASE WHEN ${value}::TIMESTAMP IN (${listed(earlier)}) THEN ${exactTime(value)} ELSE ${toText(value)} END`;
+  return { ...column, value: typed(sql`(${text})`, STRING) };
+}
+
 /** For JSON, the columns that are not folders become one, of lines. */
 export function columnsFor(destination: Destination, columns: Attribute[]): Attribute[] {
   if (destination === "display") return columns.map(column => ({ ...column, value: toText(column.value, true) }));
   const { format, partitionBy } = destination;
   const isFolder = ({ name }: Attribute): boolean => partitionBy.some(folder => sameName(folder, name));
   const stored = columns.filter(column => !isFolder(column));
-  const folders = columns.filter(isFolder).map(plainText);
+  const folders = columns.filter(isFolder).map(folderText);
   if (format !== "json" || stored.length === 0)
     return [...(format === "csv" ? stored.map(plainText) : stored), ...folders];
   const line = objectJson(stored.map(({ name, value }) => [name, writeJson(value, exactTime)]));

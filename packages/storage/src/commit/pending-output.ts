@@ -1,10 +1,12 @@
-import { randomBytes } from "node:crypto";
 import { HibanaError } from "#base";
 import type { StagedPart } from "#plan";
 import type { FileSystem } from "../file-system.ts";
+import { tablesAbove } from "../partition-folders.ts";
 import { baseName, childOf, parentOf } from "../paths.ts";
-import { commitByJournal, finishJournal, holdsOutput, JOURNAL_FILE } from "./journal.ts";
-import { type Commit, existsError, type SaveMode, stagingIn } from "./protocol.ts";
+import { commitByJournal, finishJournal, holdsOutput } from "./journal.ts";
+import { journalIn, readJournal } from "./journal-file.ts";
+import { finalNames } from "./part-names.ts";
+import { addsToOutput, type Commit, existsError, type SaveMode, stagingIn } from "./protocol.ts";
 import { statCommitted } from "./recovery.ts";
 import { commitBySwap, finishSwap, newOutputIn, oldOutputIn } from "./swap.ts";
 import { sweepAtDeath } from "./sweeper.ts";
@@ -12,6 +14,10 @@ import { besideName, besideWhich, insideName, isAbandoned } from "./work-folder.
 
 /** Whether a finished output, or anything else, is at a path. */
 export async function outputExists(files: FileSystem, output: string): Promise<boolean> {
+  // A table's unfinished commit would later replace what is saved into one of its partitions now.
+  for (const table of tablesAbove(output)) {
+    if (await files.stamp(journalIn(table)).catch(() => {})) await finishJournal(files, table);
+  }
   if (await statCommitted(files, output)) await finishJournal(files, output);
   return holdsOutput(files, output);
 }
@@ -32,7 +38,7 @@ export class PendingOutput {
     this.#files = files;
     this.#output = output;
     this.#mode = mode;
-    this.#inside = !files.movesFolders || (mode === "append" && exists);
+    this.#inside = !files.movesFolders || (addsToOutput(mode) && exists);
     this.#work = this.#inside ? childOf(output, insideName()) : childOf(parentOf(output), besideName(output));
     this.staging = stagingIn(this.#work);
   }
@@ -42,11 +48,18 @@ export class PendingOutput {
     if (exists && mode === "error") throw existsError(output);
     const pending = new PendingOutput(files, output, mode, exists);
     await pending.#removeAbandoned();
-    await files.makeFolder(pending.staging).catch(error => {
+    await pending.#makeWorkFolder().catch(error => {
       if (!(error instanceof HibanaError)) throw error;
-      throw new HibanaError(error.message.replace(pending.staging, () => output));
+      throw new HibanaError(error.message.replace(pending.staging, () => output).replace(pending.#work, () => output));
     });
     return pending;
+  }
+
+  /** What is staged beside a private folder must be as private. */
+  async #makeWorkFolder(): Promise<void> {
+    await this.#files.makeFolder(this.#work);
+    if (!this.#inside) await this.#files.copyPermissions?.(this.#output, this.#work);
+    await this.#files.makeFolder(this.staging);
   }
 
   /** Has the work folder removed if this process ends before `close`, unless recovery may need it then. */
@@ -56,7 +69,7 @@ export class PendingOutput {
       this.#files.removeAtDeath?.(this.#work) ??
       sweepAtDeath(
         this.#work,
-        this.#inside ? [childOf(this.#output, JOURNAL_FILE)] : [oldOutputIn(this.#work), newOutputIn(this.#work)],
+        this.#inside ? [journalIn(this.#output)] : [oldOutputIn(this.#work), newOutputIn(this.#work)],
       );
   }
 
@@ -64,7 +77,10 @@ export class PendingOutput {
   async #removeAbandoned(): Promise<void> {
     const owner = this.#inside ? undefined : baseName(this.#output);
     for (const entry of await this.#files.list(parentOf(this.#work)).catch(() => [])) {
-      if (besideWhich(entry.path) === owner && isAbandoned(entry.path)) await this.#files.remove(entry).catch(() => {});
+      if (besideWhich(entry.path) !== owner || !isAbandoned(entry.path)) continue;
+      // Its owner may have died just now, with its commit decided.
+      await outputExists(this.#files, this.#output);
+      await this.#files.remove(entry).catch(() => {});
     }
   }
 
@@ -82,21 +98,19 @@ export class PendingOutput {
 
   async commit(parts: StagedPart[]): Promise<void> {
     await this.#checkStaged(parts);
-    // Appended parts need names that no earlier save has used.
-    const tag = this.#mode === "append" ? `-${randomBytes(8).toString("hex")}` : "";
-    const named = parts.map(part => ({ ...part, name: part.name.replace(/(?=(\.[^/]*)?$)/, tag) }));
-    const commit = { files: this.#files, output: this.#output, work: this.#work, mode: this.#mode, parts: named };
+    const commit = { files: this.#files, output: this.#output, work: this.#work, mode: this.#mode, parts };
+    commit.parts = await finalNames(commit);
     this.#commitStarted = true;
     // A journal could reach a remote store after the sweeper had looked for one, and then name parts that are gone.
     if (this.#files.removeAtDeath) this.#callOffSweep?.();
     if (this.#inside) return commitByJournal(commit);
     if (await commitBySwap(commit)) return;
-    if (this.#mode !== "append") throw existsError(this.#output);
-    await this.#appendInstead(commit);
+    if (!addsToOutput(this.#mode)) throw existsError(this.#output);
+    await this.#addInstead(commit);
   }
 
   /** Another save has made the output since this one began. */
-  async #appendInstead(commit: Commit): Promise<void> {
+  async #addInstead(commit: Commit): Promise<void> {
     const work = childOf(this.#output, insideName());
     await this.#files.move(newOutputIn(commit.work), stagingIn(work));
     [this.#work, this.#inside] = [work, true];
@@ -108,7 +122,8 @@ export class PendingOutput {
   async close(): Promise<void> {
     const files = this.#files;
     try {
-      if (this.#commitStarted && this.#inside && (await files.stat(childOf(this.#output, JOURNAL_FILE)))) return;
+      const unfinished = this.#commitStarted && this.#inside ? await readJournal(files, this.#output) : undefined;
+      if (unfinished?.journal?.work === baseName(this.#work)) return;
       if (this.#commitStarted && !this.#inside) await finishSwap(files, this.#work, this.#output);
       await files.remove({ kind: "folder", path: this.#work });
     } catch {

@@ -4,7 +4,12 @@ import type { FileSystem } from "../file-system.ts";
 
 export const SUCCESS_FILE = "_SUCCESS";
 
-export type SaveMode = "error" | "overwrite" | "append";
+/** "overwrite-partitions" replaces only the `column=value` folders that get a part. */
+export type SaveMode = "error" | "overwrite" | "overwrite-partitions" | "append";
+
+/** Whether a save in this mode leaves old files beside its own. */
+export const addsToOutput = (mode: SaveMode | "ignore"): boolean =>
+  mode === "append" || mode === "overwrite-partitions";
 
 /** All that a commit needs to know. */
 export interface Commit {
@@ -17,6 +22,9 @@ export interface Commit {
 }
 
 export const stagingIn = (work: string): string => `${work}/staging`;
+
+/** The folders above a part, outermost first: `a=1` and `a=1/b=2` for `a=1/b=2/part-00000`. */
+export const foldersOf = (name: string): string[] => [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
 
 export function existsError(output: string): HibanaError {
   return new HibanaError(

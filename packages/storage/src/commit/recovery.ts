@@ -1,7 +1,8 @@
 // Whoever looks at a path first finishes any commit that was interrupted there, and so never sees half of one.
 import type { Entry, FileSystem } from "../file-system.ts";
 import { baseName, childOf, parentOf } from "../paths.ts";
-import { finishJournal, JOURNAL_FILE } from "./journal.ts";
+import { finishJournal } from "./journal.ts";
+import { JOURNAL_FILE } from "./journal-file.ts";
 import { finishSwap } from "./swap.ts";
 import { besideWhich } from "./work-folder.ts";
 

@@ -23,6 +23,7 @@ export async function commitBySwap({ files, output, work, mode, parts }: Commit)
       if (mode !== "overwrite") return false;
       // The old data is about to go, so the new must be able to outlast a power cut.
       await mapConcurrently(parts, ({ name }) => files.flush(childOf(fresh, name)));
+      await files.copyPermissions?.(output, fresh);
       await files.move(output, oldOutputIn(work) + (displaced++ === 0 ? "" : `-${displaced}`));
     }
     try {

@@ -1,6 +1,8 @@
 // The driver finds the endpoint and the credentials, and tasks ask it for them, so both always reach the same store.
+import { createHash } from "node:crypto";
 import { S3Client, type S3ClientConfig } from "@aws-sdk/client-s3";
 import { sweepS3AtDeath } from "../commit/sweeper.ts";
+import { limiter } from "../concurrency.ts";
 import type { FileSystem } from "../file-system.ts";
 import type { CallDriver } from "../task-access.ts";
 import { s3Files } from "./s3-files.ts";
@@ -10,6 +12,8 @@ export interface S3Options {
   endpoint?: string;
   region?: string;
   pathStyle?: boolean;
+  /** For an endpoint that names no scheme. */
+  usesTls?: boolean;
   anonymous: boolean;
   accessKey?: string;
   secretKey?: string;
@@ -42,6 +46,37 @@ const MAX_ATTEMPTS = 6;
 const CONNECT_TIMEOUT_MS = 10_000;
 const SILENCE_TIMEOUT_MS = 120_000;
 
+/** The SDK has 50 sockets, and counts the wait for one as time spent connecting. */
+const REQUESTS_AT_ONCE = 40;
+
+/** The region in the name of an AWS endpoint, such as `s3.eu-west-1.amazonaws.com`. */
+const ENDPOINT_REGION = /[./]s3[.-](?:[\w-]+\.)*?([a-z]{2}(?:-[a-z]+)+-\d+)\.(?:vpce\.)?amazonaws\.com\b/;
+
+function limitRequests(client: S3Client): void {
+  const limited = limiter(REQUESTS_AT_ONCE);
+  client.middlewareStack.add(next => request => limited(() => next(request)), { step: "initialize" });
+}
+
+/** A bucket with Object Lock takes no upload without a digest. Other buckets are spared the cost. */
+function sendDigestsOnDemand(client: S3Client): void {
+  let isDemanded = false;
+  client.middlewareStack.add(
+    next => async request => {
+      const { Body } = request.input as { Body?: string | Uint8Array };
+      if (Body === undefined) return next(request);
+      try {
+        if (!isDemanded) return await next(request);
+      } catch (error) {
+        if (!/content-md5/i.test((error as Error).message)) throw error;
+        isDemanded = true;
+      }
+      const ContentMD5 = createHash("md5").update(Body).digest("base64");
+      return next({ ...request, input: { ...request.input, ContentMD5 } });
+    },
+    { step: "initialize" },
+  );
+}
+
 function newClient(config: S3ClientConfig): S3Client {
   // The version of the SDK is pinned, so its warning about later ones is of no use to the user.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
@@ -63,6 +98,8 @@ export function connect(target: S3Target, credentials: () => Promise<Credentials
     responseChecksumValidation: "WHEN_REQUIRED",
     requestHandler: { connectionTimeout: CONNECT_TIMEOUT_MS, socketTimeout: SILENCE_TIMEOUT_MS },
   });
+  limitRequests(client);
+  sendDigestsOnDemand(client);
   return s3Files(client, target.endpoint);
 }
 
@@ -73,10 +110,11 @@ export async function s3ForDriver(options: S3Options): Promise<S3Connection> {
     credentials: accessKeyId ? { accessKeyId, secretAccessKey, sessionToken } : undefined,
   });
   const given = options.endpoint ?? (await config.serviceConfiguredEndpoint?.());
-  const endpoint = given && !given.includes("://") ? `https://${given}` : given;
+  const endpoint =
+    given && !given.includes("://") ? `${options.usesTls === false ? "http" : "https"}://${given}` : given;
   const target: S3Target = {
     endpoint,
-    region: await config.region().catch(() => "us-east-1"),
+    region: options.region ?? endpoint?.match(ENDPOINT_REGION)?.[1] ?? (await config.region().catch(() => "us-east-1")),
     pathStyle: options.pathStyle ?? endpoint !== undefined,
     anonymous: options.anonymous,
   };

@@ -6,6 +6,8 @@ export const statusOf = (error: unknown): number | undefined =>
 
 const CREDENTIALS = "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE";
 
+const MAY_QUOTE_SECRETS = /authoriz|credential|signature|token|access.?key/i;
+
 function cureOf(error: Error): string | undefined {
   if (error.name === "NoSuchBucket") return "the bucket does not exist. Create it, or check its name and the endpoint";
   if (error.name === "CredentialsProviderError") {
@@ -30,5 +32,7 @@ export function s3Error(error: unknown, verb: string, path: string, endpoint: st
   const store = endpoint ? URL.parse(endpoint)?.host : "AWS";
   const status = statusOf(error);
   const reason = status ? `answers ${status} ${name}` : `cannot be reached (${errorCode(error) ?? message})`;
-  return new Error(`Cannot ${verb} ${path}: the store at ${store} ${reason}. Check the endpoint and the region.`);
+  const explains = status && message && !/^Unknown/.test(message) && !MAY_QUOTE_SECRETS.test(`${name} ${message}`);
+  const advice = explains ? `It says: ${message.slice(0, 300)}` : "Check the endpoint and the region.";
+  return new Error(`Cannot ${verb} ${path}: the store at ${store} ${reason}. ${advice}`);
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { Readable } from "node:stream";
 import * as s3 from "@aws-sdk/client-s3";
 import type { ListedFile } from "#plan";
@@ -15,6 +16,12 @@ const COPY_PART_BYTES = 2 ** 30;
 
 /** How many times in a row a download may break off without giving a byte. */
 const MAX_STALLS = 3;
+
+/** The empty objects with which EMR and Glue mark a folder. Consoles use the folder's own name, or add a slash. */
+const FOLDER_MARKER = /_\$folder\$$/;
+
+/** What stores answer to a request that they do not have. */
+const UNSUPPORTED = [400, 405, 501];
 
 function address(path: string): { Bucket: string; Key: string } {
   const [, Bucket, Key] = /^s3:\/\/([^/]+)\/?(.*)$/s.exec(path)!;
@@ -46,22 +53,57 @@ async function* download(client: s3.S3Client, file: ListedFile, start: number, e
   }
 }
 
+async function head(client: s3.S3Client, path: string): Promise<s3.HeadObjectOutput | undefined> {
+  if (address(path).Key === "") return undefined;
+  return client.send(new s3.HeadObjectCommand(address(path))).catch(error => {
+    if (statusOf(error) !== 404) throw error;
+    return undefined;
+  });
+}
+
+async function holdsObjects(client: s3.S3Client, folder: string): Promise<boolean> {
+  // A page may be empty though more follow, as where many versions were deleted.
+  for (let pageSize = 1, startingToken: string | undefined; ; pageSize = 1000) {
+    const page = await client.send(
+      new s3.ListObjectsV2Command({ ...under(folder), MaxKeys: pageSize, ContinuationToken: startingToken }),
+    );
+    startingToken = page.NextContinuationToken;
+    if (page.Contents?.length || !startingToken) return Boolean(page.Contents?.length || page.IsTruncated);
+  }
+}
+
 async function stat(client: s3.S3Client, path: string): Promise<Entry | undefined> {
   let denial: unknown;
-  try {
-    if (address(path).Key !== "") {
-      const head = await client.send(new s3.HeadObjectCommand(address(path)));
-      return { kind: "file", path, size: head.ContentLength!, version: head.ETag! };
-    }
-  } catch (error) {
+  const object = await head(client, path).catch(error => {
     // The answer to HEAD has no body to say why, and a policy may allow only what is under the path.
-    if (statusOf(error) === 403) denial = error;
-    else if (statusOf(error) !== 404) throw error;
+    if (statusOf(error) !== 403) throw error;
+    denial = error;
+  });
+  if (object) {
+    const size = object.ContentLength!;
+    // An empty object may only mark a folder. One who may not list has no folder to read.
+    const isMarker =
+      size === 0 && (await holdsObjects(client, path).catch(error => statusOf(error) !== 403 && Promise.reject(error)));
+    return isMarker ? { kind: "folder", path } : { kind: "file", path, size, version: object.ETag! };
   }
-  const { Contents } = await client.send(new s3.ListObjectsV2Command({ ...under(path), MaxKeys: 1 }));
-  if (Contents?.length || address(path).Key === "") return { kind: "folder", path };
+  if ((await holdsObjects(client, path)) || address(path).Key === "") return { kind: "folder", path };
   if (denial) throw denial;
   return undefined;
+}
+
+/** Equal contents have equal ETags, and times are in whole seconds, so `writeNew` adds a stamp of its own. */
+async function stamp(client: s3.S3Client, path: string): Promise<string | undefined> {
+  const object = await head(client, path).catch(async error => {
+    // Where a policy allows listing by prefix alone, HEAD is denied for what is not there.
+    if (statusOf(error) !== 403) throw error;
+    const { Bucket, Key } = address(path);
+    const { Contents } = await client
+      .send(new s3.ListObjectsV2Command({ Bucket, Prefix: Key, MaxKeys: 1 }))
+      .catch(() => ({ Contents: [] }));
+    if (Contents?.[0]?.Key === Key) throw error;
+    return undefined;
+  });
+  return object && `${object.ETag}:${object.LastModified?.getTime()}:${object.Metadata?.stamp}`;
 }
 
 /** With no delimiter, every object below the folder. */
@@ -70,20 +112,20 @@ async function listObjects(client: s3.S3Client, folder: string, Delimiter?: stri
   const entries: Entry[] = [];
   for await (const page of s3.paginateListObjectsV2({ client }, { Bucket, Prefix, Delimiter })) {
     for (const { Key, Size, ETag } of page.Contents ?? []) {
-      // Consoles make an empty object to stand for a folder.
-      if (Delimiter && Key === Prefix) continue;
+      if (Delimiter && (Key === Prefix || (Size === 0 && FOLDER_MARKER.test(Key!)))) continue;
       entries.push({ kind: "file", path: `s3://${Bucket}/${Key}`, size: Size!, version: ETag! });
     }
     for (const common of page.CommonPrefixes ?? []) {
       entries.push({ kind: "folder", path: `s3://${Bucket}/${common.Prefix!.slice(0, -1)}` });
     }
   }
-  return entries;
+  const folders = new Set(entries.flatMap(({ kind, path }) => (kind === "folder" ? path : [])));
+  return entries.filter(entry => entry.kind === "folder" || entry.size > 0 || !folders.has(entry.path));
 }
 
 async function writeNew(client: s3.S3Client, path: string, Body: string): Promise<boolean> {
   // Without a length, the SDK prints a warning for an empty body.
-  const object = { ...address(path), Body, ContentLength: Buffer.byteLength(Body) };
+  const object = { ...address(path), Body, ContentLength: Buffer.byteLength(Body), Metadata: { stamp: randomUUID() } };
   try {
     await client.send(new s3.PutObjectCommand({ ...object, IfNoneMatch: "*" }));
   } catch (error) {
@@ -99,10 +141,10 @@ async function writeNew(client: s3.S3Client, path: string, Body: string): Promis
 export async function copyObject(client: s3.S3Client, from: string, to: string, partBytes: number): Promise<void> {
   const CopySource = from.slice("s3://".length).split("/").map(encodeURIComponent).join("/");
   const { ContentLength: size = 0, ETag } = await client.send(new s3.HeadObjectCommand(address(from)));
+  const copyWhole = async (): Promise<void> =>
+    void (await client.send(new s3.CopyObjectCommand({ ...address(to), CopySource })));
   // Swift lists a plain copy of a multipart object under one ETag and serves it under another, as if it had changed.
-  if (size <= partBytes && !ETag?.includes("-")) {
-    return void (await client.send(new s3.CopyObjectCommand({ ...address(to), CopySource })));
-  }
+  if (size <= partBytes && !ETag?.includes("-")) return copyWhole();
   const { UploadId } = await client.send(new s3.CreateMultipartUploadCommand(address(to)));
   const upload = { ...address(to), UploadId };
   try {
@@ -117,29 +159,40 @@ export async function copyObject(client: s3.S3Client, from: string, to: string, 
     await client.send(new s3.CompleteMultipartUploadCommand({ ...upload, MultipartUpload: { Parts } }));
   } catch (error) {
     await client.send(new s3.AbortMultipartUploadCommand(upload)).catch(() => {});
-    throw error;
+    // Google's store copies no parts, but copies an object of any size.
+    if (!UNSUPPORTED.includes(statusOf(error) ?? 0)) throw error;
+    await copyWhole();
   }
 }
 
 /** The parts of a killed task's upload are not listed as objects, but are paid for. */
 async function abortUploads(client: s3.S3Client, folder: string): Promise<void> {
   const { Bucket, Prefix } = under(folder);
-  const { Uploads = [] } = await client.send(new s3.ListMultipartUploadsCommand({ Bucket, Prefix }));
-  await mapConcurrently(Uploads, ({ Key, UploadId }) =>
-    client.send(new s3.AbortMultipartUploadCommand({ Bucket, Key, UploadId })),
-  );
+  for (let from = {}, isTruncated = true; isTruncated; ) {
+    const page = await client.send(new s3.ListMultipartUploadsCommand({ Bucket, Prefix, ...from }));
+    await mapConcurrently(page.Uploads ?? [], ({ Key, UploadId }) =>
+      client.send(new s3.AbortMultipartUploadCommand({ Bucket, Key, UploadId })),
+    );
+    from = { KeyMarker: page.NextKeyMarker, UploadIdMarker: page.NextUploadIdMarker };
+    isTruncated = Boolean(page.IsTruncated && page.NextKeyMarker);
+  }
 }
 
-async function remove(client: s3.S3Client, { kind, path }: Pick<Entry, "kind" | "path">): Promise<void> {
+async function remove(
+  client: s3.S3Client,
+  { kind, path }: Pick<Entry, "kind" | "path">,
+  mayGoOn?: () => Promise<boolean>,
+): Promise<void> {
   // Many policies do not allow listing uploads.
   if (kind === "folder") await abortUploads(client, path).catch(() => {});
   // One at a time, since stores disagree on how a request to delete many is signed, and some have none.
   const objects: { path: string }[] = kind === "file" ? [{ path }] : await listObjects(client, path);
-  await mapConcurrently(objects, object =>
-    client.send(new s3.DeleteObjectCommand(address(object.path))).catch(error => {
+  await mapConcurrently(objects, async object => {
+    if (kind === "folder" && mayGoOn && !(await mayGoOn())) return;
+    await client.send(new s3.DeleteObjectCommand(address(object.path))).catch(error => {
       if (error.name !== "NoSuchKey") throw error;
-    }),
-  );
+    });
+  });
 }
 
 export function s3Files(client: s3.S3Client, endpoint: string | undefined): FileSystem {
@@ -147,6 +200,7 @@ export function s3Files(client: s3.S3Client, endpoint: string | undefined): File
     request.catch(error => Promise.reject(s3Error(error, verb, path, endpoint)));
   return {
     movesFolders: false,
+    commitPatienceMs: 15_000,
     open: file =>
       remoteInput(async function* (start, end) {
         try {
@@ -163,10 +217,11 @@ export function s3Files(client: s3.S3Client, endpoint: string | undefined): File
         await explaining("write", path, upload.done());
       }),
     stat: path => explaining("look up", path, stat(client, path)),
+    stamp: path => explaining("look up", path, stamp(client, path)),
     list: folder => explaining("list", folder, listObjects(client, folder, "/")),
     writeNew: (path, text) => explaining("write", path, writeNew(client, path, text)),
     move: (from, to) => explaining("write", to, copyObject(client, from, to, COPY_PART_BYTES)),
-    remove: entry => explaining("remove", entry.path, remove(client, entry)),
+    remove: (entry, mayGoOn) => explaining("remove", entry.path, remove(client, entry, mayGoOn)),
     async makeFolder() {},
     async flush() {},
   };

@@ -1,6 +1,7 @@
 import type { Action, Application, Lineage } from "#driver";
 import { Indivisible, type PlanColumn, storableType } from "#duckdb";
 import type { PiecesSize, SqlOutput } from "#plan";
+import { sessionTimeZone } from "#settings";
 import type { Optimiser } from "../optimiser.ts";
 import type { CacheState, UserFunction } from "../sources.ts";
 import { emptyTable, Flow, type FlowFacts, type Hashing, type Input, type Stored } from "./flow.ts";
@@ -68,8 +69,7 @@ export class Staging {
     this.application = application;
     this.optimiser = optimiser;
     this.action = action;
-    this.timeZone =
-      application.settings["spark.sql.session.timeZone"] ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+    this.timeZone = sessionTimeZone(application.settings);
   }
 
   get smallBytes(): number {
