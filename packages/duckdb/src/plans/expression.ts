@@ -1,120 +1,217 @@
-// DuckDB prints an optimised plan as very regular SQL. Its expressions only have to be moved about, never understood,
-// so they stay as the tokens that it printed, with the columns among them resolved.
-
-/** A query that cannot be cut into stages. It is run on one partition instead. */
-export class Indivisible extends Error {}
+// The expressions of an optimised plan. Names are resolved and casts are explicit, so that an expression means the same
+// wherever it is put. Each is immutable, and what the planner asks about one is worked out once, by `factsOf`.
 
 let columnsMade = 0;
 
-/** A value that flows through a plan. It keeps one name in all the SQL that is made for it. */
+/** A value that flows through a plan. It is known by its identity, and gets a name only when it is printed. */
 export class PlanColumn {
-  readonly sql: string = `hibana_${columnsMade++}`;
+  readonly kind = "column" as const;
+  readonly id: number = columnsMade++;
   /** What `explain` calls it. */
   readonly label: string;
+  /** Only for a column that something outside the SQL asks for by name. */
+  readonly name: string | undefined;
 
-  constructor(label: string) {
+  constructor(label: string, name?: string) {
     this.label = label;
-  }
-
-  toString(): string {
-    return this.sql;
+    this.name = name;
   }
 }
 
-/** A nested array is a pair of parentheses and what stands between them. */
-export type Token = string | PlanColumn | Token[];
-export type PlanExpression = Token[];
+export type Comparison = "=" | "<>" | "<" | "<=" | ">" | ">=" | "IS DISTINCT FROM" | "IS NOT DISTINCT FROM";
 
-const QUOTED_NAME = `"(?:[^"]|"")*"`;
-const NAME = String.raw`(?:[\p{L}_][\p{L}\d_$]*|${QUOTED_NAME})`;
-const TOKEN = new RegExp(
-  [
-    "[XEB]?'[^']*(?:''[^']*)*'",
-    String.raw`${NAME}(?:\.${NAME})*`,
-    String.raw`\d+(?:\.\d*)?(?:[eE][+-]?\d+)?`,
-    "[-+*/<>=~!@#%^&|:]+",
-    String.raw`\S`,
-  ].join("|"),
-  "gu",
-);
+/** What has syntax of its own. `CASE` has each condition and its result, and then the default. */
+export type PlanOperator =
+  | Comparison
+  | "AND"
+  | "OR"
+  | "NOT"
+  | "IN"
+  | "BETWEEN"
+  | "IS NULL"
+  | "IS NOT NULL"
+  | "CASE"
+  | "COALESCE"
+  | "TRY"
+  | "GROUPING"
+  | "SLICE";
 
-export function tokenise(sql: string): Token[] {
-  const open: Token[][] = [[]];
-  for (const [token] of sql.matchAll(TOKEN)) {
-    if (token === "(") open.push([]);
-    else if (token === ")") open.at(-2)!.push(open.pop()!);
-    // DuckDB prints a NUL as it is, but stops reading at one.
-    else if (token.includes("\0") && token[0] === "'") open.at(-1)!.push([token.replaceAll("\0", "' || chr(0) || '")]);
-    else open.at(-1)!.push(token);
-  }
-  return open[0];
+export interface Ordering<Key extends PlanExpression = PlanExpression> {
+  key: Key;
+  /** Such as `DESC NULLS LAST`. */
+  direction: string;
 }
 
-export function print(expression: PlanExpression): string {
-  return expression.map(token => (Array.isArray(token) ? `(${print(token)})` : token)).join(" ");
+export interface FrameBound {
+  side: "PRECEDING" | "FOLLOWING" | "CURRENT ROW";
+  /** Without one, the frame is unbounded on that side. */
+  offset?: PlanExpression;
 }
 
-/** Cuts at each `separator` outside parentheses. */
-export function split(tokens: Token[], separator: string): Token[][] {
-  const parts: Token[][] = tokens.length > 0 ? [[]] : [];
-  for (const token of tokens) {
-    if (token === separator) parts.push([]);
-    else parts.at(-1)!.push(token);
-  }
-  return parts;
+export interface Over {
+  keys: PlanExpression[];
+  order: Ordering[];
+  frame?: { unit: string; start: FrameBound; end: FrameBound; excludes?: string };
 }
 
-export function unwrapped(expression: PlanExpression): PlanExpression {
-  let inner = expression;
-  while (inner.length === 1 && Array.isArray(inner[0])) inner = inner[0];
-  return inner;
+export interface Call {
+  kind: "call";
+  name: string;
+  operands: PlanExpression[];
+  /** Of the operands that are passed by name. */
+  names?: (string | undefined)[];
+  /** Whether it runs the user's code, or gives what depends on the task that calls it. */
+  isVolatile?: boolean;
+  // The rest is for aggregates and window functions.
+  isDistinct?: boolean;
+  order?: Ordering[];
+  filter?: PlanExpression;
+  ignoresNulls?: boolean;
+  exportsState?: boolean;
+  over?: Over;
+}
+
+/** A value stays the text that DuckDB gave for it, and so never passes through a JavaScript number or date. */
+export interface Literal {
+  kind: "literal";
+  form: "null" | "boolean" | "number" | "string" | "hex";
+  text: string;
+}
+
+/** A `type` is DuckDB's name for it. */
+export type PlanExpression =
+  | PlanColumn
+  | Literal
+  | Call
+  | { kind: "operator"; operator: PlanOperator; operands: PlanExpression[] }
+  | { kind: "cast"; operand: PlanExpression; type: string; isTry?: boolean }
+  | { kind: "collate"; operand: PlanExpression; collation: string }
+  | { kind: "lambda"; parameters: string[]; operand: PlanExpression }
+  | { kind: "parameter"; name: string }
+  /** The column at a place, from 0, of a table whose names are not known. */
+  | { kind: "position"; index: number };
+
+/** The number of a task's partition. */
+export const PARTITION_FUNCTION = "hibana_partition";
+/** Counts the rows that a task has called it for, separately for each place where it is printed. */
+export const ROW_FUNCTION = "hibana_row";
+
+/** Makes expressions. */
+export const build = {
+  null: { kind: "literal", form: "null", text: "" } satisfies Literal as Literal,
+  boolean: (value: boolean): Literal => ({ kind: "literal", form: "boolean", text: String(value) }),
+  integer: (value: number | bigint): Literal => ({ kind: "literal", form: "number", text: String(value) }),
+  double: (value: number): Literal => ({ kind: "literal", form: "number", text: value.toExponential() }),
+  string: (text: string): Literal => ({ kind: "literal", form: "string", text }),
+  bytes: (value: Buffer): Literal => ({ kind: "literal", form: "hex", text: value.toString("hex") }),
+  position: (index: number): PlanExpression => ({ kind: "position", index }),
+  call: (name: string, ...operands: PlanExpression[]): Call => ({ kind: "call", name, operands }),
+  cast: (operand: PlanExpression, type: string): PlanExpression => ({ kind: "cast", operand, type }),
+  operator: (operator: PlanOperator, ...operands: PlanExpression[]): PlanExpression => ({
+    kind: "operator",
+    operator,
+    operands,
+  }),
+  partition: (): Call => ({ kind: "call", name: PARTITION_FUNCTION, operands: [], isVolatile: true }),
+  /** With no window, it numbers a partition's rows as they stream past. */
+  rowNumber: (over: Over = { keys: [], order: [] }): Call => ({ kind: "call", name: "row_number", operands: [], over }),
+};
+
+type Change = (part: PlanExpression) => PlanExpression;
+
+function withCallParts(call: Call, change: Change): Call {
+  const ordered = (order: Ordering[]): Ordering[] => order.map(each => ({ ...each, key: change(each.key) }));
+  const bound = ({ side, offset }: FrameBound): FrameBound => ({ side, offset: offset && change(offset) });
+  const { operands, order, filter, over } = call;
+  return {
+    ...call,
+    operands: operands.map(change),
+    order: order && ordered(order),
+    filter: filter && change(filter),
+    over: over && {
+      keys: over.keys.map(change),
+      order: ordered(over.order),
+      frame: over.frame && { ...over.frame, start: bound(over.frame.start), end: bound(over.frame.end) },
+    },
+  };
+}
+
+/** The expression with each of its direct parts changed. */
+export function withParts(expression: PlanExpression, change: Change): PlanExpression {
+  if (expression.kind === "call") return withCallParts(expression, change);
+  if (expression.kind === "operator") return { ...expression, operands: expression.operands.map(change) };
+  return "operand" in expression ? { ...expression, operand: change(expression.operand) } : expression;
+}
+
+/** Replaces the outermost parts for which `replacement` gives something. */
+export function replaced(
+  expression: PlanExpression,
+  replacement: (part: PlanExpression) => PlanExpression | undefined,
+): PlanExpression {
+  return replacement(expression) ?? withParts(expression, part => replaced(part, replacement));
+}
+
+export interface ExpressionFacts {
+  columns: ReadonlySet<PlanColumn>;
+  isVolatile: boolean;
+  /** Whether it gives a row for each item of a list. */
+  explodes: boolean;
+  /** False only if it is sure not to. */
+  canFail: boolean;
+}
+
+const known = new WeakMap<PlanExpression, ExpressionFacts>();
+
+export function factsOf(expression: PlanExpression): ExpressionFacts {
+  const found = known.get(expression);
+  if (found) return found;
+  const facts = { columns: new Set<PlanColumn>(), isVolatile: false, explodes: false, canFail: false };
+  const visit: Change = part => {
+    if (part.kind === "column") facts.columns.add(part);
+    if (part.kind === "cast") facts.canFail ||= !part.isTry && part.operand.kind !== "literal";
+    if (part.kind === "call") {
+      facts.isVolatile ||= part.isVolatile === true;
+      facts.explodes ||= part.name === "unnest";
+      facts.canFail = true;
+    }
+    return withParts(part, visit);
+  };
+  visit(expression);
+  known.set(expression, facts);
+  return facts;
+}
+
+export const isVolatile = (expression: PlanExpression): boolean => factsOf(expression).isVolatile;
+
+export function columnsIn(...lists: PlanExpression[][]): PlanColumn[] {
+  const columns = new Set<PlanColumn>();
+  for (const expression of lists.flat()) for (const column of factsOf(expression).columns) columns.add(column);
+  return [...columns];
 }
 
 /** The column that an expression consists of, if it is no more than that. */
-export function bareColumn(expression: PlanExpression): PlanColumn | undefined {
-  const [only, ...rest] = unwrapped(expression);
-  return only instanceof PlanColumn && rest.length === 0 ? only : undefined;
-}
+export const bareColumn = (expression: PlanExpression): PlanColumn | undefined =>
+  expression.kind === "column" ? expression : undefined;
 
-function* leavesOf(expression: PlanExpression): Generator<string | PlanColumn, void> {
-  for (const token of expression) {
-    if (Array.isArray(token)) yield* leavesOf(token);
-    else yield token;
-  }
-}
+/** The operands of an expression, if its operator is one of these. */
+export const operandsOf = (expression: PlanExpression, ...operators: PlanOperator[]): PlanExpression[] | undefined =>
+  expression.kind === "operator" && operators.includes(expression.operator) ? expression.operands : undefined;
 
-export function columnsIn(...expressions: PlanExpression[]): PlanColumn[] {
-  return [...new Set(leavesOf(expressions))].filter(token => token instanceof PlanColumn);
-}
+/** The conditions that must all hold. */
+export const conjunctsOf = (condition: PlanExpression): PlanExpression[] =>
+  operandsOf(condition, "AND")?.flatMap(conjunctsOf) ?? [condition];
 
-/** The conditions that must all hold. Every compound condition is printed in its own parentheses. */
-export function conjunctsOf(expression: PlanExpression): PlanExpression[] {
-  const inner = unwrapped(expression);
-  const isConjunction = inner.includes("AND") && !["OR", "BETWEEN", "CASE"].some(word => inner.includes(word));
-  return isConjunction ? split(inner, "AND").flatMap(conjunctsOf) : [inner];
-}
-
-export const allOf = (conditions: PlanExpression[]): string =>
-  conditions.map(condition => print([condition])).join(" AND ") || "true";
-
-/** The function that a token names, without the catalogue that DuckDB puts before it. */
-export function functionName(token: Token): string | undefined {
-  return typeof token === "string" ? /^"?(?:system|temp|memory)"?\.main\."?([^"]+)"?$/.exec(token)?.[1] : undefined;
-}
+export const isNeverNull = (condition: PlanExpression): boolean =>
+  operandsOf(condition, "IS DISTINCT FROM", "IS NOT DISTINCT FROM", "IS NULL", "IS NOT NULL") !== undefined;
 
 const MAX_LABEL_LENGTH = 40;
 
 /** A short name for an expression, for `explain`: its outermost function, or `f`, and the columns that it reads. */
 export function labelOf(expression: PlanExpression): string {
-  const [head, operands, ...rest] = unwrapped(expression);
-  if (head instanceof PlanColumn && !operands) return head.label;
-  if (head === "CAST" && rest.length === 0) return labelOf(split(operands as Token[], "AS")[0]);
-  const name =
-    functionName(head)
-      ?.match(/^[a-z]\w+$/)?.[0]
-      .replace("count_star", "count") ?? "f";
-  const label = `${name}(${columnsIn(expression)
-    .map(column => column.label)
-    .join(", ")})`;
+  if (expression.kind === "column") return expression.label;
+  if (expression.kind === "cast") return labelOf(expression.operand);
+  const isWord = expression.kind === "call" && /^[a-z]/.test(expression.name);
+  const name = !isWord ? "f" : expression.name === "count_star" ? "count" : expression.name;
+  const label = `${name}(${[...factsOf(expression).columns].map(column => column.label).join(", ")})`;
   return label.length > MAX_LABEL_LENGTH ? `${name}(…)` : label;
 }

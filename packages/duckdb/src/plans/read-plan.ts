@@ -1,29 +1,23 @@
-// Reads the text of EXPLAIN (SQL) into a tree: set operations, CTEs and FROM clauses here, the rest in read-select.ts.
-import {
-  conjunctsOf,
-  functionName,
-  Indivisible,
-  PlanColumn,
-  print,
-  split,
-  type Token,
-  tokenise,
-} from "./expression.ts";
-import type { JoinKind, PlanTree, Subplan } from "./nodes.ts";
-import { type Names, readSelect, resolve, type Scope } from "./read-select.ts";
+// Reads the syntax tree of an optimised query into a plan: set operations, CTEs and FROM clauses here, the rest in
+// read-select.ts. What it does not know, it refuses with `Indivisible`.
+import { conjunctsOf, PlanColumn } from "./expression.ts";
+import { type Constants, Indivisible, type JoinKind, type PlanTree, type SetOperator, type Subplan } from "./nodes.ts";
+import { ExpressionReader, meaningOf, type Names, unknown } from "./read-expression.ts";
+import { readSelect } from "./read-select.ts";
+import { type JoinSyntax, MARK_COLUMN, type QuerySyntax, type SetOperationSyntax, type TableSyntax } from "./syntax.ts";
 
-/** The table function that stands for every source while a query is optimised. */
+/** The table function that stands for every source while a query is optimised. It takes the source's number. */
 export const SOURCE_FUNCTION = "hibana_source";
 
-export interface Catalogue {
+export interface PlanVocabulary {
   aggregates: ReadonlySet<string>;
+  volatile: ReadonlySet<string>;
   columnNames(source: number): string[];
 }
 
-/** A type, and whether the sides must be swapped to make it so. */
+/** A kind, and whether the sides must be swapped to make it so. */
 const JOINS: Record<string, [JoinKind, boolean]> = {
   INNER: ["inner", false],
-  CROSS: ["inner", false],
   LEFT: ["left", false],
   RIGHT: ["left", true],
   FULL: ["full", false],
@@ -35,102 +29,112 @@ const JOINS: Record<string, [JoinKind, boolean]> = {
   MARK: ["mark", false],
 };
 
-const SET_OPERATORS = ["UNION", "EXCEPT", "INTERSECT"];
-const MARK_NAME = "__mark_join_marker";
+const SET_OPERATORS: Record<string, SetOperator["name"]> = { UNION: "UNION", EXCEPT: "EXCEPT", INTERSECT: "INTERSECT" };
 
+/** The CTEs that are in sight. */
 type Shared = ReadonlyMap<string, Subplan>;
 
-const startsQuery = (tokens: Token[]): boolean =>
-  tokens[0] === "SELECT" || tokens[0] === "WITH" || tokens.some(token => SET_OPERATORS.includes(token as string));
+interface FromClause {
+  node: PlanTree;
+  names: Names;
+}
 
 const copyOf = ({ label }: PlanColumn): PlanColumn => new PlanColumn(label);
 
+const whole = (node: PlanTree): Subplan => ({ node, outputs: node.columns });
+
+const constant = (from: Constants): PlanTree => ({
+  kind: "constant",
+  from,
+  columns: from.kind === "row" ? [] : from.columns,
+});
+
+const unnamed = (list: unknown[]): PlanColumn[] => list.map(() => new PlanColumn("a value"));
+
 class PlanReader {
-  readonly #catalogue: Catalogue;
+  readonly #vocabulary: PlanVocabulary;
 
-  constructor(catalogue: Catalogue) {
-    this.#catalogue = catalogue;
+  constructor(vocabulary: PlanVocabulary) {
+    this.#vocabulary = vocabulary;
   }
 
-  query(tokens: Token[], shared: Shared): Subplan {
-    if (tokens[0] === "WITH") return this.#with(tokens, shared);
-    if (tokens[0] === "SELECT") {
-      return readSelect(tokens, this.#catalogue.aggregates, from => this.#from(from, shared));
+  query(query: QuerySyntax, outer: Shared): Subplan {
+    let shared = outer;
+    for (const { key, value } of query.cte_map?.map ?? [])
+      shared = new Map(shared).set(key, this.query(value.query_node, shared));
+    if (query.type === "SET_OPERATION_NODE") return this.#setOperation(query, shared);
+    if (query.type !== "SELECT_NODE") throw new Indivisible("it is recursive");
+    if (query.from_table.type === "EXPRESSION_LIST") {
+      if (query.modifiers) throw unknown("clause");
+      const rows = query.from_table.values.map(row => this.#reader().all(row));
+      return whole(constant({ kind: "values", rows, columns: unnamed(rows[0]) }));
     }
-    if (tokens.length === 1 && Array.isArray(tokens[0])) return this.query(tokens[0], shared);
-    return this.#setOperation(tokens, shared);
+    const { node, names } = this.#from(query.from_table, shared);
+    return readSelect(query, node, this.#reader(names), this.#vocabulary.aggregates);
   }
 
-  #with(tokens: Token[], outer: Shared): Subplan {
-    if (tokens[1] === "RECURSIVE") throw new Indivisible("it is recursive");
-    const shared = new Map(outer);
-    let at = 0;
-    do {
-      const name = tokens[at + 1] as string;
-      const body = tokens.findIndex((token, index) => index > tokens.indexOf("AS", at) && Array.isArray(token));
-      shared.set(name, this.query(tokens[body] as Token[], shared));
-      at = body + 1;
-    } while (tokens[at] === ",");
-    return this.query(tokens.slice(at), shared);
+  #reader(names: Names = new Map()): ExpressionReader {
+    return new ExpressionReader(names, this.#vocabulary.volatile);
   }
 
-  #setOperation(tokens: Token[], shared: Shared): Subplan {
-    const inputs = tokens.filter(token => Array.isArray(token)).map(operand => this.query(operand, shared));
-    const words = tokens.filter(token => !Array.isArray(token)).join(" ");
-    const columns = inputs[0]?.outputs.map(copyOf);
-    if (/^(UNION ALL ?)+$/.test(words)) return { node: { kind: "union", inputs, columns }, outputs: columns };
-    if (!/^(UNION|EXCEPT|INTERSECT)( ALL)?$/.test(words)) throw new Indivisible("it has an unknown set operation");
-    return { node: { kind: "compare", operator: words, inputs: [inputs[0], inputs[1]], columns }, outputs: columns };
+  #setOperation(query: SetOperationSyntax, shared: Shared): Subplan {
+    if (query.modifiers) throw unknown("clause");
+    const name = meaningOf(query.setop_type, SET_OPERATORS, "set operation");
+    const operator = { name, keepsDuplicates: query.setop_all === true };
+    const inputs = query.children.map(child => this.query(child, shared));
+    const columns = (): PlanColumn[] => inputs[0].outputs.map(copyOf);
+    if (name === "UNION" && operator.keepsDuplicates) return whole({ kind: "union", inputs, columns: columns() });
+    return inputs.reduce((left, right) =>
+      whole({ kind: "compare", operator, inputs: [left, right], columns: columns() }),
+    );
   }
 
-  #from(tokens: Token[], shared: Shared): Scope {
-    const join = tokens.indexOf("JOIN");
-    if (join >= 0) return this.#join(tokens, join, shared);
-    if (tokens.length === 1 && Array.isArray(tokens[0])) return this.#from(tokens[0], shared);
-    const [as, alias, list] = tokens.slice(-3);
-    if (as !== "AS" || !Array.isArray(list)) throw new Indivisible("it reads a table of an unknown kind");
-    const names = split(list, ",").map(([name]) => `${alias}.${name}`);
-    const { node, outputs } = this.#table(tokens.slice(0, -3), names.length, shared);
-    return { node, names: new Map(names.map((name, index) => [name, outputs[index]])) };
+  #from(table: TableSyntax, shared: Shared): FromClause {
+    if (table.sample) throw unknown("clause");
+    if (table.type === "EMPTY") return { node: constant({ kind: "row" }), names: new Map() };
+    if (table.type === "JOIN") return this.#join(table, shared);
+    const { node, outputs } = this.#table(table, shared);
+    return {
+      node,
+      names: new Map(table.column_name_alias?.map((name, at) => [`${table.alias}.${name}`, outputs[at]])),
+    };
   }
 
-  #table(tokens: Token[], width: number, shared: Shared): Subplan {
-    const [head, operands] = tokens;
-    if (tokens.length === 1 && Array.isArray(head) && startsQuery(head)) return this.query(head, shared);
-    const relation = shared.get(head as string);
-    if (relation && tokens.length === 1) {
-      const columns = relation.outputs.map(copyOf);
-      return { node: { kind: "shared", relation, columns }, outputs: columns };
+  #table(table: TableSyntax, shared: Shared): Subplan {
+    if (table.type === "SUBQUERY") return this.query(table.subquery.node, shared);
+    const subplan = table.type === "BASE_TABLE" && shared.get(table.table_name);
+    if (subplan) return whole({ kind: "shared", subplan, columns: subplan.outputs.map(copyOf) });
+    if (table.type !== "TABLE_FUNCTION") throw unknown("kind of table");
+    const call = this.#reader().call(table.function);
+    if (call.name !== SOURCE_FUNCTION) {
+      const isNumbered = table.with_ordinality === "WITH_ORDINALITY";
+      return whole(constant({ kind: "function", call, isNumbered, columns: unnamed(table.column_name_alias ?? []) }));
     }
-    if (functionName(head) === SOURCE_FUNCTION && tokens.length === 2) {
-      const source = Number(/\d+/.exec(print([operands]))![0]);
-      const columns = this.#catalogue.columnNames(source).map(name => new PlanColumn(name));
-      return { node: { kind: "scan", source, columns }, outputs: columns };
-    }
-    // One that reads a source or a column of another table will not bind when it stands alone.
-    const columns = Array.from({ length: width }, () => new PlanColumn("a value"));
-    return { node: { kind: "constant", from: `${print(tokens)} AS t(${columns.join()})`, columns }, outputs: columns };
+    const [number] = call.operands;
+    if (number.kind !== "cast" || number.operand.kind !== "literal") throw unknown("kind of table");
+    const source = Number(number.operand.text);
+    return whole({
+      kind: "scan",
+      source,
+      columns: this.#vocabulary.columnNames(source).map(name => new PlanColumn(name)),
+    });
   }
 
-  #join(tokens: Token[], at: number, shared: Shared): Scope {
-    const isSpelledOut = tokens[at + 1] === "BY";
-    const word = (isSpelledOut ? (tokens[at + 2] as Token[])[1] : tokens[at - 1]) as string;
-    if (!Object.hasOwn(JOINS, word)) throw new Indivisible("it has an unknown kind of join");
-    const [type, isSwapped] = JOINS[word];
-    const [second, on = []] = split(tokens.slice(at + (isSpelledOut ? 3 : 1)), "ON");
-    const sides = [tokens.slice(0, isSpelledOut ? at : at - 1), second].map(side => this.#from(side, shared));
+  #join(join: JoinSyntax, shared: Shared): FromClause {
+    if (join.ref_type !== "REGULAR" && join.ref_type !== "CROSS") throw unknown(`kind of join, ${join.ref_type}`);
+    const [type, isSwapped] = meaningOf(join.join_type, JOINS, "kind of join");
+    const sides = [join.left, join.right].map(side => this.#from(side, shared));
     const [left, right] = isSwapped ? sides.toReversed() : sides;
-    const names: Names = new Map([...right.names, ...left.names]);
-    const conditions = on.length > 0 ? conjunctsOf(resolve(on, names)) : [];
+    const names = new Map([...right.names, ...left.names]);
+    const conditions = join.condition ? conjunctsOf(this.#reader(names).read(join.condition)) : [];
     const mark = type === "mark" ? new PlanColumn("a subquery") : undefined;
-    if (mark) names.set(MARK_NAME, mark);
+    if (mark) names.set(MARK_COLUMN, mark);
     const added = mark ? [mark] : type === "semi" || type === "anti" ? [] : right.node.columns;
     const columns = [...left.node.columns, ...added];
-    const node: PlanTree = { kind: "join", type, left: left.node, right: right.node, conditions, mark, columns };
-    return { node, names };
+    return { node: { kind: "join", type, left: left.node, right: right.node, conditions, mark, columns }, names };
   }
 }
 
-export function readPlan(sql: string, catalogue: Catalogue): Subplan {
-  return new PlanReader(catalogue).query(tokenise(sql), new Map());
+export function readPlan(query: QuerySyntax, vocabulary: PlanVocabulary): Subplan {
+  return new PlanReader(vocabulary).query(query, new Map());
 }

@@ -10,17 +10,16 @@ import { defineFunction } from "./functions.ts";
 import { openInput } from "./inputs.ts";
 import { writePieces } from "./pieces.ts";
 
-/** What the text needs of its connection. Looking for names in it may find too many, which does no harm. */
-function preamble(sql: string, { timeZone }: SqlStep, partition: number): string[] {
+/** What a step needs of its connection. */
+function preamble({ timeZone, usesPartition, rowCounters }: SqlStep, partition: number): string[] {
   const statements = [`SET TimeZone = ${quoteText(timeZone)}`];
-  if (sql.includes("hibana_partition")) statements.push(`CREATE TEMP MACRO hibana_partition() AS ${partition}`);
-  const counters = new Set(Array.from(sql.matchAll(/hibana_row ?\((\d{0,9})\)/g), ([, site]) => Number(site)));
-  if (counters.size > 0) {
-    for (const site of counters.add(0)) statements.push(`CREATE TEMP SEQUENCE hibana_row_${site} MINVALUE 0 START 0`);
+  if (usesPartition) statements.push(`CREATE TEMP MACRO hibana_partition() AS ${partition}`);
+  for (let site = 1; site <= rowCounters; site++)
+    statements.push(`CREATE TEMP SEQUENCE hibana_row_${site} MINVALUE 0 START 0`);
+  if (rowCounters > 0)
     statements.push(
-      "CREATE TEMP MACRO hibana_row() AS nextval('hibana_row_0'), (site) AS nextval('hibana_row_' || site)",
+      "CREATE TEMP MACRO hibana_row() AS nextval('hibana_row_1'), (site) AS nextval('hibana_row_' || site)",
     );
-  }
   return statements;
 }
 
@@ -66,7 +65,7 @@ async function* pass(where: SqlPlace, step: SqlStep, isFrugal: boolean): AsyncGe
     const partition = step.firstPartition + place.partition;
     task.signal.throwIfAborted();
     task.signal.addEventListener("abort", interrupt);
-    await connection.run(preamble(sql, step, partition).join(";"));
+    await connection.run(preamble(step, partition).join(";"));
     if (isFrugal) context.defer(await allowForColumns(connection, [sql, ...tables.map(table => `FROM ${table}`)]));
     switch (output.kind) {
       case "rows": {

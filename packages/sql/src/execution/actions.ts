@@ -1,9 +1,8 @@
 // Loading this loads DuckDB, so it waits for the first query.
 import { type Action, type Application, fitToFolder, type Lineage, outputFormatOf, saveStaged } from "#driver";
-import { PlanColumn } from "#duckdb";
+import { Optimiser, PlanColumn } from "#duckdb";
 import type { PartReport } from "#plan";
 import type { Output, Query, RowShape } from "./contract.ts";
-import { Optimiser } from "./optimiser.ts";
 import { fileColumnsOf } from "./sources.ts";
 import { distribute } from "./stages/distribute.ts";
 import type { Flow } from "./stages/flow.ts";

@@ -44,12 +44,19 @@ export interface Output {
   options: Record<string, unknown>;
 }
 
+/** A DuckDB expression over a query's columns `c0` to `cN`. A direction is such as `DESC NULLS LAST`. */
+export interface OrderKey {
+  sql: string;
+  label: string;
+  direction: string;
+}
+
 /** With `keys`, DuckDB expressions over the query's columns `c0` to `cN`, equal keys meet. Otherwise rows are dealt out. */
 export interface Repartitioning {
   partitions?: number;
   keys?: string[];
-  /** In place of `keys`: each partition gets a range of these. A direction is such as `DESC NULLS LAST`. */
-  ranges?: { sql: string; label: string; direction: string }[];
+  /** In place of `keys`: each partition gets a range of these. */
+  ranges?: OrderKey[];
 }
 
 export interface Sampling {
@@ -75,8 +82,7 @@ export interface Execution {
   cache(query: Query, level: StorageLevel): CachedSource;
   repartition(query: Query, how: Repartitioning): Source;
   coalesce(query: Query, partitions: number): Source;
-  /** Each key is such as `c0 DESC NULLS LAST`. */
-  sortWithinPartitions(query: Query, keys: string[]): Source;
+  sortWithinPartitions(query: Query, keys: OrderKey[]): Source;
   sample(query: Query, how: Sampling): Source;
   udf(fn: (...values: never[]) => unknown, parameters: DataType[], returns: DataType): Udf;
 

@@ -16,6 +16,7 @@ import type {
   CachedSource,
   Execution,
   FileFormat,
+  OrderKey,
   Output,
   Query,
   Repartitioning,
@@ -90,7 +91,7 @@ class DistributedExecution implements Execution {
     return new SourceTable(query.fields, { kind: "coalesce", query, partitions });
   }
 
-  sortWithinPartitions(query: Query, keys: string[]): Source {
+  sortWithinPartitions(query: Query, keys: OrderKey[]): Source {
     return new SourceTable(query.fields, { kind: "sortWithinPartitions", query, keys });
   }
 

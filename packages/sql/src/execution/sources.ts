@@ -3,7 +3,7 @@
 import { HibanaError } from "#base";
 import type { Closure, DescribedTable, Lineage, StorageLevel } from "#driver";
 import { column, type DataType, type Field } from "#schema";
-import type { Query, Repartitioning, Sampling, Source, Udf } from "./contract.ts";
+import type { OrderKey, Query, Repartitioning, Sampling, Source, Udf } from "./contract.ts";
 import type { Stored } from "./stages/flow.ts";
 
 /** What a cached query has left on the executors, once it has been planned. */
@@ -20,7 +20,7 @@ export type Origin =
   | { kind: "cache"; query: Query; cache: CacheState }
   | { kind: "repartition"; query: Query; how: Repartitioning }
   | { kind: "coalesce"; query: Query; partitions: number }
-  | { kind: "sortWithinPartitions"; query: Query; keys: string[] }
+  | { kind: "sortWithinPartitions"; query: Query; keys: OrderKey[] }
   | { kind: "sample"; query: Query; how: Sampling };
 
 /** What a value takes, on average, where nothing better is known. */

@@ -1,8 +1,8 @@
 import { fail } from "#schema";
-import type { Query, Source } from "../execution/contract.ts";
-import type { Expression } from "../model/expression.ts";
+import type { OrderKey, Query, Source } from "../execution/contract.ts";
+import type { Expression, SortKey } from "../model/expression.ts";
 import { type Described, derive, type Relation, type RelationOf } from "../model/relation.ts";
-import { checkOrderable, direction, orderKey, sortSql } from "../values/ordering.ts";
+import { checkOrderable, direction, orderKey } from "../values/ordering.ts";
 import { columnNamed, isSame, listed, print, sql } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
 import { lowerGenerator } from "./calls.ts";
@@ -113,6 +113,12 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
     }));
     return { context, table: { columns, hidden: [] }, place };
   };
+  const orderKeys = (keys: SortKey[], place: string, what: string): OrderKey[] =>
+    keys.map(key => {
+      const value = lowerExpression(key.value, byPlace(place));
+      checkOrderable(value, what);
+      return { sql: print(orderKey(value)), label: value.name, direction: direction(key) };
+    });
   switch (step.kind) {
     case "select":
       return lowerSelect(step, table, context);
@@ -120,7 +126,7 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
       return { ...table, from: table.from.followedBy(sql`WHERE ${lowerCondition(step.condition, scope("a filter"))}`) };
     case "sort": {
       if (step.withinPartitions) {
-        const keys = step.keys.map(key => print(sortSql(lowerExpression(key.value, byPlace("a sort")), key)));
+        const keys = orderKeys(step.keys, "a sort", "sort by");
         return through(query => execution.sortWithinPartitions(query, keys));
       }
       const values = step.keys.map(key => lowerExpression(key.value, { ...scope("a sort"), windows: new Map() }));
@@ -171,11 +177,7 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
     case "coalesce":
       return through(query => execution.coalesce(query, step.partitions));
     case "ranges": {
-      const ranges = step.keys.map(key => {
-        const value = lowerExpression(key.value, byPlace("repartitionByRange"));
-        checkOrderable(value, "make ranges of");
-        return { sql: print(orderKey(value)), label: value.name, direction: direction(key) };
-      });
+      const ranges = orderKeys(step.keys, "repartitionByRange", "make ranges of");
       return through(query => execution.repartition(query, { partitions: step.partitions, ranges }));
     }
     case "repartition": {

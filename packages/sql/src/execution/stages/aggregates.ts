@@ -1,47 +1,64 @@
-import type { AggregateCall, NodeOf } from "#duckdb";
-import { PlanColumn, print, split } from "#duckdb";
+import {
+  build,
+  type Call,
+  columnsOf,
+  type Item,
+  identityOf,
+  type NodeOf,
+  PlanColumn,
+  type PlanExpression,
+} from "#duckdb";
 import type { Flow } from "./flow.ts";
 import type { Staging } from "./staging.ts";
 
+const { call, cast, operator } = build;
+
+/** Calls an aggregate on the rows that the whole one would see. */
+type Fold = (name: string, ...operands: PlanExpression[]) => Call;
+
 /** How an aggregate is computed from what each partition makes of its own rows. */
-interface Halves {
-  /** `fold` calls an aggregate on the rows that the whole one would see. */
-  partial(fold: (name: string, ...operands: string[]) => string, ...operands: string[]): string[];
+interface TwoPhases {
+  partial(fold: Fold, ...operands: PlanExpression[]): Call[];
   /** An aggregate of those. */
-  merge(...states: PlanColumn[]): string;
+  merge(...states: PlanColumn[]): PlanExpression;
 }
 
-const itself = (name: string): Halves => ({
+const ZERO = build.integer(0);
+
+const itself = (name: string): TwoPhases => ({
   partial: (fold, x) => [fold(name, x)],
-  merge: state => `${name}(${state})`,
+  merge: state => call(name, state),
 });
 
-const counting = (name: string): Halves => ({
+const counting = (name: string): TwoPhases => ({
   partial: (fold, ...operands) => [fold(name, ...operands)],
-  merge: count => `CAST(coalesce(sum(${count}), 0) AS BIGINT)`,
+  merge: count => cast(operator("COALESCE", call("sum", count), ZERO), "BIGINT"),
 });
 
 /** A partition may have no row for a group, which is not the same as a null. */
-const positional = (name: string): Halves => ({
+const positional = (name: string): TwoPhases => ({
   partial: (fold, x) => [fold(name, x), fold("count_star")],
-  merge: (value, count) => `"${name}"(${value}) FILTER (${count} > 0)`,
+  merge: (value, count) => ({ ...call(name, value), filter: operator(">", count, ZERO) }),
 });
 
-const byExtreme = (extreme: string): Halves => ({
+const byExtreme = (extreme: string): TwoPhases => ({
   partial: (fold, x, key) => [fold(`arg_${extreme}_null`, x, key), fold(extreme, key)],
-  merge: (x, key) => `arg_${extreme}_null(${x}, ${key})`,
+  merge: (x, key) => call(`arg_${extreme}_null`, x, key),
 });
 
 /** DuckDB's own state, which Parquet can hold for these aggregates of doubles. */
-const exported = (name: string, arity: number): Halves => ({
-  partial: (fold, ...operands) => [`${fold(name, ...operands.map(x => `CAST(${x} AS DOUBLE)`))} EXPORT_STATE`],
-  merge: state => `finalize(combine_aggr(to_aggregate_state(${state}, '${name}', [${Array(arity).fill("'DOUBLE'")}])))`,
+const exported = (name: string, arity: number): TwoPhases => ({
+  partial: (fold, ...operands) => [{ ...fold(name, ...operands.map(x => cast(x, "DOUBLE"))), exportsState: true }],
+  merge(state) {
+    const types = call("list_value", ...Array(arity).fill(build.string("DOUBLE")));
+    return call("finalize", call("combine_aggr", call("to_aggregate_state", state, build.string(name), types)));
+  },
 });
 
-const each = (names: string, halves: (name: string) => Halves): [string, Halves][] =>
-  names.split(" ").map(name => [name, halves(name)]);
+const each = (names: string, phases: (name: string) => TwoPhases): [string, TwoPhases][] =>
+  names.split(" ").map(name => [name, phases(name)]);
 
-const HALVES = new Map<string, Halves>([
+const TWO_PHASES = new Map<string, TwoPhases>([
   ...each("sum min max bool_and bool_or bit_and bit_or bit_xor any_value product", itself),
   ...each("count count_star regr_count", counting),
   ...each("first last", positional),
@@ -53,65 +70,63 @@ const HALVES = new Map<string, Halves>([
     "avg",
     {
       partial: (fold, x) => [fold("sum", x), fold("count", x)],
-      merge: (sum, n) => `sum(${sum}) / nullif(sum(${n}), 0)`,
+      merge: (sum, n) => call("/", call("sum", sum), call("nullif", call("sum", n), ZERO)),
     },
   ],
 ]);
 
-const halvesOf = ({ name, operands }: AggregateCall): Halves | undefined =>
-  operands.includes("DISTINCT") || operands.includes("ORDER") ? undefined : HALVES.get(name);
+const phasesOf = ({ expression: { name, isDistinct, order } }: Item<Call>): TwoPhases | undefined =>
+  isDistinct || order?.length ? undefined : TWO_PHASES.get(name);
 
-const groupBy = (keys: PlanColumn[]): string => `GROUP BY ${keys.join() || "()"}`;
-
-/** Groups each partition by itself. `states` are the columns that `items` give. */
-function grouped(flow: Flow, node: NodeOf<"aggregate">, items: string[], states: PlanColumn[], step: string): Flow {
-  const { keys, sets, groupings } = node;
-  const tail = sets ? `GROUP BY GROUPING SETS (${sets.map(set => `(${set.join()})`).join()})` : groupBy(keys);
-  const marks = groupings.map(({ column, expression }) => `${print(expression)} AS ${column}`);
-  const columns = [...keys, ...groupings.map(({ column }) => column), ...states];
+/** Groups each partition by itself. */
+function grouped(flow: Flow, { keys, sets, groupings }: NodeOf<"aggregate">, items: Item[], step: string): Flow {
   const by = keys.length > 0 ? ` by ${keys.map(({ label }) => label).join(", ")}` : "";
-  // With no keys there must be an aggregate, or there would be no row for an empty input.
-  const all = [...keys, ...marks, ...items];
-  const result = flow.select(all.length > 0 ? all : ["count(*)"], tail, columns, step + by);
+  const result = flow.select([...keys, ...groupings, ...items], { groupBy: sets ?? [keys] }, step + by);
   return sets ? result.with({ hashing: undefined }) : result;
 }
 
 export async function aggregate(staging: Staging, node: NodeOf<"aggregate">, input: Flow): Promise<Flow> {
   const { keys, sets, calls } = node;
   const inEverySet = keys.filter(key => sets?.every(set => set.includes(key)) ?? true);
-  const halves = calls.map(halvesOf);
-  const setNames = sets?.map(set => [...new Set(set)].map(String).sort().join()) ?? [];
-  const isDivisible = halves.every(Boolean) && new Set(setNames).size === setNames.length;
+  const phases = calls.map(phasesOf);
+  const setNames =
+    sets?.map(set =>
+      [...new Set(set)]
+        .map(({ id }) => id)
+        .sort()
+        .join(),
+    ) ?? [];
+  const isDivisible = phases.every(Boolean) && new Set(setNames).size === setNames.length;
   const settled = isDivisible ? staging.settled(input, inEverySet) : await staging.groupedBy(input, inEverySet);
-  const results = calls.map(({ column }) => column);
-  if (settled) {
-    const items = calls.map(({ column, expression }) => `${print(expression)} AS ${column}`);
-    return grouped(settled, node, items, results, "aggregate");
-  }
+  if (settled) return grouped(settled, node, calls, "aggregate");
 
-  const states = new Map<string, PlanColumn>();
-  const merges = calls.map(({ column, operands, filter }, index) => {
-    const fold = (name: string, ...values: string[]): string => `"${name}"(${values}) ${print(filter)}`;
-    const partials = halves[index]!.partial(fold, ...split(operands, ",").map(print));
-    for (const call of partials) if (!states.has(call)) states.set(call, new PlanColumn(column.label));
-    return `${halves[index]!.merge(...partials.map(call => states.get(call)!))} AS ${column}`;
+  const states = new Map<string, Item>();
+  const merges = calls.map(({ column, expression: { operands, filter } }, index) => {
+    const stateOf = (expression: Call): PlanColumn => {
+      const id = identityOf(expression);
+      if (!states.has(id)) states.set(id, { column: new PlanColumn(column.label), expression });
+      return states.get(id)!.column;
+    };
+    const { partial, merge } = phases[index]!;
+    const fold: Fold = (name, ...values) => ({ ...call(name, ...values), filter });
+    return { column, expression: merge(...partial(fold, ...operands).map(stateOf)) };
   });
   // A key that a set leaves out is null, and so only this tells its rows from those of a key that is null.
-  const setId =
-    sets && keys.length > 0 ? [{ column: new PlanColumn("grouping set"), expression: [`GROUPING(${keys})`] }] : [];
-  const groupings = [...node.groupings, ...setId];
-  const items = [...states].map(([call, state]) => `${call} AS ${state}`);
-  const partial = grouped(input, { ...node, groupings }, items, [...states.values()], "partial aggregate");
+  const setId = { column: new PlanColumn("grouping set"), expression: operator("GROUPING", ...keys) };
+  const groupings = sets && keys.length > 0 ? [...node.groupings, setId] : node.groupings;
+  const partial = grouped(input, { ...node, groupings }, [...states.values()], "partial aggregate");
 
-  const allKeys = [...keys, ...groupings.map(({ column }) => column)];
+  const allKeys = [...keys, ...columnsOf(groupings)];
   const moved = await staging.groupedBy(partial, allKeys);
-  return grouped(moved, { ...node, keys: allKeys, sets: undefined, groupings: [] }, merges, results, "final aggregate");
+  return grouped(moved, { ...node, keys: allKeys, sets: undefined, groupings: [] }, merges, "final aggregate");
 }
 
 /** Keeps each partition's first row for each value of the keys. */
 export function withoutDuplicates(flow: Flow, keys: PlanColumn[] = flow.columns): Flow {
-  const items = flow.columns.map(column => (keys.includes(column) ? column : `"first"(${column}) AS ${column}`));
-  return keys.length === 0 ? flow : flow.select(items, groupBy(keys), flow.columns, "distinct");
+  const items = flow.columns.map(column =>
+    keys.includes(column) ? column : { column, expression: call("first", column) },
+  );
+  return keys.length === 0 ? flow : flow.select(items, { groupBy: [keys] }, "distinct");
 }
 
 /** Duplicates are dropped before the shuffle as well as after it. */

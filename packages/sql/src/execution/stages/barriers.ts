@@ -1,18 +1,31 @@
 // The steps of a DataFrame that SQL has no words for. Each takes the flow of a query, whose columns are `c0` to `cN`.
 import { StorageLevel } from "#driver";
-import { PlanColumn } from "#duckdb";
-import type { Query, Repartitioning, Sampling } from "../contract.ts";
+import { build, type ColumnOrder, PlanColumn, type PlanExpression } from "#duckdb";
+import type { OrderKey, Query, Repartitioning, Sampling } from "../contract.ts";
 import type { CacheState, Origin } from "../sources.ts";
 import { Flow, type Stored } from "./flow.ts";
 import { inRanges, readableTwice } from "./ordering.ts";
 import type { Staging } from "./staging.ts";
 
-/** Numbers the rows of a partition as they stream past. */
-const POSITION = "row_number() OVER ()";
+/** Gives the flow of the origin's query, with a further column for each key. A key is SQL over `c0` to `cN`. */
+export type PlanInput = (keys?: Map<PlanColumn, string>) => Promise<Flow>;
 
-/** The front's keys call the columns `c0` to `cN`. */
-const withFrontNames = (flow: Flow): Flow =>
-  flow.select(["*", ...flow.columns.map((column, index) => `${column} AS c${index}`)], "", flow.columns);
+/** The flow, and the column that holds each key. */
+async function withKeys(
+  plan: PlanInput,
+  columns: PlanColumn[],
+  keys: { sql: string; label: string }[],
+): Promise<[Flow, PlanColumn[]]> {
+  const own = new Map(columns.map((column, index) => [`c${index}`, column]));
+  const held = keys.map(({ sql, label }) => own.get(sql) ?? new PlanColumn(label));
+  const computed = held.flatMap((column, at) => (own.has(keys[at].sql) ? [] : [[column, keys[at].sql] as const]));
+  return [await plan(new Map(computed)), held];
+}
+
+async function withOrder(plan: PlanInput, columns: PlanColumn[], keys: OrderKey[]): Promise<[Flow, ColumnOrder[]]> {
+  const [flow, held] = await withKeys(plan, columns, keys);
+  return [flow, keys.map(({ direction }, index) => ({ key: held[index], direction }))];
+}
 
 function reading({ input, values }: Stored, partitions: number, columns: PlanColumn[], step: string): Flow {
   // What is not in the cache yet would be computed again by every task that read all of it.
@@ -42,73 +55,87 @@ async function cached(
   return reading(stored, from.count, columns, "read the cache");
 }
 
-async function ranged(staging: Staging, flow: Flow, { partitions, ranges = [] }: Repartitioning): Promise<Flow> {
-  const keys = ranges.map(({ label, direction }) => ({ column: new PlanColumn(label), direction }));
-  const items = [...flow.columns, ...ranges.map(({ sql }, index) => `${sql} AS ${keys[index].column}`)];
-  const columns = [...flow.columns, ...keys.map(({ column }) => column)];
-  const keyed = await readableTwice(staging, withFrontNames(flow).select(items, "", columns));
-  return (await inRanges(staging, keyed, keys, partitions ?? staging.bucketsFor(keyed.bytes))).narrowed(flow.columns);
+async function ranged(staging: Staging, plan: PlanInput, columns: PlanColumn[], how: Repartitioning): Promise<Flow> {
+  const [flow, keys] = await withOrder(plan, columns, how.ranges!);
+  const keyed = await readableTwice(staging, flow);
+  return (await inRanges(staging, keyed, keys, how.partitions ?? staging.bucketsFor(keyed.bytes))).narrowed(columns);
 }
 
-async function repartitioned(staging: Staging, flow: Flow, { partitions, keys = [] }: Repartitioning): Promise<Flow> {
+async function repartitioned(
+  staging: Staging,
+  plan: PlanInput,
+  columns: PlanColumn[],
+  { partitions, keys: given = [] }: Repartitioning,
+): Promise<Flow> {
+  const [flow, keys] = await withKeys(
+    plan,
+    columns,
+    given.map(sql => ({ sql, label: "an expression" })),
+  );
   const buckets = partitions ?? staging.bucketsFor(flow.bytes);
-  const columns = keys.map(key => flow.columns.filter((_, index) => key === `c${index}`));
+  const inTurn = build.call("%", build.call("+", build.rowNumber(), build.partition()), build.integer(buckets));
   const exchange = await staging.exchange(
-    withFrontNames(flow),
+    flow.with({ columns }),
     keys.length > 0
-      ? { kind: "hash", keys, columns, buckets }
-      : { kind: "computed", bucket: `(${POSITION} + hibana_partition()) % ${buckets}`, buckets, description: "evenly" },
+      ? { kind: "hash", keys, columns: keys.map(key => columns.filter(column => column === key)), buckets }
+      : { kind: "computed", bucket: inTurn, buckets, description: "evenly" },
   );
   await staging.measure(exchange);
   return staging.read(exchange, partitions);
 }
 
 /** How many copies of a row to give, for a `draw` from 0 to 1: a Poisson number of them, with replacement. */
-function copies(draw: PlanColumn, mean: number): string {
-  const steps: string[] = [];
+function copies(draw: PlanColumn, mean: number): PlanExpression {
+  const steps: PlanExpression[] = [];
   const last = Math.ceil(mean + 10 * Math.sqrt(mean) + 10);
   for (let count = 0, logChance = -mean, total = 0; count < last; logChance += Math.log(mean / ++count)) {
     total += Math.exp(logChance);
-    if (total > 1e-18) steps.push(`WHEN ${draw} < ${total.toExponential()} THEN ${count}`);
+    if (total > 1e-18) steps.push(build.operator("<", draw, build.double(total)), build.integer(count));
   }
-  return `CASE ${steps.join(" ")} ELSE ${last} END`;
+  return build.operator("CASE", ...steps, build.integer(last));
 }
 
 function sampled(flow: Flow, { fraction, withReplacement, seed }: Sampling): Flow {
   const { columns } = flow;
+  const { call } = build;
   const draw = new PlanColumn("draw");
-  const chance = `(hash(hash(hash('${seed}', hibana_partition()), ${POSITION})) >> 11) / ${2 ** 53}`;
-  const drawn = flow.select([...columns, `${chance} AS ${draw}`], "", [...columns, draw], `sample ${fraction}`);
-  if (!withReplacement) return drawn.select(columns, `WHERE ${draw} < ${fraction.toExponential()}`, columns);
-  return drawn
-    .select([...columns, `unnest(range(${copies(draw, fraction)}))`], "", columns)
-    .select(columns, "", columns);
+  const bits = call(
+    "hash",
+    call("hash", call("hash", build.string(String(seed)), build.partition()), build.rowNumber()),
+  );
+  const chance = call("/", call(">>", bits, build.integer(11)), build.integer(2 ** 53));
+  const drawn = flow.extended([{ column: draw, expression: chance }], `sample ${fraction}`);
+  if (!withReplacement) return drawn.select(columns, { where: [build.operator("<", draw, build.double(fraction))] });
+  const repeats = call("unnest", call("range", copies(draw, fraction)));
+  return drawn.extended([{ column: new PlanColumn("copy"), expression: repeats }]).select(columns);
 }
 
-/** `plan` gives the flow of the origin's query, with `columns`. */
+async function coalesced(staging: Staging, flow: Flow, partitions: number): Promise<Flow> {
+  if (flow.partitions <= partitions) return flow;
+  if (partitions === 1 && flow.facts.isRepeatable) return flow.whole();
+  const stored = await staging.store(flow, "coalesce");
+  return reading(stored, partitions, flow.columns, `coalesce stage ${staging.stages.length}`);
+}
+
+/** `columns` are those of the origin's query. */
 export async function barrier(
   staging: Staging,
   origin: Extract<Origin, { query: Query }>,
   columns: PlanColumn[],
-  plan: () => Promise<Flow>,
+  plan: PlanInput,
 ): Promise<Flow> {
-  if (origin.kind === "cache") return cached(staging, origin.cache, columns, plan);
-  const flow = await plan();
   switch (origin.kind) {
+    case "cache":
+      return cached(staging, origin.cache, columns, plan);
     case "repartition":
-      return (origin.how.ranges ? ranged : repartitioned)(staging, flow, origin.how);
+      return (origin.how.ranges ? ranged : repartitioned)(staging, plan, columns, origin.how);
     case "coalesce":
-      if (flow.partitions <= origin.partitions) return flow;
-      if (origin.partitions === 1 && flow.facts.isRepeatable) return flow.whole();
-      return reading(
-        await staging.store(flow, "coalesce"),
-        origin.partitions,
-        columns,
-        `coalesce stage ${staging.stages.length}`,
-      );
-    case "sortWithinPartitions":
-      return withFrontNames(flow).select(columns, `ORDER BY ${origin.keys.join()}`, columns, "sort each partition");
+      return coalesced(staging, await plan(), origin.partitions);
+    case "sortWithinPartitions": {
+      const [flow, orderBy] = await withOrder(plan, columns, origin.keys);
+      return flow.select(columns, { orderBy }, "sort each partition");
+    }
     case "sample":
-      return sampled(flow, origin.how);
+      return sampled(await plan(), origin.how);
   }
 }

@@ -1,26 +1,44 @@
 // Walks an optimised query from its sources up, and cuts it into stages wherever rows must move.
 
-import type { Item, NodeOf, PlanTree, Subplan } from "#duckdb";
-import { allOf, bareColumn, columnsIn, Indivisible, labelOf, PlanColumn, type PlanExpression, print } from "#duckdb";
+import {
+  bareColumn,
+  build,
+  type Constants,
+  columnsIn,
+  columnsOf,
+  expressionsOf,
+  factsOf,
+  Indivisible,
+  type Item,
+  isVolatile,
+  labelOf,
+  type NodeOf,
+  operandsOf,
+  PlanColumn,
+  type PlanExpression,
+  type PlanTree,
+  passed,
+  SOURCE_FUNCTION,
+  type Statement,
+  type Subplan,
+} from "#duckdb";
 import type { Query } from "../contract.ts";
-import { withSources } from "../optimiser.ts";
 import { functionsOf, type SourceTable, sourcesOf } from "../sources.ts";
 import { aggregate, distinct } from "./aggregates.ts";
 import { barrier } from "./barriers.ts";
 import { withRowNumbers } from "./carrying.ts";
-import { Flow, isVolatile, selectList, stepWith } from "./flow.ts";
+import { Flow, type Input, stepWith } from "./flow.ts";
 import { compare, join } from "./joins.ts";
 import { limit, MAX_TOP_ROWS, sort, top } from "./ordering.ts";
+import { withColumns, withSources } from "./query-text.ts";
 import { scan } from "./scans.ts";
 import type { Staging } from "./staging.ts";
 
-const itemSql = ({ column, expression }: Item): string =>
-  bareColumn(expression) === column ? column.sql : `${print(expression)} AS ${column}`;
-
-const expressionsOf = (items: Item[]): PlanExpression[] => items.map(({ expression }) => expression);
-
 /** An item that changes the number of rows must stay, whether or not its value is used. */
-const unnests = ({ expression }: Item): boolean => /\bunnest"? \(/i.test(print(expression));
+const unnests = ({ expression }: Item): boolean => factsOf(expression).explodes;
+
+const operandsIn = (from: Constants): PlanExpression[] =>
+  from.kind === "values" ? from.rows.flat() : from.kind === "function" ? [from.call] : [];
 
 function isPlainScan(node: PlanTree): boolean {
   let below = node;
@@ -52,7 +70,9 @@ function sourceFlow(
     });
   }
   const own = columns.slice(0, table.fields.length);
-  return barrier(staging, origin, own, () => distribute(staging, origin.query, own));
+  return barrier(staging, origin, own, (keys = new Map()) =>
+    distribute(staging, withColumns(origin.query, [...keys.values()]), [...own, ...keys.keys()]),
+  );
 }
 
 class Distributor {
@@ -78,33 +98,29 @@ class Distributor {
 
   async #unpruned(node: PlanTree, needed: PlanColumn[]): Promise<Flow> {
     const staging = this.#staging;
-    const alsoFor = (input: PlanTree, ...expressions: PlanExpression[]): Promise<Flow> =>
-      this.#flow(input, columnsIn(needed, ...expressions));
+    const alsoFor = (input: PlanTree, expressions: PlanExpression[] = []): Promise<Flow> =>
+      this.#flow(input, columnsIn(needed, expressions));
     switch (node.kind) {
       case "scan":
         return sourceFlow(staging, this.#tables.get(node.source)!, node.columns, needed);
       case "constant": {
-        const sql = `SELECT ${selectList(node.columns)}${node.from && ` FROM ${node.from}`}`;
-        const facts = { columns: node.columns, steps: ["constants"], isRepeatable: !isVolatile(sql) };
-        return new Flow([{ parts: [sql], partitions: 1 }], facts);
+        const { columns, from } = node;
+        const facts = { columns, steps: ["constants"], isRepeatable: !operandsIn(from).some(isVolatile) };
+        return new Flow([{ statement: { kind: "select", items: columns.map(passed), from }, partitions: 1 }], facts);
       }
       case "shared": {
-        const { relation } = node;
+        const { subplan: relation } = node;
         if (!this.#shared.has(relation)) this.#shared.set(relation, this.#share(relation));
         return (await this.#shared.get(relation)!).renamed(relation.outputs, node.columns);
       }
       case "project": {
         const wanted = new Set(needed);
         const items = node.items.filter(item => wanted.has(item.column) || unnests(item));
-        const input = await this.#flow(node.input, columnsIn(...expressionsOf(items)));
-        const columns = items.map(({ column }) => column);
+        const input = await this.#flow(node.input, columnsIn(expressionsOf(items)));
         const given = new Set(input.columns);
         const added = items.filter(({ column }) => !given.has(column));
         if (added.length === 0) return input;
-        // A star keeps the text of a long chain of steps from growing with its square.
-        const keepsAll = input.columns.every((column, index) => column === columns[index]);
-        const list = keepsAll && given.size > 0 ? ["*", ...added.map(itemSql)] : items.map(itemSql);
-        return input.select(list, "", columns, added.some(unnests) ? "explode" : undefined);
+        return input.select(items, {}, added.some(unnests) ? "explode" : undefined);
       }
       case "filter": {
         const { input, conditions } = node;
@@ -113,23 +129,18 @@ class Distributor {
               staging,
               this.#tables.get(input.source)!,
               input.columns,
-              columnsIn(needed, ...conditions),
+              columnsIn(needed, conditions),
               conditions,
             )
-          : alsoFor(input, ...conditions));
+          : alsoFor(input, conditions));
         const columns = flow.columns.filter(column => needed.includes(column));
-        const isFiltered =
-          flow.facts.isFiltered || conditions.some(condition => !print(condition).endsWith("IS NOT NULL"));
-        return flow.select(columns, `WHERE ${allOf(conditions)}`, columns, "filter").with({ isFiltered });
+        const isFiltered = flow.facts.isFiltered || conditions.some(condition => !operandsOf(condition, "IS NOT NULL"));
+        return flow.select(columns, { where: conditions }, "filter").with({ isFiltered });
       }
       case "aggregate":
-        return aggregate(
-          staging,
-          node,
-          await this.#flow(node.input, columnsIn(node.keys, ...expressionsOf(node.calls))),
-        );
+        return aggregate(staging, node, await this.#flow(node.input, columnsIn(node.keys, expressionsOf(node.calls))));
       case "window":
-        return this.#window(node, await alsoFor(node.input, ...expressionsOf(node.items)));
+        return this.#window(node, await alsoFor(node.input, expressionsOf(node.items)));
       case "distinct":
         return distinct(staging, [...new Set(node.keys)], await alsoFor(node.input, node.keys));
       case "sort":
@@ -138,7 +149,7 @@ class Distributor {
           node.keys,
           await alsoFor(
             node.input,
-            node.keys.map(key => key.column),
+            node.keys.map(({ key }) => key),
           ),
           isPlainScan(node.input),
         );
@@ -152,12 +163,12 @@ class Distributor {
           input.keys,
           await alsoFor(
             input.input,
-            input.keys.map(key => key.column),
+            input.keys.map(({ key }) => key),
           ),
         );
       }
       case "join": {
-        const [left, right] = await settledAll([node.left, node.right].map(side => alsoFor(side, ...node.conditions)));
+        const [left, right] = await settledAll([node.left, node.right].map(side => alsoFor(side, node.conditions)));
         return join(staging, node, left, right, needed);
       }
       case "union": {
@@ -192,20 +203,10 @@ class Distributor {
       expression,
       column: bareColumn(expression) ?? new PlanColumn(labelOf(expression)),
     }));
-    const extend = (flow: Flow, added: Item[], step?: string): Flow =>
-      flow.select(
-        [...flow.columns, ...added.map(itemSql)],
-        "",
-        [...flow.columns, ...added.map(({ column }) => column)],
-        step,
-      );
-    const keyed = extend(
-      input,
-      keyItems.filter(({ column }) => !input.columns.includes(column)),
-    );
-    const columns = keyItems.map(({ column }) => column);
+    const keyed = input.extended(keyItems.filter(({ column }) => !input.columns.includes(column)));
+    const columns = columnsOf(keyItems);
     const step = keys.length > 0 ? `window by ${columns.map(({ label }) => label).join(", ")}` : "window over all rows";
-    return extend(await this.#staging.groupedBy(keyed, columns), items, step);
+    return (await this.#staging.groupedBy(keyed, columns)).extended(items, step);
   }
 }
 
@@ -221,17 +222,16 @@ async function undivided(staging: Staging, query: Query, columns: PlanColumn[], 
       (flow.facts.isRepeatable ? flow : staging.read(await staging.exchange(flow, { kind: "gather" }))).whole(),
     );
   }
-  const items = columns.map((column, index) => `#${index + 1} AS ${column}`);
-  const parts = [
-    `SELECT ${selectList(items)} FROM (`,
-    ...withSources(query, table => flows.get(table)!.branches[0].parts),
-    ")",
-  ];
+  const statement: Statement<Input> = {
+    kind: "select",
+    items: columns.map((column, index) => ({ column, expression: build.position(index) })),
+    from: { kind: "text", parts: withSources(query, table => flows.get(table)!.statement) },
+  };
   const steps = [
     ...[...flows.values()].flatMap(flow => flow.facts.steps),
     `the whole query, undivided because ${reason}`,
   ];
-  return new Flow([{ parts, partitions: 1 }], { columns, steps, isRepeatable: false });
+  return new Flow([{ statement, partitions: 1 }], { columns, steps, isRepeatable: false });
 }
 
 /** Runs the stages that must be measured, and gives the last one, whose `columns` are the query's fields. */
@@ -243,17 +243,21 @@ export async function distribute(
 ): Promise<Flow> {
   for (const fn of functionsOf(query)) staging.functions.add(fn);
   try {
-    const optimised = await staging.optimiser.optimise(query, staging.timeZone);
+    const sql = withSources(query, ({ id }) => `FROM ${SOURCE_FUNCTION}(${id})`).join("");
+    const functions = functionsOf(query).map(({ sql: name, parameters, returns }) => ({ name, parameters, returns }));
+    const optimised = await staging.optimiser.optimise({ sql, sources: sourcesOf(query), functions }, staging.timeZone);
     const [relation, carried] = givesRows ? withRowNumbers(optimised, sourcesOf(query)) : [optimised, []];
     const flow = await new Distributor(staging, query).relation(relation, columns);
     await staging.typesOf(flow);
     return flow.with({ carried });
   } catch (error) {
     if (!(error instanceof Indivisible)) throw error;
-    staging.application.log.write(
-      "INFO",
-      `A query runs on one partition, because ${error.message}. ${error.cause ?? ""}`,
+    const { log } = staging.application;
+    log.write(
+      "WARN",
+      `A query runs on one partition, because ${error.message}. Calling cache() on a part of it may help.`,
     );
+    if (error.cause) log.write("INFO", String(error.cause));
     return undivided(staging, query, columns, error.message);
   }
 }

@@ -1,12 +1,22 @@
 import { planSplits } from "#driver";
-import { allOf, columnsIn, print } from "#duckdb";
+import {
+  build,
+  columnsIn,
+  factsOf,
+  isVolatile,
+  PlanColumn,
+  type PlanExpression,
+  passed,
+  type Statement,
+  statementText,
+} from "#duckdb";
 import { canSplit } from "#formats";
 import type { FileRange, Split } from "#plan";
-import { engineType, quoteText } from "#schema";
+import { engineType } from "#schema";
 import { isS3 } from "#storage";
 import { type Origin, rowBytes, type SourceTable } from "../sources.ts";
-import { emptyTable, isVolatile } from "./flow.ts";
-import type { Opened, ScanRequest } from "./scans.ts";
+import { emptyTable } from "./flow.ts";
+import type { Opened, ScanRequest } from "./scan-request.ts";
 import type { Staging } from "./staging.ts";
 
 type FileOrigin = Origin & { kind: "files" };
@@ -20,21 +30,33 @@ async function prunedFiles(
 ): Promise<FileRange[]> {
   const columns = request.columns.slice(own.length);
   const conditions = request.conditions.filter(
-    condition => columnsIn(condition).every(column => columns.includes(column)) && !isVolatile(print(condition)),
+    condition => columnsIn([condition]).every(column => columns.includes(column)) && !isVolatile(condition),
   );
   if (columns.length === 0 || conditions.length === 0 || files.length === 0) return files;
-  const folderOf = ({ folderValues }: FileRange): string =>
-    folderValues!.map(value => (value === null ? "NULL" : quoteText(value))).join();
-  const folders = [...new Set(files.map(folderOf))];
-  const rows = folders.map((values, index) => `(${values}, ${index})`);
-  const values = columns.map(
-    (column, index) => `CAST(#${index + 1} AS ${engineType(fields[own.length + index].type)}) AS ${column}`,
-  );
-  const sql = `SELECT folder FROM (SELECT ${values}, #${columns.length + 1} AS folder FROM (VALUES ${rows})) WHERE ${allOf(conditions)}`;
+  const folderOf = ({ folderValues }: FileRange): string => JSON.stringify(folderValues);
+  const folders = [...new Map(files.map(file => [folderOf(file), file])).values()];
+  const rows = folders.map(({ folderValues }, index) => [
+    build.integer(index),
+    ...folderValues!.map(value => (value === null ? build.null : build.string(value))),
+  ]);
+  const [number, ...texts] = rows[0].map(() => new PlanColumn("folder"));
+  const values = columns.map((column, index) => ({
+    column,
+    expression: build.cast(texts[index], engineType(fields[own.length + index].type)),
+  }));
+  const from: Statement<never> = {
+    kind: "select",
+    items: [passed(number), ...values],
+    from: { kind: "values", rows, columns: [number, ...texts] },
+  };
+  const matching = (where: PlanExpression[]): Promise<unknown[][] | undefined> => {
+    const sql = statementText<never>({ kind: "select", items: [passed(number)], from, where }, String);
+    return staging.optimiser.evaluate(sql, staging.timeZone).catch(() => undefined);
+  };
   // A condition may fail for a folder whose rows another condition keeps from it. Tasks then have the last word.
-  const matches = await staging.optimiser.evaluate(sql, staging.timeZone).catch(() => undefined);
+  const matches = (await matching(conditions)) ?? (await matching(conditions.filter(each => !factsOf(each).canFail)));
   if (!matches) return files;
-  const kept = new Set(matches.map(([index]) => folders[index as number]));
+  const kept = new Set(matches.map(([index]) => folderOf(folders[index as number])));
   return files.filter(file => kept.has(folderOf(file)));
 }
 

@@ -1,5 +1,18 @@
 import type { Lineage } from "#driver";
-import type { PlanColumn } from "#duckdb";
+import {
+  columnsOf,
+  expressionsOf,
+  type Item,
+  inputsIn,
+  isVolatile,
+  type PlanColumn,
+  type PlanExpression,
+  passed,
+  printStatement,
+  type SelectClauses,
+  type Statement,
+  withInputs,
+} from "#duckdb";
 import type { CarriedColumn, Operator, Split, SqlInput } from "#plan";
 
 /** A table that the SQL of a stage reads. */
@@ -19,11 +32,9 @@ export interface Input {
   isWhole: boolean;
 }
 
-export type Part = string | Input;
-
 /** One query, run on each of some partitions. */
 export interface Branch {
-  parts: Part[];
+  statement: Statement<Input>;
   partitions: number;
 }
 
@@ -51,27 +62,20 @@ export interface FlowFacts {
 /** The pieces of a flow that has been computed, as a later stage can read them. */
 export interface Stored {
   input: Input;
-  /** For each column, the SQL that gives its value from the column `#n` of the input. */
-  values: string[];
+  /** For each column, what gives its value from the input's columns, which are known by position. */
+  values: PlanExpression[];
 }
 
 /** A step that reads another flow, whose own steps stand indented below it. */
 export const stepWith = (step: string, ...flows: Flow[]): string =>
   [step, ...flows.flatMap(flow => flow.facts.steps)].join("\n").replaceAll("\n", "\n  ");
 
-const COLUMN_OR_TEXT = /'[^']*'|"[^"]*"|\b(hibana_\d+)\b/g;
-
-const VOLATILE = /hibana_(?:row|partition|udf)/;
-
-export const isVolatile = (sql: string): boolean => VOLATILE.test(sql);
-
 /** A table needs a column, even when only its rows are counted. */
-export const selectList = (items: unknown[]): string => items.join(", ") || "NULL::INTEGER";
-
 export const emptyTable = (types: unknown[]): string =>
-  `(SELECT ${selectList(types.map(type => `NULL::${type}`))} WHERE false)`;
+  `(SELECT ${(types.length > 0 ? types : ["INTEGER"]).map(type => `NULL::${type}`).join(", ")} WHERE false)`;
 
-export const inputsOf = ({ parts }: Branch): Input[] => parts.filter(part => typeof part !== "string");
+const unionOf = (inputs: Statement<Input>[]): Statement<Input> =>
+  inputs.length === 1 ? inputs[0] : { kind: "set", operator: { name: "UNION", keepsDuplicates: true }, inputs };
 
 /** The part of a stage that has been planned so far. Its branches lie end to end, and each has a partition or more. */
 export class Flow {
@@ -83,10 +87,10 @@ export class Flow {
     this.facts = facts;
   }
 
-  /** `values` are SQL over the columns `#1` to `#n` of the input, one for each of the facts' columns. */
-  static reading(input: Input, values: string[], partitions: number, facts: FlowFacts): Flow {
-    const items = facts.columns.map((column, index) => `${values[index]} AS ${column}`);
-    return new Flow([{ parts: [`SELECT ${selectList(items)} FROM `, input], partitions }], facts);
+  /** There is one of the `values` for each of the facts' columns. */
+  static reading(input: Input, values: PlanExpression[], partitions: number, facts: FlowFacts): Flow {
+    const items = facts.columns.map((column, index) => ({ column, expression: values[index] }));
+    return new Flow([{ statement: { kind: "select", items, from: { kind: "input", input } }, partitions }], facts);
   }
 
   get columns(): PlanColumn[] {
@@ -99,21 +103,19 @@ export class Flow {
 
   /** What one task would read to compute all of it. */
   get bytes(): number {
-    return this.branches.flatMap(inputsOf).reduce((sum, input) => sum + input.bytes, 0);
+    return inputsIn(this.statement).reduce((sum, input) => sum + input.bytes, 0);
   }
 
-  /** Equal for two flows that differ only in the names of their columns. */
+  /** All its branches, as one. */
+  get statement(): Statement<Input> {
+    return unionOf(this.branches.map(({ statement }) => statement));
+  }
+
+  /** Equal for two flows that differ only in which columns hold their values. */
   get fingerprint(): string {
-    const names = new Map<string, number>();
-    const branches = this.branches.map(({ parts, partitions }) => [
+    const branches = this.branches.map(({ statement, partitions }) => [
       partitions,
-      parts.map(part =>
-        typeof part === "string"
-          ? part.replace(COLUMN_OR_TEXT, (token, name) =>
-              name ? `#c${names.get(name) ?? names.set(name, names.size).get(name)}` : token,
-            )
-          : [part.identity, part.isWhole],
-      ),
+      printStatement(statement).parts.map(part => (typeof part === "string" ? part : [part.identity, part.isWhole])),
     ]);
     return JSON.stringify(branches);
   }
@@ -122,28 +124,37 @@ export class Flow {
     return new Flow(this.branches, { ...this.facts, ...facts });
   }
 
-  /** Puts `SELECT items FROM … tail` around each branch. A hashing lasts while its keys are among the columns. */
-  select(items: unknown[], tail: string, columns: PlanColumn[], step?: string): Flow {
-    const head = `SELECT ${selectList(items)} FROM (`;
+  /** Puts a SELECT around each branch. A hashing lasts while its keys are among the columns. */
+  select(list: (PlanColumn | Item)[], clauses: SelectClauses = {}, step?: string): Flow {
+    const items = list.map(item => ("column" in item ? item : passed(item)));
+    const columns = columnsOf(items);
     const { steps, hashing, isRepeatable } = this.facts;
     const keys = hashing?.keys.map(equals => equals.filter(column => columns.includes(column)));
     return new Flow(
-      this.branches.map(({ parts, partitions }) => ({ parts: [head, ...parts, `) ${tail}`], partitions })),
+      this.branches.map(({ statement: from, partitions }) => ({
+        statement: { kind: "select", items, from, ...clauses },
+        partitions,
+      })),
       {
         ...this.facts,
         columns,
         steps: step ? [...steps, step] : steps,
         hashing: keys?.every(equals => equals.length > 0) ? { ...hashing!, keys } : undefined,
-        isRepeatable: isRepeatable && !isVolatile(head + tail),
+        isRepeatable: isRepeatable && ![...expressionsOf(items), ...(clauses.where ?? [])].some(isVolatile),
       },
     );
+  }
+
+  /** Adds columns after those that it has. */
+  extended(items: Item[], step?: string): Flow {
+    return items.length === 0 ? this : this.select([...this.columns, ...items], {}, step);
   }
 
   /** Drops the columns that are not `needed`. */
   narrowed(needed: PlanColumn[]): Flow {
     const wanted = new Set(needed);
     const kept = this.columns.filter(column => wanted.has(column));
-    return kept.length === this.columns.length ? this : this.select(kept, "", kept);
+    return kept.length === this.columns.length ? this : this.select(kept);
   }
 
   /** Gives each of `from` the name of the column at its place in `to`, and drops the rest. */
@@ -151,19 +162,14 @@ export class Flow {
     const { hashing } = this.facts;
     const keys = hashing?.keys.map(equals => to.filter((_, index) => equals.includes(from[index])));
     return this.with({ hashing: hashing && { ...hashing, keys: keys! } }).select(
-      to.map((column, index) => `${from[index]} AS ${column}`),
-      "",
-      to,
+      to.map((column, index) => ({ column, expression: from[index] })),
     );
   }
 
   /** The same rows from one partition, which reads all the inputs. */
   whole(): Flow {
-    const parts = this.branches.flatMap((branch, index): Part[] => {
-      const own = branch.parts.map(part => (typeof part === "string" ? part : { ...part, isWhole: true }));
-      return this.branches.length === 1 ? own : [index === 0 ? "(" : " UNION ALL (", ...own, ")"];
-    });
-    return new Flow([{ parts, partitions: 1 }], { ...this.facts, hashing: undefined });
+    const statement = withInputs(this.statement, input => ({ ...input, isWhole: true }));
+    return new Flow([{ statement, partitions: 1 }], { ...this.facts, hashing: undefined });
   }
 
   /** Whether rows that agree in all of `keys` are in one partition. */

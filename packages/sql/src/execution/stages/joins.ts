@@ -1,8 +1,21 @@
-import type { JoinKind, NodeOf } from "#duckdb";
-import { allOf, bareColumn, columnsIn, labelOf, type PlanColumn, type PlanExpression, print } from "#duckdb";
+import {
+  bareColumn,
+  columnsIn,
+  isNeverNull,
+  isVolatile,
+  type JoinKind,
+  labelOf,
+  type NodeOf,
+  operandsOf,
+  type PlanColumn,
+  type PlanExpression,
+  passed,
+  type SetOperator,
+  setOperatorName,
+} from "#duckdb";
 import { formatSize } from "#settings";
 import { withoutDuplicates } from "./aggregates.ts";
-import { Flow, type Hashing, isVolatile, type Part, selectList, stepWith } from "./flow.ts";
+import { type Branch, Flow, type Hashing, stepWith } from "./flow.ts";
 import type { Exchange, Routing, Staging } from "./staging.ts";
 
 /** An equality between an expression of the probing side and one of the building side. */
@@ -22,16 +35,6 @@ interface Join {
   needed: PlanColumn[];
 }
 
-const KEYWORDS: Record<JoinKind, string> = {
-  inner: "JOIN",
-  left: "LEFT JOIN",
-  full: "FULL JOIN",
-  semi: "SEMI JOIN",
-  anti: "ANTI JOIN",
-  single: "JOIN BY (TYPE SINGLE)",
-  mark: "JOIN BY (TYPE MARK)",
-};
-
 /** Writing, moving and reading a byte in a shuffle takes about as long as reading it this many times. */
 const SHUFFLE_COST = 3;
 
@@ -39,14 +42,12 @@ const SHUFFLE_COST = 3;
 const FAR_LARGER = 100;
 
 function keyOf(condition: PlanExpression, probe: Flow, build: Flow): Key[] {
-  const isNullSafe = print(condition.filter(token => typeof token === "string")).includes("IS NOT DISTINCT FROM");
-  const at = condition.indexOf(isNullSafe ? "IS" : "=");
-  const operands = [condition.slice(0, at), condition.slice(at + (isNullSafe ? 4 : 1))];
-  // Anything looser than a column, a call or parentheses might bind less tightly than the equals sign.
-  if (at < 0 || operands.some(operand => operand.length > 2 || operand[0] === "NOT") || isVolatile(print(condition)))
-    return [];
-  const isOf = (operand: PlanExpression, { columns }: Flow): boolean =>
-    columnsIn(operand).length > 0 && columnsIn(operand).every(column => columns.includes(column));
+  const operands = operandsOf(condition, "=", "IS NOT DISTINCT FROM");
+  if (!operands || isVolatile(condition)) return [];
+  const isOf = (operand: PlanExpression, { columns }: Flow): boolean => {
+    const read = columnsIn([operand]);
+    return read.length > 0 && read.every(column => columns.includes(column));
+  };
   for (const [first, second] of [operands, operands.toReversed()]) {
     if (isOf(first, probe) && isOf(second, build)) return [{ probe: first, build: second, condition }];
   }
@@ -57,11 +58,12 @@ function keyOf(condition: PlanExpression, probe: Flow, build: Flow): Key[] {
 function joined({ type, conditions, keys, mark, needed }: Join, probe: Flow, build: Flow, how: string): Flow {
   const available = [...probe.columns, ...(mark ? [mark] : type === "semi" || type === "anti" ? [] : build.columns)];
   const columns = available.filter(column => needed.includes(column));
-  const items = columns.map(column => (column === mark ? `__mark_join_marker AS ${column}` : column));
-  const on = allOf(conditions);
-  const branches = probe.branches.map(({ parts, partitions }) => {
-    const sides: Part[] = [...parts, `) ${KEYWORDS[type]} (`, ...build.branches[0].parts];
-    return { parts: [`SELECT ${selectList(items)} FROM (`, ...sides, `) ON ${on}`], partitions };
+  const branches = probe.branches.map(({ statement, partitions }): Branch => {
+    const inputs = [statement, build.statement];
+    return {
+      statement: { kind: "select", items: columns.map(passed), from: { kind: "join", type, inputs, conditions, mark } },
+      partitions,
+    };
   });
   const equalsOf = (column: PlanColumn): PlanColumn[] =>
     keys.flatMap(key => (type === "inner" && bareColumn(key.probe) === column && bareColumn(key.build)) || []);
@@ -74,7 +76,7 @@ function joined({ type, conditions, keys, mark, needed }: Join, probe: Flow, bui
     columns,
     steps: [...probe.facts.steps, stepWith(`${how}${type} join${by} with`, build)],
     hashing: type !== "full" && hashed?.every(equals => equals.length > 0) ? { ...hashing!, keys: hashed } : undefined,
-    isRepeatable: probe.facts.isRepeatable && build.facts.isRepeatable && !isVolatile(on),
+    isRepeatable: probe.facts.isRepeatable && build.facts.isRepeatable && !conditions.some(isVolatile),
     isFiltered: probe.facts.isFiltered || (build.facts.isFiltered && type !== "left"),
   });
 }
@@ -88,7 +90,7 @@ function keysInPlace(keys: Key[], flow: Flow, side: Side): Key[] | undefined {
 
 function routingOf(keys: Key[], side: Side, buckets: number, like?: Hashing): Routing {
   const columns = keys.map(key => [bareColumn(key[side]) ?? []].flat());
-  return { kind: "hash", keys: keys.map(key => print(key[side])), columns, buckets, like };
+  return { kind: "hash", keys: keys.map(key => key[side]), columns, buckets, like };
 }
 
 /** The most that every task of `probe` may read of the other side, before a shuffle of both would be cheaper. */
@@ -125,7 +127,7 @@ export async function join(
   const keys = conditions.flatMap(condition => keyOf(condition, probe, build));
   const plan: Join = { type, conditions, keys, mark, needed };
   // Whether a mark is false or null depends on the nulls of the whole other side.
-  const canShuffle = keys.length > 0 && !(mark && conditions.some(condition => !condition.includes("DISTINCT")));
+  const canShuffle = keys.length > 0 && (!mark || conditions.every(isNeverNull));
 
   if (probe.partitions === 1 && build.partitions === 1) return joined(plan, probe, build, "");
   if (type === "full" && (!canShuffle || (staging.isTiny(probe) && staging.isTiny(build)))) {
@@ -175,22 +177,24 @@ export async function join(
 }
 
 /** INTERSECT, EXCEPT and UNION, whose two inputs have the same columns. */
-export async function compare(staging: Staging, operator: string, inputs: Flow[]): Promise<Flow> {
+export async function compare(staging: Staging, operator: SetOperator, inputs: Flow[]): Promise<Flow> {
   const { columns } = inputs[0];
   let [left, right] = inputs.map(input => staging.settled(input, []));
   if (!left || !right) {
     const routing = staging.hashOf(columns, inputs[0].bytes + inputs[1].bytes);
-    const moved = operator.endsWith("ALL") ? inputs : inputs.map(input => withoutDuplicates(input));
+    const moved = operator.keepsDuplicates ? inputs : inputs.map(input => withoutDuplicates(input));
     const first = await staging.exchange(moved[0], routing);
     const second = await staging.exchange(moved[1], { ...routing, like: first.facts.hashing });
     await Promise.all([first, second].map(exchange => staging.measure(exchange)));
     const partitions = Math.min(routing.buckets, staging.partitionsFor(first.input.bytes + second.input.bytes));
     [left, right] = [first, second].map(exchange => staging.read(exchange, partitions));
   }
-  const parts = ["(", ...left.branches[0].parts, `) ${operator} (`, ...right.branches[0].parts, ")"];
-  return new Flow([{ parts, partitions: left.partitions }], {
-    ...left.facts,
-    steps: [...left.facts.steps, stepWith(operator.toLowerCase(), right)],
-    isRepeatable: left.facts.isRepeatable && right.facts.isRepeatable,
-  });
+  return new Flow(
+    [{ statement: { kind: "set", operator, inputs: [left.statement, right.statement] }, partitions: left.partitions }],
+    {
+      ...left.facts,
+      steps: [...left.facts.steps, stepWith(setOperatorName(operator).toLowerCase(), right)],
+      isRepeatable: left.facts.isRepeatable && right.facts.isRepeatable,
+    },
+  );
 }

@@ -1,8 +1,9 @@
 // Flows as RDDs, whose scheduler then runs them, retries them and recomputes what is lost.
 import { type Application, Lineage, lookUpIn, type Planner, union } from "#driver";
+import { inputsIn, printStatement } from "#duckdb";
 import type { Dependency, Split, SqlOutput, SqlStep } from "#plan";
 import type { UserFunction } from "../sources.ts";
-import { type Branch, type Flow, type Input, inputsOf } from "./flow.ts";
+import type { Branch, Flow, Input } from "./flow.ts";
 
 export interface StepSetting {
   application: Application;
@@ -30,10 +31,10 @@ function lineageOfBranch(
   first: number,
 ): Lineage {
   const { application, timeZone } = setting;
-  const inputs = [...new Set(inputsOf(branch))];
-  const parts = branch.parts.map(part => (typeof part === "string" ? part : inputs.indexOf(part)));
-  const text = parts.join("");
-  const functions = [...setting.functions].filter(({ sql }) => text.includes(sql));
+  const inputs = [...new Set(inputsIn(branch.statement))];
+  const { parts: printed, calls, usesPartition, rowCounters } = printStatement(branch.statement);
+  const parts = printed.map(part => (typeof part === "string" ? part : inputs.indexOf(part)));
+  const functions = [...setting.functions].filter(({ sql }) => calls(sql));
   const parents = [...new Set(inputs.flatMap(({ from }) => (from.kind === "lineage" ? from.lineage : [])))];
   return new Lineage(application, label, parents, {
     closures: functions.map(({ closure }) => closure),
@@ -46,6 +47,8 @@ function lineageOfBranch(
         functions: Object.fromEntries(
           functions.map(({ sql, closure, parameters, returns }) => [sql, { fn: closure.shipped, parameters, returns }]),
         ),
+        usesPartition,
+        rowCounters,
         firstPartition: first,
         timeZone,
       };

@@ -1,5 +1,4 @@
-import type { NodeOf, SortKey } from "#duckdb";
-import { PlanColumn } from "#duckdb";
+import { build, type ColumnOrder, type NodeOf, PlanColumn, type PlanExpression, type SelectClauses } from "#duckdb";
 import type { SqlOutput } from "#plan";
 import { arrayOf, BINARY, column, LONG } from "#schema";
 import { Flow } from "./flow.ts";
@@ -21,20 +20,27 @@ const SAMPLE_OUTPUT: SqlOutput = {
   columns: [column("rows", LONG), column("keys", arrayOf(BINARY))],
 };
 
-const orderBy = (keys: SortKey[]): string => `ORDER BY ${keys.map(key => `${key.column} ${key.direction}`).join()}`;
-const namesOf = (keys: SortKey[]): string => keys.map(({ column }) => column.label).join(", ");
+const namesOf = (keys: ColumnOrder[]): string => keys.map(({ key }) => key.label).join(", ");
 
 /** Bytes that compare as the rows do. Without the empty string, DuckDB makes a number of keys that fit in one. */
-const sortKey = (keys: SortKey[]): string =>
-  `create_sort_key(${keys.map(key => `${key.column}, '${key.direction}'`).join()}, '', 'ASC NULLS FIRST')`;
+function sortKey(keys: ColumnOrder[]): PlanExpression {
+  const all = [...keys, { key: build.string(""), direction: "ASC NULLS FIRST" }];
+  return build.call("create_sort_key", ...all.flatMap(({ key, direction }) => [key, build.string(direction)]));
+}
 
 /** The sort keys that cut the rows into runs of about equal length. */
-async function boundsOf(staging: Staging, flow: Flow, keys: SortKey[], buckets: number): Promise<Buffer[]> {
+async function boundsOf(staging: Staging, flow: Flow, keys: ColumnOrder[], buckets: number): Promise<Buffer[]> {
   const size = Math.ceil(Math.min(SAMPLES_FOR_EACH_BUCKET * buckets * 3, MAX_SAMPLES) / flow.partitions);
   const [key, rank] = [new PlanColumn("key"), new PlanColumn("rank")];
   const sampling = flow
-    .select([`${sortKey(keys)} AS ${key}`, `hash(row_number() OVER ()) AS ${rank}`], "", [key, rank])
-    .select(["count(*)", `arg_min(${key}, ${rank}, ${size})`], "", []);
+    .select([
+      { column: key, expression: sortKey(keys) },
+      { column: rank, expression: build.call("hash", build.rowNumber()) },
+    ])
+    .select([
+      { column: new PlanColumn("rows"), expression: build.call("count_star") },
+      { column: new PlanColumn("keys"), expression: build.call("arg_min", key, rank, build.integer(size)) },
+    ]);
   const lineage = staging.finish(sampling, SAMPLE_OUTPUT, `sample ${namesOf(keys)}`);
   const samples =
     (await staging.action?.collect<[number, Buffer[] | null]>({ of: lineage, purpose: lineage.label })) ?? [];
@@ -53,11 +59,11 @@ async function boundsOf(staging: Staging, flow: Flow, keys: SortKey[], buckets: 
 }
 
 /** A binary search, written out. */
-function bucketOf(key: PlanColumn, bounds: Buffer[], low = 0, high = bounds.length): string {
-  if (low === high) return String(low);
+function bucketOf(key: PlanColumn, bounds: Buffer[], low = 0, high = bounds.length): PlanExpression {
+  if (low === high) return build.integer(low);
   const middle = (low + high) >> 1;
   const [before, after] = [bucketOf(key, bounds, low, middle), bucketOf(key, bounds, middle + 1, high)];
-  return `CASE WHEN ${key} <= unhex('${bounds[middle].toString("hex")}') THEN ${before} ELSE ${after} END`;
+  return build.operator("CASE", build.operator("<=", key, build.bytes(bounds[middle])), before, after);
 }
 
 /** A flow is read once for its sample and once for its rows, so it is stored first. */
@@ -66,11 +72,11 @@ export async function readableTwice(staging: Staging, flow: Flow): Promise<Flow>
 }
 
 /** Shuffles a flow that can be read twice into ranges of its keys: as many as are `wanted`, if it has enough values. */
-export async function inRanges(staging: Staging, flow: Flow, keys: SortKey[], wanted: number): Promise<Flow> {
+export async function inRanges(staging: Staging, flow: Flow, keys: ColumnOrder[], wanted: number): Promise<Flow> {
   const bounds = await boundsOf(staging, flow, keys, wanted);
   const buckets = staging.action ? bounds.length + 1 : wanted;
   const key = new PlanColumn("key");
-  const keyed = flow.select([...flow.columns, `${sortKey(keys)} AS ${key}`], "", flow.columns);
+  const keyed = flow.extended([{ column: key, expression: sortKey(keys) }]).with({ columns: flow.columns });
   const description = `by ranges of ${namesOf(keys)}`;
   const ranges = await staging.exchange(keyed, {
     kind: "computed",
@@ -82,28 +88,26 @@ export async function inRanges(staging: Staging, flow: Flow, keys: SortKey[], wa
 }
 
 /** With `isCheap`, reading the input twice costs less than storing it. */
-export async function sort(staging: Staging, keys: SortKey[], input: Flow, isCheap: boolean): Promise<Flow> {
+export async function sort(staging: Staging, keys: ColumnOrder[], input: Flow, isCheap: boolean): Promise<Flow> {
   const needsStoring = !staging.settled(input, []) && !(isCheap && input.facts.isRepeatable);
   const flow = needsStoring ? await readableTwice(staging, input) : input;
   const ranges = staging.settled(flow, []) ?? (await inRanges(staging, flow, keys, staging.bucketsFor(flow.bytes)));
-  return ranges.select(ranges.columns, orderBy(keys), ranges.columns, `sort by ${namesOf(keys)}`);
+  return ranges.select(ranges.columns, { orderBy: keys }, `sort by ${namesOf(keys)}`);
 }
 
-const limitClause = ({ count, offset }: NodeOf<"limit">): string => `LIMIT ${count ?? "ALL"} OFFSET ${offset}`;
-
-export async function top(staging: Staging, node: NodeOf<"limit">, keys: SortKey[], input: Flow): Promise<Flow> {
+export async function top(staging: Staging, node: NodeOf<"limit">, keys: ColumnOrder[], input: Flow): Promise<Flow> {
   const rows = node.count! + node.offset;
-  const best = (flow: Flow, clause: string): Flow =>
-    flow.select(flow.columns, `${orderBy(keys)} ${clause}`, flow.columns, `top ${rows} by ${namesOf(keys)}`);
-  return best(
-    staging.settled(input, []) ?? (await staging.groupedBy(best(input, `LIMIT ${rows}`), [])),
-    limitClause(node),
-  );
+  const best = (flow: Flow, limit: SelectClauses["limit"]): Flow =>
+    flow.select(flow.columns, { orderBy: keys, limit }, `top ${rows} by ${namesOf(keys)}`);
+  return best(staging.settled(input, []) ?? (await staging.groupedBy(best(input, { count: rows, offset: 0n }), [])), {
+    count: node.count,
+    offset: node.offset,
+  });
 }
 
 /** Runs more and more of the first partitions, until they have given enough rows. */
 async function firstRows(staging: Staging, input: Flow, rows: bigint): Promise<Flow> {
-  const limited = input.select(input.columns, `LIMIT ${rows}`, input.columns, `limit ${rows}`);
+  const limited = input.select(input.columns, { limit: { count: rows, offset: 0n } }, `limit ${rows}`);
   const flows: Flow[] = [];
   for (let start = 0, found = 0; start === 0 || (start < input.partitions && found < rows); ) {
     const end = Math.min(input.partitions, start * LIMIT_GROWTH || 1);
@@ -124,5 +128,5 @@ export async function limit(staging: Staging, node: NodeOf<"limit">, input: Flow
     staging.settled(input, []) ??
     (await (count === undefined ? staging.groupedBy(input, []) : firstRows(staging, input, count + offset)));
   const step = count === undefined ? `skip ${offset}` : `limit ${count}`;
-  return flow.select(flow.columns, limitClause(node), flow.columns, step).with({ isFiltered: true });
+  return flow.select(flow.columns, { limit: { count, offset } }, step).with({ isFiltered: true });
 }

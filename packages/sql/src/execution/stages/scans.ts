@@ -1,29 +1,14 @@
-import type { PlanColumn, PlanExpression } from "#duckdb";
+import { build } from "#duckdb";
 import { ROW_NUMBER, type Split } from "#plan";
 import { engineType } from "#schema";
 import { type Origin, rowBytes, type SourceTable, VALUE_BYTES } from "../sources.ts";
 import { openFiles } from "./file-scans.ts";
-import { emptyTable, Flow, type Input } from "./flow.ts";
+import { emptyTable, Flow } from "./flow.ts";
+import type { Opened, ScanRequest } from "./scan-request.ts";
 import type { Staging } from "./staging.ts";
 
 /** Stands for the size of a partition of an RDD, which is not known until it has been computed. */
 const RDD_PARTITION_BYTES = 32 * 2 ** 20;
-
-export interface ScanRequest {
-  /** One for each field, and then perhaps `ROW_NUMBER`. */
-  columns: PlanColumn[];
-  needed: PlanColumn[];
-  /** Those of the needed columns, or else the first: a table needs a column, even when only its rows are counted. */
-  positions: number[];
-  /** What the rows will be filtered by. */
-  conditions: PlanExpression[];
-}
-
-export interface Opened extends Pick<Input, "spec" | "from" | "bytes"> {
-  partitions: number;
-  step: string;
-  isRepeatable: boolean;
-}
 
 function openRange({ start, step, rows, partitions }: Origin & { kind: "range" }): Opened {
   const edge = (index: number): number => Number((BigInt(rows) * BigInt(index)) / BigInt(partitions));
@@ -80,7 +65,7 @@ export async function scan(
   const columns = request.columns.filter(column => request.needed.includes(column));
   const values = columns.map(column => {
     const index = positions.indexOf(request.columns.indexOf(column));
-    return `CAST(#${index + 1} AS ${types[index]})`;
+    return build.cast(build.position(index), types[index]);
   });
   const identity = `${table.id} ${step}`;
   const input = { ...reading, identity, empty: emptyTable(types), isWhole: false };

@@ -1,17 +1,24 @@
 import type { Action, Application, Lineage } from "#driver";
-import { Indivisible, type PlanColumn, storableType } from "#duckdb";
+import {
+  build,
+  Indivisible,
+  type Optimiser,
+  PlanColumn,
+  type PlanExpression,
+  statementText,
+  storableType,
+} from "#duckdb";
 import type { PiecesSize, SqlOutput } from "#plan";
 import { sessionTimeZone } from "#settings";
-import type { Optimiser } from "../optimiser.ts";
 import type { CacheState, UserFunction } from "../sources.ts";
 import { emptyTable, Flow, type FlowFacts, type Hashing, type Input, type Stored } from "./flow.ts";
 import { lineageOf, shuffled, sliced } from "./lineages.ts";
 
 /** Where an exchange sends a row. */
 export type Routing =
-  /** `keys` are SQL. With `like`, they must go where the equal keys of another flow are. */
-  | { kind: "hash"; keys: string[]; columns: PlanColumn[][]; buckets: number; like?: Hashing }
-  | { kind: "computed"; bucket: string; buckets: number; description: string }
+  /** With `like`, the keys must go where the equal keys of another flow are. */
+  | { kind: "hash"; keys: PlanExpression[]; columns: PlanColumn[][]; buckets: number; like?: Hashing }
+  | { kind: "computed"; bucket: PlanExpression; buckets: number; description: string }
   | { kind: "gather" }
   /** To the partition that it is in. */
   | { kind: "keep" };
@@ -50,6 +57,9 @@ function describeRouting(routing: Routing): string {
       return "keep for later stages";
   }
 }
+
+/** Where a task looks for the bucket of a row. */
+const BUCKET = new PlanColumn("bucket", "bucket");
 
 const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
 
@@ -91,10 +101,10 @@ export class Staging {
 
   /** The types of a flow's columns, in each of its branches alike. */
   typesOf(flow: Flow): ReturnType<Optimiser["typesOf"]> {
-    const branches = flow.branches.map(({ parts }) =>
-      parts.map(part => (typeof part === "string" ? part : part.empty)),
+    return this.optimiser.typesOf(
+      statementText(flow.statement, input => input.empty),
+      this.timeZone,
     );
-    return this.optimiser.typesOf(branches.map(parts => `(${parts.join("")})`).join(" UNION ALL "), this.timeZone);
   }
 
   /** Ends a stage. */
@@ -110,7 +120,7 @@ export class Staging {
   async store(flow: Flow, ending: string): Promise<Stored> {
     const { items, ...reading } = await this.#storable(flow, []);
     const output: SqlOutput = { kind: "pieces", buckets: 1, by: "partition", measured: false };
-    const lineage = this.finish(flow.select(items, "", flow.columns), output, ending);
+    const lineage = this.finish(flow.select(items), output, ending);
     return { values: reading.values, input: piecesInput(lineage, flow.partitions, reading.empty, flow.bytes) };
   }
 
@@ -127,10 +137,10 @@ export class Staging {
       }
       hashing = { keys: routing.columns, types: keyTypes, buckets };
       // Hashed twice, or the keys of a partition would crowd into a few slots of the next stage's hash tables.
-      bucket = `hash(hash(${keys.join()})) % ${buckets}`;
+      bucket = build.call("%", build.call("hash", build.call("hash", ...keys)), build.integer(buckets));
     }
     const by = bucket && buckets > 1 ? "column" : "partition";
-    const written = flow.select(by === "column" ? [...items, `${bucket} AS bucket`] : items, "", flow.columns);
+    const written = flow.select(by === "column" ? [...items, { column: BUCKET, expression: bucket! }] : items);
     const end = (): Shuffle => {
       const pieces = this.finish(written, { kind: "pieces", buckets, by, measured: true }, describeRouting(routing));
       const { label } = this.stages.at(-1)!;
@@ -190,18 +200,23 @@ export class Staging {
   }
 
   hashOf(keys: PlanColumn[], bytes: number): Routing & { kind: "hash" } {
-    return { kind: "hash", keys: keys.map(String), columns: keys.map(key => [key]), buckets: this.bucketsFor(bytes) };
+    return { kind: "hash", keys, columns: keys.map(key => [key]), buckets: this.bucketsFor(bytes) };
   }
 
-  async #storable(flow: Flow, keys: string[]) {
+  async #storable(flow: Flow, keys: PlanExpression[]) {
     const { columns } = flow;
-    const all = await this.typesOf(flow.select([...columns, ...keys], "", columns));
+    const keyItems = keys.map(expression => ({ column: new PlanColumn("key"), expression }));
+    const all = await this.typesOf(flow.select([...columns, ...keyItems]));
     const types = all.slice(0, columns.length);
     const stored = types.map(storableType);
-    const items = columns.map((column, index) => `CAST(${column} AS ${stored[index]}) AS ${column}`);
+    const values = columns.map((column, index) => build.cast(column, String(stored[index])));
     return {
-      items: items.length > 0 ? items : ["true"],
-      values: types.map((type, index) => `CAST(#${index + 1} AS ${type})`),
+      // The files of all branches are read together, and so must agree in their names.
+      items: (values.length > 0 ? values : [build.boolean(true)]).map((expression, index) => ({
+        column: new PlanColumn("a value", `stored_${index}`),
+        expression,
+      })),
+      values: types.map((type, index) => build.cast(build.position(index), String(type))),
       empty: emptyTable(stored),
       keyTypes: all.slice(columns.length).map(String),
     };

@@ -1,10 +1,13 @@
 // The driver's own DuckDB, which reads no data. It optimises queries over stand-ins for their sources, and finds types.
 import * as api from "@duckdb/node-api";
-import type { Connection, Subplan } from "#duckdb";
-import { asQueryError, createInstance, engineTypeOf, Indivisible, readPlan, SOURCE_FUNCTION } from "#duckdb";
-import { quoteText } from "#schema";
-import type { Query } from "./contract.ts";
-import { functionsOf, type SourceTable, sourcesOf } from "./sources.ts";
+import { type DataType, type Field, quoteText } from "#schema";
+import { type Connection, createInstance } from "../engine.ts";
+import { asQueryError } from "../errors.ts";
+import { engineTypeOf } from "../types.ts";
+import { PARTITION_FUNCTION, ROW_FUNCTION } from "./expression.ts";
+import { Indivisible, type Subplan } from "./nodes.ts";
+import { readPlan, SOURCE_FUNCTION } from "./read-plan.ts";
+import type { ParsedSql, QuerySyntax } from "./syntax.ts";
 
 /** These would trust the empty stand-ins, use row ids, or make plans that suit only one machine. Tasks apply them later. */
 const DISABLED_OPTIMISERS = [
@@ -19,16 +22,27 @@ const DISABLED_OPTIMISERS = [
   "partial_aggregate_pushdown",
 ];
 
-/** Defines a query's sources around it. `tableOf` gives the text of each. */
-export function withSources<Part>(query: Query, tableOf: (table: SourceTable) => (string | Part)[]): (string | Part)[] {
-  const definitions = sourcesOf(query).flatMap((table, index) => [
-    `${index === 0 ? "WITH" : ","} ${table.sql}(${table.fields.map((_, column) => `c${column}`).join() || "c0"})`,
-    " AS NOT MATERIALIZED (",
-    ...tableOf(table),
-    ")",
-  ]);
-  return [...definitions, ` SELECT * FROM (${query.sql}\n)`];
+/** What `SOURCE_FUNCTION(id)` gives: columns `c0` to `cN`, and an estimate of its rows, which steers the order of joins. */
+export interface StandIn {
+  id: number;
+  fields: Field[];
+  rows: number;
 }
+
+/** A function that only tasks can run. */
+export interface TaskFunction {
+  name: string;
+  parameters: DataType[];
+  returns: DataType;
+}
+
+export interface Unoptimised {
+  sql: string;
+  sources: StandIn[];
+  functions: TaskFunction[];
+}
+
+const PARSE = "SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true)";
 
 export class Optimiser {
   static #opened?: Promise<Optimiser>;
@@ -37,7 +51,7 @@ export class Optimiser {
   readonly #aggregates = new Set<string>();
   readonly #declared = new Set<string>();
   /** The sources of the query that is being optimised. */
-  #tables = new Map<number, SourceTable>();
+  #tables = new Map<number, StandIn>();
   #timeZone?: string;
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -55,29 +69,19 @@ export class Optimiser {
   }
 
   /** Throws `Indivisible` if DuckDB cannot print the plan, or if it is not understood. */
-  optimise(query: Query, timeZone: string): Promise<Subplan> {
+  optimise({ sql, sources, functions }: Unoptimised, timeZone: string): Promise<Subplan> {
     return this.#inTurn(timeZone, async () => {
-      for (const { sql, parameters, returns } of functionsOf(query)) {
-        this.#declare(sql, engineTypeOf(returns), { parameterTypes: parameters.map(engineTypeOf) });
+      for (const { name, parameters, returns } of functions) {
+        this.#declare(name, engineTypeOf(returns), { parameterTypes: parameters.map(engineTypeOf) });
       }
-      const tables = new Map(sourcesOf(query).map(table => [table.id, table]));
+      const tables = new Map(sources.map(source => [source.id, source]));
       this.#tables = tables;
-      const sql = withSources(query, ({ id }) => [`FROM ${SOURCE_FUNCTION}(${id})`]).join("");
-      let text: string;
-      try {
-        text = (await this.#connection.runAndReadAll(`EXPLAIN (SQL) ${sql}`)).getRowsJS()[0].at(-1) as string;
-      } catch {
-        // A fault of the query itself shows here.
-        await this.#types(sql).catch(error => Promise.reject(asQueryError(error)));
-        throw new Indivisible("its plan cannot be written as SQL");
-      } finally {
-        this.#tables = new Map();
-      }
+      const query = await this.#optimised(sql).finally(() => (this.#tables = new Map()));
       const columnNames = (id: number): string[] => {
         const { fields } = tables.get(id)!;
         return fields.length > 0 ? fields.map(({ name }) => name) : ["nothing"];
       };
-      return readPlan(text, { aggregates: this.#aggregates, columnNames });
+      return readPlan(query, { aggregates: this.#aggregates, volatile: this.#declared, columnNames });
     });
   }
 
@@ -91,6 +95,22 @@ export class Optimiser {
   /** Runs a query that reads no source. */
   evaluate(sql: string, timeZone: string): Promise<unknown[][]> {
     return this.#inTurn(timeZone, async () => (await this.#connection.runAndReadAll(sql)).getRowsJS());
+  }
+
+  /** DuckDB writes its plan as SQL, and then parses that for us. `json_serialize_plan` refuses a stand-in. */
+  async #optimised(sql: string): Promise<QuerySyntax> {
+    let text: string;
+    try {
+      text = (await this.#connection.runAndReadAll(`EXPLAIN (SQL) ${sql}`)).getRowsJS()[0].at(-1) as string;
+    } catch (cause) {
+      // A fault of the query itself shows here.
+      await this.#types(sql).catch(error => Promise.reject(asQueryError(error)));
+      throw new Indivisible("its plan cannot be written as SQL", { cause });
+    }
+    const [[json]] = (await this.#connection.runAndReadAll(PARSE, [text])).getRowsJS();
+    const parsed: ParsedSql = JSON.parse(json as string);
+    if (parsed.error) throw new Indivisible("its plan cannot be read", { cause: parsed.error_message });
+    return parsed.statements[0].node;
   }
 
   async #types(sql: string): Promise<api.DuckDBType[]> {
@@ -133,8 +153,8 @@ export class Optimiser {
   }
 
   async #setUp(): Promise<void> {
-    this.#declare("hibana_partition", api.INTEGER, {});
-    this.#declare("hibana_row", api.BIGINT, { varArgsType: api.INTEGER });
+    this.#declare(PARTITION_FUNCTION, api.INTEGER, {});
+    this.#declare(ROW_FUNCTION, api.BIGINT, { varArgsType: api.INTEGER });
     const standIn = api.DuckDBTableFunction.create({
       name: SOURCE_FUNCTION,
       parameterTypes: [api.INTEGER],
