@@ -59,6 +59,16 @@ async function limitMemory(bytes: number): Promise<void> {
   await connection.run(`SET memory_limit = '${Math.floor(bytes)}B'`).finally(() => connection.closeSync());
 }
 
+/** With threads for I/O, a query that fails while it writes Parquet can hang, and timing decides how much it holds. */
+export async function withoutIoThreads<R>(connection: Connection, write: () => Promise<R>): Promise<R> {
+  await connection.run("SET async_threads = 0");
+  try {
+    return await write();
+  } finally {
+    await connection.run("RESET async_threads");
+  }
+}
+
 /** What a value takes in a vector at most, apart from the text of a long string. */
 export const VALUE_BYTES = 16;
 

@@ -1,17 +1,18 @@
 // `COPY … PARTITION_BY` holds rows by their number, whatever their size, and cannot spill long ones. Here the rows first
-// stream into one file, whose footer tells their size, and are then dealt out a slice at a time. Each folder gets the
-// same rows in the same order either way.
+// stream into one file, whose footer tells their size, and are then dealt out a slice at a time. It also
+// sorts rows by their folder in a way that mixes up those of one folder, which `copyInSlices` does not.
 import fs from "node:fs";
 import path from "node:path";
 import { quoteName, quoteText } from "#schema";
-import { type Connection, VALUE_BYTES, workingBytes } from "./engine.ts";
+import { type Connection, VALUE_BYTES } from "./engine.ts";
 import { storableType } from "./storable.ts";
 
 /** For files that live for one stage, so that time counts for more than size. Their size is about that of their rows. */
 export const PASSING_FORMAT =
   "FORMAT parquet, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0, ROW_GROUP_SIZE_BYTES '16MB'";
 
-const MAX_SLICE_BYTES = 32 * 2 ** 20;
+/** The same on every executor, since the order of the rows in a bucket depends on it. */
+const SLICE_BYTES = 24 * 2 ** 20;
 
 export const readPassingFiles = (files: string[]): string =>
   `read_parquet([${files.map(quoteText)}], hive_partitioning = false)`;
@@ -34,14 +35,13 @@ async function sliceEnds(connection: Connection, file: string): Promise<number[]
     `SELECT any_value(row_group_num_rows), sum(greatest(total_uncompressed_size, num_values * ${VALUE_BYTES}))
      FROM parquet_metadata(${quoteText(file)}) GROUP BY row_group_id ORDER BY row_group_id`,
   );
-  const sliceBytes = Math.min(MAX_SLICE_BYTES, workingBytes());
   const ends: number[] = [];
   let [end, held] = [0, Number.POSITIVE_INFINITY];
   for (const [rows, bytes] of groups.getRows().map(values => values.map(Number))) {
-    const cuts = Math.min(rows, Math.ceil(bytes / sliceBytes));
+    const cuts = Math.min(rows, Math.ceil(bytes / SLICE_BYTES));
     for (let cut = 1; cut <= cuts; cut++) {
       held += bytes / cuts;
-      if (held <= sliceBytes) ends.pop();
+      if (held <= SLICE_BYTES) ends.pop();
       else held = bytes / cuts;
       ends.push(end + Math.floor((rows * cut) / cuts));
     }
@@ -50,20 +50,22 @@ async function sliceEnds(connection: Connection, file: string): Promise<number[]
   return ends;
 }
 
-/** Deals rows into `key=value` folders, below one for each slice. `folder` is empty, and has no use but this. */
+/** Deals rows into `key=value` folders, below one for each slice. `folder` is empty, and has no use but this.
+ * To be `inOrder`, the rows gain a last column. */
 export async function dealInSlices(
   connection: Connection,
   query: string,
   keys: string[],
   folder: string,
+  inOrder = false,
 ): Promise<{ rows: number; files: string[] }> {
   const whole = path.join(folder, "whole");
   const { rows } = await copyToFiles(connection, query, whole, PASSING_FORMAT);
   const files: string[] = [];
   let start = 0;
   for (const end of await sliceEnds(connection, whole)) {
-    const slice = `FROM ${readPassingFiles([whole])} WHERE file_row_number >= ${start} AND file_row_number < ${end}`;
-    const options = `${PASSING_FORMAT}, PARTITION_BY (${keys})`;
+    const slice = `SELECT *${inOrder ? ", file_row_number AS place" : ""} FROM ${readPassingFiles([whole])} WHERE file_row_number >= ${start} AND file_row_number < ${end}`;
+    const options = `${PASSING_FORMAT}, PARTITION_BY (${keys})${inOrder ? ", ORDER BY (place)" : ""}`;
     for (const file of (await copyToFiles(connection, slice, path.join(folder, `${start}`), options)).files)
       files.push(file);
     start = end;
@@ -72,7 +74,7 @@ export async function dealInSlices(
   return { rows, files };
 }
 
-/** Leaves in `target` what a COPY with `options` and `PARTITION_BY (keys)` would. */
+/** Leaves in `target` what a COPY with `options` and `PARTITION_BY (keys)` would, with one file to a folder. */
 export async function copyInSlices(
   connection: Connection,
   query: string,
@@ -93,7 +95,7 @@ export async function copyInSlices(
   const slices = fs.mkdtempSync(`${target}-`);
   try {
     const byFolder = new Map<string, string[]>();
-    for (const file of (await dealInSlices(connection, `SELECT ${stored} FROM (${query})`, keys, slices)).files) {
+    for (const file of (await dealInSlices(connection, `SELECT ${stored} FROM (${query})`, keys, slices, true)).files) {
       const folder = path.join(target, ...file.split(path.sep).slice(-1 - keys.length, -1));
       byFolder.set(folder, [...(byFolder.get(folder) ?? []), file]);
     }

@@ -58,6 +58,8 @@ export interface SqlStep {
   /** The number that the first partition has among all those of a union. */
   firstPartition: number;
   timeZone: string;
+  /** Whether its rows may be wide, or have an order that the folders of a save must keep. */
+  needsCare: boolean;
 }
 
 export const QUERY_TOO_DEEP =

@@ -27,7 +27,13 @@ export async function parquetTable(
   path: InputPath,
   given: Optional<object>,
   schema?: Field[],
-): Promise<{ source: ParquetSource; files: FileRange[]; columns: Field[]; rows: number }> {
+): Promise<{
+  source: ParquetSource;
+  files: FileRange[];
+  columns: Field[];
+  rows: number;
+  valueBytes: Map<string, number>;
+}> {
   const options = new OptionReader<ReadOptions & { mergeSchema?: boolean }>(method, given, [
     ...READ_OPTIONS,
     "mergeSchema",
@@ -41,5 +47,11 @@ export async function parquetTable(
   const all = schema ?? (await (merges ? footers.merged() : footers.sampled())).columns;
   const columns = withoutFolders(all, source.folderColumns);
   const typesFrom = schema ? "schema" : merges ? "merged" : "largest";
-  return { source: { ...source, table: { columns, typesFrom } }, files, columns, rows: await footers.rows() };
+  return {
+    source: { ...source, table: { columns, typesFrom } },
+    files,
+    columns,
+    rows: await footers.rows(),
+    valueBytes: await footers.valueBytes(),
+  };
 }

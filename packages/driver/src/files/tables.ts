@@ -20,6 +20,8 @@ export interface DescribedTable {
   files: FileRange[];
   /** An estimate, where the files say. */
   rows?: number;
+  /** About what a value of each column takes in memory, where the files say. */
+  valueBytes?: Map<string, number>;
 }
 
 async function findTable(

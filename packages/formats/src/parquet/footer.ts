@@ -8,6 +8,7 @@ import type { InputFile } from "#storage";
 import { awaiting, readBytes } from "../reading.ts";
 import { storedColumnsOf } from "./file-schema.ts";
 import type { StoredColumn } from "./stored-type.ts";
+import { valueBytesOf } from "./value-bytes.ts";
 
 export const MAGIC = "PAR1";
 const ENCRYPTED_MAGIC = "PARE";
@@ -26,6 +27,7 @@ export interface Footer {
   columns: StoredColumn[];
   groups: RowGroup[];
   rows: number;
+  valueBytes: Map<string, number>;
   /** Whether a row group may hold a NaN though its statistics give a number as its maximum. */
   hidesNaN: boolean;
   /** Files with one signature have just the same columns, and can be read by one scan. */
@@ -68,7 +70,15 @@ function footerOf(bytes: Buffer, metadata: FileMetaData, path: string): Footer {
   const signature = JSON.stringify([metadata.schema.slice(1), columns, hidesNaN], (key, value) =>
     key === "isEmpty" ? undefined : value,
   );
-  return { bytes, columns, groups, rows: groups.reduce((sum, group) => sum + group.rows, 0), hidesNaN, signature };
+  return {
+    bytes,
+    columns,
+    groups,
+    rows: groups.reduce((sum, group) => sum + group.rows, 0),
+    valueBytes: valueBytesOf(metadata),
+    hidesNaN,
+    signature,
+  };
 }
 
 export async function readFooter(input: InputFile, file: ListedFile): Promise<Footer> {

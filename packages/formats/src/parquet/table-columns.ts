@@ -25,6 +25,7 @@ const FURTHER_FILES = 8;
 interface DescribedFile extends ListedFile {
   columns: Field[];
   rows: number;
+  valueBytes: Map<string, number>;
 }
 
 export interface ParquetTable {
@@ -102,8 +103,8 @@ export class ParquetFiles {
 
   async #describe(file: ListedFile): Promise<DescribedFile> {
     const input = (await this.#fileSystemOf(file.path)).open(file);
-    const { columns, rows } = await readFooter(input, file).finally(input.close);
-    return { ...file, columns, rows };
+    const { columns, rows, valueBytes } = await readFooter(input, file).finally(input.close);
+    return { ...file, columns, rows, valueBytes };
   }
 
   #describeLargest(): Promise<DescribedFile> {
@@ -115,6 +116,11 @@ export class ParquetFiles {
     if (this.#files.length === 0) return 0;
     const { rows, size } = await this.#describeLargest();
     return Math.round((rows / size) * this.#files.reduce((sum, file) => sum + file.size, 0));
+  }
+
+  /** An estimate, by column. */
+  async valueBytes(): Promise<Map<string, number>> {
+    return this.#files.length === 0 ? new Map() : (await this.#describeLargest()).valueBytes;
   }
 
   /** The columns of every file, each in a type that holds all its values. */

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { asQueryError, type Connection, copyInSlices, workingBytes } from "#duckdb";
+import { asQueryError, type Connection, copyInSlices, withoutIoThreads, workingBytes } from "#duckdb";
 import type { ParquetOutput, StagedPart } from "#plan";
 import { quoteText } from "#schema";
 import type { OutputFile } from "#storage";
@@ -18,16 +18,15 @@ export async function copyTo(
   options: string,
   folders?: { keys: string[]; inSlices?: boolean },
 ): Promise<void> {
-  // With threads for I/O, a query that fails while it writes Parquet can hang. Without them, a recursive one does.
-  await connection.run("SET async_threads = 0");
+  const partitioning = folders ? `, PARTITION_BY (${folders.keys})` : "";
   try {
-    if (folders?.inSlices) return await copyInSlices(connection, query, folders.keys, path, options);
-    const partitioning = folders ? `, PARTITION_BY (${folders.keys})` : "";
-    await connection.run(`COPY (${query}) TO ${quoteText(path)} (${options}${partitioning})`);
+    await withoutIoThreads<unknown>(connection, () =>
+      folders?.inSlices
+        ? copyInSlices(connection, query, folders.keys, path, options)
+        : connection.run(`COPY (${query}) TO ${quoteText(path)} (${options}${partitioning})`),
+    );
   } catch (error) {
     throw asQueryError(error);
-  } finally {
-    await connection.run("RESET async_threads");
   }
 }
 

@@ -1,7 +1,7 @@
 // Rows pass from one query to the next as Parquet files, cut into records, so that shuffles and caches need know nothing of SQL.
 import fs from "node:fs";
 import path from "node:path";
-import { copyToFiles, dealInSlices, PASSING_FORMAT, readPassingFiles } from "#duckdb";
+import { copyToFiles, dealInSlices, PASSING_FORMAT, readPassingFiles, withoutIoThreads } from "#duckdb";
 import type { PiecesSize, SqlOutput } from "#plan";
 import type { Place } from "../parts.ts";
 import type { SqlContext } from "./context.ts";
@@ -40,9 +40,11 @@ export async function* writePieces(
   const target = path.join(folder, "output");
   const options = by === "column" ? `${PASSING_FORMAT}, PARTITION_BY bucket` : PASSING_FORMAT;
   if (by === "column") await connection.run(bufferingFor(buckets));
-  const { rows, files } = await (by === "column" && inSlices
-    ? dealInSlices(connection, sql, ["bucket"], fs.mkdtempSync(target))
-    : copyToFiles(connection, sql, target, options));
+  const { rows, files } = await withoutIoThreads(connection, () =>
+    by === "column" && inSlices
+      ? dealInSlices(connection, sql, ["bucket"], fs.mkdtempSync(target))
+      : copyToFiles(connection, sql, target, options),
+  );
   const size: PiecesSize = { rows, bytes: 0 };
   for (const file of rows > 0 ? files : []) {
     const bucket = by === "column" ? Number(path.basename(path.dirname(file)).split("=")[1]) : partition % buckets;

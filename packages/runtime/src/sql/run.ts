@@ -23,7 +23,7 @@ function preamble({ timeZone, usesPartition, rowCounters }: SqlStep, partition: 
   return statements;
 }
 
-/** A pass that `isFrugal` is slower, and suits rows of any size. It gives the same rows in the same order. */
+/** A pass that `isFrugal` is slower, and suits rows of any size. */
 async function* pass(where: SqlPlace, step: SqlStep, isFrugal: boolean): AsyncGenerator<unknown[], void> {
   const { task, place } = where;
   const { scratchDir, memoryBytes } = task.slot;
@@ -100,8 +100,11 @@ async function* pass(where: SqlPlace, step: SqlStep, isFrugal: boolean): AsyncGe
 
 /** The records that a step makes of one partition, in batches. */
 export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<unknown[], void> {
-  // An RDD's partition is computed only once in a task, so there is no second try.
-  if (step.inputs.some(input => input.kind === "records" && input.isReadOnce)) return yield* pass(where, step, true);
+  // Nothing tells how wide the rows of the user's code are, and it is not to be run twice.
+  const runsCode =
+    Object.keys(step.functions).length > 0 || step.inputs.some(input => input.kind === "records" && input.isReadOnce);
+  if (step.needsCare || runsCode) return yield* pass(where, step, true);
+  // Whether this runs out depends on the rows and the memory alone, so every attempt at the task takes the same way.
   let hasGiven = false;
   try {
     for await (const batch of pass(where, step, false)) {
@@ -109,7 +112,7 @@ export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<un
       yield batch;
     }
   } catch (error) {
-    if (hasGiven || !(error instanceof QueryMemoryError) || where.task.upstreamError) throw error;
+    if (hasGiven || !(error instanceof QueryMemoryError)) throw error;
     where.task.accumulators.clear(where.scope);
     yield* pass(where, step, true);
   }

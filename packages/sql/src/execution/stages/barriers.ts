@@ -133,7 +133,7 @@ export async function barrier(
       return coalesced(staging, await plan(), origin.partitions);
     case "sortWithinPartitions": {
       const [flow, orderBy] = await withOrder(plan, columns, origin.keys);
-      return flow.select(columns, { orderBy }, "sort each partition");
+      return flow.select(columns, { orderBy }, "sort each partition").with({ isSorted: true });
     }
     case "sample":
       return sampled(await plan(), origin.how);

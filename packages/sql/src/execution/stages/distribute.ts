@@ -32,6 +32,7 @@ import { compare, join } from "./joins.ts";
 import { limit, MAX_TOP_ROWS, sort, top } from "./ordering.ts";
 import { withColumns, withSources } from "./query-text.ts";
 import { scan } from "./scans.ts";
+import { projectedWideBytes, wideBytesOf } from "./sizing.ts";
 import type { Staging } from "./staging.ts";
 
 /** An item that changes the number of rows must stay, whether or not its value is used. */
@@ -120,7 +121,8 @@ class Distributor {
         const given = new Set(input.columns);
         const added = items.filter(({ column }) => !given.has(column));
         if (added.length === 0) return input;
-        return input.select(items, {}, added.some(unnests) ? "explode" : undefined);
+        const wideBytes = projectedWideBytes(input, items);
+        return input.select(items, {}, added.some(unnests) ? "explode" : undefined).with({ wideBytes });
       }
       case "filter": {
         const { input, conditions } = node;
@@ -179,6 +181,7 @@ class Distributor {
             columns: flows[0].columns,
             steps: [...flows[0].facts.steps, ...flows.slice(1).map(flow => stepWith("union with", flow))],
             isRepeatable: flows.every(flow => flow.facts.isRepeatable),
+            wideBytes: wideBytesOf(...flows.map(flow => flow.facts)),
           },
         );
       }

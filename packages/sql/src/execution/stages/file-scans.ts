@@ -17,6 +17,7 @@ import { isS3 } from "#storage";
 import { type Origin, rowBytes, type SourceTable } from "../sources.ts";
 import { emptyTable } from "./flow.ts";
 import type { Opened, ScanRequest } from "./scan-request.ts";
+import { fileWideBytes } from "./sizing.ts";
 import type { Staging } from "./staging.ts";
 
 type FileOrigin = Origin & { kind: "files" };
@@ -86,6 +87,7 @@ export async function openFiles(
   const which = files.length < all.length ? `${files.length} of ${all.length} files` : `${all.length} files`;
   const read = `columns ${fields.map(({ name }) => name).join(", ")}`;
   const isCheap = (isColumnar && !files.some(({ path }) => isS3(path))) || sizeOf(files) <= staging.smallBytes;
+  const rows = (table.rows * sizeOf(files)) / (sizeOf(all) || 1);
   return {
     spec: {
       kind: "files",
@@ -94,7 +96,8 @@ export async function openFiles(
       empty: emptyTable(positions.map(index => engineType(table.fields[index].type))),
     },
     from: { kind: "splits", operator: { kind: "given" }, splits: splits.length > 0 ? splits : [whole], whole },
-    bytes: isColumnar ? ((table.rows * sizeOf(files)) / (sizeOf(all) || 1)) * rowBytes(fields) : sizeOf(files),
+    bytes: isColumnar ? rows * rowBytes(fields) : sizeOf(files),
+    wideBytes: fileWideBytes({ ...origin.table, files, rows }, fields),
     partitions: Math.max(1, splits.length),
     step: `scan ${origin.name} (${which.replace(/^1 files/, "1 file")}; ${read})`,
     // A bad row would be counted by every task that read it.

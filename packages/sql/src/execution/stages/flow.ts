@@ -56,6 +56,10 @@ export interface FlowFacts {
   isRepeatable: boolean;
   /** Whether it is likely to give far fewer rows than it reads. */
   isFiltered?: boolean;
+  /** About how much it gives in all, if its rows are wide or may be. See sizing.ts. */
+  wideBytes?: number;
+  /** Whether the user has put its rows in order. */
+  isSorted?: boolean;
   carried?: CarriedColumn[];
 }
 
@@ -101,9 +105,10 @@ export class Flow {
     return this.branches.reduce((sum, branch) => sum + branch.partitions, 0);
   }
 
-  /** What one task would read to compute all of it. */
+  /** What one task would read to compute all of it, or what it would give if that is known to be more. */
   get bytes(): number {
-    return inputsIn(this.statement).reduce((sum, input) => sum + input.bytes, 0);
+    const read = inputsIn(this.statement).reduce((sum, input) => sum + input.bytes, 0);
+    return Math.max(read, this.facts.wideBytes ?? 0);
   }
 
   /** All its branches, as one. */

@@ -16,6 +16,7 @@ import {
 import { formatSize } from "#settings";
 import { withoutDuplicates } from "./aggregates.ts";
 import { type Branch, Flow, type Hashing, stepWith } from "./flow.ts";
+import { wideBytesOf } from "./sizing.ts";
 import type { Exchange, Routing, Staging } from "./staging.ts";
 
 /** An equality between an expression of the probing side and one of the building side. */
@@ -77,6 +78,7 @@ function joined({ type, conditions, keys, mark, needed }: Join, probe: Flow, bui
     steps: [...probe.facts.steps, stepWith(`${how}${type} join${by} with`, build)],
     hashing: type !== "full" && hashed?.every(equals => equals.length > 0) ? { ...hashing!, keys: hashed } : undefined,
     isRepeatable: probe.facts.isRepeatable && build.facts.isRepeatable && !conditions.some(isVolatile),
+    wideBytes: wideBytesOf(probe.facts, build.facts),
     isFiltered: probe.facts.isFiltered || (build.facts.isFiltered && type !== "left"),
   });
 }
@@ -107,12 +109,13 @@ function isWorthRepeating(staging: Staging, build: Flow, probe: Flow): boolean {
 }
 
 async function shuffleJoin(staging: Staging, join: Join, probe: Flow, built: Exchange, keys: Key[]): Promise<Flow> {
-  if (keysInPlace(join.keys, probe, "probe"))
+  if (keysInPlace(join.keys, probe, "probe") && !staging.isCrowded(staging.read(built, probe.partitions)))
     return joined(join, probe, staging.read(built, probe.partitions), "shuffled ");
   const probing = await staging.exchange(probe, routingOf(keys, "probe", built.buckets, built.facts.hashing));
   await staging.measure(probing);
-  const partitions = Math.min(built.buckets, staging.partitionsFor(probing.input.bytes + built.input.bytes));
-  return joined(join, staging.read(probing, partitions), staging.read(built, partitions), "shuffled ");
+  const [left, right] = await staging.spread(probing, built);
+  const partitions = Math.min(right.buckets, staging.partitionsFor(left.input.bytes + right.input.bytes));
+  return joined(join, staging.read(left, partitions), staging.read(right, partitions), "shuffled ");
 }
 
 export async function join(
@@ -129,7 +132,8 @@ export async function join(
   // Whether a mark is false or null depends on the nulls of the whole other side.
   const canShuffle = keys.length > 0 && (!mark || conditions.every(isNeverNull));
 
-  if (probe.partitions === 1 && build.partitions === 1) return joined(plan, probe, build, "");
+  const isCrowded = canShuffle && (staging.isCrowded(probe) || staging.isCrowded(build));
+  if (probe.partitions === 1 && build.partitions === 1 && !isCrowded) return joined(plan, probe, build, "");
   if (type === "full" && (!canShuffle || (staging.isTiny(probe) && staging.isTiny(build)))) {
     return joined(plan, await staging.groupedBy(probe, []), await staging.groupedBy(build, []), "");
   }
@@ -152,7 +156,7 @@ export async function join(
     probe.partitions === build.partitions &&
     `${like!.buckets} ${like!.types}` === `${build.facts.hashing?.buckets} ${build.facts.hashing?.types}` &&
     keysInPlace(keys, build, "build")?.every((key, index) => key === inPlace[index]);
-  if (isAligned) return joined(plan, probe, build, "");
+  if (isAligned && !isCrowded) return joined(plan, probe, build, "");
 
   const matchesFew = probe.facts.isFiltered || probe.bytes * FAR_LARGER < build.bytes;
   if (canShuffle && type !== "full" && matchesFew && isWorthRepeating(staging, probe, build)) {
@@ -170,7 +174,8 @@ export async function join(
   const buckets = like?.buckets ?? staging.bucketsFor(probe.bytes + build.bytes);
   const built = await staging.exchange(build, canShuffle ? routingOf(by, "build", buckets, like) : { kind: "gather" });
   const size = await staging.measure(built);
-  const limit = type === "full" ? -1 : broadcastLimit(staging, probe, SHUFFLE_COST);
+  const limit =
+    type === "full" || staging.isCrowded(staging.read(built, 1)) ? -1 : broadcastLimit(staging, probe, SHUFFLE_COST);
   if (canShuffle && (size ? size.bytes > limit : limit < 0)) return shuffleJoin(staging, plan, probe, built, by);
   const how = size || !canShuffle ? "broadcast " : `broadcast (shuffled if over ${formatSize(limit)}) `;
   return joined(plan, probe, staging.read(built, 1).whole(), how);
@@ -186,8 +191,9 @@ export async function compare(staging: Staging, operator: SetOperator, inputs: F
     const first = await staging.exchange(moved[0], routing);
     const second = await staging.exchange(moved[1], { ...routing, like: first.facts.hashing });
     await Promise.all([first, second].map(exchange => staging.measure(exchange)));
-    const partitions = Math.min(routing.buckets, staging.partitionsFor(first.input.bytes + second.input.bytes));
-    [left, right] = [first, second].map(exchange => staging.read(exchange, partitions));
+    const sides = await staging.spread(first, second);
+    const partitions = Math.min(sides[0].buckets, staging.partitionsFor(first.input.bytes + second.input.bytes));
+    [left, right] = sides.map(exchange => staging.read(exchange, partitions));
   }
   return new Flow(
     [{ statement: { kind: "set", operator, inputs: [left.statement, right.statement] }, partitions: left.partitions }],

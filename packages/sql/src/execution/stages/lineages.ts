@@ -29,6 +29,7 @@ function lineageOfBranch(
   branch: Branch,
   output: SqlOutput,
   first: number,
+  needsCare: boolean,
 ): Lineage {
   const { application, timeZone } = setting;
   const inputs = [...new Set(inputsIn(branch.statement))];
@@ -51,6 +52,7 @@ function lineageOfBranch(
         rowCounters,
         firstPartition: first,
         timeZone,
+        needsCare,
       };
       const dependencies = inputs.map(input => dependencyOn(plan, parents, input));
       // The scheduler takes a node with no parent for a source, whose tasks each need a split.
@@ -61,9 +63,11 @@ function lineageOfBranch(
 }
 
 export function lineageOf(setting: StepSetting, label: string, flow: Flow, output: SqlOutput): Lineage {
+  const { wideBytes, isSorted = false } = flow.facts;
+  const needsCare = wideBytes !== undefined || (isSorted && output.kind === "files");
   let end = 0;
   const lineages = flow.branches.map(branch =>
-    lineageOfBranch(setting, label, branch, output, (end += branch.partitions) - branch.partitions),
+    lineageOfBranch(setting, label, branch, output, (end += branch.partitions) - branch.partitions, needsCare),
   );
   return lineages.length === 1 ? lineages[0] : Object.assign(union(lineages), { label });
 }

@@ -89,10 +89,10 @@ export async function inRanges(staging: Staging, flow: Flow, keys: ColumnOrder[]
 
 /** With `isCheap`, reading the input twice costs less than storing it. */
 export async function sort(staging: Staging, keys: ColumnOrder[], input: Flow, isCheap: boolean): Promise<Flow> {
-  const needsStoring = !staging.settled(input, []) && !(isCheap && input.facts.isRepeatable);
+  const needsStoring = !staging.settled(input, []) && !(isCheap && input.facts.isRepeatable && !input.facts.wideBytes);
   const flow = needsStoring ? await readableTwice(staging, input) : input;
   const ranges = staging.settled(flow, []) ?? (await inRanges(staging, flow, keys, staging.bucketsFor(flow.bytes)));
-  return ranges.select(ranges.columns, { orderBy: keys }, `sort by ${namesOf(keys)}`);
+  return ranges.select(ranges.columns, { orderBy: keys }, `sort by ${namesOf(keys)}`).with({ isSorted: true });
 }
 
 export async function top(staging: Staging, node: NodeOf<"limit">, keys: ColumnOrder[], input: Flow): Promise<Flow> {

@@ -15,4 +15,5 @@ export interface Opened extends Pick<Input, "spec" | "from" | "bytes"> {
   partitions: number;
   step: string;
   isRepeatable: boolean;
+  wideBytes?: number;
 }

@@ -54,7 +54,7 @@ export async function scan(
   origin: Origin & { kind: "records" | "range" | "files" },
   request: ScanRequest,
 ): Promise<Flow> {
-  const { partitions, step, isRepeatable, ...reading } =
+  const { partitions, step, isRepeatable, wideBytes, ...reading } =
     origin.kind === "range"
       ? openRange(origin)
       : origin.kind === "files"
@@ -69,5 +69,5 @@ export async function scan(
   });
   const identity = `${table.id} ${step}`;
   const input = { ...reading, identity, empty: emptyTable(types), isWhole: false };
-  return Flow.reading(input, values, partitions, { columns, steps: [step], isRepeatable });
+  return Flow.reading(input, values, partitions, { columns, steps: [step], isRepeatable, wideBytes });
 }

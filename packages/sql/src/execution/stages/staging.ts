@@ -13,6 +13,7 @@ import { sessionTimeZone } from "#settings";
 import type { CacheState, UserFunction } from "../sources.ts";
 import { emptyTable, Flow, type FlowFacts, type Hashing, type Input, type Stored } from "./flow.ts";
 import { lineageOf, shuffled, sliced } from "./lineages.ts";
+import { areCrowded, measuredWideBytes, partitionBytes, wideBytesOf } from "./sizing.ts";
 
 /** Where an exchange sends a row. */
 export type Routing =
@@ -26,6 +27,7 @@ export type Routing =
 /** The output of a stage, which is on the executors' disks once it has been measured. */
 export interface Exchange extends Stored {
   buckets: number;
+  routing: Routing;
   /** As a flow that reads it has them. */
   facts: FlowFacts;
 }
@@ -89,7 +91,7 @@ export class Staging {
   /** Enough to keep the cores busy and each partition near its size, but none too small to be worth a task. */
   partitionsFor(bytes: number): number {
     const { settings, defaultParallelism: cores } = this.application;
-    const waves = Math.ceil(bytes / settings["spark.sql.adaptive.advisoryPartitionSizeInBytes"] / cores);
+    const waves = Math.ceil(bytes / partitionBytes(this.application) / cores);
     const worthwhile = Math.min(waves * cores, Math.floor(bytes / this.smallBytes));
     return clamp(worthwhile, 1, settings["spark.sql.shuffle.partitions"]);
   }
@@ -153,18 +155,40 @@ export class Staging {
     const { lineage, stage } = this.#shuffles.get(key)!;
     const { columns, isFiltered } = flow.facts;
     const facts = { columns, steps: [`read stage ${stage}`], hashing, isRepeatable: true, isFiltered };
-    return { input: piecesInput(lineage, buckets, empty, flow.bytes), values, buckets, facts };
+    return { input: piecesInput(lineage, buckets, empty, flow.bytes), values, buckets, routing, facts };
   }
 
   /** Runs the stage behind an exchange, and replaces the estimate of its size. */
-  async measure({ input, buckets }: Exchange): Promise<PiecesSize | undefined> {
+  async measure({ input, buckets, facts }: Exchange): Promise<PiecesSize | undefined> {
     if (!this.action || input.from.kind !== "lineage") return undefined;
     const purpose = "measure a shuffle";
     const of = sliced(input.from.lineage, buckets, buckets + 1, purpose);
     const sizes = await this.action.collect<[number, PiecesSize]>({ of, purpose });
     const total = (key: keyof PiecesSize): number => sizes.reduce((sum, [, size]) => sum + size[key], 0);
-    input.bytes = total("bytes");
-    return { rows: total("rows"), bytes: input.bytes };
+    const size = { rows: total("rows"), bytes: total("bytes") };
+    facts.wideBytes = measuredWideBytes(size, facts.columns.length);
+    input.bytes = facts.wideBytes ?? size.bytes;
+    return { ...size, bytes: input.bytes };
+  }
+
+  /** Measured exchanges that are read side by side, hashed again into more buckets if their wide rows need them. */
+  async spread(...exchanges: Exchange[]): Promise<Exchange[]> {
+    const wideBytes = wideBytesOf(...exchanges.map(({ facts }) => facts));
+    if (!areCrowded(this.application, wideBytes, exchanges[0].buckets)) return exchanges;
+    const buckets = this.bucketsFor(exchanges.reduce((sum, { input }) => sum + input.bytes, 0));
+    const spread: Exchange[] = [];
+    for (const exchange of exchanges) {
+      const { routing } = exchange;
+      if (routing.kind !== "hash") return exchanges;
+      spread.push(await this.exchange(this.read(exchange), { ...routing, buckets }));
+      await this.measure(spread.at(-1)!);
+    }
+    return spread;
+  }
+
+  /** Whether a task might not be able to hold a partition of the flow. */
+  isCrowded({ facts, partitions }: Flow): boolean {
+    return areCrowded(this.application, facts.wideBytes, partitions);
   }
 
   /** Computes a flow and stores its partitions as they are. */
@@ -187,6 +211,7 @@ export class Staging {
 
   /** The flow with equal `keys` in one partition, if that takes no shuffle. */
   settled(flow: Flow, keys: PlanColumn[]): Flow | undefined {
+    if (this.isCrowded(flow)) return undefined;
     return flow.isGroupedBy(keys) ? flow : this.isTiny(flow) ? flow.whole() : undefined;
   }
 
@@ -196,7 +221,7 @@ export class Staging {
     if (settled) return settled;
     const exchange = await this.exchange(flow, keys.length > 0 ? this.hashOf(keys, flow.bytes) : { kind: "gather" });
     await this.measure(exchange);
-    return this.read(exchange);
+    return this.read((await this.spread(exchange))[0]);
   }
 
   hashOf(keys: PlanColumn[], bytes: number): Routing & { kind: "hash" } {
