@@ -99,6 +99,14 @@ test.each([
   }
 });
 
+test.each([
+  ['{"a":1,}', "a trailing comma before }"],
+  ["```json", "a Markdown fence"],
+  ["[", "{ multiLine: true }"],
+  ['{"a":1}{"a":2}', "after the end of the value"],
+  [`{"a":${"[".repeat(200)}${"]".repeat(200)}}`, "`a` is nested more than 100 deep"],
+])("the error for %.20s names its cause", (line, cause) => expect(read([line]).collect()).rejects.toThrow(cause));
+
 test("options steer inference", async () => {
   const lines = ['{"a":1.50,"b":true,"c":[],"t":"2024-01-02T03:04:05","y":"2024"}', '{"a":0.001,"late":1}'];
   expect(await typesOf(read(lines, { primitivesAsString: true }))).toMatchObject({ a: "string", b: "string" });

@@ -22,7 +22,9 @@ const texts = fc.oneof(
 const times = fc.oneof(
   fc.date({ min: new Date("0001-01-01Z"), max: new Date("9999-12-31T23:59:59.999Z"), noInvalidDate: true }),
   // Where clocks change, and where the calendar did.
-  fc.constantFrom("2024-03-10T02:30Z", "2024-11-03T08:30Z", "2011-12-30T12:00Z", "1582-10-10T00:00Z").map(text => new Date(text)),
+  fc
+    .constantFrom("2024-03-10T02:30Z", "2024-11-03T08:30Z", "2011-12-30T12:00Z", "1582-10-10T00:00Z")
+    .map(text => new Date(text)),
 );
 const days = times.map(time => new Date(Math.floor(time.getTime() / 86_400_000) * 86_400_000));
 /** With no zone, a `Date` shows the time in UTC. */
@@ -35,7 +37,10 @@ const FLAT = [
   kind("bigint", wholes(64)),
   kind("float", fc.float().map(noMinusZero), value => Math.fround(Number(value))),
   kind("double", fc.double().map(noMinusZero), Number),
-  kind("decimal(9,2)", fc.integer({ min: -999_999_999, max: 999_999_999 }).map(cents => cents / 100)),
+  kind(
+    "decimal(9,2)",
+    fc.integer({ min: -999_999_999, max: 999_999_999 }).map(cents => cents / 100),
+  ),
   kind("decimal(38,0)", wholes(120)),
   kind("string", texts),
   kind("string", texts),
@@ -65,7 +70,8 @@ function structOf(members: fc.Arbitrary<Kind>, maxLength: number) {
     kind(
       all.map(([name, { ddl }]) => `\`${name}\` ${ddl}`).join(", "),
       fc.tuple(...all.map(([name, { values }]) => values.map(value => [name, value]))).map(Object.fromEntries),
-      row => Object.fromEntries(all.map(([name, own]) => [name, own.fromJson(Object.hasOwn(row, name) ? row[name] : null)])),
+      row =>
+        Object.fromEntries(all.map(([name, own]) => [name, own.fromJson(Object.hasOwn(row, name) ? row[name] : null)])),
     ),
   );
 }
@@ -81,7 +87,15 @@ function nested(depth: number): fc.Arbitrary<Kind> {
     kind(
       `map<string,${item.ddl}>`,
       // An object would put keys that are whole numbers first.
-      fc.array(fc.tuple(texts.filter(key => !/^\d+$/.test(key)), item.values), { maxLength: 3 }).map(all => new Map(all)),
+      fc
+        .array(
+          fc.tuple(
+            texts.filter(key => !/^\d+$/.test(key)),
+            item.values,
+          ),
+          { maxLength: 3 },
+        )
+        .map(all => new Map(all)),
       all => new Map(Object.entries(all).map(([key, value]) => [key, item.fromJson(value)])),
     ),
   );

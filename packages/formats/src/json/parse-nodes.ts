@@ -22,10 +22,13 @@ export class JsonSyntaxError {
   readonly problem: string;
   /** Where in the text. */
   readonly position: number;
+  /** Whether cutting the file into texts in the other way, by lines or not, might be the cure. */
+  readonly mayBeMiscut: boolean;
 
-  constructor(problem: string, position: number) {
+  constructor(problem: string, position: number, mayBeMiscut = false) {
     this.problem = problem;
     this.position = position;
+    this.mayBeMiscut = mayBeMiscut;
   }
 }
 
@@ -53,7 +56,12 @@ export class JsonParser {
 
   #unexpected(where: string): never {
     const rest = this.#text.slice(this.#at, this.#at + 20);
-    return this.#fail(rest === "" ? `it ends ${where}` : `it has ${JSON.stringify(rest)} ${where}`);
+    if (rest.startsWith("```")) this.#fail("it has a Markdown fence, which must be removed");
+    if (/^[\]}]/.test(rest) && this.#text.slice(0, this.#at).trimEnd().endsWith(",")) {
+      this.#fail(`it has a trailing comma before ${rest[0]}`);
+    }
+    const problem = rest === "" ? `it ends ${where}` : `it has ${JSON.stringify(rest)} ${where}`;
+    throw new JsonSyntaxError(problem, this.#at, true);
   }
 
   /** Passes over what a sticky expression matches here. */

@@ -60,14 +60,16 @@ function rowTaker(columns: Field[], syntax: FieldSyntax): Taker {
 /** Adds the records of one text to `records`, or gives what is wrong with it. */
 type TextReader = (text: string, records: unknown[]) => string | undefined;
 
-function syntaxProblem({ problem, position }: JsonSyntaxError, text: string, { multiLine }: JsonSource): string {
-  if (!multiLine) {
-    const cure = problem.includes("needs {") ? "" : ". If a value spans lines, use { multiLine: true }";
-    return `is not JSON: ${problem}${cure}`;
-  }
+function syntaxProblem(error: JsonSyntaxError, text: string, { multiLine }: JsonSource): string {
+  const { problem, position, mayBeMiscut } = error;
+  const recut = multiLine
+    ? "If each line is a value, leave out multiLine"
+    : "If a value spans lines, use { multiLine: true }";
+  const cure = mayBeMiscut ? `. ${recut}` : "";
+  if (!multiLine) return `is not JSON: ${problem}${cure}`;
   let line = 1;
   for (let at = text.indexOf("\n"); at >= 0 && at < position; at = text.indexOf("\n", at + 1)) line++;
-  return `is not JSON: on line ${line} ${problem}. If each line is a value, leave out multiLine`;
+  return `is not JSON: on line ${line} ${problem}${cure}`;
 }
 
 function exactReader({ task }: OpenRange, source: JsonSource, taker: Taker): TextReader {
