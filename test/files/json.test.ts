@@ -132,6 +132,24 @@ test("a bad row keeps its text and the fields that fit, or is dropped", async ()
   await expect(read(['[\n{"a":1},\n{"a" 2}]'], { multiLine: true }).collect()).rejects.toThrow("on line 3");
 });
 
+test("both writers take ignoreNullFields, lineSep and encoding, and both readers read the result", async () => {
+  const row = { a: null, b: { c: null, d: ["é", null] } };
+  const frame = spark.createDataFrame([row], "a int, b struct<c:int, d:array<string>>").coalesce(1);
+  const saves = [
+    (path, how) => frame.write.json(path, how),
+    (path, how) => sc.parallelize([row]).saveAsJsonFile(path, how),
+  ];
+  const text = { lineSep: "\x1e", encoding: "windows-1252" };
+  for (const save of saves) {
+    const folder = folderOf();
+    await save(`${folder}/kept`, { ...text, ignoreNullFields: false });
+    await save(`${folder}/left`, { ignoreNullFields: true });
+    expect(await sc.jsonFile(`${folder}/kept`, text).collect()).toEqual([row]);
+    expect(await spark.read.json(`${folder}/kept`, text).collect()).toEqual([row]);
+    expect(await sc.textFile(`${folder}/left`).collect()).toEqual(['{"b":{"d":["é",null]}}']);
+  }
+});
+
 test("the short cut through JSON.parse gives what the full parser does", async () => {
   const number = fc.oneof(
     fc.integer().map(String),

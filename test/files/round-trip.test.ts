@@ -34,23 +34,34 @@ const RDD_APIS = {
 
 test.each(["csv", "json", "parquet"])("a table comes back equal from %s", { timeout: numRuns * 20_000 }, format => {
   const tables = randomTable({ isFlat: format === "csv" });
-  const property = fc.asyncProperty(tables, zones, zones, fc.boolean(), async (table, from, to, isCompressed) => {
-    const { schema, rows } = table;
-    const options = format === "csv" ? { header: true } : {};
-    const saving = isCompressed ? { ...options, compression: "gzip" } : options;
-    const [byRdd, byFrame] = [`${folderOf()}/rdd`, `${folderOf()}/frame`];
-    setZone(from);
-    await RDD_APIS[format].save(sc.parallelize(rows, 2), byRdd, schema, saving);
-    await spark.createDataFrame(rows, schema).write.format(format).save(byFrame, saving);
-    setZone(to);
-    for (const path of [byRdd, byFrame]) {
-      const frame = spark.read.format(format).load(path, format === "parquet" ? options : { ...options, schema });
-      expect(unordered(await frame.collect()), `${path} as a DataFrame`).toEqual(unordered(rows));
-      const records = await RDD_APIS[format].read(path, schema, options).collect();
-      const typed = format === "json" ? records.map(table.fromJson) : records;
-      expect(unordered(typed), `${path} as an RDD`).toEqual(unordered(rows));
-    }
-  });
+  const flags = fc.record({ isCompressed: fc.boolean(), namesNull: fc.boolean() });
+  const property = fc.asyncProperty(
+    tables,
+    zones,
+    zones,
+    flags,
+    async (table, from, to, { isCompressed, namesNull }) => {
+      const { schema, rows } = table;
+      const options = format === "csv" ? { header: true, nullValue: namesNull ? "<none>" : undefined } : {};
+      // As in Spark, CSV tells an empty string from null only where null has a text of its own.
+      const emptyAsNull = row =>
+        Object.fromEntries(Object.entries(row).map(([name, v]) => [name, v === "" ? null : v]));
+      const expected = unordered(format === "csv" && !namesNull ? rows.map(emptyAsNull) : rows);
+      const saving = isCompressed ? { ...options, compression: "gzip" } : options;
+      const [byRdd, byFrame] = [`${folderOf()}/rdd`, `${folderOf()}/frame`];
+      setZone(from);
+      await RDD_APIS[format].save(sc.parallelize(rows, 2), byRdd, schema, saving);
+      await spark.createDataFrame(rows, schema).write.format(format).save(byFrame, saving);
+      setZone(to);
+      for (const path of [byRdd, byFrame]) {
+        const frame = spark.read.format(format).load(path, format === "parquet" ? options : { ...options, schema });
+        expect(unordered(await frame.collect()), `${path} as a DataFrame`).toEqual(expected);
+        const records = await RDD_APIS[format].read(path, schema, options).collect();
+        const typed = format === "json" ? records.map(table.fromJson) : records;
+        expect(unordered(typed), `${path} as an RDD`).toEqual(expected);
+      }
+    },
+  );
   return fc.assert(property, { seed, numRuns, endOnFailure: true });
 });
 

@@ -20,10 +20,8 @@ async function writerFor(
   switch (sink.format) {
     case "text":
       return output => textWriter(output, sink.lineSep);
-    case "json": {
-      const { jsonWriter } = await import("./json/write-json.ts");
-      return output => jsonWriter(output, sink.lineSep);
-    }
+    case "json":
+      return (await import("./json/write-json.ts")).jsonWriter.bind(null, sink);
     case "csv":
       return (await import("./csv/write-csv.ts")).csvWriter.bind(null, sink);
     case "object":

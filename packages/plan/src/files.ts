@@ -175,6 +175,13 @@ export interface CsvOutput extends TextEncoding {
   columns?: string[];
 }
 
+export interface JsonOutput extends TextEncoding {
+  format: "json";
+  compression: "none" | "gzip";
+  /** For an RDD's records. A query gives its lines ready made. */
+  omitsNulls?: boolean;
+}
+
 export interface SequenceOutput {
   format: "sequence";
   compression: "none" | "gzip";
@@ -192,7 +199,8 @@ export interface ParquetOutput {
 }
 
 export type OutputFormat =
-  | ({ format: "text" | "json" | "object"; compression: "none" | "gzip" } & TextEncoding)
+  | ({ format: "text" | "object"; compression: "none" | "gzip" } & TextEncoding)
+  | JsonOutput
   | CsvOutput
   | SequenceOutput
   | ParquetOutput;

@@ -13,7 +13,7 @@ import { column, type Field, STRING, sameName, TIMESTAMP } from "#schema";
 import type { Application } from "../application/application.ts";
 import type { Optional } from "../arguments.ts";
 import { badRowsOf, decodingOf, OptionReader } from "./check-options.ts";
-import { CSV_OPTIONS, checkSamplingRatio, countOf, givenCsvOf, syntaxOf, typedColumnsOf } from "./csv-options.ts";
+import { CSV_OPTIONS, countOf, givenCsvOf, samplingRatioOf, syntaxOf, typedColumnsOf } from "./csv-options.ts";
 import { DriverFiles } from "./driver-files.ts";
 import { FileInput, type TableInput, withoutFolders } from "./file-input.ts";
 import type { CsvOptions, InputPath } from "./options.ts";
@@ -105,7 +105,8 @@ export function csvInput(
   const prefersDate = options.flagIfGiven("preferDate") ?? true;
   const checksHeaders = given.hasHeader && !options.flag("enforceSchema");
   const checksFooters = given.isStrict && common.skipFooter === undefined && (given.hasHeader || infers);
-  checkSamplingRatio(options);
+  // Inference reads every row, so that no later one can fail to fit. The ratio is only checked.
+  samplingRatioOf(options);
 
   return async () => {
     const { files, folderColumns } = await input.find("csv", typed);

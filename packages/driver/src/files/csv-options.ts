@@ -90,11 +90,12 @@ export function givenCsvOf(options: Options, infers: boolean): GivenCsv {
   };
 }
 
-/** Inference reads every row, so that no later one can fail to fit. That is all that a sample could have shown. */
-export function checkSamplingRatio(options: Options): void {
-  options.read("samplingRatio", (subject, value) => {
-    if (!(Number(value) > 0 && Number(value) <= 1)) throw badArgument(subject, "above 0 and at most 1", value);
+export function samplingRatioOf<O extends Pick<CsvOptions, "samplingRatio">>(options: OptionReader<O>): number {
+  const ratio = options.read("samplingRatio", (subject, value) => {
+    if (Number(value) > 0 && Number(value) <= 1) return Number(value);
+    throw badArgument(subject, "above 0 and at most 1", value);
   });
+  return ratio ?? 1;
 }
 
 /** The columns with their types, if they are given. As in Spark, any may hold nulls, whatever the schema says. */

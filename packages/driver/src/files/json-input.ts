@@ -5,9 +5,9 @@ import { mergeJsonColumns } from "#formats";
 import type { FileRange, JsonDialect, JsonInference, JsonSource } from "#plan";
 import type { Field } from "#schema";
 import type { Application } from "../application/application.ts";
-import { badArgument, type Optional } from "../arguments.ts";
+import type { Optional } from "../arguments.ts";
 import { badRowsOf, decodingOf, OptionReader, ROW_OPTIONS } from "./check-options.ts";
-import { SYNTAX_OPTIONS, syntaxOf } from "./csv-options.ts";
+import { SYNTAX_OPTIONS, samplingRatioOf, syntaxOf } from "./csv-options.ts";
 import { FileInput, type TableInput, withoutFolders } from "./file-input.ts";
 import type { InputPath, JsonOptions, JsonTableOptions } from "./options.ts";
 
@@ -38,7 +38,7 @@ export function jsonInput<O extends JsonOptions>(
 ): (schema?: Field[]) => Promise<TableInput<JsonSource>> {
   const input = new FileInput(application, path, options);
   const dialect = { ...USUAL_DIALECT };
-  for (const name of DIALECT_OPTIONS) if (options.read(name, () => true)) dialect[name] = options.flag(name);
+  for (const name of DIALECT_OPTIONS) dialect[name] = options.flagIfGiven(name) ?? dialect[name];
   const given = {
     decoding: decodingOf(options),
     badRows: badRowsOf(options),
@@ -53,14 +53,16 @@ export function jsonInput<O extends JsonOptions>(
 }
 
 function inferenceOf(options: OptionReader<JsonTableOptions>): JsonInference {
-  const samplingRatio = options.read("samplingRatio", (subject, value) => {
-    if (Number(value) > 0) return Math.min(Number(value), 1);
-    throw badArgument(subject, "a number above 0", value);
-  });
   const [primitivesAsString, prefersDecimal, inferTimestamp, dropFieldIfAllNull] = INFERENCE_FLAGS.map(name =>
     options.flag(name),
   );
-  return { samplingRatio: samplingRatio ?? 1, primitivesAsString, prefersDecimal, inferTimestamp, dropFieldIfAllNull };
+  return {
+    samplingRatio: samplingRatioOf(options),
+    primitivesAsString,
+    prefersDecimal,
+    inferTimestamp,
+    dropFieldIfAllNull,
+  };
 }
 
 /** Without a schema, it runs a job to infer one. */

@@ -153,6 +153,11 @@ export interface TextSaveOptions extends SaveOptions {
   lineSep?: string;
 }
 
+export interface JsonSaveOptions extends TextSaveOptions {
+  /** Leave out fields that are null. By default a DataFrame does, as in Spark, and an RDD does not. */
+  ignoreNullFields?: boolean;
+}
+
 export interface SequenceSaveOptions extends SaveOptions {
   /** By default the first key decides: a string is text, a number a double and a bigint a long. */
   keyType?: WritableName;

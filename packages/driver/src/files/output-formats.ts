@@ -4,15 +4,21 @@ import { parseSchema, patternPieces } from "#schema";
 import type { SaveMode } from "#storage";
 import type { Optional } from "../arguments.ts";
 import { lineSepOf, marksOf, OptionReader } from "./check-options.ts";
-import type { CsvSaveOptions, ParquetSaveOptions, SaveOptions, SequenceSaveOptions } from "./options.ts";
+import type {
+  CsvSaveOptions,
+  JsonSaveOptions,
+  ParquetSaveOptions,
+  SaveOptions,
+  SequenceSaveOptions,
+} from "./options.ts";
 
-type AnySaveOptions = Omit<CsvSaveOptions & SequenceSaveOptions, "compression"> & ParquetSaveOptions;
+type AnySaveOptions = Omit<CsvSaveOptions & JsonSaveOptions & SequenceSaveOptions, "compression"> & ParquetSaveOptions;
 
 const TEXT_SAVE_OPTIONS = ["encoding", "charset", "lineSep"] as const;
 
 const OWN_OPTIONS: Partial<Record<OutputFormat["format"], (keyof AnySaveOptions)[]>> = {
   text: [...TEXT_SAVE_OPTIONS],
-  json: [...TEXT_SAVE_OPTIONS],
+  json: [...TEXT_SAVE_OPTIONS, "ignoreNullFields"],
   csv: [
     ...TEXT_SAVE_OPTIONS,
     ...(["header", "columns", "sep", "delimiter", "quote", "escape", "quoteAll", "nullValue", "emptyValue"] as const),
@@ -63,6 +69,8 @@ function readFormat(
     return { format, compression, keyType, valueType };
   }
   if (format === "object") return { format, compression };
+  if (format === "json")
+    return { format, compression, ...textEncodingOf(options), omitsNulls: options.flag("ignoreNullFields") };
   if (format !== "csv") return { format, compression, ...textEncodingOf(options) };
   const marks = marksOf(options);
   if (marks.quote === "")

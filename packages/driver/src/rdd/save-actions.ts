@@ -6,6 +6,7 @@ import { pathText } from "../files/check-options.ts";
 import { DriverFiles } from "../files/driver-files.ts";
 import type {
   CsvSaveOptions,
+  JsonSaveOptions,
   ParquetSaveOptions,
   SaveOptions,
   SequenceSaveOptions,
@@ -32,7 +33,7 @@ export abstract class SaveActions<T> extends PairActions<T> {
    * Writes each record as a line of JSON. A bigint keeps all its digits.
    * @example await events.saveAsJsonFile("s3://logs/clean");
    */
-  async saveAsJsonFile(path: string | URL, options?: Optional<TextSaveOptions>): Promise<void> {
+  async saveAsJsonFile(path: string | URL, options?: Optional<JsonSaveOptions>): Promise<void> {
     return this.#save("saveAsJsonFile", "json", path, options);
   }
 

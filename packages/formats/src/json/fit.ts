@@ -49,7 +49,7 @@ function numberFit(type: DataType, syntax: FieldSyntax, parse: Fit<string>): Fit
     case "date":
       return byPattern(syntax.dateFormat);
     case "timestamp_ntz":
-      return byPattern(syntax.timestampFormat);
+      return byPattern(syntax.timestampNTZFormat ?? syntax.timestampFormat);
     case "timestamp": {
       const spelled = byPattern(syntax.timestampFormat);
       const isSeconds = ({ isInteger, value }: JsonNumber): boolean => isInteger && Math.abs(value) < MAX_EPOCH_SECONDS;

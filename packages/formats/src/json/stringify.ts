@@ -17,10 +17,14 @@ function isOrdinary(value: unknown, depth: number): boolean {
   return true;
 }
 
-function writeObject(value: object, depth: number): string {
+export function checkDepth(depth: number): void {
   if (depth > MAX_DEPTH) {
     throw new HibanaError("A record refers to itself, so it cannot be written as JSON. Use saveAsObjectFile.");
   }
+}
+
+function writeObject(value: object, depth: number): string {
+  checkDepth(depth);
   const write = (item: unknown): string => writeAny(item, depth + 1);
   const writeFields = (fields: [string, unknown][]): string =>
     `{${fields.flatMap(([name, item]) => (item === undefined ? [] : `${JSON.stringify(name)}:${write(item)}`))}}`;

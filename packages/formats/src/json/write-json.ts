@@ -1,9 +1,10 @@
 // Writes what `toJson` gives. The usual values go straight into bytes, and any other through `toJson` itself.
-import { isBagOfFields } from "#records";
+import type { JsonOutput } from "#plan";
+import { isBagOfFields, isRow } from "#records";
 import type { OutputFile } from "#storage";
 import type { RecordWriter } from "../open-part.ts";
 import { builtLines, escapesOf, GIVE_UP, Piece, TextBuilder } from "../text/text-builder.ts";
-import { toJson } from "./stringify.ts";
+import { checkDepth, toJson } from "./stringify.ts";
 
 const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,:[]{}');
 const [TRUE, FALSE, NULL] = ["true", "false", "null"].map(word => new Piece(word));
@@ -96,7 +97,18 @@ class JsonBuilder {
   }
 }
 
-export function jsonWriter(output: OutputFile, lineSep?: string): RecordWriter {
+/** As in Spark, an array or a map keeps its nulls. */
+function withoutNullFields(value: unknown, depth = 0): unknown {
+  checkDepth(depth);
+  if (typeof value !== "object" || value === null || "toJSON" in value) return value;
+  const inner = (item: unknown): unknown => withoutNullFields(item, depth + 1);
+  if (Array.isArray(value) || value instanceof Set) return Array.from(value, inner);
+  if (value instanceof Map) return new Map(Array.from(value, ([key, item]) => [key, inner(item)]));
+  if (!isRow(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, inner(item) ?? undefined]));
+}
+
+export function jsonWriter({ lineSep, omitsNulls }: JsonOutput, output: OutputFile): RecordWriter {
   const json = new JsonBuilder();
-  return builtLines(output, json.out, lineSep, record => json.record(record));
+  return builtLines(output, json.out, lineSep, record => json.record(omitsNulls ? withoutNullFields(record) : record));
 }

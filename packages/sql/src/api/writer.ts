@@ -1,6 +1,7 @@
 import {
   badArgument,
   type CsvSaveOptions,
+  type JsonSaveOptions,
   type ParquetSaveOptions,
   pathText,
   requireText,
@@ -92,10 +93,10 @@ export class DataFrameWriter extends FileOptions {
   }
 
   /**
-   * Writes each row as a line of JSON, without its null fields.
+   * Writes each row as a line of JSON, without its null fields unless `ignoreNullFields` is false.
    * @example await df.write.json("out", { compression: "gzip" });
    */
-  async json(path: string | URL, options: WriteOptions<TextSaveOptions & TimeFormats> = {}): Promise<void> {
+  async json(path: string | URL, options: WriteOptions<JsonSaveOptions & TimeFormats> = {}): Promise<void> {
     return this.format("json").save(path, options);
   }
 
@@ -165,7 +166,10 @@ export class DataFrameWriter extends FileOptions {
         names.find(other => sameName(name, other)) ??
         fail(`There is no column \`${name}\` to partition by.${suggest(name, names)}`),
     );
-    const query = await this.#workspace.lower(relation, { format, partitionBy });
+    const keepsNulls = Object.entries(options).some(
+      ([name, value]) => sameName(name, "ignoreNullFields") && value === false,
+    );
+    const query = await this.#workspace.lower(relation, { format, partitionBy, keepsNulls });
     await this.#workspace.execution.write(label, query, { ...output, partitionBy });
   }
 }

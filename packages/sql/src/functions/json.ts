@@ -44,9 +44,9 @@ export const inMilliseconds: TimeText = time =>
 export const objectJson = (members: [name: string, json: Value][]): Sql =>
   sql`'{' || concat_ws(',', ${listed(members.map(([name, json]) => sql`${quoteText(`${JSON.stringify(name)}:`)} || ${json}`))}) || '}'`;
 
-/** JSON text, or null for a null. A struct leaves out its null fields. */
-export function writeJson(value: Value, timeText: TimeText = inMilliseconds): Value {
-  const write = (inner: Value): Value => writeJson(inner, timeText);
+/** JSON text, or null for a null. A struct leaves out its null fields, unless `keepsNulls`. */
+export function writeJson(value: Value, timeText: TimeText = inMilliseconds, keepsNulls = false): Value {
+  const write = (inner: Value): Value => writeJson(inner, timeText, keepsNulls);
   const list = (array: Value, item: (value: Value) => Sql): Sql =>
     sql`coalesce(list_aggregate(${mapItems(array, each => typed(item(each), STRING))}, 'string_agg', ','), '')`;
   const orNull = (each: Value): Sql => sql`coalesce(${write(each)}, 'null')`;
@@ -59,7 +59,9 @@ export function writeJson(value: Value, timeText: TimeText = inMilliseconds): Va
       case "map":
         return sql`'{' || ${list(entriesOf(x), entry => sql`${quoted(toText(fieldsOf(entry)[0]))} || ':' || ${orNull(fieldsOf(entry)[1])}`)} || '}'`;
       case "struct":
-        return objectJson(fieldsOf(x).map(field => [field.shown, write(field)]));
+        return objectJson(
+          fieldsOf(x).map(field => [field.shown, keepsNulls ? typed(orNull(field), STRING) : write(field)]),
+        );
       case "binary":
         return quoted(sql`to_base64(${x})`);
       case "timestamp":

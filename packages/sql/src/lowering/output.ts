@@ -8,7 +8,7 @@ import { listed, type Sql, sql } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
 import { typed, type Value } from "../values/value.ts";
 
-export type Destination = "display" | Pick<Output, "format" | "partitionBy">;
+export type Destination = "display" | (Pick<Output, "format" | "partitionBy"> & { keepsNulls?: boolean });
 
 /** ISO 8601 in UTC, with microseconds only where there are some. */
 function exactTime(time: Value): Sql {
@@ -40,12 +40,16 @@ function folderText(column: Attribute): Attribute {
 /** For JSON, the columns that are not folders become one, of lines. */
 export function columnsFor(destination: Destination, columns: Attribute[]): Attribute[] {
   if (destination === "display") return columns.map(column => ({ ...column, value: toText(column.value, true) }));
-  const { format, partitionBy } = destination;
+  const { format, partitionBy, keepsNulls } = destination;
   const isFolder = ({ name }: Attribute): boolean => partitionBy.some(folder => sameName(folder, name));
   const stored = columns.filter(column => !isFolder(column));
   const folders = columns.filter(isFolder).map(folderText);
   if (format !== "json" || stored.length === 0)
     return [...(format === "csv" ? stored.map(plainText) : stored), ...folders];
-  const line = objectJson(stored.map(({ name, value }) => [name, writeJson(value, exactTime)]));
+  const member = (value: Value): Value => {
+    const json = writeJson(value, exactTime, keepsNulls);
+    return keepsNulls ? typed(sql`coalesce(${json}, 'null')`, STRING) : json;
+  };
+  const line = objectJson(stored.map(({ name, value }) => [name, member(value)]));
   return [{ name: engineFieldName(stored[0].name), value: typed(line, STRING) }, ...folders];
 }
