@@ -65,6 +65,14 @@ test.each(["csv", "json", "parquet"])("a table comes back equal from %s", { time
   return fc.assert(property, { seed, numRuns, endOnFailure: true });
 });
 
+test.each(["csv", "json"])("doubles beside a power of ten come back from %s", async format => {
+  const powers = Array.from({ length: 632 }, (_, index) => Number(`1e${index - 323}`));
+  const rows = powers.flatMap(power => [power, power * (1 - 2 ** -53), -power * (1 + 2 ** -52)]).map(v => ({ v }));
+  const path = `${folderOf()}/out`;
+  await spark.createDataFrame(rows, "v double").write.format(format).save(path);
+  expect(unordered(await spark.read.schema("v double").format(format).load(path).collect())).toEqual(unordered(rows));
+});
+
 test.each(["csv", "json", "parquet"])("a DataFrame's microseconds come back from %s", async format => {
   const [first, last] = [-62_135_596_800_000_000n, 253_402_300_799_999_999n];
   const micros = fc.sample(fc.bigInt(first, last), { seed, numRuns: 200 }).map(value => ({ micros: String(value) }));

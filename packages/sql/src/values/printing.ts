@@ -9,8 +9,12 @@ export const monthsIn = (interval: Sql): Sql =>
 
 /** Java's form: the shortest digits that read back the same, with an exponent outside 0.001 to 10,000,000. */
 function floatingText(x: Value): Sql {
-  const digits = sql`trim(replace(split_part(CAST(abs(${x}) AS VARCHAR), 'e', 1), '.', ''), '0')`;
-  const exponent = sql`CAST(split_part(printf('%.16e', least(abs(CAST(CAST(${x} AS VARCHAR) AS DOUBLE)), 1e308) * (1 + 2e-16)), 'e', 2) AS INTEGER)`;
+  const shortest = sql`CAST(abs(${x}) AS VARCHAR)`;
+  const mantissa = sql`split_part(${shortest}, 'e', 1)`;
+  const digits = sql`trim(replace(${mantissa}, '.', ''), '0')`;
+  // Counted in the text, since the value itself may lie just below the power of ten that its digits show.
+  const leadingZeros = sql`length(replace(regexp_extract(${mantissa}, '^[0.]*'), '.', ''))`;
+  const exponent = sql`coalesce(TRY_CAST(split_part(${shortest}, 'e', 2) AS INTEGER), 0) + instr(${mantissa} || '.', '.') - 2 - ${leadingZeros}`;
   const scientific = sql`concat(${when(sql`${x} < 0`, "'-'")}, rpad(regexp_replace(${digits}, '^.', '\\0.'), CAST(greatest(3, length(${digits}) + 1) AS INTEGER), '0'), 'E', ${exponent})`;
   return sql`CASE WHEN ${x} IS NULL OR ${x} = 0 OR abs(${x}) >= 1e-3 AND abs(${x}) < 1e7 THEN CAST(${x} AS VARCHAR) WHEN isnan(${x}) THEN 'NaN'
     WHEN isinf(${x}) THEN ${when(sql`${x} < 0`, "'-Infinity'", "'Infinity'")} ELSE ${scientific} END`;
