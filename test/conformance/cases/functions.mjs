@@ -1,4 +1,5 @@
 // Every function and operator, on edge values and nulls.
+import * as edges from "../sql/edges.mjs";
 import * as general from "../sql/expressions.mjs";
 import * as formatted from "../sql/formatted.mjs";
 
@@ -56,6 +57,10 @@ const refused = (name, from, expressions) => ({
 });
 
 export default [
-  ...[...general.ANSWERED, ...formatted.ANSWERED].map(([name, from, text]) => answered(name, from, listOf(text))),
-  ...[...general.REFUSED, ...formatted.REFUSED].map(([name, from, text]) => refused(name, from, listOf(text))),
+  ...[...general.ANSWERED, ...formatted.ANSWERED, ...edges.ANSWERED].map(([name, from, text]) =>
+    answered(name, from, listOf(text)),
+  ),
+  ...[...general.REFUSED, ...formatted.REFUSED, ...edges.REFUSED].map(([name, from, text]) =>
+    refused(name, from, listOf(text)),
+  ),
 ];

@@ -50,6 +50,17 @@ export default [
     "windows of time",
     "SELECT window.start, count(*) FROM staff GROUP BY window(timestamp_seconds(pay), '1 hour', '1 hour', '10 minutes')",
   ),
+  sql("a column named all is a key", "SELECT count(*) FROM VALUES (5), (6) t(all) GROUP BY all"),
+  ordered("a column named all is sorted by", "SELECT b FROM VALUES (5, 1), (6, 0) t(all, b) ORDER BY all"),
+  sql(
+    "a key with its operands the other way round",
+    "SELECT x + y, x * y, count(*) FROM VALUES (3, 4) t(x, y) GROUP BY GROUPING SETS ((x + y), (y + x), (y * x))",
+  ),
+  ordered(
+    "ORDER BY a name that two items have",
+    "SELECT v FROM (SELECT k AS v, 'k', 'k' FROM VALUES ('z'), ('b'), ('c') t(k) ORDER BY k LIMIT 1)",
+  ),
+  refused("a range with a step of 0", "SELECT * FROM range(1, 9, 0)", /step/),
   sql("a rollup of no rows", "SELECT count(*) FROM sold WHERE n < 0 GROUP BY ROLLUP (item)"),
   sql(
     "a key that begins a longer condition",
@@ -182,7 +193,7 @@ export default [
   {
     name: "another time zone, across a change of the clocks",
     given: {
-      query: `SELECT string(t), hour(t), string(date(t)), long_form, string(t + INTERVAL 1 DAY), string(t + INTERVAL 24 HOURS), unix_timestamp(date_trunc('day', t)), string(t - TIMESTAMP '2024-03-09 00:00:00'), from_unixtime(0), current_timezone()
+      query: `SELECT string(t), hour(t), string(date(t)), long_form, string(t + INTERVAL 1 DAY), string(t + INTERVAL 24 HOURS), string(t + INTERVAL 12 HOURS * 4), string(t + (INTERVAL 1 DAY - INTERVAL 2 HOURS)), unix_timestamp(date_trunc('day', t)), string(t - TIMESTAMP '2024-03-09 00:00:00'), from_unixtime(0), current_timezone()
         FROM (SELECT t, date_format(t, 'HH:mm XXX') AS long_form FROM VALUES (TIMESTAMP '2024-03-09 20:30:00'), (TIMESTAMP '2024-03-10 02:30:00'), (timestamp_seconds(1730622600)), (timestamp_seconds(1730626200)) AS v(t))`,
     },
     js: async ({ spark, given }) => {
@@ -191,7 +202,7 @@ export default [
         return (
           await spark
             .sql(given.query)
-            .toDF([..."abcdefghij"])
+            .toDF([..."abcdefghijkl"])
             .collect()
         ).map(Object.values);
       } finally {

@@ -62,8 +62,8 @@ function fieldFormatter(piece: FieldPiece, timeZone: string, hasEra: boolean): F
       return number(clock => clock.getUTCDate());
     case "weekday":
       return clock => word(WEEKDAYS[clock.getUTCDay()]);
-    case "weekOfMonth":
-      return number(clock => Math.ceil(clock.getUTCDate() / 7));
+    case "weekdayOfMonth":
+      return number(clock => ((clock.getUTCDate() - 1) % 7) + 1);
     case "halfOfDay":
       return clock => (clock.getUTCHours() < 12 ? "AM" : "PM");
     case "hour0To23":

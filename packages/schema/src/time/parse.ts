@@ -9,8 +9,20 @@ export type TimeParser = (text: string) => Instant | undefined;
 /** The texts that were found for a time's fields. */
 type Parts = Partial<Record<TimeField, string>>;
 
-const ISO_TIME =
-  /^ *([+-]?\d{4,6})(?:-(\d\d?)(?:-(\d\d?)(?:[T ](\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))?)? ?([A-Za-z+-][\w/:+-]*)?)?)?)?)? *$/;
+/** A regular expression that JavaScript and RE2 read alike, and the field of each of its groups. */
+export interface TimeExpression {
+  source: string;
+  groups: Pick<FieldPiece, "field" | "count">[];
+}
+
+const ISO: TimeExpression = {
+  source: String.raw` *([+-]?\d{4,6})(?:-(\d\d?)(?:-(\d\d?)(?:[T ](\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))?)? ?([A-Za-z+-][\w/:+-]*)?)?)?)?)? *`,
+  groups: (["year", "month", "day", "hour0To23", "minute", "second", "fraction", "zoneId"] as const).map(field => ({
+    field,
+    count: 1,
+  })),
+};
+const ISO_TIME = new RegExp(`^${ISO.source}$`);
 
 function isoParts(text: string): Parts | undefined {
   const match = ISO_TIME.exec(text);
@@ -21,7 +33,7 @@ function isoParts(text: string): Parts | undefined {
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/-]/g, "\\$&");
 
-const SHORT_MONTHS = MONTH_NAMES.map(name => name.slice(0, 3).toLowerCase());
+export const SHORT_MONTHS: string[] = MONTH_NAMES.map(name => name.slice(0, 3).toLowerCase());
 const OFFSET = String.raw`Z|(?:GMT|UTC)?[+-]\d\d?(?::?\d\d){0,2}|GMT|UTC`;
 
 function fieldExpression({ field, count }: FieldPiece): string {
@@ -46,7 +58,9 @@ function fieldExpression({ field, count }: FieldPiece): string {
   }
 }
 
-function patternParts(pattern: string): (text: string) => Parts | undefined {
+/** For a whole text, in either case. With no pattern, for ISO 8601. */
+export function timeExpression(pattern?: string): TimeExpression {
+  if (pattern === undefined) return ISO;
   const groups: FieldPiece[] = [];
   const sourceOf = (piece: PatternPiece): string => {
     if (piece.kind === "literal") return escapeRegExp(piece.text);
@@ -54,7 +68,12 @@ function patternParts(pattern: string): (text: string) => Parts | undefined {
     groups.push(piece);
     return `(${fieldExpression(piece)})`;
   };
-  const expression = new RegExp(`^${patternPieces(pattern, "parsing").map(sourceOf).join("")}$`, "i");
+  return { source: patternPieces(pattern, "parsing").map(sourceOf).join(""), groups };
+}
+
+function patternParts(pattern: string): (text: string) => Parts | undefined {
+  const { source, groups } = timeExpression(pattern);
+  const expression = new RegExp(`^${source}$`, "i");
   return text => {
     const match = expression.exec(text);
     if (!match) return undefined;

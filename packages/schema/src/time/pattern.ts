@@ -13,7 +13,7 @@ const LETTERS = {
   D: ["dayOfYear", [1, 2, 3]],
   d: ["day", [1, 2]],
   E: ["weekday", [1, 2, 3, 4]],
-  F: ["weekOfMonth", [1]],
+  F: ["weekdayOfMonth", [1]],
   a: ["halfOfDay", [1]],
   H: ["hour0To23", [1, 2]],
   k: ["hour1To24", [1, 2]],
@@ -40,7 +40,7 @@ export type PatternPiece = FieldPiece | LiteralPiece | { kind: "optional"; piece
 
 export type PatternUse = "parsing" | "formatting";
 
-const ONLY_FORMATTED = new Set<TimeField>(["quarter", "weekday", "weekOfMonth"]);
+const ONLY_FORMATTED = new Set<TimeField>(["quarter", "weekday", "weekdayOfMonth"]);
 
 export const MONTH_NAMES: string[] =
   "January February March April May June July August September October November December".split(" ");

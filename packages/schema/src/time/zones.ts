@@ -7,7 +7,9 @@ export interface TimeZone {
   instantOf(local: number): number;
 }
 
-const OFFSET = /^(?:UTC?|GMT)?(?:([+-])(\d\d?)(?::?(\d\d)(?::?(\d\d))?)?)?$/i;
+/** Its groups are the sign, the hours, the minutes and the seconds. */
+export const OFFSET_EXPRESSION: string = String.raw`(?:UTC?|GMT)?(?:([+-])(\d\d?)(?::?(\d\d|\b\d)(?::?(\d\d))?)?)?`;
+const OFFSET = new RegExp(`^${OFFSET_EXPRESSION}$`, "i");
 
 /** The usual names that are not also the name of a zone. */
 const NAMED_OFFSETS = new Map(

@@ -3,22 +3,24 @@ import {
   BOOLEAN,
   BYTE,
   boundedDecimal,
-  countsMonths,
   type DataType,
   DOUBLE,
   fail,
-  interval,
   isDatetime,
+  isFloating,
   isIntegral,
   isNested,
   LONG,
+  MAX_PRECISION,
   STRING,
 } from "#schema";
 import { cast } from "../values/casts.ts";
-import { quotient } from "../values/decimals.ts";
+import { fromUnscaled, quotient, unscaled } from "../values/decimals.ts";
+import { intervalOf, isMixed, totalOf } from "../values/intervals.ts";
+import { arithmetic } from "../values/operators.ts";
 import { checkOrderable, orderKey } from "../values/ordering.ts";
-import { listed, sql } from "../values/sql.ts";
-import { as, constantOf, typed, type Value, when } from "../values/value.ts";
+import { listed, type Sql, sql } from "../values/sql.ts";
+import { as, constantOf, tryAs, typed, unlessOverflow, type Value, when } from "../values/value.ts";
 import { aggregate, type Definition, type Fold, type Traits } from "./definition.ts";
 import { fitArguments } from "./parameters.ts";
 
@@ -32,39 +34,50 @@ const extreme = (name: string): Definition =>
     return typed(isNested(x.type) ? fold(`arg_${name}`, [x, orderKey(x)]) : fold(name, [x]), x.type);
   });
 
-const isDuration = ({ type }: Value): boolean => type.kind === "interval" && !countsMonths(type);
+const isInterval = ({ type }: Value): boolean => type.kind === "interval" && !isMixed(type);
 
-const sum = (convert: string): Definition =>
+/** A result that is made of some aggregates. With `orNull`, it is null where it overflows. */
+const finished = (orNull: boolean, totals: Value[], finish: (...totals: Value[]) => Value): Value =>
+  orNull ? unlessOverflow(totals, finish) : finish(...totals);
+
+/** The sum of whole numbers, decimals or intervals. */
+function exactSum(fold: Fold, x: Value, orNull: boolean): Value {
+  const total = (of: Sql): Value => typed(fold("sum", [of]), LONG);
+  if (isInterval(x)) return finished(orNull, [total(totalOf(x))], sum => intervalOf(sum, x.type));
+  if (x.type.kind !== "decimal") return typed((orNull ? tryAs : as)(total(x), LONG), LONG);
+  const type = boundedDecimal(x.type.precision + 10, x.type.scale);
+  if (!orNull || type.precision < MAX_PRECISION || fold.distinct) return typed(as(total(x), type), type);
+  // DuckDB's sum would fail by itself, so the first and the last digits are summed apart.
+  const base = `CAST(${10n ** 19n} AS HUGEINT)`;
+  const halves = ["//", "%"].map(operator => total(sql`${unscaled(x)} ${operator} ${base}`));
+  return unlessOverflow(halves, (first, last) => fromUnscaled(sql`${first} * ${base} + ${last}`, type));
+}
+
+const sum = (orNull: boolean): Definition =>
   aggregate("x any", (fold, given) => {
-    if (isDuration(given))
-      return typed(sql`to_microseconds(${as(fold("sum", [sql`epoch_us(${given})`]), LONG)})`, given.type);
-    const x = asNumber(given, "sum");
-    const { type } = x;
-    if (type.kind !== "decimal" && !isIntegral(type)) return typed(fold("sum", [cast(x, DOUBLE)]), DOUBLE);
-    const result = type.kind === "decimal" ? boundedDecimal(type.precision + 10, type.scale) : LONG;
-    return typed(sql`${convert}${as(fold("sum", [x]), result)}`, result);
+    const x = isInterval(given) ? given : asNumber(given, "sum");
+    return isFloating(x.type) ? typed(fold("sum", [cast(x, DOUBLE)]), DOUBLE) : exactSum(fold, x, orNull);
   });
 
-const avg = aggregate(
-  "x any",
-  (fold, given) => {
-    if (isDuration(given))
-      return typed(
-        sql`to_microseconds(${as(fold("avg", [sql`epoch_us(${given})`]), LONG)})`,
-        interval("day", "second"),
+const average = (orNull: boolean): Definition =>
+  aggregate(
+    "x any",
+    (fold, given) => {
+      const x = isInterval(given) ? given : asNumber(given, "avg");
+      const { type } = x;
+      if (type.kind !== "decimal" && type.kind !== "interval")
+        return typed(fold("avg", [isIntegral(type) ? x : cast(x, DOUBLE)]), DOUBLE);
+      const rows = typed(sql`nullif(${fold("count", [x])}, 0)`, LONG);
+      return finished(orNull, [exactSum(fold, x, orNull), rows], (total, count) =>
+        type.kind === "decimal"
+          ? quotient(total, count, boundedDecimal(type.precision + 4, type.scale + 4))
+          : arithmetic("/", total, count, true),
       );
-    const x = asNumber(given, "avg");
-    if (x.type.kind !== "decimal") return typed(fold("avg", [isIntegral(x.type) ? x : cast(x, DOUBLE)]), DOUBLE);
-    const { precision, scale } = x.type;
-    const total = typed(fold("sum", [x]), boundedDecimal(precision + 10, scale));
-    return quotient(
-      total,
-      typed(sql`nullif(${fold("count", [x])}, 0)`, LONG),
-      boundedDecimal(precision + 4, scale + 4),
-    );
-  },
-  { nullable: true },
-);
+    },
+    { nullable: true },
+  );
+
+const avg = average(false);
 
 function asNumber(value: Value, name: string): Value {
   return fitArguments(name, "x number", [value])[0];
@@ -222,9 +235,9 @@ export const AGGREGATES = {
   stddev_pop: statistic("stddev_pop"),
   stddev_samp: statistic("stddev_samp"),
   string_agg: listagg,
-  sum: sum(""),
-  try_avg: avg,
-  try_sum: sum("TRY_"),
+  sum: sum(false),
+  try_avg: average(true),
+  try_sum: sum(true),
   var_pop: statistic("var_pop"),
   var_samp: statistic("var_samp"),
   variance: statistic("var_samp"),

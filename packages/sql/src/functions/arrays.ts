@@ -222,7 +222,10 @@ export const ARRAYS = {
     );
   }),
   sort_array: scalar("array array, ascending boolean = true", SAME, (items, ascending) =>
-    when(ascending, sortedItems(items, "'ASC', 'NULLS FIRST'"), sortedItems(items, "'DESC', 'NULLS LAST'")),
+    unlessNull(
+      [ascending],
+      when(ascending, sortedItems(items, "'ASC', 'NULLS FIRST'"), sortedItems(items, "'DESC', 'NULLS LAST'")),
+    ),
   ),
   try_element_at: elementAt(true),
 } satisfies Record<string, Definition>;

@@ -13,9 +13,10 @@ import {
   suggest,
   TIMESTAMP,
 } from "#schema";
-import { cast } from "../values/casts.ts";
+import { cast, decimalFromField } from "../values/casts.ts";
 import { toText } from "../values/printing.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
+import { parseTime } from "../values/time-text.ts";
 import {
   constantOf,
   described,
@@ -30,7 +31,7 @@ import {
   type Value,
   when,
 } from "../values/value.ts";
-import { formatTimestamp, parseTimestamp } from "./date-patterns.ts";
+import { formatTimestamp } from "./date-patterns.ts";
 import { type Definition, dynamic } from "./definition.ts";
 import { inMilliseconds } from "./json.ts";
 
@@ -103,12 +104,12 @@ function cellsOf(line: Value, options: Options): Value {
 /** A field is read more strictly than a cast reads it. */
 function readCell(cell: Value, type: DataType, options: Options): Value {
   const pattern = timePattern(type, options);
-  if (pattern) return typed(parseTimestamp(cell, pattern, type), type);
+  if (pattern) return typed(parseTime(cell, pattern, type), type);
   const only = (form: string, value = cell): Value =>
     typed(when(sql`regexp_full_match(${cell}, '${form}')`, cast(value, type, true)), type);
   if (isIntegral(type)) return only("[+-]?\\d+");
   if (type.kind === "boolean") return only("(?i)true|false");
-  if (type.kind === "decimal") return only("\\S+", typed(sql`replace(${cell}, ',', '')`, STRING));
+  if (type.kind === "decimal") return only("\\S+", decimalFromField(cell, type));
   return typed(cast(cell, type, true), type);
 }
 
@@ -133,18 +134,19 @@ function toCsv(row: Value, given?: Value): Value {
     fail(`to_csv needs a struct whose fields are not nested, not ${described(row)}. Use to_json for those that are.`);
   const [sep, quote, mark] = marksOf(options);
   const escaping = sql`${text(`[${quote}${mark}]`)}, ${text(`${options.escape.replace("\\", "\\\\")}\\0`)}, 'g'`;
-  const quoted = (cell: Value): Sql =>
+  // A line that began with # would be taken for a comment.
+  const quoted = (cell: Value, isFirst: boolean): Sql =>
     when(
-      sql`regexp_matches(${cell}, ${text(`^$|[${sep}${quote}\\r\\n]`)})`,
+      sql`regexp_matches(${cell}, ${text(`${isFirst ? "^#|" : ""}^$|[${sep}${quote}\\r\\n]`)})`,
       sql`${text(options.quote)} || regexp_replace(${cell}, ${escaping}) || ${text(options.quote)}`,
       cell,
     );
-  const cells = fields.map(field => {
+  const cells = fields.map((field, index) => {
     const pattern = timePattern(field.type, options);
     const isTime = isDatetime(field.type) && field.type.kind !== "date";
     const time = field.type.kind === "date" ? cast(field, TIMESTAMP) : field;
     const cell = pattern ? formatTimestamp(time, pattern) : isTime ? inMilliseconds(field) : toText(field);
-    return sql`coalesce(${once(trimmed(cell, options, true), quoted)}, ${text(options.nullValue)})`;
+    return sql`coalesce(${once(trimmed(cell, options, true), each => quoted(each, index === 0))}, ${text(options.nullValue)})`;
   });
   return typed(unlessNull([row], sql`concat_ws(${text(options.sep)}, ${listed(cells)})`), STRING);
 }

@@ -10,6 +10,7 @@ import {
   INT,
   interval,
   isDatetime,
+  isFloating,
   LONG,
   STRING,
   TIMESTAMP,
@@ -19,8 +20,9 @@ import { Cursor } from "../parser/cursor.ts";
 import { intervalLiteral } from "../parser/literals.ts";
 import { cast } from "../values/casts.ts";
 import { byZone, instantOf } from "../values/clocks.ts";
-import { INTERVAL_PARTS, monthsIn } from "../values/printing.ts";
+import { INTERVAL_PARTS, intervalOf, totalOf } from "../values/intervals.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
+import { parseTime } from "../values/time-text.ts";
 import {
   anyNullable,
   as,
@@ -35,7 +37,7 @@ import {
   type Value,
   when,
 } from "../values/value.ts";
-import { formatTimestamp, parseTimestamp } from "./date-patterns.ts";
+import { formatTimestamp } from "./date-patterns.ts";
 import { type Definition, dynamic, type Generated, NULLABLE, native, scalar } from "./definition.ts";
 
 const DEFAULT_PATTERN = "'yyyy-MM-dd HH:mm:ss'";
@@ -76,7 +78,7 @@ function parsed(value: Value, pattern: Value | undefined, to: DataType, orNull =
   if (!pattern || value.type.kind === "null" || isDatetime(value.type)) return cast(value, to, orNull);
   if (pattern.constant === null) return nullOf(to);
   const text = cast(value, STRING);
-  const time = parseTimestamp(text, constantOf(pattern, "pattern"), to);
+  const time = parseTime(text, constantOf(pattern, "pattern"), to);
   const refusal = raise`The text '${text}' does not fit the date pattern '${pattern}'. Use try_to_timestamp to get NULL instead.`;
   return typed(orNull ? time : unlessNull([text], sql`coalesce(${time}, ${refusal})`), to);
 }
@@ -95,7 +97,7 @@ function extract(field: Value, given: Value): Value {
     typed(as(sql`${as(micros, decimal(12, 0))} * 0.000001`, decimal(8, 6)), decimal(8, 6), source.nullable);
   if (source.type.kind === "interval" && Object.hasOwn(INTERVAL_PARTS, unit)) {
     const { size, limit } = INTERVAL_PARTS[unit as keyof typeof INTERVAL_PARTS];
-    const total = countsMonths(source.type) ? monthsIn(source) : sql`epoch_us(${source})`;
+    const total = totalOf(source);
     if (countsMonths(source.type) !== (unit === "year" || unit === "month"))
       fail(`Cannot extract ${field.shown} from ${described(source)}.`);
     const type: DataType = limit ? BYTE : INT;
@@ -171,6 +173,14 @@ function timeWindows(time: Value, duration: Value, slide = duration, start?: Val
   return { items, spread: false, name: "window" };
 }
 
+function fromSeconds(seconds: Value): Value {
+  const time = cast(seconds, TIMESTAMP);
+  if (isFloating(seconds.type)) return typed(when(sql`isfinite(${seconds})`, time), TIMESTAMP);
+  if (seconds.type.kind !== "decimal" || seconds.type.scale <= 6) return time;
+  const refusal = raise`A timestamp cannot hold ${seconds} seconds. Round them to 6 places first.`;
+  return typed(when(sql`${seconds} <> trunc(${seconds}, 6)`, refusal, time), TIMESTAMP, seconds.nullable);
+}
+
 const day = datePart(date => sql`day(${date})`);
 const date_add = scalar("date date, days integral", DATE, (date, days) => sql`(${date} + ${cast(days, INT)})`);
 const datediff = scalar("end date, start date", INT, (end, start) => as(sql`${end} - ${start}`, INT));
@@ -183,7 +193,10 @@ const toEpoch = (micros: number): Definition => scalar("time timestamp", LONG, t
 
 const makeTimestamp = (type: DataType): Definition =>
   scalar("year int, month int, day int, hour int, minute int, second double", type, (...parts) => {
-    const clock = sql`make_timestamp(${listed(parts)})`;
+    const [hour, second] = [parts[3], parts[5]];
+    // DuckDB would carry these over.
+    const refusal = raise`A time cannot have the hour ${hour} and the second ${second}. Hours go up to 23, and seconds to 60.`;
+    const clock = when(sql`${hour} > 23 OR ${second} > 60`, refusal, sql`make_timestamp(${listed(parts)})`);
     return type === TIMESTAMP ? instantOf(clock) : clock;
   });
 
@@ -249,7 +262,10 @@ export const DATES = {
     "days int = 0, hours int = 0, minutes int = 0, seconds double = 0",
     interval("day", "second"),
     (days, hours, minutes, seconds) =>
-      sql`(to_days(${days}) + to_hours(${hours}) + to_minutes(${minutes}) + to_microseconds(${as(sql`${seconds} * 1e6`, LONG)}))`,
+      intervalOf(
+        sql`((${as(days, LONG)} * 24 + ${hours}) * 60 + ${minutes}) * 60000000 + ${as(sql`${seconds} * 1e6`, LONG)}`,
+        interval("day", "second"),
+      ),
   ),
   make_timestamp: makeTimestamp(TIMESTAMP),
   make_timestamp_ltz: makeTimestamp(TIMESTAMP),
@@ -280,7 +296,7 @@ export const DATES = {
   second: timePart("second"),
   timestamp_micros: fromEpoch(1),
   timestamp_millis: fromEpoch(1000),
-  timestamp_seconds: scalar("seconds number", TIMESTAMP, seconds => cast(seconds, TIMESTAMP)),
+  timestamp_seconds: dynamic("seconds number", fromSeconds),
   timestampadd: dynamic("unit text, amount long, time timestamp", (unit, amount, time) =>
     typed(sql`(${time} + INTERVAL (${amount}) ${knownUnit(unit)})`, time.type, anyNullable([amount, time])),
   ),

@@ -18,8 +18,9 @@ import {
   TIMESTAMP,
   typeName,
 } from "#schema";
-import { cast } from "../values/casts.ts";
+import { cast, unify } from "../values/casts.ts";
 import { unscaled } from "../values/decimals.ts";
+import { intValue } from "../values/literals.ts";
 import { compare, condition } from "../values/operators.ts";
 import { checkOrderable } from "../values/ordering.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
@@ -37,21 +38,20 @@ import {
   type Value,
   when,
 } from "../values/value.ts";
-import { type Definition, dynamic, NEVER_NULL, native, SAME, scalar, scripted } from "./definition.ts";
+import { type Definition, dynamic, NEVER_NULL, native, scalar, scripted } from "./definition.ts";
 import { PARTITION, ROW } from "./draws.ts";
 import { crc32, hashPieces, sha2 } from "./scripts.ts";
 
-const firstPresent = (signature: string): Definition =>
-  dynamic(
-    signature,
-    (...values) =>
-      typed(
-        sql`coalesce(${listed(values)})`,
-        values[0].type,
-        values.every(value => value.nullable),
-      ),
-    { lazy: true },
+const coalesce = (...values: Value[]): Value =>
+  typed(
+    sql`coalesce(${listed(values)})`,
+    values[0].type,
+    values.every(value => value.nullable),
   );
+
+const firstPresent = (signature: string): Definition => dynamic(signature, coalesce, { lazy: true });
+
+const nullIf = (a: Value, b: Value): Value => typed(when(compare("=", a, b), "NULL", a), a.type);
 
 const extreme = (name: string): Definition =>
   dynamic("a alike, ...others alike", (...values) => {
@@ -164,8 +164,8 @@ export const GENERAL = {
   least: extreme("least"),
   md5: native("bytes binary", STRING, "md5"),
   monotonically_increasing_id: scalar("", LONG, () => sql`(${as(PARTITION, LONG)} * ${2 ** 33} + ${ROW})`),
-  nullif: dynamic("a any, b any", (a, b) => typed(when(compare("=", a, b), "NULL", a), a.type)),
-  nullifzero: dynamic("x number", x => typed(when(sql`${x} = 0`, "NULL", x), x.type)),
+  nullif: dynamic("a any, b any", nullIf),
+  nullifzero: dynamic("x any", x => nullIf(x, intValue(0))),
   nvl: firstPresent("value alike, fallback alike"),
   nvl2: dynamic(
     "value any, ifPresent alike, ifNull alike",
@@ -187,7 +187,7 @@ export const GENERAL = {
   typeof: dynamic("value any", value => text(typeName(value.type)), NEVER_NULL),
   uuid: scalar("seed? long", STRING, uuid, { shown: () => "uuid()", nullable: false, seeded: true }),
   xxhash64: hashing(LONG),
-  zeroifnull: scalar("x number", SAME, x => sql`coalesce(${x}, ${as("0", x.type)})`, NEVER_NULL),
+  zeroifnull: dynamic("x any", x => coalesce(...unify([x, intValue(0)], "argument of zeroifnull and its 0"))),
 } satisfies Record<string, Definition>;
 
 export const CONVERSIONS = {

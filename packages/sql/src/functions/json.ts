@@ -1,29 +1,16 @@
-import {
-  arrayOf,
-  type DataType,
-  fail,
-  INT,
-  isFloating,
-  isNested,
-  isNumeric,
-  parseType,
-  quoteText,
-  STRING,
-} from "#schema";
-import { cast } from "../values/casts.ts";
-import { toText } from "../values/printing.ts";
+import { arrayOf, fail, INT, isFloating, isNested, isNumeric, parseType, quoteText, STRING } from "#schema";
+import { joined, toText } from "../values/printing.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
 import {
   as,
-  constantOf,
+  bound,
   described,
   entriesOf,
   fieldsOf,
-  mapFrom,
   mapItems,
   nullOf,
   sharing,
-  struct,
+  text,
   typed,
   unlessNull,
   type Value,
@@ -31,9 +18,9 @@ import {
 } from "../values/value.ts";
 import { formatTimestamp } from "./date-patterns.ts";
 import { type Definition, dynamic, NULLABLE, scalar } from "./definition.ts";
+import { fromJson, ifValid } from "./json-reading.ts";
 
 const quoted = (text: Sql): Sql => sql`CAST(to_json(${text}) AS VARCHAR)`;
-const ifValid = (json: Value, piece: Sql): Sql => when(sql`json_valid(${json})`, piece);
 
 type TimeText = (time: Value) => Sql;
 
@@ -43,6 +30,14 @@ export const inMilliseconds: TimeText = time =>
 /** An object of members whose values are JSON already. */
 export const objectJson = (members: [name: string, json: Value][]): Sql =>
   sql`'{' || concat_ws(',', ${listed(members.map(([name, json]) => sql`${quoteText(`${JSON.stringify(name)}:`)} || ${json}`))}) || '}'`;
+
+/** Spark writes a key that is a struct or an array as a list of its members. */
+function keyText(key: Value): Sql {
+  const member = (each: Value): Value => typed(sql`coalesce(${keyText(each)}, 'null')`, STRING);
+  if (key.type.kind !== "struct" && key.type.kind !== "array") return toText(key);
+  const members = key.type.kind === "array" ? mapItems(key, member) : sql`[${listed(fieldsOf(key).map(member))}]`;
+  return unlessNull([key], sql`'[' || ${joined(members, text(","))} || ']'`);
+}
 
 /** JSON text, or null for a null. A struct leaves out its null fields, unless `keepsNulls`. */
 export function writeJson(value: Value, timeText: TimeText = inMilliseconds, keepsNulls = false): Value {
@@ -57,7 +52,7 @@ export function writeJson(value: Value, timeText: TimeText = inMilliseconds, kee
       case "array":
         return sql`'[' || ${list(x, orNull)} || ']'`;
       case "map":
-        return sql`'{' || ${list(entriesOf(x), entry => sql`${quoted(toText(fieldsOf(entry)[0]))} || ':' || ${orNull(fieldsOf(entry)[1])}`)} || '}'`;
+        return sql`'{' || ${list(entriesOf(x), entry => sql`${quoted(keyText(fieldsOf(entry)[0]))} || ':' || ${orNull(fieldsOf(entry)[1])}`)} || '}'`;
       case "struct":
         return objectJson(
           fieldsOf(x).map(field => [field.shown, keepsNulls ? typed(orNull(field), STRING) : write(field)]),
@@ -77,99 +72,41 @@ export function writeJson(value: Value, timeText: TimeText = inMilliseconds, kee
 /** A JSON pointer, in which any key can be written. */
 const pointerTo = (key: Sql): Sql => sql`('/' || replace(replace(${key}, '~', '~0'), '/', '~1'))`;
 
-/** The value of a type that a piece of JSON holds, or null if it holds something else. */
-function read(json: Value, type: DataType): Value {
-  const member = (whole: Value, key: Sql): Value => typed(sql`json_extract(${whole}, ${pointerTo(key)})`, STRING);
-  const build = (x: Value): Sql => {
-    const only = (kinds: string, value: Sql): Sql => when(sql`json_type(${x}) IN (${kinds})`, value);
-    const text = typed(sql`json_extract_string(${x}, '$')`, STRING);
-    switch (type.kind) {
-      case "struct":
-        return only(
-          "'OBJECT'",
-          struct(type.fields.map(field => [field.name, read(member(x, quoteText(field.name)), field.type)])),
-        );
-      case "array":
-        return only(
-          "'ARRAY'",
-          mapItems(typed(sql`json_extract(${x}, '$[*]')`, arrayOf(STRING)), item => read(item, type.element)),
-        );
-      case "map": {
-        const keys = typed(sql`json_keys(${x})`, arrayOf(STRING));
-        return only(
-          "'OBJECT'",
-          mapFrom(
-            mapItems(keys, key =>
-              struct([
-                ["key", cast(key, type.key)],
-                ["value", read(member(x, key), type.value)],
-              ]),
-            ),
-          ),
-        );
-      }
-      case "string":
-        return text;
-      case "boolean":
-        return only("'BOOLEAN'", cast(text, type, true));
-      default:
-        return only(isNumeric(type) ? "'BIGINT', 'UBIGINT', 'DOUBLE'" : "'VARCHAR'", cast(text, type, true));
-    }
-  };
-  return sharing([json], x => typed(build(x), type));
-}
+const textAt = (json: Value, path: Sql): Sql =>
+  when(sql`json_valid(${json})`, sql`json_extract_string(${json}, ${path})`);
 
-function fromJson(json: Value, schema: Value): Value {
-  const type = parseType(constantOf(schema, "schema"));
-  if (!isNested(type)) fail(`The schema of from_json must be a struct, an array or a map, not ${schema.shown}.`);
-  // As in Spark, a lone object counts as an array of one.
-  const isOfStructs = type.kind === "array" && type.element.kind === "struct";
-  const whole = isOfStructs
-    ? typed(when(sql`json_type(${json}) = 'OBJECT'`, sql`'[' || ${json} || ']'`, json), STRING)
-    : json;
-  const value = ifValid(json, read(whole, type));
-  if (type.kind !== "struct") return typed(value, type);
-  // As in Spark, text that is not such an object gives a struct of nulls.
-  return typed(
-    when(
-      sql`trim(${json}) <> ''`,
-      sql`coalesce(${value}, ${struct(type.fields.map(field => [field.name, nullOf(field.type)]))})`,
-    ),
-    type,
-  );
-}
-
-export const jsonMember = (json: Value, key: Value): Value =>
-  typed(ifValid(json, sql`json_extract_string(${json}, ${pointerTo(key)})`), STRING);
+export const jsonMember = (json: Value, key: Value): Value => typed(textAt(json, pointerTo(key)), STRING);
 
 function getObject(json: Value, path: Value): Sql {
-  if (path.constant === undefined) return ifValid(json, sql`json_extract_string(${json}, ${path})`);
+  if (path.constant === undefined) return textAt(json, path);
   const written = String(path.constant);
   if (!/^\$(\.[^.[]+|\['[^']*'\]|\[(\d+|\*)\])*$/.test(written)) return nullOf(STRING);
   const steps = quoteText(
     written.replace(/\.([^.[]+)|\['([^']*)'\]/g, (_, plain, bracketed) => `.${JSON.stringify(plain ?? bracketed)}`),
   );
-  if (!written.includes("[*]")) return ifValid(json, sql`json_extract_string(${json}, ${steps})`);
-  const found = sql`json_extract(${json}, ${steps})`;
-  return ifValid(
-    json,
-    sql`CASE len(${found}) WHEN 0 THEN NULL WHEN 1 THEN CAST(${found}[1] AS VARCHAR) ELSE ${quoted(found)} END`,
+  if (!written.includes("[*]")) return textAt(json, steps);
+  return bound(
+    [ifValid(json, valid => sql`json_extract(${valid}, ${steps})`)],
+    found =>
+      sql`CASE len(${found}) WHEN 0 THEN NULL WHEN 1 THEN CAST(${found}[1] AS VARCHAR) ELSE ${quoted(found)} END`,
   );
 }
 
 export const JSON_FUNCTIONS = {
-  from_json: dynamic("json string, schema text", fromJson, { shown: json => `from_json(${json})` }),
+  from_json: dynamic("json string, schema text", fromJson, {
+    shown: (json, schema) => (parseType(schema).kind === "map" ? "entries" : `from_json(${json})`),
+  }),
   get_json_object: scalar("json string, path text", STRING, getObject, NULLABLE),
   json_array_length: scalar(
     "json string",
     INT,
-    json => ifValid(json, when(sql`json_type(${json}) = 'ARRAY'`, as(sql`json_array_length(${json})`, INT))),
+    json => ifValid(json, valid => when(sql`json_type(${valid}) = 'ARRAY'`, as(sql`json_array_length(${valid})`, INT))),
     NULLABLE,
   ),
   json_object_keys: scalar(
     "json string",
     arrayOf(STRING),
-    json => ifValid(json, when(sql`json_type(${json}) = 'OBJECT'`, sql`json_keys(${json})`)),
+    json => ifValid(json, valid => when(sql`json_type(${valid}) = 'OBJECT'`, sql`json_keys(${valid})`)),
     NULLABLE,
   ),
   to_json: dynamic(

@@ -2,7 +2,7 @@
 
 import { arrayOf, BOOLEAN, INT, LONG } from "#schema";
 import { cast, unify } from "../values/casts.ts";
-import { itemOrNull, mapValue } from "../values/extraction.ts";
+import { itemOrNull, valueAt } from "../values/extraction.ts";
 import { condition } from "../values/operators.ts";
 import { sortedItems } from "../values/ordering.ts";
 import { type Sql, sql } from "../values/sql.ts";
@@ -125,7 +125,7 @@ export const LAMBDAS = {
     const entries = mapItems(typed(keys, first.type), key =>
       struct([
         ["key", key],
-        ["value", f.apply!(key, mapValue(a, key), mapValue(b, key))],
+        ["value", f.apply!(key, valueAt(a, key), valueAt(b, key))],
       ]),
     );
     const merged = mapFrom(entries);

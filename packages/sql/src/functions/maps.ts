@@ -1,7 +1,8 @@
 // Maps and structs.
 
 import { arrayOf, BOOLEAN, fail, type MapType, mapOf, NULL, STRING } from "#schema";
-import { cast, unify } from "../values/casts.ts";
+import { unify } from "../values/casts.ts";
+import { hasKey } from "../values/extraction.ts";
 import { array } from "../values/literals.ts";
 import { listed, sql } from "../values/sql.ts";
 import {
@@ -28,7 +29,7 @@ function alternating(values: Value[], name: string): [Value[], Value[]] {
 }
 
 export const memberName = (value: Value, index: number): string =>
-  value.attribute ? value.name : (value.label ?? `col${index + 1}`);
+  value.attribute ? value.name : (value.label ?? value.fieldName ?? `col${index + 1}`);
 
 function fromArrays(keys: Value, values: Value): Value {
   const value = elementOf(values);
@@ -64,11 +65,7 @@ export const MAPS = {
       anyNullable(maps),
     );
   }),
-  map_contains_key: scalar(
-    "map map, key value",
-    BOOLEAN,
-    (map, key) => sql`map_contains(${map}, ${cast(key, (map.type as MapType).key)})`,
-  ),
+  map_contains_key: scalar("map map, key value", BOOLEAN, hasKey),
   map_entries: dynamic("map map", entriesOf),
   map_from_arrays: dynamic("keys array, values array", fromArrays),
   map_from_entries: dynamic("entries array", entries =>

@@ -25,8 +25,8 @@ import {
   raise,
   typed,
   unlessNull,
+  unlessOverflow,
   type Value,
-  variable,
   when,
 } from "../values/value.ts";
 import { type Definition, dynamic, NEVER_NULL, NULLABLE, native, SAME, scalar, scripted } from "./definition.ts";
@@ -38,14 +38,9 @@ const ofDouble = (name: string, shown = name.toUpperCase()): Definition =>
 const logarithm = (name: string, shown = name.toUpperCase()): Definition =>
   scalar("x double", DOUBLE, x => when(sql`${x} > 0`, sql`${name}(${x})`), { shown, nullable: true });
 
-/** An operator that gives null when it overflows. Its operands are computed outside TRY, so their errors still count. */
+/** An operator that gives null when it overflows, or divides by zero. */
 const attempt = (operator: Arithmetic): Definition =>
-  dynamic("a any, b any", (a, b) => {
-    const [x, y] = [a, b].map(value => value.with({ sql: variable(value.type).sql }));
-    const result = arithmetic(operator, x, y);
-    const piece = result.sql.canFail ? result : sql`TRY(${result})`;
-    return typed(sql`invoke(lambda ${x}, ${y}: ${piece}, ${a}, ${b})`, result.type);
-  });
+  dynamic("a any, b any", (...operands) => unlessOverflow(operands, (a, b) => arithmetic(operator, a, b, true)));
 
 /** Rounds an exact number, as a decimal with room to spare. */
 function roundExact(x: Sql, scale: number, places: number, halfEven: boolean): Sql {
@@ -144,7 +139,17 @@ function hypotenuse(a: Value, b: Value): Sql {
 
 const ceil = toWhole("ceil");
 const sign = scalar("x double", SAME, x => when(sql`isnan(${x})`, x, sql`sign(${x})`), NULLABLE);
-const pow = native("base double, exponent double", DOUBLE, "pow", { shown: "POWER" });
+const pow = scalar(
+  "base double, exponent double",
+  DOUBLE,
+  (base, exponent) => {
+    const power = sql`pow(${base}, ${exponent})`;
+    // C makes 1 of these, and Java NaN.
+    const isUndefined = sql`abs(${base}) = 1 AND NOT isfinite(${exponent})`;
+    return Number.isFinite(exponent.constant) ? power : when(isUndefined, as("'nan'", DOUBLE), power);
+  },
+  { shown: "POWER" },
+);
 
 export const MATH = {
   abs: dynamic("x any", x => {
@@ -258,7 +263,7 @@ export const MATH = {
   tan: ofDouble("tan"),
   tanh: ofDouble("tanh"),
   try_add: attempt("+"),
-  try_divide: dynamic("a any, b any", (a, b) => arithmetic("/", a, b, true)),
+  try_divide: attempt("/"),
   try_mod: dynamic("a any, b any", (a, b) => arithmetic("%", a, b, true)),
   try_multiply: attempt("*"),
   try_subtract: attempt("-"),
@@ -270,8 +275,8 @@ export const MATH = {
       return unlessNull(
         [x, min, max, buckets],
         when(
-          sql`${buckets} > 0 AND ${min} <> ${max} AND NOT isnan(${share})`,
-          as(sql`least(${buckets}, greatest(-1, floor(${share}))) + 1`, LONG),
+          sql`${buckets} BETWEEN 1 AND ${2n ** 63n - 2n} AND ${min} <> ${max} AND isfinite(${min}) AND isfinite(${max}) AND NOT isnan(${x})`,
+          sql`CASE WHEN ${share} < 0 THEN 0 WHEN ${share} >= ${buckets} THEN ${buckets} + 1 ELSE ${as(sql`floor(${share})`, LONG)} + 1 END`,
         ),
       );
     },

@@ -39,7 +39,8 @@ function matching(
 ): Definition {
   const script: Extract<Definition, { kind: "scripted" }>["script"] = (str, given, argument = intValue(0)) => {
     const translated = typeof given.constant === "string" ? translate(given.constant, use === "test") : undefined;
-    if (translated && (use === "first" || use === "all") && Number(argument.constant) > translated.groups.length) {
+    const group = use === "first" || use === "all" ? Number(argument.constant) : 0;
+    if (translated && (group < 0 || group > translated.groups.length)) {
       fail(`The pattern '${given.constant}' has no group ${argument.constant}. Group 0 is the whole match.`);
     }
     const { source, script, misread, groups = [] } = translated ?? {};

@@ -12,7 +12,7 @@ export function changeBase(digits: Maybe<string>, from: Maybe<number>, to: Maybe
     if (Number.isNaN(digit)) break;
     value = value * BigInt(from) + BigInt(digit);
   }
-  if (value >= 2n ** 64n) throw new RangeError(`conv cannot hold ${digits} in 64 bits.`);
+  if (value >= 2n ** 64n) throw new Error(`conv cannot hold ${digits} in 64 bits.`);
   const signed = text.startsWith("-") ? -value : value;
   return (to < 0 ? BigInt.asIntN(64, signed) : BigInt.asUintN(64, signed)).toString(Math.abs(to)).toUpperCase();
 }
@@ -50,12 +50,12 @@ export function maskCharacters(text: Maybe<string>, ...marks: Maybe<string>[]): 
 /** Every use of a pattern that RE2 cannot run. `argument` is a group, a limit or a replacement. */
 export function matchPattern(
   use: string,
-  source: string,
+  source: Maybe<string>,
   flags: string,
   text: Maybe<string>,
   argument: Maybe<string | number>,
 ): unknown {
-  if (text === null || argument === null) return null;
+  if (source === null || text === null || argument === null) return null;
   const pattern = new RegExp(source, `g${flags}`);
   if (use === "test") return pattern.test(text);
   if (use === "replace") {

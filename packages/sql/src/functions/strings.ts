@@ -13,6 +13,7 @@ import {
   STRING,
 } from "#schema";
 import { cast, unify } from "../values/casts.ts";
+import { intValue, literalValue } from "../values/literals.ts";
 import { joined, toText } from "../values/printing.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
 import {
@@ -41,31 +42,74 @@ function asText(value: Value): Value {
 
 /** Counts from 1, or from the end if negative. 0 is taken as 1. */
 export function substring(whole: Value, position: Value, length: Value): Sql {
-  const isBinary = whole.type.kind === "binary";
   const count = length.constant;
-  if (!isBinary && Number(position.constant) > 0 && typeof count === "number" && count >= 0)
+  if (!isBytes(whole) && Number(position.constant) > 0 && typeof count === "number" && count >= 0)
     return sql`substring(${whole}, ${position}, ${length})`;
-  const size = sql`${isBinary ? "octet_length" : "length"}(${whole})`;
+  const size = sizeOf(whole);
   const start = sql`CASE WHEN ${position} > 0 THEN ${as(position, LONG)} - 1 WHEN ${position} < 0 THEN ${size} + ${position} ELSE 0 END`;
   const piece = sql`array_slice(${whole}, greatest(${start}, 0) + 1, greatest(${start} + ${length}, 0))`;
   return when(sql`${position} IS NOT NULL AND ${length} IS NOT NULL`, piece);
 }
 
-const substringOf = dynamic("str any, position int, length int = 2147483647", (str, position, length) => {
-  const whole = str.type.kind === "binary" ? str : asText(str);
-  return typed(substring(whole, position, length), whole.type, anyNullable([str, position, length]));
-});
+const isBytes = ({ type }: Value): boolean => type.kind === "binary";
+
+/** Bytes stay bytes only if all of the values are bytes. */
+const textsOrBytes = (values: Value[]): Value[] => (values.every(isBytes) ? values : values.map(asText));
+
+const sizeOf = (value: Value): Sql => sql`${isBytes(value) ? "octet_length" : "length"}(${value})`;
+
+/** A function of strings or of bytes, which gives the same. Its parameters of those types come first. */
+const ofTextOrBytes = (signature: string, count: number, build: (...args: Value[]) => Sql): Definition =>
+  dynamic(signature, (...args) => {
+    const texts = textsOrBytes(args.slice(0, count));
+    return typed(build(...texts, ...args.slice(count)), texts[0].type, anyNullable(args));
+  });
+
+const substringOf = ofTextOrBytes("str any, position int, length int = 2147483647", 1, substring);
+
+const left = (whole: Value, count: Sql): Sql => {
+  const kept = when(sql`${count} < 0`, "0", count);
+  return isBytes(whole) ? sql`array_slice(${whole}, 1, ${kept})` : sql`left(${whole}, ${kept})`;
+};
+
+function overlay(whole: Value, part: Value, position: Value, length: Value): Sql {
+  const after = sql`${position} + ${when(sql`${length} >= 0`, length, sizeOf(part))}`;
+  const rest = isBytes(whole)
+    ? substring(whole, typed(sql`(${after})`, LONG), intValue(2 ** 31 - 1))
+    : sql`substring(${whole}, ${after})`;
+  return unlessNull([length], sql`(${left(whole, sql`${position} - 1`)} || ${part} || ${rest})`);
+}
+
+/** DuckDB searches only strings, so bytes become their hexadecimal digits, with a space to keep the pairs apart. */
+const search = (signature: string, name: string): Definition =>
+  scalar(signature, BOOLEAN, (...args) => {
+    const searchable = (value: Value): Sql =>
+      isBytes(value) ? sql`regexp_replace(hex(${value}), '..', '\\0 ', 'g')` : value;
+    return sql`${name}(${listed(textsOrBytes(args).map(searchable))})`;
+  });
+
+function padded(name: string, str: Sql, length: Sql, pad: Sql): Sql {
+  return when(
+    sql`${pad} = '' OR ${length} <= 0`,
+    sql`left(${str}, greatest(${length}, 0))`,
+    sql`${name}(${str}, ${length}, ${pad})`,
+  );
+}
 
 const pad = (name: string): Definition =>
-  scalar("str string, length int, pad text = ' '", STRING, (str, length, pad) =>
-    unlessNull(
-      [length, pad],
-      when(
-        sql`${pad} = '' OR ${length} <= 0`,
-        sql`left(${str}, greatest(${length}, 0))`,
-        sql`${name}(${str}, ${length}, ${pad})`,
-      ),
-    ),
+  dynamic(
+    "str any, length int, pad? value",
+    (given, length, filler) => {
+      const [str, pad] = textsOrBytes([given, filler]);
+      const whole = isBytes(str)
+        ? sql`unhex(${padded(name, sql`hex(${str})`, sql`2 * ${length}`, sql`hex(${pad})`)})`
+        : padded(name, str, length, pad);
+      return typed(unlessNull([length, pad], whole), str.type, anyNullable([str, length, pad]));
+    },
+    {
+      standsFor: (str, length, pad?: Value) =>
+        pad ? undefined : [name, [str, length, literalValue(isBytes(str) ? Uint8Array.of(0) : " ")]],
+    },
   );
 
 /** With two arguments, the characters to trim come first. */
@@ -79,9 +123,7 @@ const trim = (name: string, side: string): Definition =>
     },
   );
 
-const length = scalar("str any", INT, str =>
-  int(str.type.kind === "binary" ? sql`octet_length(${str})` : sql`length(${asText(str)})`),
-);
+const length = scalar("str any", INT, str => int(sizeOf(textsOrBytes([str])[0])));
 const octets = (value: Value): Sql =>
   value.type.kind === "binary" ? sql`octet_length(${value})` : sql`strlen(${asText(value)})`;
 
@@ -235,7 +277,7 @@ const toBinary = (orNull: boolean): Definition =>
     const format = given ? String(constantOf(given, "format")).toLowerCase() : "hex";
     if (format === "utf-8" || format === "utf8") return cast(str, BINARY);
     if (format !== "hex" && format !== "base64") fail(`Bytes are read as hex, base64 or utf-8, not as '${format}'.`);
-    const isBase64 = sql`regexp_full_match(regexp_replace(${str}, '\\s', '', 'g'), '${BASE64}')`;
+    const isBase64 = sql`regexp_full_match(regexp_replace(${str}, '\\s', '', 'g'), '${BASE64}') AND NOT regexp_matches(${str}, '=\\s')`;
     const bytes = format === "hex" ? fromHex(str) : when(isBase64, fromBase64(str));
     const refusal = raise`'${str}' is not ${format}. try_to_binary gives null.`;
     return typed(orNull ? bytes : unlessNull([str], sql`coalesce(${bytes}, ${refusal})`), BINARY);
@@ -282,7 +324,7 @@ export const STRINGS = {
       const arrays = unify(values, "arguments of concat");
       return typed(unlessNull(arrays, sql`list_concat(${listed(arrays)})`), arrays[0].type, anyNullable(arrays));
     }
-    const parts = values.every(value => value.type.kind === "binary") ? values : values.map(asText);
+    const parts = textsOrBytes(values);
     return typed(sql`(${listed(parts, " || ") || "''"})`, parts[0]?.type ?? STRING, anyNullable(parts));
   }),
   concat_ws: dynamic("separator text, ...values? any", (separator, ...values) => {
@@ -295,20 +337,19 @@ export const STRINGS = {
     );
     return typed(sql`concat_ws(${separator}, ${listed(parts) || "''"})`, STRING, separator.nullable);
   }),
-  contains: native("str string, part string", BOOLEAN, "contains"),
+  contains: search("str any, part any", "contains"),
   decode: scalar("bytes binary, charset text", STRING, (bytes, charset) => sql`decode(${utf8(bytes, charset)})`),
-  elt: scalar("n int, ...values string", STRING, (n, ...values) =>
-    unlessNull(
-      [n],
-      when(
-        sql`${n} BETWEEN 1 AND ${values.length}`,
-        sql`[${listed(values)}][${n}]`,
-        raise`elt has no value number ${n}.`,
-      ),
-    ),
-  ),
+  elt: dynamic("n int, ...values any", (n, ...given) => {
+    const values = textsOrBytes(given);
+    const item = when(
+      sql`${n} BETWEEN 1 AND ${values.length}`,
+      sql`[${listed(values)}][${n}]`,
+      raise`elt has no value number ${n}.`,
+    );
+    return typed(unlessNull([n], item), values[0].type, anyNullable([n, ...values]));
+  }),
   encode: scalar("str binary, charset text", BINARY, utf8),
-  endswith: native("str string, suffix string", BOOLEAN, "ends_with"),
+  endswith: search("str any, suffix any", "ends_with"),
   find_in_set: scalar("str string, list string", INT, (str, list) =>
     unlessNull([str, list], int(sql`coalesce(list_position(string_split(${list}, ','), ${str}), 0)`)),
   ),
@@ -328,7 +369,7 @@ export const STRINGS = {
   ),
   instr: scalar("str string, substr text", INT, (str, part) => int(sql`instr(${str}, ${part})`)),
   lcase: lower,
-  left: scalar("str string, length int", STRING, (str, n) => sql`left(${str}, ${when(sql`${n} < 0`, "0", n)})`),
+  left: ofTextOrBytes("str any, length int", 1, left),
   len: length,
   length,
   levenshtein: scalar("a string, b string", INT, levenshtein),
@@ -339,15 +380,7 @@ export const STRINGS = {
   ltrim: trim("ltrim", "LEADING"),
   mask,
   octet_length: scalar("str any", INT, str => int(octets(str))),
-  overlay: scalar(
-    "str string, replacement string, position int, length int = -1",
-    STRING,
-    (str, part, position, length) =>
-      unlessNull(
-        [length],
-        sql`(left(${str}, greatest(${position} - 1, 0)) || ${part} || substring(${str}, ${position} + ${when(sql`${length} >= 0`, length, sql`length(${part})`)}))`,
-      ),
-  ),
+  overlay: ofTextOrBytes("str any, replacement any, position int, length int = -1", 2, overlay),
   parse_url: scalar("url string, part string, key? string", STRING, urlPart, NULLABLE),
   position: locate,
   printf: format_string,
@@ -365,7 +398,7 @@ export const STRINGS = {
       WHEN ${delimiter} = '' THEN ${when(sql`abs(${part}) = 1`, str, "''")} ELSE split_part(${str}, ${delimiter}, ${part}) END`,
     ),
   ),
-  startswith: native("str string, prefix string", BOOLEAN, "starts_with"),
+  startswith: search("str any, prefix any", "starts_with"),
   substr: substringOf,
   substring: substringOf,
   substring_index: scalar("str string, delimiter text, count int", STRING, (str, delimiter, count) => {

@@ -1,4 +1,4 @@
-import { type DataType, DOUBLE, INT } from "#schema";
+import { type DataType, DOUBLE, fail, INT } from "#schema";
 import { cast } from "../values/casts.ts";
 import { as, constantOf, typed, type Value } from "../values/value.ts";
 import { type Definition, windowed } from "./definition.ts";
@@ -21,6 +21,7 @@ export const WINDOWS = {
   lag: neighbour("lag"),
   lead: neighbour("lead"),
   nth_value: windowed("x any, n int, ignoreNulls? boolean", (fold, x, n, flag?: Value) => {
+    if (Number(n.constant) < 1) fail(`nth_value counts from 1, so ${n.shown} is no place.`);
     const ignoreNulls = fold.ignoreNulls || (flag !== undefined && constantOf<boolean>(flag, "ignoreNulls argument"));
     return typed(fold("nth_value", [x, n], { ignoreNulls }), x.type);
   }),

@@ -211,8 +211,8 @@ export function lowerCall(call: Call, scope: Scope): Value {
     }
     case "scalar":
     case "scripted": {
-      if (call.over || call.distinct || call.filter)
-        fail(`${name} is not an aggregate, so it takes no OVER, DISTINCT or FILTER.`);
+      if (call.over || call.distinct || call.filter || call.withinGroup)
+        fail(`${name} is not an aggregate, so it takes no OVER, DISTINCT, FILTER or WITHIN GROUP.`);
       const given = definition.seeded && call.args.length === 0 ? [seedOf(call)] : call.args;
       return applyScalar(call, definition, lowerArguments(name, given, definition, scope), scope);
     }

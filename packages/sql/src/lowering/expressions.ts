@@ -84,6 +84,7 @@ function lowerNode(expression: Expression, scope: Scope): Value {
         shown,
         label: value.attribute ? value.name : keepsLabel ? value.label : undefined,
         attribute: undefined,
+        digits: undefined,
       });
     }
     case "binary": {

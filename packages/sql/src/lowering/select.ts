@@ -2,7 +2,7 @@
 
 import { fail, INT, isIntegral, sameName } from "#schema";
 import type { Generated } from "../functions/definition.ts";
-import { alias, type Expression, ordinal, type SortKey, sortKey } from "../model/expression.ts";
+import { alias, type Expression, ordinal, reference, type SortKey, sortKey } from "../model/expression.ts";
 import type { Select } from "../model/relation.ts";
 import { checkOrderable, sortSql } from "../values/ordering.ts";
 import { isColumn, isSame, listed, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
@@ -40,6 +40,9 @@ function named(values: Value[], name: string): Value | undefined {
     : found[0];
 }
 
+const hasColumn = ({ columns }: Scope["table"], name: string): boolean =>
+  columns.some(column => sameName(column.name, name));
+
 const isWholeStar = (item: Expression): boolean =>
   item.kind === "star" && item.path.length === 0 && !item.except && item.pattern === undefined && !item.origin;
 
@@ -48,7 +51,9 @@ function groupingOf(
   items: Expression[],
   input: Scope,
 ): { grouping: Grouping; finish(from: From): From } {
-  const { groupBy = [[]] } = select;
+  // A column named `all` hides the keyword.
+  const isColumnAll = select.groupBy === "all" && hasColumn(input.table, "all");
+  const groupBy = isColumnAll ? [[reference("all")]] : (select.groupBy ?? [[]]);
   const plain: Scope = { ...input, place: "GROUP BY" };
   const aliased = (name: string, before = items.length): Value | undefined => {
     const index = items.findIndex(item => item.kind === "alias" && sameName(item.names[0], name));
@@ -210,13 +215,17 @@ export function lowerSelect(written: Select, source: LoweredRelation, context: C
     keys.length === 1 &&
     first.value.kind === "column" &&
     sameName(first.value.path.join(), "all") &&
-    !output("all")
+    !output("all") &&
+    !hasColumn(input, "all")
   ) {
     keys = values.map((_, i) =>
       sortKey({ kind: "number", digits: String(i + 1), type: INT }, first.descending, first.nullsFirst),
     );
   }
-  const ordering: Scope = { ...scope, output, prefersOutput: true, seesHidden: !groups, place: "ORDER BY" };
+  // As in Spark, a name that several items have means the input's column.
+  const sortable = (name: string): Value | undefined =>
+    values.filter(value => sameName(value.name, name)).length > 1 && hasColumn(input, name) ? undefined : output(name);
+  const ordering: Scope = { ...scope, output: sortable, prefersOutput: true, seesHidden: !groups, place: "ORDER BY" };
   const order = keys.map(({ value }) => itemAt(value, values, select) ?? lowerExpression(value, ordering));
 
   let from = groups ? groups.finish(input.from) : input.from;

@@ -69,6 +69,8 @@ export function lowerTableFunction({ name, args }: RelationOf<"table-function">,
     fail("range is called as range(end), or range(start, end, [step], [partitions]).");
   const numbers = args.map(arg => wholeNumber(arg, "range", context));
   const [start, end, step = 1, partitions] = numbers.length === 1 ? [0, ...numbers] : numbers;
+  if (step === 0) fail("The step of range cannot be 0.");
+  if (partitions < 1) fail(`range needs at least one partition, not ${partitions}.`);
   return context.lowering.read(context.lowering.environment.execution.range(start, end, step, partitions));
 }
 

@@ -40,6 +40,10 @@ function bound(
   };
 }
 
+/** Before the current row, at it, or after it. An unbounded edge is in order with any other. */
+const sideOf = (edge: FrameBound): number =>
+  typeof edge === "string" ? (edge === "current" ? 0 : Number.NaN) : edge.direction === "PRECEDING" ? -1 : 1;
+
 /** A window function that is not an aggregate. */
 interface Ranking {
   name: string;
@@ -90,6 +94,8 @@ export function lowerWindow(
   const partitions = partitionBy.map(lowerKey);
   const keys = orderBy.map(key => lowerKey(key.value));
   const isOrdered = keys.length > 0;
+  if (frame && sideOf(frame.start) > sideOf(frame.end))
+    fail("This window's frame starts after it ends. Swap its bounds.");
   const edges = frame && [
     bound(frame.start, "PRECEDING", frame, keys, inside),
     bound(frame.end, "FOLLOWING", frame, keys, inside),

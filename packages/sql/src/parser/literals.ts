@@ -31,8 +31,10 @@ export function numberLiteral(cursor: Cursor, sign: "" | "-"): Expression {
     const [type, bits] = WHOLE_SUFFIXES[suffix];
     return isWhole && fits(digits, bits) ? typed(type) : fail(`${digits} is not a whole number of ${bits} bits.`, at);
   }
-  if (suffix === "f") return typed(FLOAT);
-  if (suffix === "d" || (suffix === "" && digits.includes("e"))) return typed(DOUBLE);
+  const floating = (type: DataType, value: number): Expression =>
+    Number.isFinite(value) ? typed(type) : fail(`${digits} is too large for a ${type.kind.toUpperCase()}.`, at);
+  if (suffix === "f") return floating(FLOAT, Math.fround(Number(digits)));
+  if (suffix === "d" || (suffix === "" && digits.includes("e"))) return floating(DOUBLE, Number(digits));
   if (isWhole && suffix === "" && fits(digits, 64)) return typed(fits(digits, 32) ? INT : LONG);
   const [, whole, fraction = "", exponent = "0"] = /^-?0*(\d*)(?:\.(\d*))?(?:e(.*))?$/.exec(digits)!;
   const scale = Math.max(0, fraction.length - Number(exponent));

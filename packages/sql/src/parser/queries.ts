@@ -49,8 +49,8 @@ export function query(cursor: Cursor): Relation {
 function commonTable(cursor: Cursor, names: Set<string>): CommonTable {
   const at = cursor.position;
   const name = cursor.name();
-  if (names.has(name.toLowerCase())) fail(`WITH defines \`${name}\` twice. Rename one of them.`, at);
-  names.add(name.toLowerCase());
+  if (names.has(name)) fail(`WITH defines \`${name}\` twice. Rename one of them.`, at);
+  names.add(name);
   const columns = cursor.sees("(") && !seesQuery(cursor, 1) ? cursor.enclosedList(() => cursor.name()) : undefined;
   cursor.accept("AS");
   return { name, columns, query: cursor.enclosed(() => query(cursor)) };

@@ -3,12 +3,10 @@
 import {
   commonType,
   countsMonths,
-  DATE,
   type DataType,
   type DecimalType,
   DOUBLE,
   decimal,
-  engineType,
   fail,
   isDatetime,
   isFloating,
@@ -17,12 +15,15 @@ import {
   LONG,
   MAX_PRECISION,
   NULL,
+  STRING,
   sameType,
   typeName,
 } from "#schema";
-import { firstOccasion, instantOf } from "./clocks.ts";
-import { INTERVAL_PARTS, monthsIn, toText } from "./printing.ts";
+import { instantOf } from "./clocks.ts";
+import { INTERVAL_PARTS, intervalOf, totalOf } from "./intervals.ts";
+import { toText } from "./printing.ts";
 import { type Sql, sql } from "./sql.ts";
+import { constantTime, timeFromText } from "./time-text.ts";
 import {
   as,
   described,
@@ -34,38 +35,17 @@ import {
   raise,
   sharing,
   struct,
+  tryAs,
   typed,
   unlessNull,
   type Value,
   when,
 } from "./value.ts";
 
-const tryAs = (piece: Sql, type: DataType): Sql => sql`TRY_CAST(${piece} AS ${engineType(type)})`;
 const BLANKS = "[\\x00-\\x20]*";
-const DAY = "\\d{4,6}-\\d\\d?-\\d\\d?";
 const DECIMAL_TEXT = "[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?";
-const ISO_DAY = /^\d{4}-\d\d-\d\d$/;
 
 const matches = (text: Sql, pattern: string): Sql => sql`regexp_full_match(${text}, '${BLANKS}(${pattern})${BLANKS}')`;
-
-function dateFromText(text: Value): Sql {
-  const day = sql`regexp_extract(${text}, '[\\d-]+')`;
-  const whole = sql`CASE WHEN regexp_full_match(${text}, '${DAY}') THEN ${text} WHEN ${matches(text, `${DAY}([ T].*)?`)} THEN ${day} WHEN ${matches(text, "\\d{4}-\\d\\d?")} THEN ${day} || '-01'
-    WHEN ${matches(text, "\\d{4}")} THEN ${day} || '-01-01' END`;
-  return tryAs(whole, DATE);
-}
-
-function timeFromText(text: Value, to: DataType): Sql {
-  const hour = `${DAY}[ T]([01]?\\d|2[0-3])`;
-  const written = tryAs(sql`trim(${text})`, to);
-  const others = sql`WHEN ${matches(text, hour)} THEN ${tryAs(sql`trim(${text}) || ':00:00'`, to)}
-    WHEN ${matches(text, "[\\d-]+")} THEN ${as(dateFromText(text), to)} END`;
-  if (to.kind === "timestamp_ntz") return sql`CASE WHEN ${matches(text, `${hour}:\\d.*`)} THEN ${written} ${others}`;
-  const region = "[A-Za-z]+/[\\w/+-]+";
-  return sql`coalesce(${firstOccasion(sql`CASE WHEN ${matches(text, `${hour}:\\d[\\d:.]*`)} THEN ${written} ${others}`)},
-    CASE WHEN ${matches(text, `${hour}:\\d[\\d:.]* ${region}`)} THEN ${firstOccasion(written, sql`regexp_extract(${text}, '${region}')`)}
-    WHEN ${matches(text, `${hour}:\\d.*`)} THEN ${written} END)`;
-}
 
 /** DuckDB refuses `1e-6` for a type with no room before the point, so it is read as a wider one first. */
 const decimalFromText = (text: Sql, to: DecimalType): Sql =>
@@ -91,7 +71,6 @@ function fromText(text: Value, to: DataType): Sql | undefined {
     case "boolean":
       return sql`CASE WHEN ${matches(text, "(?i)t|true|y|yes|1")} THEN true WHEN ${matches(text, "(?i)f|false|n|no|0")} THEN false END`;
     case "date":
-      return dateFromText(text);
     case "timestamp":
     case "timestamp_ntz":
       return timeFromText(text, to);
@@ -132,16 +111,17 @@ function simpleCast(x: Value, to: DataType): { exact: Sql } | { partial: Sql | u
     return { partial: tryAs(isIntegral(to) ? sql`floor(${seconds})` : seconds, to) };
   }
   if (from.kind === "interval" && isNumeric(to) && !isFloating(to)) {
-    const [total, { size }] = [countsMonths(from) ? monthsIn(x) : sql`epoch_us(${x})`, INTERVAL_PARTS[from.end]];
+    const [total, { size }] = [totalOf(x), INTERVAL_PARTS[from.end]];
     return {
       partial: tryAs(from.end === "second" && !isIntegral(to) ? sql`${total} / ${size}` : sql`${total} // ${size}`, to),
     };
   }
-  if (isIntegral(from) && to.kind === "interval") return { exact: sql`to_${to.end}s(${x})` };
+  if (isIntegral(from) && to.kind === "interval")
+    return { exact: intervalOf(sql`${as(x, LONG)} * ${INTERVAL_PARTS[to.end].size}`, to) };
   if (from.kind === "interval" && to.kind === "interval" && countsMonths(from) === countsMonths(to)) {
     const { size } = INTERVAL_PARTS[to.end];
     if (size <= INTERVAL_PARTS[from.end].size || to.end === "second") return { exact: x.sql };
-    return { exact: sql`to_${to.end}s(${countsMonths(from) ? monthsIn(x) : sql`epoch_us(${x})`} // ${size})` };
+    return { exact: intervalOf(sql`${totalOf(x)} // ${size} * ${size}`, to) };
   }
   return { partial: undefined };
 }
@@ -174,8 +154,10 @@ function convert(x: Value, to: DataType, orNull: boolean): Value {
   if (how.partial === undefined) fail(`Cannot cast ${described(x)} to ${target}.`);
   if (orNull) return typed(how.partial, to);
   const refusal = raise`The value '${x}' cannot be cast to ${target}. Use try_cast to get NULL instead.`;
+  const checked = sql`coalesce(${how.partial}, ${refusal})`;
   return typed(
-    unlessNull([x], sql`coalesce(${how.partial}, ${refusal})`),
+    // Spark makes a null decimal of NaN and of the infinities.
+    isFloating(from) && to.kind === "decimal" ? when(sql`isfinite(${x})`, checked) : unlessNull([x], checked),
     to,
     x.nullable || from.kind === "string" || to.kind === "decimal" || isFloating(from),
   );
@@ -183,9 +165,6 @@ function convert(x: Value, to: DataType, orNull: boolean): Value {
 
 /** A literal that plainly fits needs no check, so that DuckDB can fold it and skip row groups by it. */
 function plainlyFits({ constant, type }: Value, to: DataType): boolean {
-  if (typeof constant === "string") {
-    return isDatetime(to) && ISO_DAY.test(constant) && new Date(constant).toJSON()?.startsWith(constant) === true;
-  }
   if (typeof constant !== "number" || !isIntegral(type)) return false;
   if (to.kind === "decimal") return Math.abs(constant) < 10 ** (to.precision - to.scale);
   return isIntegral(to) && Math.abs(constant) < (to.kind === "integer" ? 2 ** 31 : 128);
@@ -201,15 +180,21 @@ export function cast(value: Value, to: DataType, orNull = false): Value {
       shown,
       label,
     });
-  const result = plainlyFits(value, to)
-    ? typed(to.kind === "timestamp" ? instantOf(as(value, DATE)) : as(value, to), to, false)
-    : sharing([value], x => convert(x, to, orNull));
+  const time = typeof constant === "string" && isDatetime(to) ? constantTime(constant, to) : undefined;
+  const plain = time ?? (plainlyFits(value, to) ? as(value, to) : undefined);
+  const result = plain ? typed(plain, to, false) : sharing([value], x => convert(x, to, orNull));
   const keepsValue = isNumeric(to) && typeof constant === "number" && (isIntegral(value.type) || isFloating(to));
   return result.with({
     shown,
     label,
     constant: keepsValue ? constant : to.kind === "string" && isIntegral(value.type) ? constant?.toString() : undefined,
   });
+}
+
+/** As in a file, a decimal in CSV or JSON may have commas between its thousands, and `1,5` is not 15. */
+export function decimalFromField(field: Sql, to: DataType): Value {
+  const isGrouped = sql`regexp_full_match(${field}, '[+-]?[1-9]\\d{0,2}(,\\d{3})+(\\.\\d+)?')`;
+  return cast(typed(when(isGrouped, sql`replace(${field}, ',', '')`, field), STRING), to, true);
 }
 
 /** The values, cast to the type that they all widen to. `what` names them in an error. */

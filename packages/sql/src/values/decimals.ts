@@ -1,8 +1,18 @@
 // Decimal arithmetic with Spark's precision, scale and rounding.
 
-import { adjustedDecimal, asDecimal, type DecimalType, decimal, MAX_PRECISION } from "#schema";
-import { listed, type Sql, sql } from "./sql.ts";
-import { as, typed, type Value } from "./value.ts";
+import {
+  adjustedDecimal,
+  asDecimal,
+  boundedDecimal,
+  type DecimalType,
+  DOUBLE,
+  decimal,
+  LONG,
+  MAX_PRECISION,
+} from "#schema";
+import { type Sql, sql } from "./sql.ts";
+import { as, bound, typed, type Value, when } from "./value.ts";
+import { wideProduct, wideQuotient } from "./wide-decimals.ts";
 
 /** DuckDB keeps a result in 64 bits, where it may overflow, unless an operand is wider than this. */
 const MAX_NARROW_PRECISION = 18;
@@ -11,33 +21,46 @@ const typeOf = (value: Value): DecimalType => asDecimal(value.type);
 const tenTo = (power: number): string => `CAST(1${"0".repeat(power)} AS HUGEINT)`;
 const widest = (piece: Sql, scale: number): Sql => as(piece, decimal(MAX_PRECISION, scale));
 
+const unit = (scale: number): string =>
+  scale === 0 ? "1" : `CAST('0.${"1".padStart(scale, "0")}' AS DECIMAL(${scale},${scale}))`;
+
+/** Whether a number of about this size, a double, surely fits in 38 digits with `scale` of them after the point. */
+const hasRoom = (size: Sql, scale: number): Sql => sql`${size} < 0.9e${MAX_PRECISION - scale}`;
+
+/** The decimal that has these digits. */
+export const fromUnscaled = (digits: Sql, type: DecimalType): Value =>
+  typed(as(sql`${widest(digits, 0)} * ${unit(type.scale)}`, type), type);
+
 export function addDecimals(operator: "+" | "-", a: Value, b: Value): Value {
   const [x, y] = [typeOf(a), typeOf(b)];
   const scale = Math.max(x.scale, y.scale);
   const precision = Math.max(x.precision - x.scale, y.precision - y.scale) + scale + 1;
   const type = adjustedDecimal(precision, scale);
-  // One more digit than the result keeps, so that what is dropped can still carry.
-  const working = decimal(type.precision, Math.min(scale, type.scale + 1));
-  return typed(as(sql`${as(a, working)} ${operator} ${as(b, working)}`, type), type);
+  const sum = (to: DecimalType): Sql => as(sql`${as(a, to)} ${operator} ${as(b, to)}`, type);
+  if (type.scale === scale) return typed(sum(type), type);
+  // Where the whole sum has no room, the digits that the result keeps are added apart from those that it rounds off.
+  const kept = (value: Value): Sql => (typeOf(value).scale > type.scale ? sql`trunc(${value}, ${type.scale})` : value);
+  const rest = (value: Value): Sql => widest(sql`${value} - ${kept(value)}`, scale);
+  const rests = sql`(${rest(a)} ${operator} ${rest(b)})`;
+  const large = sql`(${as(kept(a), type)} ${operator} ${as(kept(b), type)})`;
+  // With the sign of the whole, a tie among the rests is rounded the right way.
+  const loan = sql`sign(${large}) * 2 * ${unit(type.scale)}`;
+  const apart = sql`${large} - ${as(loan, type)} + ${as(sql`${rests} + ${widest(loan, scale)}`, type)}`;
+  const size = sql`abs(${as(a, DOUBLE)}) + abs(${as(b, DOUBLE)})`;
+  return typed(when(hasRoom(size, scale), sum(decimal(MAX_PRECISION, scale)), as(apart, type)), type);
 }
 
 export function multiplyDecimals(a: Value, b: Value): Value {
   const [x, y] = [typeOf(a), typeOf(b)];
   const [precision, scale] = [x.precision + y.precision + 1, x.scale + y.scale];
   const type = adjustedDecimal(precision, scale);
-  if (type.scale === scale) {
-    const isNarrow = precision - 1 <= MAX_NARROW_PRECISION;
-    const left = isNarrow ? x : decimal(Math.max(x.precision, MAX_NARROW_PRECISION + 1), x.scale);
-    return typed(as(sql`${as(a, left)} * ${as(b, y)}`, type), type);
-  }
-  // The whole product may not fit in 128 bits though the rounded one does, so whole parts and fractions go apart.
-  const parts = (value: Value, { scale }: DecimalType): Sql[] => {
-    const kept = Math.min(scale, MAX_NARROW_PRECISION);
-    return [widest(sql`trunc(${value})`, 0), widest(sql`${value} - trunc(${value})`, kept)];
-  };
-  const working = Math.min(scale, type.scale + 4);
-  const products = parts(a, x).flatMap(left => parts(b, y).map(right => widest(sql`${left} * ${right}`, working)));
-  return typed(as(listed(products, " + "), type), type);
+  const isNarrow = precision - 1 <= MAX_NARROW_PRECISION;
+  const left = isNarrow ? x : decimal(Math.max(x.precision, MAX_NARROW_PRECISION + 1), x.scale);
+  const product = as(sql`${as(a, left)} * ${as(b, y)}`, type);
+  if (type.scale === scale || precision - 1 <= MAX_PRECISION) return typed(product, type);
+  const wide = fromUnscaled(wideProduct(unscaled(a), unscaled(b), scale - type.scale), type);
+  if (scale >= MAX_PRECISION) return wide;
+  return typed(when(hasRoom(sql`abs(${as(a, DOUBLE)} * ${as(b, DOUBLE)})`, scale), product, wide), type);
 }
 
 /** A decimal's digits, without its point. */
@@ -51,12 +74,15 @@ export function unscaled(value: Value): Sql {
 /** Long division of the digits, since DuckDB's `/` gives a double. `b` must not be zero. */
 export function quotient(a: Value, b: Value, type: DecimalType): Value {
   const shift = type.scale - typeOf(a).scale + typeOf(b).scale;
-  const [up, down] = [tenTo(Math.max(0, shift)), tenTo(Math.max(0, -shift))];
-  const halfUp = `sign(n) * sign(d) * (abs(n) // abs(d) * ${up} + (abs(n) % abs(d) * ${up} + abs(d) // 2) // abs(d))`;
-  const digits = sql`invoke(lambda n, d: ${halfUp}, ${unscaled(a)}, ${unscaled(b)} * ${down})`;
-  const step =
-    type.scale === 0 ? "1" : `CAST('0.${"1".padStart(type.scale, "0")}' AS DECIMAL(${type.scale},${type.scale}))`;
-  return typed(as(sql`${widest(digits, 0)} * ${step}`, type), type);
+  const digits = bound([unscaled(a), unscaled(b)], (n, d) => {
+    const wide = wideQuotient(n, d, shift);
+    if (shift >= MAX_PRECISION) return wide;
+    const up = tenTo(shift);
+    const halfUp = sql`sign(${n}) * sign(${d}) * (abs(${n}) // abs(${d}) * ${up} + (abs(${n}) % abs(${d}) * ${up} + abs(${d}) // 2) // abs(${d}))`;
+    const room = MAX_PRECISION - shift;
+    return typeOf(b).precision <= room ? halfUp : when(sql`abs(${d}) < ${tenTo(room)}`, halfUp, wide);
+  });
+  return fromUnscaled(digits, type);
 }
 
 export function divideDecimals(a: Value, b: Value): Value {
@@ -65,8 +91,23 @@ export function divideDecimals(a: Value, b: Value): Value {
   return quotient(a, b, adjustedDecimal(x.precision - x.scale + y.scale + scale, scale));
 }
 
-export function remainderType(a: Value, b: Value): DecimalType {
+/** A type in which neither loses a digit after the point. */
+function exactType(a: Value, b: Value): DecimalType {
   const [x, y] = [typeOf(a), typeOf(b)];
   const scale = Math.max(x.scale, y.scale);
-  return adjustedDecimal(Math.min(x.precision - x.scale, y.precision - y.scale) + scale, scale);
+  return boundedDecimal(Math.max(x.precision - x.scale, y.precision - y.scale) + scale, scale);
+}
+
+export function decimalRemainder(a: Value, b: Value): Value {
+  const [x, y] = [typeOf(a), typeOf(b)];
+  const both = exactType(a, b);
+  const type = adjustedDecimal(Math.min(x.precision - x.scale, y.precision - y.scale) + both.scale, both.scale);
+  return typed(as(sql`${as(a, both)} % ${as(b, both)}`, type), type);
+}
+
+/** Cut toward zero. */
+export function wholeQuotient(a: Value, b: Value): Sql {
+  const digits = (value: Value, other: Value): Sql =>
+    sql`${unscaled(value)} * ${tenTo(Math.max(0, typeOf(other).scale - typeOf(value).scale))}`;
+  return as(sql`${digits(a, b)} // (${digits(b, a)})`, LONG);
 }

@@ -2,17 +2,21 @@
 
 import {
   type ArrayType,
+  arrayOf,
+  commonType,
   type Field,
   fail,
   isIntegral,
+  isNumeric,
   LONG,
   type MapType,
   type StructType,
   sameName,
+  sameType,
   suggest,
 } from "#schema";
 import { cast } from "./casts.ts";
-import { sql } from "./sql.ts";
+import { type Sql, sql } from "./sql.ts";
 import {
   constantOf,
   described,
@@ -41,10 +45,28 @@ function findField(value: Value, { fields }: StructType, name: string): Field {
   );
 }
 
-export function mapValue(map: Value, key: Value): Value {
+/** Where a key is among a map's, from 1, when those are cast to its type. */
+const placeOf = (map: Value, key: Value): Sql =>
+  sql`list_position(${cast(typed(sql`map_keys(${map})`, arrayOf((map.type as MapType).key)), arrayOf(key.type))}, ${key})`;
+
+/** The value for a key of a type that the map's keys widen to. */
+export function valueAt(map: Value, key: Value): Value {
   const type = map.type as MapType;
-  return typed(sql`map_extract_value(${map}, ${cast(key, type.key, key.type.kind !== "string")})`, type.value);
+  if (sameType(key.type, type.key)) return typed(sql`map_extract_value(${map}, ${key})`, type.value);
+  return sharing([map, key], (m, k) => typed(sql`list_extract(map_values(${m}), ${placeOf(m, k)})`, type.value));
 }
+
+/** A number is widened along with the map's keys, so that 1.5 does not find 1. */
+function keyFor(map: Value, key: Value): Value {
+  const { key: type } = map.type as MapType;
+  if (isNumeric(type) && isNumeric(key.type)) return cast(key, commonType(type, key.type)!);
+  return cast(key, type, key.type.kind !== "string");
+}
+
+export const mapValue = (map: Value, key: Value): Value => valueAt(map, keyFor(map, key));
+
+export const hasKey = (map: Value, key: Value): Sql =>
+  unlessNull([map, key], sql`(${placeOf(map, keyFor(map, key))} IS NOT NULL)`);
 
 /** The item at an index from 0, or null if there is none. */
 export function itemOrNull(array: Value, index: Value): Value {

@@ -9,6 +9,7 @@ import {
   INT,
   INTERVAL_UNITS,
   isFloating,
+  isIntegral,
   isKeyed,
   LONG,
   NULL,
@@ -17,7 +18,7 @@ import {
 } from "#schema";
 import type { ExpressionOf } from "../model/expression.ts";
 import { unify } from "./casts.ts";
-import { INTERVAL_PARTS } from "./printing.ts";
+import { INTERVAL_PARTS } from "./intervals.ts";
 import { listed, sql } from "./sql.ts";
 import { anyNullable, as, mapFrom, nullOf, struct, text, typed, type Value } from "./value.ts";
 
@@ -29,12 +30,19 @@ function doubleText(value: number): string {
   return `${digits.includes(".") ? digits : `${digits}.0`}${exponent ? `E${Number(exponent)}` : ""}`;
 }
 
+/** Java gives a decimal below a millionth an exponent. */
+function exactText(digits: string): string {
+  const [, sign, zeros, first, rest] = /^(-?)0*\.(0{6,})([1-9])(\d*)$/.exec(digits) ?? [];
+  return zeros ? `${sign}${first}${rest && `.${rest}`}E-${zeros.length + 1}` : digits.replace(/^(-?)\./, "$10.");
+}
+
 export function numberValue(digits: string, type: DataType): Value {
   const number = Number(digits);
-  const shown = isFloating(type) ? doubleText(number) : digits.replace(/^(-?)\./, "$10.");
+  const shown = isFloating(type) ? doubleText(number) : exactText(digits);
   // A long that a JavaScript number would round must not be mistaken for that number.
   const constant = type.kind === "long" && !Number.isSafeInteger(number) ? undefined : number;
-  return typed(as(`'${digits}'`, type), type, false).with({ shown, constant });
+  const count = isIntegral(type) ? digits.replace(/^-?0*(?=\d)/, "").length : undefined;
+  return typed(as(`'${digits}'`, type), type, false).with({ shown, constant, digits: count });
 }
 
 export const intValue = (value: number): Value => numberValue(String(value), INT);
@@ -103,7 +111,6 @@ export function intervalValue({ months, micros, type }: ExpressionOf<"interval">
   });
   const fraction = end === "second" ? `.${String(Math.abs(total) % 1e6).padStart(6, "0")}`.replace(/\.?0*$/, "") : "";
   const shown = `INTERVAL '${total < 0 ? "-" : ""}${parts.join("")}${fraction}' ${[...new Set([start, end])].join(" TO ").toUpperCase()}`;
-  // Whole days move the calendar, and so keep the time of day when the clocks change.
   const piece = `(to_months(${months}) + to_days(${micros / MICROS_PER_DAY}) + to_microseconds(${micros % MICROS_PER_DAY}))`;
   return typed(piece, type, false).with({ shown });
 }

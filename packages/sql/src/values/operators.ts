@@ -1,4 +1,5 @@
 import {
+  asDecimal,
   BOOLEAN,
   commonType,
   countsMonths,
@@ -9,6 +10,7 @@ import {
   decimal,
   fail,
   INT,
+  type IntervalType,
   interval,
   isDatetime,
   isFloating,
@@ -20,10 +22,10 @@ import {
 } from "#schema";
 import type { Arithmetic, Comparison, Operator } from "../model/expression.ts";
 import { cast, unify } from "./casts.ts";
-import { addDecimals, divideDecimals, multiplyDecimals, remainderType } from "./decimals.ts";
+import { addDecimals, decimalRemainder, divideDecimals, multiplyDecimals, wholeQuotient } from "./decimals.ts";
+import { intervalOf, isMixed, totalOf } from "./intervals.ts";
 import { checkOrderable, orderKey } from "./ordering.ts";
-import { monthsIn } from "./printing.ts";
-import { listed, type Sql, sql } from "./sql.ts";
+import { listed, print, type Sql, sql } from "./sql.ts";
 import { anyNullable, as, described, raise, sharing, typed, type Value, when } from "./value.ts";
 
 function mismatch(operator: string, a: Value, b: Value): never {
@@ -39,8 +41,9 @@ export function condition(value: Value, what: string): Value {
 
 /** Beside a decimal, a whole literal counts as having just its own digits. */
 function narrowed(value: Value, other: Value): Value {
-  if (other.type.kind !== "decimal" || !isIntegral(value.type) || typeof value.constant !== "number") return value;
-  return cast(value, decimal(String(Math.abs(value.constant)).length, 0));
+  if (other.type.kind !== "decimal" || value.digits === undefined || value.type.kind === "byte") return value;
+  const type = decimal(value.digits, 0);
+  return typed(as(value, type), type, false).with({ shown: value.shown, constant: value.constant });
 }
 
 export function compare(operator: Comparison, left: Value, right: Value): Value {
@@ -62,6 +65,12 @@ function dividing(dividend: Value, divisor: Value, piece: Sql, orNull: boolean):
   return when(sql`${divisor} = 0`, orNull ? "NULL" : refusal, piece);
 }
 
+/** In one order however they were written, so that `b + a` is known for the key `a + b`. */
+function ordered(a: Value, b: Value): Value[] {
+  const isSwapped = a.sql.size === b.sql.size ? print(a) > print(b) : a.sql.size < b.sql.size;
+  return isSwapped ? [b, a] : [a, b];
+}
+
 function numeric(operator: Arithmetic, left: Value, right: Value, orNull: boolean): Value {
   const isOperand = ({ type }: Value): boolean => isNumeric(type) || type.kind === "null" || type.kind === "string";
   let type = commonType(left.type, right.type);
@@ -74,22 +83,22 @@ function numeric(operator: Arithmetic, left: Value, right: Value, orNull: boolea
   if (!isDecimal && operator === "div") type = LONG;
   const operand = (value: Value, other: Value): Value =>
     isDecimal && value.type.kind !== "null" ? narrowed(value, other) : cast(value, type);
-  return sharing([operand(left, right), operand(right, left)], (a, b) => {
+  const [first, second] = [operand(left, right), operand(right, left)];
+  return sharing(operator === "+" || operator === "*" ? ordered(first, second) : [first, second], (a, b) => {
     switch (operator) {
       case "/": {
         const result = isDecimal ? divideDecimals(a, b) : typed(sql`(${a} / ${b})`, DOUBLE);
         return typed(dividing(a, b, result, orNull), result.type);
       }
       case "%": {
-        const result = isDecimal ? remainderType(a, b) : type;
-        return typed(dividing(a, b, as(sql`${as(a, type)} % ${as(b, type)}`, result), orNull), result);
+        // DuckDB overflows on the least number % -1.
+        const mayOverflow = isIntegral(type) && (b.constant === undefined || b.constant === -1);
+        const divisor = mayOverflow ? when(sql`${b} = -1`, as("1", type), b) : b;
+        const result = isDecimal ? decimalRemainder(a, b) : typed(as(sql`${a} % ${divisor}`, type), type);
+        return typed(dividing(a, b, result, orNull), result.type);
       }
-      case "div": {
-        const whole = isDecimal
-          ? as(divideDecimals(typed(as(sql`${as(a, type)} - ${as(a, type)} % ${as(b, type)}`, type), type), b), LONG)
-          : sql`(${a} // ${b})`;
-        return typed(dividing(a, b, whole, orNull), LONG);
-      }
+      case "div":
+        return typed(dividing(a, b, isDecimal ? wholeQuotient(a, b) : sql`(${a} // ${b})`, orNull), LONG);
       case "^":
         return typed(sql`xor(${a}, ${b})`, type, anyNullable([a, b]));
       default:
@@ -103,10 +112,12 @@ function numeric(operator: Arithmetic, left: Value, right: Value, orNull: boolea
 }
 
 function scaled(operator: "*" | "/", span: Value, factor: Value, orNull: boolean): Value {
-  const byMonths = span.type.kind === "interval" && countsMonths(span.type);
-  const total = numeric(operator, typed(byMonths ? monthsIn(span) : sql`epoch_us(${span})`, LONG), factor, orNull);
-  const piece = sql`to_${byMonths ? "months" : "microseconds"}(${as(sql`round(${total})`, LONG)})`;
-  return typed(piece, byMonths ? interval("year", "month") : interval("day", "second"));
+  if (isMixed(span.type))
+    fail(`Cannot use ${operator} on ${described(span)}, which mixes months with days. Write them as two intervals.`);
+  // Through a decimal, since a double has too few digits for microseconds.
+  const total = cast(totalOf(span), isIntegral(factor.type) ? asDecimal(LONG) : LONG);
+  const type = countsMonths(span.type as IntervalType) ? interval("year", "month") : interval("day", "second");
+  return intervalOf(sql`round(${numeric(operator, total, factor, orNull)})`, type);
 }
 
 /** Sums and differences of dates, timestamps and intervals. */
@@ -115,7 +126,11 @@ function temporal(operator: "+" | "-", a: Value, b: Value): Value | undefined {
   if (b.type.kind === "interval") {
     if (a.type.kind === "interval") {
       const type = commonType(a.type, b.type);
-      return type && result(sql`(${a} ${operator} ${b})`, type);
+      if (!type || isMixed(type)) return type && result(sql`(${a} ${operator} ${b})`, type);
+      return result(
+        sharing([a, b], (x, y) => intervalOf(sql`${totalOf(x)} ${operator} ${totalOf(y)}`, type)),
+        type,
+      );
     }
     if (a.type.kind === "date" && (countsMonths(b.type) || b.type.end === "day" || !countsTime(b.type)))
       return result(as(sql`${a} ${operator} ${b}`, DATE), DATE);

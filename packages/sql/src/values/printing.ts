@@ -1,11 +1,24 @@
 // Values as text, the way Spark's casts and `show` write them.
 
-import { countsMonths, countsTime, INTERVAL_UNITS, type IntervalType, STRING } from "#schema";
+import { INTERVAL_UNITS, type IntervalType, STRING, TIMESTAMP_NTZ } from "#schema";
+import { INTERVAL_PARTS, isMixed, totalOf } from "./intervals.ts";
 import { listed, type Sql, sql } from "./sql.ts";
-import { entriesOf, fieldsOf, mapItems, sharing, typed, unlessNull, type Value, variable, when } from "./value.ts";
+import { as, entriesOf, fieldsOf, mapItems, sharing, typed, unlessNull, type Value, variable, when } from "./value.ts";
 
-export const monthsIn = (interval: Sql): Sql =>
-  sql`(datepart('year', ${interval}) * 12 + datepart('month', ${interval}))`;
+/** DuckDB writes these years as Spark does. The bounds leave a day for any zone. */
+export const inCommonYears = (time: Value): Sql =>
+  sql`${time} BETWEEN ${as("'0001-01-03'", time.type)} AND ${as("'9999-12-30'", time.type)}`;
+
+/** With at least `width` digits. From a width of four on, Java marks a longer year with a plus. */
+export const yearText = (year: Sql, width: number): Sql =>
+  sql`printf('%s%0${width}d', CASE WHEN ${year} < 0 THEN '-' WHEN ${width >= 4} AND ${year} >= ${10 ** width} THEN '+' ELSE '' END, abs(${year}))`;
+
+function timeText(time: Value): Sql {
+  const local = time.type.kind === "timestamp" ? as(time, TIMESTAMP_NTZ) : time;
+  const text = sql`CAST(${local} AS VARCHAR)`;
+  const afterYear = sql`regexp_replace(${text}, '^\\d+| \\(BC\\)', '', 'g')`;
+  return when(inCommonYears(time), text, sql`${yearText(sql`year(${local})`, 4)} || ${afterYear}`);
+}
 
 /** Java's form: the shortest digits that read back the same, with an exponent outside 0.001 to 10,000,000. */
 function floatingText(x: Value): Sql {
@@ -20,26 +33,16 @@ function floatingText(x: Value): Sql {
     WHEN isinf(${x}) THEN ${when(sql`${x} < 0`, "'-Infinity'", "'Infinity'")} ELSE ${scientific} END`;
 }
 
-/** Each unit's size in months or microseconds, how many make the next one up, and the mark before it. */
-export const INTERVAL_PARTS = {
-  year: { size: 12, limit: 0, mark: "" },
-  month: { size: 1, limit: 12, mark: "-" },
-  day: { size: 86_400e6, limit: 0, mark: "" },
-  hour: { size: 3600e6, limit: 24, mark: " " },
-  minute: { size: 60e6, limit: 60, mark: ":" },
-  second: { size: 1e6, limit: 60, mark: ":" },
-};
-
 function intervalText(x: Value, type: IntervalType): Sql {
-  if (countsMonths(type) && countsTime(type)) return sql`CAST(${x} AS VARCHAR)`;
-  const total = countsMonths(type) ? monthsIn(x) : sql`epoch_us(${x})`;
+  if (isMixed(type)) return sql`CAST(${x} AS VARCHAR)`;
+  const total = totalOf(x);
   const units = INTERVAL_UNITS.slice(INTERVAL_UNITS.indexOf(type.start), INTERVAL_UNITS.indexOf(type.end) + 1);
   const parts = units.map((unit, index) => {
     const { size, limit, mark } = INTERVAL_PARTS[unit];
     const format = (index > 0 ? mark : "") + (limit > 12 ? "%02d" : "%d");
-    return sql`printf('${format}', abs(${total}) // ${size}${index > 0 ? ` % ${limit}` : ""})`;
+    return sql`printf('${format}', abs(${total} // ${size})${index > 0 ? ` % ${limit}` : ""})`;
   });
-  if (type.end === "second") parts.push(sql`rtrim(rtrim(printf('.%06d', abs(${total}) % 1000000), '0'), '.')`);
+  if (type.end === "second") parts.push(sql`rtrim(rtrim(printf('.%06d', abs(${total} % 1000000)), '0'), '.')`);
   const name = [...new Set([type.start, type.end])].join(" TO ").toUpperCase();
   return sql`('INTERVAL ''' || ${when(sql`${total} < 0`, "'-'", "''")} || ${listed(parts, " || ")} || ''' ${name}')`;
 }
@@ -72,8 +75,10 @@ export function toText(value: Value, forDisplay = false): Value {
         return type.precision > type.scale
           ? sql`CAST(${x} AS VARCHAR)`
           : sql`replace(CAST(${x} AS VARCHAR), '.', '0.')`;
+      case "date":
       case "timestamp":
-        return sql`CAST(CAST(${x} AS TIMESTAMP) AS VARCHAR)`;
+      case "timestamp_ntz":
+        return timeText(x);
       case "interval":
         return intervalText(x, type);
       case "binary":

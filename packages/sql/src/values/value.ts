@@ -48,6 +48,10 @@ export class Value extends Unprinted {
   readonly label?: string;
   /** Set for a literal. */
   readonly constant?: Constant;
+  /** Set for a whole number as it was written, before any cast: how many digits it has. */
+  readonly digits?: number;
+  /** Set for a field of a struct. */
+  readonly fieldName?: string;
   /** Set for an array that was written item by item. */
   readonly items?: Value[];
   /** Set for a map that was written entry by entry. */
@@ -76,6 +80,7 @@ export class Value extends Unprinted {
 
 export const typed = (piece: Sql, type: DataType, nullable = true): Value => new Value(piece, type, nullable);
 export const as = (piece: Sql, type: DataType): Sql => sql`CAST(${piece} AS ${engineType(type)})`;
+export const tryAs = (piece: Sql, type: DataType): Sql => sql`TRY_CAST(${piece} AS ${engineType(type)})`;
 export const nullOf = (type: DataType): Value => typed(as("NULL", type), type).with({ constant: null, shown: "NULL" });
 export const text = (value: string): Value =>
   typed(quoteText(value), STRING, false).with({ constant: value, shown: value });
@@ -107,6 +112,22 @@ export function constantOf<T extends Constant>(value: Value, what: string): T {
 
 /** A parameter for a lambda. */
 export const variable = (type: DataType, nullable = true): Value => typed(freshVariable(), type, nullable);
+
+/** Computes each piece once, and hands `build` their names. */
+export function bound(pieces: Sql[], build: (...names: SqlTree[]) => Sql): Sql {
+  const names = pieces.map(freshVariable);
+  return sql`invoke(lambda ${listed(names)}: ${build(...names)}, ${listed(pieces)})`;
+}
+
+/** What `build` gives, or null where DuckDB fails to compute that. An error of the values themselves still counts. */
+export function unlessOverflow(values: Value[], build: (...values: Value[]) => Value): Value {
+  let result!: Value;
+  const piece = bound(values, (...names) => {
+    result = build(...values.map((value, i) => value.with({ sql: names[i] })));
+    return result.sql.canFail ? result : sql`TRY(${result})`;
+  });
+  return typed(piece, result.type);
+}
 
 const MAX_REPEATED_SIZE = 200;
 const isCostly = ({ sql: { size, isVolatile, hasSubquery } }: Value): boolean =>
@@ -154,6 +175,7 @@ export const fieldOf = (struct: Value, field: Field): Value =>
     struct.nullable || field.nullable,
   ).with({
     shown: field.name,
+    fieldName: field.name,
   });
 
 export const fieldsOf = (struct: Value): Value[] =>
