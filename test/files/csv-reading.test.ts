@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from "vitest";
 import { localContext } from "../api/session.ts";
 import { fileOf, folderOf } from "./folder.ts";
 
-const sc = await localContext();
+const sc = await localContext({ "spark.log.level": "ERROR" });
 
 const read = (text: string, options = {}) =>
   sc.csvFile(fileOf("in.csv", text), { header: true, timeZone: "UTC", ...options }).collect();
@@ -81,6 +81,16 @@ describe("inference", () => {
     expect(await infer(text)).toEqual(await infer('id,name\n1,"Bo, Jr"\n2,Al\n'));
   });
 
+  test("makes no column of a separator that ends every line", async () =>
+    expect(await infer("id,\n1,\n")).toEqual([{ id: 1 }]));
+
+  test("warns of lines of bare separators", async () => {
+    const log = vi.spyOn(sc.application.log, "write");
+    expect(await infer("a,b\n1,2\n,\n")).toHaveLength(2);
+    expect(log).toHaveBeenCalledWith("WARN", expect.stringMatching(/bare separators.*has 1\./));
+    log.mockRestore();
+  });
+
   test("keeps a space that only some fields have", async () =>
     expect(await infer("id,name\n1, Al\n")).toEqual([{ id: 1, name: " Al" }]));
 });
@@ -145,6 +155,7 @@ test.each([
 
 test.each([
   ["a INT, a INT", /two columns named a/],
+  ["a, b", /a type for each name/],
   ["a INT, b TEXT", /no type `text`/],
   ["a INT, b ARRAY<INT>", /CSV has no array columns/],
   ["a DECIMAL(9,2), b INT", /"1,5" in the column a.*locale/],

@@ -1,7 +1,7 @@
 export { agreeOnColumns } from "./agree-on-columns.ts";
 export { canSplit } from "./can-split.ts";
 export { codecOf } from "./compression.ts";
-export { type ColumnEvidence, inferColumns } from "./csv/infer.ts";
+export { inferColumns, type RangeEvidence } from "./csv/infer.ts";
 export { columnNames, type GivenCsv, givenDialect, type SniffedCsv, sniffCsv } from "./csv/sniff.ts";
 export { mergeJsonColumns } from "./json/infer.ts";
 export { openPart } from "./open-part.ts";

@@ -84,7 +84,7 @@ export interface CsvSource {
   allowsRagged: boolean;
   /** Files are not split, and so a row of many lines may have any size. */
   multiLine: boolean;
-  /** In place of its rows, each range gives one record: the `ColumnEvidence` of each column. */
+  /** In place of its rows, each range gives one record: its `RangeEvidence`. */
   infersTypes?: boolean;
 }
 

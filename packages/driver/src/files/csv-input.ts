@@ -1,15 +1,15 @@
 import { HibanaError } from "#base";
 import {
-  type ColumnEvidence,
   columnNames,
   type GivenCsv,
   givenDialect,
   inferColumns,
+  type RangeEvidence,
   type SniffedCsv,
   sniffCsv,
 } from "#formats";
 import type { CsvSource, FileRange, TextDecoding } from "#plan";
-import { column, type Field, STRING, sameName, TIMESTAMP } from "#schema";
+import { column, type Field, STRING, sameName, settledType, TIMESTAMP } from "#schema";
 import type { Application } from "../application/application.ts";
 import type { Optional } from "../arguments.ts";
 import { badRowsOf, decodingOf, OptionReader } from "./check-options.ts";
@@ -60,17 +60,27 @@ async function withInferredTypes(
   source: CsvSource,
   prefersDate: boolean,
 ): Promise<CsvSource> {
-  const evidence = await input.collect<ColumnEvidence[]>({ ...source, infersTypes: true }, files);
+  const evidence = await input.collect<RangeEvidence>({ ...source, infersTypes: true }, files);
   const inferred = inferColumns(evidence, source.columns.length, source.dialect.separator);
+  const [paths, warn] = [input.paths.join(", "), (message: string) => input.application.log.write("WARN", message)];
+  const emptyRows = evidence.reduce((sum, range) => sum + range.emptyRows, 0);
+  if (emptyRows > 0) {
+    warn(
+      `Lines of bare separators are rows of nulls, and ${paths} has ${emptyRows}. If they are no data, filter them out.`,
+    );
+  }
   const columnSyntax = inferred.map(({ syntax }) => syntax);
   const columns = source.columns.map(({ name }, index) => {
     const { type, syntax, doubt } = inferred[index];
-    if (doubt)
-      input.application.log.write("WARN", `The column ${name} of ${input.paths.join(", ")} stays text: ${doubt}`);
-    if (type.kind !== "date" || prefersDate) return column(name, type);
+    if (doubt) warn(`The column ${name} of ${paths} stays text: ${doubt}`);
+    if (type.kind !== "date" || prefersDate) return column(name, settledType(type));
     columnSyntax[index] = { timestampFormat: (syntax ?? source.syntax).dateFormat };
     return column(name, TIMESTAMP);
   });
+  // A separator at the end of every line makes a column with no name and no values.
+  const isSpare = (index: number): boolean =>
+    source.headerNames?.[index] === "" && inferred[index].type.kind === "null";
+  while (source.allowsRagged && columns.length > 1 && isSpare(columns.length - 1)) columns.pop();
   return { ...source, columns, columnSyntax };
 }
 

@@ -101,6 +101,13 @@ export function samplingRatioOf<O extends Pick<CsvOptions, "samplingRatio">>(opt
 /** The columns with their types, if they are given. As in Spark, any may hold nulls, whatever the schema says. */
 export function typedColumnsOf(options: Options, syntax: FieldSyntax, schema?: Field[]): Field[] | undefined {
   const { schema: ddl } = options.given;
+  if (!schema && typeof ddl === "string" && ddl.split(",").some(part => /^\s*[\p{L}_]+\s*$/u.test(part))) {
+    throw badArgument(
+      `${options.method}'s schema`,
+      'DDL with a type for each name, as in "id INT", or an array of names',
+      ddl,
+    );
+  }
   const columns = schema ?? (typeof ddl === "string" ? parseSchema(ddl) : undefined);
   return columns?.map(({ name, type }, index) => {
     // The fields of an RDD's records may differ only in case.

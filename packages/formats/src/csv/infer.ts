@@ -11,7 +11,6 @@ import {
   isNumeric,
   NULL,
   STRING,
-  settledType,
   type TimeParser,
   TypeGuess,
   widerTextType,
@@ -28,6 +27,12 @@ export interface ColumnEvidence {
   example?: string;
   /** How many more of its values are figures than are not. */
   figureLead: number;
+}
+
+export interface RangeEvidence {
+  columns: ColumnEvidence[];
+  /** Rows of bare separators. */
+  emptyRows: number;
 }
 
 export interface InferredColumn {
@@ -143,7 +148,7 @@ function localNumbers({ byMark, example = "" }: ColumnEvidence, separator: strin
 
 function inferColumn(evidence: ColumnEvidence, separator: string): InferredColumn {
   const { plain, byMark, timePatterns, example, figureLead } = evidence;
-  if (plain.kind !== "string") return { type: settledType(plain) };
+  if (plain.kind !== "string") return { type: plain };
   if (timePatterns.length > 0) return localTimes(evidence);
   if (MARKS.some(mark => isNumeric(byMark[mark]))) return localNumbers(evidence, separator);
   if (figureLead <= 0 || example === undefined) return { type: STRING };
@@ -155,10 +160,12 @@ function inferColumn(evidence: ColumnEvidence, separator: string): InferredColum
   };
 }
 
-/** `ranges` has the evidence of each range for each of `count` columns. */
-export function inferColumns(ranges: ColumnEvidence[][], count: number, separator: string): InferredColumn[] {
-  if (ranges.length === 0) return Array.from({ length: count }, () => ({ type: settledType(NULL) }));
-  const evidence = ranges.reduce((all, next) => all.map((column, index) => merged(column, next[index])));
+/** A column with no values has the null type. */
+export function inferColumns(ranges: RangeEvidence[], count: number, separator: string): InferredColumn[] {
+  if (ranges.length === 0) return Array.from({ length: count }, () => ({ type: NULL }));
+  const evidence = ranges
+    .map(range => range.columns)
+    .reduce((all, next) => all.map((column, index) => merged(column, next[index])));
   const columns = evidence.map(column => inferColumn(column, separator));
   if (!columns.some(({ syntax }) => syntax?.decimalMark === ",")) return columns;
   const doubt = `its points may mark thousands, since other columns have decimal commas. ${LOCALE_CURE}`;

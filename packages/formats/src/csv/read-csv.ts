@@ -7,7 +7,7 @@ import { countLines, LineChunks, linesBefore } from "../text/line-chunks.ts";
 import { firstInvalidLine } from "../text/split-lines.ts";
 import { checkStart, checkStartOf, invalidTextError, openUtf8 } from "../text/utf8.ts";
 import { FOOTER_CURE, footerLabel, withoutFooter } from "./footer.ts";
-import { ColumnGuess } from "./infer.ts";
+import { ColumnGuess, type RangeEvidence } from "./infer.ts";
 import { BadRow, QUOTE_CURE, rowReader } from "./read-row.ts";
 import { dataStart, nextRowStart } from "./row-boundaries.ts";
 import { CsvTokenizer, MAX_MULTILINE_ROW_BYTES } from "./tokenizer.ts";
@@ -79,6 +79,7 @@ export function* readCsv(open: OpenRange, source: CsvSource): Reading {
   let needsHeader = start === 0 && source.hasHeader;
   let headerRowsToSkip = needsHeader ? (source.extraHeaderRows ?? 0) : 0;
   let lastRow = "";
+  let emptyRows = 0;
   let bytesRead = 0;
   // The text of a row whose quotes are still open.
   let unfinished = "";
@@ -96,6 +97,7 @@ export function* readCsv(open: OpenRange, source: CsvSource): Reading {
     let lastStart = -1;
     while (tokenizer.next()) {
       if (isFilled(tokenizer)) lastStart = tokenizer.rowStart;
+      else if (tokenizer.count > 1) emptyRows++;
       const row = readRow();
       if (row !== undefined) rows.push(row);
     }
@@ -143,5 +145,5 @@ export function* readCsv(open: OpenRange, source: CsvSource): Reading {
     reader.close();
   }
   if (end === range.size && tokenizer.reset(lastRow).next()) refuseFooter(tokenizer.row, range.path, source);
-  if (guesses) yield [guesses.map(guess => guess.evidence)];
+  if (guesses) yield [{ columns: guesses.map(guess => guess.evidence), emptyRows } satisfies RangeEvidence];
 }
