@@ -35,5 +35,11 @@ test("skippable and empty frames are passed over", async () => {
   expect(await lines(bytes).collect()).toEqual(["a"]);
 });
 
-test("a window of over 128 MB is refused with its cure", () =>
-  expect(lines(frame(31, raw("a\n", true))).collect()).rejects.toThrow(/in\.zst has a zstd window.*--long=27/));
+test("a window of 2 GB is read as far as 128 MB, and then refused with its cure", async () => {
+  const small = frame(31, raw("a\n", true));
+  expect(await lines(Buffer.concat([small, small])).collect()).toEqual(["a", "a"]);
+  const runs = Array.from({ length: 1024 }, () => [block(RUN, RUN_BYTES, Buffer.from("x")), raw("\n")]).flat();
+  await expect(lines(frame(31, ...runs, raw("", true))).count()).rejects.toThrow(
+    /in\.zst has a zstd window.*--long=27/,
+  );
+});
