@@ -82,7 +82,7 @@ describe("inference", () => {
   });
 
   test("makes no column of a separator that ends every line", async () =>
-    expect(await infer("id,\n1,\n")).toEqual([{ id: 1 }]));
+    expect(await infer("id,n,\n1,2,\n")).toEqual([{ id: 1, n: 2 }]));
 
   test("warns of lines of bare separators", async () => {
     const log = vi.spyOn(sc.application.log, "write");
