@@ -137,6 +137,13 @@ describe("an append", () => {
     expect(await totals.collect()).toEqual([{ v: 6.5, later: 7 }]);
   });
 
+  test("keeps to a column that only a small file has", async () => {
+    const path = freshPath();
+    await append(path, { v: "long ".repeat(200) });
+    await append(path, { later: 1 });
+    await expect(append(path, { later: "one" })).rejects.toThrow(/column later is bigint/);
+  });
+
   test("to partition folders needs the same ones", async () => {
     const path = freshPath();
     const write = day =>

@@ -83,6 +83,16 @@ test.each(["nan", "nan-spark"])("statistics do not hide the NaNs of %s", async n
   expect(await values(read(name).selectExpr("min(v)", "max(v)"))).toEqual([[1, NaN]]);
 });
 
+test("a filter still skips row groups, as one that is ruined shows", async () => {
+  const path = `${folderOf()}/out`;
+  await spark.range(0, 300_000, 1, 1).selectExpr("double(id) AS v", "id").write.parquet(path);
+  const file = `${path}/${fs.readdirSync(path).find(name => name.endsWith(".parquet"))}`;
+  fs.writeFileSync(file, fs.readFileSync(file).fill(0xff, 4, 1000));
+  for (const condition of ["v > 299997", "id > 299997"])
+    expect(await values(spark.read.parquet(path).where(condition).select("v"))).toEqual([[299998], [299999]]);
+  await expect(sc.parquetFile(path).collect()).rejects.toThrow(/cannot be read as Parquet/);
+});
+
 test("the lists and maps of old writers have the shapes that the format gives them", async () => {
   await expectRows("old-lists", [
     {

@@ -52,8 +52,8 @@ export async function fitToFolder(
   if (format.format !== "parquet") return format;
 
   const { ParquetFiles, appendedColumns } = await loadParquetFiles();
-  const { proven } = await new ParquetFiles(files, fileSystemOf).sampled();
-  const fitted = { ...format, appendsTo: { folder: path, columns: proven } };
+  const established = await new ParquetFiles(files, fileSystemOf).established();
+  const fitted = { ...format, appendsTo: { folder: path, columns: established } };
   const known = columns ?? format.columns ?? [];
   appendedColumns(
     known.filter(({ name }) => !partitionBy.includes(name)),

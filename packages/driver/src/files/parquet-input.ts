@@ -44,7 +44,7 @@ export async function parquetTable(
     loadParquetFiles(),
   ]);
   const footers = new ParquetFiles(files, path => DriverFiles.of(application).fileSystemOf(path));
-  const all = schema ?? (await (merges ? footers.merged() : footers.sampled())).columns;
+  const all = schema ?? (await (merges ? footers.merged() : footers.sampled()));
   const columns = withoutFolders(all, source.folderColumns);
   const typesFrom = schema ? "schema" : merges ? "merged" : "largest";
   return {

@@ -19,7 +19,7 @@ import {
 import { alwaysFits, type Fitting } from "./fit.ts";
 import { holds } from "./stored-type.ts";
 
-const CURE = "Convert the column, or save to another folder";
+const CURE = "Cast the column, or give an RDD's save a { schema }, or save to another folder";
 
 const isWhole = (type: DataType): boolean => isIntegral(type) || (type.kind === "decimal" && type.scale === 0);
 

@@ -22,18 +22,16 @@ import { holds, plainColumns, twinNames, withLeaves } from "./stored-type.ts";
 /** How many more footers are read to find the type of a column that is all null in the largest file. */
 const FURTHER_FILES = 8;
 
+/** The most footers that an append reads, so that it does not slow as its folder grows. */
+const APPEND_FILES = 256;
+
 interface DescribedFile extends ListedFile {
   columns: Field[];
   rows: number;
   valueBytes: Map<string, number>;
 }
 
-export interface ParquetTable {
-  columns: Field[];
-  /** As `columns`, but void wherever the files that were seen hold only nulls. */
-  proven: Field[];
-}
-
+/** Void wherever a file holds only nulls. */
 const provenColumns = (columns: Field[]): Field[] =>
   columns.map(({ name, type }) =>
     column(
@@ -67,7 +65,7 @@ function refuseClash(earlier: DescribedFile[], file: DescribedFile, a: DataType,
   );
 }
 
-function merged(files: DescribedFile[]): ParquetTable {
+function merged(files: DescribedFile[]): Field[] {
   let proven: Field[] = [];
   for (const [index, file] of files.entries()) {
     const twins = twinNames(file.columns);
@@ -82,10 +80,7 @@ function merged(files: DescribedFile[]): ParquetTable {
       onClash: (a, b, path) => asDouble(a, b) ?? refuseClash(files.slice(0, index), file, a, b, path),
     });
   }
-  return {
-    proven,
-    columns: files.reduce((all, file) => widenFields(all, plainColumns(file.columns), FIRST_WINS), proven),
-  };
+  return files.reduce((all, file) => widenFields(all, plainColumns(file.columns), FIRST_WINS), proven);
 }
 
 /** Reads the footers that a table's columns need, and no more. */
@@ -124,23 +119,32 @@ export class ParquetFiles {
   }
 
   /** The columns of every file, each in a type that holds all its values. */
-  async merged(): Promise<ParquetTable> {
+  async merged(): Promise<Field[]> {
     return merged(await mapConcurrently(this.#files, file => this.#describe(file)));
   }
 
   /** The columns of the largest file. */
-  async sampled(): Promise<ParquetTable> {
-    if (this.#files.length === 0) return merged([]);
+  async sampled(): Promise<Field[]> {
+    if (this.#files.length === 0) return [];
     const largest = await this.#describeLargest();
-    const table = merged([largest]);
+    const declared = merged([largest]);
     const open = largest.columns.filter(isUnproven);
-    if (open.length === 0) return table;
+    if (open.length === 0) return declared;
     const further = await mapConcurrently(this.#bySize.slice(1, 1 + FURTHER_FILES), file => this.#describe(file));
     const isOpen = ({ name }: Field): boolean => open.some(field => sameName(field.name, name));
     const proven = further.reduce(
       (all, file) => widenFields(all, provenColumns(file.columns.filter(isOpen)), FIRST_WINS),
-      table.proven,
+      provenColumns(largest.columns),
     );
-    return { proven, columns: widenFields(proven, table.columns, FIRST_WINS) };
+    return widenFields(proven, declared, FIRST_WINS);
+  }
+
+  /** The types that an append must keep to: those of files of every size, and void for what holds only nulls. */
+  async established(): Promise<Field[]> {
+    const step = Math.ceil(this.#files.length / APPEND_FILES);
+    const sample = this.#bySize.filter((_, index) => index % step === 0);
+    const widening: Widening = { matches: sameName, onClash: (a, b) => asDouble(a, b) ?? a };
+    const files = await mapConcurrently(sample, file => this.#describe(file));
+    return files.reduce((all, file) => widenFields(all, provenColumns(file.columns), widening), [] as Field[]);
   }
 }

@@ -2,8 +2,7 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import type { DuckDBConnection } from "@duckdb/node-api";
-import { Scratch } from "#duckdb";
+import { type Connection, Scratch } from "#duckdb";
 import type { FileSink, StagedPart } from "#plan";
 import { folderName } from "#storage";
 import { encodingOf, outputWrapper, partName } from "../staged-part.ts";
@@ -43,7 +42,7 @@ function markedQuery({ select, from, keys }: CopyPlan, rowsPerFile: number): { q
 }
 
 export async function writeParts(
-  connection: DuckDBConnection,
+  connection: Connection,
   plan: CopyPlan,
   sink: FileSink,
   task: FileTask,

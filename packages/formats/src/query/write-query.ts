@@ -1,7 +1,7 @@
 // The rows of a query as staged part files, in the forms that Spark writes.
 
-import type { DuckDBConnection } from "@duckdb/node-api";
 import { HibanaError } from "#base";
+import type { Connection } from "#duckdb";
 import type { FileSink, PartReport, TextEncoding } from "#plan";
 import type { Field } from "#schema";
 import { quoteText } from "#schema";
@@ -47,7 +47,7 @@ function outputOf(sink: FileSink, fields: Selected[]): { select: string; options
  * For JSON the query gives whole lines, and for CSV and folders it gives times and doubles as text.
  */
 export async function writeQuery(
-  connection: DuckDBConnection,
+  connection: Connection,
   query: string,
   columns: Field[],
   partitionBy: string[],
