@@ -1,3 +1,4 @@
+export { HibanaError, VERSION } from "#base";
 export * from "#client";
 export {
   Accumulator,
