@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { callSite } from "#closures";
 import type { AccumulatorUpdate, JobLabels, PlanNode, ResultSink } from "#plan";
 import { DataChangedError, type Action as EngineAction, type JobRequest, TaskError } from "../engine/index.ts";
@@ -47,6 +48,8 @@ export class Action {
   constructor(label: string, lineage: Lineage, closures: Closure[]) {
     const { application } = lineage;
     application.requireRunning();
+    // Each running job listens, and a query may run any number at once.
+    setMaxListeners(0, this.signal);
     this.#application = application;
     this.#lineage = lineage;
     this.labels = { label, callSite: callSite(), ...application.jobs.current };
