@@ -96,6 +96,9 @@ export const PARTITION_FUNCTION = "hibana_partition";
 /** Counts the rows that a task has called it for, separately for each place where it is printed. */
 export const ROW_FUNCTION = "hibana_row";
 
+/** Stands for `error` while a query is optimised. */
+export const FAILURE_FUNCTION = "hibana_failure";
+
 /** Makes expressions. */
 export const build = {
   null: { kind: "literal", form: "null", text: "" } satisfies Literal as Literal,

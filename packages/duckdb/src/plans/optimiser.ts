@@ -4,7 +4,7 @@ import { type DataType, type Field, quoteText } from "#schema";
 import { type Connection, createInstance } from "../engine.ts";
 import { asQueryError } from "../errors.ts";
 import { engineTypeOf } from "../types.ts";
-import { PARTITION_FUNCTION, ROW_FUNCTION } from "./expression.ts";
+import { FAILURE_FUNCTION, PARTITION_FUNCTION, ROW_FUNCTION } from "./expression.ts";
 import { Indivisible, type Subplan } from "./nodes.ts";
 import { readPlan, SOURCE_FUNCTION } from "./read-plan.ts";
 import type { ParsedSql, QuerySyntax } from "./syntax.ts";
@@ -152,7 +152,24 @@ export class Optimiser {
     );
   }
 
+  /**
+   * DuckDB's `error` is volatile, so whatever can fail would be neither folded, pushed down nor made a join's key, and a
+   * correlated subquery would be planned for each row, which gets NOT IN wrong. This one only fails.
+   */
+  async #replaceError(): Promise<void> {
+    const failure = api.DuckDBScalarFunction.create({
+      name: FAILURE_FUNCTION,
+      parameterTypes: [api.VARCHAR],
+      returnType: api.SQLNULL,
+      specialHandling: true,
+      mainFunction: (info, input) => info.setError(String(input.getColumnVector(0).getItem(0))),
+    });
+    this.#connection.registerScalarFunction(failure);
+    await this.#connection.run(`CREATE MACRO error(message) AS ${FAILURE_FUNCTION}(message)`);
+  }
+
   async #setUp(): Promise<void> {
+    await this.#replaceError();
     this.#declare(PARTITION_FUNCTION, api.INTEGER, {});
     this.#declare(ROW_FUNCTION, api.BIGINT, { varArgsType: api.INTEGER });
     const standIn = api.DuckDBTableFunction.create({

@@ -2,6 +2,7 @@ import { quoteName } from "#schema";
 import {
   build,
   type Call,
+  FAILURE_FUNCTION,
   type FrameBound,
   type Literal,
   type Ordering,
@@ -119,7 +120,7 @@ export class ExpressionReader {
         return readLiteral(syntax);
       case "CAST": {
         const value = this.read(syntax.child);
-        const isNumber = value.kind === "literal" && value.form === "number";
+        const isNumber = value.kind === "literal" && value.form === "number" && Number.isFinite(Number(value.text));
         const operand = isNumber && READ_FROM_TEXT.has(syntax.type_expr.type_name) ? build.string(value.text) : value;
         return { kind: "cast", operand, type: readType(syntax.type_expr), isTry: syntax.try_cast };
       }
@@ -167,7 +168,7 @@ export class ExpressionReader {
       : [syntax.order_bys?.orders, syntax.filter];
     return {
       kind: "call",
-      name,
+      name: name === FAILURE_FUNCTION ? "error" : name,
       operands: operands.map(({ expression }) => this.read(expression)),
       names: operands.map(operand => operand.name),
       isVolatile: this.#volatile.has(name),
