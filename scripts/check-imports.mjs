@@ -27,7 +27,17 @@ const MUTUAL_TYPES = [
 ];
 
 /** Only these have been freed of circles so far. */
-const UNCHECKED = ["sql/", "formats/", "storage/", "duckdb/"];
+const UNCHECKED = [
+  "sql/src/api/",
+  "sql/src/functions/",
+  "sql/src/lowering/",
+  "sql/src/model/",
+  "sql/src/parser/",
+  "sql/src/values/",
+  "sql/src/index.ts",
+  "formats/",
+  "storage/",
+];
 
 const packages = path.join(path.dirname(import.meta.dirname), "packages");
 const rowOf = name => ROWS.findIndex(row => row.includes(name));
@@ -44,6 +54,7 @@ function importsOf(file) {
 }
 
 function isAllowed(file, { specifier, target }) {
+  if (specifier.startsWith("@duckdb/")) return packageOf(file) === "duckdb";
   if (target) return target.startsWith(`${packageOf(file)}/src/`);
   return !specifier.startsWith("#") || rowOf(specifier.slice(1)) < rowOf(packageOf(file));
 }

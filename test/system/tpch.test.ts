@@ -43,5 +43,8 @@ test("TPC-H gives Spark's answers on two executors, also when one of them is kil
   for (const kind of ["calm", "killed"]) {
     expect(Object.fromEntries(runs.map(run => [run.name, run[kind]])), kind).toEqual(SPARK_ANSWERS);
   }
+  const stages = runs.flatMap(run => run.stages);
+  expect(stages.filter(name => name.includes("scan parquet")).length).toBeGreaterThan(22);
+  expect(stages.filter(name => name.includes("undivided"))).toEqual([]);
   expect(runs.filter(({ repeated }) => repeated > 0).length).toBeGreaterThan(5);
 });

@@ -6,19 +6,11 @@ import type { DataType, Field } from "#schema";
 import { column, INTEGER_BITS, Instant, startOfDay, timeZoneNamed, unscaledDecimal } from "#schema";
 import { putBooleans, putDoubles, putInts, putLongs } from "./number-runs.ts";
 import { DAY_MS, decimalBytes, type Interval, NUMBER_ARRAYS, WORD } from "./types.ts";
+import type { Writer } from "./vector-writer.ts";
 import { bytesWriter } from "./write-strings.ts";
 
 /** Makes the error for a value that is not of a type. */
 export type Refusal = (value: unknown, type: DataType) => Error;
-
-/** `put` stores one value that is not null, and says whether it fitted. `finish` runs after the last. */
-export interface Writer {
-  put(row: number, value: unknown): boolean;
-  /** Stores the usual values from a row on in a loop of its own, and gives the row of the first other. */
-  putRun?(values: unknown[], from: number): number;
-  data?: ArrayBufferView;
-  finish?(): void;
-}
 
 type ChildWriter = (vector: Vector, type: DataType, values: unknown[]) => void;
 

@@ -3,8 +3,8 @@
 // own part of DuckDB's copy, which lasts as long as the vector.
 import bindings, { type Vector } from "@duckdb/node-bindings";
 import { checkWellFormed } from "#base";
-import type { Writer } from "./to-engine.ts";
 import { INLINE_BYTES, STRING_BYTES, WORD } from "./types.ts";
+import type { Writer } from "./vector-writer.ts";
 
 /** A longer string is worth a call of its own, and so the joined text stays far below the limit on a string's length. */
 const MAX_JOINED_LENGTH = 1024;

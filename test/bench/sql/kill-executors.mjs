@@ -5,7 +5,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { eventually, startCluster } from "../../support/cluster.mjs";
 import { answerOf, defineTables, QUERIES } from "./tpch.mjs";
 
-/** Yields each query's name, its answers without and with a kill, and how many more tasks the kill made it run. */
+/** Yields each query's name, its answers without and with a kill, how many more tasks the kill made it run, and its stages' names. */
 export async function* answersWithKills(dir, conf = {}) {
   const cluster = await startCluster({ executors: 2, memory: "2g" });
   try {
@@ -36,7 +36,8 @@ export async function* answersWithKills(dir, conf = {}) {
       const wasRunning = !isOver;
       await cluster.executors.filter(({ running }) => running)[index % 2].kill();
       const killed = await answer;
-      yield { name, calm, killed, wasRunning, repeated: count(name, "numCompletedTasks") - tasks };
+      const stages = stagesOf(`calm ${name}`).map(stage => stage.name);
+      yield { name, calm, killed, wasRunning, stages, repeated: count(name, "numCompletedTasks") - tasks };
       await cluster.addExecutor();
     }
   } finally {

@@ -212,6 +212,16 @@ function lowerCase({ branches, otherwise }: ExpressionOf<"case">, lower: (expres
 
 const subquery = (list: Sql, from: Sql): Sql => marked(sql`(SELECT ${list} FROM ${from})`, { hasSubquery: true });
 
+/** What IN means, as an aggregate of the subquery's rows. */
+function anyEqual(pairs: Value[][], from: Sql): Sql {
+  const equal = listed(
+    pairs.map(([left, right]) => sql`(${left} = ${right})`),
+    " AND ",
+  );
+  const answer = "CASE WHEN bool_or(is_equal) THEN true WHEN bool_or(is_equal IS NULL) THEN NULL ELSE false END";
+  return subquery(answer, subquery(sql`${equal} AS is_equal`, from));
+}
+
 function lowerSubquery(expression: ExpressionOf<"subquery" | "in-subquery">, scope: Scope): Value {
   const correlated = new Set<string>();
   const onRead = (column: Attribute): void => {
@@ -233,7 +243,10 @@ function lowerSubquery(expression: ExpressionOf<"subquery" | "in-subquery">, sco
     unify([lowerExpression(expression.values[i], scope), value.with({ shown: name })], "sides of IN"),
   );
   const [left, right] = [0, 1].map(side => listed(pairs.map(pair => pair[side])));
-  return typed(sql`((${left}) IN ${subquery(right, from)})`, BOOLEAN).with({
+  const plain = sql`((${left}) IN ${subquery(right, from)})`;
+  // DuckDB refuses a correlated IN of several columns, and gets the nulls of a volatile one wrong.
+  const isBeyondIn = correlated.size > 0 && (pairs.length > 1 || plain.isVolatile);
+  return typed(isBeyondIn ? anyEqual(pairs, from) : plain, BOOLEAN).with({
     shown: `(${pairs[0][0].shown} IN (${shown("listquery")}))`,
   });
 }
