@@ -53,8 +53,6 @@ export interface SqlStep {
   functions: Record<string, SqlFunction>;
   /** Whether it calls `hibana_partition()`. */
   usesPartition: boolean;
-  /** It calls `hibana_row(1)` and so on, up to this number. */
-  rowCounters: number;
   /** The number that the first partition has among all those of a union. */
   firstPartition: number;
   timeZone: string;

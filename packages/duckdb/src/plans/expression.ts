@@ -93,8 +93,8 @@ export type PlanExpression =
 
 /** The number of a task's partition. */
 export const PARTITION_FUNCTION = "hibana_partition";
-/** Counts the rows that a task has called it for, separately for each place where it is printed. */
-export const ROW_FUNCTION = "hibana_row";
+/** The same, counted from the start of its own branch of a union. */
+export const BRANCH_PARTITION_FUNCTION = "hibana_branch_partition";
 
 /** Stands for `error` while a query is optimised. */
 export const FAILURE_FUNCTION = "hibana_failure";
@@ -116,6 +116,7 @@ export const build = {
     operands,
   }),
   partition: (): Call => ({ kind: "call", name: PARTITION_FUNCTION, operands: [], isVolatile: true }),
+  branchPartition: (): Call => ({ kind: "call", name: BRANCH_PARTITION_FUNCTION, operands: [], isVolatile: true }),
   /** With no window, it numbers a partition's rows as they stream past. */
   rowNumber: (over: Over = { keys: [], order: [] }): Call => ({ kind: "call", name: "row_number", operands: [], over }),
 };

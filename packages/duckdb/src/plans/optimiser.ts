@@ -4,7 +4,7 @@ import { type DataType, type Field, quoteText } from "#schema";
 import { type Connection, createInstance } from "../engine.ts";
 import { asQueryError } from "../errors.ts";
 import { engineTypeOf } from "../types.ts";
-import { FAILURE_FUNCTION, PARTITION_FUNCTION, ROW_FUNCTION } from "./expression.ts";
+import { BRANCH_PARTITION_FUNCTION, FAILURE_FUNCTION, PARTITION_FUNCTION } from "./expression.ts";
 import { Indivisible, type Subplan } from "./nodes.ts";
 import { readPlan, SOURCE_FUNCTION } from "./read-plan.ts";
 import type { ParsedSql, QuerySyntax } from "./syntax.ts";
@@ -132,11 +132,7 @@ export class Optimiser {
   }
 
   /** Being volatile, such a function is neither called here nor moved to where it would see other rows. */
-  #declare(
-    name: string,
-    returnType: api.DuckDBType,
-    operands: { parameterTypes?: api.DuckDBType[]; varArgsType?: api.DuckDBType },
-  ): void {
+  #declare(name: string, returnType: api.DuckDBType, operands: { parameterTypes?: api.DuckDBType[] }): void {
     if (this.#declared.has(name)) return;
     this.#declared.add(name);
     const mainFunction = (info: api.DuckDBScalarFunctionInfo): void => info.setError(`${name} runs only in a task.`);
@@ -171,7 +167,7 @@ export class Optimiser {
   async #setUp(): Promise<void> {
     await this.#replaceError();
     this.#declare(PARTITION_FUNCTION, api.INTEGER, {});
-    this.#declare(ROW_FUNCTION, api.BIGINT, { varArgsType: api.INTEGER });
+    this.#declare(BRANCH_PARTITION_FUNCTION, api.INTEGER, {});
     const standIn = api.DuckDBTableFunction.create({
       name: SOURCE_FUNCTION,
       parameterTypes: [api.INTEGER],

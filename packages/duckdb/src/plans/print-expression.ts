@@ -1,14 +1,13 @@
 import { quoteName, quoteText } from "#schema";
-import {
-  type Call,
-  type FrameBound,
-  type Literal,
-  type Ordering,
-  type Over,
-  type PlanColumn,
-  type PlanExpression,
-  type PlanOperator,
-  ROW_FUNCTION,
+import type {
+  Call,
+  FrameBound,
+  Literal,
+  Ordering,
+  Over,
+  PlanColumn,
+  PlanExpression,
+  PlanOperator,
 } from "./expression.ts";
 
 function printLiteral({ form, text }: Literal): string {
@@ -47,8 +46,6 @@ function printOperator(operator: PlanOperator, operands: string[]): string {
 export class ExpressionPrinter {
   /** The volatile functions that have been printed, which a task must define. */
   readonly functions: Set<string> = new Set();
-  /** How many calls of `ROW_FUNCTION` have been printed. They are numbered from 1. */
-  rowCounters = 0;
   readonly #nameOf: (column: PlanColumn) => string;
 
   constructor(nameOf: (column: PlanColumn) => string) {
@@ -93,7 +90,6 @@ export class ExpressionPrinter {
   #call(call: Call): string {
     const { name, names, filter, over } = call;
     if (call.isVolatile) this.functions.add(name);
-    if (name === ROW_FUNCTION) return `${name}(${++this.rowCounters})`;
     const operands = call.operands.map(
       (operand, index) => (names?.[index] ? `${quoteName(names[index])} := ` : "") + this.print(operand),
     );

@@ -1,6 +1,6 @@
 // The last step, and the only one that writes a stage's SQL. Columns are numbered as they are met, so two statements that
 // differ only in their columns' identities print alike.
-import { PARTITION_FUNCTION, type PlanColumn, type PlanExpression } from "./expression.ts";
+import { BRANCH_PARTITION_FUNCTION, PARTITION_FUNCTION, type PlanColumn, type PlanExpression } from "./expression.ts";
 import { type Item, isPassed, type JoinKind, type SetOperator } from "./nodes.ts";
 import { ExpressionPrinter } from "./print-expression.ts";
 import type { Statement, StatementSource } from "./statement.ts";
@@ -12,8 +12,6 @@ export interface Printed<Input> {
   /** Whether it calls a function that tasks define. */
   calls(name: string): boolean;
   usesPartition: boolean;
-  /** How many counters `ROW_FUNCTION` needs. A call with no number uses the first. */
-  rowCounters: number;
 }
 
 const JOINS: Record<JoinKind, string> = {
@@ -47,13 +45,12 @@ class StatementPrinter<Input extends object> {
 
   print(statement: Statement<Input>): Printed<Input> {
     this.#statement(statement);
-    const { functions, rowCounters } = this.#expressions;
+    const { functions } = this.#expressions;
     const calls = (name: string): boolean => this.#hasText || functions.has(name);
     return {
       parts: this.#parts,
       calls,
-      usesPartition: calls(PARTITION_FUNCTION),
-      rowCounters: Math.max(rowCounters, Number(this.#hasText)),
+      usesPartition: calls(PARTITION_FUNCTION) || calls(BRANCH_PARTITION_FUNCTION),
     };
   }
 

@@ -11,15 +11,14 @@ import { openInput } from "./inputs.ts";
 import { writePieces } from "./pieces.ts";
 
 /** What a step needs of its connection. */
-function preamble({ timeZone, usesPartition, rowCounters }: SqlStep, partition: number): string[] {
+function preamble({ timeZone, usesPartition, firstPartition }: SqlStep, branchPartition: number): string[] {
   const statements = [`SET TimeZone = ${quoteText(timeZone)}`];
-  if (usesPartition) statements.push(`CREATE TEMP MACRO hibana_partition() AS ${partition}`);
-  for (let site = 1; site <= rowCounters; site++)
-    statements.push(`CREATE TEMP SEQUENCE hibana_row_${site} MINVALUE 0 START 0`);
-  if (rowCounters > 0)
+  if (usesPartition) {
     statements.push(
-      "CREATE TEMP MACRO hibana_row() AS nextval('hibana_row_1'), (site) AS nextval('hibana_row_' || site)",
+      `CREATE TEMP MACRO hibana_partition() AS ${firstPartition + branchPartition}`,
+      `CREATE TEMP MACRO hibana_branch_partition() AS ${branchPartition}`,
     );
+  }
   return statements;
 }
 
@@ -65,7 +64,7 @@ async function* pass(where: SqlPlace, step: SqlStep, isFrugal: boolean): AsyncGe
     const partition = step.firstPartition + place.partition;
     task.signal.throwIfAborted();
     task.signal.addEventListener("abort", interrupt);
-    await connection.run(preamble(step, partition).join(";"));
+    await connection.run(preamble(step, place.partition).join(";"));
     if (isFrugal) context.defer(await allowForColumns(connection, [sql, ...tables.map(table => `FROM ${table}`)]));
     switch (output.kind) {
       case "rows": {

@@ -16,7 +16,7 @@ async function planned(
 ): Promise<[Staging, Flow]> {
   const staging = new Staging(application, await Optimiser.open(), action);
   const columns = query.fields.map(({ name }) => new PlanColumn(name));
-  return [staging, await distribute(staging, query, columns, givesRows)];
+  return [staging, await distribute(staging, query, columns, { givesRows })];
 }
 
 /** Runs all but the last stage of a query, and gives that one. */

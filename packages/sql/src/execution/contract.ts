@@ -59,11 +59,16 @@ export interface Repartitioning {
   ranges?: OrderKey[];
 }
 
-export interface Sampling {
-  fraction: number;
-  withReplacement: boolean;
-  seed: number;
-}
+/** What the order of a query's rows depends on. */
+export type RowOrder =
+  /** They are all the rows of one source, as they lie in it. */
+  | "source"
+  /** They come from those of one source in turn, though some are dropped or repeated. */
+  | "streamed"
+  /** The query sets it, as a sort or a union does. */
+  | "set"
+  /** It is whatever a join or a grouping gives. */
+  | "arbitrary";
 
 /** How rows reach JavaScript: as plain objects named by the fields, or as arrays. */
 export type RowShape = "object" | "array";
@@ -83,7 +88,11 @@ export interface Execution {
   repartition(query: Query, how: Repartitioning): Source;
   coalesce(query: Query, partitions: number): Source;
   sortWithinPartitions(query: Query, keys: OrderKey[]): Source;
-  sample(query: Query, how: Sampling): Source;
+  /**
+   * The query's columns and two more, which are different for each row and the same at every reading: an id, which is
+   * the partition times 2^33 plus the place in it, and a position, which ignores partitions where it can.
+   */
+  numbered(query: Query, order: RowOrder): Source;
   udf(fn: (...values: never[]) => unknown, parameters: DataType[], returns: DataType): Udf;
 
   collect<R>(label: string, query: Query, shape: RowShape): Promise<R[]>;

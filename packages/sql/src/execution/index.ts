@@ -20,8 +20,8 @@ import type {
   Output,
   Query,
   Repartitioning,
+  RowOrder,
   RowShape,
-  Sampling,
   Source,
   Udf,
 } from "./contract.ts";
@@ -95,8 +95,9 @@ class DistributedExecution implements Execution {
     return new SourceTable(query.fields, { kind: "sortWithinPartitions", query, keys });
   }
 
-  sample(query: Query, how: Sampling): Source {
-    return new SourceTable(query.fields, { kind: "sample", query, how });
+  numbered(query: Query, order: RowOrder): Source {
+    const numbers = ["id", "position"].map(name => ({ name, type: LONG, nullable: false }));
+    return new SourceTable([...query.fields, ...numbers], { kind: "numbered", query, order, kept: new Map() });
   }
 
   udf(fn: (...values: never[]) => unknown, parameters: DataType[], returns: DataType): Udf {

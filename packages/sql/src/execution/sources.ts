@@ -3,8 +3,8 @@
 import { HibanaError } from "#base";
 import type { Closure, DescribedTable, Lineage, StorageLevel } from "#driver";
 import { column, type DataType, type Field } from "#schema";
-import type { OrderKey, Query, Repartitioning, Sampling, Source, Udf } from "./contract.ts";
-import type { Stored } from "./stages/flow.ts";
+import type { OrderKey, Query, Repartitioning, RowOrder, Source, Udf } from "./contract.ts";
+import type { KeptRows, Stored } from "./stages/flow.ts";
 
 /** What a cached query has left on the executors, once it has been planned. */
 export interface CacheState {
@@ -21,7 +21,8 @@ export type Origin =
   | { kind: "repartition"; query: Query; how: Repartitioning }
   | { kind: "coalesce"; query: Query; partitions: number }
   | { kind: "sortWithinPartitions"; query: Query; keys: OrderKey[] }
-  | { kind: "sample"; query: Query; how: Sampling };
+  /** `kept` has the rows that an action has numbered, by the time zone that it ran in. */
+  | { kind: "numbered"; query: Query; order: RowOrder; kept: Map<string, KeptRows> };
 
 /** What a value takes, on average, where nothing better is known. */
 export const VALUE_BYTES = 8;
@@ -44,10 +45,8 @@ function estimateRows(origin: Origin, fields: Field[]): number {
       const { rows, files } = origin.table;
       return rows ?? Math.ceil(files.reduce((sum, { size }) => sum + size, 0) / rowBytes(fields));
     }
-    default: {
-      const rows = Math.max(1, ...sourcesOf(origin.query).map(source => source.rows));
-      return origin.kind === "sample" ? Math.ceil(rows * origin.how.fraction) : rows;
-    }
+    default:
+      return Math.max(1, ...sourcesOf(origin.query).map(source => source.rows));
   }
 }
 

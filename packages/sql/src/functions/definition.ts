@@ -34,6 +34,14 @@ export interface Generated {
   outer?: boolean;
 }
 
+/** Which row a draw is for. */
+export interface RowIdentity {
+  /** As `monotonically_increasing_id` gives it. */
+  id(): Sql;
+  /** Together these differ from row to row, and from one call of a lambda to the next. */
+  key: Sql[];
+}
+
 export interface Traits {
   /** How Spark prints a call: under another name, or in another form. */
   shown?: string | ((...args: string[]) => string);
@@ -41,8 +49,6 @@ export interface Traits {
   nullable?: boolean;
   /** Whether some arguments are not always evaluated, so that none may be computed beforehand. */
   lazy?: boolean;
-  /** Whether a call with no arguments is given a seed, which stays the same for every action. */
-  seeded?: boolean;
   /** Another function and its arguments, where Spark takes the call for that one. */
   standsFor?(...args: Value[]): [name: string, args: Value[]] | undefined;
 }
@@ -68,6 +74,8 @@ export type Definition = Traits & { signature: string } & (
       }
     | { kind: "aggregate" | "window"; lower(fold: Fold, ...args: Value[]): Value }
     | { kind: "generator"; lower(...args: Value[]): Generated }
+    /** A call that leaves out the seed is given one, which stays the same for every action. */
+    | { kind: "draw"; returns: DataType; lower(row: RowIdentity, ...seed: Value[]): Sql }
     /** `grouping` and `grouping_id`, which ask about the keys themselves. */
     | { kind: "grouping"; returns: DataType }
   );

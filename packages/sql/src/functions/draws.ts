@@ -1,4 +1,58 @@
-import { marked, type Sql } from "../values/sql.ts";
+// Functions that give each row a value of its own. Each is a plain function of which row it is, so it may be computed
+// anywhere, and any number of times. lowering/row-numbers.ts says what tells rows apart.
 
-export const PARTITION: Sql = marked("hibana_partition()", { isVolatile: true });
-export const ROW: Sql = marked("hibana_row()", { isVolatile: true });
+import { type DataType, DOUBLE, LONG, STRING } from "#schema";
+import { listed, type Sql, sql } from "../values/sql.ts";
+import { once, type Value } from "../values/value.ts";
+import type { Definition, RowIdentity } from "./definition.ts";
+
+const seeded = (
+  returns: DataType,
+  shown: Definition["shown"],
+  lower: (row: RowIdentity, seed: Value) => Sql,
+): Definition => ({
+  kind: "draw",
+  signature: "seed? long",
+  returns,
+  shown,
+  lower,
+});
+
+/** From 0 up to 1. The streams of one seed are independent. */
+export const uniform = ({ key }: RowIdentity, seed: Sql, stream = 0): Sql =>
+  sql`((hash(xor(hash(${listed(key)}), hash(concat(${seed}, ':${stream}')))) >> 11) / ${2 ** 53})`;
+
+/** Of version 4. */
+function uuid({ key }: RowIdentity, seed: Value): Sql {
+  const digits = sql`md5(concat_ws(':', ${seed}, ${listed(key)}))`;
+  const grouped = sql`regexp_replace(${digits}, '(.{8})(.{4}).(.{3})(.)(.{3})', '\\1-\\2-4\\3-\\4\\5-')`;
+  return once(
+    grouped,
+    id => sql`(left(${id}, 19) || translate(${id}[20], '01234567cdef', '89ab89ab89ab') || ${id}[21:])`,
+  );
+}
+
+/** A whole number with Poisson's distribution, for a `draw` from 0 up to 1. */
+export function poisson(draw: Sql, mean: number): Sql {
+  const steps: Sql[] = [];
+  const last = Math.ceil(mean + 10 * Math.sqrt(mean) + 10);
+  for (let count = 0, logChance = -mean, total = 0; count < last; logChance += Math.log(mean / ++count)) {
+    total += Math.exp(logChance);
+    if (total > 1e-18) steps.push(sql`WHEN ${draw} < ${total.toExponential()} THEN ${count}`);
+  }
+  return sql`CASE ${listed(steps, " ")} ELSE ${last} END`;
+}
+
+const rand = seeded(DOUBLE, "rand", uniform);
+
+export const DRAWS = {
+  monotonically_increasing_id: { kind: "draw", signature: "", returns: LONG, lower: row => row.id() },
+  rand,
+  randn: seeded(
+    DOUBLE,
+    "randn",
+    (row, seed) => sql`(sqrt(-2 * ln(1 - ${uniform(row, seed)})) * cos(2 * pi() * ${uniform(row, seed, 1)}))`,
+  ),
+  random: rand,
+  uuid: seeded(STRING, () => "uuid()", uuid),
+} satisfies Record<string, Definition>;

@@ -23,7 +23,7 @@ import { unscaled } from "../values/decimals.ts";
 import { intValue } from "../values/literals.ts";
 import { compare, condition } from "../values/operators.ts";
 import { checkOrderable } from "../values/ordering.ts";
-import { listed, type Sql, sql } from "../values/sql.ts";
+import { listed, marked, type Sql, sql } from "../values/sql.ts";
 import {
   anyNullable,
   as,
@@ -31,7 +31,6 @@ import {
   entriesOf,
   fieldsOf,
   mapItems,
-  once,
   raise,
   text,
   typed,
@@ -39,7 +38,6 @@ import {
   when,
 } from "../values/value.ts";
 import { type Definition, dynamic, NEVER_NULL, native, scalar, scripted } from "./definition.ts";
-import { PARTITION, ROW } from "./draws.ts";
 import { crc32, hashPieces, sha2 } from "./scripts.ts";
 
 const coalesce = (...values: Value[]): Value =>
@@ -116,16 +114,6 @@ const notTrue = (test: string): string => `'${test}' is not true!`;
 
 const sha1 = native("bytes binary", STRING, "sha1");
 
-/** Of version 4, from the row's place, so that a retry or another action gives the same. */
-function uuid(seed: Value): Sql {
-  const digits = sql`md5(concat(${seed}, ':', ${PARTITION}, ':', ${ROW}))`;
-  const grouped = sql`regexp_replace(${digits}, '(.{8})(.{4}).(.{3})(.)(.{3})', '\\1-\\2-4\\3-\\4\\5-')`;
-  return once(
-    grouped,
-    id => sql`(left(${id}, 19) || translate(${id}[20], '01234567cdef', '89ab89ab89ab') || ${id}[21:])`,
-  );
-}
-
 export const GENERAL = {
   assert_true: scalar(
     "condition boolean, message? text",
@@ -163,7 +151,6 @@ export const GENERAL = {
   }),
   least: extreme("least"),
   md5: native("bytes binary", STRING, "md5"),
-  monotonically_increasing_id: scalar("", LONG, () => sql`(${as(PARTITION, LONG)} * ${2 ** 33} + ${ROW})`),
   nullif: dynamic("a any, b any", nullIf),
   nullifzero: dynamic("x any", x => nullIf(x, intValue(0))),
   nvl: firstPresent("value alike, fallback alike"),
@@ -183,9 +170,10 @@ export const GENERAL = {
         ? (_, bytes) => typed(sql`sha256(${bytes})`, STRING)
         : { run: sha2, args, returns: STRING },
   },
-  spark_partition_id: scalar("", INT, () => PARTITION, { shown: "SPARK_PARTITION_ID" }),
+  spark_partition_id: scalar("", INT, () => marked("hibana_partition()", { isVolatile: true }), {
+    shown: "SPARK_PARTITION_ID",
+  }),
   typeof: dynamic("value any", value => text(typeName(value.type)), NEVER_NULL),
-  uuid: scalar("seed? long", STRING, uuid, { shown: () => "uuid()", nullable: false, seeded: true }),
   xxhash64: hashing(LONG),
   zeroifnull: dynamic("x any", x => coalesce(...unify([x, intValue(0)], "argument of zeroifnull and its 0"))),
 } satisfies Record<string, Definition>;

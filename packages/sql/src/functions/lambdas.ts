@@ -25,7 +25,8 @@ import { type Definition, dynamic } from "./definition.ts";
 
 /** A DuckDB lambda for one that takes an item, and perhaps its index from 0. */
 function overItems(items: Value, f: Value, finish = (body: Value): Value => body): [lambda: Sql, body: Value] {
-  const [item, place] = [elementOf(items), variable(LONG)];
+  const place = variable(LONG);
+  const item = elementOf(items).with({ turn: place });
   const body = finish(f.arity === 2 ? f.apply!(item, typed(as(sql`${place} - 1`, INT), INT, false)) : f.apply!(item));
   return [sql`lambda ${item}, ${place}: ${body}`, body];
 }
@@ -56,12 +57,13 @@ const reduce = dynamic(
         ["item", values[1]],
       ]);
     const [before, next] = [variable(state(total, item).type), variable(state(total, item).type)];
-    const merged = cast(merge.apply!(fieldsOf(before)[0], fieldsOf(next)[1]), start.type);
+    const turn = variable(LONG);
+    const merged = cast(merge.apply!(fieldsOf(before)[0].with({ turn }), fieldsOf(next)[1]), start.type);
     const blank = typed(as("NULL", item.type), item.type);
     const states = mapItems(items, each => state(typed(as("NULL", start.type), start.type), each));
     const [result] = fieldsOf(
       typed(
-        sql`list_reduce(${states}, lambda ${before}, ${next}: ${state(merged, blank)}, ${state(start, blank)})`,
+        sql`list_reduce(${states}, lambda ${before}, ${next}, ${turn}: ${state(merged, blank)}, ${state(start, blank)})`,
         before.type,
       ),
     );
@@ -143,7 +145,9 @@ export const LAMBDAS = {
       sql`range(${when(sql`len(${a}) > len(${b})`, sql`len(${a})`, sql`len(${b})`)})`,
       arrayOf(LONG),
     );
-    const merged = mapItems(places, place => f.apply!(itemOrNull(a, place), itemOrNull(b, place)));
+    const merged = mapItems(places, place =>
+      f.apply!(itemOrNull(a, place).with({ turn: place }), itemOrNull(b, place)),
+    );
     return typed(unlessNull([a, b], merged), merged.type, anyNullable([a, b]));
   }),
 } satisfies Record<string, Definition>;

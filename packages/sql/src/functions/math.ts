@@ -21,7 +21,6 @@ import {
   anyNullable,
   as,
   constantOf,
-  once,
   raise,
   typed,
   unlessNull,
@@ -30,7 +29,6 @@ import {
   when,
 } from "../values/value.ts";
 import { type Definition, dynamic, NEVER_NULL, NULLABLE, native, SAME, scalar, scripted } from "./definition.ts";
-import { PARTITION, ROW } from "./draws.ts";
 import { changeBase } from "./scripts.ts";
 
 const ofDouble = (name: string, shown = name.toUpperCase()): Definition =>
@@ -118,18 +116,6 @@ const bitAt = scalar("x integral, place int", BYTE, (x, place) => {
     when(sql`${place} BETWEEN 0 AND ${width - 1}`, bit, raise`A number of ${width} bits has no bit ${place}.`),
   );
 });
-
-const random = (name: string, build: (uniform: (stream: number) => Sql) => Sql): Definition =>
-  scalar(
-    "seed? long",
-    DOUBLE,
-    seed => {
-      const mixed = (row: Value, stream: number): Sql =>
-        sql`hash(xor(hash(${row}), hash(concat(${seed}, ':', ${PARTITION}, ':${stream}'))))`;
-      return once(ROW, row => build(stream => sql`((${mixed(row, stream)} >> 11) / ${2 ** 53})`));
-    },
-    { shown: name, nullable: false, seeded: true },
-  );
 
 /** Scaled, so that the squares do not overflow. */
 function hypotenuse(a: Value, b: Value): Sql {
@@ -241,9 +227,6 @@ export const MATH = {
   pow: { ...pow, shown: undefined },
   power: pow,
   radians: ofDouble("radians"),
-  rand: random("rand", uniform => uniform(0)),
-  randn: random("randn", uniform => sql`(sqrt(-2 * ln(1 - ${uniform(0)})) * cos(2 * pi() * ${uniform(1)}))`),
-  random: random("rand", uniform => uniform(0)),
   rint: scalar(
     "x double",
     DOUBLE,

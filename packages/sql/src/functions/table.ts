@@ -5,6 +5,7 @@ import { ARRAYS } from "./arrays.ts";
 import { CSV_FUNCTIONS } from "./csv.ts";
 import { DATES } from "./dates.ts";
 import type { Definition } from "./definition.ts";
+import { DRAWS } from "./draws.ts";
 import { CONVERSIONS, GENERAL } from "./general.ts";
 import { GENERATORS } from "./generators.ts";
 import { JSON_FUNCTIONS } from "./json.ts";
@@ -19,6 +20,7 @@ export const FUNCTION_GROUPS = {
   Aggregates: AGGREGATES,
   "Window functions": WINDOWS,
   Numbers: MATH,
+  "Random values and ids": DRAWS,
   Strings: STRINGS,
   "Regular expressions": REGEXES,
   "Dates and times": DATES,

@@ -15,11 +15,23 @@ import {
 } from "../model/expression.ts";
 import { parseExpression } from "../parser/statements.ts";
 import { sortSql } from "../values/ordering.ts";
-import { listed, marked, print, type Sql, type SqlTree, sql, udfSql } from "../values/sql.ts";
+import {
+  columnsRead,
+  isColumn,
+  listed,
+  marked,
+  print,
+  type Sql,
+  type SqlTree,
+  sql,
+  treeOf,
+  udfSql,
+} from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
-import { as, sharing, typed, type Value } from "../values/value.ts";
+import { as, sharing, typed, type Value, when } from "../values/value.ts";
 import type { Scope } from "./context.ts";
 import { lowerAll, lowerCondition, lowerExpression } from "./descent.ts";
+import { seedOf } from "./sites.ts";
 import { insideWindow, lowerWindow } from "./windows.ts";
 
 function callScript({ run, args, returns }: Script, { context: { lowering } }: Scope): Value {
@@ -54,7 +66,8 @@ function lambdaValue({ parameters, body }: ExpressionOf<"lambda">, scope: Scope)
     const variables = new Map(scope.variables);
     for (const [index, name] of parameters.entries())
       variables.set(name.toLowerCase(), args[index].with({ shown: VARIABLE, label: name }));
-    const result = lowerExpression(body, { ...scope, variables });
+    const turns = [...(scope.turns ?? []), args[0].turn ?? sql`hash(${listed(args)})`];
+    const result = lowerExpression(body, { ...scope, variables, turns });
     // How the body is printed is known only once its parameters have types.
     Object.assign(lambda, { shown: `lambdafunction(${[result.shown, ...parameters.map(() => VARIABLE)].join(", ")})` });
     return result;
@@ -126,9 +139,15 @@ function lowerFold(call: Call, definition: Extract<Definition, { kind: "aggregat
   const window =
     over && lowerWindow(over, definition.kind === "window" ? { name: name.toLowerCase(), args } : undefined, scope);
   const filter = call.filter && lowerCondition(call.filter, inside);
+  const guards = [filter, window ? undefined : scope.restriction].filter(test => test !== undefined);
+  /** DuckDB computes arguments before it filters, and they may fail for the rows that FILTER is there to leave out. */
+  const guarded = (argument: Sql): Sql => {
+    const isComputed = !isColumn(treeOf(argument)) && columnsRead(argument).length > 0;
+    return guards.length > 0 && isComputed ? when(listed(guards, " AND "), argument) : argument;
+  };
   const apply = (engineName: string, values: Sql[], options: FoldOptions = {}): Sql => {
-    const tests = [options.where, filter, window ? undefined : scope.restriction].filter(test => test !== undefined);
-    const inner = sql`${(options.distinct ?? distinct) ? "DISTINCT " : ""}${listed(values)}${options.orderBy ? sql` ORDER BY ${options.orderBy}` : ""}`;
+    const tests = [...guards, ...(options.where ? [guarded(options.where)] : [])];
+    const inner = sql`${(options.distinct ?? distinct) ? "DISTINCT " : ""}${listed(values.map(guarded))}${options.orderBy ? sql` ORDER BY ${options.orderBy}` : ""}`;
     const piece = sql`${engineName}(${inner}${options.ignoreNulls ? " IGNORE NULLS" : ""})${tests.length > 0 ? sql` FILTER (${listed(tests, " AND ")})` : ""}`;
     if (!window) return aggregateColumn(piece, scope);
     const windowed = marked(sql`${piece} OVER (${window.sql})`, { hasWindow: true });
@@ -136,7 +155,7 @@ function lowerFold(call: Call, definition: Extract<Definition, { kind: "aggregat
   };
   const order = (call.withinGroup ?? []).map(key => {
     const value = lowerExpression(key.value, inside);
-    return { value, descending: key.descending, sql: sortSql(value, key) };
+    return { value, descending: key.descending, sql: sortSql(value.with({ sql: treeOf(guarded(value)) }), key) };
   });
   const fold: Fold = Object.assign(apply, { distinct, ignoreNulls, isWindow: Boolean(window), order });
   const { sql: piece, type, nullable } = definition.lower(fold, ...args);
@@ -153,12 +172,15 @@ function groupingBits(args: Value[], { grouping }: Scope, name: string): Sql {
   return sql`grouping(${listed(args.length > 0 ? args.map(keyOf) : [...grouping.keys.values()])})`;
 }
 
-const seeds = new WeakMap<Call, Expression>();
-
-function seedOf(call: Call): Expression {
-  // Wide, so that no two runs make the same UUIDs.
-  if (!seeds.has(call)) seeds.set(call, literal(crypto.getRandomValues(new BigInt64Array(1))[0] >> 1n));
-  return seeds.get(call)!;
+function lowerDraw(call: Call, definition: Definition & { kind: "draw" }, scope: Scope): Value {
+  const { rows } = scope.grouping ?? scope;
+  if (!rows) return fail(`${call.name} cannot stand in ${scope.place}. Make a column of it first.`);
+  const needsSeed = call.args.length === 0 && definition.signature !== "";
+  const given = needsSeed ? [literal(seedOf(call, scope.context.occasion))] : call.args;
+  const args = lowerArguments(call.name, given, definition, scope);
+  const { id, key } = rows.identity(scope.isTrial);
+  const drawn = definition.lower({ id, key: [...key, ...(scope.turns ?? [])] }, ...args);
+  return typed(drawn, definition.returns, false).with({ shown: shownCall(call, definition, args) });
 }
 
 function unknownFunction(name: string, scope: Scope): never {
@@ -194,7 +216,10 @@ function applyScalar(call: Call, definition: Scalar, args: Value[], scope: Scope
 export function lowerCall(call: Call, scope: Scope): Value {
   const { name } = call;
   const own = scope.context.catalog.functions.get(name.toLowerCase());
-  if (own) return callUdf(own, lowerAll(call.args, scope), scope);
+  if (own) {
+    scope.context.lookUps.push(own);
+    return callUdf(own, lowerAll(call.args, scope), scope);
+  }
   const definition = findFunction(name) ?? unknownFunction(name, scope);
   switch (definition.kind) {
     case "aggregate":
@@ -209,15 +234,19 @@ export function lowerCall(call: Call, scope: Scope): Value {
         shown: shownCall(call, definition, args),
       });
     }
+    case "draw":
     case "scalar":
     case "scripted": {
       if (call.over || call.distinct || call.filter || call.withinGroup)
         fail(`${name} is not an aggregate, so it takes no OVER, DISTINCT, FILTER or WITHIN GROUP.`);
-      const given = definition.seeded && call.args.length === 0 ? [seedOf(call)] : call.args;
-      return applyScalar(call, definition, lowerArguments(name, given, definition, scope), scope);
+      if (definition.kind === "draw") return lowerDraw(call, definition, scope);
+      return applyScalar(call, definition, lowerArguments(name, call.args, definition, scope), scope);
     }
   }
 }
+
+export const isGenerator = (expression: Expression): boolean =>
+  expression.kind === "call" && findFunction(expression.name)?.kind === "generator";
 
 /** What an expression generates, if it is a call of a generator. */
 export function lowerGenerator(expression: Expression, scope: Scope): Generated | undefined {

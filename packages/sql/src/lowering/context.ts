@@ -1,11 +1,13 @@
 // What lowering carries down a query: the state of the whole, and what names mean at one place.
 
 import type { Execution, Query, Source, Udf } from "../execution/contract.ts";
+import type { RowIdentity } from "../functions/definition.ts";
 import type { Expression, UserFunction, WindowDefinition } from "../model/expression.ts";
 import type { Catalog, CommonTable, Relation } from "../model/relation.ts";
 import { columnNamed, listed, print, type Sql, type SqlTree, sourceSql, sql, usesOf } from "../values/sql.ts";
 import { type Attribute, typed, type Value } from "../values/value.ts";
 import { From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
+import type { Occasion } from "./sites.ts";
 
 /** The recursion. Expressions hold relations and relations hold expressions, so their files meet only here. */
 export interface Descent {
@@ -51,7 +53,7 @@ export class Lowering {
       value: this.freshColumn(field),
     }));
     const list = listed(columns.map(({ value }, i) => sql`c${i} AS ${value}`)) || sql`1 AS ${this.freshName()}`;
-    return { from: new From(sql`(SELECT ${list} FROM ${sourceSql(source)})`), columns, hidden: [] };
+    return { from: new From(sql`(SELECT ${list} FROM ${sourceSql(source)})`, "source"), columns, hidden: [] };
   }
 
   query({ from, columns }: LoweredRelation): Query {
@@ -68,8 +70,16 @@ export interface Context {
   commonTables: ReadonlyMap<string, { table: CommonTable; context: Context }>;
   /** The views being expanded, to catch one that refers to itself. */
   openViews: Relation[];
+  occasion: Occasion;
+  /** The views and functions that have been found in `catalog` so far. */
+  lookUps: object[];
   /** The query around a subquery. */
   outer?: Scope;
+}
+
+/** The rows that an expression is computed for. A trial only compares the expression with others. */
+export interface Rows {
+  identity(isTrial?: boolean): RowIdentity;
 }
 
 /** The keys and aggregates of a query that groups. Expressions above it may use nothing else. */
@@ -79,6 +89,7 @@ export interface Grouping {
   /** Each aggregate and its column, by its printed SQL. */
   aggregates: Map<string, { call: Sql; column: SqlTree }>;
   hasSets: boolean;
+  rows: Rows;
   /** Whether some key is more than a column. */
   hasComputedKeys?: boolean;
 }
@@ -89,6 +100,10 @@ export interface Scope {
   /** Where this is, for errors: "a filter". */
   place: string;
   seesHidden?: boolean;
+  rows?: Rows;
+  isTrial?: boolean;
+  /** What tells apart the calls of the lambdas around this place. */
+  turns?: Sql[];
   variables?: ReadonlyMap<string, Value>;
   /** Finds an item of the same SELECT by its name. */
   output?(name: string): Value | undefined;

@@ -21,6 +21,9 @@ function contains(root: Expression, test: (expression: Expression) => boolean): 
 export const hasAggregate = (expression: Expression): boolean =>
   contains(expression, each => each.kind === "call" && !each.over && findFunction(each.name)?.kind === "aggregate");
 
+export const hasDraw = (expression: Expression): boolean =>
+  contains(expression, each => each.kind === "call" && findFunction(each.name)?.kind === "draw");
+
 /** Gives an error the position of the innermost piece of SQL that has one. */
 export function placed<T>(node: Pick<Relation, "at">, lower: () => T): T {
   try {

@@ -35,7 +35,7 @@ function groupKey(expression: Expression, scope: Scope): Value | undefined {
   if (expression.kind === "column" && expression.path.length === 1) return undefined;
   if (expression.kind === "binary" && !grouping.hasComputedKeys) return undefined;
   try {
-    const value = lowerNode(expression, { ...scope, grouping: undefined, output: undefined });
+    const value = lowerNode(expression, { ...scope, grouping: undefined, output: undefined, isTrial: true });
     const key = value.constant === undefined ? grouping.keys.get(print(value)) : undefined;
     return key && value.with({ sql: key.sql, nullable: key.nullable });
   } catch (error) {

@@ -3,7 +3,7 @@ import type { Generated } from "../functions/definition.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
 import { as, elementOf, fieldsOf, type Value, when } from "../values/value.ts";
 import type { Lowering } from "./context.ts";
-import { From } from "./lowered-relation.ts";
+import type { From } from "./lowered-relation.ts";
 
 /** The new columns' values, and the step that repeats each row for each item generated. */
 export function generate(
@@ -28,6 +28,6 @@ export function generate(
   }
   return {
     values: values.map((value, index) => value.with({ label: names?.[index] })),
-    step: from => new From(sql`(SELECT *, ${listed(added)} FROM ${from.add(array.sql, items.sql)})`),
+    step: from => from.streamed(sql`(SELECT *, ${listed(added)} FROM ${from.add(array.sql, items.sql)})`, items),
   };
 }

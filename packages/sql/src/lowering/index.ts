@@ -10,6 +10,7 @@ import { lowerRelation } from "./descent.ts";
 import { expressionValue } from "./expressions.ts";
 import { columnsFor, type Destination } from "./output.ts";
 import { relationTable } from "./relations.ts";
+import { occasionOf } from "./sites.ts";
 
 export { functionNames } from "../functions/table.ts";
 
@@ -29,6 +30,8 @@ export function lowerQuery(
       catalog,
       commonTables: new Map(),
       openViews: [],
+      occasion: occasionOf(relation, 0),
+      lookUps: [],
     });
     return lowering.query(destination ? { ...table, columns: columnsFor(destination, table.columns) } : table);
   };

@@ -4,9 +4,10 @@ import { unify } from "../values/casts.ts";
 import { compare } from "../values/operators.ts";
 import { listed, sql } from "../values/sql.ts";
 import { type Attribute, typed, type Value } from "../values/value.ts";
-import type { Context } from "./context.ts";
+import type { Context, Rows } from "./context.ts";
 import { lowerCondition, lowerRelation } from "./descent.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
+import { RowNumbers } from "./row-numbers.ts";
 import { ambiguous } from "./scope.ts";
 import { project } from "./select.ts";
 
@@ -43,9 +44,16 @@ export function lowerJoin(join: RelationOf<"join">, context: Context): LoweredRe
     join.lateral ? { ...context, outer: { context, table: left, place: "a lateral join" } } : context,
   );
   const both = (part: "columns" | "hidden"): Attribute[] => [...left[part], ...right[part]];
-  const on =
-    join.on &&
-    lowerCondition(join.on, { context, table: { columns: both("columns"), hidden: both("hidden") }, place: "a join" });
+  const [leftRows, rightRows] = [new RowNumbers(context, "left"), new RowNumbers(context, "right")];
+  const rows: Rows = {
+    identity() {
+      const [a, b] = [leftRows.identity(), rightRows.identity()];
+      return { id: a.id, key: [...a.key, ...b.key] };
+    },
+  };
+  const table = { columns: both("columns"), hidden: both("hidden") };
+  const on = join.on && lowerCondition(join.on, { context, table, rows, place: "a join" });
+  [left, right] = [leftRows.addTo(left), rightRows.addTo(right)];
   if (type === "right" || type === "full") left = withNulls(left);
   if (type === "left" || type === "full") right = withNulls(right);
 

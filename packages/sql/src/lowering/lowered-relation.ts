@@ -2,16 +2,19 @@
 // qualifiers, a subquery can mention an outer column, and each step can keep `*` for DuckDB to prune.
 
 import type { Field } from "#schema";
+import type { RowOrder } from "../execution/contract.ts";
 import { columnsRead, listed, type Sql, type SqlTree, sql, treeOf, Unprinted } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
 
 /** What stands after FROM, and columns to compute beside its own. */
 export class From extends Unprinted {
+  readonly order: RowOrder;
   readonly #base: SqlTree;
   readonly #added: ReadonlyMap<SqlTree, Sql>;
 
-  constructor(base: Sql, added: ReadonlyMap<SqlTree, Sql> = new Map()) {
+  constructor(base: Sql, order: RowOrder = "arbitrary", added: ReadonlyMap<SqlTree, Sql> = new Map()) {
     super();
+    this.order = order;
     this.#base = treeOf(base);
     this.#added = added;
   }
@@ -19,14 +22,30 @@ export class From extends Unprinted {
   /** Columns that do not depend on each other share one SELECT, which keeps long chains of steps shallow. */
   add(column: SqlTree, value: Sql): From {
     const isDependent = columnsRead(value).some(read => this.#added.has(read));
+    const order = this.#orderAfter(value, this.order);
     return isDependent
-      ? new From(this).add(column, value)
-      : new From(this.#base, new Map(this.#added).set(column, value));
+      ? new From(this, order).add(column, value)
+      : new From(this.#base, order, new Map(this.#added).set(column, value));
   }
 
-  /** With a clause such as WHERE or LIMIT. */
+  /** With a clause that drops rows, such as WHERE or LIMIT. */
   followedBy(clause: Sql): From {
-    return new From(sql`(SELECT * FROM ${this} ${clause})`);
+    return this.streamed(sql`(SELECT * FROM ${this} ${clause})`, clause);
+  }
+
+  /** A query that reads these rows in turn, and drops or repeats some by what `computed` says. */
+  streamed(query: Sql, computed: Sql = ""): From {
+    return new From(query, this.#orderAfter(computed, this.order === "source" ? "streamed" : this.order));
+  }
+
+  orderedBy(keys: Sql[]): From {
+    return new From(sql`(SELECT * FROM ${this} ORDER BY ${listed(keys)})`, "set");
+  }
+
+  /** A subquery becomes a join, and a window a shuffle. */
+  #orderAfter(computed: Sql, usual: RowOrder): RowOrder {
+    const { hasSubquery, hasWindow } = treeOf(computed);
+    return (hasSubquery || hasWindow) && usual !== "set" ? "arbitrary" : usual;
   }
 
   get sql(): SqlTree {

@@ -1,22 +1,25 @@
-import { fail } from "#schema";
+import { fail, quoteText } from "#schema";
 import type { OrderKey, Query, Source } from "../execution/contract.ts";
+import { poisson, uniform } from "../functions/draws.ts";
 import type { Expression, SortKey } from "../model/expression.ts";
-import { type Described, derive, type Relation, type RelationOf } from "../model/relation.ts";
+import type { Described, Relation, RelationOf } from "../model/relation.ts";
 import { checkOrderable, direction, orderKey } from "../values/ordering.ts";
-import { columnNamed, isSame, listed, print, sql } from "../values/sql.ts";
+import { columnNamed, isSame, listed, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
 import { lowerGenerator } from "./calls.ts";
 import type { Context, Scope } from "./context.ts";
 import { hasAggregate, lowerAll, lowerCondition, lowerExpression, lowerRelation, placed } from "./descent.ts";
 import { lowerJoin } from "./joins.ts";
 import { From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
+import { RowNumbers } from "./row-numbers.ts";
 import { candidates } from "./scope.ts";
-import { distinctRows, lowerSelect, sorted, withGenerated } from "./select.ts";
+import { distinctRows, lowerSelect, Preparation, sorted, withGenerated } from "./select.ts";
 import { lowerSet } from "./sets.ts";
+import { type Occasion, occasionOf } from "./sites.ts";
 import { lowerTable, lowerTableFunction, lowerValues, wholeNumber } from "./sources.ts";
 
 /** The inputs of `derive` steps, which are lowered before the step can say what it makes of them. */
-const alreadyLowered = new WeakMap<Relation, LoweredRelation>();
+const alreadyLowered = new WeakMap<Relation, { table: LoweredRelation; occasion: Occasion }>();
 
 type Step = Exclude<Extract<Relation, { input: Relation }>, { kind: "scoped" }>;
 
@@ -30,7 +33,7 @@ function isStep(relation: Relation): relation is Step {
 function intoAggregation(relation: RelationOf<"filter" | "sort">): Relation | undefined {
   const { input } = relation;
   if (!(relation.kind === "filter" ? [relation.condition] : relation.keys).some(hasAggregate)) return undefined;
-  if (input.kind === "derive") return derive(input.input, inner => ({ ...relation, input: input.derive(inner) }));
+  if (input.kind === "derive") return { ...input, derive: inner => ({ ...relation, input: input.derive(inner) }) };
   if (input.kind === "filter" && relation.kind === "sort")
     return { ...input, input: { ...relation, input: input.input } };
   if (input.kind !== "select" || !input.groupBy || input.having || input.orderBy || input.fromText) return undefined;
@@ -59,8 +62,17 @@ export function relationTable(relation: Relation, context: Context): LoweredRela
   const steps: Step[] = [];
   let base = relation;
   for (; isStep(base) && !caches.get(base)?.stored; base = base.input) steps.push(base);
-  const first = alreadyLowered.get(base) ?? fromCache(base) ?? finish(base, () => lowerBase(base, context));
-  return steps.reduceRight((table, step) => finish(step, () => lowerStep(step, table, context)), first);
+  const described = alreadyLowered.get(base);
+  const lookUpsBefore = context.lookUps.length;
+  /** What a `derive` step makes is new each time, so it is known by its distance from that step's input. */
+  const at = (made: Relation, distance: number): Context => ({
+    ...context,
+    occasion: described
+      ? { ...described.occasion, path: [...described.occasion.path, String(distance)] }
+      : occasionOf(made, lookUpsBefore),
+  });
+  const first = described?.table ?? fromCache(base) ?? finish(base, () => lowerBase(base, at(base, 0)));
+  return steps.reverse().reduce((table, step, i) => finish(step, () => lowerStep(step, table, at(step, i))), first);
 }
 
 function lowerBase(relation: Relation, context: Context): LoweredRelation {
@@ -73,6 +85,7 @@ function lowerBase(relation: Relation, context: Context): LoweredRelation {
         catalog: relation.catalog,
         commonTables: new Map(),
         openViews: [],
+        lookUps: [],
       });
     case "table":
       return lowerTable(relation, context);
@@ -95,23 +108,31 @@ function lowerBase(relation: Relation, context: Context): LoweredRelation {
     case "sort":
       return lowerRelation(intoAggregation(relation)!, context);
     default:
-      return { from: new From(sql`(SELECT 1 AS ${context.lowering.freshName()})`), columns: [], hidden: [] };
+      return { from: new From(sql`(SELECT 1 AS ${context.lowering.freshName()})`, "source"), columns: [], hidden: [] };
   }
 }
 
 function lowerStep(step: Step, table: LoweredRelation, context: Context): LoweredRelation {
   const { lowering } = context;
   const { execution } = lowering.environment;
-  const scope = (place: string): Scope => ({ context, table, place, seesHidden: true });
-  const through = (make: (query: Query) => Source): LoweredRelation =>
-    lowering.read(make(lowering.query(table)), table.columns);
+  const byName = new RowNumbers(context);
+  const scope = (place: string): Scope => ({ context, table, rows: byName, place, seesHidden: true });
+  const placeName = (index: number): SqlTree => columnNamed(`c${index}`);
+  const { length } = table.columns;
+  const lastPlaces = new RowNumbers(context, "input", [placeName(length), placeName(length + 1)]);
+  const through = (make: (query: Query) => Source): LoweredRelation => {
+    const { from, columns } = lastPlaces.addTo({ ...table, hidden: [] });
+    const query = lowering.query({ from, columns: [...columns, ...lastPlaces.attributes], hidden: [] });
+    const read = lowering.read(make(query), columns);
+    return { ...read, columns: read.columns.slice(0, length) };
+  };
   /** The execution names its input's columns by their places. */
   const byPlace = (place: string): Scope => {
     const columns = table.columns.map((column, i) => ({
       ...column,
-      value: column.value.with({ sql: columnNamed(`c${i}`) }),
+      value: column.value.with({ sql: placeName(i) }),
     }));
-    return { context, table: { columns, hidden: [] }, place };
+    return { context, table: { columns, hidden: [] }, rows: lastPlaces, place };
   };
   const orderKeys = (keys: SortKey[], place: string, what: string): OrderKey[] =>
     keys.map(key => {
@@ -122,15 +143,20 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
   switch (step.kind) {
     case "select":
       return lowerSelect(step, table, context);
-    case "filter":
-      return { ...table, from: table.from.followedBy(sql`WHERE ${lowerCondition(step.condition, scope("a filter"))}`) };
+    case "filter": {
+      const test = lowerCondition(step.condition, scope("a filter"));
+      return filtered(byName.addTo(table), test);
+    }
     case "sort": {
       if (step.withinPartitions) {
         const keys = orderKeys(step.keys, "a sort", "sort by");
         return through(query => execution.sortWithinPartitions(query, keys));
       }
-      const values = step.keys.map(key => lowerExpression(key.value, { ...scope("a sort"), windows: new Map() }));
-      return sorted(table, step.keys, values, lowering);
+      const preparation = new Preparation(lowering);
+      const inSort: Scope = { ...scope("a sort"), windows: new Map(), computeFirst: preparation.computeFirst };
+      const values = step.keys.map(key => lowerExpression(key.value, inSort));
+      const numbered = byName.addTo(table);
+      return sorted({ ...numbered, from: preparation.applyTo(numbered.from) }, step.keys, values, lowering);
     }
     case "limit": {
       const clause = (word: string, amount?: Expression): string => {
@@ -163,7 +189,7 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
         lowerGenerator(step.generator, scope("LATERAL VIEW")) ??
         fail("LATERAL VIEW needs a generator, such as explode.");
       return withGenerated(
-        table,
+        byName.addTo(table),
         { ...generated, outer: generated.outer || step.outer },
         step.columns,
         lowering,
@@ -173,7 +199,7 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
     case "derive":
       return lowerRelation(step.derive(describe(table, context)), context);
     case "sample":
-      return through(query => execution.sample(query, step));
+      return sampled(table, step, context);
     case "coalesce":
       return through(query => execution.coalesce(query, step.partitions));
     case "ranges": {
@@ -189,8 +215,29 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
   }
 }
 
+const filtered = (table: LoweredRelation, test: Sql): LoweredRelation => ({
+  ...table,
+  from: table.from.followedBy(sql`WHERE ${test}`),
+});
+
+function sampled(
+  table: LoweredRelation,
+  { fraction, withReplacement, seed }: RelationOf<"sample">,
+  context: Context,
+): LoweredRelation {
+  const rows = new RowNumbers(context);
+  const draw = uniform(rows.identity(), quoteText(String(seed)));
+  const numbered = rows.addTo(table);
+  if (!withReplacement) return filtered(numbered, sql`${draw} < ${fraction.toExponential()}`);
+  const [drawn, copy] = [context.lowering.freshName(), context.lowering.freshName()];
+  const from = numbered.from.add(drawn, draw);
+  const copies = sql`(SELECT *, unnest(range(${poisson(drawn, fraction)})) AS ${copy} FROM ${from})`;
+  return { ...numbered, from: from.streamed(copies) };
+}
+
 function firstOfEach(table: LoweredRelation, keys: Expression[], context: Context): LoweredRelation {
-  const values = lowerAll(keys, { context, table, place: "dropDuplicates" });
+  const rows = new RowNumbers(context);
+  const values = lowerAll(keys, { context, table, rows, place: "dropDuplicates" });
   for (const value of values) checkOrderable(value, "drop duplicates by");
   const columns = table.columns.map(column => ({ ...column, value: context.lowering.freshColumn(column.value) }));
   const list = table.columns.map(
@@ -198,7 +245,7 @@ function firstOfEach(table: LoweredRelation, keys: Expression[], context: Contex
       sql`${values.some(key => isSame(key, value)) ? value : sql`first(${value})`} AS ${columns[i].value}`,
   );
   return {
-    from: new From(sql`(SELECT ${listed(list)} FROM ${table.from} GROUP BY ${listed(values)})`),
+    from: new From(sql`(SELECT ${listed(list)} FROM ${rows.addTo(table).from} GROUP BY ${listed(values)})`),
     columns,
     hidden: [],
   };
@@ -206,13 +253,16 @@ function firstOfEach(table: LoweredRelation, keys: Expression[], context: Contex
 
 function describe(table: LoweredRelation, context: Context): Described {
   const relation: Relation = { kind: "one-row" };
-  alreadyLowered.set(relation, table);
+  alreadyLowered.set(relation, { table, occasion: context.occasion });
   const places = (found: Attribute[]): number[] =>
     table.columns.flatMap((column, i) => (found.includes(column) ? [i] : []));
   /** Lowers an expression that may hold aggregates, only to learn about it. */
   const inspect = (expression: Expression, onRead?: Scope["onRead"]): string => {
-    const grouping = hasAggregate(expression) ? { keys: new Map(), aggregates: new Map(), hasSets: false } : undefined;
-    return lowerExpression(expression, { context, table, place: "this step", grouping, onRead }).name;
+    const rows = new RowNumbers(context);
+    const grouping = hasAggregate(expression)
+      ? { keys: new Map(), aggregates: new Map(), hasSets: false, rows }
+      : undefined;
+    return lowerExpression(expression, { context, table, rows, place: "this step", grouping, onRead }).name;
   };
   return {
     relation,

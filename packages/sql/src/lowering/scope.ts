@@ -5,7 +5,7 @@ import { translate } from "../functions/java-patterns.ts";
 import type { ExpressionOf } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
 import { extract } from "../values/extraction.ts";
-import { isSame, print, sql } from "../values/sql.ts";
+import { isSame, marked, print, sql } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
 import { described, fieldsOf, text, type Value } from "../values/value.ts";
 import type { Scope } from "./context.ts";
@@ -83,7 +83,7 @@ export function notGrouped(name: string): never {
 /** In parentheses, so that it is not taken for a column that the subquery's own FROM gives. */
 function outerColumn(reference: Reference, { context: { outer } }: Scope): Value | undefined {
   const value = outer && findColumn(reference, outer);
-  return value?.with({ sql: sql`(${value})`, attribute: undefined });
+  return value?.with({ sql: marked(sql`(${value})`, { readsOuter: true }), attribute: undefined });
 }
 
 export function findColumn(reference: Reference, scope: Scope): Value | undefined {

@@ -7,11 +7,12 @@ import type { Select } from "../model/relation.ts";
 import { checkOrderable, sortSql } from "../values/ordering.ts";
 import { isColumn, isSame, listed, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
 import { type Attribute, typed, type Value } from "../values/value.ts";
-import { lowerGenerator } from "./calls.ts";
+import { aggregateColumn, isGenerator, lowerGenerator } from "./calls.ts";
 import type { Context, Grouping, Lowering, Scope } from "./context.ts";
-import { hasAggregate, lowerAll, lowerCondition, lowerExpression, placed } from "./descent.ts";
+import { hasAggregate, hasDraw, lowerAll, lowerCondition, lowerExpression, placed } from "./descent.ts";
 import { generate } from "./generators.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
+import { GroupRows, RowNumbers } from "./row-numbers.ts";
 import { ambiguous } from "./scope.ts";
 
 /** Adds a column for a value, unless it is just a column already. */
@@ -51,6 +52,15 @@ function groupingOf(
   items: Expression[],
   input: Scope,
 ): { grouping: Grouping; finish(from: From): From } {
+  const groupRows = new GroupRows(input.context, () => {
+    const keys = [...grouping.keys.values()];
+    // A null key may be a row's own, or stand for a total.
+    const totals =
+      grouping.hasSets && keys.length > 0
+        ? [aggregateColumn(sql`grouping(${listed(keys)})`, { ...input, grouping })]
+        : [];
+    return [...keys, ...totals];
+  });
   // A column named `all` hides the keyword.
   const isColumnAll = select.groupBy === "all" && hasColumn(input.table, "all");
   const groupBy = isColumnAll ? [[reference("all")]] : (select.groupBy ?? [[]]);
@@ -62,7 +72,7 @@ function groupingOf(
       : lowerExpression(items[index], { ...plain, output: other => aliased(other, index) });
   };
   const sets = groupBy === "all" ? [items.filter(item => !hasAggregate(item))] : groupBy;
-  const grouping: Grouping = { keys: new Map(), aggregates: new Map(), hasSets: sets.length > 1 };
+  const grouping: Grouping = { keys: new Map(), aggregates: new Map(), hasSets: sets.length > 1, rows: groupRows };
   const computed = new Map<Value, Value>();
   const keyColumn = (value: Value): Value => {
     checkOrderable(value, "group by");
@@ -92,7 +102,8 @@ function groupingOf(
     const clause = grouping.hasSets
       ? sql`GROUP BY GROUPING SETS (${listed(lists.map(list => sql`(${list})`))}) HAVING count(*) > 0`
       : lists[0] && sql`GROUP BY ${lists[0]}`;
-    return new From(sql`(SELECT ${listed(columns) || "count(*)"} FROM ${from} ${clause})`);
+    const grouped = new From(sql`(SELECT ${listed(columns) || "count(*)"} FROM ${from} ${clause})`);
+    return groupRows.addTo(grouped);
   };
   return { grouping, finish };
 }
@@ -111,19 +122,39 @@ export function sorted(table: LoweredRelation, keys: SortKey[], values: Value[],
     [from, column] = project(from, value, lowering);
     return placed(keys[i].value, () => sortSql(column.value.with({ shown: value.shown }), keys[i]));
   });
-  return order.length === 0 ? table : { ...table, from: from.followedBy(sql`ORDER BY ${listed(order)}`) };
+  return order.length === 0 ? table : { ...table, from: from.orderedBy(order) };
 }
 
-/** Lowers the items. Each step of `steps` then makes the rows or columns that the values mention. */
-function lowerItems(items: Expression[], scope: Scope): { values: Value[]; steps: ((from: From) => From)[] } {
-  const { lowering } = scope.context;
-  const values: Value[] = [];
-  const steps: ((from: From) => From)[] = [];
-  const computeFirst = (piece: Sql): SqlTree => {
-    const column = lowering.freshName();
-    steps.push(from => from.add(column, piece));
+/** What must be added to some rows before the expressions that are lowered for them can be computed. */
+export class Preparation {
+  readonly steps: ((from: From) => From)[] = [];
+  readonly #lowering: Lowering;
+
+  constructor(lowering: Lowering) {
+    this.#lowering = lowering;
+  }
+
+  readonly computeFirst = (piece: Sql): SqlTree => {
+    const column = this.#lowering.freshName();
+    this.steps.push(from => from.add(column, piece));
     return column;
   };
+
+  applyTo(from: From): From {
+    return this.steps.reduce((from, step) => step(from), from);
+  }
+}
+
+type GeneratedItems = ReadonlyMap<Expression, Value[]>;
+
+function lowerItems(
+  items: Expression[],
+  scope: Scope,
+  { steps, computeFirst }: Preparation,
+  ready: GeneratedItems,
+): Value[] {
+  const { lowering } = scope.context;
+  const values: Value[] = [];
   const earlier: Scope = {
     ...scope,
     computeFirst,
@@ -134,6 +165,10 @@ function lowerItems(items: Expression[], scope: Scope): { values: Value[]; steps
       ),
   };
   for (const item of items) {
+    if (ready.has(item)) {
+      values.push(...ready.get(item)!);
+      continue;
+    }
     const [inner, names] = generatorIn(item);
     const generated = placed(inner, () => lowerGenerator(inner, earlier));
     if (generated) {
@@ -143,11 +178,11 @@ function lowerItems(items: Expression[], scope: Scope): { values: Value[]; steps
       continue;
     }
     for (const value of lowerAll([item], earlier)) {
-      // A later item, or ORDER BY, must see the same random number.
+      // A later item, or ORDER BY, must see the same value.
       values.push(value.sql.isVolatile || value.sql.hasSubquery ? value.with({ sql: computeFirst(value.sql) }) : value);
     }
   }
-  return { values, steps };
+  return values;
 }
 
 /** The table with the rows that a generator makes, and its columns at the end. */
@@ -179,7 +214,8 @@ function withGeneratedKeys(select: Select, input: LoweredRelation, context: Cont
   const replaced = (item: Expression, isKey: boolean): Expression => {
     const [inner, names] = generatorIn(item);
     if (hasAggregate(inner)) return item;
-    const generated = placed(inner, () => lowerGenerator(inner, { context, table: input, place: "GROUP BY" }));
+    const rows = isKey ? undefined : new RowNumbers(context);
+    const generated = placed(inner, () => lowerGenerator(inner, { context, table: input, rows, place: "GROUP BY" }));
     if (!generated) return item;
     const printed = print(generated.items);
     if (isKey && !places.has(printed)) {
@@ -194,17 +230,50 @@ function withGeneratedKeys(select: Select, input: LoweredRelation, context: Cont
   return [{ ...select, groupBy, items }, table];
 }
 
+/** A draw beside a generator is for each row that the generator makes, so those rows are made first. */
+function withGeneratedItems(
+  select: Select,
+  input: LoweredRelation,
+  context: Context,
+): [GeneratedItems, LoweredRelation] {
+  const ready = new Map<Expression, Value[]>();
+  const generates = (item: Expression): boolean => isGenerator(generatorIn(item)[0]);
+  const others = [...select.items.filter(item => !generates(item)), ...(select.orderBy ?? [])];
+  if (!select.items.some(generates) || !others.some(hasDraw)) return [ready, input];
+  if (isGrouped(select))
+    fail("A select that aggregates cannot have both a generator and a random value or an id. Use a second select.");
+  let table = input;
+  for (const item of select.items.filter(generates)) {
+    const [inner, names] = generatorIn(item);
+    const rows = new RowNumbers(context, `generator ${ready.size}`);
+    const generated = placed(inner, () => lowerGenerator(inner, { context, table, rows, place: "a select" }))!;
+    const made = placed(inner, () => withGenerated(rows.addTo(table), generated, names, context.lowering));
+    const added = made.columns.slice(input.columns.length);
+    ready.set(
+      item,
+      added.map(({ name, value }) => value.with({ shown: name })),
+    );
+    table = { from: made.from, columns: input.columns, hidden: [...made.hidden, ...added] };
+  }
+  return [ready, table];
+}
+
+const isGrouped = ({ groupBy, having, items }: Select): boolean =>
+  Boolean(groupBy || having) || items.some(hasAggregate);
+
 export function lowerSelect(written: Select, source: LoweredRelation, context: Context): LoweredRelation {
   const { lowering } = context;
-  const [select, input] = withGeneratedKeys(written, source, context);
+  const [select, keyed] = withGeneratedKeys(written, source, context);
+  const [ready, input] = withGeneratedItems(select, keyed, context);
   const items = select.items.flatMap(item =>
     isWholeStar(item) ? input.columns.map((_, i) => ({ ...ordinal(i), at: item.at })) : item,
   );
-  const plain: Scope = { context, table: input, place: "a select" };
-  const groups =
-    select.groupBy || select.having || items.some(hasAggregate) ? groupingOf(select, items, plain) : undefined;
+  const rows = new RowNumbers(context);
+  const plain: Scope = { context, table: input, rows, place: "a select" };
+  const groups = isGrouped(select) ? groupingOf(select, items, plain) : undefined;
   const scope: Scope = { ...plain, grouping: groups?.grouping, windows: select.windows ?? new Map() };
-  const { values, steps } = lowerItems(items, scope);
+  const preparation = new Preparation(lowering);
+  const values = lowerItems(items, scope, preparation, ready);
   const output = (name: string): Value | undefined => named(values, name);
   const having =
     select.having && lowerCondition(select.having, { ...scope, output, windows: undefined, place: "HAVING" });
@@ -225,12 +294,20 @@ export function lowerSelect(written: Select, source: LoweredRelation, context: C
   // As in Spark, a name that several items have means the input's column.
   const sortable = (name: string): Value | undefined =>
     values.filter(value => sameName(value.name, name)).length > 1 && hasColumn(input, name) ? undefined : output(name);
-  const ordering: Scope = { ...scope, output: sortable, prefersOutput: true, seesHidden: !groups, place: "ORDER BY" };
+  const ordering: Scope = {
+    ...scope,
+    output: sortable,
+    computeFirst: preparation.computeFirst,
+    prefersOutput: true,
+    seesHidden: !groups,
+    place: "ORDER BY",
+  };
   const order = keys.map(({ value }) => itemAt(value, values, select) ?? lowerExpression(value, ordering));
 
-  let from = groups ? groups.finish(input.from) : input.from;
+  const numbered = rows.addTo(input);
+  let from = groups ? groups.finish(numbered.from) : numbered.from;
   if (having) from = from.followedBy(sql`WHERE ${having}`);
-  for (const step of steps) from = step(from);
+  from = preparation.applyTo(from);
   const columns = values.map(value => {
     let column: Attribute;
     [from, column] = project(from, value, lowering);
@@ -241,14 +318,17 @@ export function lowerSelect(written: Select, source: LoweredRelation, context: C
     ? []
     : [
         ...input.columns.filter(column => !kept.has(column)).map(column => ({ ...column, shadowed: false })),
-        ...input.hidden,
+        ...numbered.hidden,
       ];
   const projected: LoweredRelation = { from, columns, hidden };
   const table = select.distinct ? distinctRows(projected, lowering) : projected;
+  const distinctNumbers = new RowNumbers(context, "distinct");
   const sortValues = order.map((value, i) => {
     const column = table.columns[values.findIndex(item => isSame(item, value))];
     if (column) return column.value.with({ shown: value.shown });
-    return select.distinct ? lowerExpression(keys[i].value, { context, table, place: "ORDER BY" }) : value;
+    return select.distinct
+      ? lowerExpression(keys[i].value, { context, table, rows: distinctNumbers, place: "ORDER BY" })
+      : value;
   });
-  return sorted(table, keys, sortValues, lowering);
+  return sorted(distinctNumbers.addTo(table), keys, sortValues, lowering);
 }

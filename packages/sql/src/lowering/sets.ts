@@ -53,5 +53,10 @@ export function lowerSet(set: RelationOf<"set">, context: Context): LoweredRelat
     ({ from }, side) =>
       sql`SELECT ${listed(columns.map(({ value }, i) => sql`${cells[i][side]} AS ${value}`))} FROM ${from}`,
   );
-  return { from: new From(sql`(${listed(selects, ` ${operator}${all ? " ALL" : ""} `)})`), columns, hidden: [] };
+  const isInTurn = operator === "UNION" && all && tables.every(({ from }) => from.order !== "arbitrary");
+  return {
+    from: new From(sql`(${listed(selects, ` ${operator}${all ? " ALL" : ""} `)})`, isInTurn ? "set" : "arbitrary"),
+    columns,
+    hidden: [],
+  };
 }

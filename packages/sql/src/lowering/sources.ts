@@ -1,6 +1,6 @@
 // Relations that have no input: views, files, ranges and inline tables.
 
-import { fail, isIntegral, suggest } from "#schema";
+import { fail, isIntegral, LONG, suggest } from "#schema";
 import type { Source } from "../execution/contract.ts";
 import { findFunction } from "../functions/table.ts";
 import { Deferred } from "../model/deferred.ts";
@@ -10,8 +10,8 @@ import { FILE_FORMATS } from "../model/formats.ts";
 import { type Relation, type RelationOf, select } from "../model/relation.ts";
 import { unify } from "../values/casts.ts";
 import { listed, sql } from "../values/sql.ts";
-import { anyNullable, described } from "../values/value.ts";
-import type { Context, Scope } from "./context.ts";
+import { anyNullable, as, described } from "../values/value.ts";
+import type { Context, Rows, Scope } from "./context.ts";
 import { lowerExpression, lowerRelation } from "./descent.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
 
@@ -41,6 +41,7 @@ export function lowerTable(relation: RelationOf<"table">, context: Context): Low
     );
   const view = catalog.views.get(name.toLowerCase())?.relation;
   if (view) {
+    context.lookUps.push(view);
     if (openViews.includes(view)) fail(`The view \`${name}\` refers to itself.`);
     const inside = { ...context, commonTables: new Map(), outer: undefined, openViews: [...openViews, view] };
     return lowerRelation({ kind: "alias", input: view, name }, inside);
@@ -74,8 +75,11 @@ export function lowerTableFunction({ name, args }: RelationOf<"table-function">,
   return context.lowering.read(context.lowering.environment.execution.range(start, end, step, partitions));
 }
 
+/** Each expression of VALUES is computed once, and has a seed of its own. */
+const ONLY_ROW: Rows = { identity: () => ({ id: () => as("0", LONG), key: ["0"] }) };
+
 export function lowerValues({ rows }: RelationOf<"values">, context: Context): LoweredRelation {
-  const scope = emptyScope(context, "VALUES");
+  const scope = { ...emptyScope(context, "VALUES"), rows: ONLY_ROW };
   const uneven = rows.find(row => row.length !== rows[0].length);
   if (uneven)
     fail(
@@ -98,7 +102,7 @@ export function lowerValues({ rows }: RelationOf<"values">, context: Context): L
     ? sql`SELECT ${listed(lines, " UNION ALL SELECT ")}`
     : sql`VALUES (${listed(lines, "), (")})`;
   return {
-    from: new From(sql`(SELECT * FROM (${list}) AS inline(${listed(columns.map(column => column.value))}))`),
+    from: new From(sql`(SELECT * FROM (${list}) AS inline(${listed(columns.map(column => column.value))}))`, "set"),
     columns,
     hidden: [],
   };

@@ -1,16 +1,18 @@
 // DuckDB SQL as a tree. Text appears only when a whole query is printed, so what is known of a piece (the columns that
-// it reads, whether it draws a random number, whether it can fail) is asked of its nodes, and never of its spelling.
+// it reads, whether it is volatile, whether it can fail) is asked of its nodes, and never of its spelling.
 // A node may have several parents, so a tree can be far smaller than its text.
 import type { Source, Udf } from "../execution/contract.ts";
 
 /** What holds for a node if it holds for any node below it. */
 export interface Facts {
-  /** Two evaluations may differ: it draws a number, or calls JavaScript. */
+  /** Two evaluations may differ: it calls JavaScript, or asks where it runs. */
   isVolatile: boolean;
   /** It raises one of Spark's errors for some rows. It still gives equal answers for equal rows. */
   canFail: boolean;
   hasSubquery: boolean;
   hasWindow: boolean;
+  /** It names a column of a query around its own. */
+  readsOuter: boolean;
 }
 
 /** A name that means something to hibana, where the rest of a tree is text for DuckDB. */
@@ -37,6 +39,7 @@ export class SqlTree extends Unprinted implements Facts {
   readonly canFail: boolean = false;
   readonly hasSubquery: boolean = false;
   readonly hasWindow: boolean = false;
+  readonly readsOuter: boolean = false;
 
   constructor(parts: readonly (SqlTree | string)[], own?: Partial<Facts> & { name?: Name }) {
     super();
@@ -50,6 +53,7 @@ export class SqlTree extends Unprinted implements Facts {
         this.canFail ||= part.canFail;
         this.hasSubquery ||= part.hasSubquery;
         this.hasWindow ||= part.hasWindow;
+        this.readsOuter ||= part.readsOuter;
       }
     }
   }

@@ -61,6 +61,8 @@ export class Value extends Unprinted {
   /** Set for a lambda: gives its body for these arguments. */
   readonly apply?: (...args: Value[]) => Value;
   readonly arity?: number;
+  /** For a lambda's argument: what tells this call of the lambda from the others, where the value itself may not. */
+  readonly turn?: Sql;
 
   constructor(piece: Sql, type: DataType, nullable = true) {
     super();
@@ -134,7 +136,7 @@ const isCostly = ({ sql: { size, isVolatile, hasSubquery } }: Value): boolean =>
   size > MAX_REPEATED_SIZE || isVolatile || hasSubquery;
 
 /**
- * Lets `build` mention its arguments many times. Those that are random or long are computed once,
+ * Lets `build` mention its arguments many times. Those that are volatile or long are computed once,
  * or else the copies would differ, and nested calls would grow exponentially.
  */
 export function sharing(values: Value[], build: (...values: Value[]) => Value): Value {

@@ -198,18 +198,14 @@ export abstract class Selections extends Projections {
     const total = edges.at(-1)!;
     if (total === 0) throw badArgument("randomSplit's weights", "not all zero", weights);
     const draw = alias(call("rand", literal(seedOrRandom("randomSplit", seed))), "draw");
+    // One step draws for all the parts, so that they cannot disagree.
+    const { relation: drawn } = this.step("randomSplit", select(this.relation, [STAR, draw]));
     const between = (low: number, high: number): Relation =>
-      derive(this.relation, ({ relation, fields }) => {
-        const drawn = ordinal(fields.length);
-        const test = binary(
-          "AND",
-          binary(">=", drawn, literal(low / total)),
-          binary("<", drawn, literal(high / total)),
-        );
-        return select(
-          filter(select(relation, [STAR, draw]), test),
-          fields.map((_, i) => ordinal(i)),
-        );
+      derive(drawn, ({ relation, fields }) => {
+        const places = fields.map((_, i) => ordinal(i));
+        const last = places.pop()!;
+        const test = binary("AND", binary(">=", last, literal(low / total)), binary("<", last, literal(high / total)));
+        return select(filter(relation, test), places);
       });
     return weights.map((_, i) => this.step("randomSplit", between(edges[i], edges[i + 1])));
   }

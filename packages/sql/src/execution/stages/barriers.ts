@@ -1,7 +1,7 @@
 // The steps of a DataFrame that SQL has no words for. Each takes the flow of a query, whose columns are `c0` to `cN`.
 import { StorageLevel } from "#driver";
-import { build, type ColumnOrder, PlanColumn, type PlanExpression } from "#duckdb";
-import type { OrderKey, Query, Repartitioning, Sampling } from "../contract.ts";
+import { build, type ColumnOrder, PlanColumn } from "#duckdb";
+import type { OrderKey, Query, Repartitioning } from "../contract.ts";
 import type { CacheState, Origin } from "../sources.ts";
 import { Flow, type Stored } from "./flow.ts";
 import { inRanges, readableTwice } from "./ordering.ts";
@@ -84,32 +84,6 @@ async function repartitioned(
   return staging.read(exchange, partitions);
 }
 
-/** How many copies of a row to give, for a `draw` from 0 to 1: a Poisson number of them, with replacement. */
-function copies(draw: PlanColumn, mean: number): PlanExpression {
-  const steps: PlanExpression[] = [];
-  const last = Math.ceil(mean + 10 * Math.sqrt(mean) + 10);
-  for (let count = 0, logChance = -mean, total = 0; count < last; logChance += Math.log(mean / ++count)) {
-    total += Math.exp(logChance);
-    if (total > 1e-18) steps.push(build.operator("<", draw, build.double(total)), build.integer(count));
-  }
-  return build.operator("CASE", ...steps, build.integer(last));
-}
-
-function sampled(flow: Flow, { fraction, withReplacement, seed }: Sampling): Flow {
-  const { columns } = flow;
-  const { call } = build;
-  const draw = new PlanColumn("draw");
-  const bits = call(
-    "hash",
-    call("hash", call("hash", build.string(String(seed)), build.partition()), build.rowNumber()),
-  );
-  const chance = call("/", call(">>", bits, build.integer(11)), build.integer(2 ** 53));
-  const drawn = flow.extended([{ column: draw, expression: chance }], `sample ${fraction}`);
-  if (!withReplacement) return drawn.select(columns, { where: [build.operator("<", draw, build.double(fraction))] });
-  const repeats = call("unnest", call("range", copies(draw, fraction)));
-  return drawn.extended([{ column: new PlanColumn("copy"), expression: repeats }]).select(columns);
-}
-
 async function coalesced(staging: Staging, flow: Flow, partitions: number): Promise<Flow> {
   if (flow.partitions <= partitions) return flow;
   if (partitions === 1 && flow.facts.isRepeatable) return flow.whole();
@@ -120,7 +94,7 @@ async function coalesced(staging: Staging, flow: Flow, partitions: number): Prom
 /** `columns` are those of the origin's query. */
 export async function barrier(
   staging: Staging,
-  origin: Extract<Origin, { query: Query }>,
+  origin: Exclude<Extract<Origin, { query: Query }>, { kind: "numbered" }>,
   columns: PlanColumn[],
   plan: PlanInput,
 ): Promise<Flow> {
@@ -135,7 +109,5 @@ export async function barrier(
       const [flow, orderBy] = await withOrder(plan, columns, origin.keys);
       return flow.select(columns, { orderBy }, "sort each partition").with({ isSorted: true });
     }
-    case "sample":
-      return sampled(await plan(), origin.how);
   }
 }

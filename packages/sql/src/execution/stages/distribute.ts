@@ -29,6 +29,7 @@ import { barrier } from "./barriers.ts";
 import { withRowNumbers } from "./carrying.ts";
 import { Flow, type Input, stepWith } from "./flow.ts";
 import { compare, join } from "./joins.ts";
+import { numbered } from "./numbering.ts";
 import { limit, MAX_TOP_ROWS, sort, top } from "./ordering.ts";
 import { withColumns, withSources } from "./query-text.ts";
 import { scan } from "./scans.ts";
@@ -71,6 +72,11 @@ function sourceFlow(
     });
   }
   const own = columns.slice(0, table.fields.length);
+  if (origin.kind === "numbered") {
+    return numbered(staging, origin, own, needed, (inner, wanted) =>
+      distribute(inner, origin.query, own.slice(0, -2), { needed: wanted }),
+    );
+  }
   return barrier(staging, origin, own, (keys = new Map()) =>
     distribute(staging, withColumns(origin.query, [...keys.values()]), [...own, ...keys.keys()]),
   );
@@ -242,7 +248,7 @@ export async function distribute(
   staging: Staging,
   query: Query,
   columns: PlanColumn[],
-  givesRows = false,
+  { givesRows = false, needed = columns }: { givesRows?: boolean; needed?: PlanColumn[] } = {},
 ): Promise<Flow> {
   for (const fn of functionsOf(query)) staging.functions.add(fn);
   try {
@@ -250,7 +256,7 @@ export async function distribute(
     const functions = functionsOf(query).map(({ sql: name, parameters, returns }) => ({ name, parameters, returns }));
     const optimised = await staging.optimiser.optimise({ sql, sources: sourcesOf(query), functions }, staging.timeZone);
     const [relation, carried] = givesRows ? withRowNumbers(optimised, sourcesOf(query)) : [optimised, []];
-    const flow = await new Distributor(staging, query).relation(relation, columns);
+    const flow = await new Distributor(staging, query).relation(relation, columns, needed);
     await staging.typesOf(flow);
     return flow.with({ carried });
   } catch (error) {

@@ -70,7 +70,8 @@ export async function openFiles(
   request: ScanRequest,
 ): Promise<Opened> {
   const { source, files: all } = origin.table;
-  const { defaultParallelism: cores, settings } = staging.application;
+  const { cores } = staging;
+  const { settings } = staging.application;
   const files = await prunedFiles(staging, table, origin, request);
   const { positions } = request;
   const fields = positions.map(position => table.fields[position]);

@@ -70,6 +70,13 @@ export interface Stored {
   values: PlanExpression[];
 }
 
+/** Pieces on the executors' disks, in buckets. */
+export interface KeptRows extends Stored {
+  buckets: number;
+  /** As a flow that reads it has them. */
+  facts: FlowFacts;
+}
+
 /** A step that reads another flow, whose own steps stand indented below it. */
 export const stepWith = (step: string, ...flows: Flow[]): string =>
   [step, ...flows.flatMap(flow => flow.facts.steps)].join("\n").replaceAll("\n", "\n  ");

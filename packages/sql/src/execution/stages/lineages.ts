@@ -33,7 +33,7 @@ function lineageOfBranch(
 ): Lineage {
   const { application, timeZone } = setting;
   const inputs = [...new Set(inputsIn(branch.statement))];
-  const { parts: printed, calls, usesPartition, rowCounters } = printStatement(branch.statement);
+  const { parts: printed, calls, usesPartition } = printStatement(branch.statement);
   const parts = printed.map(part => (typeof part === "string" ? part : inputs.indexOf(part)));
   const functions = [...setting.functions].filter(({ sql }) => calls(sql));
   const parents = [...new Set(inputs.flatMap(({ from }) => (from.kind === "lineage" ? from.lineage : [])))];
@@ -49,7 +49,6 @@ function lineageOfBranch(
           functions.map(({ sql, closure, parameters, returns }) => [sql, { fn: closure.shipped, parameters, returns }]),
         ),
         usesPartition,
-        rowCounters,
         firstPartition: first,
         timeZone,
         needsCare,

@@ -10,8 +10,8 @@ import {
 } from "#duckdb";
 import type { PiecesSize, SqlOutput } from "#plan";
 import { sessionTimeZone } from "#settings";
-import type { CacheState, UserFunction } from "../sources.ts";
-import { emptyTable, Flow, type FlowFacts, type Hashing, type Input, type Stored } from "./flow.ts";
+import type { CacheState, Origin, UserFunction } from "../sources.ts";
+import { emptyTable, Flow, type Hashing, type Input, type KeptRows, type Stored } from "./flow.ts";
 import { lineageOf, shuffled, sliced } from "./lineages.ts";
 import { areCrowded, measuredWideBytes, partitionBytes, wideBytesOf } from "./sizing.ts";
 
@@ -25,11 +25,8 @@ export type Routing =
   | { kind: "keep" };
 
 /** The output of a stage, which is on the executors' disks once it has been measured. */
-export interface Exchange extends Stored {
-  buckets: number;
+export interface Exchange extends KeptRows {
   routing: Routing;
-  /** As a flow that reads it has them. */
-  facts: FlowFacts;
 }
 
 interface Shuffle {
@@ -70,18 +67,35 @@ export class Staging {
   readonly application: Application;
   readonly optimiser: Optimiser;
   readonly timeZone: string;
-  readonly functions: Set<UserFunction> = new Set();
-  readonly caches: Map<CacheState, Promise<Stored>> = new Map();
-  readonly stages: StageNote[] = [];
+  readonly functions: Set<UserFunction>;
+  readonly caches: Map<CacheState, Promise<Stored>>;
+  readonly numberings: Map<Origin, Promise<KeptRows>>;
+  readonly stages: StageNote[];
   /** Without one, as for `explain`, nothing is run and sizes stay estimates. */
   readonly action: Action | undefined;
-  readonly #shuffles = new Map<string, Shuffle>();
+  readonly #shuffles: Map<string, Shuffle>;
+  readonly #cores?: number;
 
-  constructor(application: Application, optimiser: Optimiser, action?: Action) {
+  constructor(application: Application, optimiser: Optimiser, action?: Action, partOf?: Staging, cores?: number) {
     this.application = application;
     this.optimiser = optimiser;
     this.action = action;
     this.timeZone = sessionTimeZone(application.settings);
+    this.functions = partOf?.functions ?? new Set();
+    this.caches = partOf?.caches ?? new Map();
+    this.numberings = partOf?.numberings ?? new Map();
+    this.stages = partOf?.stages ?? [];
+    this.#shuffles = partOf ? partOf.#shuffles : new Map();
+    this.#cores = cores;
+  }
+
+  /** For a part of the query whose partitions must not follow the cores that are alive. */
+  forCores(cores: number): Staging {
+    return new Staging(this.application, this.optimiser, this.action, this, cores);
+  }
+
+  get cores(): number {
+    return this.#cores ?? this.application.defaultParallelism;
   }
 
   get smallBytes(): number {
@@ -90,7 +104,8 @@ export class Staging {
 
   /** Enough to keep the cores busy and each partition near its size, but none too small to be worth a task. */
   partitionsFor(bytes: number): number {
-    const { settings, defaultParallelism: cores } = this.application;
+    const { cores } = this;
+    const { settings } = this.application;
     const waves = Math.ceil(bytes / partitionBytes(this.application) / cores);
     const worthwhile = Math.min(waves * cores, Math.floor(bytes / this.smallBytes));
     return clamp(worthwhile, 1, settings["spark.sql.shuffle.partitions"]);
@@ -98,7 +113,7 @@ export class Staging {
 
   /** A stage may give far more than it reads, and buckets can be merged afterwards, but not cut. */
   bucketsFor(bytes: number): number {
-    return this.partitionsFor(Math.max(bytes, this.smallBytes * this.application.defaultParallelism));
+    return this.partitionsFor(Math.max(bytes, this.smallBytes * this.cores));
   }
 
   /** The types of a flow's columns, in each of its branches alike. */
@@ -199,7 +214,7 @@ export class Staging {
   }
 
   /** By default, neighbouring buckets are read together until they are worth a task. */
-  read(exchange: Exchange, partitions?: number): Flow {
+  read(exchange: KeptRows, partitions?: number): Flow {
     const { input, values, buckets, facts } = exchange;
     return Flow.reading({ ...input }, values, partitions ?? Math.min(buckets, this.partitionsFor(input.bytes)), facts);
   }
