@@ -11,9 +11,9 @@ export interface ExecutorInfo {
   memoryBytes: number;
 }
 
-/** The executor's own variables that every task sees. They describe the machine and its user, and hold no secret. */
+/** The executor's own variables that every task sees. They describe the machine, its network and its user. */
 export const BASIC_VARIABLE: RegExp =
-  /^(PATH|NODE_PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|TEMP|TMP|(LD|DYLD)_LIBRARY_PATH|SYSTEMROOT|COMSPEC|PATHEXT|USERPROFILE)$/i;
+  /^(PATH|NODE_PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|TEMP|TMP|(LD|DYLD)_LIBRARY_PATH|NODE_EXTRA_CA_CERTS|(HTTPS|NO)_PROXY|SYSTEMROOT|COMSPEC|PATHEXT|USERPROFILE)$/i;
 
 export interface ApplicationSpec {
   id: string;

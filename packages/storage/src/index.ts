@@ -1,6 +1,5 @@
 import type { S3Connection, S3Options } from "./s3/connect.ts";
 
-export { checkPartitioning } from "./commit/part-names.ts";
 export { outputExists, PendingOutput } from "./commit/pending-output.ts";
 export { addsToOutput, type SaveMode } from "./commit/protocol.ts";
 export { mapConcurrently } from "./concurrency.ts";

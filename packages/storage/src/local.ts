@@ -58,14 +58,27 @@ function placeNew(draft: string, path: string): void {
   }
 }
 
+/** The kernel's own times move in ticks of milliseconds, which is too coarse for a stamp. */
+function setExactTime(path: string): void {
+  const seconds = (performance.timeOrigin + performance.now()) / 1000;
+  try {
+    fs.utimesSync(path, seconds, seconds);
+  } catch {
+    // Some disks let nobody set a time.
+  }
+}
+
 function writeNew(path: string, text: string): boolean {
   const draft = childOf(parentOf(path), `.${randomUUID()}`);
   try {
-    fs.writeFileSync(draft, text);
-    // The kernel's own times move in ticks of milliseconds, which is too coarse for a stamp.
-    const seconds = (performance.timeOrigin + performance.now()) / 1000;
-    fs.utimesSync(draft, seconds, seconds);
-    placeNew(draft, path);
+    if (text === "") {
+      fs.writeFileSync(path, text, { flag: "wx" });
+      setExactTime(path);
+    } else {
+      fs.writeFileSync(draft, text);
+      setExactTime(draft);
+      placeNew(draft, path);
+    }
     return true;
   } catch (error) {
     if (errorCode(error) === "EEXIST") return false;

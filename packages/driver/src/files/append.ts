@@ -1,17 +1,16 @@
 // Checks that what is appended to a folder can be read together with what it holds.
 
-import { unescape as unescapePercents } from "node:querystring";
 import { HibanaError } from "#base";
 import { loadParquetFiles } from "#formats";
 import type { ListedFile, OutputFormat } from "#plan";
 import { type Field, sameName } from "#schema";
-import { listInput, outputExists } from "#storage";
+import { addsToOutput, listInput, outputExists, parseFolderName, type SaveMode } from "#storage";
 import type { Application } from "../application/application.ts";
 import { DriverFiles } from "./driver-files.ts";
 
 export interface Addition {
   path: string;
-  mode: string;
+  mode: SaveMode | "ignore";
   /** Unknown where tasks infer them. */
   columns?: Field[];
   partitionBy?: string[];
@@ -21,13 +20,13 @@ const foldersAbove = ({ path }: ListedFile, root: string): string[] =>
   path.slice(root.length).split(/[/\\]/).filter(Boolean).slice(0, -1);
 
 function checkFolders(folders: string[], { path, partitionBy = [] }: Addition): void {
-  const names = folders.map(folder => unescapePercents(folder.slice(0, folder.indexOf("="))));
+  const names = folders.map(folder => parseFolderName(folder).column);
   if (names.length === partitionBy.length && names.every((name, i) => sameName(name, partitionBy[i]))) return;
   const layout = (keys: string[]): string =>
     keys.length > 0 ? `partitioned by ${keys.join(", ")}` : "not partitioned";
   const cure = names.length > 0 ? `a DataFrame with partitionBy("${names.join('", "')}")` : "without partitionBy";
   throw new HibanaError(
-    `${path} is ${layout(names)}, so appending rows that are ${layout(partitionBy)} would make it unreadable. ` +
+    `${path} is ${layout(names)}, so adding rows that are ${layout(partitionBy)} would make it unreadable. ` +
       `Nothing was added. Write ${cure}, or save to another folder.`,
   );
 }
@@ -39,7 +38,7 @@ export async function fitToFolder(
   addition: Addition,
 ): Promise<OutputFormat> {
   const { path, mode, columns, partitionBy = [] } = addition;
-  if (mode !== "append" || !["parquet", "csv", "json"].includes(format.format)) return format;
+  if (!addsToOutput(mode) || !["parquet", "csv", "json", "text"].includes(format.format)) return format;
   const fileSystemOf = (path: string) => DriverFiles.of(application).fileSystemOf(path);
   if (!(await outputExists(await fileSystemOf(path), path))) return format;
   const found = await listInput([path], { subfolders: "all", workingFolder: process.cwd(), fileSystemOf });

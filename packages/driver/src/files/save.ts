@@ -3,17 +3,7 @@ import os from "node:os";
 import { HibanaError } from "#base";
 import { agreeOnColumns } from "#formats";
 import { type OutputFormat, type PartReport, type ResultSink, type StagedPart, UNPACKED_ROOT_VARIABLE } from "#plan";
-import {
-  addsToOutput,
-  checkPartitioning,
-  type FileSystem,
-  isS3,
-  outputExists,
-  PendingOutput,
-  parentOf,
-  type SaveMode,
-  stepsBetween,
-} from "#storage";
+import { type FileSystem, isS3, outputExists, PendingOutput, parentOf, type SaveMode, stepsBetween } from "#storage";
 import type { Application } from "../application/application.ts";
 import { fitToFolder } from "./append.ts";
 import { DriverFiles } from "./driver-files.ts";
@@ -48,7 +38,6 @@ export interface SaveTarget {
   /** As `locate` has resolved it. */
   path: string;
   mode: SaveMode | "ignore";
-  partitionBy?: string[];
   /** Whether only this application will read it, as with a checkpoint. */
   isTemporary?: boolean;
 }
@@ -59,7 +48,7 @@ export interface SaveTarget {
  */
 export async function saveStaged(
   application: Application,
-  { path: output, mode, partitionBy = [], isTemporary }: SaveTarget,
+  { path: output, mode, isTemporary }: SaveTarget,
   stage: (staging: string, files: FileSystem) => Promise<StagedPart[]>,
 ): Promise<void> {
   if (mode === "overwrite" && /^s3:\/\/[^/]+$/.test(output)) {
@@ -70,7 +59,6 @@ export async function saveStaged(
   const target = isS3(output) ? output : localTarget(output, mode);
   if (mode === "ignore" && (await outputExists(files, target))) return;
   if (!isTemporary) refusePassingFolder(target);
-  if (addsToOutput(mode) && (await outputExists(files, target))) await checkPartitioning(files, target, partitionBy);
   const pending = await PendingOutput.begin(files, target, mode === "ignore" ? "error" : mode);
   try {
     pending.sweepIfInterrupted();

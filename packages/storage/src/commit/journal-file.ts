@@ -53,9 +53,9 @@ function parseJournal(json: string, output: string): Journal | undefined {
 
 export async function readJournal(files: FileSystem, output: string): Promise<FoundJournal | undefined> {
   const path = journalIn(output);
-  const read = async (): Promise<string | undefined> => {
+  const read = async (): Promise<string> => {
     const entry = await files.stat(path);
-    if (entry?.kind !== "file") return undefined;
+    if (entry?.kind !== "file") return "";
     const input = files.open(entry);
     return text(chunksOf(input.range(0, entry.size))).finally(input.close);
   };
@@ -64,7 +64,7 @@ export async function readJournal(files: FileSystem, output: string): Promise<Fo
     const now = await files.stamp(path);
     if (now === stamp) {
       if (json.status === "rejected") throw json.reason;
-      return json.value === undefined ? undefined : { stamp, journal: parseJournal(json.value, output) };
+      return { stamp, journal: parseJournal(json.value, output) };
     }
     stamp = now;
   }

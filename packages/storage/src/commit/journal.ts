@@ -88,7 +88,8 @@ async function apply(
     if (!(await isCurrent().catch(() => true))) return false;
     givenUp.add(journal.work);
     throw new HibanaError(
-      `A save to ${output} cannot be finished. ${(error as Error).message}\nOnce that is mended, the next program ` +
+      `A save to ${output} cannot be finished. ${(error as Error).message}\nIf its writer is still running, wait for it. ` +
+        "Otherwise, once that is mended, the next program " +
         `that reads or saves the path finishes it, from the parts in ${work}. To give it up, remove ` +
         `${journalIn(output)} and overwrite the folder, which may hold both old and new parts.`,
       { cause: error },

@@ -2,8 +2,6 @@
 import { randomBytes } from "node:crypto";
 import { HibanaError } from "#base";
 import type { StagedPart } from "#plan";
-import type { FileSystem } from "../file-system.ts";
-import { isHidden } from "../globs.ts";
 import { isPartitionFolder, nameOnWindows, parseFolderName } from "../partition-folders.ts";
 import { baseName, childOf, isWindowsPath } from "../paths.ts";
 import { addsToOutput, type Commit } from "./protocol.ts";
@@ -68,26 +66,4 @@ export async function finalNames(commit: Commit): Promise<StagedPart[]> {
   const tag = adds ? `-${randomBytes(8).toString("hex")}` : "";
   const tagged = commit.parts.map(part => ({ ...part, name: part.name.replace(/(?=(\.[^/]*)?$)/, tag) }));
   return placeIn(commit, commit.output, tagged, adds);
-}
-
-/** The columns of the folders above some file of the output, if it has a file. */
-async function partitioningOf(files: FileSystem, folder: string): Promise<string[] | undefined> {
-  const entries = (await files.list(folder)).filter(({ path }) => !isHidden(baseName(path)));
-  for (const { kind, path } of entries) {
-    const inner = kind === "folder" && isPartitionFolder(baseName(path)) && (await partitioningOf(files, path));
-    if (inner) return [parseFolderName(baseName(path)).column, ...inner];
-  }
-  return entries.some(({ kind }) => kind === "file") ? [] : undefined;
-}
-
-/** Refuses to add files under other `column=value` folders than the output's, which nothing could then read. */
-export async function checkPartitioning(files: FileSystem, output: string, columns: string[]): Promise<void> {
-  const present = await partitioningOf(files, output);
-  if (!present || present.join("/").toLowerCase() === columns.join("/").toLowerCase()) return;
-  const describe = (names: string[]): string =>
-    names.length > 0 ? `partitioned by ${names.join(", ")}` : "not partitioned";
-  throw new HibanaError(
-    `${output} is ${describe(present)}, and this save is ${describe(columns)}, so the folder could not be read ` +
-      "afterwards. Give the same columns to a DataFrame's partitionBy, or save to another path.",
-  );
 }

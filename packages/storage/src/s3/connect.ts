@@ -1,6 +1,8 @@
 // The driver finds the endpoint and the credentials, and tasks ask it for them, so both always reach the same store.
 import { createHash } from "node:crypto";
 import { S3Client, type S3ClientConfig } from "@aws-sdk/client-s3";
+import { HttpsProxyAgent } from "https-proxy-agent";
+import { getProxyForUrl } from "proxy-from-env";
 import { sweepS3AtDeath } from "../commit/sweeper.ts";
 import { limiter } from "../concurrency.ts";
 import type { FileSystem } from "../file-system.ts";
@@ -39,6 +41,7 @@ export interface S3Connection {
 export interface SweepOrder {
   folder: string;
   target: S3Target;
+  proxy: string;
   credentials?: Omit<Credentials, "expiration">;
 }
 
@@ -83,7 +86,18 @@ function newClient(config: S3ClientConfig): S3Client {
   return new S3Client(config);
 }
 
-export function connect(target: S3Target, credentials: () => Promise<Credentials>): FileSystem {
+/** What HTTPS_PROXY and NO_PROXY say on this machine, or "". */
+function proxyFor({ endpoint, region }: S3Target): string {
+  const url = endpoint ?? `https://s3.${region}.amazonaws.com`;
+  const isNamed = process.env.HTTPS_PROXY || process.env.https_proxy;
+  return isNamed && url.startsWith("https:") ? getProxyForUrl(url) : "";
+}
+
+export function connect(
+  target: S3Target,
+  credentials: () => Promise<Credentials>,
+  proxy: string = proxyFor(target),
+): FileSystem {
   const unsigned = { credentials: { accessKeyId: "", secretAccessKey: "" }, signer: { sign: async <R>(r: R) => r } };
   const client = newClient({
     ...(target.anonymous ? unsigned : { credentials }),
@@ -96,7 +110,11 @@ export function connect(target: S3Target, credentials: () => Promise<Credentials
     // Most other stores refuse the trailing checksums that AWS takes.
     requestChecksumCalculation: "WHEN_REQUIRED",
     responseChecksumValidation: "WHEN_REQUIRED",
-    requestHandler: { connectionTimeout: CONNECT_TIMEOUT_MS, socketTimeout: SILENCE_TIMEOUT_MS },
+    requestHandler: {
+      connectionTimeout: CONNECT_TIMEOUT_MS,
+      socketTimeout: SILENCE_TIMEOUT_MS,
+      httpsAgent: proxy ? new HttpsProxyAgent(proxy, { keepAlive: true }) : undefined,
+    },
   });
   limitRequests(client);
   sendDigestsOnDemand(client);
@@ -123,9 +141,10 @@ export async function s3ForDriver(options: S3Options): Promise<S3Connection> {
     return { accessKeyId, secretAccessKey, sessionToken, expiration };
   };
   const orderFor = async (folder: string): Promise<SweepOrder> => {
-    if (target.anonymous) return { folder, target };
+    const order = { folder, target, proxy: proxyFor(target) };
+    if (target.anonymous) return order;
     const { expiration: _, ...keys } = await credentials();
-    return { folder, target, credentials: keys };
+    return { ...order, credentials: keys };
   };
   const removeAtDeath = (folder: string): (() => void) => sweepS3AtDeath(orderFor(folder));
   return { files: { ...connect(target, credentials), removeAtDeath }, target, credentials };

@@ -6,5 +6,5 @@ import { connect, type SweepOrder } from "./connect.ts";
 const GIVE_UP_MS = 60_000;
 
 setTimeout(() => process.exit(1), GIVE_UP_MS).unref();
-const { folder, target, credentials } = (await json(process.stdin)) as SweepOrder;
-await connect(target, async () => credentials!).remove({ kind: "folder", path: folder });
+const { folder, target, proxy, credentials } = (await json(process.stdin)) as SweepOrder;
+await connect(target, async () => credentials!, proxy).remove({ kind: "folder", path: folder });
