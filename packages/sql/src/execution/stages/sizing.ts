@@ -64,24 +64,33 @@ function isModest(size: PlanExpression): boolean {
   return size.kind === "literal" && Math.abs(Number(size.text)) * VALUE_BYTES <= WIDE_ROW_BYTES;
 }
 
-function swells(expression: PlanExpression): boolean {
-  let found = false;
-  const visit = (part: PlanExpression): PlanExpression => {
-    const sizes = part.kind === "call" && SWELLING.get(part.name);
-    if (sizes && !part.operands.slice(...sizes).every(isModest)) found = true;
-    return found ? part : withParts(part, visit);
-  };
-  visit(expression);
-  return found;
+const JOINING = new Set(["concat", "||", "concat_ws", "list_value", "struct_pack", "row"]);
+
+/** About how much an expression adds to a row. The optimiser has made a constant of `repeat('x', 1000)` by now. */
+function addedBytes(expression: PlanExpression): number {
+  if (expression.kind === "literal") return Math.max(expression.text.length, VALUE_BYTES);
+  const call = expression.kind === "call" ? expression : undefined;
+  if (call?.name === "error") return 0;
+  const sizes = call && SWELLING.get(call.name);
+  if (sizes && !call.operands.slice(...sizes).every(isModest)) return Number.POSITIVE_INFINITY;
+  let bytes = 0;
+  withParts(expression, part => {
+    bytes = call && JOINING.has(call.name) ? bytes + addedBytes(part) : Math.max(bytes, addedBytes(part));
+    return part;
+  });
+  return bytes;
 }
 
 /** For the step that makes `items` of each row of `input`. */
 export function projectedWideBytes(input: Flow, items: Item[]): number | undefined {
-  const swollen = items.some(({ expression }) => swells(expression)) ? swollenBytes(input.bytes) : undefined;
-  const growth = items.length / Math.max(input.columns.length, 1);
-  // New columns may all be strings, which take twice what a number does.
-  const width = items.length * VALUE_BYTES * (growth > 2 ? 2 : 1);
-  return swollen ?? (growth > 1 && width > WIDE_ROW_BYTES ? input.bytes * growth : input.facts.wideBytes);
+  const [from, to] = [input.columns.length || 1, items.length];
+  const added = items.reduce((sum, { expression }) => sum + addedBytes(expression), 0);
+  if (added === Number.POSITIVE_INFINITY) return swollenBytes(input.bytes) ?? input.facts.wideBytes;
+  const width = to * VALUE_BYTES + added;
+  if (width <= WIDE_ROW_BYTES) return input.facts.wideBytes;
+  // Rows that are wide already are fewer than their bytes suggest.
+  const before = Math.max(from * VALUE_BYTES, input.facts.wideBytes ? WIDE_ROW_BYTES : 0);
+  return input.bytes * Math.max(1, width / before);
 }
 
 /** Of `fields` alone. Nothing tells how long the rows of a text file are, or how much a compressed one holds. */
