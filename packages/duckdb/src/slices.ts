@@ -7,6 +7,12 @@ import { quoteName, quoteText } from "#schema";
 import { type Connection, VALUE_BYTES } from "./engine.ts";
 import { storableType } from "./storable.ts";
 
+/** How a query's rows are written. Each way is slower than the one before, and holds less. */
+export type Care = "none" | "slices" | "short groups";
+
+/** To add to the options of a Parquet file. DuckDB counts a value that is repeated once, and then writes every copy. */
+export const rowGroupLimit = (care?: Care): string => (care === "short groups" ? ", ROW_GROUP_SIZE 2048" : "");
+
 /** For files that live for one stage, so that time counts for more than size. Their size is about that of their rows. */
 export const PASSING_FORMAT =
   "FORMAT parquet, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0, ROW_GROUP_SIZE_BYTES '16MB'";
@@ -57,10 +63,11 @@ export async function dealInSlices(
   query: string,
   keys: string[],
   folder: string,
+  care: Care,
   inOrder = false,
 ): Promise<{ rows: number; files: string[] }> {
   const whole = path.join(folder, "whole");
-  const { rows } = await copyToFiles(connection, query, whole, PASSING_FORMAT);
+  const { rows } = await copyToFiles(connection, query, whole, PASSING_FORMAT + rowGroupLimit(care));
   const files: string[] = [];
   let start = 0;
   for (const end of await sliceEnds(connection, whole)) {
@@ -81,6 +88,7 @@ export async function copyInSlices(
   keys: string[],
   target: string,
   options: string,
+  care: Care,
 ): Promise<void> {
   const statement = await connection.prepare(query);
   const columns = Array.from({ length: statement.columnCount }, (_, index) => {
@@ -95,7 +103,8 @@ export async function copyInSlices(
   const slices = fs.mkdtempSync(`${target}-`);
   try {
     const byFolder = new Map<string, string[]>();
-    for (const file of (await dealInSlices(connection, `SELECT ${stored} FROM (${query})`, keys, slices, true)).files) {
+    for (const file of (await dealInSlices(connection, `SELECT ${stored} FROM (${query})`, keys, slices, care, true))
+      .files) {
       const folder = path.join(target, ...file.split(path.sep).slice(-1 - keys.length, -1));
       byFolder.set(folder, [...(byFolder.get(folder) ?? []), file]);
     }

@@ -1,3 +1,4 @@
+import type { Care } from "#duckdb";
 import type { PartReport, Shipped } from "#plan";
 import type { ClassRegistry } from "#records";
 import type { Settings } from "#settings";
@@ -11,8 +12,8 @@ export interface FileTask {
   signal: AbortSignal;
   classes: ClassRegistry;
   settings: Settings;
-  /** Whether a query's rows are dealt into folders in the slower way that suits rows of any size. */
-  inSlices?: boolean;
+  /** For the rows of a query. */
+  care?: Care;
   callDriver(method: string, argument: unknown): Promise<unknown>;
   revive(shipped: Shipped): unknown;
   addTo(accumulator: number, amount: number): void;

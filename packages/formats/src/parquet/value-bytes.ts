@@ -6,13 +6,10 @@ const FIXED_BYTES = 8;
 const UNBOUNDED_BYTES = 4096;
 
 /** A dictionary hides how long its strings are. Their bounds tell, unless they were too long to be kept whole. */
-function hiddenBytes({
-  type,
-  encodings,
-  statistics = {},
-  num_values,
-  total_uncompressed_size,
-}: ColumnMetaData): number {
+function hiddenBytes(chunk: ColumnMetaData): number {
+  const { type, encodings, statistics = {}, num_values, total_uncompressed_size } = chunk;
+  const decoded = chunk.size_statistics?.unencoded_byte_array_data_bytes;
+  if (decoded) return Number(decoded) / Number(num_values);
   const { min_value, max_value, is_max_value_exact, null_count, distinct_count } = statistics;
   if (type !== "BYTE_ARRAY" || null_count === num_values || !encodings.some(name => name.endsWith("DICTIONARY")))
     return 0;

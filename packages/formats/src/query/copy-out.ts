@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { asQueryError, type Connection, copyInSlices, withoutIoThreads, workingBytes } from "#duckdb";
+import { asQueryError, type Care, type Connection, copyInSlices, withoutIoThreads, workingBytes } from "#duckdb";
 import type { ParquetOutput, StagedPart } from "#plan";
 import { quoteText } from "#schema";
 import type { OutputFile } from "#storage";
@@ -16,13 +16,13 @@ export async function copyTo(
   query: string,
   path: string,
   options: string,
-  folders?: { keys: string[]; inSlices?: boolean },
+  folders?: { keys: string[]; care?: Care },
 ): Promise<void> {
   const partitioning = folders ? `, PARTITION_BY (${folders.keys})` : "";
   try {
     await withoutIoThreads<unknown>(connection, () =>
-      folders?.inSlices
-        ? copyInSlices(connection, query, folders.keys, path, options)
+      folders?.care && folders.care !== "none"
+        ? copyInSlices(connection, query, folders.keys, path, options, folders.care)
         : connection.run(`COPY (${query}) TO ${quoteText(path)} (${options}${partitioning})`),
     );
   } catch (error) {

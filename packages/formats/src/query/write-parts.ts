@@ -2,7 +2,7 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { type Connection, Scratch } from "#duckdb";
+import { type Connection, rowGroupLimit, Scratch } from "#duckdb";
 import type { FileSink, StagedPart } from "#plan";
 import { folderName } from "#storage";
 import { encodingOf, outputWrapper, partName } from "../staged-part.ts";
@@ -47,7 +47,8 @@ export async function writeParts(
   sink: FileSink,
   task: FileTask,
 ): Promise<StagedPart[]> {
-  const { select, from, options, keys } = plan;
+  const { select, from, keys } = plan;
+  const options = plan.options + (sink.format === "parquet" ? rowGroupLimit(task.care) : "");
   const name = partName(sink, task.partition);
   const wrap = encodingOf(sink) ? await outputWrapper(sink) : undefined;
   const scratch = new Scratch(task.scratchDir);
@@ -60,7 +61,7 @@ export async function writeParts(
     const { query, marks } = markedQuery(plan, sink.maxRecordsPerFile ?? 0);
     if (marks.length === 0) return await writeOne();
     const target = scratch.newPath();
-    await copyTo(connection, query, target, options, { keys: marks, inSlices: task.inSlices });
+    await copyTo(connection, query, target, options, { keys: marks, care: task.care });
     const written = fs.existsSync(target) ? (fs.readdirSync(target, { recursive: true }) as string[]) : [];
     written.sort(new Intl.Collator("en", { numeric: true }).compare);
     const parts: StagedPart[] = [];

@@ -1,4 +1,4 @@
-import type { CarriedStrings, Connection } from "#duckdb";
+import type { Care, CarriedStrings, Connection } from "#duckdb";
 import type { PartitionIterator } from "../loop/pull.ts";
 import type { Sink } from "../loop/segment.ts";
 import type { Place } from "../parts.ts";
@@ -22,8 +22,7 @@ export interface SqlContext extends SqlPlace {
   carried?: CarriedStrings;
   /** An empty folder, which is removed with the connection. */
   folder: string;
-  /** Whether rows are dealt into buckets or folders in the slower way that suits rows of any size. */
-  inSlices: boolean;
+  care: Care;
   /** Runs `cleanUp` before the connection is closed. */
   defer(cleanUp: () => unknown): void;
 }

@@ -1,7 +1,7 @@
 // Rows pass from one query to the next as Parquet files, cut into records, so that shuffles and caches need know nothing of SQL.
 import fs from "node:fs";
 import path from "node:path";
-import { copyToFiles, dealInSlices, PASSING_FORMAT, readPassingFiles, withoutIoThreads } from "#duckdb";
+import { copyToFiles, dealInSlices, PASSING_FORMAT, readPassingFiles, rowGroupLimit, withoutIoThreads } from "#duckdb";
 import type { PiecesSize, SqlOutput } from "#plan";
 import type { Place } from "../parts.ts";
 import type { SqlContext } from "./context.ts";
@@ -32,17 +32,17 @@ function* piecesOf(file: string, bucket: number): Generator<[number, Uint8Array]
 }
 
 export async function* writePieces(
-  { connection, folder, inSlices }: SqlContext,
+  { connection, folder, care }: SqlContext,
   sql: string,
   { buckets, by, measured }: SqlOutput & { kind: "pieces" },
   partition: number,
 ): AsyncGenerator<unknown[], void> {
   const target = path.join(folder, "output");
-  const options = by === "column" ? `${PASSING_FORMAT}, PARTITION_BY bucket` : PASSING_FORMAT;
+  const options = by === "column" ? `${PASSING_FORMAT}, PARTITION_BY bucket` : PASSING_FORMAT + rowGroupLimit(care);
   if (by === "column") await connection.run(bufferingFor(buckets));
   const { rows, files } = await withoutIoThreads(connection, () =>
-    by === "column" && inSlices
-      ? dealInSlices(connection, sql, ["bucket"], fs.mkdtempSync(target))
+    by === "column" && care !== "none"
+      ? dealInSlices(connection, sql, ["bucket"], fs.mkdtempSync(target), care)
       : copyToFiles(connection, sql, target, options),
   );
   const size: PiecesSize = { rows, bytes: 0 };

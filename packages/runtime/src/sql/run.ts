@@ -1,6 +1,14 @@
 import fs from "node:fs";
 import path from "node:path";
-import { allowForColumns, asQueryError, CarriedStrings, QueryMemoryError, readRows, sharedInstance } from "#duckdb";
+import {
+  allowForColumns,
+  asQueryError,
+  type Care,
+  CarriedStrings,
+  QueryMemoryError,
+  readRows,
+  sharedInstance,
+} from "#duckdb";
 import { loadQueryFiles } from "#formats";
 import type { SqlStep } from "#plan";
 import { quoteText } from "#schema";
@@ -22,8 +30,7 @@ function preamble({ timeZone, usesPartition, firstPartition }: SqlStep, branchPa
   return statements;
 }
 
-/** A pass that `isFrugal` is slower, and suits rows of any size. */
-async function* pass(where: SqlPlace, step: SqlStep, isFrugal: boolean): AsyncGenerator<unknown[], void> {
+async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator<unknown[], void> {
   const { task, place } = where;
   const { scratchDir, memoryBytes } = task.slot;
   const instance = await sharedInstance({ memoryBytes, tempDir: path.join(scratchDir, "duckdb") });
@@ -51,7 +58,7 @@ async function* pass(where: SqlPlace, step: SqlStep, isFrugal: boolean): AsyncGe
     timeZone: step.timeZone,
     carried,
     folder,
-    inSlices: isFrugal,
+    care,
     defer: cleanUp => void cleanUps.push(cleanUp),
   };
 
@@ -65,7 +72,8 @@ async function* pass(where: SqlPlace, step: SqlStep, isFrugal: boolean): AsyncGe
     task.signal.throwIfAborted();
     task.signal.addEventListener("abort", interrupt);
     await connection.run(preamble(step, place.partition).join(";"));
-    if (isFrugal) context.defer(await allowForColumns(connection, [sql, ...tables.map(table => `FROM ${table}`)]));
+    if (care !== "none")
+      context.defer(await allowForColumns(connection, [sql, ...tables.map(table => `FROM ${table}`)]));
     switch (output.kind) {
       case "rows": {
         const rows = readRows(connection, sql, output.columns, output.shape, carried);
@@ -76,7 +84,7 @@ async function* pass(where: SqlPlace, step: SqlStep, isFrugal: boolean): AsyncGe
       case "pieces":
         return yield* writePieces(context, sql, output, partition);
       case "files": {
-        const files = { ...fileTask(task, where.scope), inSlices: isFrugal };
+        const files = { ...fileTask(task, where.scope), care };
         return yield [
           await (await loadQueryFiles()).writeQuery(
             connection,
@@ -99,20 +107,19 @@ async function* pass(where: SqlPlace, step: SqlStep, isFrugal: boolean): AsyncGe
 
 /** The records that a step makes of one partition, in batches. */
 export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<unknown[], void> {
-  // Nothing tells how wide the rows of the user's code are, and it is not to be run twice.
-  const runsCode =
-    Object.keys(step.functions).length > 0 || step.inputs.some(input => input.kind === "records" && input.isReadOnce);
-  if (step.needsCare || runsCode) return yield* pass(where, step, true);
-  // Whether this runs out depends on the rows and the memory alone, so every attempt at the task takes the same way.
+  // Nothing tells how wide an RDD's records are, and its partition is computed only once in a task.
+  if (step.inputs.some(input => input.kind === "records" && input.isReadOnce))
+    return yield* pass(where, step, "slices");
   let hasGiven = false;
   try {
-    for await (const batch of pass(where, step, false)) {
+    for await (const batch of pass(where, step, step.needsCare ? "slices" : "none")) {
       hasGiven = true;
       yield batch;
     }
   } catch (error) {
-    if (hasGiven || !(error instanceof QueryMemoryError)) throw error;
+    // Running out depends on the rows and the memory alone, so every attempt at the task takes the same way.
+    if (hasGiven || !(error instanceof QueryMemoryError) || where.task.upstreamError) throw error;
     where.task.accumulators.clear(where.scope);
-    yield* pass(where, step, true);
+    yield* pass(where, step, "short groups");
   }
 }

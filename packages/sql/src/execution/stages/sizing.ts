@@ -70,7 +70,7 @@ const JOINING = new Set(["concat", "||", "concat_ws", "list_value", "struct_pack
 function addedBytes(expression: PlanExpression): number {
   if (expression.kind === "literal") return Math.max(expression.text.length, VALUE_BYTES);
   const call = expression.kind === "call" ? expression : undefined;
-  if (call?.name === "error") return 0;
+  if (call?.name === "error" || call?.name.startsWith("regexp_")) return 0;
   const sizes = call && SWELLING.get(call.name);
   if (sizes && !call.operands.slice(...sizes).every(isModest)) return Number.POSITIVE_INFINITY;
   let bytes = 0;
