@@ -54,7 +54,10 @@ test.each([
   expect(message).not.toMatch(FOREIGN);
 });
 
-test.runIf(process.platform === "linux").each(["csv", "parquet"])("a full disk under %s has Node's code", async format => {
-  const error = await errorOf(`COPY (FROM range(100000)) TO '/dev/full' (FORMAT ${format}, USE_TMP_FILE false)`);
-  expect(error).toMatchObject({ code: "ENOSPC", message: "a query has no room for its files" });
-});
+test.runIf(process.platform === "linux").each(["csv", "parquet"])(
+  "a full disk under %s has Node's code",
+  async format => {
+    const error = await errorOf(`COPY (FROM range(100000)) TO '/dev/full' (FORMAT ${format}, USE_TMP_FILE false)`);
+    expect(error).toMatchObject({ code: "ENOSPC", message: "a query has no room for its files" });
+  },
+);
