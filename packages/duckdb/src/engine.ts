@@ -77,16 +77,22 @@ const RESERVED_BYTES_PER_COLUMN = 6 * 2048 * VALUE_BYTES;
 
 const FEW_COLUMNS = 32;
 
-/** Lets the process's database count that much more, which is mostly never touched. Gives the way to undo it. */
-export async function allowForColumns(connection: Connection, queries: string[]): Promise<() => unknown> {
+/**
+ * Lets the process's database count what the columns of `queries` reserve, which is mostly never touched. As a
+ * `lastResort`, tables and sorts also spill early, and the batches on their way between them may take a third more.
+ * Gives the way to undo it.
+ */
+export async function makeRoom(connection: Connection, queries: string[], lastResort: boolean): Promise<() => unknown> {
   let columns = 0;
   for (const query of queries) {
     const statement = await connection.prepare(query);
     columns = Math.max(columns, statement.columnCount);
     statement.destroySync();
   }
-  if (columns <= FEW_COLUMNS) return () => {};
-  await limitMemory(memoryLimitBytes() + columns * RESERVED_BYTES_PER_COLUMN);
+  if (columns <= FEW_COLUMNS && !lastResort) return () => {};
+  const limit = memoryLimitBytes();
+  if (lastResort) await connection.run(`SET operator_memory_limit = '${Math.floor(limit / 4)}B'`);
+  await limitMemory(limit + (lastResort ? limit / 3 : 0) + columns * RESERVED_BYTES_PER_COLUMN);
   return () => limitMemory(memoryLimitBytes());
 }
 

@@ -1,14 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import {
-  allowForColumns,
-  asQueryError,
-  type Care,
-  CarriedStrings,
-  QueryMemoryError,
-  readRows,
-  sharedInstance,
-} from "#duckdb";
+import { asQueryError, type Care, CarriedStrings, makeRoom, QueryMemoryError, readRows, sharedInstance } from "#duckdb";
 import { loadQueryFiles } from "#formats";
 import type { SqlStep } from "#plan";
 import { quoteText } from "#schema";
@@ -72,8 +64,10 @@ async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator
     task.signal.throwIfAborted();
     task.signal.addEventListener("abort", interrupt);
     await connection.run(preamble(step, place.partition).join(";"));
-    if (care !== "none")
-      context.defer(await allowForColumns(connection, [sql, ...tables.map(table => `FROM ${table}`)]));
+    if (care !== "none") {
+      const queries = [sql, ...tables.map(table => `FROM ${table}`)];
+      context.defer(await makeRoom(connection, queries, care === "short groups"));
+    }
     switch (output.kind) {
       case "rows": {
         const rows = readRows(connection, sql, output.columns, output.shape, carried);
