@@ -89,13 +89,18 @@ describe.each(TABLES)("a table of %s", (_, rows, make) => {
   });
 });
 
-test.each(["parquet", "csv", "json"])("long strings are saved as %s, one file to a folder", async format => {
+// Making JSON takes several times the room of the rows.
+test.each([
+  ["parquet", 10_000],
+  ["csv", 10_000],
+  ["json", 5_000],
+])("long strings are saved as %s, one file to a folder", async (format, length) => {
   const target = newPath();
-  await unique.write.partitionBy("k").format(format).save(target);
+  await long(`concat(repeat('x', ${length}), id)`).write.partitionBy("k").format(format).save(target);
   expect(fs.readdirSync(`${target}/k=7`)).toHaveLength(1);
   const read = spark.read.format(format).schema("id BIGINT, s STRING").load(`${target}/k=7`);
   expect(await read.selectExpr("id", "length(s) - length(string(id)) AS n").collect()).toEqual(
-    Array.from({ length: LONG_ROWS / 100 }, (_, index) => ({ id: index * 100 + 7, n: 10_000 })),
+    Array.from({ length: LONG_ROWS / 100 }, (_, index) => ({ id: index * 100 + 7, n: length })),
   );
 });
 
