@@ -60,6 +60,11 @@ export default [
     "ORDER BY a name that two items have",
     "SELECT v FROM (SELECT k AS v, 'k', 'k' FROM VALUES ('z'), ('b'), ('c') t(k) ORDER BY k LIMIT 1)",
   ),
+  sql(
+    "a cube of one column under two names",
+    "SELECT a, b, count(*) FROM (SELECT q a, q b FROM sold) GROUP BY CUBE (a, b)",
+  ),
+  refused("two common tables of one name", "WITH t AS (SELECT 1), t AS (SELECT 2) SELECT * FROM t", /`t` twice/),
   refused("a range with a step of 0", "SELECT * FROM range(1, 9, 0)", /step/),
   sql("a rollup of no rows", "SELECT count(*) FROM sold WHERE n < 0 GROUP BY ROLLUP (item)"),
   sql(

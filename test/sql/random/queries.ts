@@ -122,16 +122,22 @@ class QueryMaker {
     return select([key, values.statistic()], `FROM ${from} GROUP BY ${key.sql}`, rows);
   }
 
-  #match(left: Input, right: Input): string {
+  /** `forLimit` is the same condition, in a form that Spark does not lose under a LIMIT. */
+  #match(left: Input, right: Input): { sql: string; forLimit: string } {
     const dice = this.#dice;
+    let isPlain = true;
     const compare = (operators: string[]): string => {
       const shared = left.values.columns.filter(a => right.values.columns.some(b => a.kind === b.kind));
       const { kind } = shared.length > 0 ? dice.pick(shared) : left.values.column();
-      const side = ({ values }: Input) => values.of(kind, dice.oneIn(6) ? 1 : 0).sql;
-      return `${side(left)} ${dice.pick(operators)} ${side(right)}`;
+      const side = ({ values }: Input) => values.of(kind, dice.oneIn(6) ? 1 : 0);
+      const [a, operator, b] = [side(left), dice.pick(operators), side(right)];
+      // Numbers of two types are cast.
+      if (operator.includes("=") && (!left.values.columns.includes(a) || kind === "integer" || kind === "decimal"))
+        isPlain = false;
+      return `${a.sql} ${operator} ${b.sql}`;
     };
     const first = compare(["=", "=", "=", "=", "=", "=", "<=>", "<"]);
-    return dice.pick([
+    const sql = dice.pick([
       () => first,
       () => first,
       () => first,
@@ -139,6 +145,8 @@ class QueryMaker {
       () => `${first} AND ${right.values.test()}`,
       () => `(${first} ${dice.pick(["AND", "AND", "OR"])} ${compare(["=", "<>"])})`,
     ])();
+    // Where an outer expression equals an inner column, Spark takes one LIMIT for all outer rows.
+    return { sql, forLimit: isPlain ? sql : `coalesce(${sql}, false)` };
   }
 
   #joined(first: Relation, second: Relation): Relation {
@@ -147,7 +155,7 @@ class QueryMaker {
     const type = dice.pick(["INNER", "INNER", "LEFT", "LEFT", "RIGHT", "FULL", "FULL", "SEMI", "ANTI", "CROSS"]);
     const values = type === "SEMI" || type === "ANTI" ? left.values : this.#both(left, right);
     const items = dice.some(2, 5, () => values.any());
-    let on = type === "CROSS" ? "" : `ON ${this.#match(left, right)}`;
+    let on = type === "CROSS" ? "" : `ON ${this.#match(left, right).sql}`;
     if (type !== "CROSS" && first.kinds[0] === second.kinds[0] && dice.oneIn(6)) {
       on = "USING (c0)";
       items.push({ sql: "c0", kind: first.kinds[0] });
@@ -169,13 +177,15 @@ class QueryMaker {
   #withSubquery(first: Relation, second: Relation): Relation {
     const dice = this.#dice;
     const [outer, inner] = [this.#openToJoin(first), this.#openToJoin(second)];
-    const related = `FROM ${inner.from} WHERE ${this.#match(outer, inner)}`;
-    const rows = dice.oneIn(3) ? `FROM ${inner.from} WHERE ${inner.values.test()}` : related;
+    const match = this.#match(outer, inner);
+    const unrelated = dice.oneIn(3) ? inner.values.test() : undefined;
+    const where = (condition: string) => `FROM ${inner.from} WHERE ${condition}`;
+    const [related, rows] = [where(match.sql), where(unrelated ?? match.sql)];
     const [item, total] = [inner.values.any(), inner.values.aggregate()];
     const not = dice.pick(["", "NOT "]);
     const test = (sql: string): Value => ({ sql: `(${sql})`, kind: "boolean" });
     const member = () => outer.values.of(item.kind).sql;
-    const best = (count: number) => this.#best([item], rows, count).sql;
+    const best = (count: number) => this.#best([item], where(unrelated ?? match.forLimit), count).sql;
     const subquery = dice.pick<() => Value>([
       () => test(`${not}EXISTS (SELECT 1 ${related})`),
       () => test(`${not}EXISTS (SELECT 1 ${related} GROUP BY ${inner.values.column().sql} HAVING count(*) > 1)`),
@@ -200,7 +210,8 @@ class QueryMaker {
   #lateral(first: Relation, second: Relation): Relation {
     const dice = this.#dice;
     const [outer, inner] = [this.#openToJoin(first), this.#openToJoin(second)];
-    const related = `FROM ${inner.from} WHERE ${this.#match(outer, inner)}`;
+    const match = this.#match(outer, inner);
+    const related = `FROM ${inner.from} WHERE ${match.sql}`;
     const some = (make: () => Value, rest = "") => select(dice.some(1, 2, make), `${related} ${rest}`, inner.rows + 1);
     const each = this.#open(
       dice.pick([
@@ -210,7 +221,7 @@ class QueryMaker {
         () =>
           this.#best(
             dice.some(1, 3, () => inner.values.column()),
-            related,
+            `FROM ${inner.from} WHERE ${match.forLimit}`,
             1 + dice.below(3),
           ),
       ])(),

@@ -261,9 +261,23 @@ function withGeneratedItems(
 const isGrouped = ({ groupBy, having, items }: Select): boolean =>
   Boolean(groupBy || having) || items.some(hasAggregate);
 
+/** Two names for one column are two keys, since a grouping set may have either without the other. */
+function withOwnColumns(table: LoweredRelation, lowering: Lowering): LoweredRelation {
+  let { from } = table;
+  const columns = table.columns.map(column => {
+    const first = table.columns.find(other => isSame(other.value, column.value))!;
+    if (sameName(first.name, column.name)) return column;
+    const value = lowering.freshColumn(column.value);
+    from = from.add(value.sql, column.value);
+    return { ...column, value };
+  });
+  return { ...table, from, columns };
+}
+
 export function lowerSelect(written: Select, source: LoweredRelation, context: Context): LoweredRelation {
   const { lowering } = context;
-  const [select, keyed] = withGeneratedKeys(written, source, context);
+  const hasSets = Array.isArray(written.groupBy) && written.groupBy.length > 1;
+  const [select, keyed] = withGeneratedKeys(written, hasSets ? withOwnColumns(source, lowering) : source, context);
   const [ready, input] = withGeneratedItems(select, keyed, context);
   const items = select.items.flatMap(item =>
     isWholeStar(item) ? input.columns.map((_, i) => ({ ...ordinal(i), at: item.at })) : item,
