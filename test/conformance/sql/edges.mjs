@@ -62,7 +62,8 @@ export const ANSWERED = [
     ONE_ROW,
     `
     zeroifnull(NULL); zeroifnull('5'); zeroifnull(1Y); zeroifnull(1.5); nullifzero('5'); nullifzero('0'); nullifzero(1Y); regexp_instr('tea', NULL)
-    sort_array(array(2, 5), CAST(NULL AS BOOLEAN))`,
+    sort_array(array(2, 5), CAST(NULL AS BOOLEAN)); months_between('2024-01-02', '2024-02-02', CAST(NULL AS BOOLEAN)); str_to_map('a:b', ',', string(NULL))
+    greatest(array(1, NULL), array(1, 2), NULL); least(named_struct('a', 1), named_struct('a', int(NULL)))`,
   ],
   [
     "keys of another type",
@@ -154,13 +155,13 @@ export const ANSWERED = [
     from_json(s, 'a array<int>, b int'); from_json(s, 'array<struct<a: int, b: int>>')`,
   ],
   [
-    "JSON constants",
+    "JSON and CSV constants",
     ONE_ROW,
     `
     json_array_length('[4,'); json_object_keys('oops'); from_json('oops', 'a int'); from_json('', 'array<int>'); get_json_object('[', '$[*]')
     from_json('{"a": [12345678901234567890123.45, "1,000.25", 1e2]}', 'a array<decimal(30,2)>')
     string(from_json('["NaN", "-INF", 1]', 'array<double>')); from_json('{"t": 1700000000, "b": "QUJD"}', 't timestamp, b binary')
-    to_json(map(named_struct('p', 'a', 'q', NULL), 1)); to_json(map(array(1, 2), 1))`,
+    to_csv(struct('#a', '#b')); from_csv('"1,234.5"', 'd decimal(9,1)'); to_json(map(named_struct('p', 'a', 'q', NULL), 1)); to_json(map(array(1, 2), 1))`,
   ],
 ];
 

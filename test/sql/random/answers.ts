@@ -31,6 +31,7 @@ export async function startSession(plan: Plan, folder: string): Promise<SparkSes
     .master("local[2]")
     .config({ "spark.ui.showConsoleProgress": false, ...SETTINGS, ...PLANS[plan] })
     .create();
+  spark.sparkContext.setLogLevel("WARN");
   for (const { sql: name, query } of TABLES) {
     let table = spark.sql(query);
     if (name === "small") {
@@ -44,13 +45,19 @@ export async function startSession(plan: Plan, folder: string): Promise<SparkSes
   return spark;
 }
 
-/** Throws if the query was not cut into stages. */
-export async function rowsOf(spark: SparkSession, { sql }: Query): Promise<Rows> {
-  const { plan } = (await spark.sql(`EXPLAIN ${sql}`).first()) as { plan: string };
-  if (plan.includes("undivided")) throw new Error(`The query fell back to one partition:\n${plan}`);
-  const frame = spark.sql(sql);
-  const names = (await frame.columns()).map((_, at) => `c${at}`);
-  return (await frame.toDF(names).collect()).map(Object.values);
+/** Throws if the query draws a warning, as one does that falls back to one partition. */
+export async function rowsOf(spark: SparkSession, { sql, width }: Query): Promise<Rows> {
+  const warnings: string[] = [];
+  const print = console.error;
+  console.error = line => warnings.push(line);
+  try {
+    const names = Array.from({ length: width }, (_, at) => `c${at}`);
+    const rows = await spark.sql(sql).toDF(names).collect();
+    if (warnings.length > 0) throw new Error(warnings.join("\n"));
+    return rows.map(Object.values);
+  } finally {
+    console.error = print;
+  }
 }
 
 /** A line for each row. A double is rounded to a float, after a shift that takes it away from zero and from ties. */

@@ -6,6 +6,8 @@ import { type Relation, TABLES } from "./tables.ts";
 export interface Query {
   /** Gives two strings for each value: its type, and its text. */
   sql: string;
+  /** How many columns it has. */
+  width: number;
   isOrdered: boolean;
 }
 
@@ -43,7 +45,8 @@ class QueryMaker {
     const { from, values } = this.#open(ending === 0 ? this.#statistics(body) : body);
     const cells = values.columns.map(({ sql }) => `typeof(${sql}), CAST(${sql} AS STRING)`);
     const isOrdered = ending > 7;
-    return { sql: `SELECT ${cells.join(", ")} FROM ${from} ${isOrdered ? values.totalOrder() : ""}`, isOrdered };
+    const sql = `SELECT ${cells.join(", ")} FROM ${from} ${isOrdered ? values.totalOrder() : ""}`;
+    return { sql, width: 2 * cells.length, isOrdered };
   }
 
   #relation(depth: number): Relation {

@@ -132,11 +132,8 @@ function monthsBetween(end: Value, start: Value, isRounded: Value): Sql {
     sql`(day(${time}) * 86400 + hour(${time}) * 3600 + minute(${time}) * 60 + second(${time}))`;
   const isLast = (time: Sql): Sql => sql`last_day(${time}) = ${as(time, DATE)}`;
   const exact = sql`${months} + (${secondOfMonth(a)} - ${secondOfMonth(b)}) / ${31 * 86_400}`;
-  return when(
-    sql`day(${a}) = day(${b}) OR ${isLast(a)} AND ${isLast(b)}`,
-    as(months, DOUBLE),
-    when(isRounded, sql`round(${exact}, 8)`, exact),
-  );
+  const isWhole = sql`day(${a}) = day(${b}) OR ${isLast(a)} AND ${isLast(b)}`;
+  return unlessNull([isRounded], when(isWhole, as(months, DOUBLE), when(isRounded, sql`round(${exact}, 8)`, exact)));
 }
 
 /** The same clock reading in another zone. ICU does not know offsets such as `+05:30` as zones, so they are added by hand. */

@@ -1,6 +1,7 @@
 // Conditions, hashes, conversions and facts about the running task.
 
 import {
+  arrayOf,
   BINARY,
   BOOLEAN,
   BYTE,
@@ -11,6 +12,7 @@ import {
   FLOAT,
   fail,
   INT,
+  isNested,
   LONG,
   NULL,
   SHORT,
@@ -22,7 +24,7 @@ import { cast, unify } from "../values/casts.ts";
 import { unscaled } from "../values/decimals.ts";
 import { intValue } from "../values/literals.ts";
 import { compare, condition } from "../values/operators.ts";
-import { checkOrderable } from "../values/ordering.ts";
+import { checkOrderable, sortedItems } from "../values/ordering.ts";
 import { listed, marked, type Sql, sql } from "../values/sql.ts";
 import {
   anyNullable,
@@ -54,9 +56,15 @@ const nullIf = (a: Value, b: Value): Value => typed(when(compare("=", a, b), "NU
 const extreme = (name: string): Definition =>
   dynamic("a alike, ...others alike", (...values) => {
     checkOrderable(values[0], "compare");
+    const { type } = values[0];
+    const present = typed(sql`list_filter([${listed(values)}], lambda each: each IS NOT NULL)`, arrayOf(type));
+    // Inside arrays and structs, DuckDB orders nulls otherwise than Spark.
+    const piece = isNested(type)
+      ? sql`list_extract(${sortedItems(present, "'ASC', 'NULLS FIRST'")}, ${name === "least" ? 1 : -1})`
+      : sql`${name}(${listed(values)})`;
     return typed(
-      sql`${name}(${listed(values)})`,
-      values[0].type,
+      piece,
+      type,
       values.every(value => value.nullable),
     );
   });

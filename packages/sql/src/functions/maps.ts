@@ -83,16 +83,23 @@ export const MAPS = {
   }),
   str_to_map: dynamic("str string, pairDelimiter string = ',', keyDelimiter string = ':'", (str, between, within) =>
     mapFrom(
-      mapItems(typed(sql`string_split_regex(${str}, ${between})`, arrayOf(STRING), str.nullable), pair => {
-        const value = when(
-          sql`regexp_matches(${pair}, ${within})`,
-          sql`regexp_replace(${pair}, '(?s)^.*?(?:' || ${within} || ')', '')`,
-        );
-        return struct([
-          ["key", typed(sql`string_split_regex(${pair}, ${within})[1]`, STRING)],
-          ["value", typed(value, STRING)],
-        ]);
-      }),
+      mapItems(
+        typed(
+          unlessNull([between, within], sql`string_split_regex(${str}, ${between})`),
+          arrayOf(STRING),
+          anyNullable([str, between, within]),
+        ),
+        pair => {
+          const value = when(
+            sql`regexp_matches(${pair}, ${within})`,
+            sql`regexp_replace(${pair}, '(?s)^.*?(?:' || ${within} || ')', '')`,
+          );
+          return struct([
+            ["key", typed(sql`string_split_regex(${pair}, ${within})[1]`, STRING)],
+            ["value", typed(value, STRING)],
+          ]);
+        },
+      ),
     ),
   ),
   struct: dynamic("...fields any", (...fields) => struct(fields.map((field, i) => [memberName(field, i), field]))),
