@@ -4,6 +4,7 @@ import { inputsIn, printStatement } from "#duckdb";
 import type { Dependency, Split, SqlOutput, SqlStep } from "#plan";
 import type { UserFunction } from "../sources.ts";
 import type { Branch, Flow, Input } from "./flow.ts";
+import { needsSlices } from "./sizing.ts";
 
 export interface StepSetting {
   application: Application;
@@ -63,7 +64,7 @@ function lineageOfBranch(
 
 export function lineageOf(setting: StepSetting, label: string, flow: Flow, output: SqlOutput): Lineage {
   const { wideBytes, isSorted = false } = flow.facts;
-  const needsCare = wideBytes !== undefined || (isSorted && output.kind === "files");
+  const needsCare = needsSlices(wideBytes) || (isSorted && output.kind === "files");
   let end = 0;
   const lineages = flow.branches.map(branch =>
     lineageOfBranch(setting, label, branch, output, (end += branch.partitions) - branch.partitions, needsCare),

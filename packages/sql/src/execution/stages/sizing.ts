@@ -23,6 +23,8 @@ const UNKNOWN_BYTES = 256 * 2 ** 20;
 /** Up to here, an input has no more rows than DuckDB takes at a time, and so cutting it gains nothing. */
 const NEGLIGIBLE_BYTES = 2048 * VALUE_BYTES;
 
+const FEW_BYTES = 8 * 2 ** 20;
+
 /** The size that partitions aim for. */
 export function partitionBytes({ settings, engine }: Application): number {
   const fitting = engine.executors.map(({ memoryBytes, cores }) => memoryBytes / cores / PARTITIONS_IN_A_CORE);
@@ -34,6 +36,9 @@ export function areCrowded(application: Application, wideBytes: number | undefin
   if (wideBytes === undefined || partitions >= application.settings["spark.sql.shuffle.partitions"]) return false;
   return wideBytes > partitions * partitionBytes(application) * SLACK;
 }
+
+/** A small text file, or a few rows that are mostly a footer, must not slow the large join that they are a part of. */
+export const needsSlices = (wideBytes = 0): boolean => wideBytes > FEW_BYTES;
 
 /** Of several flows together. */
 export function wideBytesOf(...facts: { wideBytes?: number }[]): number | undefined {
