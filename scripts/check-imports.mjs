@@ -12,6 +12,7 @@ const ROWS = [
   ["storage", "closures"],
   ["duckdb"],
   ["formats"],
+  ["compiler"],
   ["runtime"],
   ["executor", "scheduler"],
   ["driver", "ui"],

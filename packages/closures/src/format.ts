@@ -29,17 +29,14 @@ export interface FactorySource {
   filename: string;
   lineOffset: number;
   columnOffset: number;
+  /** What the copy's text calls its captured variables, in order. */
+  names: string[];
 }
-
-/** The globals of which a slot has faster versions, for functions that only call them. */
-export const FASTER_GLOBAL_NAMES = ["Number", "parseFloat"] as const;
-export type FasterGlobals = Record<(typeof FASTER_GLOBAL_NAMES)[number], (value: never) => number>;
 
 /** `parameters` are a class's parent and computed keys. `bind` gives the copy its captured variables. */
 export type Factory = (
   parameters: unknown[],
   declarePrivateStatics: (assign: (values: unknown[]) => void) => void,
-  globals: FasterGlobals,
 ) => [bind: (variables: unknown[]) => void, copy: object];
 
 export interface FunctionNode extends Contents {

@@ -10,4 +10,5 @@ export { loadQueryFiles } from "./query/load.ts";
 export { readSplit } from "./read-split.ts";
 export { folderColumnsOf, withoutFolders } from "./table/folder-columns.ts";
 export type { FileTask, PartWriter } from "./task.ts";
+export { ByteLines } from "./text/byte-lines.ts";
 export { toLine } from "./text/write-text.ts";

@@ -24,7 +24,10 @@ async function readerFor(source: FileSource): Promise<RangeReader> {
   const isSynchronous = isUncompressed;
   switch (source.format) {
     case "text":
-      return { read: open => readLines(open, source.decoding), isSynchronous };
+      return {
+        read: open => readLines({ ...open, takesByteLines: open.task.takesByteLines }, source.decoding),
+        isSynchronous,
+      };
     case "wholeText": {
       const { readWholeText } = await import("./whole-files.ts");
       return { read: open => readWholeText(open, source.decoding), isSynchronous };

@@ -18,6 +18,8 @@ export interface OpenRange {
   task: FileTask;
   /** Above 1, the reader may skip all but one chunk in this many, and yields an empty batch for each that it skips. */
   keepOneIn: number;
+  /** Whether a batch of lines may be `ByteLines` in place of an array. */
+  takesByteLines?: boolean;
 }
 
 export function* inBatches(records: unknown[]): Generator<unknown[], void, unknown> {

@@ -5,6 +5,8 @@ import type { Settings } from "#settings";
 
 /** What readers and writers need of the task that runs them. */
 export interface FileTask {
+  /** Whether it can take `ByteLines` among a text file's batches. */
+  takesByteLines?: boolean;
   partition: number;
   taskId: number;
   /** An existing folder for temporary files. */

@@ -30,7 +30,7 @@ export interface Appender {
 
 /** An optional column holds its item's row, or one of these. */
 export const NULL_ROW = -1;
-const UNDEFINED_ROW = -2;
+export const UNDEFINED_ROW = -2;
 
 /** For each value, its row in the item's columns. */
 class OptionalColumn extends IntColumn {

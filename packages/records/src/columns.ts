@@ -1,4 +1,5 @@
 // The columns that a frame is built from. Each class has its own `push`, so that V8 sees one array type in each.
+import { TEXT_PADDING, type TextSource } from "./columnar.ts";
 import type { Section, SectionReader } from "./frame.ts";
 
 export interface Column {
@@ -8,6 +9,9 @@ export interface Column {
 }
 
 const NO_BYTES = Buffer.alloc(0);
+const viewOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+const NO_VIEW = viewOf(NO_BYTES);
 const NO_SECTION: Section = { data: NO_BYTES, length: 0 };
 
 abstract class NumberColumn<T extends Int32Array | Float64Array | BigInt64Array> implements Column {
@@ -89,18 +93,24 @@ export class EndsColumn extends IntColumn {
 export class BytesColumn implements Column {
   protected readonly ends = new EndsColumn();
   protected bytes: Buffer = NO_BYTES;
+  protected view: DataView = NO_VIEW;
+  /** The length of `bytes`, which V8 reads faster from here. */
+  #room = 0;
 
   get length(): number {
     return this.ends.length - 1;
   }
 
   protected reserve(used: number, size: number): Buffer {
-    if (used + size > this.bytes.length) {
-      const larger = Buffer.allocUnsafe(Math.max(256, used * 2 + size));
-      this.bytes.copy(larger, 0, 0, used);
-      this.bytes = larger;
-    }
+    if (used + size > this.#room) this.#grow(used, size);
     return this.bytes;
+  }
+
+  #grow(used: number, size: number): void {
+    const larger = Buffer.allocUnsafe((this.#room = Math.max(256, used * 2 + size)));
+    this.bytes.copy(larger, 0, 0, used);
+    this.bytes = larger;
+    this.view = viewOf(larger);
   }
 
   pushBytes(value: Uint8Array): void {
@@ -200,6 +210,26 @@ export class StringColumn extends BytesColumn {
     ends.add(isLatin1 ? text.length : 0);
   }
 
+  /** Adds a range of a `TextSource`. It copies whole words, and so a little too much. */
+  pushText(from: DataView, start: number, end: number): void {
+    const at = this.ends.last;
+    const size = end - start;
+    this.reserve(at, size + 4);
+    const { view } = this;
+    for (let i = 0; i < size; i += 4) view.setInt32(at + i, from.getInt32(start + i, true), true);
+    this.ends.add(size);
+  }
+
+  /** The same for ASCII within valid UTF-8, eight bytes of which are never a NaN, and so can move as a double. */
+  pushAscii(from: DataView, start: number, end: number): void {
+    const at = this.ends.last;
+    const size = end - start;
+    this.reserve(at, size + 8);
+    const { view } = this;
+    for (let i = 0; i < size; i += 8) view.setFloat64(at + i, from.getFloat64(start + i, true), true);
+    this.ends.add(size);
+  }
+
   override collect(sections: Section[]): void {
     super.collect(sections);
     if (this.#wide) this.#wide.collectRows(sections, this.length);
@@ -212,23 +242,44 @@ export class StringColumn extends BytesColumn {
   }
 }
 
-export class StringReader {
-  readonly #ends: Int32Array;
-  readonly #text: string;
+/** Holds its Latin-1 strings as one text or as bytes, and makes the other when that is first asked for. */
+export class StringReader implements TextSource {
+  readonly ends: Int32Array;
+  /** Set by `openBytes`. */
+  view: DataView = NO_VIEW;
+  #bytes: Buffer | undefined;
+  #text: string | undefined;
   readonly #wideEnds: Int32Array;
   readonly #wideText: string;
 
   constructor(sections: SectionReader) {
-    this.#ends = sections.array(Int32Array);
-    this.#text = sections.text("latin1");
+    this.ends = sections.array(Int32Array);
+    if (sections.copies) this.#text = sections.text("latin1");
+    else this.#bytes = sections.paddedBytes();
     this.#wideEnds = sections.array(Int32Array);
     this.#wideText = sections.text("utf16le");
   }
 
+  /** Gives false, and does nothing, if some string is not Latin-1. */
+  openBytes(): boolean {
+    if (this.#wideText !== "") return false;
+    if (!this.#bytes) {
+      this.#bytes = Buffer.allocUnsafe(this.#text!.length + TEXT_PADDING);
+      this.#bytes.write(this.#text!, "latin1");
+      this.#text = undefined;
+    }
+    if (this.view === NO_VIEW) this.view = viewOf(this.#bytes);
+    return true;
+  }
+
+  slice(start: number, end: number): string {
+    return (this.#text ??= this.#bytes!.toString("latin1", 0, this.ends.at(-1))).slice(start, end);
+  }
+
   at(row: number): string {
-    const start = this.#ends[row];
-    const end = this.#ends[row + 1];
-    if (start < end) return this.#text.slice(start, end);
+    const start = this.ends[row];
+    const end = this.ends[row + 1];
+    if (start < end) return this.slice(start, end);
     return this.#wideText === "" ? "" : this.#wideText.slice(this.#wideEnds[row], this.#wideEnds[row + 1]);
   }
 }

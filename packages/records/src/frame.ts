@@ -3,8 +3,11 @@
 //   u32 length of the frame | u32 CRC-32 of the rest | u32 rows | u32 format version | sections…
 //
 // A section is `u32 length | u32 zero | bytes`, padded with zeros to a multiple of 8. The first is the shape, as JSON.
+
 import { crc32, deflateSync } from "node:zlib";
 import { HibanaError } from "#base";
+import { type Columnar, TEXT_PADDING } from "./columnar.ts";
+import type { Shape } from "./shape.ts";
 
 export const FRAME_FORMAT_VERSION = 1;
 export const FRAME_HEADER_BYTES = 16;
@@ -88,7 +91,7 @@ export function wholeFramesLength(bytes: Uint8Array): number {
 /** Verifies a frame, then gives its sections in order. */
 export class SectionReader {
   readonly #frame: Buffer;
-  readonly #copies: boolean;
+  readonly copies: boolean;
   #start = 0;
   #end = FRAME_HEADER_BYTES;
 
@@ -99,7 +102,7 @@ export class SectionReader {
       throw new HibanaError("These records were written by a later version of hibana. Upgrade to read them.");
     }
     this.#frame = frame;
-    this.#copies = keep || frame.byteOffset % 8 !== 0;
+    this.copies = keep || frame.byteOffset % 8 !== 0;
   }
 
   #advance(): void {
@@ -113,12 +116,18 @@ export class SectionReader {
     return this.#frame.toString(encoding, this.#start, this.#end);
   }
 
+  /** The bytes of a section that two more follow, with the padding that a `TextSource` needs. */
+  paddedBytes(): Buffer {
+    this.#advance();
+    return this.#frame.subarray(this.#start, this.#end + TEXT_PADDING);
+  }
+
   array<T>(type: { new (buffer: ArrayBuffer, offset?: number, length?: number): T; BYTES_PER_ELEMENT: number }): T {
     this.#advance();
     const memory = this.#frame.buffer as ArrayBuffer;
     const offset = this.#frame.byteOffset + this.#start;
     const bytes = this.#end - this.#start;
-    if (this.#copies) return new type(memory.slice(offset, offset + bytes));
+    if (this.copies) return new type(memory.slice(offset, offset + bytes));
     return new type(memory, offset, bytes / type.BYTES_PER_ELEMENT);
   }
 }
@@ -132,4 +141,8 @@ export interface Frame {
   /** Present if every row is known to be a pair. */
   key: ((row: number) => unknown) | undefined;
   value: ((row: number) => unknown) | undefined;
+  /** The same rows, for a compiled loop. Nothing where they cannot be had so. */
+  columnar?(): Columnar | undefined;
+  /** Of a frame that was decoded from bytes: its shape, and its columns in the order of that shape. */
+  stored?: { shape: Shape; columns: unknown[] };
 }

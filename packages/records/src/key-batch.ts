@@ -1,5 +1,6 @@
-import { HASHED, INT, KeyWriter, SHORT_LATIN1, WHOLE } from "./key-bytes.ts";
+import { HASHED, KeyWriter, WHOLE } from "./key-bytes.ts";
 import type { KeyLayouts } from "./key-layouts.ts";
+import { INT, SHORT_LATIN1 } from "./key-tags.ts";
 
 /** A key's head is its bytes, if they fit in this many words. */
 export const HEAD_WORDS = 3;
@@ -7,7 +8,12 @@ export const HEAD_WORDS = 3;
 /** Begins the head of any other key, as no key's bytes begin so. A hash of its bytes follows. */
 export const LONG = 0;
 
-const MAX_HEAD_CHARACTERS = 4 * HEAD_WORDS - 1;
+export const MAX_HEAD_CHARACTERS: number = 4 * HEAD_WORDS - 1;
+
+/** Four words for each size of a short text, in which the bytes of its characters are set. */
+const HEAD_MASKS = new Int32Array(4 * (MAX_HEAD_CHARACTERS + 1));
+for (let size = 1; size <= MAX_HEAD_CHARACTERS; size++)
+  new Uint8Array(HEAD_MASKS.buffer, 16 * size + 1, size).fill(0xff);
 
 /** A table takes its slots from the top bits. */
 export function hashHead(first: number, second: number, third: number): number {
@@ -34,11 +40,11 @@ export class KeyBatch {
   readonly fidelities: Uint8Array;
   /** The keys whose bytes are not whole. */
   readonly originals: unknown[] = [];
-  readonly #writer: KeyWriter;
+  readonly writer: KeyWriter;
   #hasOriginals = false;
 
   constructor(capacity: number, layouts: KeyLayouts) {
-    this.#writer = new KeyWriter(layouts);
+    this.writer = new KeyWriter(layouts);
     // One allocation, since a small job makes several tables and each takes longer than its keys do.
     const memory = new ArrayBuffer(25 * capacity);
     this.heads = new Int32Array(memory, 0, 4 * capacity);
@@ -48,7 +54,7 @@ export class KeyBatch {
   }
 
   get longWords(): Int32Array {
-    return this.#writer.words;
+    return this.writer.words;
   }
 
   longStart(index: number): number {
@@ -93,18 +99,11 @@ export class KeyBatch {
   }
 
   add(key: unknown): boolean {
-    const writer = this.#writer;
+    const { writer, count: index } = this;
     const start = writer.length;
     writer.add(key);
-    const { words, length, fidelity } = writer;
-    const index = this.count;
-    if (length - start <= HEAD_WORDS && fidelity < HASHED) {
-      this.#addHead(words[start], words[start + 1], words[start + 2]);
-    } else {
-      this.#addHead(LONG, hashWords(words, start, length), 0);
-      this.heads[4 * index + 2] = ~start;
-      this.longEnds[index] = length;
-    }
+    const { fidelity } = writer;
+    this.#addWritten(start, fidelity < HASHED);
     if (fidelity === WHOLE) return true;
     this.fidelities[index] = fidelity;
     this.originals[index] = key;
@@ -112,9 +111,47 @@ export class KeyBatch {
     return false;
   }
 
+  /** For a range of a `TextSource`, of at most `MAX_HEAD_CHARACTERS`. Its bytes are read as three words and masked. */
+  addShortText(view: DataView, start: number, end: number): void {
+    const size = end - start;
+    const masks = size << 2;
+    this.#addHead(
+      ((view.getInt32(start, true) << 8) & HEAD_MASKS[masks]) | SHORT_LATIN1 | size,
+      view.getInt32(start + 3, true) & HEAD_MASKS[masks + 1],
+      view.getInt32(start + 7, true) & HEAD_MASKS[masks + 2],
+    );
+  }
+
+  /** For a range of a `TextSource`. Gives false, having added nothing, if it is long. */
+  addText(view: DataView, start: number, end: number): boolean {
+    if (end - start >= SHORT_LATIN1) return false;
+    if (end - start <= MAX_HEAD_CHARACTERS) this.addShortText(view, start, end);
+    else this.addPut(this.writer.putText(this.writer.begin(SHORT_LATIN1), view, start, end));
+    return true;
+  }
+
+  /** Adds the key that has been put into the writer, up to the offset `end`. */
+  addPut(end: number): void {
+    const start = this.writer.length;
+    this.writer.length = (end + 3) >> 2;
+    this.#addWritten(start, true);
+  }
+
+  #addWritten(start: number, isComparable: boolean): void {
+    const { words, length } = this.writer;
+    const index = this.count;
+    if (length - start <= HEAD_WORDS && isComparable) {
+      this.#addHead(words[start], words[start + 1], words[start + 2]);
+    } else {
+      this.#addHead(LONG, hashWords(words, start, length), 0);
+      this.heads[4 * index + 2] = ~start;
+      this.longEnds[index] = length;
+    }
+  }
+
   clear(): void {
     if (this.#hasOriginals) for (let i = 0; i < this.count; i++) this.fidelities[i] = WHOLE;
-    this.#writer.clear();
+    this.writer.clear();
     this.count = this.naturals = this.largestInt = 0;
     this.#hasOriginals = false;
   }

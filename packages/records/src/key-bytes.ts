@@ -1,29 +1,31 @@
 // Keys as bytes, such that equal keys give equal bytes. A table can then hash and compare them without visiting the
 // heap, and need keep no object for the collector to trace. Each key is a tag and its content, padded with zeros to
 // whole 32-bit words. The bytes never leave the process.
+
 import { types } from "node:util";
 import { isPlainArray, setField } from "./classes.ts";
+import type { KeyReader, TextSource } from "./columnar.ts";
 import { writeLatin1, writeUtf16 } from "./columns.ts";
 import type { KeyLayout, KeyLayouts } from "./key-layouts.ts";
+import {
+  ARRAY,
+  ARRAY_END,
+  BIGINT,
+  DATE,
+  DOUBLE,
+  FALSE,
+  INT,
+  LATIN1,
+  NULL,
+  OBJECT,
+  OPAQUE,
+  SHORT_LATIN1,
+  SHORT_UTF16,
+  TRUE,
+  UNDEFINED,
+  UTF16,
+} from "./key-tags.ts";
 import { hashKey, isBagOfFields } from "./keys.ts";
-
-export const INT = 1;
-const DOUBLE = 2;
-const BIGINT = 3;
-const DATE = 4;
-const NULL = 5;
-const UNDEFINED = 6;
-const FALSE = 7;
-const TRUE = 8;
-const ARRAY = 9;
-const ARRAY_END = 10;
-const LATIN1 = 11;
-const UTF16 = 12;
-const OPAQUE = 13;
-/** These have a layout's id or a length in their lower bits. */
-const OBJECT = 0x20;
-const SHORT_UTF16 = 0x40;
-export const SHORT_LATIN1 = 0x80;
 
 /** Anything deeper is opaque, which is also how a cycle comes to be noticed. */
 const MAX_DEPTH = 8;
@@ -77,6 +79,38 @@ export class KeyWriter extends KeyMemory {
     this.length = (this.#value(key, this.length << 2, 0) + 3) >> 2;
   }
 
+  // A compiled loop writes a whole key part by part. Each method takes the offset to write at, and gives the next.
+
+  /** Makes room for a key of this size at most. */
+  begin(bytes: number): number {
+    this.#reserve((this.length << 2) + bytes);
+    return this.length << 2;
+  }
+
+  putTag(at: number, tag: number): number {
+    this.view.setUint8(at, tag);
+    return at + 1;
+  }
+
+  putInt(at: number, int: number): number {
+    return this.#int(INT, int, at);
+  }
+
+  /** For a range of a `TextSource` that is shorter than `SHORT_LATIN1`. */
+  putText(at: number, from: DataView, start: number, end: number): number {
+    const { view } = this;
+    const size = end - start;
+    view.setUint8(at, SHORT_LATIN1 | size);
+    for (let i = 0; i < size; i += 4) view.setInt32(at + 1 + i, from.getInt32(start + i, true), true);
+    view.setInt32(at + 1 + size, 0);
+    return at + 1 + size;
+  }
+
+  /** For any primitive but -0. */
+  putPrimitive(at: number, value: unknown): number {
+    return this.#value(value, at, 0);
+  }
+
   clear(): void {
     const { words, length } = this;
     for (let i = 0; i < length; i++) words[i] = 0;
@@ -108,7 +142,7 @@ export class KeyWriter extends KeyMemory {
   }
 
   #int(tag: number, int: number, at: number): number {
-    this.bytes[at] = tag;
+    this.view.setUint8(at, tag);
     this.view.setInt32(at + 1, int, true);
     return at + 5;
   }
@@ -171,7 +205,7 @@ export class KeyWriter extends KeyMemory {
 }
 
 /** Keeps the words of keys, and makes a `WHOLE` key again from them. */
-export class KeyStore extends KeyMemory {
+export class KeyStore extends KeyMemory implements TextSource {
   /** In words. */
   length = 0;
   #next = 0;
@@ -182,7 +216,7 @@ export class KeyStore extends KeyMemory {
   add(source: Int32Array, from: number, to: number): number {
     const start = this.length;
     this.length += to - from;
-    if (this.length > this.words.length) this.grow(4 * this.length);
+    if (4 * this.length + HEADROOM_BYTES > 4 * this.words.length) this.grow(4 * this.length + HEADROOM_BYTES);
     const { words } = this;
     for (let i = from; i < to; i++) words[start + i - from] = source[i];
     return start;
@@ -201,6 +235,31 @@ export class KeyStore extends KeyMemory {
     return this.#value();
   }
 
+  /** What keys like the one at `start` look like, unless it has a part that cannot be read in place. */
+  readerAt(start: number): KeyReader | undefined {
+    this.#next = 4 * start;
+    return this.#reader();
+  }
+
+  #reader(): KeyReader | undefined {
+    const tag = this.bytes[this.#take(1)];
+    if (tag === INT || tag >= SHORT_LATIN1) {
+      this.#take(tag === INT ? 4 : tag - SHORT_LATIN1);
+      return { kind: tag === INT ? "int" : "text" };
+    }
+    const layout = tag >= OBJECT && tag < SHORT_UTF16 ? this.layouts.all[tag - OBJECT] : undefined;
+    if (layout ? layout.prototype !== Object.prototype : tag !== ARRAY) return undefined;
+    const items: KeyReader[] = [];
+    while (layout ? items.length < layout.names.length : this.bytes[this.#next] !== ARRAY_END) {
+      const item = this.#reader();
+      if (!item) return undefined;
+      items.push(item);
+    }
+    if (layout) return { kind: "object", tag, names: layout.names, items };
+    this.#take(1);
+    return { kind: "tuple", items };
+  }
+
   #take(size: number): number {
     const at = this.#next;
     this.#next = at + size;
@@ -208,7 +267,11 @@ export class KeyStore extends KeyMemory {
   }
 
   #latin1(size: number): string {
-    const at = this.#take(size);
+    return this.slice(this.#take(size), this.#next);
+  }
+
+  slice(at: number, end: number): string {
+    const size = end - at;
     if (at < this.#windowStart || at + size > this.#windowStart + this.#window.length) {
       this.#window = this.bytes.toString("latin1", at, Math.min(at + Math.max(size, WINDOW_BYTES), 4 * this.length));
       this.#windowStart = at;

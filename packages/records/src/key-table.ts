@@ -1,7 +1,9 @@
+import type { KeyReader } from "./columnar.ts";
 import { copyRecord } from "./copy.ts";
 import { HEAD_WORDS, hashHead, KeyBatch, LONG } from "./key-batch.ts";
 import { HASHED, intOf, KeyStore, WHOLE } from "./key-bytes.ts";
 import { KeyLayouts } from "./key-layouts.ts";
+import { OBJECT } from "./key-tags.ts";
 import { keysEqual } from "./keys.ts";
 import { isInt } from "./shape.ts";
 
@@ -14,7 +16,7 @@ const CACHED_WORDS = 32 * 1024;
 /** Small integers from 0 up, as most ids are, index an array directly if at least one in this many is a key. */
 const MAX_INT_SPARSENESS = 32;
 const MAX_DIRECT_INT = 2 ** 22;
-const FIRST_ORIGINAL = ~MAX_DIRECT_INT;
+export const FIRST_ORIGINAL: number = ~MAX_DIRECT_INT;
 
 /** About what a small object takes on the heap. */
 const ORIGINAL_BYTES = 80;
@@ -23,6 +25,13 @@ function enlarged(array: Int32Array, length: number): Int32Array {
   const larger = new Int32Array(length);
   larger.set(array);
   return larger;
+}
+
+export interface KeyRows {
+  /** As the table keeps them. */
+  places: Int32Array;
+  store: KeyStore;
+  at(row: number): unknown;
 }
 
 /**
@@ -39,7 +48,8 @@ export class KeyTable {
   touched = 0;
 
   readonly #layouts = new KeyLayouts();
-  readonly #sought = new KeyBatch(KEY_BATCH, this.#layouts);
+  /** The staged keys. A compiled loop adds to it directly. */
+  readonly sought: KeyBatch = new KeyBatch(KEY_BATCH, this.#layouts);
   /** The staged keys that were not at their first slot. */
   readonly #missed = new Int32Array(KEY_BATCH + 1);
   readonly #store = new KeyStore(this.#layouts);
@@ -60,7 +70,7 @@ export class KeyTable {
   }
 
   get staged(): number {
-    return this.#sought.count;
+    return this.sought.count;
   }
 
   /** About how much memory it takes. */
@@ -76,17 +86,34 @@ export class KeyTable {
     return place > FIRST_ORIGINAL ? ~place : this.#originals[FIRST_ORIGINAL - place];
   }
 
+  /** For a compiled loop, which takes all the keys to be like the first. */
+  keyReader(): KeyReader | undefined {
+    const place = this.#places[0];
+    return place >= 0 ? this.#store.readerAt(place) : place > FIRST_ORIGINAL ? { kind: "int" } : undefined;
+  }
+
+  keysFrom(first: number): KeyRows {
+    return { places: this.#places.subarray(first), store: this.#store, at: row => this.key(first + row) };
+  }
+
+  /** The tag that begins the bytes of a plain object with these fields, or -1 if they would not give it back whole. */
+  tagOf(names: string[]): number {
+    const example = Object.fromEntries(names.map(name => [name, 0]));
+    const layout = this.#layouts.exact(example) ?? this.#layouts.equivalent(example);
+    return layout?.isWhole && layout === this.#layouts.exact(example) ? OBJECT | layout.id : -1;
+  }
+
   /** Adds a key to the batch. Gives false if the key must not change until the batch is resolved. */
   stage(key: unknown): boolean {
-    if (typeof key === "string") return this.#sought.addString(key);
-    if (typeof key !== "number" || !isInt(key)) return this.#sought.add(key);
-    this.#sought.addInt(key | 0);
+    if (typeof key === "string") return this.sought.addString(key);
+    if (typeof key !== "number" || !isInt(key)) return this.sought.add(key);
+    this.sought.addInt(key | 0);
     return true;
   }
 
   /** Fills `rows` and empties the batch. A new key gets the next row if `insert` is set, and otherwise -1. */
   resolve(insert: boolean): void {
-    const { count, largestInt, naturals } = this.#sought;
+    const { count, largestInt, naturals } = this.sought;
     if (insert && this.size + count > this.#places.length)
       this.#places = enlarged(this.#places, 2 * this.#places.length);
     if (insert && largestInt >= this.#rowsOfInts.length) this.#coverInts(largestInt, this.size + count);
@@ -98,12 +125,12 @@ export class KeyTable {
       const missed = this.#findAtFirstSlots();
       for (let i = 0; i < missed; i++) this.#probe(this.#missed[i], insert);
     }
-    this.#sought.clear();
+    this.sought.clear();
   }
 
   /** Whether a key is new is as good as random, so the loop has no branch on it. */
   #findInts(from: number, to: number, insert: boolean): void {
-    const { heads } = this.#sought;
+    const { heads } = this.sought;
     const { rows } = this;
     const rowsOfInts = this.#rowsOfInts;
     if (!insert) {
@@ -124,7 +151,7 @@ export class KeyTable {
   }
 
   #warm(): void {
-    const { count, hashes } = this.#sought;
+    const { count, hashes } = this.sought;
     const entries = this.#entries;
     const shift = this.#shift;
     let touched = 0;
@@ -134,7 +161,7 @@ export class KeyTable {
 
   /** Settles most keys, in a loop with no call and no branch to mispredict. Gives how many are left. */
   #findAtFirstSlots(): number {
-    const { count, hashes, heads } = this.#sought;
+    const { count, hashes, heads } = this.sought;
     const { rows } = this;
     const entries = this.#entries;
     const missed = this.#missed;
@@ -153,7 +180,7 @@ export class KeyTable {
   }
 
   #probe(index: number, insert: boolean): void {
-    const { hashes, heads } = this.#sought;
+    const { hashes, heads } = this.sought;
     const entries = this.#entries;
     const head = index << 2;
     const int = intOf(heads, head);
@@ -179,13 +206,13 @@ export class KeyTable {
   }
 
   #isLongKey(index: number, row: number, start: number): boolean {
-    const sought = this.#sought;
+    const sought = this.sought;
     if (!this.#store.holds(start, sought.longWords, sought.longStart(index), sought.longEnds[index])) return false;
     return sought.fidelities[index] < HASHED || keysEqual(this.key(row), sought.originals[index]);
   }
 
   #insert(index: number, at: number): number {
-    const sought = this.#sought;
+    const sought = this.sought;
     const { heads } = sought;
     const head = index << 2;
     const isLong = heads[head] === LONG;
@@ -204,9 +231,9 @@ export class KeyTable {
   }
 
   #keepOriginal(index: number, row: number): void {
-    if (this.#sought.fidelities[index] === WHOLE) return;
+    if (this.sought.fidelities[index] === WHOLE) return;
     this.#places[row] = FIRST_ORIGINAL - this.#originals.length;
-    this.#originals.push(copyRecord(this.#sought.originals[index]));
+    this.#originals.push(copyRecord(this.sought.originals[index]));
   }
 
   #coverInts(largest: number, keys: number): void {

@@ -14,22 +14,36 @@ export function mixBits(bits: number): number {
   return hash ^ (hash >>> 16);
 }
 
-function chain(hash: number, next: number): number {
+export function chainHashes(hash: number, next: number): number {
   const mixed = Math.imul(hash ^ next, 0x9e3779b1);
   return mixed ^ (mixed >>> 15);
 }
 
-function hashString(text: string): number {
+export function hashString(text: string): number {
   let hash = 0x1c9dc5 + text.length;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   return hash;
 }
 
-function hashNumber(number: number): number {
+/** As `hashString`, for a range of Latin-1 bytes. */
+export function hashText(view: DataView, start: number, end: number): number {
+  let hash = 0x1c9dc5 + end - start;
+  for (let i = start; i < end; i++) hash = Math.imul(hash ^ view.getUint8(i), 0x01000193);
+  return hash;
+}
+
+/** Of an array or an object, before its first item. */
+export const FIRST_HASH = 0x2545f491;
+
+/** A sum, so that the order of fields does not matter. */
+export const addFieldHash = (hash: number, nameHash: number, valueHash: number): number =>
+  (hash + mixBits(chainHashes(nameHash, valueHash))) | 0;
+
+export function hashNumber(number: number): number {
   if ((number | 0) === number) return number | 0;
   if (Number.isNaN(number)) return 0x7ff8;
   double[0] = number;
-  return chain(mixBits(doubleWords[0]), doubleWords[1]);
+  return chainHashes(mixBits(doubleWords[0]), doubleWords[1]);
 }
 
 export function bytesOf(view: ArrayBufferView | ArrayBufferLike): Uint8Array {
@@ -57,12 +71,12 @@ function latin1(bytes: Uint8Array): string {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength).toString("latin1");
 }
 
-function hashValue(key: unknown, depth: number): number {
+export function hashValue(key: unknown, depth: number): number {
   if (typeof key === "string") return hashString(key);
   if (typeof key === "number") return hashNumber(key);
   if (typeof key === "object") return key === null ? 0x4e554c : hashObject(key, depth + 1);
   if (typeof key === "boolean") return key ? 0x4cf : 0x4d5;
-  if (typeof key === "bigint") return chain(Number(BigInt.asIntN(32, key)), hashNumber(Number(key)));
+  if (typeof key === "bigint") return chainHashes(Number(BigInt.asIntN(32, key)), hashNumber(Number(key)));
   if (key === undefined) return 0x554e44;
   throw new HibanaError(`A ${typeof key} cannot be a key or a part of one: ${describeRecord(key)}. Use plain data.`);
 }
@@ -71,9 +85,9 @@ function hashObject(key: object, depth: number): number {
   if (depth > MAX_KEY_DEPTH) {
     throw new HibanaError(`A key refers to itself, or is nested over ${MAX_KEY_DEPTH} deep: ${describeRecord(key)}`);
   }
-  let hash = 0x2545f491;
+  let hash = FIRST_HASH;
   if (Array.isArray(key)) {
-    for (let i = 0; i < key.length; i++) hash = chain(hash, hashValue(key[i], depth));
+    for (let i = 0; i < key.length; i++) hash = chainHashes(hash, hashValue(key[i], depth));
     return hash;
   }
   if (key instanceof Date) return hashNumber(key.getTime());
@@ -86,8 +100,7 @@ function hashObject(key: object, depth: number): number {
     for (const name in key) {
       if (!Object.hasOwn(key, name)) continue;
       const field: unknown = key[name as keyof object];
-      if (!isConstructorField(name, field))
-        hash = (hash + mixBits(chain(hashString(name), hashValue(field, depth)))) | 0;
+      if (!isConstructorField(name, field)) hash = addFieldHash(hash, hashString(name), hashValue(field, depth));
     }
   }
   return hash;
@@ -120,9 +133,12 @@ export function hashKey(key: unknown): number {
   return mixBits(hashValue(key, 0));
 }
 
-export function hashPartition(key: unknown, partitions: number): number {
-  return (hashKey(key) & 0x7fffffff) % partitions;
-}
+/** For what `hashValue` gives. */
+export const partitionOfHash = (hash: number, partitions: number): number =>
+  ((mixBits(hash) & 0x7fffffff) % partitions) | 0;
+
+export const hashPartition = (key: unknown, partitions: number): number =>
+  partitionOfHash(hashValue(key, 0), partitions);
 
 /** Equality by value: arrays by item, objects by field in any order, dates by time, bytes by content, NaN with NaN. */
 export function keysEqual(a: unknown, b: unknown): boolean {

@@ -1,10 +1,13 @@
 // Generates the code that makes a record from one row of a shape's columns.
+
 import { AnyReader } from "./any-reader.ts";
 import { NULL_ROW } from "./append-template.ts";
 import type { ClassRegistry } from "./classes.ts";
+import type { Columnar } from "./columnar.ts";
 import { BytesReader, StringReader } from "./columns.ts";
 import { CodeCache, compileTemplate } from "./compile.ts";
 import type { Frame, SectionReader } from "./frame.ts";
+import { columnarOf } from "./frame-readers.ts";
 import { isPair, type Shape } from "./shape.ts";
 
 type FrameOpener = (length: number, sections: SectionReader, classes: ClassRegistry) => Frame;
@@ -12,6 +15,7 @@ type FrameOpener = (length: number, sections: SectionReader, classes: ClassRegis
 class ReadTemplate {
   /** Run once for each frame. The columns among them are in the order of the frame's sections. */
   readonly declarations: string[] = [];
+  readonly columns: string[] = [];
 
   #declare(initial: string): string {
     const name = `c${this.declarations.length}`;
@@ -19,8 +23,13 @@ class ReadTemplate {
     return name;
   }
 
+  #column(initial: string): string {
+    this.columns.push(this.#declare(initial));
+    return this.columns.at(-1)!;
+  }
+
   #array(type: "Int32Array" | "Float64Array" | "BigInt64Array"): string {
-    return this.#declare(`sections.array(${type})`);
+    return this.#column(`sections.array(${type})`);
   }
 
   /** An expression for the value at `row`, which is always the name of the variable. */
@@ -39,11 +48,11 @@ class ReadTemplate {
       case "date":
         return `new Date(${this.#array("Float64Array")}[row])`;
       case "string":
-        return `${this.#declare("new StringReader(sections)")}.at(row)`;
+        return `${this.#column("new StringReader(sections)")}.at(row)`;
       case "buffer":
-        return `${this.#declare("new BytesReader(sections)")}.at(row)`;
+        return `${this.#column("new BytesReader(sections)")}.at(row)`;
       case "any":
-        return `${this.#declare("new AnyReader(sections, classes)")}.at(row)`;
+        return `${this.#column("new AnyReader(sections, classes)")}.at(row)`;
       case "optional": {
         const rows = this.#array("Int32Array");
         const item = this.#declare(
@@ -88,7 +97,7 @@ class ReadTemplate {
 const blankClasses = new WeakMap<object, () => void>();
 
 /** Makes instances without running their constructor, as `Object.create` does, but as fast as `new`. */
-function blankClass(prototype: object): () => void {
+export function blankClass(prototype: object): () => void {
   let Blank = blankClasses.get(prototype);
   if (!Blank) {
     Blank = function Blank(): void {};
@@ -103,9 +112,14 @@ function readSource(shape: Shape): string {
   const accessors = isPair(shape)
     ? `const key = row => ${template.read(shape.items[0])};
        const value = row => ${template.read(shape.items[1])};
-       return { length, layout, at: row => [key(row), value(row)], key, value };`
-    : `return { length, layout, at: row => ${template.read(shape)}, key: undefined, value: undefined };`;
-  return `return (length, sections, classes) => {\n${template.declarations.join("\n")}\n${accessors}\n};`;
+       const at = row => [key(row), value(row)];`
+    : `const at = row => ${template.read(shape)}, key = undefined, value = undefined;`;
+  const frame = `{ length, layout, at, key, value, columnar, stored: { shape, columns: [${template.columns}] } }`;
+  return `return (length, sections, classes) => {\n${template.declarations.join("\n")}\n${accessors}\nreturn ${frame};\n};`;
+}
+
+function columnar(this: Frame): Columnar {
+  return columnarOf(this.stored!);
 }
 
 let layouts = 0;
@@ -113,7 +127,8 @@ const openers = new CodeCache<FrameOpener>();
 
 export function openerFor(shapeJson: string): FrameOpener {
   return openers.get(shapeJson, () => {
-    const helpers = { AnyReader, BytesReader, StringReader, blankClass, layout: layouts++ };
-    return compileTemplate("decode", readSource(JSON.parse(shapeJson)), helpers);
+    const shape: Shape = JSON.parse(shapeJson);
+    const helpers = { AnyReader, BytesReader, StringReader, blankClass, columnar, shape, layout: layouts++ };
+    return compileTemplate("decode", readSource(shape), helpers);
   });
 }

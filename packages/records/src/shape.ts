@@ -48,7 +48,7 @@ function sameLayout(a: Shape & { kind: "object" }, names: string[], classId: str
 
 const asList = (shape: Shape & { kind: "tuple" }): Shape => ({ kind: "list", item: shape.items.reduce(union, NONE) });
 
-function union(a: Shape, b: Shape): Shape {
+export function union(a: Shape, b: Shape): Shape {
   if (a.kind === "none" || b.kind === "any") return b;
   if (b.kind === "none" || a.kind === "any") return a;
   if (a.kind === "optional" || b.kind === "optional") {

@@ -1,13 +1,16 @@
 // How a task computes a partition. The ways of reading one (into a sink, as an iterator, as stored frames) and the
 // operators that read their parents in those ways call each other, so they stand together.
+
 import type { Shipped } from "#plan";
 import type { RecordEncoder } from "#records";
+import { COUNT_PLAN, encodingPlan } from "./compiled/sink-plans.ts";
 import { Combiner, foldingOf } from "./keyed/combine.ts";
 import { group } from "./keyed/group.ts";
 import { join } from "./keyed/join.ts";
 import { refusePromise } from "./library/callbacks.ts";
 import { awaitRecords, PartitionIterator, Puller, recordsOfSegment } from "./loop/pull.ts";
-import { type Batch, type Batches, isAsync, push, type Segment, type Sink } from "./loop/segment.ts";
+import { push } from "./loop/push.ts";
+import { type Batch, type Batches, isAsync, type Segment, type Sink } from "./loop/segment.ts";
 import { Pending, Stream } from "./loop/streams.ts";
 import { mapAsync } from "./map-async.ts";
 import { bindSteps, mayAwait, type Part, type Place, parentPlaces, partsOf } from "./parts.ts";
@@ -21,7 +24,7 @@ import type { RunningTask } from "./task.ts";
 const MAX_NESTED_ITERATORS = 100;
 
 export function encoderSink(encoder: RecordEncoder): Sink {
-  return { form: { takes: "either" }, key: "encode", target: encoder };
+  return { form: { takes: "either" }, key: "encode", target: encoder, plan: () => encodingPlan("one", [encoder]) };
 }
 
 async function pushParts(task: RunningTask, parts: Part[], sink: Sink, fill = false): Promise<void> {
@@ -146,7 +149,13 @@ export async function countRecords(task: RunningTask, place: Place): Promise<num
   const counter = new Counter();
   const kept = await keptFrames(task, place);
   if (kept) for (const frame of framesOf(task, kept, false)) counter.records += frame.length;
-  else await pushPartition(task, place, { form: { takes: "either" }, key: "count", target: counter });
+  else
+    await pushPartition(task, place, {
+      form: { takes: "either" },
+      key: "count",
+      target: counter,
+      plan: () => COUNT_PLAN,
+    });
   return counter.records;
 }
 
@@ -214,6 +223,8 @@ async function compute(task: RunningTask, place: Place): Promise<Batches> {
         form: { takes: "pairs", keeps: true },
         key: `combine ${folding.fingerprint}`,
         target: combiner,
+        calls: folding.functions,
+        plan: compiling => combiner.plan(compiling),
       };
       await pushPartition(task, parentPlaces(task, place)[0], sink);
       return combiner.results();

@@ -1,4 +1,3 @@
-export { installFasterSplit } from "./faster-split.ts";
 export * from "./library/index.ts";
 export { reportError } from "./report-error.ts";
 export { TaskRunner } from "./runner.ts";

@@ -63,6 +63,7 @@ export async function bindSteps(task: RunningTask, { steps }: Part, counted = tr
     const scope = counted ? task.accumulators.open(node.id, partition) : NO_SCOPE;
     bound.push({
       kind: step.kind,
+      node: node.id,
       fn: callback?.fn,
       fingerprint: callback?.fingerprint,
       scope,

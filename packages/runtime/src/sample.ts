@@ -1,7 +1,8 @@
 import type { ResultSink } from "#plan";
 import { copyRecord, mixBits } from "#records";
 import { batchesOf, keptFrames, keyFunction } from "./compute.ts";
-import { type Batch, type Batches, push } from "./loop/segment.ts";
+import { push } from "./loop/push.ts";
+import type { Batch, Batches } from "./loop/segment.ts";
 import { bindSteps, type Part, type Place, partsOf } from "./parts.ts";
 import { NO_SCOPE } from "./shared/accumulators.ts";
 import { fileBatches } from "./sources.ts";

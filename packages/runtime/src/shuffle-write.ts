@@ -1,6 +1,7 @@
 import { describeRecord, HibanaError } from "#base";
 import type { Sink as SinkPlan, WrittenBlock } from "#plan";
-import { decodeRecords, hashPartition, mixBits } from "#records";
+import { decodeRecords, hashValue, mixBits, partitionOfHash, type RecordEncoder, type TextSource } from "#records";
+import { encodingPlan } from "./compiled/sink-plans.ts";
 import { keyFunction, pushPartition } from "./compute.ts";
 import type { Sink } from "./loop/segment.ts";
 import type { Place } from "./parts.ts";
@@ -25,9 +26,17 @@ class HashSink {
   }
 
   addPair(key: unknown, value: unknown): void {
-    const place = hashPartition(key, this.#partitions * this.#slices);
+    this.encoderFor(key).addPair(key, value);
+  }
+
+  encoderFor(key: unknown): RecordEncoder {
+    return this.encoderForHash(hashValue(key, 0));
+  }
+
+  encoderForHash(hash: number): RecordEncoder {
+    const place = partitionOfHash(hash, Math.imul(this.#partitions, this.#slices));
     const slice = (place / this.#partitions) | 0;
-    this.#writer.part((place % this.#partitions) * this.#slices + slice).addPair(key, value);
+    return this.#writer.part(Math.imul(place - Math.imul(slice, this.#partitions), this.#slices) + slice);
   }
 }
 
@@ -44,7 +53,16 @@ class RangeSink {
   }
 
   addPair(key: unknown, value: unknown): void {
-    this.#writer.part(this.#ranges.of(this.#keyFn ? this.#keyFn(key) : key)).addPair(key, value);
+    this.encoderFor(key).addPair(key, value);
+  }
+
+  encoderFor(key: unknown): RecordEncoder {
+    return this.#writer.part(this.#ranges.of(this.#keyFn ? this.#keyFn(key) : key));
+  }
+
+  encoderForText(source: TextSource, view: DataView, start: number, end: number): RecordEncoder {
+    const range = this.#ranges.ofText(view, start, end);
+    return range >= 0 ? this.#writer.part(range) : this.encoderFor(source.slice(start, end));
   }
 }
 
@@ -57,12 +75,14 @@ function moduloPartitions(result: unknown, key: unknown, partitions: number): nu
 }
 
 /** Deals records out in turn, from a start that depends only on the partition, so that a retry deals them alike. */
-function roundRobin(writer: PartitionedWriter, partition: number, partitions: number): (record: unknown) => void {
+function roundRobin(writer: PartitionedWriter, partition: number, partitions: number): object {
   let next = (mixBits(partition) >>> 0) % partitions;
-  return record => {
-    writer.part(next).add(record);
+  const nextEncoder = (): RecordEncoder => {
+    const encoder = writer.part(next);
     next = next + 1 === partitions ? 0 : next + 1;
+    return encoder;
   };
+  return { nextEncoder, add: (record: unknown): void => nextEncoder().add(record) };
 }
 
 async function shuffleSink(
@@ -78,20 +98,26 @@ async function shuffleSink(
       return {
         form: { takes: "records" },
         key: partitioner.kind,
-        target: { add: roundRobin(writer, partition, partitions) },
+        target: roundRobin(writer, partition, partitions),
+        plan: () => encodingPlan("turns", writer.encoders),
       };
     case "hash":
-      return ofPairs(new HashSink(writer, partitions, partitioner.slices ?? 1));
+      return {
+        ...ofPairs(new HashSink(writer, partitions, partitioner.slices ?? 1)),
+        plan: () => encodingPlan("hash", writer.encoders),
+      };
     case "custom": {
       const fn = await keyFunction(task, partitioner.fn, scope, "partitionBy");
       const addPair = (key: unknown, value: unknown): void =>
         writer.part(moduloPartitions(fn(key), key, partitions)).addPair(key, value);
-      return ofPairs({ label: LABEL, addPair });
+      return { ...ofPairs({ label: LABEL, addPair }), calls: [await task.value(partitioner.fn)] };
     }
     case "range": {
       const bounds = decodeRecords(partitioner.bounds, task.classes);
       const keyFn = partitioner.keyFn && (await keyFunction(task, partitioner.keyFn, scope, "sortByKey"));
-      return ofPairs(new RangeSink(writer, new Ranges(bounds, partitioner.ascending), keyFn));
+      const sink = ofPairs(new RangeSink(writer, new Ranges(bounds, partitioner.ascending), keyFn));
+      if (partitioner.keyFn) return { ...sink, key: "range by", calls: [await task.value(partitioner.keyFn)] };
+      return { ...sink, plan: () => encodingPlan("range", writer.encoders) };
     }
   }
 }

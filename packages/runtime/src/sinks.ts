@@ -42,7 +42,12 @@ async function fold(
   const hasZero = sink.zero !== undefined;
   const total = sink.zero && copyRecord(await task.value(sink.zero));
   const target = { fn, scope, hasZero, total, records: 0, label: hasZero ? "aggregate or fold" : "reduce" };
-  await pushPartition(task, place, { form: { takes: "fold", keeps: true }, key: `fold ${fingerprint}`, target });
+  await pushPartition(task, place, {
+    form: { takes: "fold", keeps: true },
+    key: `fold ${fingerprint}`,
+    target,
+    calls: [fn],
+  });
   task.metrics.records = target.records;
   return hasZero || target.records > 0 ? [target.total] : [];
 }

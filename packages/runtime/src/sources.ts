@@ -1,18 +1,25 @@
 import fs from "node:fs";
 import { type FileTask, readSplit } from "#formats";
 import type { FileSource, FileSplit, PlanNode, Split } from "#plan";
-import { type Frame, framesIn } from "#records";
+import { type Columnar, type Frame, framesIn, type Reader } from "#records";
 import type { Batches } from "./loop/segment.ts";
 import { sum } from "./shared/accumulators.ts";
 import { framesInFile, type Stored, storedInMemory } from "./store/stored.ts";
 import type { RunningTask } from "./task.ts";
 
 const RANGE_BATCH_ROWS = 4096;
+const NUMBERS: Reader = { kind: "double", at: 0 };
 
 export function* rangeBatches({ start, step, count }: Split & { kind: "range" }): Generator<Frame, void> {
   for (let first = 0; first < count; first += RANGE_BATCH_ROWS) {
     const length = Math.min(RANGE_BATCH_ROWS, count - first);
-    yield { length, layout: "range", at: row => start + (first + row) * step, key: undefined, value: undefined };
+    const at = (row: number): number => start + (first + row) * step;
+    const columnar = (): Columnar => {
+      const numbers = new Float64Array(length);
+      for (let row = 0; row < length; row++) numbers[row] = at(row);
+      return { reader: NUMBERS, data: [numbers] };
+    };
+    yield { length, layout: "range", at, key: undefined, value: undefined, columnar };
   }
 }
 
@@ -56,5 +63,10 @@ export async function fileBatches(
   keepOneIn = 1,
 ): Promise<Batches> {
   const classes = "classes" in source && source.classes ? await task.value(source.classes) : undefined;
-  return readSplit(source, split, fileTask(task, scope, classes), keepOneIn);
+  return readSplit(
+    source,
+    split,
+    { ...fileTask(task, scope, classes), takesByteLines: source.format === "text" && !source.folderColumns?.length },
+    keepOneIn,
+  );
 }

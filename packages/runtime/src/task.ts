@@ -40,6 +40,7 @@ export class RunningTask {
   readonly spec: LocalTask;
   readonly signal: AbortSignal;
   readonly classes: ClassRegistry;
+  readonly program: Shipments["program"];
   readonly context: TaskContext;
   readonly memory: MemoryGauge;
   readonly accumulators: AccumulatorScopes = new AccumulatorScopes();
@@ -67,6 +68,7 @@ export class RunningTask {
     this.spec = spec;
     this.signal = signal;
     this.classes = shipments.classes;
+    this.program = shipments.program;
     this.memory = new MemoryGauge(slot);
     this.context = {
       partitionId: spec.partition,

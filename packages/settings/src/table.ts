@@ -235,6 +235,16 @@ export const APPLICATION_SETTINGS = {
     type: size(1),
     description: "The memory at which a task spills to disk. By default, a share of its executor's memory.",
   },
+  "hibana.compiler.enabled": {
+    type: boolean,
+    default: "true",
+    description: "Whether a stage's functions are compiled into one loop. Results are the same either way.",
+  },
+  "hibana.compiler.minRecords": {
+    type: integer(0, 2 ** 31),
+    default: "8192",
+    description: "How many records a slot runs through a stage's functions before it compiles them.",
+  },
   "hibana.task.killGrace": {
     type: duration(),
     default: "2s",

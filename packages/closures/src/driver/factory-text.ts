@@ -1,4 +1,4 @@
-import { FASTER_GLOBAL_NAMES, type FactorySource } from "../format.ts";
+import type { FactorySource } from "../format.ts";
 import { digest } from "./digest.ts";
 import type { FreeName, FunctionSyntax, Span } from "./function-syntax.ts";
 import type { Position } from "./inspector.ts";
@@ -93,18 +93,21 @@ export function factorySource(request: FactoryRequest): FactorySource {
   const [line, column] = startOf(request);
   const { text, shifts } = edited(request.text, editsOf(request), line, column);
   const names = request.captures.map(capture => variableFor(capture.name));
-  const faster = FASTER_GLOBAL_NAMES.filter(
-    name => request.syntax.free.get(name)?.onlyApplied && !names.includes(name),
-  );
-  const declaration = (names.length > 0 ? `var ${names};` : "") + (faster.length > 0 ? `var{${faster}}=$g$;` : "");
+  const declaration = names.length > 0 ? `var ${names};` : "";
   const bind = `$v$=>{${names.map((name, index) => `${name}=$v$[${index}]`).join(";")}}`;
   const [open, close] = request.syntax.form === "method" ? "{}" : "()";
-  const before = `(function($p$,$s$,$g$){${request.strict ? '"use strict";' : ""}${declaration}return[${bind},${open}`;
+  const before = `(function($p$,$s$){${request.strict ? '"use strict";' : ""}${declaration}return[${bind},${open}`;
   let filename = request.url || "<anonymous>";
   if (shifts.length > 0) {
     const tag = digest(String(shifts), 8);
     shiftsByTag.set(tag, shifts);
     filename += `#~${tag}`;
   }
-  return { text: `${before}${text}${close}]})`, filename, lineOffset: line, columnOffset: column - before.length };
+  return {
+    text: `${before}${text}${close}]})`,
+    filename,
+    lineOffset: line,
+    columnOffset: column - before.length,
+    names,
+  };
 }

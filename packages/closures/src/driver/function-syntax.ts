@@ -20,8 +20,6 @@ export interface FreeName {
   paths: string[][];
   /** Whether it is ever used other than by reading a named member. */
   usedWhole: boolean;
-  /** Whether it is only ever called with one argument, or given to `map`, so that nothing sees what it is. */
-  onlyApplied: boolean;
   /** The members that are called as methods, and so get it as their `this`. */
   methods: Set<string>;
   /** The literal first arguments with which it is called. */
@@ -63,7 +61,6 @@ const newFreeName = (): FreeName => ({
   assigned: false,
   paths: [],
   usedWhole: false,
-  onlyApplied: true,
   methods: new Set(),
   specifiers: [],
 });
@@ -72,13 +69,6 @@ function literalText(node: Node | undefined): string | undefined {
   if (node?.type === "TemplateLiteral" && node.expressions.length === 0)
     return node.quasis[0].value.cooked ?? undefined;
   return node?.type === "Literal" && typeof node.value === "string" ? node.value : undefined;
-}
-
-function isApplied(node: Node, call: Node): boolean {
-  if (call.type !== "CallExpression" || call.arguments.length !== 1) return false;
-  const { callee } = call;
-  if (callee === node) return call.arguments[0].type !== "SpreadElement";
-  return callee.type === "MemberExpression" && staticName(callee.property, callee.computed) === "map";
 }
 
 class Analysis {
@@ -158,7 +148,6 @@ class Analysis {
     if (name.uses.at(-1)?.start === span.start) return;
     name.uses.push({ ...span, shorthand: property.type === "Property" && property.shorthand });
     name.assigned ||= this.#isAssigned(node);
-    name.onlyApplied &&= isApplied(node, parent);
     this.#noteMembers(name, node);
   }
 

@@ -16,8 +16,8 @@ import {
 } from "../format.ts";
 import type { Handle } from "../markers.ts";
 import { type AnyFunction, follow } from "../reflection.ts";
-import { FASTER_GLOBALS } from "./numbers.ts";
 import type { Packages } from "./packages.ts";
+import type { ShippedCode } from "./shipped-code.ts";
 
 /** A copy of a shipped function, and the means to give it its state. */
 export interface Made {
@@ -31,6 +31,7 @@ export interface SlotState {
   classes: Map<string, Made>;
   classIds: Map<object, string>;
   packages: Packages;
+  code: ShippedCode;
   revive(handle: Handle): unknown;
 }
 
@@ -158,7 +159,7 @@ export class Instance {
     const declare = (assign: Made["assignPrivateStatics"]): void => {
       assignPrivateStatics = assign;
     };
-    const [bind, copy] = factory(this.#all(node.parameters), declare, FASTER_GLOBALS);
+    const [bind, copy] = factory(this.#all(node.parameters), declare);
     if (!node.isMethod) return { value: copy, bind, assignPrivateStatics };
     const { value, get, set } = Object.getOwnPropertyDescriptor(copy, Reflect.ownKeys(copy)[0])!;
     return { value: value ?? get ?? set, bind };
@@ -187,7 +188,9 @@ export class Instance {
     }
     if (node.kind === "function") {
       const made = this.#functions[index];
-      made.bind!(this.#all(node.variables));
+      const variables = this.#all(node.variables);
+      made.bind!(variables);
+      this.#slot.code.note(object, node.source, variables);
       if (node.privateStatics) made.assignPrivateStatics!(this.#all(node.privateStatics));
     }
     const { classId, items, prototype, properties, integrity } = node as Contents;
@@ -217,6 +220,7 @@ export class Instance {
         (object as Record<PropertyKey, unknown>)[key] = value;
         continue;
       }
+      if (setterRef !== undefined) this.#slot.code.noteAccessor(key);
       const shared = { enumerable: (flags & ENUMERABLE) !== 0, configurable: (flags & CONFIGURABLE) !== 0 };
       const descriptor =
         setterRef === undefined

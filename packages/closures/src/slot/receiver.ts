@@ -26,6 +26,7 @@ import { Factories } from "./factories.ts";
 import { Instance, type Prepared, type SlotState } from "./instance.ts";
 import { Packages } from "./packages.ts";
 import { packedNumbers } from "./packed.ts";
+import { ShippedCode } from "./shipped-code.ts";
 
 export interface ReceiverOptions {
   wellKnown: Record<string, unknown>;
@@ -60,6 +61,7 @@ function fillOrder(nodes: ShippedNode[]): number[] {
 
 /** The slot's side of shipping: rebuilds shipments, and knows the classes of records. */
 export class Receiver implements ClassRegistry {
+  readonly code: ShippedCode = new ShippedCode();
   readonly #options: ReceiverOptions;
   readonly #wellKnown: Record<string, unknown>;
   readonly #state: SlotState;
@@ -74,7 +76,13 @@ export class Receiver implements ClassRegistry {
     this.#options = options;
     this.#wellKnown = withOwnValues(options.wellKnown);
     const packages = new Packages(options.packagesDir, id => options.blobPath(id));
-    this.#state = { classes: new Map(), classIds: new Map(), packages, revive: handle => options.revive(handle) };
+    this.#state = {
+      classes: new Map(),
+      classIds: new Map(),
+      packages,
+      code: this.code,
+      revive: handle => options.revive(handle),
+    };
   }
 
   /** Reads a shipment, and loads the packages that it uses. It is kept until `forget`. */
@@ -85,6 +93,13 @@ export class Receiver implements ClassRegistry {
       loading.catch(() => this.forget(id));
     }
     return loading;
+  }
+
+  /** Those of the user's own classes, oldest first. */
+  get prototypes(): object[] {
+    return [...this.#state.classIds.keys()].filter(
+      each => typeof each === "object" && this.code.of(constructorOf(each) ?? each),
+    );
   }
 
   forget(id: BlobId): void {

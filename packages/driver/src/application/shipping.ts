@@ -1,5 +1,5 @@
 import { HibanaError } from "#base";
-import { type Shipment, Shipper } from "#closures";
+import { parseForSlot, type Shipment, Shipper } from "#closures";
 import { asSubmitted, type BlobId, UNPACKED_ROOT_VARIABLE } from "#plan";
 import type { ClassRegistry } from "#records";
 import { WELL_KNOWN } from "#runtime";
@@ -22,6 +22,7 @@ export class Shipping {
   constructor(engine: Engine, cleaner: Cleaner, { settings, env }: SessionConfig) {
     this.#engine = engine;
     this.#cleaner = cleaner;
+    engine.handleCalls("syntax", (texts: string[]) => texts.map(parseForSlot));
     this.#shipper = new Shipper({
       wellKnown: WELL_KNOWN,
       external: settings["hibana.external"],

@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import type { HibanaError } from "#base";
 import type { TextDecoding } from "#plan";
 import { inBatches, type OpenRange, type Reading } from "../reading.ts";
+import { ByteLines } from "./byte-lines.ts";
 import { CHUNK_BYTES, countLines, LineChunks, linesBefore, nextLineStart } from "./line-chunks.ts";
 import { firstInvalidLine, splitLines, splitLinesAt } from "./split-lines.ts";
 import { checkStart, checkStartOf, invalidTextError, isPlain, openUtf8 } from "./utf8.ts";
@@ -39,6 +40,12 @@ function* readBetween(open: OpenRange, decoding: TextDecoding, parse: LineParser
         throw new BadLine(index, place => invalidTextError(place, "utf-8"));
       }
       task.countBytes(chunk.length);
+      if (open.takesByteLines && !decoding.lineSep) {
+        const batch = new ByteLines(chunk);
+        yield batch as never;
+        linesRead += batch.count ?? countLines(chunk);
+        continue;
+      }
       const lines = decoding.lineSep ? splitLinesAt(chunk, decoding.lineSep) : splitLines(chunk);
       const records = parse(lines);
       linesRead += lines.length;

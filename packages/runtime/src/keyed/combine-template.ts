@@ -11,11 +11,20 @@ export interface Folding {
   fingerprint: string;
   /** The user's name for the operation. */
   label: string;
+  /** What it was made from, for the compiler: `[merge, create]`, and the zero. */
+  functions?: unknown[];
+  zero?: { value: unknown };
 }
 
 export interface Totals {
   /** By the row of their key. */
   totals: unknown[];
+  /** The values of the staged keys. */
+  values: unknown[];
+  /** To be called for a key that has been staged whole, with its value. */
+  staged(): void;
+  /** Counts pairs that were merged elsewhere, so that later batches end where they would have. */
+  countOthers(pairs: number): void;
   /** For a pair that nothing else refers to. */
   addOwned(key: unknown, value: unknown): void;
   /** Merges what has been added, but is still waiting for its batch to fill. */
@@ -50,7 +59,14 @@ const SOURCE = `return (table, { start, merge, label }, enter, onBatch) => {
       flush();
     }
   }
-  return { totals, addOwned, flush };
+  function staged() {
+    if (++added < ${KEY_BATCH}) return;
+    added = 0;
+    flush();
+    onBatch();
+  }
+  const countOthers = pairs => void (added = (added + pairs) % ${KEY_BATCH});
+  return { totals, values, staged, countOthers, addOwned, flush };
 };`;
 
 const compiled = new CodeCache<CreateTotals>();

@@ -1,10 +1,15 @@
+import { once } from "#base";
+import type { SinkPlan } from "#compiler";
 import type { Operator } from "#plan";
-import { CodeCache, copyRecord, KeyTable } from "#records";
+import { CodeCache, type Columnar, copyRecord, KEY_BATCH, KeyTable, numberTreeOf, type Reader } from "#records";
 import { refusePromise } from "../library/callbacks.ts";
+import type { Compiling } from "../loop/segment.ts";
 import { type PairFrame, pairFrame, pairFramesOf, type Stored } from "../store/stored.ts";
 import type { RunningTask } from "../task.ts";
 import { Buckets, mergeNumberedRuns, type Numbered, numberedRun } from "./buckets.ts";
 import { createTotals, type Folding, type Totals } from "./combine-template.ts";
+import { lastTreeOf, typedTotalsFor } from "./typed-folding.ts";
+import type { TypedTotals } from "./typed-totals.ts";
 
 const BUCKETS = 32;
 
@@ -24,15 +29,28 @@ export async function foldingOf(
   { merge, create, zero }: Operator & { kind: "combine" },
   label: string,
 ): Promise<Folding> {
-  if (!merge) return { start: value => value, merge: total => total, fingerprint: "first", label };
+  if (!merge) return { start: value => value, merge: total => total, fingerprint: "first", label, functions: [] };
   const { fn, fingerprint } = await task.callback(merge);
   if (create) {
     const creator = await task.callback(create);
-    return { start: creator.fn, merge: fn, fingerprint: `${fingerprint} ${creator.fingerprint}`, label };
+    return {
+      start: creator.fn,
+      merge: fn,
+      fingerprint: `${fingerprint} ${creator.fingerprint}`,
+      label,
+      functions: [fn, creator.fn],
+    };
   }
-  if (!zero) return { start: value => value, merge: fn, fingerprint, label };
+  if (!zero) return { start: value => value, merge: fn, fingerprint, label, functions: [fn] };
   const initial = await task.value(zero);
-  return { start: value => fn(copyRecord(initial), value), merge: fn, fingerprint: `${fingerprint} zero`, label };
+  return {
+    start: value => fn(copyRecord(initial), value),
+    merge: fn,
+    fingerprint: `${fingerprint} zero`,
+    label,
+    functions: [fn],
+    zero: { value: initial },
+  };
 }
 
 /** The same folding, over numbered values. The first `carried` numbers hold totals so far, and the rest plain values. */
@@ -51,16 +69,33 @@ function numbered({ start, merge, fingerprint, label }: Folding, carried: number
   };
 }
 
-/** Merges the values of each key, and gives the keys in the order of their first appearance. */
+const OBJECT_TOTALS: SinkPlan = { kind: "combine" };
+const NO_NUMBERS = new Float64Array(0);
+
+/**
+ * Merges the values of each key, and gives the keys in the order of their first appearance. Its totals are objects at
+ * first. They become typed if the stage is compiled and they can, objects again at a value that does not fit, and go
+ * to buckets when they fill the memory.
+ */
 export class Combiner {
-  /** Takes a value that nothing else refers to. Replaced on spilling. */
+  /** Takes a value that nothing else refers to. */
   addPair: (key: unknown, value: unknown) => void;
   readonly label: string;
+  // What a compiled loop uses. See `SinkPlan`.
+  mode: SinkPlan | undefined = OBJECT_TOTALS;
+  table: KeyTable;
+  numbers: Float64Array = NO_NUMBERS;
+  values: unknown[];
+  staged: () => void;
+
   readonly #task: RunningTask;
   readonly #folding: Folding;
   readonly #scope: number;
   readonly #level: number;
-  #state: { table: KeyTable; totals: Totals } | { buckets: Buckets; carried: number };
+  #objects: Totals;
+  #typed: TypedTotals | undefined;
+  #mayBecomeTyped = true;
+  #spilled: { buckets: Buckets; carried: number } | undefined;
 
   constructor(task: RunningTask, folding: Folding, scope: number, level = 0) {
     this.label = folding.label;
@@ -68,49 +103,107 @@ export class Combiner {
     this.#folding = folding;
     this.#scope = scope;
     this.#level = level;
-    const table = new KeyTable(lastSizes.get(folding.fingerprint, newSize).keys);
-    const totals = createTotals(
-      table,
-      folding,
-      () => void (task.scope = scope),
-      () => this.#spillIfFull(table, totals),
-    );
-    this.#state = { table, totals };
-    this.addPair = totals.addOwned;
+    this.table = new KeyTable(lastSizes.get(folding.fingerprint, newSize).keys);
+    this.#objects = this.#newObjects();
+    ({ addOwned: this.addPair, values: this.values, staged: this.staged } = this.#objects);
+  }
+
+  #newObjects(): Totals {
+    const enter = (): void => void (this.#task.scope = this.#scope);
+    return createTotals(this.table, this.#folding, enter, () => this.#spillIfFull());
+  }
+
+  plan(compiling: Compiling): SinkPlan | undefined {
+    if (!this.#mayBecomeTyped || this.#spilled) return this.mode ?? OBJECT_TOTALS;
+    const last = lastTreeOf(this.#folding);
+    // The value may have become a total since, and been changed. Then the guess is wrong, which costs only time.
+    if (this.values.length > 0) last.tree = numberTreeOf(this.values[0]);
+    else if (!last.tree) return undefined;
+    this.#mayBecomeTyped = false;
+    const typed = last.tree && typedTotalsFor(compiling, this.table, this.#folding, last.tree);
+    if (typed) this.#becomeTyped(typed);
+    return this.mode;
+  }
+
+  #becomeTyped(typed: TypedTotals): void {
+    const { table } = this;
+    const { totals } = this.#objects;
+    if (!typed.adopt(totals, this.values.slice(0, table.staged))) return;
+    totals.length = 0;
+    this.#typed = typed;
+    this.mode = typed.folding.plan;
+    this.numbers = typed.numbers;
+    this.addPair = (key, value) => {
+      if (!typed.put(value)) return this.#becomeObjects().addOwned(key, value);
+      if (!table.stage(key) || table.staged === KEY_BATCH) this.flush();
+    };
+  }
+
+  #becomeObjects(): Totals {
+    const [typed, objects] = [this.#typed!, this.#objects];
+    typed.flush();
+    for (let row = 0; row < this.table.size; row++) objects.totals.push(typed.total(row));
+    objects.countOthers(typed.pairs);
+    this.#typed = lastTreeOf(this.#folding).tree = undefined;
+    this.mode = OBJECT_TOTALS;
+    this.addPair = objects.addOwned;
+    return objects;
+  }
+
+  /** For typed totals. */
+  flush(): void {
+    this.#typed!.flush();
+    this.#spillIfFull();
+  }
+
+  #total(row: number): unknown {
+    return this.#typed ? this.#typed.total(row) : this.#objects.totals[row];
   }
 
   /** Once full, the totals so far and all later values go to buckets, where the merging carries on from those totals. */
-  #spillIfFull(table: KeyTable, { totals }: Totals): void {
+  #spillIfFull(): void {
+    const { table } = this;
     const { memory } = this.#task;
     if (this.#level >= MAX_LEVEL || table.size < 2) return;
-    if (table.bytes + table.size * BYTES_PER_TOTAL < memory.budgetBytes && !memory.heapIsFull()) return;
+    const bytes = table.bytes + (this.#typed?.totals.byteLength ?? table.size * BYTES_PER_TOTAL);
+    if (bytes < memory.budgetBytes && (this.#typed || !memory.heapIsFull())) return;
     const buckets = new Buckets(this.#task, BUCKETS, this.#level);
-    for (let row = 0; row < table.size; row++) buckets.addPair(table.key(row), totals[row]);
-    this.#state = { buckets, carried: table.size };
+    for (let row = 0; row < table.size; row++) buckets.addPair(table.key(row), this.#total(row));
+    this.#spilled = { buckets, carried: table.size };
     this.addPair = (key, value) => buckets.addPair(key, value);
-    totals.length = 0;
+    this.mode = this.#typed = undefined;
+    this.#objects.totals.length = 0;
+    this.table = new KeyTable();
+    this.#objects = this.#newObjects();
+    ({ values: this.values, staged: this.staged } = this.#objects);
     memory.spilled();
   }
 
   *results(): Generator<PairFrame, void> {
-    const state = this.#state;
-    if ("buckets" in state) {
-      const folding = numbered(this.#folding, state.carried);
-      const runs = state.buckets.finish().map(bucket => this.#combineBucket(bucket, folding));
+    if (this.#spilled) {
+      const folding = numbered(this.#folding, this.#spilled.carried);
+      const runs = this.#spilled.buckets.finish().map(bucket => this.#combineBucket(bucket, folding));
       return yield* mergeNumberedRuns(this.#task, runs);
     }
-    state.totals.flush();
-    const { table } = state;
+    const { table } = this;
+    const [typed, { totals }] = [this.#typed, this.#objects];
+    (typed ?? this.#objects).flush();
     lastSizes.get(this.#folding.fingerprint, newSize).keys = table.hashed;
-    const { totals } = state.totals;
+    const reader = once(
+      (): Reader => ({
+        kind: "tuple",
+        items: [{ kind: "key", at: 0, like: table.keyReader() }, typed?.reader(1) ?? { kind: "item", at: 1 }],
+      }),
+    );
     for (let start = 0; start < table.size; start += BATCH_ROWS) {
       const length = Math.min(BATCH_ROWS, table.size - start);
-      yield pairFrame(
-        "totals",
-        length,
-        row => table.key(start + row),
-        row => totals[start + row],
-      );
+      const key = (row: number): unknown => table.key(start + row);
+      const columnar = (): Columnar => ({
+        reader: reader(),
+        data: [table.keysFrom(start), typed?.from(start) ?? totals.slice(start, start + length)],
+      });
+      if (typed) yield pairFrame("typed totals", length, key, row => typed.total(start + row), columnar);
+      else yield pairFrame("totals", length, key, row => totals[start + row], columnar);
     }
     totals.length = 0;
   }

@@ -1,5 +1,5 @@
-import { describeRecord, HibanaError } from "#base";
-import { KeyTable } from "#records";
+import { describeRecord, HibanaError, once } from "#base";
+import { type Columnar, KeyTable, type Reader } from "#records";
 import { formatSize } from "#settings";
 import { type PairFrame, pairFrame, pairFramesOf, type Stored } from "../store/stored.ts";
 import type { RunningTask } from "../task.ts";
@@ -19,7 +19,7 @@ const BYTES_PER_VALUE = 24;
 /** Yields `[key, values]` for one side, or `[key, [values, values, …]]` for several, by first appearance of the key. */
 export function* group(task: RunningTask, sides: Stored[], operation: string, level = 0): Generator<PairFrame, void> {
   const loaded = load(task, sides, operation, level < MAX_LEVEL ? task.memory.budgetBytes : Number.POSITIVE_INFINITY);
-  if (typeof loaded !== "number") return yield* groupsOf(loaded.table, loaded.groupings);
+  if (typeof loaded !== "number") return yield* groupsOf(task, loaded.table, loaded.groupings);
   const count = bucketsFor(task, loaded);
   const dealt = dealSides(task, sides, count, level, operation);
   const unnumber = sides.length === 1 ? unnumberGroup : unnumberGroups;
@@ -54,14 +54,44 @@ function load(
   return { table, groupings };
 }
 
-function* groupsOf(table: KeyTable, groupings: Grouping[]): Generator<PairFrame, void> {
+/** Gives the groups from a key's row on, for a compiled loop. The data is the keys, and then each side's own. */
+function columnarGroups(
+  task: RunningTask,
+  table: KeyTable,
+  groupings: Grouping[],
+): ((start: number) => Columnar) | undefined {
+  const data: unknown[] = [undefined];
+  const lists: (Reader & { kind: "list" })[] = [];
+  for (const { store, handles } of groupings) {
+    const at = data.length;
+    const pairs = store.columnar(at + 2, task.classes);
+    if (!pairs) return undefined;
+    data.push(undefined, handles, ...pairs.data);
+    lists.push({ kind: "list", at, item: { kind: "picked", at: at + 1, item: pairs.value } });
+  }
+  const key: Reader = { kind: "key", at: 0, like: table.keyReader() };
+  const reader: Reader = {
+    kind: "tuple",
+    items: [key, lists.length === 1 ? lists[0] : { kind: "tuple", items: lists }],
+  };
+  return start => {
+    data[0] = table.keysFrom(start);
+    for (const [index, { at }] of lists.entries()) data[at] = groupings[index].starts.subarray(start);
+    return { reader, data };
+  };
+}
+
+function* groupsOf(task: RunningTask, table: KeyTable, groupings: Grouping[]): Generator<PairFrame, void> {
   for (const grouping of groupings) grouping.arrange();
   const [only] = groupings;
+  const view = once(() => columnarGroups(task, table, groupings));
   for (let start = 0; start < table.size; start += BATCH_ROWS) {
     const length = Math.min(BATCH_ROWS, table.size - start);
     const key = (row: number): unknown => table.key(start + row);
-    if (groupings.length === 1) yield pairFrame("group", length, key, row => only.values(start + row));
-    else yield pairFrame("cogroup", length, key, row => groupings.map(grouping => grouping.values(start + row)));
+    const columnar = (): Columnar | undefined => view()?.(start);
+    if (groupings.length === 1) yield pairFrame("group", length, key, row => only.values(start + row), columnar);
+    else
+      yield pairFrame("cogroup", length, key, row => groupings.map(grouping => grouping.values(start + row)), columnar);
   }
 }
 

@@ -1,16 +1,32 @@
-import { KEY_BATCH, type KeyTable } from "#records";
+import { KEY_BATCH, type KeyTable, type Shape, type StringReader } from "#records";
 import { RowStore } from "../store/row-store.ts";
 import type { PairFrame, SizedFrame } from "../store/stored.ts";
 
 /** A row's key number, and its handle both unsorted and sorted. */
 const BYTES_PER_ROW = 12;
 
+/** Integers and short texts go straight from their column. */
+function stageKeys(table: KeyTable, frame: PairFrame, start: number, end: number): void {
+  const { sought } = table;
+  const kind = (frame.stored?.shape as (Shape & { kind: "tuple" }) | undefined)?.items[0].kind;
+  const column = frame.stored?.columns[0];
+  if (kind === "int") {
+    for (let row = start; row < end; row++) sought.addInt((column as Int32Array)[row]);
+  } else if (kind === "string" && (column as StringReader).openBytes()) {
+    const { view, ends } = column as StringReader;
+    for (let row = start; row < end; row++)
+      sought.addText(view, ends[row], ends[row + 1]) || table.stage(frame.key(row));
+  } else {
+    for (let row = start; row < end; row++) table.stage(frame.key(row));
+  }
+}
+
 /** Gives each pair of a frame the row of its key in the table, or -1 for a key that is absent and not inserted. */
 export function keyRowsOf(table: KeyTable, frame: PairFrame, insert: boolean): Int32Array {
   const keyRows = new Int32Array(frame.length);
   for (let start = 0; start < frame.length; start += KEY_BATCH) {
     const end = Math.min(frame.length, start + KEY_BATCH);
-    for (let row = start; row < end; row++) table.stage(frame.key(row));
+    stageKeys(table, frame, start, end);
     table.resolve(insert);
     keyRows.set(table.rows.subarray(0, end - start), start);
   }

@@ -1,5 +1,7 @@
+import { once } from "#base";
 import type { JoinKind } from "#plan";
-import { KeyTable } from "#records";
+import { type Columnar, KeyTable, type Reader, shiftedReader } from "#records";
+import type { RowStore } from "../store/row-store.ts";
 import { type PairFrame, pairFrame, pairFramesOf, type SizedFrame, type Stored } from "../store/stored.ts";
 import type { RunningTask } from "../task.ts";
 import { bucketsFor, dealSides, mergeNumberedRuns, type Numbered, numberedRun } from "./buckets.ts";
@@ -17,6 +19,8 @@ interface Roles {
   unmatchedBuilt: boolean;
   /** Makes a result's value. The missing side of an outer join is `null`. */
   combine(probed: unknown, built: unknown): unknown;
+  /** The same, for a compiled loop. */
+  combineReaders?(probed: Reader, built: Reader): Reader;
   layout: string;
 }
 
@@ -25,7 +29,14 @@ const builtFirst = (probed: unknown, built: unknown): unknown => [built, probed]
 
 function rolesOf(kind: JoinKind, buildLeft: boolean): Roles {
   if (kind === "anti") {
-    return { matches: false, unmatchedProbes: true, unmatchedBuilt: false, combine: probed => probed, layout: "anti" };
+    return {
+      matches: false,
+      unmatchedProbes: true,
+      unmatchedBuilt: false,
+      combine: probed => probed,
+      combineReaders: probed => probed,
+      layout: "anti",
+    };
   }
   const keepsLeft = kind === "left" || kind === "full";
   const keepsRight = kind === "right" || kind === "full";
@@ -34,6 +45,7 @@ function rolesOf(kind: JoinKind, buildLeft: boolean): Roles {
     unmatchedProbes: buildLeft ? keepsRight : keepsLeft,
     unmatchedBuilt: buildLeft ? keepsLeft : keepsRight,
     combine: buildLeft ? builtFirst : probedFirst,
+    combineReaders: (probed, built) => ({ kind: "tuple", items: buildLeft ? [built, probed] : [probed, built] }),
     layout: "join",
   };
 }
@@ -72,7 +84,7 @@ export function* join(
   const [probed, built] = buildLeft ? [right, left] : [left, right];
   const roles = rolesOf(kind, buildLeft);
   const whole = buildWhole(task, built, operation);
-  if (typeof whole !== "number") return yield* probe(whole, pairFramesOf(task, probed, false, operation), roles);
+  if (typeof whole !== "number") return yield* probe(task, whole, pairFramesOf(task, probed, false, operation), roles);
 
   const [probedBuckets, builtBuckets] = dealSides(task, [probed, built], bucketsFor(task, whole), 0, operation);
   const runs = builtBuckets.flatMap((bucket, index) =>
@@ -102,16 +114,45 @@ function joinBucket(task: RunningTask, probed: Stored, built: Stored, roles: Rol
   do {
     const chunk = new BuiltChunk(first, frames, task.memory.budgetBytes);
     first = chunk.next;
-    const chunkRoles = { ...roles, combine, unmatchedProbes: roles.unmatchedProbes && !first };
+    const chunkRoles = {
+      ...roles,
+      combine,
+      combineReaders: undefined,
+      unmatchedProbes: roles.unmatchedProbes && !first,
+    };
     const remembered = roles.unmatchedProbes && (first || runs.length > 0) ? matchedProbes : undefined;
-    const results = probe(chunk, pairFramesOf(task, probed, false, operation), chunkRoles, remembered);
+    const results = probe(task, chunk, pairFramesOf(task, probed, false, operation), chunkRoles, remembered);
     runs.push(numberedRun<Numbered>(task, results, result => result));
   } while (first);
   return runs;
 }
 
+/** Gives the results of a probed frame, for a compiled loop. The data is the rows of both sides, and then their columns. */
+function columnarResults(
+  task: RunningTask,
+  store: RowStore,
+  roles: Roles,
+  rows: [Int32Array, Int32Array],
+): ((frame: PairFrame) => Columnar | undefined) | undefined {
+  const built = roles.combineReaders && store.columnar(rows.length, task.classes);
+  if (!built) return undefined;
+  const readers = new Map<Reader, Reader>();
+  return frame => {
+    const probed = frame.columnar?.();
+    if (!probed) return undefined;
+    if (!readers.has(probed.reader)) {
+      const { items } = shiftedReader(probed.reader, rows.length + built.data.length) as Reader & { kind: "tuple" };
+      const [key, value] = items.map((item): Reader => ({ kind: "picked", at: 0, item }));
+      const other: Reader = { kind: roles.unmatchedProbes ? "optional" : "picked", at: 1, item: built.value };
+      readers.set(probed.reader, { kind: "tuple", items: [key, roles.combineReaders!(value, other)] });
+    }
+    return { reader: readers.get(probed.reader)!, data: [...rows, ...built.data, ...probed.data] };
+  };
+}
+
 /** `matchedProbes` remembers, frame by frame, which probed rows have matched an earlier chunk. */
 function* probe(
+  task: RunningTask,
   { table, grouping }: BuiltChunk,
   frames: Iterable<PairFrame>,
   roles: Roles,
@@ -122,6 +163,7 @@ function* probe(
   const { combine } = roles;
   const matcher = new Matcher(grouping, roles, table.size);
   const { probeRows, builtHandles } = matcher;
+  const view = once(() => columnarResults(task, store, roles, [probeRows, builtHandles]));
   let index = 0;
   for (const frame of frames) {
     matcher.begin(
@@ -131,8 +173,9 @@ function* probe(
     const key = (row: number): unknown => frame.key(probeRows[row]);
     const value = (row: number): unknown =>
       combine(frame.value(probeRows[row]), builtHandles[row] === ABSENT ? null : store.value(builtHandles[row]));
+    const columnar = once(() => view()?.(frame));
     for (let count = matcher.fill(); count > 0; count = matcher.fill())
-      yield pairFrame(roles.layout, count, key, value);
+      yield pairFrame(roles.layout, count, key, value, columnar);
   }
   if (!roles.unmatchedBuilt) return;
   const unmatched = handles.subarray(0, matcher.gatherUnmatched()).sort();

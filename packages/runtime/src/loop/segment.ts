@@ -1,5 +1,8 @@
-import type { Step } from "#plan";
+import type { SinkPlan } from "#compiler";
+import { ByteLines } from "#formats";
+import type { NodeId, Step } from "#plan";
 import { CodeCache, Copier, compileTemplate, copyRecord, type Frame } from "#records";
+import type { Variant } from "../compiled/variants.ts";
 import { refusePromise } from "../library/callbacks.ts";
 import { notAPair } from "../store/stored.ts";
 import type { Callback, RunningTask } from "../task.ts";
@@ -7,11 +10,12 @@ import { END, iteratorOf, Pending, type Producer, Stream } from "./streams.ts";
 import { loopSource, type Reader, type SinkForm } from "./template.ts";
 
 /** Nothing else refers to the records of an array or a frame. */
-export type Batch = unknown[] | Frame | Stream;
+export type Batch = unknown[] | Frame | Stream | ByteLines;
 export type Batches = Iterable<Batch> | AsyncIterable<Batch>;
 
 export interface BoundStep extends Partial<Callback>, Producer {
   kind: Step["kind"];
+  node: NodeId;
 }
 
 /** Batches, and the steps that each of their records goes through. */
@@ -26,6 +30,17 @@ export interface Sink {
   /** Equal for sinks that run the same code. A loop is compiled for each, so that V8 can inline it. */
   key: string;
   target: object;
+  /** The user's functions that it calls. */
+  calls?: unknown[];
+  /** How a compiled loop can reach it as it is now, or nothing until it has had a record. Without this, through an array. */
+  plan?(compiling: Compiling): SinkPlan | undefined;
+}
+
+/** What a task has once it has met enough records to compile. */
+export interface Compiling {
+  compiler: typeof import("#compiler");
+  task: RunningTask;
+  newVariant<Code>(): Variant<Code>;
 }
 
 /** Yields `Pending`s, and for a `yield` sink records. Returns whether the sink has had enough. */
@@ -44,6 +59,8 @@ const HELPERS = { Copier, END, Pending, copyRecord, notAPair, refusePromise, ite
 
 // Kept across tasks, stages and jobs, so that an iterative job runs optimised code from its second pass on.
 const compiled = new CodeCache<Loops>();
+
+const decoded = (batch: Batch): Exclude<Batch, ByteLines> => (batch instanceof ByteLines ? batch.records() : batch);
 
 /** Runs the right loop on each batch of a segment. */
 export class LoopRunner {
@@ -65,18 +82,20 @@ export class LoopRunner {
   }
 
   /** Gives whether the sink has had enough or, at the first promise, the rest of the run. */
-  run(batch: Batch): boolean | LoopRun {
+  run(given: Batch): boolean | LoopRun {
+    const batch = decoded(given);
     const loop = (this.#loopsFor(batch).plain ??= this.#compile<"plain">(false));
     const outcome = loop(this.#task, batch, this.#steps, this.#sink.target);
     return typeof outcome === "boolean" ? outcome : this.start(batch, outcome);
   }
 
-  start(batch: Batch, trail: Trail = []): LoopRun {
+  start(given: Batch, trail: Trail = []): LoopRun {
+    const batch = decoded(given);
     const loop = (this.#loopsFor(batch).waiting ??= this.#compile<"waiting">(true));
     return loop(this.#task, batch, this.#steps, this.#sink.target, trail);
   }
 
-  #loopsFor(batch: Batch): Loops {
+  #loopsFor(batch: Exclude<Batch, ByteLines>): Loops {
     if (batch instanceof Stream) this.#stream = batch;
     const isFrame = !Array.isArray(batch) && !(batch instanceof Stream);
     const layout = isFrame ? batch.layout : Array.isArray(batch) ? "array" : "stream";
@@ -101,27 +120,10 @@ export async function settle(task: RunningTask, { promise }: Pending): Promise<u
   return value;
 }
 
-async function finish(task: RunningTask, run: LoopRun): Promise<boolean> {
+export async function finish(task: RunningTask, run: LoopRun): Promise<boolean> {
   let state = run.next();
   while (!state.done) state = run.next(await settle(task, state.value as Pending));
   return state.value;
 }
 
 export const isAsync = (batches: Batches): batches is AsyncIterable<Batch> => Symbol.asyncIterator in batches;
-
-/** Runs a segment into a sink. Gives whether the sink has had enough. */
-export async function push(task: RunningTask, { batches, steps }: Segment, sink: Sink): Promise<boolean> {
-  const loop = new LoopRunner(task, steps, sink);
-  const iterator = isAsync(batches) ? batches[Symbol.asyncIterator]() : batches[Symbol.iterator]();
-  const undefer = task.defer(() => iterator.return?.());
-  for (;;) {
-    const next = iterator.next();
-    const { done, value: batch } = "then" in next ? await next : next;
-    if (done) break;
-    const run = loop.run(batch);
-    if (typeof run === "boolean" ? run : await finish(task, run)) return true;
-    if (task.restDue) await task.rest();
-  }
-  undefer();
-  return false;
-}

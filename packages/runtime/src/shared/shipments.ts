@@ -2,6 +2,7 @@ import { HibanaError } from "#base";
 import { type Handle, Receiver } from "#closures";
 import type { BlobId } from "#plan";
 import type { ClassRegistry } from "#records";
+import { SlotProgram } from "../compiled/slot-program.ts";
 import { libraryCall } from "../library/index.ts";
 import type { SlotSetup } from "../slot-setup.ts";
 import { WELL_KNOWN } from "../well-known.ts";
@@ -24,6 +25,7 @@ export interface Instance {
 /** What the driver has shipped to this slot: closures, classes, broadcasts and resources. */
 export class Shipments {
   readonly resources: Resources = new Resources();
+  readonly program: SlotProgram;
   readonly #receiver: Receiver;
   readonly #broadcasts = new Map<BlobId, TaskBroadcast>();
   /** Broadcasts that have been mentioned, but have no value yet. */
@@ -36,6 +38,7 @@ export class Shipments {
       blobPath,
       packagesDir,
     });
+    this.program = new SlotProgram(this.#receiver, value => value instanceof TaskBroadcast);
   }
 
   get classes(): ClassRegistry {

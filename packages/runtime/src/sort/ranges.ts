@@ -57,9 +57,28 @@ export class Ranges {
     const position = this.#position(key);
     const positions = this.#positions;
     if (Number.isNaN(position) || positions.length === 0) return this.#search(key, 0, this.#bounds.length);
+    const low = this.#firstFrom(position);
+    return positions[low] > position ? low : this.#search(key, low, this.#tieEnds[low]);
+  }
+
+  /** The same for a string as Latin-1 bytes, or -1 where its beginning does not decide. */
+  ofText(view: DataView, start: number, end: number): number {
+    const prefix = this.#prefix;
+    if (prefix === undefined || this.#nested || this.#positions.length === 0 || end - start < prefix.length + 3)
+      return -1;
+    for (let i = 0; i < prefix.length; i++) if (view.getUint8(start + i) !== prefix.charCodeAt(i)) return -1;
+    const at = start + prefix.length;
+    const position =
+      this.#direction * (view.getUint8(at) * 2 ** 32 + view.getUint8(at + 1) * 2 ** 16 + view.getUint8(at + 2));
+    const low = this.#firstFrom(position);
+    return this.#positions[low] > position ? low : -1;
+  }
+
+  #firstFrom(position: number): number {
+    const positions = this.#positions;
     let low = 0;
     for (let half = positions.length >> 1; half > 0; half >>= 1) low += half & -+(positions[low + half - 1] < position);
-    return positions[low] > position ? low : this.#search(key, low, this.#tieEnds[low]);
+    return low;
   }
 
   #search(key: unknown, from: number, to: number): number {

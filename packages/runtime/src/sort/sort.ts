@@ -1,4 +1,5 @@
-import { compareKeys, copyRecord } from "#records";
+import { once } from "#base";
+import { type Columnar, compareKeys, copyRecord } from "#records";
 import { mergeRuns, writeRun } from "../store/merge-runs.ts";
 import { RowStore } from "../store/row-store.ts";
 import { type PairFrame, pairFrame, pairFramesOf, type Stored } from "../store/stored.ts";
@@ -26,7 +27,7 @@ export function* sort(task: RunningTask, input: Stored, options: SortOptions): G
   let bytes = 0;
   for (const frame of pairFramesOf(task, input, true, operation)) {
     if (bytes + store.overheadBytes > task.memory.budgetBytes) {
-      runs.push(writeRun(task, sorted(store, options)));
+      runs.push(writeRun(task, sorted(task, store, options)));
       store = new RowStore();
       bytes = 0;
       task.memory.spilled();
@@ -34,8 +35,8 @@ export function* sort(task: RunningTask, input: Stored, options: SortOptions): G
     store.add(frame);
     bytes += frame.bytes + frame.length * bytesPerRow;
   }
-  if (runs.length === 0) return yield* sorted(store, options);
-  runs.push(writeRun(task, sorted(store, options)));
+  if (runs.length === 0) return yield* sorted(task, store, options);
+  runs.push(writeRun(task, sorted(task, store, options)));
   store = new RowStore();
   yield* mergeRuns(task, runs, {
     sortKey: keyFn ? key => copyRecord(keyFn(key)) : key => key,
@@ -51,10 +52,19 @@ function sortedHandles(store: RowStore, { ascending, keyFn }: SortOptions): Int3
   return order;
 }
 
-function* sorted(store: RowStore, options: SortOptions): Generator<PairFrame, void> {
+function* sorted(task: RunningTask, store: RowStore, options: SortOptions): Generator<PairFrame, void> {
   const handles = sortedHandles(store, options);
   // No more than an average frame, so that large records make small batches.
   const batchRows = Math.min(BATCH_ROWS, Math.ceil(store.rows / store.frames.length));
+  const view = once((): Columnar | undefined => {
+    const pairs = store.columnar(1, task.classes);
+    return (
+      pairs && {
+        reader: { kind: "picked", at: 0, item: { kind: "tuple", items: [pairs.key, pairs.value] } },
+        data: pairs.data,
+      }
+    );
+  });
   for (let start = 0; start < handles.length; start += batchRows) {
     const length = Math.min(batchRows, handles.length - start);
     let values: unknown[] | undefined;
@@ -63,6 +73,7 @@ function* sorted(store: RowStore, options: SortOptions): Generator<PairFrame, vo
       length,
       row => store.key(handles[start + row]),
       row => (values ??= store.values(handles, start, start + length))[row],
+      () => view() && { reader: view()!.reader, data: [handles.subarray(start), ...view()!.data] },
     );
   }
 }

@@ -1,4 +1,14 @@
-import { MAX_FRAME_ROWS } from "#records";
+import {
+  type ClassRegistry,
+  isWideColumn,
+  MAX_FRAME_ROWS,
+  type Reader,
+  readerOf,
+  reshaped,
+  type Shape,
+  shiftedReader,
+  unionOfShapes,
+} from "#records";
 import type { PairFrame } from "./stored.ts";
 
 const ROW_BITS = Math.log2(MAX_FRAME_ROWS);
@@ -6,6 +16,8 @@ const ROW_MASK = MAX_FRAME_ROWS - 1;
 
 /** What an open frame takes besides its columns. It also keeps the number of frames within a handle's bits. */
 const FRAME_OVERHEAD_BYTES = 2500;
+
+const NO_PAIRS: Shape = { kind: "tuple", items: [{ kind: "none" }, { kind: "none" }] };
 
 /** Pairs held in memory, still encoded. Grouping, joining and sorting move their handles, and not the records. */
 export class RowStore {
@@ -31,6 +43,24 @@ export class RowStore {
       for (let row = 0; row < length; row++) handles[next++] = (index << ROW_BITS) | row;
     });
     return handles;
+  }
+
+  /** Reads a pair's halves by its handle, from data that has `first` entries before this. Nothing unless all are pairs. */
+  columnar(first: number, classes: ClassRegistry): { key: Reader; value: Reader; data: unknown[] } | undefined {
+    const shapes = new Set(this.frames.map(frame => frame.stored?.shape));
+    if (shapes.has(undefined)) return undefined;
+    const shape = [...(shapes as Set<Shape>)].reduce(unionOfShapes, NO_PAIRS);
+    const others = [...shapes].filter(own => JSON.stringify(own) !== JSON.stringify(shape));
+    const columns = this.frames.map(
+      frame => (others.includes(frame.stored!.shape) ? reshaped(frame, shape, classes) : frame).stored!.columns,
+    );
+    const data = (columns[0] ?? []).map((_, index) => columns.map(own => own[index]));
+    const { items } = shiftedReader(
+      readerOf(shape, index => data[index].some(isWideColumn)),
+      first,
+    ) as Reader & { kind: "tuple" };
+    const [key, value] = items.map((item): Reader => ({ kind: "stored", rowBits: ROW_BITS, item }));
+    return { key, value, data };
   }
 
   key(handle: number): unknown {

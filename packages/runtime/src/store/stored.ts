@@ -85,8 +85,14 @@ export function notAPair(record: unknown, operation: string): HibanaError {
 }
 
 /** Rows made on request from a key and a value. `layout` names the code that makes them. */
-export function pairFrame(layout: string, length: number, key: PairFrame["key"], value: PairFrame["value"]): PairFrame {
-  return { length, layout, at: row => [key(row), value(row)], key, value };
+export function pairFrame(
+  layout: string,
+  length: number,
+  key: PairFrame["key"],
+  value: PairFrame["value"],
+  columnar?: Frame["columnar"],
+): PairFrame {
+  return { length, layout, at: row => [key(row), value(row)], key, value, columnar };
 }
 
 export interface SizedFrame extends PairFrame {
@@ -111,7 +117,9 @@ export function pairFramesOf(
 ): IterableIterator<SizedFrame> {
   return stored.read(bytes => {
     const frame = openFrame(bytes, task.classes, keep);
-    const { length, layout, at, key, value } = frame.key ? (frame as PairFrame) : checkedPairs(frame, operation);
-    return { length, layout, at, key, value, bytes: bytes.length };
+    const { length, layout, at, key, value, stored, columnar } = frame.key
+      ? (frame as PairFrame)
+      : checkedPairs(frame, operation);
+    return { length, layout, at, key, value, stored, columnar, bytes: bytes.length };
   });
 }

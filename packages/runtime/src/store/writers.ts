@@ -10,26 +10,26 @@ const MIN_FRAME_BYTES = 4096;
 export class PartitionedWriter {
   readonly #block: BlockWriter;
   readonly #classes: ClassRegistry;
-  readonly #encoders: (RecordEncoder | undefined)[];
+  readonly encoders: (RecordEncoder | undefined)[];
 
   constructor(block: BlockWriter, parts: number, classes: ClassRegistry) {
     this.#block = block;
     this.#classes = classes;
-    this.#encoders = new Array(parts).fill(undefined);
+    this.encoders = new Array(parts).fill(undefined);
   }
 
   part(index: number): RecordEncoder {
-    return this.#encoders[index] ?? this.#open(index);
+    return this.encoders[index] ?? this.#open(index);
   }
 
   #open(index: number): RecordEncoder {
-    const frameBytes = Math.max(MIN_FRAME_BYTES, PARTITIONED_BUFFER_BYTES / this.#encoders.length);
-    return (this.#encoders[index] = this.#block.encoder(index, this.#classes, frameBytes));
+    const frameBytes = Math.max(MIN_FRAME_BYTES, PARTITIONED_BUFFER_BYTES / this.encoders.length);
+    return (this.encoders[index] = this.#block.encoder(index, this.#classes, frameBytes));
   }
 
   finish(): void {
-    for (const encoder of this.#encoders) encoder?.flush();
-    this.#encoders.fill(undefined);
+    for (const encoder of this.encoders) encoder?.flush();
+    this.encoders.fill(undefined);
     this.#block.finish();
   }
 }

@@ -1,0 +1,296 @@
+import { patternValue } from "../builtins/collections.ts";
+import type { BinaryOperator, Operand } from "../ir/nodes.ts";
+import { literal } from "../ir/operands.ts";
+import { type FunctionSyntax, offsetOf, type Syntax } from "../program.ts";
+import { newFields, newList, newTuple } from "../values/aggregates.ts";
+import type { Attempt } from "../values/attempt.ts";
+import { propertyOf } from "../values/captured.ts";
+import { expect, isNullish, isTruthy, toNumber, toPrimitive, toText } from "../values/conversions.ts";
+import { forEachItem, isShortTuple, iterated } from "../values/lists.ts";
+import { binary, typeNameOf } from "../values/operators.ts";
+import { choose } from "../values/storage.ts";
+import {
+  ABSENT,
+  isNullishLiteral,
+  literalOf,
+  primitive,
+  read,
+  type Site,
+  scalar,
+  type Value,
+} from "../values/value.ts";
+import { callMethod, construct, inline, invoke } from "./functions.ts";
+import { assignMember, member } from "./members.ts";
+import { destructure, keyOf, lookUp } from "./patterns.ts";
+import { type Evaluator, Scope } from "./scope.ts";
+
+type Link = Syntax<"MemberExpression" | "CallExpression">;
+type Logical = Syntax<"LogicalExpression">["operator"];
+
+/** Works through the user's syntax as JavaScript would run it, on values that stand for those of any record. */
+export class Interpreter implements Evaluator {
+  readonly attempt: Attempt;
+
+  constructor(attempt: Attempt) {
+    this.attempt = attempt;
+  }
+
+  invoke(fn: Value, self: Value, args: Value[], site: Site): Value {
+    return invoke(this, fn, self, args, site);
+  }
+
+  closure(node: FunctionSyntax, scope: Scope): Value {
+    const outer = new Scope(scope);
+    const { owner } = scope.activation;
+    if (node.type === "FunctionExpression" && node.id) outer.variables.set(node.id.name, { isConst: true });
+    return {
+      kind: "callable",
+      written: { node, scope: outer },
+      call: (self, args, site) => inline(this, node, { activation: { owner, site }, outer, self, args }),
+    };
+  }
+
+  expression(node: Syntax, scope: Scope): Value {
+    const attempt: Attempt = this.attempt;
+    const site = scope.siteOf(node);
+    this.#isAt(node, scope);
+    switch (node.type) {
+      case "Literal":
+        if ("bigint" in node) attempt.refuse("has a bigint");
+        return node.value instanceof RegExp ? patternValue(node.value) : primitive(node.value as string);
+      case "Identifier":
+        return lookUp(this, node.name, scope);
+      case "ThisExpression":
+        return lookUp(this, "this", scope);
+      case "TemplateLiteral":
+        return this.#template(node, scope);
+      case "ArrayExpression":
+        return this.#array(node, scope);
+      case "ObjectExpression":
+        return this.#object(node, scope);
+      case "ArrowFunctionExpression":
+      case "FunctionExpression":
+        return this.closure(node, scope);
+      case "ChainExpression":
+        return this.#chain(node.expression, scope);
+      case "MemberExpression":
+      case "CallExpression":
+        return this.#chain(node, scope);
+      case "NewExpression": {
+        const [type, args] = [this.expression(node.callee, scope), this.#arguments(node.arguments, scope)];
+        this.#isAt(node, scope);
+        return construct(this, site, type, args);
+      }
+      case "UnaryExpression":
+        return this.#unary(node, scope);
+      case "BinaryExpression": {
+        const [left, right] = [this.expression(node.left, scope), this.expression(node.right, scope)];
+        this.#isAt(node, scope);
+        if (node.operator === "instanceof") attempt.refuse("uses `instanceof`");
+        return node.operator === "in" ? this.#has(right, left) : binary(attempt, site, left, node.operator, right);
+      }
+      case "LogicalExpression":
+        return this.#logical(site, this.expression(node.left, scope), node.operator, () =>
+          this.expression(node.right, scope),
+        );
+      case "ConditionalExpression": {
+        const [yes, no] = [node.consequent, node.alternate].map(arm => () => this.expression(arm, scope));
+        return choose(attempt, site, isTruthy(attempt, this.expression(node.test, scope)), yes, no);
+      }
+      case "SequenceExpression":
+        return node.expressions.map(each => this.expression(each, scope)).at(-1)!;
+      case "AssignmentExpression":
+      case "UpdateExpression":
+        return this.#assignment(node, scope);
+      case "YieldExpression":
+        return this.#yield(node, scope);
+      default:
+        return attempt.refuse(`has a ${node.type}`);
+    }
+  }
+
+  #isAt(node: Syntax, scope: Scope): void {
+    this.attempt.position = { fn: scope.activation.owner.example, offset: offsetOf(node) };
+  }
+
+  #template({ quasis, expressions }: Syntax<"TemplateLiteral">, scope: Scope): Value {
+    const attempt: Attempt = this.attempt;
+    const parts = quasis.flatMap(({ value }, index): Operand[] => [
+      ...(value.cooked ? [literal(value.cooked)] : []),
+      ...(index < expressions.length ? [toText(attempt, this.expression(expressions[index], scope))] : []),
+    ]);
+    return scalar(
+      parts.slice(1).reduce((text, part) => attempt.code.binary(text, "+", part, "string"), parts[0] ?? literal("")),
+    );
+  }
+
+  #spread(node: Syntax<"SpreadElement">, scope: Scope): Value {
+    return iterated(this.attempt, scope.siteOf(node), this.expression(node.argument, scope));
+  }
+
+  #arguments(nodes: Syntax[], scope: Scope): Value[] {
+    return nodes.flatMap(node => {
+      if (node.type !== "SpreadElement") return this.expression(node, scope);
+      const items = this.#spread(node, scope);
+      return isShortTuple(items)
+        ? items.cells.map(read)
+        : this.attempt.refuse("spreads an array of unknown length into a call");
+    });
+  }
+
+  #array(node: Syntax<"ArrayExpression">, scope: Scope): Value {
+    const attempt: Attempt = this.attempt;
+    const site = scope.siteOf(node);
+    const elements = node.elements.map(element => element ?? attempt.refuse("has an array with a hole"));
+    if (!attempt.decisions.has(site, "needsMemory")) {
+      const items = elements.flatMap(element => {
+        if (element.type !== "SpreadElement") return this.expression(element, scope);
+        const spread = this.#spread(element, scope);
+        return isShortTuple(spread) ? spread.cells.map(read) : attempt.revise([site], "needsMemory");
+      });
+      return newTuple(attempt, site, items);
+    }
+    return newList(attempt, site, add => {
+      for (const element of elements) {
+        if (element.type === "SpreadElement")
+          forEachItem(attempt, scope.siteOf(element), this.#spread(element, scope), add);
+        else add(this.expression(element, scope));
+      }
+    });
+  }
+
+  #object(node: Syntax<"ObjectExpression">, scope: Scope): Value {
+    const attempt: Attempt = this.attempt;
+    const fields = node.properties.flatMap((property): [string, Value][] => {
+      if (property.type === "SpreadElement") {
+        const other = this.expression(property.argument, scope);
+        if (isNullishLiteral(other)) return [];
+        if (other.kind !== "fields") attempt.refuse("spreads an object whose fields are not known");
+        return other.names.map((name, index) => [name, read(other.cells[index])]);
+      }
+      const key = literalOf(keyOf(this, property.key, property.computed, scope));
+      if (!key || property.kind !== "init" || key.value === "__proto__")
+        attempt.refuse("has an object with a computed key or an accessor");
+      return [[String(key.value), this.expression(property.value, scope)]];
+    });
+    return newFields(attempt, scope.siteOf(node), fields);
+  }
+
+  /** A run of members and calls, all of whose rest a `?.` passes over. */
+  #chain(last: Link, scope: Scope): Value {
+    const attempt: Attempt = this.attempt;
+    const links: Link[] = [];
+    let first: Syntax = last;
+    for (
+      ;
+      first.type === "MemberExpression" || first.type === "CallExpression";
+      first = "object" in first ? first.object : first.callee
+    ) {
+      links.unshift(first);
+    }
+    if (first.type === "Super") {
+      const { construct } = scope.activation;
+      if (!construct || links.length > 1 || last.type !== "CallExpression") attempt.refuse("uses `super`");
+      construct(this.#arguments(last.arguments, scope));
+      return ABSENT;
+    }
+    const follow = (value: Value, index: number): Value => {
+      const link = links[index];
+      if (!link) return value;
+      if (!(link as { optional?: boolean }).optional) return step(value, index);
+      return choose(
+        attempt,
+        `${scope.siteOf(link)}?`,
+        isNullish(attempt, value),
+        () => ABSENT,
+        () => step(value, index),
+      );
+    };
+    const step = (value: Value, index: number): Value => {
+      const [link, next] = [links[index], links[index + 1]];
+      if (link.type === "CallExpression") {
+        const args = this.#arguments(link.arguments, scope);
+        this.#isAt(link, scope);
+        return follow(this.invoke(value, ABSENT, args, scope.siteOf(link)), index + 1);
+      }
+      const key = keyOf(this, link.property, link.computed, scope);
+      if (next?.type !== "CallExpression") return follow(member(this, scope.siteOf(link), value, key), index + 1);
+      if (!literalOf(key) || (next as { optional?: boolean }).optional)
+        attempt.refuse("calls a method that is not known beforehand");
+      const args = this.#arguments(next.arguments, scope);
+      this.#isAt(link.property, scope);
+      return follow(callMethod(this, scope.siteOf(next), value, String(literalOf(key)!.value), args), index + 2);
+    };
+    return follow(this.expression(first, scope), 0);
+  }
+
+  #unary(node: Syntax<"UnaryExpression">, scope: Scope): Value {
+    const attempt: Attempt = this.attempt;
+    const { operator } = node;
+    if (operator === "delete") attempt.refuse("deletes a property");
+    const value = this.expression(node.argument, scope);
+    if (operator === "void") return ABSENT;
+    if (operator === "typeof") return typeNameOf(attempt, scope.siteOf(node), value);
+    if (operator === "+") return scalar(toNumber(attempt, value));
+    return scalar(attempt.code.unary(operator, operator === "!" ? isTruthy(attempt, value) : toNumber(attempt, value)));
+  }
+
+  #has(object: Value, key: Value): Value {
+    const attempt: Attempt = this.attempt;
+    const name = literalOf(key) && String(literalOf(key)!.value);
+    if (object.kind === "fields" && name !== undefined) {
+      return primitive(
+        object.names.includes(name) || !!propertyOf(object.prototype?.example ?? Object.prototype, name),
+      );
+    }
+    attempt.willRead(object);
+    const operands = [toPrimitive(attempt, key), expect(attempt, object, "object")];
+    return scalar(attempt.code.define("boolean", "reads", { op: "binary", operator: "in" }, ...operands));
+  }
+
+  #logical(site: Site, left: Value, operator: Logical, right: () => Value): Value {
+    const attempt: Attempt = this.attempt;
+    const kept = (): Value => (left.kind === "maybe" && operator !== "&&" ? left.value : left);
+    if (operator === "??") return choose(attempt, site, isNullish(attempt, left), right, kept);
+    const test = isTruthy(attempt, left);
+    return operator === "&&" ? choose(attempt, site, test, right, kept) : choose(attempt, site, test, kept, right);
+  }
+
+  #assignment(node: Syntax<"AssignmentExpression" | "UpdateExpression">, scope: Scope): Value {
+    const attempt: Attempt = this.attempt;
+    const site = scope.siteOf(node);
+    const target = node.type === "UpdateExpression" ? node.argument : node.left;
+    const isMember = target.type === "MemberExpression";
+    const [object, key] = isMember
+      ? [this.expression(target.object, scope), keyOf(this, target.property, target.computed, scope)]
+      : [];
+    const current = (): Value =>
+      object ? member(this, scope.siteOf(target), object, key!) : this.expression(target, scope);
+    const assign = (value: Value): Value => {
+      this.#isAt(node, scope);
+      attempt.changes++;
+      if (object) assignMember(attempt, object, key!, value);
+      else destructure(this, target, value, scope, false);
+      return value;
+    };
+    if (node.type === "UpdateExpression") {
+      const before = toNumber(attempt, current());
+      const after = assign(scalar(attempt.code.binary(before, node.operator === "++" ? "+" : "-", 1)));
+      return node.prefix ? after : scalar(before);
+    }
+    const right = (): Value => this.expression(node.right, scope);
+    const operator = node.operator.slice(0, -1);
+    if (operator === "") return assign(right());
+    if (operator === "&&" || operator === "||" || operator === "??")
+      return this.#logical(site, current(), operator, () => assign(right()));
+    return assign(binary(attempt, site, current(), operator as BinaryOperator, right()));
+  }
+
+  #yield(node: Syntax<"YieldExpression">, scope: Scope): Value {
+    const add = scope.activation.yield!;
+    const value = node.argument ? this.expression(node.argument, scope) : ABSENT;
+    if (!node.delegate) add(value);
+    else forEachItem(this.attempt, scope.siteOf(node), iterated(this.attempt, scope.siteOf(node), value), add);
+    return ABSENT;
+  }
+}

@@ -1,0 +1,178 @@
+import type { Label } from "../ir/nodes.ts";
+import { literal } from "../ir/operands.ts";
+import { offsetOf, type Syntax } from "../program.ts";
+import type { Attempt } from "../values/attempt.ts";
+import { isTruthy } from "../values/conversions.ts";
+import { forEachItem, iterated, mayUnroll } from "../values/lists.ts";
+import { strictlyEqual } from "../values/operators.ts";
+import { newCell } from "../values/storage.ts";
+import { ABSENT, type Value } from "../values/value.ts";
+import { destructure, namesIn } from "./patterns.ts";
+import { type Evaluator, nodesWithin, Scope } from "./scope.ts";
+
+const MAX_UNROLLED_TURNS = 64;
+
+function declareNames(node: Syntax | null | undefined, scope: Scope): void {
+  if (node?.type !== "VariableDeclaration" || node.kind === "var") return;
+  for (const { id } of node.declarations)
+    for (const name of namesIn(id)) scope.variables.set(name, { isConst: node.kind === "const" });
+}
+
+/** Declares what a list of statements declares, as JavaScript does before it runs the first. */
+export function hoist(evaluator: Evaluator, nodes: Syntax[], scope: Scope): void {
+  for (const node of nodes) {
+    declareNames(node, scope);
+    if (node.type !== "FunctionDeclaration") continue;
+    const cell = newCell(evaluator.attempt, scope.siteOf(node), evaluator.closure(node, scope));
+    scope.variables.set(node.id!.name, { cell, isConst: false });
+  }
+}
+
+function block(evaluator: Evaluator, nodes: Syntax[], outer: Scope): void {
+  const scope = new Scope(outer);
+  hoist(evaluator, nodes, scope);
+  for (const node of nodes) statement(evaluator, node, scope);
+}
+
+const has = (node: Syntax, type: "BreakStatement" | "ContinueStatement"): boolean => nodesWithin(node, type).length > 0;
+
+/** One turn of a loop's body. */
+function turn(evaluator: Evaluator, body: Syntax, outer: Scope, end: Label | undefined): void {
+  const run = (next?: Label): void =>
+    statement(evaluator, body, Object.assign(new Scope(outer), { breakTo: end, continueTo: next }));
+  if (has(body, "ContinueStatement")) evaluator.attempt.code.block(run);
+  else run();
+}
+
+type Loop = Syntax<"ForStatement" | "WhileStatement" | "DoWhileStatement">;
+
+/** A loop is unrolled for as long as its test is known at compile time, which makes `point[i]` a variable of its own. */
+function loop(evaluator: Evaluator, node: Loop, outer: Scope): void {
+  const attempt: Attempt = evaluator.attempt;
+  const { code } = attempt;
+  const site = outer.siteOf(node);
+  const run = (end?: Label): void => {
+    const scope = new Scope(outer);
+    const { init, update } = node as Syntax<"ForStatement">;
+    declareNames(init, scope);
+    if (init?.type === "VariableDeclaration") statement(evaluator, init, scope);
+    else if (init) evaluator.expression(init, scope);
+    const test = () => (node.test ? isTruthy(attempt, evaluator.expression(node.test, scope)) : literal(true));
+    const body = (): void => {
+      turn(evaluator, node.body, scope, end);
+      if (update) evaluator.expression(update, scope);
+    };
+    if (node.type === "DoWhileStatement" || attempt.decisions.has(site, "staysRolled")) {
+      const leaveUnless = (label: Label): void => code.if(code.unary("!", test()), () => code.break(label));
+      const parts = node.type === "DoWhileStatement" ? [body, leaveUnless] : [leaveUnless, body];
+      return code.loop(label => parts.forEach(part => void part(label)));
+    }
+    for (let turns = 0; ; turns++) {
+      const goesOn = test();
+      if (goesOn.kind !== "literal" || turns > MAX_UNROLLED_TURNS || !mayUnroll(attempt))
+        attempt.revise([site], "staysRolled");
+      if (!goesOn.value) return;
+      body();
+    }
+  };
+  if (has(node.body, "BreakStatement")) code.block(run);
+  else run();
+}
+
+function forOf(evaluator: Evaluator, node: Syntax<"ForOfStatement">, outer: Scope): void {
+  const attempt: Attempt = evaluator.attempt;
+  const { left } = node;
+  const site = outer.siteOf(node);
+  if (node.await) attempt.refuse("awaits");
+  const visit = (item: Value, _: unknown, end: Label): void => {
+    const scope = new Scope(outer);
+    declareNames(left, scope);
+    const isDeclared = left.type === "VariableDeclaration";
+    destructure(evaluator, isDeclared ? left.declarations[0].id : left, item, scope, isDeclared && left.kind !== "var");
+    turn(evaluator, node.body, scope, end);
+  };
+  const items = iterated(attempt, site, evaluator.expression(node.right, outer));
+  forEachItem(attempt, site, items, visit, { breaks: has(node.body, "BreakStatement") });
+}
+
+/** Each case is reached by leaving a block, of which the first case's is the innermost. */
+function switchOn(evaluator: Evaluator, node: Syntax<"SwitchStatement">, outer: Scope): void {
+  const attempt: Attempt = evaluator.attempt;
+  const { code } = attempt;
+  const { cases } = node;
+  const value = evaluator.expression(node.discriminant, outer);
+  if (cases.some(each => each.consequent.some(inner => inner.type.endsWith("Declaration"))))
+    attempt.refuse("declares a variable in a switch");
+  code.block(end => {
+    const scope = Object.assign(new Scope(outer), { breakTo: end });
+    const starts: Label[] = [];
+    const upTo = (last: number): void => {
+      if (last < 0) {
+        for (const [index, { test }] of cases.entries()) {
+          if (test)
+            code.if(strictlyEqual(attempt, scope.siteOf(test), value, evaluator.expression(test, scope)), () =>
+              code.break(starts[index]),
+            );
+        }
+        code.break(starts[cases.findIndex(({ test }) => !test)] ?? end);
+      }
+      code.block(label => {
+        starts[last] = label;
+        upTo(last - 1);
+      });
+      for (const inner of cases[last].consequent) statement(evaluator, inner, scope);
+    };
+    upTo(cases.length - 1);
+  });
+}
+
+export function statement(evaluator: Evaluator, node: Syntax, scope: Scope): void {
+  const attempt: Attempt = evaluator.attempt;
+  const { code } = attempt;
+  attempt.position = { fn: scope.activation.owner.example, offset: offsetOf(node) };
+  switch (node.type) {
+    case "EmptyStatement":
+    case "FunctionDeclaration":
+      return;
+    case "ExpressionStatement":
+      return void evaluator.expression(node.expression, scope);
+    case "BlockStatement":
+      return block(evaluator, node.body, scope);
+    case "VariableDeclaration":
+      if (node.kind.includes("using")) attempt.refuse("has a `using` declaration");
+      for (const { id, init } of node.declarations) {
+        if (init || node.kind !== "var")
+          destructure(evaluator, id, init ? evaluator.expression(init, scope) : ABSENT, scope, node.kind !== "var");
+      }
+      return;
+    case "IfStatement": {
+      const [yes, no] = [node.consequent, node.alternate].map(
+        arm => () => void (arm && block(evaluator, [arm], scope)),
+      );
+      return code.if(isTruthy(attempt, evaluator.expression(node.test, scope)), yes, no);
+    }
+    case "ReturnStatement":
+      return (scope.activation.exit ?? (() => attempt.refuse("returns from a constructor")))(
+        node.argument ? evaluator.expression(node.argument, scope) : ABSENT,
+      );
+    case "ThrowStatement":
+      return attempt.giveUp();
+    case "TryStatement":
+      // Compiled code gives up wherever the user's would throw, so the handler is never its business.
+      if (node.finalizer) attempt.refuse("has a `finally`");
+      return statement(evaluator, node.block, scope);
+    case "BreakStatement":
+    case "ContinueStatement":
+      return code.break((node.type === "BreakStatement" ? scope.breakTo : scope.continueTo)!);
+    case "ForStatement":
+    case "WhileStatement":
+    case "DoWhileStatement":
+      return loop(evaluator, node, scope);
+    case "ForOfStatement":
+      return forOf(evaluator, node, scope);
+    case "SwitchStatement":
+      return switchOn(evaluator, node, scope);
+    default:
+      attempt.refuse(`has a ${node.type}`);
+  }
+}

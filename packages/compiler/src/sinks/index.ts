@@ -1,0 +1,108 @@
+// Where a compiled loop puts its records. Each kind names the members that the sink, the loop's third argument, has.
+import { type Appender, copyRecord, KEY_BATCH, type NumberTree, widthOf } from "#records";
+import type { Input, Operand } from "../ir/nodes.ts";
+import { constant } from "../ir/operands.ts";
+import { pairOf } from "../steps.ts";
+import { newTuple } from "../values/aggregates.ts";
+import type { Attempt } from "../values/attempt.ts";
+import { rangeOf } from "../values/conversions.ts";
+import { isAllPrimitives, layoutOf } from "../values/layout.ts";
+import { real, snapshot } from "../values/making.ts";
+import type { Value } from "../values/value.ts";
+import { encode } from "./encoding.ts";
+import { hashOf, isSimpleKey, stageKey } from "./keys.ts";
+import { storeTree } from "./numbers.ts";
+
+export type SinkPlan =
+  /** An array, for whatever is not compiled to take the records from. */
+  | { kind: "array" }
+  /** `add()`. */
+  | { kind: "count" }
+  /**
+   * The sink is an encoder (`one`), or has `nextEncoder()` (`turns`) or `encoderFor(key)`. It also has
+   * `encoderForHash(hash)` (`hash`) or `encoderForText(source, view, start, end)` (`range`).
+   */
+  | { kind: "encode"; by: "one" | "turns" | "hash" | "range"; appender: Appender }
+  /**
+   * `addPair(key, value)`. While the sink's `mode` is this plan, a key can also be staged in its `table`. The value goes
+   * into `values`, followed by `staged()`; or, as a `tree`, into `numbers`, followed by `flush()` once the batch is full.
+   */
+  | { kind: "combine"; tree?: NumberTree };
+
+/** A record that gives more than this is left to the user's functions, which need not hold them all. */
+const MAX_ARRAY_RECORDS = 2 ** 16;
+
+function encoderFor(attempt: Attempt, sink: Input, by: "hash" | "range", key: Value): Operand {
+  const ask = (method: string, ...args: Operand[]): Operand =>
+    attempt.code.method("any", "writes", sink, method, ...args);
+  if (by === "hash" && isSimpleKey(key)) return ask("encoderForHash", hashOf(attempt, key));
+  if (by === "range" && key.kind === "text") return ask("encoderForText", key.source, ...rangeOf(attempt, key));
+  return ask("encoderFor", snapshot(attempt, key));
+}
+
+/** A value that nothing else refers to. */
+function owned(attempt: Attempt, value: Value): Operand {
+  const fresh = (part: Value): boolean =>
+    "cells" in part
+      ? !part.made && part.cells.every(cell => !cell.holder && fresh(cell.value))
+      : isAllPrimitives(layoutOf(part));
+  const operand = snapshot(attempt, value);
+  return fresh(value) ? operand : attempt.code.call("any", "reads", copyRecord, operand);
+}
+
+function combine(attempt: Attempt, sink: Input, plan: SinkPlan & { kind: "combine" }, key: Value, value: Value): void {
+  const { code } = attempt;
+  const { tree } = plan;
+  const call = (method: string, ...args: Operand[]): void => void code.method("any", "writes", sink, method, ...args);
+  const addPair = (): void => call("addPair", snapshot(attempt, key), owned(attempt, value));
+  if (!isSimpleKey(key)) return addPair();
+  const table = code.part("any", sink, "table");
+  const count = (): Operand => code.load("int", code.part("any", table, "sought"), "count");
+  const isInMode = code.binary(code.load("any", sink, "mode"), "===", constant(plan));
+  const index = count();
+  if (!tree) {
+    const staged = (): void => {
+      code.store(code.part("any", sink, "values"), index, owned(attempt, value));
+      call("staged");
+    };
+    return stageKey(attempt, table, key, isInMode, staged, addPair);
+  }
+  const first = code.binary(index, "*", widthOf(tree), "int");
+  const fits = storeTree(attempt, tree, value, (offset, number) =>
+    code.store(code.part("any", sink, "numbers"), code.plus(first, offset), number),
+  );
+  const flushIfFull = (): void => code.if(code.binary(index, "===", KEY_BATCH - 1), () => call("flush"));
+  stageKey(attempt, table, key, code.all(isInMode, fits), flushIfFull, addPair);
+}
+
+/** Adds the code that delivers one record. No guard follows anything that the sink can see. */
+export function deliver(attempt: Attempt, plan: SinkPlan, sink: Input, record: Value): void {
+  const { code } = attempt;
+  switch (plan.kind) {
+    case "count":
+      return void code.method("any", "writes", sink, "add");
+    case "array":
+      attempt.sharesObjects ||= !isAllPrimitives(layoutOf(record));
+      attempt.guard(code.binary(code.load("int", sink, "length"), "<", MAX_ARRAY_RECORDS));
+      return void code.method("any", "writes", sink, "push", real(attempt, record));
+    case "combine":
+      return combine(attempt, sink, plan, ...pairOf(attempt, "sink", record));
+    case "encode": {
+      const { by, appender } = plan;
+      if (by === "one" || by === "turns")
+        return encode(
+          attempt,
+          by === "one" ? sink : code.method("any", "writes", sink, "nextEncoder"),
+          appender,
+          record,
+        );
+      const [key, value] = pairOf(attempt, "sink", record);
+      return encode(
+        attempt,
+        encoderFor(attempt, sink, by, key),
+        appender,
+        newTuple(attempt, "sink pair", [key, value]),
+      );
+    }
+  }
+}

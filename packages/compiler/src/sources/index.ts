@@ -1,0 +1,25 @@
+import type { Reader } from "#records";
+import type { Input, Operand } from "../ir/nodes.ts";
+import { constant } from "../ir/operands.ts";
+import { Chunk } from "../support/chunk.ts";
+import type { Attempt } from "../values/attempt.ts";
+import { scalar, type Value } from "../values/value.ts";
+import { readRow } from "./columns.ts";
+
+/** Where a compiled loop's records come from. */
+export type Source =
+  /** The lines of `Chunk.only`. Those that are ASCII are read as bytes, and a loop of its own decodes the others. */
+  | { kind: "lines"; isAscii: boolean }
+  /** The loop's first argument is the reader's data. */
+  | { kind: "columns"; reader: Reader };
+
+export function recordAt(attempt: Attempt, source: Source, data: Input, row: Operand): Value {
+  if (source.kind === "columns") return readRow(attempt, source.reader, data, row);
+  const { code } = attempt;
+  const chunk = Chunk.only;
+  if (!source.isAscii) return scalar(code.method("string", "none", constant(chunk), "decodedLine", row));
+  const [start, end] = [chunk.lineStarts, chunk.lineEnds].map(places =>
+    code.load("int", constant(places), row, "none"),
+  );
+  return { kind: "text", source: constant(chunk), start, end };
+}

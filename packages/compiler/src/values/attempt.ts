@@ -1,0 +1,118 @@
+import { Builder } from "../ir/builder.ts";
+import type { Input, Operand, Statement } from "../ir/nodes.ts";
+import { literal } from "../ir/operands.ts";
+import type { Program } from "../program.ts";
+import type { Binding } from "./bindings.ts";
+import { BEGIN_AGAIN, type Decisions, type Finding } from "./decisions.ts";
+import type { Site, Value } from "./value.ts";
+
+/** A place in one of the user's functions. */
+export interface Position {
+  fn: object;
+  offset: number;
+}
+
+/** The code does something that the compiler cannot do, or cannot show to have no effect. */
+export class Refusal extends Error {
+  readonly position: Position | undefined;
+  readonly step: number;
+
+  /** The message reads on from "Not compiled, because it". */
+  constructor(message: string, position: Position | undefined, step: number) {
+    super(message);
+    this.step = step;
+    this.position = position;
+  }
+}
+
+export interface Guard {
+  step: number;
+  position: Position | undefined;
+  /** The site whose guess it checks, if the code could do without. */
+  guess: Site | undefined;
+}
+
+/** What stays the same through all the attempts at one procedure. */
+export interface Compilation {
+  program: Program;
+  decisions: Decisions;
+  bindings: Binding[];
+  /** The parameter that holds a task's value for each binding. */
+  bound: Input;
+}
+
+/** One attempt at building a procedure: the code so far, and what has been learnt on the way. */
+export class Attempt {
+  readonly code: Builder = new Builder();
+  readonly compilation: Compilation;
+  readonly program: Program;
+  readonly decisions: Decisions;
+  /** By their ids. */
+  readonly guards: Guard[] = [];
+  /** The syntax that is being evaluated. */
+  position: Position | undefined;
+  /** The index of the step that is being evaluated. The sink comes after the last. */
+  step = 0;
+  /** Where it first reads a captured object that other code could change. */
+  readsStateAt: { step: number; position: Position | undefined } | undefined;
+  /** Whether its records may hold objects that it did not make. */
+  sharesObjects = false;
+  /** Counts the assignments and other changes that it has met. */
+  changes = 0;
+  /** Runs before the first row. */
+  readonly prologue: Statement[] = [];
+  /** Whether it does something faster than the user's own function would, besides making fewer objects. */
+  gains = false;
+  /** The functions that are being inlined, one within another. */
+  readonly calls: object[] = [];
+
+  constructor(compilation: Compilation) {
+    this.compilation = compilation;
+    this.program = compilation.program;
+    this.decisions = compilation.decisions;
+  }
+
+  /** Leaves the record to the user's own functions unless the test holds. */
+  guard(test: Operand, guess?: Site): void {
+    if (test.kind !== "literal") this.code.add({ kind: "guard", test, id: this.#newGuard(guess) });
+    else if (!test.value) this.giveUp(guess);
+  }
+
+  /** For where the user's code would throw, or a guess is plainly wrong. */
+  giveUp(guess?: Site): never {
+    return this.code.leave({ kind: "guard", test: literal(false), id: this.#newGuard(guess) });
+  }
+
+  #newGuard(guess: Site | undefined): number {
+    return this.guards.push({ step: this.step, position: this.position, guess }) - 1;
+  }
+
+  /** Whether the guess at a site is still worth making. */
+  guesses(site: Site): boolean {
+    return !this.decisions.has(site, "misses");
+  }
+
+  /** To be called for each object whose contents are read. */
+  willRead(object: Value): void {
+    if (object.kind === "known" && !object.isConstant)
+      this.readsStateAt ??= { step: this.step, position: this.position };
+  }
+
+  /** For what depends only on the procedure's parameters. */
+  oncePerCall(compute: () => Operand): Operand {
+    let result: Operand;
+    this.prologue.push(...this.code.nested(() => (result = compute())).body);
+    return result!;
+  }
+
+  refuse(reason: string): never {
+    throw new Refusal(reason, this.position, this.step);
+  }
+
+  /** Notes that the sites need other treatment than they got, and begins again. */
+  revise(sites: Site[], ...findings: Finding[]): never {
+    this.decisions.note(sites, ...findings);
+    if (this.decisions.areNew) throw BEGIN_AGAIN;
+    return this.refuse("changes an object in a way that cannot be followed");
+  }
+}

@@ -1,0 +1,207 @@
+// Keeping a value in the operands that its site's layout has: in variables, or at an index of some arrays.
+import type { Given } from "../ir/builder.ts";
+import type { Constant, Operand, Type, Variable } from "../ir/nodes.ts";
+import { constant, literal, ownConstant, variable } from "../ir/operands.ts";
+import { MAX_ITEMS } from "../support/splitters.ts";
+import { sourceOf } from "../support/text.ts";
+import type { Attempt } from "./attempt.ts";
+import { type Layout, layoutOf } from "./layout.ts";
+import { real } from "./making.ts";
+import {
+  ABSENT,
+  type Cell,
+  type Fields,
+  type Holder,
+  isNullishLiteral,
+  type List,
+  literalOf,
+  NULL,
+  PRESENT,
+  read,
+  type Site,
+  scalar,
+  type Text,
+  type Tuple,
+  UNDEFINED,
+  type Value,
+} from "./value.ts";
+
+/** The run-time places of a layout's operands, by their path within it. */
+interface Leaves {
+  get(path: string, type: Type): Operand;
+  set(path: string, type: Type, value: Given): void;
+}
+
+/** For a string that is Latin-1. */
+export function textOf(wording: string): Text {
+  return { kind: "text", source: constant(sourceOf(wording)), start: literal(0), end: literal(wording.length) };
+}
+
+const escapes = ({ decisions }: Attempt, sites: Site[]): boolean => sites.some(site => decisions.has(site, "escapes"));
+
+function putAggregate(attempt: Attempt, leaves: Leaves, path: string, layout: Layout, value: Tuple | Fields): void {
+  if (layout.kind !== "tuple" && layout.kind !== "fields") return;
+  if (value.kind === "fields" && value.openIn) attempt.refuse("hands on `this` before its constructor has ended");
+  if (value.cells.some(cell => cell.holder)) attempt.revise(value.sites, "escapes", "changes");
+  value.isCopied = true;
+  if (escapes(attempt, layout.sites))
+    leaves.set(`${path} made`, value.kind === "tuple" ? "array" : "any", real(attempt, value));
+  if (layout.kind === "tuple" && layout.varies)
+    leaves.set(`${path} length`, "int", (value as Tuple).length ?? value.cells.length);
+  value.cells.forEach((cell, index) => {
+    const putItem = (): void => put(attempt, leaves, `${path}/${index}`, layout.items[index], read(cell));
+    attempt.code.if(
+      value.kind === "tuple" && value.length ? attempt.code.binary(index, "<", value.length) : literal(true),
+      putItem,
+    );
+  });
+}
+
+function put(attempt: Attempt, leaves: Leaves, path: string, layout: Layout, value: Value): void {
+  const { code } = attempt;
+  if (layout.kind === "scalar") {
+    if (!layout.fixed) leaves.set(path, layout.type, real(attempt, value));
+  } else if (layout.kind === "text") {
+    const text = value.kind === "text" ? value : textOf(literalOf(value)!.value as string);
+    if (!layout.source) leaves.set(`${path} source`, "any", text.source);
+    leaves.set(`${path} start`, "int", text.start);
+    leaves.set(`${path} end`, "int", text.end);
+  } else if (layout.kind !== "maybe") {
+    putAggregate(attempt, leaves, path, layout, value as Tuple | Fields);
+  } else if (isNullishLiteral(value)) {
+    leaves.set(`${path} state`, "int", literalOf(value)!.value === null ? NULL : UNDEFINED);
+  } else {
+    const [state, present] = value.kind === "maybe" ? [value.state, value.value] : [literal(PRESENT), value];
+    leaves.set(`${path} state`, "int", state);
+    code.if(code.binary(state, "===", PRESENT), () => put(attempt, leaves, `${path}?`, layout.of, present));
+  }
+}
+
+function take(attempt: Attempt, leaves: Leaves, path: string, layout: Layout): Value {
+  const { code } = attempt;
+  switch (layout.kind) {
+    case "never":
+      return ABSENT;
+    case "scalar":
+      return { ...scalar(layout.fixed ?? leaves.get(path, layout.type)), isOwn: layout.isOwn, items: layout.items };
+    case "text": {
+      const [start, end] = [leaves.get(`${path} start`, "int"), leaves.get(`${path} end`, "int")];
+      return { kind: "text", source: layout.source ?? leaves.get(`${path} source`, "any"), start, end };
+    }
+    case "maybe": {
+      const state = leaves.get(`${path} state`, "int");
+      if (layout.of.kind === "never")
+        return scalar(code.select(code.binary(state, "===", NULL), null, literal(undefined)));
+      return { kind: "maybe", state, value: take(attempt, leaves, `${path}?`, layout.of) };
+    }
+    default: {
+      const { sites, items } = layout;
+      const cellAt = (item: Layout, index: number): Cell => ({
+        site: path,
+        home: [],
+        value: take(attempt, leaves, `${path}/${index}`, item),
+      });
+      const made = escapes(attempt, sites)
+        ? leaves.get(`${path} made`, layout.kind === "tuple" ? "array" : "any")
+        : undefined;
+      const common = { cells: items.map(cellAt), sites, made, isCopied: true };
+      if (layout.kind === "fields")
+        return { kind: "fields", names: layout.names, prototype: layout.prototype, ...common };
+      return { kind: "tuple", length: layout.varies ? leaves.get(`${path} length`, "int") : undefined, ...common };
+    }
+  }
+}
+
+function holderOver(attempt: Attempt, site: Site, leaves: Leaves): Holder {
+  const { decisions } = attempt;
+  return {
+    read() {
+      const layout = decisions.layoutAt(site);
+      // Nothing has been written so far. If something is later, there will be another attempt.
+      return layout.kind === "never" ? attempt.giveUp() : take(attempt, leaves, "", layout);
+    },
+    write: value => put(attempt, leaves, "", decisions.widen(site, layoutOf(value)), value),
+  };
+}
+
+function remembered<T>(known: Map<string, T>, key: string, make: () => T): T {
+  if (!known.has(key)) known.set(key, make());
+  return known.get(key)!;
+}
+
+/** Variables, declared here, for whatever is written at the site. */
+export function newHolder(attempt: Attempt, site: Site): Holder {
+  const { code } = attempt;
+  const variables: Variable[] = [];
+  const known = new Map<string, Variable>();
+  code.add({ kind: "declare", variables });
+  const leaf = (path: string, type: Type): Variable =>
+    remembered(known, `${path} ${type}`, () => variables[variables.push(variable(type, true)) - 1]);
+  return holderOver(attempt, site, {
+    get: (path, type) => code.now(leaf(path, type)),
+    set: (path, type, value) => code.assign(leaf(path, type), value),
+  });
+}
+
+function newColumn(type: Type): unknown {
+  if (type === "int") return new Int32Array(MAX_ITEMS);
+  return type === "number" ? new Float64Array(MAX_ITEMS) : new Array(MAX_ITEMS).fill(undefined);
+}
+
+/** An empty list that keeps its items as columns, in memory that is used again for each record. */
+export function newMemoryList(attempt: Attempt, site: Site): List & Required<Pick<List, "memory">> {
+  const { code } = attempt;
+  const length = code.declare("int", 0);
+  const known = new Map<string, Constant>();
+  const column = (path: string, type: Type): Constant =>
+    remembered(known, `${path} ${type}`, () => ownConstant(() => newColumn(type), true));
+  const holderAt = (index: Operand): Holder =>
+    holderOver(attempt, `${site} items`, {
+      get: (path, type) => code.load(type, column(path, type), index),
+      set: (path, type, value) => code.store(column(path, type), index, value),
+    });
+  return {
+    kind: "list",
+    sites: [site],
+    length: () => code.now(length),
+    at: index => holderAt(index).read(),
+    memory: {
+      set: (index, value) => holderAt(index).write(value),
+      resize(to) {
+        attempt.guard(code.binary(to, "<=", MAX_ITEMS));
+        code.assign(length, to);
+      },
+    },
+  };
+}
+
+export function newCell(attempt: Attempt, site: Site, value: Value): Cell {
+  const holder = attempt.decisions.has(site, "needsHolder") ? newHolder(attempt, site) : undefined;
+  holder?.write(value);
+  return { site, home: attempt.code.body, value, holder };
+}
+
+/** Such a value refers to variables, and must not outlive the turn of a loop that has them. */
+const holdsCode = (value: Value): boolean =>
+  value.kind === "callable" ||
+  value.kind === "sequence" ||
+  ("cells" in value && value.cells.some(cell => cell.value !== value && holdsCode(cell.value)));
+
+export function assignCell(attempt: Attempt, cell: Cell, value: Value): void {
+  if (holdsCode(value)) attempt.refuse("assigns a function or an iterator");
+  if (cell.holder) cell.holder.write(value);
+  else if (cell.home === attempt.code.body) cell.value = value;
+  else attempt.revise([cell.site], "needsHolder");
+}
+
+/** `test ? yes() : no()`. */
+export function choose(attempt: Attempt, site: Site, test: Operand, yes: () => Value, no: () => Value): Value {
+  if (test.kind === "literal") return test.value ? yes() : no();
+  const result = newHolder(attempt, site);
+  attempt.code.if(
+    test,
+    () => result.write(yes()),
+    () => result.write(no()),
+  );
+  return result.read();
+}

@@ -1,0 +1,42 @@
+import { ByteLines } from "#formats";
+import { CodeCache } from "#records";
+import type { Batch, BoundStep, Sink } from "../loop/segment.ts";
+import { Stream } from "../loop/streams.ts";
+import type { RunningTask } from "../task.ts";
+
+/** A task must have this share of the threshold itself, or else many tiny jobs would each pay for finding their loop. */
+const OWN_SHARE = 1 / 32;
+const USUAL_LINE_BYTES = 48;
+
+const recordsSeen = new CodeCache<{ records: number }>();
+
+/** Tells when a segment has met enough records, in this task and earlier ones, to be worth compiling. */
+export class Heat {
+  readonly #steps: BoundStep[];
+  readonly #sink: Sink;
+  /** Infinite once it has been passed. */
+  #threshold: number;
+  #records = 0;
+
+  constructor({ slot: { settings } }: RunningTask, steps: BoundStep[], sink: Sink) {
+    this.#steps = steps;
+    this.#sink = sink;
+    const mayGain = settings["hibana.compiler.enabled"] && (steps.length > 0 || sink.plan);
+    this.#threshold = mayGain ? settings["hibana.compiler.minRecords"] : Infinity;
+  }
+
+  /** Equal for segments that run the same code. */
+  get key(): string {
+    return `${this.#sink.key} ${this.#steps.map(({ kind, fingerprint }) => `${kind}:${fingerprint}`)}`;
+  }
+
+  /** Gives true once at most. */
+  passesWith(batch: Batch): boolean {
+    const size =
+      batch instanceof Stream ? 0 : batch instanceof ByteLines ? batch.bytes.length / USUAL_LINE_BYTES : batch.length;
+    if (size === 0 || (this.#records += size) < this.#threshold * OWN_SHARE) return false;
+    if ((recordsSeen.get(this.key, () => ({ records: 0 })).records += size) < this.#threshold) return false;
+    this.#threshold = Infinity;
+    return true;
+  }
+}

@@ -1,0 +1,87 @@
+// A batch, as compiled loops read it.
+import { isUtf8 } from "node:buffer";
+import { Chunk, type Source } from "#compiler";
+import { ByteLines } from "#formats";
+import type { Reader } from "#records";
+import type { Batch } from "../loop/segment.ts";
+import { Stream } from "../loop/streams.ts";
+
+/** Rows that one loop can read. */
+export interface Stretch {
+  source: Source;
+  /** Equal for equal sources. */
+  key: string;
+  end: number;
+}
+
+export interface Input {
+  length: number;
+  data: unknown;
+  /** The stretch that begins at a row. To be asked for again after any other code has run. */
+  stretchAt(row: number): Stretch;
+  /** Some rows, for the plain loop. */
+  plain(start: number, end: number): Batch;
+}
+
+const keys = new WeakMap<Reader, string>();
+const ITEMS: Reader = { kind: "item", at: 0 };
+
+function columnsInput(reader: Reader, data: unknown[], length: number, plain: Input["plain"]): Input {
+  if (!keys.has(reader)) keys.set(reader, JSON.stringify(reader));
+  const stretch: Stretch = { source: { kind: "columns", reader }, key: keys.get(reader)!, end: length };
+  return { length, data, stretchAt: () => stretch, plain };
+}
+
+const ASCII_LINES = { source: { kind: "lines", isAscii: true }, key: "ascii" } as const;
+const OTHER_LINES = { source: { kind: "lines", isAscii: false }, key: "utf-8" } as const;
+
+function linesInput(batch: ByteLines): Input | undefined {
+  const chunk = Chunk.only;
+  if (!chunk.load(batch.bytes) || !(chunk.isAscii || isUtf8(batch.bytes))) return undefined;
+  const length = (batch.count = chunk.lines);
+  let { generation } = chunk;
+  // While this loop waits, another of the same task may read a file of its own.
+  const loaded = (): Chunk => {
+    if (generation !== chunk.generation) chunk.load(batch.bytes);
+    ({ generation } = chunk);
+    return chunk;
+  };
+  let last: Stretch = { ...ASCII_LINES, end: chunk.isAscii ? length : 0 };
+  return {
+    length,
+    data: undefined,
+    stretchAt(row) {
+      loaded();
+      if (row < last.end) return last;
+      const isAscii = chunk.isAsciiLine(row);
+      let end = row + 1;
+      while (end < length && chunk.isAsciiLine(end) === isAscii) end++;
+      return (last = { ...(isAscii ? ASCII_LINES : OTHER_LINES), end });
+    },
+    plain: (start, end) =>
+      end - start === length ? batch : Array.from({ length: end - start }, (_, i) => loaded().decodedLine(start + i)),
+  };
+}
+
+export function inputOf(batch: Batch): Input | undefined {
+  if (batch instanceof Stream) return undefined;
+  if (batch instanceof ByteLines) return linesInput(batch);
+  if (Array.isArray(batch)) return columnsInput(ITEMS, [batch], batch.length, (start, end) => batch.slice(start, end));
+  const { length, at, key, value } = batch;
+  const plain = (start: number, end: number): Batch => {
+    if (end - start === length) return batch;
+    const from =
+      (read: (row: number) => unknown) =>
+      (row: number): unknown =>
+        read(start + row);
+    return {
+      length: end - start,
+      layout: key ? "some pairs" : "some rows",
+      at: from(at),
+      key: key && from(key),
+      value: value && from(value),
+    };
+  };
+  const columnar = batch.columnar?.();
+  return columnar && columnsInput(columnar.reader, columnar.data, length, plain);
+}

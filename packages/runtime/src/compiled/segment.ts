@@ -1,0 +1,207 @@
+// Runs a segment's batches through compiled loops, and through the plain loop whatever those leave.
+import * as compiler from "#compiler";
+import type { LoopReport } from "#plan";
+import { CodeCache } from "#records";
+import { type Batch, type BoundStep, type LoopRun, LoopRunner, type Sink } from "../loop/segment.ts";
+import { Stream } from "../loop/streams.ts";
+import type { RunningTask } from "../task.ts";
+import { type Input, inputOf, type Stretch } from "./inputs.ts";
+import { Variant } from "./variants.ts";
+
+/** A guard is judged once it has failed this often. */
+const MIN_MISSES = 16;
+/** A record that fails a guard costs several times as much, so a guess is dropped at this share, and a loop at that. */
+const MAX_SHARE_OF_GUESS = 0.02;
+const MAX_SHARE_OF_LOOP = 0.2;
+
+/** The most kinds of input and sink that one segment is compiled for. */
+const MAX_VARIANTS = 32;
+
+const ARRAY: compiler.SinkPlan = { kind: "array" };
+
+interface Loop extends compiler.CompiledLoop {
+  records: number;
+  /** By guard. */
+  misses: number[];
+}
+
+/** A loop, ready for this task. */
+interface Ready {
+  variant: Variant<Loop>;
+  loop: Loop;
+  bound: unknown[];
+  /** Takes the records of a loop that fills an array through the steps that are left. */
+  rest?: LoopRunner;
+}
+
+const variantsBySegment = new CodeCache<Map<compiler.SinkPlan, Map<string, Variant<Loop>>>>();
+
+function* runToEnd(run: boolean | LoopRun): LoopRun {
+  return typeof run === "boolean" ? run : yield* run;
+}
+
+export class CompiledSegment {
+  readonly #task: RunningTask;
+  readonly #steps: BoundStep[];
+  readonly #sink: Sink;
+  readonly #variants: Map<compiler.SinkPlan, Map<string, Variant<Loop>>>;
+  readonly #ready = new Map<Variant<Loop>, Ready | undefined>();
+  readonly #report: LoopReport = { compiled: [], records: 0, misses: 0 };
+  readonly #plain: LoopRunner;
+  #replay: { loop: LoopRunner; skips: number } | undefined;
+
+  constructor(task: RunningTask, steps: BoundStep[], sink: Sink, key: string) {
+    this.#task = task;
+    this.#steps = steps;
+    this.#sink = sink;
+    this.#variants = variantsBySegment.get(key, () => new Map());
+    this.#plain = new LoopRunner(task, steps, sink);
+    if (steps.length > 0) (task.metrics.loops ??= []).push(this.#report);
+  }
+
+  /** As `LoopRunner.run`. */
+  run(batch: Batch): boolean | LoopRun {
+    const plan = this.#sink.plan
+      ? this.#sink.plan({ compiler, task: this.#task, newVariant: () => new Variant() })
+      : ARRAY;
+    const input = plan && inputOf(batch);
+    return input ? this.#runInput(input, plan) : this.#plain.run(batch);
+  }
+
+  *#runInput(input: Input, plan: compiler.SinkPlan): LoopRun {
+    const { failure } = compiler;
+    for (let row = 0; row < input.length; ) {
+      const stretch = input.stretchAt(row);
+      const ready = this.#readyFor(stretch, plan);
+      if (!ready) {
+        if (yield* runToEnd(this.#plain.run(input.plain(row, stretch.end)))) return true;
+        row = stretch.end;
+        continue;
+      }
+      const records: unknown[] = [];
+      const stop = ready.loop.run(input.data, ready.bound, ready.rest ? records : this.#sink.target, row, stretch.end);
+      const [guard, given] = [failure[0], failure[1]];
+      failure[0] = -1;
+      this.#count(ready, stop - row, guard);
+      if (ready.rest) {
+        if (guard >= 0) records.length -= given;
+        // A sink that keeps its records copies those of a stream, which may be shared as these may.
+        if (yield* runToEnd(ready.rest.run(this.#sink.form.keeps ? new Stream(records, 0, "") : records))) return true;
+      }
+      if (guard >= 0 && (yield* runToEnd(this.#runAgain(input.plain(stop, stop + 1), ready.rest ? 0 : given))))
+        return true;
+      row = guard >= 0 ? stop + 1 : stop;
+    }
+    return false;
+  }
+
+  /** Runs one record through the user's own functions, and drops as many of its first results as were given already. */
+  #runAgain(record: Batch, given: number): boolean | LoopRun {
+    if (given === 0) return this.#plain.run(record);
+    if (!this.#replay) {
+      const { form, key, target } = this.#sink;
+      const skipping =
+        (method: string) =>
+        (...args: unknown[]): unknown =>
+          this.#replay!.skips-- > 0
+            ? undefined
+            : (target as Record<string, (...args: unknown[]) => unknown>)[method](...args);
+      const { label } = target as { label?: string };
+      const sink = {
+        form,
+        key: `skipping ${key}`,
+        target: { label, add: skipping("add"), addPair: skipping("addPair") },
+      };
+      this.#replay = { loop: new LoopRunner(this.#task, this.#steps, sink), skips: 0 };
+    }
+    this.#replay.skips = given;
+    return this.#replay.loop.run(record);
+  }
+
+  #count({ variant, loop }: Ready, passed: number, guard: number): void {
+    const records = passed + Number(guard >= 0);
+    loop.records += records;
+    this.#report.records += records;
+    if (guard < 0) return;
+    this.#report.misses++;
+    const misses = (loop.misses[guard] = (loop.misses[guard] ?? 0) + 1);
+    const { guess, position, step } = loop.guards[guard];
+    if (misses < MIN_MISSES || misses < loop.records * (guess ? MAX_SHARE_OF_GUESS : MAX_SHARE_OF_LOOP)) return;
+    if (guess) variant.learn(guess, "misses");
+    else
+      variant.outcome = {
+        refusal: new compiler.Refusal("often meets a value that is left to the function itself", position, step),
+      };
+    this.#ready.delete(variant);
+  }
+
+  #readyFor({ source, key }: Stretch, sink: compiler.SinkPlan): Ready | undefined {
+    if (!this.#variants.has(sink)) this.#variants.set(sink, new Map());
+    const variants = this.#variants.get(sink)!;
+    if (!variants.has(key) && variants.size * this.#variants.size < MAX_VARIANTS) variants.set(key, new Variant());
+    const variant = variants.get(key);
+    if (variant && !this.#ready.has(variant)) this.#ready.set(variant, this.#prepare(variant, source, sink));
+    return variant && this.#ready.get(variant);
+  }
+
+  #prepare(variant: Variant<Loop>, source: compiler.Source, sink: compiler.SinkPlan): Ready | undefined {
+    const steps = this.#steps;
+    const { program } = this.#task;
+    const functions = steps.map(step => step.fn);
+    const mayChangeState = (first: number): boolean =>
+      [...functions.slice(first), ...(this.#sink.calls ?? [])].some(fn => fn && program.reachesState(fn));
+    const compile = (): Variant<Loop>["outcome"] & {} => {
+      const kinds = steps.map(step => step.kind);
+      const { loop, refusal } = compiler.compileLoop({
+        program,
+        source,
+        kinds,
+        functions,
+        sink,
+        findings: variant.findings,
+        mayChangeState,
+      });
+      return { code: loop && { ...loop, records: 0, misses: [] }, refusal };
+    };
+    const found = variant.boundFor(program, functions, compile, loop => [loop.bindings]);
+    this.#tell(variant);
+    if (!found) return undefined;
+    const {
+      code: loop,
+      bound: [bound],
+    } = found;
+    // A later job may have other functions after the same ones, or have captured other things.
+    if (loop.readsState && mayChangeState(loop.steps)) return undefined;
+    return {
+      variant,
+      loop,
+      bound,
+      rest: loop.fillsArray ? new LoopRunner(this.#task, steps.slice(loop.steps), this.#sink) : undefined,
+    };
+  }
+
+  #tell({ outcome }: Variant<Loop>): void {
+    const { code, refusal } = outcome!;
+    const nodes = this.#steps.map(step => step.node);
+    const at = refusal?.position;
+    this.#report.compiled = nodes.slice(0, code?.steps ?? 0);
+    this.#report.refusal = refusal && {
+      node: nodes[refusal.step] ?? nodes.at(-1),
+      reason: refusal.message,
+      place: at && this.#task.program.placeOf(at.fn, at.offset),
+    };
+    if (process.env.HIBANA_PRINT_CODE) console.error(`// ${JSON.stringify(this.#report)}`);
+  }
+}
+
+/** Gives nothing if a package has changed a built-in, for which compiled code would not stand in rightly. */
+export async function compiledSegment(
+  task: RunningTask,
+  steps: BoundStep[],
+  sink: Sink,
+  key: string,
+): Promise<CompiledSegment | undefined> {
+  if (!task.program.builtInsAreOriginal()) return undefined;
+  await task.program.parseNew(texts => task.callDriver("syntax", texts));
+  return new CompiledSegment(task, steps, sink, key);
+}

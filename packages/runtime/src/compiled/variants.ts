@@ -1,0 +1,40 @@
+// Compiled code guesses, and learns from being wrong: at a captured value that differs in a later task, and at a guard
+// that often fails. Then it is compiled again with that finding. Code that will not settle is given up.
+import { type Binding, bind, type Finding, type Program, type Refusal } from "#compiler";
+
+const MAX_COMPILATIONS = 12;
+
+export interface Outcome<Code> {
+  code?: Code;
+  refusal?: Refusal;
+}
+
+/** The code for one kind of input and sink, kept from task to task. */
+export class Variant<Code> {
+  outcome: Outcome<Code> | undefined;
+  readonly findings: [site: string, Finding][] = [];
+  #compilations = 0;
+
+  /** The code with this task's values for each of its lists of bindings, compiling it if need be. */
+  boundFor(
+    program: Program,
+    functions: unknown[],
+    compile: () => Outcome<Code>,
+    bindingsOf: (code: Code) => Binding[][],
+  ): { code: Code; bound: unknown[][] } | undefined {
+    for (;;) {
+      this.outcome ??= this.#compilations++ < MAX_COMPILATIONS ? compile() : {};
+      const { code } = this.outcome;
+      if (!code) return undefined;
+      const results = bindingsOf(code).map(bindings => bind(bindings, functions, program));
+      const misfits = results.flatMap(result => result.misfits);
+      if (misfits.length === 0) return { code, bound: results.map(result => result.values) };
+      for (const { site } of misfits) this.learn(site, "varies");
+    }
+  }
+
+  learn(site: string, finding: Finding): void {
+    this.findings.push([site, finding]);
+    this.outcome = undefined;
+  }
+}
