@@ -14,11 +14,12 @@ const program = (body: string) =>
     "job.mjs",
     `import fs from "node:fs";
      import { SparkSession } from "hibana";
-     const sc = (await SparkSession.builder().master("local[1]").getOrCreate()).sparkContext;
+     const spark = await SparkSession.builder().master("local[1]").getOrCreate();
+     const sc = spark.sparkContext;
      ${body}`,
   );
 
-const KILLED_AT_STEP = program(`
+const KILLING = `
   let [output, mode, steps] = process.argv.slice(2);
   for (const [owner, name] of [[fs, "renameSync"], [fs, "writeFileSync"], [fs, "linkSync"], [fs.promises, "rm"]]) {
     const change = owner[name];
@@ -26,7 +27,9 @@ const KILLED_AT_STEP = program(`
       if (String(path).startsWith(process.cwd()) && steps-- <= 0) process.kill(process.pid, "SIGKILL");
       return change(path, ...rest);
     };
-  }
+  }`;
+
+const KILLED_AT_STEP = program(`${KILLING}
   await sc.parallelize(["new 0", "new 1"], 2).saveAsTextFile(output, { mode });`);
 
 test.each(["overwrite", "append"])("a driver killed at each step of its %s leaves one whole output", async mode => {
@@ -50,6 +53,19 @@ test.each(["overwrite", "append"])("a driver killed at each step of its %s leave
     expect(namesIn(cwd)).toEqual(["out", "out/_SUCCESS", "out/part-00000"]);
   }
   expect(outcomes.join(" ")).toMatch(/^(old ){2,}(new ?){3,}$/);
+});
+
+test("a driver killed at each step of a dynamic overwrite leaves all its partitions old or all new", async () => {
+  const job = program(`${KILLING}
+    spark.conf.set("spark.sql.sources.partitionOverwriteMode", "dynamic");
+    await spark.sql("SELECT 'new', id AS day FROM range(2, 4, 1, 1)").write.mode(mode).partitionBy("day").csv(output);`);
+  const outcomes: string[] = [];
+  for (let steps = 0, code = 1; code !== 0; steps++) {
+    const cwd = folderOf(Object.fromEntries([1, 2, 3].map(day => [`out/day=${day}/a.csv`, "old"])));
+    ({ code } = await hibana(["submit", job, "out", "overwrite", steps], { cwd }).done);
+    outcomes.push((await sc.csvFile(`${cwd}/out`).collect()).map(row => row._c0).join());
+  }
+  expect(outcomes.join(" ")).toMatch(/^(old,old,old ){2,}(old,new,new ?){5,}$/);
 });
 
 const ATTEMPTS = `

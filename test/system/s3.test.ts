@@ -129,7 +129,7 @@ test("an output is refused by default, outlasts a failed overwrite, and can be m
   expect((await sc.textFile(path).collect()).sort()).toEqual(["A", "B", "C", "D"]);
 });
 
-test.concurrent.each(["error", "overwrite"] as const)(
+test.concurrent.each(["error", "overwrite", "overwrite-partitions"] as const)(
   "a save in the mode %s that stops at any step leaves the old output or the new",
   async mode => {
     expect((await interruptEachStep(files, "s3://lake/stops", mode)).join(" ")).toMatch(/^(old )+(new ?){5,}$/);

@@ -7,23 +7,29 @@ const under = (prefix: string, names: string[]): string[] => names.map(name => p
 
 /** They tune or watch Spark's own machinery, or belong to a feature whose use is an error here. */
 const HARMLESS_SQL = words(`
-  adaptive analyzer artifact avro broadcastExchange.maxThreadThreshold broadcastTimeout bucketing cache.serializer
-  cartesianProductExec catalogImplementation cbo classic cli codegen columnVector connect
+  adaptive addPartitionInBatch analyzer artifact avro broadcastExchange.maxThreadThreshold broadcastTimeout bucketing
+  cache.serializer cartesianProductExec catalogImplementation cbo classic cli codegen columnVector connect
   constraintPropagation.enabled crossJoin.enabled csv.filterPushdown.enabled csv.parser.inputBufferSize
-  dataFrameQueryContext.enabled datetime.java8API.enabled debug defaultCacheStorageLevel defaultSizeInBytes error
-  event exchange execution files.maxPartitionBytes files.maxPartitionNum files.minPartitionNum files.openCostInBytes
-  filesourceTableRelationCacheSize hive inMemoryColumnarStorage inMemoryTableScanStatistics join
+  cteRecursionAnchorRowsLimitToConvertToLocalRelation dataFrameQueryContext.enabled dataframeCache.logLevel
+  datetime.java8API.enabled debug defaultCacheStorageLevel defaultColumn.allowedProviders defaultSizeInBytes error
+  event exchange execution expressionTreeChangeLog files.maxPartitionBytes files.maxPartitionNum files.minPartitionNum
+  files.openCostInBytes filesourceTableRelationCacheSize hive inMemoryColumnarStorage inMemoryTableScanStatistics join
   json.filterPushdown.enabled leafNodeDefaultParallelism limit maven maxBroadcastTableSize
   maxConcurrentOutputFileWriters maxMetadataStringLength maxPlanStringLength maxSinglePartitionBytes
-  metadataCacheTTLSeconds objectHashAggregate optimizer orc parquet.aggregatePushdown parquet.columnarReaderBatchSize
-  parquet.enableNestedColumnVectorizedReader parquet.enableVectorizedReader parquet.filterPushdown
-  parquet.output.committer.class parquet.pushdown parquet.recordLevelFilter.enabled pipelines pivotMaxValues
-  planChangeLog planner pyspark python queryExecutionListeners repl requireAllClusterKeysForCoPartition
-  requireAllClusterKeysForDistribution session.localRelationCacheThreshold sessionWindow shuffle shuffleDependency
-  shuffleExchange shuffledHashJoinFactor sort sortMergeJoinExec sources.bucketing sources.commitProtocolClass
-  sources.fileCompressionFactor sources.ignoreDataLocality sources.outputCommitterClass
-  sources.parallelPartitionDiscovery sources.useV1SourceList sources.v2 stackTracesInDataFrameContext statistics
-  streaming subexpressionElimination subquery thriftServer thriftserver ui variant warehouse windowExec
+  metadataCacheTTLSeconds nameResolutionLog objectHashAggregate optimizer orc parquet.aggregatePushdown
+  parquet.columnarReaderBatchSize parquet.enableNestedColumnVectorizedReader parquet.enableVectorizedReader
+  parquet.filterPushdown parquet.output.committer.class parquet.pushdown parquet.recordLevelFilter.enabled
+  parser.parserDfaCacheFlushRatio parser.parserDfaCacheFlushThreshold pipelines pivotMaxValues planChangeLog planner
+  pyspark python queryExecutionListeners repl requireAllClusterKeysForCoPartition requireAllClusterKeysForDistribution
+  resultQueryStage scriptTransformation session.localRelationBatchOfChunksSizeBytes
+  session.localRelationCacheThreshold session.localRelationChunkSizeBytes session.localRelationChunkSizeLimit
+  session.localRelationChunkSizeRows session.localRelationSizeLimit sessionWindow shuffle shuffleDependency
+  shuffleExchange shuffledHashJoinFactor sort sortMergeJoinExec sources.binaryFile sources.bucketing
+  sources.commitProtocolClass sources.disabledJdbcConnProviderList sources.fileCompressionFactor
+  sources.ignoreDataLocality sources.outputCommitterClass sources.parallelPartitionDiscovery
+  sources.schemaStringLengthThreshold sources.useListFilesFileSystemList sources.useV1SourceList sources.v2
+  stackTracesInDataFrameContext statistics streaming subexpressionElimination subquery thriftServer thriftserver ui
+  variant view.maxNestedViewDepth warehouse windowExec
 `);
 
 const HARMLESS_HADOOP = words(`
@@ -125,8 +131,11 @@ const OTHERS_IN_SQL = {
   "parquet.int96RebaseModeInRead": "CORRECTED EXCEPTION",
   "parquet.int96RebaseModeInWrite": "CORRECTED EXCEPTION",
   "parquet.outputTimestampType": "INT96 TIMESTAMP_MICROS",
+  "redaction.options.regex": "(?i)url",
   "sources.default": "parquet",
   storeAssignmentPolicy: "ANSI",
+  timeTravelTimestampKey: "timestampAsOf",
+  timeTravelVersionKey: "versionAsOf",
   timestampType: "TIMESTAMP_LTZ",
   transposeMaxValues: "500",
 };
