@@ -21,24 +21,20 @@ const ROWS = [
   ["cli"],
 ];
 
-/** Public classes whose methods give one another. A file under `from` may name the types of `to`, and no value. */
+/**
+ * Public classes whose methods give one another, and trees that hold one another.
+ * A file under `from` may name the types of `to`, and no value.
+ */
 const MUTUAL_TYPES = [
   { from: "driver/src/rdd/", to: "driver/src/rdd/rdd.ts" },
   { from: "driver/src/rdd/base.ts", to: "driver/src/context/spark-context.ts" },
+  { from: "sql/src/api/", to: "sql/src/api/frame/data-frame.ts" },
+  { from: "sql/src/api/column.ts", to: "sql/src/api/window.ts" },
+  { from: "sql/src/model/expression.ts", to: "sql/src/model/relation.ts" },
 ];
 
 /** Only these have been freed of circles so far. */
-const UNCHECKED = [
-  "sql/src/api/",
-  "sql/src/functions/",
-  "sql/src/lowering/",
-  "sql/src/model/",
-  "sql/src/parser/",
-  "sql/src/values/",
-  "sql/src/index.ts",
-  "formats/",
-  "storage/",
-];
+const UNCHECKED = ["formats/", "storage/"];
 
 const packages = path.join(path.dirname(import.meta.dirname), "packages");
 const rowOf = name => ROWS.findIndex(row => row.includes(name));

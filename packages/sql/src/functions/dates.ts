@@ -15,8 +15,8 @@ import {
   STRING,
   TIMESTAMP,
   TIMESTAMP_NTZ,
+  TokenCursor,
 } from "#schema";
-import { Cursor } from "../parser/cursor.ts";
 import { intervalLiteral } from "../parser/literals.ts";
 import { cast } from "../values/casts.ts";
 import { byZone, instantOf } from "../values/clocks.ts";
@@ -147,7 +147,7 @@ const zoned = (sign: 1 | -1): Definition =>
   });
 
 function microsOf({ constant, shown }: Value): number {
-  const span = intervalLiteral(new Cursor(String(constant)));
+  const span = intervalLiteral(new TokenCursor(String(constant)));
   if (span.kind !== "interval" || span.months !== 0) fail(`A window is measured in weeks or less, not '${shown}'.`);
   return Number(span.micros);
 }

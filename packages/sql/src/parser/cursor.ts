@@ -1,16 +1,28 @@
 import { fail, TokenCursor } from "#schema";
-import type { Expression } from "../model/expression.ts";
+import type { Expression, SortKey } from "../model/expression.ts";
+import type { Relation } from "../model/relation.ts";
 
 /** Values for `?` markers in order, or for `:name` markers by name. */
 export type Parameters = Expression[] | Map<string, Expression>;
 
+/** The rules that the rules below them call back, as a subquery does the rule of queries. */
+export interface Grammar {
+  expression(cursor: Cursor): Expression;
+  operation(cursor: Cursor): Expression;
+  namedExpression(cursor: Cursor): Expression;
+  sortKeys(cursor: Cursor): SortKey[];
+  query(cursor: Cursor): Relation;
+}
+
 /** A place in a statement, with the values of its markers. */
 export class Cursor extends TokenCursor {
+  readonly grammar: Grammar;
   readonly #parameters?: Parameters;
   #markersRead = 0;
 
-  constructor(text: string, parameters?: Parameters) {
+  constructor(text: string, grammar: Grammar, parameters?: Parameters) {
     super(text);
+    this.grammar = grammar;
     this.#parameters = parameters;
   }
 

@@ -12,8 +12,8 @@ import {
   sortKey,
 } from "../model/expression.ts";
 import type { Cursor } from "./cursor.ts";
+import { query, seesQuery } from "./grammar.ts";
 import { primary } from "./primaries.ts";
-import { query, seesQuery } from "./queries.ts";
 
 /** Operators on values, from the loosest to the tightest. */
 const LEVELS = [

@@ -13,16 +13,16 @@ import {
   LONG,
   MAX_PRECISION,
   SHORT,
+  TokenCursor,
 } from "#schema";
 import type { Expression } from "../model/expression.ts";
-import { Cursor } from "./cursor.ts";
 
 const WHOLE_SUFFIXES: Record<string, [DataType, bits: number]> = { y: [BYTE, 8], s: [SHORT, 16], l: [LONG, 64] };
 
 const fits = (digits: string | bigint, bits: number): boolean => BigInt.asIntN(bits, BigInt(digits)) === BigInt(digits);
 
 /** The number that comes next, typed as Spark types it: `1` is an int, `1.5` a decimal and `1e3` a double. */
-export function numberLiteral(cursor: Cursor, sign: "" | "-"): Expression {
+export function numberLiteral(cursor: TokenCursor, sign: "" | "-"): Expression {
   const at = cursor.position;
   const [, digits, suffix] = /^(.*?)(bd|[lsydf]?)$/.exec(sign + cursor.next().value.toLowerCase())!;
   const typed = (type: DataType): Expression => ({ kind: "number", digits, type, at });
@@ -65,11 +65,11 @@ type Amounts = [amount: bigint, unit: IntervalUnit][];
 /** How many of a unit make the next one up. */
 const LIMITS: Partial<Record<IntervalUnit, number>> = { month: 12, hour: 24, minute: 60, second: 60 };
 
-const unitAhead = (cursor: Cursor, ahead: number): string | undefined =>
+const unitAhead = (cursor: TokenCursor, ahead: number): string | undefined =>
   [cursor.peek(ahead).key.replace(/S$/, "")].find(unit => UNITS.has(unit));
 
 /** Such as `1 day -2 hours`, `'3' month` or `'1 02:30' day to minute`. */
-function amounts(cursor: Cursor): Amounts {
+function amounts(cursor: TokenCursor): Amounts {
   const found: Amounts = [];
   for (;;) {
     const signed = cursor.sees("-") || cursor.sees("+") ? 1 : 0;
@@ -101,11 +101,11 @@ function amounts(cursor: Cursor): Amounts {
 }
 
 /** What follows the word INTERVAL. */
-export function intervalLiteral(cursor: Cursor): Expression {
+export function intervalLiteral(cursor: TokenCursor): Expression {
   const at = cursor.position;
   let found = amounts(cursor);
   if (found.length === 0 && cursor.peek().kind === "string") {
-    const inner = new Cursor(cursor.string());
+    const inner = new TokenCursor(cursor.string());
     inner.accept("INTERVAL");
     found = amounts(inner);
     if (inner.peek().kind !== "end") found = [];

@@ -11,9 +11,8 @@ import {
   type WindowDefinition,
 } from "../model/expression.ts";
 import type { Cursor } from "./cursor.ts";
-import { expression, namedExpression, operation, sortKeys } from "./expressions.ts";
+import { expression, namedExpression, operation, query, seesQuery, sortKeys } from "./grammar.ts";
 import { intervalLiteral, numberLiteral } from "./literals.ts";
-import { query, seesQuery } from "./queries.ts";
 
 const KEYWORD_VALUES = new Map([
   ["NULL", null],

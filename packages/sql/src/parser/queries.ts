@@ -11,27 +11,9 @@ import {
 } from "../model/relation.ts";
 import type { Cursor } from "./cursor.ts";
 import { expression, namedExpression, sortKeys } from "./expressions.ts";
+import { seesQuery } from "./grammar.ts";
 import { windowDefinition } from "./primaries.ts";
 import { fromClause, inlineTable, tableName } from "./tables.ts";
-
-const QUERY_WORDS = new Set(["SELECT", "WITH", "VALUES", "TABLE"]);
-const AFTER_QUERY = new Set([")", "UNION", "INTERSECT", "EXCEPT", "MINUS", "ORDER", "LIMIT"]);
-
-/** Whether a query begins here. `(SELECT 1) + 2` and `(SELECT 1) t JOIN …` begin with one, but are not one. */
-export function seesQuery(cursor: Cursor, from = 0): boolean {
-  let ahead = from;
-  while (cursor.peek(ahead).key === "(") ahead++;
-  if (!QUERY_WORDS.has(cursor.peek(ahead).key)) return false;
-  if (cursor.peek(ahead).key !== "SELECT" && /^[^\w(]/.test(cursor.peek(ahead + 1).key)) return false;
-  let open = ahead - from;
-  for (let depth = open; open > 0 && cursor.peek(ahead).kind !== "end"; ahead++) {
-    const { key } = cursor.peek(ahead);
-    depth += key === "(" ? 1 : key === ")" ? -1 : 0;
-    if (depth < open && !AFTER_QUERY.has(cursor.peek(ahead + 1).key)) return false;
-    open = Math.min(open, depth);
-  }
-  return true;
-}
 
 export function query(cursor: Cursor): Relation {
   return cursor.nested(() => {

@@ -2,8 +2,8 @@ import type { Field } from "#schema";
 import { fail, fields } from "#schema";
 import type { Expression } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
-import { Cursor, type Parameters } from "./cursor.ts";
-import { namedExpression } from "./expressions.ts";
+import { Cursor, type Grammar, type Parameters } from "./cursor.ts";
+import { expression, namedExpression, operation, sortKeys } from "./expressions.ts";
 import { query } from "./queries.ts";
 import { tableName } from "./tables.ts";
 
@@ -25,6 +25,8 @@ const UNSUPPORTED = new Set(["INSERT", "UPDATE", "DELETE", "MERGE", "ALTER", "TR
 const ONLY_VIEWS =
   "hibana keeps no tables or databases: use CREATE TEMPORARY VIEW to name a query or files, and df.write to save.";
 
+const GRAMMAR: Grammar = { expression, operation, namedExpression, sortKeys, query };
+
 function whole<T>(cursor: Cursor, read: (cursor: Cursor) => T): T {
   const result = read(cursor);
   cursor.expectEnd();
@@ -32,8 +34,8 @@ function whole<T>(cursor: Cursor, read: (cursor: Cursor) => T): T {
 }
 
 export const parseStatement = (text: string, parameters?: Parameters): Statement =>
-  whole(new Cursor(text, parameters), statement);
-export const parseExpression = (text: string): Expression => whole(new Cursor(text), namedExpression);
+  whole(new Cursor(text, GRAMMAR, parameters), statement);
+export const parseExpression = (text: string): Expression => whole(new Cursor(text, GRAMMAR), namedExpression);
 
 function statement(cursor: Cursor): Statement {
   if (cursor.accept("CREATE")) return createView(cursor);

@@ -4,7 +4,7 @@ import { type JoinType, type Relation, randomSeed } from "../model/relation.ts";
 import { pivot, unpivot } from "../model/reshaping.ts";
 import type { Cursor } from "./cursor.ts";
 import { expression, namedExpression, operation, seesAlias } from "./expressions.ts";
-import { query, seesQuery } from "./queries.ts";
+import { query, seesQuery } from "./grammar.ts";
 
 export function fromClause(cursor: Cursor): Relation {
   let relation = joins(cursor);
