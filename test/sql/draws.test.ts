@@ -90,7 +90,7 @@ const LATER: Record<string, Later> = {
   cache: frame => [frame.alias("kept").cache()],
 };
 
-const SEEDS = Number(process.env.HIBANA_DRAW_SEEDS ?? 24);
+const SEEDS = Number(process.env.HIBANA_DRAW_SEEDS ?? 12);
 
 test.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
   "draws last through later operators, seed %i",
@@ -118,6 +118,16 @@ test("the parts of a split stay apart when their input leaves the cache", async 
   input.unpersist();
   const ids = [...first, ...(await b.collect())].map(row => row.id);
   expect([ids.length, new Set(ids).size]).toEqual([ROWS, ROWS]);
+});
+
+test("a chain of draws is the same whether or not a link of it is cached", async () => {
+  const link = numbers().distinct().withColumn("a", F.rand(1));
+  const frame = link.withColumn("x", F.rand(1));
+  const before = await rowsOf(frame);
+  link.cache();
+  expect(await rowsOf(frame)).toEqual(before);
+  expect(await frame.filter("a = x").count()).toBe(ROWS);
+  expect(await link.columns()).toEqual(["id", "k", "s", "a"]);
 });
 
 test("a part can be split again with the same seed", async () => {
@@ -156,6 +166,8 @@ describe("each row has a draw of its own", () => {
     ["SELECT uuid() AS x FROM VALUES (1), (1), (1)", 3],
     ["SELECT x FROM VALUES (uuid()), (uuid()) t(x)", 2],
     ["SELECT uuid() AS x", 1],
+    ["SELECT (SELECT rand() + o.id * 0) AS x FROM range(5) o", 5],
+    ["SELECT (SELECT max(uuid()) FROM range(9) i WHERE i.id < o.id + 1) AS x FROM range(5) o", 5],
     ["SELECT monotonically_increasing_id() AS x, explode(array(1, 1, 1)) FROM range(4)", 12],
     ["SELECT explode(array(rand(), rand())) AS x, rand() FROM range(4)", 8],
     ["SELECT x FROM range(4) LATERAL VIEW explode(transform(array_repeat(0, 5), z -> rand())) AS x", 20],

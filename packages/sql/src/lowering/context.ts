@@ -18,7 +18,7 @@ export interface Descent {
 /** What is kept of a cached relation, so that what it was made from need not be lowered again. */
 export interface CacheEntry {
   store(query: Query): Source;
-  stored?: { source: Source; columns: Attribute[] };
+  stored?: { source: Source; columns: Attribute[]; isNumbered: boolean };
 }
 
 /** What lowering needs from a session. */
@@ -73,8 +73,8 @@ export interface Context {
   occasion: Occasion;
   /** The views and functions that have been found in `catalog` so far. */
   lookUps: object[];
-  /** The query around a subquery. */
-  outer?: Scope;
+  /** The query around a subquery, and what the subquery has read of it so far. */
+  outer?: Scope & { reads: Value[] };
 }
 
 /** The rows that an expression is computed for. A trial only compares the expression with others. */

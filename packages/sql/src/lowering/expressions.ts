@@ -228,7 +228,10 @@ function lowerSubquery(expression: ExpressionOf<"subquery" | "in-subquery">, sco
     correlated.add(column.name);
     scope.onRead?.(column);
   };
-  const { from, columns } = lowerRelation(expression.query, { ...scope.context, outer: { ...scope, onRead } });
+  const { from, columns } = lowerRelation(expression.query, {
+    ...scope.context,
+    outer: { ...scope, onRead, reads: [] },
+  });
   const shown = (name: string): string => `${name}(${[...correlated].join(", ")})`;
   if (expression.kind === "subquery" && expression.use === "exists")
     return typed(sql`EXISTS ${subquery("1", from)}`, BOOLEAN, false).with({ shown: shown("exists") });

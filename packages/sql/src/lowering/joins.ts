@@ -41,7 +41,7 @@ export function lowerJoin(join: RelationOf<"join">, context: Context): LoweredRe
   let left = lowerRelation(join.left, context);
   let right = lowerRelation(
     join.right,
-    join.lateral ? { ...context, outer: { context, table: left, place: "a lateral join" } } : context,
+    join.lateral ? { ...context, outer: { context, table: left, place: "a lateral join", reads: [] } } : context,
   );
   const both = (part: "columns" | "hidden"): Attribute[] => [...left[part], ...right[part]];
   const [leftRows, rightRows] = [new RowNumbers(context, "left"), new RowNumbers(context, "right")];

@@ -6,15 +6,26 @@ import type { RowOrder } from "../execution/contract.ts";
 import { columnsRead, listed, type Sql, type SqlTree, sql, treeOf, Unprinted } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
 
+/** The columns that tell rows apart. See row-numbers.ts. */
+export type NumberColumns = readonly [id: SqlTree, position: SqlTree];
+
 /** What stands after FROM, and columns to compute beside its own. */
 export class From extends Unprinted {
   readonly order: RowOrder;
+  /** Set from when the rows are numbered until some are dropped, repeated or sorted. */
+  readonly numbers?: NumberColumns;
   readonly #base: SqlTree;
   readonly #added: ReadonlyMap<SqlTree, Sql>;
 
-  constructor(base: Sql, order: RowOrder = "arbitrary", added: ReadonlyMap<SqlTree, Sql> = new Map()) {
+  constructor(
+    base: Sql,
+    order: RowOrder = "arbitrary",
+    numbers?: NumberColumns,
+    added: ReadonlyMap<SqlTree, Sql> = new Map(),
+  ) {
     super();
     this.order = order;
+    this.numbers = numbers;
     this.#base = treeOf(base);
     this.#added = added;
   }
@@ -24,8 +35,8 @@ export class From extends Unprinted {
     const isDependent = columnsRead(value).some(read => this.#added.has(read));
     const order = this.#orderAfter(value, this.order);
     return isDependent
-      ? new From(this, order).add(column, value)
-      : new From(this.#base, order, new Map(this.#added).set(column, value));
+      ? new From(this, order, this.numbers).add(column, value)
+      : new From(this.#base, order, this.numbers, new Map(this.#added).set(column, value));
   }
 
   /** With a clause that drops rows, such as WHERE or LIMIT. */

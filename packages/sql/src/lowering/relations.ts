@@ -11,7 +11,7 @@ import type { Context, Scope } from "./context.ts";
 import { hasAggregate, lowerAll, lowerCondition, lowerExpression, lowerRelation, placed } from "./descent.ts";
 import { lowerJoin } from "./joins.ts";
 import { From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
-import { RowNumbers } from "./row-numbers.ts";
+import { RowNumbers, readCache, storedIn } from "./row-numbers.ts";
 import { candidates } from "./scope.ts";
 import { distinctRows, lowerSelect, Preparation, sorted, withGenerated } from "./select.ts";
 import { lowerSet } from "./sets.ts";
@@ -45,7 +45,7 @@ export function relationTable(relation: Relation, context: Context): LoweredRela
   const { caches } = lowering.environment;
   const fromCache = (cached: Relation): LoweredRelation | undefined => {
     const stored = caches.get(cached)?.stored;
-    return stored && lowering.read(stored.source, stored.columns);
+    return stored && readCache(stored, lowering);
   };
   const finish = (made: Relation, lower: () => LoweredRelation): LoweredRelation => {
     const table = placed(made, lower);
@@ -55,7 +55,7 @@ export function relationTable(relation: Relation, context: Context): LoweredRela
     });
     const columns = table.columns.map(passed);
     const cache = caches.get(made);
-    if (cache) cache.stored = { source: cache.store(lowering.query(table)), columns };
+    if (cache) cache.stored = storedIn(cache, { ...table, columns }, lowering);
     return fromCache(made) ?? { ...table, columns, hidden: table.hidden.map(column => passed(column)) };
   };
   // A loop, since a program may chain thousands of steps.
@@ -115,7 +115,7 @@ function lowerBase(relation: Relation, context: Context): LoweredRelation {
 function lowerStep(step: Step, table: LoweredRelation, context: Context): LoweredRelation {
   const { lowering } = context;
   const { execution } = lowering.environment;
-  const byName = new RowNumbers(context);
+  const byName = RowNumbers.of(table, context);
   const scope = (place: string): Scope => ({ context, table, rows: byName, place, seesHidden: true });
   const placeName = (index: number): SqlTree => columnNamed(`c${index}`);
   const { length } = table.columns;
@@ -225,7 +225,7 @@ function sampled(
   { fraction, withReplacement, seed }: RelationOf<"sample">,
   context: Context,
 ): LoweredRelation {
-  const rows = new RowNumbers(context);
+  const rows = RowNumbers.of(table, context);
   const draw = uniform(rows.identity(), quoteText(String(seed)));
   const numbered = rows.addTo(table);
   if (!withReplacement) return filtered(numbered, sql`${draw} < ${fraction.toExponential()}`);

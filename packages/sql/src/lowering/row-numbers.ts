@@ -10,8 +10,8 @@ import { LONG, typeName } from "#schema";
 import type { RowIdentity } from "../functions/definition.ts";
 import { listed, marked, type Sql, type SqlTree, sourceSql, sql } from "../values/sql.ts";
 import { type Attribute, typed } from "../values/value.ts";
-import type { Context, Rows } from "./context.ts";
-import { From, type LoweredRelation } from "./lowered-relation.ts";
+import type { CacheEntry, Context, Lowering, Rows } from "./context.ts";
+import { From, type LoweredRelation, type NumberColumns } from "./lowered-relation.ts";
 import { siteAt } from "./sites.ts";
 
 /** A name for each column that does not depend on which others are there, since a cache keeps no hidden columns. */
@@ -28,6 +28,25 @@ function labelled({ columns, hidden }: LoweredRelation): [label: string, column:
   ];
 }
 
+const attributesOf = (columns?: NumberColumns): Attribute[] =>
+  columns?.map(column => ({ name: "row", value: typed(column, LONG, false) })) ?? [];
+
+/** A cache holds its rows' numbers too, so that later draws are the same with it and without it. */
+export function storedIn(cache: CacheEntry, table: LoweredRelation, lowering: Lowering): CacheEntry["stored"] {
+  const { from, columns } = table;
+  const query = lowering.query({ ...table, columns: [...columns, ...attributesOf(from.numbers)] });
+  return { source: cache.store(query), columns, isNumbered: from.numbers !== undefined };
+}
+
+export function readCache(
+  { source, columns: like, isNumbered }: NonNullable<CacheEntry["stored"]>,
+  lowering: Lowering,
+): LoweredRelation {
+  const { from, columns } = lowering.read(source, like);
+  const [id, position] = columns.splice(like.length).map(({ value }) => value.sql);
+  return { from: isNumbered ? new From(from, from.order, [id, position]) : from, columns, hidden: [] };
+}
+
 const numberBy = (keys: Sql[]): Sql =>
   marked(sql`row_number() OVER (${keys.length > 0 ? sql`ORDER BY ${listed(keys)}` : ""}) - 1`, { hasWindow: true });
 
@@ -35,14 +54,19 @@ const numberBy = (keys: Sql[]): Sql =>
 export class RowNumbers implements Rows {
   readonly #context: Context;
   readonly #role: string;
-  #columns?: [id: SqlTree, position: SqlTree];
+  #columns?: NumberColumns;
   #isAsked = false;
 
   /** `role` tells apart the inputs of one step. */
-  constructor(context: Context, role = "input", columns?: [id: SqlTree, position: SqlTree]) {
+  constructor(context: Context, role = "input", columns?: NumberColumns) {
     this.#context = context;
     this.#role = role;
     this.#columns = columns;
+  }
+
+  /** Rows that an earlier step has numbered keep those numbers, so a chain of draws needs only one source. */
+  static of({ from }: LoweredRelation, context: Context): RowNumbers {
+    return new RowNumbers(context, "input", from.numbers);
   }
 
   identity(isTrial = false): RowIdentity {
@@ -54,14 +78,15 @@ export class RowNumbers implements Rows {
 
   /** The columns that `addTo` adds. */
   get attributes(): Attribute[] {
-    return this.#isAsked ? this.#columns!.map(column => ({ name: "row", value: typed(column, LONG, false) })) : [];
+    return this.#isAsked ? attributesOf(this.#columns) : [];
   }
 
   /** The same rows and columns, with their numbers beside them. Call it when the step's expressions are lowered. */
   addTo(table: LoweredRelation): LoweredRelation {
-    if (!this.#isAsked) return table;
-    const isCorrelated = this.#context.outer !== undefined && table.from.sql.readsOuter;
-    return isCorrelated ? this.#byWindow(table) : this.#bySource(table);
+    if (!this.#isAsked || this.#columns === table.from.numbers) return table;
+    const outer = this.#context.outer?.reads ?? [];
+    const isCorrelated = outer.length > 0 && (table.from.sql.readsOuter || table.columns.length === 0);
+    return isCorrelated ? this.#byWindow(table, outer) : this.#bySource(table);
   }
 
   #bySource(table: LoweredRelation): LoweredRelation {
@@ -81,19 +106,19 @@ export class RowNumbers implements Rows {
     for (const [i, column] of this.#columns!.entries()) read.set(column, places.size + i);
     const list = listed([...read].map(([column, place]) => sql`c${place} AS ${column}`));
     return {
-      from: new From(sql`(SELECT ${list} FROM ${sourceSql(source)})`, "source"),
+      from: new From(sql`(SELECT ${list} FROM ${sourceSql(source)})`, "source", this.#columns),
       columns: table.columns,
       hidden: table.hidden.filter(({ value }) => read.has(value.sql)),
     };
   }
 
   /** Rows that depend on the query around them cannot be a source. Equal rows need no order among themselves. */
-  #byWindow(table: LoweredRelation): LoweredRelation {
+  #byWindow(table: LoweredRelation, outer: Sql[]): LoweredRelation {
     const [id, position] = this.#columns!;
     const values: Sql[] = [...table.columns, ...table.hidden].map(({ value }) => value);
     return {
       ...table,
-      from: table.from.add(id, numberBy(values)).add(position, sql`hash(${listed([id, ...values])})`),
+      from: table.from.add(id, numberBy(values)).add(position, sql`hash(${listed([id, ...values, ...outer])})`),
     };
   }
 }

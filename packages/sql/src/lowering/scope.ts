@@ -83,7 +83,10 @@ export function notGrouped(name: string): never {
 /** In parentheses, so that it is not taken for a column that the subquery's own FROM gives. */
 function outerColumn(reference: Reference, { context: { outer } }: Scope): Value | undefined {
   const value = outer && findColumn(reference, outer);
-  return value?.with({ sql: marked(sql`(${value})`, { readsOuter: true }), attribute: undefined });
+  if (!value) return undefined;
+  const read = value.with({ sql: marked(sql`(${value})`, { readsOuter: true }), attribute: undefined });
+  outer.reads.push(read);
+  return read;
 }
 
 export function findColumn(reference: Reference, scope: Scope): Value | undefined {

@@ -282,7 +282,7 @@ export function lowerSelect(written: Select, source: LoweredRelation, context: C
   const items = select.items.flatMap(item =>
     isWholeStar(item) ? input.columns.map((_, i) => ({ ...ordinal(i), at: item.at })) : item,
   );
-  const rows = new RowNumbers(context);
+  const rows = RowNumbers.of(input, context);
   const plain: Scope = { context, table: input, rows, place: "a select" };
   const groups = isGrouped(select) ? groupingOf(select, items, plain) : undefined;
   const scope: Scope = { ...plain, grouping: groups?.grouping, windows: select.windows ?? new Map() };
