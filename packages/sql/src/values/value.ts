@@ -94,7 +94,10 @@ export const described = (value: Value): string => `\`${value.shown}\` (${typeOf
 
 /** `sql`, or null if any of the values is. */
 export function unlessNull(values: Value[], piece: Sql): Sql {
-  const tests = values.filter(value => value.nullable).map(value => sql`${value} IS NULL`);
+  // DuckDB may move a filter to the other side of an EXCEPT or a join, where there are nulls after all.
+  const mayBeNull = (value: Value): boolean =>
+    value.nullable || (treeOf(piece).canFail && value.constant === undefined);
+  const tests = values.filter(mayBeNull).map(value => sql`${value} IS NULL`);
   return tests.length > 0 ? when(listed(tests, " OR "), "NULL", piece) : piece;
 }
 
