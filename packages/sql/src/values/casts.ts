@@ -174,9 +174,9 @@ function plainlyFits({ constant, type }: Value, to: DataType): boolean {
 export function cast(value: Value, to: DataType, orNull = false): Value {
   if (sameType(value.type, to)) return value;
   const { shown, label, constant } = value;
-  // Not every value of the null type is a literal: raise_error has that type too.
+  // Not every value of the null type is a literal: raise_error has that type too. Any type can be cast from a string.
   if (value.type.kind === "null")
-    return (value.sql.canFail ? typed(when(sql`${value} IS NULL`, nullOf(to)), to) : nullOf(to)).with({
+    return (value.sql.canFail ? typed(as(as(value, STRING), to), to) : nullOf(to)).with({
       shown,
       label,
     });
