@@ -32,14 +32,18 @@ export const set = (local: number, value: Code): Code => [value, 0x21, unsigned(
 
 /** Runs `body`, and again for as long as `test` then holds. */
 export const repeatWhile = (body: Code, test: Code): Code => [0x03, 0x40, body, test, 0x0d, 0, 0x0b];
-export const onlyIf = (test: Code, body: Code): Code => [test, 0x04, 0x40, body, 0x0b];
+export const ifElse = (test: Code, yes: Code, no: Code): Code => [test, 0x04, 0x40, yes, 0x05, no, 0x0b];
+export const block = (body: Code): Code => [0x02, 0x40, body, 0x0b];
+/** A break to it goes to its start. */
+export const loop = (body: Code): Code => [0x03, 0x40, body, 0x0b];
+/** To the construct that is this many out from the innermost. */
+export const breakTo = (depth: number): Code => [0x0c, unsigned(depth)];
 
 export const i32 = {
   of: (value: number): Code => [0x41, signed(value)],
   load: memoryAccess(0x28),
   store: memoryAccess(0x36),
   add: after(0x6a),
-  subtract: after(0x6b),
   shiftLeft: after(0x74),
   isLess: after(0x49),
   fromI64: after(0xa7),
@@ -58,6 +62,8 @@ export const i64 = {
 
 export const v128 = {
   load: memoryAccess(0xfd, 0x00),
+  /** One double into both lanes. */
+  loadBoth: memoryAccess(0xfd, 0x0a),
   store: memoryAccess(0xfd, 0x0b),
   not: vector(0x4d),
   and: vector(0x4e),
@@ -84,7 +90,7 @@ export const f64x2 = {
   divide: vector(0xf3),
 };
 
-export interface Kernel {
+export interface WasmFunction {
   /** The first locals. They and the result are 32-bit integers. */
   parameters: number;
   locals: (keyof typeof VALUE_TYPES)[];
@@ -105,7 +111,7 @@ declare const WebAssembly: {
   ) => { exports: { run: (...args: number[]) => number; memory: { buffer: ArrayBuffer } } };
 };
 
-export function instantiate(kernel: Kernel): { run(...args: number[]): number; memory: ArrayBuffer } {
+export function instantiate(kernel: WasmFunction): { run(...args: number[]): number; memory: ArrayBuffer } {
   const section = (name: keyof typeof SECTIONS, ...items: Code[]): Code => [SECTIONS[name], sized(counted(items))];
   const pages = unsigned(Math.ceil(kernel.memoryBytes / PAGE_BYTES));
   const locals = counted(kernel.locals.map(type => [1, VALUE_TYPES[type]]));

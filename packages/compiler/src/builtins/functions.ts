@@ -29,6 +29,7 @@ import {
   throwing,
   throwingFunction,
 } from "./definition.ts";
+import { parseJson } from "./json.ts";
 
 const VARIADIC: unknown[] = [Math.min, Math.max, Math.hypot];
 
@@ -169,13 +170,7 @@ export const FUNCTIONS: [owner: object, Record<string, BuiltIn>][] = [
         fn?.kind === "callable" && literalOf(key)?.value === "name" ? fn : attempt.refuse("defines a property"),
     },
   ],
-  [
-    JSON,
-    {
-      parse: call =>
-        call.args.length === 1 ? throwingFunction("any")(call) : call.attempt.refuse("gives JSON.parse a reviver"),
-    },
-  ],
+  [JSON, { parse: parseJson }],
   [ValueMap.prototype, { get: valueLookUp("any"), has: valueLookUp("boolean") }],
   [{ crc32 }, { crc32: throwingFunction("number") }],
 ];

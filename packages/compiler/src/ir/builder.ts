@@ -26,6 +26,7 @@ export class Builder {
   /** The statements that are being added to. */
   body: Statement[] = [];
   size = 0;
+  readonly #negated = new Map<Operand, Operand>();
   readonly #broken = new Set<Label>();
 
   add(statement: Statement): void {
@@ -48,7 +49,11 @@ export class Builder {
   unary(operator: UnaryOperator, value: Operand): Operand {
     const [type, apply] = UNARY[operator];
     if (value.kind === "literal") return literal(apply(value.value as 0, 0));
-    return this.define(type, "none", { op: "unary", operator }, value);
+    const twice = operator === "!" && this.#negated.get(value);
+    if (twice) return twice;
+    const result = this.define(type, "none", { op: "unary", operator }, value);
+    if (operator === "!" && value.type === "boolean") this.#negated.set(result, value);
+    return result;
   }
 
   /** For places and lengths, which cannot overflow. */

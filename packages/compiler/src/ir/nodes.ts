@@ -28,7 +28,9 @@ export interface Constant {
   type: Type;
   make(): unknown;
   /** Memory of the procedure's own, so that a store to it matters only if something loads from it. */
-  isScratch: boolean;
+  isScratch?: boolean;
+  /** Any other constant may be memory that changes. */
+  isFunction?: boolean;
 }
 
 /** A parameter of the procedure, or a part of one that stays as it is throughout a call. */

@@ -30,7 +30,13 @@ const constants = new WeakMap<object, Constant>();
 
 export function constant(value: object, type: Type = "any"): Constant {
   if (!constants.has(value)) {
-    constants.set(value, { kind: "constant", id: newId(), type, make: () => value, isScratch: false });
+    constants.set(value, {
+      kind: "constant",
+      id: newId(),
+      type,
+      make: () => value,
+      isFunction: typeof value === "function",
+    });
   }
   return constants.get(value)!;
 }

@@ -102,6 +102,7 @@ function fieldOf(evaluator: Evaluator, site: Site, object: Fields, name: string)
 export function named(evaluator: Evaluator, site: Site, given: Value, name: string): Value {
   const attempt: Attempt = evaluator.attempt;
   const object = present(attempt, given);
+  if (object.kind === "parsed" && !(name in Object.prototype)) return object.field(name);
   if (object.kind === "fields") return fieldOf(evaluator, site, object, name);
   if (name === "length" && object.kind === "text") return scalar(sizeOf(attempt, object));
   if (name === "length" && (object.kind === "tuple" || object.kind === "list")) return scalar(lengthOf(object));
@@ -195,6 +196,7 @@ export function assignMember(attempt: Attempt, given: Value, key: Value, value: 
     );
   const name = literalOf(key) && String(literalOf(key)!.value);
   if (object.kind === "fields" && name !== undefined) return assignField(attempt, object, name, value);
+  if (object.kind === "parsed") real(attempt, object);
   if (isAggregate(object)) attempt.revise(object.sites, "escapes", "changes");
   if (object.kind !== "scalar" || !object.isOwn) attempt.refuse("changes an object that it did not make");
   const operand = plainKey(attempt, key);

@@ -11,6 +11,7 @@ import { destructure, namesIn } from "./patterns.ts";
 import { type Evaluator, nodesWithin, Scope } from "./scope.ts";
 
 const MAX_UNROLLED_TURNS = 64;
+const MAX_OUTER_TURNS = 3;
 
 function declareNames(node: Syntax | null | undefined, scope: Scope): void {
   if (node?.type !== "VariableDeclaration" || node.kind === "var") return;
@@ -67,9 +68,15 @@ function loop(evaluator: Evaluator, node: Loop, outer: Scope): void {
       const parts = node.type === "DoWhileStatement" ? [body, leaveUnless] : [leaveUnless, body];
       return code.loop(label => parts.forEach(part => void part(label)));
     }
+    // An outer loop stays one, which keeps the code small.
+    const hasInnerLoop = nodesWithin(node.body, "ForStatement", "ForOfStatement", "WhileStatement").length > 0;
     for (let turns = 0; ; turns++) {
       const goesOn = test();
-      if (goesOn.kind !== "literal" || turns > MAX_UNROLLED_TURNS || !mayUnroll(attempt))
+      if (
+        goesOn.kind !== "literal" ||
+        turns > (hasInnerLoop ? MAX_OUTER_TURNS : MAX_UNROLLED_TURNS) ||
+        !mayUnroll(attempt)
+      )
         attempt.revise([site], "staysRolled");
       if (!goesOn.value) return;
       body();

@@ -28,6 +28,8 @@ export function shareRepeats(procedure: Procedure): Procedure {
           return [];
         }
         seen.set(key, target);
+        // An earlier copy of this statement may have been shared.
+        replaced.delete(target);
       }
       return withBodies(statement, body => share(body, seen));
     });

@@ -13,13 +13,17 @@ export type Source =
   /** The loop's first argument is the reader's data. */
   | { kind: "columns"; reader: Reader };
 
+const SAMPLE_LINES = 100;
+
 export function recordAt(attempt: Attempt, source: Source, data: Input, row: Operand): Value {
   if (source.kind === "columns") return readRow(attempt, source.reader, data, row);
   const { code } = attempt;
   const chunk = Chunk.only;
   if (!source.isAscii) return scalar(code.method("string", "none", constant(chunk), "decodedLine", row));
+  const samples = (): string[] =>
+    Array.from({ length: Math.min(chunk.lines, SAMPLE_LINES) }, (_, line) => chunk.decodedLine(line));
   const [start, end] = [chunk.lineStarts, chunk.lineEnds].map(places =>
     code.load("int", constant(places), row, "none"),
   );
-  return { kind: "text", source: constant(chunk), start, end };
+  return { kind: "text", source: constant(chunk), start, end, samples };
 }

@@ -57,7 +57,9 @@ export function hasType({ code }: Attempt, value: Operand, type: Exclude<Type, "
 
 /** The real value, which a guard shows to have a type. */
 export function expect(attempt: Attempt, value: Value, type: Exclude<Type, "int" | "any">): Operand {
-  const operand = real(attempt, present(attempt, value));
+  // `typeof` rules out null and undefined by itself.
+  const isSure = value.kind === "scalar" && isPrimitive(type);
+  const operand = real(attempt, isSure ? value : present(attempt, value));
   attempt.guard(hasType(attempt, operand, type));
   return operand.type === "any" ? attempt.code.narrow(operand, type) : operand;
 }

@@ -51,6 +51,8 @@ function makeWith(attempt: Attempt, value: Value, ofAggregate: (value: Aggregate
     }
     case "callable":
       return attempt.refuse("uses a function as a value");
+    case "parsed":
+      return attempt.revise([value.site], "escapes");
     case "sequence":
       return attempt.refuse("keeps an iterator");
     default:

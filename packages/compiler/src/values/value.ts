@@ -22,6 +22,8 @@ export interface Text {
   source: Operand;
   start: Operand;
   end: Operand;
+  /** For a whole line: what some of the file's lines are. A part of one may keep this, which costs only a wrong guess. */
+  samples?(): string[];
 }
 
 /** The states of a `Maybe`. */
@@ -118,7 +120,14 @@ export interface Sequence {
   each(visit: (item: Value) => void): void;
 }
 
-export type Value = Scalar | Text | Maybe | Aggregate | Callable | Sequence | Known;
+/** An object in a line of JSON, of which only fields can be read. For anything else, its site must use the real parser. */
+export interface Parsed {
+  kind: "parsed";
+  site: Site;
+  field(name: string): Value;
+}
+
+export type Value = Scalar | Text | Maybe | Aggregate | Callable | Sequence | Parsed | Known;
 
 export const scalar = (operand: Operand): Scalar => ({ kind: "scalar", operand });
 export const primitive = (value: Primitive): Scalar => scalar(literal(value));
