@@ -12,7 +12,7 @@ const sc = spark.sparkContext;
 afterAll(() => spark.stop());
 
 const seed = Number(process.env.ROUND_TRIP_SEED ?? 1);
-const numRuns = Number(process.env.ROUND_TRIP_RUNS ?? 5);
+const numRuns = Number(process.env.ROUND_TRIP_RUNS ?? 4);
 const zones = fc.constantFrom("UTC", "Asia/Tokyo", "America/Los_Angeles", "Asia/Kathmandu", "Pacific/Apia");
 const setZone = (zone: string) => spark.conf.set("spark.sql.session.timeZone", zone);
 

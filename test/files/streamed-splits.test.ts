@@ -2,7 +2,7 @@
 import zlib from "node:zlib";
 import { SparkSession } from "hibana";
 import { afterAll, describe, expect, test } from "vitest";
-import { fileOf } from "./folder.ts";
+import { fileOf, folderOf } from "./folder.ts";
 
 const spark = await SparkSession.builder().master("local[1]").config("spark.sql.session.timeZone", "UTC").create();
 afterAll(() => spark.stop());
@@ -28,6 +28,12 @@ describe.each([
     expect(await checked.selectExpr("count(*) n", "sum(id) s", "count(`in`.tags[0]) t").collect()).toEqual([
       { n: ROWS, s: (ROWS * (ROWS - 1)) / 2, t: ROWS },
     ]);
+  });
+
+  test("it can be written out", async () => {
+    const path = `${folderOf()}/out`;
+    await whole.write.parquet(path);
+    expect(await spark.read.parquet(path).count()).toBe(ROWS);
   });
 
   test("it can be joined to itself", async () => {

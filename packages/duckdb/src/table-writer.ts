@@ -2,7 +2,7 @@ import { type DuckDBAppender, DuckDBDataChunk } from "@duckdb/node-api";
 import type { Field } from "#schema";
 import type { Connection } from "./engine.ts";
 import { asQueryError } from "./errors.ts";
-import { RecordChunk, writeChunk } from "./record-chunk.ts";
+import { writeChunk } from "./record-chunk.ts";
 import { engineTypeOf } from "./types.ts";
 
 /** An appender writes whenever it has gathered enough, and so any call may find no memory or no disk. */
@@ -14,18 +14,16 @@ function appending(work: () => void): void {
   }
 }
 
-/** Appends records to a new temporary table, whose columns are `c0` to `cN`. It holds on to them for a while. */
+/** Appends rows to a new temporary table, whose columns are `c0` to `cN`. It holds on to them for a while. */
 export class TableWriter {
   readonly #columns: Field[];
   readonly #appender: DuckDBAppender;
   readonly #chunk: DuckDBDataChunk;
-  readonly #records: RecordChunk;
 
   private constructor(columns: Field[], appender: DuckDBAppender) {
     this.#columns = columns;
     this.#appender = appender;
     this.#chunk = DuckDBDataChunk.create(columns.map(({ type }) => engineTypeOf(type)));
-    this.#records = new RecordChunk(columns);
   }
 
   static async create(connection: Connection, table: string, columns: Field[]): Promise<TableWriter> {
@@ -34,11 +32,7 @@ export class TableWriter {
     return new TableWriter(columns, await connection.createAppender(table, "main", "temp"));
   }
 
-  add(record: unknown): void {
-    if (this.#records.add(record)) this.addColumns(this.#records.take());
-  }
-
-  /** Appends up to `CHUNK_ROWS` rows that are columns already. It is not to be mixed with `add`. */
+  /** Appends up to `CHUNK_ROWS` rows, given as columns. */
   addColumns(values: unknown[][]): void {
     this.#chunk.reset();
     writeChunk(this.#chunk, this.#columns, values);
@@ -46,7 +40,6 @@ export class TableWriter {
   }
 
   finish(): void {
-    this.addColumns(this.#records.take());
     appending(() => this.#appender.closeSync());
   }
 
