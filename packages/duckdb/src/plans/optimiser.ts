@@ -48,6 +48,7 @@ export class Optimiser {
   static #opened?: Promise<Optimiser>;
 
   readonly #connection: Connection;
+  readonly #parse: api.DuckDBPreparedStatement;
   readonly #aggregates = new Set<string>();
   readonly #declared = new Set<string>();
   /** The sources of the query that is being optimised. */
@@ -55,14 +56,16 @@ export class Optimiser {
   #timeZone?: string;
   #queue: Promise<unknown> = Promise.resolve();
 
-  private constructor(connection: Connection) {
+  private constructor(connection: Connection, parse: api.DuckDBPreparedStatement) {
+    this.#parse = parse;
     this.#connection = connection;
   }
 
   static open(): Promise<Optimiser> {
     return (Optimiser.#opened ??= (async () => {
       const instance = await createInstance({ disabledOptimisers: DISABLED_OPTIMISERS });
-      const optimiser = new Optimiser(await instance.connect());
+      const connection = await instance.connect();
+      const optimiser = new Optimiser(connection, await connection.prepare(PARSE));
       await optimiser.#setUp();
       return optimiser;
     })());
@@ -107,7 +110,8 @@ export class Optimiser {
       await this.#types(sql).catch(error => Promise.reject(asQueryError(error)));
       throw new Indivisible("its plan cannot be written as SQL", { cause });
     }
-    const [[json]] = (await this.#connection.runAndReadAll(PARSE, [text])).getRowsJS();
+    this.#parse.bindVarchar(1, text);
+    const [[json]] = (await this.#parse.runAndReadAll()).getRowsJS();
     const parsed: ParsedSql = JSON.parse(json as string);
     if (parsed.error) throw new Indivisible("its plan cannot be read", { cause: parsed.error_message });
     return parsed.statements[0].node;

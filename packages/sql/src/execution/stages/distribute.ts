@@ -257,7 +257,6 @@ export async function distribute(
     const optimised = await staging.optimiser.optimise({ sql, sources: sourcesOf(query), functions }, staging.timeZone);
     const [relation, carried] = givesRows ? withRowNumbers(optimised, sourcesOf(query)) : [optimised, []];
     const flow = await new Distributor(staging, query).relation(relation, columns, needed);
-    await staging.typesOf(flow);
     return flow.with({ carried });
   } catch (error) {
     if (!(error instanceof Indivisible)) throw error;

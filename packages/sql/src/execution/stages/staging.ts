@@ -117,7 +117,7 @@ export class Staging {
   }
 
   /** The types of a flow's columns, in each of its branches alike. */
-  typesOf(flow: Flow): ReturnType<Optimiser["typesOf"]> {
+  #typesOf(flow: Flow): ReturnType<Optimiser["typesOf"]> {
     return this.optimiser.typesOf(
       statementText(flow.statement, input => input.empty),
       this.timeZone,
@@ -246,7 +246,7 @@ export class Staging {
   async #storable(flow: Flow, keys: PlanExpression[]) {
     const { columns } = flow;
     const keyItems = keys.map(expression => ({ column: new PlanColumn("key"), expression }));
-    const all = await this.typesOf(flow.select([...columns, ...keyItems]));
+    const all = await this.#typesOf(flow.select([...columns, ...keyItems]));
     const types = all.slice(0, columns.length);
     const stored = types.map(storableType);
     const values = columns.map((column, index) => build.cast(column, String(stored[index])));
