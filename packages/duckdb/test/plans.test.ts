@@ -139,6 +139,9 @@ test("expressions mean the same once they are printed", () =>
     "FROM t",
   ));
 
+test("a constant that fails is no error in a branch that no row takes", () =>
+  expectSame(["CASE WHEN n > 9 THEN CASE WHEN error('no')::INT > 1 THEN 2 ELSE 3 END ELSE 1 END"], "FROM t"));
+
 test.each([
   ["s || 'hibana_row() mine(1) unnest (x)'", { isVolatile: false, explodes: false }],
   ["mine(n)", { isVolatile: true }],

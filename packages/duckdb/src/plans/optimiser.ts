@@ -48,6 +48,8 @@ export class Optimiser {
   static #opened?: Promise<Optimiser>;
 
   readonly #connection: Connection;
+  /** The same database, but with `error` replaced. */
+  readonly #folding: Connection;
   readonly #parse: api.DuckDBPreparedStatement;
   readonly #aggregates = new Set<string>();
   readonly #declared = new Set<string>();
@@ -56,7 +58,8 @@ export class Optimiser {
   #timeZone?: string;
   #queue: Promise<unknown> = Promise.resolve();
 
-  private constructor(connection: Connection, parse: api.DuckDBPreparedStatement) {
+  private constructor(connection: Connection, folding: Connection, parse: api.DuckDBPreparedStatement) {
+    this.#folding = folding;
     this.#parse = parse;
     this.#connection = connection;
   }
@@ -65,7 +68,7 @@ export class Optimiser {
     return (Optimiser.#opened ??= (async () => {
       const instance = await createInstance({ disabledOptimisers: DISABLED_OPTIMISERS });
       const connection = await instance.connect();
-      const optimiser = new Optimiser(connection, await connection.prepare(PARSE));
+      const optimiser = new Optimiser(connection, await instance.connect(), await connection.prepare(PARSE));
       await optimiser.#setUp();
       return optimiser;
     })());
@@ -102,9 +105,12 @@ export class Optimiser {
 
   /** DuckDB writes its plan as SQL, and then parses that for us. `json_serialize_plan` refuses a stand-in. */
   async #optimised(sql: string): Promise<QuerySyntax> {
+    const explain = async (connection: Connection): Promise<string> =>
+      (await connection.runAndReadAll(`EXPLAIN (SQL) ${sql}`)).getRowsJS()[0].at(-1) as string;
     let text: string;
     try {
-      text = (await this.#connection.runAndReadAll(`EXPLAIN (SQL) ${sql}`)).getRowsJS()[0].at(-1) as string;
+      // Folding raises the error of a constant condition, even in a branch that no row takes.
+      text = await explain(this.#folding).catch(() => explain(this.#connection));
     } catch (cause) {
       // A fault of the query itself shows here.
       await this.#types(sql).catch(error => Promise.reject(asQueryError(error)));
@@ -127,7 +133,9 @@ export class Optimiser {
   /** One query at a time, since they share the connection. */
   #inTurn<R>(timeZone: string, work: () => Promise<R>): Promise<R> {
     const result = this.#queue.then(async () => {
-      if (timeZone !== this.#timeZone) await this.#connection.run(`SET TimeZone = ${quoteText(timeZone)}`);
+      if (timeZone !== this.#timeZone)
+        for (const connection of [this.#connection, this.#folding])
+          await connection.run(`SET TimeZone = ${quoteText(timeZone)}`);
       this.#timeZone = timeZone;
       return work();
     });
@@ -165,7 +173,7 @@ export class Optimiser {
       mainFunction: (info, input) => info.setError(String(input.getColumnVector(0).getItem(0))),
     });
     this.#connection.registerScalarFunction(failure);
-    await this.#connection.run(`CREATE MACRO error(message) AS ${FAILURE_FUNCTION}(message)`);
+    await this.#folding.run(`CREATE TEMP MACRO error(message) AS ${FAILURE_FUNCTION}(message)`);
   }
 
   async #setUp(): Promise<void> {
