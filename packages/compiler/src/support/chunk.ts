@@ -7,11 +7,13 @@ import { byteFinder, STRIDE } from "./find-bytes.ts";
 export const MAX_CHUNK_BYTES: number = 2 ** 17;
 
 /** How many separators can have their places listed at once. The first is the line feed. */
-const MAX_SEPARATORS = 8;
+const MAX_SEPARATORS = 9;
 
 const TEXT_BYTES = MAX_CHUNK_BYTES + 2 * STRIDE;
 const LF = 10;
 const CR = 13;
+/** The bits that are set in the first byte of any character that is not ASCII. */
+const LEAD = 0xc0;
 
 /** Ends a list of places. */
 const BEYOND = 2 ** 30 - 1;
@@ -25,6 +27,8 @@ export class Chunk implements TextSource {
   readonly places: Int32Array;
   readonly lineStarts: Int32Array = new Int32Array(MAX_CHUNK_BYTES + 1);
   readonly lineEnds: Int32Array = new Int32Array(MAX_CHUNK_BYTES + 1);
+  /** The lines that are not ASCII, in order, and then the number of lines. */
+  readonly otherLines: Int32Array = new Int32Array(MAX_CHUNK_BYTES / 2 + 1);
   lines = 0;
   isAscii = true;
   /** Rises with each chunk that is loaded. */
@@ -57,6 +61,7 @@ export class Chunk implements TextSource {
     this.#separators = [];
     this.isAscii = isAscii(bytes);
     this.#findLines();
+    this.#findOtherLines();
     return !bytes.includes(CR) || this.#trimReturns();
   }
 
@@ -73,6 +78,19 @@ export class Chunk implements TextSource {
     this.lines = count;
   }
 
+  #findOtherLines(): void {
+    const { places, lineEnds, otherLines } = this;
+    let count = 0;
+    if (!this.isAscii) {
+      for (let next = this.placesOf(LEAD), line = -1; places[next] < BEYOND; next++) {
+        if (line >= 0 && places[next] < lineEnds[line]) continue;
+        while (lineEnds[++line] <= places[next]);
+        otherLines[count++] = line;
+      }
+    }
+    otherLines[count] = this.lines;
+  }
+
   #trimReturns(): boolean {
     const { places, bytes, lineEnds } = this;
     let line = 0;
@@ -85,7 +103,7 @@ export class Chunk implements TextSource {
     return true;
   }
 
-  /** Where in `places` the places of a byte other than 0 begin, or -1 if too many have been asked for. */
+  /** Where in `places` the places of an ASCII byte other than 0 begin, or -1 if too many have been asked for. */
   placesOf(byte: number): number {
     const known = this.#separators.indexOf(byte);
     const index = known < 0 ? this.#separators.length : known;
@@ -94,7 +112,7 @@ export class Chunk implements TextSource {
     if (known < 0) {
       this.#separators.push(byte);
       this.places[first - 1] = -1;
-      this.places[this.#find(0, this.#length, byte, 4 * first) >> 2] = BEYOND;
+      this.places[this.#find(0, this.#length, byte, byte === LEAD ? LEAD : 0xff, 4 * first) >> 2] = BEYOND;
     }
     return first;
   }
@@ -106,14 +124,5 @@ export class Chunk implements TextSource {
 
   decodedLine(line: number): string {
     return this.bytes.toString("utf8", this.lineStarts[line], this.lineEnds[line]);
-  }
-
-  isAsciiLine(line: number): boolean {
-    const { view } = this;
-    const end = this.lineEnds[line];
-    let at = this.lineStarts[line];
-    for (; at + 4 <= end; at += 4) if (view.getInt32(at, true) & 0x80808080) return false;
-    for (; at < end; at++) if (view.getUint8(at) & 0x80) return false;
-    return true;
   }
 }

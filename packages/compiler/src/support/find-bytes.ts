@@ -6,10 +6,13 @@ export const STRIDE = 64;
 /** Places are written this many at a time, needed or not, which costs less than a branch for each. */
 const BURST = 8;
 
-const [AT, END, BYTE, OUT, NEXT_OUT, MATCHES, WANTED] = [0, 1, 2, 3, 4, 5, 6];
+const [AT, END, BYTE, MASK, OUT, NEXT_OUT, MATCHES, WANTED, MASKS] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
 
 const matchesAt = (offset: number): Code =>
-  i64.shiftLeft(i64.fromI32(i8x16.bitmask(i8x16.equal(v128.load(offset, get(AT)), get(WANTED)))), i64.of(offset));
+  i64.shiftLeft(
+    i64.fromI32(i8x16.bitmask(i8x16.equal(v128.and(v128.load(offset, get(AT)), get(MASKS)), get(WANTED)))),
+    i64.of(offset),
+  );
 
 const writeLowest = (index: number): Code => [
   i32.store(4 * index, get(OUT), i32.add(get(AT), i32.fromI64(i64.trailingZeros(get(MATCHES))))),
@@ -18,6 +21,7 @@ const writeLowest = (index: number): Code => [
 
 const BODY: Code = [
   set(WANTED, i8x16.splat(get(BYTE))),
+  set(MASKS, i8x16.splat(get(MASK))),
   repeatWhile(
     [
       set(MATCHES, i64.or(i64.or(matchesAt(0), matchesAt(16)), i64.or(matchesAt(32), matchesAt(48)))),
@@ -34,6 +38,6 @@ const BODY: Code = [
   get(OUT),
 ];
 
-/** `run(start, end, byte, out)` writes each place of the byte as an integer from `out` on, and gives where they end. */
+/** `run(start, end, byte, mask, out)` lists from `out` on each place whose masked bits are `byte`. Gives where the list ends. */
 export const byteFinder = (memoryBytes: number): ReturnType<typeof instantiate> =>
-  instantiate({ parameters: 4, locals: ["i32", "i64", "v128"], body: BODY, memoryBytes });
+  instantiate({ parameters: 5, locals: ["i32", "i64", "v128", "v128"], body: BODY, memoryBytes });

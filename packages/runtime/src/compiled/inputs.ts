@@ -17,7 +17,7 @@ export interface Stretch {
 export interface Input {
   length: number;
   data: unknown;
-  /** The stretch that begins at a row. To be asked for again after any other code has run. */
+  /** The stretch that begins at a row, for rising rows. To be asked for again after any other code has run. */
   stretchAt(row: number): Stretch;
   /** Some rows, for the plain loop. */
   plain(start: number, end: number): Batch;
@@ -46,17 +46,21 @@ function linesInput(batch: ByteLines): Input | undefined {
     ({ generation } = chunk);
     return chunk;
   };
-  let last: Stretch = { ...ASCII_LINES, end: chunk.isAscii ? length : 0 };
+  const [ascii, other] = [ASCII_LINES, OTHER_LINES].map(({ source, key }): Stretch => ({ source, key, end: 0 }));
+  let next = 0;
   return {
     length,
     data: undefined,
     stretchAt(row) {
-      loaded();
-      if (row < last.end) return last;
-      const isAscii = chunk.isAsciiLine(row);
-      let end = row + 1;
-      while (end < length && chunk.isAsciiLine(end) === isAscii) end++;
-      return (last = { ...(isAscii ? ASCII_LINES : OTHER_LINES), end });
+      const { otherLines } = loaded();
+      while (otherLines[next] < row) next++;
+      const isAscii = otherLines[next] > row;
+      if (isAscii) ascii.end = otherLines[next];
+      else if (other.end <= row) {
+        other.end = row + 1;
+        for (let at = next + 1; other.end < length && otherLines[at] === other.end; at++) other.end++;
+      }
+      return isAscii ? ascii : other;
     },
     plain: (start, end) =>
       end - start === length ? batch : Array.from({ length: end - start }, (_, i) => loaded().decodedLine(start + i)),

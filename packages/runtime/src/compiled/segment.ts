@@ -70,20 +70,25 @@ export class CompiledSegment {
 
   *#runInput(input: Input, plan: compiler.SinkPlan): LoopRun {
     const { failure } = compiler;
+    // Lines that are ASCII and lines that are not may take turns at every other row.
+    const readyByStretch = new Map<Stretch, Ready | undefined>();
     for (let row = 0; row < input.length; ) {
       const stretch = input.stretchAt(row);
-      const ready = this.#readyFor(stretch, plan);
+      let ready = readyByStretch.get(stretch);
+      if (!ready || ready.variant.outcome?.code !== ready.loop)
+        readyByStretch.set(stretch, (ready = this.#readyFor(stretch, plan)));
       if (!ready) {
         if (yield* runToEnd(this.#plain.run(input.plain(row, stretch.end)))) return true;
         row = stretch.end;
         continue;
       }
-      const records: unknown[] = [];
-      const stop = ready.loop.run(input.data, ready.bound, ready.rest ? records : this.#sink.target, row, stretch.end);
-      const [guard, given] = [failure[0], failure[1]];
+      const records: unknown[] | undefined = ready.rest && [];
+      const stop = ready.loop.run(input.data, ready.bound, records ?? this.#sink.target, row, stretch.end);
+      const guard = failure[0];
+      const given = failure[1];
       failure[0] = -1;
       this.#count(ready, stop - row, guard);
-      if (ready.rest) {
+      if (ready.rest && records) {
         if (guard >= 0) records.length -= given;
         // A sink that keeps its records copies those of a stream, which may be shared as these may.
         if (yield* runToEnd(ready.rest.run(this.#sink.form.keeps ? new Stream(records, 0, "") : records))) return true;
