@@ -27,6 +27,12 @@ export function parseFolderName(folder: string): { column: string; value: string
   };
 }
 
+/** The same for each way to escape one partition, as `Day=a b` and `day=a%20b`, and for texts that `read` makes equal. */
+export function partitionOf(folder: string, read = (text: string): unknown => text): string {
+  const { column, value } = parseFolderName(folder);
+  return JSON.stringify([column.toLowerCase(), value && read(value)]);
+}
+
 /** The folders of which `folder` is a partition, outermost first. A save to any of them may change it. */
 export const tablesAbove = (folder: string): string[] =>
   isPartitionFolder(baseName(folder)) ? [...tablesAbove(parentOf(folder)), parentOf(folder)] : [];

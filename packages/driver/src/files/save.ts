@@ -3,6 +3,8 @@ import os from "node:os";
 import { HibanaError } from "#base";
 import { agreeOnColumns } from "#formats";
 import { type OutputFormat, type PartReport, type ResultSink, type StagedPart, UNPACKED_ROOT_VARIABLE } from "#plan";
+import type { DataType } from "#schema";
+import { sessionTimeZone } from "#settings";
 import { type FileSystem, isS3, outputExists, PendingOutput, parentOf, type SaveMode, stepsBetween } from "#storage";
 import type { Application } from "../application/application.ts";
 import { fitToFolder } from "./append.ts";
@@ -40,6 +42,8 @@ export interface SaveTarget {
   mode: SaveMode | "ignore";
   /** Whether only this application will read it, as with a checkpoint. */
   isTemporary?: boolean;
+  /** Of the columns that become folders. */
+  folderTypes?: DataType[];
 }
 
 /**
@@ -48,7 +52,7 @@ export interface SaveTarget {
  */
 export async function saveStaged(
   application: Application,
-  { path: output, mode, isTemporary }: SaveTarget,
+  { path: output, mode, isTemporary, folderTypes }: SaveTarget,
   stage: (staging: string, files: FileSystem) => Promise<StagedPart[]>,
 ): Promise<void> {
   if (mode === "overwrite" && /^s3:\/\/[^/]+$/.test(output)) {
@@ -63,7 +67,8 @@ export async function saveStaged(
   try {
     pending.sweepIfInterrupted();
     const endWriting = driverFiles.service.allowWriting(pending.staging);
-    await pending.commit(await stage(pending.staging, files).finally(endWriting));
+    const parts = await stage(pending.staging, files).finally(endWriting);
+    await pending.commit(parts, folderTypes && { types: folderTypes, timeZone: sessionTimeZone(application.settings) });
   } finally {
     await pending.close();
   }

@@ -157,7 +157,8 @@ export class DataFrameWriter extends FileOptions {
       options,
     };
     const relation = withTimesAsText(this.#relation, { date: dateFormat, timestamp: timestampFormat }, wanted);
-    const names = (await this.#workspace.lower(relation)).fields.map(({ name }) => name);
+    const { fields } = await this.#workspace.lower(relation);
+    const names = fields.map(({ name }) => name);
     const repeated = names.find((name, i) => names.findIndex(other => sameName(name, other)) !== i);
     if (repeated !== undefined)
       fail(`Two columns are named \`${repeated}\`, so they cannot be written. Rename or drop one.`);
@@ -170,6 +171,7 @@ export class DataFrameWriter extends FileOptions {
       ([name, value]) => sameName(name, "ignoreNullFields") && value === false,
     );
     const query = await this.#workspace.lower(relation, { format, partitionBy, keepsNulls });
-    await this.#workspace.execution.write(label, query, { ...output, partitionBy });
+    const folderTypes = partitionBy.map(name => fields[names.indexOf(name)].type);
+    await this.#workspace.execution.write(label, query, { ...output, partitionBy, folderTypes });
   }
 }

@@ -40,6 +40,8 @@ export interface Output {
   maxRecordsPerFile: number;
   /** Names of the query's fields. */
   partitionBy: string[];
+  /** Of `partitionBy`, before they became text. */
+  folderTypes: DataType[];
   /** As the user gave them. */
   options: Record<string, unknown>;
 }

@@ -17,6 +17,8 @@ export interface Journal {
   work: string;
   /** What goes of the old output. The partitions are the folders that get a part. */
   replaces: (typeof REPLACED)[number];
+  /** Folders that go too, since they spell a replaced partition in another way. */
+  superseded: string[];
   parts: StagedPart[];
 }
 
@@ -40,9 +42,14 @@ function parseJournal(json: string, output: string): Journal | undefined {
   const isInside = (name: unknown): boolean =>
     typeof name === "string" && !name.split(/[/\\]/).some(s => /^\.{0,2}$/.test(s));
   try {
-    const { version, work, parts, keepsOld, replaces } = JSON.parse(json);
-    const journal: Journal = { work, parts, replaces: version === 1 ? (keepsOld ? "nothing" : "all") : replaces };
-    const names = [work, ...journal.parts.flatMap(part => [part.staged, part.name])];
+    const { version, work, parts, keepsOld, replaces, superseded = [] } = JSON.parse(json);
+    const journal: Journal = {
+      work,
+      parts,
+      superseded,
+      replaces: version === 1 ? (keepsOld ? "nothing" : "all") : replaces,
+    };
+    const names = [work, ...superseded, ...journal.parts.flatMap(part => [part.staged, part.name])];
     const isKnown = [1, JOURNAL_VERSION].includes(version) && REPLACED.includes(journal.replaces);
     if (isKnown && isWorkFolder(work) && names.every(isInside)) return journal;
   } catch (error) {

@@ -32,7 +32,7 @@ export async function holdsOutput(files: FileSystem, output: string): Promise<bo
 async function replacedEntries(
   files: FileSystem,
   output: string,
-  { replaces, parts }: Journal,
+  { replaces, superseded, parts }: Journal,
 ): Promise<Pick<Entry, "kind" | "path">[]> {
   if (replaces === "nothing") return [];
   const keptFiles = new Set([JOURNAL_FILE, SUCCESS_FILE, ...parts.map(part => part.name)].map(n => childOf(output, n)));
@@ -46,7 +46,8 @@ async function replacedEntries(
   );
   // In an object store, a file can have the same name as a folder.
   const hasNamesake = replaces === "all" && !files.movesFolders && (await files.stamp(output)) !== undefined;
-  return hasNamesake ? [...old, { kind: "file", path: output }] : old;
+  if (hasNamesake) return [...old, { kind: "file", path: output }];
+  return [...old, ...superseded.map(name => ({ kind: "folder" as const, path: childOf(output, name) }))];
 }
 
 async function publish(files: FileSystem, from: string, to: string, { bytes }: StagedPart): Promise<void> {
@@ -125,8 +126,8 @@ const REPLACED_BY = {
   overwrite: "all",
 } as const;
 
-export async function commitByJournal({ files, output, work, mode, parts }: Commit): Promise<void> {
-  const journal: Journal = { work: baseName(work), replaces: REPLACED_BY[mode], parts };
+export async function commitByJournal({ files, output, work, mode, parts, superseded = [] }: Commit): Promise<void> {
+  const journal: Journal = { work: baseName(work), replaces: REPLACED_BY[mode], superseded, parts };
   const staged = parts.map(part => childOf(stagingIn(work), part.staged));
   // The old data is about to go, so the new must be able to outlast a power cut.
   if (mode === "overwrite-partitions") await mapConcurrently(staged, files.flush);

@@ -2,18 +2,12 @@
 import { randomBytes } from "node:crypto";
 import { HibanaError } from "#base";
 import type { StagedPart } from "#plan";
-import { isPartitionFolder, nameOnWindows, parseFolderName } from "../partition-folders.ts";
+import { isPartitionFolder, nameOnWindows, partitionOf } from "../partition-folders.ts";
 import { baseName, childOf, isWindowsPath } from "../paths.ts";
 import { addsToOutput, type Commit } from "./protocol.ts";
 
 /** What the parts that one save added to a folder have in common, and no others. */
 export const tagOf = (path: string): string | undefined => /-([0-9a-f]{16})(\.|$)/.exec(baseName(path))?.[1];
-
-/** The same for each way to spell one partition: `Day=a b` and `day=a%20b`. */
-function partitionOf(folder: string): string {
-  const { column, value } = parseFolderName(folder);
-  return JSON.stringify([column.toLowerCase(), value]);
-}
 
 /** The disks of macOS and Windows usually take `US` and `us` for one name, so their rows would get one value. */
 async function refuseMerging({ files, output, work }: Commit, one: string, other: string): Promise<void> {

@@ -8,6 +8,7 @@ import { journalIn, readJournal } from "./journal-file.ts";
 import { finalNames } from "./part-names.ts";
 import { addsToOutput, type Commit, existsError, type SaveMode, stagingIn } from "./protocol.ts";
 import { statCommitted } from "./recovery.ts";
+import { type FolderTypes, otherSpellings } from "./same-partitions.ts";
 import { commitBySwap, finishSwap, newOutputIn, oldOutputIn } from "./swap.ts";
 import { sweepAtDeath } from "./sweeper.ts";
 import { besideName, besideWhich, insideName, isAbandoned } from "./work-folder.ts";
@@ -96,10 +97,11 @@ export class PendingOutput {
     }
   }
 
-  async commit(parts: StagedPart[]): Promise<void> {
+  async commit(parts: StagedPart[], folders?: FolderTypes): Promise<void> {
     await this.#checkStaged(parts);
-    const commit = { files: this.#files, output: this.#output, work: this.#work, mode: this.#mode, parts };
+    const commit: Commit = { files: this.#files, output: this.#output, work: this.#work, mode: this.#mode, parts };
     commit.parts = await finalNames(commit);
+    if (this.#mode === "overwrite-partitions") commit.superseded = await otherSpellings(commit, folders);
     this.#commitStarted = true;
     // A journal could reach a remote store after the sweeper had looked for one, and then name parts that are gone.
     if (this.#files.removeAtDeath) this.#callOffSweep?.();

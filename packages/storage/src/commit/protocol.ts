@@ -19,6 +19,8 @@ export interface Commit {
   work: string;
   mode: SaveMode;
   parts: StagedPart[];
+  /** For "overwrite-partitions": folders that get no part but go too, relative to the output. */
+  superseded?: string[];
 }
 
 export const stagingIn = (work: string): string => `${work}/staging`;
