@@ -248,7 +248,8 @@ function lowerSubquery(expression: ExpressionOf<"subquery" | "in-subquery">, sco
   const [left, right] = [0, 1].map(side => listed(pairs.map(pair => pair[side])));
   const plain = sql`((${left}) IN ${subquery(right, from)})`;
   // DuckDB refuses a correlated IN of several columns, and gets the nulls of a volatile one wrong.
-  const isBeyondIn = correlated.size > 0 && (pairs.length > 1 || plain.isVolatile);
+  // It cannot always print the plan of one that holds another subquery.
+  const isBeyondIn = correlated.size > 0 && (pairs.length > 1 || plain.isVolatile || from.sql.hasSubquery);
   return typed(isBeyondIn ? anyEqual(pairs, from) : plain, BOOLEAN).with({
     shown: `(${pairs[0][0].shown} IN (${shown("listquery")}))`,
   });
