@@ -1,4 +1,5 @@
 export * from "./built-ins.ts";
+export * from "./cores.ts";
 export * from "./describe.ts";
 export * from "./edit-distance.ts";
 export * from "./errors.ts";
@@ -6,4 +7,6 @@ export * from "./figures.ts";
 export * from "./find-package.ts";
 export * from "./installation.ts";
 export * from "./once.ts";
+export * from "./owners.ts";
+export * from "./private-names.ts";
 export * from "./well-formed.ts";

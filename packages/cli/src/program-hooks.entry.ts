@@ -1,20 +1,12 @@
-// Module hooks for a submitted program. They run in Node's loader thread.
+// The hooks of a submitted program, for the releases of Node that run them in a loader thread.
 import type { InitializeHook, ResolveHook } from "node:module";
-import { fileURLToPath } from "node:url";
-import { isTypeScriptModule, isWithin } from "./module-kinds.ts";
+import { contextFor, withFormat } from "./program-hooks.ts";
 
 let borrowed: string[] = [];
 
-/** Takes the packages that the program lacks, and is to have from this installation. */
 export const initialize: InitializeHook<string[]> = packages => {
   borrowed = packages;
 };
 
-export const resolve: ResolveHook = async (specifier, context, next) => {
-  const resolved = await next(
-    specifier,
-    isWithin(borrowed, specifier) ? { ...context, parentURL: import.meta.url } : context,
-  );
-  const isOwnFile = resolved.url.startsWith("file:") && !resolved.url.includes("/node_modules/");
-  return isOwnFile && isTypeScriptModule(fileURLToPath(resolved.url)) ? { ...resolved, format: "module" } : resolved;
-};
+export const resolve: ResolveHook = async (specifier, context, next) =>
+  withFormat(await next(specifier, contextFor(borrowed, specifier, context)));

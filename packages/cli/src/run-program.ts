@@ -1,9 +1,10 @@
-import Module, { createRequire } from "node:module";
+import { createRequire } from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { entryFile } from "#base";
+import { entryFile, redirectRequire, runAsMain } from "#base";
 import { resolveSession, type SessionConfig, SUBMITTED_CONF_VARIABLE } from "#settings";
 import { isTypeScript, isTypeScriptModule, isWithin } from "./module-kinds.ts";
+import { registerProgramHooks } from "./program-hooks.ts";
 
 function canResolve(name: string, from: string): boolean {
   try {
@@ -15,27 +16,14 @@ function canResolve(name: string, from: string): boolean {
   }
 }
 
-/** Node 20 has no public hook for `require`. */
-function lendToCommonJs(borrowed: string[]): void {
-  const loader = Module as unknown as { _resolveFilename(request: string, ...rest: unknown[]): string };
-  const resolveFilename = loader._resolveFilename;
-  const here = Object.assign(new Module(entryFile("cli")), {
-    filename: entryFile("cli"),
-    paths: createRequire(entryFile("cli")).resolve.paths("hibana"),
-  });
-  loader._resolveFilename = function (request, parent, ...rest) {
-    return resolveFilename.call(this, request, isWithin(borrowed, request) ? here : parent, ...rest);
-  };
-}
-
-async function loadTypeScriptSupport(entry: string): Promise<void> {
+export async function loadTypeScriptSupport(folder: string): Promise<void> {
   const [esm, commonJs, { findTsconfig }] = await Promise.all([
     import("tsx/esm/api"),
     import("tsx/cjs/api"),
     import("get-tsconfig"),
   ]);
   // The program's own, wherever it is run from.
-  const tsconfig = findTsconfig(path.dirname(entry));
+  const tsconfig = findTsconfig(folder);
   if (tsconfig) process.env.TSX_TSCONFIG_PATH ??= tsconfig;
   commonJs.register();
   esm.register({ tsconfig: process.env.TSX_TSCONFIG_PATH ?? false });
@@ -55,12 +43,10 @@ export function handOverSettings(conf: Record<string, string>): SessionConfig {
 export async function runProgram(entry: string, args: string[], external: string[]): Promise<void> {
   process.argv = [process.execPath, entry, ...args];
   const borrowed = ["hibana", ...external].filter(name => !canResolve(name, entry));
-  if (borrowed.length) lendToCommonJs(borrowed);
-  if (isTypeScript(entry)) await loadTypeScriptSupport(entry);
-  // Hooks start a thread, which plain JavaScript in a project of its own can do without.
-  if (isTypeScript(entry) || borrowed.length) {
-    Module.register(pathToFileURL(entryFile("program-hooks")), { data: borrowed });
-  }
+  if (borrowed.length) redirectRequire(specifier => isWithin(borrowed, specifier), entryFile("cli"));
+  if (isTypeScript(entry)) await loadTypeScriptSupport(path.dirname(entry));
+  // Hooks may start a thread, which plain JavaScript in a project of its own can do without.
+  if (isTypeScript(entry) || borrowed.length) registerProgramHooks(borrowed);
   if (isTypeScriptModule(entry)) await import(pathToFileURL(entry).href);
-  else Module.runMain(entry);
+  else runAsMain(entry);
 }

@@ -1,5 +1,5 @@
 import vm from "node:vm";
-import { HibanaError } from "#base";
+import { COMPILED_PRIVATE, HibanaError } from "#base";
 
 export type AnyFunction = (...parameters: unknown[]) => unknown;
 
@@ -57,8 +57,6 @@ export function declaresPrivateMembers(fn: object): boolean {
   const asScript = (source: string): string => source.replaceAll("import.meta", "importMeta");
   return !compiles(asScript(marked)) && compiles(asScript(text));
 }
-
-const COMPILED_PRIVATE = /(?<![\w.])(?:__privateAdd|_classPrivate\w+InitSpec|_\w+\.set|_\w+_instances\.add)\(this[,)]/;
 
 /** As above, but also when a compiler has turned the members into WeakMaps, which a record leaves behind. */
 export function hidesState(fn: object): boolean {

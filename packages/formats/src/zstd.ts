@@ -1,7 +1,7 @@
 // libzstd's streaming decoder, in the WebAssembly build of zstddec. That package's own loop passes over libzstd's
 // error codes and cannot wait for input, so only its compiled module is used. Its version is pinned for that.
 import { ZSTDDecoder } from "zstddec/stream";
-import { HibanaError } from "#base";
+import { compiledModuleOf, HibanaError } from "#base";
 
 interface Libzstd {
   memory: { buffer: ArrayBuffer };
@@ -31,10 +31,7 @@ const ERRORS: Record<number, string> = {
   32: "it needs a dictionary",
 };
 
-const compiled = new Promise((resolve, reject) => {
-  const loader = Object.assign(new ZSTDDecoder(), { _init: ({ module }: { module: unknown }) => resolve(module) });
-  loader.init().catch(reject);
-});
+const compiled = compiledModuleOf(new ZSTDDecoder());
 
 function errorOf(code: number): Error {
   if (code !== WINDOW_TOO_LARGE) return new Error(ERRORS[code] ?? `zstd's error ${code}`);

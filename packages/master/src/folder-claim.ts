@@ -1,26 +1,22 @@
-// A master shows that it is using a work folder by holding a named pipe open there. The kernel lets go of it when the
-// process ends, however it does, and a process id, which another container may repeat, plays no part.
+// A master shows that it is using a work folder by a sign of life there, which names its host and its process.
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { Logger } from "pino";
-import { HibanaError } from "#base";
+import { HibanaError, stateOfOwner } from "#base";
 
-const { O_RDONLY, O_WRONLY, O_NONBLOCK } = fs.constants;
+const { O_RDONLY, O_NONBLOCK } = fs.constants;
 
-/** The host and the process id are there for the refusal's message. */
 const SIGN = /^\.master-(.*)-(\d+)-[0-9a-f]{12}$/;
 
-function isHeld(sign: string): boolean {
-  try {
-    fs.closeSync(fs.openSync(sign, O_WRONLY | O_NONBLOCK));
-    return true;
-  } catch (error) {
-    if (["ENXIO", "ENOENT"].includes((error as NodeJS.ErrnoException).code!)) return false;
-    throw error;
-  }
+const hostName = (): string => os.hostname().replace(/[^\w.-]/g, "_");
+
+function isHeld(sign: string, host: string, pid: number): boolean {
+  const seenAtMs = fs.lstatSync(sign, { throwIfNoEntry: false })?.mtimeMs;
+  const owner = { pid, isOnThisHost: host === hostName(), seenAtMs, sign: { path: sign, heldBy: "owner" } } as const;
+  return seenAtMs !== undefined && stateOfOwner(owner) === "alive";
 }
 
 /** Gets its name only once it is open, so that no one takes it for a dead master's. */
@@ -34,7 +30,7 @@ function holdSign(sign: string): number {
 
 /** Throws if another master is using the folder. Gives the function that lets go of it. */
 export function claimFolder(folder: string, log: Logger): () => void {
-  const own = `.master-${os.hostname().replace(/[^\w.-]/g, "_")}-${process.pid}-${randomBytes(6).toString("hex")}`;
+  const own = `.master-${hostName()}-${process.pid}-${randomBytes(6).toString("hex")}`;
   let descriptor: number | undefined;
   const release = (): void => {
     if (descriptor !== undefined) fs.closeSync(descriptor);
@@ -42,20 +38,24 @@ export function claimFolder(folder: string, log: Logger): () => void {
     fs.rmSync(path.join(folder, own), { force: true });
   };
   try {
-    descriptor = holdSign(path.resolve(folder, own));
+    if (process.platform !== "win32") descriptor = holdSign(path.resolve(folder, own));
   } catch (error) {
     const cause = (error as Error).message;
-    log.warn({ folder, cause }, "cannot make a named pipe in the work folder, so a second master would not be refused");
+    log.warn(
+      { folder, cause },
+      "cannot make a named pipe in the work folder, so a master in another container would not be refused",
+    );
   }
+  if (descriptor === undefined) fs.writeFileSync(path.join(folder, own), "");
   // Each shows its own sign before it looks for others, so of two that start together at least one sees the other.
   for (const name of fs.readdirSync(folder)) {
     const [, host, pid] = SIGN.exec(name) ?? [];
     if (!pid || name === own) continue;
-    if (isHeld(path.join(folder, name))) {
+    if (isHeld(path.join(folder, name), host, Number(pid))) {
       release();
       throw new HibanaError(
         `Another master (process ${pid} on ${host}) is using the work folder ${folder}. ` +
-          "Stop it, or give this one a folder of its own with --work-dir.",
+          `Stop it, or give this one a folder of its own with --work-dir. If that process is no master, remove ${name} there.`,
       );
     }
     fs.rmSync(path.join(folder, name), { force: true });

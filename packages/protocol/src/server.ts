@@ -1,10 +1,9 @@
 import { lookup } from "node:dns/promises";
-import type { Http2Server } from "node:http2";
 import net from "node:net";
 import { createSecureContext } from "node:tls";
 import { promisify } from "node:util";
 import * as grpc from "@grpc/grpc-js";
-import { HibanaError, VERSION } from "#base";
+import { HibanaError, http2ServersOf, VERSION } from "#base";
 import type { DaemonSettings } from "#settings";
 import {
   AUTHORIZATION_HEADER,
@@ -102,13 +101,9 @@ function gate(token: string): grpc.ServerInterceptor {
     });
 }
 
-/**
- * grpc-js has no option for a server's window, which would hold uploads to 64 KiB a round trip. This reaches a private
- * field, so package.json pins its version and a test checks the window that clients are given.
- */
+/** grpc-js has no option for a server's window, which would hold uploads to 64 KiB a round trip. */
 function widenWindows(server: grpc.Server): void {
-  const { http2Servers } = server as unknown as { http2Servers: Map<Http2Server, unknown> };
-  for (const http2Server of http2Servers.keys()) {
+  for (const http2Server of http2ServersOf(server)) {
     http2Server.updateSettings({ initialWindowSize: WINDOW_BYTES });
     http2Server.on("session", session => session.setLocalWindowSize(WINDOW_BYTES));
   }

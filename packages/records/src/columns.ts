@@ -1,4 +1,5 @@
 // The columns that a frame is built from. Each class has its own `push`, so that V8 sees one array type in each.
+import { unchecked } from "#base";
 import { TEXT_PADDING, type TextSource } from "./columnar.ts";
 import type { Section, SectionReader } from "./frame.ts";
 
@@ -152,17 +153,11 @@ const SHORT_STRING = 32;
 
 const BEYOND_LATIN1 = /[\u0100-\uffff]/;
 
-/** Node's own methods behind `write`, which skip its checks of the arguments. */
-interface Writing {
-  latin1Write(text: string, offset: number, length: number): number;
-  ucs2Write(text: string, offset: number, length: number): number;
-}
-
 /** Gives false, having perhaps written as many bytes of nonsense, if the text is not all Latin-1. */
 export function writeLatin1(text: string, bytes: Buffer, at: number): boolean {
   const size = text.length;
   if (size > SHORT_STRING) {
-    return !BEYOND_LATIN1.test(text) && (bytes as unknown as Writing).latin1Write(text, at, size) === size;
+    return !BEYOND_LATIN1.test(text) && unchecked(bytes).latin1Write(text, at, size) === size;
   }
   let allBits = 0;
   for (let i = 0; i < size; i++) allBits |= bytes[at + i] = text.charCodeAt(i);
@@ -171,7 +166,7 @@ export function writeLatin1(text: string, bytes: Buffer, at: number): boolean {
 
 export function writeUtf16(text: string, bytes: Buffer, at: number): void {
   if (text.length > SHORT_STRING) {
-    (bytes as unknown as Writing).ucs2Write(text, at, 2 * text.length);
+    unchecked(bytes).ucs2Write(text, at, 2 * text.length);
     return;
   }
   for (let i = 0; i < text.length; i++) {

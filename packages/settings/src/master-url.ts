@@ -1,5 +1,4 @@
-import { availableParallelism } from "node:os";
-import { HibanaError } from "#base";
+import { availableCores, HibanaError } from "#base";
 
 export const DEFAULT_MASTER_PORT = 7077;
 const MAX_LOCAL_CORES = 256;
@@ -26,7 +25,7 @@ function parseLocal(url: string): Master | undefined {
   const match = /^local(?:\[(\*|\d+)(?:, *([1-9]\d*))?\])?$/.exec(url);
   if (!match) return undefined;
   const [, count = "1", failures] = match;
-  const cores = count === "*" ? Math.min(availableParallelism(), MAX_LOCAL_CORES) : Number(count);
+  const cores = count === "*" ? Math.min(availableCores(), MAX_LOCAL_CORES) : Number(count);
   if (cores < 1 || cores > MAX_LOCAL_CORES) return undefined;
   return { kind: "local", cores, ...(failures && { maxFailures: Number(failures) }) };
 }

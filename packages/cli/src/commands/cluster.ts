@@ -4,7 +4,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { Logger } from "pino";
-import { entryFile, HibanaError } from "#base";
+import { availableCores, entryFile, HibanaError } from "#base";
 import { defaultMemoryBytes } from "#executor";
 import { startMaster } from "#master";
 import { MIN_MEMORY_BYTES, readSettings, settingsAsEnvironment } from "#settings";
@@ -47,7 +47,7 @@ export async function run(given: Given): Promise<void> {
   });
   stopping.signal.addEventListener("abort", () => state.close());
 
-  settings["hibana.executor.cores"] ??= Math.max(1, Math.floor(os.availableParallelism() / count));
+  settings["hibana.executor.cores"] ??= Math.max(1, Math.floor(availableCores() / count));
   settings["hibana.executor.memory"] ??= Math.max(MIN_MEMORY_BYTES, Math.floor(defaultMemoryBytes() / count));
   const forExecutors = { ...settings, "hibana.executor.master": url, "hibana.executor.port": 0 };
   const env = { ...process.env, ...settingsAsEnvironment(FOR_EXECUTOR, forExecutors) };

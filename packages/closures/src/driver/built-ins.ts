@@ -1,4 +1,5 @@
 import { builtinModules } from "node:module";
+import { isBuiltInLoaded } from "#base";
 import { isOnlyData, searchExports } from "../exports.ts";
 import { isObject, ownValue } from "../reflection.ts";
 
@@ -56,10 +57,9 @@ export class BuiltInIndex {
   /** Adds the globals and the modules that are loaded now. Returns whether anything was new. */
   addLoaded(): boolean {
     const before = this.#places.size;
-    const loaded = new Set((process as unknown as { moduleLoadList: string[] }).moduleLoadList);
     this.#addGlobals();
     for (const name of builtinModules) {
-      if (SKIPPED_MODULES.test(name) || this.#searched.has(name) || !loaded.has(`NativeModule ${name}`)) continue;
+      if (SKIPPED_MODULES.test(name) || this.#searched.has(name) || !isBuiltInLoaded(name)) continue;
       this.#searched.add(name);
       this.#add(`node:${name}`, [], process.getBuiltinModule(name), key => SAFE_GETTERS.has(key));
     }

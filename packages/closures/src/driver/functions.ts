@@ -1,4 +1,5 @@
 import { types } from "node:util";
+import { VITE_IMPORT, VITE_IMPORT_META } from "#base";
 import type { FunctionNode, Ref, ShippedNode } from "../format.ts";
 import { type AnyFunction, constructorOf, isNative, isObject, ownValue, textOf } from "../reflection.ts";
 import { isStandardGlobal } from "./built-ins.ts";
@@ -7,15 +8,7 @@ import { type ClassSyntax, type FreeName, type FunctionSyntax, syntaxOf } from "
 import { type Graph, Refusal, type Visit } from "./graph.ts";
 import type { FunctionInternals, Position, Scope } from "./inspector.ts";
 import { thisOf } from "./lexical-this.ts";
-import {
-  describeLoader,
-  importMetaOf,
-  isLiveBinding,
-  isRequire,
-  type ModuleContext,
-  VITE_IMPORT,
-  VITE_IMPORT_META,
-} from "./modules.ts";
+import { describeLoader, importMetaOf, isLiveBinding, isRequire, type ModuleContext } from "./modules.ts";
 import type { ObjectDescriber } from "./objects.ts";
 import { addStandIn, membersNeeded } from "./pruning.ts";
 import { scriptSyntax } from "./script-syntax.ts";

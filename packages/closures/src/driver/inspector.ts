@@ -1,4 +1,5 @@
 import type { Debugger, Runtime, Session } from "node:inspector";
+import { FUNCTION_INTERNALS, vitestConfig } from "#base";
 import { lazily, remembered } from "./lazy.ts";
 
 export interface Position {
@@ -108,22 +109,26 @@ export class FunctionInternals {
 
   /** Of the parameter list, or of a class's constructor. A native or bound function has none. */
   get position(): Position | undefined {
-    return this.#internal("[[FunctionLocation]]")?.value;
+    return this.#internal(FUNCTION_INTERNALS.location)?.value;
   }
 
   /** Innermost first, without the global object. */
   get scopes(): Scope[] {
     if (this.#scopes) return this.#scopes;
-    const list = this.#internal("[[Scopes]]");
+    const list = this.#internal(FUNCTION_INTERNALS.scopes);
     const scopes = list ? Array.from(fromRemote(list) as ArrayLike<Scope>) : [];
     return (this.#scopes = scopes.filter(scope => scope.description !== "Global"));
   }
 
   get binding(): Binding | undefined {
-    if (!this.#internal("[[TargetFunction]]")) return undefined;
+    if (!this.#internal(FUNCTION_INTERNALS.target)) return undefined;
     const read = (name: string): unknown => fromRemote(this.#internal(name)!);
-    const parameters = read("[[BoundArgs]]") as unknown[];
-    return { target: read("[[TargetFunction]]"), receiver: read("[[BoundThis]]"), arguments: parameters };
+    const parameters = read(FUNCTION_INTERNALS.arguments) as unknown[];
+    return {
+      target: read(FUNCTION_INTERNALS.target),
+      receiver: read(FUNCTION_INTERNALS.receiver),
+      arguments: parameters,
+    };
   }
 
   privateField(name: string): unknown {
@@ -147,8 +152,7 @@ let debuggerUsers = 0;
 
 /** Disabling the debugger erases V8's block coverage. */
 function measuringCoverage(): boolean {
-  const vitest = Reflect.get(globalThis, "__vitest_worker__") as { config?: { coverage?: { enabled?: boolean } } };
-  return Boolean(process.env.NODE_V8_COVERAGE || vitest?.config?.coverage?.enabled);
+  return Boolean(process.env.NODE_V8_COVERAGE || vitestConfig()?.coverage?.enabled);
 }
 
 /** An enabled debugger makes every `await` several times slower, so it is enabled only for the length of `use`. */

@@ -1,4 +1,5 @@
 import type { Debugger } from "node:inspector";
+import { NAME_KEEPER } from "#base";
 import { constructorOf, isObject, prototypeChain, textOf } from "../reflection.ts";
 import { syntaxOf } from "./function-syntax.ts";
 import { ask, fromRemote, positionOf, releaseHandles, whenPaused, withDebugger } from "./inspector.ts";
@@ -37,9 +38,12 @@ export function noteCallback(fn: unknown): void {
     const syntax = scriptSyntax(scriptById(position.scriptId));
     let arrow = syntax?.functionAt(position);
     if (!syntax || !arrow) return;
-    // Compilers that keep names wrap the arrow, as in `const f = __name(() => …, "f")`.
     const wrapper = syntax.tree.parents.get(arrow)!;
-    if (wrapper.type === "CallExpression" && wrapper.callee.type === "Identifier" && wrapper.callee.name === "__name")
+    if (
+      wrapper.type === "CallExpression" &&
+      wrapper.callee.type === "Identifier" &&
+      wrapper.callee.name === NAME_KEEPER
+    )
       arrow = wrapper;
     const calls = callsGiven(syntax, arrow);
     const isAtCall = ({ location }: Debugger.CallFrame): boolean => {

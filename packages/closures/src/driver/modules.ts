@@ -3,20 +3,13 @@ import { createRequire, isBuiltin } from "node:module";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { types } from "node:util";
-import { findPackage } from "#base";
+import { findPackage, loadedNamespace, NAMESPACE_VARIABLE } from "#base";
 import { isCompiledModule } from "../exports.ts";
 import type { ModuleTarget, ShippedNode } from "../format.ts";
 import { isObject, ownValue } from "../reflection.ts";
 import type { Graph, Visit } from "./graph.ts";
-import { loadedNamespace, moduleCache } from "./package-index.ts";
+import { moduleCache } from "./package-index.ts";
 import { knownScripts, type Script } from "./scripts.ts";
-
-/** What tsx, esbuild and vitest call the objects that stand for imported modules. */
-const NAMESPACE_VARIABLE = /^(import_\w+|__vi_import_\d+__|__vite_ssr_import_\d+__)$/;
-
-/** What vitest puts in place of `import` and `import.meta`. */
-export const VITE_IMPORT = "__vite_ssr_dynamic_import__";
-export const VITE_IMPORT_META = "__vite_ssr_import_meta__";
 
 /** Compilers import a CommonJS module as an object with a `default`, and a getter for each of its members. */
 function isWrappedCommonJs(object: object): boolean {

@@ -1,5 +1,5 @@
-import fs from "node:fs";
-import Module, { createRequire } from "node:module";
+import { createRequire } from "node:module";
+import { loadedNamespace } from "#base";
 import { isCompiledModule, isOnlyData, searchExports } from "../exports.ts";
 import { textOf } from "../reflection.ts";
 import { withDebugger } from "./inspector.ts";
@@ -14,16 +14,6 @@ export interface Exported {
 
 let require: NodeJS.Require | undefined;
 export const moduleCache = (): NodeJS.Dict<NodeJS.Module> => (require ??= createRequire(process.execPath)).cache;
-
-/**
- * The namespace of an ES module that is already loaded. `import()` would have to be awaited, and under tsx `require`
- * makes a second copy, so this takes the path by which `require` asks Node's own loader.
- */
-export function loadedNamespace(file: string): unknown {
-  const module = new Module(file) as Module & { _compile(source: string, file: string, format: string): void };
-  module._compile(fs.readFileSync(file, "utf8"), file, "module");
-  return module.exports;
-}
 
 /** Where the values that installed packages export are found. A package is added when a walk first meets it. */
 export class PackageIndex {

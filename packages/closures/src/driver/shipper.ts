@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import path from "node:path";
 import v8 from "node:v8";
-import { HibanaError } from "#base";
+import { HibanaError, loadedNamespace } from "#base";
 import type { BlobId } from "#plan";
 import type { ClassRegistry } from "#records";
 import { searchExports } from "../exports.ts";
@@ -26,7 +26,7 @@ import { remembered } from "./lazy.ts";
 import { noteCallback } from "./lexical-this.ts";
 import { ancestryOf, isStateless } from "./objects.ts";
 import { type LazyBlob, PackageArchives } from "./package-archives.ts";
-import { loadedNamespace, PackageIndex } from "./package-index.ts";
+import { PackageIndex } from "./package-index.ts";
 import { knownScripts } from "./scripts.ts";
 import { mapStack } from "./stacks.ts";
 import { type Catalogue, IndexGrew, packageExport, relativeFile, Walk } from "./walk.ts";

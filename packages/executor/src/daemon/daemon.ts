@@ -1,9 +1,9 @@
 import { addAbortListener } from "node:events";
-import { availableParallelism } from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { status } from "@grpc/grpc-js";
 import type { Logger } from "pino";
+import { availableCores } from "#base";
 import type { ExecutorInfo } from "#plan";
 import {
   answering,
@@ -69,7 +69,7 @@ export class ExecutorDaemon {
     const advertisedHost = settings["hibana.executor.advertiseHost"] ?? settings["hibana.host"];
     this.info = {
       address: joinHostPort(advertisedHost, settings["hibana.executor.advertisePort"] ?? server.port),
-      cores: settings["hibana.executor.cores"] ?? availableParallelism(),
+      cores: settings["hibana.executor.cores"] ?? availableCores(),
       memoryBytes: settings["hibana.executor.memory"] ?? defaultMemoryBytes(),
     };
     this.identity = new Identity(this.info, host, log);

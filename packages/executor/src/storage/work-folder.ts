@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { HibanaError } from "#base";
+import { HibanaError, stateOfOwner } from "#base";
 import { LIFE_SIGN } from "../reaper.ts";
 import { discardFolder, makePrivateFolder } from "./files.ts";
 
@@ -29,25 +29,9 @@ export async function clearLeftovers(workDir: string): Promise<void> {
   }
 }
 
-/** A folder this young may not have its sign of life yet. */
-const STARTING_MS = 10_000;
-
 function isAbandoned(folder: string, pid: number): boolean {
   const stats = fs.lstatSync(folder, { throwIfNoEntry: false });
   if (!stats?.isDirectory() || (process.getuid && stats.uid !== process.getuid())) return false;
-  const { O_WRONLY, O_NONBLOCK } = fs.constants;
-  const signError = errorCode(() => fs.closeSync(fs.openSync(path.join(folder, LIFE_SIGN), O_WRONLY | O_NONBLOCK)));
-  if (!signError) return false;
-  // An executor may outlive its reaper. But a restarted container often has the process id that it had before.
-  const ownerGone =
-    pid === process.pid ? stats.mtimeMs < performance.timeOrigin : errorCode(() => process.kill(pid, 0)) === "ESRCH";
-  return ownerGone && (signError === "ENXIO" || Date.now() - stats.mtimeMs > STARTING_MS);
-}
-
-function errorCode(attempt: () => void): string | undefined {
-  try {
-    attempt();
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code;
-  }
+  const sign = { path: path.join(folder, LIFE_SIGN), heldBy: "watcher" } as const;
+  return stateOfOwner({ pid, isOnThisHost: true, seenAtMs: stats.mtimeMs, sign }) === "dead";
 }

@@ -1,11 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
+import { unchecked } from "#base";
 import { CR, LF } from "./line-chunks.ts";
-
-/** Node's own methods behind `toString`, which skip its checks of the arguments. */
-interface Slicing {
-  latin1Slice(start: number, end: number): string;
-  utf8Slice(start: number, end: number): string;
-}
 
 const NOT_ASCII = /[\x80-\xff]/g;
 
@@ -24,7 +19,7 @@ function indexOrEnd(text: string, search: string, from: number): number {
  * ASCII are decoded, so that every line that can be is a one-byte string.
  */
 export function splitLines(bytes: Buffer): string[] {
-  const slicing = bytes as unknown as Slicing;
+  const slicing = unchecked(bytes);
   const text = slicing.latin1Slice(0, bytes.length);
   const lines: string[] = [];
   let notAscii = isAscii(bytes) ? text.length : nextNotAscii(text, 0);

@@ -1,7 +1,8 @@
 // Each save works in a hidden folder whose name says which process owns it.
+
 import { createHash, randomBytes } from "node:crypto";
 import os from "node:os";
-import { errorCode } from "../errors.ts";
+import { stateOfOwner } from "#base";
 import { baseName } from "../paths.ts";
 
 const WORK_FOLDER = /^(?:\.(.+)\.|_)hibana-([0-9a-f]{8})-(\d+)-[0-9a-f]{16}$/s;
@@ -24,11 +25,5 @@ export const besideWhich = (path: string): string | undefined => WORK_FOLDER.exe
 /** Whether its owner ran on this machine and is gone. Of another machine's folder nothing can be known. */
 export function isAbandoned(path: string): boolean {
   const [, , host, pid] = WORK_FOLDER.exec(baseName(path)) ?? [];
-  if (host !== hostTag()) return false;
-  try {
-    process.kill(Number(pid), 0);
-    return false;
-  } catch (error) {
-    return errorCode(error) === "ESRCH";
-  }
+  return stateOfOwner({ pid: Number(pid), isOnThisHost: host === hostTag() }) === "dead";
 }
