@@ -13,8 +13,9 @@ async function context(conf: object): Promise<SparkContext> {
 const outcomeOf = (work: Promise<unknown>) =>
   work.then(
     value => ({ value }),
-    // The last line names the stage, whose number depends on what ran before.
-    error => ({ error: error.message.split("\n").slice(0, -1), stack: error.cause?.stack }),
+    // The last line names the stage, whose number depends on what ran before. The frames below the engine's `push`
+    // depend on when the task last waited.
+    error => ({ error: error.message.split("\n").slice(0, -1), stack: error.cause?.stack.split("at push ")[0] }),
   );
 
 /** Gives a check that a job has the same outcome compiled as it has plain, which gives that outcome. */

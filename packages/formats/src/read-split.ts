@@ -14,6 +14,8 @@ interface RangeReader {
 
 const isUncompressed = (file: FileRange): boolean => !codecOf(file.path);
 
+const inPlace = (open: OpenRange): OpenRange => ({ ...open, takesByteLines: open.task.takesByteLines });
+
 /** Only plain text is read without loading more code. */
 async function readerFor(source: FileSource): Promise<RangeReader> {
   if ((source.format === "text" || source.format === "wholeText") && source.folderColumns?.length) {
@@ -25,7 +27,7 @@ async function readerFor(source: FileSource): Promise<RangeReader> {
   switch (source.format) {
     case "text":
       return {
-        read: open => readLines({ ...open, takesByteLines: open.task.takesByteLines }, source.decoding),
+        read: open => readLines(inPlace(open), source.decoding),
         isSynchronous,
       };
     case "wholeText": {
@@ -48,11 +50,11 @@ async function readerFor(source: FileSource): Promise<RangeReader> {
     }
     case "json": {
       const { readJson } = await import("./json/read-json.ts");
-      return { read: open => readJson(open, source), isSynchronous };
+      return { read: open => readJson(inPlace(open), source), isSynchronous };
     }
     case "csv": {
       const { readCsv } = await import("./csv/read-csv.ts");
-      return { read: open => readCsv(open, source), isSynchronous };
+      return { read: open => readCsv(inPlace(open), source), isSynchronous };
     }
     case "parquet": {
       const { readParquet } = await import("./parquet/read-parquet.ts");

@@ -225,3 +225,28 @@ export interface PartReport {
   /** The columns that it inferred, on which all the parts of an output must agree. */
   columns?: Field[];
 }
+
+/** How a line of a file stands for one record, if it is an ordinary line. Formats with equal keys read alike. */
+export type LineFormat = { key: string } & (
+  | { kind: "json" /** Gives undefined where it might round an integer. */; parse(text: string): unknown }
+  | CsvLineFormat
+);
+
+export interface CsvLineFormat {
+  kind: "csv";
+  separator: number;
+  /** Absent if no field is quoted. */
+  quote?: number;
+  nullValue: string;
+  /** What `""` stands for in a column of strings. */
+  quotedEmpty: string | null;
+  columns: LineColumn[];
+}
+
+export interface LineColumn {
+  name: string;
+  /** Absent for a string. It gives undefined for a text that is no value. */
+  parse?(text: string): unknown;
+  /** Set if a plain decimal, or a plain integer below this limit, is the number that it spells. */
+  plain?: { kind: "decimal" } | { kind: "integer"; limit: number };
+}

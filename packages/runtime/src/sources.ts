@@ -66,7 +66,7 @@ export async function fileBatches(
   return readSplit(
     source,
     split,
-    { ...fileTask(task, scope, classes), takesByteLines: source.format === "text" && !source.folderColumns?.length },
+    { ...fileTask(task, scope, classes), takesByteLines: !("folderColumns" in source && source.folderColumns?.length) },
     keepOneIn,
   );
 }

@@ -4,12 +4,23 @@
 import type { Operand, Variable } from "../ir/nodes.ts";
 import { literal } from "../ir/operands.ts";
 import { closingQuote, numberEnd, plainEnd, valueEnd } from "../support/json.ts";
+import { newFields } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { parsed, rangeOf } from "../values/conversions.ts";
 import { real } from "../values/making.ts";
 import { hasWordingAt } from "../values/operators.ts";
 import { choose } from "../values/storage.ts";
-import { ABSENT, NULL, PRESENT, type Site, scalar, type Text, UNDEFINED, type Value } from "../values/value.ts";
+import {
+  ABSENT,
+  NULL,
+  PRESENT,
+  primitive,
+  type Site,
+  scalar,
+  type Text,
+  UNDEFINED,
+  type Value,
+} from "../values/value.ts";
 import { type BuiltIn, throwingFunction } from "./definition.ts";
 import { type JsonField, type JsonTemplate, templateOf } from "./json-template.ts";
 
@@ -22,7 +33,17 @@ interface Found {
   end: Variable;
   mark: Variable;
   fields: Map<string, Found>;
+  /** If it is needed whole, it is made once, so that it has one identity. */
+  whole?: Value;
 }
+
+/** In place of `JSON.parse`, for a reader that rounds no integer. It gives undefined where it might. */
+type ExactParser = (text: string) => unknown;
+
+const hasFixedFields = (template: JsonTemplate): boolean =>
+  template.kind === "object" && !template.fields.some(field => field.isOptional);
+
+const siteOf = (object: Site, name: string): Site => `${object}.${JSON.stringify(name)}`;
 
 class Scanner {
   readonly #attempt: Attempt;
@@ -31,8 +52,10 @@ class Scanner {
   readonly #view: Operand;
   readonly #space: string;
   readonly #at: Variable;
+  readonly #exactly: ExactParser | undefined;
 
-  constructor(attempt: Attempt, site: Site, line: Text, isSpaced: boolean) {
+  constructor(attempt: Attempt, site: Site, line: Text, isSpaced: boolean, exactly?: ExactParser) {
+    this.#exactly = exactly;
     this.#attempt = attempt;
     this.#site = site;
     this.#line = line;
@@ -138,37 +161,84 @@ class Scanner {
     else scan();
   }
 
-  #present(found: Found, site: Site): Value {
+  #textOf({ start, end }: Found): Text {
+    const { code } = this.#attempt;
+    return { ...this.#line, samples: undefined, start: code.now(start), end: code.now(end) };
+  }
+
+  /** `guess` is the site of the guess that a string has no escape. */
+  #present(found: Found, site: Site, guess = site): Value {
     const attempt = this.#attempt;
     const { code } = attempt;
-    const text: Text = { ...this.#line, samples: undefined, start: code.now(found.start), end: code.now(found.end) };
+    const text = this.#textOf(found);
     switch (found.template.kind) {
-      case "number":
-        return scalar(parsed(attempt, text, Number));
+      case "number": {
+        const number = parsed(attempt, text, Number);
+        if (this.#exactly) attempt.guard(code.binary(code.call("number", "none", Math.abs, number), "<", 2 ** 53));
+        return scalar(number);
+      }
       case "boolean":
         return scalar(code.binary(code.now(found.mark), "===", 1));
       case "string": {
         const isPlain = code.binary(code.now(found.mark), "===", 0);
         const quoted: Text = { ...text, start: code.minus(text.start, 1), end: code.plus(text.end, 1) };
         const unescaped = (): Value => scalar(code.call("string", "none", JSON.parse, real(attempt, quoted)));
-        if (!attempt.guesses(site)) return choose(attempt, site, isPlain, () => text, unescaped);
-        attempt.guard(isPlain, site);
+        if (!attempt.guesses(guess)) return choose(attempt, site, isPlain, () => text, unescaped);
+        attempt.guard(isPlain, guess);
         return text;
       }
       case "object":
         return {
           kind: "parsed",
-          site: this.#site,
-          field: name => this.#read(found.fields.get(name), `${site}.${name}`),
+          site,
+          field: name => this.#read(found.fields.get(name), siteOf(site, name)),
         };
       default:
-        // Each read would make an object of its own, where the user's code has one.
-        return attempt.revise([this.#site], "escapes");
+        return attempt.revise([site], "escapes");
     }
   }
 
+  #made(found: Found, site: Site): Value {
+    const attempt = this.#attempt;
+    const { code } = attempt;
+    if (hasFixedFields(found.template)) {
+      const fields = [...found.fields].map(([name, field]): [string, Value] => [
+        name,
+        this.#whole(field, siteOf(site, name)),
+      ]);
+      return newFields(attempt, `${site} whole`, fields);
+    }
+    if (!["object", "other", "none"].includes(found.template.kind))
+      return this.#present(found, site, `${this.#site} plain`);
+    const value = code.call("any", "reads", this.#exactly ?? JSON.parse, real(attempt, this.#textOf(found)));
+    if (this.#exactly) attempt.guard(code.binary(value, "!==", literal(undefined)));
+    return scalar(value);
+  }
+
+  #whole(found: Found, site: Site): Value {
+    if (!found.mayBeAbsent) return this.#made(found, site);
+    const attempt = this.#attempt;
+    const is = (state: number): Operand => attempt.code.binary(attempt.code.now(found.state), "===", state);
+    const absent = (): Value =>
+      choose(
+        attempt,
+        `${site} absent`,
+        is(NULL),
+        () => primitive(null),
+        () => ABSENT,
+      );
+    return choose(attempt, `${site} maybe`, is(PRESENT), () => this.#made(found, site), absent);
+  }
+
+  #makeWhatEscapes(found: Found, site: Site, mayBeAbsent: boolean): void {
+    if (this.#attempt.decisions.has(site, "escapes")) found.whole = this.#whole({ ...found, mayBeAbsent }, site);
+    else
+      for (const [name, field] of found.fields)
+        this.#makeWhatEscapes(field, siteOf(site, name), mayBeAbsent || field.mayBeAbsent);
+  }
+
   #read(found: Found | undefined, site: Site): Value {
-    if (!found) return ABSENT;
+    if (!found || found.whole) return found?.whole ?? ABSENT;
     const attempt = this.#attempt;
     const { code } = attempt;
     if (!found.mayBeAbsent) return this.#present(found, site);
@@ -181,17 +251,21 @@ class Scanner {
     const found = this.#declare(template, false);
     this.#value(found);
     this.#attempt.guard(code.binary(code.now(this.#at), "===", this.#line.end), this.#site);
-    return this.#present(found, this.#site);
+    this.#makeWhatEscapes(found, this.#site, false);
+    return this.#read(found, this.#site);
   }
+}
+
+/** Gives nothing where a scanner would not gain. */
+export function scannedJson(attempt: Attempt, site: Site, text: Value, exactly?: ExactParser): Value | undefined {
+  const found = text.kind === "text" && attempt.guesses(site) && text.samples && templateOf(text.samples());
+  if (!found || (attempt.decisions.has(site, "escapes") && !hasFixedFields(found.template))) return undefined;
+  attempt.gains = true;
+  return new Scanner(attempt, site, text, found.isSpaced, exactly).scan(found.template);
 }
 
 export const parseJson: BuiltIn = call => {
   const { attempt, site, args } = call;
-  const [text] = args;
   if (args.length !== 1) attempt.refuse("gives JSON.parse a reviver");
-  const mayScan = text.kind === "text" && attempt.guesses(site) && !attempt.decisions.has(site, "escapes");
-  const found = mayScan && text.samples && templateOf(text.samples());
-  if (!found) return throwingFunction("any")(call);
-  attempt.gains = true;
-  return new Scanner(attempt, site, text, found.isSpaced).scan(found.template);
+  return scannedJson(attempt, site, args[0]) ?? throwingFunction("any")(call);
 };

@@ -29,6 +29,7 @@ export class Chunk implements TextSource {
   readonly lineEnds: Int32Array = new Int32Array(MAX_CHUNK_BYTES + 1);
   /** The lines that are not ASCII, in order, and then the number of lines. */
   readonly otherLines: Int32Array = new Int32Array(MAX_CHUNK_BYTES / 2 + 1);
+  otherLineCount = 0;
   lines = 0;
   isAscii = true;
   /** Rises with each chunk that is loaded. */
@@ -89,6 +90,7 @@ export class Chunk implements TextSource {
       }
     }
     otherLines[count] = this.lines;
+    this.otherLineCount = count;
   }
 
   #trimReturns(): boolean {

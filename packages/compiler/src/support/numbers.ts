@@ -46,6 +46,14 @@ export function decimalIn(view: DataView, start: number, end: number): number {
   return isNegative ? -digits : digits;
 }
 
+/** As `decimalIn`, but for no point, and with no -0. */
+export function integerIn(view: DataView, start: number, end: number): number {
+  const digits = digitsIn(view, start, end);
+  if (digits >= 0) return digits;
+  for (let at = start; at < end; at++) if (view.getUint8(at) === POINT) return Number.NaN;
+  return decimalIn(view, start, end) + 0;
+}
+
 const copied = new DataView(new ArrayBuffer(MAX_DIGITS + 1));
 
 export function decimalOf(text: string): number {

@@ -18,6 +18,30 @@ export function splitText(ends: Int32Array, view: DataView, start: number, end: 
   return count;
 }
 
+/** For a line of CSV whose quotes all close. A piece keeps its quotes. Also -1 if a quote does not end its piece. */
+export function splitQuoted(
+  ends: Int32Array,
+  view: DataView,
+  start: number,
+  end: number,
+  separator: number,
+  quote: number,
+): number {
+  if (end - start >= MAX_ITEMS) return -1;
+  ends[0] = start - 1;
+  let count = 1;
+  for (let at = start; at < end; at++) {
+    const byte = view.getUint8(at);
+    if (byte === separator) ends[count++] = at;
+    else if (byte === quote) {
+      while (view.getUint8(++at) !== quote);
+      if (at + 1 < end && view.getUint8(at + 1) !== separator) return -1;
+    }
+  }
+  ends[count] = end;
+  return count;
+}
+
 export function splitString(ends: Int32Array, text: string, separator: string): number {
   ends[0] = 0 - separator.length;
   let count = 1;

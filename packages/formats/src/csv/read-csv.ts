@@ -3,11 +3,13 @@ import { HibanaError } from "#base";
 import type { CsvSource } from "#plan";
 import { inBatches, type OpenRange, type Reading, type Waiting } from "../reading.ts";
 import { folderFieldAdder } from "../table/folder-columns.ts";
-import { countLines, LineChunks, linesBefore } from "../text/line-chunks.ts";
+import { ByteLines } from "../text/byte-lines.ts";
+import { countLines, LF, LineChunks, linesBefore } from "../text/line-chunks.ts";
 import { firstInvalidLine } from "../text/split-lines.ts";
 import { checkStart, checkStartOf, invalidTextError, openUtf8 } from "../text/utf8.ts";
 import { FOOTER_CURE, footerLabel, withoutFooter } from "./footer.ts";
 import { ColumnGuess, type RangeEvidence } from "./infer.ts";
+import { lineFormats } from "./line-format.ts";
 import { BadRow, QUOTE_CURE, rowReader } from "./read-row.ts";
 import { dataStart, nextRowStart } from "./row-boundaries.ts";
 import { CsvTokenizer, MAX_MULTILINE_ROW_BYTES } from "./tokenizer.ts";
@@ -81,11 +83,12 @@ export function* readCsv(open: OpenRange, source: CsvSource): Reading {
   let lastRow = "";
   let emptyRows = 0;
   let bytesRead = 0;
+  const formatOf = open.takesByteLines ? lineFormats(source) : undefined;
   // The text of a row whose quotes are still open.
   let unfinished = "";
   let unfinishedBytes = 0;
 
-  function readRows(text: string): unknown[] {
+  function readRows(text: string, rows: unknown[] = []): unknown[] {
     tokenizer.reset(text);
     for (; linesToSkip > 0 && tokenizer.position < text.length; linesToSkip--) tokenizer.skipLine();
     if (needsHeader && tokenizer.next()) {
@@ -93,7 +96,6 @@ export function* readCsv(open: OpenRange, source: CsvSource): Reading {
       checkHeader(tokenizer, source);
     }
     while (headerRowsToSkip > 0 && tokenizer.next()) headerRowsToSkip--;
-    const rows: unknown[] = [];
     let lastStart = -1;
     while (tokenizer.next()) {
       if (isFilled(tokenizer)) lastStart = tokenizer.rowStart;
@@ -103,6 +105,24 @@ export function* readCsv(open: OpenRange, source: CsvSource): Reading {
     }
     if (lastStart >= 0) lastRow = text.slice(lastStart);
     return rows;
+  }
+
+  /** The chunk for a compiled loop to read in place, if it can. */
+  function byteLines(chunk: Buffer): ByteLines | undefined {
+    const isAmongRows = start + bytesRead > 0 && linesToSkip + headerRowsToSkip === 0 && !needsHeader && !unfinished;
+    const format = isAmongRows ? formatOf?.(chunk) : undefined;
+    if (!format) return undefined;
+    const lastLine = decode(chunk.subarray(chunk.lastIndexOf(LF, -2) + 1));
+    if (lastLine.slice(0, -2).includes("\r") || !tokenizer.reset(lastLine).next() || !isFilled(tokenizer))
+      return undefined;
+    const before = bytesRead;
+    lastRow = lastLine;
+    return new ByteLines(chunk, format, (from, to, rows) => {
+      // A bad row's line is counted back from here.
+      bytesRead = before + to;
+      readRows(decode(chunk.subarray(from, to)), rows);
+      [bytesRead, lastRow] = [before + chunk.length, lastLine];
+    });
   }
 
   const reader = yield* openUtf8(input, range, source.decoding, start, end);
@@ -116,9 +136,16 @@ export function* readCsv(open: OpenRange, source: CsvSource): Reading {
         const line = yield* lineNumber(open, source, start, bytesRead + firstInvalidLine(chunk));
         throw invalidTextError(`Line ${line} of ${range.path}`, "utf-8");
       }
-      const text = decode(chunk.subarray(start + bytesRead === 0 ? checkStart(chunk, range.path, source.decoding) : 0));
+      const batch = byteLines(chunk);
+      const first = start + bytesRead === 0 ? checkStart(chunk, range.path, source.decoding) : 0;
       bytesRead += chunk.length;
       task.countBytes(chunk.length);
+      if (batch) {
+        yield batch as never;
+        if (batch.failure) throw batch.failure.error;
+        continue;
+      }
+      const text = decode(chunk.subarray(first));
       if (unfinished !== "" && !text.includes(source.dialect.quote)) {
         tokenizer.text += text;
         unfinished += text;

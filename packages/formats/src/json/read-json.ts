@@ -1,7 +1,7 @@
 // A file is cut into texts: its lines, or the whole of it. A `Taker` makes records of each text's value: as it is for an
 // RDD, as rows for a DataFrame, or as types while its columns are inferred. Syntax and bad rows are the same for all.
 import { HibanaError } from "#base";
-import type { JsonInference, JsonSource } from "#plan";
+import type { JsonInference, JsonSource, LineFormat } from "#plan";
 import { setField } from "#records";
 import { type Field, type FieldSyntax, structOf } from "#schema";
 import { forEachBatch, inBatches, type OpenRange, type Reading } from "../reading.ts";
@@ -30,9 +30,13 @@ const TEXTS_WITHOUT_SHORT_CUT = 64;
 
 const notObject = (node: JsonNode): string => `holds ${shown(node)}, not an object`;
 
+const quickValue = (text: string): unknown => (mayHoldLongInteger(text) ? undefined : JSON.parse(text));
+
+const VALUE_LINES: LineFormat = { kind: "json", key: "json", parse: quickValue };
+
 function valueTaker({ multiLine }: JsonSource): Taker {
   return {
-    quick: text => (mayHoldLongInteger(text) ? undefined : JSON.parse(text)),
+    quick: quickValue,
     take: (node, records) => void records.push(plainValue(node)),
     opensArrays: multiLine,
   };
@@ -139,14 +143,17 @@ function* readTexts(open: OpenRange, source: JsonSource, read: TextReader): Read
     if (problem) throw refusal(open.range.path, problem);
     return yield* inBatches(addFolderFields(records));
   }
-  yield* readLines(open, decoding, lines => {
-    const records: unknown[] = [];
+  const parse = (lines: string[], records: unknown[]): unknown[] => {
     for (let i = 0; i < lines.length; i++) {
+      const before = records.length;
       const problem = lines[i] === "" ? undefined : read(lines[i], records);
-      if (problem !== undefined) throw new BadLine(i, place => refusal(place, problem));
+      if (problem === undefined) continue;
+      records.length = before;
+      throw new BadLine(i, place => refusal(place, problem));
     }
     return addFolderFields(records);
-  });
+  };
+  yield* readLines(open, decoding, { parse, format: source.table ? undefined : VALUE_LINES });
 }
 
 function* inferColumns(open: OpenRange, source: JsonSource, inference: JsonInference): Reading {

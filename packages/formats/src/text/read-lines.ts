@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { HibanaError } from "#base";
-import type { TextDecoding } from "#plan";
+import type { LineFormat, TextDecoding } from "#plan";
 import { inBatches, type OpenRange, type Reading } from "../reading.ts";
 import { ByteLines } from "./byte-lines.ts";
 import { CHUNK_BYTES, countLines, LineChunks, linesBefore, nextLineStart } from "./line-chunks.ts";
@@ -20,10 +20,27 @@ export class BadLine extends Error {
   }
 }
 
-/** Makes records of a chunk's lines. */
-export type LineParser = (lines: string[]) => unknown[];
+export interface LineParser {
+  /** Gives the records of a chunk's lines, which it has added to `records` if it has a format. */
+  parse(lines: string[], records: unknown[]): unknown[];
+  /** With one, a compiled loop may read the ordinary lines by itself. */
+  format?: LineFormat;
+}
 
-function* readBetween(open: OpenRange, decoding: TextDecoding, parse: LineParser, from: number, to: number): Reading {
+function byteLines(chunk: Buffer, parser?: LineParser): ByteLines {
+  if (!parser) return new ByteLines(chunk);
+  return new ByteLines(chunk, parser.format, (from, to, records) => {
+    try {
+      parser.parse(splitLines(chunk.subarray(from, to)), records);
+    } catch (error) {
+      throw error instanceof BadLine
+        ? new BadLine(countLines(chunk.subarray(0, from)) + error.index, error.explain)
+        : error;
+    }
+  });
+}
+
+function* readBetween(open: OpenRange, decoding: TextDecoding, from: number, to: number, parser?: LineParser): Reading {
   const { input, range, task } = open;
   const start = yield* nextLineStart(input, range, from);
   if (start >= to) return;
@@ -40,14 +57,15 @@ function* readBetween(open: OpenRange, decoding: TextDecoding, parse: LineParser
         throw new BadLine(index, place => invalidTextError(place, "utf-8"));
       }
       task.countBytes(chunk.length);
-      if (open.takesByteLines && !decoding.lineSep) {
-        const batch = new ByteLines(chunk);
+      if (open.takesByteLines && !decoding.lineSep && (!parser || parser.format)) {
+        const batch = byteLines(chunk, parser);
         yield batch as never;
+        if (batch.failure) throw batch.failure.error;
         linesRead += batch.count ?? countLines(chunk);
         continue;
       }
       const lines = decoding.lineSep ? splitLinesAt(chunk, decoding.lineSep) : splitLines(chunk);
-      const records = parse(lines);
+      const records = parser?.parse(lines, []) ?? lines;
       linesRead += lines.length;
       yield* open.keepOneIn > 1 ? [records] : inBatches(records);
     }
@@ -62,10 +80,10 @@ function* readBetween(open: OpenRange, decoding: TextDecoding, parse: LineParser
 }
 
 /** Reads the lines that begin in a range, or a sample of them. */
-export function* readLines(open: OpenRange, decoding: TextDecoding, parse: LineParser = lines => lines): Reading {
+export function* readLines(open: OpenRange, decoding: TextDecoding, parser?: LineParser): Reading {
   const { range, input, keepOneIn } = open;
   if (keepOneIn === 1 || !input.localPath || !isPlain(range, decoding) || decoding.lineSep) {
-    return yield* readBetween({ ...open, keepOneIn: 1 }, decoding, parse, range.start, range.end);
+    return yield* readBetween({ ...open, keepOneIn: 1 }, decoding, range.start, range.end, parser);
   }
   // Shorter than a chunk, so that the line that runs over its end still comes in the same batch.
   const pieceBytes = (CHUNK_BYTES * 3) / 4;
@@ -74,6 +92,6 @@ export function* readLines(open: OpenRange, decoding: TextDecoding, parse: LineP
   for (let piece = 0; piece < pieces; piece++) {
     const from = range.start + piece * pieceBytes;
     if (piece % keepOneIn !== kept) yield [];
-    else yield* readBetween(open, decoding, parse, from, Math.min(from + pieceBytes, range.end));
+    else yield* readBetween(open, decoding, from, Math.min(from + pieceBytes, range.end), parser);
   }
 }

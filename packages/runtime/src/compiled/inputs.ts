@@ -8,7 +8,8 @@ import { Stream } from "../loop/streams.ts";
 
 /** Rows that one loop can read. */
 export interface Stretch {
-  source: Source;
+  /** Absent if the rows must be parsed first. */
+  source?: Source;
   /** Equal for equal sources. */
   key: string;
   end: number;
@@ -17,6 +18,8 @@ export interface Stretch {
 export interface Input {
   length: number;
   data: unknown;
+  /** Whether `plain` parses the rows, so that a loop of another kind may take them. A bad one ends the input. */
+  parses?: boolean;
   /** The stretch that begins at a row, for rising rows. To be asked for again after any other code has run. */
   stretchAt(row: number): Stretch;
   /** Some rows, for the plain loop. */
@@ -35,6 +38,9 @@ function columnsInput(reader: Reader, data: unknown[], length: number, plain: In
 const ASCII_LINES = { source: { kind: "lines", isAscii: true }, key: "ascii" } as const;
 const OTHER_LINES = { source: { kind: "lines", isAscii: false }, key: "utf-8" } as const;
 
+/** Past this share of lines that are not ASCII, a chunk of CSV or JSON is parsed whole. */
+const MAX_SHARE_OF_OTHER_LINES = 0.3;
+
 function linesInput(batch: ByteLines): Input | undefined {
   const chunk = Chunk.only;
   if (!chunk.load(batch.bytes) || !(chunk.isAscii || isUtf8(batch.bytes))) return undefined;
@@ -46,11 +52,19 @@ function linesInput(batch: ByteLines): Input | undefined {
     ({ generation } = chunk);
     return chunk;
   };
-  const [ascii, other] = [ASCII_LINES, OTHER_LINES].map(({ source, key }): Stretch => ({ source, key, end: 0 }));
+  const { format } = batch;
+  if (format && chunk.otherLineCount > MAX_SHARE_OF_OTHER_LINES * length) return undefined;
+  const ascii: Stretch = {
+    ...(format ? { source: { kind: "formatted", format }, key: format.key } : ASCII_LINES),
+    end: 0,
+  };
+  const other: Stretch = { ...(format ? { key: "" } : OTHER_LINES), end: 0 };
+  const offsetOf = (row: number): number => (row < length ? loaded().lineStarts[row] : batch.bytes.length);
   let next = 0;
-  return {
+  const input: Input = {
     length,
     data: undefined,
+    parses: format !== undefined,
     stretchAt(row) {
       const { otherLines } = loaded();
       while (otherLines[next] < row) next++;
@@ -62,14 +76,22 @@ function linesInput(batch: ByteLines): Input | undefined {
       }
       return isAscii ? ascii : other;
     },
-    plain: (start, end) =>
-      end - start === length ? batch : Array.from({ length: end - start }, (_, i) => loaded().decodedLine(start + i)),
+    plain(start, end) {
+      if (!format)
+        return end - start === length
+          ? batch
+          : Array.from({ length: end - start }, (_, i) => loaded().decodedLine(start + i));
+      const records = batch.recordsBetween(offsetOf(start), offsetOf(end));
+      if (batch.failure) input.length = 0;
+      return records;
+    },
   };
+  return input;
 }
 
 export function inputOf(batch: Batch): Input | undefined {
   if (batch instanceof Stream) return undefined;
-  if (batch instanceof ByteLines) return linesInput(batch);
+  if (batch instanceof ByteLines) return linesInput(batch) ?? (batch.format && inputOf(batch.records()));
   if (Array.isArray(batch)) return columnsInput(ITEMS, [batch], batch.length, (start, end) => batch.slice(start, end));
   const { length, at, key, value } = batch;
   const plain = (start: number, end: number): Batch => {

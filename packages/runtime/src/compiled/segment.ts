@@ -78,8 +78,10 @@ export class CompiledSegment {
       if (!ready || ready.variant.outcome?.code !== ready.loop)
         readyByStretch.set(stretch, (ready = this.#readyFor(stretch, plan)));
       if (!ready) {
-        if (yield* runToEnd(this.#plain.run(input.plain(row, stretch.end)))) return true;
-        row = stretch.end;
+        const end = input.parses && stretch.source ? input.length : stretch.end;
+        const rows = input.plain(row, end);
+        if (yield* runToEnd(input.parses ? this.run(rows) : this.#plain.run(rows))) return true;
+        row = end;
         continue;
       }
       const records: unknown[] | undefined = ready.rest && [];
@@ -141,6 +143,7 @@ export class CompiledSegment {
   }
 
   #readyFor({ source, key }: Stretch, sink: compiler.SinkPlan): Ready | undefined {
+    if (!source) return undefined;
     if (!this.#variants.has(sink)) this.#variants.set(sink, new Map());
     const variants = this.#variants.get(sink)!;
     if (!variants.has(key) && variants.size * this.#variants.size < MAX_VARIANTS) variants.set(key, new Variant());
