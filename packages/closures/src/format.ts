@@ -96,6 +96,8 @@ export interface PackageExport {
   /** Relative to the package's folder. */
   file: string;
   path: string[];
+  /** The way on from there to a value that the package keeps to itself. */
+  steps?: string[];
 }
 
 export interface PackagePlan {
@@ -120,6 +122,8 @@ export interface ShipmentBody {
   roots: Ref[];
   fingerprints: string[];
   packages: PackagePlan[];
+  /** Files to load first, in this order. */
+  preloaded?: PackageExport[];
   /** The classes whose instances cannot be records. */
   privateClasses: string[];
 }

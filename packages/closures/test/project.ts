@@ -11,7 +11,12 @@ export async function createProject(): Promise<string> {
   const modules = path.join(folder, "node_modules");
   fs.cpSync(path.join(import.meta.dirname, "project"), folder, { recursive: true });
   await build({
-    entryPoints: { index: `${import.meta.dirname}/harness.ts`, slot: `${import.meta.dirname}/slot.ts` },
+    entryPoints: {
+      inside: `${import.meta.dirname}/../src/driver/inside.entry.ts`,
+      "fresh-packages": `${import.meta.dirname}/../src/set-up/fresh-packages.entry.ts`,
+      index: `${import.meta.dirname}/harness.ts`,
+      slot: `${import.meta.dirname}/slot.ts`,
+    },
     outdir: path.join(modules, "hibana/dist"),
     bundle: true,
     format: "esm",

@@ -7,6 +7,15 @@ export type StageId = number;
 /** Names one attempt, and is never used again within an application. */
 export type TaskId = number;
 
+/** How a slot is to be set up before a task. Each `state` is a shipment of what the program had changed in packages. */
+export interface SetUpPlan {
+  /** The functions given to `sc.setup`, in order. A slot calls each once. */
+  calls: { id: number; fn: BlobId; state: BlobId | undefined }[];
+  state: BlobId | undefined;
+  /** These shipments, and all that they need. */
+  blobs: BlobId[];
+}
+
 /** Sent to an executor once, before its first task of the stage. */
 export interface StagePlan {
   id: StageId;
@@ -18,6 +27,7 @@ export interface StagePlan {
   blobs: BlobId[];
   /** Shipments that define the classes whose instances may be among the records. */
   classes: BlobId[];
+  setUp?: SetUpPlan;
   /** The blob behind each name given to `addFile`. */
   files: Record<string, BlobId>;
 }

@@ -1,6 +1,7 @@
 import { HibanaError } from "#base";
 import type { BlobId, LocalTask, StageId, StagePlan, TaskFailure, TaskOutcome } from "#plan";
 import { reportError } from "./report-error.ts";
+import { Preparation } from "./shared/preparation.ts";
 import { Shipments } from "./shared/shipments.ts";
 import { current } from "./shared/task-context.ts";
 import { runSink, type SinkOutput } from "./sinks.ts";
@@ -18,11 +19,13 @@ function failureOf(task: RunningTask, thrown: unknown): TaskFailure {
 export class TaskRunner {
   readonly #slot: SlotSetup;
   readonly #shipments: Shipments;
+  readonly #setUp: Preparation;
   readonly #stages = new Map<StageId, Stage>();
 
   constructor(slot: SlotSetup) {
     this.#slot = slot;
     this.#shipments = new Shipments(slot);
+    this.#setUp = new Preparation(this.#shipments);
   }
 
   addStage(plan: StagePlan): void {
@@ -59,6 +62,7 @@ export class TaskRunner {
   async #compute(task: RunningTask): Promise<SinkOutput> {
     const { plan, blobs } = task.stage;
     try {
+      await this.#setUp.prepare(plan.setUp, blobs);
       for (const shipment of plan.classes) await this.#shipments.instantiate(shipment, blobs);
       return await runSink(task);
     } finally {

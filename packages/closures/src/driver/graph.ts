@@ -37,8 +37,26 @@ export function stepTo(key: PropertyKey): string {
 
 /** A value that cannot travel. */
 export class Refusal extends HibanaError {
+  readonly #what: string;
+  readonly #place: Place;
+
   constructor(what: string, place: Place, cure: string) {
     super(`Cannot ship ${what}: ${pathOf(place)}. ${cure}`);
+    this.#what = what;
+    this.#place = place;
+  }
+
+  get place(): Place {
+    return this.#place;
+  }
+
+  withCure(cure: string): Refusal {
+    return new Refusal(this.#what, this.#place, cure);
+  }
+
+  /** The value and the way to it, without the cure. */
+  get subject(): string {
+    return `${this.#what}: ${pathOf(this.#place)}`;
   }
 }
 

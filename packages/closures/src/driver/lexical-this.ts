@@ -2,6 +2,7 @@ import type { Debugger } from "node:inspector";
 import { NAME_KEEPER } from "#base";
 import { constructorOf, isObject, prototypeChain, textOf } from "../reflection.ts";
 import { syntaxOf } from "./function-syntax.ts";
+import { evaluateInside } from "./inside.ts";
 import { ask, fromRemote, positionOf, releaseHandles, whenPaused, withDebugger } from "./inspector.ts";
 import { type ScriptSyntax, scriptSyntax } from "./script-syntax.ts";
 import { scriptById } from "./scripts.ts";
@@ -77,7 +78,10 @@ function wasWrittenIn(holder: object, text: string): boolean {
 /** The `this` of an arrow that was reached as a property of `holder`, if that can be known. */
 export function thisOf(arrow: object, holder: unknown): { value: unknown } | undefined {
   if (receivers.has(arrow)) return { value: receivers.get(arrow) };
-  if (!isObject(holder) || !wasWrittenIn(holder, textOf(arrow))) return undefined;
-  const isOwn = Object.values(Object.getOwnPropertyDescriptors(holder)).some(field => field.value === arrow);
-  return isOwn ? { value: holder } : undefined;
+  const isOwn = (object: object): boolean =>
+    Object.values(Object.getOwnPropertyDescriptors(object)).some(field => field.value === arrow);
+  if (isObject(holder) && wasWrittenIn(holder, textOf(arrow)) && isOwn(holder)) return { value: holder };
+  const receiver = evaluateInside(arrow, "this");
+  if (receiver) receivers.set(arrow, receiver.value);
+  return receiver;
 }

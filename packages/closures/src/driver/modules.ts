@@ -8,8 +8,8 @@ import { isCompiledModule } from "../exports.ts";
 import type { ModuleTarget, ShippedNode } from "../format.ts";
 import { isObject, ownValue } from "../reflection.ts";
 import type { Graph, Visit } from "./graph.ts";
-import { moduleCache } from "./package-index.ts";
-import { knownScripts, type Script } from "./scripts.ts";
+import { isLoadedModule, moduleCache } from "./package-index.ts";
+import type { Script } from "./scripts.ts";
 
 /** Compilers import a CommonJS module as an object with a `default`, and a getter for each of its members. */
 function isWrappedCommonJs(object: object): boolean {
@@ -76,8 +76,19 @@ function resolveFile(specifier: string, from: string, require: NodeJS.Require): 
   }
 }
 
+/** The installed package that a specifier in `importer` names, and the specifier as the user wrote it. */
+export function installedPackageOf(
+  specifier: string,
+  importer: string,
+): { folder: string; specifier: string } | undefined {
+  // Vitest rewrites the specifier of a package to the path of its file.
+  const [, name, rest = ""] = /^(?:.*\/node_modules\/)?((?:@[^/]+\/)?[^./#][^/:]*)(\/.*)?$/.exec(specifier) ?? [];
+  const folder = name && name !== "hibana" ? findPackage(name, path.dirname(importer)) : undefined;
+  return folder?.includes("node_modules") ? { folder, specifier: name + rest } : undefined;
+}
+
 function importNow(file: string, require: NodeJS.Require): unknown {
-  if (knownScripts().some(script => script.isModule && script.file === file)) return loadedNamespace(file);
+  if (isLoadedModule(file)) return loadedNamespace(file);
   const exported = require(file);
   const isModule = types.isModuleNamespaceObject(exported) || (isObject(exported) && isCompiledModule(exported));
   return isModule ? exported : { ...exported, default: exported };
@@ -99,12 +110,8 @@ export function describeLoader(
   const require = isRequire(loader) ? loader : createRequire(file);
   const targetOf = (specifier: string): ModuleTarget | undefined => {
     const step = ` -> ${style}(${JSON.stringify(specifier)})`;
-    // Vitest rewrites the specifier of a package to the path of its file.
-    const installed = /^(?:.*\/node_modules\/)?((?:@[^/]+\/)?[^./#][^/:]*)(\/.*)?$/.exec(specifier);
-    const folder = installed && installed[1] !== "hibana" && findPackage(installed[1], path.dirname(file));
-    if (typeof folder === "string" && installed && folder.includes("node_modules")) {
-      return { package: context.usePackage(folder), specifier: installed[1] + (installed[2] ?? "") };
-    }
+    const installed = installedPackageOf(specifier, file);
+    if (installed) return { package: context.usePackage(installed.folder), specifier: installed.specifier };
     if (style === "import" && loader) {
       const load = loader as (specifier: string) => Promise<unknown>;
       return {

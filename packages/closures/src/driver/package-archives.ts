@@ -91,6 +91,7 @@ function archiveOf(entries: ArchiveEntry[]): LazyBlob {
 export class PackageArchives {
   readonly #external: Set<string>;
   readonly #installed = new Map<string, Installed>();
+  readonly #manifests = new Map<string, Manifest>();
   readonly #keys = new Map<string, string>();
   readonly #folders = new Map<string, string>();
 
@@ -98,12 +99,34 @@ export class PackageArchives {
     this.#external = new Set([...external, "hibana"]);
   }
 
+  #manifestOf(folder: string): Manifest {
+    return remembered(this.#manifests, folder, () => {
+      const file = path.join(folder, "package.json");
+      return fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, "utf8")) : {};
+    });
+  }
+
+  nameOf(folder: string): string {
+    const installedAs = /.*node_modules\/(.+)$/.exec(folder.replaceAll(path.sep, "/"))?.[1];
+    return installedAs ?? this.#manifestOf(folder).name ?? path.basename(folder);
+  }
+
+  /** What one package is to another. A plugin has it as a peer or in its name, as moment-timezone has moment. */
+  relation(folder: string, to: string): "plugin" | "dependent" | undefined {
+    const { dependencies = {}, peerDependencies = {} } = this.#manifestOf(folder);
+    const words = (of: string): string => `-${this.nameOf(of).replace(/\W/g, "-")}-`;
+    if (Object.hasOwn(peerDependencies, this.nameOf(to)) || words(folder).includes(words(to))) return "plugin";
+    return Object.hasOwn(dependencies, this.nameOf(to)) ? "dependent" : undefined;
+  }
+
+  foldersReachedFrom(folders: Iterable<string>): string[] {
+    return this.#withDependencies(folders).map(({ folder }) => folder);
+  }
+
   #read(folder: string): Installed {
     return remembered(this.#installed, folder, () => {
-      const manifestFile = path.join(folder, "package.json");
-      const manifest: Manifest = fs.existsSync(manifestFile) ? JSON.parse(fs.readFileSync(manifestFile, "utf8")) : {};
-      const name =
-        /.*node_modules\/(.+)$/.exec(folder.replaceAll(path.sep, "/"))?.[1] ?? manifest.name ?? path.basename(folder);
+      const manifest = this.#manifestOf(folder);
+      const name = this.nameOf(folder);
       if (this.#external.has(name)) return { folder, name, archive: undefined, native: undefined, dependencies: [] };
       const names = Object.keys({
         ...manifest.dependencies,

@@ -15,6 +15,19 @@ export interface Exported {
 let require: NodeJS.Require | undefined;
 export const moduleCache = (): NodeJS.Dict<NodeJS.Module> => (require ??= createRequire(process.execPath)).cache;
 
+/** tsx makes modules of JSON files too, but those hold only data, and their text is no module's. */
+const loadedModules = (): string[] =>
+  knownScripts().flatMap(({ isModule, file }) => (isModule && file && !file.endsWith(".json") ? [file] : []));
+
+export const isLoadedModule = (file: string): boolean => loadedModules().includes(file);
+
+export const loadedExports = (file: string): unknown =>
+  isLoadedModule(file) ? loadedNamespace(file) : createRequire(file)(file);
+
+/** The files of a package that have been loaded, its entry first. */
+export const loadedFilesOf = (folder: string): string[] =>
+  [...loadedModules(), ...Object.keys(moduleCache())].filter(file => packageFolderOf(file) === folder);
+
 /** Where the values that installed packages export are found. A package is added when a walk first meets it. */
 export class PackageIndex {
   readonly #places = new Map<unknown, Exported>();
@@ -54,7 +67,7 @@ export class PackageIndex {
 
   #addFiles(wanted: (folder: string) => boolean): boolean {
     const before = this.#places.size;
-    const modules = knownScripts().flatMap(script => (script.isModule && script.file ? [script.file] : []));
+    const modules = loadedModules();
     const cache = moduleCache();
     const isModule = new Set(modules);
     for (const file of [...modules, ...Object.keys(cache)]) {

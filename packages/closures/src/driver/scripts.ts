@@ -59,12 +59,17 @@ export function sourceOf(script: Script): string {
   return withDebugger(() => ask<Debugger.GetScriptSourceReturnType>("Debugger.getScriptSource", request).scriptSource);
 }
 
+/** Gives nothing for a native function, or for a value that is no function. */
+export function scriptOf(value: unknown): Script | undefined {
+  const position = typeof value === "function" && positionOf(value);
+  return position ? scriptById(position.scriptId) : undefined;
+}
+
 export type Origin = "native" | "node" | "package" | "user";
 
 export function originOf(fn: object): Origin {
-  const position = positionOf(fn);
-  if (!position) return "native";
-  const script = scriptById(position.scriptId);
+  const script = scriptOf(fn);
+  if (!script) return "native";
   if (script.url.startsWith("node:")) return "node";
   return script.packageFolder ? "package" : "user";
 }

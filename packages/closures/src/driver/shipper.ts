@@ -1,7 +1,7 @@
-import { createRequire } from "node:module";
 import path from "node:path";
+import { types } from "node:util";
 import v8 from "node:v8";
-import { HibanaError, loadedNamespace } from "#base";
+import { HibanaError } from "#base";
 import type { BlobId } from "#plan";
 import type { ClassRegistry } from "#records";
 import { searchExports } from "../exports.ts";
@@ -16,20 +16,25 @@ import {
   isObject,
   privateRecordError,
   prototypeChain,
+  textOf,
 } from "../reflection.ts";
+import { type Contents, SetUpTracker } from "../set-up/tracker.ts";
+import type { SetUpView } from "../set-up/view.ts";
 import { BuiltInIndex } from "./built-ins.ts";
 import { ClassIds } from "./class-ids.ts";
 import { digest } from "./digest.ts";
-import { Refusal } from "./graph.ts";
+import { Refusal, type Visit } from "./graph.ts";
+import { leave } from "./inside.ts";
 import { releaseHandles } from "./inspector.ts";
 import { remembered } from "./lazy.ts";
 import { noteCallback } from "./lexical-this.ts";
 import { ancestryOf, isStateless } from "./objects.ts";
 import { type LazyBlob, PackageArchives } from "./package-archives.ts";
-import { PackageIndex } from "./package-index.ts";
-import { knownScripts } from "./scripts.ts";
+import { withCureForPackages } from "./package-cure.ts";
+import { loadedExports, PackageIndex } from "./package-index.ts";
+import { fileOf, packageFolderOf } from "./scripts.ts";
 import { mapStack } from "./stacks.ts";
-import { type Catalogue, IndexGrew, packageExport, relativeFile, Walk } from "./walk.ts";
+import { type Catalogue, IndexGrew, packageExport, packageFile, relativeFile, Walk } from "./walk.ts";
 
 export interface ShipperOptions {
   /** hibana's own values, which slots have under the same names. */
@@ -51,7 +56,12 @@ export interface Shipment {
   classes: string[];
   /** The objects that travel as handles. */
   handles: object[];
+  /** What the program had changed in its packages at that moment, if anything. */
+  setUp?: Shipment;
 }
+
+/** What some values are for: a task's functions, one given to `sc.setup`, or data, which takes no set-up along. */
+export type Purpose = "task" | "setUp" | "data";
 
 interface Root {
   value: unknown;
@@ -70,7 +80,9 @@ export class Shipper implements ClassRegistry {
   readonly #options: ShipperOptions;
   readonly #recordClassIds = new Map<object, string>();
   readonly #groups = new Map<string, string[]>();
+  readonly #sentClasses = new Set<object>();
   #lazyCatalogue: Catalogue | undefined;
+  #lazyTracker: SetUpTracker | undefined;
 
   constructor(options: ShipperOptions) {
     this.#options = options;
@@ -96,39 +108,81 @@ export class Shipper implements ClassRegistry {
     });
   }
 
+  get #tracker(): SetUpTracker {
+    return (this.#lazyTracker ??= new SetUpTracker(this.#catalogue.archives));
+  }
+
   /** Takes the values as they are now, before this returns. Roots share whatever they have in common. */
-  async capture(roots: Root[]): Promise<Shipment> {
+  async capture(roots: Root[], purpose: Purpose = "task"): Promise<Shipment> {
+    this.#tracker.begin();
     const { walk, shipment } = this.#snapshot(roots);
-    if (walk.missingImports.size === 0) return shipment;
+    if (walk.missingImports.size === 0) {
+      const contents = contentsOf(walk);
+      this.#tracker.note(contents, purpose === "setUp");
+      const setUp = purpose === "data" ? undefined : this.captureSetUp();
+      if (purpose !== "data") this.#tracker.requireShipped(contents, () => [...this.#sentClasses, ...walk.classes]);
+      for (const made of walk.classes) this.#sentClasses.add(made);
+      return { ...shipment, setUp };
+    }
     // Only a test runner's `import` cannot be called without waiting, and the values must not change meanwhile.
     const before = this.#snapshot(roots, true).shipment.id;
     for (const [key, load] of walk.missingImports)
       this.#catalogue.imported.set(key, await load().catch(() => undefined));
-    if (this.#snapshot(roots, true).shipment.id === before) return this.capture(roots);
+    if (this.#snapshot(roots, true).shipment.id === before) return this.capture(roots, purpose);
     throw new HibanaError(
       `What ${roots[0].label} uses changed while a module that it imports was loading. Import that module at the top of the file.`,
     );
   }
 
-  #snapshot(roots: Root[], withoutImports = false, packageFolder?: string): { walk: Walk; shipment: Shipment } {
+  /** Calls a function that slots will call too, so that what it leaves in packages need not be able to travel. */
+  runSetUp(fn: () => unknown): Promise<void> {
+    const before = this.#tracker.changes();
+    const result = fn();
+    const note = (): void => {
+      this.#tracker.noteSetUpRan(before);
+      releaseHandles();
+    };
+    return types.isPromise(result) ? result.then(note) : Promise.resolve(note());
+  }
+
+  /** What the program has changed, by now, in the packages that its tasks use. Each root is one change. */
+  captureSetUp(): Shipment | undefined {
+    try {
+      return this.#tracker.take((roots, view) => {
+        const folders = view.files.map(file => packageFolderOf(file)!);
+        return this.#snapshot(roots, false, folders, view).shipment;
+      });
+    } finally {
+      this.#tracker.end();
+      releaseHandles();
+    }
+  }
+
+  #snapshot(
+    roots: Root[],
+    withoutImports = false,
+    packageFolders: string[] = [],
+    setUp?: SetUpView,
+  ): { walk: Walk; shipment: Shipment } {
     const { builtIns, packages } = this.#catalogue;
     for (;;) {
       try {
-        const walk = new Walk(this.#catalogue, withoutImports);
-        if (packageFolder) walk.usePackage(packageFolder);
-        return { walk, shipment: this.#pack(walk, walk.run(roots)) };
+        const walk = new Walk(this.#catalogue, withoutImports, setUp);
+        for (const folder of packageFolders) walk.usePackage(folder);
+        return { walk, shipment: this.#pack(walk, walk.run(roots), setUp?.files) };
       } catch (error) {
         // What cannot go by value may yet have a name that nothing has led to.
         const mayHelp =
           error instanceof IndexGrew || (error instanceof Refusal && (builtIns.addHidden() || packages.addAll()));
-        if (!mayHelp) throw error;
+        if (!mayHelp) throw error instanceof Refusal ? withCureForPackages(error) : error;
       } finally {
+        leave();
         releaseHandles();
       }
     }
   }
 
-  #pack({ graph, classes, packageFolders, handles }: Walk, roots: Ref[]): Shipment {
+  #pack({ graph, classes, packageFolders, handles }: Walk, roots: Ref[], preloaded?: string[]): Shipment {
     const { archives, packages, classIds } = this.#catalogue;
     const { plans, blobs } = archives.plan(packageFolders);
     for (const plan of plans) {
@@ -143,6 +197,7 @@ export class Shipper implements ClassRegistry {
       roots,
       fingerprints: roots.map(root => graph.fingerprint(root)),
       packages: plans,
+      preloaded: preloaded?.map(file => packageFile(archives, file)),
       privateClasses: prototypes.filter(hasHiddenState).map(prototype => classIds.idOf(prototype)),
     };
     const bytes = v8.serialize(body);
@@ -167,8 +222,9 @@ export class Shipper implements ClassRegistry {
    */
   classShipment(id: string): Shipment {
     if (id.startsWith(PACKAGE_PREFIX)) {
-      const folder = this.#catalogue.archives.folderOf(id.slice(PACKAGE_PREFIX.length));
-      return this.#snapshot([], false, folder).shipment;
+      const folder = this.#catalogue.archives.folderOf(id.slice(PACKAGE_PREFIX.length))!;
+      this.#tracker.requireShipped({ folders: new Set([folder]), texts: () => [] }, () => [...this.#sentClasses]);
+      return this.#snapshot([], false, [folder]).shipment;
     }
     const prototypes = (this.#groups.get(id) ?? [id]).map(member => this.prototypeOf(member));
     const { shipment } = this.#snapshot([{ value: prototypes, label: "the classes of records" }]);
@@ -183,7 +239,10 @@ export class Shipper implements ClassRegistry {
       if (typeof prototype !== "function") refuseAsRecord(prototype);
       // Walking it indexes the package that it may be from, and finds at once whatever its methods cannot take along.
       const label = `a record's class ${className(prototype)}`;
-      const [{ node }] = this.#snapshot([{ value: prototype, label }]).walk.graph.visits;
+      const { walk } = this.#snapshot([{ value: prototype, label }]);
+      this.#tracker.note(contentsOf(walk), false);
+      for (const made of walk.classes) this.#sentClasses.add(made);
+      const [{ node }] = walk.graph.visits;
       return node?.kind === "export"
         ? exportClassId(packageExport(archives, packages.get(prototype)!))
         : classIds.idOf(prototype);
@@ -214,9 +273,13 @@ export class Shipper implements ClassRegistry {
   }
 }
 
-function loadedExports(file: string): unknown {
-  const isModule = knownScripts().some(script => script.isModule && script.file === file);
-  return isModule ? loadedNamespace(file) : createRequire(file)(file);
+function contentsOf({ packageFolders, graph }: Walk): Contents {
+  const isUsers = ({ node }: Visit): boolean =>
+    node?.kind === "function" && !packageFolderOf(fileOf(node.source.filename));
+  return {
+    folders: packageFolders,
+    texts: () => graph.visits.filter(isUsers).map(({ value }) => textOf(value as object)),
+  };
 }
 
 /** The record codec has its own forms for these, and for their subclasses. */

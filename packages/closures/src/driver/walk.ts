@@ -2,7 +2,8 @@ import path from "node:path";
 import { promisify, types } from "node:util";
 import { ORDINARY, type PackageExport, type Ref, type ShippedNode } from "../format.ts";
 import { DRIVER_ONLY, type Handle, SHIP_AS } from "../markers.ts";
-import { className, constructorOf, isNative, ownValue, textOf } from "../reflection.ts";
+import { className, constructorOf, isNative, isObject, ownValue, textOf } from "../reflection.ts";
+import { SET_UP_CURE, type SetUpView } from "../set-up/view.ts";
 import type { BuiltInIndex } from "./built-ins.ts";
 import type { ClassIds } from "./class-ids.ts";
 import { syntaxOf } from "./function-syntax.ts";
@@ -11,10 +12,11 @@ import { Graph, type Place, Refusal, stepTo, type Visit } from "./graph.ts";
 import { FunctionInternals, type Position, positionOf } from "./inspector.ts";
 import { remembered } from "./lazy.ts";
 import { isModuleObject } from "./modules.ts";
-import { NATIVE_CURE, ObjectDescriber, withArticle } from "./objects.ts";
+import { ancestryOf, NATIVE_CURE, ObjectDescriber, withArticle } from "./objects.ts";
 import type { PackageArchives } from "./package-archives.ts";
 import type { Exported, PackageIndex } from "./package-index.ts";
-import { originOf, scriptById } from "./scripts.ts";
+import { namePackageSymbols } from "./package-symbols.ts";
+import { originOf, packageFolderOf, scriptById, scriptOf } from "./scripts.ts";
 
 /** What one shipper's walks have in common. */
 export interface Catalogue {
@@ -41,6 +43,9 @@ export function packageExport(archives: PackageArchives, { folder, file, path: m
   return { package: archives.keyOf(folder), file: relativeFile(folder, file), path: members };
 }
 
+export const packageFile = (archives: PackageArchives, file: string): PackageExport =>
+  packageExport(archives, { folder: packageFolderOf(file)!, file, path: [] });
+
 /** One pass over everything that some roots can reach. It runs no code of the user's but getters of modules and `this`. */
 export class Walk implements FunctionContext {
   readonly graph: Graph = new Graph();
@@ -56,7 +61,11 @@ export class Walk implements FunctionContext {
   readonly #searchedPackages = new Set<string>();
   readonly #withoutImports: boolean;
 
-  constructor(catalogue: Catalogue, withoutImports: boolean) {
+  readonly #setUp: SetUpView | undefined;
+
+  /** `setUp` is for a walk over what a program has changed in its packages. */
+  constructor(catalogue: Catalogue, withoutImports: boolean, setUp?: SetUpView) {
+    this.#setUp = setUp;
     this.#catalogue = catalogue;
     this.#withoutImports = withoutImports;
     this.passedEnv = catalogue.passedEnv;
@@ -70,6 +79,7 @@ export class Walk implements FunctionContext {
     } while (this.objects.addWeakEntries());
     this.#functions.finish();
     this.objects.finish();
+    namePackageSymbols(this.graph.visits);
     return refs;
   }
 
@@ -95,7 +105,7 @@ export class Walk implements FunctionContext {
   #describe(visit: Visit): ShippedNode | undefined {
     const { value } = visit;
     const named = this.#byName(value);
-    if (named) return named.kind === "export" ? this.#withLateMembers(visit, named) : named;
+    if (named) return named.kind === "export" && !named.steps ? this.#withLateMembers(visit, named) : named;
     if (typeof value === "symbol") {
       const { symbolIds } = this.#catalogue;
       const id = Symbol.keyFor(value) === undefined ? remembered(symbolIds, value, () => symbolIds.size) : undefined;
@@ -121,6 +131,12 @@ export class Walk implements FunctionContext {
       return this.#functions.describePrototype(visit, maker);
     }
     if (isModuleObject(object)) return this.#namespace(visit);
+    // Use leaves such objects behind in a package's settings, as a parser does its last lexer. Few are ever read again.
+    if (this.#setUp && ancestryOf(Object.getPrototypeOf(object)).hasPrivateMembers) {
+      const what = `an instance of ${className(Object.getPrototypeOf(object))}, which has #private members`;
+      const { message } = new Refusal(what, visit, SET_UP_CURE);
+      return { kind: "handle", handleKind: "absent", id: message, data: this.graph.ref(undefined, visit, "") };
+    }
     const node = this.objects.describe(visit);
     if (node.kind === "object" && this.#servesAsPrototype(visit)) node.classId = this.useClass(object);
     return node;
@@ -151,12 +167,17 @@ export class Walk implements FunctionContext {
     const { wellKnown, builtIns, packages, archives } = this.#catalogue;
     if (wellKnown.has(value)) return { kind: "wellKnown", path: wellKnown.get(value)! };
     const builtIn = builtIns.get(value);
+    const location = builtIn ? undefined : this.#setUp?.locationOf(value);
+    if (location) return { kind: "export", ...packageFile(archives, location.file), steps: location.steps };
     const exported = packages.get(value);
+    if (exported && !builtIn && this.#setUp?.folders.has(exported.folder)) return undefined;
     if (!builtIn && !exported) return undefined;
     // The user may have put a function of their own on a global or into a package, where no slot will find it.
-    const origin = typeof value === "function" && !isNative(value) ? originOf(value) : undefined;
+    const maker = isObject(value) && typeof value !== "function" && !types.isProxy(value) && constructorOf(value);
+    const fn = maker || value;
+    const origin = typeof fn === "function" && !isNative(fn) ? originOf(fn) : undefined;
     if (builtIn && (origin === undefined || origin === "node")) return { kind: "builtIn", ...builtIn };
-    if (!exported || (origin === "user" && scriptById(positionOf(value as object)!.scriptId).file)) return undefined;
+    if (!exported || (origin === "user" && scriptOf(fn)!.file)) return undefined;
     this.usePackage(exported.folder);
     return { kind: "export", ...packageExport(archives, exported) };
   }

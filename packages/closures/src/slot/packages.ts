@@ -5,9 +5,11 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import v8 from "node:v8";
 import { findPackage, HibanaError, PACKAGE_ROOT } from "#base";
 import type { BlobId } from "#plan";
+import { remembered } from "../driver/lazy.ts";
 import { isCompiledModule, searchExports } from "../exports.ts";
 import { type ArchiveEntry, type PackageExport, type PackagePlan, THIS_PLATFORM } from "../format.ts";
-import { follow } from "../reflection.ts";
+import { follow, isObject } from "../reflection.ts";
+import { takeStep } from "../set-up/parts.ts";
 
 const require = createRequire(path.join(PACKAGE_ROOT, "package.json"));
 
@@ -42,6 +44,8 @@ export class Packages {
   /** The exports of each file that has been loaded on a shipment's behalf. */
   readonly #loaded = new Map<string, unknown>();
   readonly #exported = new Map<unknown, PackageExport>();
+  /** Kept, since `sc.setup` and tasks may later put something else in the way. */
+  readonly #located = new Map<string, unknown>();
   readonly #searchedFiles = new Set<string>();
 
   constructor(root: string, blobPath: (id: BlobId) => string) {
@@ -131,14 +135,16 @@ export class Packages {
   }
 
   get(exported: PackageExport): unknown {
-    const { package: key, file, path: members } = exported;
+    const { package: key, file, path: members, steps } = exported;
     const entry = this.#plans.get(key)?.entry;
     if (entry) this.#exportsOf(key, entry);
-    const value = follow(this.#exportsOf(key, file), members);
+    const start = follow(this.#exportsOf(key, file), members);
+    const locate = (): unknown => steps!.reduce((at, step) => (isObject(at) ? takeStep(at, step) : undefined), start);
+    const value = steps ? remembered(this.#located, JSON.stringify(exported), locate) : start;
     if (value !== undefined) return value;
     const { name } = this.#plans.get(key)!;
     throw new HibanaError(
-      `${name}/${file} has no ${members.join(".")} when it is loaded afresh. Set the package up inside the task, or with sc.resource().`,
+      `${name}/${file} has no ${steps?.join("") ?? members.join(".")} when it is loaded afresh. Set the package up with sc.setup().`,
     );
   }
 

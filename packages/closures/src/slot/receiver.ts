@@ -110,6 +110,7 @@ export class Receiver implements ClassRegistry {
     const body = v8.deserialize(fs.readFileSync(this.#options.blobPath(id))) as ShipmentBody;
     const { packages } = this.#state;
     packages.install(body.packages);
+    for (const { package: key, file } of body.preloaded ?? []) await packages.load(key, file);
     for (const node of body.nodes) if (node.kind === "export") await packages.load(node.package, node.file);
     for (const classId of body.privateClasses) this.#privateClasses.add(classId);
     const prepared: Prepared = {

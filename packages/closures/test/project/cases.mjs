@@ -276,8 +276,19 @@ const cases = {
       [await job.inline(), await job.named(), await job.throughMethod(), await run(x => field.f(x), 2)],
       [8, 6, 16, 10],
     );
-    await refused(job.make(), /`this` cannot be read/);
-    await refused(field.f, /`this` cannot be read/);
+    same([await run(job.make(), 2), await run(field.f, 2)], [job.make()(2), 10]);
+    const calls = [];
+    const watcher = {
+      k: 3,
+      plain() {
+        return ({ n } = calls.push("default")) => calls.push("body") && n * this.k;
+      },
+      suspended() {
+        return async x => x * this.k;
+      },
+    };
+    same([await run(watcher.plain(), { n: 2 }), calls], [6, []]);
+    await refused(watcher.suspended(), /`this` cannot be read/);
   },
   async "import() of a literal"() {
     const result = await run(async () => [

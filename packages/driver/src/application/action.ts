@@ -158,11 +158,13 @@ export class Action {
   async #request(graph: Snapshot, root: PlanNode, sink: ResultSink, partitions: number[]): Promise<JobRequest> {
     const { shipping, addedFiles } = this.#application;
     const sinkParcels = Closure.usedBy(sink).map(({ parcel }) => parcel);
+    const parcels = [...graph.plans.flatMap(plan => [...plan.parcels]), ...sinkParcels];
     const classParcels = await shipping.classParcels(
-      [...graph.plans.flatMap(plan => [...plan.parcels]), ...sinkParcels],
+      parcels,
       graph.plans.flatMap(plan => [...plan.classes]),
     );
-    this.#used.push(graph.plans);
+    const setUp = await shipping.setUpFor(parcels, classParcels.length > 0);
+    this.#used.push(graph.plans, setUp.held);
     // Any stage may decode an instance, and so needs what its class does.
     const classNeeds = [...new Set(classParcels.flatMap(({ blobs }) => blobs))];
     const withClasses = (node: PlanNode): PlanNode =>
@@ -178,6 +180,7 @@ export class Action {
       sinkBlobs: shipping.withoutDestroyed({ blobs: [...sinkParcels.flatMap(({ blobs }) => blobs), ...classNeeds] })
         .blobs,
       classes: classParcels.map(({ id }) => id),
+      setUp: setUp.plan,
       files: addedFiles.blobs,
       splitOf: splitFinder(graph),
       signal: this.signal,

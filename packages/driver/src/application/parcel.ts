@@ -11,6 +11,8 @@ export interface Parcel {
   variables: object[];
   /** Rises with each capture of the user's code. Other parcels have 0. */
   moment: number;
+  /** What the program had changed in its packages at that moment. */
+  setUp?: Parcel;
   /** The classes of the records that it meets, as they were when it first ran. */
   classParcels: Map<string, Parcel>;
 }

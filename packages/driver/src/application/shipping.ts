@@ -1,6 +1,6 @@
 import { HibanaError } from "#base";
 import { parseForSlot, type Shipment, Shipper } from "#closures";
-import { asSubmitted, type BlobId, UNPACKED_ROOT_VARIABLE } from "#plan";
+import { asSubmitted, type BlobId, type SetUpPlan, UNPACKED_ROOT_VARIABLE } from "#plan";
 import type { ClassRegistry } from "#records";
 import { WELL_KNOWN } from "#runtime";
 import type { SessionConfig } from "#settings";
@@ -8,6 +8,9 @@ import type { Engine } from "../engine/index.ts";
 import { SharedVariable } from "../shared/shared-variable.ts";
 import type { Cleaner } from "./cleaner.ts";
 import type { Parcel } from "./parcel.ts";
+
+const newestOf = (parcels: Parcel[]): Parcel | undefined =>
+  parcels.reduce<Parcel | undefined>((a, b) => (b.moment > (a?.moment ?? 0) ? b : a), undefined);
 
 /** Turns values into parcels. */
 export class Shipping {
@@ -17,6 +20,8 @@ export class Shipping {
   /** For jobs that run none of the user's code, and need classes only to decode records. */
   readonly #classParcels = new Map<string, Parcel>();
   readonly #destroyed = new Set<BlobId>();
+  /** The functions given to `sc.setup`. */
+  readonly #setUpCalls = new Set<Promise<Parcel>>();
   #moment = 0;
 
   constructor(engine: Engine, cleaner: Cleaner, { settings, env }: SessionConfig) {
@@ -40,7 +45,48 @@ export class Shipping {
     options: { hasUserCode?: boolean; id?: BlobId } = {},
   ): Promise<Parcel> {
     const moment = options.hasUserCode ? ++this.#moment : 0;
-    return this.#shipper.capture(roots).then(shipment => this.#parcelOf(shipment, moment, options.id));
+    return this.#shipper
+      .capture(roots, options.hasUserCode ? "task" : "data")
+      .then(shipment => this.#parcelOf(shipment, moment, options.id));
+  }
+
+  /** Snapshots `fn`, calls it, and has every slot call it before its next task, unless either fails here. */
+  setUp(fn: () => unknown, label: string): Promise<void> {
+    const moment = ++this.#moment;
+    const call = this.#shipper
+      .capture([{ value: fn, label }], "setUp")
+      .then(shipment => this.#parcelOf(shipment, moment));
+    const forget = (): unknown => this.#setUpCalls.delete(call);
+    call.catch(forget);
+    const result = this.#shipper.runSetUp(fn);
+    this.#setUpCalls.add(call);
+    return Promise.all([call, result]).then(
+      () => {},
+      error => {
+        forget();
+        throw error;
+      },
+    );
+  }
+
+  /**
+   * A slot has one copy of each package, so a job has one set-up: that of its newest function. `held` must stay
+   * reachable while the job runs.
+   */
+  async setUpFor(parcels: Parcel[], hasClasses: boolean): Promise<{ plan?: SetUpPlan; held: Parcel[] }> {
+    const newest = newestOf(parcels);
+    // With no function, the methods of records may still run, as `toString` does in a save.
+    const present = !newest && hasClasses ? this.#shipper.captureSetUp() : undefined;
+    const state = present ? await this.#parcelOf(present, 0) : newest?.setUp;
+    const calls = await Promise.all(this.#setUpCalls);
+    const held = [...calls, ...calls.map(call => call.setUp), state].filter(parcel => parcel !== undefined);
+    if (held.length === 0) return { held };
+    const plan = {
+      calls: calls.map(({ id, moment, setUp }) => ({ id: moment, fn: id, state: setUp?.id })),
+      state: state?.id,
+      blobs: held.flatMap(({ blobs }) => blobs),
+    };
+    return { plan: this.withoutDestroyed(plan), held };
   }
 
   /**
@@ -50,7 +96,7 @@ export class Shipping {
   async classParcels(parcels: Parcel[], classesOfRecords: string[]): Promise<Parcel[]> {
     const classes = new Set([...classesOfRecords, ...parcels.flatMap(parcel => parcel.classes)]);
     if (classes.size === 0) return [];
-    const newest = parcels.reduce<Parcel | undefined>((a, b) => (b.moment > (a?.moment ?? 0) ? b : a), undefined);
+    const newest = newestOf(parcels);
     const fixed = newest?.classParcels ?? this.#classParcels;
     // A set visits what is added meanwhile, so the classes that these refer to are found too.
     for (const id of classes) {
@@ -93,6 +139,7 @@ export class Shipping {
       classes: [...shipment.classes, ...inner.flatMap(({ classes }) => classes)],
       variables,
       moment,
+      setUp: shipment.setUp && (await this.#parcelOf(shipment.setUp, 0)),
       classParcels: new Map(),
     };
     const holdings = this.#cleaner.holdingsOf(parcel);

@@ -1,3 +1,4 @@
+import { callSite } from "#closures";
 import { type Optional, requireOptions, requireText } from "../arguments.ts";
 import { syncFunction, userFunction } from "../lineage/closure.ts";
 import type { MaybePromise, Tupled } from "../rdd/types.ts";
@@ -65,6 +66,16 @@ export abstract class SharedVariables extends FileSources {
     const { dispose } = requireOptions("resource", options, ["dispose"]);
     if (dispose !== undefined) userFunction("dispose", dispose);
     return new Resource(this.application, userFunction("resource", create), options);
+  }
+
+  /**
+   * Calls `fn` on the driver now, and in every slot before its next task. It is for set-up that does not travel by
+   * itself. Await it if `fn` is async.
+   * @example sc.setup(() => { winston.add(new winston.transports.Console()); });
+   */
+  setup(fn: () => unknown): Promise<void> {
+    this.application.requireRunning();
+    return this.application.shipping.setUp(userFunction("setup", fn), `setup at ${callSite()}`);
   }
 
   /**

@@ -8,11 +8,15 @@ function shuffleSink({ id, partitions, operator }: PlanNode): Sink {
 }
 
 /** Puts back the operators that the scheduler does not see. */
-export function planStage(stage: StageSpec, { sink, sinkBlobs, classes, files }: JobRequest): StagePlan {
+export function planStage(stage: StageSpec, { sink, sinkBlobs, classes, setUp, files }: JobRequest): StagePlan {
   const nodeOf = (id: NodeId): PlanNode => stage.graph.get(id) as PlanNode;
   const nodes = stage.nodes.map(nodeOf);
   const reader = stage.shuffle === undefined ? undefined : nodeOf(stage.shuffle);
-  const blobs = new Set([...nodes.flatMap(node => node.blobs), ...(reader?.blobs ?? sinkBlobs)]);
+  const blobs = new Set([
+    ...nodes.flatMap(node => node.blobs),
+    ...(reader?.blobs ?? sinkBlobs),
+    ...(setUp?.blobs ?? []),
+  ]);
   return {
     id: stage.id,
     root: stage.root,
@@ -20,6 +24,7 @@ export function planStage(stage: StageSpec, { sink, sinkBlobs, classes, files }:
     sink: reader ? shuffleSink(reader) : sink,
     blobs: [...blobs],
     classes,
+    setUp,
     files,
   };
 }

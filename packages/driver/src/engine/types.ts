@@ -6,6 +6,7 @@ import type {
   NodeId,
   PlanNode,
   ResultSink,
+  SetUpPlan,
   Split,
   TaskId,
 } from "#plan";
@@ -19,6 +20,7 @@ export interface JobRequest extends JobLabels {
   sink: ResultSink;
   sinkBlobs: BlobId[];
   classes: BlobId[];
+  setUp?: SetUpPlan;
   files: Record<string, BlobId>;
   /** Asked at each launch, of every node that has no dependencies and is not `stored`. */
   splitOf(node: NodeId, partition: number): Split;

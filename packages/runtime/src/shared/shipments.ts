@@ -16,6 +16,14 @@ class TaskBroadcast {
   }
 }
 
+/** Stands for a value that could not travel, and says why at any use. */
+function absentValue(message: string): object {
+  const refuse = (): never => {
+    throw new HibanaError(message);
+  };
+  return new Proxy({}, new Proxy({}, { get: () => refuse }));
+}
+
 /** A shipment's roots with state of their own, and for each a key to the code that it can reach. */
 export interface Instance {
   roots: unknown[];
@@ -74,6 +82,8 @@ export class Shipments {
         return new TaskAccumulator(Number(id), data as AccumulatorData);
       case "resource":
         return { get: (): Promise<unknown> => this.resources.get(id, data as ResourceData) };
+      case "absent":
+        return absentValue(id);
       case "broadcast":
         if (!this.#broadcasts.has(id)) {
           this.#broadcasts.set(id, new TaskBroadcast());

@@ -1,0 +1,1 @@
+require("dial").register("roman", n => "I".repeat(n));

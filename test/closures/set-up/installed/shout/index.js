@@ -1,0 +1,6 @@
+Object.defineProperty(String.prototype, "shouted", {
+  configurable: true,
+  get() {
+    return this.toUpperCase();
+  },
+});
