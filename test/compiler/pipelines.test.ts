@@ -196,6 +196,14 @@ const PIPELINES: Record<string, (rows: RDD<string>) => RDD<any>> = {
         return f.map(() => shared);
       })
       .map(shared => ++shared.seen),
+  "an object that a later, plain step changes between two results": rows =>
+    fields(rows)
+      .flatMap(f => {
+        const shared = { seen: 0 };
+        return f.map(() => shared);
+      })
+      .map(shared => ({ shared, before: shared.seen }))
+      .map(({ shared, before }) => Reflect.set(shared, "seen", before + 1) && before),
   "a step with an effect among others": rows => {
     const seen = new Set<string>();
     return fields(rows)
@@ -211,6 +219,26 @@ test.each(Object.entries(PIPELINES))("compiled as plain: %s", async (_, pipeline
   const { value, error } = await agree(sc => pipeline(sc.textFile(file, 2)).collect());
   expect(error).toBeUndefined();
   expect(value.length).toBeGreaterThan(4);
+});
+
+test.each(Object.entries(PIPELINES).slice(0, -1))("compiled before an iterator: %s", async (_, pipeline) => {
+  const { error } = await agree(sc =>
+    pipeline(sc.textFile(file, 1))
+      .mapPartitions(records => [[...records].filter((_, index) => index % 3 === 0)])
+      .collect(),
+  );
+  expect(error).toBeUndefined();
+});
+
+test("steps that run ahead of an iterator raise no error for a record that is never asked for", async () => {
+  const { value } = await agree(sc =>
+    sc
+      .textFile(file, 1)
+      .map(line => line.split(",")[1].trim())
+      .mapPartitions(names => [names[Symbol.iterator]().next().value])
+      .collect(),
+  );
+  expect(value).toEqual(["ada"]);
 });
 
 test("an error comes from the user's own function, with its stack", async () => {

@@ -25,6 +25,8 @@ export interface LoopRequest {
   findings: Iterable<[Site, Finding]>;
   /** Whether the steps from this one on, or the sink, run code that could change what was captured. */
   mayChangeState(step: number): boolean;
+  /** Whether the sink gives the records themselves to the user's code. */
+  sinkMayChangeRecords?: boolean;
 }
 
 export interface CompiledLoop {
@@ -80,6 +82,9 @@ function compileSteps(request: LoopRequest, steps: number, plan: SinkPlan): Comp
   const { readsStateAt } = attempt;
   if (readsStateAt && (request.mayChangeState(steps) || (attempt.sharesObjects && steps < request.kinds.length))) {
     throw new Refusal("reads captured data that a later function may change", readsStateAt.position, readsStateAt.step);
+  }
+  if (attempt.readsResultsFrom !== undefined && (steps < request.kinds.length || request.sinkMayChangeRecords)) {
+    throw new Refusal("reads an object that a later function may change", undefined, attempt.readsResultsFrom);
   }
   if (fillsArray && !attempt.gains) return undefined;
   return { run, steps, fillsArray, readsState: readsStateAt !== undefined, bindings, guards: attempt.guards };

@@ -89,6 +89,8 @@ export function runSteps(
   };
   const flatten = (argument: Value, visit: (item: Value) => void): void => {
     const items = iterated(attempt, `${site} items`, call(argument));
+    const from = items.kind === "sequence" ? index : index + 1;
+    if (from < steps.kinds.length) attempt.branching = { step: index, from };
     forEachItem(attempt, `${site} items`, items, item => visit(notAwaited(attempt, item)), { maxCopies: MAX_COPIES });
   };
   const nextPair = (key: Value, value: Value): void => next(newTuple(attempt, `${site} pair`, [key, value]));

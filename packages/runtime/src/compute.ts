@@ -116,7 +116,7 @@ async function partitionIterator(
     await push(task, segment, encoderSink(spool.encoder));
   } else {
     // The first record has been through every step, so it shows whether any of them gives promises.
-    const puller = new Puller(task, segment.batches, segment.steps, keeps);
+    const puller = await Puller.compiledIfHot(task, segment.batches, segment.steps, keeps);
     const first = puller.advance();
     if (!(first.value instanceof Pending)) return new PartitionIterator(task, puller, first, operation);
     for await (const record of awaitRecords(task, puller, first)) spool.encoder.add(record);

@@ -1,14 +1,14 @@
 // Where a compiled loop puts its records. Each kind names the members that the sink, the loop's third argument, has.
 import { type Appender, copyRecord, KEY_BATCH, type NumberTree, widthOf } from "#records";
 import type { Input, Operand } from "../ir/nodes.ts";
-import { constant } from "../ir/operands.ts";
+import { constant, isPrimitive } from "../ir/operands.ts";
 import { pairOf } from "../steps.ts";
 import { newTuple } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { rangeOf } from "../values/conversions.ts";
 import { isAllPrimitives, layoutOf } from "../values/layout.ts";
 import { real, snapshot } from "../values/making.ts";
-import type { Value } from "../values/value.ts";
+import { isNullishLiteral, read, typeOf, type Value } from "../values/value.ts";
 import { encode } from "./encoding.ts";
 import { hashOf, isSimpleKey, stageKey } from "./keys.ts";
 import { storeTree } from "./numbers.ts";
@@ -50,6 +50,15 @@ function owned(attempt: Attempt, value: Value): Operand {
   return fresh(value) ? operand : attempt.code.call("any", "reads", copyRecord, operand);
 }
 
+/** Whether all of a value that could be changed was made by later steps than this. */
+function isMadeAfter(step: number, value: Value): boolean {
+  if (!("cells" in value))
+    return isPrimitive(typeOf(value.kind === "maybe" ? value.value : value)) || isNullishLiteral(value);
+  return (
+    value.cells.length > 0 && value.cells.every(cell => (cell.step ?? step) > step && isMadeAfter(step, read(cell)))
+  );
+}
+
 function combine(attempt: Attempt, sink: Input, plan: SinkPlan & { kind: "combine" }, key: Value, value: Value): void {
   const { code } = attempt;
   const { tree } = plan;
@@ -83,6 +92,8 @@ export function deliver(attempt: Attempt, plan: SinkPlan, sink: Input, record: V
       return void code.method("any", "writes", sink, "add");
     case "array":
       attempt.sharesObjects ||= !isAllPrimitives(layoutOf(record));
+      if (attempt.branching && !isMadeAfter(attempt.branching.step, record))
+        attempt.readsResultsFrom = attempt.branching.from;
       attempt.guard(code.binary(code.load("int", sink, "length"), "<", MAX_ARRAY_RECORDS));
       return void code.method("any", "writes", sink, "push", real(attempt, record));
     case "combine":

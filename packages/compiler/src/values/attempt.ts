@@ -57,6 +57,10 @@ export class Attempt {
   readsStateAt: { step: number; position: Position | undefined } | undefined;
   /** Whether its records may hold objects that it did not make. */
   sharesObjects = false;
+  /** The latest step that gives several results, between which compiled code runs. It runs from `from` on. */
+  branching: { step: number; from: number } | undefined;
+  /** The first step that may read an object after an earlier result, which holds that object, has been given. */
+  readsResultsFrom: number | undefined;
   /** Counts the assignments and other changes that it has met. */
   changes = 0;
   /** Runs before the first row. */

@@ -178,7 +178,7 @@ export function newMemoryList(attempt: Attempt, site: Site): List & Required<Pic
 export function newCell(attempt: Attempt, site: Site, value: Value): Cell {
   const holder = attempt.decisions.has(site, "needsHolder") ? newHolder(attempt, site) : undefined;
   holder?.write(value);
-  return { site, home: attempt.code.body, value, holder };
+  return { site, home: attempt.code.body, step: attempt.step, value, holder };
 }
 
 /** Such a value refers to variables, and must not outlive the turn of a loop that has them. */

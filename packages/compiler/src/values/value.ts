@@ -48,6 +48,8 @@ export interface Holder {
 export interface Cell {
   site: Site;
   home: Statement[];
+  /** The step that made it, if that is known. */
+  step?: number;
   value: Value;
   holder?: Holder;
 }

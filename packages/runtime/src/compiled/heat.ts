@@ -1,6 +1,6 @@
 import { ByteLines } from "#formats";
 import { CodeCache } from "#records";
-import type { Batch, BoundStep, Sink } from "../loop/segment.ts";
+import type { Batch, BoundStep, Runner, Sink } from "../loop/segment.ts";
 import { Stream } from "../loop/streams.ts";
 import type { RunningTask } from "../task.ts";
 
@@ -12,13 +12,16 @@ const recordsSeen = new CodeCache<{ records: number }>();
 
 /** Tells when a segment has met enough records, in this task and earlier ones, to be worth compiling. */
 export class Heat {
+  readonly #task: RunningTask;
   readonly #steps: BoundStep[];
   readonly #sink: Sink;
   /** Infinite once it has been passed. */
   #threshold: number;
   #records = 0;
 
-  constructor({ slot: { settings } }: RunningTask, steps: BoundStep[], sink: Sink) {
+  constructor(task: RunningTask, steps: BoundStep[], sink: Sink) {
+    const { settings } = task.slot;
+    this.#task = task;
     this.#steps = steps;
     this.#sink = sink;
     const mayGain = settings["hibana.compiler.enabled"] && (steps.length > 0 || sink.plan);
@@ -26,16 +29,30 @@ export class Heat {
   }
 
   /** Equal for segments that run the same code. */
-  get key(): string {
-    return `${this.#sink.key} ${this.#steps.map(({ kind, fingerprint }) => `${kind}:${fingerprint}`)}`;
+  #keyFor(sink: Sink): string {
+    return `${sink.key} ${this.#steps.map(({ kind, fingerprint }) => `${kind}:${fingerprint}`)}`;
+  }
+
+  /** Gives nothing if a package has changed a built-in, for which compiled code would not stand in rightly. */
+  async compiler(): Promise<((sink: Sink) => Runner) | undefined> {
+    const task = this.#task;
+    if (!task.program.builtInsAreOriginal()) return undefined;
+    const [{ CompiledSegment }] = await Promise.all([
+      import("./segment.ts"),
+      task.program.parseNew(texts => task.callDriver("syntax", texts)),
+    ]);
+    return sink => new CompiledSegment(task, this.#steps, sink, this.#keyFor(sink));
   }
 
   /** Gives true once at most. */
-  passesWith(batch: Batch): boolean {
+  passesWith(batch: Batch, times = 1): boolean {
+    if (this.#threshold === Infinity) return false;
     const size =
-      batch instanceof Stream ? 0 : batch instanceof ByteLines ? batch.bytes.length / USUAL_LINE_BYTES : batch.length;
+      times *
+      (batch instanceof Stream ? 0 : batch instanceof ByteLines ? batch.bytes.length / USUAL_LINE_BYTES : batch.length);
     if (size === 0 || (this.#records += size) < this.#threshold * OWN_SHARE) return false;
-    if ((recordsSeen.get(this.key, () => ({ records: 0 })).records += size) < this.#threshold) return false;
+    if ((recordsSeen.get(this.#keyFor(this.#sink), () => ({ records: 0 })).records += size) < this.#threshold)
+      return false;
     this.#threshold = Infinity;
     return true;
   }

@@ -2,7 +2,7 @@
 import * as compiler from "#compiler";
 import type { LoopReport } from "#plan";
 import { CodeCache } from "#records";
-import { type Batch, type BoundStep, type LoopRun, LoopRunner, type Sink } from "../loop/segment.ts";
+import { type Batch, type BoundStep, type LoopRun, LoopRunner, type Runner, type Sink } from "../loop/segment.ts";
 import { Stream } from "../loop/streams.ts";
 import type { RunningTask } from "../task.ts";
 import { type Input, inputOf, type Stretch } from "./inputs.ts";
@@ -40,7 +40,7 @@ function* runToEnd(run: boolean | LoopRun): LoopRun {
   return typeof run === "boolean" ? run : yield* run;
 }
 
-export class CompiledSegment {
+export class CompiledSegment implements Runner {
   readonly #task: RunningTask;
   readonly #steps: BoundStep[];
   readonly #sink: Sink;
@@ -59,13 +59,17 @@ export class CompiledSegment {
     if (steps.length > 0) (task.metrics.loops ??= []).push(this.#report);
   }
 
-  /** As `LoopRunner.run`. */
   run(batch: Batch): boolean | LoopRun {
     const plan = this.#sink.plan
       ? this.#sink.plan({ compiler, task: this.#task, newVariant: () => new Variant() })
       : ARRAY;
     const input = plan && inputOf(batch);
-    return input ? this.#runInput(input, plan) : this.#plain.run(batch);
+    if (!input) return this.#plain.run(batch);
+    const first = input.stretchAt(0);
+    // A consumer that asks for each record would pay for every generator between it and the loop.
+    if (first.end === input.length && !input.parses && !this.#readyFor(first, plan))
+      return this.#plain.run(input.plain(0, input.length));
+    return this.#runInput(input, plan);
   }
 
   *#runInput(input: Input, plan: compiler.SinkPlan): LoopRun {
@@ -168,6 +172,7 @@ export class CompiledSegment {
         sink,
         findings: variant.findings,
         mayChangeState,
+        sinkMayChangeRecords: this.#sink.calls !== undefined && !this.#sink.form.keeps,
       });
       return { code: loop && { ...loop, records: 0, misses: [] }, refusal };
     };
@@ -200,16 +205,4 @@ export class CompiledSegment {
     };
     if (process.env.HIBANA_PRINT_CODE) console.error(`// ${JSON.stringify(this.#report)}`);
   }
-}
-
-/** Gives nothing if a package has changed a built-in, for which compiled code would not stand in rightly. */
-export async function compiledSegment(
-  task: RunningTask,
-  steps: BoundStep[],
-  sink: Sink,
-  key: string,
-): Promise<CompiledSegment | undefined> {
-  if (!task.program.builtInsAreOriginal()) return undefined;
-  await task.program.parseNew(texts => task.callDriver("syntax", texts));
-  return new CompiledSegment(task, steps, sink, key);
 }

@@ -1,4 +1,5 @@
 import { HibanaError } from "#base";
+import { Heat } from "../compiled/heat.ts";
 import type { RunningTask } from "../task.ts";
 import {
   type Batch,
@@ -6,6 +7,7 @@ import {
   isAsync,
   type LoopRun,
   LoopRunner,
+  type Runner,
   type Segment,
   type Sink,
   settle,
@@ -16,6 +18,12 @@ const YIELD: Sink = { form: { takes: "yield" }, key: "yield", target: {} };
 const YIELD_COPIES: Sink = { form: { takes: "yield", keeps: true }, key: "yield copies", target: {} };
 const DONE: IteratorReturnResult<undefined> = Object.freeze({ done: true, value: undefined });
 
+/** How many batches the first is taken to stand for. */
+const BATCHES_EXPECTED = 8;
+
+/** Stands for a consumer, of which nothing is known. */
+const anyCode = (): void => {};
+
 /** What the `add` of a sink that is being filled gives, once it has enough for now. */
 export const FULL: unique symbol = Symbol("full");
 
@@ -23,22 +31,44 @@ const isFull = ({ promise }: Pending): boolean => (promise as unknown) === FULL;
 
 /** Runs a segment one record at a time, for a consumer that asks for each. */
 export class Puller {
-  readonly #loop: LoopRunner;
   readonly #batches: Iterator<Batch>;
-  readonly #loopInto: (sink: Sink) => LoopRunner;
+  readonly #sink: Sink;
+  #loopInto: (sink: Sink) => Runner;
+  #loop: Runner;
+  #isDiverted = false;
   #run: LoopRun | undefined;
-  #filling: LoopRunner | undefined;
+  #first: IteratorResult<Batch> | undefined;
 
   constructor(task: RunningTask, batches: Iterable<Batch>, steps: BoundStep[], keeps = false) {
-    this.#loop = new LoopRunner(task, steps, keeps ? YIELD_COPIES : YIELD);
+    this.#sink = keeps ? YIELD_COPIES : YIELD;
     this.#loopInto = sink => new LoopRunner(task, steps, sink);
+    this.#loop = this.#loopInto(this.#sink);
     this.#batches = batches[Symbol.iterator]();
     task.defer(() => this.#batches.return?.());
   }
 
+  /** Compiling takes a wait, which a consumer cannot be made to do later. So the first batch decides. */
+  static async compiledIfHot(
+    task: RunningTask,
+    batches: Iterable<Batch>,
+    steps: BoundStep[],
+    keeps: boolean,
+  ): Promise<Puller> {
+    const puller = new Puller(task, batches, steps, keeps);
+    const heat = new Heat(task, steps, puller.#sink);
+    const { done, value } = (puller.#first = puller.#batches.next());
+    const compiled = !done && heat.passesWith(value, BATCHES_EXPECTED) && (await heat.compiler());
+    if (compiled) {
+      puller.#loopInto = sink => compiled({ ...sink, key: `pulled ${sink.key}`, calls: [anyCode] });
+      puller.#loop = puller.#loopInto(puller.#sink);
+    }
+    return puller;
+  }
+
   /** From the next batch on, records go to `sink` and are not given. */
   divert(sink: Sink): void {
-    this.#filling ??= this.#loopInto(sink);
+    if (!this.#isDiverted) this.#loop = this.#loopInto(sink);
+    this.#isDiverted = true;
   }
 
   /** The next record, or a `Pending` whose value must be given to the next call. */
@@ -46,9 +76,10 @@ export class Puller {
     for (;;) {
       const state = this.#run?.next(settled);
       if (state && !state.done) return state;
-      const batch = this.#batches.next();
+      const batch = this.#first ?? this.#batches.next();
+      this.#first = undefined;
       if (batch.done) return DONE;
-      const run = this.#filling ? this.#filling.run(batch.value) : this.#loop.start(batch.value);
+      const run = this.#loop.run(batch.value);
       this.#run = typeof run === "boolean" ? undefined : run;
     }
   }

@@ -62,8 +62,13 @@ const compiled = new CodeCache<Loops>();
 
 const decoded = (batch: Batch): Exclude<Batch, ByteLines> => (batch instanceof ByteLines ? batch.records() : batch);
 
+export interface Runner {
+  /** Gives whether the sink has had enough or, at the first promise or record to yield, the rest of the run. */
+  run(batch: Batch): boolean | LoopRun;
+}
+
 /** Runs the right loop on each batch of a segment. */
-export class LoopRunner {
+export class LoopRunner implements Runner {
   readonly #task: RunningTask;
   readonly #steps: BoundStep[];
   readonly #sink: Sink;
@@ -81,16 +86,15 @@ export class LoopRunner {
     });
   }
 
-  /** Gives whether the sink has had enough or, at the first promise, the rest of the run. */
   run(given: Batch): boolean | LoopRun {
+    if (this.#sink.form.takes === "yield") return this.#start(decoded(given), []);
     const batch = decoded(given);
     const loop = (this.#loopsFor(batch).plain ??= this.#compile<"plain">(false));
     const outcome = loop(this.#task, batch, this.#steps, this.#sink.target);
-    return typeof outcome === "boolean" ? outcome : this.start(batch, outcome);
+    return typeof outcome === "boolean" ? outcome : this.#start(batch, outcome);
   }
 
-  start(given: Batch, trail: Trail = []): LoopRun {
-    const batch = decoded(given);
+  #start(batch: Exclude<Batch, ByteLines>, trail: Trail): LoopRun {
     const loop = (this.#loopsFor(batch).waiting ??= this.#compile<"waiting">(true));
     return loop(this.#task, batch, this.#steps, this.#sink.target, trail);
   }
