@@ -39,9 +39,10 @@ spec:
           livenessProbe:
             tcpSocket: { port: grpc }
             failureThreshold: 6
-          # An executor sizes itself to its memory limit.
+          # An executor sizes itself to its memory limit. Its shuffles and spills count as ephemeral storage, and a pod
+          # that uses more than it requests is the first to be evicted from a full node.
           resources:
-            requests: { cpu: "2", memory: 4Gi }
+            requests: { cpu: "2", memory: 4Gi, ephemeral-storage: 10Gi }
             limits: { memory: 4Gi }
           envFrom:
             - configMapRef: { name: hibana }

@@ -16,6 +16,7 @@ configMapGenerator:
   - name: hibana
     literals:
       - HIBANA_MASTER=hibana://hibana-master:7077
+      # Where pods have only IPv6 addresses, make it ::
       - HIBANA_HOST=0.0.0.0
       - HIBANA_TOKEN_FILE=/etc/hibana/secret/token
       # This relies on network-policy.yaml. docs/deploy.md shows how to use TLS instead.

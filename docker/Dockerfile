@@ -6,9 +6,11 @@ WORKDIR /opt/hibana
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
+# COPY keeps modes, and a checkout may be private to its owner.
 RUN node scripts/bundle.mjs \
   && npm prune --omit=dev --ignore-scripts --no-audit --no-fund \
-  && rm -r packages scripts tsconfig.json package-lock.json
+  && rm -r packages scripts tsconfig.json package-lock.json \
+  && chmod -R a+rX . && chmod a+x bin/hibana.js
 
 FROM ${BASE_IMAGE}
 COPY --from=build /opt/hibana /opt/hibana

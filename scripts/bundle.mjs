@@ -29,6 +29,7 @@ const bundle = ([name, file]) =>
     target: "node20.19",
     conditions: ["hibana-source"],
     external: Object.keys(JSON.parse(fs.readFileSync(path.join(root, "package.json"), "utf8")).dependencies),
+    write: false,
     logLevel: "warning",
   });
 
@@ -43,14 +44,30 @@ const bundlePages = () =>
     minify: true,
     format: "esm",
     target: "es2022",
+    write: false,
     logLevel: "warning",
   });
 
+/** A running cluster starts its slots from these files, so none is ever missing or half written. */
+function replace({ path: file, contents }) {
+  if (fs.existsSync(file) && fs.readFileSync(file).equals(contents)) return;
+  const draft = `${file}.${process.pid}.new`;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(draft, contents);
+  fs.renameSync(draft, file);
+}
+
 /** Also vitest's global set-up, so that tests always run the current source. */
 export async function setup() {
-  fs.mkdirSync(dist, { recursive: true });
-  for (const file of fs.readdirSync(dist)) if (file.endsWith(".js")) fs.rmSync(path.join(dist, file));
-  await Promise.all([...entryPoints().map(bundle), bundlePages()]);
+  const results = await Promise.all([...entryPoints().map(bundle), bundlePages()]);
+  const outputs = results.flatMap(result => result.outputFiles);
+  // Chunks go first, since the entries import them.
+  const isEntry = output => Number(path.basename(output.path).split(".").length === 2);
+  for (const output of outputs.sort((a, b) => isEntry(a) - isEntry(b))) replace(output);
+  const current = new Set(outputs.map(output => output.path));
+  for (const file of fs.readdirSync(dist).map(name => path.join(dist, name))) {
+    if (file.endsWith(".js") && !current.has(file)) fs.rmSync(file, { force: true });
+  }
 }
 
 if (process.argv[1] === import.meta.filename) await setup();

@@ -24,6 +24,8 @@ spec:
       labels: { hibana-client: "true" }
     spec:
       restartPolicy: Never
+      # The driver is then not process 1, so SIGTERM ends it even while it is busy.
+      shareProcessNamespace: true
       automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext:

@@ -82,7 +82,15 @@ test.for([
     0,
     /^\[ 4 \]\n\{ a: 12, b: 2 \}\n$/,
   ],
-  ["const r = sc.range(4)\n  .map(n => n * 2)\nr.sum()\n", 1, /^$/],
+  ["const r = sc.range(4)\n  .map(n => n * 2)\nr.sum()\n", 0, /^12\n$/],
+  ["sc.range(4) // all\r\n\r\n  // doubled\r\n  .map(n => n * 2)\r\n  .sum()\r\n", 0, /^12\n$/],
+  [
+    `const k = 1; class A { n = 1 }; let unset = 1; const crypto = 100
+     const k = await 2; class A { n = 10 }; let unset; const path = 1000
+     sc.range(1).map(() => [k + new A().n + crypto + path, unset]).first()\n`,
+    0,
+    /^\[ 1112, undefined \]\n$/,
+  ],
   ["const x: = 1\n2\n", 1, /^Uncaught SyntaxError: Unexpected "="\n$/],
   ["1\n.exit\n2\n", 0, /^1\n$/],
   ["1\nsc.range(\n", 1, /^1\n$/],
@@ -90,4 +98,13 @@ test.for([
   const shell = run(["shell"]);
   shell.child.stdin.end(input);
   expect(await shell.done).toMatchObject({ code, stdout: expect.stringMatching(printed) });
+});
+
+test("the shell imports TypeScript by the paths of tsconfig.json", async () => {
+  const cwd = fs.mkdtempSync(`${folder}/project-`);
+  fs.writeFileSync(`${cwd}/tsconfig.json`, '{ "compilerOptions": { "paths": { "@/*": ["./*"] } } }');
+  fs.writeFileSync(`${cwd}/twice.ts`, "export const twice = (n: number) => 2 * n;");
+  const shell = hibana(["shell"], { env, cwd });
+  shell.child.stdin.end('import { twice } from "@/twice"\nsc.range(4).map(twice).sum()\n');
+  expect(await shell.done).toMatchObject({ code: 0, stdout: "12\n", stderr: "" });
 });

@@ -4,11 +4,17 @@ import os from "node:os";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse, parseAllDocuments } from "yaml";
-import * as plan from "#plan";
+import { VERSION } from "#base";
+import * as settings from "#settings";
 import { ROOT } from "../support/cluster.mjs";
 
-const KNOWN_VARIABLES = [plan.CONNECTION_SETTINGS, plan.DAEMON_SETTINGS, plan.MASTER_SETTINGS, plan.EXECUTOR_SETTINGS]
-  .flatMap(table => Object.values<plan.Setting>(table))
+const KNOWN_VARIABLES = [
+  settings.CONNECTION_SETTINGS,
+  settings.DAEMON_SETTINGS,
+  settings.MASTER_SETTINGS,
+  settings.EXECUTOR_SETTINGS,
+]
+  .flatMap(table => Object.values<settings.Setting>(table))
   .map(({ env }) => env);
 
 const variablesIn = (text: string) => [...new Set(text.match(/\bHIBANA_\w+/g))];
@@ -41,8 +47,8 @@ test("the Kubernetes manifests build with kustomize, and meet the API's schemas"
   const [service, master] = ["Service", "StatefulSet"].map(wanted => objects.find(({ kind }) => kind === wanted));
   const { value } = master.spec.template.spec.containers[0].env.find(({ name }: any) => name === "HIBANA_UI_HOSTS");
   const { name, namespace } = service.metadata;
-  const hosts = plan.MASTER_SETTINGS["hibana.ui.hosts"].type.parse(value.replaceAll("$(NAMESPACE)", namespace));
+  const hosts = settings.MASTER_SETTINGS["hibana.ui.hosts"].type.parse(value.replaceAll("$(NAMESPACE)", namespace));
   expect(hosts).toEqual(expect.arrayContaining([name, `${name}.${namespace}.svc`]));
-  expect(new Set(text.match(/(?<=image: ).*/g))).toEqual(new Set([`hibana:${plan.VERSION}`]));
+  expect(new Set(text.match(/(?<=image: ).*/g))).toEqual(new Set([`hibana:${VERSION}`]));
   expect(KNOWN_VARIABLES).toEqual(expect.arrayContaining(variablesIn(text)));
 });

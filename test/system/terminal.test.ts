@@ -72,6 +72,7 @@ test.for(["local", "cluster"])("the shell runs closures over its variables, and 
   await enter("const total: number = await sc.range(5).map(scale).sum()", String.raw`sum\(\)`);
   await enter("sc.range(2).map(n => scale(n) + total).collect()", String.raw`\[ 30, 33 \]`);
   await enter("factor = 10; sc.range(3).map(scale).persist(StorageLevel.DISK_ONLY).max()", "\n20");
+  await enter("const chain = sc.range(4)\r  .map(n => n * 7)\r  .filter(Boolean)\rchain.sum()", "\n42");
   await enter("sc.range(3).map(n => n.a.b).count()", String.raw`JobFailedError: TypeError[^]*ended count at \S+`);
 
   shell.type("await sc.range(0, 2, 1, 2).foreach(() => { for (;;); })\r");

@@ -1,4 +1,5 @@
 // The `hibana` command. Each subcommand is loaded only when it is run, so that `submit` starts fast.
+import { constants } from "node:os";
 import { Command, Option } from "commander";
 import { VERSION } from "#base";
 import { CONNECTION_SETTINGS, type SettingTable } from "#settings";
@@ -77,5 +78,12 @@ process.on("uncaughtExceptionMonitor", error => {
   console.error(`hibana: ${error.message}`);
   process.exit(1);
 });
+
+// A container's first process is spared the signals that it does not handle, so a deleted job would run on.
+if (process.pid === 1) {
+  for (const signal of ["SIGINT", "SIGTERM"] as const) {
+    process.on(signal, () => process.listenerCount(signal) === 1 && process.exit(128 + constants.signals[signal]));
+  }
+}
 
 await program.parseAsync();

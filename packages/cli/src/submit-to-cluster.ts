@@ -4,6 +4,8 @@ import { resolveSession } from "#settings";
 import { connect } from "./connect.ts";
 import type { Given } from "./options.ts";
 
+const QUIET_MS = 2000;
+
 /** Prints the application's id and leaves it running, or with `--wait` stands in for it until it ends. */
 export interface SubmitFlags {
   deployMode?: "client" | "cluster";
@@ -17,7 +19,9 @@ export async function submitToCluster(file: string, args: string[], conf: Given,
   }
   // Exiting, unlike dying of the signal, deletes a half-made upload.
   process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
-  const application = await (await connect(conf)).submit({ file, args, conf, id: flags.id });
+  const client = await connect(conf);
+  const notice = setTimeout(() => console.error(`Packing and uploading ${file} with its packages…`), QUIET_MS);
+  const application = await client.submit({ file, args, conf, id: flags.id }).finally(() => clearTimeout(notice));
   const { id } = application;
   const { state, reason: waitsFor } = await application.status();
   if (state === "waiting") console.error(`${id} is waiting. ${waitsFor}`);

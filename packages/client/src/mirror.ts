@@ -1,8 +1,10 @@
 import fs from "node:fs";
 import { isBuiltin } from "node:module";
 import path from "node:path";
+import { pipeline } from "node:stream/promises";
 import { type BuildFailure, build, type Plugin } from "esbuild";
 import { getTsconfig } from "get-tsconfig";
+import { Header, Pack, ReadEntry } from "tar";
 import { HibanaError, locatePackage } from "#base";
 
 const packageNameOf = (specifier: string): string | undefined =>
@@ -17,6 +19,8 @@ export class Mirror {
   /** Packages that are not copied. */
   private readonly installed: Set<string>;
   private readonly copied = new Set<string>();
+  /** They exist only in the archive, since to make one needs a privilege on Windows. */
+  readonly #links = new Map<string, string>();
 
   static nameOf(file: string): string {
     const absolute = path.resolve(file);
@@ -43,6 +47,17 @@ export class Mirror {
   async addData(file: string): Promise<void> {
     if (!fs.existsSync(file)) throw new HibanaError(`There is no file ${path.resolve(file)} to upload.`);
     await this.copy(path.resolve(file));
+  }
+
+  async pack(archive: string): Promise<void> {
+    const tar = new Pack({ cwd: this.root, portable: true }).add(".");
+    for (const [name, target] of this.#links) {
+      const linkpath = path.posix.relative(path.posix.dirname(`/${name}`), `/${target}`);
+      const link = new ReadEntry(new Header({ type: "SymbolicLink", path: name, linkpath, size: 0, mode: 0o777 }));
+      tar.add(link);
+      link.end();
+    }
+    await pipeline(tar.end(), fs.createWriteStream(archive));
   }
 
   /** Returns the program's own modules, and adds the folders of the packages that they import to `packages`. */
@@ -83,7 +98,7 @@ export class Mirror {
   /** Copies a package whole, since it may load any of its files, and adds those that it depends on to `packages`. */
   private async addPackage(found: string, packages: Set<string>): Promise<void> {
     const folder = fs.realpathSync(found);
-    if (folder !== found) fs.symlinkSync(path.relative(path.dirname(found), folder), this.prepare(found));
+    if (folder !== found) this.#links.set(Mirror.nameOf(found), Mirror.nameOf(folder));
     await this.copy(folder, file => !["node_modules", ".git"].includes(path.relative(folder, file)));
     const manifest = JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
     const needed = { ...manifest.dependencies, ...manifest.optionalDependencies, ...manifest.peerDependencies };

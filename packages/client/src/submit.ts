@@ -2,7 +2,6 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { create as createTar } from "tar";
 import { HibanaError } from "#base";
 import { CONNECTION_SETTINGS, existingFile, passedVariables, resolveSession } from "#settings";
 import type { Abortable } from "./application.ts";
@@ -81,7 +80,7 @@ export async function submit(options: SubmitOptions, connection: MasterConnectio
     for (const file of files) if (!isUrl(file)) await mirror.addData(file);
 
     const archive = path.join(scratch, "files.tar");
-    await createTar({ file: archive, cwd: mirror.root, portable: true }, ["."]);
+    await mirror.pack(archive);
     const submission = {
       id,
       name,

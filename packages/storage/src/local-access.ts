@@ -1,9 +1,9 @@
-import fs from "node:fs";
+import fs, { type BigIntStats } from "node:fs";
 import type { ListedFile } from "#plan";
 import { changedError, errorCode, explained } from "./errors.ts";
 import type { FileAccess, InputFile, OutputFile } from "./file-system.ts";
 
-export function describeFile(path: string, stats: fs.BigIntStats): ListedFile {
+export function describeFile(path: string, stats: BigIntStats): ListedFile {
   // A copy can be given the size and the modification time of its original, but not its change time.
   return { path, size: Number(stats.size), version: `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}` };
 }

@@ -12,8 +12,10 @@ export async function run(given: Given): Promise<void> {
   const stop = (): void => daemon.stop();
   // "disconnect" comes when the `hibana cluster` that started this has gone.
   process.on("SIGINT", stop).on("SIGHUP", stop).on("disconnect", stop);
-  process.once("SIGTERM", () => {
-    process.on("SIGTERM", stop);
+  // Windows has no SIGTERM, and Ctrl-Break stands in for it.
+  const drainSignal = process.platform === "win32" ? "SIGBREAK" : "SIGTERM";
+  process.once(drainSignal, () => {
+    process.on(drainSignal, stop);
     daemon.drain();
   });
   if (process.connected === false) stop();

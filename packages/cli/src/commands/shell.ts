@@ -1,11 +1,13 @@
 import path from "node:path";
 import { VERSION } from "#base";
 import type { Given } from "../options.ts";
+import { loadTypeScriptSupport } from "../run-program.ts";
 import { runRepl } from "../shell/repl.ts";
 import { startSession } from "../start-session.ts";
 
 export async function run(given: Given): Promise<void> {
   const { hibana, spark, home } = await startSession({ "spark.app.name": "shell", ...given });
+  await loadTypeScriptSupport(process.cwd());
   const sc = spark.sparkContext;
   Object.assign(globalThis, hibana, { hibana, spark, sc });
 

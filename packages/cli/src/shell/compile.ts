@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { Recoverable } from "node:repl";
-import { type ImportDeclaration, parse } from "acorn";
+import { type ImportDeclaration, type Node, type Program, parse } from "acorn";
 import type { TransformFailure } from "esbuild";
 
 // Ctrl-C reaches the whole process group, and would end the helper process that esbuild otherwise keeps for good.
@@ -43,6 +43,23 @@ function asAssignments({ source, specifiers, attributes }: ImportDeclaration, co
   return bindings.join(" ") || `void ${module};`;
 }
 
+/** A `var` of one of these names would replace it for hibana too, or be ignored. */
+const NODE_GLOBALS = new Set(Object.getOwnPropertyNames(globalThis));
+
+/** Only a `var` can be declared again, as one does to mend a line. */
+function redeclarable(statement: Program["body"][number], textOf: (node: Node) => string): string {
+  const isFree = (id: Node): boolean =>
+    !textOf(id)
+      .match(/[\w$]+/g)
+      ?.some(name => NODE_GLOBALS.has(name));
+  if (statement.type === "ClassDeclaration" && isFree(statement.id)) {
+    return `var ${statement.id.name} = ${textOf(statement)};`;
+  }
+  const isLexical = statement.type === "VariableDeclaration" && ["const", "let"].includes(statement.kind);
+  if (!isLexical || !statement.declarations.every(({ id }) => isFree(id))) return textOf(statement);
+  return `var ${statement.declarations.map(each => textOf(each) + (each.init ? "" : " = undefined")).join(", ")};`;
+}
+
 /**
  * Turns what was typed, TypeScript or JavaScript, into a script for Node's REPL. A call that ends it is awaited, so that
  * `rdd.count()` shows a number and not a pending promise. Throws a `Recoverable` if there is more to come.
@@ -57,7 +74,7 @@ export function compile(input: string): string {
   const { body } = parse(code, options);
   const statements = body.map(statement => {
     if (statement.type === "ImportDeclaration") return asAssignments(statement, code);
-    const text = code.slice(statement.start, statement.end);
+    const text = redeclarable(statement, ({ start, end }) => code.slice(start, end));
     const isCall = statement.type === "ExpressionStatement" && statement.expression.type === "CallExpression";
     return isCall && statement === body.at(-1) ? `await ${text}` : text;
   });

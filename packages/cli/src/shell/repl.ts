@@ -5,6 +5,7 @@ import { PassThrough } from "node:stream";
 import { inspect, promisify } from "node:util";
 import { HibanaError } from "#base";
 import { compile } from "./compile.ts";
+import { continuesChain, Lookahead } from "./lookahead.ts";
 
 export interface ReplOptions {
   historyFile: string;
@@ -22,13 +23,14 @@ function show(value: unknown): string {
     : inspect(value, repl.writer.options);
 }
 
-function start(options: repl.ReplOptions): repl.REPLServer {
+function start(ahead: Lookahead, options: repl.ReplOptions): repl.REPLServer {
   // Closures are read from the global scope, and a context of its own would have its own Array and Object too.
   const server = repl.start({ useGlobal: true, ignoreUndefined: true, writer: show, ...options });
   const evaluate = server.eval;
   const compiling: repl.REPLEval = (input, context, file, done) => {
     // Completion evaluates fragments too, which are plain JavaScript and must not wait for a compiler.
     if (!input.endsWith("\n")) return evaluate.call(server, input, context, file, done);
+    if (ahead.continuesChain) return done(new repl.Recoverable(new SyntaxError("The chain goes on")), undefined);
     let code: string;
     try {
       code = compile(input);
@@ -41,8 +43,10 @@ function start(options: repl.ReplOptions): repl.REPLServer {
 }
 
 async function runTerminal({ historyFile, interrupt }: ReplOptions): Promise<boolean> {
-  const server = start({ prompt: "hibana> ", breakEvalOnSigint: true });
-  server.on("SIGINT", interrupt);
+  const ahead = new Lookahead(process.stdin);
+  const server = start(ahead, { prompt: "hibana> ", breakEvalOnSigint: true });
+  server.prependListener("line", () => ahead.passLine());
+  server.on("SIGINT", () => ahead.clear()).on("SIGINT", interrupt);
   const exited = once(server, "exit");
   await promisify(server.setupHistory).call(server, historyFile);
   await exited;
@@ -52,7 +56,8 @@ async function runTerminal({ historyFile, interrupt }: ReplOptions): Promise<boo
 /** Node's REPL would start every piped line at once. This gives it each line when it asks for one. */
 async function runScript(): Promise<boolean> {
   const input = new PassThrough();
-  const server = start({ prompt: "", input, output: process.stdout, terminal: false });
+  const ahead = new Lookahead(process.stdin);
+  const server = start(ahead, { prompt: "", input, output: process.stdout, terminal: false });
   const evaluate = server.eval;
   const last = { outcome: "done" as "done" | "incomplete" | "failed" | "exited" };
   const watched: repl.REPLEval = (code, context, file, done) => {
@@ -68,8 +73,9 @@ async function runScript(): Promise<boolean> {
     server.displayPrompt();
   });
   for await (const line of readline.createInterface({ input: process.stdin })) {
+    ahead.passLine();
     // The REPL would pass over it as an unknown command, and go on with half a chain.
-    if (last.outcome !== "incomplete" && /^\s*\.[a-z_$][\w$]*\s*[(<.[]/i.test(line)) {
+    if (last.outcome !== "incomplete" && continuesChain(line)) {
       throw new HibanaError(
         `The line before \`${line.trim()}\` has run already. Put a chain of several lines in parentheses.`,
       );

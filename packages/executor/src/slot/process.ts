@@ -67,6 +67,8 @@ export class SlotProcess {
       stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
       // A group of its own: Ctrl-C is for the parent to handle, and a kill reaches the task's own children.
       detached: HAS_PROCESS_GROUPS,
+      // On Windows, a hidden console of its own keeps Ctrl-C and Ctrl-Break from it.
+      windowsHide: true,
     });
     this.#child = child;
     // With no descriptors left, there are no pipes.

@@ -51,9 +51,10 @@ async function copyGroups(
   if (stop < footerStart) await fetch(Math.max(...groups.map(group => group.end)), footerStart);
 }
 
-/** DuckDB takes every path for a glob. */
+/** DuckDB takes every path for a glob, in which a backslash parts folders. A link needs a privilege on Windows. */
 function literalPath(path: string, scratch: Scratch): string {
   if (!/[*?[]/.test(path)) return path;
+  if (process.platform === "win32" || !path.includes("\\")) return path.replace(/[*?[]/g, "[$&]");
   const link = scratch.newPath();
   fs.symlinkSync(path, link);
   return link;

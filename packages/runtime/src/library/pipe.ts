@@ -1,4 +1,5 @@
-import { spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { EOL } from "node:os";
 import { pipeline } from "node:stream/promises";
 import { HibanaError } from "#base";
 import { toLine } from "#formats";
@@ -29,12 +30,15 @@ function* inputChunks(records: Iterable<unknown>): Iterable<string> {
 /** Writes the records to a command, one a line, and yields the lines that it prints. */
 export async function* pipe(options: PipeOptions, _index: number, records: Iterable<unknown>): AsyncIterable<string> {
   const { command, env, checkCode } = options;
-  const [program, ...args] = typeof command === "string" ? (await import("shlex")).split(command) : command;
+  const [program, ...args] =
+    typeof command === "string" ? (await import("./command-line.ts")).wordsOf(command) : command;
+  // Node's own cannot start the .cmd files of Windows, such as npm's commands.
+  const { default: spawn } = await import("cross-spawn");
   const child = spawn(program, args, {
     env: { ...process.env, ...env },
     signal: TaskContext.get().signal,
     killSignal: "SIGKILL",
-  });
+  }) as ChildProcessWithoutNullStreams;
   const ended = new Promise<Error | number | string | null>(resolve => {
     child.on("error", resolve).once("close", (code, signal) => resolve(signal ?? code));
   });
@@ -71,7 +75,7 @@ export async function* pipe(options: PipeOptions, _index: number, records: Itera
       const lines = decoder.decode(bytes, { stream: true }).split("\n");
       lines[0] = unfinished + lines[0];
       unfinished = lines.pop()!;
-      yield* lines;
+      yield* EOL === "\n" ? lines : lines.map(line => line.replace(/\r$/, ""));
     }
     unfinished += decoder.decode();
     const [end] = await Promise.all([ended, fed]);

@@ -107,8 +107,10 @@ export abstract class FrameBase {
   /**
    * Prints the first rows as a table. `truncate` is the longest cell, or false for no limit.
    * @example await df.show(5, false);
+   * @example await df.show(false);
    */
-  async show(rows = 20, truncate: boolean | number = true, vertical = false): Promise<void> {
+  async show(rows: number | boolean = 20, truncate: boolean | number = true, vertical = false): Promise<void> {
+    if (typeof rows === "boolean") return this.show(undefined, rows, vertical);
     const width = requireInteger("show's truncate", truncate === true ? DEFAULT_TRUNCATION : Number(truncate), 0);
     const query = await this.workspace.lower(
       this.limited("show", requireInteger("show's count", rows, 0) + 1),
