@@ -81,7 +81,12 @@ function compileSteps(request: LoopRequest, steps: number, plan: SinkPlan): Comp
   // Compiled steps run ahead of the others, and a record may be run again, so nothing may change what they read.
   const { readsStateAt } = attempt;
   if (readsStateAt && (request.mayChangeState(steps) || (attempt.sharesObjects && steps < request.kinds.length))) {
-    throw new Refusal("reads captured data that a later function may change", readsStateAt.position, readsStateAt.step);
+    throw new Refusal(
+      "reads captured data that a later function may change",
+      readsStateAt.position,
+      readsStateAt.step,
+      "state",
+    );
   }
   if (attempt.readsResultsFrom !== undefined && (steps < request.kinds.length || request.sinkMayChangeRecords)) {
     throw new Refusal("reads an object that a later function may change", undefined, attempt.readsResultsFrom);

@@ -1,5 +1,6 @@
 // The scheduler's events in the form in which they leave the driver: JSON that needs nothing else to be understood.
 import type { ExecutorId } from "./blocks.ts";
+import type { CompilerNote } from "./compilation.ts";
 import type { JobId, JobLabels } from "./events.ts";
 import type { CachePolicy, NodeId } from "./graph.ts";
 import type { ExecutorInfo } from "./messages.ts";
@@ -67,6 +68,8 @@ export type RecordedBody =
   | { type: "stage-shared"; stage: StageId; job: JobId }
   | { type: "stages-skipped"; job: JobId; count: number; nearest: StageOutline[] }
   | { type: "stage-grew"; stage: StageId; tasks: number; reason: string }
+  /** All of the stage's notes so far. */
+  | { type: "stage-compiled"; stage: StageId; notes: CompilerNote[] }
   | { type: "stage-ended"; stage: StageId; status: Outcome }
   /** The stack is in terms of the user's source files. */
   | ({ type: "task-troubled"; stage: StageId; status: "failed" | "lost"; error: ErrorReport } & TaskAttempt)

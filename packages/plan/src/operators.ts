@@ -1,4 +1,5 @@
 import type { BlobId, Shipped } from "./blocks.ts";
+import type { ReportedOperator } from "./compilation.ts";
 import type { FileSink, FileSource, FileSplit } from "./files.ts";
 import type { GraphNode, NodeId } from "./graph.ts";
 import type { SqlStep } from "./sql.ts";
@@ -82,6 +83,12 @@ export type Split =
   | { kind: "range"; start: number; step: number; count: number }
   | { kind: "files"; split: FileSplit };
 
+/** Steps that would run as one loop. */
+export interface RehearsedLoop {
+  readsLines: boolean;
+  steps: { operator: ReportedOperator; step: Step }[];
+}
+
 /** What a task makes of its partition. Each gives a list of records, which the driver gets as frames. */
 export type ResultSink =
   | { kind: "collect"; limit?: number }
@@ -91,6 +98,8 @@ export type ResultSink =
   | { kind: "fold"; fn: Shipped; zero?: Shipped }
   /** Gives about `size` pairs of `[sort key, weight]`, reading only a part of the input where it can. */
   | { kind: "sample"; size: number; keyFn?: Shipped }
+  /** Gives a `LoopReport` on each, and reads no record. */
+  | { kind: "rehearse"; loops: RehearsedLoop[] }
   /** Gives the writer's report of the files that it staged. */
   | { kind: "save"; sink: FileSink };
 

@@ -1,4 +1,5 @@
 import type { BlobId, BlockLocation, InputPiece, WrittenBlock } from "./blocks.ts";
+import type { LoopReport } from "./compilation.ts";
 import type { NodeId } from "./graph.ts";
 import type { PlanNode, Sink, Split } from "./operators.ts";
 
@@ -69,17 +70,6 @@ export interface TaskMetrics {
   /** Records that reached the sink. */
   records: number;
   loops?: LoopReport[];
-}
-
-/** What the compiler made of the steps that lead to a node, in a task that met enough records. */
-export interface LoopReport {
-  /** The nodes of the steps that were compiled. */
-  compiled: NodeId[];
-  /** Why the next one was not. `place` is a stack frame's, and the reason reads on from "because it". */
-  refusal?: { node: NodeId; reason: string; place?: string };
-  /** How many records went through compiled code, and how many of those were then left to the user's functions. */
-  records: number;
-  misses: number;
 }
 
 /** What one partition of one node added to an accumulator. The sink's own additions have node -1. */

@@ -3,6 +3,7 @@
 
 import type { Shipped } from "#plan";
 import type { RecordEncoder } from "#records";
+import { reportTotals } from "./compiled/reports.ts";
 import { COUNT_PLAN, encodingPlan } from "./compiled/sink-plans.ts";
 import { Combiner, foldingOf } from "./keyed/combine.ts";
 import { group } from "./keyed/group.ts";
@@ -227,6 +228,7 @@ async function compute(task: RunningTask, place: Place): Promise<Batches> {
         plan: compiling => combiner.plan(compiling),
       };
       await pushPartition(task, parentPlaces(task, place)[0], sink);
+      if (combiner.typing && operator.merge) reportTotals(task, node.id, combiner.typing);
       return combiner.results();
     }
     case "group":

@@ -4,7 +4,7 @@ import { NO_SCOPE } from "./shared/accumulators.ts";
 import type { RunningTask } from "./task.ts";
 
 /** Longer chains are cut into several loops, since V8 does not optimise a huge function. */
-const MAX_LOOP_STEPS = 48;
+export const MAX_LOOP_STEPS = 48;
 
 /** One partition of one node. `depth` counts the iterators, one inside another, through which it will be read. */
 export interface Place {

@@ -83,6 +83,11 @@ async function writeResult(task: RunningTask, place: Place, sink: ResultSink, re
     case "sample":
       for (const pair of await sampleKeys(task, place, sink)) result.add(pair);
       return;
+    case "rehearse": {
+      const { rehearse } = await import("./compiled/rehearsal.ts");
+      for (const report of await rehearse(task, sink.loops)) result.add(report);
+      return;
+    }
     case "save":
       return result.add(await save(task, place, sink, scope));
   }

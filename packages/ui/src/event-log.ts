@@ -7,8 +7,9 @@ import { applyBatch } from "./model/apply.ts";
 import { retain } from "./model/retention.ts";
 import { type ApplicationState, emptyState } from "./model/state.ts";
 
-/** Raised whenever a stored log would no longer be read rightly. */
-const EVENT_LOG_VERSION = 1;
+/** Version 2 only adds the event `stage-compiled`, so a log of version 1 is read as it is. */
+const EVENT_LOG_VERSION = 2;
+const READABLE_VERSIONS = [1, EVENT_LOG_VERSION];
 
 export const EVENT_LOG_SUFFIX = ".events.jsonl";
 
@@ -58,9 +59,9 @@ function readHeader(file: string): Header {
   const [line] = readBytes(file, 0, EDGE_BYTES).toString().split("\n");
   if (!line.startsWith(`{"format":"${FORMAT}"`)) throw new HibanaError(`${file} is not an event log of hibana's.`);
   const header = parseLine(file, line) as Header;
-  if (header.version === EVENT_LOG_VERSION) return header;
+  if (READABLE_VERSIONS.includes(header.version)) return header;
   throw new HibanaError(
-    `${file} has format ${header.version}, and this hibana reads format ${EVENT_LOG_VERSION}. ` +
+    `${file} has format ${header.version}, and this hibana reads formats ${READABLE_VERSIONS.join(" and ")}. ` +
       "Open it with the version that wrote it.",
   );
 }

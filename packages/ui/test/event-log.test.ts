@@ -72,13 +72,20 @@ test("the history lists the logs that it can read, and says once why it cannot r
   const writer = writerOf(file);
   writer.add(jobMaker()([{ runMs: 1 }]));
   const folder = path.dirname(file);
-  fs.writeFileSync(`${folder}/newer.events.jsonl`, fs.readFileSync(file, "utf8").replace('"version":1', '"version":2'));
+  fs.writeFileSync(`${folder}/newer.events.jsonl`, fs.readFileSync(file, "utf8").replace('"version":2', '"version":3'));
   fs.writeFileSync(`${folder}/other.events.jsonl`, "hello\n");
   const warnings: string[] = [];
   const history = new History(folder, message => warnings.push(message));
   expect(history.applications()).toMatchObject([{ id: "app", name: "App", state: "unfinished" }]);
   writer.end({ state: "failed", endedMs: 5 });
   expect(history.applications()).toMatchObject([{ state: "failed", endedMs: 5 }]);
-  expect(warnings).toEqual([expect.stringContaining("has format 2"), expect.stringContaining("is not an event log")]);
+  expect(warnings).toEqual([expect.stringContaining("has format 3"), expect.stringContaining("is not an event log")]);
   expect(() => new History(`${folder}/none`, () => {})).toThrow("There is no folder");
+});
+
+test("a log of version 1 opens whole", () => {
+  const [file, batch] = [newFile(), jobMaker()([{ runMs: 1 }])];
+  const header = { format: "hibana-events", version: 1, id: "app", name: "App", sessionMs: batch.sessionMs };
+  fs.writeFileSync(file, `${JSON.stringify(header)}\n${JSON.stringify(batch)}\n`);
+  expect(read(file)).toEqual(stateAfter([batch]));
 });

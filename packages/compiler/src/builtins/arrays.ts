@@ -146,7 +146,7 @@ function join(call: Call): Value {
 export function changeable(attempt: Attempt, array: Value): (List & Required<Pick<List, "memory">>) | undefined {
   attempt.changes++;
   if (array.kind === "scalar" && array.isOwn) return undefined;
-  if (!isAggregate(array)) return attempt.refuse("changes an array that it did not make");
+  if (!isAggregate(array)) return attempt.refuse("changes an array that it did not make", "effect");
   willChange(attempt, array);
   return array.kind === "list" && array.memory ? (array as never) : attempt.revise(array.sites, "needsMemory");
 }

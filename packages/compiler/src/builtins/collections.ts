@@ -18,7 +18,8 @@ const lookUp =
 const change =
   (givesSelf: boolean): BuiltIn =>
   ({ attempt, self, args, fn }) => {
-    if (self.kind !== "scalar" || !self.isOwn) return attempt.refuse("changes a Set or a Map that it did not make");
+    if (self.kind !== "scalar" || !self.isOwn)
+      return attempt.refuse("changes a Set or a Map that it did not make", "effect");
     attempt.changes++;
     const result = attempt.code.method(
       "boolean",
@@ -78,7 +79,7 @@ export const patternValue = (pattern: RegExp): Value => ({
 function newPattern({ attempt, args }: Call): Value {
   const [source, flags] = args.map(
     arg =>
-      (literalOf(arg) ?? attempt.refuse("makes a regular expression from text that is not known beforehand"))
+      (literalOf(arg) ?? attempt.refuse("makes a regular expression from text that is not known beforehand", "pattern"))
         .value as string,
   );
   try {
@@ -97,7 +98,7 @@ export const CONSTRUCTORS: Map<unknown, BuiltIn> = new Map<unknown, BuiltIn>([
     Date,
     call => {
       const { attempt, args } = call;
-      if (args.length === 0) attempt.refuse("reads the clock");
+      if (args.length === 0) attempt.refuse("reads the clock", "effect");
       const operands = args.length === 1 && typeOf(args[0]) === "date" ? [real(attempt, args[0])] : primitives(call);
       return scalar(attempt.code.define("date", "reads", { op: "new" }, constant(Date), ...operands));
     },

@@ -40,7 +40,7 @@ function sortedPlaces(call: Call, list: List, length: Operand): Operand {
   const { code } = attempt;
   const keys =
     (isAbsent(args[0]) ? AS_TEXT : call.sortKeysOf(args[0])) ??
-    attempt.refuse("sorts by a comparator that is not a plain order of keys");
+    attempt.refuse("sorts by a comparator that is not a plain order of keys", "order");
   const columns: KeyColumn[] = [];
   const { changes } = attempt;
   attempt.gains = true;

@@ -105,7 +105,7 @@ export class Interpreter implements Evaluator {
       case "YieldExpression":
         return this.#yield(node, scope);
       default:
-        return attempt.refuse(`has a ${node.type}`);
+        return attempt.refuseSyntax(node.type);
     }
   }
 

@@ -85,7 +85,7 @@ export function inline(
   const attempt: Attempt = evaluator.attempt;
   const { calls, position } = attempt;
   attempt.position = { fn: activation.owner.example, offset: offsetOf(node) };
-  if (node.async) attempt.refuse("is async");
+  if (node.async) attempt.refuse("is async", "effect");
   if (calls.includes(node) || calls.length > MAX_DEPTH) attempt.refuse("calls itself");
   const scope = new Scope(outer, activation);
   // Outside strict code, a missing `this` is the global object.
@@ -137,7 +137,10 @@ export function invoke(evaluator: Evaluator, fn: Value, self: Value, args: Value
   if (definition) return builtInCall(evaluator, site, { fn: example as Found["fn"], definition }, self, args);
   const syntax = attempt.program.syntaxOf(example);
   if (!syntax || syntax.type === "ClassExpression")
-    return attempt.refuse(`calls \`${(example as Found["fn"]).name || "a function"}\`, which may have an effect`);
+    return attempt.refuse(
+      `calls \`${(example as Found["fn"]).name || "a function"}\`, which may have an effect`,
+      "effect",
+    );
   return inline(evaluator, syntax, { activation: { owner: fn, site }, self, args });
 }
 
@@ -157,7 +160,8 @@ function callOnAnything(evaluator: Evaluator, site: Site, self: Value, name: str
     () =>
       callMethod(evaluator, `${site} ${type}`, { ...self, ...scalar(attempt.code.narrow(operand, type)) }, name, args),
   ]);
-  if (ofClasses.length + ofTypes.length === 0) attempt.refuse(`calls the method \`${name}\`, which may have an effect`);
+  if (ofClasses.length + ofTypes.length === 0)
+    attempt.refuse(`calls the method \`${name}\`, which may have an effect`, "effect");
   return firstCase(attempt, site, [...ofClasses, ...ofTypes]);
 }
 
@@ -199,7 +203,7 @@ function initialise(evaluator: Evaluator, site: Site, type: Known, self: Fields,
   const attempt: Attempt = evaluator.attempt;
   const syntax = attempt.program.syntaxOf(type.example);
   if (syntax?.type !== "ClassExpression")
-    return attempt.refuse(`makes a \`${(type.example as Found["fn"]).name}\`, which may have an effect`);
+    return attempt.refuse(`makes a \`${(type.example as Found["fn"]).name}\`, which may have an effect`, "effect");
   const activation: Activation = { owner: type, site };
   const construct = (given: Value[]): void => {
     const parent =

@@ -24,7 +24,9 @@ export function lookUp({ attempt }: Evaluator, name: string, scope: Scope): Valu
       program.variablesOf(fn)!.get(name),
     );
   }
-  return WATCHED_GLOBALS.includes(name) ? globalValue(globalThis[name as never]) : attempt.refuse(`uses \`${name}\``);
+  return WATCHED_GLOBALS.includes(name)
+    ? globalValue(globalThis[name as never])
+    : attempt.refuse(`uses \`${name}\``, "effect");
 }
 
 export function namesIn(pattern: Syntax | null): string[] {
@@ -46,7 +48,7 @@ export function namesIn(pattern: Syntax | null): string[] {
 
 /** The key of a property or a member. */
 export function keyOf(evaluator: Evaluator, key: Syntax, computed: boolean, scope: Scope): Value {
-  if (key.type === "PrivateIdentifier") return evaluator.attempt.refuse("uses a private field");
+  if (key.type === "PrivateIdentifier") return evaluator.attempt.refuse("uses a private field", "private");
   return computed || key.type !== "Identifier" ? evaluator.expression(key, scope) : primitive(key.name);
 }
 
@@ -113,7 +115,8 @@ export function destructure(
   const site = scope.siteOf(pattern);
   switch (pattern.type) {
     case "Identifier": {
-      const variable = scope.find(pattern.name) ?? attempt.refuse(`assigns \`${pattern.name}\`, which is not its own`);
+      const variable =
+        scope.find(pattern.name) ?? attempt.refuse(`assigns \`${pattern.name}\`, which is not its own`, "effect");
       if (declares) variable.cell = newCell(attempt, `${site} ${pattern.name}`, value);
       else if (variable.cell && !variable.isConst) assignCell(attempt, variable.cell, value);
       else attempt.giveUp();
@@ -139,6 +142,6 @@ export function destructure(
       return assignMember(attempt, object, keyOf(evaluator, pattern.property, pattern.computed, scope), value);
     }
     default:
-      attempt.refuse(`has a ${pattern.type}`);
+      attempt.refuseSyntax(pattern.type);
   }
 }

@@ -180,6 +180,6 @@ export function statement(evaluator: Evaluator, node: Syntax, scope: Scope): voi
     case "SwitchStatement":
       return switchOn(evaluator, node, scope);
     default:
-      attempt.refuse(`has a ${node.type}`);
+      attempt.refuseSyntax(node.type);
   }
 }

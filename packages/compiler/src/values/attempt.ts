@@ -1,3 +1,4 @@
+import type { Cure } from "#plan";
 import { Builder } from "../ir/builder.ts";
 import type { Input, Operand, Statement } from "../ir/nodes.ts";
 import { literal } from "../ir/operands.ts";
@@ -16,14 +17,25 @@ export interface Position {
 export class Refusal extends Error {
   readonly position: Position | undefined;
   readonly step: number;
+  readonly cure: Cure | undefined;
 
   /** The message reads on from "Not compiled, because it". */
-  constructor(message: string, position: Position | undefined, step: number) {
+  constructor(message: string, position: Position | undefined, step: number, cure?: Cure) {
     super(message);
+    this.cure = cure;
     this.step = step;
     this.position = position;
   }
 }
+
+const SYNTAX_NAMES: Record<string, string> = {
+  ForInStatement: "`for…in`",
+  LabeledStatement: "a label",
+  ClassDeclaration: "a class of its own",
+  ClassExpression: "a class of its own",
+  TaggedTemplateExpression: "a tagged template",
+  ImportExpression: "`import()`",
+};
 
 export interface Guard {
   step: number;
@@ -109,8 +121,12 @@ export class Attempt {
     return result!;
   }
 
-  refuse(reason: string): never {
-    throw new Refusal(reason, this.position, this.step);
+  refuse(reason: string, cure?: Cure): never {
+    throw new Refusal(reason, this.position, this.step, cure);
+  }
+
+  refuseSyntax(type: string): never {
+    return this.refuse(`uses ${SYNTAX_NAMES[type] ?? "syntax that the compiler does not know"}`);
   }
 
   /** Notes that the sites need other treatment than they got, and begins again. */

@@ -157,7 +157,8 @@ export class Action {
 
   async #request(graph: Snapshot, root: PlanNode, sink: ResultSink, partitions: number[]): Promise<JobRequest> {
     const { shipping, addedFiles } = this.#application;
-    const sinkParcels = Closure.usedBy(sink).map(({ parcel }) => parcel);
+    const sinkParts = sink.kind === "rehearse" ? sink.loops.flatMap(({ steps }) => steps) : [sink];
+    const sinkParcels = sinkParts.flatMap(part => Closure.usedBy(part)).map(({ parcel }) => parcel);
     const parcels = [...graph.plans.flatMap(plan => [...plan.parcels]), ...sinkParcels];
     const classParcels = await shipping.classParcels(
       parcels,

@@ -63,7 +63,7 @@ export class Application {
     this.shipping = new Shipping(engine, this.cleaner, config);
     this.accumulators = new AccumulatorRegistry(frames => this.decode(frames)[0]);
     this.addedFiles = new AddedFiles(engine);
-    this.status = new StatusTracker(engine);
+    this.status = new StatusTracker(engine, stack => this.shipping.mapStack(stack));
     if (config.settings["spark.ui.showConsoleProgress"]) this.#progress = new Progress(this.status, config.settings);
     engine.subscribe(event => {
       log.observe(event);

@@ -1,5 +1,6 @@
-import type { EngineEvent, ExecutorInfo } from "#plan";
+import type { CompilerNote, EngineEvent, ExecutorInfo, NodeId } from "#plan";
 import type { Engine } from "../engine/index.ts";
+import { addReports, type StackMapper } from "../monitoring/compiler-notes.ts";
 
 /** How many jobs, and how many stages, are remembered after they end. */
 const RETAINED = 1000;
@@ -23,6 +24,8 @@ export interface StageInfo {
   numActiveTasks: number;
   numCompletedTasks: number;
   numFailedTasks: number;
+  /** What was compiled, once a task has met enough records for the compiler to try. */
+  compilerNotes?: CompilerNote[];
 }
 
 /** Entries that are kept while they are active, and for a while after. */
@@ -47,13 +50,15 @@ class Ledger<Entry> {
  */
 export class StatusTracker {
   readonly #engine: Engine;
+  readonly #mapStack: StackMapper;
   readonly #jobs = new Ledger<JobInfo>();
   readonly #stages = new Ledger<StageInfo>();
   readonly #nodeNames = new Map<number, (node: number) => string>();
 
   /** @internal */
-  constructor(engine: Engine) {
+  constructor(engine: Engine, mapStack: StackMapper) {
     this.#engine = engine;
+    this.#mapStack = mapStack;
     engine.subscribe(event => this.#observe(event));
   }
 
@@ -110,6 +115,12 @@ export class StatusTracker {
     return this.#engine.executors.map(executor => ({ ...executor }));
   }
 
+  /** @internal For each node, the note of the last stage that has one. */
+  latestCompilerNotes(): Map<NodeId, CompilerNote> {
+    const notes = [...this.#stages.entries.values()].flatMap(stage => stage.compilerNotes ?? []);
+    return new Map(notes.map(note => [note.node, note]));
+  }
+
   #observe(event: EngineEvent): void {
     switch (event.type) {
       case "job-started": {
@@ -158,6 +169,8 @@ export class StatusTracker {
       stage.numActiveTasks--;
       if (event.status === "succeeded") stage.numCompletedTasks++;
       if (event.status === "failed") stage.numFailedTasks++;
+      if (event.status === "succeeded" && event.metrics.loops)
+        addReports((stage.compilerNotes ??= []), event.metrics.loops, this.#mapStack);
     }
   }
 }

@@ -15,7 +15,7 @@ export class Closure {
   readonly isAsync: boolean;
   /** Whether it is likely to call the outside world, so that the engine must not run it for a pass of its own. */
   readonly hasEffects: boolean;
-  readonly #isUsersCode: boolean;
+  readonly isUsersCode: boolean;
   /** Starts the path in an error about what cannot be shipped. */
   label = "a value";
   #value: unknown;
@@ -27,14 +27,14 @@ export class Closure {
     this.#value = value;
     this.isAsync = types.isAsyncFunction(value);
     this.hasEffects = hasEffects || parts.some(types.isAsyncFunction);
-    this.#isUsersCode = parts.some(part => typeof part === "function");
+    this.isUsersCode = parts.some(part => typeof part === "function");
   }
 
   /** Snapshots those not yet captured as one shipment, so that they share state in a task. Resolves once all can be sent. */
   static capture(shipping: Shipping, closures: Closure[]): Promise<unknown> {
     const fresh = [...new Set(closures)].filter(closure => !closure.#capture);
     if (fresh.length > 0) {
-      const hasUserCode = fresh.some(closure => closure.#isUsersCode);
+      const hasUserCode = fresh.some(closure => closure.isUsersCode);
       const capture = shipping
         .pack(
           fresh.map(closure => ({ value: closure.#value, label: closure.label })),
@@ -66,6 +66,11 @@ export class Closure {
   /** The same value, to be shipped with another stage. */
   again(): Closure {
     return new Closure(this.#value);
+  }
+
+  /** Itself once it is fixed, and until then a copy, so that shipping it now fixes nothing. */
+  forTrial(): Closure {
+    return this.#sent ? this : this.again();
   }
 
   /** How an operator names it, once it has been captured. */

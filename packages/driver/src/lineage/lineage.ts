@@ -1,5 +1,5 @@
 import { callSite } from "#closures";
-import type { PlanNode } from "#plan";
+import type { PlanNode, Step } from "#plan";
 import type { Application } from "../application/application.ts";
 import { cachePolicyOf, StorageLevel } from "../storage-level.ts";
 import { ancestry } from "./ancestry.ts";
@@ -21,6 +21,10 @@ export interface Definition {
   closuresBeforeShuffle?: (Closure | undefined)[];
   /** Shipped on its own, since any stage that is joined with this RDD may need it. */
   partitionFunction?: Closure;
+  /** For an RDD that is one step of a loop. */
+  step?: { kind: Step["kind"]; fn?: Closure };
+  /** Whether it gives its records through an iterator. */
+  iterates?: boolean;
   /** Must run no job and read no closure. */
   layout(inputs: Layout[]): Layout | Promise<Layout>;
   /** Adds the primitives, once the closures are shipped, and gives the last of them. It may run jobs. */
@@ -37,6 +41,8 @@ export class Lineage {
   readonly label: string;
   readonly callSite: string | undefined = callSite();
   readonly wide: boolean;
+  readonly iterates: boolean;
+  step: Definition["step"];
   parents: Lineage[];
   name: string | null = null;
   storageLevel: StorageLevel = StorageLevel.NONE;
@@ -56,6 +62,8 @@ export class Lineage {
     this.parents = parents;
     this.definition = definition;
     this.wide = definition.wide ?? false;
+    this.iterates = definition.iterates ?? false;
+    this.step = definition.step;
   }
 
   async resolveLayout(): Promise<Layout> {
@@ -115,6 +123,7 @@ export class Lineage {
     }
     this.plan = await writeCheckpointOf(this, action);
     this.parents = [];
+    this.step = undefined;
     this.isCheckpointed = true;
   }
 }

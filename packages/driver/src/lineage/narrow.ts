@@ -3,7 +3,7 @@ import type { Dependency, Operator, Step } from "#plan";
 import { MAX_PARTITIONS } from "../arguments.ts";
 import { type Closure, library } from "./closure.ts";
 import type { Layout } from "./layout.ts";
-import { Lineage } from "./lineage.ts";
+import { type Definition, Lineage } from "./lineage.ts";
 
 type StepWithFunction = Extract<Step, { fn: unknown }>["kind"];
 
@@ -13,12 +13,14 @@ const STEPS_THAT_KEEP_KEYS: Step["kind"][] = ["filter", "mapValues", "flatMapVal
 export function eachPartition(
   label: string,
   parent: Lineage,
-  options: { closures?: Closure[]; keepsKeys?: boolean; maxTasks?: number },
+  options: Pick<Definition, "closures" | "step" | "iterates"> & { keepsKeys?: boolean; maxTasks?: number },
   operator: () => Operator,
 ): Lineage {
-  const { closures, keepsKeys, maxTasks } = options;
+  const { closures, step, iterates, keepsKeys, maxTasks } = options;
   return new Lineage(parent.application, label, [parent], {
     closures,
+    step,
+    iterates,
     layout: ([input]) => (keepsKeys ? input : { partitions: input.partitions }),
     build: plan => Object.assign(plan.narrow(operator(), plan.inputs[0]), maxTasks && { maxTasks }),
   });
@@ -26,7 +28,7 @@ export function eachPartition(
 
 export function step(label: string, parent: Lineage, kind: StepWithFunction, fn: Closure): Lineage {
   const keepsKeys = STEPS_THAT_KEEP_KEYS.includes(kind);
-  return eachPartition(label, parent, { closures: [fn], keepsKeys }, () => ({
+  return eachPartition(label, parent, { closures: [fn], step: { kind, fn }, keepsKeys }, () => ({
     kind: "step",
     step: { kind, fn: fn.shipped },
     mayAwait: fn.isAsync,
@@ -34,7 +36,7 @@ export function step(label: string, parent: Lineage, kind: StepWithFunction, fn:
 }
 
 export function project(label: string, parent: Lineage, kind: "keys" | "values"): Lineage {
-  return eachPartition(label, parent, {}, () => ({ kind: "step", step: { kind } }));
+  return eachPartition(label, parent, { step: { kind } }, () => ({ kind: "step", step: { kind } }));
 }
 
 /** The same records, but anything that is not a pair is an error. */
@@ -60,6 +62,7 @@ export function combineLocally(label: string, parent: Lineage, merge?: Closure):
 export function mapPartitions(label: string, parents: Lineage[], fn: Closure, keepsKeys = false): Lineage {
   return new Lineage(parents[0].application, label, parents, {
     closures: [fn],
+    iterates: true,
     layout([first, ...others]) {
       const uneven = others.find(other => other.partitions !== first.partitions);
       if (!uneven) return keepsKeys ? first : { partitions: first.partitions };
@@ -140,6 +143,7 @@ export function zipWithIndex(parent: Lineage): Lineage {
   const [numbering, summing, byIndex] = [library("zipWithIndex"), library("firstPositions"), library("identity")];
   return new Lineage(parent.application, "zipWithIndex", [parent], {
     closures: [numbering, summing, byIndex],
+    iterates: true,
     layout: ([{ partitions }]) => ({ partitions }),
     build(plan) {
       let [input] = plan.inputs;
@@ -158,6 +162,7 @@ export function zipWithUniqueId(parent: Lineage): Lineage {
   const fn = library("zipWithUniqueId");
   return new Lineage(parent.application, "zipWithUniqueId", [parent], {
     closures: [fn],
+    iterates: true,
     layout: ([{ partitions }]) => ({ partitions }),
     build(plan) {
       const { partitions } = plan.layout;

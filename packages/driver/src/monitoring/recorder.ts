@@ -9,6 +9,7 @@ import {
   type NodeId,
   type RecordedBody,
   type RecordedEvent,
+  type StageId,
   type StageOutline,
   type StageShape,
   TASK_ROW_LENGTH,
@@ -18,6 +19,7 @@ import {
 } from "#plan";
 import type { SecretMask, SessionConfig } from "#settings";
 import type { AccumulatorRegistry } from "../application/accumulator-registry.ts";
+import type { StatusTracker } from "../context/status-tracker.ts";
 import type { Engine } from "../engine/index.ts";
 import { CacheCensus } from "./cache-census.ts";
 import { type JobNodes, outlineOf } from "./outlines.ts";
@@ -54,6 +56,7 @@ class Draft {
   readonly accumulated = new Map<string, Accumulated>();
   readonly skipped = new Map<JobId, { nodes: JobNodes; stages: EventOf<"stage-skipped">[] }>();
   readonly totals = new Map<number, { name: string; value: unknown }>();
+  readonly compiled = new Set<StageId>();
   errors = 0;
   printed = 0;
 }
@@ -64,6 +67,7 @@ interface Recorded {
   readonly startTimeMs: number;
   readonly engine: Engine;
   readonly accumulators: AccumulatorRegistry;
+  readonly status: StatusTracker;
   readonly secrets: SecretMask;
   readonly shipping: { mapStack(stack: string): string };
   decode(frames: Uint8Array): unknown[];
@@ -111,6 +115,10 @@ export class Recorder {
       const latest = stages.sort((a, b) => a.root - b.root).slice(-MAX_SKIPPED_STAGES);
       const nearest = latest.map(stage => outlineOf(stage, nodes, () => false));
       this.#add({ type: "stages-skipped", job, count: stages.length, nearest }, timeMs);
+    }
+    for (const stage of draft.compiled) {
+      const notes = this.#application.status.getStageInfo(stage)?.compilerNotes;
+      if (notes) this.#add({ type: "stage-compiled", stage, notes }, timeMs);
     }
     for (const rdd of this.#caches.takeChanges()) this.#add({ type: "cache-changed", rdd }, timeMs);
     for (const [accumulator, { name, value }] of draft.totals) {
@@ -236,6 +244,7 @@ export class Recorder {
       metrics.spilledBytes,
       metrics.records,
     );
+    if (metrics.loops) draft.compiled.add(stage);
     if (succeeded) this.#accumulate(draft, event);
     else if (event.status !== "killed" && draft.errors++ < MAX_ERRORS_PER_BATCH) {
       const error = this.#shown(event.status === "failed" ? event.error : { name: "Lost", message: event.reason });

@@ -7,6 +7,7 @@ import type { SparkContext } from "../context/spark-context.ts";
 import type { Closure } from "../lineage/closure.ts";
 import { describeLineage } from "../lineage/describe.ts";
 import type { Lineage } from "../lineage/lineage.ts";
+import { explain } from "./explain.ts";
 import type { RDD } from "./rdd.ts";
 
 /** The context of each application, for `rdd.context`. */
@@ -82,6 +83,15 @@ export abstract class RDDBase<T> {
   async toDebugString(): Promise<string> {
     await this.#lineage.resolveLayout();
     return describeLineage(this.#lineage);
+  }
+
+  /**
+   * Prints which operators are compiled, and the line that prevents it for the others. It tells how they last ran, or
+   * else gives a forecast. It reads no records, and calls none of your functions.
+   * @example await counts.explain();
+   */
+  async explain(): Promise<void> {
+    process.stdout.write(`${await explain(this.#lineage)}\n`);
   }
 
   toString(): string {

@@ -77,11 +77,16 @@ export abstract class NarrowTransformations<T> extends RDDBase<T> {
     const limits = asyncLimits(options);
     const onError = options.onError === undefined ? undefined : callback("onError", options.onError);
     return this.wrap(
-      narrow.eachPartition("mapAsync", this.lineage, { closures: onError ? [fn, onError] : [fn] }, () => ({
-        kind: "mapAsync",
-        fn: fn.shipped,
-        options: { ...limits, onError: onError?.shipped },
-      })),
+      narrow.eachPartition(
+        "mapAsync",
+        this.lineage,
+        { closures: onError ? [fn, onError] : [fn], iterates: true },
+        () => ({
+          kind: "mapAsync",
+          fn: fn.shipped,
+          options: { ...limits, onError: onError?.shipped },
+        }),
+      ),
     );
   }
 

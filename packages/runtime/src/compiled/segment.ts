@@ -6,6 +6,7 @@ import { type Batch, type BoundStep, type LoopRun, LoopRunner, type Runner, type
 import { Stream } from "../loop/streams.ts";
 import type { RunningTask } from "../task.ts";
 import { type Input, inputOf, type Stretch } from "./inputs.ts";
+import { reported, startReport } from "./reports.ts";
 import { Variant } from "./variants.ts";
 
 /** A guard is judged once it has failed this often. */
@@ -46,7 +47,7 @@ export class CompiledSegment implements Runner {
   readonly #sink: Sink;
   readonly #variants: Map<compiler.SinkPlan, Map<string, Variant<Loop>>>;
   readonly #ready = new Map<Variant<Loop>, Ready | undefined>();
-  readonly #report: LoopReport = { compiled: [], records: 0, misses: 0 };
+  readonly #report: LoopReport;
   readonly #plain: LoopRunner;
   #replay: { loop: LoopRunner; skips: number } | undefined;
 
@@ -56,7 +57,11 @@ export class CompiledSegment implements Runner {
     this.#sink = sink;
     this.#variants = variantsBySegment.get(key, () => new Map());
     this.#plain = new LoopRunner(task, steps, sink);
-    if (steps.length > 0) (task.metrics.loops ??= []).push(this.#report);
+    this.#report = startReport(
+      task,
+      "function",
+      steps.map(step => step.node),
+    );
   }
 
   run(batch: Batch): boolean | LoopRun {
@@ -141,7 +146,12 @@ export class CompiledSegment implements Runner {
     if (guess) variant.learn(guess, "misses");
     else
       variant.outcome = {
-        refusal: new compiler.Refusal("often meets a value that is left to the function itself", position, step),
+        refusal: new compiler.Refusal(
+          "often meets a value that is left to the function itself",
+          position,
+          step,
+          "uneven",
+        ),
       };
     this.#ready.delete(variant);
   }
@@ -196,13 +206,8 @@ export class CompiledSegment implements Runner {
   #tell({ outcome }: Variant<Loop>): void {
     const { code, refusal } = outcome!;
     const nodes = this.#steps.map(step => step.node);
-    const at = refusal?.position;
     this.#report.compiled = nodes.slice(0, code?.steps ?? 0);
-    this.#report.refusal = refusal && {
-      node: nodes[refusal.step] ?? nodes.at(-1),
-      reason: refusal.message,
-      place: at && this.#task.program.placeOf(at.fn, at.offset),
-    };
+    this.#report.refusal = refusal && reported(this.#task, nodes[refusal.step] ?? nodes.at(-1), refusal);
     if (process.env.HIBANA_PRINT_CODE) console.error(`// ${JSON.stringify(this.#report)}`);
   }
 }

@@ -2,6 +2,7 @@ import { once } from "#base";
 import type { SinkPlan } from "#compiler";
 import type { Operator } from "#plan";
 import { CodeCache, type Columnar, copyRecord, KEY_BATCH, KeyTable, numberTreeOf, type Reader } from "#records";
+import type { Typing } from "../compiled/reports.ts";
 import { refusePromise } from "../library/callbacks.ts";
 import type { Compiling } from "../loop/segment.ts";
 import { type PairFrame, pairFrame, pairFramesOf, type Stored } from "../store/stored.ts";
@@ -70,6 +71,7 @@ function numbered({ start, merge, fingerprint, label }: Folding, carried: number
 }
 
 const OBJECT_TOTALS: SinkPlan = { kind: "combine" };
+const UNEVEN_VALUES = { message: "is given values of different shapes" };
 const NO_NUMBERS = new Float64Array(0);
 
 /**
@@ -81,6 +83,8 @@ export class Combiner {
   /** Takes a value that nothing else refers to. */
   addPair: (key: unknown, value: unknown) => void;
   readonly label: string;
+  /** Set once the compiler has been asked for typed totals. */
+  typing: Typing | undefined;
   // What a compiled loop uses. See `SinkPlan`.
   mode: SinkPlan | undefined = OBJECT_TOTALS;
   table: KeyTable;
@@ -120,8 +124,9 @@ export class Combiner {
     if (this.values.length > 0) last.tree = numberTreeOf(this.values[0]);
     else if (!last.tree) return undefined;
     this.#mayBecomeTyped = false;
-    const typed = last.tree && typedTotalsFor(compiling, this.table, this.#folding, last.tree);
+    const { typed, obstacle } = typedTotalsFor(compiling, this.table, this.#folding, last.tree);
     if (typed) this.#becomeTyped(typed);
+    this.typing = { wasTyped: !!this.#typed, obstacle: typed && !this.#typed ? UNEVEN_VALUES : obstacle };
     return this.mode;
   }
 
@@ -145,6 +150,7 @@ export class Combiner {
     for (let row = 0; row < this.table.size; row++) objects.totals.push(typed.total(row));
     objects.countOthers(typed.pairs);
     this.#typed = lastTreeOf(this.#folding).tree = undefined;
+    this.typing!.obstacle = UNEVEN_VALUES;
     this.mode = OBJECT_TOTALS;
     this.addPair = objects.addOwned;
     return objects;

@@ -1,5 +1,6 @@
 import { CodeCache, type KeyTable, type NumberTree, numberTreeOf } from "#records";
-import type { Variant } from "../compiled/variants.ts";
+import type { Obstacle } from "../compiled/reports.ts";
+import type { Outcome, Variant } from "../compiled/variants.ts";
 import type { Compiling } from "../loop/segment.ts";
 import type { Folding } from "./combine-template.ts";
 import { type TypedFolding, TypedTotals } from "./typed-totals.ts";
@@ -11,18 +12,20 @@ const lastTrees = new CodeCache<{ tree?: NumberTree }>();
 
 export const lastTreeOf = ({ fingerprint }: Folding): { tree?: NumberTree } => lastTrees.get(fingerprint, () => ({}));
 
-/** Typed totals for values of that arrangement, if the folding's functions compile. */
+/** Typed totals for values of that arrangement, or why there can be none. */
 export function typedTotalsFor(
   { compiler, task, newVariant }: Compiling,
   table: KeyTable,
   folding: Folding,
-  value: NumberTree,
-): TypedTotals | undefined {
+  value: NumberTree | undefined,
+): { typed?: TypedTotals; obstacle?: Obstacle } {
   const { functions, zero, fingerprint } = folding;
-  if (!functions || (zero && !numberTreeOf(zero.value))) return undefined;
+  if (!functions) return {};
+  if (!value || (zero && !numberTreeOf(zero.value)))
+    return { obstacle: { message: `${value ? "starts from" : "is given"} something other than plain numbers` } };
   const exactly = (_: string, part: unknown): unknown => (typeof part === "number" ? `${part} ${1 / part}` : part);
   const variant = variants.get(`${fingerprint} ${JSON.stringify([value, zero], exactly)}`, newVariant);
-  const compile = (): { code?: TypedFolding } => {
+  const compile = (): Outcome<TypedFolding> => {
     try {
       const compiled = compiler.compileTotals({
         program: task.program,
@@ -33,7 +36,7 @@ export function typedTotalsFor(
       });
       return { code: { ...compiled, plan: { kind: "combine", tree: value } } };
     } catch (error) {
-      if (error instanceof compiler.Refusal) return {};
+      if (error instanceof compiler.Refusal) return { refusal: error };
       throw error;
     }
   };
@@ -41,5 +44,5 @@ export function typedTotalsFor(
     start.bindings,
     merge.bindings,
   ]);
-  return found && new TypedTotals(table, found.code, found.bound);
+  return found ? { typed: new TypedTotals(table, found.code, found.bound) } : { obstacle: variant.outcome?.refusal };
 }

@@ -115,6 +115,8 @@ function applyEvent(state: ApplicationState, event: RecordedEvent): void {
       const stage = state.stages[event.stage];
       return change(stage, { wanted: stage?.wanted + event.tasks, grewFor: event.reason });
     }
+    case "stage-compiled":
+      return change(state.stages[event.stage], { compilerNotes: event.notes });
     case "stage-ended":
       return change(state.stages[event.stage], { status: event.status, endedMs: timeMs });
     case "task-troubled": {

@@ -1,6 +1,7 @@
 // All that is known of one application. It is plain JSON, so that an event log can be rewritten as a copy of it.
 import type {
   CachedRdd,
+  CompilerNote,
   ErrorReport,
   ExecutorInfo,
   JobId,
@@ -92,6 +93,7 @@ export interface StageState extends Span {
   sampling: number;
   troubles: Trouble[];
   accumulators: Record<number, StageAccumulator>;
+  compilerNotes?: CompilerNote[];
 }
 
 export interface LogLine {

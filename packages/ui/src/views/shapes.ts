@@ -1,6 +1,7 @@
 // What /api/v1 answers, and so what the pages draw. Times are milliseconds since the Unix epoch.
 import type {
   CachedRdd,
+  CompilerNote,
   ErrorReport,
   ExecutorSummary,
   JobId,
@@ -15,7 +16,7 @@ import type {
 import type { ExecutorState, LogLine, Measure, Measures, Span, TaskCounts, Trouble } from "../model/state.ts";
 import type { ApplicationListing, Source } from "../source.ts";
 
-export type { ApplicationListing, Measure, Trouble };
+export type { ApplicationListing, CompilerNote, Measure, Trouble };
 
 export interface ClusterView {
   kind: Source["kind"];
@@ -127,6 +128,7 @@ export interface StageView extends ApplicationHead {
   percentiles: Record<Measure, Percentiles> | null;
   timeline: Timeline;
   troubles: Trouble[];
+  compilerNotes: CompilerNote[];
   accumulators: { id: number; name: string; total: number | null; value?: ShownValue }[];
   findings: Finding[];
 }

@@ -22,6 +22,7 @@ export function stageView(subject: Subject, stage: StageState): StageView {
     percentiles: percentilesOf(stage),
     timeline: timelineOf(subject, stage),
     troubles: stage.troubles,
+    compilerNotes: stage.compilerNotes ?? [],
     accumulators: Object.entries(stage.accumulators).map(([key, { name, total }]) => {
       const id = Number(key);
       return { id, name, total, value: subject.state.accumulators[id]?.value };

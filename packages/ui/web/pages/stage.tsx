@@ -5,6 +5,7 @@ import type { Measure, Percentiles, StageView, TasksView, TaskView, Trouble } fr
 import { formatTime } from "../format.ts";
 import { useLive } from "../live.ts";
 import { Badge, Figures, Findings, Heading, Notice, Section, Site, StackTrace } from "../parts/basics.tsx";
+import { CompilerNotes } from "../parts/compiler-notes.tsx";
 import { Operator } from "../parts/dag.tsx";
 import { ApplicationFrame } from "../parts/frame.tsx";
 import { BYTE_MEASURES, formatValue, MEASURE_LABELS } from "../parts/measures.ts";
@@ -173,6 +174,7 @@ function Stage({ view, base }: { view: StageView; base: string }): JSX.Element {
       <Section title="Percentiles" note={sampleNote && `${sampleNote}, but Max and Total are of all`}>
         <Spread view={view} />
       </Section>
+      <CompilerNotes notes={view.compilerNotes} />
       {accumulators.length > 0 && (
         <Section title="Accumulators">
           <Table columns={ACCUMULATOR_COLUMNS} rows={accumulators} />
