@@ -35,7 +35,7 @@ test.each(["kinds.mjs", "kinds.cjs", "kinds.ts"])(
   async file => {
     expect(await run(file)).toEqual({
       fromModule: ["2.0 cm", "2.0!", "II"],
-      changed: ["2 km", "2?"],
+      changed: ["2 km", "2?", 6],
       earlyAgain: ["2.0 cm", "2.0!", "II"],
       changedBack: "2 cm",
       records: "0.667",

@@ -18,7 +18,8 @@ async function main(precision) {
   const mark = "?";
   dial.register("asked", n => n + mark);
   dial.digits = 0;
-  seen.changed = await two.map(n => [dial(n), dial(n, "asked")]).first();
+  dial.scale.set(3);
+  seen.changed = await two.map(n => [dial(n), dial(n, "asked"), dial.scale.apply(n)]).first();
   seen.earlyAgain = await early.first();
   dial.setUnit({ name: "cm" });
   seen.changedBack = await two.map(n => dial(n)).first();

@@ -206,10 +206,8 @@ export const CASES = {
     return async () => [await axios.get("/a"), (await api.post("/b", { n: 1 })).data];
   },
   got({ url }) {
-    return () =>
-      got
-        .extend({ prefixUrl: url, headers: { "x-tag": "got" } })("a")
-        .json();
+    const client = got.extend({ prefixUrl: url, headers: { "x-tag": "got" } });
+    return () => client("a").json();
   },
   uuid: () => () => [uuid.v5("hibana", uuid.v5.DNS), uuid.version(uuid.v4()), uuid.version(uuid.v7())],
   "crypto-js": () => () => CryptoJS.HmacSHA256("text", "key").toString(CryptoJS.enc.Base64),

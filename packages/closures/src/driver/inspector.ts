@@ -131,10 +131,25 @@ export class FunctionInternals {
     };
   }
 
+  /** Of any object, not only of a function. */
+  get privateNames(): string[] {
+    return this.#properties.privateProperties?.filter(({ value }) => value).map(({ name }) => name) ?? [];
+  }
+
   privateField(name: string): unknown {
     const value = this.#properties.privateProperties?.find(property => property.name === name)?.value;
     return value && fromRemote(value);
   }
+}
+
+/** The inspector's own expressions may use a `#name` outside its class. Returns whether it worked. */
+export function setPrivateField(object: object, name: string, value: unknown): boolean {
+  const global = "hibana private field";
+  Reflect.set(globalThis, global, { object, value });
+  const expression = `void (this["${global}"].object.${name} = this["${global}"].value)`;
+  const { exceptionDetails } = ask<Runtime.EvaluateReturnType>("Runtime.evaluate", { expression, silent: true });
+  Reflect.deleteProperty(globalThis, global);
+  return !exceptionDetails;
 }
 
 const positions = new WeakMap<object, Position | null>();

@@ -6,7 +6,7 @@ import { ownValue } from "../reflection.ts";
 /**
  * A way from one value to another: `.name`, `get .name` and `set .name` for a property, with `@description` in place of
  * `.name` for a symbol, `^` for the prototype, `#index` for an item of a map or a set, and `$name` for a variable that a
- * function uses. `$this` is what a bound function is bound to.
+ * function uses. `$this` is what a bound function is bound to, and `$#name` is a private field.
  */
 export type Step = string;
 
@@ -55,6 +55,10 @@ export function variablesOf(internals: FunctionInternals, steps: Step[]): Map<St
   const variables = new Map<Step, unknown>();
   for (const step of steps) {
     const name = step.slice(1);
+    if (name.startsWith("#")) {
+      variables.set(step, internals.privateField(name));
+      continue;
+    }
     const scope = step === BOUND_THIS ? undefined : internals.scopes.find(({ object }) => name in object);
     try {
       if (scope) variables.set(step, ownValue(scope.object, name));
@@ -76,7 +80,7 @@ export type Change = { target: object } & (
   | { kind: "prototype"; value: object | null }
   | { kind: "items"; value: unknown[] }
   | { kind: "bytes"; value: Uint8Array }
-  /** `target` is a function that assigns it. */
+  /** `target` is a function that assigns it or, for a `#name`, the object that has it. */
   | { kind: "variable"; name: string; value: unknown }
 );
 

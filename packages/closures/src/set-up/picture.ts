@@ -6,6 +6,7 @@ import { digest } from "../driver/digest.ts";
 import { syntaxOf } from "../driver/function-syntax.ts";
 import { FunctionInternals, releaseHandles } from "../driver/inspector.ts";
 import { isRequire } from "../driver/modules.ts";
+import { ancestryOf } from "../driver/objects.ts";
 import { scriptById } from "../driver/scripts.ts";
 import { className, isNative, isObject, textOf } from "../reflection.ts";
 import { BOUND_THIS, bytesOf, partsOf, type Step, variablesOf } from "./parts.ts";
@@ -106,12 +107,26 @@ class Painter {
     figure.parts = new Map();
     if (ArrayBuffer.isView(object)) figure.bytes = digestOfBytes(object);
     if (types.isModuleNamespaceObject(object)) figure.isNamespace = true;
-    for (const [step, value] of [...partsOf(object), ...variables]) {
+    for (const [step, value] of [...partsOf(object), ...variables, ...this.#privateFields(object, index)]) {
       const isPrimitive = !isObject(value) && typeof value !== "symbol";
       if (!isPrimitive && !this.#indexes.has(value)) this.#add(value, index, step);
       if (!isPrimitive && GENERATOR_NAME.test(step)) this.#generators.add(this.#indexes.get(value)!);
       figure.parts.set(step, isPrimitive ? (value as Held) : [this.#indexes.get(value)!]);
     }
+  }
+
+  #privateFields(object: object, index: number): Map<Step, unknown> {
+    const mayHaveSome =
+      typeof object === "function"
+        ? /^class\b.*\bstatic\s+#/s.test(textOf(object))
+        : ancestryOf(Object.getPrototypeOf(object)).hasPrivateMembers;
+    if (!mayHaveSome) return new Map();
+    const internals = new FunctionInternals(object);
+    const steps = internals.privateNames.map(name => `$${name}`);
+    const figure = this.figures[index];
+    (figure.assigns ??= []).push(...steps);
+    for (const step of steps) (figure.mutable ??= new Map()).set(step, `${index} ${step}`);
+    return variablesOf(internals, steps);
   }
 
   /** Gives nothing for a function of Node's. */

@@ -1,12 +1,16 @@
 import { types } from "node:util";
 import { HibanaError } from "#base";
 import { evaluateInside, leave } from "../driver/inside.ts";
-import { releaseHandles } from "../driver/inspector.ts";
+import { releaseHandles, setPrivateField } from "../driver/inspector.ts";
 import { remembered } from "../driver/lazy.ts";
 import { bytesOf, type Change, itemsOf, takeStep } from "./parts.ts";
 import { SET_UP_CURE } from "./view.ts";
 
 type Setter = (value: unknown) => void;
+
+function refuse(name: string): never {
+  throw new HibanaError(`A package's ${name} cannot be set in a task as it is on the driver. ${SET_UP_CURE}`);
+}
 
 /** The change that would bring back what is there now. */
 function inverseOf(change: Change): Change {
@@ -51,9 +55,7 @@ export class PackageState {
     const failed = changes.find(change => !this.#make(change));
     if (failed?.kind === "property") {
       this.undo();
-      throw new HibanaError(
-        `A package's ${String(failed.key)} cannot be set as it is on the driver, because it is read-only here. ${SET_UP_CURE}`,
-      );
+      refuse(String(failed.key));
     }
   }
 
@@ -67,9 +69,9 @@ export class PackageState {
       remembered(this.#setters, target, () => new Map()),
       name,
       () => {
+        if (name.startsWith("#")) return value => setPrivateField(target, name, value) || refuse(name);
         const setter = evaluateInside(target, `${name}$ => { ${name} = ${name}$; }`);
-        if (setter) return setter.value as Setter;
-        throw new HibanaError(`A package's variable ${name} cannot be set in a task. ${SET_UP_CURE}`);
+        return setter ? (setter.value as Setter) : refuse(name);
       },
     );
   }

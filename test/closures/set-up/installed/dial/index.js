@@ -21,7 +21,6 @@ dial.setSink = value => {
 };
 dial.hasSink = () => sink !== undefined;
 dial.touch = file => require("node:fs").appendFileSync(file, "x");
-dial.seed = () => {};
 dial.id = () => {
   pool ??= crypto.randomBytes(1024);
   return pool.toString("hex", used, (used += 8));
@@ -34,4 +33,16 @@ dial.Gauge = class Gauge {
     return this[OWN];
   }
 };
+dial.scale = new (class Scale {
+  #factor = 1;
+  #times(n) {
+    return n * this.#factor;
+  }
+  set(factor) {
+    this.#factor = factor;
+  }
+  apply(n) {
+    return this.#times(n);
+  }
+})();
 module.exports = dial;
