@@ -47,6 +47,7 @@ test.each(["kinds.mjs", "kinds.cjs", "kinds.ts"])(
 test("randomness stays behind, and what cannot travel is refused with its cure", async () => {
   expect(await run("limits.mts")).toEqual({
     sharesRandomness: false,
+    lazy: ["made", "made"],
     ownSymbol: 7,
     builtIn: '"1n"',
     polyfill: expect.stringMatching(/package shout.*String\.prototype\.shouted.*sc\.setup/),

@@ -23,7 +23,7 @@ function documented() {
 }
 
 test("popular packages give the driver's answer in a task, or are refused with a cure that works", async () => {
-  for (const file of ["package.json", "cases.mjs", "main.mjs"])
+  for (const file of ["package.json", "cases.mjs", "member.mjs", "main.mjs"])
     fs.copyFileSync(path.join(FIXTURE, file), path.join(project, file));
   await output(["npm", "install", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"], { cwd: project });
   fs.symlinkSync(ROOT, path.join(project, "node_modules/hibana"), "junction");

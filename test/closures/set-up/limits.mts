@@ -18,8 +18,12 @@ const seen: Record<string, unknown> = {};
 
 dial.digits = 2;
 dial.id();
-const [id, instance] = await inTask(() => [dial.id(), dial.process.instance]);
-seen.sharesRandomness = id === dial.id() || instance === dial.process.instance;
+dial.tag();
+const [id, tag, instance] = await inTask(() => [dial.id(), dial.tag(), dial.process.instance]);
+seen.sharesRandomness = id === dial.id() || tag === dial.tag() || instance === dial.process.instance;
+
+await inTask(() => dial.lazy.made);
+seen.lazy = [dial.lazy.made, await inTask(() => dial.lazy.made)].flat();
 
 const gauge = new dial.Gauge(7);
 seen.ownSymbol = await inTask(() => gauge.read());

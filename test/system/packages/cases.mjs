@@ -153,19 +153,16 @@ export const CASES = {
     return () => [validate({ day: "2027-05-03" }), validate({ day: "never" }), validate.errors];
   },
   validator: () => () => [validator.isEmail("a@b.com"), validator.normalizeEmail("A.b@GMail.com")],
-  "class-validator"() {
+  "class-validator"({ sc }) {
     class User {
       email = "none";
     }
     IsEmail()(User.prototype, "email");
     return {
       refused: () => validateSync(new User()).map(error => error.constraints),
-      cure: () => () => {
-        class Member {
-          email = "none";
-        }
-        IsEmail()(Member.prototype, "email");
-        return validateSync(new Member()).map(error => error.constraints);
+      async cure() {
+        const { checkMember } = await import("./member.mjs");
+        return checkMember(sc);
       },
     };
   },

@@ -142,14 +142,15 @@ export class FunctionInternals {
   }
 }
 
-/** The inspector's own expressions may use a `#name` outside its class. Returns whether it worked. */
+/** The inspector's console may use a `#name` outside its class. Returns whether it worked. */
 export function setPrivateField(object: object, name: string, value: unknown): boolean {
   const global = "hibana private field";
   Reflect.set(globalThis, global, { object, value });
   const expression = `void (this["${global}"].object.${name} = this["${global}"].value)`;
-  const { exceptionDetails } = ask<Runtime.EvaluateReturnType>("Runtime.evaluate", { expression, silent: true });
+  // It runs at once, but in this mode the answer comes later.
+  connect().session.post("Runtime.evaluate", { expression, silent: true, replMode: true });
   Reflect.deleteProperty(globalThis, global);
-  return !exceptionDetails;
+  return Object.is(new FunctionInternals(object).privateField(name), value);
 }
 
 const positions = new WeakMap<object, Position | null>();

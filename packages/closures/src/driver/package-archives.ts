@@ -119,6 +119,11 @@ export class PackageArchives {
     return Object.hasOwn(dependencies, this.nameOf(to)) ? "dependent" : undefined;
   }
 
+  /** Only then can a slot's copy of one package load the other. */
+  declares(folder: string, dependency: string): boolean {
+    return this.#read(folder).dependencies.some(([, found]) => found === dependency);
+  }
+
   foldersReachedFrom(folders: Iterable<string>): string[] {
     return this.#withDependencies(folders).map(({ folder }) => folder);
   }

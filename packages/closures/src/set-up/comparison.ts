@@ -39,13 +39,14 @@ function isRecompiled(value: object | symbol): boolean {
 export class Comparison {
   readonly files: string[];
   readonly #figures: Figure[];
+  readonly #randomProperties: Set<Step>;
   readonly #values = new Map<number, object | symbol>();
   readonly #indexes = new Map<unknown, number>();
   readonly #anotherPicture: () => Picture;
   #twins: (Figure | undefined)[] | undefined;
 
   constructor(takePicture: () => Picture) {
-    ({ files: this.files, figures: this.#figures } = takePicture());
+    ({ files: this.files, figures: this.#figures, randomProperties: this.#randomProperties } = takePicture());
     this.#anotherPicture = takePicture;
     this.#pairAll();
   }
@@ -163,6 +164,8 @@ export class Comparison {
     const parts = this.#read(target, figure, figure.assigns?.filter(step => fresh.has(step)) ?? []);
     const changed: Step[] = [];
     for (const [step, value] of parts) {
+      // Only bytes are taken for the package's own draw. A text or a number may be what the user chose in its place.
+      if (this.#randomProperties.has(step) && ArrayBuffer.isView(value)) continue;
       if (!fresh.has(step) || !(this.#isSame(fresh.get(step), value) || this.#variesByProcess(index, step)))
         changed.push(step);
     }

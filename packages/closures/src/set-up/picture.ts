@@ -35,6 +35,8 @@ export interface Figure {
 export interface Picture {
   files: string[];
   figures: Figure[];
+  /** The properties, on any object, to which the package assigns something random. */
+  randomProperties: Set<Step>;
 }
 
 /** Larger arrays are the memory of WebAssembly or the like, and hold no settings. */
@@ -59,6 +61,8 @@ const GENERATOR_NAME = /random|prng|\brng\b|entropy/i;
 const drawsRandom = (text: string): boolean =>
   GENERATOR_NAME.test(text) && /(random\w*|\brng)\)?\(/i.test(text.replace(/\/\*[\s\S]*?\*\/|\/\/.*/g, ""));
 
+const RANDOM_ASSIGNMENT = /(\.[\w$]+)\s*(?:\?\?|\|\|)?=(?![=>])[^;{},]*?random\w*\)?\(/gi;
+
 interface Use {
   figure: Figure;
   step: Step;
@@ -67,6 +71,7 @@ interface Use {
 
 class Painter {
   readonly figures: Figure[] = [];
+  readonly randomProperties = new Set<Step>();
   readonly #values: (object | symbol)[] = [];
   readonly #indexes = new Map<unknown, number>();
   readonly #builtIns = new BuiltInIndex();
@@ -137,6 +142,8 @@ class Painter {
     if (!scriptId || scriptById(scriptId).url.startsWith("node:")) return undefined;
     const text = textOf(fn);
     const syntax = syntaxOf(text);
+    for (const [, property] of drawsRandom(text) ? text.matchAll(RANDOM_ASSIGNMENT) : [])
+      this.randomProperties.add(property);
     const names = [...(syntax?.free.keys() ?? [])].filter(name => name !== "this");
     const variables = variablesOf(
       internals,
@@ -160,5 +167,6 @@ class Painter {
 }
 
 export function paint(files: string[], exported: unknown[]): Picture {
-  return { files, figures: new Painter(exported).figures };
+  const { figures, randomProperties } = new Painter(exported);
+  return { files, figures, randomProperties };
 }

@@ -83,7 +83,8 @@ export class PackageState {
       if (!descriptor) return Reflect.deleteProperty(target, key);
       // It stays configurable if it can, so that it can be taken back.
       const configurable = Object.getOwnPropertyDescriptor(target, key)?.configurable ?? true;
-      return Reflect.defineProperty(target, key, { ...descriptor, configurable });
+      // One that is fixed in both processes is what a lazy getter has left in each.
+      return Reflect.defineProperty(target, key, { ...descriptor, configurable }) || !descriptor.configurable;
     }
     if (change.kind === "prototype") Object.setPrototypeOf(target, change.value);
     else if (change.kind === "items") replaceItems(target, change.value);

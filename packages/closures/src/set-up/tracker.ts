@@ -163,7 +163,7 @@ export class SetUpTracker {
         ({ change }) => scriptOf(change.kind === "property" ? change.descriptor?.value : change.value)?.packageFolder,
       )
       .filter(home => home !== undefined)
-      .filter(home => imported.has(home) && !folders.includes(home) && this.#archives.relation(home, folder));
+      .filter(home => imported.has(home) && !folders.includes(home) && this.#archives.declares(home, folder));
     if (plugins.length === 0) return { comparison, differences };
     folders.push(...new Set(plugins));
     return this.#compare(folder, imported);

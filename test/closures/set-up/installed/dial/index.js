@@ -21,6 +21,7 @@ dial.setSink = value => {
 };
 dial.hasSink = () => sink !== undefined;
 dial.touch = file => require("node:fs").appendFileSync(file, "x");
+dial.tag = () => (dial.process.tag ??= crypto.randomBytes(8)).toString("hex");
 dial.id = () => {
   pool ??= crypto.randomBytes(1024);
   return pool.toString("hex", used, (used += 8));
@@ -45,4 +46,9 @@ dial.scale = new (class Scale {
     return this.#times(n);
   }
 })();
+dial.lazy = Object.create({
+  get made() {
+    return Object.defineProperty(this, "made", { value: ["made"] }).made;
+  },
+});
 module.exports = dial;
