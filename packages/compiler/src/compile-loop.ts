@@ -91,6 +91,11 @@ function compileSteps(request: LoopRequest, steps: number, plan: SinkPlan): Comp
   if (attempt.readsResultsFrom !== undefined && (steps < request.kinds.length || request.sinkMayChangeRecords)) {
     throw new Refusal("reads an object that a later function may change", undefined, attempt.readsResultsFrom);
   }
+  // The array would show each result as the last change left it, and not as it was when it was given.
+  const changesAt = attempt.realChanges.find(step => step >= attempt.repeatsFrom);
+  if (changesAt !== undefined && attempt.readsResultsFrom !== undefined && attempt.sharesObjects) {
+    throw new Refusal("changes an object that it may have handed on", undefined, changesAt);
+  }
   if (fillsArray && !attempt.gains) return undefined;
   return { run, steps, fillsArray, readsState: readsStateAt !== undefined, bindings, guards: attempt.guards };
 }

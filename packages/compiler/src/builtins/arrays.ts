@@ -132,7 +132,8 @@ function slice(call: Call): Value {
 function join(call: Call): Value {
   const { attempt, args } = call;
   const { code } = attempt;
-  const separator = isAbsent(args[0]) ? literal(",") : toText(attempt, args[0]);
+  const [given = ABSENT] = args;
+  const separator = code.select(strictlyEqual(attempt, call.site, given, ABSENT), ",", toText(attempt, given));
   const joined = code.declare("string", "");
   const add = (text: Operand): void => code.assign(joined, code.binary(code.now(joined), "+", text, "string"));
   each(call, (item, index) => {
@@ -145,7 +146,7 @@ function join(call: Call): Value {
 /** The array as a list that can change, or nothing if it is a real one that may. */
 export function changeable(attempt: Attempt, array: Value): (List & Required<Pick<List, "memory">>) | undefined {
   attempt.changes++;
-  if (array.kind === "scalar" && array.isOwn) return undefined;
+  if (array.kind === "scalar" && array.isOwn) return void attempt.realChanges.push(attempt.step);
   if (!isAggregate(array)) return attempt.refuse("changes an array that it did not make", "effect");
   willChange(attempt, array);
   return array.kind === "list" && array.memory ? (array as never) : attempt.revise(array.sites, "needsMemory");

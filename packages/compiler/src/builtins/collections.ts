@@ -21,6 +21,8 @@ const change =
     if (self.kind !== "scalar" || !self.isOwn)
       return attempt.refuse("changes a Set or a Map that it did not make", "effect");
     attempt.changes++;
+    attempt.realChanges.push(attempt.step);
+    for (const other of attempt.iterating) attempt.guard(attempt.code.binary(self.operand, "!==", other));
     const result = attempt.code.method(
       "boolean",
       "writes",

@@ -199,6 +199,7 @@ export function assignMember(attempt: Attempt, given: Value, key: Value, value: 
   if (object.kind === "parsed") real(attempt, object);
   if (isAggregate(object)) attempt.revise(object.sites, "escapes", "changes");
   if (object.kind !== "scalar" || !object.isOwn) attempt.refuse("changes an object that it did not make", "effect");
+  attempt.realChanges.push(attempt.step);
   const operand = plainKey(attempt, key);
   attempt.guard(attempt.code.binary(operand, "!==", "__proto__"));
   attempt.code.store(

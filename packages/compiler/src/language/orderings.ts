@@ -57,7 +57,7 @@ class Comparator {
   #textOf(node: Syntax, side: number): string | undefined {
     let isPure = true;
     const text = JSON.stringify(node, function (this: Syntax, key, part) {
-      if (["start", "end", "range", "shorthand"].includes(key)) return undefined;
+      if (["start", "end", "range", "shorthand"].includes(key) || typeof part === "bigint") return undefined;
       const isName = (key === "property" || key === "key") && !(this as { computed?: boolean }).computed;
       if (part?.type === "Identifier" && isName) return part.name;
       isPure &&= !/Function|This|Assignment|Update/.test(part?.type ?? "");

@@ -75,6 +75,12 @@ export class Attempt {
   readsResultsFrom: number | undefined;
   /** Counts the assignments and other changes that it has met. */
   changes = 0;
+  /** The step of each that changes a real object. */
+  readonly realChanges: number[] = [];
+  /** The Sets and Maps whose items are being gone through. */
+  readonly iterating: Operand[] = [];
+  /** The first step whose code runs between two results of one record. */
+  repeatsFrom = Infinity;
   /** Runs before the first row. */
   readonly prologue: Statement[] = [];
   /** Whether it does something faster than the user's own function would, besides making fewer objects. */

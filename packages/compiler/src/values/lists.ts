@@ -16,7 +16,8 @@ const UNROLLING_BUDGET = 1200;
 export const mayUnroll = ({ code }: Attempt): boolean => code.size < UNROLLING_BUDGET;
 
 function tupleItem(attempt: Attempt, site: Site, { cells }: Tuple, index: Operand, first = 0): Value {
-  if (index.kind === "literal") return read(cells[index.value as number]);
+  // The index is within the length, so code that asks for any other is never reached.
+  if (index.kind === "literal") return read(cells[index.value as number] ?? attempt.giveUp());
   if (first >= cells.length - 1) return cells.length > 0 ? read(cells[first]) : attempt.giveUp();
   const rest = (): Value => tupleItem(attempt, site, { cells } as Tuple, index, first + 1);
   return choose(attempt, `${site} item`, attempt.code.binary(index, "===", first), () => read(cells[first]), rest);
@@ -66,7 +67,7 @@ export function iterated(attempt: Attempt, site: Site, given: Value): Value {
     );
   attempt.willRead(value);
   const items = code.method("array", "reads", constant(Array), "from", operand);
-  return { ...scalar(items), items: type === "string" ? "string" : undefined };
+  return { ...scalar(items), ...(type === "string" ? { items: "string" } : { itemsOf: operand }) };
 }
 
 export const isShortTuple = (value: Value): value is Tuple =>
@@ -109,8 +110,9 @@ export function forEachItem(
   }
   const list = listOf(attempt, site, array);
   const length = list.length();
-  const mayChange =
-    array.kind === "scalar" ? array.isOwn : list.sites.some(each => attempt.decisions.has(each, "changes"));
+  const { realChanges, iterating } = attempt;
+  const [changes, depth] = [realChanges.length, iterating.length];
+  if (array.kind === "scalar" && array.itemsOf) iterating.push(array.itemsOf);
   code.count(0, length, (index, end) => {
     const item = list.at(index);
     if (
@@ -123,8 +125,13 @@ export function forEachItem(
       attempt.guard(code.binary(item.operand, "!==", literal(undefined)));
     }
     visit(item, index, end);
+    const mayChange =
+      array.kind === "scalar"
+        ? realChanges.length > changes
+        : list.sites.some(each => attempt.decisions.has(each, "changes"));
     if (mayChange) attempt.guard(code.binary(list.length(), "===", length));
   });
+  iterating.length = depth;
 }
 
 /** A new array of what `change` makes of each item. A short one stays a tuple. */

@@ -39,6 +39,8 @@ function makeWith(attempt: Attempt, value: Value, ofAggregate: (value: Aggregate
     case "scalar":
       return value.operand;
     case "known":
+      // From here on it is like any other object, whose reading nothing notes.
+      if (typeof value.example !== "function") attempt.willRead(value);
       return value.isShared ? attempt.refuse("keeps a regular expression") : value.operand;
     case "text":
       return code.method("string", "none", value.source, "slice", value.start, value.end);

@@ -14,6 +14,8 @@ export interface Scalar {
   isOwn?: boolean;
   /** For an array that nothing changes, the type of all its items. */
   items?: Type;
+  /** For an array of the items of a Set or a Map: that one, which must stay as it is while they are gone through. */
+  itemsOf?: Operand;
 }
 
 /** A string, as a range of the Latin-1 bytes of a `TextSource`. */

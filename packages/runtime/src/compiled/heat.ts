@@ -37,11 +37,11 @@ export class Heat {
   async compiler(): Promise<((sink: Sink) => Runner) | undefined> {
     const task = this.#task;
     if (!task.program.builtInsAreOriginal()) return undefined;
-    const [{ CompiledSegment }] = await Promise.all([
+    const [{ CompiledSegment, variantsOf }] = await Promise.all([
       import("./segment.ts"),
       task.program.parseNew(texts => task.callDriver("syntax", texts)),
     ]);
-    return sink => new CompiledSegment(task, this.#steps, sink, this.#keyFor(sink));
+    return sink => new CompiledSegment(task, this.#steps, sink, variantsOf(this.#keyFor(sink)));
   }
 
   /** Gives true once at most. */

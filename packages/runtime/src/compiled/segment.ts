@@ -35,7 +35,12 @@ interface Ready {
   rest?: LoopRunner;
 }
 
-const variantsBySegment = new CodeCache<Map<compiler.SinkPlan, Map<string, Variant<Loop>>>>();
+/** By the sink's plan, and then by the input's key. */
+type Variants = Map<compiler.SinkPlan, Map<string, Variant<Loop>>>;
+
+const variantsBySegment = new CodeCache<Variants>();
+
+export const variantsOf = (segmentKey: string): Variants => variantsBySegment.get(segmentKey, () => new Map());
 
 function* runToEnd(run: boolean | LoopRun): LoopRun {
   return typeof run === "boolean" ? run : yield* run;
@@ -45,17 +50,17 @@ export class CompiledSegment implements Runner {
   readonly #task: RunningTask;
   readonly #steps: BoundStep[];
   readonly #sink: Sink;
-  readonly #variants: Map<compiler.SinkPlan, Map<string, Variant<Loop>>>;
+  readonly #variants: Variants;
   readonly #ready = new Map<Variant<Loop>, Ready | undefined>();
   readonly #report: LoopReport;
   readonly #plain: LoopRunner;
   #replay: { loop: LoopRunner; skips: number } | undefined;
 
-  constructor(task: RunningTask, steps: BoundStep[], sink: Sink, key: string) {
+  constructor(task: RunningTask, steps: BoundStep[], sink: Sink, variants: Variants) {
     this.#task = task;
     this.#steps = steps;
     this.#sink = sink;
-    this.#variants = variantsBySegment.get(key, () => new Map());
+    this.#variants = variants;
     this.#plain = new LoopRunner(task, steps, sink);
     this.#report = startReport(
       task,

@@ -1,12 +1,21 @@
 // Compiled code guesses, and learns from being wrong: at a captured value that differs in a later task, and at a guard
 // that often fails. Then it is compiled again with that finding. Code that will not settle is given up.
-import { type Binding, bind, type Finding, type Program, type Refusal } from "#compiler";
+import { type Binding, bind, type Finding, type Program, Refusal } from "#compiler";
 
 const MAX_COMPILATIONS = 12;
 
 export interface Outcome<Code> {
   code?: Code;
   refusal?: Refusal;
+}
+
+/** The plain loop can do whatever a compiled one can, so a fault in compiling need not fail the job. */
+function outcomeOf<Code>(compile: () => Outcome<Code>): Outcome<Code> {
+  try {
+    return compile();
+  } catch (error) {
+    return { refusal: new Refusal(`met a fault in the compiler (${error})`, undefined, 0) };
+  }
 }
 
 /** The code for one kind of input and sink, kept from task to task. */
@@ -23,7 +32,7 @@ export class Variant<Code> {
     bindingsOf: (code: Code) => Binding[][],
   ): { code: Code; bound: unknown[][] } | undefined {
     for (;;) {
-      this.outcome ??= this.#compilations++ < MAX_COMPILATIONS ? compile() : {};
+      this.outcome ??= this.#compilations++ < MAX_COMPILATIONS ? outcomeOf(compile) : {};
       const { code } = this.outcome;
       if (!code) return undefined;
       const results = bindingsOf(code).map(bindings => bind(bindings, functions, program));

@@ -1,0 +1,191 @@
+// What random functions are made of. To try a new built-in, add a line that uses it.
+//
+// A type is `n` (number), `i` (small integer), `s` (string), `b` (boolean), `o` (an order), `c` (an instance), `d` (date),
+// `x` (anything), `set`, `map`, `counts` (an object used as a map), `T[]`, `T?` (may be missing) or `K:V` (a pair).
+// In a template, `#(type)` is an expression, and `#(a,b>type)` a function. `T` is the type that is asked for, and `U` any.
+
+const lines = (text: string) => text.trim().split(/\s*(?:\n|;;)\s*/);
+
+export const ITEM_TYPES = ["n", "n", "s", "s", "i", "o", "c", "s:n"];
+export const VALUE_TYPES = [...ITEM_TYPES, ..."b d x set map counts n[] s[] o[] i[] n? s? o? n[]? s:n[]".split(" ")];
+
+/** What can be read from a variable, which stands for the `$`. */
+export const PARTS: Record<string, [template: string, type: string][]> = Object.fromEntries(
+  Object.entries({
+    line: `$ s;; $.split(",") fields;; $.split(",") s[]`,
+    fields: `$ s[];; $[1] s;; $[2] s;; $[3] s;; $[4] s;; $[5] s?;; Number($[0]) i;; Number($[2]) n;; (+$[2]) n
+      parseFloat($[2]) n;; parseInt($[2]) n;; $[4].split("|") s[];; $[3].split("-").map(Number) n[];; new Date($[3]) d`,
+    json: "JSON.parse($) parsed",
+    parsed: `$.id i;; $.name s;; $.price n;; $.note s?;; $.ok b;; $.user.age n;; $.user.city s;; $.extra?.size n?
+      $.missing s?;; $.user["age"] n`,
+    o: "$.id i;; $.name s;; $.price n;; $.note s?;; $.sizes n[]",
+    c: "$.x n;; $.name s;; $.label s;; $.double n;; $.scaled(3) n",
+    point: "$ n[];; $[0] n;; $[1] n;; $[2] n",
+    i: "$ n",
+    "o?": "$?.name s?;; $?.price n?",
+  }).map(([type, text]) => [type, lines(text).map(line => /^(.*) (\S+)$/.exec(line)!.slice(1) as [string, string])]),
+);
+
+export const LEAVES: Record<string, string[]> = {
+  n: lines("0;;1;;2;;0.5;;(-0);;(-1.25);;1e21;;NaN;;Infinity;;2147483647;;Math.PI;;FACTOR;;CONFIG.rate;;SHARED.value.rate"),
+  i: lines("0;;0;;1;;1;;2;;3;;(-1);;(-2);;7;;COLUMN"),
+  s: lines(
+    `"";;"a";;"ada";;"-";;" ";;"é";;"Ж";;"12";;"2024-0";;"a-very-long-name-of-many-parts-and-more";;'"\\n\\\\';;MARK;;CONFIG.name`,
+  ),
+  b: lines("true;;false;;CONFIG.isOn"),
+  o: lines(`({ id: 1, name: "one", price: 2.5, note: null, sizes: [1, 2] });;ORDER`),
+  c: lines(`new Item(1, "it");;new Box(2, "box")`),
+  d: lines("new Date(86400000)"),
+  x: lines("null;;undefined;;LOOSE"),
+  set: lines(`WORDS;;SHARED.value.words;;new Set();;new Set(["a"])`),
+  map: lines("RATES;;SHARED.value.rates;;new Map()"),
+  counts: lines("PRICES;;({});;({ ada: 1, 7: 2 })"),
+  "n[]": lines("TABLE;;SHARED.value.table;;[];;[3, 1, 2]"),
+  "s[]": lines(`[];;["b", "a"];;NAMES`),
+};
+
+const PATTERNS = ["/a/", "/[a-z]+/", "/\\d+/g", "/(\\w)(\\d)?/", "/^.?o/i", "/[-| ]/g", "/(?<first>.)/u", "PATTERN"];
+
+/** Holes that are filled from a list. */
+export const WORDS: Record<string, string[]> = {
+  arithmetic: "+ + - * * / % ** & | ^ << >> >>>".split(" "),
+  comparison: "< <= > >= === !== == !=".split(" "),
+  math: "abs ceil floor round trunc sign sqrt cbrt exp expm1 log log2 log10 log1p fround sin cos tan asin acos atan sinh cosh tanh clz32".split(" "),
+  math2: "min max pow hypot atan2 imul".split(" "),
+  pattern: PATTERNS,
+  separator: [..."aa,,--| é.0"].map(each => `"${each}"`).concat(`"da"`, `"--"`, `""`, `"Ж"`, "MARK"),
+  cleaning: "trim trimStart trimEnd toLowerCase toUpperCase normalize toString valueOf toWellFormed toLocaleLowerCase".split(" "),
+  datePart: "Time FullYear UTCMonth Date UTCDay Hours UTCMinutes Seconds Milliseconds TimezoneOffset".split(" "),
+  numberTest: "isNaN isFinite Number.isNaN Number.isFinite Number.isInteger Number.isSafeInteger".split(" "),
+  coding: "encodeURI encodeURIComponent decodeURI decodeURIComponent".split(" "),
+  sort: ["toSorted", "slice().sort"],
+  byNumber: lines(`(a, b) => a - b;; (a, b) => b - a;; (a, b) => a % 3 - b % 3;; (a, b) => (a < b ? -1 : 1);; compare
+    (a, b) => { if (a > b) return -1; if (a < b) return 1; return 0; };; (a, b) => Math.abs(a) - Math.abs(b) || b - a`),
+  byText: lines(`undefined;; compare;; (a, b) => a.localeCompare(b);; (a, b) => b.length - a.length || compare(b, a)
+    (a, b) => (a > b ? -1 : 1);; (a, b) => a - b`),
+  byOrder: lines(`(a, b) => a.price - b.price;; (a, b) => compare(a.name, b.name) || b.id - a.id
+    (a, b) => (a.id !== b.id ? b.id - a.id : a.name.localeCompare(b.name));; ({ id: a }, { id: b }) => a - b
+    (a, b) => compare(a.note, b.note);; (a, b) => a.id - b.price`),
+};
+
+export const EXPRESSIONS: Record<string, string[]> = {
+  n: lines(`#(n) #(arithmetic) #(n);; #(n) #(arithmetic) #(n);; #(n) #(arithmetic) #(i);; #(n?) #(arithmetic) #(n);; #(s) * #(n)
+    #(b) + #(n);; -#(n);; ~#(n);; +#(s);; -#(x);; +#(s?);; Number(#(s));; Number(#(x));; parseFloat(#(s));; parseInt(#(s))
+    Number.parseInt(#(s), 10);; parseInt(#(s), 16);; parseInt(#(n));; Math.#(math)(#(n));; Math.#(math2)(#(n), #(n))
+    Math.max(...[#(n), #(n?)], 0);; #(s).charCodeAt(#(i));; #(d).get#(datePart)();; #(d) - #(d);; Date.parse(#(s))
+    Date.UTC(2020, #(i));; #(n[]).reduce((a, b) => a + b, 0);; #(n[]).reduce(#(n,n,i>n));; #(U[]).reduce(#(n,U>n), #(n))
+    #(c).scaled(#(n));; #(c).double;; #(o).price;; #(s:n)[1];; Item.twice(#(n));; CONFIG.scale(#(n));; CONFIG.half
+    #(n[]).concat(1)[0];; #(i)`),
+  i: lines(`#(s).length;; #(U[]).length;; #(s).indexOf(#(separator));; #(s).indexOf(#(s), #(i));; #(s).lastIndexOf(#(s))
+    #(s).search(#(pattern));; #(i) + #(i);; #(i) - #(i);; #(n) & 3;; #(i) % 3;; #(U[]).findIndex(#(U,i>b));; #(s[]).indexOf(#(s))
+    #(n[]).indexOf(#(n));; #(set).size;; #(map).size;; #(s).localeCompare(#(s));; #(o).id`),
+  s: lines(`#(s) + #(s);; #(s) + #(n);; #(x) + #(s);; \`\${#(s)}:\${#(n)}\`;; \`<\${#(s?)}\${#(b)}\`;; String(#(n));; String(#(s?))
+    #(s).#(cleaning)();; #(s).trim();; #(s).slice(#(i));; #(s).slice(#(i), #(i));; #(s).slice(#(n?), #(n?));; #(s).substring(#(i), #(i))
+    #(s).substring(#(n));; #(s).substr(#(i), 2);; #(s).charAt(#(i));; #(s).padStart(#(i), #(s));; #(s).padEnd(4)
+    #(s).repeat(#(i) % 3);; #(s).concat(#(n));; #(s).replace(#(pattern), "[$&]");; #(s).replace(#(s), #(s))
+    #(s).replaceAll(#(separator), "_");; #(s).replaceAll(/\\W/g, "");; #(s).split(#(separator))[0];; #(s[]).join(#(s));; #(n[]).join()
+    #(s?[]).join(#(s?));; #(n).toFixed(#(i) & 3);; #(n).toString(2);; #(n).toPrecision(3);; #(n).toExponential();; typeof #(x)
+    typeof #(U?);; #(coding)(#(s));; String.fromCharCode(97 + #(i));; String.fromCodePoint(955 + #(i));; #(d).toISOString()
+    #(c).label;; #(o).name;; #(s:n)[0];; #(s?) || #(s)`),
+  b: lines(`#(n) #(comparison) #(n);; #(n) #(comparison) #(n);; #(s) #(comparison) #(s);; #(s) #(comparison) #(s);; #(i) #(comparison) #(i)
+    #(s) #(comparison) #(n);; #(n?) #(comparison) #(n?);; #(s?) #(comparison) #(s);; #(x) #(comparison) #(x);; #(d) < #(d);; #(U) === #(U)
+    #(U?) == null;; #(U?) !== undefined;; #(U?) === null;; !#(x);; !#(U?);; Boolean(#(n));; #(b) && #(b);; #(b) || #(b)
+    #(s).startsWith(#(s));; #(s).endsWith(#(s));; #(s).includes(#(s));; #(s).startsWith(#(separator));; #(s).endsWith(#(separator))
+    #(s).includes(#(separator));; /^[a-c]|5/.test(#(s));; PATTERN.test(#(s));; new RegExp("d.", "i").test(#(s?));; #(numberTest)(#(n))
+    #(numberTest)(#(x));; #(U[]).some(#(U>b));; #(U[]).every(#(U,i>b));; #(U[]).includes(#(U));; #(n[]).includes(NaN);; #(set).has(#(s))
+    #(map).has(#(s));; #(s) in #(counts);; "note" in #(o);; "label" in #(c);; Array.isArray(#(x));; Object.is(#(n), #(n))`),
+  o: lines(`{ id: #(i), name: #(s), price: #(n), note: #(s?), sizes: #(n[]) };; { id: #(i), name: #(s), price: #(n), sizes: [] }
+    { name: #(s), id: 2, price: #(n), note: "n", sizes: [#(n)], 3: true };; { ...{ id: #(i), name: "", price: 1, sizes: [] }, name: #(s) }`),
+  c: lines("new Item(#(n), #(s));; new Item(#(n));; new Box(#(n), #(s));; Item.of(#(s));; #(c).moved(#(n))"),
+  d: lines("new Date(#(i) * 1e10);; new Date(2024, #(i), #(i));; new Date(#(d))"),
+  x: lines(`#(n);; #(s);; #(b);; #(n?);; #(s?);; #(b) ? #(n) : #(s);; #(n) && #(s);; #(s) || #(n);; #(x) + #(x);; void #(n);; #(x) ?? #(n)`),
+  set: lines("new Set(#(s[]));; new Set(#(s));; new Set(#(set)).add(#(s));; new Set(#(s[]?))"),
+  map: lines("new Map(#(s:n[]));; new Map(#(map)).set(#(s), #(n))"),
+  counts: lines(`{ a: #(n), ada: #(n) };; #(s[]).reduce((all, key) => { all[key] = (all[key] || 0) + 1; return all; }, {})`),
+  "n?": lines("#(map).get(#(s));; #(counts)[#(s)];; #(counts).ada;; #(s).codePointAt(#(i));; #(o?)?.price;; #(s?)?.length;; #(n[]?)?.[#(i)]"),
+  "s?": lines(`#(s)[#(i)];; #(s).at(#(i));; #(s).match(#(pattern))?.[0];; /(\\d)-(.)/.exec(#(s))?.[2];; #(o).note;; #(s?)?.trim().slice(1)
+    #(s).split(#(separator))[#(i)]`),
+  "n[]": lines(`#(s[]).map(Number);; #(n[]).#(sort)(#(byNumber));; #(o).sizes;; Object.values({ a: #(n), 1: #(n) });; [...#(U[]).keys()]`),
+  "s[]": lines(`#(s).split(#(separator));; #(s).split(#(separator));; #(s).split(/[-| ]+/);; #(s).split("-", #(i));; [...#(s)];; [...#(set)]
+    #(s).match(/\\w/g) ?? [];; #(s[]).#(sort)(#(byText));; Object.keys(#(counts));; Object.keys(#(o));; #(s[]).filter(Boolean)`),
+  "o[]": lines("#(o[]).#(sort)(#(byOrder))"),
+  "s:n[]": lines(`[...#(map)];; Object.entries({ b: #(n), a: #(n) });; #(s:n[]).#(sort)(([, a], [, b]) => b - a)`),
+  "T[]": lines(`[#(T)];; [#(T), #(T)];; [#(T), #(T), #(T), #(T)];; [#(T), ...#(T[])];; #(U[]).map(#(U>T));; #(U[]).map(#(U,i>T))
+    #(T[]).filter(#(T,i>b));; #(T[]).slice(#(i));; #(T[]).slice(#(i), #(i));; #(T[]).concat(#(T[]), [#(T)]);; #(U[]).flatMap(#(U>T[]))
+    [#(T[]), #(T[])].flat();; #(T[]).toReversed();; [...#(T[])].reverse();; Array.from({ length: #(i) % 5 }, #(x,i>T));; Array.of(#(T))
+    Array.from(#(U[]), #(U>T));; [...#(T[]).values()];; [...#(T[]).entries()].map(([, item]) => item);; [...#(*T)];; #(b) ? [#(T)] : []
+    #(T[]).slice().fill(#(T), #(i))`),
+  "T?": lines("#(T);; #(b) ? #(T) : null;; #(b) ? undefined : #(T);; #(T[])[#(i)];; #(T[]).at(#(i));; #(T[]).find(#(T>b));; [...#(T[])].pop()"),
+  T: lines(`#(b) ? #(T) : #(T);; #(b) ? #(T) : #(T);; #(T?) ?? #(T);; (#(U>T))(#(U));; (#(U,i>T))(#(U), #(i));; (#(>T))();; #(x), #(T)
+    [#(T), #(T)][#(i) & 1];; ({ a: #(T), b: #(U) }).a;; ((a = #(T)) => a)(#(T?) ?? undefined);; ((...all) => all[1])(#(U), #(T))`),
+};
+
+/** How a parameter or a declaration may take a value apart. `@(type)` is a new name. */
+export const BINDINGS: Record<string, string[]> = {
+  o: lines(`{ id: @(i), name: @(s) };; { price: @(n), note: @(s?) = "none" };; { sizes: [@(n?), @(n) = 4] };; { sizes: @(n[]) }`),
+  c: lines("{ x: @(n), label: @(s) }"),
+  parsed: lines("{ id: @(i), user: { city: @(s) }, note: @(s?) = null }"),
+  fields: lines(`[@(s), @(s), @(s)];; [, @(s), , @(s), ...@(s[])];; [@(s), , , , @(s) = "", @(s) = "z"]`),
+  "T[]": lines("[@(T?), @(T?)];; [@(T?), ...@(T[])]"),
+};
+
+/**
+ * `#(...)` is more statements, and `#(loop)` those of a loop. `$(type)` is a variable that the function has declared, and
+ * a second is the same one. Names that `@` brings in last to the end of the template.
+ */
+export const STATEMENTS = lines(`if (#(b)) { #(...) };; if (#(b)) { #(...) } else { #(...) };; if (#(b)) return #(result);
+  if (#(x)) { #(...) return #(result); };; if (#(n) === 7) throw new RangeError(#(s));
+  for (const @(U) of #(U[])) { #(loop) };; for (const @(U) of #(U[])) { #(loop) };; for (const [@(s), @(n)] of #(map)) { #(loop) }
+  for (const @(s) of #(set)) { #(loop) };; for (const @(U) of #(*U)) { #(loop) };; for (const [@(i), @(U)] of #(U[]).entries()) { #(loop) }
+  for (let @(i) = 0; @@ < 3; @@++) { #(loop) };; for (let @(i) = #(i) % 5; @@ > 0; @@--) { #(loop) }
+  { let @(i) = 0; while (@@++ < 4 && #(b)) { #(loop) } };; { let @(i) = 0; do { #(loop) } while (++@@ < 2); };; #(U[]).forEach(#(U,i>x));
+  switch (#(i)) { case 0: { #(...) } case 1: { #(...) } break; default: { #(...) } case 3: { #(...) } }
+  switch (#(s)) { case "ada": return #(result); case #(s): { #(...) } };; try { #(...) } catch { return #(result); }
+  $(n) = #(n);;; $(n) #(arithmetic)= #(n);;; $(n) += #(n);;; $(n)++;;; $(n) = --$(n) * $(n)++;;; $(s) = #(s).slice(0, 30);;; $(s) += #(i);
+  $(b) &&= #(b);;; $(b) ||= #(b);;; $(n?) ??= #(n);;; $(s?) = #(s?)?.slice(0, 30);;; $(x) = #(n?);;; $(o) = #(o);;; $(o?) = #(o?);;; $(c) = #(c);
+  $(n[]) = #(n[]).slice(0, 5);;; [$(n), $(s)] = [#(n), "t"];;; $(o).price = #(n);;; $(o).id++;;; $(o).extra = #(n);;; $(o).sizes = [#(n)];
+  if ($(o).sizes.length < 6) $(o).sizes.push(#(n));;; $(c).x += #(n);;; $(c).grow();;; $(s:n)[1] = #(n);;; $(counts)[#(s)] = #(n);
+  if ($(U[]).length < 6) $(U[]).push(#(U));;; if ($(n[]).length < 6) $(n[]).unshift(#(n));;; $(U[])[#(i) & 3] = #(U);;; $(U[]).pop();
+  $(U[]).shift();;; $(U[]).reverse();;; $(n[]).sort(#(byNumber));;; $(n[])[0] += #(n);;; for (const @(o) of $(o[])) @@.price += #(n);
+  if ($(set).size < 6) $(set).add(#(s).slice(0, 2));;; $(set).delete(#(s));;; if ($(map).size < 6) $(map).set(#(s), #(n));
+  for (const @(s) of $(set)) if (@@.length < 3) $(set).add(@@ + "+");;; for (const [@(s)] of $(map)) $(map).delete(#(s));
+`.replaceAll(";;;", "; ;;"));
+
+/** What the functions may capture. `task` counts the tasks, and `broadcast` makes a broadcast. */
+export const CAPTURED: Record<string, string> = {
+  FACTOR: "[1.5, 2, -0][task % 3]",
+  COLUMN: "[1, 1, 2][task % 3]",
+  MARK: `["-", "a", "Ж"][task % 3]`,
+  LOOSE: `[4, null, "4", undefined][task % 4]`,
+  TABLE: `[[5, 0.5, -1], [2, NaN], [1, , "3"]][task % 3]`,
+  NAMES: `["ada", "Bo", "cy"].slice(task % 2)`,
+  WORDS: `new Set(["ada", "a", String(task)])`,
+  RATES: `new Map([["ada", 2 + task], ["Bo", 0.5], ["", -1]])`,
+  PRICES: "task % 2 ? { Bo: 4 } : { ada: 1.5, a: 2 }",
+  ORDER: `{ id: task, name: "kept", price: 9, sizes: [1] }`,
+  PATTERN: "[/a|1/, /[bd]/i, /a/g][task % 3]",
+  CONFIG: `{ rate: task % 3 === 2 ? "2" : 0.25, name: "cfg" + task, isOn: task % 2 === 0, scale(by) { return by * this.rate; },
+    get half() { return this.rate / 2; } }`,
+  SHARED: `broadcast({ rate: 3 + task, words: new Set(["Bo", "b"]), rates: new Map([["a", task]]), table: [4, task] })`,
+  CENTRES: `[[[0, 1, 2], [5, -5, 0.5], [2, 2, 2], [0, 1, 2], [9, 1, 0]], [[1, NaN, 1], [3, 3, 3]], [[1, 2, 3], [4, "5"]], []][task % 4]`,
+  compare: "(a, b) => (a < b ? -1 : a > b ? 1 : 0)",
+};
+
+export const CLASSES = `
+class Item {
+  static twice(n) { return 2 * n; }
+  static of(text) { return new Item(text.length, text); }
+  unit = "kg";
+  constructor(x, name = "unnamed") { this.x = x; this.name = name; }
+  get label() { return this.name + "#" + this.x; }
+  get double() { return Item.twice(this.x); }
+  scaled(by) { return this.x * by; }
+  moved(by) { return new Item(this.x + by, this.name); }
+  grow() { this.x++; }
+}
+class Box extends Item {
+  depth = 2;
+  constructor(x, name) { super(x + 1, name); if (x > 2) this.depth = x; }
+  get label() { return "box " + this.name; }
+  scaled(by) { return this.x * by * this.depth; }
+}`;
