@@ -90,6 +90,7 @@ export function runSteps(
   const flatten = (argument: Value, visit: (item: Value) => void): void => {
     const items = iterated(attempt, `${site} items`, call(argument));
     const from = items.kind === "sequence" ? index : index + 1;
+    attempt.repeatsFrom = Math.min(attempt.repeatsFrom, from);
     if (from < steps.kinds.length) attempt.branching = { step: index, from };
     forEachItem(attempt, `${site} items`, items, item => visit(notAwaited(attempt, item)), { maxCopies: MAX_COPIES });
   };

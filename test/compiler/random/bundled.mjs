@@ -28,6 +28,9 @@ export async function bundled(bug) {
     plugins: bug ? [{ name: "plant", setup: builder => builder.onLoad({ filter: /\.ts$/ }, plant) }] : [],
   });
   const module = { exports: {} };
-  compileFunction(outputFiles[0].text, ["module", "require"], { filename: "bundled.js" })(module, createRequire(import.meta.url));
+  compileFunction(outputFiles[0].text, ["module", "require"], { filename: "bundled.js" })(
+    module,
+    createRequire(import.meta.url),
+  );
   return module.exports;
 }

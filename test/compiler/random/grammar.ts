@@ -27,7 +27,9 @@ export const PARTS: Record<string, [template: string, type: string][]> = Object.
 );
 
 export const LEAVES: Record<string, string[]> = {
-  n: lines("0;;1;;2;;0.5;;(-0);;(-1.25);;1e21;;NaN;;Infinity;;2147483647;;Math.PI;;FACTOR;;CONFIG.rate;;SHARED.value.rate"),
+  n: lines(
+    "0;;1;;2;;0.5;;(-0);;(-1.25);;1e21;;NaN;;Infinity;;2147483647;;Math.PI;;FACTOR;;CONFIG.rate;;SHARED.value.rate",
+  ),
   i: lines("0;;0;;1;;1;;2;;3;;(-1);;(-2);;7;;COLUMN"),
   s: lines(
     `"";;"a";;"ada";;"-";;" ";;"é";;"Ж";;"12";;"2024-0";;"a-very-long-name-of-many-parts-and-more";;'"\\n\\\\';;MARK;;CONFIG.name`,
@@ -50,11 +52,16 @@ const PATTERNS = ["/a/", "/[a-z]+/", "/\\d+/g", "/(\\w)(\\d)?/", "/^.?o/i", "/[-
 export const WORDS: Record<string, string[]> = {
   arithmetic: "+ + - * * / % ** & | ^ << >> >>>".split(" "),
   comparison: "< <= > >= === !== == !=".split(" "),
-  math: "abs ceil floor round trunc sign sqrt cbrt exp expm1 log log2 log10 log1p fround sin cos tan asin acos atan sinh cosh tanh clz32".split(" "),
+  math: "abs ceil floor round trunc sign sqrt cbrt exp expm1 log log2 log10 log1p fround sin cos tan asin acos atan sinh cosh tanh clz32".split(
+    " ",
+  ),
   math2: "min max pow hypot atan2 imul".split(" "),
   pattern: PATTERNS,
   separator: [..."aa,,--| é.0"].map(each => `"${each}"`).concat(`"da"`, `"--"`, `""`, `"Ж"`, "MARK"),
-  cleaning: "trim trimStart trimEnd toLowerCase toUpperCase normalize toString valueOf toWellFormed toLocaleLowerCase".split(" "),
+  cleaning:
+    "trim trimStart trimEnd toLowerCase toUpperCase normalize toString valueOf toWellFormed toLocaleLowerCase".split(
+      " ",
+    ),
   datePart: "Time FullYear UTCMonth Date UTCDay Hours UTCMinutes Seconds Milliseconds TimezoneOffset".split(" "),
   numberTest: "isNaN isFinite Number.isNaN Number.isFinite Number.isInteger Number.isSafeInteger".split(" "),
   coding: "encodeURI encodeURIComponent decodeURI decodeURIComponent".split(" "),
@@ -98,31 +105,45 @@ export const EXPRESSIONS: Record<string, string[]> = {
     { name: #(s), id: 2, price: #(n), note: "n", sizes: [#(n)], 3: true };; { ...{ id: #(i), name: "", price: 1, sizes: [] }, name: #(s) }`),
   c: lines("new Item(#(n), #(s));; new Item(#(n));; new Box(#(n), #(s));; Item.of(#(s));; #(c).moved(#(n))"),
   d: lines("new Date(#(i) * 1e10);; new Date(2024, #(i), #(i));; new Date(#(d))"),
-  x: lines(`#(n);; #(s);; #(b);; #(n?);; #(s?);; #(b) ? #(n) : #(s);; #(n) && #(s);; #(s) || #(n);; #(x) + #(x);; void #(n);; #(x) ?? #(n)`),
+  x: lines(
+    `#(n);; #(s);; #(b);; #(n?);; #(s?);; #(b) ? #(n) : #(s);; #(n) && #(s);; #(s) || #(n);; #(x) + #(x);; void #(n);; #(x) ?? #(n)`,
+  ),
   set: lines("new Set(#(s[]));; new Set(#(s));; new Set(#(set)).add(#(s));; new Set(#(s[]?))"),
   map: lines("new Map(#(s:n[]));; new Map(#(map)).set(#(s), #(n))"),
-  counts: lines(`{ a: #(n), ada: #(n) };; #(s[]).reduce((all, key) => { all[key] = (all[key] || 0) + 1; return all; }, {})`),
-  "n?": lines("#(map).get(#(s));; #(counts)[#(s)];; #(counts).ada;; #(s).codePointAt(#(i));; #(o?)?.price;; #(s?)?.length;; #(n[]?)?.[#(i)]"),
+  counts: lines(
+    `{ a: #(n), ada: #(n) };; #(s[]).reduce((all, key) => { all[key] = (all[key] || 0) + 1; return all; }, {})`,
+  ),
+  "n?": lines(
+    "#(map).get(#(s));; #(counts)[#(s)];; #(counts).ada;; #(s).codePointAt(#(i));; #(o?)?.price;; #(s?)?.length;; #(n[]?)?.[#(i)]",
+  ),
   "s?": lines(`#(s)[#(i)];; #(s).at(#(i));; #(s).match(#(pattern))?.[0];; /(\\d)-(.)/.exec(#(s))?.[2];; #(o).note;; #(s?)?.trim().slice(1)
     #(s).split(#(separator))[#(i)]`),
-  "n[]": lines(`#(s[]).map(Number);; #(n[]).#(sort)(#(byNumber));; #(o).sizes;; Object.values({ a: #(n), 1: #(n) });; [...#(U[]).keys()]`),
-  "s[]": lines(`#(s).split(#(separator));; #(s).split(#(separator));; #(s).split(/[-| ]+/);; #(s).split("-", #(i));; [...#(s)];; [...#(set)]
+  "n[]": lines(
+    `#(s[]).map(Number);; #(n[]).#(sort)(#(byNumber));; #(o).sizes;; Object.values({ a: #(n), 1: #(n) });; [...#(U[]).keys()]`,
+  ),
+  "s[]":
+    lines(`#(s).split(#(separator));; #(s).split(#(separator));; #(s).split(/[-| ]+/);; #(s).split("-", #(i));; [...#(s)];; [...#(set)]
     #(s).match(/\\w/g) ?? [];; #(s[]).#(sort)(#(byText));; Object.keys(#(counts));; Object.keys(#(o));; #(s[]).filter(Boolean)`),
   "o[]": lines("#(o[]).#(sort)(#(byOrder))"),
   "s:n[]": lines(`[...#(map)];; Object.entries({ b: #(n), a: #(n) });; #(s:n[]).#(sort)(([, a], [, b]) => b - a)`),
-  "T[]": lines(`[#(T)];; [#(T), #(T)];; [#(T), #(T), #(T), #(T)];; [#(T), ...#(T[])];; #(U[]).map(#(U>T));; #(U[]).map(#(U,i>T))
+  "T[]":
+    lines(`[#(T)];; [#(T), #(T)];; [#(T), #(T), #(T), #(T)];; [#(T), ...#(T[])];; #(U[]).map(#(U>T));; #(U[]).map(#(U,i>T))
     #(T[]).filter(#(T,i>b));; #(T[]).slice(#(i));; #(T[]).slice(#(i), #(i));; #(T[]).concat(#(T[]), [#(T)]);; #(U[]).flatMap(#(U>T[]))
     [#(T[]), #(T[])].flat();; #(T[]).toReversed();; [...#(T[])].reverse();; Array.from({ length: #(i) % 5 }, #(x,i>T));; Array.of(#(T))
     Array.from(#(U[]), #(U>T));; [...#(T[]).values()];; [...#(T[]).entries()].map(([, item]) => item);; [...#(*T)];; #(b) ? [#(T)] : []
     #(T[]).slice().fill(#(T), #(i))`),
-  "T?": lines("#(T);; #(b) ? #(T) : null;; #(b) ? undefined : #(T);; #(T[])[#(i)];; #(T[]).at(#(i));; #(T[]).find(#(T>b));; [...#(T[])].pop()"),
+  "T?": lines(
+    "#(T);; #(b) ? #(T) : null;; #(b) ? undefined : #(T);; #(T[])[#(i)];; #(T[]).at(#(i));; #(T[]).find(#(T>b));; [...#(T[])].pop()",
+  ),
   T: lines(`#(b) ? #(T) : #(T);; #(b) ? #(T) : #(T);; #(T?) ?? #(T);; (#(U>T))(#(U));; (#(U,i>T))(#(U), #(i));; (#(>T))();; #(x), #(T)
     [#(T), #(T)][#(i) & 1];; ({ a: #(T), b: #(U) }).a;; ((a = #(T)) => a)(#(T?) ?? undefined);; ((...all) => all[1])(#(U), #(T))`),
 };
 
 /** How a parameter or a declaration may take a value apart. `@(type)` is a new name. */
 export const BINDINGS: Record<string, string[]> = {
-  o: lines(`{ id: @(i), name: @(s) };; { price: @(n), note: @(s?) = "none" };; { sizes: [@(n?), @(n) = 4] };; { sizes: @(n[]) }`),
+  o: lines(
+    `{ id: @(i), name: @(s) };; { price: @(n), note: @(s?) = "none" };; { sizes: [@(n?), @(n) = 4] };; { sizes: @(n[]) }`,
+  ),
   c: lines("{ x: @(n), label: @(s) }"),
   parsed: lines("{ id: @(i), user: { city: @(s) }, note: @(s?) = null }"),
   fields: lines(`[@(s), @(s), @(s)];; [, @(s), , @(s), ...@(s[])];; [@(s), , , , @(s) = "", @(s) = "z"]`),
@@ -133,7 +154,8 @@ export const BINDINGS: Record<string, string[]> = {
  * `#(...)` is more statements, and `#(loop)` those of a loop. `$(type)` is a variable that the function has declared, and
  * a second is the same one. Names that `@` brings in last to the end of the template.
  */
-export const STATEMENTS = lines(`if (#(b)) { #(...) };; if (#(b)) { #(...) } else { #(...) };; if (#(b)) return #(result);
+export const STATEMENTS = lines(
+  `if (#(b)) { #(...) };; if (#(b)) { #(...) } else { #(...) };; if (#(b)) return #(result);
   if (#(x)) { #(...) return #(result); };; if (#(n) === 7) throw new RangeError(#(s));
   for (const @(U) of #(U[])) { #(loop) };; for (const @(U) of #(U[])) { #(loop) };; for (const [@(s), @(n)] of #(map)) { #(loop) }
   for (const @(s) of #(set)) { #(loop) };; for (const @(U) of #(*U)) { #(loop) };; for (const [@(i), @(U)] of #(U[]).entries()) { #(loop) }
@@ -149,7 +171,8 @@ export const STATEMENTS = lines(`if (#(b)) { #(...) };; if (#(b)) { #(...) } els
   $(U[]).shift();;; $(U[]).reverse();;; $(n[]).sort(#(byNumber));;; $(n[])[0] += #(n);;; for (const @(o) of $(o[])) @@.price += #(n);
   if ($(set).size < 6) $(set).add(#(s).slice(0, 2));;; $(set).delete(#(s));;; if ($(map).size < 6) $(map).set(#(s), #(n));
   for (const @(s) of $(set)) if (@@.length < 3) $(set).add(@@ + "+");;; for (const [@(s)] of $(map)) $(map).delete(#(s));
-`.replaceAll(";;;", "; ;;"));
+`.replaceAll(";;;", "; ;;"),
+);
 
 /** What the functions may capture. `task` counts the tasks, and `broadcast` makes a broadcast. */
 export const CAPTURED: Record<string, string> = {

@@ -1,10 +1,19 @@
 // Runs a program through the engine's plain loop and through its compiled one, with no processes or files around them.
-import { crc32 } from "node:zlib";
+
 import { compileFunction } from "node:vm";
+import { crc32 } from "node:zlib";
+import { ByteLines } from "#formats";
+import {
+  copyRecord,
+  decodeRecords,
+  encodeRecords,
+  hashPartition,
+  openFrame,
+  partitionOfHash,
+  RecordEncoder,
+} from "#records";
 import { parseForSlot } from "../../../packages/closures/src/driver/parse-for-slot.ts";
 import { ShippedCode, textOf } from "../../../packages/closures/src/slot/shipped-code.ts";
-import { ByteLines } from "#formats";
-import { decodeRecords, encodeRecords, hashPartition, openFrame, partitionOfHash, copyRecord, RecordEncoder } from "#records";
 import { CompiledSegment } from "../../../packages/runtime/src/compiled/segment.ts";
 import { COUNT_PLAN, encodingPlan } from "../../../packages/runtime/src/compiled/sink-plans.ts";
 import { SlotProgram } from "../../../packages/runtime/src/compiled/slot-program.ts";
@@ -17,7 +26,10 @@ import { show } from "./show.ts";
 
 const FILENAME = "random-program.js";
 const classes = compileFunction(`${CLASSES} return { Item, Box };`, [], { filename: FILENAME })();
-const registry = { idOf: (prototype: object) => prototype.constructor.name, prototypeOf: (id: string) => classes[id].prototype };
+const registry = {
+  idOf: (prototype: object) => prototype.constructor.name,
+  prototypeOf: (id: string) => classes[id].prototype,
+};
 
 class Broadcast {
   value: unknown;
@@ -34,20 +46,28 @@ function ship(fn: unknown, scope: Record<string, unknown>) {
   if (typeof fn !== "function") return;
   const text = textOf(fn);
   const names = Object.keys(scope).filter(name => scope[name] !== fn && text.includes(name));
-  code.note(fn, { text, names, filename: FILENAME, lineOffset: 0, columnOffset: 0 } as any, names.map(name => scope[name]));
+  code.note(
+    fn,
+    { text, names, filename: FILENAME, lineOffset: 0, columnOffset: 0 } as any,
+    names.map(name => scope[name]),
+  );
 }
 
 function shipAll({ functions, captured }: any) {
   const members = Object.entries(Object.getOwnPropertyDescriptors(captured.CONFIG ?? {}));
   for (const [name, { get }] of members) if (get) code.noteAccessor(name);
   const scope = { ...classes, ...captured };
-  for (const fn of [...functions, ...Object.values(scope), ...members.map(([, { get, value }]) => get ?? value)]) ship(fn, scope);
+  for (const fn of [...functions, ...Object.values(scope), ...members.map(([, { get, value }]) => get ?? value)])
+    ship(fn, scope);
   return slotProgram.parseNew(async texts => texts.map(parseForSlot));
 }
 
 function encoding(by: "one" | "hash") {
   const frames: Buffer[] = [];
-  const encoders = Array.from({ length: by === "one" ? 1 : 3 }, () => new RecordEncoder(registry, frame => frames.push(frame), 400));
+  const encoders = Array.from(
+    { length: by === "one" ? 1 : 3 },
+    () => new RecordEncoder(registry, frame => frames.push(frame), 400),
+  );
   const encoderFor = (key: unknown) => encoders[hashPartition(key, 3)];
   const shuffle = {
     encoderFor,
@@ -68,13 +88,26 @@ function encoding(by: "one" | "hash") {
 const SINKS: Record<string, () => any> = {
   /** Looks at each record as it comes, as `foreach` does. */
   looks(seen: string[] = []) {
-    return { form: { takes: "records" }, target: { add: (record: unknown) => void seen.push(show(record)) }, results: () => seen };
+    return {
+      form: { takes: "records" },
+      target: { add: (record: unknown) => void seen.push(show(record)) },
+      results: () => seen,
+    };
   },
   keeps(kept: unknown[] = []) {
-    return { form: { takes: "records", keeps: true }, target: { add: (record: unknown) => void kept.push(record) }, results: () => kept.map(show) };
+    return {
+      form: { takes: "records", keeps: true },
+      target: { add: (record: unknown) => void kept.push(record) },
+      results: () => kept.map(show),
+    };
   },
   counts(count = 0) {
-    return { form: { takes: "records" }, target: { add: () => void count++ }, plan: () => COUNT_PLAN, results: () => [`${count}`] };
+    return {
+      form: { takes: "records" },
+      target: { add: () => void count++ },
+      plan: () => COUNT_PLAN,
+      results: () => [`${count}`],
+    };
   },
   encodes: () => encoding("one"),
   shuffles: () => encoding("hash"),
@@ -98,8 +131,21 @@ export interface Verdict {
 
 export function randomTrial(seed: number): Trial {
   const dice = new Dice(seed);
-  const sink = dice.pick(["looks", "keeps", "encodes", "encodes", "encodes", "encodes", "encodes", "shuffles", "counts"]);
-  const program = randomProgram(dice, sink === "shuffles" ? dice.pick(["s:n", "x:o", "o:s", "n:c", "s?:i"]) : undefined);
+  const sink = dice.pick([
+    "looks",
+    "keeps",
+    "encodes",
+    "encodes",
+    "encodes",
+    "encodes",
+    "encodes",
+    "shuffles",
+    "counts",
+  ]);
+  const program = randomProgram(
+    dice,
+    sink === "shuffles" ? dice.pick(["s:n", "x:o", "o:s", "n:c", "s?:i"]) : undefined,
+  );
   const inputs = new Inputs(dice, classes);
   const isText = program.source === "line" || program.source === "json";
   const form = isText && dice.percent(85) ? "text" : dice.pick(["frame", "frame", "frame", "array"]);
@@ -110,7 +156,9 @@ export function randomTrial(seed: number): Trial {
         ? openFrame(encodeRecords(records, registry), registry, true)
         : copyRecord(records);
   // A kernel takes 256 rows at once.
-  const records = dice.several(12, program.source === "point" && dice.percent(10) ? 600 : 20, () => inputs.of(program.source));
+  const records = dice.several(12, program.source === "point" && dice.percent(10) ? 600 : 20, () =>
+    inputs.of(program.source),
+  );
   return { ...program, sink, tasks: dice.pick([1, 1, 1, 1, 1, 2, 3, 6]), records, batchOf };
 }
 
@@ -118,7 +166,8 @@ export function randomTrial(seed: number): Trial {
 const NOT_ITERABLE = /.*(is not iterable|Symbol\.iterator).*/;
 
 /** The frames below the program's own are those of whoever runs the loop. */
-const errorText = (error: any) => `throws ${error.message.replace(NOT_ITERABLE, "not iterable")} ${error.stack.split("\n").filter((line: string) => line.includes(FILENAME))}`;
+const errorText = (error: any) =>
+  `throws ${error.message.replace(NOT_ITERABLE, "not iterable")} ${error.stack.split("\n").filter((line: string) => line.includes(FILENAME))}`;
 
 export async function judge(trial: Trial): Promise<Verdict> {
   const { kinds, records, batchOf } = trial;
@@ -131,7 +180,13 @@ export async function judge(trial: Trial): Promise<Verdict> {
   async function start(number: number, isCompiled: boolean) {
     const made = make(number, broadcast, classes.Item, classes.Box);
     if (isCompiled) await shipAll(made);
-    const steps: any[] = kinds.map((kind, node) => ({ kind, node, label: kind, fn: made.functions[node], fingerprint: "" }));
+    const steps: any[] = kinds.map((kind, node) => ({
+      kind,
+      node,
+      label: kind,
+      fn: made.functions[node],
+      fingerprint: "",
+    }));
     const sink = { key: trial.sink, ...SINKS[trial.sink]() };
     const loop = isCompiled ? new CompiledSegment(task, steps, sink, variants) : new LoopRunner(task, steps, sink);
     const run = (batch: unknown) => {
@@ -161,7 +216,8 @@ export async function judge(trial: Trial): Promise<Verdict> {
     }
     const [plain, compiled] = outcomes;
     const at = [...plain, undefined].findIndex((each, index) => each !== compiled[index]);
-    if (at >= 0) verdict.difference = `task ${number}, outcome ${at}\n   plain: ${plain[at]}\ncompiled: ${compiled[at]}`;
+    if (at >= 0)
+      verdict.difference = `task ${number}, outcome ${at}\n   plain: ${plain[at]}\ncompiled: ${compiled[at]}`;
     verdict.errors += Math.min(throwing.size, 3);
   }
   for (const report of task.metrics.loops ?? []) {

@@ -2,7 +2,20 @@
 import type { Dice } from "./dice.ts";
 
 const NAMES = ["ada", "Bo", " cy ", "a", "b-a-d", "a-very-long-name-of-many-parts-and-more", "12", "da da\t"];
-const ODD_NAMES = ["", "zoë", "\u00a0é ", "Жора", "🔥", "%zz", "\0", "constructor", "__proto__", "label", '"q"', "a\\b"];
+const ODD_NAMES = [
+  "",
+  "zoë",
+  "\u00a0é ",
+  "Жора",
+  "🔥",
+  "%zz",
+  "\0",
+  "constructor",
+  "__proto__",
+  "label",
+  '"q"',
+  "a\\b",
+];
 const AMOUNTS = ["1", "25", "-3", "4.50", "7", "0", "12345", "12345678", "0.1", "123456789"];
 const ODD_AMOUNTS = [
   ..."|-0|007|1e3| 8|8 |x|0x10|-|.5|5.|-.5|+4|1.2.3|1_0|Infinity|12px|1:|/1|-0.0|0b11|1234:678".split("|"),
@@ -10,7 +23,10 @@ const ODD_AMOUNTS = [
 ];
 const NUMBERS = [0, 1, 2, 7, -3, 0.5, 2.25, 100, 1 / 3];
 const ODD_NUMBERS = [-0, Number.NaN, Infinity, -Infinity, 2 ** 31, -(2 ** 31), 2 ** 53, 1e-320];
-const ODD_JSON = String.raw`1e2 -0 1E-2 01 1. - 1e 12345678901234567890 1e999 null true tru "7" [] {} [1,] {"a":[{"b":null}]} "\u00e9\n" "\x" "\u12" "a\"b"`.split(" ");
+const ODD_JSON =
+  String.raw`1e2 -0 1E-2 01 1. - 1e 12345678901234567890 1e999 null true tru "7" [] {} [1,] {"a":[{"b":null}]} "\u00e9\n" "\x" "\u12" "a\"b"`.split(
+    " ",
+  );
 
 export class Inputs {
   readonly #dice: Dice;
@@ -65,7 +81,11 @@ export class Inputs {
     });
     if (!dice.percent(2 * this.#wrong)) return line;
     const at = dice.below(line.length + 1);
-    return (line.slice(0, at) + dice.pick(["", "}", '"', "\t", ",", "\\"]) + line.slice(at + dice.pick([0, 1, 999]))).toWellFormed();
+    return (
+      line.slice(0, at) +
+      dice.pick(["", "}", '"', "\t", ",", "\\"]) +
+      line.slice(at + dice.pick([0, 1, 999]))
+    ).toWellFormed();
   }
 
   of(type: string): any {
@@ -84,7 +104,13 @@ export class Inputs {
       b: () => dice.percent(50),
       d: () => new Date(dice.below(1000) * 1e9),
       x: () => this.of(dice.pick(["n", "s", "b", "n?"])),
-      o: () => ({ id: this.of("i"), name: this.of("s"), price: this.of("n"), note: this.of("s?"), sizes: this.of("n[]") }),
+      o: () => ({
+        id: this.of("i"),
+        name: this.of("s"),
+        price: this.of("n"),
+        note: this.of("s?"),
+        sizes: this.of("n[]"),
+      }),
       c: () => new this.#classes[this.#either(["Item"], ["Box"])](dice.pick(NUMBERS), this.of("s")),
       set: () => new Set(dice.several(0, 3, () => this.of("s"))),
       map: () => new Map(dice.several(0, 3, () => [this.of("s"), this.of("n")])),

@@ -21,7 +21,9 @@ export async function run(first: number, count: number, enough: number, onProgre
     if (!difference) continue;
     const least = await shrunk(trial);
     const steps = `${trial.source} > ${trial.kinds.join(" > ")} > ${trial.sink}`;
-    differences.push(`Seed ${seed}: ${steps}\n${trial.text}\nrecords: ${show(least.records.slice(0, 8))}\n${(await judge(least)).difference}`);
+    differences.push(
+      `Seed ${seed}: ${steps}\n${trial.text}\nrecords: ${show(least.records.slice(0, 8))}\n${(await judge(least)).difference}`,
+    );
   }
   return { ...totals, refusals, differences };
 }

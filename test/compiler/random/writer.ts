@@ -71,7 +71,12 @@ export class Writer {
         return assigned.get(hole)!;
       }
       // A loop's own names have no value yet in what it goes over.
-      return this.#hole(hole, unborn && hole !== "loop" && /^for \(const \S+( \S+)? of #|^for \(let/.test(template) ? { ...place, known: unborn } : place);
+      return this.#hole(
+        hole,
+        unborn && hole !== "loop" && /^for \(const \S+( \S+)? of #|^for \(let/.test(template)
+          ? { ...place, known: unborn }
+          : place,
+      );
     });
   }
 
@@ -87,7 +92,9 @@ export class Writer {
     if (hole === "result") return place.result.startsWith("*") ? "" : this.#expression(place.result, inner);
     if (hole.startsWith("*")) return `(${this.#function(["i"], hole, inner)})(${this.#expression("i", inner)})`;
     const [parameters, result] = hole.split(">");
-    return result ? this.#function(parameters.split(",").filter(Boolean), result, inner) : this.#expression(hole, inner);
+    return result
+      ? this.#function(parameters.split(",").filter(Boolean), result, inner)
+      : this.#expression(hole, inner);
   }
 
   #leaf(type: string, place: Place): string {
@@ -96,7 +103,8 @@ export class Writer {
     if (known.length > 0 && dice.percent(80)) return dice.pick(dice.percent(50) ? known.slice(-2) : known).text;
     const pair = pairOf(type);
     if (pair) return `[${pair.map(each => this.#leaf(each, place))}]`;
-    if (type.endsWith("?")) return dice.percent(80) ? this.#leaf(type.slice(0, -1), place) : dice.pick(["null", "undefined"]);
+    if (type.endsWith("?"))
+      return dice.percent(80) ? this.#leaf(type.slice(0, -1), place) : dice.pick(["null", "undefined"]);
     if (type.endsWith("[]") && (!LEAVES[type] || dice.percent(50)))
       return `[${dice.several(1, 3, () => this.#leaf(type.slice(0, -2), place))}]`;
     if (type === "x" && dice.percent(70)) return this.#leaf(dice.pick(["n", "s", "s?"]), place);
@@ -130,8 +138,15 @@ export class Writer {
     const whole = place.known.findLast(each => each.type === "fields" || each.type === "parsed");
     const type = whole && dice.percent(30) ? whole.type : dice.pick(VALUE_TYPES);
     // Objects that are made here can be changed without a refusal.
-    const fresh = { set: "new Set(#(s[]))", map: "new Map(#(s:n[]))", counts: "{ ada: #(n) }", o: EXPRESSIONS.o[0], c: EXPRESSIONS.c[0] }[type];
-    const made = fresh ?? (type.endsWith("[]") ? dice.pick(["[]", "[...#(T)]", `[#(${type.slice(0, -2)})]`]) : undefined);
+    const fresh = {
+      set: "new Set(#(s[]))",
+      map: "new Map(#(s:n[]))",
+      counts: "{ ada: #(n) }",
+      o: EXPRESSIONS.o[0],
+      c: EXPRESSIONS.c[0],
+    }[type];
+    const made =
+      fresh ?? (type.endsWith("[]") ? dice.pick(["[]", "[...#(T)]", `[#(${type.slice(0, -2)})]`]) : undefined);
     const value = made && dice.percent(85) ? this.#fill(made, place, type) : this.#hole(type, place);
     if (dice.percent(25)) return `const ${this.#binding(place, type)} = ${value};`;
     return `${dice.percent(90) ? "let" : "var"} ${this.#name(place, type, true)} = ${value};`;
@@ -141,8 +156,11 @@ export class Writer {
     const dice = this.#dice;
     if (place.result.startsWith("*") && dice.percent(35))
       return this.#fill(dice.percent(80) ? "yield #(T);" : "yield* #(T[]);", place, place.result.slice(1));
-    if (place.isInLoop && dice.percent(15)) return this.#fill(`if (#(b)) ${dice.pick(["break", "continue"])};`, place, "");
-    const lists = place.known.filter(each => each.isAssignable && ITEM_TYPES.includes(each.type.slice(0, -2)) && each.type.endsWith("[]"));
+    if (place.isInLoop && dice.percent(15))
+      return this.#fill(`if (#(b)) ${dice.pick(["break", "continue"])};`, place, "");
+    const lists = place.known.filter(
+      each => each.isAssignable && ITEM_TYPES.includes(each.type.slice(0, -2)) && each.type.endsWith("[]"),
+    );
     const U = lists.length > 0 ? dice.pick(lists).type.slice(0, -2) : dice.pick(ITEM_TYPES);
     const wantsChange = place.depth <= 0 || dice.percent(55);
     const fitting = (wantsChange ? CHANGES : CONTROLS).filter(({ needs }) =>
@@ -178,6 +196,9 @@ export class Writer {
   }
 }
 
-const ALL = STATEMENTS.map(template => ({ template, needs: Array.from(template.matchAll(/\$\(([^()]*)\)/g), ([, type]) => type) }));
+const ALL = STATEMENTS.map(template => ({
+  template,
+  needs: Array.from(template.matchAll(/\$\(([^()]*)\)/g), ([, type]) => type),
+}));
 const CHANGES = ALL.filter(({ needs }) => needs.length > 0);
 const CONTROLS = ALL.filter(({ needs }) => needs.length === 0);

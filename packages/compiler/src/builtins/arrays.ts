@@ -10,7 +10,6 @@ import { strictlyEqual, typeName } from "../values/operators.ts";
 import { assignCell, newCell, newHolder } from "../values/storage.ts";
 import {
   ABSENT,
-  isAbsent,
   isAggregate,
   type List,
   primitive,

@@ -56,11 +56,21 @@ export interface Evaluator {
 
 const FUNCTION_TYPES = ["FunctionExpression", "FunctionDeclaration", "ArrowFunctionExpression"];
 
+function addNodes(part: unknown, nodes: Syntax[]): void {
+  if (typeof part !== "object" || part === null || FUNCTION_TYPES.includes((part as Syntax).type)) return;
+  if ("type" in part) nodes.push(part as Syntax);
+  for (const child of Object.values(part)) addNodes(child, nodes);
+}
+
+/** Every attempt, and every copy of an inlined function, asks about the same syntax. */
+const nodesByRoot = new WeakMap<Syntax, Syntax[]>();
+
 /** The nodes of some types within a function's own body, and not within the functions that it holds. */
 export function nodesWithin<Type extends Syntax["type"]>(node: Syntax, ...types: Type[]): Syntax<Type>[] {
-  const children = Object.values(node)
-    .flat()
-    .filter((child): child is Syntax => typeof child?.type === "string");
-  const inner = children.flatMap(child => (FUNCTION_TYPES.includes(child.type) ? [] : nodesWithin(child, ...types)));
-  return types.includes(node.type as Type) ? [node as Syntax<Type>, ...inner] : inner;
+  let nodes = nodesByRoot.get(node);
+  if (!nodes) {
+    nodesByRoot.set(node, (nodes = []));
+    addNodes(node, nodes);
+  }
+  return nodes.filter((each): each is Syntax<Type> => types.includes(each.type as Type));
 }
