@@ -1,4 +1,5 @@
 // A stand-in for a slot: it rebuilds each shipment that it is sent, calls the first root, and answers with the result.
+import fs from "node:fs";
 import path from "node:path";
 import { decodeRecords, encodeRecords } from "#records";
 import { Receiver } from "../src/slot/receiver.ts";
@@ -7,7 +8,7 @@ const [folder] = process.argv.slice(2);
 const receiver = new Receiver({
   wellKnown: { where: () => "slot" },
   revive: ({ kind, id, data }) => ({ kind, id, keys: Object.keys(data ?? {}), data }),
-  blobPath: id => path.join(folder, id),
+  readBlob: id => fs.readFileSync(path.join(folder, id)),
   packagesDir: path.join(folder, "packages"),
 });
 

@@ -22,13 +22,16 @@ import type { Spares } from "./slot/spares.ts";
 import { BlobStore } from "./storage/blob-store.ts";
 import type { BlockCache } from "./storage/block-cache.ts";
 import { BlockStore } from "./storage/block-store.ts";
-import { discardFolder, makePrivateFolder } from "./storage/files.ts";
+import { discardFolder, makePrivateFolder, remakeFolders } from "./storage/files.ts";
 import type { PackageCache } from "./storage/package-cache.ts";
 import { type Attempt, type OpenStage, TaskQueue, WORTH_SHARING_MS } from "./task-queue.ts";
 import { writeDiskProof } from "./transfer/disk-proof.ts";
 import { PeerReader } from "./transfer/peer-reader.ts";
 import { readResultPiece } from "./transfer/serve.ts";
 import { type InputContext, type InputSource, TaskInputs } from "./transfer/task-inputs.ts";
+
+/** A partition that has been launched this often is charged for damaged files too, so that its job ends. */
+const MAX_EXCUSED_ATTEMPTS = 8;
 
 /** What the applications on one executor share. */
 export interface Host {
@@ -68,6 +71,7 @@ export class Application {
   #recentTaskMs = 100;
   #share: number;
   #refusing = false;
+  #remakes = 0;
 
   constructor(host: Host, spec: ApplicationSpec, folder: string, send: SendToDriver) {
     const { settings } = spec;
@@ -236,8 +240,9 @@ export class Application {
 
   /** The file that a peer asks for. */
   pathOf({ kind, name }: FetchItem): string {
-    if (kind === "disk") return writeDiskProof(this.#blocks.folder);
-    return kind === "blob" ? this.#blobs.path(name) : this.#blocks.path(name);
+    if (kind !== "disk") return kind === "blob" ? this.#blobs.path(name) : this.#blocks.path(name);
+    this.#remakeFolders();
+    return writeDiskProof(this.#blocks.folder);
   }
 
   status(): ApplicationStatus {
@@ -277,7 +282,8 @@ export class Application {
     let { blobs } = stage;
     for (const { split } of task.splits) if (split.kind === "blob") blobs = [...blobs, split.blob];
     this.#blobs.hold(blobs);
-    const attempt: Attempt = { task, stage, blobs, inputs: new TaskInputs(this.#inputContext, sources), state: "new" };
+    const inputs = new TaskInputs(this.#inputContext, sources);
+    const attempt: Attempt = { task, stage, blobs, inputs, remakes: this.#remakes, state: "new" };
     this.#attempts.set(task.id, attempt);
     this.#queue.add(attempt);
   }
@@ -319,9 +325,27 @@ export class Application {
   #explain(attempt: Attempt, outcome: TaskOutcome): TaskOutcome {
     if (outcome.status === "succeeded") return outcome;
     if (attempt.unwanted === "killed") return WITHDRAWN;
-    return outcome.status === "failed"
-      ? { ...outcome, error: explainFullDisk(outcome.error, path.dirname(this.#folder)) }
-      : outcome;
+    if (outcome.status !== "failed") return outcome;
+    if (this.#mendFiles(attempt, outcome.damaged) && attempt.task.attempt < MAX_EXCUSED_ATTEMPTS) return WITHDRAWN;
+    return { ...outcome, error: explainFullDisk(outcome.error, path.dirname(this.#folder)) };
+  }
+
+  /** Sees to it that the next attempt finds its files, and tells whether this one may have failed for want of them. */
+  #mendFiles({ task, blobs, remakes }: Attempt, damaged = false): boolean {
+    this.#remakeFolders();
+    if (!damaged && remakes === this.#remakes) return false;
+    this.#host.log.warn({ application: this.id, task: task.id }, "Files of the work folder were deleted or damaged");
+    this.#blobs.verify(blobs);
+    return true;
+  }
+
+  #remakeFolders(): void {
+    const scratchDirs = [...this.slots.all].filter(slot => slot.hasFinishedTask).map(slot => slot.scratchDir);
+    try {
+      if (remakeFolders([this.#blocks.folder, this.#blobs.folder, ...scratchDirs])) this.#remakes++;
+    } catch (error) {
+      this.#host.log.error({ application: this.id, err: error }, "The work folder cannot be made again");
+    }
   }
 
   #recordSuccess(stage: OpenStage, { cached, metrics }: TaskSuccess): void {
@@ -336,6 +360,7 @@ export class Application {
   async #replicate({ executor, block }: BlockLocation, policy: CachePolicy): Promise<void> {
     try {
       if (!this.#blocks.has(block)) {
+        this.#remakeFolders();
         const bytes = await this.#peers.copy(
           executor,
           { kind: "block", name: block, part: 0 },

@@ -45,7 +45,7 @@ export class Executor {
       packages: new PackageCache(makePrivateFolder(this.#folder, "packages")),
       schedule: () => this.#schedule(),
     };
-    this.#supervisor = new Supervisor({ cores, memoryBytes, embedded, spares, slots: () => this.#slots() });
+    this.#supervisor = new Supervisor({ cores, memoryBytes, embedded, spares, log, slots: () => this.#slots() });
     void clearLeftovers(workDir);
   }
 

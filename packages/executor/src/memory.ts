@@ -58,11 +58,16 @@ export function defaultMemoryBytes(): number {
   return Math.floor(available * (available < os.totalmem() ? 0.8 : 0.5));
 }
 
+/** A field of a process's status. Undefined where there is no /proc. */
+export function statusField(pid: number | undefined, name: "RssAnon" | "State"): string | undefined {
+  try {
+    return new RegExp(`^${name}:\\s*(\\S+)`, "m").exec(fs.readFileSync(`/proc/${pid}/status`, "latin1"))?.[1];
+  } catch {
+    return undefined;
+  }
+}
+
 /** The resident memory of a process, less the files that it maps, such as Node's own code. 0 where there is no /proc. */
 export function privateBytes(pid: number | undefined): number {
-  try {
-    return Number(/^RssAnon:\s*(\d+)/m.exec(fs.readFileSync(`/proc/${pid}/status`, "latin1"))?.[1] ?? 0) * 1024;
-  } catch {
-    return 0;
-  }
+  return Number(statusField(pid, "RssAnon") ?? 0) * 1024;
 }

@@ -23,6 +23,8 @@ export interface Attempt {
   stage: OpenStage;
   blobs: BlobId[];
   inputs: TaskInputs;
+  /** How often the application's folders had been made again when it was launched. */
+  remakes: number;
   state: "new" | "gathering" | "ready" | "in-slot" | "done";
   /** Set when the driver takes back a task that a slot already has. */
   unwanted?: "recalled" | "killed";

@@ -30,6 +30,8 @@ export interface GraphNode {
   cache?: CachePolicy;
   /** The lineage was cut here, so a cached block that is lost cannot be made again. */
   irreplaceable?: boolean;
+  /** The job left out the ancestors, since every partition was cached. If one is lost, the job must be given them. */
+  cut?: boolean;
   /** The most tasks that may run at once in a stage that holds this node. */
   maxTasks?: number;
 }

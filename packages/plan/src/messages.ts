@@ -88,5 +88,7 @@ export interface Backend {
   send(executor: ExecutorId, messages: DriverMessage[]): void;
   /** Only a busy backend keeps the process alive, so a script that never calls `stop()` still exits. */
   setBusy(busy: boolean): void;
+  /** Lets a draining executor go. */
+  release?(executor: ExecutorId): void;
   stop(): Promise<void>;
 }

@@ -99,8 +99,8 @@ export interface ErrorReport {
 }
 
 export type TaskFailure =
-  /** The task threw, or its slot died under it. */
-  | { status: "failed"; error: ErrorReport; retryable: boolean }
+  /** The task threw, or its slot died under it. `damaged` is for the executor: files that it can mend are to blame. */
+  | { status: "failed"; error: ErrorReport; retryable: boolean; damaged?: boolean }
   /** A shuffle or cache block of `node` could not be fetched, or was damaged. */
   | { status: "input-lost"; node: NodeId; from: BlockLocation; unreachable: boolean; message: string }
   /** Killed on request, or handed back unstarted. Not the task's fault. */

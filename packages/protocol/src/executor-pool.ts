@@ -10,6 +10,7 @@ export const executorOfAlias = (alias: string): string => alias.split(".")[0];
 /** One proven connection to each executor, made when it is first wanted and forgotten when it breaks. */
 export class ExecutorPool {
   private readonly settings: ConnectionSettings;
+  private readonly dials = new WeakMap<ExecutorClient, Promise<ExecutorClient>>();
   private readonly clients = new Map<string, Promise<ExecutorClient>>();
 
   constructor(settings: ConnectionSettings) {
@@ -21,18 +22,22 @@ export class ExecutorPool {
     if (known) {
       const client = await known;
       if (isConnected(client)) return client;
-      if (this.clients.get(id) === known) this.drop(id);
+      this.drop(id, client);
       return this.connect(id, address);
     }
     const dialled = dialExecutor({ id, address }, this.settings);
     this.clients.set(id, dialled);
     const forget = (): unknown => this.clients.get(id) === dialled && this.clients.delete(id);
-    dialled.then(client => whenDisconnected(client, forget), forget);
+    dialled.then(client => {
+      this.dials.set(client, dialled);
+      whenDisconnected(client, forget);
+    }, forget);
     return dialled;
   }
 
-  /** Calls that are under way go on. */
-  drop(id: string): void {
+  /** Closes the connection, but not one that has already taken its place. Calls that are under way go on. */
+  drop(id: string, client?: ExecutorClient): void {
+    if (client && this.clients.get(id) !== this.dials.get(client)) return;
     this.clients.get(id)?.then(
       client => client.close(),
       () => {},

@@ -1,4 +1,5 @@
 export { type Appender, NULL_ROW, UNDEFINED_ROW } from "./append-template.ts";
+export { BlobSeal, blobLength, readBlob, scanBlob } from "./blob-file.ts";
 export { BlockWriter, type Extent, readBlockPart, readFrames } from "./block-file.ts";
 export { type ClassRegistry, NO_CLASSES, setField } from "./classes.ts";
 export * from "./columnar.ts";

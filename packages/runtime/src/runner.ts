@@ -2,11 +2,13 @@ import { HibanaError } from "#base";
 import type { BlobId, LocalTask, StageId, StagePlan, TaskFailure, TaskOutcome } from "#plan";
 import { reportError } from "./report-error.ts";
 import { Preparation } from "./shared/preparation.ts";
+import { AddedFiles } from "./shared/added-files.ts";
 import { Shipments } from "./shared/shipments.ts";
 import { current } from "./shared/task-context.ts";
 import { runSink, type SinkOutput } from "./sinks.ts";
 import type { SlotSetup } from "./slot-setup.ts";
 import { Stage } from "./stage.ts";
+import { damagedFiles } from "./store/blobs.ts";
 import { RunningTask } from "./task.ts";
 
 function failureOf(task: RunningTask, thrown: unknown): TaskFailure {
@@ -20,16 +22,18 @@ export class TaskRunner {
   readonly #slot: SlotSetup;
   readonly #shipments: Shipments;
   readonly #setUp: Preparation;
+  readonly #addedFiles: AddedFiles;
   readonly #stages = new Map<StageId, Stage>();
 
   constructor(slot: SlotSetup) {
     this.#slot = slot;
+    this.#addedFiles = new AddedFiles(slot);
     this.#shipments = new Shipments(slot);
     this.#setUp = new Preparation(this.#shipments);
   }
 
   addStage(plan: StagePlan): void {
-    this.#stages.set(plan.id, new Stage(plan, this.#slot));
+    this.#stages.set(plan.id, new Stage(plan, this.#addedFiles));
   }
 
   dropStage(id: StageId): void {
@@ -47,21 +51,29 @@ export class TaskRunner {
     current.task = task;
     try {
       const output = await this.#compute(task);
+      this.#checkPackages(task, false);
       if (task.lostInput || task.upstreamError || signal.aborted) throw task.upstreamError?.thrown;
       task.metrics.runMs = performance.now() - started;
       const accumulators = task.accumulators.updates(task.classes);
       return { status: "succeeded", ...output, cached: task.cached, accumulators, metrics: task.metrics };
     } catch (thrown) {
       task.removeBlocks();
+      this.#checkPackages(task, true);
       return failureOf(task, thrown);
     } finally {
       current.task = undefined;
     }
   }
 
+  #checkPackages(task: RunningTask, hasFailed: boolean): void {
+    const changed = this.#shipments.changedPackage(hasFailed);
+    if (changed) task.lostInput = damagedFiles(`The files of the package ${changed} have changed.`);
+  }
+
   async #compute(task: RunningTask): Promise<SinkOutput> {
     const { plan, blobs } = task.stage;
     try {
+      this.#addedFiles.beginTask(plan.files);
       await this.#setUp.prepare(plan.setUp, blobs);
       for (const shipment of plan.classes) await this.#shipments.instantiate(shipment, blobs);
       return await runSink(task);

@@ -1,9 +1,9 @@
-import fs from "node:fs";
 import { type FileTask, readSplit } from "#formats";
 import type { FileSource, FileSplit, PlanNode, Split } from "#plan";
-import { type Columnar, type Frame, framesIn, type Reader } from "#records";
+import { blobLength, type Columnar, type Frame, framesIn, type Reader } from "#records";
 import type { Batches } from "./loop/segment.ts";
 import { sum } from "./shared/accumulators.ts";
+import { blameBlob, useBlob } from "./store/blobs.ts";
 import { framesInFile, type Stored, storedInMemory } from "./store/stored.ts";
 import type { RunningTask } from "./task.ts";
 
@@ -30,11 +30,15 @@ export function givenRecords(task: RunningTask, node: PlanNode, partition: numbe
   if (split.kind === "records") return storedInMemory(framesIn(split.frames));
   if (split.kind !== "blob") return undefined;
   const path = task.slot.blobPath(split.blob);
-  const bytes = fs.statSync(path).size;
+  const bytes = useBlob(task.slot, split.blob, blobLength);
   return {
     bytes,
     *read(use) {
-      for (const frame of framesInFile(task, path, [{ offset: 0, length: bytes }])) yield use(frame);
+      try {
+        for (const frame of framesInFile(task, path, [{ offset: 0, length: bytes }])) yield use(frame);
+      } catch (error) {
+        throw blameBlob(split.blob, error);
+      }
     },
   };
 }

@@ -1,20 +1,18 @@
-import fs from "node:fs";
-import path from "node:path";
 import type { BlobId, NodeId, PlanNode, StagePlan } from "#plan";
-import type { SlotSetup } from "./slot-setup.ts";
+import type { AddedFiles } from "./shared/added-files.ts";
 
 /** A stage's plan, indexed once for all its tasks. */
 export class Stage {
   readonly plan: StagePlan;
   readonly blobs: ReadonlySet<BlobId>;
   readonly #nodes: Map<NodeId, PlanNode>;
-  readonly #slot: SlotSetup;
+  readonly #addedFiles: AddedFiles;
 
-  constructor(plan: StagePlan, slot: SlotSetup) {
+  constructor(plan: StagePlan, addedFiles: AddedFiles) {
     this.plan = plan;
     this.blobs = new Set(plan.blobs);
     this.#nodes = new Map(plan.nodes.map(node => [node.id, node]));
-    this.#slot = slot;
+    this.#addedFiles = addedFiles;
   }
 
   node(id: NodeId): PlanNode {
@@ -25,16 +23,9 @@ export class Stage {
     return node.dependencies.map(({ parent }) => this.node(parent));
   }
 
-  /** The slot's own copy of a file given to `addFile`. It has the original's name, which tools often go by. */
+  /** The slot's own copy of a file given to `addFile`. */
   addedFile(name: string): string | undefined {
-    if (!Object.hasOwn(this.plan.files, name)) return undefined;
-    const blob = this.plan.files[name];
-    const copy = path.join(this.#slot.scratchDir, `added-${process.pid}-${blob}`, path.basename(name));
-    if (!fs.existsSync(copy)) {
-      fs.mkdirSync(path.dirname(copy), { recursive: true });
-      fs.linkSync(this.#slot.blobPath(blob), copy);
-      fs.chmodSync(copy, 0o500);
-    }
-    return copy;
+    const { files } = this.plan;
+    return Object.hasOwn(files, name) ? this.#addedFiles.pathOf(name, files[name]) : undefined;
   }
 }

@@ -34,6 +34,10 @@ export function addExecutor(state: State, info: ExecutorInfo): void {
   state.report?.({ type: "executor-joined", executor: info });
   setShare(state, executor, info.cores);
   refreshUsable(state);
+  // In a rolling restart, those that are leaving may have had nowhere to hand their blocks.
+  if (state.usable.length > 1) return;
+  for (const { draining, pieces } of state.executors.values())
+    if (draining) for (const piece of pieces) replicate(state, piece);
 }
 
 export function drainExecutor(state: State, executor: Executor): void {

@@ -18,6 +18,8 @@ export function describeFailure(failure: JobFailure): ErrorReport {
           "results from the first version. Make the functions before the shuffle or cache deterministic (no " +
           "Math.random() or clock), or checkpoint() their output, and run the action again.",
       );
+    case "lineage-needed":
+      return advice("A cached block has gone, so the job must run again with the lineage that makes it.");
     case "checkpoint-lost":
       return advice(
         `Partition ${failure.lost.partition} of a localCheckpoint() is gone, because its executor was lost or the RDD ` +
@@ -43,5 +45,6 @@ export function describeFailure(failure: JobFailure): ErrorReport {
 
 export function endingOf(failure: JobFailure | undefined): Ending {
   if (!failure) return { status: "succeeded" };
-  return { status: failure.kind === "cancelled" ? "cancelled" : "failed", error: describeFailure(failure) };
+  const isCancelled = failure.kind === "cancelled" || failure.kind === "lineage-needed";
+  return { status: isCancelled ? "cancelled" : "failed", error: describeFailure(failure) };
 }

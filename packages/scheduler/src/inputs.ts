@@ -1,4 +1,5 @@
 import type { NodePartition } from "#plan";
+import type { JobFailure } from "./interface.ts";
 import { failStage } from "./jobs.ts";
 import { shuffledParent } from "./pipeline.ts";
 import { awaitShuffle, numberStages } from "./stages.ts";
@@ -21,21 +22,22 @@ export interface Inputs {
  */
 export function claimInputs(state: State, stage: Stage, work: Work): Inputs | undefined {
   const inputs: Inputs = { cached: [], shuffles: [], sources: [], toCache: [] };
-  let lost: NodePartition | undefined;
+  let failure: JobFailure | undefined;
   stage.pipeline.walk(work.partition, (node, partition) => {
     const cache = cacheOf(state, node);
     const piece = cache?.pieces.get(partition);
     if (cache && !piece?.block) inputs.toCache.push({ cache, partition });
     const parent = shuffledParent(node);
     if (piece?.block) inputs.cached.push(piece);
-    else if (node.irreplaceable) lost = { node: node.id, partition };
+    else if (node.irreplaceable) failure = { kind: "checkpoint-lost", lost: { node: node.id, partition } };
+    else if (node.cut) failure ??= { kind: "lineage-needed" };
     else if (node.dependencies.length === 0) inputs.sources.push({ node: node.id, partition });
     else if (parent === undefined) return true;
     else inputs.shuffles.push({ shuffle: shuffleOf(state, node.id, stage.spec.graph.get(parent)!), partition });
     return false;
   });
-  if (lost) {
-    failStage(state, stage, { kind: "checkpoint-lost", lost });
+  if (failure) {
+    failStage(state, stage, failure);
     return undefined;
   }
   let parking: Work[] | undefined;

@@ -78,6 +78,8 @@ export type JobFailure =
   | ({ kind: "task" } & TaskFault)
   /** What the action has already handed over came from data that has since been recomputed differently. */
   | { kind: "data-changed" }
+  /** A block of a node that is `cut` has gone. */
+  | { kind: "lineage-needed" }
   | { kind: "checkpoint-lost"; lost: NodePartition }
   | { kind: "inputs-lost"; stage: StageId; attempts: number; message: string }
   | { kind: "results-too-large"; bytes: number; limitBytes: number }

@@ -1,7 +1,7 @@
 import type { BlockId } from "#plan";
 import { finishIfDone } from "./jobs.ts";
 import type { Executor, Job, Piece, State } from "./state.ts";
-import { addCopy } from "./storage.ts";
+import { addCopy, isIrreplaceable } from "./storage.ts";
 
 /**
  * Asks for as many copies of a cached block as its storage level wants, not counting those on draining executors.
@@ -24,6 +24,15 @@ export function replicate(state: State, piece: Piece, job?: Job): void {
   }
 }
 
+/** Whether a draining executor has a block that is being copied, or that nothing could replace and only it can give. */
+export function isHandingOver({ pieces, incoming }: Executor): boolean {
+  for (const piece of pieces) {
+    if (piece.copiers.some(copier => copier.incoming.has(piece.block!))) return true;
+    if (isIrreplaceable(piece) && piece.holders.every(holder => holder.draining)) return true;
+  }
+  return incoming.size > 0;
+}
+
 /** The executor has made a copy that it was asked for, or never will. */
 export function copyEnded(state: State, executor: Executor, block: BlockId, made: boolean): void {
   const job = executor.incoming.get(block);
@@ -31,5 +40,6 @@ export function copyEnded(state: State, executor: Executor, block: BlockId, made
   const piece = state.blocks.get(block);
   if (made && !piece) state.send(executor, { type: "drop-blocks", blocks: [block] });
   if (made && piece && !executor.pieces.has(piece)) addCopy(state, piece, executor);
+  if (made && piece && executor.draining) replicate(state, piece);
   if (job && --job.copies === 0) finishIfDone(state, job);
 }

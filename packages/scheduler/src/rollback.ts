@@ -5,6 +5,9 @@ import type { Attempt, Piece, State } from "./state.ts";
 import { dropPiece } from "./storage.ts";
 import { redo } from "./work.ts";
 
+/** Stands for every node, since the ancestors of one that is `cut` are not known. */
+const ANY = Symbol("any");
+
 /** Something computed through a pipeline, which `undo` discards where `isStale` says so. */
 interface Consumer {
   pipeline: Pipeline;
@@ -19,7 +22,8 @@ interface Consumer {
 export function rollBack(state: State, changed: Piece[], maker: Attempt): boolean {
   /** Any partition of a shuffle may differ when one map output does. */
   const changes = new Map<NodeId, Set<number> | "all">();
-  const unvisited = new Set<NodeId>();
+  const unvisited = new Set<NodeId | typeof ANY>();
+  let oldestChanged = Number.POSITIVE_INFINITY;
 
   function noteChange({ of, partition }: Piece): void {
     const known = changes.get(of.node) ?? new Set<number>();
@@ -28,16 +32,19 @@ export function rollBack(state: State, changed: Piece[], maker: Attempt): boolea
       of.consumed = false;
     }
     changes.set(of.node, of.kind === "shuffle" || known === "all" ? "all" : known.add(partition));
-    unvisited.add(of.node);
+    oldestChanged = Math.min(oldestChanged, of.node);
+    unvisited.add(of.node).add(ANY);
   }
 
   function reads(pipeline: Pipeline, partition: number, from: NodeId = pipeline.root.id): boolean {
     let found = false;
-    const visit: Parameters<Pipeline["walk"]>[1] = ({ id }, index) => {
+    const visit: Parameters<Pipeline["walk"]>[1] = ({ id, cut }, index) => {
       // A local checkpoint stays as it is, whatever becomes of its ancestors.
       if (state.caches.get(id)?.irreplaceable) return false;
       const change = changes.get(id);
       found ||= change === "all" || change?.has(index) === true;
+      // A piece that is still known answers for its own ancestors. Otherwise any older node may be among them.
+      found ||= cut === true && oldestChanged < id && !state.caches.get(id)?.pieces.has(index);
       return !found;
     };
     pipeline.walk(partition, visit, pipeline.nodes.get(from));
@@ -60,10 +67,11 @@ export function rollBack(state: State, changed: Piece[], maker: Attempt): boolea
 }
 
 /** Lists under each node all that may have been computed from it without a shuffle in between. */
-function indexConsumers(state: State, discarded: (piece: Piece) => void): Map<NodeId, Consumer[]> {
-  const index = new Map<NodeId, Consumer[]>();
+function indexConsumers(state: State, discarded: (piece: Piece) => void): Map<NodeId | typeof ANY, Consumer[]> {
+  const index = new Map<NodeId | typeof ANY, Consumer[]>();
   function add(pipeline: Pipeline, undo: Consumer["undo"]): void {
-    for (const node of pipeline.nodes.keys()) {
+    const isCut = [...pipeline.nodes.values()].some(({ cut }) => cut);
+    for (const node of [...pipeline.nodes.keys(), ...(isCut ? ([ANY] as const) : [])]) {
       if (!index.has(node)) index.set(node, []);
       index.get(node)!.push({ pipeline, undo });
     }

@@ -1,4 +1,4 @@
-import type { AccumulatorUpdate, NodeId } from "#plan";
+import type { AccumulatorUpdate, ExecutorId, NodeId } from "#plan";
 import type { Settings } from "#settings";
 import { stopFollowingSlowRivals } from "./cache-races.ts";
 import { addExecutor, drainExecutor, evict, loseExecutor, setShare } from "./executors.ts";
@@ -8,7 +8,7 @@ import type { ActionId, Command, Input } from "./interface.ts";
 import { createJob, endJob, explainStarvation, finishIfDone, handOver, reportSkippedStages } from "./jobs.ts";
 import { handleOutcome } from "./outcomes.ts";
 import { dispatch, recallStuckAttempts } from "./placement.ts";
-import { copyEnded } from "./replication.ts";
+import { copyEnded, isHandingOver } from "./replication.ts";
 import { resultLost, resultRead } from "./results.ts";
 import { findStragglers } from "./speculation.ts";
 import { State } from "./state.ts";
@@ -45,6 +45,11 @@ export class Scheduler {
 
   isCached(node: NodeId): boolean {
     return this.state.caches.get(node)?.missing === 0;
+  }
+
+  isHandingOver(id: ExecutorId): boolean {
+    const executor = this.state.executors.get(id);
+    return executor !== undefined && isHandingOver(executor);
   }
 
   /** Cancels the action's jobs, forgets it, and returns what it added to accumulators. */

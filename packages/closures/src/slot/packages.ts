@@ -10,6 +10,7 @@ import { isCompiledModule, searchExports } from "../exports.ts";
 import { type ArchiveEntry, type PackageExport, type PackagePlan, THIS_PLATFORM } from "../format.ts";
 import { follow, isObject } from "../reflection.ts";
 import { takeStep } from "../set-up/parts.ts";
+import { type FolderEntry, PackageFolder } from "./package-folder.ts";
 
 const require = createRequire(path.join(PACKAGE_ROOT, "package.json"));
 
@@ -38,8 +39,8 @@ function refuseForeignAddons({ name, native }: PackagePlan): void {
  * dependencies, so that it is loaded once however many shipments or other packages use it.
  */
 export class Packages {
-  readonly #root: string;
-  readonly #blobPath: (id: BlobId) => string;
+  #root: string;
+  readonly #readBlob: (id: BlobId) => Uint8Array;
   readonly #plans = new Map<string, PackagePlan>();
   /** The exports of each file that has been loaded on a shipment's behalf. */
   readonly #loaded = new Map<string, unknown>();
@@ -47,15 +48,19 @@ export class Packages {
   /** Kept, since `sc.setup` and tasks may later put something else in the way. */
   readonly #located = new Map<string, unknown>();
   readonly #searchedFiles = new Set<string>();
+  readonly #folders = new Map<PackagePlan, PackageFolder>();
+  readonly #specifiers = new Set<string>();
+  /** How much had been loaded when the folders were last seen unchanged. */
+  #loadsChecked = 0;
 
-  constructor(root: string, blobPath: (id: BlobId) => string) {
+  constructor(root: string, readBlob: (id: BlobId) => Uint8Array) {
     this.#root = path.resolve(root);
-    this.#blobPath = blobPath;
+    this.#readBlob = readBlob;
   }
 
   /** Undefined for an external package that is not installed. */
   #findFolder({ key, name, archive }: PackagePlan): string | undefined {
-    if (archive) return inside(inside(fs.realpathSync(this.#root), key), path.join("node_modules", name));
+    if (archive) return inside(inside(this.#root, key), path.join("node_modules", name));
     return name === "hibana" ? PACKAGE_ROOT : (findPackage(name, PACKAGE_ROOT) ?? findPackage(name, process.cwd()));
   }
 
@@ -74,45 +79,41 @@ export class Packages {
     const fresh = plans.filter(plan => !this.#plans.has(plan.key));
     if (fresh.length === 0) return;
     for (const plan of fresh) refuseForeignAddons(plan);
-    fs.mkdirSync(this.#root, { recursive: true });
+    fs.mkdirSync(this.#root, { recursive: true, mode: 0o700 });
+    this.#root = fs.realpathSync(this.#root);
     const byKey = new Map(plans.map(plan => [plan.key, plan]));
-    for (const plan of fresh) if (plan.archive) this.#unpack(plan, byKey);
+    for (const plan of fresh.filter(({ archive }) => archive))
+      this.#folders.set(plan, new PackageFolder(inside(this.#root, plan.key), () => this.#entriesOf(plan, byKey)));
     for (const plan of fresh) this.#plans.set(plan.key, plan);
   }
 
-  #unpack(plan: PackagePlan, plans: Map<string, PackagePlan>): void {
+  #entriesOf(plan: PackagePlan, plans: Map<string, PackagePlan>): FolderEntry[] {
     const home = inside(this.#root, plan.key);
-    if (fs.existsSync(home)) {
-      // The executor prunes the packages that have gone unused the longest.
-      fs.utimesSync(home, new Date(), new Date());
-      return;
+    const modules = path.join(home, "node_modules");
+    const folder = inside(modules, plan.name);
+    const within = (parent: string, name: string): string => inside(parent, name).slice(home.length + 1);
+    const archive = process.getBuiltinModule("node:zlib").gunzipSync(this.#readBlob(plan.archive!));
+    const entries = (v8.deserialize(archive) as ArchiveEntry[]).map(
+      ([file, executable, bytes]): FolderEntry => ({ file: within(folder, file), executable, bytes }),
+    );
+    for (const [name, key] of plan.dependencies) {
+      const linkTo = this.#findFolder(plans.get(key)!);
+      if (linkTo) entries.push({ file: within(modules, name), linkTo });
     }
-    const staging = fs.mkdtempSync(`${home}.`);
-    try {
-      const modules = path.join(staging, "node_modules");
-      const folder = inside(modules, plan.name);
-      const archive = process.getBuiltinModule("node:zlib").gunzipSync(fs.readFileSync(this.#blobPath(plan.archive!)));
-      const made = new Set<string>();
-      const withParent = (file: string): string => {
-        const parent = path.dirname(file);
-        if (!made.has(parent)) fs.mkdirSync(parent, { recursive: true });
-        made.add(parent);
-        return file;
-      };
-      for (const [file, executable, bytes] of v8.deserialize(archive) as ArchiveEntry[]) {
-        fs.writeFileSync(withParent(inside(folder, file)), bytes, { mode: executable ? 0o755 : 0o644 });
-      }
-      for (const [name, key] of plan.dependencies) {
-        const target = this.#findFolder(plans.get(key)!);
-        if (target) fs.symlinkSync(target, withParent(inside(modules, name)), "junction");
-      }
-      fs.writeFileSync(path.join(staging, RESOLVER), "export const resolve = name => import.meta.resolve(name);\n");
-      fs.renameSync(staging, home);
-    } catch (error) {
-      fs.rmSync(staging, { recursive: true, force: true });
-      // Another slot may have unpacked it first.
-      if (!fs.existsSync(home)) throw error;
-    }
+    const resolver = Buffer.from("export const resolve = name => import.meta.resolve(name);\n");
+    return [...entries, { file: RESOLVER, executable: false, bytes: resolver }];
+  }
+
+  /**
+   * The name of a package whose files have changed since they were verified, so that this process may have loaded
+   * damaged code. Unless that is suspected, it looks only if something has been loaded since it last did.
+   */
+  findChanged(isSuspected: boolean): string | undefined {
+    const loads = this.#loaded.size + this.#specifiers.size;
+    if (!isSuspected && loads === this.#loadsChecked) return undefined;
+    const changed = [...this.#folders].find(([, folder]) => folder.hasChanged);
+    this.#loadsChecked = changed ? -1 : loads;
+    return changed?.[0].name;
   }
 
   /** Loads a file, after the one that the driver loaded first. */
@@ -150,12 +151,14 @@ export class Packages {
 
   /** `require(specifier)`, where the package `key` has its name. With no key, beside hibana. */
   require(specifier: string, key?: string): unknown {
+    this.#specifiers.add(specifier);
     return (key ? createRequire(this.#resolverFile(key)) : require)(specifier);
   }
 
   /** As `require`, but for `import(specifier)`. */
   async import(specifier: string, key?: string): Promise<unknown> {
     if (!key) return import(specifier);
+    this.#specifiers.add(specifier);
     const file = this.#resolverFile(key);
     const url: string = this.#plans.get(key)!.archive
       ? require(file).resolve(specifier)

@@ -1,4 +1,3 @@
-import fs from "node:fs";
 import v8 from "node:v8";
 import { HibanaError } from "#base";
 import type { BlobId } from "#plan";
@@ -32,8 +31,7 @@ export interface ReceiverOptions {
   wellKnown: Record<string, unknown>;
   /** Called for each handle in each instance. Its data is complete, but for functions and fields that hold other handles. */
   revive(handle: Handle): unknown;
-  /** The local file that holds a blob. */
-  blobPath(id: BlobId): string;
+  readBlob(id: BlobId): Uint8Array;
   /** Where packages are unpacked. Slots and applications may share it. */
   packagesDir: string;
 }
@@ -75,7 +73,7 @@ export class Receiver implements ClassRegistry {
   constructor(options: ReceiverOptions) {
     this.#options = options;
     this.#wellKnown = withOwnValues(options.wellKnown);
-    const packages = new Packages(options.packagesDir, id => options.blobPath(id));
+    const packages = new Packages(options.packagesDir, id => options.readBlob(id));
     this.#state = {
       classes: new Map(),
       classIds: new Map(),
@@ -102,12 +100,16 @@ export class Receiver implements ClassRegistry {
     );
   }
 
+  changedPackage(isSuspected: boolean): string | undefined {
+    return this.#state.packages.findChanged(isSuspected);
+  }
+
   forget(id: BlobId): void {
     this.#loaded.delete(id);
   }
 
   async #read(id: BlobId): Promise<LoadedShipment> {
-    const body = v8.deserialize(fs.readFileSync(this.#options.blobPath(id))) as ShipmentBody;
+    const body = v8.deserialize(this.#options.readBlob(id)) as ShipmentBody;
     const { packages } = this.#state;
     packages.install(body.packages);
     for (const { package: key, file } of body.preloaded ?? []) await packages.load(key, file);

@@ -1,14 +1,21 @@
 import { setMaxListeners } from "node:events";
 import { callSite } from "#closures";
 import type { AccumulatorUpdate, JobLabels, PlanNode, ResultSink } from "#plan";
-import { DataChangedError, type Action as EngineAction, type JobRequest, TaskError } from "../engine/index.ts";
+import {
+  DataChangedError,
+  type Action as EngineAction,
+  type JobRequest,
+  LineageNeededError,
+  TaskError,
+} from "../engine/index.ts";
 import { captureLineage } from "../lineage/capture.ts";
 import { Closure } from "../lineage/closure.ts";
 import type { Lineage } from "../lineage/lineage.ts";
 import type { Snapshot } from "../lineage/plan.ts";
-import { snapshotOf } from "../lineage/planner.ts";
+import { snapshotOf } from "../lineage/snapshot.ts";
 import type { Application } from "./application.ts";
 import { JobFailedError } from "./errors.ts";
+import { HeapGuard } from "./heap.ts";
 
 /** How often an action starts again because a lost input came back with other records. */
 const MAX_RESTARTS = 3;
@@ -24,14 +31,6 @@ export interface RunOptions<R> {
 }
 
 const upTo = (length: number): number[] => Array.from({ length }, (_, index) => index);
-
-/** `parts.flat()`, many times faster. */
-function concatenate<T>(parts: T[][]): T[] {
-  if (parts.length === 1) return parts[0];
-  const all: T[] = [];
-  for (const part of parts) for (const item of part) all.push(item);
-  return all;
-}
 
 /** One call of an action by the user, with all the jobs that it takes. Making it fixes the RDD's closures. */
 export class Action {
@@ -88,13 +87,12 @@ export class Action {
 
   /** Runs a job, and gives what the sink made of each partition. */
   async run<R = unknown>(sink: ResultSink, options: RunOptions<R> = {}): Promise<R[][]> {
-    const lineage = options.of ?? this.#lineage;
-    await this.prepare(lineage);
-    return this.runOn(snapshotOf([lineage]), lineage.plan!.output, sink, options);
+    return this.#decodeEach(await this.#gather(sink, options));
   }
 
   async collect<T>(options: RunOptions<T> & { limit?: number } = {}): Promise<T[]> {
-    return concatenate(await this.run<T>({ kind: "collect", limit: options.limit }, options));
+    const parts = await this.#gather({ kind: "collect", limit: options.limit }, options);
+    return new HeapGuard(this.labels.label).decode(parts, this.#application.classes);
   }
 
   async count(): Promise<number> {
@@ -102,17 +100,7 @@ export class Action {
   }
 
   async runOn<R>(graph: Snapshot, root: PlanNode, sink: ResultSink, options: RunOptions<R> = {}): Promise<R[][]> {
-    const { partitions = upTo(root.partitions), purpose, onResult } = options;
-    if (partitions.length === 0) return [];
-    const decode = (frames: Uint8Array): R[] => this.#application.decode<R>(frames);
-    const request = await this.#request(graph, root, sink, partitions);
-    if (purpose) request.label += `: ${purpose}`;
-    if (onResult) request.onResult = ({ partition, frames }) => onResult(partition, decode(frames));
-    try {
-      return (await this.#scope.runJob(request)).map(decode);
-    } catch (error) {
-      throw this.#explain(error);
-    }
+    return this.#decodeEach(await this.#gatherOn(graph, root, sink, options));
   }
 
   /** Yields all the records, a batch at a time, with one job for each partition. */
@@ -120,13 +108,11 @@ export class Action {
     await this.#captured;
     await this.prepare();
     const root = this.#lineage.plan!.output;
-    const request = await this.#request(snapshotOf([this.#lineage]), root, { kind: "collect" }, []);
+    const request = await this.#request(snapshotOf([this.#lineage], undefined, false), root, { kind: "collect" }, []);
+    const decode = (frames: Uint8Array): T[] => this.#application.decode(frames);
     try {
-      for (let partition = 0; partition < root.partitions; partition++) {
-        yield* this.#scope.streamJob({ ...request, partitions: [partition] }, frames =>
-          this.#application.decode<T>(frames),
-        );
-      }
+      for (let partition = 0; partition < root.partitions; partition++)
+        yield* this.#scope.streamJob({ ...request, partitions: [partition] }, decode);
     } catch (error) {
       throw this.#explain(error);
     }
@@ -146,6 +132,31 @@ export class Action {
     accumulators.merge(this.#endScope());
   }
 
+  #decodeEach<R>(parts: Uint8Array[]): R[][] {
+    const guard = new HeapGuard(this.labels.label);
+    return parts.map(frames => guard.decode<R>([frames], this.#application.classes));
+  }
+
+  async #gather<R>(sink: ResultSink, options: RunOptions<R>): Promise<Uint8Array[]> {
+    const lineage = options.of ?? this.#lineage;
+    await this.prepare(lineage);
+    return this.#gatherOn(snapshotOf([lineage]), lineage.plan!.output, sink, options);
+  }
+
+  async #gatherOn<R>(graph: Snapshot, root: PlanNode, sink: ResultSink, options: RunOptions<R>): Promise<Uint8Array[]> {
+    const { partitions = upTo(root.partitions), purpose, onResult } = options;
+    if (partitions.length === 0) return [];
+    const request = await this.#request(graph, root, sink, partitions);
+    if (purpose) request.label += `: ${purpose}`;
+    if (onResult) request.onResult = ({ partition, frames }) => onResult(partition, this.#decodeEach<R>([frames])[0]);
+    try {
+      return await this.#scope.runJob(request);
+    } catch (error) {
+      if (error instanceof LineageNeededError) return this.#gatherOn(graph.whole(), root, sink, options);
+      throw this.#explain(error);
+    }
+  }
+
   #endScope(): AccumulatorUpdate[] {
     const updates = this.#scope.end();
     if (this.#updatesBeforeRestart.length === 0) return updates;
@@ -159,10 +170,10 @@ export class Action {
     const { shipping, addedFiles } = this.#application;
     const sinkParts = sink.kind === "rehearse" ? sink.loops.flatMap(({ steps }) => steps) : [sink];
     const sinkParcels = sinkParts.flatMap(part => Closure.usedBy(part)).map(({ parcel }) => parcel);
-    const parcels = [...graph.plans.flatMap(plan => [...plan.parcels]), ...sinkParcels];
+    const parcels = [...graph.parcels, ...sinkParcels];
     const classParcels = await shipping.classParcels(
       parcels,
-      graph.plans.flatMap(plan => [...plan.classes]),
+      graph.classes,
     );
     const setUp = await shipping.setUpFor(parcels, classParcels.length > 0);
     this.#used.push(graph.plans, setUp.held);

@@ -1,7 +1,6 @@
-import v8 from "node:v8";
-import vm from "node:vm";
 import type { BlobId, NodeId } from "#plan";
 import type { Engine } from "../engine/index.ts";
+import { collectGarbage } from "./heap.ts";
 
 const AFTER_WORK_MS = 5_000;
 const WHILE_IDLE_MS = 60_000;
@@ -13,16 +12,6 @@ export interface Holdings {
   blobs: BlobId[];
   shuffles: Set<NodeId>;
   caches: Set<NodeId>;
-}
-
-let collector: (() => void) | undefined;
-
-function collectGarbage(): void {
-  if (!collector) {
-    v8.setFlagsFromString("--expose-gc");
-    collector = vm.runInNewContext("gc");
-  }
-  collector!();
 }
 
 /**

@@ -17,7 +17,6 @@ export class ClusterBackend implements Backend {
   private readonly connection: ConnectionSettings;
   private readonly warn: (message: string) => void;
   private readonly farewell = new Int32Array(new SharedArrayBuffer(4));
-  private readonly draining = new Set<ExecutorId>();
   private thread: Worker | undefined;
   private exited: Promise<unknown> = Promise.resolve();
   private state: "starting" | "running" | "stopping" = "starting";
@@ -83,7 +82,10 @@ export class ClusterBackend implements Backend {
     this.busy = busy;
     if (busy || this.state !== "running") this.thread?.ref();
     else this.thread?.unref();
-    this.releaseDraining();
+  }
+
+  release(executor: ExecutorId): void {
+    this.post({ type: "release", executor });
   }
 
   stop(): Promise<void> {
@@ -118,11 +120,8 @@ export class ClusterBackend implements Backend {
         this.send(message.executor.id, [{ type: "open", application }]);
         return listener.executorJoined(message.executor);
       case "draining":
-        this.draining.add(message.executor);
-        listener.executorDraining(message.executor);
-        return this.releaseDraining();
+        return listener.executorDraining(message.executor);
       case "lost":
-        this.draining.delete(message.executor);
         return listener.executorLost(message.executor, message.reason);
       case "batch":
         listener.received(message.executor, deserialize(message.batch));
@@ -141,12 +140,5 @@ export class ClusterBackend implements Backend {
     const full = [process.stdout, process.stderr].find(stream => stream.writableNeedDrain);
     if (full) full.write("", () => this.post(message));
     else this.post(message);
-  }
-
-  /** A draining executor stays for the jobs that may read its blocks, and no longer. */
-  private releaseDraining(): void {
-    if (this.busy) return;
-    for (const executor of this.draining) this.post({ type: "release", executor });
-    this.draining.clear();
   }
 }

@@ -40,6 +40,7 @@ export class Engine {
   readonly #requests = new WeakMap<Graph, JobRequest>();
   readonly #plans = new WeakMap<StageSpec, StagePlan>();
   readonly #listeners = new Set<(event: EngineEvent) => void>();
+  readonly #draining = new Set<ExecutorId>();
   #nextAction = 0;
   #nextJob = 0;
   #busy = 0;
@@ -147,7 +148,10 @@ export class Engine {
         this.#outbox.add(executor);
         this.#tell({ type: "executor-joined", executor });
       },
-      executorDraining: executor => this.#tell({ type: "executor-draining", executor }),
+      executorDraining: executor => {
+        this.#draining.add(executor);
+        this.#tell({ type: "executor-draining", executor });
+      },
       executorLost: (executor, reason) => {
         this.#tell({ type: "executor-lost", executor, reason });
         this.#disconnect(executor);
@@ -244,6 +248,7 @@ export class Engine {
       return await promise;
     } finally {
       if (--this.#busy === 0) this.#backend.setBusy(false);
+      if (this.#draining.size > 0) this.#flushSoon();
     }
   }
 
@@ -265,6 +270,7 @@ export class Engine {
     }
     this.#flushDue = false;
     this.#outbox.flush();
+    this.#releaseDrained();
 
     const inMs = this.#scheduler.tickInMs;
     if (inMs === undefined || (this.#tick && this.#tick.inMs <= inMs)) return;
@@ -274,6 +280,16 @@ export class Engine {
       this.#tell({ type: "tick" });
     };
     this.#tick = { inMs, timer: setTimeout(tick, inMs).unref() };
+  }
+
+  /** A draining executor stays for the jobs that may read its blocks, and until its cached blocks are safe. */
+  #releaseDrained(): void {
+    if (this.#busy > 0 || this.#jobs.size > 0) return;
+    for (const executor of this.#draining) {
+      if (this.#scheduler.isHandingOver(executor)) continue;
+      this.#draining.delete(executor);
+      this.#backend.release?.(executor);
+    }
   }
 
   #carryOut(command: Command): void {

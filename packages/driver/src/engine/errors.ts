@@ -29,10 +29,14 @@ export class DataChangedError extends HibanaError {
   }
 }
 
+/** A job was given only the end of its lineage, and has come to need the rest. */
+export class LineageNeededError extends HibanaError {}
+
 export function errorOf(failure: JobFailure): Error {
   if (failure.kind === "task") return new TaskError(failure);
   if (failure.kind === "data-changed") return new DataChangedError();
-  return new HibanaError(describeFailure(failure).message);
+  const { message } = describeFailure(failure);
+  return failure.kind === "lineage-needed" ? new LineageNeededError(message) : new HibanaError(message);
 }
 
 export function reportOf(error: unknown): ErrorReport {

@@ -1,3 +1,3 @@
 export { Engine } from "./engine.ts";
-export { DataChangedError, TaskError } from "./errors.ts";
+export { DataChangedError, LineageNeededError, TaskError } from "./errors.ts";
 export type * from "./types.ts";

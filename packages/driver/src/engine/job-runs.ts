@@ -1,7 +1,7 @@
 import type { JobId, TaskId } from "#plan";
 import { DamagedBlockError } from "#records";
 import type { Input, Result } from "#scheduler";
-import { DataChangedError } from "./errors.ts";
+import { DataChangedError, LineageNeededError } from "./errors.ts";
 import type { ResultReader } from "./result-reader.ts";
 import type { JobRequest } from "./types.ts";
 
@@ -131,11 +131,11 @@ export async function* streamResult<T>(
   host: JobHost,
   request: JobRequest,
   decode: (frames: Uint8Array) => T[],
+  delivered = 0,
+  deliveredDigest?: number,
 ): AsyncGenerator<T[], void> {
   const mailbox = new Mailbox();
   const job = host.submit(request, true, mailbox);
-  let delivered = 0;
-  let deliveredDigest: number | undefined;
   try {
     for (let result: Result | undefined; (result = await host.whileBusy(mailbox.next())); ) {
       const digest = "written" in result ? result.written.digest : undefined;
@@ -154,6 +154,10 @@ export async function* streamResult<T>(
         yield fresh;
       }
     }
+  } catch (error) {
+    // It shared a stage with a job that had only the end of the lineage.
+    if (!(error instanceof LineageNeededError)) throw error;
+    yield* streamResult(host, request, decode, delivered, deliveredDigest);
   } finally {
     host.cancel(job, undefined);
   }

@@ -1,8 +1,9 @@
 import { writeCheckpoint } from "../files/checkpoints.ts";
 import type { StorageLevel } from "../storage-level.ts";
 import type { Plan } from "./plan.ts";
-import type { JobRunner, Planned } from "./planner.ts";
-import { lookUpIn, Planner, snapshotOf } from "./planner.ts";
+import type { JobRunner } from "./planner.ts";
+import { lookUpIn, Planner } from "./planner.ts";
+import type { Planned } from "./snapshot.ts";
 
 export interface Checkpoint {
   /** Where to write it. A local checkpoint has none. */
@@ -40,9 +41,8 @@ export async function writeCheckpointOf(lineage: Checkpointed, action: JobRunner
     checkpoint!.path = path;
     plan = planner.finish(planner.narrow({ kind: "concat" }, planner.source(operator, lookUpIn(splits))));
   }
-  for (const { classes, parcels } of snapshotOf([lineage]).plans) {
-    for (const id of [...classes, ...[...parcels].flatMap(parcel => parcel.classes)]) plan.classes.add(id);
-  }
+  for (const id of before.heritage.classes) plan.classes.add(id);
+  plan.inherit([]);
   // Descendants that are already planned name the old node, and its cached blocks are still good.
   plan.output.id = before.output.id;
   if (before.holdings.caches.delete(plan.output.id)) plan.holdings.caches.add(plan.output.id);

@@ -11,6 +11,9 @@ import type { JobRunner } from "./planner.ts";
 import { Planner } from "./planner.ts";
 import { SharedWork } from "./shared-work.ts";
 
+/** Only asking for a checkpoint makes an RDD that was ready unready. */
+let checkpointsAsked = 0;
+
 /** How an RDD follows from its parents. */
 export interface Definition {
   /** What runs in the RDD's own stage. */
@@ -46,12 +49,14 @@ export class Lineage {
   parents: Lineage[];
   name: string | null = null;
   storageLevel: StorageLevel = StorageLevel.NONE;
-  checkpoint?: Checkpoint;
   isCheckpointed = false;
   /** Dropped once there is a plan. */
   definition?: Definition;
   layout?: Layout;
   plan?: Plan;
+  #checkpoint?: Checkpoint;
+  /** What `checkpointsAsked` was when this RDD and all its ancestors were last found ready. */
+  #preparedAt = -1;
   readonly #laying = new SharedWork();
   readonly #planning = new SharedWork();
 
@@ -64,6 +69,15 @@ export class Lineage {
     this.wide = definition.wide ?? false;
     this.iterates = definition.iterates ?? false;
     this.step = definition.step;
+  }
+
+  get checkpoint(): Checkpoint | undefined {
+    return this.#checkpoint;
+  }
+
+  set checkpoint(checkpoint: Checkpoint | undefined) {
+    this.#checkpoint = checkpoint;
+    checkpointsAsked++;
   }
 
   async resolveLayout(): Promise<Layout> {
@@ -81,13 +95,16 @@ export class Lineage {
   /** Plans this RDD and its ancestors, and writes the checkpoints that are due. Their closures must be shipped. */
   async prepare(action: JobRunner): Promise<void> {
     await this.resolveLayout();
-    for (const lineage of ancestry<Lineage>(this)) {
-      if (lineage.#isReady()) continue;
-      await lineage.#planning.ensure(
-        () => lineage.#isReady(),
-        () => lineage.#advance(action),
-        action.signal,
-      );
+    const asked = checkpointsAsked;
+    for (const lineage of ancestry<Lineage>(this, ancestor => ancestor.#preparedAt === asked)) {
+      if (!lineage.#isReady()) {
+        await lineage.#planning.ensure(
+          () => lineage.#isReady(),
+          () => lineage.#advance(action),
+          action.signal,
+        );
+      }
+      lineage.#preparedAt = asked;
     }
   }
 

@@ -2,6 +2,14 @@ import type { NodeId, PlanNode, Split } from "#plan";
 import type { Cleaner, Holdings } from "../application/cleaner.ts";
 import type { Parcel } from "../application/parcel.ts";
 
+/** What a job needs of an RDD and its ancestors even if it computes none of them. */
+interface Heritage {
+  /** Those whose instances may be among the records. */
+  classes: ReadonlySet<string>;
+  /** The last capture of the user's code, which fixes the state of those classes. */
+  newest?: Parcel;
+}
+
 /** The primitives that one RDD became. What they have stored on executors goes when nothing refers to the plan. */
 export class Plan {
   /** The last gives the RDD's records. */
@@ -10,6 +18,9 @@ export class Plan {
   readonly parcels: Set<Parcel> = new Set();
   /** The classes of records that come from the driver or from a checkpoint, and so from no parcel. */
   readonly classes: Set<string> = new Set();
+  /** The longest way from a source, in RDDs. */
+  depth = 0;
+  heritage: Heritage = { classes: new Set() };
   readonly #cleaner: Cleaner;
   #holdings?: Holdings;
 
@@ -21,6 +32,17 @@ export class Plan {
     return this.nodes.at(-1)!;
   }
 
+  /** To be called once the plan is complete. */
+  inherit(parents: Plan[]): void {
+    const inherited = parents.map(({ heritage }) => heritage);
+    const classes = [...inherited, this, ...this.parcels].flatMap(({ classes }) => [...classes]);
+    let newest: Parcel | undefined;
+    for (const parcel of [...inherited.map(heritage => heritage.newest), ...this.parcels])
+      if (parcel && parcel.moment > (newest?.moment ?? 0)) newest = parcel;
+    this.heritage = { classes: new Set(classes), newest };
+    this.depth = 1 + parents.reduce((most, { depth }) => Math.max(most, depth), 0);
+  }
+
   get holdings(): Holdings {
     return (this.#holdings ??= this.#cleaner.holdingsOf(this));
   }
@@ -30,4 +52,8 @@ export class Plan {
 export interface Snapshot {
   nodes: PlanNode[];
   plans: Plan[];
+  parcels: Parcel[];
+  classes: string[];
+  /** The same graph, with no node `cut`. */
+  whole(): Snapshot;
 }

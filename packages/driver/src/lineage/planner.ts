@@ -1,10 +1,9 @@
 import type { Dependency, Operator, Partitioner, PlanNode, ResultSink, Split } from "#plan";
-import type { Application } from "../application/application.ts";
 import { cachePolicyOf, StorageLevel } from "../storage-level.ts";
-import { ancestry } from "./ancestry.ts";
 import { Closure } from "./closure.ts";
 import type { Layout } from "./layout.ts";
 import { Plan, type Snapshot } from "./plan.ts";
+import { type Planned, snapshotOf } from "./snapshot.ts";
 
 /** Larger slices travel as blobs, so that a task's message stays small. */
 const MAX_INLINE_BYTES = 128 * 1024;
@@ -13,27 +12,11 @@ const NO_RECORDS: Split = { kind: "records", frames: new Uint8Array() };
 /** The nodes whose tasks may call the outside world, by themselves or upstream within their stage. */
 const withEffects = new WeakSet<PlanNode>();
 
-/** What planning reads of an RDD. */
-export interface Planned {
-  readonly application: Application;
-  readonly label: string;
-  readonly callSite: string | undefined;
-  parents: Planned[];
-  layout?: Layout;
-  plan?: Plan;
-  currentNodes(): PlanNode[];
-}
-
 /** The action for which an RDD is planned, which runs the jobs that planning needs. */
 export interface JobRunner {
   readonly signal: AbortSignal;
   runOn<R>(graph: Snapshot, root: PlanNode, sink: ResultSink): Promise<R[][]>;
   restart(): void;
-}
-
-export function snapshotOf(roots: Planned[]): Snapshot {
-  const lineages = roots.length === 1 ? ancestry(roots[0]) : [...new Set(roots.flatMap(root => ancestry(root)))];
-  return { nodes: lineages.flatMap(lineage => lineage.currentNodes()), plans: lineages.map(({ plan }) => plan!) };
 }
 
 /** Builds the plan of one RDD. */
@@ -138,13 +121,13 @@ export class Planner {
 
   /** Runs a job on an input, or on a node added here, and gives each partition's results. */
   run<R>(root: PlanNode, sink: ResultSink): Promise<R[][]> {
-    const { nodes, plans } = snapshotOf(this.#parents);
-    return this.#action.runOn({ nodes: [...nodes, ...this.#plan.nodes], plans: [...plans, this.#plan] }, root, sink);
+    return this.#action.runOn(snapshotOf(this.#parents, this.#plan), root, sink);
   }
 
   finish(output: PlanNode): Plan {
     // An RDD that turned out to need no work still has a node of its own, on which it can be persisted.
     if (output !== this.#plan.output) this.narrow({ kind: "concat" }, output);
+    this.#plan.inherit(this.#parents.map(({ plan }) => plan!));
     return this.#plan;
   }
 }

@@ -1,6 +1,7 @@
 import { compareKeys, copyRecord, hashPartition, ValueMap } from "#records";
 import { LIBRARY } from "#runtime";
 import { type Action, collectAction, runAction } from "../application/action.ts";
+import { HeapGuard } from "../application/heap.ts";
 import { type Closure, library, syncCallback } from "../lineage/closure.ts";
 import type { Lineage } from "../lineage/lineage.ts";
 import { asKeys, checkedPairs, combineLocally, project, step } from "../lineage/narrow.ts";
@@ -16,11 +17,19 @@ async function reduceLocally<K, V>(
   fn: Closure,
   merge: (a: V, b: V) => V,
 ): Promise<Map<K, V>> {
-  const totals = new ValueMap<K, V>();
-  for (const [key, value] of await collectAction<Pair<K, V>>(method, combineLocally(method, pairs, fn))) {
-    totals.set(key, totals.has(key) ? LIBRARY.refusePromise(merge(totals.get(key) as V, value), method) : value);
+  const partials = await collectAction<Pair<K, V>>(method, combineLocally(method, pairs, fn));
+  return mapOf(method, partials, (a, b) => LIBRARY.refusePromise(merge(a, b), method));
+}
+
+/** Of several values for a key, the last is kept unless there is a `merge`. */
+function mapOf<K, V>(method: string, pairs: Pair<K, V>[], merge?: (a: V, b: V) => V): Map<K, V> {
+  const guard = new HeapGuard(method);
+  const map = new ValueMap<K, V>();
+  for (const [key, value] of pairs) {
+    guard.beforeSet(map.size, key);
+    map.set(key, merge && map.has(key) ? merge(map.get(key) as V, value) : value);
   }
-  return totals;
+  return map;
 }
 
 function countKeys<K>(method: string, pairs: Lineage): Promise<Map<K, number>> {
@@ -81,7 +90,8 @@ export abstract class PairActions<T> extends NumericActions<T> {
    * @example (await sc.parallelize([[[1, "a"], true]]).collectAsMap()).get([1, "a"]) // true
    */
   async collectAsMap<K, V>(this: RDD<Pair<K, V>>): Promise<Map<K, V>> {
-    return new ValueMap(await collectAction<Pair<K, V>>("collectAsMap", checkedPairs("collectAsMap", this.lineage)));
+    const method = "collectAsMap";
+    return mapOf(method, await collectAction<Pair<K, V>>(method, checkedPairs(method, this.lineage)));
   }
 
   /**

@@ -47,6 +47,11 @@ function openStream(client: ExecutorClient): FetchStream {
   return { call, chunks: call[Symbol.asyncIterator]() };
 }
 
+async function finish({ call, chunks }: FetchStream): Promise<void> {
+  call.end();
+  await chunks.next().catch(() => {});
+}
+
 /** Fetches from peers over streams that are kept for reuse: a round trip on one costs a tenth of a new call. */
 export class PeerClient implements Peers {
   private readonly pool: ExecutorPool;
@@ -69,7 +74,7 @@ export class PeerClient implements Peers {
       } catch (error) {
         signal.throwIfAborted();
         // The connection may be what is at fault, as when HTTP/2 runs out of session memory.
-        this.pool.drop(id);
+        this.pool.drop(id, client);
         if (!mayRetry) throw new Error(`Cannot fetch from ${id} at ${peer.address}: ${failureCause(error as Error)}`);
       }
     }
@@ -96,6 +101,8 @@ export class PeerClient implements Peers {
       const idle = this.idleStreamsOf(client);
       const reusable = answered && !signal.aborted && isConnected(client) && idle.length < MAX_IDLE_STREAMS;
       if (reusable) idle.push(stream);
+      // A server closes a connection on which many streams have been reset.
+      else if (answered && !signal.aborted) void finish(stream);
       else stream.call.cancel();
     }
   }

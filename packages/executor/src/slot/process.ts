@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { entryFile } from "#base";
-import type { SlotMemory } from "../memory.ts";
+import { type SlotMemory, statusField } from "../memory.ts";
 import type { Reaper } from "../reaper.ts";
 import { encodeMessage, FROM_SLOT_FD, type FromSlot, messageDecoder, TO_SLOT_FD, type ToSlot } from "./channel.ts";
 import { ConsoleLines, HeapReportFilter } from "./console-lines.ts";
@@ -135,13 +135,25 @@ export class SlotProcess {
     this.#print("stderr", this.#heapReport.release());
   }
 
+  /** Has it go on if a signal has stopped it, and tells whether it was seen stopped. A running process feels nothing. */
+  continueIfStopped(): boolean {
+    if (!HAS_PROCESS_GROUPS || this.#exited || !this.pid) return false;
+    const state = statusField(this.pid, "State");
+    if (state === undefined || state === "T") this.#signal("SIGCONT");
+    return state === "T";
+  }
+
   kill(why?: SlotEnd): void {
     if (this.#exited || !this.pid) return;
     this.#killed = true;
     this.#end ??= why;
     this.#child.ref();
+    this.#signal("SIGKILL");
+  }
+
+  #signal(signal: NodeJS.Signals): void {
     try {
-      process.kill(HAS_PROCESS_GROUPS ? -this.pid : this.pid, "SIGKILL");
+      process.kill(HAS_PROCESS_GROUPS ? -this.pid! : this.pid!, signal);
     } catch {
       // The whole group has gone already.
     }

@@ -61,6 +61,11 @@ export class Slot {
     return this.#batch.length > 0;
   }
 
+  /** By then it has made its scratch folder. */
+  get hasFinishedTask(): boolean {
+    return this.#finishedAny;
+  }
+
   get idle(): boolean {
     return !this.busy && !this.#closing && this.process.usable;
   }
@@ -153,6 +158,8 @@ export class Slot {
       switch (message.type) {
         case "outcome":
           this.#finishedAny = true;
+          // It may have loaded damaged code.
+          if (message.outcome.status === "failed" && message.outcome.damaged) this.close();
           if (this.#batch.length === 1) this.process.flushOutput();
           this.#owner.finished(this.#batch.shift()!, message.outcome);
           this.#moveOn();

@@ -1,9 +1,11 @@
+import type { ExecutorLog } from "../contract.ts";
 import { MB, privateBytes } from "../memory.ts";
 import { monotonicMs } from "./channel.ts";
 import type { Slot } from "./slot.ts";
 import type { Spares } from "./spares.ts";
 
 const BUSY_CHECK_MS = 100;
+const STOPPED_CHECK_MS = 2000;
 const IDLE_CHECK_MS = 5000;
 /** How long a daemon keeps a slot, with its loaded code and its resources, for an application that gives it no task. */
 const IDLE_SLOT_MS = 300_000;
@@ -17,6 +19,7 @@ export interface SupervisorOptions {
   memoryBytes: number;
   embedded: boolean;
   spares: Spares;
+  log: ExecutorLog;
   slots(): Slot[];
 }
 
@@ -26,6 +29,7 @@ export class Supervisor {
   #timer: NodeJS.Timeout | undefined;
   #alert = false;
   #stopped = false;
+  #stoppedCheckDueMs = 0;
 
   constructor(options: SupervisorOptions) {
     this.#options = options;
@@ -52,6 +56,7 @@ export class Supervisor {
     const slots = this.#options.slots();
     const idle = slots.filter(slot => slot.idle).sort((a, b) => a.lastUsed - b.lastUsed);
     const busy = slots.filter(slot => slot.busy);
+    this.#continueStopped(busy);
     const fits = this.#enforceMemory(slots, idle, busy);
     if (!this.#options.embedded) {
       const surplus = idle.length - IDLE_SLOTS_PER_CORE * this.#options.cores;
@@ -62,6 +67,16 @@ export class Supervisor {
     const lull = !busy.length && idle.every(slot => monotonicMs() - slot.lastUsed >= BUSY_CHECK_MS);
     if (fits && lull) this.#replenish(slots);
     this.#checkAfter(!lull);
+  }
+
+  /** A task may compute for any time without a word, so only the system can tell a stopped slot from a busy one. */
+  #continueStopped(busy: Slot[]): void {
+    if (monotonicMs() < this.#stoppedCheckDueMs) return;
+    this.#stoppedCheckDueMs = monotonicMs() + STOPPED_CHECK_MS;
+    for (const { process } of busy) {
+      if (process.continueIfStopped())
+        this.#options.log.warn({ slot: process.pid }, "A slot was stopped under a task, and has been sent SIGCONT");
+    }
   }
 
   /** Returns whether the processes were within the limit. */

@@ -1,11 +1,17 @@
 import fs from "node:fs";
 import type { BlobId, ExecutorId, ExecutorMessage, TaskFailure } from "#plan";
+import { BlobSeal, scanBlob } from "#records";
 import { failed, failedToPrepare } from "../failures.ts";
 import type { PeerReader } from "../transfer/peer-reader.ts";
 import { storedPath } from "./files.ts";
 import { IncomingFile } from "./incoming-file.ts";
 
 type Arrival = TaskFailure | undefined;
+
+interface IncomingBlob {
+  file: IncomingFile;
+  seal: BlobSeal;
+}
 
 /** One application's blobs on one executor. Each is asked for once, however many tasks wait for it. */
 export class BlobStore {
@@ -16,10 +22,12 @@ export class BlobStore {
   readonly #present = new Set<BlobId>();
   /** Dropped, but still on disk for the tasks that hold them. */
   readonly #dropped = new Set<BlobId>();
+  /** Found damaged here. They are asked of the driver, since a peer may have passed the damage on. */
+  readonly #damaged = new Set<BlobId>();
   readonly #holders = new Map<BlobId, number>();
   readonly #awaited = new Map<BlobId, { arrival: Promise<Arrival>; settle(arrival: Arrival): void }>();
   /** What the driver is in the middle of sending. A failure stands in until the last piece has passed. */
-  readonly #incoming = new Map<BlobId, IncomingFile | TaskFailure>();
+  readonly #incoming = new Map<BlobId, IncomingBlob | TaskFailure>();
 
   constructor(
     folder: string,
@@ -48,20 +56,25 @@ export class BlobStore {
       let settle!: (arrival: Arrival) => void;
       awaited = { arrival: new Promise(resolve => (settle = resolve)), settle };
       this.#awaited.set(blob, awaited);
-      if (!this.#incoming.has(blob)) this.#tell({ type: "need-blob", blob, fromDriver: false });
+      if (!this.#incoming.has(blob)) this.#tell({ type: "need-blob", blob, fromDriver: this.#damaged.has(blob) });
     }
     return awaited.arrival;
   }
 
   receivePiece(blob: BlobId, bytes: Uint8Array, last: boolean): void {
     const path = this.path(blob);
-    let incoming = this.#incoming.get(blob) ?? new IncomingFile(this.folder);
-    if (incoming instanceof IncomingFile) {
+    let incoming = this.#incoming.get(blob) ?? { file: new IncomingFile(this.folder), seal: new BlobSeal(blob) };
+    if ("file" in incoming) {
+      const { file, seal } = incoming;
       try {
-        incoming.append(bytes);
-        if (last) incoming.publish(path);
+        file.append(bytes);
+        seal.add(bytes);
+        if (last) {
+          file.append(seal.toBytes());
+          file.publish(path);
+        }
       } catch (error) {
-        incoming.discard();
+        file.discard();
         incoming = failedToPrepare(error);
       }
     }
@@ -70,7 +83,7 @@ export class BlobStore {
       return;
     }
     this.#incoming.delete(blob);
-    this.#settle(blob, incoming instanceof IncomingFile ? undefined : incoming);
+    this.#settle(blob, "file" in incoming ? undefined : incoming);
   }
 
   async fetchFrom(executor: ExecutorId, blob: BlobId): Promise<void> {
@@ -87,6 +100,18 @@ export class BlobStore {
     this.#settle(blob, failed({ name: "HibanaError", message: reason }, false));
   }
 
+  /** Reads the blobs through. Those that are missing or damaged are asked for again when a task needs them. */
+  verify(blobs: BlobId[]): void {
+    for (const blob of blobs) {
+      try {
+        if (this.has(blob)) scanBlob(this.path(blob), blob);
+      } catch {
+        this.#present.delete(blob);
+        this.#damaged.add(blob);
+      }
+    }
+  }
+
   hold(blobs: BlobId[]): void {
     for (const blob of blobs) this.#holders.set(blob, (this.#holders.get(blob) ?? 0) + 1);
   }
@@ -101,7 +126,7 @@ export class BlobStore {
   }
 
   drop(blob: BlobId): void {
-    if (!this.#present.delete(blob)) return;
+    if (!this.#present.delete(blob) && !this.#damaged.delete(blob)) return;
     if (this.#holders.has(blob)) this.#dropped.add(blob);
     else this.#remove(blob);
   }
@@ -112,7 +137,7 @@ export class BlobStore {
 
   #abandon(blob: BlobId): void {
     const incoming = this.#incoming.get(blob);
-    if (incoming instanceof IncomingFile) incoming.discard();
+    if (incoming && "file" in incoming) incoming.file.discard();
     this.#incoming.delete(blob);
   }
 
@@ -120,6 +145,7 @@ export class BlobStore {
     if (!arrival) {
       this.#present.add(blob);
       this.#dropped.delete(blob);
+      this.#damaged.delete(blob);
       this.#tell({ type: "has-blob", blob });
     }
     this.#awaited.get(blob)?.settle(arrival);

@@ -18,6 +18,13 @@ export function makePrivateFolder(...parts: string[]): string {
   return folder;
 }
 
+/** Makes those of the folders that are gone, and tells whether there were any. */
+export function remakeFolders(folders: string[]): boolean {
+  const missing = folders.filter(folder => !fs.existsSync(folder));
+  for (const folder of missing) makePrivateFolder(folder);
+  return missing.length > 0;
+}
+
 /** Removes a file in the background. One that cannot be removed goes later, with its application's folder. */
 export function discard(file: string): void {
   fs.unlink(file, () => {});

@@ -1,10 +1,11 @@
 import { HibanaError } from "#base";
 import { type Handle, Receiver } from "#closures";
 import type { BlobId } from "#plan";
-import type { ClassRegistry } from "#records";
+import { type ClassRegistry, readBlob } from "#records";
 import { SlotProgram } from "../compiled/slot-program.ts";
 import { libraryCall } from "../library/index.ts";
 import type { SlotSetup } from "../slot-setup.ts";
+import { useBlob } from "../store/blobs.ts";
 import { WELL_KNOWN } from "../well-known.ts";
 import { type AccumulatorData, TaskAccumulator } from "./accumulators.ts";
 import { type ResourceData, Resources } from "./resources.ts";
@@ -39,12 +40,12 @@ export class Shipments {
   /** Broadcasts that have been mentioned, but have no value yet. */
   readonly #unloaded = new Set<BlobId>();
 
-  constructor({ blobPath, packagesDir }: SlotSetup) {
+  constructor(slot: SlotSetup) {
     this.#receiver = new Receiver({
       wellKnown: WELL_KNOWN,
       revive: handle => this.#revive(handle),
-      blobPath,
-      packagesDir,
+      readBlob: blob => useBlob(slot, blob, readBlob),
+      packagesDir: slot.packagesDir,
     });
     this.program = new SlotProgram(this.#receiver, value => value instanceof TaskBroadcast);
   }
@@ -66,6 +67,10 @@ export class Shipments {
       Object.defineProperty(this.#broadcasts.get(id) ?? {}, "value", { value });
     }
     return { roots, fingerprints: loaded.fingerprints };
+  }
+
+  changedPackage(isSuspected: boolean): string | undefined {
+    return this.#receiver.changedPackage(isSuspected);
   }
 
   drop(blob: BlobId): void {

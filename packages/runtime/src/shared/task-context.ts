@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { HibanaError } from "#base";
+import type { TaskFailure } from "#plan";
 
 /** What the user's code can reach of a task: its context, its added files and its accumulators. */
 interface VisibleTask {
@@ -9,6 +10,7 @@ interface VisibleTask {
     add<T>(scope: number, accumulator: number, value: T, merge: (total: T, value: T) => T): void;
   };
   readonly scope: number;
+  lostInput: TaskFailure | undefined;
 }
 
 /** The task that this process is running. A slot runs one at a time, and a driver none. */

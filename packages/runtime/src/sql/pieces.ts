@@ -1,9 +1,11 @@
 // Rows pass from one query to the next as Parquet files, cut into records, so that shuffles and caches need know nothing of SQL.
 import fs from "node:fs";
 import path from "node:path";
+import { fileStamp, NO_FILE } from "#base";
 import { copyToFiles, dealInSlices, PASSING_FORMAT, readPassingFiles, rowGroupLimit, withoutIoThreads } from "#duckdb";
 import type { PiecesSize, SqlOutput } from "#plan";
 import type { Place } from "../parts.ts";
+import { damagedFiles } from "../store/blobs.ts";
 import type { SqlContext } from "./context.ts";
 
 const PIECE_BYTES = 2 ** 20;
@@ -13,13 +15,25 @@ const bufferingFor = (buckets: number): string =>
   `SET SESSION partitioned_write_flush_threshold = ${Math.min(Math.max(buckets * 2 ** 13, 2 ** 16), 2 ** 19)};
    SET SESSION partitioned_write_max_open_files = 256`;
 
+const PARQUET_MAGIC = "PAR1";
+
+function hasMagicAt(fd: number, position: number): boolean {
+  const magic = Buffer.alloc(PARQUET_MAGIC.length);
+  fs.readSync(fd, magic, 0, magic.length, Math.max(0, position));
+  return magic.toString("latin1") === PARQUET_MAGIC;
+}
+
+const cutShort = (file: string): Error => new Error(`${file}, which a query wrote, has been cut short.`);
+
 function* piecesOf(file: string, bucket: number): Generator<[number, Uint8Array][], number> {
   const fd = fs.openSync(file, "r");
   try {
     const { size } = fs.fstatSync(fd);
+    if (!hasMagicAt(fd, 0) || !hasMagicAt(fd, size - PARQUET_MAGIC.length)) throw cutShort(file);
     for (let offset = 0; offset < size; ) {
       const piece = Buffer.allocUnsafe(Math.min(PIECE_BYTES, size - offset));
       const length = fs.readSync(fd, piece, 0, piece.length, offset);
+      if (length === 0) throw cutShort(file);
       offset += length;
       yield [[bucket, piece.subarray(0, length)]];
     }
@@ -56,7 +70,13 @@ export async function* writePieces(
 /** Puts the files together again, and gives the table that reads them in order. */
 export async function readPieces(context: SqlContext, name: string, parents: Place[]): Promise<string | undefined> {
   const files: string[] = [];
+  const stamps: string[] = [];
   let fd: number | undefined;
+  // DuckDB's Parquet has no checksums.
+  context.defer(() => {
+    const changed = stamps.findIndex((stamp, index) => stamp === NO_FILE || fileStamp(files[index]) !== stamp);
+    if (changed >= 0) context.task.lostInput ??= damagedFiles(`${files[changed]} changed while a query read it.`);
+  });
   const close = (): void => {
     if (fd !== undefined) fs.closeSync(fd);
     fd = undefined;
@@ -67,8 +87,9 @@ export async function readPieces(context: SqlContext, name: string, parents: Pla
       files.push(path.join(context.folder, `${name}-${files.length}`));
       fd = fs.openSync(files.at(-1)!, "w");
     }
-    if (bytes.length > 0) fs.writeFileSync(fd, bytes);
-    else close();
+    if (bytes.length > 0) return fs.writeFileSync(fd, bytes);
+    close();
+    stamps.push(fileStamp(files.at(-1)!));
   };
   try {
     for (const parent of parents)

@@ -5,6 +5,9 @@ import { extentsOf, framesInFile, type Stored, totalLength } from "./stored.ts";
 
 const LOST_FILE_CODES = ["ENOENT", "EIO", "EACCES", "EISDIR", "ENOTDIR", "ESTALE"];
 
+export const isLostFile = (error: unknown): boolean =>
+  error instanceof DamagedBlockError || LOST_FILE_CODES.includes((error as NodeJS.ErrnoException)?.code ?? "");
+
 interface FetchingTask extends ReadingTask {
   readonly metrics: TaskMetrics;
   lostInput: TaskFailure | undefined;
@@ -63,14 +66,13 @@ export class InputBlocks implements Stored {
   }
 
   #blame({ from }: InputPiece, error: unknown): unknown {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    if (error instanceof DamagedBlockError || LOST_FILE_CODES.includes(code)) {
+    if (isLostFile(error)) {
       this.#task.lostInput ??= {
         status: "input-lost",
         node: this.#node.id,
         from,
         unreachable: false,
-        message: `The block ${from.block} of executor ${from.executor} is missing or damaged: ${message}`,
+        message: `The block ${from.block} of executor ${from.executor} is missing or damaged: ${(error as Error).message}`,
       };
     }
     return error;
