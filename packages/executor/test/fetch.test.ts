@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import http2 from "node:http2";
+import { setImmediate } from "node:timers/promises";
 import { status } from "@grpc/grpc-js";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { answering, CallError, prepareEndpoint, proofOf, serve, streaming, WINDOW_BYTES } from "#protocol";
@@ -65,6 +66,23 @@ test("a fetch that exhausts its connection is tried again on a new one", async (
   });
   expect(await lengthOf(fetch(1))).toBe(MB.length);
   expect(proxy.connections).toBe(2);
+});
+
+test("fetches that one cut connection fails together all go on over the next", async () => {
+  const { fetch, proxy } = await peer(megabytes);
+  await lengthOf(fetch(1));
+  proxy.frozen = true;
+  const lengths = Promise.all(Array.from({ length: 8 }, () => lengthOf(fetch(1))));
+  await setImmediate();
+  proxy.cut();
+  proxy.frozen = false;
+  expect(await lengths).toEqual(Array(8).fill(MB.length));
+});
+
+test("streams past those that are kept are ended, so that the server has no resets to count", async () => {
+  const { fetch, proxy } = await peer(count => [Buffer.alloc(count)]);
+  for (let round = 0; round < 20; round++) await Promise.all(Array.from({ length: 80 }, () => lengthOf(fetch(1))));
+  expect(proxy.connections).toBe(1);
 });
 
 test("a paused reader holds the sender back, gets everything in order later, and by leaving wakes it", async () => {
