@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { StorageLevel } from "hibana";
+import fc from "fast-check";
+import { functions as F, SparkFiles, StorageLevel } from "hibana";
 import { ascending, block, upTo } from "./probe.mjs";
 
 const COUNT = 20_000;
@@ -105,5 +106,75 @@ export const JOBS = {
     const lines = parts.flatMap(part => fs.readFileSync(path.join(output, part), "utf8").split("\n").slice(0, -1));
     assert.deepEqual(ascending(lines.map(Number)), upTo(COUNT));
     fs.rmSync(output, { recursive: true });
+  },
+
+  async "the driver's records, a broadcast, a file and a package"(sc, folder) {
+    fs.writeFileSync(path.join(folder, "rate.txt"), "3");
+    await sc.addFile(path.join(folder, "rate.txt"));
+    const squares = sc.broadcast(Float64Array.from(upTo(COUNT), n => n * n));
+    const given = sc.parallelize(
+      upTo(COUNT).map(n => ({ n, text: `${n}`.padEnd(80) })),
+      PARTITIONS,
+    );
+    const scaled = given.mapPartitions(slowly).mapPartitions(function* (records) {
+      const [rate] = fc.sample(fc.constant(Number(fs.readFileSync(SparkFiles.get("rate.txt"), "utf8"))), 1);
+      for (const { n, text } of records) yield rate * squares.value[n] + Number(text);
+    });
+    const expected = upTo(COUNT).map(n => 3 * n * n + n);
+    for (let pass = 0; pass < 2; pass++) assert.deepEqual(await scaled.collect(), expected);
+  },
+
+  async "a long loop of caches"(sc) {
+    let last = numbers(sc);
+    for (let round = 0; round < 6; round++) {
+      let next = last;
+      for (let step = 0; step < 12; step++) next = next.map(n => n + 1);
+      await next.cache().count();
+      await last.unpersist();
+      last = next;
+    }
+    assert.deepEqual(
+      await last.collect(),
+      upTo(COUNT).map(n => n + 72),
+    );
+    await last.unpersist();
+  },
+
+  async "a DataFrame grouped, cached, joined and sorted"(sc, _folder, spark) {
+    const rows = numbers(sc).map(n => ({ key: n % 997, n }));
+    const df = spark.createDataFrame(rows, "key INT, n BIGINT");
+    const sums = df.groupBy("key").agg(F.sum("n").alias("sum")).cache();
+    const sorted = await df.join(sums, "key").selectExpr("sum - n AS rest").orderBy("rest").collect();
+    const expected = sumByKey(upTo(COUNT).map(n => [n % 997, n]));
+    assert.deepEqual(
+      sorted.map(({ rest }) => rest),
+      ascending(upTo(COUNT).map(n => expected.get(n % 997) - n)),
+    );
+    await sums.unpersist();
+  },
+
+  async "appends to a partitioned table"(sc, folder, spark) {
+    const output = path.join(folder, "table");
+    fs.rmSync(output, { recursive: true, force: true });
+    for (const first of [0, COUNT]) {
+      const rows = numbers(sc).map(n => ({ part: n % 3, n: first + n }));
+      const df = spark.createDataFrame(rows, "part INT, n BIGINT").repartition(PARTITIONS);
+      await df.write.mode("append").partitionBy("part").parquet(output);
+    }
+    const read = await spark.read.parquet(output).orderBy("n").collect();
+    assert.deepEqual(
+      read.map(({ n, part }) => [n, part]),
+      upTo(2 * COUNT).map(n => [n, (n % COUNT) % 3]),
+    );
+  },
+
+  async "appends of lines"(sc, folder) {
+    const output = path.join(folder, "lines");
+    fs.rmSync(output, { recursive: true, force: true });
+    for (const first of [0, COUNT]) {
+      const lines = numbers(sc).map(n => first + n);
+      await lines.repartition(3).mapPartitions(slowly).saveAsTextFile(output, { mode: "append" });
+    }
+    assert.deepEqual(ascending(await sc.textFile(output).map(Number).collect()), upTo(2 * COUNT));
   },
 };

@@ -1,13 +1,15 @@
-// Runs jobs on real processes while it kills and pauses executors, slots and the master, and damages block files.
+// Runs jobs on real processes while it kills and pauses executors, slots and the master, and damages or deletes their files.
 // A seed fixes the jobs, the settings and the faults. Where a fault lands still depends on timing.
 //   npm run chaos -- [--runs 200] [--first 0]
+import fs from "node:fs";
+import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import fc from "fast-check";
 import { eventually, slotsOf, startCluster } from "../support/cluster.mjs";
 import { unlessGone } from "../support/files.mjs";
 import { JOBS } from "./chaos-jobs.mjs";
-import { blockFiles, DAMAGE } from "./probe.mjs";
+import { blockFiles, DAMAGE, workFiles } from "./probe.mjs";
 
 const EXECUTORS = 3;
 const NETWORK_TIMEOUT_MS = 1500;
@@ -28,6 +30,14 @@ async function replace(cluster, executor, signal) {
   await Promise.all([executor.kill(signal), cluster.addExecutor()]);
 }
 
+/** What DuckDB is writing, and a running task's copy of an added file, can be seen to go but not to change. */
+const UNSEALED = /^scratch\d+$/;
+
+function damageFile(file, damage, where) {
+  const isSealed = !file.split(path.sep).some(name => UNSEALED.test(name)) || path.basename(file).startsWith("spill-");
+  unlessGone(() => DAMAGE[isSealed ? damage : "deleted"](file, where));
+}
+
 const FAULTS = {
   "kill executor": ({ cluster, executor }) => replace(cluster, executor, "SIGKILL"),
   "drain executor": ({ cluster, executor }) => replace(cluster, executor, "SIGTERM"),
@@ -40,6 +50,19 @@ const FAULTS = {
   "pause master": ({ cluster, pauseMs }) => pause(cluster.master.pid, pauseMs),
   "damage blocks": ({ executor, damage, where }) => {
     for (const file of blockFiles(executor.workDir)) unlessGone(() => DAMAGE[damage](file, where));
+  },
+  "damage every file": ({ executor, damage, where }) => {
+    for (const file of workFiles(executor.workDir)) damageFile(file, damage, where);
+  },
+  "damage some files": ({ executor, damage, where, stride }) => {
+    for (const [index, file] of workFiles(executor.workDir).entries())
+      if (index % stride === 0) damageFile(file, damage, where);
+  },
+  "delete the work folder": ({ executor }) => {
+    // A task that is writing there keeps a folder from being removed.
+    const gone = `${executor.workDir}-gone`;
+    unlessGone(() => fs.renameSync(executor.workDir, gone));
+    fs.rmSync(gone, { recursive: true, force: true, maxRetries: 5 });
   },
 };
 
@@ -54,12 +77,13 @@ const PLAN = fc.record({
   // At most three, since a task that is killed four times rightly fails its job.
   faults: fc.array(
     fc.record({
-      kind: fc.constantFrom(...Object.keys(FAULTS), "kill executor", "damage blocks"),
+      kind: fc.constantFrom(...Object.keys(FAULTS), "kill executor", "damage every file"),
       afterMs: fc.nat(200),
       victim: fraction,
       pauseMs: fc.constantFrom(100, 400, NETWORK_TIMEOUT_MS * 1.5),
       damage: fc.constantFrom(...Object.keys(DAMAGE)),
       where: fraction,
+      stride: fc.integer({ min: 2, max: 5 }),
     }),
     { minLength: 1, maxLength: 3 },
   ),
@@ -72,7 +96,15 @@ async function run(cluster, { firstJob, conf, faults }) {
     "spark.network.timeout": `${NETWORK_TIMEOUT_MS}ms`,
     "spark.log.level": process.env.CHAOS_LOG ?? "ERROR",
   });
-  await spark.sparkContext.range(0, EXECUTORS, 1, EXECUTORS).count();
+  const names = Object.keys(JOBS);
+  const runJob = async name => {
+    const hang = setTimeout(() => spark.sparkContext.cancelAllJobs(), HANG_MS);
+    await JOBS[name](spark.sparkContext, cluster.folder, spark)
+      .catch(cause => Promise.reject(new Error(`"${name}" failed`, { cause })))
+      .finally(() => clearTimeout(hang));
+  };
+  // Once with no fault, so that faults meet its files and its tasks rather than slots that are loading code.
+  await runJob(names[firstJob]).catch(error => spark.stop().then(() => Promise.reject(error)));
   let faultsAreOver = false;
   const injected = (async () => {
     for (const fault of faults) {
@@ -81,16 +113,13 @@ async function run(cluster, { firstJob, conf, faults }) {
     }
   })().finally(() => (faultsAreOver = true));
 
-  const names = Object.keys(JOBS);
   let jobs = 0;
   try {
-    do {
-      const name = names[(firstJob + jobs++) % names.length];
-      const hang = setTimeout(() => spark.sparkContext.cancelAllJobs(), HANG_MS);
-      await JOBS[name](spark.sparkContext, cluster.folder)
-        .catch(cause => Promise.reject(new Error(`"${name}" failed`, { cause })))
-        .finally(() => clearTimeout(hang));
-    } while (!faultsAreOver);
+    do await runJob(names[(firstJob + jobs++) % names.length]);
+    while (!faultsAreOver);
+    // Damage that no task has met yet is met now.
+    await runJob(names[firstJob]);
+    jobs++;
   } finally {
     await injected;
     await spark.stop();

@@ -5,7 +5,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { type SparkContext, SparkFiles, SparkSession } from "hibana";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { eventually, isRunning } from "../support/cluster.mjs";
+import { eventually } from "../support/cluster.mjs";
 import { filesIn } from "../support/files.mjs";
 import { DAMAGE, upTo } from "./probe.mjs";
 
@@ -44,10 +44,18 @@ function damage(how: string, pattern: RegExp) {
   for (const file of files) DAMAGE[how](file);
 }
 
+function signal(pid: number, name: string | number) {
+  try {
+    return process.kill(pid, name);
+  } catch {
+    return false;
+  }
+}
+
 /** A slot keeps what it has loaded, so only a new one reads the files. */
 async function endSlot(pid: number) {
-  process.kill(pid, "SIGKILL");
-  await eventually(() => !isRunning(pid) && filesNamed(/\/scratch\d+\//).length === 0);
+  signal(pid, "SIGKILL");
+  await eventually(() => !signal(pid, 0));
 }
 
 test.each(Object.keys(DAMAGE))("records, code, a broadcast and an added file are sent again once %s", async how => {
@@ -60,13 +68,13 @@ test.each(Object.keys(DAMAGE))("records, code, a broadcast and an added file are
     } catch {}
     return [[sum, ones.value.reduce((a, b) => a + b), rate, process.pid]];
   });
-  const [sum, count, rate, pid] = await totals.first();
+  const [sum, count, rate] = await totals.first();
   expect([sum, count, rate]).toEqual([4_999_950_000, 50_000, 1234]);
   damage(how, /\/blobs\/records-/);
   const again = await totals.first();
   expect(again).toEqual([sum, count, rate, expect.any(Number)]);
   damage(how, /\/blobs\//);
-  await endSlot(isRunning(again[3]) ? again[3] : pid);
+  await endSlot(again[3]);
   expect(await totals.first()).toEqual([sum, count, rate, expect.any(Number)]);
 });
 

@@ -8,7 +8,10 @@ const actions = {
   collect: () => numbers(1e6).map(hollow).collect(),
   take: () => numbers(1e6).map(hollow).take(1e6),
   glom: () => numbers(1e6, 16).map(hollow).glom().collect(),
-  collectAsMap: () => numbers(4e5).map(n => [[n], n]).collectAsMap(),
+  collectAsMap: () =>
+    numbers(4e5)
+      .map(n => [[n], n])
+      .collectAsMap(),
   dataFrame: () => spark.range(1e6).selectExpr("id", "array(id) AS a", "struct(id) AS s").collect(),
   fits: () => numbers(1e5).map(hollow).collect(),
 };

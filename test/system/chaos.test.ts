@@ -4,7 +4,7 @@ import { ROOT, TestProcess } from "../support/processes.mjs";
 
 const script = (name: string) => path.join(ROOT, "test/faults", name);
 
-test("jobs are exact while processes are killed and paused and blocks are damaged", async () => {
+test("jobs are exact while processes are killed and paused and files are damaged", async () => {
   const { code, stdout, stderr } = await new TestProcess([process.execPath, script("chaos.mjs"), "--runs", 6]).done;
   expect(stdout, stderr).toContain("6 of 6 runs were exact");
   expect(code).toBe(0);

@@ -87,6 +87,8 @@ export interface Execution {
   fromFiles(format: FileFormat, paths: string[], options: Record<string, unknown>, fields?: Field[]): Promise<Source>;
 
   cache(query: Query, level: StorageLevel): CachedSource;
+  /** The query's rows, which an action computes once however often it reads them. */
+  shared(query: Query): Source;
   repartition(query: Query, how: Repartitioning): Source;
   coalesce(query: Query, partitions: number): Source;
   sortWithinPartitions(query: Query, keys: OrderKey[]): Source;

@@ -83,6 +83,10 @@ class DistributedExecution implements Execution {
     return Object.assign(new SourceTable(query.fields, { kind: "cache", query, cache }), { unpersist });
   }
 
+  shared(query: Query): Source {
+    return new SourceTable(query.fields, { kind: "shared", query });
+  }
+
   repartition(query: Query, how: Repartitioning): Source {
     return new SourceTable(query.fields, { kind: "repartition", query, how });
   }

@@ -18,6 +18,7 @@ export type Origin =
   | { kind: "range"; start: number; step: number; rows: number; partitions: number }
   | { kind: "files"; name: string; table: DescribedTable }
   | { kind: "cache"; query: Query; cache: CacheState }
+  | { kind: "shared"; query: Query }
   | { kind: "repartition"; query: Query; how: Repartitioning }
   | { kind: "coalesce"; query: Query; partitions: number }
   | { kind: "sortWithinPartitions"; query: Query; keys: OrderKey[] }

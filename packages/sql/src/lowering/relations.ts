@@ -11,6 +11,7 @@ import type { Context, Scope } from "./context.ts";
 import { hasAggregate, lowerAll, lowerCondition, lowerExpression, lowerRelation, placed } from "./descent.ts";
 import { lowerJoin } from "./joins.ts";
 import { From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
+import { repeatsOf } from "./repeats.ts";
 import { RowNumbers, readCache, storedIn } from "./row-numbers.ts";
 import { candidates } from "./scope.ts";
 import { distinctRows, lowerSelect, Preparation, sorted, withGenerated } from "./select.ts";
@@ -41,8 +42,13 @@ function intoAggregation(relation: RelationOf<"filter" | "sort">): Relation | un
 }
 
 export function relationTable(relation: Relation, context: Context): LoweredRelation {
+  return repeatsOf(context).chain(() => lowerChain(relation, context));
+}
+
+function lowerChain(relation: Relation, context: Context): LoweredRelation {
   const { lowering } = context;
   const { caches } = lowering.environment;
+  const repeats = repeatsOf(context);
   const fromCache = (cached: Relation): LoweredRelation | undefined => {
     const stored = caches.get(cached)?.stored;
     return stored && readCache(stored, lowering);
@@ -56,12 +62,14 @@ export function relationTable(relation: Relation, context: Context): LoweredRela
     const columns = table.columns.map(passed);
     const cache = caches.get(made);
     if (cache) cache.stored = storedIn(cache, { ...table, columns }, lowering);
-    return fromCache(made) ?? { ...table, columns, hidden: table.hidden.map(column => passed(column)) };
+    const hidden = table.hidden.map(column => passed(column));
+    return fromCache(made) ?? repeats.lowered(made, { ...table, columns, hidden }, context, lookUpsBefore);
   };
   // A loop, since a program may chain thousands of steps.
   const steps: Step[] = [];
   let base = relation;
-  for (; isStep(base) && !caches.get(base)?.stored; base = base.input) steps.push(base);
+  for (; isStep(base) && !caches.get(base)?.stored && !repeats.isShared(base, context); base = base.input)
+    steps.push(base);
   const described = alreadyLowered.get(base);
   const lookUpsBefore = context.lookUps.length;
   /** What a `derive` step makes is new each time, so it is known by its distance from that step's input. */
@@ -71,7 +79,11 @@ export function relationTable(relation: Relation, context: Context): LoweredRela
       ? { ...described.occasion, path: [...described.occasion.path, String(distance)] }
       : occasionOf(made, lookUpsBefore),
   });
-  const first = described?.table ?? fromCache(base) ?? finish(base, () => lowerBase(base, at(base, 0)));
+  const first =
+    described?.table ??
+    fromCache(base) ??
+    repeats.readShared(base, context) ??
+    finish(base, () => lowerBase(base, at(base, 0)));
   return steps.reverse().reduce((table, step, i) => finish(step, () => lowerStep(step, table, at(step, i))), first);
 }
 

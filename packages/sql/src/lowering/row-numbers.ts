@@ -93,7 +93,12 @@ export class RowNumbers implements Rows {
     const { lowering, occasion, lookUps } = this.#context;
     const all = labelled(table);
     // The same step has other rows once a view that it names has been replaced.
-    const site = siteAt([lowering.environment, ...occasion.path, this.#role, ...lookUps.slice(occasion.lookUpsBefore)]);
+    const site = siteAt([
+      lowering.environment,
+      ...occasion.path,
+      this.#role,
+      ...new Set(lookUps.slice(occasion.lookUpsBefore)),
+    ]);
     const { source, places } = (site.numbered ??= {
       source: lowering.environment.execution.numbered(
         lowering.query({ ...table, columns: all.map(([, column]) => column) }),

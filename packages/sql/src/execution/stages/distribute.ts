@@ -54,6 +54,27 @@ async function settledAll<T>(promises: Promise<T>[]): Promise<T[]> {
   return Promise.all(promises);
 }
 
+/** Columns that nothing reads are not computed, since they may hold an expression that fails. */
+async function sharedFlow(
+  staging: Staging,
+  { id }: SourceTable,
+  query: Query,
+  columns: PlanColumn[],
+  needed: PlanColumn[],
+): Promise<Flow> {
+  const wanted = columns.filter(column => needed.includes(column));
+  const key = `${id} ${wanted.map(column => columns.indexOf(column))}`;
+  if (!staging.shared.has(key)) {
+    const planned = distribute(staging, query, columns, { needed: wanted });
+    staging.shared.set(
+      key,
+      planned.then(flow => staging.keep(flow)),
+    );
+  }
+  const kept = await staging.shared.get(key)!;
+  return staging.read(kept, kept.facts.hashing && kept.buckets).renamed(kept.facts.columns, wanted);
+}
+
 function sourceFlow(
   staging: Staging,
   table: SourceTable,
@@ -77,6 +98,7 @@ function sourceFlow(
       distribute(inner, origin.query, own.slice(0, -2), { needed: wanted }),
     );
   }
+  if (origin.kind === "shared") return sharedFlow(staging, table, origin.query, own, needed);
   return barrier(staging, origin, own, (keys = new Map()) =>
     distribute(staging, withColumns(origin.query, [...keys.values()]), [...own, ...keys.keys()]),
   );

@@ -70,6 +70,8 @@ export class Staging {
   readonly functions: Set<UserFunction>;
   readonly caches: Map<CacheState, Promise<Stored>>;
   readonly numberings: Map<Origin, Promise<KeptRows>>;
+  /** By source, and the places of the columns that were needed of it. */
+  readonly shared: Map<string, Promise<KeptRows>>;
   readonly stages: StageNote[];
   /** Without one, as for `explain`, nothing is run and sizes stay estimates. */
   readonly action: Action | undefined;
@@ -84,6 +86,7 @@ export class Staging {
     this.functions = partOf?.functions ?? new Set();
     this.caches = partOf?.caches ?? new Map();
     this.numberings = partOf?.numberings ?? new Map();
+    this.shared = partOf?.shared ?? new Map();
     this.stages = partOf?.stages ?? [];
     this.#shuffles = partOf ? partOf.#shuffles : new Map();
     this.#cores = cores;
