@@ -7,9 +7,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import fc from "fast-check";
 import { eventually, slotsOf, startCluster } from "../support/cluster.mjs";
-import { unlessGone } from "../support/files.mjs";
+import { filesIn, unlessGone } from "../support/files.mjs";
 import { JOBS } from "./chaos-jobs.mjs";
-import { blockFiles, DAMAGE, workFiles } from "./probe.mjs";
+import { blockFiles, DAMAGE } from "./probe.mjs";
 
 const EXECUTORS = 3;
 const NETWORK_TIMEOUT_MS = 1500;
@@ -52,10 +52,10 @@ const FAULTS = {
     for (const file of blockFiles(executor.workDir)) unlessGone(() => DAMAGE[damage](file, where));
   },
   "damage every file": ({ executor, damage, where }) => {
-    for (const file of workFiles(executor.workDir)) damageFile(file, damage, where);
+    for (const file of filesIn(executor.workDir)) damageFile(file, damage, where);
   },
   "damage some files": ({ executor, damage, where, stride }) => {
-    for (const [index, file] of workFiles(executor.workDir).entries())
+    for (const [index, file] of filesIn(executor.workDir).entries())
       if (index % stride === 0) damageFile(file, damage, where);
   },
   "delete the work folder": ({ executor }) => {

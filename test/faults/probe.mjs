@@ -47,12 +47,6 @@ export const blockFiles = folder =>
     .filter(file => path.basename(path.dirname(file)) === "blocks")
     .sort();
 
-/** Every plain file of a work folder. Opening its pipe would block, and its links lead elsewhere. */
-export const workFiles = folder =>
-  filesIn(folder)
-    .filter(file => fs.lstatSync(file, { throwIfNoEntry: false })?.isFile())
-    .sort();
-
 /** The ways in which a disk spoils a file. `at` is a fraction of its length. */
 export const DAMAGE = {
   deleted: file => fs.rmSync(file),

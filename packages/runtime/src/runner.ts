@@ -1,8 +1,8 @@
 import { HibanaError } from "#base";
 import type { BlobId, LocalTask, StageId, StagePlan, TaskFailure, TaskOutcome } from "#plan";
 import { reportError } from "./report-error.ts";
-import { Preparation } from "./shared/preparation.ts";
 import { AddedFiles } from "./shared/added-files.ts";
+import { Preparation } from "./shared/preparation.ts";
 import { Shipments } from "./shared/shipments.ts";
 import { current } from "./shared/task-context.ts";
 import { runSink, type SinkOutput } from "./sinks.ts";

@@ -171,10 +171,7 @@ export class Action {
     const sinkParts = sink.kind === "rehearse" ? sink.loops.flatMap(({ steps }) => steps) : [sink];
     const sinkParcels = sinkParts.flatMap(part => Closure.usedBy(part)).map(({ parcel }) => parcel);
     const parcels = [...graph.parcels, ...sinkParcels];
-    const classParcels = await shipping.classParcels(
-      parcels,
-      graph.classes,
-    );
+    const classParcels = await shipping.classParcels(parcels, graph.classes);
     const setUp = await shipping.setUpFor(parcels, classParcels.length > 0);
     this.#used.push(graph.plans, setUp.held);
     // Any stage may decode an instance, and so needs what its class does.
