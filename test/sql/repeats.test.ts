@@ -52,7 +52,7 @@ test("a column that is left out is not computed, and one that was dropped can st
 });
 
 test("both sides and every action see the same random values", async () => {
-  const drawn = spark.range(3).select("id", F.floor(F.rand().multiply(1000)).alias("n"));
+  const drawn = spark.range(3).selectExpr("id", "floor(rand() * 1000) AS n");
   const expected = (await drawn.orderBy("id").collect()).map(({ id, n }: any) => ({ id, n: n * 2 ** ROUNDS }));
   expect(await loop(selfJoin, drawn).orderBy("id").collect()).toEqual(expected);
 });
