@@ -1,6 +1,6 @@
 // Runs jobs on real processes while it kills and pauses executors, slots and the master, and damages or deletes their files.
 // A seed fixes the jobs, the settings and the faults. Where a fault lands still depends on timing.
-//   npm run chaos -- [--runs 200] [--first 0]
+//   npm run chaos -- [--runs 200] [--first 0] [--faults 'damage|delete']
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -66,6 +66,15 @@ const FAULTS = {
   },
 };
 
+const { values } = parseArgs({
+  options: {
+    runs: { type: "string", default: "200" },
+    first: { type: "string", default: "0" },
+    faults: { type: "string", default: "" },
+  },
+});
+const kinds = [...Object.keys(FAULTS), "kill executor", "damage every file"].filter(kind => kind.match(values.faults));
+
 const fraction = fc.nat(999).map(n => n / 1000);
 const PLAN = fc.record({
   firstJob: fc.nat(Object.keys(JOBS).length - 1),
@@ -77,7 +86,7 @@ const PLAN = fc.record({
   // At most three, since a task that is killed four times rightly fails its job.
   faults: fc.array(
     fc.record({
-      kind: fc.constantFrom(...Object.keys(FAULTS), "kill executor", "damage every file"),
+      kind: fc.constantFrom(...kinds),
       afterMs: fc.nat(200),
       victim: fraction,
       pauseMs: fc.constantFrom(100, 400, NETWORK_TIMEOUT_MS * 1.5),
@@ -132,9 +141,6 @@ async function run(cluster, { firstJob, conf, faults }) {
   return jobs;
 }
 
-const { values } = parseArgs({
-  options: { runs: { type: "string", default: "200" }, first: { type: "string", default: "0" } },
-});
 const [first, runs] = [Number(values.first), Number(values.runs)];
 let exact = 0;
 for (let start = first; start < first + runs; start += RUNS_PER_CLUSTER) {

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { onTestFinished, vi } from "vitest";
+import { parseForSlot } from "#closures";
 import type { CachePolicy, DriverMessage, StagePlan, Task } from "#plan";
 import { decodeRecords, NO_CLASSES } from "#records";
 import { DEFAULT_SETTINGS, type Settings } from "#settings";
@@ -58,7 +59,14 @@ export class Link {
   readonly attachment;
 
   constructor(executor: Executor) {
-    this.attachment = executor.attach(messages => void this.received.push(...messages));
+    this.attachment = executor.attach(messages => {
+      this.received.push(...messages);
+      for (const message of messages) {
+        if (message.type !== "call" || message.method !== "syntax") continue;
+        const value = (message.argument as string[]).map(parseForSlot);
+        queueMicrotask(() => this.send({ type: "reply", call: message.call, value }));
+      }
+    });
   }
 
   send(...messages: DriverMessage[]) {
