@@ -188,6 +188,48 @@ const PIPELINES: Record<string, (rows: RDD<string>) => RDD<any>> = {
       }
       return found;
     }),
+  "runs within a list of lists": rows =>
+    fields(rows).map(f => {
+      const runs: string[][] = [];
+      for (const field of f) {
+        if (runs.length === 0 || field.length > 2) runs.push([field]);
+        else runs.at(-1)!.push(field);
+      }
+      return runs.map(run => `${run.length} ${run[0]} ${run.at(-1)}`).join();
+    }),
+  "a list that is begun anew": rows =>
+    fields(rows)
+      .flatMap(function* (f) {
+        let run: { size: number }[] = [];
+        for (const field of f) {
+          if (run.length > 0 && field.length < 3) {
+            yield run;
+            run = [];
+          }
+          run.push({ size: field.length });
+        }
+        yield run;
+      })
+      .map(run => run.reduce((sum, { size }) => 10 * sum + size, 0)),
+  "lists that grow by turns, and are kept": rows =>
+    fields(rows).map(f => {
+      let [a, b] = [[0], [1]];
+      for (const field of f) {
+        a.push(field.length);
+        [a, b] = [b, a];
+      }
+      return f.length % 2 ? a.join() + b.join() : [a, b, a === b];
+    }),
+  "totals that are lists": rows =>
+    byId(rows).aggregateByKey(
+      [] as any[],
+      (best, next) => [...best, next].sort((a, b) => b.amount - a.amount).slice(0, 3),
+      (a, b) => [...a, ...b].slice(0, 4),
+    ),
+  "a function after one that is not compiled": rows =>
+    rows
+      .map(line => encodeURI(Reflect.get([line], 0)))
+      .map(line => line.split(",").map(field => field.slice(1).length)),
   "a captured map": rows => fields(rows).map(f => [f[1], (RATES.get(f[1]) ?? 1) * Number(f[2])]),
   "one object in several records": rows =>
     fields(rows)

@@ -58,6 +58,7 @@ function compileSteps(request: LoopRequest, steps: number, plan: SinkPlan): Comp
       const { code } = evaluator.attempt;
       const [row, given] = [variable("int", true), variable("int", true)];
       code.count(from, to, index => {
+        evaluator.attempt.beginRecord();
         code.assign(row, index);
         code.assign(given, 0);
         runSteps(evaluator, { kinds, functions }, 0, recordAt(evaluator.attempt, source, data, index), record => {

@@ -135,6 +135,8 @@ export class SectionReader {
 /** Rows that stay encoded until they are asked for. Every call decodes afresh. */
 export interface Frame {
   length: number;
+  /** Where a row holds many records: about how many they all hold. */
+  weight?: number;
   /** Equal for frames whose accessors are the same code, which a loop can then inline. */
   layout: number | string;
   at(row: number): unknown;

@@ -147,6 +147,8 @@ export function changeable(attempt: Attempt, array: Value): (List & Required<Pic
   attempt.changes++;
   if (array.kind === "scalar" && array.isOwn) return void attempt.realChanges.push(attempt.step);
   if (!isAggregate(array)) return attempt.refuse("changes an array that it did not make", "effect");
+  // Once it has memory, whatever kept a copy of it can keep its number in a pool.
+  if (array.kind === "tuple" && !array.made) attempt.revise(array.sites, "needsMemory", "changes");
   willChange(attempt, array);
   return array.kind === "list" && array.memory ? (array as never) : attempt.revise(array.sites, "needsMemory");
 }

@@ -1,11 +1,11 @@
 import type { Cure } from "#plan";
 import { Builder } from "../ir/builder.ts";
-import type { Input, Operand, Statement } from "../ir/nodes.ts";
+import type { Input, Operand, Statement, Variable } from "../ir/nodes.ts";
 import { literal } from "../ir/operands.ts";
 import type { Program } from "../program.ts";
 import type { Binding } from "./bindings.ts";
 import { BEGIN_AGAIN, type Decisions, type Finding } from "./decisions.ts";
-import type { Site, Value } from "./value.ts";
+import type { Pool, Site, Value } from "./value.ts";
 
 /** A place in one of the user's functions. */
 export interface Position {
@@ -85,6 +85,10 @@ export class Attempt {
   readonly prologue: Statement[] = [];
   /** Whether it does something faster than the user's own function would, besides making fewer objects. */
   gains = false;
+  /** By their sites' leader. They are emptied for each record. */
+  readonly pools: Map<Site, Pool> = new Map();
+  /** Declared by `beginRecord`. */
+  readonly recordVariables: Variable[] = [];
   /** The functions that are being inlined, one within another. */
   readonly calls: object[] = [];
 
@@ -92,6 +96,10 @@ export class Attempt {
     this.compilation = compilation;
     this.program = compilation.program;
     this.decisions = compilation.decisions;
+  }
+
+  beginRecord(): void {
+    this.code.add({ kind: "declare", variables: this.recordVariables });
   }
 
   /** Leaves the record to the user's own functions unless the test holds. */

@@ -11,6 +11,8 @@ export type Finding =
   | "changes"
   /** The array grows or shrinks, or is assigned at an index that is not known. */
   | "needsMemory"
+  /** The array grows, and is kept in a variable or in another array. */
+  | "pooled"
   /** The variable or field is assigned in a branch or a loop. */
   | "needsHolder"
   | "staysRolled"
@@ -26,6 +28,7 @@ export class Decisions {
   /** Whether anything has been noted since this was last cleared, which makes the attempt's code wrong. */
   areNew = false;
   readonly #findings = new Set<string>();
+  readonly #leaders = new Map<Site, Site>();
   readonly #layouts = new Map<Site, Layout>();
 
   /** `lasting` holds findings from running earlier code, which do not depend on the attempt. */
@@ -41,6 +44,18 @@ export class Decisions {
     const before = this.#findings.size;
     for (const site of sites) for (const finding of findings) this.#findings.add(`${finding} ${site}`);
     this.areNew ||= this.#findings.size > before;
+  }
+
+  /** One site that stands for all that have been joined with this one. */
+  leaderOf(site: Site): Site {
+    const next = this.#leaders.get(site);
+    return next === undefined ? site : this.leaderOf(next);
+  }
+
+  join(sites: Site[]): void {
+    const [leader, ...others] = new Set(sites.map(site => this.leaderOf(site)));
+    for (const other of others) this.#leaders.set(other, leader);
+    this.areNew ||= others.length > 0;
   }
 
   layoutAt(site: Site): Layout {

@@ -12,6 +12,8 @@ export type Layout =
   | { kind: "scalar"; type: Type; fixed?: Operand; isOwn?: boolean; items?: Type; isWording?: boolean }
   | { kind: "text"; source?: Operand }
   | { kind: "maybe"; of: Layout }
+  /** Lists that lie in one pool. */
+  | { kind: "pooled"; sites: Site[] }
   | { kind: "tuple"; items: Layout[]; varies: boolean; sites: Site[] }
   | { kind: "fields"; items: Layout[]; names: string[]; prototype?: Known; sites: Site[] };
 
@@ -39,6 +41,9 @@ export function layoutOf(value: Value, depth = 0): Layout {
       return { kind: "text", source: value.source.kind === "variable" ? undefined : value.source };
     case "maybe":
       return { kind: "maybe", of: layoutOf(value.value, depth) };
+    case "list":
+      if (value.hasGrown && !value.made && !value.isCopied) return { kind: "pooled", sites: value.sites };
+      break;
     case "tuple":
     case "fields": {
       // A loop may nest a value in itself without end.
@@ -55,7 +60,7 @@ export function layoutOf(value: Value, depth = 0): Layout {
 function madeType(layout: Layout): Type {
   if (layout.kind === "scalar") return layout.type;
   if (layout.kind === "fields") return layout.prototype ? "any" : "object";
-  return layout.kind === "text" ? "string" : layout.kind === "tuple" ? "array" : "any";
+  return layout.kind === "text" ? "string" : "sites" in layout ? "array" : "any";
 }
 
 function widenScalar(a: Layout & { kind: "scalar" }, b: Layout & { kind: "scalar" }): Layout {
@@ -105,13 +110,20 @@ export function widen(a: Layout, b: Layout): Layout {
   if (a.kind === "fields" && b.kind === "fields" && a.prototype?.example === b.prototype?.example) {
     if (a.names.length === b.names.length && a.names.every((name, i) => name === b.names[i])) return widenItems(a, b);
   }
-  const type = unionOf(madeType(a), madeType(b));
-  return a.kind === "scalar" ? widenScalar(a, { kind: "scalar", type }) : { kind: "scalar", type };
+  if ("sites" in a && "sites" in b && madeType(a) === "array" && madeType(b) === "array") {
+    const sites = [...new Set([...a.sites, ...b.sites])];
+    return a.kind === "pooled" && sites.length === a.sites.length ? a : { kind: "pooled", sites };
+  }
+  // What has not been made yet can be made as an object of the code's own.
+  const isOwn = [a, b].some(each => each.kind === "scalar" && each.isOwn) && ("sites" in a || "sites" in b);
+  const wider: Layout = { kind: "scalar", type: unionOf(madeType(a), madeType(b)), isOwn };
+  return a.kind === "scalar" ? widenScalar(a, wider) : wider;
 }
 
 /** Whether a value of this layout holds no object that exists already. */
 export function isAllPrimitives(layout: Layout): boolean {
   if (layout.kind === "scalar") return isPrimitive(layout.type);
   if (layout.kind === "maybe") return isAllPrimitives(layout.of);
+  if (layout.kind === "pooled") return false;
   return !("sites" in layout) || layout.items.every(isAllPrimitives);
 }

@@ -12,10 +12,12 @@ import {
   type Cell,
   type Fields,
   type Holder,
+  isAggregate,
   isNullishLiteral,
   type List,
   literalOf,
   NULL,
+  type Pool,
   PRESENT,
   read,
   type Site,
@@ -31,6 +33,9 @@ interface Leaves {
   get(path: string, type: Type): Operand;
   set(path: string, type: Type, value: Given): void;
 }
+
+/** The site of the guess that pooled lists grow one at a time. */
+export const POOLS = "pools";
 
 /** For a string that is Latin-1. */
 export function textOf(wording: string): Text {
@@ -60,7 +65,13 @@ function putAggregate(attempt: Attempt, leaves: Leaves, path: string, layout: La
 function put(attempt: Attempt, leaves: Leaves, path: string, layout: Layout, value: Value): void {
   const { code } = attempt;
   if (layout.kind === "scalar") {
+    if (layout.isOwn && isAggregate(value)) attempt.revise(value.sites, "escapes", "changes");
     if (!layout.fixed) leaves.set(path, layout.type, real(attempt, value));
+  } else if (layout.kind === "pooled") {
+    const { id } = value as List;
+    if (!attempt.guesses(POOLS) || escapes(attempt, layout.sites)) attempt.revise(layout.sites, "escapes", "changes");
+    attempt.decisions.join(layout.sites);
+    leaves.set(path, "int", id ?? attempt.revise(layout.sites, "pooled", "needsMemory", "changes"));
   } else if (layout.kind === "text") {
     const text = value.kind === "text" ? value : textOf(literalOf(value)!.value as string);
     if (!layout.source) leaves.set(`${path} source`, "any", text.source);
@@ -88,6 +99,8 @@ function take(attempt: Attempt, leaves: Leaves, path: string, layout: Layout): V
       const [start, end] = [leaves.get(`${path} start`, "int"), leaves.get(`${path} end`, "int")];
       return { kind: "text", source: layout.source ?? leaves.get(`${path} source`, "any"), start, end };
     }
+    case "pooled":
+      return poolOf(attempt, layout.sites[0]).list(leaves.get(path, "int"), layout.sites);
     case "maybe": {
       const state = leaves.get(`${path} state`, "int");
       if (layout.of.kind === "never")
@@ -148,18 +161,58 @@ function newColumn(type: Type): unknown {
   return type === "number" ? new Float64Array(MAX_ITEMS) : new Array(MAX_ITEMS).fill(undefined);
 }
 
+/** Gives the holder at an index of some columns of their own. */
+function newColumns(attempt: Attempt, site: Site): (index: Operand) => Holder {
+  const { code } = attempt;
+  const known = new Map<string, Constant>();
+  const column = (path: string, type: Type): Constant =>
+    remembered(known, `${path} ${type}`, () => ownConstant(() => newColumn(type), true));
+  return index =>
+    holderOver(attempt, site, {
+      get: (path, type) => code.load(type, column(path, type), index),
+      set: (path, type, value) => code.store(column(path, type), index, value),
+    });
+}
+
+function newPool(attempt: Attempt, site: Site): Pool {
+  const { code } = attempt;
+  const [count, top] = [variable("int", true), variable("int", true)];
+  attempt.recordVariables.push(count, top);
+  const [starts, lengths] = [0, 1].map(() => ownConstant(() => newColumn("int"), true));
+  const holderAt = newColumns(attempt, `${site} pooled items`);
+  const add = (): Operand => {
+    const id = code.now(count);
+    attempt.guard(code.binary(id, "<", MAX_ITEMS), POOLS);
+    code.store(lengths, id, 0);
+    code.assign(count, code.plus(id, 1));
+    return id;
+  };
+  const list = (id: Operand, sites: Site[]): List => {
+    const [start, length] = [starts, lengths].map(column => () => code.load("int", column, id));
+    const holder = (index: Operand): Holder => holderAt(code.plus(start(), index));
+    const resize = (to: Operand): void => {
+      code.if(code.binary(length(), "===", 0), () => code.store(starts, id, code.now(top)));
+      const [isLast, end] = [code.binary(code.plus(start(), length()), "===", code.now(top)), code.plus(start(), to)];
+      attempt.guard(code.all(isLast, code.binary(end, "<=", MAX_ITEMS)), POOLS);
+      code.store(lengths, id, to);
+      code.assign(top, end);
+    };
+    const memory: List["memory"] = { set: (index, value) => holder(index).write(value), resize };
+    return { kind: "list", sites, hasGrown: true, id, length, at: index => holder(index).read(), memory };
+  };
+  return { add, list };
+}
+
+export function poolOf(attempt: Attempt, site: Site): Pool {
+  const leader = attempt.decisions.leaderOf(site);
+  return remembered(attempt.pools, leader, () => newPool(attempt, leader));
+}
+
 /** An empty list that keeps its items as columns, in memory that is used again for each record. */
 export function newMemoryList(attempt: Attempt, site: Site): List & Required<Pick<List, "memory">> {
   const { code } = attempt;
   const length = code.declare("int", 0);
-  const known = new Map<string, Constant>();
-  const column = (path: string, type: Type): Constant =>
-    remembered(known, `${path} ${type}`, () => ownConstant(() => newColumn(type), true));
-  const holderAt = (index: Operand): Holder =>
-    holderOver(attempt, `${site} items`, {
-      get: (path, type) => code.load(type, column(path, type), index),
-      set: (path, type, value) => code.store(column(path, type), index, value),
-    });
+  const holderAt = newColumns(attempt, `${site} items`);
   return {
     kind: "list",
     sites: [site],

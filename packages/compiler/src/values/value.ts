@@ -89,8 +89,19 @@ export interface List extends Unmade {
   length(): Operand;
   /** The index must be within the length. */
   at(index: Operand): Value;
+  /** Whether it was written as a literal, and has grown since. */
+  hasGrown?: boolean;
+  /** Its number in its pool, if it lies in one. */
+  id?: Operand;
   /** Present if the list has memory of its own, and so can change. */
   memory?: { set(index: Operand, value: Value): void; resize(length: Operand): void };
+}
+
+/** Lists that lie end to end in one set of columns. Only the one that ends last can grow. */
+export interface Pool {
+  /** Adds an empty list, and gives its number. */
+  add(): Operand;
+  list(id: Operand, sites: Site[]): List;
 }
 
 export type Aggregate = Tuple | Fields | List;

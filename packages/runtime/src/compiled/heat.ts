@@ -49,7 +49,13 @@ export class Heat {
     if (this.#threshold === Infinity) return false;
     const size =
       times *
-      (batch instanceof Stream ? 0 : batch instanceof ByteLines ? batch.bytes.length / USUAL_LINE_BYTES : batch.length);
+      (batch instanceof Stream
+        ? 0
+        : batch instanceof ByteLines
+          ? batch.bytes.length / USUAL_LINE_BYTES
+          : Array.isArray(batch)
+            ? batch.length
+            : (batch.weight ?? batch.length));
     if (size === 0 || (this.#records += size) < this.#threshold * OWN_SHARE) return false;
     if ((recordsSeen.get(this.#keyFor(this.#sink), () => ({ records: 0 })).records += size) < this.#threshold)
       return false;

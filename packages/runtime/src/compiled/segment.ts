@@ -2,29 +2,28 @@
 import * as compiler from "#compiler";
 import type { LoopReport } from "#plan";
 import { CodeCache } from "#records";
-import { type Batch, type BoundStep, type LoopRun, LoopRunner, type Runner, type Sink } from "../loop/segment.ts";
+import {
+  type Batch,
+  type BoundStep,
+  type Compiling,
+  type LoopRun,
+  LoopRunner,
+  type Runner,
+  type Sink,
+} from "../loop/segment.ts";
 import { Stream } from "../loop/streams.ts";
-import type { RunningTask } from "../task.ts";
+import type { Callback, RunningTask } from "../task.ts";
 import { type Input, inputOf, type Stretch } from "./inputs.ts";
 import { reported, startReport } from "./reports.ts";
-import { Variant } from "./variants.ts";
-
-/** A guard is judged once it has failed this often. */
-const MIN_MISSES = 16;
-/** A record that fails a guard costs several times as much, so a guess is dropped at this share, and a loop at that. */
-const MAX_SHARE_OF_GUESS = 0.02;
-const MAX_SHARE_OF_LOOP = 0.2;
+import { inlined } from "./single-function.ts";
+import { type Tally, Variant } from "./variants.ts";
 
 /** The most kinds of input and sink that one segment is compiled for. */
 const MAX_VARIANTS = 32;
 
 const ARRAY: compiler.SinkPlan = { kind: "array" };
 
-interface Loop extends compiler.CompiledLoop {
-  records: number;
-  /** By guard. */
-  misses: number[];
-}
+type Loop = compiler.CompiledLoop & Tally;
 
 /** A loop, ready for this task. */
 interface Ready {
@@ -53,7 +52,10 @@ export class CompiledSegment implements Runner {
   readonly #variants: Variants;
   readonly #ready = new Map<Variant<Loop>, Ready | undefined>();
   readonly #report: LoopReport;
+  readonly #compiling: Compiling;
   readonly #plain: LoopRunner;
+  /** By their first steps. */
+  readonly #rests: LoopRunner[] = [];
   #replay: { loop: LoopRunner; skips: number } | undefined;
 
   constructor(task: RunningTask, steps: BoundStep[], sink: Sink, variants: Variants) {
@@ -61,6 +63,7 @@ export class CompiledSegment implements Runner {
     this.#steps = steps;
     this.#sink = sink;
     this.#variants = variants;
+    this.#compiling = { compiler, task, newVariant: () => new Variant() };
     this.#plain = new LoopRunner(task, steps, sink);
     this.#report = startReport(
       task,
@@ -70,15 +73,13 @@ export class CompiledSegment implements Runner {
   }
 
   run(batch: Batch): boolean | LoopRun {
-    const plan = this.#sink.plan
-      ? this.#sink.plan({ compiler, task: this.#task, newVariant: () => new Variant() })
-      : ARRAY;
+    const plan = this.#sink.plan ? this.#sink.plan(this.#compiling) : ARRAY;
     const input = plan && inputOf(batch);
-    if (!input) return this.#plain.run(batch);
+    if (!input) return (plan ? this.#restFrom(0) : this.#plain).run(batch);
     const first = input.stretchAt(0);
     // A consumer that asks for each record would pay for every generator between it and the loop.
     if (first.end === input.length && !input.parses && !this.#readyFor(first, plan))
-      return this.#plain.run(input.plain(0, input.length));
+      return this.#restFrom(0).run(input.plain(0, input.length));
     return this.#runInput(input, plan);
   }
 
@@ -94,7 +95,7 @@ export class CompiledSegment implements Runner {
       if (!ready) {
         const end = input.parses && stretch.source ? input.length : stretch.end;
         const rows = input.plain(row, end);
-        if (yield* runToEnd(input.parses ? this.run(rows) : this.#plain.run(rows))) return true;
+        if (yield* runToEnd(input.parses ? this.run(rows) : this.#restFrom(0).run(rows))) return true;
         row = end;
         continue;
       }
@@ -145,20 +146,7 @@ export class CompiledSegment implements Runner {
     this.#report.records += records;
     if (guard < 0) return;
     this.#report.misses++;
-    const misses = (loop.misses[guard] = (loop.misses[guard] ?? 0) + 1);
-    const { guess, position, step } = loop.guards[guard];
-    if (misses < MIN_MISSES || misses < loop.records * (guess ? MAX_SHARE_OF_GUESS : MAX_SHARE_OF_LOOP)) return;
-    if (guess) variant.learn(guess, "misses");
-    else
-      variant.outcome = {
-        refusal: new compiler.Refusal(
-          "often meets a value that is left to the function itself",
-          position,
-          step,
-          "uneven",
-        ),
-      };
-    this.#ready.delete(variant);
+    if (variant.noteMiss(loop, guard)) this.#ready.delete(variant);
   }
 
   #readyFor({ source, key }: Stretch, sink: compiler.SinkPlan): Ready | undefined {
@@ -171,12 +159,25 @@ export class CompiledSegment implements Runner {
     return variant && this.#ready.get(variant);
   }
 
+  #mayChangeState(firstStep: number): boolean {
+    const functions = [...this.#steps.slice(firstStep).map(step => step.fn), ...(this.#sink.calls ?? [])];
+    return functions.some(fn => fn && this.#task.program.reachesState(fn));
+  }
+
+  /** The plain loop from a step on, in which each function that can be is compiled by itself. */
+  #restFrom(first: number): LoopRunner {
+    const faster = (step: BoundStep): BoundStep => {
+      const fn = step.fn && inlined(this.#compiling, step as Callback, 1, () => this.#mayChangeState(first));
+      return fn ? { ...step, fn, fingerprint: `inlined ${step.fingerprint}` } : step;
+    };
+    return (this.#rests[first] ??= new LoopRunner(this.#task, this.#steps.slice(first).map(faster), this.#sink));
+  }
+
   #prepare(variant: Variant<Loop>, source: compiler.Source, sink: compiler.SinkPlan): Ready | undefined {
     const steps = this.#steps;
     const { program } = this.#task;
     const functions = steps.map(step => step.fn);
-    const mayChangeState = (first: number): boolean =>
-      [...functions.slice(first), ...(this.#sink.calls ?? [])].some(fn => fn && program.reachesState(fn));
+    const mayChangeState = (first: number): boolean => this.#mayChangeState(first);
     const compile = (): Variant<Loop>["outcome"] & {} => {
       const kinds = steps.map(step => step.kind);
       const { loop, refusal } = compiler.compileLoop({
@@ -204,7 +205,7 @@ export class CompiledSegment implements Runner {
       variant,
       loop,
       bound,
-      rest: loop.fillsArray ? new LoopRunner(this.#task, steps.slice(loop.steps), this.#sink) : undefined,
+      rest: loop.fillsArray ? this.#restFrom(loop.steps) : undefined,
     };
   }
 

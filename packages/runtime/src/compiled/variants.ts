@@ -1,8 +1,21 @@
 // Compiled code guesses, and learns from being wrong: at a captured value that differs in a later task, and at a guard
 // that often fails. Then it is compiled again with that finding. Code that will not settle is given up.
-import { type Binding, bind, type Finding, type Program, Refusal } from "#compiler";
+import { type Binding, bind, type Finding, type Guard, type Program, Refusal } from "#compiler";
 
 const MAX_COMPILATIONS = 12;
+
+/** A guard is judged once it has failed this often. */
+const MIN_MISSES = 16;
+/** A record that fails a guard costs several times as much, so a guess is dropped at this share, and a loop at that. */
+const MAX_SHARE_OF_GUESS = 0.02;
+const MAX_SHARE_OF_LOOP = 0.2;
+
+/** How some code has fared. */
+export interface Tally {
+  records: number;
+  /** By guard. */
+  misses: number[];
+}
 
 export interface Outcome<Code> {
   code?: Code;
@@ -40,6 +53,19 @@ export class Variant<Code> {
       if (misfits.length === 0) return { code, bound: results.map(result => result.values) };
       for (const { site } of misfits) this.learn(site, "varies");
     }
+  }
+
+  /** Gives whether the code has been dropped. */
+  noteMiss(code: Tally & { guards: Guard[] }, guard: number): boolean {
+    const misses = (code.misses[guard] = (code.misses[guard] ?? 0) + 1);
+    const { guess, position, step } = code.guards[guard];
+    if (misses < MIN_MISSES || misses < code.records * (guess ? MAX_SHARE_OF_GUESS : MAX_SHARE_OF_LOOP)) return false;
+    if (guess) this.learn(guess, "misses");
+    else
+      this.outcome = {
+        refusal: new Refusal("often meets a value that is left to the function itself", position, step, "uneven"),
+      };
+    return true;
   }
 
   learn(site: string, finding: Finding): void {

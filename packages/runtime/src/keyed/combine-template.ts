@@ -34,11 +34,11 @@ export interface Totals {
 /** `enter` is called before each batch of calls into user code, and `onBatch` after every `KEY_BATCH` pairs. */
 type CreateTotals = (table: KeyTable, folding: Folding, enter: () => void, onBatch: () => void) => Totals;
 
-const SOURCE = `return (table, { start, merge, label }, enter, onBatch) => {
+const SOURCE = `return (table, folding, enter, onBatch) => {
   const totals = [], values = [], rows = table.rows;
   let added = 0;
   function flush() {
-    const count = table.staged;
+    const count = table.staged, { start, merge, label } = folding;
     table.resolve(true);
     enter();
     for (let i = 0; i < count; i++) {

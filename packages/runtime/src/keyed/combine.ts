@@ -3,6 +3,7 @@ import type { SinkPlan } from "#compiler";
 import type { Operator } from "#plan";
 import { CodeCache, type Columnar, copyRecord, KEY_BATCH, KeyTable, numberTreeOf, type Reader } from "#records";
 import type { Typing } from "../compiled/reports.ts";
+import { inlined } from "../compiled/single-function.ts";
 import { refusePromise } from "../library/callbacks.ts";
 import type { Compiling } from "../loop/segment.ts";
 import { type PairFrame, pairFrame, pairFramesOf, type Stored } from "../store/stored.ts";
@@ -104,7 +105,7 @@ export class Combiner {
   constructor(task: RunningTask, folding: Folding, scope: number, level = 0) {
     this.label = folding.label;
     this.#task = task;
-    this.#folding = folding;
+    this.#folding = { ...folding };
     this.#scope = scope;
     this.#level = level;
     this.table = new KeyTable(lastSizes.get(folding.fingerprint, newSize).keys);
@@ -126,8 +127,16 @@ export class Combiner {
     this.#mayBecomeTyped = false;
     const { typed, obstacle } = typedTotalsFor(compiling, this.table, this.#folding, last.tree);
     if (typed) this.#becomeTyped(typed);
+    else this.#inlineMerge(compiling);
     this.typing = { wasTyped: !!this.#typed, obstacle: typed && !this.#typed ? UNEVEN_VALUES : obstacle };
     return this.mode;
+  }
+
+  #inlineMerge(compiling: Compiling): void {
+    const folding = this.#folding;
+    const { merge, fingerprint, functions } = folding;
+    if (merge === functions?.[0])
+      folding.merge = inlined(compiling, { fn: merge, fingerprint }, 2, () => true) ?? merge;
   }
 
   #becomeTyped(typed: TypedTotals): void {

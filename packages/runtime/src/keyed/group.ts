@@ -89,9 +89,12 @@ function* groupsOf(task: RunningTask, table: KeyTable, groupings: Grouping[]): G
     const length = Math.min(BATCH_ROWS, table.size - start);
     const key = (row: number): unknown => table.key(start + row);
     const columnar = (): Columnar | undefined => view()?.(start);
-    if (groupings.length === 1) yield pairFrame("group", length, key, row => only.values(start + row), columnar);
-    else
-      yield pairFrame("cogroup", length, key, row => groupings.map(grouping => grouping.values(start + row)), columnar);
+    const frame =
+      groupings.length === 1
+        ? pairFrame("group", length, key, row => only.values(start + row), columnar)
+        : pairFrame("cogroup", length, key, row => groupings.map(grouping => grouping.values(start + row)), columnar);
+    frame.weight = groupings.reduce((sum, { starts }) => sum + starts[start + length] - starts[start], 0);
+    yield frame;
   }
 }
 

@@ -92,7 +92,7 @@ export function pairFrame(
   value: PairFrame["value"],
   columnar?: Frame["columnar"],
 ): PairFrame {
-  return { length, layout, at: row => [key(row), value(row)], key, value, columnar };
+  return { length, layout, at: row => [key(row), value(row)], key, value, columnar, weight: length };
 }
 
 export interface SizedFrame extends PairFrame {
