@@ -230,6 +230,26 @@ const PIPELINES: Record<string, (rows: RDD<string>) => RDD<any>> = {
     rows
       .map(line => encodeURI(Reflect.get([line], 0)))
       .map(line => line.split(",").map(field => field.slice(1).length)),
+  "a rare branch with an effect": rows => {
+    const odd = { count: 0 };
+    return rows.flatMap(line => {
+      const f = line.split(",");
+      if (f.length < 3) return [`odd line ${++odd.count}`];
+      return [f[0], f[2] === "x" ? String(Reflect.has(f, 1)) : f[2]];
+    });
+  },
+  "a handler that changes what the rest reads": rows => {
+    const odd = { count: 0 };
+    return rows.map(line => {
+      try {
+        return line.split(",")[1].length + odd.count;
+      } catch {
+        return odd.count++;
+      }
+    });
+  },
+  "steps after an iterator": rows =>
+    rows.mapPartitions(lines => lines).map(line => line.split(",").map(field => Number(field) || field.length)),
   "a captured map": rows => fields(rows).map(f => [f[1], (RATES.get(f[1]) ?? 1) * Number(f[2])]),
   "one object in several records": rows =>
     fields(rows)

@@ -35,8 +35,8 @@ export interface CompiledLoop {
   /** How many of the steps it covers. If not all, or if the request said so, its sink is an array. */
   steps: number;
   fillsArray: boolean;
-  /** Whether it reads captured objects. */
-  readsState: boolean;
+  /** If it reads captured objects: the first of the steps that must be unable to change them. */
+  stateHoldsFrom: number | undefined;
   bindings: Binding[];
   guards: Guard[];
 }
@@ -81,7 +81,11 @@ function compileSteps(request: LoopRequest, steps: number, plan: SinkPlan): Comp
   const fillsArray = plan.kind === "array";
   // Compiled steps run ahead of the others, and a record may be run again, so nothing may change what they read.
   const { readsStateAt } = attempt;
-  if (readsStateAt && (request.mayChangeState(steps) || (attempt.sharesObjects && steps < request.kinds.length))) {
+  const firstPlainStep = attempt.leavesOutCode ? 0 : steps;
+  if (
+    readsStateAt &&
+    (request.mayChangeState(firstPlainStep) || (attempt.sharesObjects && steps < request.kinds.length))
+  ) {
     throw new Refusal(
       "reads captured data that a later function may change",
       readsStateAt.position,
@@ -98,7 +102,7 @@ function compileSteps(request: LoopRequest, steps: number, plan: SinkPlan): Comp
     throw new Refusal("changes an object that it may have handed on", undefined, changesAt);
   }
   if (fillsArray && !attempt.gains) return undefined;
-  return { run, steps, fillsArray, readsState: readsStateAt !== undefined, bindings, guards: attempt.guards };
+  return { run, steps, fillsArray, stateHoldsFrom: readsStateAt && firstPlainStep, bindings, guards: attempt.guards };
 }
 
 /** Gives no loop where it would be no faster than the plain one. `refusal` says why the first step left out was. */

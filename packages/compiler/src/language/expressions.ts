@@ -94,8 +94,11 @@ export class Interpreter implements Evaluator {
           this.expression(node.right, scope),
         );
       case "ConditionalExpression": {
-        const [yes, no] = [node.consequent, node.alternate].map(arm => () => this.expression(arm, scope));
-        return choose(attempt, site, isTruthy(attempt, this.expression(node.test, scope)), yes, no);
+        const test = isTruthy(attempt, this.expression(node.test, scope));
+        const [yes, no] = [node.consequent, node.alternate].map(
+          arm => () => attempt.arm(`${scope.siteOf(arm)} arm`, test, () => this.expression(arm, scope)),
+        );
+        return choose(attempt, site, test, yes, no);
       }
       case "SequenceExpression":
         return node.expressions.map(each => this.expression(each, scope)).at(-1)!;

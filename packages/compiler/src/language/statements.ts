@@ -153,10 +153,11 @@ export function statement(evaluator: Evaluator, node: Syntax, scope: Scope): voi
       }
       return;
     case "IfStatement": {
+      const test = isTruthy(attempt, evaluator.expression(node.test, scope));
       const [yes, no] = [node.consequent, node.alternate].map(
-        arm => () => void (arm && block(evaluator, [arm], scope)),
+        arm => () => void (arm && attempt.arm(`${scope.siteOf(arm)} arm`, test, () => block(evaluator, [arm], scope))),
       );
-      return code.if(isTruthy(attempt, evaluator.expression(node.test, scope)), yes, no);
+      return code.if(test, yes, no);
     }
     case "ReturnStatement":
       return (scope.activation.exit ?? (() => attempt.refuse("returns from a constructor")))(
@@ -167,6 +168,7 @@ export function statement(evaluator: Evaluator, node: Syntax, scope: Scope): voi
     case "TryStatement":
       // Compiled code gives up wherever the user's would throw, so the handler is never its business.
       if (node.finalizer) attempt.refuse("has a `finally`");
+      attempt.leavesOutCode = true;
       return statement(evaluator, node.block, scope);
     case "BreakStatement":
     case "ContinueStatement":

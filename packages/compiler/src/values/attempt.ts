@@ -73,6 +73,8 @@ export class Attempt {
   branching: { step: number; from: number } | undefined;
   /** The first step that may read an object after an earlier result, which holds that object, has been given. */
   readsResultsFrom: number | undefined;
+  /** Whether a record that fails a guard may run code that has an effect. */
+  leavesOutCode = false;
   /** Counts the assignments and other changes that it has met. */
   changes = 0;
   /** The step of each that changes a real object. */
@@ -115,6 +117,22 @@ export class Attempt {
 
   #newGuard(guess: Site | undefined): number {
     return this.guards.push({ step: this.step, position: this.position, guess }) - 1;
+  }
+
+  /** Builds one arm of a choice. If it cannot be compiled, the guess is that few records take it. */
+  arm<Result>(site: Site, test: Operand, build: () => Result): Result {
+    if (test.kind === "literal" || !this.guesses(site)) return build();
+    if (this.decisions.has(site, "leftOut")) {
+      this.leavesOutCode = true;
+      return this.giveUp(site);
+    }
+    const { step } = this;
+    try {
+      return build();
+    } catch (thrown) {
+      if (thrown instanceof Refusal && thrown.step === step && !this.decisions.areNew) this.revise([site], "leftOut");
+      throw thrown;
+    }
   }
 
   /** Whether the guess at a site is still worth making. */

@@ -16,6 +16,8 @@ export type Finding =
   /** The variable or field is assigned in a branch or a loop. */
   | "needsHolder"
   | "staysRolled"
+  /** The branch cannot be compiled, so a record that takes it is left to the user's function. */
+  | "leftOut"
   /** The captured value differs from one task to the next. */
   | "varies"
   /** Its guard has failed too often, so the code should do without that guess. */

@@ -8,6 +8,9 @@ import type { RunningTask } from "../task.ts";
 const OWN_SHARE = 1 / 32;
 const USUAL_LINE_BYTES = 48;
 
+/** How many batches the first is taken to stand for, where it must decide. */
+export const BATCHES_EXPECTED = 8;
+
 const recordsSeen = new CodeCache<{ records: number }>();
 
 /** Tells when a segment has met enough records, in this task and earlier ones, to be worth compiling. */
@@ -44,18 +47,18 @@ export class Heat {
     return sink => new CompiledSegment(task, this.#steps, sink, variantsOf(this.#keyFor(sink)));
   }
 
+  #sizeOf(batch: Batch): number {
+    if (batch instanceof ByteLines) return batch.bytes.length / USUAL_LINE_BYTES;
+    if (!(batch instanceof Stream)) return Array.isArray(batch) ? batch.length : (batch.weight ?? batch.length);
+    // An iterator may be a whole partition, of which the task has read only the first batch so far.
+    const { inputBytes, shuffleReadBytes } = this.#task.metrics;
+    return (BATCHES_EXPECTED * inputBytes + shuffleReadBytes) / USUAL_LINE_BYTES;
+  }
+
   /** Gives true once at most. */
   passesWith(batch: Batch, times = 1): boolean {
     if (this.#threshold === Infinity) return false;
-    const size =
-      times *
-      (batch instanceof Stream
-        ? 0
-        : batch instanceof ByteLines
-          ? batch.bytes.length / USUAL_LINE_BYTES
-          : Array.isArray(batch)
-            ? batch.length
-            : (batch.weight ?? batch.length));
+    const size = times * this.#sizeOf(batch);
     if (size === 0 || (this.#records += size) < this.#threshold * OWN_SHARE) return false;
     if ((recordsSeen.get(this.#keyFor(this.#sink), () => ({ records: 0 })).records += size) < this.#threshold)
       return false;

@@ -1,6 +1,6 @@
 // Runs a segment's batches through compiled loops, and through the plain loop whatever those leave.
 import * as compiler from "#compiler";
-import type { LoopReport } from "#plan";
+import type { LoopReport, NodeId } from "#plan";
 import { CodeCache } from "#records";
 import {
   type Batch,
@@ -54,6 +54,8 @@ export class CompiledSegment implements Runner {
   readonly #report: LoopReport;
   readonly #compiling: Compiling;
   readonly #plain: LoopRunner;
+  /** The nodes whose functions are compiled by themselves. */
+  readonly #inlined = new Set<NodeId>();
   /** By their first steps. */
   readonly #rests: LoopRunner[] = [];
   #replay: { loop: LoopRunner; skips: number } | undefined;
@@ -168,7 +170,10 @@ export class CompiledSegment implements Runner {
   #restFrom(first: number): LoopRunner {
     const faster = (step: BoundStep): BoundStep => {
       const fn = step.fn && inlined(this.#compiling, step as Callback, 1, () => this.#mayChangeState(first));
-      return fn ? { ...step, fn, fingerprint: `inlined ${step.fingerprint}` } : step;
+      if (!fn) return step;
+      this.#inlined.add(step.node);
+      this.#report.compiled = [...new Set([...this.#report.compiled, step.node])];
+      return { ...step, fn, fingerprint: `inlined ${step.fingerprint}` };
     };
     return (this.#rests[first] ??= new LoopRunner(this.#task, this.#steps.slice(first).map(faster), this.#sink));
   }
@@ -200,7 +205,7 @@ export class CompiledSegment implements Runner {
       bound: [bound],
     } = found;
     // A later job may have other functions after the same ones, or have captured other things.
-    if (loop.readsState && mayChangeState(loop.steps)) return undefined;
+    if (loop.stateHoldsFrom !== undefined && mayChangeState(loop.stateHoldsFrom)) return undefined;
     return {
       variant,
       loop,
@@ -212,7 +217,7 @@ export class CompiledSegment implements Runner {
   #tell({ outcome }: Variant<Loop>): void {
     const { code, refusal } = outcome!;
     const nodes = this.#steps.map(step => step.node);
-    this.#report.compiled = nodes.slice(0, code?.steps ?? 0);
+    this.#report.compiled = nodes.filter((node, step) => step < (code?.steps ?? 0) || this.#inlined.has(node));
     this.#report.refusal = refusal && reported(this.#task, nodes[refusal.step] ?? nodes.at(-1), refusal);
     if (process.env.HIBANA_PRINT_CODE) console.error(`// ${JSON.stringify(this.#report)}`);
   }

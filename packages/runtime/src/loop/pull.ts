@@ -1,5 +1,5 @@
 import { HibanaError } from "#base";
-import { Heat } from "../compiled/heat.ts";
+import { BATCHES_EXPECTED, Heat } from "../compiled/heat.ts";
 import type { RunningTask } from "../task.ts";
 import {
   type Batch,
@@ -17,9 +17,6 @@ import { Pending } from "./streams.ts";
 const YIELD: Sink = { form: { takes: "yield" }, key: "yield", target: {} };
 const YIELD_COPIES: Sink = { form: { takes: "yield", keeps: true }, key: "yield copies", target: {} };
 const DONE: IteratorReturnResult<undefined> = Object.freeze({ done: true, value: undefined });
-
-/** How many batches the first is taken to stand for. */
-const BATCHES_EXPECTED = 8;
 
 /** Stands for a consumer, of which nothing is known. */
 const anyCode = (): void => {};
