@@ -2,7 +2,7 @@ import type { DuckDBDataChunk } from "@duckdb/node-api";
 import bindings from "@duckdb/node-bindings";
 import { describeRecord, HibanaError } from "#base";
 import { CodeCache, compileTemplate } from "#records";
-import type { Field } from "#schema";
+import type { DataType, Field } from "#schema";
 import { fieldOf, isObject, type Refusal, writeColumn } from "./to-engine.ts";
 
 export const CHUNK_ROWS = 2048;
@@ -21,12 +21,21 @@ function splitterOf(keys: (string | number)[]): Splitter {
   return (splitters ??= new CodeCache()).get(body, () => compileTemplate("columns", body, { fieldOf }));
 }
 
+/** A class such as decimal.js's may print as a number, and `pg` gives a bigint as text. */
+function cureFor(value: unknown, { kind }: DataType): string {
+  const name = isObject(value) ? Object.getPrototypeOf(value)?.constructor?.name : undefined;
+  if (name && name !== "Object") {
+    return `It is of the class ${name}: convert it first${kind === "decimal" ? ", as with String(value)" : ""}.`;
+  }
+  if (typeof value === "string" && kind === "long") return "It is a string: convert it first, as with BigInt(value).";
+  return "Pass a schema that fits every row, or convert the value first.";
+}
+
 export const refusalOf =
   ({ name }: Field): Refusal =>
   (value, expected) =>
     new HibanaError(
-      `The column ${name} cannot hold ${describeRecord(value)}, which is no ${expected.kind}. ` +
-        "Pass a schema that fits every row, or convert the value first.",
+      `The column ${name} cannot hold ${describeRecord(value)}, which is no ${expected.kind}. ${cureFor(value, expected)}`,
     );
 
 export function checkRequired({ name, nullable }: Field, values: unknown[]): void {

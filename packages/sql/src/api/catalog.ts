@@ -1,5 +1,5 @@
 import { requireText, StorageLevel } from "#driver";
-import { fail, suggest } from "#schema";
+import { fail, sameName, suggest } from "#schema";
 import type { Relation } from "../model/relation.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -53,6 +53,32 @@ export class Catalog {
    */
   uncacheTable(name: string): void {
     this.#workspace.unpersist(this.relationOf(name));
+  }
+
+  /**
+   * Has a view of files list them again, as after an append. DataFrames made before keep the files that they had.
+   * @example spark.catalog.refreshTable("staff");
+   */
+  refreshTable(name: string): void {
+    const workspace = this.#workspace;
+    const old = this.relationOf(name);
+    if (old.kind !== "source" || !old.relist) {
+      fail(
+        `The view \`${name}\` is no plain read of files, so it cannot be refreshed. Refresh the views that it ` +
+          "names, or read its files again and make it anew with createOrReplaceTempView.",
+      );
+    }
+    const fresh = old.relist();
+    workspace.createView(this.#names().find(each => sameName(each, name))!, fresh, true);
+    // A view that is a query may name this one.
+    const queries = [...workspace.catalog.views.values()]
+      .map(view => view.relation)
+      .filter(({ kind }) => kind === "alias");
+    for (const relation of [old, ...queries]) {
+      const level = workspace.caches.get(relation)?.level;
+      workspace.unpersist(relation);
+      if (level) workspace.persist(relation === old ? fresh : relation, level);
+    }
   }
 
   /**

@@ -8,6 +8,7 @@ import {
 } from "#driver";
 import type { Field } from "#schema";
 import { Deferred } from "../model/deferred.ts";
+import type { Relation } from "../model/relation.ts";
 import { FileOptions, takeOption } from "./file-options.ts";
 import { DataFrame } from "./frame/data-frame.ts";
 import { StructType } from "./schema.ts";
@@ -89,7 +90,11 @@ export class DataFrameReader extends FileOptions {
       const { settings } = workspace.context.application;
       options.mergeSchema = takeOption(options, "mergeSchema") ?? settings["spark.sql.parquet.mergeSchema"];
     }
-    const source = new Deferred(() => workspace.execution.fromFiles(format, paths, options, fields));
-    return new DataFrame(workspace, { kind: "source", source });
+    const relist = (): Relation => ({
+      kind: "source",
+      source: new Deferred(() => workspace.execution.fromFiles(format, paths, options, fields)),
+      relist,
+    });
+    return new DataFrame(workspace, relist());
   }
 }

@@ -65,6 +65,9 @@ export function runStatement(workspace: Workspace, statement: Statement): Relati
     case "cache":
       catalog.cacheTable(statement.name);
       return NO_ROWS;
+    case "refresh":
+      catalog.refreshTable(statement.name);
+      return NO_ROWS;
     case "uncache":
       catalog.uncacheTable(statement.name);
       return NO_ROWS;

@@ -52,8 +52,10 @@ export interface Described {
   nameOf(expression: Expression): string;
 }
 
-export type Relation = { at?: Position | CallSite } & (
-  | { kind: "source"; source: Deferred<Source> }
+export type Relation = {
+  at?: Position | CallSite;
+} /** Files have `relist`, which gives them as they are by then. */ & (
+  | { kind: "source"; source: Deferred<Source>; relist?(): Relation }
   | { kind: "table"; path: string[] }
   | { kind: "table-function"; name: string; args: Expression[] }
   /** Fixes what the names inside mean. */

@@ -17,11 +17,11 @@ export type Statement =
   | { kind: "query" | "explain" | "describe"; query: Relation }
   | { kind: "create-view"; name: string; replace: boolean; from: Relation | FileView }
   | { kind: "drop-view"; name: string; ifExists: boolean }
-  | { kind: "cache" | "uncache"; name: string }
+  | { kind: "cache" | "uncache" | "refresh"; name: string }
   | { kind: "set"; key: string; value?: string }
   | { kind: "show-views" | "show-functions" };
 
-const UNSUPPORTED = new Set(["INSERT", "UPDATE", "DELETE", "MERGE", "ALTER", "TRUNCATE", "USE", "ANALYZE", "REFRESH"]);
+const UNSUPPORTED = new Set(["INSERT", "UPDATE", "DELETE", "MERGE", "ALTER", "TRUNCATE", "USE", "ANALYZE"]);
 const ONLY_VIEWS =
   "hibana keeps no tables or databases: use CREATE TEMPORARY VIEW to name a query or files, and df.write to save.";
 
@@ -61,6 +61,10 @@ function statement(cursor: Cursor): Statement {
     cursor.accept("LAZY");
     cursor.expect("TABLE");
     return { kind: caching === "CACHE" ? "cache" : "uncache", name: cursor.name() };
+  }
+  if (cursor.accept("REFRESH")) {
+    cursor.expect("TABLE");
+    return { kind: "refresh", name: cursor.name() };
   }
   if (cursor.accept("SET")) return setting(cursor);
   const { key } = cursor.peek();
