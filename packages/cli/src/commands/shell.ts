@@ -1,6 +1,7 @@
 import path from "node:path";
 import { VERSION } from "#base";
 import type { Given } from "../options.ts";
+import { registerProgramHooks } from "../program-hooks.ts";
 import { loadTypeScriptSupport } from "../run-program.ts";
 import { runRepl } from "../shell/repl.ts";
 import { startSession } from "../start-session.ts";
@@ -8,6 +9,7 @@ import { startSession } from "../start-session.ts";
 export async function run(given: Given): Promise<void> {
   const { hibana, spark, home } = await startSession({ "spark.app.name": "shell", ...given });
   await loadTypeScriptSupport(process.cwd());
+  registerProgramHooks([]);
   const sc = spark.sparkContext;
   Object.assign(globalThis, hibana, { hibana, spark, sc });
 
