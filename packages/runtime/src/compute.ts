@@ -9,7 +9,7 @@ import { Combiner, foldingOf } from "./keyed/combine.ts";
 import { group } from "./keyed/group.ts";
 import { join } from "./keyed/join.ts";
 import { refusePromise } from "./library/callbacks.ts";
-import { awaitRecords, PartitionIterator, Puller, recordsOfSegment } from "./loop/pull.ts";
+import { awaitRecords, PartitionIterator, Puller, pullersOfSegment } from "./loop/pull.ts";
 import { push } from "./loop/push.ts";
 import { type Batch, type Batches, isAsync, type Segment, type Sink } from "./loop/segment.ts";
 import { Pending, Stream } from "./loop/streams.ts";
@@ -125,8 +125,8 @@ async function partitionIterator(
   return iterate(framesOf(task, spool.stored(), false));
 }
 
-async function* recordsOf(task: RunningTask, place: Place): AsyncGenerator<unknown, void> {
-  for (const part of partsOf(task, place)) yield* recordsOfSegment(task, await segmentOf(task, part));
+async function* pullersOf(task: RunningTask, place: Place): AsyncGenerator<Puller, void> {
+  for (const part of partsOf(task, place)) yield* pullersOfSegment(task, await segmentOf(task, part));
 }
 
 export async function batchesOf(task: RunningTask, place: Place): Promise<Batches> {
@@ -210,7 +210,7 @@ async function compute(task: RunningTask, place: Place): Promise<Batches> {
       return [new Stream(await fn(partition, ...inputs), scope, label)];
     }
     case "mapAsync":
-      return mapAsync(task, node, operator, scope, recordsOf(task, parentPlaces(task, place)[0]));
+      return mapAsync(task, node, operator, scope, pullersOf(task, parentPlaces(task, place)[0]));
     case "cartesian": {
       const [left, right] = await storedParents(task, place);
       return cartesian(task, left, right);

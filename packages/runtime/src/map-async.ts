@@ -1,101 +1,20 @@
-import { setMaxListeners } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
-import { describeRecord } from "#base";
-import type { AsyncOptions, Operator, PlanNode } from "#plan";
+import type { Operator, PlanNode } from "#plan";
 import { copyRecord } from "#records";
-import { concurrentCalls } from "./shared/task-context.ts";
-import type { Callback, RunningTask } from "./task.ts";
+import { Call, Caller } from "./async-calls.ts";
+import type { Puller } from "./loop/pull.ts";
+import { settle } from "./loop/segment.ts";
+import { Pending } from "./loop/streams.ts";
+import type { RunningTask } from "./task.ts";
 
 /** How many times `concurrency` results may wait behind a slow call, before no more calls start. */
 const WINDOW = 8;
 
-const FIRST_BACKOFF_MS = 100;
-const MAX_BACKOFF_MS = 10_000;
-
-/** At high rates a task asks the driver for several turns at once, so that it asks about this often at most. */
-const RATE_REQUESTS_PER_SECOND = 500;
-
-/** Makes the calls of one partition, each with its turn under the rate limit, its time limit and its retries. */
-class Caller {
-  readonly #task: RunningTask;
-  readonly #node: number;
-  readonly #scope: number;
-  readonly #options: AsyncOptions;
-  readonly #stopped = new AbortController();
-  readonly #open = new Set<AbortController>();
-  #lastTurn: Promise<void> = Promise.resolve();
-  #turnsInHand = 0;
-
-  constructor(task: RunningTask, node: number, scope: number, options: AsyncOptions) {
-    this.#task = task;
-    this.#node = node;
-    this.#scope = scope;
-    this.#options = options;
-    setMaxListeners(0, this.#stopped.signal);
-  }
-
-  stop(reason?: unknown): void {
-    this.#stopped.abort(reason);
-    for (const call of this.#open) call.abort(reason);
-  }
-
-  async call(fn: Callback["fn"], record: unknown, onError: Callback["fn"] | undefined): Promise<unknown> {
-    const { retries, ratePerSecond } = this.#options;
-    const { signal } = this.#stopped;
-    for (let attempt = 0; ; attempt++) {
-      if (ratePerSecond) await this.#turn(ratePerSecond);
-      signal.throwIfAborted();
-      try {
-        return await this.#once(record, () => fn(copyRecord(record)));
-      } catch (error) {
-        if (signal.aborted || (attempt >= retries && !onError)) throw error;
-        if (attempt >= retries) return this.#once(record, () => onError!(error, record));
-      }
-      // Jitter keeps calls that failed together from coming back together.
-      await sleep(Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** attempt) * (0.5 + Math.random() / 2), undefined, {
-        signal,
-      });
-    }
-  }
-
-  #turn(ratePerSecond: number): Promise<void> {
-    return (this.#lastTurn = this.#lastTurn.then(async () => {
-      this.#stopped.signal.throwIfAborted();
-      if (this.#turnsInHand-- > 0) return;
-      const count = Math.ceil(ratePerSecond / RATE_REQUESTS_PER_SECOND);
-      await this.#task.callDriver("rate", { node: this.#node, ratePerSecond, count });
-      this.#turnsInHand = count - 1;
-    }));
-  }
-
-  #once(record: unknown, run: () => unknown): Promise<unknown> {
-    const task = this.#task;
-    const { timeoutMs } = this.#options;
-    const controller = new AbortController();
-    // Node makes a controller's signal only when it is asked for, and most calls never ask.
-    const context = {
-      ...task.context,
-      get signal(): AbortSignal {
-        return controller.signal;
-      },
-    };
-    let timer: NodeJS.Timeout | undefined;
-    this.#open.add(controller);
-    return new Promise((resolve, reject) => {
-      const timeOut = (): void => {
-        const error = new Error(`mapAsync's call for ${describeRecord(record)} timed out after ${timeoutMs} ms.`);
-        controller.abort(Object.assign(error, { name: "TimeoutError" }));
-        reject(error);
-      };
-      if (timeoutMs) timer = setTimeout(timeOut, timeoutMs);
-      Promise.resolve(concurrentCalls.run({ task, scope: this.#scope, context }, run))
-        .then(copyRecord)
-        .then(resolve, reject);
-    }).finally(() => {
-      clearTimeout(timer);
-      this.#open.delete(controller);
-    });
-  }
+/** Takes the results that are next in order. */
+function takeDone(window: Call[]): unknown[] {
+  const results: unknown[] = [];
+  while (window[results.length]?.isDone) results.push(window[results.length].result);
+  window.splice(0, results.length);
+  return results;
 }
 
 /** Calls a function on several records at once, and yields the results in the order of the records. */
@@ -104,49 +23,58 @@ export async function* mapAsync(
   node: PlanNode,
   { fn: shipped, options }: Operator & { kind: "mapAsync" },
   scope: number,
-  records: AsyncIterator<unknown>,
+  pullers: AsyncIterator<Puller>,
 ): AsyncGenerator<unknown[], void> {
   const { fn } = await task.callback(shipped);
   const onError = options.onError && (await task.callback(options.onError)).fn;
-  const caller = new Caller(task, node.id, scope, options);
-  const window: { done: boolean; result?: unknown }[] = [];
+  const window: Call[] = [];
   let running = 0;
   let failure: { thrown: unknown } | undefined;
-  let wake = (): void => {};
-  const fail = (thrown: unknown): void => {
+  let wake: (() => void) | undefined;
+  const changed = (): void => {
+    // To resolve a promise a second time is slow.
+    wake?.();
+    wake = undefined;
+  };
+  const done = (): void => {
+    running--;
+    changed();
+  };
+  const failed = (thrown: unknown): void => {
     failure ??= { thrown };
-    caller.stop(thrown);
-    wake();
+    caller.stop(window, thrown);
+    changed();
   };
-  const start = (record: unknown): void => {
-    const slot: (typeof window)[number] = { done: false };
-    window.push(slot);
-    running++;
-    caller.call(fn, copyRecord(record), onError).then(result => {
-      Object.assign(slot, { done: true, result });
-      running--;
-      wake();
-    }, fail);
-  };
-  const cancel = (): void => fail(task.signal.reason);
+  const caller = new Caller(task, { ...options, node: node.id, scope, fn, onError, done, failed });
+  const cancel = (): void => failed(task.signal.reason);
   task.signal.addEventListener("abort", cancel);
   try {
+    let puller: Puller | undefined;
     for (let more = true; more || window.length > 0; ) {
       if (failure) throw failure.thrown;
-      if (window[0]?.done) {
-        const waiting = window.findIndex(slot => !slot.done);
-        yield window.splice(0, waiting < 0 ? window.length : waiting).map(slot => slot.result);
-      } else if (more && running < options.concurrency && window.length < options.concurrency * WINDOW) {
-        const next = await records.next();
-        more = !next.done;
-        if (more) start(next.value);
-      } else {
+      if (window[0]?.isDone) {
+        yield takeDone(window);
+      } else if (!more || running >= options.concurrency || window.length >= options.concurrency * WINDOW) {
         await new Promise<void>(resolve => (wake = resolve));
+      } else if (!puller) {
+        puller = (await pullers.next()).value;
+        more = puller !== undefined;
+      } else {
+        let next = puller.advance();
+        while (next.value instanceof Pending) next = puller.advance(await settle(task, next.value));
+        if (next.done) {
+          puller = undefined;
+          continue;
+        }
+        const call = new Call(copyRecord(next.value));
+        window.push(call);
+        running++;
+        caller.start(call);
       }
     }
   } finally {
     task.signal.removeEventListener("abort", cancel);
-    caller.stop();
-    await records.return?.();
+    caller.stop(window);
+    await pullers.return?.();
   }
 }

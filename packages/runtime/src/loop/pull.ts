@@ -98,11 +98,9 @@ export async function* awaitRecords(
   }
 }
 
-export async function* recordsOfSegment(task: RunningTask, { batches, steps }: Segment): AsyncGenerator<unknown, void> {
-  for await (const some of isAsync(batches) ? singly(batches) : [batches]) {
-    const puller = new Puller(task, some, steps);
-    yield* awaitRecords(task, puller, puller.advance());
-  }
+/** Each must be read to its end before the next is asked for. */
+export async function* pullersOfSegment(task: RunningTask, { batches, steps }: Segment): AsyncGenerator<Puller, void> {
+  for await (const some of isAsync(batches) ? singly(batches) : [batches]) yield new Puller(task, some, steps);
 }
 
 async function* singly(batches: AsyncIterable<Batch>): AsyncGenerator<Batch[], void> {
