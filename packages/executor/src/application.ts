@@ -5,6 +5,7 @@ import type {
   CachePolicy,
   DriverMessage,
   ExecutorId,
+  MapOutput,
   NodeId,
   StageId,
   Task,
@@ -24,7 +25,7 @@ import type { BlockCache } from "./storage/block-cache.ts";
 import { BlockStore } from "./storage/block-store.ts";
 import { discardFolder, makePrivateFolder, remakeFolders } from "./storage/files.ts";
 import type { PackageCache } from "./storage/package-cache.ts";
-import { type Attempt, type OpenStage, TaskQueue, WORTH_SHARING_MS } from "./task-queue.ts";
+import { type Attempt, BRIEF_TASK_MS, type OpenStage, TaskQueue, WORTH_SHARING_MS } from "./task-queue.ts";
 import { writeDiskProof } from "./transfer/disk-proof.ts";
 import { PeerReader } from "./transfer/peer-reader.ts";
 import { readResultPiece } from "./transfer/serve.ts";
@@ -65,7 +66,7 @@ export class Application {
   readonly #queue: TaskQueue;
   readonly #inputContext: InputContext;
   readonly #stages = new Map<StageId, OpenStage>();
-  readonly #mapOutputs = new Map<NodeId, BlockLocation[]>();
+  readonly #mapOutputs = new Map<NodeId, MapOutput[]>();
   readonly #attempts = new Map<TaskId, Attempt>();
   /** Falls slowly and rises at once. It starts high, so that only a run of tiny tasks gets a new stage batched. */
   #recentTaskMs = 100;
@@ -158,7 +159,8 @@ export class Application {
       case "stage": {
         const plan = message.stage;
         const blobs = [...new Set([...plan.blobs, ...plan.classes, ...Object.values(plan.files)])];
-        this.#stages.set(plan.id, { plan, blobs, taskMs: this.#recentTaskMs });
+        const taskMs = plan.brief ? BRIEF_TASK_MS : this.#recentTaskMs;
+        this.#stages.set(plan.id, { plan, blobs, taskMs, unfinished: 0 });
         break;
       }
       case "drop-stage":
@@ -285,6 +287,7 @@ export class Application {
     const inputs = new TaskInputs(this.#inputContext, sources);
     const attempt: Attempt = { task, stage, blobs, inputs, remakes: this.#remakes, state: "new" };
     this.#attempts.set(task.id, attempt);
+    stage.unfinished++;
     this.#queue.add(attempt);
   }
 
@@ -315,7 +318,10 @@ export class Application {
     const task = attempt.task.id;
     attempt.state = "done";
     this.#attempts.delete(task);
-    this.#outbox.add({ type: "outcome", task, outcome: this.#explain(attempt, outcome) });
+    const message = { type: "outcome", task, outcome: this.#explain(attempt, outcome) } as const;
+    // The driver can do nothing with a part of a brief stage.
+    if (--attempt.stage.unfinished > 0 && attempt.stage.plan.brief) this.#outbox.addUnhurried(message);
+    else this.#outbox.add(message);
     // While its inputs are still held, so that a cached RDD is not displaced by one that is computed from it.
     if (outcome.status === "succeeded") this.#recordSuccess(attempt.stage, outcome);
     attempt.inputs.release();

@@ -3,6 +3,8 @@ import type { SendToDriver } from "./contract.ts";
 
 /** How much console output may be on its way to a driver before tasks wait. */
 const MAX_UNSENT_CHARS = 2 ** 20;
+/** How long a message waits for those that are expected at any moment. */
+const COMPANY_WAIT_MS = 2;
 
 /** Sends a driver everything that one event gave rise to, together. */
 export class Outbox {
@@ -11,6 +13,8 @@ export class Outbox {
   #messages: ExecutorMessage[] = [];
   #queuedChars = 0;
   #unsentChars = 0;
+  #isFlushDue = false;
+  #waitTimer: NodeJS.Timeout | undefined;
 
   constructor(send: SendToDriver, onRoom: () => void) {
     this.#send = send;
@@ -26,10 +30,21 @@ export class Outbox {
       this.#queuedChars += message.text.length;
       this.#unsentChars += message.text.length;
     }
-    if (this.#messages.push(message) === 1) queueMicrotask(() => this.#flush());
+    this.#messages.push(message);
+    if (!this.#isFlushDue) queueMicrotask(() => this.#flush());
+    this.#isFlushDue = true;
+  }
+
+  /** For a message that others are about to follow. */
+  addUnhurried(message: ExecutorMessage): void {
+    this.#messages.push(message);
+    this.#waitTimer ??= setTimeout(() => this.#flush(), COMPANY_WAIT_MS);
   }
 
   #flush(): void {
+    clearTimeout(this.#waitTimer);
+    this.#waitTimer = undefined;
+    this.#isFlushDue = false;
     const messages = this.#messages;
     const chars = this.#queuedChars;
     this.#messages = [];

@@ -8,6 +8,8 @@ const BATCH_MS = 4;
 const MAX_BATCH_TASKS = 64;
 /** Less work than this is done sooner by one slot than by waking a second, which must also load the stage. */
 export const WORTH_SHARING_MS = 1;
+/** The first guess for the tasks of a brief stage, by which they all make one batch. */
+export const BRIEF_TASK_MS = 0.05;
 
 export interface OpenStage {
   plan: StagePlan;
@@ -15,6 +17,8 @@ export interface OpenStage {
   blobs: BlobId[];
   /** A running mean of its tasks' times. Until one has succeeded, a guess from the application's earlier tasks. */
   taskMs: number;
+  /** How many of its tasks have been launched here, and have no outcome yet. */
+  unfinished: number;
 }
 
 /** A task from its launch to its outcome. */

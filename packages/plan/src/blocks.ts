@@ -18,7 +18,11 @@ export interface WrittenBlock {
   records: number;
   /** Depends only on the records and their order, so a recomputed block can be compared with the first. */
   digest: number;
+  /** Set for a tiny map output, which then has no file: the frames of each part, in base64. */
+  parts?: string[];
 }
+
+export type MapOutput = BlockLocation & Pick<WrittenBlock, "parts">;
 
 /** Some frames on an executor's own disk or in its memory, for a slot to read. */
 export type InputPiece = {

@@ -27,6 +27,8 @@ export interface GraphNode {
   id: NodeId;
   partitions: number;
   dependencies: Dependency[];
+  /** The `file:line` of the call that made it. */
+  callSite?: string;
   cache?: CachePolicy;
   /** The lineage was cut here, so a cached block that is lost cannot be made again. */
   irreplaceable?: boolean;

@@ -1,5 +1,5 @@
 import type { Settings } from "#settings";
-import type { BlobId, BlockId, BlockLocation, ExecutorId } from "./blocks.ts";
+import type { BlobId, BlockId, BlockLocation, ExecutorId, MapOutput } from "./blocks.ts";
 import type { CachePolicy, NodeId } from "./graph.ts";
 import type { ErrorReport, StageId, StagePlan, Task, TaskId, TaskOutcome } from "./tasks.ts";
 
@@ -32,7 +32,7 @@ export type DriverMessage =
   | { type: "stage"; stage: StagePlan }
   | { type: "drop-stage"; stage: StageId }
   /** In map order. Sent before the first task that names this version; it replaces the one before for later tasks. */
-  | { type: "map-outputs"; shuffle: NodeId; version: number; outputs: BlockLocation[] }
+  | { type: "map-outputs"; shuffle: NodeId; version: number; outputs: MapOutput[] }
   | { type: "drop-shuffle"; shuffle: NodeId }
   /** An executor queues the tasks for which it has no free core. Each gets exactly one `outcome`. */
   | { type: "launch"; task: Task }

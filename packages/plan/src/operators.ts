@@ -67,8 +67,6 @@ export interface PlanNode extends GraphNode {
   operator: Operator;
   /** The method that the user called, such as `reduceByKey`. */
   label: string;
-  /** The `file:line` of that call. */
-  callSite?: string;
   /** From `setName`. */
   name?: string;
   /** Every blob that a task needs in order to compute this node: shipments, and the broadcasts and packages they use. */

@@ -31,6 +31,8 @@ export interface StagePlan {
   setUp?: SetUpPlan;
   /** The blob behind each name given to `addFile`. */
   files: Record<string, BlobId>;
+  /** Its tasks are expected to take less time than the messages and files that they would cost. */
+  brief?: boolean;
 }
 
 export interface NodePartition {

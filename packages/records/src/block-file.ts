@@ -95,6 +95,17 @@ export class BlockWriter {
     fs.writeFileSync((this.#fd ??= fs.openSync(this.#path, "wx", 0o600)), bytes);
   }
 
+  /** In place of `finish`, copies of the frames of each part. There are none once any has gone to the file. */
+  unwrittenParts(): Buffer[] | undefined {
+    if (this.#fd !== undefined) return undefined;
+    return this.#extents.map((extents = []) => {
+      const runs: Buffer[] = [];
+      for (let i = 0; i < extents.length; i += 2)
+        runs.push(this.#pending!.subarray(extents[i], extents[i] + extents[i + 1]));
+      return Buffer.concat(runs);
+    });
+  }
+
   finish(): void {
     const parts = this.#extents.length;
     const listBytes = this.#extents.reduce((sum, extents) => sum + 8 * (extents?.length ?? 0), 0);

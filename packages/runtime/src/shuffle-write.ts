@@ -13,6 +13,10 @@ type ShufflePlan = SinkPlan & { kind: "shuffle" };
 
 const LABEL = "A shuffle by key";
 
+/** Within these, the output of a brief stage's task needs no file: the driver hands it to the tasks that read it. */
+const MAX_TRAVELLING_BYTES = 2048;
+const MAX_TRAVELLING_PARTS = 64;
+
 class HashSink {
   readonly label = LABEL;
   readonly #writer: PartitionedWriter;
@@ -127,7 +131,10 @@ export async function writeShuffle(task: RunningTask, place: Place, plan: Shuffl
   const { block, writer: file } = task.createBlock(`shuffle-${shuffle}-${place.partition}`, partitions);
   const writer = new PartitionedWriter(file, partitions, task.classes);
   await pushPartition(task, place, await shuffleSink(task, place.partition, plan, writer));
-  writer.finish();
+  writer.flush();
+  const travels = task.stage.plan.brief && file.bytes <= MAX_TRAVELLING_BYTES && partitions <= MAX_TRAVELLING_PARTS;
+  const parts = travels ? file.unwrittenParts()?.map(part => part.toString("base64")) : undefined;
+  if (!parts) file.finish();
   task.metrics.records = file.records;
-  return { block, bytes: file.bytes, records: file.records, digest: file.digest };
+  return { block, bytes: file.bytes, records: file.records, digest: file.digest, parts };
 }

@@ -31,6 +31,8 @@ export interface JobSpec {
    * are handed over as they are read; a `sample` only guides the choice of bounds, so it is right whatever it holds.
    */
   results: "gathered" | "streamed" | "sample";
+  /** The `file:line` of its action. */
+  callSite?: string;
 }
 
 export interface ResultId {
@@ -63,6 +65,7 @@ export interface StageSpec extends StageShape {
   id: StageId;
   /** That of the job which first needed the stage, and may have ended since. */
   graph: Graph;
+  brief?: boolean;
 }
 
 export interface TaskFault {

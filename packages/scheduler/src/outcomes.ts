@@ -1,6 +1,7 @@
 import type { TaskEnding, TaskOutcome, TaskSuccess, WrittenBlock } from "#plan";
 import { countAccumulators } from "./accumulators.ts";
 import { killAttempts, removeAttempt, requeue } from "./attempts.ts";
+import { rememberStage } from "./brief-stages.ts";
 import { lostRace } from "./cache-races.ts";
 import { blameExecutors, noteSuccess } from "./health.ts";
 import { replicate } from "./replication.ts";
@@ -76,6 +77,7 @@ function succeed(state: State, attempt: Attempt, outcome: TaskSuccess): void {
   }
   noteSuccess(stage, executor);
   noteDuration(state, stage, outcome.metrics.runMs, state.nowMs - attempt.sinceMs);
+  if (stage.remaining === 0) rememberStage(state, stage);
   countAccumulators(state, attempt, outcome);
   storeCached(state, attempt, outcome);
   if (!stage.shuffle) {

@@ -35,6 +35,8 @@ export class Pipeline {
   readonly root: GraphNode;
   readonly nodes: Map<NodeId, GraphNode> = new Map();
   readonly maxTasks: number = Number.POSITIVE_INFINITY;
+  /** Whether any of its nodes is. */
+  readonly isCached: boolean = false;
   /** Whether two paths may lead to one partition. */
   readonly #branches: boolean = false;
   /** A union of thousands of parents must not cost each of its partitions a look at them all. */
@@ -45,6 +47,7 @@ export class Pipeline {
     this.nodes.set(root, this.root);
     for (const node of this.nodes.values()) {
       this.maxTasks = Math.min(this.maxTasks, node.maxTasks ?? this.maxTasks);
+      if (node.cache || node.irreplaceable) this.isCached = true;
       const { dependencies } = node;
       for (const { kind, parent } of dependencies) if (kind !== "shuffle") this.nodes.set(parent, graph.get(parent)!);
       if (dependencies.length > 1 && areOrderedRanges(dependencies)) this.#unions.set(node, dependencies);

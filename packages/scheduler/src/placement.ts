@@ -1,4 +1,5 @@
 import { addAttempt, recall } from "./attempts.ts";
+import { runsTogether } from "./brief-stages.ts";
 import { yieldToRival } from "./cache-races.ts";
 import { retryFit, stageAvoids } from "./health.ts";
 import { claimInputs, type Inputs, settle } from "./inputs.ts";
@@ -12,6 +13,8 @@ const QUEUE_MS = 20;
 const MAX_QUEUE_DEPTH = 256;
 /** A task that has been queued for this long is behind something slow, and is taken back. */
 const RECALL_MS = 60;
+/** The same for a task that was queued although other executors were idle. */
+const BRIEF_RECALL_MS = 10;
 /** How many jobs, or retries, are compared for one slot. It keeps the cost of a choice constant. */
 const CANDIDATES = 8;
 
@@ -129,12 +132,28 @@ function serve(state: State, job: Job, executor: Executor, take: typeof takeForS
   return false;
 }
 
+/** Launches all the tasks of a brief stage on one idle executor, and says whether the job had such a stage. */
+function serveTogether(state: State, job: Job, other: Executor): boolean {
+  for (const stage of job.runnable) {
+    if (!runsTogether(stage) || stage.ready.size === 0) continue;
+    const { briefExecutor } = state;
+    const executor = briefExecutor && state.idle.has(briefExecutor) ? briefExecutor : other;
+    state.briefExecutor = executor;
+    for (let work: Work | undefined; (work = stage.live ? stage.ready.take(executor, true) : undefined); ) {
+      const inputs = claimInputs(state, stage, work);
+      if (inputs) launch(state, stage, work, executor, inputs);
+    }
+    return true;
+  }
+  return false;
+}
+
 /** An executor that takes a task goes to the back of the set and so comes round again, which spreads the tasks. */
 function fillSlots(state: State): void {
   for (const executor of state.idle) {
     const jobs = jobsInTurn(state);
     if (jobs.length === 0) return;
-    const served = jobs.some(job => serve(state, job, executor, takeForSlot));
+    const served = jobs.some(job => serveTogether(state, job, executor) || serve(state, job, executor, takeForSlot));
     if (served && state.idle.delete(executor)) state.idle.add(executor);
   }
 }
@@ -163,8 +182,8 @@ export function recallStuckAttempts(state: State): void {
   for (const { queued } of state.executors.values()) {
     for (const attempt of queued) {
       const waitedMs = state.nowMs - attempt.sinceMs;
-      if (waitedMs < RECALL_MS) break;
-      if (attempt.recalled) continue;
+      if (waitedMs < BRIEF_RECALL_MS) break;
+      if (attempt.recalled || (waitedMs < RECALL_MS && !attempt.stage.spec.brief)) continue;
       // Or else it would be queued again at once.
       attempt.stage.meanMs = Math.max(attempt.stage.meanMs ?? 0, RECALL_MS);
       recall(state, attempt);

@@ -9,6 +9,7 @@ const SMOOTHING = 0.25;
 
 export function noteDuration(state: State, stage: Stage, runMs: number, elapsedMs: number): void {
   stage.meanMs = stage.meanMs === undefined ? runMs : stage.meanMs + (runMs - stage.meanMs) * SMOOTHING;
+  stage.totalMs += runMs;
   if (state.settings["spark.speculation"]) stage.durationsMs.push(elapsedMs);
 }
 

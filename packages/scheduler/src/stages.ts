@@ -1,5 +1,6 @@
 import type { Ending, NodeId } from "#plan";
 import { killAttempts } from "./attempts.ts";
+import { judgeStage } from "./brief-stages.ts";
 import { type Graph, Pipeline, shuffledParent } from "./pipeline.ts";
 import { ReadyQueue } from "./ready-queue.ts";
 import type { Job, Shuffle, Stage, State, Work } from "./state.ts";
@@ -32,6 +33,7 @@ export function createStage(
     waiters: new Map(),
     awaited: new Set(),
     sentTo: new Set(),
+    totalMs: 0,
     durationsMs: [],
     strikes: new Map(),
     lastFailureMs: 0,
@@ -40,6 +42,7 @@ export function createStage(
     leastRemaining: Number.POSITIVE_INFINITY,
   };
   for (const partition of partitions) addWork(state, stage, partition);
+  judgeStage(state, stage);
   job.stages.add(stage);
   state.stages.add(stage);
   state.unnumbered.push(stage);

@@ -51,6 +51,8 @@ export interface Piece {
   copiers: readonly Executor[];
   bytes: number;
   records: number;
+  /** The contents of a block that has no file. It is lost with its holder all the same, so recovery has one way. */
+  parts?: string[];
   /** Set while anything made from these records may exist. */
   digest?: number;
   madeBy: TaskId;
@@ -148,6 +150,10 @@ export interface Stage {
   readonly sentTo: Set<Executor>;
   /** A moving mean of its tasks' times. */
   meanMs?: number;
+  /** The sum of them. */
+  totalMs: number;
+  /** Equal for stages that the same lines of the program have made. Unset if it cannot be brief. */
+  signature?: string;
   /** Kept only for speculation. */
   readonly durationsMs: number[];
   /** The partitions that have failed on each executor since that executor's last success in this stage. */
@@ -232,6 +238,10 @@ export class State {
   /** Executors whose queue may have room. */
   readonly touched: Set<Executor> = new Set();
   queuedAttempts = 0;
+  /** How often stages have run, and their last two total times, by signature. Least recently run first. */
+  readonly stageHistory: Map<string, { runs: number; totalsMs: number[] }> = new Map();
+  /** Where the last brief stage ran, and so where the code for the next is warm. */
+  briefExecutor?: Executor;
 
   readonly shuffles: Map<NodeId, Shuffle> = new Map();
   readonly caches: Map<NodeId, Cache> = new Map();

@@ -49,7 +49,7 @@ export function store(
   state: State,
   of: Shuffle | Cache,
   partition: number,
-  { block, bytes, records, digest }: WrittenBlock,
+  { block, bytes, records, digest, parts }: WrittenBlock,
   attempt: Attempt,
 ): Piece {
   const piece: Piece = {
@@ -61,6 +61,7 @@ export function store(
     bytes,
     records,
     digest,
+    parts,
     madeBy: attempt.id,
     countedBy: of.pieces.get(partition)?.countedBy ?? attempt.stage.job.action.id,
     launches: attempt.work.launches,
@@ -87,14 +88,14 @@ export function dropCopy(state: State, piece: Piece, executor: Executor, cause: 
   const { of, partition } = piece;
   state.losses++;
   piece.holders = piece.holders.filter(holder => holder !== executor);
-  if (cause !== "evicted") state.send(executor, { type: "drop-blocks", blocks: [piece.block!] });
+  if (cause !== "evicted" && !piece.parts) state.send(executor, { type: "drop-blocks", blocks: [piece.block!] });
   if (of.kind === "cache") {
     state.report?.({ type: "block-dropped", node: of.node, partition, executor: executor.id, cause });
   }
   if (piece.holders.length > 0) return;
 
   state.blocks.delete(piece.block!);
-  piece.block = undefined;
+  piece.block = piece.parts = undefined;
   of.missing++;
   if (of.kind === "shuffle") {
     of.table = undefined;
@@ -136,8 +137,8 @@ export function shareTable(state: State, shuffle: Shuffle, executor: Executor): 
     shuffle: shuffle.node,
     version: state.nextTable++,
     outputs: Array.from({ length: shuffle.pieces.size }, (_, partition) => {
-      const { holders, block } = shuffle.pieces.get(partition)!;
-      return { executor: holders[0].id, block: block! };
+      const { holders, block, parts } = shuffle.pieces.get(partition)!;
+      return { executor: holders[0].id, block: block!, ...(parts && { parts }) };
     }),
   };
   const { version } = shuffle.table;

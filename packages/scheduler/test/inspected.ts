@@ -31,9 +31,14 @@ export function inspected(Base: typeof Scheduler) {
       assert.equal(blocks.size, stored.filter(({ block }) => block).length);
     }
 
+    /** Makes every small stage seem to have been tiny in many earlier runs. */
+    expectBriefStages() {
+      this.state.stageHistory.get = () => ({ runs: 100, totalsMs: [0] });
+    }
+
     /** The names of the tables that hold anything of a job or a block. */
     leftovers() {
-      const { executors, idle, touched, ...tables } = this.state;
+      const { executors, idle, touched, stageHistory: _, ...tables } = this.state;
       const ofExecutors = [...executors.values()].flatMap(({ running, queued, pieces, incoming, tables }) =>
         Object.entries({ running, queued, pieces, incoming, tables }),
       );

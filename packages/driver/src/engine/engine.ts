@@ -226,7 +226,7 @@ export class Engine {
       this.#emit({ type: "job-started", timeMs: nowMs(), job: id, root, nodes: nodes.map(summarize), ...labels });
     }
     const results = streamed ? "streamed" : request.sink.kind === "sample" ? "sample" : "gathered";
-    this.#tell({ type: "job-submitted", job: { id, action, graph, root, partitions, results } });
+    this.#tell({ type: "job-submitted", job: { id, action, graph, root, partitions, results, callSite } });
     return id;
   }
 

@@ -2,6 +2,7 @@ import type { Backend, DriverMessage, ExecutorId, ExecutorInfo } from "#plan";
 
 /** How long a message that only tidies up waits for another to travel with, and so saves waking an executor. */
 const TIDY_DELAY_MS = 50;
+const TIDYING = new Set<DriverMessage["type"]>(["drop-stage", "drop-shuffle"]);
 
 interface Link {
   info: ExecutorInfo;
@@ -58,7 +59,7 @@ export class Outbox {
   send(executor: ExecutorId, message: DriverMessage): void {
     const link = this.#links.get(executor);
     if (!link) return;
-    if (message.type !== "drop-stage") this.#touch(link);
+    if (!TIDYING.has(message.type)) this.#touch(link);
     else this.#tidyTimer ??= setTimeout(() => this.#sendLeftovers(), TIDY_DELAY_MS).unref();
     const last = link.waiting.at(-1);
     if (message.type === "drop-blocks" && last?.type === "drop-blocks") last.blocks.push(...message.blocks);

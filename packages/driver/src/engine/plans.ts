@@ -26,6 +26,7 @@ export function planStage(stage: StageSpec, { sink, sinkBlobs, classes, setUp, f
     classes,
     setUp,
     files,
+    brief: stage.brief,
   };
 }
 

@@ -1,6 +1,15 @@
 import { setMaxListeners } from "node:events";
 import fs from "node:fs";
-import type { BlockLocation, ExecutorId, InputPiece, LocalTask, NodeId, NodePartition, TaskFailure } from "#plan";
+import type {
+  BlockLocation,
+  ExecutorId,
+  InputPiece,
+  LocalTask,
+  MapOutput,
+  NodeId,
+  NodePartition,
+  TaskFailure,
+} from "#plan";
 import type { FetchItem } from "../contract.ts";
 import { failedToPrepare } from "../failures.ts";
 import type { BlockStore } from "../storage/block-store.ts";
@@ -14,7 +23,7 @@ const MAX_INLINE_BYTES = 2 ** 17;
 /** A cached or shuffle partition, and the blocks that hold it. */
 export interface InputSource extends NodePartition {
   cached: boolean;
-  locations: BlockLocation[];
+  locations: MapOutput[];
 }
 
 /** What the tasks of one application gather their inputs with. */
@@ -63,6 +72,11 @@ export class TaskInputs {
       const pieces = new Array<InputPiece>(locations.length);
       this.inputs.push({ node, partition, cached, pieces });
       locations.forEach((from, index) => {
+        if (from.parts) {
+          const { parts, ...location } = from;
+          pieces[index] = { kind: "bytes", from: location, bytes: Buffer.from(parts[part], "base64") };
+          return;
+        }
         if (from.executor === executor) {
           pieces[index] = { kind: "part", from, path: blocks.path(from.block), part };
           return;

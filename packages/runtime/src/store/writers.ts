@@ -27,9 +27,13 @@ export class PartitionedWriter {
     return (this.encoders[index] = this.#block.encoder(index, this.#classes, frameBytes));
   }
 
-  finish(): void {
+  flush(): void {
     for (const encoder of this.encoders) encoder?.flush();
     this.encoders.fill(undefined);
+  }
+
+  finish(): void {
+    this.flush();
     this.#block.finish();
   }
 }

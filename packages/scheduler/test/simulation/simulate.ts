@@ -65,6 +65,7 @@ class Simulation {
       "spark.speculation.multiplier": 1,
     });
     this.#scheduler.observed = true;
+    if (seed % 4 === 3) this.#scheduler.expectBriefStages();
     for (let count = random.between(1, 4); count > 0; count--) this.#addExecutor();
   }
 
@@ -183,7 +184,7 @@ class Simulation {
     this.#jobs.set(id, { id, action, root: root.id, partitions, results: new Map() });
     this.#tell({
       type: "job-submitted",
-      job: { id, action: action.id, graph, root: root.id, partitions, results: "gathered" },
+      job: { id, action: action.id, graph, root: root.id, partitions, results: "gathered", callSite: "job.js:1" },
     });
   }
 
