@@ -5,6 +5,7 @@ import { build } from "esbuild";
 
 const root = path.dirname(import.meta.dirname);
 const dist = path.join(root, "dist");
+const LIBRARY = "packages/hibana/src/index.ts";
 
 /** The library, and every `packages/NAME/src/ENTRY.entry.ts`: a process or thread that starts from dist/ENTRY.js. */
 function entryPoints() {
@@ -12,25 +13,44 @@ function entryPoints() {
     .readdirSync(path.join(root, "packages"), { recursive: true })
     .filter(file => file.endsWith(".entry.ts"))
     .map(file => [path.basename(file, ".entry.ts"), `packages/${file}`]);
-  return [["index", "packages/hibana/src/index.ts"], ...others];
+  return [["index", LIBRARY], ...others];
 }
+
+const optionsFor = (name, file) => ({
+  absWorkingDir: root,
+  entryPoints: { [name]: file },
+  outdir: dist,
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  conditions: ["hibana-source"],
+  external: Object.keys(JSON.parse(fs.readFileSync(path.join(root, "package.json"), "utf8")).dependencies),
+  write: false,
+  inject: name === "index" ? ["packages/base/src/real-time.ts"] : [],
+  logLevel: "warning",
+});
 
 // Entries are bundled one by one, so that a slot never loads a chunk made for the driver.
 const bundle = ([name, file]) =>
+  build({ ...optionsFor(name, file), chunkNames: `${name}.[name]-[hash]`, splitting: true, format: "esm" });
+
+/**
+ * The library for loaders that cannot `require` an ES module, as Jest's cannot. Node itself never loads it. Some of the
+ * dependencies are ES modules too, so Node's own `require` loads them.
+ */
+const bundleCommonJs = () =>
   build({
-    absWorkingDir: root,
-    entryPoints: { [name]: file },
-    outdir: dist,
-    chunkNames: `${name}.[name]-[hash]`,
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    target: "node20.19",
-    conditions: ["hibana-source"],
-    external: Object.keys(JSON.parse(fs.readFileSync(path.join(root, "package.json"), "utf8")).dependencies),
-    write: false,
-    logLevel: "warning",
+    ...optionsFor("index", LIBRARY),
+    outExtension: { ".js": ".cjs" },
+    format: "cjs",
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "moduleUrl" },
+    banner: {
+      js: `"use strict";
+const moduleUrl = require("node:url").pathToFileURL(__filename).href;
+const nodeRequire = require("node:vm").runInThisContext("process").getBuiltinModule("node:module").createRequire(__filename);
+require = (own => name => (name.startsWith("node:") ? own : nodeRequire)(name))(require);`,
+    },
   });
 
 /** The web UI's script and style sheet, with their libraries inside, so that a browser asks no one else for anything. */
@@ -59,7 +79,7 @@ function replace({ path: file, contents }) {
 
 /** Also vitest's global set-up, so that tests always run the current source. */
 export async function setup() {
-  const results = await Promise.all([...entryPoints().map(bundle), bundlePages()]);
+  const results = await Promise.all([...entryPoints().map(bundle), bundleCommonJs(), bundlePages()]);
   const outputs = results.flatMap(result => result.outputFiles);
   // Chunks go first, since the entries import them.
   const isEntry = output => Number(path.basename(output.path).split(".").length === 2);

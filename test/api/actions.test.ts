@@ -236,7 +236,7 @@ test.each<[() => unknown, RegExp]>([
   [() => pairs.sortByKey(true, 2, (a, b) => a.localeCompare(b)), /not a comparator/],
   [() => numbers.reduce(add, 100), /fold\(zero, f\)/],
   [() => numbers.union(numbers, numbers), /sc\.union/],
-  [() => numbers.map(() => new URL("http://example.invalid")).collect(), /built-in URL.*plain data/],
+  [() => numbers.map(() => new AbortController()).collect(), /built-in AbortController.*plain data/],
   [
     () =>
       numbers

@@ -45,8 +45,8 @@ test("REFRESH TABLE shows an append, through caches and other views too", async 
 });
 
 test.each([
-  ["bigint", () => "12", /It is a string: .*BigInt\(value\)/],
-  ["decimal(5,2)", () => new Decimal("1.5"), /It is of the class Decimal: .*String\(value\)/],
+  ["bigint", () => "12.5", /Text must be a plain integer/],
+  ["double", () => new Decimal("1.5"), /It is of the class Decimal/],
 ])("a value that only looks like a %s is named for what it is", async (type, make, message) => {
   const rows = spark.sparkContext.range(1).map(() => [make()]);
   await expect(spark.createDataFrame(rows, `n ${type}`).collect()).rejects.toThrow(message);

@@ -10,4 +10,5 @@ export * from "./installation.ts";
 export * from "./once.ts";
 export * from "./owners.ts";
 export * from "./private-names.ts";
+export * from "./realm.ts";
 export * from "./well-formed.ts";

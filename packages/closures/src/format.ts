@@ -31,6 +31,7 @@ export interface FactorySource {
   columnOffset: number;
   /** What the copy's text calls its captured variables, in order. */
   names: string[];
+  strict: boolean;
 }
 
 /** `parameters` are a class's parent and computed keys. `bind` gives the copy its captured variables. */
@@ -76,6 +77,10 @@ export type ShippedNode =
   | ({ kind: "prototype"; of: Ref; keptKeys: Ref[] } & Contents)
   /** A method that needs its class, because it uses `super` or a `#private` name. */
   | { kind: "member"; of: Ref; key: Ref; part: "value" | "get" | "set" }
+  /** What a serializer encoded. One of a built-in class has no `decode`, since slots have it under its `id`. */
+  | { kind: "serialized"; id: string; decode: Ref | undefined; value: Ref }
+  /** `process.env`, `process` or `globalThis`, which refuse what the driver has and a task lacks. */
+  | { kind: "guarded"; part: "env" | "process" | "global"; variables: string[]; globals: string[]; shipped: Ref }
   | { kind: "boxed"; value: Ref }
   /** One with no id is in the global registry. */
   | { kind: "symbol"; description: string | undefined; id: number | undefined }
@@ -116,6 +121,13 @@ export interface PackagePlan {
 
 export type ArchiveEntry = [path: string, executable: boolean, bytes: Uint8Array];
 
+/** What a task takes from the driver's process. */
+export interface Surroundings {
+  argv: string[];
+  /** `process.env.TZ`, if the program has assigned it since the session began. */
+  timeZone: string | undefined;
+}
+
 export interface ShipmentBody {
   nodes: ShippedNode[];
   primitives: unknown[];
@@ -126,6 +138,9 @@ export interface ShipmentBody {
   preloaded?: PackageExport[];
   /** The classes whose instances cannot be records. */
   privateClasses: string[];
+  surroundings: Surroundings;
+  /** Whether any of its code may be sloppy, in which assigning to a frozen object does nothing and is no error. */
+  maybeSloppy: boolean;
 }
 
 const EXPORT_PREFIX = "export:";

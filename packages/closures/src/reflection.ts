@@ -63,17 +63,22 @@ export function hidesState(fn: object): boolean {
   return declaresPrivateMembers(fn) || COMPILED_PRIVATE.test(textOf(fn));
 }
 
-export const PRIVATE_CURE: string =
-  "Only its constructor can make #private members. Use ordinary fields, or TypeScript's `private`.";
+const serializerCall = (name: string): string => `sc.registerSerializer(${name}, { encode, decode })`;
+
+export const privateCure = (name: string): string =>
+  `Only its constructor can make #private members. Call ${serializerCall(name)}, or use TypeScript's \`private\`.`;
 
 export function privateRecordError(prototype: object): HibanaError {
   return new HibanaError(
-    `An instance of ${className(prototype)} cannot be a record, because it has #private members. ${PRIVATE_CURE}`,
+    `An instance of ${className(prototype)} cannot be a record, because it has #private members. ${privateCure(className(prototype))}`,
   );
 }
 
 export function builtInRecordError(prototype: object): HibanaError {
   const name = String(Reflect.get(prototype, Symbol.toStringTag) ?? className(prototype));
-  const cure = Symbol.iterator in prototype ? "Spread it into an array first." : "Keep plain data from it instead.";
+  const cure =
+    Symbol.iterator in prototype
+      ? "Spread it into an array first."
+      : `Keep plain data from it instead, or call ${serializerCall(name)}.`;
   return new HibanaError(`Records cannot hold a built-in ${name}, whose state is not in its fields. ${cure}`);
 }

@@ -24,10 +24,8 @@ function splitterOf(keys: (string | number)[]): Splitter {
 /** A class such as decimal.js's may print as a number, and `pg` gives a bigint as text. */
 function cureFor(value: unknown, { kind }: DataType): string {
   const name = isObject(value) ? Object.getPrototypeOf(value)?.constructor?.name : undefined;
-  if (name && name !== "Object") {
-    return `It is of the class ${name}: convert it first${kind === "decimal" ? ", as with String(value)" : ""}.`;
-  }
-  if (typeof value === "string" && kind === "long") return "It is a string: convert it first, as with BigInt(value).";
+  if (name && name !== "Object") return `It is of the class ${name}: convert it first, or pass a type that fits it.`;
+  if (typeof value === "string" && kind === "long") return "Text must be a plain integer of at most 64 bits.";
   return "Pass a schema that fits every row, or convert the value first.";
 }
 

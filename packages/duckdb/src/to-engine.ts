@@ -55,12 +55,19 @@ function putInteger(words: Int32Array, at: number, size: number, value: number |
 const isLong = (value: unknown): value is number | bigint =>
   Number.isSafeInteger(value) || (typeof value === "bigint" && BigInt.asIntN(64, value) === value);
 
+/** Database clients such as pg give 64-bit integers as text. */
+const wholeOf = (value: unknown): unknown =>
+  typeof value === "string" && /^(0|-?[1-9]\d{0,18})$/.test(value) ? BigInt(value) : value;
+
+/** The instances of decimal.js, big.js and bignumber.js have `toFixed`, and print every digit. */
+const isDecimalObject = (value: unknown): boolean => isObject(value) && typeof value.toFixed === "function";
+
 function decimalWriter({ precision, scale }: DataType & { kind: "decimal" }, count: number): Writer {
   const bytes = decimalBytes(precision);
   const data = bytes === 2 ? new Int16Array(count) : new Int32Array((count * bytes) / 4);
   const put = (row: number, value: unknown): boolean => {
     const isNumeric = typeof value === "number" || typeof value === "bigint" || typeof value === "string";
-    const digits = isNumeric ? unscaledDecimal(String(value), precision, scale) : undefined;
+    const digits = isNumeric || isDecimalObject(value) ? unscaledDecimal(String(value), precision, scale) : undefined;
     if (digits === undefined) return false;
     if (data instanceof Int32Array) return putInteger(data, (row * bytes) / 4, bytes / 4, digits);
     data[row] = Number(digits);
@@ -181,7 +188,10 @@ function writerOf(vector: Vector, type: DataType, count: number, refuse: Refusal
       const data = new Int32Array(count * 2);
       return {
         data,
-        put: (row, value) => isLong(value) && putInteger(data, 2 * row, 2, value),
+        put(row, value) {
+          const whole = wholeOf(value);
+          return isLong(whole) && putInteger(data, 2 * row, 2, whole);
+        },
         putRun: (values, from) => putLongs(data, values, from),
       };
     }

@@ -17,7 +17,7 @@ import type { ApplicationStatus, ExecutorLog, FetchItem, Peers, SendToDriver } f
 import { explainFullDisk, WITHDRAWN } from "./failures.ts";
 import type { MemoryPlan } from "./memory.ts";
 import { Outbox } from "./outbox.ts";
-import { startEnvironment, withoutToken } from "./slot/environment.ts";
+import { startEnvironment, taskEnvironment } from "./slot/environment.ts";
 import { SlotGroup } from "./slot/group.ts";
 import type { Spares } from "./slot/spares.ts";
 import { BlobStore } from "./storage/blob-store.ts";
@@ -112,7 +112,7 @@ export class Application {
         host.schedule();
       },
     });
-    const env = withoutToken(spec.env);
+    const env = taskEnvironment(spec);
     const memory = host.memory.slot(this.cpus);
     this.slots = new SlotGroup({
       spares: host.spares,

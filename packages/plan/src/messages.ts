@@ -21,6 +21,8 @@ export interface ApplicationSpec {
   settings: Settings;
   /** The variables that tasks see. The values are secrets. */
   env: Record<string, string>;
+  /** The driver's, for executors on other machines. */
+  region?: { timeZone: string; locale: string };
 }
 
 /** From a driver to an executor. Messages arrive once and in order, or the executor is lost. */

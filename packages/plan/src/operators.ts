@@ -71,6 +71,8 @@ export interface PlanNode extends GraphNode {
   name?: string;
   /** Every blob that a task needs in order to compute this node: shipments, and the broadcasts and packages they use. */
   blobs: BlobId[];
+  /** The shipments that define classes as its functions must see them. Only in a job where that differs between nodes. */
+  classes?: BlobId[];
 }
 
 /** What one partition of a source reads. */

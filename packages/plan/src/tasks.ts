@@ -98,6 +98,8 @@ export interface ErrorReport {
   /** In the coordinates of the driver's scripts, before any source map. */
   stack?: string;
   code?: string;
+  /** A frame that holds the error itself, with its class and those of its fields that can travel. */
+  thrown?: Uint8Array;
 }
 
 export type TaskFailure =

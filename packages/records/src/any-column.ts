@@ -1,15 +1,24 @@
 import { types } from "node:util";
 import { describeRecord, HibanaError } from "#base";
 import { ERROR_CLASSES, Tag } from "./any-tags.ts";
-import { type ClassRegistry, isConstructorField, isMatch, isPlainPrototype, namedFieldsOf } from "./classes.ts";
+import {
+  type ClassRegistry,
+  isConstructorField,
+  isFakeDate,
+  isMatch,
+  isPlainPrototype,
+  namedFieldsOf,
+} from "./classes.ts";
 import { BytesColumn, type Column, DoubleColumn, IntColumn, StringColumn } from "./columns.ts";
 import { NOT_A_TREE, TREE_DEPTH } from "./copy.ts";
 import type { Section } from "./frame.ts";
 import { bytesOf, isBagOfFields } from "./keys.ts";
+import { type Serializer, serialized, serializerOf } from "./serializers.ts";
 import { isInt } from "./shape.ts";
 import { ValueMap } from "./value-map.ts";
 
 const MAX_DEPTH = 1000;
+const UNFINISHED = -1;
 
 function notARecord(what: string, value: unknown, cure: string): HibanaError {
   return new HibanaError(`A record holds ${what}, which cannot be stored or sent: ${describeRecord(value)}. ${cure}`);
@@ -97,6 +106,8 @@ export class AnyColumn implements Column {
   #object(value: object, depth: number): void {
     if (this.#seen) {
       const earlier = this.#seen.get(value);
+      if (earlier === UNFINISHED)
+        throw notARecord("an instance whose encoding contains it", value, "Leave the cycle out in its serializer.");
       if (earlier !== undefined) return this.#tagged(Tag.again, earlier);
       if (depth > MAX_DEPTH)
         throw notARecord(`a value nested over ${MAX_DEPTH} deep`, value, "Flatten it into an array.");
@@ -115,7 +126,18 @@ export class AnyColumn implements Column {
       this.#tagged(Tag.dictionary, 0);
       return this.#fields(value, Object.keys(value), depth);
     }
-    this.#withContent(value, prototype, depth);
+    const serializer = serializerOf(prototype);
+    if (serializer) this.#serialized(value, serializer, depth);
+    else this.#withContent(value, prototype, depth);
+  }
+
+  #serialized(value: object, serializer: Serializer, depth: number): void {
+    const number = this.#seen?.get(value);
+    // The reader has no instance until it has read all that was encoded.
+    this.#seen?.set(value, UNFINISHED);
+    this.#tagged(Tag.serialized, this.#name(serializer.id));
+    this.#value(serialized(serializer, value), depth);
+    this.#seen?.set(value, number!);
   }
 
   /** A built-in object with content besides its fields, or an instance of a subclass of one. */
@@ -126,7 +148,7 @@ export class AnyColumn implements Column {
     if (ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value)) return this.#binary(value);
     if (types.isNativeError(value)) return this.#error(value, prototype, depth);
     const base = ["Array", "Date", "RegExp", "Map", "Set"].some(name => isBuiltIn(prototype, name));
-    const subclass = !base && prototype !== ValueMap.prototype;
+    const subclass = !base && prototype !== ValueMap.prototype && !(types.isDate(value) && isFakeDate(value));
     if (subclass) this.#tagged(Tag.instance, this.#name(this.#classes.idOf(prototype)));
     if (Array.isArray(value)) {
       this.#items(Tag.array, value.length, value, depth);

@@ -2,6 +2,7 @@ import { BINARY_TYPES, ERROR_CLASSES, Tag } from "./any-tags.ts";
 import { type ClassRegistry, setField } from "./classes.ts";
 import { BytesReader, StringReader } from "./columns.ts";
 import { DamagedBlockError, type SectionReader } from "./frame.ts";
+import { serializerNamed } from "./serializers.ts";
 import { ValueMap } from "./value-map.ts";
 
 /** Reads what an `AnyColumn` wrote. */
@@ -89,6 +90,8 @@ export class AnyReader {
         return this.#begin(BINARY_TYPES[this.#name()](this.#binaries.view(this.#next()).slice().buffer));
       case Tag.error:
         return this.#error();
+      case Tag.serialized:
+        return this.#serialized();
       case Tag.class:
         return this.#classes.prototypeOf(this.#name());
       case Tag.again:
@@ -128,6 +131,14 @@ export class AnyReader {
       return this.#fields(Object.setPrototypeOf(this.#value(), prototype));
     this.#position += 2;
     return this.#fields(this.#begin(Object.create(prototype)));
+  }
+
+  #serialized(): object {
+    const { decode } = serializerNamed(this.#name());
+    const number = this.#seen?.push({});
+    const instance = decode(this.#value());
+    if (this.#seen) this.#seen[number! - 1] = instance;
+    return instance;
   }
 
   #map(map: Map<unknown, unknown>): object {

@@ -1,3 +1,5 @@
+import { missingBuiltIn } from "./serializers.ts";
+
 // A column of values with no common shape is a stream of integers: a tag, then what the tag says follows.
 
 export const Tag = {
@@ -41,6 +43,8 @@ export const Tag = {
   class: 21,
   /** A regular expression's match: as `array`, then its named fields as in `object`. */
   match: 22,
+  /** A serializer's id, then what it encoded. Since version 2 of frames. */
+  serialized: 23,
 } as const;
 
 export const ERROR_CLASSES: Record<string, abstract new (...args: never[]) => Error> = {
@@ -57,6 +61,11 @@ export const ERROR_CLASSES: Record<string, abstract new (...args: never[]) => Er
 export const BINARY_TYPES: Record<string, (memory: ArrayBuffer) => object> = {
   Buffer: memory => Buffer.from(memory),
   ArrayBuffer: memory => memory,
+  Float16Array(memory) {
+    const type = Reflect.get(globalThis, "Float16Array");
+    if (!type) throw missingBuiltIn("Float16Array");
+    return new type(memory);
+  },
   ...Object.fromEntries(
     [
       DataView,

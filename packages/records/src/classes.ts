@@ -41,3 +41,9 @@ export function setField(object: object, name: string, value: unknown): void {
     Object.defineProperty(object, name, { value, writable: true, enumerable: true, configurable: true });
   else (object as Record<string, unknown>)[name] = value;
 }
+
+/** Fake timers make dates of a subclass that poses as `Date`. They travel as plain ones. */
+export function isFakeDate(date: Date): boolean {
+  const own: unknown = Object.getOwnPropertyDescriptor(date, "constructor")?.value;
+  return typeof own === "function" && own.name === "Date";
+}

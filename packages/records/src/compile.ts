@@ -1,4 +1,5 @@
 import { compileFunction } from "node:vm";
+import { IS_MAIN_REALM } from "#base";
 
 let compiled = 0;
 
@@ -11,6 +12,8 @@ export function compileTemplate<T>(name: string, body: string, helpers: Record<s
   const filename = `hibana:${name}-${compiled++}`;
   const source = `"use strict"; // ${filename}\n${body}`;
   if (process.env.HIBANA_PRINT_CODE) console.error(source);
+  // `compileFunction` compiles for the main realm, whose arrays and objects are foreign in any other.
+  if (!IS_MAIN_REALM) return new Function(...Object.keys(helpers), source)(...Object.values(helpers));
   return compileFunction(source, Object.keys(helpers), { filename })(...Object.values(helpers));
 }
 

@@ -1,6 +1,7 @@
 import { types } from "node:util";
 import { isPlainArray, namedFieldsOf, setField } from "./classes.ts";
 import { isBagOfFields } from "./keys.ts";
+import { serialized, serializerOf } from "./serializers.ts";
 
 /** Past this depth a value may hold a cycle, and is handled again with a table of the objects seen. */
 export const TREE_DEPTH = 64;
@@ -88,6 +89,8 @@ function copyInstance(value: object, depth: number, copies: Copies): object {
   if (types.isTypedArray(value)) return Uint8Array.prototype.slice.call(value);
   if (types.isArrayBuffer(value)) return value.slice(0);
   const prototype = Object.getPrototypeOf(value);
+  const serializer = isBagOfFields(value) ? undefined : serializerOf(prototype);
+  if (serializer) return serializer.decode(copyValue(serialized(serializer, value), depth, copies));
   const copy = emptyLike(value, prototype);
   if (!copy) return value;
   copies?.set(value, copy);

@@ -9,7 +9,8 @@ import { HibanaError } from "#base";
 import { type Columnar, TEXT_PADDING } from "./columnar.ts";
 import type { Shape } from "./shape.ts";
 
-export const FRAME_FORMAT_VERSION = 1;
+/** Version 2 adds the tag of serialized values, and is otherwise version 1. */
+export const FRAME_FORMAT_VERSION = 2;
 export const FRAME_HEADER_BYTES = 16;
 
 const SECTION_HEADER_BYTES = 8;

@@ -1,7 +1,7 @@
 export { type Appender, NULL_ROW, UNDEFINED_ROW } from "./append-template.ts";
 export { BlobSeal, blobLength, readBlob, scanBlob } from "./blob-file.ts";
 export { BlockWriter, type Extent, readBlockPart, readFrames } from "./block-file.ts";
-export { type ClassRegistry, NO_CLASSES, setField } from "./classes.ts";
+export { type ClassRegistry, isFakeDate, NO_CLASSES, setField } from "./classes.ts";
 export * from "./columnar.ts";
 export type { StringReader } from "./columns.ts";
 export { CodeCache, compileTemplate } from "./compile.ts";
@@ -33,5 +33,15 @@ export * from "./number-tree.ts";
 export { compareKeys } from "./order.ts";
 export { blankClass } from "./read-template.ts";
 export * from "./row-template.ts";
+export {
+  addSerializer,
+  isRegistered,
+  registeredSerializers,
+  removeSerializer,
+  type Serializer,
+  serialized,
+  serializerNamed,
+  serializerOf,
+} from "./serializers.ts";
 export { isInt, isPair, type Shape, union as unionOfShapes } from "./shape.ts";
 export { ValueMap } from "./value-map.ts";

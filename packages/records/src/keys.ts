@@ -1,6 +1,7 @@
 import { types } from "node:util";
 import { describeRecord, HibanaError } from "#base";
 import { isConstructorField, isPlainPrototype } from "./classes.ts";
+import { ordinaryPrototypes, serialized, serializerOf } from "./serializers.ts";
 
 const MAX_KEY_DEPTH = 500;
 
@@ -54,6 +55,8 @@ export function bytesOf(view: ArrayBufferView | ArrayBufferLike): Uint8Array {
 
 /** What an object that is not a bag of fields is compared by: its kind, and its content as an ordinary value. */
 function contentOf(key: object): { kind: string; content: unknown; unordered?: true } | undefined {
+  const serializer = serializerOf(Object.getPrototypeOf(key));
+  if (serializer) return { kind: `serialized ${serializer.id}`, content: serialized(serializer, key) };
   if (types.isDate(key)) return { kind: "date", content: key.getTime() };
   if (types.isUint8Array(key)) return { kind: "bytes", content: latin1(key) };
   if (types.isTypedArray(key)) return { kind: key[Symbol.toStringTag], content: [...key] };
@@ -106,13 +109,12 @@ function hashObject(key: object, depth: number): number {
   return hash;
 }
 
-const ordinaryPrototypes = new WeakSet<object>();
-
 /** Whether an object is no more than its own fields. The answer is kept for each class, as asking V8 is slow. */
 export function isBagOfFields(value: object): boolean {
   const prototype = Object.getPrototypeOf(value);
   if (prototype === Object.prototype || prototype === null || ordinaryPrototypes.has(prototype)) return true;
-  if (Array.isArray(value) || types.isPromise(value) || contentKinds.some(is => is(value))) return false;
+  if (Array.isArray(value) || serializerOf(prototype) || types.isPromise(value) || contentKinds.some(is => is(value)))
+    return false;
   ordinaryPrototypes.add(prototype);
   return true;
 }

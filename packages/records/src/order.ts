@@ -1,5 +1,6 @@
 import { types } from "node:util";
 import { describeRecord, HibanaError } from "#base";
+import { compareBuiltIns } from "./serializers.ts";
 
 function compareNumbers(a: number | bigint, b: number | bigint): number {
   if (a < b) return -1;
@@ -30,6 +31,8 @@ export function compareKeys(a: unknown, b: unknown): number {
   if (types.isDate(a) && types.isDate(b)) return compareNumbers(a.getTime(), b.getTime());
   if (types.isUint8Array(a) && types.isUint8Array(b)) return Buffer.compare(a, b);
   if (types.isTypedArray(a) && types.isTypedArray(b)) return compareArrays([...a], [...b]);
+  const order = compareBuiltIns(a as object, b as object);
+  if (order !== undefined) return order;
   throw new HibanaError(
     `Cannot put ${describeRecord(a)} and ${describeRecord(b)} in order. ` +
       "Give a key function that returns values of one kind: numbers, strings, dates or arrays of them.",

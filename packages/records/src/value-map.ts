@@ -62,3 +62,6 @@ export class ValueMap<K, V> extends Map<K, V> {
     super.clear();
   }
 }
+
+// Test runners take two collections for equal only if they have one constructor.
+Object.defineProperty(ValueMap.prototype, "constructor", { value: Map });

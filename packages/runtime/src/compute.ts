@@ -46,6 +46,8 @@ async function segmentOf(task: RunningTask, part: Part, fill = false): Promise<S
 /** A partition that is already frames, or is made so because it is to be cached. */
 export async function keptFrames(task: RunningTask, place: Place): Promise<Stored | undefined> {
   const { node, partition } = place;
+  if (task.classState.isWrongFor(node))
+    return inputFrames(task, place) ?? task.classState.during(node, () => storedOf(task, place));
   if (node.cache) return task.cachedFrames(node, partition) ?? fillCache(task, place);
   return inputFrames(task, place);
 }

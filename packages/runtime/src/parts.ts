@@ -29,7 +29,11 @@ export function partsOf(task: RunningTask, place: Place, fill = false): Part[] {
     const { node, partition, depth, steps } = part;
     const { kind } = node.operator;
     const kept = (node.cache && !(fill && node === place.node)) || task.cachedFrames(node, partition);
-    if (kept || (kind !== "concat" && (kind !== "step" || steps.length >= MAX_LOOP_STEPS))) {
+    if (
+      kept ||
+      task.classState.isWrongFor(node) ||
+      (kind !== "concat" && (kind !== "step" || steps.length >= MAX_LOOP_STEPS))
+    ) {
       parts.push(part);
     } else if (kind === "step") {
       stack.push({ node: task.stage.parentsOf(node)[0], partition, depth, steps: [...steps, { node, partition }] });

@@ -1,6 +1,7 @@
 import { HibanaError } from "#base";
+import { BROADCAST_CURE } from "#closures";
 import type { BlobId, LocalTask, StageId, StagePlan, TaskFailure, TaskOutcome } from "#plan";
-import { reportError } from "./report-error.ts";
+import { encodeThrown, reportError } from "./report-error.ts";
 import { AddedFiles } from "./shared/added-files.ts";
 import { Preparation } from "./shared/preparation.ts";
 import { Shipments } from "./shared/shipments.ts";
@@ -11,10 +12,15 @@ import { Stage } from "./stage.ts";
 import { damagedFiles } from "./store/blobs.ts";
 import { RunningTask } from "./task.ts";
 
-function failureOf(task: RunningTask, thrown: unknown): TaskFailure {
+/** What V8 says when strict code changes a frozen object. */
+const FROZEN = /^Cannot (assign to read only|delete) property|object is not extensible$/;
+
+function failureOf(task: RunningTask, thrown: unknown, hasBroadcasts: boolean): TaskFailure {
   if (task.signal.aborted) return { status: "withdrawn" };
   if (task.lostInput) return task.lostInput;
-  return { status: "failed", error: reportError(thrown), retryable: !(thrown instanceof HibanaError) };
+  const error = { ...reportError(thrown), thrown: encodeThrown(thrown, task.classes) };
+  if (hasBroadcasts && FROZEN.test(error.message)) error.message += `. Is it part of a broadcast? ${BROADCAST_CURE}`;
+  return { status: "failed", error, retryable: !(thrown instanceof HibanaError) };
 }
 
 /** Runs the tasks of one application in one slot, one at a time. */
@@ -59,7 +65,7 @@ export class TaskRunner {
     } catch (thrown) {
       task.removeBlocks();
       this.#checkPackages(task, true);
-      return failureOf(task, thrown);
+      return failureOf(task, thrown, this.#shipments.hasReadOnlyBroadcasts);
     } finally {
       current.task = undefined;
     }
@@ -75,7 +81,7 @@ export class TaskRunner {
     try {
       this.#addedFiles.beginTask(plan.files);
       await this.#setUp.prepare(plan.setUp, blobs);
-      for (const shipment of plan.classes) await this.#shipments.instantiate(shipment, blobs);
+      await task.classState.enter(plan.classes);
       return await runSink(task);
     } finally {
       await task.close();

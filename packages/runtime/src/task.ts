@@ -1,21 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type {
-  BlobId,
-  BlockId,
-  LocalTask,
-  PlanNode,
-  Shipped,
-  Split,
-  TaskFailure,
-  TaskMetrics,
-  TaskSuccess,
-} from "#plan";
+import type { BlockId, LocalTask, PlanNode, Shipped, Split, TaskFailure, TaskMetrics, TaskSuccess } from "#plan";
 import { BlockWriter, type ClassRegistry } from "#records";
 import { MemoryGauge } from "./memory.ts";
 import { AccumulatorScopes, NO_SCOPE } from "./shared/accumulators.ts";
-import type { Instance, Shipments } from "./shared/shipments.ts";
+import { ClassState } from "./shared/class-state.ts";
+import type { Shipments } from "./shared/shipments.ts";
 import type { TaskContext } from "./shared/task-context.ts";
 import type { SlotSetup } from "./slot-setup.ts";
 import type { Stage } from "./stage.ts";
@@ -41,6 +32,7 @@ export class RunningTask {
   readonly signal: AbortSignal;
   readonly classes: ClassRegistry;
   readonly program: Shipments["program"];
+  readonly classState: ClassState;
   readonly context: TaskContext;
   readonly memory: MemoryGauge;
   readonly accumulators: AccumulatorScopes = new AccumulatorScopes();
@@ -52,8 +44,6 @@ export class RunningTask {
   lostInput: TaskFailure | undefined;
   upstreamError: { thrown: unknown } | undefined;
 
-  readonly #shipments: Shipments;
-  readonly #instances = new Map<BlobId, Instance>();
   readonly #cached = new Map<string, Stored>();
   readonly #shuffled = new Map<string, Stored>();
   readonly #splits = new Map<string, Split>();
@@ -77,7 +67,7 @@ export class RunningTask {
       executorId: slot.executorId,
       signal,
     };
-    this.#shipments = shipments;
+    this.classState = new ClassState(shipments, stage.blobs);
     for (const { node, partition, cached, pieces } of spec.inputs) {
       const inputs = cached ? this.#cached : this.#shuffled;
       inputs.set(keyOf(node, partition), new InputBlocks(this, stage.node(node), pieces));
@@ -104,9 +94,7 @@ export class RunningTask {
 
   /** The task's own copy of a shipped function or value. */
   async callback({ shipment, index }: Shipped): Promise<Callback> {
-    let instance = this.#instances.get(shipment);
-    if (!instance)
-      this.#instances.set(shipment, (instance = await this.#shipments.instantiate(shipment, this.stage.blobs)));
+    const instance = await this.classState.instanceOf(shipment);
     return { fn: instance.roots[index] as Callback["fn"], fingerprint: instance.fingerprints[index] };
   }
 

@@ -109,5 +109,6 @@ export function factorySource(request: FactoryRequest): FactorySource {
     lineOffset: line,
     columnOffset: column - before.length,
     names,
+    strict: request.strict,
   };
 }

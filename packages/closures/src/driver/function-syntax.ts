@@ -20,6 +20,8 @@ export interface FreeName {
   paths: string[][];
   /** Whether it is ever used other than by reading a named member. */
   usedWhole: boolean;
+  /** Whether it is compared with something, so that its identity matters. */
+  compared: boolean;
   /** The members that are called as methods, and so get it as their `this`. */
   methods: Set<string>;
   /** The literal first arguments with which it is called. */
@@ -61,6 +63,7 @@ const newFreeName = (): FreeName => ({
   assigned: false,
   paths: [],
   usedWhole: false,
+  compared: false,
   methods: new Set(),
   specifiers: [],
 });
@@ -137,6 +140,7 @@ class Analysis {
     if (keys?.every(key => key !== undefined)) name.paths.push(...keys.map(key => [...path, key]));
     else if (path.length > 0) name.paths.push(path);
     else name.usedWhole = true;
+    name.compared ||= node === start && parent.type === "BinaryExpression" && /^[=!]=/.test(parent.operator);
   }
 
   #noteUse(name: FreeName, node: Node): void {

@@ -14,7 +14,8 @@ import { addStandIn, membersNeeded } from "./pruning.ts";
 import { scriptSyntax } from "./script-syntax.ts";
 import { type Script, scriptById } from "./scripts.ts";
 import { type ImportedMember, shareVariables, type Variable } from "./sharing.ts";
-import { checkEnvironment, isUninitialised } from "./variables.ts";
+import { addGuarded, checkEnvironment, surroundingGlobal } from "./surroundings.ts";
+import { isUninitialised } from "./variables.ts";
 
 export interface FunctionContext extends ModuleContext {
   objects: ObjectDescriber;
@@ -233,8 +234,15 @@ export class FunctionDescriber {
   #variable(subject: Subject, name: string, references: FreeName): Variable | undefined {
     const { visit, script, position } = subject;
     const found = this.#lookUp(subject, name);
-    const value = found ? found.value : ownGlobal(name);
-    if (!script.packageFolder) checkEnvironment(value, references, this.#context.passedEnv, visit);
+    const value = found ? found.value : surroundingGlobal(name);
+    if (!script.packageFolder && !references.assigned) {
+      const { passedEnv } = this.#context;
+      checkEnvironment(value, references, passedEnv, visit);
+      const ref = addGuarded(this.#graph, visit, value, references, passedEnv)?.index;
+      // It has no `value`, so that nothing takes it for the real object.
+      if (ref !== undefined)
+        return { name, references, inCell: false, user: visit, script, position, scopes: [], value: undefined, ref };
+    }
     if (!found) return undefined;
     const ref = this.#refOf(subject, name, references, value);
     return { name, references, inCell: false, user: visit, script, position, scopes: found.scopes, value, ref };
@@ -316,10 +324,6 @@ export class FunctionDescriber {
     }
   }
 }
-
-/** Only these can lead to the environment, and reading other globals would load them. */
-const ownGlobal = (name: string): unknown =>
-  name === "process" ? process : name === "globalThis" ? globalThis : undefined;
 
 function isUntouched(prototype: object, fn: object): boolean {
   return (

@@ -1,5 +1,6 @@
 import type { Debugger, Runtime, Session } from "node:inspector";
-import { FUNCTION_INTERNALS, vitestConfig } from "#base";
+import { runInThisContext } from "node:vm";
+import { FUNCTION_INTERNALS, IS_MAIN_REALM, vitestConfig } from "#base";
 import { lazily, remembered } from "./lazy.ts";
 
 export interface Position {
@@ -32,6 +33,7 @@ const GROUP = "hibana";
 
 /** Passes values between this code and the inspector's handles. */
 const box: { value?: unknown } = {};
+const BOX_NAME = "hibana closure box";
 let connection: { session: Session; boxId: string } | undefined;
 let holdsHandles = false;
 
@@ -45,14 +47,23 @@ function post<Result>(session: Session, method: string, parameters: object = {})
   return outcome.result as Result;
 }
 
+function withBoxIn<Result>(global: object, use: () => Result): Result {
+  Reflect.set(global, BOX_NAME, box);
+  try {
+    return use();
+  } finally {
+    Reflect.deleteProperty(global, BOX_NAME);
+  }
+}
+
 function connect(): { session: Session; boxId: string } {
   if (connection) return connection;
   const session = new (inspector().Session)();
   session.connect();
-  const name = "hibana closure box";
-  Reflect.set(globalThis, name, box);
-  const { result } = post<Runtime.EvaluateReturnType>(session, "Runtime.evaluate", { expression: `this["${name}"]` });
-  Reflect.deleteProperty(globalThis, name);
+  // The inspector evaluates in the main realm, and a test runner may have loaded this module in another.
+  const { result } = withBoxIn(runInThisContext("globalThis"), () =>
+    post<Runtime.EvaluateReturnType>(session, "Runtime.evaluate", { expression: `this["${BOX_NAME}"]` }),
+  );
   return (connection = { session, boxId: result.objectId! });
 }
 
@@ -72,6 +83,22 @@ export function fromRemote({ objectId, unserializableValue, value }: Runtime.Rem
   const result = box.value;
   box.value = undefined;
   return result;
+}
+
+/** As `fromRemote`, for a handle from a call frame. The box takes none from a realm other than the main one. */
+export function fromFrame(remote: Runtime.RemoteObject): unknown {
+  if (IS_MAIN_REALM || !remote.objectId) return fromRemote(remote);
+  const functionDeclaration = `function () { globalThis["${BOX_NAME}"].value = this }`;
+  withBoxIn(globalThis, () => ask("Runtime.callFunctionOn", { objectId: remote.objectId, functionDeclaration }));
+  const result = box.value;
+  box.value = undefined;
+  return result;
+}
+
+/** Every object that has this prototype. It collects garbage first, so it is slow. */
+export function instancesOf(prototype: object): unknown[] {
+  const query = { prototypeObjectId: handleOf(prototype), objectGroup: GROUP };
+  return fromRemote(ask<Runtime.QueryObjectsReturnType>("Runtime.queryObjects", query).objects) as unknown[];
 }
 
 function handleOf(value: object): string {

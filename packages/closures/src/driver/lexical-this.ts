@@ -3,7 +3,7 @@ import { NAME_KEEPER } from "#base";
 import { constructorOf, isObject, prototypeChain, textOf } from "../reflection.ts";
 import { syntaxOf } from "./function-syntax.ts";
 import { evaluateInside } from "./inside.ts";
-import { ask, fromRemote, positionOf, releaseHandles, whenPaused, withDebugger } from "./inspector.ts";
+import { ask, fromFrame, positionOf, releaseHandles, whenPaused, withDebugger } from "./inspector.ts";
 import { type ScriptSyntax, scriptSyntax } from "./script-syntax.ts";
 import { scriptById } from "./scripts.ts";
 import type { Node } from "./syntax.ts";
@@ -60,7 +60,7 @@ export function noteCallback(fn: unknown): void {
       session,
       () => ask("Debugger.pause"),
       frames => {
-        const found = new Set(frames.filter(isAtCall).map(frame => fromRemote(frame.this)));
+        const found = new Set(frames.filter(isAtCall).map(frame => fromFrame(frame.this)));
         const [receiver] = found;
         if (found.size === 1 && receiver !== undefined) receivers.set(fn, receiver);
       },

@@ -3,11 +3,12 @@ import { createRequire, isBuiltin } from "node:module";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { types } from "node:util";
-import { findPackage, loadedNamespace, NAMESPACE_VARIABLE } from "#base";
+import { findPackage, NAMESPACE_VARIABLE } from "#base";
 import { isCompiledModule } from "../exports.ts";
 import type { ModuleTarget, ShippedNode } from "../format.ts";
 import { isObject, ownValue } from "../reflection.ts";
 import type { Graph, Visit } from "./graph.ts";
+import { namespaceOf } from "./namespaces.ts";
 import { isLoadedModule, moduleCache } from "./package-index.ts";
 import type { Script } from "./scripts.ts";
 
@@ -88,7 +89,7 @@ export function installedPackageOf(
 }
 
 function importNow(file: string, require: NodeJS.Require): unknown {
-  if (isLoadedModule(file)) return loadedNamespace(file);
+  if (isLoadedModule(file)) return namespaceOf(file);
   const exported = require(file);
   const isModule = types.isModuleNamespaceObject(exported) || (isObject(exported) && isCompiledModule(exported));
   return isModule ? exported : { ...exported, default: exported };

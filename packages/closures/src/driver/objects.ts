@@ -1,5 +1,5 @@
 import { types } from "node:util";
-import { ValueMap } from "#records";
+import { isFakeDate, isRegistered, type Serializer, serialized, serializerOf } from "#records";
 import {
   CONFIGURABLE,
   type Collection,
@@ -17,7 +17,7 @@ import {
   declaresPrivateMembers,
   isNative,
   ownValue,
-  PRIVATE_CURE,
+  privateCure,
   prototypeChain,
 } from "../reflection.ts";
 import { BinaryData } from "./binary.ts";
@@ -51,7 +51,7 @@ export interface Ancestry {
 
 function isBuiltInPrototype(prototype: object): boolean {
   const made = constructorOf(prototype);
-  if (made) return isNative(made) || (prototype !== ValueMap.prototype && originOf(made) === "node");
+  if (made) return isNative(made) || originOf(made) === "node";
   // The prototypes of iterators and generators have no constructor.
   const next = ownValue(prototype, "next");
   return typeof next === "function" && isNative(next);
@@ -77,6 +77,7 @@ export const isStateless = ({ base }: Ancestry): boolean => !base || STATELESS.h
 function isDataClass(prototype: object): boolean {
   const made = constructorOf(prototype);
   if (!made || originOf(made) !== "user" || SHIP_AS in prototype || DRIVER_ONLY in prototype) return false;
+  if (serializerOf(prototype)) return false;
   const { base, hasPrivateMembers } = ancestryOf(prototype);
   return base === Object.prototype && !hasPrivateMembers;
 }
@@ -118,9 +119,14 @@ export class ObjectDescriber {
   describe(visit: Visit): ShippedNode {
     const object = visit.value as object;
     const prototype = Object.getPrototypeOf(object);
+    const serializer = serializerOf(prototype);
+    if (serializer && !Object.hasOwn(CONSTRUCTOR_ARGUMENTS, serializer.id)) return this.#serialized(visit, serializer);
+    if (types.isDate(object) && isFakeDate(object))
+      return { kind: "constructed", type: ["Date"], arguments: [object.getTime()] };
     const ancestry = ancestryOf(prototype);
     if (ancestry.hasPrivateMembers) {
-      throw new Refusal(`an instance of ${className(prototype)}, which has #private members`, visit, PRIVATE_CURE);
+      const name = className(prototype);
+      throw new Refusal(`an instance of ${name}, which has #private members`, visit, privateCure(name));
     }
     const node = this.#byKind(visit, ancestry);
     // A built-in prototype of another realm is replaced by the slot's own.
@@ -128,6 +134,16 @@ export class ObjectDescriber {
     return isMadeRight
       ? node
       : ({ ...node, prototype: this.#graph.ref(prototype, visit, " -> its prototype") } as ShippedNode);
+  }
+
+  #serialized(visit: Visit, serializer: Serializer): ShippedNode {
+    const { id, decode } = serializer;
+    return {
+      kind: "serialized",
+      id,
+      decode: isRegistered(serializer) ? this.#graph.ref(decode, visit, " -> its serializer") : undefined,
+      value: this.#graph.ref(serialized(serializer, visit.value as object), visit, " -> its encoding"),
+    };
   }
 
   #byKind(visit: Visit, ancestry: Ancestry): ShippedNode {

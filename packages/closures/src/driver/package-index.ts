@@ -1,9 +1,9 @@
 import { createRequire } from "node:module";
-import { loadedNamespace } from "#base";
 import { isCompiledModule, isOnlyData, searchExports } from "../exports.ts";
 import { textOf } from "../reflection.ts";
 import { withDebugger } from "./inspector.ts";
 import { remembered } from "./lazy.ts";
+import { namespaceOf } from "./namespaces.ts";
 import { knownScripts, packageFolderOf } from "./scripts.ts";
 
 export interface Exported {
@@ -22,7 +22,7 @@ const loadedModules = (): string[] =>
 export const isLoadedModule = (file: string): boolean => loadedModules().includes(file);
 
 export const loadedExports = (file: string): unknown =>
-  isLoadedModule(file) ? loadedNamespace(file) : createRequire(file)(file);
+  isLoadedModule(file) ? namespaceOf(file) : createRequire(file)(file);
 
 /** The files of a package that have been loaded, its entry first. */
 export const loadedFilesOf = (folder: string): string[] =>
@@ -77,7 +77,7 @@ export class PackageIndex {
       this.#searchedFiles.add(file);
       if (!this.#entries.has(folder)) this.#entries.set(folder, file);
       try {
-        this.#search(folder, file, isModule.has(file) ? loadedNamespace(file) : cache[file]!.exports);
+        this.#search(folder, file, isModule.has(file) ? namespaceOf(file) : cache[file]!.exports);
       } catch (error) {
         // What a module with top-level await exports goes by value.
         if (!/^ERR_REQUIRE_/.test((error as NodeJS.ErrnoException).code ?? "")) throw error;

@@ -4,6 +4,7 @@ import type { Capture } from "./factory-text.ts";
 import { type Graph, Refusal, type Visit } from "./graph.ts";
 import type { Position, Scope } from "./inspector.ts";
 import { remembered } from "./lazy.ts";
+import { mayBeMixed } from "./mixed-holders.ts";
 import { scriptSyntax } from "./script-syntax.ts";
 import type { Script } from "./scripts.ts";
 import { type Node, staticName } from "./syntax.ts";
@@ -109,7 +110,12 @@ function splitLookalikes(group: Variable[], variables: Variable[]): Variable[][]
   const parts = [...byAnchor.values()];
   const isInEach = (use: Variable): boolean => parts.every(part => part.some(other => placeOf(other) === placeOf(use)));
   const areApart = parts.length === 1 || parts[0].some(use => isInEach(use) && isMadeOnce(use));
-  if (areApart && !parts.some(hasCopies)) return parts;
+  const isMixed = (part: Variable[]): boolean => {
+    const functions = part.map(use => use.user).filter(({ holder }) => typeof holder === "object");
+    const factory = (): Node | undefined => declarationOf(part[0])?.variable.scope.block as Node | undefined;
+    return !part[0].script.packageFolder && functions.length > 1 && mayBeMixed(functions, factory());
+  };
+  if (areApart && !parts.some(hasCopies) && !parts.some(isMixed)) return parts;
   const [{ name, user }] = group;
   throw new Refusal(
     `functions that assign \`${name}\` and may or may not share it`,

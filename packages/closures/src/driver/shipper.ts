@@ -3,7 +3,7 @@ import { types } from "node:util";
 import v8 from "node:v8";
 import { HibanaError } from "#base";
 import type { BlobId } from "#plan";
-import type { ClassRegistry } from "#records";
+import { type ClassRegistry, type Serializer, serializerOf } from "#records";
 import { searchExports } from "../exports.ts";
 import { exportClassId, parseExportClassId, type Ref, type ShipmentBody } from "../format.ts";
 import { withOwnValues } from "../markers.ts";
@@ -33,6 +33,7 @@ import { type LazyBlob, PackageArchives } from "./package-archives.ts";
 import { withCureForPackages } from "./package-cure.ts";
 import { loadedExports, PackageIndex } from "./package-index.ts";
 import { fileOf, packageFolderOf } from "./scripts.ts";
+import { registerSerializer, SERIALIZERS_PREFIX, serializerRoots } from "./serializers.ts";
 import { mapStack } from "./stacks.ts";
 import { type Catalogue, IndexGrew, packageExport, packageFile, relativeFile, Walk } from "./walk.ts";
 
@@ -81,6 +82,7 @@ export class Shipper implements ClassRegistry {
   readonly #recordClassIds = new Map<object, string>();
   readonly #groups = new Map<string, string[]>();
   readonly #sentClasses = new Set<object>();
+  readonly #firstTimeZone = process.env.TZ;
   #lazyCatalogue: Catalogue | undefined;
   #lazyTracker: SetUpTracker | undefined;
 
@@ -113,9 +115,10 @@ export class Shipper implements ClassRegistry {
   }
 
   /** Takes the values as they are now, before this returns. Roots share whatever they have in common. */
-  async capture(roots: Root[], purpose: Purpose = "task"): Promise<Shipment> {
+  async capture(roots: Root[], purpose: Purpose = "task", onTaken?: (shipment: Shipment) => void): Promise<Shipment> {
     this.#tracker.begin();
     const { walk, shipment } = this.#snapshot(roots);
+    onTaken?.(shipment);
     if (walk.missingImports.size === 0) {
       const contents = contentsOf(walk);
       this.#tracker.note(contents, purpose === "setUp");
@@ -199,14 +202,19 @@ export class Shipper implements ClassRegistry {
       packages: plans,
       preloaded: preloaded?.map(file => packageFile(archives, file)),
       privateClasses: prototypes.filter(hasHiddenState).map(prototype => classIds.idOf(prototype)),
+      surroundings: { argv: [...process.argv], timeZone: this.#changedTimeZone() },
+      maybeSloppy:
+        plans.length > 0 || graph.visits.some(({ node }) => node?.kind === "function" && !node.source.strict),
     };
     const bytes = v8.serialize(body);
     const packageIds = [...packageFolders].map(folder => PACKAGE_PREFIX + archives.keyOf(folder));
-    const classIdsOfRecords = prototypes
-      .map(prototype => classIds.idOf(prototype))
-      .filter(id => !body.privateClasses.includes(id));
-    const groups = classIdsOfRecords.length > 0 ? [this.#groupOf(classIdsOfRecords)] : [];
+    const groups = prototypes.length > 0 ? [this.#groupOf(prototypes.map(prototype => classIds.idOf(prototype)))] : [];
     return { id: `code-${digest(bytes, 32)}`, bytes, blobs, classes: [...groups, ...packageIds], handles };
+  }
+
+  #changedTimeZone(): string | undefined {
+    const { TZ } = process.env;
+    return TZ === this.#firstTimeZone || this.#catalogue.passedEnv.has("TZ") ? undefined : TZ;
   }
 
   /** Classes that travel together tend to reach the same code, which a shipment for each would repeat. */
@@ -226,10 +234,25 @@ export class Shipper implements ClassRegistry {
       this.#tracker.requireShipped({ folders: new Set([folder]), texts: () => [] }, () => [...this.#sentClasses]);
       return this.#snapshot([], false, [folder]).shipment;
     }
-    const prototypes = (this.#groups.get(id) ?? [id]).map(member => this.prototypeOf(member));
-    const { shipment } = this.#snapshot([{ value: prototypes, label: "the classes of records" }]);
+    const prototypes = (): object[] => (this.#groups.get(id) ?? [id]).map(member => this.prototypeOf(member));
+    const { shipment } = this.#snapshot(
+      id.startsWith(SERIALIZERS_PREFIX)
+        ? serializerRoots()
+        : [{ value: prototypes(), label: "the classes of records" }],
+    );
     // It defines its own classes, so only those of packages are left to list.
     return { ...shipment, classes: shipment.classes.filter(other => other.startsWith(PACKAGE_PREFIX)) };
+  }
+
+  registerSerializer(prototype: object, methods: Pick<Serializer, "encode" | "decode">): void {
+    const isInUse = this.#recordClassIds.has(prototype) || this.#catalogue.classIds.has(prototype);
+    // Keys of the class would hash otherwise than those that are already in shuffles.
+    if (isInUse && !serializerOf(prototype) && !hasHiddenState(prototype)) {
+      throw new HibanaError(
+        `Instances of ${className(prototype)} may already be stored by their fields. Register its serializer before its first use.`,
+      );
+    }
+    registerSerializer(prototype, methods, roots => this.#snapshot(roots));
   }
 
   /** Takes a prototype, or a constructor that an instance holds as a field. */

@@ -1,9 +1,4 @@
-import { HibanaError } from "#base";
-import { BASIC_VARIABLE } from "#plan";
-import { isObject } from "../reflection.ts";
 import { currentFrames } from "./call-site.ts";
-import type { FreeName } from "./function-syntax.ts";
-import { type Place, pathOf } from "./graph.ts";
 import type { Position } from "./inspector.ts";
 import { scriptSyntax } from "./script-syntax.ts";
 import type { Script } from "./scripts.ts";
@@ -47,33 +42,4 @@ export function isUninitialised(name: string, script: Script, position: Position
     );
   });
   return frame !== undefined;
-}
-
-/** Refuses a closure that reads an environment variable which the driver has and its tasks would not. */
-export function checkEnvironment(value: unknown, references: FreeName, passed: Set<string>, place: Place): void {
-  for (const path of references.paths) {
-    const depth = path.indexOf("env");
-    const isEnvironment = value === process.env || (depth >= 0 && leadsToProcess(value, path.slice(0, depth)));
-    const name = path[value === process.env ? 0 : depth + 1];
-    if (!isEnvironment || name === undefined || !Object.hasOwn(process.env, name)) continue;
-    if (passed.has(name) || BASIC_VARIABLE.test(name)) continue;
-    throw new HibanaError(
-      `${pathOf(place)} reads process.env.${name}, which the driver has but tasks are not given. Pass it with ` +
-        `\`--env ${name}\` or \`.config("spark.executorEnv.${name}", value)\`, or read it into a variable outside the function.`,
-    );
-  }
-}
-
-function leadsToProcess(value: unknown, path: string[]): boolean {
-  if (path.length === 0)
-    return (
-      value === process ||
-      (isObject(value) && Object.hasOwn(value, "default") && Reflect.get(value, "default") === process)
-    );
-  return (
-    path.length === 1 &&
-    isObject(value) &&
-    (path[0] === "default" || value === globalThis) &&
-    Reflect.get(value, path[0]) === process
-  );
 }

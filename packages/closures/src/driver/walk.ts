@@ -17,6 +17,7 @@ import type { PackageArchives } from "./package-archives.ts";
 import type { Exported, PackageIndex } from "./package-index.ts";
 import { namePackageSymbols } from "./package-symbols.ts";
 import { originOf, packageFolderOf, scriptById, scriptOf } from "./scripts.ts";
+import { guardedEnvironment } from "./surroundings.ts";
 
 /** What one shipper's walks have in common. */
 export interface Catalogue {
@@ -104,6 +105,7 @@ export class Walk implements FunctionContext {
 
   #describe(visit: Visit): ShippedNode | undefined {
     const { value } = visit;
+    if (value === process.env && !isHeldByPackage(visit)) return guardedEnvironment(this.passedEnv, this.graph, visit);
     const named = this.#byName(value);
     if (named) return named.kind === "export" && !named.steps ? this.#withLateMembers(visit, named) : named;
     if (typeof value === "symbol") {
@@ -243,6 +245,13 @@ export class Walk implements FunctionContext {
     const flagsOf = (key: string): number => (key === "__esModule" ? 0 : ORDINARY);
     return { kind: "object", properties: keys.map(key => [ref(key, key), ref(namespace[key], key), flagsOf(key)]) };
   }
+}
+
+/** Whether the nearest function on the way to a value is not the user's. */
+function isHeldByPackage(place: Place): boolean {
+  for (let at: Place | undefined = place; at; at = at.from)
+    if (typeof at.holder === "function") return originOf(at.holder) !== "user";
+  return false;
 }
 
 function driverOnly(visit: Visit, object: { [DRIVER_ONLY]: string }): Refusal {

@@ -1,7 +1,7 @@
 import { isBuiltin } from "node:module";
 import { promisify } from "node:util";
 import { HibanaError } from "#base";
-import { decodeRecords, NO_CLASSES } from "#records";
+import { decodeRecords, NO_CLASSES, serializerNamed } from "#records";
 import {
   CONFIGURABLE,
   type Contents,
@@ -15,13 +15,16 @@ import {
   WRITABLE,
 } from "../format.ts";
 import type { Handle } from "../markers.ts";
-import { type AnyFunction, follow } from "../reflection.ts";
+import { type AnyFunction, className, follow } from "../reflection.ts";
 import type { Packages } from "./packages.ts";
+import type { Ownership } from "./read-only.ts";
 import type { ShippedCode } from "./shipped-code.ts";
+import { guarded } from "./surroundings.ts";
 
 /** A copy of a shipped function, and the means to give it its state. */
 export interface Made {
   value: object;
+  names?: string[];
   bind?(variables: unknown[]): void;
   assignPrivateStatics?(values: unknown[]): void;
 }
@@ -57,7 +60,11 @@ export class Instance {
   readonly #values: unknown[];
   readonly #functions: Made[] = [];
 
-  constructor(slot: SlotState, prepared: Prepared) {
+  /** The classes that it must not fill. */
+  readonly #untouched: ReadonlySet<string | undefined> | undefined;
+
+  constructor(slot: SlotState, prepared: Prepared, leavesClasses = false) {
+    this.#untouched = leavesClasses ? new Set(slot.classes.keys()) : undefined;
     this.#slot = slot;
     this.#prepared = prepared;
     this.#values = new Array(prepared.body.nodes.length);
@@ -65,8 +72,29 @@ export class Instance {
 
   roots(): unknown[] {
     const { body, order } = this.#prepared;
-    for (const index of order) this.#fill(body.nodes[index], this.#get(index) as object, index);
+    for (const index of order) {
+      const node = body.nodes[index];
+      if (!this.#untouched?.has((node as Contents).classId)) this.#fill(node, this.#get(index) as object, index);
+    }
     return this.#all(body.roots);
+  }
+
+  restoreClasses(): void {
+    const { body, order } = this.#prepared;
+    for (const index of order) {
+      const node = body.nodes[index];
+      if ((node as Contents).classId !== undefined) this.#fill(node, this.#get(index) as object, index);
+    }
+  }
+
+  ownership(): Omit<Ownership, "classes"> {
+    const { nodes } = this.#prepared.body;
+    const isForeign = (node: ShippedNode): boolean => "path" in node || /^(guarded|handle|serialized)$/.test(node.kind);
+    return {
+      shared: new Set(this.#values),
+      foreign: new Set(this.#values.filter((_, index) => isForeign(nodes[index]))),
+      hasAccessors: nodes.some(node => (node as Contents).properties?.some(property => property.length > 3)),
+    };
   }
 
   #get(ref: Ref): unknown {
@@ -87,6 +115,7 @@ export class Instance {
       this.#slot.classes.set(classId, (kept = this.#functions[index] ?? { value }));
       this.#slot.classIds.set(value, classId);
     }
+    if (node.kind === "function") requireSameVariables(kept, node);
     this.#functions[index] = kept;
     return kept.value;
   }
@@ -138,6 +167,12 @@ export class Instance {
         return (this.#get(node.of) as AnyFunction).prototype;
       case "member":
         return Object.getOwnPropertyDescriptor(this.#get(node.of), this.#get(node.key) as PropertyKey)![node.part];
+      case "serialized": {
+        const decode = node.decode === undefined ? serializerNamed(node.id).decode : this.#get(node.decode);
+        return (decode as AnyFunction)(this.#get(node.value));
+      }
+      case "guarded":
+        return guarded(node, this.#get(node.shipped) as object);
       case "boxed":
         return Object(this.#get(node.value));
       case "cell":
@@ -160,7 +195,7 @@ export class Instance {
       assignPrivateStatics = assign;
     };
     const [bind, copy] = factory(this.#all(node.parameters), declare);
-    if (!node.isMethod) return { value: copy, bind, assignPrivateStatics };
+    if (!node.isMethod) return { value: copy, names: node.source.names, bind, assignPrivateStatics };
     const { value, get, set } = Object.getOwnPropertyDescriptor(copy, Reflect.ownKeys(copy)[0])!;
     return { value: value ?? get ?? set, bind };
   }
@@ -199,7 +234,8 @@ export class Instance {
       Object.setPrototypeOf(object, this.#get(prototype) as object | null);
     if (classId !== undefined) this.#removeAdditions(node as FunctionNode, object);
     if (properties) this.#define(object, node);
-    if (integrity) (Object[integrity] as (object: object) => void)(object);
+    // A kept class has to take the statics of later actions.
+    if (integrity && classId === undefined) (Object[integrity] as (object: object) => void)(object);
   }
 
   /** Removes from a kept class what earlier tasks have added. */
@@ -221,15 +257,23 @@ export class Instance {
         continue;
       }
       if (setterRef !== undefined) this.#slot.code.noteAccessor(key);
-      const shared = { enumerable: (flags & ENUMERABLE) !== 0, configurable: (flags & CONFIGURABLE) !== 0 };
+      const configurable = classId === undefined ? (flags & CONFIGURABLE) !== 0 : key !== "prototype";
+      const shared = { enumerable: (flags & ENUMERABLE) !== 0, configurable };
       const descriptor =
         setterRef === undefined
           ? { value, writable: (flags & WRITABLE) !== 0, ...shared }
           : { get: value as () => unknown, set: this.#get(setterRef) as () => void, ...shared };
-      // This fails only for a kept class whose property is fixed, and that already has it.
       Reflect.defineProperty(object, key, descriptor);
     }
   }
+}
+
+function requireSameVariables({ value, names = [] }: Made, { source }: FunctionNode): void {
+  const added = source.names.find(name => !names.includes(name)) ?? names.find(name => !source.names.includes(name));
+  if (added === undefined) return;
+  throw new HibanaError(
+    `The class ${className(value)} uses the global ${added}, which was set or deleted after its first action. Set it before that.`,
+  );
 }
 
 /** Called before the collection gets its own prototype, so that no method of a subclass runs. */

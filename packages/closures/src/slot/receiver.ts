@@ -2,14 +2,7 @@ import v8 from "node:v8";
 import { HibanaError } from "#base";
 import type { BlobId } from "#plan";
 import type { ClassRegistry } from "#records";
-import {
-  type Contents,
-  exportClassId,
-  parseExportClassId,
-  type Ref,
-  type ShipmentBody,
-  type ShippedNode,
-} from "../format.ts";
+import { exportClassId, parseExportClassId, type ShipmentBody, type ShippedNode } from "../format.ts";
 import { type Handle, withOwnValues } from "../markers.ts";
 import {
   builtInRecordError,
@@ -22,10 +15,13 @@ import {
   prototypeChain,
 } from "../reflection.ts";
 import { Factories } from "./factories.ts";
+import { fillOrder } from "./fill-order.ts";
 import { Instance, type Prepared, type SlotState } from "./instance.ts";
 import { Packages } from "./packages.ts";
 import { packedNumbers } from "./packed.ts";
+import { makeReadOnly } from "./read-only.ts";
 import { ShippedCode } from "./shipped-code.ts";
+import { enterSurroundings } from "./surroundings.ts";
 
 export interface ReceiverOptions {
   wellKnown: Record<string, unknown>;
@@ -39,22 +35,13 @@ export interface ReceiverOptions {
 export interface LoadedShipment {
   /** The roots, with captured state of their own. */
   instantiate(): unknown[];
+  /** As `instantiate`. `restoreClasses` gives the classes that it defines its variables and statics again. */
+  enter(): { roots: unknown[]; restoreClasses(): void };
+  /** The root of a broadcast. It leaves the classes that the slot already has as they are. */
+  share(readOnly: boolean): unknown;
+  maybeSloppy: boolean;
   /** For each root, a hash of the code that it can reach. */
   fingerprints: string[];
-}
-
-/** The nodes that have contents. Those that hold a handle come last, so that its data is ready when it is revived. */
-function fillOrder(nodes: ShippedNode[]): number[] {
-  const isHandle = (ref: Ref | undefined): boolean => ref !== undefined && ref >= 0 && nodes[ref].kind === "handle";
-  const early: number[] = [];
-  const late: number[] = [];
-  nodes.forEach((node, index) => {
-    const { items, properties, prototype, integrity, classId } = node as Contents;
-    const direct = node.kind === "function" ? node.variables : node.kind === "cell" ? [node.value] : items;
-    if (!direct && !properties?.length && prototype === undefined && !integrity && !classId) return;
-    (direct?.some(isHandle) || properties?.some(([, value]) => isHandle(value)) ? late : early).push(index);
-  });
-  return [...early, ...late.reverse()];
 }
 
 /** The slot's side of shipping: rebuilds shipments, and knows the classes of records. */
@@ -104,6 +91,11 @@ export class Receiver implements ClassRegistry {
     return this.#state.packages.findChanged(isSuspected);
   }
 
+  #usersPrototypes(): Set<object> {
+    const fileOf = (prototype: object): string => this.code.of(constructorOf(prototype) ?? prototype)!.source.filename;
+    return new Set(this.prototypes.filter(prototype => !fileOf(prototype).includes("node_modules")));
+  }
+
   forget(id: BlobId): void {
     this.#loaded.delete(id);
   }
@@ -118,9 +110,21 @@ export class Receiver implements ClassRegistry {
     const prepared: Prepared = {
       body,
       constants: body.nodes.map(node => this.#constantOf(node)),
-      order: fillOrder(body.nodes),
+      order: fillOrder(body.nodes, body.roots),
     };
-    return { instantiate: () => new Instance(this.#state, prepared).roots(), fingerprints: body.fingerprints };
+    const enter: LoadedShipment["enter"] = () => {
+      enterSurroundings(body.surroundings);
+      const instance = new Instance(this.#state, prepared);
+      return { roots: instance.roots(), restoreClasses: () => instance.restoreClasses() };
+    };
+    const share = (readOnly: boolean): unknown => {
+      const instance = new Instance(this.#state, prepared, true);
+      const [value] = instance.roots();
+      if (readOnly) makeReadOnly(value, { ...instance.ownership(), classes: this.#usersPrototypes() });
+      return value;
+    };
+    const { fingerprints, maybeSloppy } = body;
+    return { instantiate: () => enter().roots, enter, share, fingerprints, maybeSloppy };
   }
 
   #constantOf(node: ShippedNode): unknown {

@@ -16,6 +16,7 @@ import { snapshotOf } from "../lineage/snapshot.ts";
 import type { Application } from "./application.ts";
 import { JobFailedError } from "./errors.ts";
 import { HeapGuard } from "./heap.ts";
+import { blobsOf, withClasses } from "./node-classes.ts";
 
 /** How often an action starts again because a lost input came back with other records. */
 const MAX_RESTARTS = 3;
@@ -171,24 +172,17 @@ export class Action {
     const sinkParts = sink.kind === "rehearse" ? sink.loops.flatMap(({ steps }) => steps) : [sink];
     const sinkParcels = sinkParts.flatMap(part => Closure.usedBy(part)).map(({ parcel }) => parcel);
     const parcels = [...graph.parcels, ...sinkParcels];
-    const classParcels = await shipping.classParcels(parcels, graph.classes);
-    const setUp = await shipping.setUpFor(parcels, classParcels.length > 0);
-    this.#used.push(graph.plans, setUp.held);
-    // Any stage may decode an instance, and so needs what its class does.
-    const classNeeds = [...new Set(classParcels.flatMap(({ blobs }) => blobs))];
-    const withClasses = (node: PlanNode): PlanNode =>
-      classNeeds.length > 0 && node.operator.kind === "shuffle"
-        ? { ...node, blobs: [...node.blobs, ...classNeeds] }
-        : node;
+    const classes = await shipping.classParcels(parcels, graph.classes);
+    const setUp = await shipping.setUpFor(parcels, classes.newest.length > 0);
+    this.#used.push(graph.plans, classes, setUp.held);
     return {
       ...this.labels,
-      nodes: graph.nodes.map(node => shipping.withoutDestroyed(withClasses(node))),
+      nodes: withClasses(graph, classes).map(node => shipping.withoutDestroyed(node)),
       root: root.id,
       partitions,
       sink,
-      sinkBlobs: shipping.withoutDestroyed({ blobs: [...sinkParcels.flatMap(({ blobs }) => blobs), ...classNeeds] })
-        .blobs,
-      classes: classParcels.map(({ id }) => id),
+      sinkBlobs: shipping.withoutDestroyed({ blobs: blobsOf([...sinkParcels, ...classes.newest]) }).blobs,
+      classes: classes.newest.map(({ id }) => id),
       setUp: setUp.plan,
       files: addedFiles.blobs,
       splitOf: splitFinder(graph),
@@ -198,7 +192,17 @@ export class Action {
 
   #explain(error: unknown): unknown {
     if (!(error instanceof TaskError)) return error;
-    return new JobFailedError(error, this.#application.shipping.mapStack(error.report.stack ?? ""), this.labels);
+    const stack = this.#application.shipping.mapStack(error.report.stack ?? "");
+    return new JobFailedError(error, stack, this.labels, this.#thrownIn(error));
+  }
+
+  #thrownIn({ report: { thrown } }: TaskError): unknown {
+    try {
+      return thrown && this.#application.decode(thrown)[0];
+    } catch {
+      // Its class is one that the driver cannot load. The report still says what happened.
+      return undefined;
+    }
   }
 }
 

@@ -1,6 +1,6 @@
 import { HibanaError } from "#base";
 import { LocalBackend } from "#executor";
-import type { Backend } from "#plan";
+import type { ApplicationSpec, Backend } from "#plan";
 import { findToken } from "#protocol";
 import { type ClassRegistry, decodeRecords, encodeRecords } from "#records";
 import { resolveSession, SecretMask, type SessionConfig, type Settings, secretsIn } from "#settings";
@@ -28,6 +28,12 @@ function newApplicationId({ master }: SessionConfig): string {
   const own = `${master.kind === "local" ? "local" : "app"}-${time}-${Math.random().toString(36).slice(2, 8)}`;
   // A driver that the cluster started is told its id.
   return process.env.HIBANA_APPLICATION_ID ?? own;
+}
+
+function ownRegion(): ApplicationSpec["region"] {
+  const { timeZone, locale } = new Intl.DateTimeFormat().resolvedOptions();
+  // A zone that is given as a POSIX rule has no name.
+  return { timeZone: timeZone ?? process.env.TZ ?? "UTC", locale };
 }
 
 /** Everything that one session's context, RDDs and shared variables have in common. Users never see it. */
@@ -79,7 +85,9 @@ export class Application {
     for (const warning of config.warnings) log.write("WARN", warning);
     const id = newApplicationId(config);
     const backend = await backendFor(config, log);
-    const engine = await Engine.start(backend, { id, name, settings, env });
+    // Local slots inherit it.
+    const region = config.master.kind === "local" ? undefined : ownRegion();
+    const engine = await Engine.start(backend, { id, name, settings, env, region });
     const application = new Application(id, config, engine, log);
     try {
       const monitors = await monitorsFor(application);

@@ -1,12 +1,13 @@
+import { types } from "node:util";
 import { HibanaError } from "#base";
-import type { ExecutorId, JobLabels, StageId } from "#plan";
+import type { ErrorReport, ExecutorId, JobLabels, StageId } from "#plan";
 import type { TaskError } from "../engine/errors.ts";
 
 const MAX_FRAMES_SHOWN = 5;
 
 /**
  * An action failed because one of its tasks did. The message is the task's own, with where it was thrown,
- * and `cause` has that error's name, message, code and whole stack.
+ * and `cause` is that error, with its class, its fields and its whole stack.
  * @example try { await rdd.count(); } catch (error) { if (error instanceof JobFailedError) console.log(error.partition); }
  */
 export class JobFailedError extends HibanaError {
@@ -22,13 +23,14 @@ export class JobFailedError extends HibanaError {
     { report, stage, partition, attempts, executor }: TaskError,
     stack: string,
     { label, callSite }: JobLabels,
+    thrown?: unknown,
   ) {
-    const { name, message, code } = report;
+    const { name, message } = report;
     const headline = name === "Error" || name === "HibanaError" ? message : `${name}: ${message}`;
     const times = attempts > 1 ? ` ${attempts} times` : "";
     const action = callSite ? `${label} at ${callSite}` : label;
     const place = `Partition ${partition} of stage ${stage} failed${times}, which ended ${action}.`;
-    const cause = Object.assign(new Error(message), { name, stack }, code === undefined ? {} : { code });
+    const cause = causeOf(thrown, report, stack);
     // A stack that mapping left alone has no frame of the user's, and a HibanaError needs none of the engine's.
     const frames = name === "HibanaError" && stack === report.stack ? [] : leadingFrames(stack);
     super([headline, ...frames, place].join("\n"), { cause });
@@ -37,6 +39,17 @@ export class JobFailedError extends HibanaError {
     this.attempts = attempts;
     this.executor = executor;
   }
+}
+
+/** What the task threw, if that is an error. Otherwise an error with its fields. */
+function causeOf(thrown: unknown, { name, message, code }: ErrorReport, stack: string): Error {
+  const isError = thrown instanceof Error || types.isNativeError(thrown);
+  const cause = isError ? thrown : Object.assign(new Error(message), { name }, thrown);
+  for (const [key, value] of Object.entries({ stack, code })) {
+    if (value === undefined || Reflect.get(cause, key) === value) continue;
+    Object.defineProperty(cause, key, { value, enumerable: key === "code", writable: true, configurable: true });
+  }
+  return cause;
 }
 
 function leadingFrames(stack: string): string[] {

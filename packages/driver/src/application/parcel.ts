@@ -1,3 +1,4 @@
+import type { Shipment } from "#closures";
 import type { BlobId } from "#plan";
 
 /** A shipment that executors can fetch for as long as this object is reachable. */
@@ -13,6 +14,16 @@ export interface Parcel {
   moment: number;
   /** What the program had changed in its packages at that moment. */
   setUp?: Parcel;
-  /** The classes of the records that it meets, as they were when it first ran. */
-  classParcels: Map<string, Parcel>;
+  classSnapshot: ClassSnapshot;
+}
+
+/** The variables and statics of classes as one action found them. The closures that it captured share this. */
+export class ClassSnapshot {
+  /** The classes that those closures define or may meet. */
+  readonly classes: Set<string> = new Set();
+  /** Taken before the action returned. */
+  readonly shipments: Map<string, Shipment> = new Map();
+  /** Those that a job has needed. */
+  readonly parcels: Map<string, Parcel> = new Map();
+  hasUserCode = false;
 }

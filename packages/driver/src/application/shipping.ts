@@ -1,5 +1,5 @@
 import { HibanaError } from "#base";
-import { parseForSlot, type Shipment, Shipper } from "#closures";
+import { parseForSlot, type Shipment, Shipper, serializerClasses } from "#closures";
 import { asSubmitted, type BlobId, type SetUpPlan, UNPACKED_ROOT_VARIABLE } from "#plan";
 import type { ClassRegistry } from "#records";
 import { WELL_KNOWN } from "#runtime";
@@ -7,7 +7,12 @@ import type { SessionConfig } from "#settings";
 import type { Engine } from "../engine/index.ts";
 import { SharedVariable } from "../shared/shared-variable.ts";
 import type { Cleaner } from "./cleaner.ts";
-import type { Parcel } from "./parcel.ts";
+import { ClassSnapshot, type Parcel } from "./parcel.ts";
+
+export interface JobClasses {
+  newest: Parcel[];
+  earlier: Map<ClassSnapshot, Parcel[]>;
+}
 
 const newestOf = (parcels: Parcel[]): Parcel | undefined =>
   parcels.reduce<Parcel | undefined>((a, b) => (b.moment > (a?.moment ?? 0) ? b : a), undefined);
@@ -17,12 +22,11 @@ export class Shipping {
   readonly #engine: Engine;
   readonly #cleaner: Cleaner;
   readonly #shipper: Shipper;
-  /** For jobs that run none of the user's code, and need classes only to decode records. */
-  readonly #classParcels = new Map<string, Parcel>();
   readonly #destroyed = new Set<BlobId>();
   /** The functions given to `sc.setup`. */
   readonly #setUpCalls = new Set<Promise<Parcel>>();
   #moment = 0;
+  #openSnapshot: ClassSnapshot | undefined;
 
   constructor(engine: Engine, cleaner: Cleaner, { settings, env }: SessionConfig) {
     this.#engine = engine;
@@ -45,9 +49,15 @@ export class Shipping {
     options: { hasUserCode?: boolean; id?: BlobId } = {},
   ): Promise<Parcel> {
     const moment = options.hasUserCode ? ++this.#moment : 0;
+    const classSnapshot = this.#openSnapshot ?? new ClassSnapshot();
+    const noteClasses = ({ classes, handles }: Shipment): void => {
+      const inner = handles.flatMap(handle => (handle instanceof SharedVariable ? [...handle.classes] : []));
+      for (const id of [...classes, ...inner]) classSnapshot.classes.add(id);
+      classSnapshot.hasUserCode ||= moment > 0;
+    };
     return this.#shipper
-      .capture(roots, options.hasUserCode ? "task" : "data")
-      .then(shipment => this.#parcelOf(shipment, moment, options.id));
+      .capture(roots, options.hasUserCode ? "task" : "data", noteClasses)
+      .then(async shipment => Object.assign(await this.#parcelOf(shipment, moment, options.id), { classSnapshot }));
   }
 
   /** Snapshots `fn`, calls it, and has every slot call it before its next task, unless either fails here. */
@@ -90,20 +100,60 @@ export class Shipping {
   }
 
   /**
-   * The definitions of every class whose instances a job may meet. What their methods refer to is fixed as a closure's
-   * variables are: at the first action that runs the newest of the job's functions.
+   * Calls `capture`, and takes the classes that its parcels define, with those `inherited`, before it returns. So methods
+   * see their variables as of the action that captured the function that calls them.
    */
-  async classParcels(parcels: Parcel[], classesOfRecords: string[]): Promise<Parcel[]> {
-    const classes = new Set([...classesOfRecords, ...parcels.flatMap(parcel => parcel.classes)]);
-    if (classes.size === 0) return [];
-    const newest = newestOf(parcels);
-    const fixed = newest?.classParcels ?? this.#classParcels;
-    // A set visits what is added meanwhile, so the classes that these refer to are found too.
-    for (const id of classes) {
-      if (!fixed.has(id)) fixed.set(id, await this.#parcelOf(this.#shipper.classShipment(id), 0));
-      for (const other of fixed.get(id)!.classes) classes.add(other);
+  atOneMoment<Result>(inherited: Iterable<string>, capture: () => Result): [Result, ReadonlySet<string>] {
+    const snapshot = (this.#openSnapshot = new ClassSnapshot());
+    for (const id of inherited) snapshot.classes.add(id);
+    const result = capture();
+    this.#openSnapshot = undefined;
+    for (const id of snapshot.hasUserCode ? [...serializerClasses(), ...snapshot.classes] : []) {
+      try {
+        snapshot.shipments.set(id, this.#shipper.classShipment(id));
+      } catch (error) {
+        // A job that needs this class takes it again, and is refused then.
+        if (!(error instanceof HibanaError)) throw error;
+      }
     }
-    return Array.from(classes, id => fixed.get(id)!);
+    return [result, snapshot.classes];
+  }
+
+  /**
+   * The definitions of every class whose instances a job may meet, as the newest of its functions sees them. `earlier`
+   * has them for each snapshot of older functions in which they were otherwise.
+   */
+  async classParcels(parcels: Parcel[], classesOfRecords: string[]): Promise<JobClasses> {
+    const classes = new Set([
+      ...serializerClasses(),
+      ...classesOfRecords,
+      ...parcels.flatMap(parcel => parcel.classes),
+    ]);
+    const earlier: JobClasses["earlier"] = new Map();
+    if (classes.size === 0) return { newest: [], earlier };
+    const latest = newestOf(parcels)?.classSnapshot ?? new ClassSnapshot();
+    // A set visits what is added meanwhile, so the classes that these refer to are found too.
+    for (const id of classes) for (const other of (await this.#classParcel(latest, id)).classes) classes.add(other);
+    const parcelsIn = (snapshot: ClassSnapshot, ids: string[]): Parcel[] => ids.map(id => snapshot.parcels.get(id)!);
+    for (const snapshot of new Set(parcels.map(parcel => parcel.classSnapshot))) {
+      const own = [...classes].filter(id => snapshot.shipments.has(id));
+      if (own.every(id => snapshot.shipments.get(id)!.id === latest.parcels.get(id)!.id)) continue;
+      for (const id of own) await this.#classParcel(snapshot, id);
+      // A class may be in several shipments, of which the last to be instantiated counts.
+      const others = [...classes].filter(id => !own.includes(id));
+      earlier.set(snapshot, [...parcelsIn(latest, others), ...parcelsIn(snapshot, own)]);
+    }
+    return { newest: parcelsIn(latest, [...classes]), earlier };
+  }
+
+  async #classParcel({ parcels, shipments }: ClassSnapshot, id: string): Promise<Parcel> {
+    if (!shipments.has(id)) shipments.set(id, this.#shipper.classShipment(id));
+    if (!parcels.has(id)) parcels.set(id, await this.#parcelOf(shipments.get(id)!, 0));
+    return parcels.get(id)!;
+  }
+
+  registerSerializer(...registration: Parameters<Shipper["registerSerializer"]>): void {
+    this.#shipper.registerSerializer(...registration);
   }
 
   destroy(blob: BlobId, reason: string): void {
@@ -140,7 +190,7 @@ export class Shipping {
       variables,
       moment,
       setUp: shipment.setUp && (await this.#parcelOf(shipment.setUp, 0)),
-      classParcels: new Map(),
+      classSnapshot: new ClassSnapshot(),
     };
     const holdings = this.#cleaner.holdingsOf(parcel);
     for (const blob of own) {

@@ -1,3 +1,4 @@
+import { describeRecord, HibanaError } from "#base";
 import { callSite } from "#closures";
 import { type Optional, requireOptions, requireText } from "../arguments.ts";
 import { syncFunction, userFunction } from "../lineage/closure.ts";
@@ -76,6 +77,25 @@ export abstract class SharedVariables extends FileSources {
   setup(fn: () => unknown): Promise<void> {
     this.application.requireRunning();
     return this.application.shipping.setUp(userFunction("setup", fn), `setup at ${callSite()}`);
+  }
+
+  /**
+   * Lets instances of a class be captured, and be records and keys, when their state is not in their fields. `encode`
+   * gives data that can be a record, and `decode` makes an instance from it. Keys are equal if their data is.
+   * @example sc.registerSerializer(Money, { encode: money => money.cents, decode: cents => new Money(cents) });
+   */
+  registerSerializer<T extends object, Encoded>(
+    type: { prototype: T },
+    serializer: { encode(instance: T): Encoded; decode(encoded: Encoded): T },
+  ): void {
+    this.application.requireRunning();
+    if (typeof type !== "function" || !(type as { prototype?: T }).prototype)
+      throw new HibanaError(`registerSerializer takes a class first, but got ${describeRecord(type)}.`);
+    const { encode, decode } = requireOptions("registerSerializer", serializer, ["encode", "decode"]);
+    this.application.shipping.registerSerializer((type as { prototype: T }).prototype, {
+      encode: syncFunction("encode", encode),
+      decode: syncFunction("decode", decode),
+    });
   }
 
   /**

@@ -23,7 +23,7 @@ export function planStage(stage: StageSpec, { sink, sinkBlobs, classes, setUp, f
     nodes,
     sink: reader ? shuffleSink(reader) : sink,
     blobs: [...blobs],
-    classes,
+    classes: reader?.classes ?? classes,
     setUp,
     files,
     brief: stage.brief,

@@ -23,10 +23,12 @@ export async function captureLineage(root: Lineage, own: Closure[], caller: Call
   const newGroup = (): Closure[] => groups[groups.push([]) - 1];
 
   const seen = new Set<Lineage>();
+  const inherited = new Set<ReadonlySet<string> | undefined>();
   const pending: [Lineage, Closure[]][] = [[root, join(newGroup(), caller, own)]];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [lineage, downstream] = next;
     const { definition, parents } = lineage;
+    inherited.add(lineage.classes);
     if (!definition || seen.has(lineage)) continue;
     seen.add(lineage);
     // What is stored must not depend on which action happened to compute it.
@@ -39,5 +41,10 @@ export async function captureLineage(root: Lineage, own: Closure[], caller: Call
   }
 
   const { shipping } = root.application;
-  await Promise.all(groups.filter(group => group.length > 0).map(async group => Closure.capture(shipping, group)));
+  const [captures, classes] = shipping.atOneMoment(
+    [...inherited].flatMap(ids => [...(ids ?? [])]),
+    () => groups.filter(group => group.length > 0).map(async group => Closure.capture(shipping, group)),
+  );
+  if (classes.size > 0) for (const lineage of seen) lineage.classes = classes;
+  await Promise.all(captures);
 }

@@ -18,6 +18,8 @@ let checkpointsAsked = 0;
 export interface Definition {
   /** What runs in the RDD's own stage. */
   closures?: (Closure | undefined)[];
+  /** The classes of the records that it has from the driver. */
+  classes?: ReadonlySet<string>;
   /** Whether the parents may be read through a shuffle. */
   wide?: boolean;
   /** What runs at the end of the parents' stage. */
@@ -50,6 +52,8 @@ export class Lineage {
   name: string | null = null;
   storageLevel: StorageLevel = StorageLevel.NONE;
   isCheckpointed = false;
+  /** Those that its records and functions may have, or more. Complete once its closures are captured. */
+  classes?: ReadonlySet<string>;
   /** Dropped once there is a plan. */
   definition?: Definition;
   layout?: Layout;
@@ -66,6 +70,7 @@ export class Lineage {
     this.label = label;
     this.parents = parents;
     this.definition = definition;
+    this.classes = definition.classes;
     this.wide = definition.wide ?? false;
     this.iterates = definition.iterates ?? false;
     this.step = definition.step;

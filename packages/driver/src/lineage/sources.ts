@@ -28,6 +28,7 @@ export function given(application: Application, label: string, records: unknown[
     );
   }
   return new Lineage(application, label, [], {
+    classes,
     layout: () => ({ partitions }),
     build: plan => plan.given(slices, classes),
   });

@@ -6,7 +6,7 @@ import type { Parcel } from "../application/parcel.ts";
 import { SharedVariable } from "./shared-variable.ts";
 
 /**
- * A value that is sent once to each executor that needs it. The tasks of a slot share one copy, so do not change it.
+ * A value that is sent once to each executor that needs it. The tasks of a slot share one copy, which is read-only.
  * @example const rates = sc.broadcast({ EUR: 1.1 }); orders.map(order => order.amount * rates.value[order.currency])
  */
 export class Broadcast<T> extends SharedVariable {
@@ -20,7 +20,10 @@ export class Broadcast<T> extends SharedVariable {
     super(application);
     this.#application = application;
     this.#held = { value };
-    this.#parcel = application.shipping.pack([{ value, label: "the broadcast value" }], { id: this.#blob });
+    const { shipping } = application;
+    [this.#parcel, this.classes] = shipping.atOneMoment([], () =>
+      shipping.pack([{ value, label: "the broadcast value" }], { id: this.#blob }),
+    );
     // The first action that uses it reports a value that could not be sent.
     this.#parcel.catch(() => {});
   }

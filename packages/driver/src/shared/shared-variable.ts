@@ -10,6 +10,8 @@ export interface VariableOwner {
 export abstract class SharedVariable {
   /** A number that no other shared variable of the session has. */
   readonly id: number;
+  /** @internal The classes in its value, which are known before its parcel is ready. */
+  classes: ReadonlySet<string> = new Set();
   readonly #shipping: object;
 
   /** @internal */

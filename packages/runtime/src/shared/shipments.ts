@@ -1,7 +1,7 @@
 import { HibanaError } from "#base";
 import { type Handle, Receiver } from "#closures";
 import type { BlobId } from "#plan";
-import { type ClassRegistry, readBlob } from "#records";
+import { addSerializer, type ClassRegistry, readBlob, type Serializer } from "#records";
 import { SlotProgram } from "../compiled/slot-program.ts";
 import { libraryCall } from "../library/index.ts";
 import type { SlotSetup } from "../slot-setup.ts";
@@ -25,10 +25,35 @@ function absentValue(message: string): object {
   return new Proxy({}, new Proxy({}, { get: () => refuse }));
 }
 
+class Broadcasts {
+  readonly areReadOnly: boolean;
+  readonly byId = new Map<BlobId, TaskBroadcast>();
+  /** Those that have been mentioned, but have no value yet. */
+  readonly unloaded = new Set<BlobId>();
+
+  constructor(areReadOnly: boolean) {
+    this.areReadOnly = areReadOnly;
+  }
+
+  mention(id: BlobId): TaskBroadcast {
+    if (!this.byId.has(id)) {
+      this.byId.set(id, new TaskBroadcast());
+      this.unloaded.add(id);
+    }
+    return this.byId.get(id)!;
+  }
+
+  drop(id: BlobId): void {
+    this.byId.delete(id);
+    this.unloaded.delete(id);
+  }
+}
+
 /** A shipment's roots with state of their own, and for each a key to the code that it can reach. */
 export interface Instance {
   roots: unknown[];
   fingerprints: string[];
+  restoreClasses(): void;
 }
 
 /** What the driver has shipped to this slot: closures, classes, broadcasts and resources. */
@@ -36,9 +61,11 @@ export class Shipments {
   readonly resources: Resources = new Resources();
   readonly program: SlotProgram;
   readonly #receiver: Receiver;
-  readonly #broadcasts = new Map<BlobId, TaskBroadcast>();
-  /** Broadcasts that have been mentioned, but have no value yet. */
-  readonly #unloaded = new Set<BlobId>();
+  readonly #readOnly = new Broadcasts(true);
+  /** Sloppy code would assign to a frozen object with no effect and no error, so it has copies that are not frozen. */
+  readonly #writable = new Broadcasts(false);
+  /** Those for the shipment that is being instantiated. */
+  #broadcasts = this.#readOnly;
 
   constructor(slot: SlotSetup) {
     this.#receiver = new Receiver({
@@ -57,16 +84,22 @@ export class Shipments {
   /** `available` are the blobs that the stage lists, which leave out any destroyed broadcast. */
   async instantiate(shipment: BlobId, available: ReadonlySet<BlobId>): Promise<Instance> {
     const loaded = await this.#receiver.load(shipment);
-    const roots = loaded.instantiate();
+    const broadcasts = (this.#broadcasts = loaded.maybeSloppy ? this.#writable : this.#readOnly);
+    const entered = loaded.enter();
     // A set visits what is added meanwhile, so broadcasts within broadcasts are loaded too.
-    for (const id of this.#unloaded) {
+    for (const id of broadcasts.unloaded) {
       if (!available.has(id)) continue;
-      const [value] = (await this.#receiver.load(id)).instantiate();
+      const contents = await this.#receiver.load(id);
+      const value = contents.share(broadcasts.areReadOnly && !contents.maybeSloppy);
       this.#receiver.forget(id);
-      this.#unloaded.delete(id);
-      Object.defineProperty(this.#broadcasts.get(id) ?? {}, "value", { value });
+      broadcasts.unloaded.delete(id);
+      Object.defineProperty(broadcasts.byId.get(id) ?? {}, "value", { value });
     }
-    return { roots, fingerprints: loaded.fingerprints };
+    return { ...entered, fingerprints: loaded.fingerprints };
+  }
+
+  get hasReadOnlyBroadcasts(): boolean {
+    return this.#readOnly.byId.size > 0;
   }
 
   changedPackage(isSuspected: boolean): string | undefined {
@@ -74,8 +107,8 @@ export class Shipments {
   }
 
   drop(blob: BlobId): void {
-    this.#broadcasts.delete(blob);
-    this.#unloaded.delete(blob);
+    this.#readOnly.drop(blob);
+    this.#writable.drop(blob);
     this.#receiver.forget(blob);
   }
 
@@ -90,11 +123,9 @@ export class Shipments {
       case "absent":
         return absentValue(id);
       case "broadcast":
-        if (!this.#broadcasts.has(id)) {
-          this.#broadcasts.set(id, new TaskBroadcast());
-          this.#unloaded.add(id);
-        }
-        return this.#broadcasts.get(id);
+        return this.#broadcasts.mention(id);
+      case "serializer":
+        return addSerializer(data as Serializer);
       default:
         throw new Error(`unknown kind of handle: ${kind}`);
     }

@@ -1,0 +1,1 @@
+exports.triple = n => 3 * n;

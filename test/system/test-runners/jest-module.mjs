@@ -1,0 +1,8 @@
+import { afterAll, expect, test, jest as timers } from "@jest/globals";
+import Decimal from "decimal.js";
+import * as hibana from "hibana";
+import _ from "lodash";
+import checks from "./checks.cjs";
+import { triple } from "./helpers.cjs";
+
+checks({ test, expect, afterAll, timers, hibana, _, Decimal, triple });
