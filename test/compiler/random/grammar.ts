@@ -1,7 +1,8 @@
 // What random functions are made of. To try a new built-in, add a line that uses it.
 //
 // A type is `n` (number), `i` (small integer), `s` (string), `b` (boolean), `o` (an order), `c` (an instance), `d` (date),
-// `x` (anything), `set`, `map`, `counts` (an object used as a map), `T[]`, `T?` (may be missing) or `K:V` (a pair).
+// `x` (anything), `set`, `map`, `counts` (an object used as a map), a few for keys and totals,
+// `T[]`, `T?` (may be missing) or `K:V` (a pair).
 // In a template, `#(type)` is an expression, and `#(a,b>type)` a function. `T` is the type that is asked for, and `U` any.
 
 const lines = (text: string) => text.trim().split(/\s*(?:\n|;;)\s*/);
@@ -22,6 +23,9 @@ export const PARTS: Record<string, [template: string, type: string][]> = Object.
     c: "$.x n;; $.name s;; $.label s;; $.double n;; $.scaled(3) n",
     point: "$ n[];; $[0] n;; $[1] n;; $[2] n",
     i: "$ n",
+    sums: "$.n n;; $.sum n",
+    tuple: "$[0] s;; $[1] i",
+    key: "$.name s;; $.at[0] i",
     "o?": "$?.name s?;; $?.price n?",
   }).map(([type, text]) => [type, lines(text).map(line => /^(.*) (\S+)$/.exec(line)!.slice(1) as [string, string])]),
 );
@@ -38,6 +42,9 @@ export const LEAVES: Record<string, string[]> = {
   o: lines(`({ id: 1, name: "one", price: 2.5, note: null, sizes: [1, 2] });;ORDER`),
   c: lines(`new Item(1, "it");;new Box(2, "box")`),
   d: lines("new Date(86400000)"),
+  sums: lines("({ n: 1, sum: 0.5 })"),
+  tuple: lines(`["a", 1]`),
+  key: lines(`({ name: "a", at: [1, true] })`),
   x: lines("null;;undefined;;LOOSE"),
   set: lines(`WORDS;;SHARED.value.words;;new Set();;new Set(["a"])`),
   map: lines("RATES;;SHARED.value.rates;;new Map()"),
@@ -103,6 +110,9 @@ export const EXPRESSIONS: Record<string, string[]> = {
     #(map).has(#(s));; #(s) in #(counts);; "note" in #(o);; "label" in #(c);; Array.isArray(#(x));; Object.is(#(n), #(n))`),
   o: lines(`{ id: #(i), name: #(s), price: #(n), note: #(s?), sizes: #(n[]) };; { id: #(i), name: #(s), price: #(n), sizes: [] }
     { name: #(s), id: 2, price: #(n), note: "n", sizes: [#(n)], 3: true };; { ...{ id: #(i), name: "", price: 1, sizes: [] }, name: #(s) }`),
+  sums: lines("{ n: 1, sum: #(n) };; { n: #(i), sum: #(n) }"),
+  tuple: lines("[#(s), #(i)];; [#(s), #(n), #(s?)]"),
+  key: lines("{ name: #(s), at: [#(i), #(b)] };; { at: [#(i)], name: #(s) }"),
   c: lines("new Item(#(n), #(s));; new Item(#(n));; new Box(#(n), #(s));; Item.of(#(s));; #(c).moved(#(n))"),
   d: lines("new Date(#(i) * 1e10);; new Date(2024, #(i), #(i));; new Date(#(d))"),
   x: lines(
@@ -170,6 +180,10 @@ export const STATEMENTS = lines(
   if ($(U[]).length < 6) $(U[]).push(#(U));;; if ($(n[]).length < 6) $(n[]).unshift(#(n));;; $(U[])[#(i) & 3] = #(U);;; $(U[]).pop();
   $(U[]).shift();;; $(U[]).reverse();;; $(n[]).sort(#(byNumber));;; $(n[])[0] += #(n);;; for (const @(o) of $(o[])) @@.price += #(n);
   if ($(set).size < 6) $(set).add(#(s).slice(0, 2));;; $(set).delete(#(s));;; if ($(map).size < 6) $(map).set(#(s), #(n));
+  $(o[])[0] = $(o);;; $(o).sizes = $(n[]);;; $(n[]) = $(o).sizes;;; (#(b) ? $(o) : #(o)).price += 1;;; (#(b) ? $(n[]) : [1]).pop();
+  [$(o), $(o)].forEach(each => each.id++);;; (list => list.length < 6 && list.push(#(U)))($(U[]));;; $(o[]).at(-1).id = #(i);
+  for (const @(n) of [$(n[])][#(i) & 0]) if ($(n[]).length < 5) $(n[]).push(@@);;; $(n[]).forEach((n, i, all) => { all[i] = n + all[0]; });
+  { const before = $(U[]).slice(1); $(U[]).reverse(); $(U[]) = before; };; { const { price } = $(o); $(o).price = 4; $(n) = price; }
   for (const @(s) of $(set)) if (@@.length < 3) $(set).add(@@ + "+");;; for (const [@(s)] of $(map)) $(map).delete(#(s));
 `.replaceAll(";;;", "; ;;"),
 );

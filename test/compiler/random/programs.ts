@@ -1,98 +1,135 @@
 import type { Dice } from "./dice.ts";
 import { CAPTURED, ITEM_TYPES, VALUE_TYPES } from "./grammar.ts";
+import { numericLoops } from "./numeric-loops.ts";
 import { Writer } from "./writer.ts";
 
 export interface RandomProgram {
   /** The type of its input. */
   source: string;
   kinds: string[];
-  /** The body of a function of `task`, `broadcast` and the classes. It gives the steps' `functions`, and what they have `captured`. */
+  /**
+   * The body of a function of `task`, `broadcast` and the classes. It gives the steps' `functions`, any `extras`, and
+   * what those have `captured`.
+   */
   text: string;
+}
+
+export interface Wishes {
+  source?: string;
+  /** The type that its records must have in the end. */
+  last?: string;
+  /** More functions, or other values, by name. */
+  extras?(writer: Writer): Record<string, string>;
 }
 
 const SOURCES = [
   ...VALUE_TYPES,
-  ..."line line line line line line json json json point point o o i:o s:o[] o:s".split(" "),
+  ..."line line line line line line line json json json json point point o o i:o s:o[] o:s".split(" "),
 ];
 
-/** Loops over shared numbers, of the kind that becomes a SIMD kernel. */
-function numericLoops(dice: Dice) {
-  const term = (depth: number): string => {
-    if (depth === 0) return dice.pick(["p[j]", "p[j]", "p[0]", "centre[j]", "centre[j]", "FACTOR", "sum", "k", "0.1"]);
-    const [a, b] = [term(depth - 1), term(dice.below(depth))];
-    return dice.pick([
-      `(${a} + ${b})`,
-      `(${a} - ${b})`,
-      `(${a} * ${b})`,
-      `(${a} / ${b})`,
-      `Math.abs(${a})`,
-      `Math.sqrt(${a})`,
-      `(-${a})`,
-    ]);
-  };
-  const compared = () => dice.pick(["<", "<", "<=", ">", ">=", "===", "!=="]);
-  const inner = dice.pick([
-    `sum += ${term(2)};`,
-    `const d = p[j] - centre[j]; sum += d * d;`,
-    `if (${term(1)} ${compared()} ${term(0)}) sum += ${term(1)}; else if (p[1] > 0) sum -= ${term(1)};`,
-    `sum = ${term(0)} ${compared()} p[j] ? ${term(2)} : sum + 1;`,
-    `if (centre[j] > 1) sum += ${term(2)}; else total *= ${term(1)};`,
-  ]);
-  const after = dice.pick([
-    "",
-    "",
-    "total += sum;",
-    "if (sum > 50) break;",
-    "if (k === 2) continue;",
-    "if (k > 2) break;",
-  ]);
-  return `p => { let best = ${dice.pick(["-1", "0"])}, least = ${dice.pick(["Infinity", "p[2]"])}, total = 1;
-    ${dice.pick(["", "", "if (p[0] !== 2)"])} for (let k = 0; k < CENTRES.length; k++) { const centre = CENTRES[k]; let sum = 0;
-      for (let j = 0; j < ${dice.pick(["p.length", "p.length", "3", "centre.length"])}; j++) { ${inner} } ${after}
-      if (${dice.pick(["", "", "!"])}(sum ${compared()} least)) { least = sum; best = k; } }
-    return [best, least + total]; }`;
-}
+/** Each gives one object more than once. */
+const REPEATERS = [
+  "record => { const all = { id: 1, name: 'n', price: 0, sizes: [] }; return [all, all, all]; }",
+  "function* (record) { const o = { id: 0, name: 'n', price: 1, sizes: [] }; while (o.id++ < 3) yield o; }",
+  "function* (record) { const sizes = []; for (const id of [1, 2]) yield (sizes.push(id), { id, name: '', price: 1, sizes }); }",
+];
 
-/** `last` is the type that its records must have in the end. */
-export function randomProgram(dice: Dice, last?: string): RandomProgram {
-  const writer = new Writer(dice);
-  const source = dice.pick(SOURCES);
-  const steps: [kind: string, text?: string][] = [];
-  let type = source;
-  const add = (kind: string, given: string, result: string, next: string) => {
-    steps.push([kind, writer.function([given], result, dice.pick([1, 2, 2, 3]))]);
-    type = next;
-  };
-  if (source === "point") [steps[0], type] = [["map", numericLoops(dice)], "i:n"];
-  if (source === "line" && dice.percent(50)) add("map", type, "fields", "fields");
-  if (source === "json" && dice.percent(70)) [steps[0], type] = [["map", "line => JSON.parse(line)"], "parsed"];
-  for (let more = dice.pick([0, 0, 0, 1, 1, 2]); more > 0; more--) {
+class Steps {
+  readonly list: [kind: string, text?: string][] = [];
+  /** Of the records that they give. */
+  type: string;
+  readonly #dice: Dice;
+  readonly #writer: Writer;
+
+  constructor(dice: Dice, writer: Writer, source: string) {
+    this.#dice = dice;
+    this.#writer = writer;
+    this.type = source;
+  }
+
+  add(kind: string, text: string | undefined, next = this.type) {
+    this.list.push([kind, text]);
+    this.type = next;
+  }
+
+  write(kind: string, given: string, result: string, next = result) {
+    this.add(kind, this.#writer.function([given], result, this.#dice.pick([1, 2, 2, 3])), next);
+  }
+
+  addAny() {
+    const [dice, { type }] = [this.#dice, this];
     const [, key, value] = /^(\w+):(\w+)$/.exec(type) ?? [];
-    const kind = dice.pick(
-      key
-        ? ["mapValues", "flatMapValues", "keys", "values", "filter"]
-        : ["map", "filter", "flatMap", "flatMap", "keyBy", "effect"],
-    );
     const item = dice.pick(ITEM_TYPES.slice(0, -1));
     const items = dice.pick([`${item}[]`, `${item}[]`, `*${item}`]);
-    if (kind === "map") add(kind, type, ...(Array(2).fill(dice.pick(VALUE_TYPES)) as [string, string]));
-    else if (kind === "filter") add(kind, type, dice.pick(["b", "b", "x"]), type);
-    else if (kind === "flatMap") add(kind, type, items, item);
-    else if (kind === "keyBy") /^\w+$/.test(type) && add(kind, type, item, `${item}:${type}`);
-    else if (kind === "mapValues") add(kind, value, item, `${key}:${item}`);
-    else if (kind === "flatMapValues") add(kind, value, items, `${key}:${item}`);
-    else if (kind === "effect") steps.push(["map", "record => (TABLE[0]++, record)"]);
-    else [steps[steps.length], type] = [[kind], kind === "keys" ? key : value];
+    const filter = () => this.write("filter", type, dice.pick(["b", "b", "x"]), type);
+    const ofPairs = [
+      () => this.write("mapValues", value, item, `${key}:${item}`),
+      () => this.write("flatMapValues", value, items, `${key}:${item}`),
+      () => (dice.percent(50) ? this.add("keys", undefined, key) : this.add("values", undefined, value)),
+    ];
+    const rare = [
+      () => this.add("map", "record => (TABLE[0]++, record)"),
+      () => this.add("flatMap", dice.pick(REPEATERS), "o"),
+    ];
+    const ofOthers = [
+      () => this.write("map", type, dice.pick(VALUE_TYPES)),
+      () => this.write("flatMap", type, items, item),
+      () => this.write("flatMap", type, items, item),
+      () => (/^\w+$/.test(type) ? this.write("keyBy", type, item, `${item}:${type}`) : filter()),
+      () => dice.pick(type === "o" ? [() => this.add("map", "o => (o.price += o.id, o)")] : rare)(),
+    ];
+    dice.pick([filter, ...(key ? ofPairs : ofOthers)])();
   }
-  if (last || steps.length === 0 || dice.percent(60))
-    add("map", type, last ?? dice.pick(["several", "several", "s:n"]), "");
-  // What cannot be compiled runs after the rest, and must not be able to tell.
-  if (!last && dice.percent(4))
-    steps.push(["map", "record => { if (record?.id < 9) record.id += 2; delete record?.none; return record; }"]);
+}
 
-  const functions = steps.map(([, text]) => `\n  ${text}`).join();
-  const used = [functions, ...writer.helpers.values()].join();
+export function randomProgram(dice: Dice, { source = dice.pick(SOURCES), last, extras }: Wishes): RandomProgram {
+  const writer = new Writer(dice);
+  const steps = new Steps(dice, writer, source);
+  if (source === "point") steps.add("map", numericLoops(dice), "i:n");
+  if (source === "line" && dice.percent(50)) steps.write("map", source, "fields");
+  if (source === "json" && dice.percent(70)) steps.add("map", "line => JSON.parse(line)", "parsed");
+  for (let more = dice.pick([0, 0, 0, 1, 1, 2]); more > 0; more--) steps.addAny();
+  if (last || steps.list.length === 0 || dice.percent(60))
+    steps.write("map", steps.type, last ?? dice.pick(["several", "several", "several", "s:n"]));
+  // What cannot be compiled runs after the rest, and must not be able to tell.
+  if (!last && dice.percent(5))
+    steps.add("map", "record => { delete record?.none; if (record?.id < 9) record.id += 2; return record; }");
+
+  const functions = `functions: [${steps.list.map(([, text]) => `\n  ${text}`)}\n]`;
+  const others = `extras: {${Object.entries(extras?.(writer) ?? {}).map(([name, text]) => ` ${name}: ${text}`)} }`;
+  const used = [functions, others, ...writer.helpers.values()].join();
   const captured = [...Object.entries(CAPTURED).filter(([name]) => used.includes(name)), ...writer.helpers];
-  const text = `${captured.map(([name, value]) => `const ${name} = ${value};\n`).join("")}return { functions: [${functions}\n], captured: { ${captured.map(([name]) => name)} } };`;
-  return { source, kinds: steps.map(([kind]) => kind), text };
+  const declarations = captured.map(([name, value]) => `const ${name} = ${value};\n`).join("");
+  const text = `${declarations}return { ${functions}, ${others}, captured: { ${captured.map(([name]) => name)} } };`;
+  return { source, kinds: steps.list.map(([kind]) => kind), text };
+}
+
+export const KEY_TYPES = ["s", "s", "i", "i", "n", "b", "s?", "n?", "x", "tuple", "key", "o"];
+
+/** By the type of the values and totals: zeros, and merges that can keep typed totals. */
+const FOLDS: Record<string, [zeros: string[], merges: string[]]> = {
+  n: [
+    ["0", "-0", "1.5"],
+    ["(a, b) => a + b", "Math.max", "(a, b) => (a < b ? b : a * 0.5)", "(a, b) => a * FACTOR - b"],
+  ],
+  "n:n": [["[0, 1]"], ["(a, b) => [a[0] + b[1], a[1] - b[0]]", "(a, b) => { a[1] += b[0]; return a; }", "(a, b) => b"]],
+  sums: [
+    ["{ n: 0, sum: -0 }", "{ sum: 0, n: 0 }"],
+    [
+      "(a, b) => ({ n: a.n + b.n, sum: a.sum + b.sum })",
+      "(a, b) => { a.n++; if (b.sum > 1) a.sum /= b.sum; return a; }",
+    ],
+  ],
+  s: [["''"], ["(a, b) => (a < b ? a : b)"]],
+};
+
+/** For a program that gives pairs of `key` and `value`, and has a `merge` and a `zero` for their values. */
+export function foldingWishes(dice: Dice): Wishes & { key: string; value: string } {
+  const [key, value] = [dice.pick(KEY_TYPES), dice.pick(["n", "n", "n", "n:n", "sums", "sums", "s"])];
+  const [zeros, merges] = FOLDS[value];
+  const extras = (writer: Writer) => ({
+    merge: value === "s" || dice.percent(65) ? dice.pick(merges) : writer.function([value, value], value, 2),
+    zero: dice.pick(zeros),
+  });
+  return { key, value, last: `${key}:${value}`, extras };
 }

@@ -8,11 +8,11 @@ export async function run(first: number, count: number, enough: number, onProgre
   const differences: string[] = [];
   for (let seed = first; seed < first + count && differences.length < enough; seed++) {
     const trial = randomTrial(seed);
-    const { difference, isCompiled, refusal, records, misses, errors } = await judge(trial).catch(cause => {
+    const { difference, refusal, records, misses, errors } = await judge(trial).catch(cause => {
       throw new Error(`Seed ${seed} could not be tried:\n${trial.text}`, { cause });
     });
     totals.programs++;
-    totals.compiled += Number(isCompiled);
+    totals.compiled += Number(records > 0);
     totals.records += records;
     totals.misses += misses;
     totals.errors += errors;

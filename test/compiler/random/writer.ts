@@ -27,7 +27,13 @@ function entriesFor(table: Record<string, string[]>, type: string) {
 }
 
 function withParts(named: Named): Named[] {
-  const parts = PARTS[named.type] ?? pairOf(named.type)?.map((type, index) => [`$[${index}]`, type]) ?? [];
+  const item = named.type.endsWith("[]") && [
+    ["$[0]", named.type.slice(0, -2).replace(/\??$/, "?")],
+    ["$.length", "i"],
+  ];
+  const optional = named.type === "sums?" && [["$?.sum", "n?"]];
+  const parts =
+    PARTS[named.type] || item || optional || (pairOf(named.type)?.map((type, index) => [`$[${index}]`, type]) ?? []);
   return [named, ...parts.flatMap(([template, type]) => withParts({ text: template.replace("$", named.text), type }))];
 }
 
@@ -47,12 +53,12 @@ export class Writer {
     return text;
   }
 
-  #binding(place: Place, type: string) {
+  #binding(place: Place, type: string): string {
     const dice = this.#dice;
     const pair = pairOf(type);
     if (pair && dice.percent(60)) return `[${pair.map(each => this.#name(place, each))}]`;
     const { item, templates } = entriesFor(BINDINGS, type);
-    if (templates.length === 0 || dice.percent(75)) return this.#name(place, type, dice.percent(10));
+    if (templates.length === 0 || dice.percent(75)) return this.#name(place, type, dice.percent(6));
     return this.#fill(dice.pick(templates), place, item);
   }
 
