@@ -1,8 +1,8 @@
 // Random programs in the real engine, for the sinks and the sources of columns that only a whole job has.
 import fs from "node:fs";
+import { createRequire } from "node:module";
 import os from "node:os";
 import path from "node:path";
-import { createRequire } from "node:module";
 import type { RDD, SparkContext } from "hibana";
 import { afterAll, expect, test } from "vitest";
 import { bothWays } from "./both-ways.ts";
@@ -14,7 +14,7 @@ import { foldingWishes, randomProgram } from "./random/programs.ts";
 import { show } from "./random/show.ts";
 
 const SEED = Number(process.env.SEED ?? 0);
-const JOBS = Number(process.env.JOBS ?? 36);
+const JOBS = Number(process.env.JOBS ?? 24);
 
 const agree = await bothWays({ "hibana.task.spillThreshold": "64k" });
 

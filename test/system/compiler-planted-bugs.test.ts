@@ -39,7 +39,7 @@ const BUGS: Record<string, [file: string, from: string, to: string]> = {
   "trim leaves a tab": ["compiler/src/support/text.ts", "code >= 9", "code >= 10"],
   "a parsed -0 loses its sign": ["compiler/src/support/numbers.ts", "isNegative ? -digits", "isNegative ? 0 - digits"],
   "JSON may have a leading zero": ["compiler/src/support/json.ts", "view.getUint8(first) === 0x30 ?", "false ?"],
-  "a Set may change while it is gone through": ["compiler/src/values/lists.ts", "iterating.push(array.itemsOf)", "{}"],
+  "a Set may change while it is gone through": ["compiler/src/values/lists.ts", "iterating.push(items.itemsOf)", "{}"],
   "frames are cut elsewhere": ["compiler/src/sinks/encoding.ts", '"double" ? 8 : 4', '"double" ? 4 : 4'],
   "a tuple's hash is in another order": [
     "compiler/src/sinks/keys.ts",

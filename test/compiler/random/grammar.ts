@@ -8,7 +8,10 @@
 const lines = (text: string) => text.trim().split(/\s*(?:\n|;;)\s*/);
 
 export const ITEM_TYPES = ["n", "n", "s", "s", "i", "o", "c", "s:n"];
-export const VALUE_TYPES = [...ITEM_TYPES, ..."b d x set map counts n[] s[] o[] i[] n? s? o? n[]? s:n[]".split(" ")];
+export const VALUE_TYPES = [
+  ...ITEM_TYPES,
+  ..."b d x set map counts n[] s[] o[] i[] n? s? o? n[]? s:n[] n[][] s[][]".split(" "),
+];
 
 /** What can be read from a variable, which stands for the `$`. */
 export const PARTS: Record<string, [template: string, type: string][]> = Object.fromEntries(
@@ -134,6 +137,8 @@ export const EXPRESSIONS: Record<string, string[]> = {
   "s[]":
     lines(`#(s).split(#(separator));; #(s).split(#(separator));; #(s).split(/[-| ]+/);; #(s).split("-", #(i));; [...#(s)];; [...#(set)]
     #(s).match(/\\w/g) ?? [];; #(s[]).#(sort)(#(byText));; Object.keys(#(counts));; Object.keys(#(o));; #(s[]).filter(Boolean)`),
+  "n[][]": lines(`grouped(#(n[]), #(n,n>b))`),
+  "s[][]": lines(`grouped(#(s[]), #(s,s>b))`),
   "o[]": lines("#(o[]).#(sort)(#(byOrder))"),
   "s:n[]": lines(`[...#(map)];; Object.entries({ b: #(n), a: #(n) });; #(s:n[]).#(sort)(([, a], [, b]) => b - a)`),
   "T[]":
@@ -141,7 +146,7 @@ export const EXPRESSIONS: Record<string, string[]> = {
     #(T[]).filter(#(T,i>b));; #(T[]).slice(#(i));; #(T[]).slice(#(i), #(i));; #(T[]).concat(#(T[]), [#(T)]);; #(U[]).flatMap(#(U>T[]))
     [#(T[]), #(T[])].flat();; #(T[]).toReversed();; [...#(T[])].reverse();; Array.from({ length: #(i) % 5 }, #(x,i>T));; Array.of(#(T))
     Array.from(#(U[]), #(U>T));; [...#(T[]).values()];; [...#(T[]).entries()].map(([, item]) => item);; [...#(*T)];; #(b) ? [#(T)] : []
-    #(T[]).slice().fill(#(T), #(i))`),
+    #(T[]).reduce((all, item) => (all.push(item), all), []);; #(T[]).slice().fill(#(T), #(i))`),
   "T?": lines(
     "#(T);; #(b) ? #(T) : null;; #(b) ? undefined : #(T);; #(T[])[#(i)];; #(T[]).at(#(i));; #(T[]).find(#(T>b));; [...#(T[])].pop()",
   ),
@@ -166,7 +171,7 @@ export const BINDINGS: Record<string, string[]> = {
  */
 export const STATEMENTS = lines(
   `if (#(b)) { #(...) };; if (#(b)) { #(...) } else { #(...) };; if (#(b)) return #(result);
-  if (#(x)) { #(...) return #(result); };; if (#(n) === 7) throw new RangeError(#(s));
+  if (#(x)) { #(...) return #(result); };; if (#(n) === 7) throw new RangeError(#(s));;; if (#(i) === 2) TABLE[1] += 1;
   for (const @(U) of #(U[])) { #(loop) };; for (const @(U) of #(U[])) { #(loop) };; for (const [@(s), @(n)] of #(map)) { #(loop) }
   for (const @(s) of #(set)) { #(loop) };; for (const @(U) of #(*U)) { #(loop) };; for (const [@(i), @(U)] of #(U[]).entries()) { #(loop) }
   for (let @(i) = 0; @@ < 3; @@++) { #(loop) };; for (let @(i) = #(i) % 5; @@ > 0; @@--) { #(loop) }
@@ -184,6 +189,10 @@ export const STATEMENTS = lines(
   [$(o), $(o)].forEach(each => each.id++);;; (list => list.length < 6 && list.push(#(U)))($(U[]));;; $(o[]).at(-1).id = #(i);
   for (const @(n) of [$(n[])][#(i) & 0]) if ($(n[]).length < 5) $(n[]).push(@@);;; $(n[]).forEach((n, i, all) => { all[i] = n + all[0]; });
   { const before = $(U[]).slice(1); $(U[]).reverse(); $(U[]) = before; };; { const { price } = $(o); $(o).price = 4; $(n) = price; }
+  if ($(n[][]).length < 5) $(n[][]).push($(n[]));;; if ($(n[][]).length < 5) $(n[][]).push(($(n[]) = [#(n)]));;; $(n[]) = [];
+  if ($(n[][]).at(-1)?.length < 4) $(n[][]).at(-1).push(#(n));;; for (const @(n[]) of $(n[][])) if (@@.length < 4) @@.push(#(n));
+  if ($(s[][]).length < 5) $(s[][]).push([]);;; if ($(s[][])[0]?.length < 4) $(s[][])[0].push(#(s));;; $(n[][])[0]?.sort(#(byNumber));
+  for (const @(n) of #(n[]).slice(0, 4)) { if (#(b)) $(n[][]).push($(n[]) = []); if ($(n[]).length < 5) $(n[]).push(@@); }
   for (const @(s) of $(set)) if (@@.length < 3) $(set).add(@@ + "+");;; for (const [@(s)] of $(map)) $(map).delete(#(s));
 `.replaceAll(";;;", "; ;;"),
 );
@@ -205,6 +214,9 @@ export const CAPTURED: Record<string, string> = {
     get half() { return this.rate / 2; } }`,
   SHARED: `broadcast({ rate: 3 + task, words: new Set(["Bo", "b"]), rates: new Map([["a", task]]), table: [4, task] })`,
   CENTRES: `[[[0, 1, 2], [5, -5, 0.5], [2, 2, 2], [0, 1, 2], [9, 1, 0]], [[1, NaN, 1], [3, 3, 3]], [[1, 2, 3], [4, "5"]], []][task % 4]`,
+  grouped: `(items, belongs) => { const groups = []; let group = null;
+    for (const item of items) { if (!group || !belongs(group[0], item)) groups.push((group = [])); group.push(item); }
+    return groups; }`,
   compare: "(a, b) => (a < b ? -1 : a > b ? 1 : 0)",
 };
 

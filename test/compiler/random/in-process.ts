@@ -33,7 +33,7 @@ export function randomTrial(seed: number): Trial {
       ? asFrame
       : copyRecord;
   // Kernels and tables take 256 rows at once.
-  const most = dice.percent(made.source === "point" || /reduces|folds/.test(sink) ? 10 : 0) ? 600 : 20;
+  const most = dice.percent(made.source === "point" ? 40 : /reduces|folds/.test(sink) ? 8 : 0) ? 600 : 20;
   const records = dice.several(12, most, () => inputs.of(made.source));
   return { ...made, sink, tasks: dice.pick([1, 1, 1, 1, 2, 2, 3, 4]), records, batchOf };
 }
@@ -59,10 +59,22 @@ const newTask = (): any => ({
   defer() {},
 });
 
-/** Compiled loops are kept in `variants`. Without that, the loop is plain. */
-function newLoop(task: any, kinds: string[], functions: unknown[], sink: any, variants?: Map<any, any>) {
-  const steps: any[] = kinds.map((kind, node) => ({ kind, node, label: kind, fn: functions[node], fingerprint: "" }));
-  const loop = variants ? new CompiledSegment(task, steps, sink, variants) : new LoopRunner(task, steps, sink);
+/** What is kept from one task of a program to the next. */
+interface Kept {
+  variants: Map<any, Map<string, any>>;
+  fingerprint: string;
+}
+
+/** Without `kept`, the loop is plain. */
+function newLoop(task: any, kinds: string[], functions: unknown[], sink: any, kept?: Kept) {
+  const steps: any[] = kinds.map((kind, node) => ({
+    kind,
+    node,
+    label: kind,
+    fn: functions[node],
+    fingerprint: kept ? `${kept.fingerprint} ${node}` : "",
+  }));
+  const loop = kept ? new CompiledSegment(task, steps, sink, kept.variants) : new LoopRunner(task, steps, sink);
   return {
     run(batch: any) {
       const running = loop.run(batch);
@@ -78,7 +90,7 @@ export function throwersAmong(records: unknown[], kinds: string[], functions: un
 }
 
 /** As if each guess had often been wrong, which would otherwise take many records. */
-function dropGuesses(variants: Map<any, Map<string, any>>) {
+function dropGuesses(variants: Kept["variants"]) {
   for (const variant of [...variants.values()].flatMap(byInput => [...byInput.values()])) {
     for (const { guess } of variant.outcome?.code?.guards ?? []) if (guess) variant.learn(guess, "misses");
   }
@@ -99,8 +111,8 @@ export async function judge({ kinds, text, sink: kind, tasks, records, batchOf }
     errors += failing.length;
     // Most sinks have no plan until they have had a record.
     const batches = [good.slice(0, 4), good, ...failing].filter(batch => batch.length > 0);
-    const outcomeOf = (made: any, kept?: Map<any, any>) => {
-      const loopInto = (next: object) => newLoop(newTask(), [], [], next, kept && new Map());
+    const outcomeOf = (made: any, kept?: Kept) => {
+      const loopInto = (next: object) => newLoop(newTask(), [], [], next, kept && { fingerprint, variants: new Map() });
       const sink = SINKS[kind]({ task, extras: made.extras, fingerprint, loopInto });
       const loop = newLoop(task, kinds, made.functions, sink, kept);
       const ends = batches.map(batch => caught(() => loop.run(batchOf(batch))));
@@ -110,7 +122,7 @@ export async function judge({ kinds, text, sink: kind, tasks, records, batchOf }
     };
     const shipped = make(number);
     await ship(shipped);
-    const [plain, compiled] = [outcomeOf(make(number)), outcomeOf(shipped, variants)];
+    const [plain, compiled] = [outcomeOf(make(number)), outcomeOf(shipped, { variants, fingerprint })];
     const at = [...plain, undefined].findIndex((each, index) => each !== compiled[index]);
     if (at >= 0) difference = `task ${number}, outcome ${at}\n   plain: ${plain[at]}\ncompiled: ${compiled[at]}`;
   }

@@ -143,6 +143,8 @@ export class Writer {
     const dice = this.#dice;
     const whole = place.known.findLast(each => each.type === "fields" || each.type === "parsed");
     const type = whole && dice.percent(30) ? whole.type : dice.pick(VALUE_TYPES);
+    if (type === "n[][]" && dice.percent(70))
+      return `let ${this.#name(place, "n[]", true)} = [1], ${this.#name(place, type, true)} = [];`;
     // Objects that are made here can be changed without a refusal.
     const fresh = {
       set: "new Set(#(s[]))",

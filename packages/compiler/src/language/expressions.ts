@@ -220,9 +220,12 @@ export class Interpreter implements Evaluator {
       if (next?.type !== "CallExpression") return follow(member(this, scope.siteOf(link), value, key), index + 1);
       if (!literalOf(key) || (next as { optional?: boolean }).optional)
         attempt.refuse("calls a method that is not known beforehand");
+      const [site, name] = [scope.siteOf(next), String(literalOf(key)!.value)];
+      // The arguments come after, and might assign it.
+      const own = value.kind === "fields" && value.names.includes(name) && member(this, site, value, key);
       const args = this.#arguments(next.arguments, scope);
       this.#isAt(link.property, scope);
-      return follow(callMethod(this, scope.siteOf(next), value, String(literalOf(key)!.value), args), index + 2);
+      return follow(own ? this.invoke(own, value, args, site) : callMethod(this, site, value, name, args), index + 2);
     };
     return follow(this.expression(first, scope), 0);
   }

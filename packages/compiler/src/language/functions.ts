@@ -10,7 +10,17 @@ import { boundValue, propertyOf, prototypeValue } from "../values/captured.ts";
 import { hasType, present } from "../values/conversions.ts";
 import { real } from "../values/making.ts";
 import { newCell, newHolder } from "../values/storage.ts";
-import { ABSENT, type Fields, type Known, literalOf, type Site, scalar, typeOf, type Value } from "../values/value.ts";
+import {
+  ABSENT,
+  type Fields,
+  type Known,
+  literalOf,
+  read,
+  type Site,
+  scalar,
+  typeOf,
+  type Value,
+} from "../values/value.ts";
 import { assignMember, firstCase, inherited, isInstanceOf, named, usersClasses } from "./members.ts";
 import { sortKeysOf } from "./orderings.ts";
 import { destructure, keyOf, namesIn } from "./patterns.ts";
@@ -43,10 +53,11 @@ function takeArguments(evaluator: Evaluator, { params }: FunctionSyntax, args: V
 function runBody(evaluator: Evaluator, node: FunctionSyntax, scope: Scope): Value {
   if (node.body.type !== "BlockStatement") return evaluator.expression(node.body, scope);
   const variables = nodesWithin(node.body, "VariableDeclaration").filter(({ kind }) => kind === "var");
-  for (const name of variables.flatMap(({ declarations }) => declarations.flatMap(({ id }) => namesIn(id)))) {
-    if (!scope.variables.has(name)) declare(evaluator, scope, name, ABSENT);
-  }
   const inner = new Scope(scope);
+  for (const name of variables.flatMap(({ declarations }) => declarations.flatMap(({ id }) => namesIn(id)))) {
+    const parameter = scope.variables.get(name)?.cell;
+    declare(evaluator, inner, name, parameter ? read(parameter) : ABSENT);
+  }
   const { body } = node.body;
   const last = body.at(-1);
   hoist(evaluator, body, inner);
@@ -188,6 +199,9 @@ function initialiseFields(
   const scope = new Scope(undefined, activation);
   declare(evaluator, scope, "this", self, true);
   for (const field of syntax.body.body) {
+    // Only the class's own constructor can give an object the right to call it.
+    if (field.type === "MethodDefinition" && !field.static && field.key.type === "PrivateIdentifier")
+      attempt.refuse("makes an instance that has a private method", "private");
     if (field.type !== "PropertyDefinition" || field.static) continue;
     if (field.computed) attempt.refuse("has a field with a computed name");
     assignMember(

@@ -7,7 +7,7 @@ import { newFields, newList, newTuple } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { boundValue, globalValue } from "../values/captured.ts";
 import { present } from "../values/conversions.ts";
-import { isShortTuple, itemAt, iterated, listOf } from "../values/lists.ts";
+import { goingThrough, isShortTuple, itemAt, iterated, listOf } from "../values/lists.ts";
 import { strictlyEqual } from "../values/operators.ts";
 import { assignCell, choose, newCell } from "../values/storage.ts";
 import { ABSENT, literalOf, primitive, read, type Value } from "../values/value.ts";
@@ -65,7 +65,8 @@ function destructureArray(
     if (!element) continue;
     const site = scope.siteOf(element);
     if (element.type !== "RestElement") {
-      destructure(evaluator, element, itemAt(attempt, `${site} item`, array, literal(index)), scope, declares);
+      const item = itemAt(attempt, `${site} item`, array, literal(index));
+      goingThrough(attempt, array, () => destructure(evaluator, element, item, scope, declares));
       continue;
     }
     const list = listOf(attempt, site, array);

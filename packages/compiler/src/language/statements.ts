@@ -5,7 +5,7 @@ import type { Attempt } from "../values/attempt.ts";
 import { isTruthy } from "../values/conversions.ts";
 import { forEachItem, iterated, mayUnroll } from "../values/lists.ts";
 import { strictlyEqual } from "../values/operators.ts";
-import { newCell } from "../values/storage.ts";
+import { holdsCode, newCell } from "../values/storage.ts";
 import { ABSENT, type Value } from "../values/value.ts";
 import { destructure, namesIn } from "./patterns.ts";
 import { type Evaluator, nodesWithin, Scope } from "./scope.ts";
@@ -30,6 +30,13 @@ export function hoist(evaluator: Evaluator, nodes: Syntax[], scope: Scope): void
 }
 
 function block(evaluator: Evaluator, nodes: Syntax[], outer: Scope): void {
+  const { attempt } = evaluator;
+  const captured = attempt.program.variablesOf(outer.activation.owner.example)!;
+  // Outside strict code, a function of a block also takes the place of one around it.
+  for (const node of nodes) {
+    if (node.type === "FunctionDeclaration" && (outer.find(node.id!.name) || captured.has(node.id!.name)))
+      attempt.refuse(`declares a second \`${node.id!.name}\` in a block`);
+  }
   const scope = new Scope(outer);
   hoist(evaluator, nodes, scope);
   for (const node of nodes) statement(evaluator, node, scope);
@@ -58,6 +65,9 @@ function loop(evaluator: Evaluator, node: Loop, outer: Scope): void {
     declareNames(init, scope);
     if (init?.type === "VariableDeclaration") statement(evaluator, init, scope);
     else if (init) evaluator.expression(init, scope);
+    // Each turn has its own copy of the variables, and such a function would go on seeing the first.
+    if ([...scope.variables.values()].some(({ cell }) => cell && holdsCode(cell.value)))
+      attempt.refuse("makes a function in the head of a loop");
     const test = () => (node.test ? isTruthy(attempt, evaluator.expression(node.test, scope)) : literal(true));
     const body = (): void => {
       turn(evaluator, node.body, scope, end);

@@ -70,6 +70,17 @@ export function iterated(attempt: Attempt, site: Site, given: Value): Value {
   return { ...scalar(items), ...(type === "string" ? { items: "string" } : { itemsOf: operand }) };
 }
 
+/** For code that runs between the items of what `iterated` gave. */
+export function goingThrough({ iterating }: Attempt, items: Value, build: () => void): void {
+  const depth = iterating.length;
+  if (items.kind === "scalar" && items.itemsOf) iterating.push(items.itemsOf);
+  try {
+    build();
+  } finally {
+    iterating.length = depth;
+  }
+}
+
 export const isShortTuple = (value: Value): value is Tuple =>
   value.kind === "tuple" && !value.length && value.cells.length <= MAX_UNROLLED;
 
@@ -110,9 +121,8 @@ export function forEachItem(
   }
   const list = listOf(attempt, site, array);
   const length = list.length();
-  const { realChanges, iterating } = attempt;
-  const [changes, depth] = [realChanges.length, iterating.length];
-  if (array.kind === "scalar" && array.itemsOf) iterating.push(array.itemsOf);
+  const { realChanges } = attempt;
+  const changes = realChanges.length;
   code.count(0, length, (index, end) => {
     const item = list.at(index);
     if (
@@ -124,14 +134,13 @@ export function forEachItem(
     ) {
       attempt.guard(code.binary(item.operand, "!==", literal(undefined)));
     }
-    visit(item, index, end);
+    goingThrough(attempt, array, () => visit(item, index, end));
     const mayChange =
       array.kind === "scalar"
         ? realChanges.length > changes
         : list.sites.some(each => attempt.decisions.has(each, "changes"));
     if (mayChange) attempt.guard(code.binary(list.length(), "===", length));
   });
-  iterating.length = depth;
 }
 
 /** A new array of what `change` makes of each item. A short one stays a tuple. */

@@ -235,7 +235,7 @@ export function newCell(attempt: Attempt, site: Site, value: Value): Cell {
 }
 
 /** Such a value refers to variables, and must not outlive the turn of a loop that has them. */
-const holdsCode = (value: Value): boolean =>
+export const holdsCode = (value: Value): boolean =>
   value.kind === "callable" ||
   value.kind === "sequence" ||
   ("cells" in value && value.cells.some(cell => cell.value !== value && holdsCode(cell.value)));
