@@ -12,7 +12,18 @@ export interface Mention {
   kind: "setUp" | "maybe" | "decorator" | "seed";
   /** The text of each function and class that it is in. */
   within: string[];
+  /** Those of them that are written as the argument of a call, and so are not called from elsewhere. */
+  withinCallbacks: string[];
 }
+
+/** Stands for what cannot be read, and may be set-up. */
+export const possibleMention = (file: string, specifier: string): Mention => ({
+  file,
+  specifier,
+  kind: "maybe",
+  within: [],
+  withinCallbacks: [],
+});
 
 const SET_UP_NAME =
   /^(set|use|extend|regist|unregist|define|install|init|enable|disable|mixin|update|connect)|^add($|Method|Format|Keyword|Rule|Colors)|locale|plugin|defaults|default[A-Z]|config|setting|options/i;
@@ -66,8 +77,10 @@ class Reader {
     const around = [...this.#tree.ancestors(node)].filter(
       above => isFunctionNode(above) || /^Class[DE]/.test(above.type),
     );
-    const within = around.map(({ start, end }) => this.#source.slice(start, end));
-    this.mentions.push({ file: this.#file, specifier, kind, within });
+    const textOf = ({ start, end }: Node): string => this.#source.slice(start, end);
+    const isCallback = (fn: Node): boolean => !/^(__name)?$/.test(calleeName(this.#parent(fn)));
+    const [within, withinCallbacks] = [around, around.filter(isCallback)].map(nodes => nodes.map(textOf));
+    this.mentions.push({ file: this.#file, specifier, kind, within, withinCallbacks });
   }
 
   #loaded(argument: Node, call: Node): void {

@@ -21,9 +21,9 @@ import { scriptOf } from "../driver/scripts.ts";
 import { type Addition, builtInAdditions, isNew } from "./built-in-additions.ts";
 import { Comparison, type Difference } from "./comparison.ts";
 import { freshPicture } from "./fresh-packages.ts";
-import type { Mention } from "./mentions.ts";
+import { type Mention, possibleMention } from "./mentions.ts";
 import { type Change, isSameChange } from "./parts.ts";
-import { UserModules } from "./user-modules.ts";
+import { setsUpOnLoad, UserModules } from "./user-modules.ts";
 import { SET_UP_CURE, type SetUpView } from "./view.ts";
 
 export interface ChangeRoot {
@@ -65,6 +65,7 @@ export class SetUpTracker {
   readonly #madeBySetUp: Change[] = [];
   readonly #refusals = new Map<string, HibanaError>();
   readonly #comparisons = new Map<string, Comparison>();
+  readonly #setsUpOnLoad = new Map<string, boolean>();
   readonly #plugins = new Map<string, string[]>();
 
   constructor(archives: PackageArchives) {
@@ -129,15 +130,16 @@ export class SetUpTracker {
         .flatMap(module => module.mentionsOf(of))
         .filter(mention => !this.#isWithin(mention, this.#inSetUp))
         .filter(mention => mention.kind === "setUp" || !this.#isWithin(mention, this.#inTasks));
-    const isImported = imported.has(folder);
+    const setsUp = (other: string): boolean =>
+      direct(other).length > 0 ||
+      remembered(this.#setsUpOnLoad, `${other}\0${folder}`, () =>
+        setsUpOnLoad(other, folder, this.#archives.nameOf(folder)),
+      );
     const isExtended = [...imported].some(other => {
       const relation = other !== folder && this.#archives.relation(other, folder);
-      return relation === "plugin" || (relation === "dependent" && isImported && direct(other).length > 0);
+      return relation === "plugin" || (relation === "dependent" && imported.has(folder) && setsUp(other));
     });
-    return [
-      ...direct(folder),
-      ...(isExtended ? [{ file: "", specifier: "", kind: "maybe", within: [] } satisfies Mention] : []),
-    ];
+    return [...direct(folder), ...(isExtended ? [possibleMention(folder, "")] : [])];
   }
 
   /** `folders` are a package and then its plugins. */
@@ -187,7 +189,7 @@ export class SetUpTracker {
     const imported = new Set(this.#modules.all.flatMap(module => module.imports.map(({ folder }) => folder)));
     return [...this.#used].flatMap((folder): Found[] => {
       const mentions = this.#mentionsOf(folder, imported);
-      if (mentions.length === 0) return [];
+      if (mentions.every(({ withinCallbacks }) => withinCallbacks.some(text => this.#inTasks.has(text)))) return [];
       const decorated = mentions.filter(({ kind }) => kind === "decorator").map(({ file }) => file);
       if (decorated.length > 0) this.#decorating.set(folder, new Set(decorated));
       if (mentions.some(({ kind }) => kind === "seed")) {

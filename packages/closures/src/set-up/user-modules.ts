@@ -4,10 +4,10 @@ import path from "node:path";
 import vm from "node:vm";
 import { positionOf, withDebugger } from "../driver/inspector.ts";
 import { installedPackageOf } from "../driver/modules.ts";
-import { moduleCache } from "../driver/package-index.ts";
+import { isLoadedModule, loadedFilesOf, moduleCache } from "../driver/package-index.ts";
 import { isOwnFile, knownScripts, packageFolderOf, sourceOf } from "../driver/scripts.ts";
 import { tryParse } from "../driver/syntax.ts";
-import { type Mention, mentionsIn } from "./mentions.ts";
+import { type Mention, mentionsIn, possibleMention } from "./mentions.ts";
 
 const SPECIFIER = /(?:\bfrom|\bimport|require\w*|import__)\s*\(?\s*["'`]([^"'`$\s]+)/gi;
 
@@ -45,11 +45,19 @@ export class UserModule {
     const mentions = tree ? mentionsIn(tree, this.#source, this.file) : [];
     if (tree && this.#form !== "line") return mentions;
     // A REPL's later lines use this one's variables, and a test runner's modules may be gone once they have run.
-    return [
-      ...mentions,
-      ...this.imports.map(({ specifier }): Mention => ({ file: this.file, specifier, kind: "maybe", within: [] })),
-    ];
+    return [...mentions, ...this.imports.map(({ specifier }) => possibleMention(this.file, specifier))];
   }
+}
+
+/** Whether an installed package sets another up as it loads, as a team's own package of utilities may. */
+export function setsUpOnLoad(folder: string, other: string, otherName: string): boolean {
+  return loadedFilesOf(folder).some(file => {
+    const source = /\.[cm]?js$/.test(file) ? fs.readFileSync(file, "utf8") : "";
+    const mentions = source.includes(otherName)
+      ? new UserModule(file, source, isLoadedModule(file)).mentionsOf(other)
+      : [];
+    return mentions.some(({ kind, within }) => kind === "setUp" && within.length === 0);
+  });
 }
 
 let marks = 0;
