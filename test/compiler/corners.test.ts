@@ -35,6 +35,11 @@ const CORNERS: Record<string, [captured: Record<string, string>, ...steps: strin
     "map line => line.split(',').length + DAY.getTime()",
     "map n => DAY.setTime(n)",
   ],
+  "a loop that at first seems never to end": [
+    {},
+    "map line => (delete line.none, line)",
+    "map line => { let i = 0; do line += line.split(',')[0]; while (++i < 2); return line; }",
+  ],
   "a bigint in a comparator": [{}, "map line => line.split(',').sort((a, b) => (a > 1n) - (b > 1n))"],
   "a missing item of an array that may be missing": [
     {},

@@ -1,6 +1,6 @@
 // One function by itself, for where a loop cannot have it inside: after a step that was not compiled, or as the merge
 // of totals that are objects. It takes and gives real values, and gains by what it spares in between.
-import { constant } from "./ir/operands.ts";
+import { constant, newId } from "./ir/operands.ts";
 import { compileProcedure } from "./procedure.ts";
 import type { Program } from "./program.ts";
 import { functionAt } from "./steps.ts";
@@ -32,11 +32,12 @@ export function compileFunction(
     const { code } = attempt;
     const args = [parameters.data, parameters.sink].slice(0, arity).map(scalar);
     attempt.beginRecord();
-    // In a block of its own, since the function may be sure to fail.
-    code.block(() => {
+    // Nested, since control may never reach its end.
+    const { body } = code.nested(() => {
       const result = evaluator.invoke(functionAt(attempt, [fn], 0), ABSENT, args, "call");
       code.add({ kind: "return", value: real(attempt, result) });
     });
+    code.add({ kind: "block", label: { id: newId() }, body });
     const onFailure = code.nested(() => {
       code.store(constant(missed), "guard", parameters.failedGuard);
       code.add({ kind: "return", value: constant(missed) });

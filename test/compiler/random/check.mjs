@@ -5,11 +5,8 @@ const MAX_DIFFERENCES = 20;
 
 const [first = 0, count = 10_000] = process.argv.slice(2).map(Number);
 const { run } = await bundled();
-const { differences, refusals, ...totals } = await run(first, count, MAX_DIFFERENCES, so =>
-  console.log(JSON.stringify(so)),
-);
+const { differences, refusals, ...totals } = await run(first, count, MAX_DIFFERENCES, console.log);
 const commonest = Object.entries(refusals).sort(([, a], [, b]) => b - a);
 for (const [reason, times] of commonest.slice(0, 12)) console.log(`${times} refused: ${reason}`);
-for (const difference of differences.sort((a, b) => a.length - b.length)) console.log(`\n${difference}`);
 console.log(JSON.stringify({ node: process.version, first, ...totals, differences: differences.length }));
 process.exitCode = differences.length > 0 ? 1 : 0;

@@ -171,7 +171,7 @@ export const BINDINGS: Record<string, string[]> = {
  */
 export const STATEMENTS = lines(
   `if (#(b)) { #(...) };; if (#(b)) { #(...) } else { #(...) };; if (#(b)) return #(result);
-  if (#(x)) { #(...) return #(result); };; if (#(n) === 7) throw new RangeError(#(s));;; if (#(i) === 2) TABLE[1] += 1;
+  if (#(x)) { #(...) return #(result); };; if (#(n) === 7) throw new RangeError(#(s));;; if (#(i) === 2) NAMES[0] = "changed";
   for (const @(U) of #(U[])) { #(loop) };; for (const @(U) of #(U[])) { #(loop) };; for (const [@(s), @(n)] of #(map)) { #(loop) }
   for (const @(s) of #(set)) { #(loop) };; for (const @(U) of #(*U)) { #(loop) };; for (const [@(i), @(U)] of #(U[]).entries()) { #(loop) }
   for (let @(i) = 0; @@ < 3; @@++) { #(loop) };; for (let @(i) = #(i) % 5; @@ > 0; @@--) { #(loop) }

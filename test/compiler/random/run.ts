@@ -2,7 +2,7 @@ import { judge, randomTrial, shrunk } from "./in-process.ts";
 import { show } from "./show.ts";
 
 /** Tries the programs of some seeds, and stops early once it has found enough differences. */
-export async function run(first: number, count: number, enough: number, onProgress = (_: object) => {}) {
+export async function run(first: number, count: number, enough: number, tell = (_: string) => {}) {
   const totals = { programs: 0, compiled: 0, records: 0, misses: 0, errors: 0 };
   const refusals: Record<string, number> = {};
   const differences: string[] = [];
@@ -17,13 +17,14 @@ export async function run(first: number, count: number, enough: number, onProgre
     totals.misses += misses;
     totals.errors += errors;
     if (refusal) refusals[refusal] = (refusals[refusal] ?? 0) + 1;
-    if (totals.programs % 1000 === 0) onProgress({ ...totals, differences: differences.length });
+    if (totals.programs % 1000 === 0) tell(JSON.stringify({ ...totals, differences: differences.length }));
     if (!difference) continue;
     const least = await shrunk(trial);
     const steps = `${trial.source} > ${trial.kinds.join(" > ")} > ${trial.sink}`;
     differences.push(
       `Seed ${seed}: ${steps}\n${trial.text}\nrecords: ${show(least.records.slice(0, 8))}\n${(await judge(least)).difference}`,
     );
+    tell(`${differences.at(-1)}\n`);
   }
   return { ...totals, refusals, differences };
 }

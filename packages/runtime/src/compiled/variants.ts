@@ -27,7 +27,7 @@ function outcomeOf<Code>(compile: () => Outcome<Code>): Outcome<Code> {
   try {
     return compile();
   } catch (error) {
-    return { refusal: new Refusal(`met a fault in the compiler (${error})`, undefined, 0) };
+    return { refusal: new Refusal(`met a fault in the compiler (${String(error)})`, undefined, 0) };
   }
 }
 
