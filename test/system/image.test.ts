@@ -19,7 +19,7 @@ async function buildBase(): Promise<string> {
   const container = await buildah("from", "scratch");
   const root = await buildah("mount", container);
   const copy = (from: string, to: string) => fs.cpSync(from, root + to, { recursive: true, dereference: true });
-  for (const command of ["node", "sh", "env", "ln", "rm", "install", "cat"]) {
+  for (const command of ["node", "sh", "env", "ln", "rm", "chmod", "install", "cat"]) {
     const file = command === "node" ? process.execPath : await locate(command);
     copy(file, `/usr/bin/${command}`);
     for (const library of (await output(["ldd", file])).match(/\/\S+/g)!) copy(library, library);

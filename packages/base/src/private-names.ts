@@ -68,6 +68,19 @@ export const NAME_KEEPER = "__name";
 export const COMPILED_PRIVATE: RegExp =
   /(?<![\w.])(?:__privateAdd|_classPrivate\w+InitSpec|_\w+\.set|_\w+_instances\.add)\(this[,)]/;
 
+/** What compilers call the functions that apply decorators, and those that wrap an imported module. */
+export const DECORATE: RegExp = /^_*(ts_)?(decorate|decorateClass|decorateElement|decorateParam|esDecorate|param)\d*$/;
+export const WRAP_MODULE: RegExp = /^_*(toESM|importDefault|importStar|interop_?require_?\w+)\d*$/i;
+
+/** Where compilers first put a member's standard decorators. */
+export const DECORATORS_VARIABLE: RegExp = /^_\w+_dec(orators|s)?\d*$/;
+
+/** How the names begin of esbuild's functions that reach a `#private` member. */
+export const PRIVATE_HELPER_PREFIX = "__private";
+
+/** A variable that esbuild declares at the top of a module that it has turned into CommonJS. */
+export const ESBUILD_HELPER = "__defProp";
+
 /** Undefined outside vitest. */
 export const vitestConfig = (): { coverage?: { enabled?: boolean } } | undefined =>
   Reflect.get(globalThis, "__vitest_worker__")?.config;

@@ -83,7 +83,22 @@ test("esbuild writes the known names for imports, function names and private mem
   expect(/(\w+) = require/.exec(code)[1]).toMatch(names.NAMESPACE_VARIABLE);
   expect(code).toContain(`${names.NAME_KEEPER}(() =>`);
   expect(code).toMatch(names.COMPILED_PRIVATE);
+  expect(code).toContain(`${names.PRIVATE_HELPER_PREFIX}Add(`);
+  expect(code).toContain(`var ${names.ESBUILD_HELPER} =`);
 });
+
+test.each([
+  [true, [names.DECORATE, names.WRAP_MODULE]],
+  [false, [names.DECORATE, names.DECORATORS_VARIABLE]],
+])(
+  "esbuild writes the known names for decorators, with experimentalDecorators %s",
+  (experimentalDecorators, patterns) => {
+    const tsconfigRaw = { compilerOptions: { experimentalDecorators } };
+    const source = 'import mark from "b"; export class C { @mark x = 1 }';
+    const { code } = transformSync(source, { loader: "ts", format: "cjs", target: "es2022", tsconfigRaw });
+    for (const pattern of patterns) expect(code.match(/\w+/g)).toContainEqual(expect.stringMatching(pattern));
+  },
+);
 
 test("a bound server of grpc-js gives its HTTP/2 server", async () => {
   const server = new grpc.Server();

@@ -1,7 +1,10 @@
 import { types } from "node:util";
+import { PRIVATE_HELPER_PREFIX } from "#base";
 import { isPlainArray, namedFieldsOf, setField } from "./classes.ts";
 import { isBagOfFields } from "./keys.ts";
 import { serialized, serializerOf } from "./serializers.ts";
+
+const HIDING_SOURCE = new RegExp(String.raw`\.#|\[native code\]|${PRIVATE_HELPER_PREFIX}`);
 
 /** Past this depth a value may hold a cycle, and is handled again with a table of the objects seen. */
 export const TREE_DEPTH = 64;
@@ -68,7 +71,7 @@ export function mayHideState(prototype: object | null): boolean {
       typeof maker !== "function" ||
       // Node's own classes, such as Blob, are written in JavaScript and keep their state under symbols.
       Reflect.get(globalThis, maker.name) === maker ||
-      /\.#|\[native code\]|__private/.test(Function.prototype.toString.call(maker)) ||
+      HIDING_SOURCE.test(Function.prototype.toString.call(maker)) ||
       mayHideState(Object.getPrototypeOf(prototype));
     hiddenState.set(prototype, hides);
   }

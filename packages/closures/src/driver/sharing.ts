@@ -1,3 +1,4 @@
+import { ESBUILD_HELPER } from "#base";
 import type { Ref } from "../format.ts";
 import { isObject } from "../reflection.ts";
 import type { Capture } from "./factory-text.ts";
@@ -42,7 +43,7 @@ function isTopLevel({ scopes, script }: Variable): boolean {
   const own = scopes.filter(scope => scope.description !== "Script");
   if (own.length === 0 || script.isModule) return own.every(scope => scope.description === "Module");
   if (own.some(scope => scope.description.startsWith("Closure ("))) return false;
-  return own.length === 1 || (own.length === 2 && "__defProp" in own[0].object);
+  return own.length === 1 || (own.length === 2 && ESBUILD_HELPER in own[0].object);
 }
 
 /** Splits the uses of like-named variables into those of each one. V8 shows what a scope holds, not which it is. */

@@ -2,7 +2,9 @@
  * What the user's modules do with the packages that they import. This only decides whether a package is worth
  * comparing with a fresh copy, so it leans to yes: a wrong yes costs time, and changes no answer.
  */
+
 import type { Scope } from "eslint-scope";
+import { DECORATE, DECORATORS_VARIABLE, NAME_KEEPER, WRAP_MODULE } from "#base";
 import { isFunctionNode, type Node, staticName, type Tree } from "../driver/syntax.ts";
 
 export interface Mention {
@@ -27,10 +29,6 @@ export const possibleMention = (file: string, specifier: string): Mention => ({
 
 const SET_UP_NAME =
   /^(set|use|extend|regist|unregist|define|install|init|enable|disable|mixin|update|connect)|^add($|Method|Format|Keyword|Rule|Colors)|locale|plugin|defaults|default[A-Z]|config|setting|options/i;
-
-/** What compilers call the functions that apply decorators, and those that wrap an imported module. */
-const DECORATE = /^_*(ts_)?(decorate|decorateClass|decorateElement|decorateParam|esDecorate|param)\d*$/;
-const WRAP_MODULE = /^_*(toESM|importDefault|importStar|interop_?require_?\w+)\d*$/i;
 
 const calleeName = (call: Node): string => {
   if (call.type !== "CallExpression") return "";
@@ -78,7 +76,7 @@ class Reader {
       above => isFunctionNode(above) || /^Class[DE]/.test(above.type),
     );
     const textOf = ({ start, end }: Node): string => this.#source.slice(start, end);
-    const isCallback = (fn: Node): boolean => !/^(__name)?$/.test(calleeName(this.#parent(fn)));
+    const isCallback = (fn: Node): boolean => !["", NAME_KEEPER].includes(calleeName(this.#parent(fn)));
     const [within, withinCallbacks] = [around, around.filter(isCallback)].map(nodes => nodes.map(textOf));
     this.mentions.push({ file: this.#file, specifier, kind, within, withinCallbacks });
   }
@@ -153,7 +151,7 @@ class Reader {
     const holder = this.#parent(list);
     // Standard decorators are first put in a variable, as in `_name_decorators = [Expose()]`.
     const variable = holder.type === "AssignmentExpression" ? staticName(holder.left as Node, false) : "";
-    return DECORATE.test(calleeName(holder)) || /^_\w+_dec(orators|s)?\d*$/.test(variable ?? "");
+    return DECORATE.test(calleeName(holder)) || DECORATORS_VARIABLE.test(variable ?? "");
   }
 
   #isDropped(node: Node): boolean {
