@@ -57,6 +57,18 @@ describe("shuffle input", () => {
     expect(network.requests).toHaveLength(1);
   });
 
+  test.each([0.1, 0.6, 0.99])("is resumed when its connection is reset %d of the way through", async fraction => {
+    const { network, b } = await shuffled([3, 40_000, 40_000]);
+    network.carry = async function* (answer) {
+      network.carry = next => next;
+      const bytes = await bytesOf(answer);
+      yield bytes.subarray(0, Math.floor(bytes.length * fraction));
+      throw new Error("read ECONNRESET");
+    };
+    expect(resultOf(await b.run(reduceStage(COUNT), READ_SHUFFLE))).toEqual([80_003]);
+    expect(network.requests).toHaveLength(2);
+  });
+
   test("goes through a file when it is large, which goes with the task", async () => {
     const { network, b } = await shuffled([5, 600_000, 300_000]);
     expect(resultOf(await b.run(reduceStage(COUNT), READ_SHUFFLE))).toEqual([900_005]);

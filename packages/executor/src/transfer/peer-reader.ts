@@ -22,7 +22,7 @@ export class FetchError extends Error {
   }
 }
 
-/** Told of each item in turn, and gives the function that takes its bytes. */
+/** Told of each item in turn, and gives the function that takes its bytes. After a broken connection, an item starts again. */
 export type ItemReceiver = (index: number, length: number) => (bytes: Uint8Array) => void;
 
 interface Peer {
@@ -69,8 +69,12 @@ export class PeerReader {
   async probeDisk(executor: ExecutorId): Promise<void> {
     const peer = this.#peers.get(executor);
     if (!peer || peer.folder !== undefined) return;
-    const chunks: Uint8Array[] = [];
-    peer.asking ??= this.fetch(executor, [{ kind: "disk", name: "", part: 0 }], () => bytes => chunks.push(bytes))
+    let chunks: Uint8Array[] = [];
+    const receiver: ItemReceiver = () => {
+      chunks = [];
+      return bytes => chunks.push(bytes);
+    };
+    peer.asking ??= this.fetch(executor, [{ kind: "disk", name: "", part: 0 }], receiver)
       .catch(error => {
         if (error.unreachable) throw error;
       })
@@ -83,9 +87,13 @@ export class PeerReader {
 
   /** Copies a whole block or blob to `target`, and gives its size. */
   async copy(executor: ExecutorId, item: FetchItem, target: string): Promise<number> {
-    const file = new IncomingFile(path.dirname(target));
+    let file = new IncomingFile(path.dirname(target));
     try {
-      await this.fetch(executor, [item], () => bytes => file.append(bytes));
+      await this.fetch(executor, [item], () => {
+        file.discard();
+        file = new IncomingFile(path.dirname(target));
+        return bytes => file.append(bytes);
+      });
       file.publish(target);
       return file.bytes;
     } catch (error) {
@@ -106,16 +114,34 @@ export class PeerReader {
       if (!peer) throw new FetchError(`Executor ${executor} has left the cluster`, 0, true);
       peer.fetches.add(fetch);
       signal?.addEventListener("abort", abort);
-      for (let first = 0; first < items.length; first += MAX_ITEMS_PER_REQUEST) {
-        const some = items.slice(first, first + MAX_ITEMS_PER_REQUEST);
-        await readAnswer(this.#request(peer.info, some, first, fetch.signal), some, first, receiver);
-      }
+      await this.#readAll(peer.info, items, receiver, fetch.signal);
     } finally {
       signal?.removeEventListener("abort", abort);
       peer?.fetches.delete(fetch);
       const next = this.#waiting.shift();
       if (next) next();
       else this.#fetches--;
+    }
+  }
+
+  /** The transport repeats a request that got no answer. One whose answer breaks off is resumed here, once. */
+  async #readAll(peer: ExecutorInfo, items: FetchItem[], receiver: ItemReceiver, signal: AbortSignal): Promise<void> {
+    let mayResume = true;
+    for (let first = 0; first < items.length; ) {
+      const some = items.slice(first, first + MAX_ITEMS_PER_REQUEST);
+      let begun: number | undefined;
+      try {
+        await readAnswer(this.#request(peer, some, first, signal), some, first, (index, length) => {
+          begun = index;
+          return receiver(index, length);
+        });
+        first += some.length;
+      } catch (error) {
+        const brokeOff = error instanceof FetchError && error.unreachable && !signal.aborted;
+        if (!brokeOff || !mayResume || begun === undefined) throw error;
+        mayResume = false;
+        first = begun;
+      }
     }
   }
 
