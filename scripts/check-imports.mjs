@@ -33,9 +33,6 @@ const MUTUAL_TYPES = [
   { from: "sql/src/model/expression.ts", to: "sql/src/model/relation.ts" },
 ];
 
-/** Only these have been freed of circles so far. */
-const UNCHECKED = ["formats/", "storage/"];
-
 const packages = path.join(path.dirname(import.meta.dirname), "packages");
 const rowOf = name => ROWS.findIndex(row => row.includes(name));
 const packageOf = file => file.split("/")[0];
@@ -68,7 +65,7 @@ function* circles(imports) {
       done.add(file);
     }
   }
-  for (const file of imports.keys()) if (!UNCHECKED.some(name => file.startsWith(name))) yield* visit(file, []);
+  for (const file of imports.keys()) yield* visit(file, []);
 }
 
 function* faults(imports) {

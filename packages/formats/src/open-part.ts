@@ -1,17 +1,8 @@
-import type { FileSink, OutputFormat, ParquetOutput, PartReport } from "#plan";
+import type { FileSink, OutputFormat, ParquetOutput } from "#plan";
 import type { OutputFile } from "#storage";
 import { outputWrapper, partName, stagePart } from "./staged-part.ts";
-import type { FileTask, PartWriter } from "./task.ts";
+import type { FileTask, PartWriter, RecordWriter } from "./task.ts";
 import { textWriter } from "./text/write-text.ts";
-
-/** Turns records into the bytes of one file. */
-export interface RecordWriter {
-  write(record: unknown): void | Promise<void>;
-  /** Writes what is still held back. */
-  finish(): void | Promise<void>;
-  /** What the driver must learn of the records. */
-  report?(): Omit<PartReport, "parts">;
-}
 
 async function writerFor(
   sink: Exclude<OutputFormat, ParquetOutput>,

@@ -28,3 +28,12 @@ export interface PartWriter {
   close(): Promise<PartReport>;
   abort(): Promise<void>;
 }
+
+/** Turns records into the bytes of one file. */
+export interface RecordWriter {
+  write(record: unknown): void | Promise<void>;
+  /** Writes what is still held back. */
+  finish(): void | Promise<void>;
+  /** What the driver must learn of the records. */
+  report?(): Omit<PartReport, "parts">;
+}

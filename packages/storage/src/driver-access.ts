@@ -1,8 +1,7 @@
 // The driver's files as a task sees them when it does not share the driver's disk.
 import type { ListedFile } from "#plan";
-import type { FileAccess } from "./file-system.ts";
+import type { CallDriver, FileAccess } from "./file-system.ts";
 import { remoteInput, streamedOutput } from "./streams.ts";
-import type { CallDriver } from "./task-access.ts";
 
 export interface ReadCall {
   file: ListedFile;

@@ -65,3 +65,6 @@ export interface FileSystem extends FileAccess {
   /** Set for a store that a shell cannot reach. Has a folder removed when this process ends, unless called off. */
   removeAtDeath?(folder: string): () => void;
 }
+
+/** How a task asks its driver for what it cannot reach itself. */
+export type CallDriver = (method: string, argument: unknown) => Promise<unknown>;

@@ -5,7 +5,7 @@ export { addsToOutput, type SaveMode } from "./commit/protocol.ts";
 export { mapConcurrently } from "./concurrency.ts";
 export { DriverFileService } from "./driver-service.ts";
 export { changedError } from "./errors.ts";
-export type { ByteReader, Entry, FileAccess, FileSystem, InputFile, OutputFile } from "./file-system.ts";
+export type { ByteReader, CallDriver, Entry, FileAccess, FileSystem, InputFile, OutputFile } from "./file-system.ts";
 export { type FoundFile, type ListOptions, listInput } from "./listing.ts";
 export { LOCAL_FILES } from "./local.ts";
 export { LOCAL_ACCESS } from "./local-access.ts";
@@ -13,7 +13,7 @@ export { locate } from "./locate.ts";
 export { folderName, parseFolderName } from "./partition-folders.ts";
 export { baseName, childOf, isS3, parentOf, stepsBetween } from "./paths.ts";
 export { chunksOf, readerOf, streamedOutput } from "./streams.ts";
-export { accessToRead, type CallDriver, createStaged, openInput, writesDirectly } from "./task-access.ts";
+export { accessToRead, createStaged, openInput, writesDirectly } from "./task-access.ts";
 export type { S3Connection, S3Options };
 
 /** Loads the AWS SDK. */

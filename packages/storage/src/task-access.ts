@@ -1,10 +1,8 @@
 // Chooses the file system through which a task reaches a path.
 import type { ListedFile } from "#plan";
-import type { FileAccess, InputFile, OutputFile } from "./file-system.ts";
+import type { CallDriver, FileAccess, InputFile, OutputFile } from "./file-system.ts";
 import { canWriteIn, LOCAL_ACCESS, seesSameFile } from "./local-access.ts";
 import { childOf, isS3 } from "./paths.ts";
-
-export type CallDriver = (method: string, argument: unknown) => Promise<unknown>;
 
 async function remoteAccess(path: string, callDriver: CallDriver): Promise<FileAccess> {
   if (isS3(path)) return (await import("./s3/connect.ts")).s3ForTask(callDriver);

@@ -5,8 +5,8 @@ import { HibanaError } from "#base";
 import type { ObjectSource } from "#plan";
 import { type ClassRegistry, DamagedBlockError, decodeRecords, RecordEncoder } from "#records";
 import type { OutputFile } from "#storage";
-import type { RecordWriter } from "../open-part.ts";
 import { inBatches, type OpenRange, type Reading, readBytes, type Waiting } from "../reading.ts";
+import type { RecordWriter } from "../task.ts";
 import { ByteWindow } from "./byte-window.ts";
 import { classesToRead, classesToWrite } from "./class-names.ts";
 

@@ -3,7 +3,7 @@ import type { CsvOutput } from "#plan";
 import { isRow, valuesFromRow } from "#records";
 import { column, Instant, STRING, type TimeFormatter, timeFormatter } from "#schema";
 import type { OutputFile } from "#storage";
-import type { RecordWriter } from "../open-part.ts";
+import type { RecordWriter } from "../task.ts";
 import { builtLines, type Escapes, escapesOf, GIVE_UP, Piece, TextBuilder } from "../text/text-builder.ts";
 import { toLine } from "../text/write-text.ts";
 import { CsvQuoting, quotedAnywhere, TRIMMED, wordsAreBare } from "./quoting.ts";

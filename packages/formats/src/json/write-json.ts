@@ -2,7 +2,7 @@
 import type { JsonOutput } from "#plan";
 import { isBagOfFields, isRow } from "#records";
 import type { OutputFile } from "#storage";
-import type { RecordWriter } from "../open-part.ts";
+import type { RecordWriter } from "../task.ts";
 import { builtLines, escapesOf, GIVE_UP, Piece, TextBuilder } from "../text/text-builder.ts";
 import { checkDepth, toJson } from "./stringify.ts";
 

@@ -3,7 +3,7 @@ import { deflateSync } from "node:zlib";
 import { describeRecord, HibanaError } from "#base";
 import type { SequenceOutput, WritableName } from "#plan";
 import type { OutputFile } from "#storage";
-import type { RecordWriter } from "../open-part.ts";
+import type { RecordWriter } from "../task.ts";
 import { ByteBuilder, SYNC_BYTES, SYNC_ESCAPE, WRITABLES, type Writable } from "./writables.ts";
 
 const BLOCK_BYTES = 2 ** 17;

@@ -2,7 +2,7 @@
 
 import { checkWellFormed } from "#base";
 import type { OutputFile } from "#storage";
-import type { RecordWriter } from "../open-part.ts";
+import type { RecordWriter } from "../task.ts";
 import { LF } from "./line-chunks.ts";
 
 const FLUSH_BYTES = 2 ** 18;

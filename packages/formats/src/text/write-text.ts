@@ -1,7 +1,7 @@
 import { checkWellFormed } from "#base";
 import type { OutputFile } from "#storage";
 import { toJson } from "../json/stringify.ts";
-import type { RecordWriter } from "../open-part.ts";
+import type { RecordWriter } from "../task.ts";
 
 const FLUSH_CHARACTERS = 2 ** 16;
 

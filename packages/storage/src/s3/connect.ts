@@ -5,8 +5,7 @@ import { HttpsProxyAgent } from "https-proxy-agent";
 import { getProxyForUrl } from "proxy-from-env";
 import { sweepS3AtDeath } from "../commit/sweeper.ts";
 import { limiter } from "../concurrency.ts";
-import type { FileSystem } from "../file-system.ts";
-import type { CallDriver } from "../task-access.ts";
+import type { CallDriver, FileSystem } from "../file-system.ts";
 import { s3Files } from "./s3-files.ts";
 
 /** What the user has set. The AWS SDK's own variables and files fill in the rest. */
