@@ -43,14 +43,25 @@ describe("times", () => {
     ]);
   });
 
+  test("INT96 before 4713 BC is refused", () =>
+    expectRefusal("int96-early", /^The column t of .*int96-early.parquet has an INT96 time that is before 4713 BC/));
+
   test("TIMESTAMP_MILLIS with no logical type is an instant", async () => {
     expect(await values(read("old-millis").selectExpr("string(t)"))).toEqual([["2024-01-02 21:00:00"]]);
   });
 
-  test("nanoseconds are cut to microseconds, with a zone or without", async () => {
+  test("nanoseconds are cut only on request, with a zone or without", async () => {
     const rows = [1700000000123, -1].map(time => ({ zoned: new Date(time), local: new Date(time) }));
-    await expectRows("nanos", rows);
-    expect(await values(read("nanos").selectExpr("unix_micros(zoned)", "string(local)"))).toEqual([
+    expect(await sc.parquetFile(sample("nanos")).collect()).toEqual(rows);
+    await expect(read("nanos").collect()).rejects.toThrow(
+      /column zoned of .*nanos.parquet has a time with nanoseconds/,
+    );
+    expect(await values(read("whole-micros").selectExpr("unix_micros(t)"))).toEqual([[1700000000123456], [-1]]);
+    const as = schema => spark.read.schema(schema).parquet(sample("nanos"));
+    expect(await values(as("zoned bigint"))).toEqual([[1700000000123456789n], [-1]]);
+    expect(
+      await values(as("zoned timestamp, local timestamp_ntz").selectExpr("unix_micros(zoned)", "string(local)")),
+    ).toEqual([
       [1700000000123456, "2023-11-14 22:13:20.123456"],
       [-1, "1969-12-31 23:59:59.999999"],
     ]);
@@ -155,6 +166,19 @@ describe("a file that cannot be read", () => {
       /column d of .*split-decimal.parquet .*BYTE_STREAM_SPLIT encoding, which is valid/,
     );
     expect(await values(read("encrypted-column").select("id"))).toEqual([[1]]);
+  });
+
+  test.each([4, 100])("is named if its pages are damaged from byte %i", async start => {
+    const path = `${folderOf()}/out`;
+    await spark.range(0, 9000, 1, 3).selectExpr("id * 7 AS v", "id").write.parquet(path);
+    const file = `${path}/part-00001.snappy.parquet`;
+    fs.writeFileSync(file, fs.readFileSync(file).fill(0xff, start, 500));
+    const message = /part-00001.snappy.parquet cannot be read as Parquet: some of its pages are damaged/;
+    const frame = spark.read.parquet(path);
+    await expect(sc.parquetFile(path).count()).rejects.toThrow(message);
+    await expect(frame.groupBy("v").count().collect()).rejects.toThrow(message);
+    await expect(frame.write.json(`${path}-copy`)).rejects.toThrow(message);
+    await expect(frame.selectExpr("1 / id").collect()).rejects.toThrow(/Division by zero/);
   });
 
   test("is called damaged if its footer is", async () => {

@@ -23,6 +23,12 @@ test.each([
   ["(SELECT id FROM range(3))", /more than one row.*LIMIT 1/],
   ["map(id, 1, 1L, 2)", /same key twice/],
   ["repeat('xxxx', id * 2000000000)", /larger than 4 GB/],
+  ["make_date(2024, 2, int(id) + 30)", /no date 2024-2-31/],
+  ["date_add(DATE'2024-01-01', int(id * 2147483647))", /too far from today/],
+  ["round(id * 9223372036854775807, -1)", /cannot be cast to BIGINT/],
+  ["'a' RLIKE concat('[', id)", /regular expression \[1 is not valid/],
+  ["regexp_replace('a', 'a', concat('$', id))", /names a group that its pattern lacks/],
+  ["unbase64(concat('*', id))", /not valid base64/],
   ["raise_error(concat('Type INT32 of ', id))", /^Type INT32 of 1\n/],
 ])("%s", async (expression, expected) => {
   const message = await messageOf(spark.range(1, 2).selectExpr(expression).collect());
@@ -44,6 +50,8 @@ test.each([
   ["SELECT json_extract('a{', '$.a')", /not valid JSON/],
   ["SELECT 'x'::BOOLEAN", /'x' cannot be cast to BOOLEAN/],
   ["SELECT 'x'::TIMESTAMPTZ", /'x' cannot be cast to TIMESTAMP\./],
+  ["SELECT 'x'::UUID", /try_cast/],
+  ["SELECT 1::BIT << -1", /out of range for its type or its function/],
   ["SELECT decode('\\xff'::BLOB)", /not UTF-8/],
   ["SELECT regexp_matches('a', '(?=a)')", /uses \(\?=/],
   [`SELECT ${"(1 + ".repeat(1200)}1${")".repeat(1200)}`, /too many steps/],
@@ -61,3 +69,8 @@ test.runIf(process.platform === "linux").each(["csv", "parquet"])(
     expect(error).toMatchObject({ code: "ENOSPC", message: "a query has no room for its files" });
   },
 );
+
+test("a file that cannot be written gives the system's reason", async () => {
+  const { message } = await errorOf(`COPY (FROM range(1)) TO '${import.meta.dirname}/no such folder/a.csv'`);
+  expect(message).toMatch(/^A query could not read or write a file: no such file or directory \(ENOENT\)/);
+});

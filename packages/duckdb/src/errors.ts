@@ -1,7 +1,7 @@
 // DuckDB's errors in hibana's terms. Every database reports them as JSON, whose type says whose fault each one is.
 // Only within a type is the text read, to put Spark's names and our own cures in the place of DuckDB's.
 import { constants } from "node:os";
-import { debuglog } from "node:util";
+import { debuglog, getSystemErrorMap } from "node:util";
 import { HibanaError } from "#base";
 import { QUERY_TOO_DEEP } from "#plan";
 import { formatSize } from "#settings";
@@ -59,6 +59,14 @@ const castFailure = (value: string, type: string): string =>
 
 const TYPE = /([A-Z][A-Z\d ]*[A-Z\d](?:\([\d,]+\))?)/.source;
 
+const PATTERN_FAULTS = [
+  "missing [)\\]]",
+  "unexpected \\)",
+  "no argument for repetition operator",
+  "bad repetition operator",
+  "invalid (?:escape sequence|character class(?: range)?|repetition size|named capture group)",
+].join("|");
+
 /** What `error()` raises is ours or the user's own text, so each of these must match from the start. */
 const REWORDINGS: [pattern: string, reword: (...found: string[]) => string][] = [
   [
@@ -106,6 +114,30 @@ const REWORDINGS: [pattern: string, reword: (...found: string[]) => string][] = 
     "invalid perl operator: (.*)",
     operator => `A regular expression uses ${operator}, which hibana does not support. Rewrite it, or use a udf.`,
   ],
+  [`Failed to cast decimal value (\\S+) to type ${TYPE}`, castFailure],
+  [
+    "(Date|Time) out of range: (\\S+)$",
+    (kind, text) => `There is no ${kind.toLowerCase()} ${text}. Correct its parts, or filter such rows out first.`,
+  ],
+  [
+    "(?:Date|Timestamp)(?: \\w+)? out of range",
+    () => "A date or a timestamp is too far from today for its type. Check its unit, or filter such rows out first.",
+  ],
+  [
+    "Could not decode string .* as base64",
+    () => "A string is not valid base64. Use try_to_binary(text, 'base64') to get null instead.",
+  ],
+  [
+    `(${PATTERN_FAULTS}): (.*)`,
+    (fault, pattern) =>
+      `The regular expression ${pattern} is not valid: ${fault}. Put \\\\ before a sign that is meant as text.`,
+  ],
+  [
+    "Invalid replacement string for regexp_replace",
+    () => "The replacement of regexp_replace names a group that its pattern lacks. Write \\\\$ for a dollar sign.",
+  ],
+  ["JSON path error near ('.*')", rest => `A JSON path is not valid at ${rest}. Write it like $.items[0].name.`],
+  ["Argument for ntile must", () => "ntile needs a number of buckets above 0."],
   ["Map keys must be unique", () => "A map was given the same key twice. Remove the duplicates first."],
   ["Map keys can not be NULL", () => "A map was given null as a key. Filter the nulls out first."],
   ["The map key list does not align", () => "A map needs as many values as keys, but their arrays differ in length."],
@@ -120,12 +152,8 @@ function reworded(message: string): string | undefined {
   return undefined;
 }
 
-const withoutSource = (message: string): string => message.replace(/ when casting from source column \S+$/, "");
-
 /** The executor adds the folder and the cure to an error with this code, and the task may be tried elsewhere. */
 const fullDisk = (): Error => Object.assign(new Error("a query has no room for its files"), { code: "ENOSPC" });
-
-const FULL_DISK_ERRNOS = [constants.errno.ENOSPC, constants.errno.EDQUOT];
 
 function outOfMemory(): Error {
   return new QueryMemoryError(
@@ -142,21 +170,43 @@ const ownFault = (what: string): Error =>
       "cache(). Please report it, with what NODE_DEBUG=hibana prints.",
   );
 
-function explained({ type, message, errno }: Failure): Error {
+/** DuckDB gives a system call's error as a number at times, and else only as the system's own words. */
+function fileError({ message, errno }: Failure): Error {
+  const [, [code, reason] = []] =
+    [...getSystemErrorMap()].find(
+      ([number, [, text]]) => number === -errno! || message.toLowerCase().includes(`: ${text}`),
+    ) ?? [];
+  if (code === "ENOSPC" || errno === constants.errno.EDQUOT) return fullDisk();
+  return new Error(
+    `A query could not read or write a file${code ? `: ${reason} (${code})` : ""}. Check that its input is still ` +
+      "there, and that the executor may write its temporary folder. NODE_DEBUG=hibana prints more.",
+  );
+}
+
+const unlistedMisfit = (): Error =>
+  new HibanaError(
+    "A value is out of range for its type or its function, or cannot be converted. Use try_cast or another try_ " +
+      "function to get null instead. NODE_DEBUG=hibana prints more.",
+  );
+
+function explained(failure: Failure): Error {
+  const { type, message } = failure;
   switch (type) {
     case "Out of Memory":
       // DuckDB stops spilling shortly before the disk is full.
       return message.startsWith("failed to offload") ? fullDisk() : outOfMemory();
     case "IO":
-      if (FULL_DISK_ERRNOS.includes(errno!) || message.includes("No space left on device")) return fullDisk();
-      return new Error(`A query could not read or write a file: ${message.split("\n")[0]}`);
+      return fileError(failure);
     case "INTERRUPT":
       return new Error("The query was cancelled.");
     case "Invalid Input":
+      return new HibanaError(reworded(message) ?? message);
     case "Conversion":
     case "Out of Range":
-    case "Divide by Zero":
-      return new HibanaError(reworded(message) ?? withoutSource(message));
+    case "Divide by Zero": {
+      const known = reworded(message);
+      return known ? new HibanaError(known) : unlistedMisfit();
+    }
     case "Binder":
     case "Parser":
     case "Catalog":
@@ -179,8 +229,12 @@ export function asQueryError(error: unknown): unknown {
   return explained(failure);
 }
 
-/** What is wrong with a file that could not be read, unless the fault lies with the task's memory or its cancellation. */
+const FAULTS_OF_THE_TASK = ["Out of Memory", "INTERRUPT", "FATAL"];
+
+/** DuckDB's own text for a read that failed, unless the fault lies with the task or the system. It is not for users. */
 export function faultOfFile(error: unknown): string | undefined {
-  const { type, message } = failureOf(error) ?? { type: "", message: (error as Error).message };
-  return type === "Out of Memory" || type === "INTERRUPT" ? undefined : message.split("\n")[0];
+  const failure = failureOf(error);
+  if (!failure || failure.errno || FAULTS_OF_THE_TASK.includes(failure.type)) return undefined;
+  debug("%s: %s", failure.type, failure.message);
+  return failure.message;
 }

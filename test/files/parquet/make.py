@@ -43,6 +43,7 @@ arrow("nanos", {
     "zoned": pa.array([1700000000123456789, -1], pa.timestamp("ns", "UTC")),
     "local": pa.array([1700000000123456789, -1], pa.timestamp("ns")),
 })
+arrow("whole-micros", {"t": pa.array([1700000000123456000, -1000], pa.timestamp("ns", "UTC"))})
 arrow("wide-decimal", {"id": [1], "d": pa.array([decimal.Decimal("1" * 45)], pa.decimal256(50, 0))})
 arrow("letter-case", {"id": [0], "A": [1], "a": [2], "s": [{"B": 3, "b": 4}]})
 arrow("unusual-types", {
@@ -123,6 +124,7 @@ groups("keys-only", "optional group m (MAP) { repeated group key_value { require
 query("int96", """SELECT t, named_struct('at', t) s, array(t) l, map(t, t) m, TIMESTAMP_NTZ'2024-01-02 03:00:00' ntz
                   FROM VALUES (TIMESTAMP'2024-01-02 12:00:00') v(t)""")
 query("int96-far", "SELECT * FROM VALUES (TIMESTAMP'0001-01-01'), (TIMESTAMP'9999-12-31'), (TIMESTAMP'+290000-12-30 23:00:00') v(t)")
+query("int96-early", "SELECT TIMESTAMP'-5000-01-01 12:00:00' t")
 query("intervals", "SELECT INTERVAL '1-2' YEAR TO MONTH ym, INTERVAL '1 02:03:04.5' DAY TO SECOND ds, array(INTERVAL 3 HOUR) l")
 query("nan-spark", "SELECT id, v, float(v) f, struct(v) s FROM VALUES (1, 1d), (2, double('NaN')), (3, 2d), (4, 7d), (5, 7d), (6, double('NaN')) t(id, v)")
 query("variant", """SELECT 1 id, parse_json('{"a":1}') v""")

@@ -13,6 +13,7 @@ import {
   isIntegral,
   isNested,
   isNumeric,
+  LONG,
   losslessType,
   quoteName,
   quoteText,
@@ -31,6 +32,8 @@ export interface Fitting {
   advice: string;
   /** Whether the user chose the table's types, and so asks for conversions that only keep the meaning. */
   isGiven?: boolean;
+  /** Whether times become `Date`s, which never hold more than milliseconds. */
+  givesDates?: boolean;
 }
 
 interface Place extends Fitting {
@@ -81,7 +84,9 @@ function fittedLeaf(stored: string, from: StoredType, to: DataType, place: Place
     const cure = "Leave it out, or read it rounded, with a schema that makes it DOUBLE";
     return refuseValues(stored, place, `is a decimal of more than 38 digits, which no type holds. ${cure}`);
   }
-  const sql = decoded(stored, from, why => refusal(place, why));
+  if (from.held === "nanoseconds" && place.isGiven && sameType(to, LONG)) return `epoch_ns(${stored})`;
+  const cutsTimes = place.isGiven || place.givesDates;
+  const sql = decoded(stored, from, { refuse: why => refusal(place, why), cutsTimes });
   if (alwaysFits(from, to)) return sql;
   if (isNumeric(from) && isNumeric(to)) {
     const there = triedNumber(sql, from, to);

@@ -1,11 +1,12 @@
 // A split of Parquet files as a table that a query scans in place.
 
-import { Scratch } from "#duckdb";
+import { asQueryError, type Connection, Scratch } from "#duckdb";
 import type { FileRange, FileSplit, ParquetSource } from "#plan";
 import { engineType, quoteText } from "#schema";
 import { LOCAL_ACCESS, openInput } from "#storage";
 import type { OpenTable } from "../query/opened-table.ts";
 import type { FileTask } from "../task.ts";
+import { damageError, showsDamage } from "./damage.ts";
 import { fittedColumn } from "./fit.ts";
 import { type ParquetScan, scanParquet, scanSql } from "./scan.ts";
 
@@ -52,6 +53,27 @@ function tableSql(scans: SharedScan[], source: ParquetSource, positions: number[
   return `(SELECT * EXCLUDE (counted) FROM (${rests.map(rest => `SELECT true AS counted, ${rest}`).join(" UNION ALL ")}))`;
 }
 
+/** DuckDB's errors seldom say whether a file caused them, or which. One that fails in the same way when read alone did. */
+async function damagedFile(
+  connection: Connection,
+  scans: SharedScan[],
+  readAlone: (scan: SharedScan) => string,
+  { message }: Error,
+): Promise<Error | undefined> {
+  for (const { first, ranges, paths } of scans) {
+    for (const [index, range] of ranges.entries()) {
+      try {
+        const table = readAlone({ first, ranges: [range], paths: [paths[index]] });
+        await connection.run(`SELECT max(hash(COLUMNS(*))) FROM ${table}`);
+      } catch (error) {
+        if (!showsDamage(error)) return undefined;
+        if ((asQueryError(error) as Error).message === message) return damageError(range.path);
+      }
+    }
+  }
+  return undefined;
+}
+
 function verify(range: FileRange): void {
   const input = LOCAL_ACCESS.open(range);
   try {
@@ -66,6 +88,7 @@ export async function openParquet(
   { ranges }: FileSplit,
   positions: number[],
   task: FileTask,
+  connection: Connection,
 ): Promise<OpenTable> {
   const scratch = new Scratch(task.scratchDir);
   const scans: SharedScan[] = [];
@@ -83,6 +106,7 @@ export async function openParquet(
     }
     return {
       sql: tableSql(scans, source, positions),
+      causeOf: error => damagedFile(connection, scans, scan => tableSql([scan], source, positions), error),
       async close() {
         scratch.remove();
         for (const range of local) verify(range);

@@ -20,6 +20,6 @@ export function openTable(
   onError: (thrown: unknown) => void,
 ): Promise<OpenTable> {
   return source.format === "parquet"
-    ? openParquet(source, split, positions, task)
+    ? openParquet(source, split, positions, task, connection)
     : streamSplit(source, split, positions, task, connection, onError);
 }

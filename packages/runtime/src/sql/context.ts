@@ -23,6 +23,8 @@ export interface SqlContext extends SqlPlace {
   /** An empty folder, which is removed with the connection. */
   folder: string;
   care: Care;
+  /** Each is shown the error of a query that has failed, and gives its own if its input was the cause. */
+  suspects: ((error: Error) => Promise<Error | undefined>)[];
   /** Runs `cleanUp` before the connection is closed. */
   defer(cleanUp: () => unknown): void;
 }

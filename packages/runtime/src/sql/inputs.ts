@@ -41,6 +41,7 @@ export async function openInput(context: SqlContext, input: SqlInput, index: num
         thrown => void (task.upstreamError ??= { thrown }),
       );
       context.defer(table.close);
+      if (table.causeOf) context.suspects.push(table.causeOf);
       return table.sql;
     }
   }

@@ -22,6 +22,16 @@ function preamble({ timeZone, usesPartition, firstPartition }: SqlStep, branchPa
   return statements;
 }
 
+async function explained({ task, suspects }: SqlContext, thrown: unknown): Promise<unknown> {
+  const error = asQueryError(thrown);
+  if (!(error instanceof Error) || error instanceof QueryMemoryError || task.signal.aborted) return error;
+  for (const causeOf of suspects) {
+    const cause = await causeOf(error);
+    if (cause) return cause;
+  }
+  return error;
+}
+
 async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator<unknown[], void> {
   const { task, place } = where;
   const { scratchDir, memoryBytes } = task.slot;
@@ -51,6 +61,7 @@ async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator
     carried,
     folder,
     care,
+    suspects: [],
     defer: cleanUp => void cleanUps.push(cleanUp),
   };
 
@@ -93,7 +104,7 @@ async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator
     }
   } catch (error) {
     // An error of the code upstream is not DuckDB's to explain.
-    throw task.upstreamError ? task.upstreamError.thrown : asQueryError(error);
+    throw task.upstreamError ? task.upstreamError.thrown : await explained(context, error);
   } finally {
     await close();
   }
