@@ -11,7 +11,7 @@ interface Kind {
 const kind = (ddl, values, fromJson = value => value): Kind => ({ ddl, values, fromJson });
 const narrowed = (value: bigint) => (Number.isSafeInteger(Number(value)) ? Number(value) : value);
 const wholes = (bits: number) => fc.bigInt(-(2n ** BigInt(bits - 1)), 2n ** BigInt(bits - 1) - 1n).map(narrowed);
-const noMinusZero = (value: number) => value || (Number.isNaN(value) ? value : 0);
+const orMinusZero = (values: fc.Arbitrary<number>) => fc.oneof({ arbitrary: values, weight: 9 }, fc.constant(-0));
 
 const AWKWARD = [..."\"'\\,;|\t\n\r #é😀\ufeff", "\r\n", "null", "NaN", "1.0", "007", "2024-01-02", "a"];
 const texts = fc.oneof(
@@ -35,8 +35,8 @@ const FLAT = [
   kind("tinyint", wholes(8)),
   kind("int", wholes(32)),
   kind("bigint", wholes(64)),
-  kind("float", fc.float().map(noMinusZero), value => Math.fround(Number(value))),
-  kind("double", fc.double().map(noMinusZero), Number),
+  kind("float", orMinusZero(fc.float()), value => Math.fround(Number(value))),
+  kind("double", orMinusZero(fc.double()), Number),
   kind(
     "decimal(9,2)",
     fc.integer({ min: -999_999_999, max: 999_999_999 }).map(cents => cents / 100),

@@ -20,6 +20,15 @@ const setZone = (zone: string) => spark.conf.set("spark.sql.session.timeZone", z
 const unordered = (rows: unknown[]) =>
   rows.map(row => inspect(row, { depth: null, maxStringLength: null, breakLength: Infinity })).sort();
 
+const emptyAsNull = row => Object.fromEntries(Object.entries(row).map(([name, v]) => [name, v === "" ? null : v]));
+
+function withoutMinusZero(value) {
+  if (Array.isArray(value)) return value.map(withoutMinusZero);
+  if (value instanceof Map) return new Map(withoutMinusZero([...value]));
+  const isStruct = value && Object.getPrototypeOf(value) === Object.prototype;
+  return isStruct ? Object.fromEntries(withoutMinusZero(Object.entries(value))) : value === 0 ? 0 : value;
+}
+
 const RDD_APIS = {
   csv: {
     save: (rdd, path, _, options) => rdd.saveAsCsvFile(path, options),
@@ -44,9 +53,7 @@ test.each(["csv", "json", "parquet"])("a table comes back equal from %s", { time
       const { schema, rows } = table;
       const options = format === "csv" ? { header: true, nullValue: namesNull ? "<none>" : undefined } : {};
       // As in Spark, CSV tells an empty string from null only where null has a text of its own.
-      const emptyAsNull = row =>
-        Object.fromEntries(Object.entries(row).map(([name, v]) => [name, v === "" ? null : v]));
-      const expected = unordered(format === "csv" && !namesNull ? rows.map(emptyAsNull) : rows);
+      const kept = format === "csv" && !namesNull ? rows.map(emptyAsNull) : rows;
       const saving = isCompressed ? { ...options, compression: "gzip" } : options;
       const [byRdd, byFrame] = [`${folderOf()}/rdd`, `${folderOf()}/frame`];
       setZone(from);
@@ -54,6 +61,8 @@ test.each(["csv", "json", "parquet"])("a table comes back equal from %s", { time
       await spark.createDataFrame(rows, schema).write.format(format).save(byFrame, saving);
       setZone(to);
       for (const path of [byRdd, byFrame]) {
+        // As in JSON.stringify, the text of a JavaScript -0 is 0.
+        const expected = unordered(path === byRdd && format !== "parquet" ? withoutMinusZero(kept) : kept);
         const frame = spark.read.format(format).load(path, format === "parquet" ? options : { ...options, schema });
         expect(unordered(await frame.collect()), `${path} as a DataFrame`).toEqual(expected);
         const records = await RDD_APIS[format].read(path, schema, options).collect();
@@ -64,6 +73,25 @@ test.each(["csv", "json", "parquet"])("a table comes back equal from %s", { time
   );
   return fc.assert(property, { seed, numRuns, endOnFailure: true });
 });
+
+test.each(["csv", "json", "parquet"])(
+  "columns come back from the folders of %s",
+  { timeout: numRuns * 20_000 },
+  format => {
+    const property = fc.asyncProperty(randomTable({ isFlat: true }), zones, async (table, zone) => {
+      // The last two columns become folders, where an empty string is null. They are named in the session's zone.
+      const rows = table.rows.map((row, place) => ({ place, ...emptyAsNull(row) }));
+      const schema = `place int, ${table.schema}`;
+      const folders = Object.keys(table.rows[0]).slice(-2);
+      const path = `${folderOf()}/out`;
+      setZone(zone);
+      await spark.createDataFrame(rows, schema).write.partitionBy(folders).format(format).save(path);
+      expect(unordered(await spark.read.schema(schema).format(format).load(path).collect())).toEqual(unordered(rows));
+      if (format === "csv") expect(unordered(await sc.csvFile(path, { schema }).collect())).toEqual(unordered(rows));
+    });
+    return fc.assert(property, { seed, numRuns, endOnFailure: true });
+  },
+);
 
 test.each(["csv", "json"])("doubles beside a power of ten come back from %s", async format => {
   const powers = Array.from({ length: 632 }, (_, index) => Number(`1e${index - 323}`));

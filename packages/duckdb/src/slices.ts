@@ -1,6 +1,6 @@
 // `COPY … PARTITION_BY` holds rows by their number, whatever their size, and cannot spill long ones. Here the rows first
 // stream into one file, whose footer tells their size, and are then dealt out a slice at a time. It also
-// sorts rows by their folder in a way that mixes up those of one folder, which `copyInSlices` does not.
+// sorts rows by their folder in a way that mixes up those of one folder, which `copyByKeys` does not.
 import fs from "node:fs";
 import path from "node:path";
 import { quoteName, quoteText } from "#schema";
@@ -56,8 +56,10 @@ async function sliceEnds(connection: Connection, file: string): Promise<number[]
   return ends;
 }
 
-/** Deals rows into `key=value` folders, below one for each slice. `folder` is empty, and has no use but this.
- * To be `inOrder`, the rows gain a last column. */
+/**
+ * Deals rows into `key=value` folders, below one for each slice. `folder` is empty, and has no use but this.
+ * To be `inOrder`, the rows gain a last column.
+ */
 export async function dealInSlices(
   connection: Connection,
   query: string,
@@ -81,38 +83,55 @@ export async function dealInSlices(
   return { rows, files };
 }
 
-/** Leaves in `target` what a COPY with `options` and `PARTITION_BY (keys)` would, with one file to a folder. */
-export async function copyInSlices(
+/** The rows that have one set of keys. */
+export interface KeyedFile {
+  keys: string[];
+  file: string;
+}
+
+/**
+ * Writes a file with `options` for each set of keys, in the order of the query's rows. The keys are its last `keyCount`
+ * columns, which are strings and never null, and the files leave them out. `folder` is empty, and has no use but this.
+ */
+export async function copyByKeys(
   connection: Connection,
   query: string,
-  keys: string[],
-  target: string,
+  keyCount: number,
+  folder: string,
   options: string,
   care: Care,
-): Promise<void> {
+): Promise<KeyedFile[]> {
   const statement = await connection.prepare(query);
-  const columns = Array.from({ length: statement.columnCount }, (_, index) => {
-    const name = statement.columnName(index);
-    return { name, type: statement.columnType(index), alias: keys.includes(name) ? name : `c${index}` };
-  });
+  const columns = Array.from({ length: statement.columnCount }, (_, index) => ({
+    name: statement.columnName(index),
+    type: statement.columnType(index),
+    alias: `c${index}`,
+  }));
   statement.destroySync();
   const stored = columns.map(({ type, alias }, index) => `CAST(#${index + 1} AS ${storableType(type)}) AS ${alias}`);
-  const restored = columns
-    .filter(({ name }) => !keys.includes(name))
-    .map(({ name, type, alias }) => `CAST(${alias} AS ${type}) AS ${quoteName(name)}`);
-  const slices = fs.mkdtempSync(`${target}-`);
-  try {
-    const byFolder = new Map<string, string[]>();
-    for (const file of (await dealInSlices(connection, `SELECT ${stored} FROM (${query})`, keys, slices, care, true))
-      .files) {
-      const folder = path.join(target, ...file.split(path.sep).slice(-1 - keys.length, -1));
-      byFolder.set(folder, [...(byFolder.get(folder) ?? []), file]);
-    }
-    for (const [folder, files] of byFolder) {
-      fs.mkdirSync(folder, { recursive: true });
-      await copyToFiles(connection, `SELECT ${restored} FROM ${readPassingFiles(files)}`, `${folder}/data_0`, options);
-    }
-  } finally {
-    fs.rmSync(slices, { recursive: true, force: true });
+  const keyColumns = columns.splice(-keyCount).map(({ alias }) => alias);
+  const restored = columns.map(({ name, type, alias }) => `CAST(${alias} AS ${type}) AS ${quoteName(name)}`);
+  // Folders are named for a hash, since a key may be too long for a name, or differ from another only in case.
+  const hashed = `SELECT *, hash(${keyColumns}) AS bucket FROM (SELECT ${stored} FROM (${query}))`;
+  const { files } = await dealInSlices(connection, hashed, ["bucket"], folder, care, true);
+  if (files.length === 0) return [];
+  const buckets = new Map<string, string[]>();
+  for (const file of files) {
+    const bucket = path.basename(path.dirname(file));
+    buckets.set(bucket, [...(buckets.get(bucket) ?? []), file]);
   }
+  // The client library would drop a byte order mark from the start of a string.
+  const found = await connection.runAndReadAll(
+    `SELECT 'bucket=' || hash(${keyColumns}), ${keyColumns.map(key => `hex(${key})`)}
+     FROM (SELECT DISTINCT ${keyColumns} FROM ${readPassingFiles(files)})`,
+  );
+  const written: KeyedFile[] = [];
+  for (const [bucket, ...hexes] of found.getRows() as string[][]) {
+    const file = path.join(folder, `keyed-${written.length}`);
+    const hasKeys = hexes.map((hex, index) => `${keyColumns[index]} = decode(unhex('${hex}'))`).join(" AND ");
+    const rows = `SELECT ${restored} FROM ${readPassingFiles(buckets.get(bucket)!)} WHERE ${hasKeys}`;
+    await copyToFiles(connection, rows, file, options);
+    written.push({ keys: hexes.map(hex => Buffer.from(hex, "hex").toString()), file });
+  }
+  return written;
 }

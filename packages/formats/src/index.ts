@@ -1,6 +1,7 @@
 export { agreeOnColumns } from "./agree-on-columns.ts";
 export { canSplit } from "./can-split.ts";
 export { codecOf } from "./compression.ts";
+export { checkAppendedNames } from "./csv/append.ts";
 export { inferColumns, type RangeEvidence } from "./csv/infer.ts";
 export { columnNames, type GivenCsv, givenDialect, type SniffedCsv, sniffCsv } from "./csv/sniff.ts";
 export { mergeJsonColumns } from "./json/infer.ts";

@@ -1,5 +1,5 @@
 import type { OutputFormat, StagedPart } from "#plan";
-import { createStaged, type OutputFile } from "#storage";
+import { baseName, createStaged, type OutputFile } from "#storage";
 import type { FileTask } from "./task.ts";
 
 function extensionOf({ format, compression }: OutputFormat): string {
@@ -21,6 +21,9 @@ function extensionOf({ format, compression }: OutputFormat): string {
 
 export const partName = (format: OutputFormat, partition: number): string =>
   `part-${String(partition).padStart(5, "0")}${extensionOf(format)}`;
+
+/** Whether hibana or Spark named the file. They write nothing but rows and their header, however those may look. */
+export const isCsvPart = (path: string): boolean => /^part-\d{5}.*\.csv(\.\w+)?$/.test(baseName(path));
 
 export const encodingOf = (format: OutputFormat): string | undefined =>
   "encoding" in format ? format.encoding : undefined;

@@ -173,6 +173,8 @@ export interface CsvOutput extends TextEncoding {
   times?: { pattern: string; timeZone: string };
   /** Without them, the fields of each partition's first record. */
   columns?: string[];
+  /** For an append: the first row of a file that the folder has already. */
+  appendsTo?: { folder: string; firstRow: string[] };
 }
 
 export interface JsonOutput extends TextEncoding {

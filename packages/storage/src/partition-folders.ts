@@ -10,8 +10,9 @@ const ESCAPED_ON_WINDOWS = /[ <>|]/g;
 
 const percents = (text: string): string => Buffer.from(text).toString("hex").toUpperCase().replace(/../g, "%$&");
 
+/** A first dot would hide the folder from readers. */
 export const folderName = (column: string, value: string | null): string =>
-  `${column.replace(ESCAPED, percents)}=${value ? value.replace(ESCAPED, percents) : NULL_FOLDER}`;
+  `${column.replace(ESCAPED, percents).replace(/^\./, percents)}=${value ? value.replace(ESCAPED, percents) : NULL_FOLDER}`;
 
 /** Tasks name the folders, but it is the driver's disk that must hold them. */
 export const nameOnWindows = (folder: string): string => folder.replace(ESCAPED_ON_WINDOWS, percents);

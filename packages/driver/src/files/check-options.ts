@@ -86,17 +86,23 @@ export function lineSepOf<O extends Pick<TextOptions, "lineSep">>(options: Optio
   return lineSep;
 }
 
+export function canDecode(encoding: string): boolean {
+  try {
+    new TextDecoder(encoding);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 export function decodingOf<O extends TextOptions>(options: OptionReader<O>): TextDecoding {
   const name = options.text("encoding") ?? options.text("charset") ?? "utf-8";
   const lineSep = lineSepOf(options);
   const onInvalid = options.choice("onInvalid", ["error", "replace"]) ?? "error";
-  try {
-    return { encoding: new TextDecoder(name).encoding, onInvalid, lineSep };
-  } catch {
-    throw new HibanaError(
-      `${options.method} does not know the encoding "${name}". Use a name such as "utf-8", "windows-1252" or "utf-16le".`,
-    );
-  }
+  if (canDecode(name)) return { encoding: new TextDecoder(name).encoding, onInvalid, lineSep };
+  throw new HibanaError(
+    `${options.method} does not know the encoding "${name}". Use a name such as "utf-8", "windows-1252" or "utf-16le".`,
+  );
 }
 
 export function badRowsOf<O extends RowOptions>(options: OptionReader<O>): BadRows {

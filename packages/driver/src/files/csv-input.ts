@@ -8,7 +8,7 @@ import {
   type SniffedCsv,
   sniffCsv,
 } from "#formats";
-import type { CsvSource, FileRange, TextDecoding } from "#plan";
+import type { CsvSource, FileRange, ListedFile, TextDecoding } from "#plan";
 import { column, type Field, STRING, sameName, settledType, TIMESTAMP } from "#schema";
 import type { Application } from "../application/application.ts";
 import type { Optional } from "../arguments.ts";
@@ -19,9 +19,9 @@ import { FileInput, type TableInput, withoutFolders } from "./file-input.ts";
 import type { CsvOptions, InputPath } from "./options.ts";
 
 /** The first file that has a row speaks for all. */
-async function sniffFirst(
+export async function sniffFirst(
   application: Application,
-  files: FileRange[],
+  files: ListedFile[],
   decoding: TextDecoding,
   given: GivenCsv,
 ): Promise<SniffedCsv> {

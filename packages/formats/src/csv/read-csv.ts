@@ -2,6 +2,7 @@ import { isAscii, isUtf8, transcode } from "node:buffer";
 import { HibanaError } from "#base";
 import type { CsvSource } from "#plan";
 import { inBatches, type OpenRange, type Reading, type Waiting } from "../reading.ts";
+import { isCsvPart } from "../staged-part.ts";
 import { folderFieldAdder } from "../table/folder-columns.ts";
 import { ByteLines } from "../text/byte-lines.ts";
 import { countLines, LF, LineChunks, linesBefore } from "../text/line-chunks.ts";
@@ -32,7 +33,7 @@ function checkHeader(tokenizer: CsvTokenizer, { headerNames }: CsvSource): void 
 
 function refuseFooter(row: string[], path: string, { footerCheck, syntax }: CsvSource): void {
   const label = footerCheck && footerLabel(row, footerCheck, syntax.nullValue);
-  if (!label) return;
+  if (!label || isCsvPart(path)) return;
   throw new HibanaError(
     `The last row of ${path} looks like a total or a footer, not data: it has ${JSON.stringify(label.slice(0, 100))}. ${FOOTER_CURE}`,
   );

@@ -5,6 +5,7 @@ import type { CsvDialect, ListedFile, TextDecoding } from "#plan";
 import { escapeRegExp } from "#schema";
 import type { InputFile } from "#storage";
 import { awaiting, type Waiting } from "../reading.ts";
+import { isCsvPart } from "../staged-part.ts";
 import { LineChunks } from "../text/line-chunks.ts";
 import { checkStart, openUtf8 } from "../text/utf8.ts";
 import { refuseSecondHeader, refuseTitleAsHeader, refuseTitleAsRow } from "./check-top.ts";
@@ -148,11 +149,11 @@ function checkTop({ topRows }: Trial, path: string, { hasHeader, headerRows, isS
 
 function sniffText(text: string, path: string, given: GivenCsv): SniffedCsv {
   // Excel's way to name the separator.
-  const hint = /^sep=(\W)[\r\n]/i.exec(text)?.[1];
+  const hint = isCsvPart(path) ? undefined : /^sep=(\W)[\r\n]/i.exec(text)?.[1];
   const skipRows = given.skipRows ?? (hint ? 1 : 0);
   const separator = given.separator ?? hint;
   const trial = bestTrial(text, path, given, separator ? [separator] : SEPARATORS, skipRows);
-  if (given.skipRows === undefined) checkTop(trial, path, given);
+  if (given.skipRows === undefined && !isCsvPart(path)) checkTop(trial, path, given);
   const rows = trial.topRows.slice(given.hasHeader ? (given.headerRows ?? 1) : 0);
   const figureColumns = figureColumnsOf(rows, given.nullValue);
   return { dialect: trial.dialect, skipRows, firstRow: trial.topRows[0], figureColumns };

@@ -6,6 +6,7 @@ import type { OutputFile } from "#storage";
 import type { RecordWriter } from "../task.ts";
 import { builtLines, type Escapes, escapesOf, GIVE_UP, Piece, TextBuilder } from "../text/text-builder.ts";
 import { toLine } from "../text/write-text.ts";
+import { checkAppendedNames } from "./append.ts";
 import { CsvQuoting, quotedAnywhere, TRIMMED, wordsAreBare } from "./quoting.ts";
 
 const [TRUE, FALSE] = ["true", "false"].map(word => new Piece(word));
@@ -112,7 +113,11 @@ export function csvWriter(options: CsvOutput, output: OutputFile): RecordWriter 
         `saveAsCsvFile needs objects or arrays, but got ${describeRecord(record)}. Map each record to one.`,
       );
     }
-    takeFields ??= valuesFromRow((names = Object.keys(record)));
+    if (!takeFields) {
+      names = Object.keys(record);
+      checkAppendedNames(options, names);
+      takeFields = valuesFromRow(names);
+    }
     if (takeFields(record, values) || options.columns) return values;
     throw new HibanaError(
       `${describeRecord(record)} has a field that the first row of its partition lacks (${names!.join(", ")}). ` +

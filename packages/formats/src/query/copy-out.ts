@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { asQueryError, type Care, type Connection, copyInSlices, withoutIoThreads, workingBytes } from "#duckdb";
+import { asQueryError, type Connection, withoutIoThreads, workingBytes } from "#duckdb";
 import type { ParquetOutput, StagedPart } from "#plan";
 import { quoteText } from "#schema";
 import type { OutputFile } from "#storage";
@@ -11,20 +11,9 @@ const COPY_BYTES = 2 ** 18;
 export const parquetOptions = ({ compression }: ParquetOutput): string =>
   `FORMAT parquet, COMPRESSION ${compression === "none" ? "uncompressed" : compression}, ROW_GROUP_SIZE_BYTES ${workingBytes()}`;
 
-export async function copyTo(
-  connection: Connection,
-  query: string,
-  path: string,
-  options: string,
-  folders?: { keys: string[]; care?: Care },
-): Promise<void> {
-  const partitioning = folders ? `, PARTITION_BY (${folders.keys})` : "";
+export async function copyTo(connection: Connection, query: string, path: string, options: string): Promise<void> {
   try {
-    await withoutIoThreads<unknown>(connection, () =>
-      folders?.care && folders.care !== "none"
-        ? copyInSlices(connection, query, folders.keys, path, options, folders.care)
-        : connection.run(`COPY (${query}) TO ${quoteText(path)} (${options}${partitioning})`),
-    );
+    await withoutIoThreads(connection, () => connection.run(`COPY (${query}) TO ${quoteText(path)} (${options})`));
   } catch (error) {
     throw asQueryError(error);
   }

@@ -1,8 +1,8 @@
 // Deals the rows of a query into part files and `column=value` folders, whatever their format.
 
 import fs from "node:fs";
-import path from "node:path";
-import { type Connection, rowGroupLimit, Scratch } from "#duckdb";
+import { HibanaError } from "#base";
+import { type Connection, copyByKeys, type KeyedFile, rowGroupLimit, Scratch, withoutIoThreads } from "#duckdb";
 import type { FileSink, StagedPart } from "#plan";
 import { folderName } from "#storage";
 import { encodingOf, outputWrapper, partName } from "../staged-part.ts";
@@ -19,26 +19,30 @@ export interface CopyPlan {
   keys: { name: string; sql: string }[];
 }
 
-/**
- * Each value gets its hash and a letter before it. So DuckDB's own naming of null folders does not matter, and a disk
- * that takes `US` and `us` for one name keeps their folders apart.
- */
-const markedValue = (sql: string): string => `concat(hash(${sql}::VARCHAR) >> 32, 'v', ${sql}::VARCHAR)`;
+/** The most that disks allow in one name. */
+const MAX_NAME_BYTES = 255;
 
-const unmarkedValue = (folder: string): string => decodeURIComponent(folder.slice(folder.indexOf("v") + 1));
+function checkedFolder(column: string, value: string): string {
+  const name = folderName(column, value);
+  if (Buffer.byteLength(name) <= MAX_NAME_BYTES) return name;
+  throw new HibanaError(
+    `The column ${column} has a value, "${value.slice(0, 40)}…", that makes a folder's name longer than ` +
+      `${MAX_NAME_BYTES} bytes. Give partitionBy a column of shorter values.`,
+  );
+}
 
-/** The query whose last columns, `marks`, say which of DuckDB's folders each row goes to. */
-function markedQuery({ select, from, keys }: CopyPlan, rowsPerFile: number): { query: string; marks: string[] } {
-  const values = keys.map(key => markedValue(key.sql));
+/** The query whose last columns say which file each row goes to: those of its folders, and then any number of a file. */
+function keyedQuery({ select, from, keys }: CopyPlan, rowsPerFile: number): string {
+  // Null and the empty string share a folder.
+  const values = keys.map(key => `coalesce(${key.sql}::VARCHAR, '')`);
   let rows = from;
   if (rowsPerFile > 0) {
     const within = keys.length > 0 ? `PARTITION BY ${values} ORDER BY hibana_row` : "";
-    values.push(`(row_number() OVER (${within}) - 1) // ${rowsPerFile}`);
+    values.push(`((row_number() OVER (${within}) - 1) // ${rowsPerFile})::VARCHAR`);
     if (keys.length > 0)
       rows = `FROM (SELECT *, row_number() OVER () AS hibana_row ${from}) AS source ORDER BY hibana_row`;
   }
-  const marks = values.map((_, index) => `hibana_folder_${index}`);
-  return { query: `SELECT ${select}, ${values.map((value, i) => `${value} AS ${marks[i]}`)} ${rows}`, marks };
+  return `SELECT ${select}, ${values.map((value, index) => `${value} AS hibana_key_${index}`)} ${rows}`;
 }
 
 export async function writeParts(
@@ -58,22 +62,24 @@ export async function writeParts(
     return [await stageFile(file, sink.staging, task, name, 0, wrap)];
   };
   try {
-    const { query, marks } = markedQuery(plan, sink.maxRecordsPerFile ?? 0);
-    if (marks.length === 0) return await writeOne();
+    const rowsPerFile = sink.maxRecordsPerFile ?? 0;
+    const keyCount = keys.length + Math.sign(rowsPerFile);
+    if (keyCount === 0) return await writeOne();
     const target = scratch.newPath();
-    await copyTo(connection, query, target, options, { keys: marks, care: task.care });
-    const written = fs.existsSync(target) ? (fs.readdirSync(target, { recursive: true }) as string[]) : [];
-    written.sort(new Intl.Collator("en", { numeric: true }).compare);
+    fs.mkdirSync(target);
+    const written = await withoutIoThreads(connection, () =>
+      copyByKeys(connection, keyedQuery(plan, rowsPerFile), keyCount, target, options, task.care ?? "none"),
+    );
     const parts: StagedPart[] = [];
     const filesIn = new Map<string, number>();
-    for (const steps of written.map(file => file.split(path.sep)).filter(steps => steps.length > marks.length)) {
-      const folder = keys.map((key, index) => `${folderName(key.name, unmarkedValue(steps[index]))}/`).join("");
-      // DuckDB also starts another file in a folder when it has too many open.
+    const numberOf = (file: KeyedFile): number => Number(file.keys[keys.length] ?? 0);
+    for (const { keys: values, file } of written.sort((a, b) => numberOf(a) - numberOf(b))) {
+      const folder = keys.map((key, index) => `${checkedFolder(key.name, values[index])}/`).join("");
       const earlier = filesIn.get(folder) ?? 0;
       filesIn.set(folder, earlier + 1);
       // These names sort after the first, so that rows are read back in order.
       const own = earlier === 0 ? name : name.replace(/^part-\d+/, `$&_${String(earlier).padStart(5, "0")}`);
-      parts.push(await stageFile(path.join(target, ...steps), sink.staging, task, folder + own, parts.length, wrap));
+      parts.push(await stageFile(file, sink.staging, task, folder + own, parts.length, wrap));
     }
     // With no rows, a file still records the columns.
     return parts.length === 0 && keys.length === 0 ? await writeOne(" LIMIT 0") : parts;

@@ -34,6 +34,9 @@ interface TimeFormats {
   timestampFormat?: string;
 }
 
+const repeatedIn = (names: string[]): string | undefined =>
+  names.find((name, i) => names.findIndex(other => sameName(name, other)) !== i);
+
 /** `patterns` are by the kind of type. The columns of `folders` are left as they are. */
 function withTimesAsText(relation: Relation, patterns: Record<string, unknown>, folders: string[]): Relation {
   return derive(relation, input =>
@@ -159,7 +162,8 @@ export class DataFrameWriter extends FileOptions {
     const relation = withTimesAsText(this.#relation, { date: dateFormat, timestamp: timestampFormat }, wanted);
     const { fields } = await this.#workspace.lower(relation);
     const names = fields.map(({ name }) => name);
-    const repeated = names.find((name, i) => names.findIndex(other => sameName(name, other)) !== i);
+    const [repeated, repeatedFolder] = [names, wanted].map(repeatedIn);
+    if (repeatedFolder !== undefined) fail(`partitionBy names \`${repeatedFolder}\` twice. Name each column once.`);
     if (repeated !== undefined)
       fail(`Two columns are named \`${repeated}\`, so they cannot be written. Rename or drop one.`);
     const partitionBy = wanted.map(

@@ -107,7 +107,7 @@ export async function barrier(
       return coalesced(staging, await plan(), origin.partitions);
     case "sortWithinPartitions": {
       const [flow, orderBy] = await withOrder(plan, columns, origin.keys);
-      return flow.select(columns, { orderBy }, "sort each partition").with({ isSorted: true });
+      return flow.select(columns, { orderBy }, "sort each partition");
     }
   }
 }

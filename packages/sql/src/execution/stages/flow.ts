@@ -58,8 +58,6 @@ export interface FlowFacts {
   isFiltered?: boolean;
   /** About how much it gives in all, if its rows are wide or may be. See sizing.ts. */
   wideBytes?: number;
-  /** Whether the user has put its rows in order. */
-  isSorted?: boolean;
   carried?: CarriedColumn[];
 }
 

@@ -63,8 +63,7 @@ function lineageOfBranch(
 }
 
 export function lineageOf(setting: StepSetting, label: string, flow: Flow, output: SqlOutput): Lineage {
-  const { wideBytes, isSorted = false } = flow.facts;
-  const needsCare = needsSlices(wideBytes) || (isSorted && output.kind === "files");
+  const needsCare = needsSlices(flow.facts.wideBytes);
   let end = 0;
   const lineages = flow.branches.map(branch =>
     lineageOfBranch(setting, label, branch, output, (end += branch.partitions) - branch.partitions, needsCare),

@@ -92,7 +92,7 @@ export async function sort(staging: Staging, keys: ColumnOrder[], input: Flow, i
   const needsStoring = !staging.settled(input, []) && !(isCheap && input.facts.isRepeatable && !input.facts.wideBytes);
   const flow = needsStoring ? await readableTwice(staging, input) : input;
   const ranges = staging.settled(flow, []) ?? (await inRanges(staging, flow, keys, staging.bucketsFor(flow.bytes)));
-  return ranges.select(ranges.columns, { orderBy: keys }, `sort by ${namesOf(keys)}`).with({ isSorted: true });
+  return ranges.select(ranges.columns, { orderBy: keys }, `sort by ${namesOf(keys)}`);
 }
 
 export async function top(staging: Staging, node: NodeOf<"limit">, keys: ColumnOrder[], input: Flow): Promise<Flow> {
