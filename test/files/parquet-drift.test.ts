@@ -120,7 +120,7 @@ describe("an append", () => {
     await expect(rowOf("string(raise_error('ran'))").write.mode("append").parquet(path)).rejects.toThrow(message);
     await expect(rowOf("99999999999999999999").write.mode("append").parquet(path)).rejects.toThrow(/not fit bigint/);
     const partitioned = spark.sql("SELECT 1 AS v, 2 AS day").write.mode("append").partitionBy("day");
-    await expect(partitioned.parquet(path)).rejects.toThrow(/is not partitioned, so appending/);
+    await expect(partitioned.parquet(path)).rejects.toThrow(/is not partitioned, so adding rows/);
     expect(namesIn(path)).toEqual(before);
   });
 
