@@ -7,8 +7,8 @@ import { type Field, sameName } from "#schema";
 import { addsToOutput, listInput, outputExists, parseFolderName, type SaveMode } from "#storage";
 import type { Application } from "../application/application.ts";
 import { canDecode } from "./check-options.ts";
-import { sniffFirst } from "./csv-input.ts";
 import { DriverFiles } from "./driver-files.ts";
+import { sniffFirst } from "./sniff-first.ts";
 
 export interface Addition {
   path: string;

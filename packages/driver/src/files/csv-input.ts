@@ -1,37 +1,14 @@
 import { HibanaError } from "#base";
-import {
-  columnNames,
-  type GivenCsv,
-  givenDialect,
-  inferColumns,
-  type RangeEvidence,
-  type SniffedCsv,
-  sniffCsv,
-} from "#formats";
-import type { CsvSource, FileRange, ListedFile, TextDecoding } from "#plan";
+import { columnNames, inferColumns, type RangeEvidence } from "#formats";
+import type { CsvSource, FileRange } from "#plan";
 import { column, type Field, STRING, sameName, settledType, TIMESTAMP } from "#schema";
 import type { Application } from "../application/application.ts";
 import type { Optional } from "../arguments.ts";
 import { badRowsOf, decodingOf, OptionReader } from "./check-options.ts";
 import { CSV_OPTIONS, countOf, givenCsvOf, samplingRatioOf, syntaxOf, typedColumnsOf } from "./csv-options.ts";
-import { DriverFiles } from "./driver-files.ts";
 import { FileInput, type TableInput, withoutFolders } from "./file-input.ts";
 import type { CsvOptions, InputPath } from "./options.ts";
-
-/** The first file that has a row speaks for all. */
-export async function sniffFirst(
-  application: Application,
-  files: ListedFile[],
-  decoding: TextDecoding,
-  given: GivenCsv,
-): Promise<SniffedCsv> {
-  for (const file of files.filter(({ size }) => size > 0)) {
-    const input = (await DriverFiles.of(application).fileSystemOf(file.path)).open(file);
-    const sniffed = await sniffCsv(input, file, decoding, given).finally(input.close);
-    if (sniffed.firstRow) return sniffed;
-  }
-  return { dialect: givenDialect(given), skipRows: given.skipRows ?? 0, figureColumns: [] };
-}
+import { sniffFirst } from "./sniff-first.ts";
 
 /** A schema may rename columns, but one that has the header's names in another order would swap their values. */
 function checkOrder(columns: Field[], header: string[]): void {
