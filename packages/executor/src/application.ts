@@ -158,7 +158,8 @@ export class Application {
         break;
       case "stage": {
         const plan = message.stage;
-        const blobs = [...new Set([...plan.blobs, ...plan.classes, ...Object.values(plan.files)])];
+        const needed = new Set([...plan.blobs, ...plan.classes, ...Object.values(plan.files)]);
+        const blobs = [...needed].filter(blob => !plan.carried?.[blob]);
         const taskMs = plan.brief ? BRIEF_TASK_MS : this.#recentTaskMs;
         this.#stages.set(plan.id, { plan, blobs, taskMs, unfinished: 0 });
         break;

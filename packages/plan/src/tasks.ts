@@ -33,6 +33,8 @@ export interface StagePlan {
   files: Record<string, BlobId>;
   /** Its tasks are expected to take less time than the messages and files that they would cost. */
   brief?: boolean;
+  /** Those of its blobs that come with it, and are not kept in files. They are small shipments, named by their content. */
+  carried?: Record<BlobId, Uint8Array>;
 }
 
 export interface NodePartition {

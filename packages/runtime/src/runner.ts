@@ -79,6 +79,7 @@ export class TaskRunner {
   async #compute(task: RunningTask): Promise<SinkOutput> {
     const { plan, blobs } = task.stage;
     try {
+      this.#shipments.carry(plan.carried);
       this.#addedFiles.beginTask(plan.files);
       await this.#setUp.prepare(plan.setUp, blobs);
       await task.classState.enter(plan.classes);

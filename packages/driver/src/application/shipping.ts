@@ -194,7 +194,7 @@ export class Shipping {
     };
     const holdings = this.#cleaner.holdingsOf(parcel);
     for (const blob of own) {
-      this.#engine.blobs.add(blob.id, blob.bytes);
+      this.#engine.blobs.add(blob.id, blob.bytes, blob.id === shipment.id);
       holdings.blobs.push(blob.id);
     }
     return parcel;

@@ -6,6 +6,8 @@ import type { BlobSource } from "./types.ts";
 
 /** Up to this size, sending a blob that no task turns out to need costs less than the round trip of asking for it. */
 const PUSH_BYTES = 128 * 1024;
+/** How much one stage may carry. */
+const CARRY_BYTES = 16 * 1024;
 const PIECE_BYTES = 1024 * 1024;
 /** How many executors copy from one peer at once. The number that have a blob then grows geometrically. */
 const COPIES_PER_PEER = 3;
@@ -16,6 +18,8 @@ const DRIVER = Symbol("driver");
 
 interface Blob {
   readonly id: BlobId;
+  /** Whether a slot may forget it and load it again at any time, with nothing to show for that. */
+  readonly isCode: boolean;
   references: number;
   source: BlobSource | Promise<Uint8Array>;
   /** Why it can no longer be had. */
@@ -58,8 +62,8 @@ export class BlobStore {
   }
 
   /** Each call needs its own `release`. One id must always stand for the same bytes. */
-  add(id: BlobId, source: BlobSource): void {
-    if (!this.retain(id)) this.#blobs.set(id, { id, references: 1, source, spread: new Spread() });
+  add(id: BlobId, source: BlobSource, isCode = false): void {
+    if (!this.retain(id)) this.#blobs.set(id, { id, isCode, references: 1, source, spread: new Spread() });
   }
 
   /** Takes another reference to the blob, if there is one. */
@@ -89,6 +93,19 @@ export class BlobStore {
     blob.gone = reason;
     blob.source = new Uint8Array();
     this.#withdraw(blob);
+  }
+
+  /** The bytes of as many of the blobs as can go with a stage. */
+  carry(ids: BlobId[]): Record<BlobId, Uint8Array> {
+    const carried: Record<BlobId, Uint8Array> = {};
+    let room = CARRY_BYTES;
+    for (const id of new Set(ids)) {
+      const blob = this.#blobs.get(id);
+      if (!blob?.isCode || !(blob.source instanceof Uint8Array) || blob.source.length > room) continue;
+      carried[id] = blob.source;
+      room -= blob.source.length;
+    }
+    return carried;
   }
 
   /** Sends the executor those of the blobs that are small, unless it has them. */

@@ -314,7 +314,9 @@ export class Engine {
   #sendStage(executor: ExecutorId, stage: StageSpec): void {
     const plan = this.#plans.get(stage) ?? planStage(stage, this.#requests.get(stage.graph)!);
     this.#plans.set(stage, plan);
-    this.blobs.push(executor, [...plan.blobs, ...plan.classes]);
+    const blobs = [...plan.blobs, ...plan.classes];
+    if (plan.brief) plan.carried ??= this.blobs.carry(blobs);
+    this.blobs.push(executor, blobs.filter(blob => !plan.carried?.[blob]));
     this.#outbox.send(executor, { type: "stage", stage: plan });
   }
 

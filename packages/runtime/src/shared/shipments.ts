@@ -10,6 +10,8 @@ import { WELL_KNOWN } from "../well-known.ts";
 import { type AccumulatorData, TaskAccumulator } from "./accumulators.ts";
 import { type ResourceData, Resources } from "./resources.ts";
 
+const MAX_KEPT_CARRIED = 64;
+
 /** A broadcast as a task sees it. There is one in each slot, and `value` becomes a plain field once it is loaded. */
 class TaskBroadcast {
   get value(): unknown {
@@ -66,12 +68,15 @@ export class Shipments {
   readonly #writable = new Broadcasts(false);
   /** Those for the shipment that is being instantiated. */
   #broadcasts = this.#readOnly;
+  #carried: Record<BlobId, Uint8Array> = {};
+  /** No message drops a shipment that was carried, so only the latest are kept. Least recently used first. */
+  readonly #everCarried = new Set<BlobId>();
 
   constructor(slot: SlotSetup) {
     this.#receiver = new Receiver({
       wellKnown: WELL_KNOWN,
       revive: handle => this.#revive(handle),
-      readBlob: blob => useBlob(slot, blob, readBlob),
+      readBlob: blob => this.#carried[blob] ?? useBlob(slot, blob, readBlob),
       packagesDir: slot.packagesDir,
     });
     this.program = new SlotProgram(this.#receiver, value => value instanceof TaskBroadcast);
@@ -104,6 +109,20 @@ export class Shipments {
 
   changedPackage(isSuspected: boolean): string | undefined {
     return this.#receiver.changedPackage(isSuspected);
+  }
+
+  /** Takes the shipments that have come with the next task's stage. */
+  carry(carried: Record<BlobId, Uint8Array> = {}): void {
+    this.#carried = carried;
+    for (const blob of this.#everCarried) {
+      if (this.#everCarried.size <= MAX_KEPT_CARRIED) break;
+      this.#everCarried.delete(blob);
+      this.#receiver.forget(blob);
+    }
+    for (const blob in carried) {
+      this.#everCarried.delete(blob);
+      this.#everCarried.add(blob);
+    }
   }
 
   drop(blob: BlobId): void {
