@@ -15,6 +15,7 @@ import type {
 } from "#plan";
 import type { ApplicationStatus, ExecutorLog, FetchItem, Peers, SendToDriver } from "./contract.ts";
 import { explainFullDisk, WITHDRAWN } from "./failures.ts";
+import { Followers } from "./followers.ts";
 import type { MemoryPlan } from "./memory.ts";
 import { Outbox } from "./outbox.ts";
 import { startEnvironment, taskEnvironment } from "./slot/environment.ts";
@@ -64,6 +65,7 @@ export class Application {
   readonly #blocks: BlockStore;
   readonly #blobs: BlobStore;
   readonly #queue: TaskQueue;
+  readonly #followers: Followers;
   readonly #inputContext: InputContext;
   readonly #stages = new Map<StageId, OpenStage>();
   readonly #mapOutputs = new Map<NodeId, MapOutput[]>();
@@ -111,6 +113,10 @@ export class Application {
         this.#finish(attempt, failure);
         host.schedule();
       },
+    });
+    this.#followers = new Followers(host.id, {
+      ready: attempt => (this.#refusing ? this.#finish(attempt, WITHDRAWN) : this.#queue.add(attempt)),
+      stranded: attempt => this.#finish(attempt, WITHDRAWN),
     });
     const env = taskEnvironment(spec);
     const memory = host.memory.slot(this.cpus);
@@ -268,7 +274,8 @@ export class Application {
   }
 
   #launch(task: Task): void {
-    if (this.#refusing) {
+    const { follows } = task;
+    if (this.#refusing || follows?.tasks.some(leader => !this.#attempts.has(leader))) {
       this.#outbox.add({ type: "outcome", task: task.id, outcome: WITHDRAWN });
       return;
     }
@@ -282,6 +289,9 @@ export class Application {
       if (!locations) throw new Error(`Task ${task.id} came before the map outputs of shuffle ${node}`);
       sources.push({ node, partition, cached: false, locations });
     }
+    const promised: MapOutput[] = [];
+    for (const partition of follows?.partitions ?? [])
+      sources.push({ node: follows!.node, partition, cached: false, locations: promised });
     let { blobs } = stage;
     for (const { split } of task.splits) if (split.kind === "blob") blobs = [...blobs, split.blob];
     this.#blobs.hold(blobs);
@@ -289,7 +299,8 @@ export class Application {
     const attempt: Attempt = { task, stage, blobs, inputs, remakes: this.#remakes, state: "new" };
     this.#attempts.set(task.id, attempt);
     stage.unfinished++;
-    this.#queue.add(attempt);
+    if (follows) this.#followers.add(attempt, follows.tasks, promised);
+    else this.#queue.add(attempt);
   }
 
   #takeBack(task: TaskId, how: "killed" | "recalled"): void {
@@ -320,13 +331,15 @@ export class Application {
     attempt.state = "done";
     this.#attempts.delete(task);
     const message = { type: "outcome", task, outcome: this.#explain(attempt, outcome) } as const;
-    // The driver can do nothing with a part of a brief stage.
-    if (--attempt.stage.unfinished > 0 && attempt.stage.plan.brief) this.#outbox.addUnhurried(message);
+    // The driver has no use for a part of a brief stage, nor for one whose readers are here already.
+    const hasCompany = --attempt.stage.unfinished > 0 || this.#followers.isFollowed(task);
+    if (hasCompany && attempt.stage.plan.brief) this.#outbox.addUnhurried(message);
     else this.#outbox.add(message);
     // While its inputs are still held, so that a cached RDD is not displaced by one that is computed from it.
     if (outcome.status === "succeeded") this.#recordSuccess(attempt.stage, outcome);
     attempt.inputs.release();
     this.#blobs.release(attempt.blobs);
+    this.#followers.taskEnded(task, outcome);
   }
 
   #explain(attempt: Attempt, outcome: TaskOutcome): TaskOutcome {

@@ -4,7 +4,7 @@ import type { SendToDriver } from "./contract.ts";
 /** How much console output may be on its way to a driver before tasks wait. */
 const MAX_UNSENT_CHARS = 2 ** 20;
 /** How long a message waits for those that are expected at any moment. */
-const COMPANY_WAIT_MS = 2;
+const COMPANY_WAIT_MS = 5;
 
 /** Sends a driver everything that one event gave rise to, together. */
 export class Outbox {

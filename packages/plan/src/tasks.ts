@@ -58,6 +58,11 @@ export interface Task extends TaskIdentity {
   cached: (NodePartition & { location: BlockLocation })[];
   /** Shuffle partitions to read, each from one version of the shuffle's table of map outputs. */
   shuffles: (NodePartition & { version: number })[];
+  /**
+   * Partitions of one more shuffle, whose map tasks, listed in map order, have just been launched on the same executor.
+   * This task waits for them there, and is withdrawn unless they all succeed.
+   */
+  follows?: { node: NodeId; partitions: number[]; tasks: TaskId[] };
 }
 
 /** A task as a slot gets it, once the executor has fetched what was elsewhere. */

@@ -1,8 +1,8 @@
 // A program that runs tiny jobs in a loop spends its time on messages and files, not on tasks. A stage is *brief* if
 // the same lines of the program have made many, and lately one that took next to no time. Its tasks then go to one executor
-// together, and what they need and make travels in messages. It is only a guess: tasks that turn out slow are taken
-// back and spread, and large outputs go to files as usual.
-import type { Stage, State } from "./state.ts";
+// together, with those of the brief stage that reads their output, and what they need and make travels in messages. It
+// is only a guess: tasks that turn out slow are taken back and spread, and large outputs go to files as usual.
+import type { Attempt, Leaders, Stage, State, Work } from "./state.ts";
 
 /** Tasks that add up to less than this are done before a second executor would have made much difference. */
 const BRIEF_MS = 3;
@@ -32,4 +32,20 @@ export function rememberStage({ stageHistory }: State, { signature, totalMs }: S
 /** Whether all its tasks should go to one executor. Cached partitions stay spread, for the jobs that will read them. */
 export function runsTogether({ spec, pipeline, sentTo }: Stage): boolean {
   return spec.brief === true && sentTo.size === 0 && !pipeline.isCached && !Number.isFinite(pipeline.maxTasks);
+}
+
+/** The stage that may be sent after a map stage whose tasks have just been launched together, for the first time. */
+export function followerOf(leader: Stage): { stage: Stage; parked: Work[]; leaders: Leaders } | undefined {
+  const { shuffle, waiters, attempts, job, live } = leader;
+  if (!live || !shuffle || shuffle.pieces.size > 0 || attempts.size !== shuffle.missing || waiters.size !== 1) return;
+  const [[stage, parked]] = waiters;
+  if (stage.job !== job || stage.awaited.size !== 1 || !runsTogether(stage)) return;
+  const tasks: number[] = [];
+  for (const { work, id } of attempts) tasks[work.partition] = id;
+  return { stage, parked, leaders: { shuffle, tasks } };
+}
+
+/** Whether it was sent after map tasks whose outputs have not all been accepted. Whatever it did is then void. */
+export function isStranded({ leaders }: Attempt): boolean {
+  return leaders?.tasks.some((task, partition) => leaders.shuffle.pieces.get(partition)?.madeBy !== task) ?? false;
 }

@@ -18,9 +18,9 @@ export interface Inputs {
 /**
  * Finds what the work would read now. If a shuffle among that is incomplete, parks the work behind the stage that will
  * complete it and returns nothing. This is the only way in which a map stage comes to run, the first time or after a
- * loss, so nothing above a surviving cache or shuffle is ever computed.
+ * loss, so nothing above a surviving cache or shuffle is ever computed. A `promised` shuffle counts as complete.
  */
-export function claimInputs(state: State, stage: Stage, work: Work): Inputs | undefined {
+export function claimInputs(state: State, stage: Stage, work: Work, promised?: Shuffle): Inputs | undefined {
   const inputs: Inputs = { cached: [], shuffles: [], sources: [], toCache: [] };
   let failure: JobFailure | undefined;
   stage.pipeline.walk(work.partition, (node, partition) => {
@@ -41,7 +41,8 @@ export function claimInputs(state: State, stage: Stage, work: Work): Inputs | un
     return undefined;
   }
   let parking: Work[] | undefined;
-  for (const { shuffle } of inputs.shuffles) if (shuffle.missing > 0) parking = awaitShuffle(state, stage, shuffle);
+  for (const { shuffle } of inputs.shuffles)
+    if (shuffle.missing > 0 && shuffle !== promised) parking = awaitShuffle(state, stage, shuffle);
   if (!parking) return inputs;
   // Work that wanted a speculative copy goes on without one.
   if (work.attempts.length > 0) return undefined;

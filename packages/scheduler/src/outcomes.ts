@@ -1,7 +1,7 @@
 import type { TaskEnding, TaskOutcome, TaskSuccess, WrittenBlock } from "#plan";
 import { countAccumulators } from "./accumulators.ts";
 import { killAttempts, removeAttempt, requeue } from "./attempts.ts";
-import { rememberStage } from "./brief-stages.ts";
+import { isStranded, rememberStage } from "./brief-stages.ts";
 import { lostRace } from "./cache-races.ts";
 import { blameExecutors, noteSuccess } from "./health.ts";
 import { replicate } from "./replication.ts";
@@ -94,6 +94,12 @@ function succeed(state: State, attempt: Attempt, outcome: TaskSuccess): void {
 
 export function handleOutcome(state: State, attempt: Attempt, outcome: TaskOutcome): void {
   const { stage, work, executor } = attempt;
+  const stranded = isStranded(attempt);
+  if (stranded && outcome.status !== "withdrawn") {
+    if (outcome.status === "succeeded") discard(state, attempt, outcome);
+    handleOutcome(state, attempt, { status: "withdrawn" });
+    return;
+  }
   removeAttempt(state, attempt, outcome.status !== "withdrawn", () => endingOf(attempt, outcome));
   if (attempt.killedFor) {
     if (outcome.status === "succeeded") discard(state, attempt, outcome);
@@ -108,7 +114,7 @@ export function handleOutcome(state: State, attempt: Attempt, outcome: TaskOutco
       return recoverInput(state, attempt, outcome);
     case "withdrawn":
       // It never ran, so the next attempt takes its number.
-      if (attempt.recalled && attempt.number === work.launches - 1) work.launches--;
+      if ((attempt.recalled || stranded) && attempt.number === work.launches - 1) work.launches--;
       return requeue(state, stage, work);
   }
 }

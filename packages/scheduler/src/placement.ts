@@ -1,9 +1,10 @@
+import type { Task } from "#plan";
 import { addAttempt, recall } from "./attempts.ts";
-import { runsTogether } from "./brief-stages.ts";
+import { followerOf, runsTogether } from "./brief-stages.ts";
 import { yieldToRival } from "./cache-races.ts";
 import { retryFit, stageAvoids } from "./health.ts";
 import { claimInputs, type Inputs, settle } from "./inputs.ts";
-import type { Executor, Job, Stage, State, Work } from "./state.ts";
+import type { Executor, Job, Leaders, Stage, State, Work } from "./state.ts";
 import { shareTable } from "./storage.ts";
 
 /** How long a partition waits for an executor that has it cached, while another is idle. */
@@ -82,15 +83,18 @@ function takeForQueue(state: State, stage: Stage, executor: Executor): Work | un
   return takeRetry(state, stage, executor, "good") ?? stage.ready.take(executor, false);
 }
 
-function launch(state: State, stage: Stage, work: Work, executor: Executor, inputs: Inputs): void {
+function launch(state: State, stage: Stage, work: Work, executor: Executor, inputs: Inputs, leaders?: Leaders): void {
   if (!stage.sentTo.has(executor)) {
     stage.sentTo.add(executor);
     state.commands.push({ type: "send-stage", executor: executor.id, stage: stage.spec });
   }
-  const shuffles = inputs.shuffles.map(({ shuffle, partition }) => {
+  const shuffles: Task["shuffles"] = [];
+  const follows: Task["follows"] = leaders && { node: leaders.shuffle.node, partitions: [], tasks: leaders.tasks };
+  for (const { shuffle, partition } of inputs.shuffles) {
     shuffle.consumed = true;
-    return { node: shuffle.node, partition, version: shareTable(state, shuffle, executor) };
-  });
+    if (shuffle === leaders?.shuffle) follows!.partitions.push(partition);
+    else shuffles.push({ node: shuffle.node, partition, version: shareTable(state, shuffle, executor) });
+  }
   const cached = inputs.cached.map(({ of, partition, holders, block }) => {
     const holder = holders.includes(executor) ? executor : (holders.find(({ usable }) => usable) ?? holders[0]);
     return { node: of.node, partition, location: { executor: holder.id, block: block! } };
@@ -107,14 +111,23 @@ function launch(state: State, stage: Stage, work: Work, executor: Executor, inpu
     executor,
     speculative: work.attempts.length > 0,
     cached,
-    shuffles,
+    shuffles: follows ? inputs.shuffles.map(({ shuffle, partition }) => ({ node: shuffle.node, partition })) : shuffles,
+    leaders,
     toCache: inputs.toCache,
     losses: state.losses,
     sinceMs: state.nowMs,
     recalled: false,
     copied: false,
   });
-  const task = { id, stage: stage.spec.id, partition: work.partition, attempt: number, cached, shuffles };
+  const task = {
+    id,
+    stage: stage.spec.id,
+    partition: work.partition,
+    attempt: number,
+    cached,
+    shuffles,
+    ...(follows && { follows }),
+  };
   state.commands.push({ type: "launch", executor: executor.id, stage: stage.spec, task, sources: inputs.sources });
 }
 
@@ -132,6 +145,17 @@ function serve(state: State, job: Job, executor: Executor, take: typeof takeForS
   return false;
 }
 
+/** Sends the brief stages that come next in line after their first, which saves a round trip for each. */
+function launchFollowers(state: State, first: Stage, executor: Executor): void {
+  for (let next = followerOf(first); next; next = followerOf(next.stage)) {
+    const { stage, parked, leaders } = next;
+    for (const work of parked.splice(0)) {
+      const inputs = stage.live && claimInputs(state, stage, work, leaders.shuffle);
+      if (inputs) launch(state, stage, work, executor, inputs, leaders);
+    }
+  }
+}
+
 /** Launches all the tasks of a brief stage on one idle executor, and says whether the job had such a stage. */
 function serveTogether(state: State, job: Job, other: Executor): boolean {
   for (const stage of job.runnable) {
@@ -143,6 +167,7 @@ function serveTogether(state: State, job: Job, other: Executor): boolean {
       const inputs = claimInputs(state, stage, work);
       if (inputs) launch(state, stage, work, executor, inputs);
     }
+    launchFollowers(state, stage, executor);
     return true;
   }
   return false;
@@ -178,6 +203,12 @@ export function dispatch(state: State): void {
 }
 
 export function recallStuckAttempts(state: State): void {
+  for (const { spec, attempts } of state.stages) {
+    if (!spec.brief) continue;
+    // One that has a slot of its own would keep it for as long as its leaders take.
+    for (const attempt of attempts)
+      if (attempt.leaders?.shuffle.missing && state.nowMs - attempt.sinceMs >= BRIEF_RECALL_MS) recall(state, attempt);
+  }
   if (state.queuedAttempts === 0) return;
   for (const { queued } of state.executors.values()) {
     for (const attempt of queued) {

@@ -185,6 +185,13 @@ export interface Work {
   result?: { task: TaskId; bytes: number; executor: Executor; unread?: BlockId };
 }
 
+/** The attempts, all on one executor, that are making every output of a shuffle. */
+export interface Leaders {
+  readonly shuffle: Shuffle;
+  /** In map order. */
+  readonly tasks: TaskId[];
+}
+
 export interface Attempt {
   readonly id: TaskId;
   readonly stage: Stage;
@@ -198,6 +205,8 @@ export interface Attempt {
   readonly cached: readonly NodePartition[];
   readonly shuffles: readonly NodePartition[];
   readonly toCache: readonly CacheSlot[];
+  /** The map tasks that it was sent after, before they had made what it reads. */
+  readonly leaders?: Leaders;
   /** `State.losses` at its launch. */
   readonly losses: number;
   /** When it was queued, and later when it started. */

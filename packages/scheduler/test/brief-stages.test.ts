@@ -52,6 +52,33 @@ test("a stage is forgotten after many others", () => {
   expect(places(run.submit(chain(3), LOOP)).sort()).toEqual(["a", "b", "c"]);
 });
 
+/** One executor that has just been sent both stages of a job that it has often run. */
+function twoStagesAtOnce() {
+  const run = new Scenario({ a: 1 });
+  for (let i = 0; i < MIN_RUNS; i++) {
+    run.submit(chain(2, "shuffle"), LOOP).succeedAll(undefined, { runMs: 0.1 });
+    run.tell({ type: "shuffle-forgotten", node: 1 });
+  }
+  return run.submit(chain(2, "shuffle"), LOOP);
+}
+
+test("the readers of a brief stage are sent with it", () => {
+  const run = twoStagesAtOnce();
+  const tasks = ["0/0", "0/1"].map(name => run.task(name).task.id);
+  expect(run.task("1/1").task.follows).toEqual({ node: 1, partitions: [1], tasks });
+  expect(run.launchedBy(() => run.succeedAll())).toEqual([]);
+  expect(run.ending(MIN_RUNS)).toBe("succeeded");
+});
+
+test("what a reader made of an output that was not accepted is void, and costs it no attempt", () => {
+  const run = twoStagesAtOnce().succeed("0/0").fail("0/1").succeed("1/0").fail("1/1", "void", false).succeed("0/1");
+  expect(run.running.map(({ task }) => [task.partition, task.attempt, task.follows])).toEqual([
+    [0, 0, undefined],
+    [1, 0, undefined],
+  ]);
+  expect(run.succeedAll().ending(MIN_RUNS)).toBe("succeeded");
+});
+
 test("a map output without a file is handed to its readers, and made again if it is found damaged", () => {
   const run = new Scenario({ a: 1 }).submit(chain(1, "shuffle"));
   const metrics = { runMs: 0, inputBytes: 0, shuffleReadBytes: 0, spilledBytes: 0, records: 1 };

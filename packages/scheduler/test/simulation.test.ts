@@ -71,6 +71,11 @@ test.each([
     caughtAs: /the answer is wrong/,
   },
   {
+    bug: "trusts a reader that was sent after map tasks which were not accepted",
+    edit: ["outcomes.ts", "isStranded(attempt);", "false;"],
+    caughtAs: /the answer is wrong/,
+  },
+  {
     bug: "counts a recomputed map output in accumulators again",
     edit: ["accumulators.ts", "if ((shuffle?.pieces.get(partition)?.countedBy ?? action) !== action) return;", ""],
     caughtAs: /accumulators differ/,

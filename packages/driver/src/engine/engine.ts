@@ -316,7 +316,10 @@ export class Engine {
     this.#plans.set(stage, plan);
     const blobs = [...plan.blobs, ...plan.classes];
     if (plan.brief) plan.carried ??= this.blobs.carry(blobs);
-    this.blobs.push(executor, blobs.filter(blob => !plan.carried?.[blob]));
+    this.blobs.push(
+      executor,
+      blobs.filter(blob => !plan.carried?.[blob]),
+    );
     this.#outbox.send(executor, { type: "stage", stage: plan });
   }
 

@@ -45,6 +45,9 @@ export class ModelExecutor {
   readonly id: string;
   readonly cores: number;
   readonly #cluster: Cluster;
+  /** Tasks that wait for the map tasks that they were sent after. */
+  readonly #followers: Assignment[] = [];
+  readonly #outcomes = new Map<number, TaskOutcome>();
 
   constructor(cluster: Cluster, id: string, cores: number) {
     this.#cluster = cluster;
@@ -62,7 +65,10 @@ export class ModelExecutor {
         assert.equal(this.tables.get(node)?.version, version, "a task came before its table of map outputs");
         return [node, this.tables.get(node)!.outputs] as const;
       });
-      this.tasks.push({ ...delivery, tables: new Map(tables) });
+      const assignment = { ...delivery, tables: new Map(tables) };
+      if (delivery.task.follows) this.#followers.push(assignment);
+      else this.tasks.push(assignment);
+      this.#moveFollowers();
     }
   }
 
@@ -79,12 +85,31 @@ export class ModelExecutor {
 
   #report({ task }: Assignment, outcome: TaskOutcome) {
     this.outbox.push({ type: "outcome", executor: this.id, task: task.id, outcome });
+    this.#outcomes.set(task.id, outcome);
+    this.#moveFollowers();
+  }
+
+  #moveFollowers() {
+    for (const follower of [...this.#followers]) {
+      const { node, tasks } = follower.task.follows!;
+      const outcomes = tasks.map(task => this.#outcomes.get(task));
+      const isStranded = outcomes.some(outcome => outcome && outcome.status !== "succeeded");
+      if (!this.#followers.includes(follower) || !(isStranded || outcomes.every(Boolean))) continue;
+      this.#followers.splice(this.#followers.indexOf(follower), 1);
+      if (isStranded) this.#report(follower, { status: "withdrawn" });
+      else {
+        const outputs = outcomes.map(outcome => ({ executor: this.id, block: (outcome as TaskSuccess).output!.block }));
+        this.tasks.push({ ...follower, tables: follower.tables.set(node, outputs) });
+      }
+    }
   }
 
   #receive(message: DriverMessage) {
     switch (message.type) {
       case "kill":
       case "recall": {
+        const waiting = this.#followers.findIndex(({ task }) => task.id === message.task);
+        if (waiting >= 0) return this.#report(this.#followers.splice(waiting, 1)[0], { status: "withdrawn" });
         const index = this.tasks.findIndex(({ task }) => task.id === message.task);
         // A running task may finish before it notices that it was killed.
         const stops =
@@ -149,7 +174,8 @@ export class ModelExecutor {
       if (known.has(key)) return known.get(key)!;
       if (node.poisoned === partition) throw new Failed(failure("poisoned"));
       if (node.dependencies.length === 0) assert.ok(sources.some(isThis), "a task lacks a split");
-      if (isShuffle(node)) assert.ok(task.shuffles.some(isThis), "a task lacks a shuffle partition");
+      const isFollowed = task.follows?.node === id && task.follows.partitions.includes(partition);
+      if (isShuffle(node)) assert.ok(isFollowed || task.shuffles.some(isThis), "a task lacks a shuffle partition");
       const inputs = isShuffle(node)
         ? tables.get(id)!.map(from => this.#fetch(id, from))
         : narrowParents(node, partition).map(([parent, index]) => compute(parent, index));
