@@ -231,4 +231,7 @@ test("results equal plain maps", async () => {
   const counts = await sc.parallelize([[1, 2]]).countByValue();
   expect(counts).toStrictEqual(new Map([[[1, 2], 1]]));
   expect(counts.get([1, 2])).toBe(1);
+  const shared = sc.broadcast(counts);
+  expect(await inTask(() => [counts.get([1, 2]), shared.value.get([1, 2])])).toEqual([1, 1]);
+  await expect(inTask(() => shared.value.clear())).rejects.toThrow("Change a copy");
 });

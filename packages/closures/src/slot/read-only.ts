@@ -1,6 +1,7 @@
 // Keeps the tasks of a slot from changing the broadcast that they share. V8 reads a frozen object as fast as any other,
 // but a frozen array several times slower, so arrays are not frozen.
 import { HibanaError } from "#base";
+import { ValueMap } from "#records";
 
 export const BROADCAST_CURE =
   "Tasks share a broadcast's value, so it is read-only. Change a copy, such as { ...object } or [...array].";
@@ -16,6 +17,7 @@ function refusing(names: string): PropertyDescriptorMap {
 const MUTATORS = new Map<unknown, PropertyDescriptorMap>([
   [Array.prototype, refusing("copyWithin fill pop push reverse shift sort splice unshift")],
   [Map.prototype, refusing("set delete clear")],
+  [ValueMap.prototype, refusing("set delete clear")],
   [Set.prototype, refusing("add delete clear")],
 ]);
 
