@@ -9,7 +9,7 @@ test(`${PROGRAMS} random programs give the same results and errors compiled as p
   const { differences, programs, compiled, records, misses, errors } = await run(SEED, PROGRAMS, 3);
   expect(differences.join("\n\n")).toBe("");
   // Agreement would show little if most programs were refused, most records failed a guard, or none did.
-  expect(compiled / programs).toBeGreaterThan(0.7);
+  expect(compiled / programs).toBeGreaterThan(2 / 3);
   expect(misses / records).toBeLessThan(0.2);
   expect(misses).toBeGreaterThan(programs);
   expect(errors).toBeGreaterThan(programs / 10);

@@ -4,7 +4,8 @@ import { bundled } from "../compiler/random/bundled.mjs";
 
 const MAX_PROGRAMS = 6000;
 
-const BUGS: Record<string, [file: string, from: string, to: string]> = {
+/** With a `source`, only programs with that kind of input are tried, which saves time. */
+const BUGS: Record<string, [file: string, from: string, to: string, source?: string]> = {
   "a guard is taken for dead code": [
     "compiler/src/passes/remove-dead-code.ts",
     '["define", "guard", "return"]',
@@ -19,13 +20,15 @@ const BUGS: Record<string, [file: string, from: string, to: string]> = {
     "compiler/src/passes/vectorise.ts",
     '">=", KERNEL_ROWS',
     '">", KERNEL_ROWS',
+    "point",
   ],
   "lanes take at most for less": [
     "compiler/src/backends/simd.ts",
     '"binary <": f64x2.less',
     '"binary <": f64x2.atMost',
+    "point",
   ],
-  "lanes ignore a mask": ["compiler/src/backends/simd.ts", "mask === undefined ? value :", "true ? value :"],
+  "lanes ignore a mask": ["compiler/src/backends/simd.ts", "mask === undefined ? value :", "true ? value :", "point"],
   "-0 is printed as 0": ["compiler/src/backends/javascript.ts", '"(-0)"', '"(0)"'],
   "null and undefined are swapped when made": [
     "compiler/src/values/making.ts",
@@ -36,9 +39,19 @@ const BUGS: Record<string, [file: string, from: string, to: string]> = {
   "continue acts as break": ["compiler/src/language/statements.ts", "continueTo: next }", "continueTo: end ?? next }"],
   "a descending key sorts ascending": ["compiler/src/language/orderings.ts", "sign * direction < 0", "false"],
   "includes misses NaN": ["compiler/src/builtins/arrays.ts", "search(isSameAsArgument", "search(isArgument"],
-  "trim leaves a tab": ["compiler/src/support/text.ts", "code >= 9", "code >= 10"],
-  "a parsed -0 loses its sign": ["compiler/src/support/numbers.ts", "isNegative ? -digits", "isNegative ? 0 - digits"],
-  "JSON may have a leading zero": ["compiler/src/support/json.ts", "view.getUint8(first) === 0x30 ?", "false ?"],
+  "trim leaves a tab": ["compiler/src/support/text.ts", "code >= 9", "code >= 10", "line"],
+  "a parsed -0 loses its sign": [
+    "compiler/src/support/numbers.ts",
+    "isNegative ? -digits",
+    "isNegative ? 0 - digits",
+    "line",
+  ],
+  "JSON may have a leading zero": [
+    "compiler/src/support/json.ts",
+    "view.getUint8(first) === 0x30 ?",
+    "false ?",
+    "json",
+  ],
   "a Set may change while it is gone through": ["compiler/src/values/lists.ts", "iterating.push(items.itemsOf)", "{}"],
   "frames are cut elsewhere": ["compiler/src/sinks/encoding.ts", '"double" ? 8 : 4', '"double" ? 4 : 4'],
   "a tuple's hash is in another order": [
@@ -59,9 +72,9 @@ const BUGS: Record<string, [file: string, from: string, to: string]> = {
   ],
 };
 
-test.each(Object.entries(BUGS))("random programs catch it when %s", async (name, [file, from, to]) => {
+test.each(Object.entries(BUGS))("random programs catch it when %s", async (name, [file, from, to, source]) => {
   const { run } = await bundled({ file, from, to });
-  const { differences, programs } = await run(0, MAX_PROGRAMS, 1);
+  const { differences, programs } = await run(0, MAX_PROGRAMS, 1, undefined, source);
   console.log(`After ${programs} programs: ${name}`);
   expect(differences).toHaveLength(1);
 });

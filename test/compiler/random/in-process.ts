@@ -19,12 +19,14 @@ export interface Trial extends RandomProgram {
 const SINK_CHOICES =
   "looks looks keeps counts encodes encodes encodes encodes encodes encodes shuffles reduces reduces folds".split(" ");
 
-export function randomTrial(seed: number): Trial {
+export function randomTrial(seed: number, source?: string): Trial {
   const dice = new Dice(seed);
   const sink = dice.pick(SINK_CHOICES);
   const pairs = { last: `${dice.pick(KEY_TYPES)}:${dice.pick(["n", "s", "o", "c"])}` };
-  const made = randomProgram(dice, sink === "shuffles" ? pairs : /reduces|folds/.test(sink) ? foldingWishes(dice) : {});
-  const inputs = new Inputs(dice, classes);
+  const wishes = sink === "shuffles" ? pairs : /reduces|folds/.test(sink) ? foldingWishes(dice) : {};
+  const made = randomProgram(dice, { ...wishes, source });
+  // Only a column of numbers can go to a kernel.
+  const inputs = new Inputs(dice, classes, made.source === "point" && dice.percent(60));
   const asFrame = (records: unknown[]) => openFrame(encodeRecords(records, registry), registry, true);
   const isText = /line|json/.test(made.source) && dice.percent(85);
   const batchOf = isText

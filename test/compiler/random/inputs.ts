@@ -37,10 +37,10 @@ export class Inputs {
   readonly #isSpaced: boolean;
   readonly #classes: Record<string, any>;
 
-  constructor(dice: Dice, classes: Record<string, any>) {
+  constructor(dice: Dice, classes: Record<string, any>, isEven = false) {
     this.#dice = dice;
     this.#awkward = dice.pick([0, 5, 10, 25]);
-    this.#wrong = dice.pick([0, 0, 2, 4]);
+    this.#wrong = isEven ? 0 : dice.pick([0, 0, 2, 4]);
     this.#isSpaced = dice.percent(30);
     this.#classes = classes;
   }

@@ -26,6 +26,8 @@ export function numericLoops(dice: Dice) {
   const after = dice.pick([
     "",
     "",
+    "",
+    "",
     "total += sum;",
     "if (sum > 50) break;",
     "if (k === 2) continue;",
@@ -33,7 +35,7 @@ export function numericLoops(dice: Dice) {
   ]);
   return `p => { let best = ${dice.pick(["-1", "0"])}, least = ${dice.pick(["Infinity", "p[2]"])}, total = 1;
     ${dice.pick(["", "", "if (p[0] !== 2)"])} for (let k = 0; k < CENTRES.length; k++) { const centre = CENTRES[k]; let sum = 0;
-      for (let j = 0; j < ${dice.pick(["p.length", "p.length", "3", "centre.length"])}; j++) { ${inner} } ${after}
+      for (let j = 0; j < ${dice.pick(["p.length", "p.length", "p.length", "3", "3", "3", "centre.length"])}; j++) { ${inner} } ${after}
       if (${dice.pick(["", "", "!"])}(sum ${compared()} least)) { least = sum; best = k; } }
     return [best, least + total]; }`;
 }

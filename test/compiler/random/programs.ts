@@ -69,7 +69,7 @@ class Steps {
     ];
     const rare = [
       () => this.add("map", "record => (TABLE[0]++, record)"),
-      () => this.add("flatMap", dice.pick(REPEATERS), "o"),
+      ...REPEATERS.map(text => () => this.add("flatMap", text, "o")),
     ];
     const ofOthers = [
       () => this.write("map", type, dice.pick(VALUE_TYPES)),
@@ -88,8 +88,9 @@ export function randomProgram(dice: Dice, { source = dice.pick(SOURCES), last, e
   if (source === "point") steps.add("map", numericLoops(dice), "i:n");
   if (source === "line" && dice.percent(50)) steps.write("map", source, "fields");
   if (source === "json" && dice.percent(70)) steps.add("map", "line => JSON.parse(line)", "parsed");
-  for (let more = dice.pick([0, 0, 0, 1, 1, 2]); more > 0; more--) steps.addAny();
-  if (last || steps.list.length === 0 || dice.percent(60))
+  const isEnough = source === "point" && dice.percent(70);
+  for (let more = isEnough ? 0 : dice.pick([0, 0, 0, 1, 1, 2]); more > 0; more--) steps.addAny();
+  if (last || steps.list.length === 0 || (!isEnough && dice.percent(60)))
     steps.write("map", steps.type, last ?? dice.pick(["several", "several", "several", "s:n"]));
   // What cannot be compiled runs after the rest, and must not be able to tell.
   if (!last && dice.percent(5))

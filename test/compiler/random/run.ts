@@ -2,12 +2,12 @@ import { judge, randomTrial, shrunk } from "./in-process.ts";
 import { show } from "./show.ts";
 
 /** Tries the programs of some seeds, and stops early once it has found enough differences. */
-export async function run(first: number, count: number, enough: number, tell = (_: string) => {}) {
+export async function run(first: number, count: number, enough: number, tell = (_: string) => {}, source?: string) {
   const totals = { programs: 0, compiled: 0, records: 0, misses: 0, errors: 0 };
   const refusals: Record<string, number> = {};
   const differences: string[] = [];
   for (let seed = first; seed < first + count && differences.length < enough; seed++) {
-    const trial = randomTrial(seed);
+    const trial = randomTrial(seed, source);
     const { difference, refusal, records, misses, errors } = await judge(trial).catch(cause => {
       throw new Error(`Seed ${seed} could not be tried:\n${trial.text}`, { cause });
     });
