@@ -10,7 +10,7 @@ import { Packages } from "../src/slot/packages.ts";
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-packages-"));
 afterAll(() => fs.rmSync(folder, { recursive: true }));
 
-const slot = () => new Packages(path.join(folder, "packages"), id => path.join(folder, id));
+const slot = () => new Packages(path.join(folder, "packages"), id => fs.readFileSync(path.join(folder, id)));
 
 function plan(name: string, files: Record<string, string>, rest: Partial<PackagePlan> = {}): PackagePlan {
   const entries = Object.entries(files).map(([file, text]) => [file, false, Buffer.from(text)]);
