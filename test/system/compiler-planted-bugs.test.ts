@@ -35,7 +35,12 @@ const BUGS: Record<string, [file: string, from: string, to: string, source?: str
     'value.state, "===", NULL',
     'value.state, "!==", NULL',
   ],
-  "a change to a copied object is lost": ["compiler/src/values/aggregates.ts", "value.made || value.isCopied", "false"],
+  "a change to a copied object is lost": [
+    "compiler/src/values/aggregates.ts",
+    "value.made || value.isCopied",
+    "false",
+    "turns",
+  ],
   "continue acts as break": ["compiler/src/language/statements.ts", "continueTo: next }", "continueTo: end ?? next }"],
   "a descending key sorts ascending": ["compiler/src/language/orderings.ts", "sign * direction < 0", "false"],
   "includes misses NaN": ["compiler/src/builtins/arrays.ts", "search(isSameAsArgument", "search(isArgument"],

@@ -92,6 +92,7 @@ export class Inputs {
     const dice = this.#dice;
     if (type === "line") return this.#line();
     if (type === "json") return this.#json();
+    if (type === "turns") return [dice.below(4), dice.below(3)];
     if (dice.percent(this.#wrong))
       return dice.pick([null, undefined, "5", 3, true, 4n, [], [1, 2], {}, new Array(2), new Date(5), { length: 1 }]);
     if (type.endsWith("[]")) return dice.several(0, dice.percent(5) ? 16 : 4, () => this.of(type.slice(0, -2)));

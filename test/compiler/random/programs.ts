@@ -1,3 +1,4 @@
+import { aliasing } from "./aliases.ts";
 import type { Dice } from "./dice.ts";
 import { CAPTURED, ITEM_TYPES, VALUE_TYPES } from "./grammar.ts";
 import { numericLoops } from "./numeric-loops.ts";
@@ -24,7 +25,9 @@ export interface Wishes {
 
 const SOURCES = [
   ...VALUE_TYPES,
-  ..."line line line line line line line json json json json point point o o i:o s:o[] o:s".split(" "),
+  ..."line line line line line line line json json json json point point turns turns turns turns turns turns o o i:o s:o[] o:s".split(
+    " ",
+  ),
 ];
 
 /** Each gives one object more than once. */
@@ -86,9 +89,10 @@ export function randomProgram(dice: Dice, { source = dice.pick(SOURCES), last, e
   const writer = new Writer(dice);
   const steps = new Steps(dice, writer, source);
   if (source === "point") steps.add("map", numericLoops(dice), "i:n");
+  if (source === "turns") steps.add("map", aliasing(dice), "n[]");
   if (source === "line" && dice.percent(50)) steps.write("map", source, "fields");
   if (source === "json" && dice.percent(70)) steps.add("map", "line => JSON.parse(line)", "parsed");
-  const isEnough = source === "point" && dice.percent(70);
+  const isEnough = source === "turns" || (source === "point" && dice.percent(70));
   for (let more = isEnough ? 0 : dice.pick([0, 0, 0, 1, 1, 2]); more > 0; more--) steps.addAny();
   if (last || steps.list.length === 0 || (!isEnough && dice.percent(60)))
     steps.write("map", steps.type, last ?? dice.pick(["several", "several", "several", "s:n"]));
