@@ -11,6 +11,7 @@ import type { Proof } from "./generated/hibana/Proof.ts";
 import {
   AUTHORIZATION_HEADER,
   connectionOptions,
+  type ServiceName,
   serviceDefinition,
   VERSION_HEADER,
   WINDOW_BYTES,
@@ -35,7 +36,7 @@ function transportSecurity(
  * Each client has a connection of its own, and its owner dials afresh after a failure. That looks the name up again
  * and leaves out gRPC's own backoff, which grows to minutes.
  */
-function dial(service: "Master" | "Executor", address: string, settings: ConnectionSettings): grpc.Client {
+function dial(service: ServiceName, address: string, settings: ConnectionSettings): grpc.Client {
   const token = findToken(settings);
   const [credentials, tlsOptions] = transportSecurity(address, settings);
   const Client = grpc.makeClientConstructor(serviceDefinition(service), service);

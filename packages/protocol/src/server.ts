@@ -8,7 +8,8 @@ import type { DaemonSettings } from "#settings";
 import {
   AUTHORIZATION_HEADER,
   connectionOptions,
-  serviceDefinition,
+  type ServiceName,
+  servedDefinitions,
   VERSION_HEADER,
   WINDOW_BYTES,
 } from "./services.ts";
@@ -111,12 +112,13 @@ function widenWindows(server: grpc.Server): void {
 
 export interface GrpcServer extends RunningServer {
   /** To be called before anything else is awaited, so that no call finds its method missing. */
-  provide(service: "Master" | "Executor", handlers: grpc.UntypedServiceImplementation): void;
+  provide(service: ServiceName, handlers: grpc.UntypedServiceImplementation): void;
 }
 
 export async function serve({ host, token, tls, settings }: Endpoint, wantedPort: number): Promise<GrpcServer> {
   // It would print its own line about a port in use, beside ours.
   if (!process.env.GRPC_VERBOSITY) grpc.setLogVerbosity(grpc.logVerbosity.NONE);
+  const definitionOf = await servedDefinitions();
   const server = new grpc.Server({
     ...connectionOptions(settings["spark.network.timeout"]),
     interceptors: [gate(token)],
@@ -131,7 +133,7 @@ export async function serve({ host, token, tls, settings }: Endpoint, wantedPort
   widenWindows(server);
   return {
     port,
-    provide: (service, handlers) => server.addService(serviceDefinition(service), handlers),
+    provide: (service, handlers) => server.addService(definitionOf(service), handlers),
     close: () => server.forceShutdown(),
   };
 }

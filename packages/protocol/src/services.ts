@@ -1,14 +1,41 @@
 import path from "node:path";
 import type * as grpc from "@grpc/grpc-js";
-import { loadSync, type PackageDefinition } from "@grpc/proto-loader";
+import protobuf from "protobufjs";
 import { PACKAGE_ROOT } from "#base";
 
-let definitions: PackageDefinition | undefined;
+export type ServiceName = "Master" | "Executor";
 
-export function serviceDefinition(name: "Master" | "Executor"): grpc.ServiceDefinition {
-  const files = ["master.proto", "executor.proto"].map(file => path.join(PACKAGE_ROOT, "proto", file));
-  definitions ??= loadSync(files, { longs: Number, defaults: true });
-  return definitions[`hibana.${name}`] as grpc.ServiceDefinition;
+const PROTO_FILES = ["master.proto", "executor.proto"].map(file => path.join(PACKAGE_ROOT, "proto", file));
+const DECODING = { longs: Number, defaults: true };
+
+export async function servedDefinitions(): Promise<(name: ServiceName) => grpc.ServiceDefinition> {
+  const definitions = (await import("@grpc/proto-loader")).loadSync(PROTO_FILES, DECODING);
+  return name => definitions[`hibana.${name}`] as grpc.ServiceDefinition;
+}
+
+let schema: protobuf.Root | undefined;
+
+const encoder = (type: protobuf.Type) => (value: object) => type.encode(type.fromObject(value)).finish() as Buffer;
+const decoder = (type: protobuf.Type) => (bytes: Buffer) => type.toObject(type.decode(bytes), DECODING);
+
+/** The same for a client. proto-loader also builds descriptors for reflection, which would slow every program's start. */
+export function serviceDefinition(name: ServiceName): grpc.ServiceDefinition {
+  schema ??= protobuf.loadSync(PROTO_FILES);
+  const methods = schema.lookupService(`hibana.${name}`).methodsArray.map(method => {
+    const [request, response] = [method.requestType, method.responseType].map(type => method.parent!.lookupType(type));
+    const definition: grpc.MethodDefinition<object, object> = {
+      path: `/hibana.${name}/${method.name}`,
+      originalName: method.name.replace(/^./, letter => letter.toLowerCase()),
+      requestStream: Boolean(method.requestStream),
+      responseStream: Boolean(method.responseStream),
+      requestSerialize: encoder(request),
+      requestDeserialize: decoder(request),
+      responseSerialize: encoder(response),
+      responseDeserialize: decoder(response),
+    };
+    return [method.name, definition];
+  });
+  return Object.fromEntries(methods);
 }
 
 export const AUTHORIZATION_HEADER = "authorization";

@@ -85,9 +85,11 @@ export class Application {
     for (const warning of config.warnings) log.write("WARN", warning);
     const id = newApplicationId(config);
     const backend = await backendFor(config, log);
-    // Local slots inherit it.
-    const region = config.master.kind === "local" ? undefined : ownRegion();
-    const engine = await Engine.start(backend, { id, name, settings, env, region });
+    const spec: ApplicationSpec = { id, name, settings, env };
+    const starting = Engine.start(backend, spec);
+    // Local slots inherit it. It is slow to find, and not needed before an executor joins, so the connecting starts first.
+    if (config.master.kind !== "local") spec.region = ownRegion();
+    const engine = await starting;
     const application = new Application(id, config, engine, log);
     try {
       const monitors = await monitorsFor(application);
