@@ -3,12 +3,11 @@
 
 import type { DuckDBDataChunk, DuckDBResult } from "@duckdb/node-api";
 import bindings, { type Vector } from "@duckdb/node-bindings";
-import { ROW_NUMBER } from "#plan";
-import { rowsFromColumns } from "#records";
+import { type Frame, type FrameColumn, framesFromColumns, rowsFromColumns } from "#records";
 import { column, type DataType, decimalValue, type Field, narrowed } from "#schema";
-import type { CarriedStrings } from "./carried-strings.ts";
 import type { Connection } from "./engine.ts";
-import { readStrings } from "./read-strings.ts";
+import { readAscii, readStrings } from "./read-strings.ts";
+import { sweepAfter } from "./sweep.ts";
 import { DAY_MS, decimalBytes, engineTypeOf, type Interval, NUMBER_ARRAYS, WORD } from "./types.ts";
 
 type Shape = "object" | "array";
@@ -165,12 +164,33 @@ function readLongs(words: Int32Array, count: number): unknown[] {
   return values;
 }
 
-/** As `readColumn`, but numbers with no null among them are left in the vector's own memory. */
-function viewColumn(vector: Vector, type: DataType, count: number): ArrayLike<unknown> {
-  const isNumbers = type.kind in NUMBER_ARRAYS && !validityOf(vector, count);
-  return isNumbers
-    ? numbersOf(vector, type.kind as keyof typeof NUMBER_ARRAYS, count)
-    : readColumn(vector, type, count);
+function smallLongs(words: Int32Array, count: number): Int32Array | undefined {
+  const ints = new Int32Array(count);
+  for (let row = 0; row < count; row++) if ((ints[row] = words[2 * row]) >> 31 !== words[2 * row + 1]) return undefined;
+  return ints;
+}
+
+/** A copy of a vector that has no null, if its values need not be made. */
+function plainColumn(vector: Vector, { kind }: DataType, count: number): FrameColumn | undefined {
+  switch (kind) {
+    case "boolean":
+      return { kind, values: new Int32Array(numbersOf(vector, "byte", count)) };
+    case "byte":
+    case "short":
+    case "integer":
+      return { kind: "int", values: new Int32Array(numbersOf(vector, kind, count)) };
+    case "float":
+    case "double":
+      return { kind: "double", values: new Float64Array(numbersOf(vector, kind, count)) };
+    case "long": {
+      const values = smallLongs(wordsOf(vector, count * 8), count);
+      return values && { kind: "int", values };
+    }
+    case "string": {
+      const values = readAscii(vector, count);
+      return values && { kind: "ranges", values };
+    }
+  }
 }
 
 /** DuckDB makes the next chunk while this one is used, so that neither thread waits for the other to wake. */
@@ -191,8 +211,8 @@ async function* chunksAhead(result: DuckDBResult): AsyncGenerator<DuckDBDataChun
   }
 }
 
-/** How far DuckDB runs ahead of the reader. Carried strings that wait for long outlive a garbage collection. */
-const BYTES_AHEAD = { plain: 2 ** 21, carrying: 2 ** 14 };
+/** How far DuckDB runs ahead of the reader. */
+const BYTES_AHEAD = 2 ** 21;
 
 /** Streams the rows of a query, whose columns are cast to `columns` by position. The connection is busy meanwhile. */
 export async function* readRows(
@@ -200,28 +220,30 @@ export async function* readRows(
   sql: string,
   columns: Field[],
   shape: Shape,
-  carried?: CarriedStrings,
-): AsyncGenerator<unknown[], void> {
-  const types = columns.map(({ type }) => type);
-  for (const { output } of carried?.columns ?? []) types[output] = ROW_NUMBER.type;
-  const casts = types.map((type, index) => `CAST(#${index + 1} AS ${engineTypeOf(type)})`);
-  const makeRows = rowsFromColumns(columns, shape);
-  await connection.run(`SET max_streaming_buffer_size = '${BYTES_AHEAD[carried ? "carrying" : "plain"]}B'`);
+): AsyncGenerator<Frame, void> {
+  const casts = columns.map(({ type }, index) => `CAST(#${index + 1} AS ${engineTypeOf(type)})`);
+  const frameOf = framesFromColumns(
+    columns.map(({ name }) => name),
+    shape,
+  );
+  // A column that has once needed its values made is likely to again, and the frames' layout then settles.
+  const arePlain = columns.map(() => true);
+  await connection.run(`SET max_streaming_buffer_size = '${BYTES_AHEAD}B'`);
   const statement = await connection.prepare(`SELECT ${casts.join() || 1} FROM (${sql})`);
   try {
-    do {
-      for await (const chunk of chunksAhead(await statement.stream())) {
-        const { rowCount } = chunk;
-        const values = types.map((type, index) =>
-          viewColumn(bindings.data_chunk_get_vector(chunk.chunk, index), type, rowCount),
-        );
-        carried?.restore(values);
-        const rows = makeRows(values, rowCount);
-        // The collector knows nothing of the memory behind a chunk.
-        chunk.reset();
-        yield rows;
-      }
-    } while (carried?.resumes());
+    for await (const chunk of chunksAhead(await statement.stream())) {
+      const { rowCount } = chunk;
+      const values = columns.map(({ type }, index): FrameColumn => {
+        const vector = bindings.data_chunk_get_vector(chunk.chunk, index);
+        const plain = arePlain[index] && !validityOf(vector, rowCount) && plainColumn(vector, type, rowCount);
+        arePlain[index] = Boolean(plain);
+        return plain || { kind: "item", values: readColumn(vector, type, rowCount) };
+      });
+      // The collector knows nothing of the memory behind a chunk.
+      chunk.reset();
+      sweepAfter(columns.length);
+      yield frameOf(values, rowCount);
+    }
   } finally {
     statement.destroySync();
   }

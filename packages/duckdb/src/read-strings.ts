@@ -1,6 +1,7 @@
 // DuckDB keeps each string in 16 bytes: its length, then its own bytes if they are at most 12, or else a pointer.
 import { isAscii } from "node:buffer";
 import bindings, { type Vector } from "@duckdb/node-bindings";
+import { TEXT_PADDING, TextRanges } from "#records";
 import { INLINE_BYTES, STRING_BYTES, WORD } from "./types.ts";
 
 const PAGE_BITS = 12;
@@ -48,6 +49,50 @@ function spansOf(words: Int32Array, isValid: ((row: number) => boolean) | undefi
   return spans;
 }
 
+/** The memory from a row's pointer on. */
+const fetched = (data: Uint8Array, row: number, size: number): Uint8Array =>
+  bindings.get_data_from_pointer(data.buffer as ArrayBuffer, data.byteOffset + row * STRING_BYTES + 8, size);
+
+/** Past these, making each string is no slower. */
+const MAX_RUNS = 64;
+const MAX_RUN_BYTES = 2 ** 20;
+
+/**
+ * The strings of a vector that has no null, without making them: ranges of a copy of the vector, followed by copies of
+ * the runs of memory in which the longer ones lie end to end. Gives nothing unless they are ASCII, and in few runs.
+ */
+export function readAscii(vector: Vector, count: number): TextRanges | undefined {
+  const data = bindings.vector_get_data(vector, count * STRING_BYTES);
+  const words = new Int32Array(data.buffer, data.byteOffset, count * 4);
+  const ranges = new Int32Array(2 * count);
+  const runRows: number[] = [];
+  let [size, inlineBits, nextLow, high] = [count * STRING_BYTES, 0, 0, 0];
+  for (let row = 0; row < count; row++) {
+    const length = words[4 * row];
+    if (length <= INLINE_BYTES) {
+      inlineBits |= words[4 * row + 1] | words[4 * row + 2] | words[4 * row + 3];
+      ranges[2 * row + 1] = (ranges[2 * row] = row * STRING_BYTES + 4) + length;
+      continue;
+    }
+    const low = words[4 * row + 2];
+    if (low !== nextLow || words[4 * row + 3] !== high || runRows.length === 0) runRows.push(row);
+    high = words[4 * row + 3];
+    nextLow = low + length;
+    // The next address lies past a multiple of 2³².
+    if (low < 0 && nextLow >= 0) high++;
+    ranges[2 * row] = size;
+    ranges[2 * row + 1] = size += length;
+  }
+  if ((inlineBits & 0x80808080) !== 0 || runRows.length > MAX_RUNS || size > MAX_RUN_BYTES) return undefined;
+  const bytes = Buffer.allocUnsafe(size + TEXT_PADDING);
+  bytes.set(data);
+  for (const [run, row] of runRows.entries()) {
+    const end = run + 1 < runRows.length ? ranges[2 * runRows[run + 1]] : size;
+    bytes.set(fetched(data, row, end - ranges[2 * row]), ranges[2 * row]);
+  }
+  return isAscii(bytes.subarray(data.length, size)) ? new TextRanges(ranges, bytes) : undefined;
+}
+
 /** A call into the addon costs more than the rest of a row, so strings that lie together are fetched together. */
 export function readStrings(
   vector: Vector,
@@ -74,10 +119,7 @@ export function readStrings(
     } else {
       const span = spans[row];
       if (!span.bytes) {
-        const pointerOffset = data.byteOffset + span.row * STRING_BYTES + 8;
-        span.bytes = asBuffer(
-          bindings.get_data_from_pointer(data.buffer as ArrayBuffer, pointerOffset, span.end - span.start),
-        );
+        span.bytes = asBuffer(fetched(data, span.row, span.end - span.start));
         if (isText && isAscii(span.bytes)) span.ascii = span.bytes.toString("latin1");
       }
       const start = (words[4 * row + 2] & IN_PAGE) - span.start;

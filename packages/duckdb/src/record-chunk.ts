@@ -1,11 +1,14 @@
 import type { DuckDBDataChunk } from "@duckdb/node-api";
 import bindings from "@duckdb/node-bindings";
 import { describeRecord, HibanaError } from "#base";
-import { CodeCache, compileTemplate } from "#records";
+import { CodeCache, compileTemplate, FLAT_BATCH_ROWS } from "#records";
 import type { DataType, Field } from "#schema";
+import { sweepAfter } from "./sweep.ts";
 import { fieldOf, isObject, type Refusal, writeColumn } from "./to-engine.ts";
+import { copyToVector, type Packed } from "./vector-writer.ts";
+import { pointAtTexts } from "./write-strings.ts";
 
-export const CHUNK_ROWS = 2048;
+export const CHUNK_ROWS: number = FLAT_BATCH_ROWS;
 
 type Splitter = (record: unknown, columns: unknown[][], row: number) => void;
 
@@ -29,28 +32,30 @@ function cureFor(value: unknown, { kind }: DataType): string {
   return "Pass a schema that fits every row, or convert the value first.";
 }
 
-export const refusalOf =
+const refusalOf =
   ({ name }: Field): Refusal =>
   (value, expected) =>
     new HibanaError(
       `The column ${name} cannot hold ${describeRecord(value)}, which is no ${expected.kind}. ${cureFor(value, expected)}`,
     );
 
-export function checkRequired({ name, nullable }: Field, values: unknown[]): void {
+function checkRequired({ name, nullable }: Field, values: unknown[]): void {
   if (!nullable && values.some(value => value === null || value === undefined)) {
     throw new HibanaError(`The column ${name} is NOT NULL, but a row has no value for it.`);
   }
 }
 
 /** An array for each column, of at most `CHUNK_ROWS` values. */
-export type ChunkValues = (unknown[] | Float64Array)[];
+export type ChunkValues = (unknown[] | Packed)[];
 
 export function writeChunk(chunk: DuckDBDataChunk, columns: Field[], values: ChunkValues, timeZone?: string): void {
+  sweepAfter(columns.length);
   chunk.rowCount = values[0].length;
   for (const [index, column] of columns.entries()) {
     const [vector, own] = [bindings.data_chunk_get_vector(chunk.chunk, index), values[index]];
-    if (own instanceof Float64Array) {
-      bindings.copy_data_to_vector(vector, 0, own.buffer as ArrayBuffer, own.byteOffset, own.byteLength);
+    if (!Array.isArray(own)) {
+      if (own.text) pointAtTexts(vector, own.data as Int32Array, own.text);
+      copyToVector(vector, own.data, own.validity);
     } else {
       checkRequired(column, own);
       writeColumn(vector, column.type, own, refusalOf(column), timeZone);

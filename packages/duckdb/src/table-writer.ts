@@ -2,7 +2,7 @@ import { type DuckDBAppender, DuckDBDataChunk } from "@duckdb/node-api";
 import type { Field } from "#schema";
 import type { Connection } from "./engine.ts";
 import { asQueryError } from "./errors.ts";
-import { writeChunk } from "./record-chunk.ts";
+import { type ChunkValues, writeChunk } from "./record-chunk.ts";
 import { engineTypeOf } from "./types.ts";
 
 /** An appender writes whenever it has gathered enough, and so any call may find no memory or no disk. */
@@ -33,7 +33,7 @@ export class TableWriter {
   }
 
   /** Appends up to `CHUNK_ROWS` rows, given as columns. */
-  addColumns(values: unknown[][]): void {
+  addColumns(values: ChunkValues): void {
     this.#chunk.reset();
     writeChunk(this.#chunk, this.#columns, values);
     appending(() => this.#appender.appendDataChunk(this.#chunk));

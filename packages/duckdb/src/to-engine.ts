@@ -6,7 +6,7 @@ import type { DataType, Field } from "#schema";
 import { column, INTEGER_BITS, Instant, startOfDay, timeZoneNamed, unscaledDecimal } from "#schema";
 import { putBooleans, putDoubles, putInts, putLongs } from "./number-runs.ts";
 import { DAY_MS, decimalBytes, type Interval, NUMBER_ARRAYS, WORD } from "./types.ts";
-import type { Writer } from "./vector-writer.ts";
+import { copyToVector, setNull, type Writer } from "./vector-writer.ts";
 import { bytesWriter } from "./write-strings.ts";
 
 /** Makes the error for a value that is not of a type. */
@@ -252,14 +252,9 @@ export function writeColumn(
       value === undefined ||
       (type.kind === "null" && isObject(value) && Object.keys(value).length === 0)
     ) {
-      validity ??= new Uint8Array(Math.ceil(values.length / 64) * 8).fill(0xff);
-      validity[row >> 3] &= ~(1 << (row & 7));
+      validity = setNull(validity, row, values.length);
     } else if (!put(row, value)) throw refuse(value, type);
   }
-  if (data) bindings.copy_data_to_vector(vector, 0, data.buffer as ArrayBuffer, 0, data.byteLength);
-  if (validity) {
-    bindings.vector_ensure_validity_writable(vector);
-    bindings.copy_data_to_vector_validity(vector, 0, validity.buffer as ArrayBuffer, 0, validity.length);
-  }
+  copyToVector(vector, data, validity);
   finish?.();
 }

@@ -42,6 +42,13 @@ function putJoined(vector: Vector, words: Int32Array, texts: string[]): void {
   // The words of the last text may reach past its end.
   const bytes = Buffer.allocUnsafe(size + INLINE_BYTES);
   bytes.write(joined, size === joined.length ? "latin1" : "utf8");
+  pointAtTexts(vector, words, bytes);
+}
+
+/** `words` has the length of each text, and `bytes` all of them in a row, followed by `INLINE_BYTES` of any kind. */
+export function pointAtTexts(vector: Vector, words: Int32Array, bytes: Buffer): void {
+  let size = 0;
+  for (let at = 0; at < words.length; at += 4) size += words[at];
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let address: Uint32Array | undefined;
   for (let at = 0, start = 0; at < words.length; start += words[at], at += 4) {

@@ -33,6 +33,7 @@ export async function openPart(sink: FileSink, task: FileTask): Promise<PartWrit
   const writer = makeWriter(output);
   return {
     write: writer.write,
+    writeFlat: writer.writeFlat,
     async close() {
       await writer.finish();
       await output.close();

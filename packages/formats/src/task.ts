@@ -1,11 +1,11 @@
 import type { Care } from "#duckdb";
 import type { PartReport, Shipped } from "#plan";
-import type { ClassRegistry } from "#records";
+import type { ClassRegistry, FlatWriter } from "#records";
 import type { Settings } from "#settings";
 
 /** What readers and writers need of the task that runs them. */
 export interface FileTask {
-  /** Whether it can take `ByteLines` among a text file's batches. */
+  /** Whether it can take `ByteLines` and frames among its batches. It never does where folders give columns. */
   takesByteLines?: boolean;
   partition: number;
   taskId: number;
@@ -25,6 +25,7 @@ export interface FileTask {
 export interface PartWriter {
   /** Consumes the record at once. A promise asks the caller to wait before it writes more. */
   write(record: unknown): void | Promise<void>;
+  writeFlat?: FlatWriter["writeFlat"];
   close(): Promise<PartReport>;
   abort(): Promise<void>;
 }
@@ -32,6 +33,7 @@ export interface PartWriter {
 /** Turns records into the bytes of one file. */
 export interface RecordWriter {
   write(record: unknown): void | Promise<void>;
+  writeFlat?: PartWriter["writeFlat"];
   /** Writes what is still held back. */
   finish(): void | Promise<void>;
   /** What the driver must learn of the records. */

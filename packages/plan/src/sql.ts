@@ -12,17 +12,8 @@ export type SqlInput =
   /** What `pieces` outputs gave. `empty` is a table of the same types with no rows. */
   | { kind: "pieces"; empty: string };
 
-/** A string column of the output that is one of the only input's, unchanged. The query gives `ROW_NUMBER` in its place. */
-export interface CarriedColumn {
-  output: number;
-  position: number;
-}
-
-/** In a query that carries columns, its records have this one after their last. */
-export const ROW_NUMBER = { name: "row", type: { kind: "double" }, nullable: true } satisfies Field;
-
 export type SqlOutput =
-  | { kind: "rows"; columns: Field[]; shape: "object" | "array"; carried: CarriedColumn[] }
+  | { kind: "rows"; columns: Field[]; shape: "object" | "array" }
   /**
    * Pairs of a bucket and some bytes of a Parquet file, with empty bytes at the end of each file. Among several
    * buckets, the query's column `bucket` chooses, or else the partition. With `measured`, the bucket after the last

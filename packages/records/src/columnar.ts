@@ -22,6 +22,8 @@ export type Reader =
   | { kind: "int" | "double" | "boolean" | "date" | "item"; at: number }
   /** A `StringReader`. It is read as a `text` unless some of its strings are not Latin-1. */
   | { kind: "text" | "string"; at: number }
+  /** A `TextRanges`. */
+  | { kind: "ranges"; at: number }
   /** Anything whose method `at` makes a row's value. */
   | { kind: "decoded"; at: number }
   /** One of the `width` numbers that each row has in an array. */

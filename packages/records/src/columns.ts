@@ -1,6 +1,7 @@
 // The columns that a frame is built from. Each class has its own `push`, so that V8 sees one array type in each.
 import { unchecked } from "#base";
 import { TEXT_PADDING, type TextSource } from "./columnar.ts";
+import { digitCount, writeDigits } from "./digits.ts";
 import type { Section, SectionReader } from "./frame.ts";
 
 export interface Column {
@@ -197,6 +198,9 @@ class WideColumn extends BytesColumn {
 /** Latin-1 strings in one run of bytes, and any others in a second of UTF-16, which keeps lone surrogates. */
 export class StringColumn extends BytesColumn {
   #wide: WideColumn | undefined;
+  /** How many bytes the pieces of an unfinished string have, or all of it if a piece is not Latin-1. */
+  #piecesSize = 0;
+  #widePieces: string | undefined;
 
   push(text: string): void {
     const { ends } = this;
@@ -205,14 +209,17 @@ export class StringColumn extends BytesColumn {
     ends.add(isLatin1 ? text.length : 0);
   }
 
-  /** Adds a range of a `TextSource`. It copies whole words, and so a little too much. */
+  /** Adds a range of a `TextSource`. */
   pushText(from: DataView, start: number, end: number): void {
-    const at = this.ends.last;
-    const size = end - start;
+    this.#copy(this.ends.last, from, start, end - start);
+    this.ends.add(end - start);
+  }
+
+  /** It copies whole words, and so a little too much. */
+  #copy(at: number, from: DataView, start: number, size: number): void {
     this.reserve(at, size + 4);
     const { view } = this;
     for (let i = 0; i < size; i += 4) view.setInt32(at + i, from.getInt32(start + i, true), true);
-    this.ends.add(size);
   }
 
   /** The same for ASCII within valid UTF-8, eight bytes of which are never a NaN, and so can move as a double. */
@@ -223,6 +230,51 @@ export class StringColumn extends BytesColumn {
     const { view } = this;
     for (let i = 0; i < size; i += 8) view.setFloat64(at + i, from.getFloat64(start + i, true), true);
     this.ends.add(size);
+  }
+
+  /** A compiled loop adds a string that the user's code joins as its pieces, and then calls `pushPieces`. */
+  stringPiece(text: string): void {
+    const start = this.ends.last;
+    const at = start + this.#piecesSize;
+    if (this.#widePieces === undefined && writeLatin1(text, this.reserve(at, text.length), at))
+      this.#piecesSize += text.length;
+    else this.#widePieces = (this.#widePieces ?? this.bytes.toString("latin1", start, at)) + text;
+  }
+
+  textPiece(source: TextSource, start: number, end: number): void {
+    if (this.#widePieces !== undefined) return this.stringPiece(source.slice(start, end));
+    this.#copy(this.ends.last + this.#piecesSize, source.view, start, end - start);
+    this.#piecesSize += end - start;
+  }
+
+  numberPiece(value: number): void {
+    const whole = value | 0;
+    if (whole !== value || whole < 0 || this.#widePieces !== undefined) return this.stringPiece(`${value}`);
+    const at = this.ends.last + this.#piecesSize;
+    const count = digitCount(whole);
+    this.reserve(at, count);
+    writeDigits(this.view, at, whole, count);
+    this.#piecesSize += count;
+  }
+
+  /** Gives the string's length. */
+  pushPieces(): number {
+    const size = this.#piecesSize;
+    const wide = this.#widePieces;
+    this.#piecesSize = 0;
+    if (wide === undefined) {
+      this.ends.add(size);
+      return size;
+    }
+    this.#widePieces = undefined;
+    this.push(wide);
+    return wide.length;
+  }
+
+  /** Its strings, followed by `TEXT_PADDING` bytes, if they are all Latin-1. */
+  latin1(): { ends: Int32Array; bytes: Buffer } | undefined {
+    if (this.#wide && this.#wide.length > 0) return undefined;
+    return { ends: this.ends.data, bytes: this.reserve(this.ends.last, TEXT_PADDING) };
   }
 
   override collect(sections: Section[]): void {

@@ -23,6 +23,10 @@ function frameOf(rows: number, { shapeBytes }: Appender, columns: Columns, alloc
   return buildFrame(rows, sections, allocate);
 }
 
+/** The records that have been added to some columns. */
+export const rowsIn = (rows: number, appender: Appender, columns: Columns, classes: ClassRegistry): unknown[] =>
+  decodeRecords(frameOf(rows, appender, columns, Buffer.allocUnsafe), classes);
+
 /**
  * Turns records into frames. A record is copied before `add` returns, so the caller may change or reuse it.
  * Where frames are cut depends only on the records, so equal records give equal bytes.
@@ -68,10 +72,7 @@ export class RecordEncoder {
 
   /** Widens the shape and writes the frame's rows again, so that most frames of a block have the same one. */
   #addMisfit(record: unknown): number {
-    const records =
-      this.#rows > 0
-        ? decodeRecords(frameOf(this.#rows, this.appender, this.columns, Buffer.allocUnsafe), this.#classes)
-        : [];
+    const records = this.#rows > 0 ? rowsIn(this.#rows, this.appender, this.columns, this.#classes) : [];
     records.push(record);
     this.#bytes = 0;
     const bytes = this.#restart(widen(this.appender.shape, record, this.#classes), records);

@@ -1,6 +1,7 @@
 export { type Appender, NULL_ROW, UNDEFINED_ROW } from "./append-template.ts";
 export { BlobSeal, blobLength, readBlob, scanBlob } from "./blob-file.ts";
 export { BlockWriter, type Extent, readBlockPart, readFrames } from "./block-file.ts";
+export * from "./column-frame.ts";
 export { type ClassRegistry, isFakeDate, NO_CLASSES, setField } from "./classes.ts";
 export * from "./columnar.ts";
 export type { StringReader } from "./columns.ts";
@@ -8,7 +9,9 @@ export { CodeCache, compileTemplate } from "./compile.ts";
 export { copyRecord } from "./copy.ts";
 export { Copier } from "./copy-template.ts";
 export { checkFrames, decodeRecords, framesIn, openFrame } from "./decoder.ts";
+export * from "./digits.ts";
 export { encodeRecords, MAX_FRAME_ROWS, RecordEncoder, reshaped } from "./encoder.ts";
+export * from "./flat-rows.ts";
 export { DamagedBlockError, FRAME_FORMAT_VERSION, type Frame, frameRows, wholeFramesLength } from "./frame.ts";
 export { isWideColumn, readerOf, shiftedReader } from "./frame-readers.ts";
 export { MAX_HEAD_CHARACTERS } from "./key-batch.ts";

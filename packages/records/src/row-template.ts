@@ -28,6 +28,17 @@ export function rowsFromColumns(
   };`);
 }
 
+/** `access` gives what follows a column in the expression for its value at `row`. */
+export function rowFromColumns(
+  names: string[],
+  shape: "object" | "array",
+  access: (index: number) => string,
+): (columns: unknown[]) => (row: number) => unknown {
+  const valueAt = (index: number): string => `c${index}${access(index)}`;
+  const row = shape === "object" ? objectLiteral(names, valueAt) : `[${names.map((_, index) => valueAt(index))}]`;
+  return compiled(`return ([${names.map((_, index) => `c${index}`)}]) => row => (${row});`);
+}
+
 /**
  * Gives a function that copies a row's fields into `values` and gives true, unless the row has another field.
  * A field that the row only inherits, such as `constructor`, is undefined.

@@ -1,6 +1,7 @@
 import { openPart } from "#formats";
 import type { ResultSink, TaskSuccess } from "#plan";
-import { copyRecord, frameRows, type RecordEncoder } from "#records";
+import { copyRecord, DECLINED, FlatRows, frameRows, type RecordEncoder } from "#records";
+import { flatPlan } from "./compiled/sink-plans.ts";
 import { countRecords, encoderSink, pushPartition } from "./compute.ts";
 import type { Place } from "./parts.ts";
 import { sampleKeys } from "./sample.ts";
@@ -60,11 +61,11 @@ async function save(
 ): Promise<unknown> {
   const part = await openPart(sink, fileTask(task, scope));
   const undefer = task.defer(() => part.abort());
-  const add = (record: unknown): unknown => {
-    task.metrics.records++;
-    return part.write(record);
-  };
-  await pushPartition(task, place, { form: { takes: "records" }, key: "save", target: { add } });
+  const rows = new FlatRows({ write: part.write, writeFlat: part.writeFlat ?? (() => DECLINED) });
+  const plan = part.writeFlat && (() => flatPlan(rows));
+  await pushPartition(task, place, { form: { takes: "records" }, key: `save ${sink.format}`, target: rows, plan });
+  await rows.flush();
+  task.metrics.records += rows.records;
   const report = await part.close();
   undefer();
   return report;

@@ -1,6 +1,6 @@
 import { type FileTask, readSplit } from "#formats";
 import type { FileSource, FileSplit, PlanNode, Split } from "#plan";
-import { blobLength, type Columnar, type Frame, framesIn, type Reader } from "#records";
+import { blobLength, type Columnar, type Frame, framesIn, isInt, type Reader } from "#records";
 import type { Batches } from "./loop/segment.ts";
 import { sum } from "./shared/accumulators.ts";
 import { blameBlob, useBlob } from "./store/blobs.ts";
@@ -8,16 +8,19 @@ import { framesInFile, type Stored, storedInMemory } from "./store/stored.ts";
 import type { RunningTask } from "./task.ts";
 
 const RANGE_BATCH_ROWS = 4096;
-const NUMBERS: Reader = { kind: "double", at: 0 };
+const DOUBLES: Reader = { kind: "double", at: 0 };
+const INTS: Reader = { kind: "int", at: 0 };
 
 export function* rangeBatches({ start, step, count }: Split & { kind: "range" }): Generator<Frame, void> {
   for (let first = 0; first < count; first += RANGE_BATCH_ROWS) {
     const length = Math.min(RANGE_BATCH_ROWS, count - first);
     const at = (row: number): number => start + (first + row) * step;
     const columnar = (): Columnar => {
-      const numbers = new Float64Array(length);
+      // Arithmetic on integers, `%` above all, is several times faster.
+      const areInts = isInt(at(0)) && isInt(step) && isInt(at(length - 1));
+      const numbers = areInts ? new Int32Array(length) : new Float64Array(length);
       for (let row = 0; row < length; row++) numbers[row] = at(row);
-      return { reader: NUMBERS, data: [numbers] };
+      return { reader: areInts ? INTS : DOUBLES, data: [numbers] };
     };
     yield { length, layout: "range", at, key: undefined, value: undefined, columnar };
   }

@@ -1,11 +1,11 @@
 import { patternValue } from "../builtins/collections.ts";
-import type { BinaryOperator, Operand } from "../ir/nodes.ts";
-import { literal } from "../ir/operands.ts";
+import type { BinaryOperator } from "../ir/nodes.ts";
 import { type FunctionSyntax, offsetOf, type Syntax } from "../program.ts";
 import { newFields, newGrowingList, newTuple } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { propertyOf } from "../values/captured.ts";
-import { expect, isNullish, isTruthy, toNumber, toPrimitive, toText } from "../values/conversions.ts";
+import { expect, isNullish, isTruthy, toNumber, toPrimitive } from "../values/conversions.ts";
+import { joined } from "../values/joining.ts";
 import { forEachItem, isShortTuple, iterated } from "../values/lists.ts";
 import { binary, typeNameOf } from "../values/operators.ts";
 import { choose } from "../values/storage.ts";
@@ -117,14 +117,11 @@ export class Interpreter implements Evaluator {
   }
 
   #template({ quasis, expressions }: Syntax<"TemplateLiteral">, scope: Scope): Value {
-    const attempt: Attempt = this.attempt;
-    const parts = quasis.flatMap(({ value }, index): Operand[] => [
-      ...(value.cooked ? [literal(value.cooked)] : []),
-      ...(index < expressions.length ? [toText(attempt, this.expression(expressions[index], scope))] : []),
+    const parts = quasis.flatMap(({ value }, index): Value[] => [
+      ...(value.cooked ? [primitive(value.cooked)] : []),
+      ...(index < expressions.length ? [this.expression(expressions[index], scope)] : []),
     ]);
-    return scalar(
-      parts.slice(1).reduce((text, part) => attempt.code.binary(text, "+", part, "string"), parts[0] ?? literal("")),
-    );
+    return joined(this.attempt, parts);
   }
 
   #spread(node: Syntax<"SpreadElement">, scope: Scope): Value {

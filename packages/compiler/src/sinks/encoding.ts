@@ -11,7 +11,7 @@ import { hasType, isInt, isNullish, rangeOf } from "../values/conversions.ts";
 import { forEachItem, listOf } from "../values/lists.ts";
 import { snapshot } from "../values/making.ts";
 import { andThen, sizeOf, strictlyEqual } from "../values/operators.ts";
-import { type List, primitive, read, type Tuple, type Value } from "../values/value.ts";
+import { type List, primitive, read, type Scalar, type Text, type Tuple, type Value } from "../values/value.ts";
 
 const isArray = (value: Value): value is Tuple | List => value.kind === "tuple" || value.kind === "list";
 const withoutMaybe = (value: Value): Value => (value.kind === "maybe" ? value.value : value);
@@ -110,6 +110,25 @@ class Appending {
     code.assign(this.bytes, code.plus(code.now(this.bytes), bytes));
   }
 
+  #addPieces(at: number, pieces: (Text | Scalar)[]): void {
+    const { code } = this.#attempt;
+    const column = code.load("any", this.#columns, `c${at}`);
+    for (const piece of pieces) {
+      if (piece.kind === "text")
+        code.method("any", "writes", column, "textPiece", piece.source, piece.start, piece.end);
+      else
+        code.method(
+          "any",
+          "writes",
+          column,
+          piece.operand.type === "string" ? "stringPiece" : "numberPiece",
+          piece.operand,
+        );
+    }
+    const size = code.method("int", "writes", column, "pushPieces");
+    code.assign(this.bytes, code.plus(code.now(this.bytes), code.plus(size, 4)));
+  }
+
   /** For a value that fits. */
   add(shape: Shape, given: Value, at: number): void {
     const attempt = this.#attempt;
@@ -135,6 +154,7 @@ class Appending {
         ...rangeOf(attempt, value),
       );
     }
+    if (value.kind === "scalar" && value.pieces && shape.kind === "string") return this.#addPieces(at, value.pieces);
     if (value.kind === "scalar") {
       const { operand } = value;
       if (shape.kind === "string")
@@ -161,7 +181,8 @@ class Appending {
   }
 }
 
-export function encode(attempt: Attempt, encoder: Operand, appender: Appender, record: Value): void {
+/** With `orLeave`, a record that cannot be added straight away is left to the plain loop. */
+export function encode(attempt: Attempt, encoder: Operand, appender: Appender, record: Value, orLeave = false): void {
   const { code } = attempt;
   const isExpected = code.binary(code.load("any", encoder, "appender"), "===", constant(appender));
   const appending = new Appending(attempt, code.load("any", encoder, "columns"));
@@ -170,7 +191,12 @@ export function encode(attempt: Attempt, encoder: Operand, appender: Appender, r
     appending.add(appender.shape, record, 0);
     code.method("any", "writes", encoder, "added", code.now(appending.bytes));
   };
-  code.if(code.all(isExpected, appending.fits(appender.shape, record, 0)), addDirectly, () => {
+  const fits = code.all(isExpected, appending.fits(appender.shape, record, 0));
+  if (orLeave) {
+    attempt.guard(code.all(code.load("boolean", encoder, "hasRoom"), fits));
+    return addDirectly();
+  }
+  code.if(fits, addDirectly, () => {
     code.method("any", "writes", encoder, "add", snapshot(attempt, record));
   });
 }

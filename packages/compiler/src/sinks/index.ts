@@ -20,9 +20,10 @@ export type SinkPlan =
   | { kind: "count" }
   /**
    * The sink is an encoder (`one`), or has `nextEncoder()` (`turns`) or `encoderFor(key)`. It also has
-   * `encoderForHash(hash)` (`hash`) or `encoderForText(source, view, start, end)` (`range`).
+   * `encoderForHash(hash)` (`hash`) or `encoderForText(source, view, start, end)` (`range`). Or it is a
+   * `FlatRows` (`flat`).
    */
-  | { kind: "encode"; by: "one" | "turns" | "hash" | "range"; appender: Appender }
+  | { kind: "encode"; by: "one" | "flat" | "turns" | "hash" | "range"; appender: Appender }
   /**
    * `addPair(key, value)`. While the sink's `mode` is this plan, a key can also be staged in its `table`. The value goes
    * into `values`, followed by `staged()`; or, as a `tree`, into `numbers`, followed by `flush()` once the batch is full.
@@ -100,6 +101,7 @@ export function deliver(attempt: Attempt, plan: SinkPlan, sink: Input, record: V
       return combine(attempt, sink, plan, ...pairOf(attempt, "sink", record));
     case "encode": {
       const { by, appender } = plan;
+      if (by === "flat") return encode(attempt, sink, appender, record, true);
       if (by === "one" || by === "turns")
         return encode(
           attempt,

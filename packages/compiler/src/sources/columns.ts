@@ -74,6 +74,12 @@ class ColumnReading {
         return scalar(code.method("string", "none", column, "at", index));
       case "decoded":
         return scalar(code.method("any", "reads", column, "at", index));
+      case "ranges": {
+        attempt.gains = true;
+        const [ranges, first] = [code.part("any", column, "ranges"), code.plus(index, index)];
+        const [start, end] = [first, code.plus(first, 1)].map(at => code.load("int", ranges, at, "none"));
+        return { kind: "text", source: column, start, end };
+      }
       case "text": {
         const ends = code.part("any", column, "ends");
         const [start, end] = [index, code.plus(index, 1)].map(at => code.load("int", ends, at, "none"));

@@ -2,7 +2,8 @@ import type { BinaryOperator, Operand } from "../ir/nodes.ts";
 import { isNumeric, literal } from "../ir/operands.ts";
 import { compareTexts } from "../support/text.ts";
 import type { Attempt } from "./attempt.ts";
-import { asText, expect, isNullish, rangeOf, toNumber, toPrimitive, toText } from "./conversions.ts";
+import { asText, expect, isNullish, rangeOf, toNumber, toPrimitive } from "./conversions.ts";
+import { joined } from "./joining.ts";
 import { real } from "./making.ts";
 import { choose } from "./storage.ts";
 import {
@@ -104,15 +105,20 @@ function numberFor(attempt: Attempt, site: Site, value: Value): Operand {
 const isNumberLike = (value: Value): boolean =>
   value.kind === "maybe" ? isNumberLike(value.value) : ["number", "boolean"].includes(typeName(value)!);
 
-function plus(attempt: Attempt, site: Site, a: Value, b: Value): Operand {
+/** What has no known type is taken for a number, and then for a string, until each has often been wrong. */
+function plus(attempt: Attempt, site: Site, a: Value, b: Value): Value {
   const { code } = attempt;
-  if (typeName(a) === "string" || typeName(b) === "string")
-    return code.binary(toText(attempt, a), "+", toText(attempt, b), "string");
-  const mayBeNumber = (value: Value): boolean =>
-    isNumberLike(value) || (value.kind === "scalar" && typeOf(value) === "any" && attempt.guesses(site));
+  if (typeName(a) === "string" || typeName(b) === "string") return joined(attempt, [a, b]);
+  const isUnknown = (value: Value): boolean => value.kind === "scalar" && typeOf(value) === "any";
+  const mayBeNumber = (value: Value): boolean => isNumberLike(value) || (isUnknown(value) && attempt.guesses(site));
   if (mayBeNumber(a) && mayBeNumber(b))
-    return code.binary(numberFor(attempt, site, a), "+", numberFor(attempt, site, b));
-  return code.binary(toPrimitive(attempt, a), "+", toPrimitive(attempt, b), "any");
+    return scalar(code.binary(numberFor(attempt, site, a), "+", numberFor(attempt, site, b)));
+  const guess = `${site} string`;
+  if (a.kind === "scalar" && isUnknown(a) && !literalOf(a) && attempt.guesses(guess)) {
+    attempt.guard(code.isTypeOf(a.operand, "string"), guess);
+    return joined(attempt, [scalar(expect(attempt, a, "string")), b]);
+  }
+  return scalar(code.binary(toPrimitive(attempt, a), "+", toPrimitive(attempt, b), "any"));
 }
 
 function ordered(attempt: Attempt, site: Site, a: Value, operator: BinaryOperator, b: Value): Operand {
@@ -143,7 +149,7 @@ export function binary(attempt: Attempt, site: Site, a: Value, operator: BinaryO
     case ">=":
       return scalar(ordered(attempt, site, a, operator, b));
     case "+":
-      return scalar(plus(attempt, site, a, b));
+      return plus(attempt, site, a, b);
     default:
       return scalar(code.binary(numberFor(attempt, site, a), operator, numberFor(attempt, site, b)));
   }

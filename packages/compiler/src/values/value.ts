@@ -16,6 +16,8 @@ export interface Scalar {
   items?: Type;
   /** For an array of the items of a Set or a Map: that one, which must stay as it is while they are gone through. */
   itemsOf?: Operand;
+  /** For a string that was joined: the texts, strings and numbers in it. If only these are used, it is never made. */
+  pieces?: (Text | Scalar)[];
 }
 
 /** A string, as a range of the Latin-1 bytes of a `TextSource`. */

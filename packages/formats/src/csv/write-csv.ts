@@ -1,16 +1,18 @@
 import { describeRecord, HibanaError } from "#base";
 import type { CsvOutput } from "#plan";
-import { isRow, valuesFromRow } from "#records";
+import { type FlatBatch, type FlatColumn, isRow, valuesFromRow } from "#records";
 import { column, Instant, STRING, type TimeFormatter, timeFormatter } from "#schema";
 import type { OutputFile } from "#storage";
 import type { RecordWriter } from "../task.ts";
-import { builtLines, type Escapes, escapesOf, GIVE_UP, Piece, TextBuilder } from "../text/text-builder.ts";
+import { builtLines, type Escapes, escapesOf, GIVE_UP, Piece, stringAt, TextBuilder } from "../text/text-builder.ts";
 import { toLine } from "../text/write-text.ts";
 import { checkAppendedNames } from "./append.ts";
 import { CsvQuoting, quotedAnywhere, TRIMMED, wordsAreBare } from "./quoting.ts";
 
 const [TRUE, FALSE] = ["true", "false"].map(word => new Piece(word));
 const HASH = 35;
+
+const mayBeginBare = (code: number): boolean => code > 32 && code < 127 && code !== HASH;
 
 function trimmed(text: string, { trimsStart, trimsEnd }: CsvOutput): string {
   let [start, end] = [0, text.length];
@@ -66,8 +68,44 @@ class CsvBuilder {
         this.#text(this.#formatTime(new Instant(+value)));
       else this.#text(toLine(value));
     }
-    // A blank line is no row.
-    if (out.length === start) out.text(this.#options.dialect.quote.repeat(2));
+    this.#endRow(start);
+  }
+
+  /** A blank line is no row. */
+  #endRow(start: number): void {
+    if (this.out.length === start) this.out.text(this.#options.dialect.quote.repeat(2));
+  }
+
+  /** Gives what writes one row of the columns, unless the options leave no short cut. */
+  flatRows(columns: (FlatColumn | undefined)[]): ((row: number) => void) | undefined {
+    const { out } = this;
+    const { trimsStart, trimsEnd } = this.#options;
+    if (!this.#wordsAreBare || !this.#bare || trimsStart || trimsEnd) return undefined;
+    return row => {
+      const start = out.length;
+      for (let i = 0; i < columns.length; i++) {
+        const column = columns[i];
+        const index = column?.indexes ? column.indexes[row] : row;
+        if (i > 0) out.piece(this.#separator);
+        if (!column || index < 0) out.piece(this.#null);
+        else if (column.kind === "int") out.number(column.ints[index]);
+        else if (column.kind === "double") out.number(column.doubles[index]);
+        else if (column.kind === "boolean") out.piece(column.ints[index] === 1 ? TRUE : FALSE);
+        else this.#flatText(column, index);
+      }
+      this.#endRow(start);
+    };
+  }
+
+  #flatText(column: FlatColumn, index: number): void {
+    const { out } = this;
+    const { bytes, ints: ends } = column;
+    if (ends[index] === ends[index + 1] || !mayBeginBare(bytes[ends[index]]))
+      return this.#text(stringAt(column, index));
+    if (out.escapedAt(column, index, this.#bare!)) return;
+    out.piece(this.#quote);
+    out.escapedAt(column, index, this.#quoted!);
+    out.piece(this.#quote);
   }
 
   #text(given: string): void {
@@ -75,7 +113,7 @@ class CsvBuilder {
     const options = this.#options;
     const text = options.trimsStart || options.trimsEnd ? trimmed(given, options) : given;
     const first = text.length > 0 ? text.charCodeAt(0) : 0;
-    if (this.#bare && first > 32 && first < 127 && first !== HASH) {
+    if (this.#bare && mayBeginBare(first)) {
       if (!options.quoteAll && out.escaped(text, this.#bare)) return;
       if ((options.quoteAll || this.#quoting.needsQuotes(text)) && this.#shortInQuotes(text)) return;
     }
@@ -125,18 +163,32 @@ export function csvWriter(options: CsvOutput, output: OutputFile): RecordWriter 
     );
   }
 
+  /** Earlier records have settled the names, and written the header. */
+  function flatLines({ form, names: own, columns }: FlatBatch): ((row: number) => void) | undefined {
+    if (form === "array") return !names || names.length === columns.length ? csv.flatRows(columns) : undefined;
+    if (form !== "object" || !names || !(options.columns || own.every(name => names!.includes(name)))) return undefined;
+    return csv.flatRows(names.map(name => columns[own.indexOf(name)]));
+  }
+
   function writeHeader(): void {
     needsHeader = false;
     csv.header(names!);
   }
 
-  const lines = builtLines(output, csv.out, options.lineSep, record => {
-    const fields = fieldsOf(record);
-    if (needsHeader) writeHeader();
-    csv.row(fields);
-  });
+  const lines = builtLines(
+    output,
+    csv.out,
+    options.lineSep,
+    record => {
+      const fields = fieldsOf(record);
+      if (needsHeader) writeHeader();
+      csv.row(fields);
+    },
+    flatLines,
+  );
   return {
     write: lines.write,
+    writeFlat: lines.writeFlat,
     finish() {
       if (needsHeader && names) writeHeader();
       return lines.finish();

@@ -1,9 +1,9 @@
 // Writes what `toJson` gives. The usual values go straight into bytes, and any other through `toJson` itself.
 import type { JsonOutput } from "#plan";
-import { isBagOfFields, isRow } from "#records";
+import { type FlatBatch, isBagOfFields, isRow, UNDEFINED_ROW } from "#records";
 import type { OutputFile } from "#storage";
 import type { RecordWriter } from "../task.ts";
-import { builtLines, escapesOf, GIVE_UP, Piece, TextBuilder } from "../text/text-builder.ts";
+import { builtLines, escapesOf, GIVE_UP, Piece, stringAt, TextBuilder } from "../text/text-builder.ts";
 import { checkDepth, toJson } from "./stringify.ts";
 
 const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,:[]{}');
@@ -19,6 +19,8 @@ const MAX_NAMES = 1024;
 /** Within for-in, V8 makes this free and `Object.hasOwn` a call. */
 const hasOwn = Object.prototype.hasOwnProperty;
 
+const labelOf = (name: string): Piece => new Piece(`,${JSON.stringify(name)}:`);
+
 class JsonBuilder {
   readonly out = new TextBuilder();
   // Records mostly have the same fields as the one before, so each name is quoted once.
@@ -29,6 +31,34 @@ class JsonBuilder {
   record(record: unknown): void {
     this.#field = 0;
     this.#value(record, 0);
+  }
+
+  /** Gives what writes one of a batch's objects. */
+  flatObjects({ names, columns }: FlatBatch, omitsNulls = false): (row: number) => void {
+    const { out } = this;
+    const labels = names.map(labelOf);
+    return row => {
+      const start = out.length;
+      for (let i = 0; i < columns.length; i++) {
+        const column = columns[i];
+        const index = column.indexes ? column.indexes[row] : row;
+        if (index < 0 && (omitsNulls || index === UNDEFINED_ROW)) continue;
+        out.piece(labels[i]);
+        if (index < 0) out.piece(NULL);
+        else if (column.kind === "int") out.number(column.ints[index]);
+        else if (column.kind === "boolean") out.piece(column.ints[index] === 1 ? TRUE : FALSE);
+        else if (column.kind === "double") {
+          const number = column.doubles[index];
+          if (Number.isFinite(number)) out.number(number);
+          else out.text(toJson(number));
+        } else {
+          out.byte(QUOTE);
+          if (out.escapedAt(column, index, ESCAPES)) out.byte(QUOTE);
+          else out.text(JSON.stringify(stringAt(column, index)).slice(1));
+        }
+      }
+      this.#closeObject(start);
+    };
   }
 
   #value(value: unknown, depth: number): void {
@@ -73,7 +103,12 @@ class JsonBuilder {
       else if (typeof value === "number" && Number.isFinite(value)) out.number(value);
       else this.#value(value, depth);
     }
-    // Every label begins with a comma, and the first one's becomes the brace.
+    this.#closeObject(start);
+  }
+
+  /** Every label begins with a comma, and the first one's becomes the brace. */
+  #closeObject(start: number): void {
+    const { out } = this;
     if (out.length > start) out.replace(start, OPEN_OBJECT);
     else out.byte(OPEN_OBJECT);
     out.byte(CLOSE_OBJECT);
@@ -88,7 +123,7 @@ class JsonBuilder {
 
   #newLabel(name: string, index: number): void {
     if (index < MAX_NAMES) {
-      this.#labels[index] = this.#names[index] === name ? new Piece(`,${JSON.stringify(name)}:`) : undefined;
+      this.#labels[index] = this.#names[index] === name ? labelOf(name) : undefined;
       this.#names[index] = name;
     }
     this.out.byte(COMMA);
@@ -110,5 +145,12 @@ function withoutNullFields(value: unknown, depth = 0): unknown {
 
 export function jsonWriter({ lineSep, omitsNulls }: JsonOutput, output: OutputFile): RecordWriter {
   const json = new JsonBuilder();
-  return builtLines(output, json.out, lineSep, record => json.record(omitsNulls ? withoutNullFields(record) : record));
+  return builtLines(
+    output,
+    json.out,
+    lineSep,
+    record => json.record(omitsNulls ? withoutNullFields(record) : record),
+    batch =>
+      batch.form === "object" && !batch.names.includes("toJSON") ? json.flatObjects(batch, omitsNulls) : undefined,
+  );
 }

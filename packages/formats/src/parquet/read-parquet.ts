@@ -50,7 +50,9 @@ export function* readParquet({ input, range, task }: OpenRange, { select, folder
     for (let step = yield* wait(batches.next()); !step.done; step = yield* wait(batches.next())) {
       input.verify();
       count += step.value.length;
-      yield addFolderFields(step.value);
+      const { length, at } = step.value;
+      if (task.takesByteLines) yield step.value as never;
+      else yield addFolderFields(Array.from({ length }, (_, row) => at(row)));
     }
     // A stream that fails just ends.
     if (count !== scan.rows) throw damageError(range.path);

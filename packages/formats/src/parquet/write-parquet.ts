@@ -1,8 +1,17 @@
 // Rows gather in a table, which DuckDB spills as it must. Without a schema, a new table begins wherever a column
 // is added or widened, and they are all written as one file with the types of the last.
 import { HibanaError } from "#base";
-import { type Connection, connectForFiles, Scratch, TableWriter } from "#duckdb";
+import {
+  type ChunkValues,
+  type Connection,
+  connectForFiles,
+  flatChunk,
+  namesAreKnown,
+  Scratch,
+  TableWriter,
+} from "#duckdb";
 import type { ParquetOutput } from "#plan";
+import { DECLINED } from "#records";
 import { type Field, NULL, typeOfValue, widerType } from "#schema";
 import { copyTo, parquetOptions, stageFile } from "../query/copy-out.ts";
 import { checkNames } from "../query/sql-text.ts";
@@ -45,9 +54,14 @@ class Tables {
     this.columns = columns;
   }
 
-  append(values: unknown[][]): void | Promise<void> {
+  /** Whether `append` would use its values at once. */
+  get isReady(): boolean {
+    return !this.#backlog && this.columns === this.all.at(-1)?.columns;
+  }
+
+  append(values: ChunkValues): void | Promise<void> {
     const { columns } = this;
-    if (!this.#backlog && columns === this.all.at(-1)?.columns) return this.all.at(-1)!.writer.addColumns(values);
+    if (this.isReady) return this.all.at(-1)!.writer.addColumns(values);
     const backlog: Promise<void> = Promise.resolve(this.#backlog).then(async () => {
       if (columns !== this.all.at(-1)?.columns) {
         this.all.at(-1)?.writer.finish();
@@ -89,6 +103,13 @@ export async function parquetWriter(sink: ParquetOutput & { staging: string }, t
     write(record) {
       rows.add(record);
       if (rows.isFull) return flush();
+    },
+    writeFlat(batch) {
+      const { columns } = tables;
+      // Without a schema, only objects are rows, and one with a new field adds a column.
+      const isRows = sink.columns ? batch.form !== "value" : batch.form === "object" && namesAreKnown(batch, columns);
+      const chunk = isRows && rows.length === 0 && tables.isReady && flatChunk(batch, columns, [...columns.keys()]);
+      return chunk ? tables.append(chunk) : DECLINED;
     },
     async close() {
       if (rows.length > 0 || sink.columns) await flush();

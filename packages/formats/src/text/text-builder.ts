@@ -1,6 +1,7 @@
 // Text written straight into UTF-8 bytes. Joining a row from its pieces as strings costs several times as much.
 
 import { checkWellFormed } from "#base";
+import { DECLINED, digitCount, type FlatBatch, type FlatColumn, writeDigits } from "#records";
 import type { OutputFile } from "#storage";
 import type { RecordWriter } from "../task.ts";
 import { LF } from "./line-chunks.ts";
@@ -11,7 +12,6 @@ const FLUSH_BYTES = 2 ** 18;
 const SHORT_TEXT = 96;
 
 const [MINUS, POINT, ZERO] = Buffer.from("-.0");
-const DIGIT_PAIRS = Uint16Array.from({ length: 100 }, (_, n) => Buffer.from(`${n + 100}`).readUInt16BE(1));
 const INT_LIMIT = 2 ** 31 - 1;
 const MAX_NUMBER_BYTES = 32;
 
@@ -106,6 +106,26 @@ export class TextBuilder {
     return true;
   }
 
+  /** The same for a string of a flat column, however long. */
+  escapedAt({ bytes: from, ints: ends }: FlatColumn, index: number, escapes: Escapes): boolean {
+    const start = ends[index];
+    const end = ends[index + 1];
+    this.#reserve(2 * (end - start));
+    const bytes = this.#bytes;
+    let at = this.length;
+    for (let i = start; i < end; i++) {
+      const code = from[i];
+      const action = escapes[code];
+      if (action !== 0) {
+        if (action === GIVE_UP) return false;
+        bytes[at++] = action;
+      }
+      bytes[at++] = code;
+    }
+    this.length = at;
+    return true;
+  }
+
   /** Just as `String` writes it. */
   number(value: number): void {
     this.#reserve(MAX_NUMBER_BYTES);
@@ -141,16 +161,8 @@ export class TextBuilder {
   }
 
   #digits(value: number, count: number): void {
-    const view = this.#view;
-    const start = this.length;
-    let rest = value;
-    for (let at = start + count - 2; at >= start; at -= 2) {
-      const hundreds = (rest / 100) | 0;
-      view.setUint16(at, DIGIT_PAIRS[(rest - Math.imul(hundreds, 100)) | 0]);
-      rest = hundreds;
-    }
-    if (count & 1) view.setUint8(start, ZERO + rest);
-    this.length = start + count;
+    writeDigits(this.#view, this.length, value, count);
+    this.length += count;
   }
 
   flushTo(output: OutputFile): void | Promise<void> {
@@ -160,10 +172,11 @@ export class TextBuilder {
   }
 }
 
-function digitCount(value: number): number {
-  if (value < 1e5) return value < 100 ? (value < 10 ? 1 : 2) : value < 1000 ? 3 : value < 1e4 ? 4 : 5;
-  return value < 1e7 ? (value < 1e6 ? 6 : 7) : value < 1e8 ? 8 : value < 1e9 ? 9 : 10;
-}
+export const stringAt = ({ bytes, ints: ends }: FlatColumn, index: number): string =>
+  bytes.toString("latin1", ends[index], ends[index + 1]);
+
+/** Gives what writes one of a batch's rows, or nothing if they must be written as records. */
+export type FlatLines = (batch: FlatBatch) => ((row: number) => void) | undefined;
 
 /** Gives each record a line, which `writeRecord` fills by writing to `out`. */
 export function builtLines(
@@ -171,13 +184,24 @@ export function builtLines(
   out: TextBuilder,
   lineSep: string | undefined,
   writeRecord: (record: unknown) => void,
+  flatLines: FlatLines,
 ): RecordWriter {
+  const endLine = (): void => (lineSep === undefined ? out.byte(LF) : out.text(lineSep));
+  const flushIfFull = (): void | Promise<void> => (out.length >= FLUSH_BYTES ? out.flushTo(output) : undefined);
   return {
     write(record) {
       writeRecord(record);
-      if (lineSep === undefined) out.byte(LF);
-      else out.text(lineSep);
-      if (out.length >= FLUSH_BYTES) return out.flushTo(output);
+      endLine();
+      return flushIfFull();
+    },
+    writeFlat(batch) {
+      const writeRow = flatLines(batch);
+      if (!writeRow) return DECLINED;
+      for (let row = 0; row < batch.length; row++) {
+        writeRow(row);
+        endLine();
+      }
+      return flushIfFull();
     },
     finish: () => out.flushTo(output),
   };

@@ -1,7 +1,9 @@
 import { checkWellFormed } from "#base";
+import { DECLINED, type FlatColumn } from "#records";
 import type { OutputFile } from "#storage";
 import { toJson } from "../json/stringify.ts";
 import type { RecordWriter } from "../task.ts";
+import { LF } from "./line-chunks.ts";
 
 const FLUSH_CHARACTERS = 2 ** 16;
 
@@ -16,19 +18,37 @@ export function toLine(record: unknown): string {
   return /^\[object \w+\]$/.test(text) ? toJson(record) : text;
 }
 
+/** It copies whole words, and so a little too much. */
+function withLineFeeds({ bytes, ints: ends }: FlatColumn, count: number): Buffer {
+  const lines = Buffer.allocUnsafe(ends[count] + count + 4);
+  const [from, to] = [bytes, lines].map(own => new DataView(own.buffer, own.byteOffset, own.length));
+  for (let row = 0; row < count; row++) {
+    const end = ends[row + 1];
+    for (let at = ends[row]; at < end; at += 4) to.setInt32(at + row, from.getInt32(at, true), true);
+    lines[end + row] = LF;
+  }
+  return lines.subarray(0, -4);
+}
+
 export function textWriter(output: OutputFile, lineSep = "\n"): RecordWriter {
   let pending = "";
-  const flush = (): void | Promise<void> => {
+  const take = (): Buffer => {
     const text = pending;
     pending = "";
     checkWellFormed(text);
-    return output.write(Buffer.from(text));
+    return Buffer.from(text);
   };
+  const flush = (): void | Promise<void> => output.write(take());
   return {
     write(record) {
       pending += toLine(record);
       pending += lineSep;
       if (pending.length >= FLUSH_CHARACTERS) return flush();
+    },
+    writeFlat({ form, length, columns: [lines] }) {
+      if (form !== "value" || lines.kind !== "string" || lines.indexes || lineSep !== "\n") return DECLINED;
+      const bytes = withLineFeeds(lines, length);
+      return output.write(pending === "" ? bytes : Buffer.concat([take(), bytes]));
     },
     finish: flush,
   };

@@ -16,12 +16,11 @@ import type { Callback, RunningTask } from "../task.ts";
 import { type Input, inputOf, type Stretch } from "./inputs.ts";
 import { reported, startReport } from "./reports.ts";
 import { inlined } from "./single-function.ts";
+import { ARRAY_PLAN } from "./sink-plans.ts";
 import { type Tally, Variant } from "./variants.ts";
 
 /** The most kinds of input and sink that one segment is compiled for. */
 const MAX_VARIANTS = 32;
-
-const ARRAY: compiler.SinkPlan = { kind: "array" };
 
 type Loop = compiler.CompiledLoop & Tally;
 
@@ -75,7 +74,7 @@ export class CompiledSegment implements Runner {
   }
 
   run(batch: Batch): boolean | LoopRun {
-    const plan = this.#sink.plan ? this.#sink.plan(this.#compiling) : ARRAY;
+    const plan = this.#sink.plan ? this.#sink.plan(this.#compiling) : ARRAY_PLAN;
     const input = plan && inputOf(batch);
     if (!input) return (plan ? this.#restFrom(0) : this.#plain).run(batch);
     const first = input.stretchAt(0);
@@ -85,7 +84,8 @@ export class CompiledSegment implements Runner {
     return this.#runInput(input, plan);
   }
 
-  *#runInput(input: Input, plan: compiler.SinkPlan): LoopRun {
+  *#runInput(input: Input, firstPlan: compiler.SinkPlan): LoopRun {
+    let plan = firstPlan;
     const { failure } = compiler;
     // Lines that are ASCII and lines that are not may take turns at every other row.
     const readyByStretch = new Map<Stretch, Ready | undefined>();
@@ -115,6 +115,11 @@ export class CompiledSegment implements Runner {
       if (guard >= 0 && (yield* runToEnd(this.#runAgain(input.plain(stop, stop + 1), ready.rest ? 0 : given))))
         return true;
       row = guard >= 0 ? stop + 1 : stop;
+      if (guard < 0 || plan.kind !== "encode" || plan.by !== "flat") continue;
+      // The record may have changed the sink's shape, and then every later one would fail too.
+      const next = this.#sink.plan!(this.#compiling)!;
+      if (next !== plan) readyByStretch.clear();
+      plan = next;
     }
     return false;
   }

@@ -1,5 +1,5 @@
 import type { SinkPlan } from "#compiler";
-import type { Appender, RecordEncoder } from "#records";
+import type { Appender, FlatRows, RecordEncoder } from "#records";
 
 type EncodingPlan = SinkPlan & { kind: "encode" };
 
@@ -23,7 +23,10 @@ export function encodingPlan(
     votes.set(own, (votes.get(own) ?? 0) + 1);
     if (!appender || votes.get(own)! > votes.get(appender)!) appender = own;
   }
-  if (!appender) return undefined;
+  return appender && planFor(by, appender);
+}
+
+function planFor(by: EncodingPlan["by"], appender: Appender): EncodingPlan | undefined {
   if (!plans.has(appender)) plans.set(appender, new Map());
   const known = plans.get(appender)!;
   if (!known.has(by)) known.set(by, { kind: "encode", by, appender });
@@ -31,3 +34,9 @@ export function encodingPlan(
 }
 
 export const COUNT_PLAN: SinkPlan = { kind: "count" };
+export const ARRAY_PLAN: SinkPlan = { kind: "array" };
+
+export function flatPlan(rows: FlatRows): SinkPlan | undefined {
+  if (rows.state === "ordinary") rows.state = "wanted";
+  return rows.appender ? planFor("flat", rows.appender) : ARRAY_PLAN;
+}

@@ -144,7 +144,7 @@ export class PartitionIterator implements IterableIterator<unknown> {
   }
 
   /** Adds records to a sink, always the same one, until it is `FULL`. Gives false if they end first. It is faster than `next`. */
-  fill(sink: Sink & { target: { add(record: unknown): typeof FULL | undefined } }): boolean {
+  fill(sink: Sink & { target: { add(record: unknown): unknown } }): boolean {
     this.#puller.divert(sink);
     for (let state = this.next(); !state.done; state = this.next()) {
       if (state.value instanceof Pending || sink.target.add(state.value) === FULL) return true;

@@ -1,4 +1,4 @@
-import type { Care, CarriedStrings, Connection } from "#duckdb";
+import type { Care, Connection } from "#duckdb";
 import type { PartitionIterator } from "../loop/pull.ts";
 import type { Sink } from "../loop/segment.ts";
 import type { Place } from "../parts.ts";
@@ -19,7 +19,6 @@ export interface SqlPlace {
 export interface SqlContext extends SqlPlace {
   connection: Connection;
   timeZone: string;
-  carried?: CarriedStrings;
   /** An empty folder, which is removed with the connection. */
   folder: string;
   care: Care;

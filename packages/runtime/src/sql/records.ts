@@ -1,7 +1,17 @@
 // An RDD's records as a table.
 
-import { type ChunkValues, RecordChunk, strayKeyCheck, streamTable, type TableScan } from "#duckdb";
-import { ROW_NUMBER, type SqlInput } from "#plan";
+import {
+  type ChunkValues,
+  flatChunk,
+  namesAreKnown,
+  RecordChunk,
+  strayKeyCheck,
+  streamTable,
+  type TableScan,
+} from "#duckdb";
+import type { SqlInput } from "#plan";
+import { DECLINED, FlatRows } from "#records";
+import { flatPlan } from "../compiled/sink-plans.ts";
 import { FULL, type PartitionIterator } from "../loop/pull.ts";
 import type { Place } from "../parts.ts";
 import type { SqlContext } from "./context.ts";
@@ -18,31 +28,39 @@ export async function streamRecords(
   { columns, positions, isInferred }: SqlInput & { kind: "records" },
   parents: Place[],
 ): Promise<string> {
-  const { task, connection, carried, timeZone } = context;
-  const read = positions.map(position => columns[position] ?? ROW_NUMBER);
+  const { task, connection, timeZone } = context;
+  const read = positions.map(position => columns[position]);
   const keeps = read.some(({ type }) => MUTABLE_KINDS.includes(type.kind));
   const partitions: PartitionIterator[] = [];
   for (const parent of parents) partitions.push(await context.iterate(parent, keeps));
 
   const records = new RecordChunk(columns);
   const checkKeys = isInferred ? strayKeyCheck(columns) : undefined;
-  function add(record: unknown): typeof FULL | undefined {
-    checkKeys?.(record);
-    return records.add(record) ? FULL : undefined;
-  }
-  const sink = { form: { takes: "records", keeps }, key: `table ${keeps}`, target: { add } } as const;
-  function nextChunk(): ChunkValues | undefined {
-    if (carried?.pauses()) return undefined;
+  let flat: ChunkValues | undefined;
+  const rows = new FlatRows({
+    write(record) {
+      checkKeys?.(record);
+      return records.add(record) ? FULL : undefined;
+    },
+    writeFlat(batch) {
+      flat = !isInferred || namesAreKnown(batch, columns) ? flatChunk(batch, columns, positions) : undefined;
+      return flat ? FULL : DECLINED;
+    },
+  });
+  const form = { takes: "records", keeps } as const;
+  const sink = { form, key: `table ${keeps}`, target: rows, plan: () => flatPlan(rows) };
+  function nextChunk(): ChunkValues {
+    flat = undefined;
     while (partitions.length > 0 && !partitions[0].fill(sink)) partitions.shift();
+    if (partitions.length === 0) rows.flush();
+    if (flat) return flat;
     const values = records.take();
-    const numbers = carried?.hold(columns, values);
-    return positions.map(position => values[position] ?? numbers);
+    return positions.map(position => values[position]);
   }
 
   let scans = 0;
-  /** With carried strings, each scan goes on where the last one paused. */
   function startScan(): TableScan {
-    if (scans++ > 0 && !carried) throw new Error("The query's plan reads an RDD's partition twice.");
+    if (scans++ > 0) throw new Error("The query's plan reads an RDD's partition twice.");
     return nextChunk;
   }
   const { sql, release } = streamTable(connection, {

@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
-import { asQueryError, type Care, CarriedStrings, makeRoom, QueryMemoryError, readRows, sharedInstance } from "#duckdb";
+import { asQueryError, type Care, makeRoom, QueryMemoryError, readRows, sharedInstance } from "#duckdb";
 import { loadQueryFiles } from "#formats";
 import type { SqlStep } from "#plan";
 import { quoteText } from "#schema";
+import type { Batch } from "../loop/segment.ts";
 import { fileTask } from "../sources.ts";
 import type { SqlContext, SqlPlace } from "./context.ts";
 import { defineFunction } from "./functions.ts";
@@ -32,7 +33,7 @@ async function explained({ task, suspects }: SqlContext, thrown: unknown): Promi
   return error;
 }
 
-async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator<unknown[], void> {
+async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator<Batch, void> {
   const { task, place } = where;
   const { scratchDir, memoryBytes } = task.slot;
   const instance = await sharedInstance({ memoryBytes, tempDir: path.join(scratchDir, "duckdb") });
@@ -53,12 +54,10 @@ async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator
   // A reader may be dropped half way, and then `finally` never runs.
   const undefer = task.defer(close);
   const { output } = step;
-  const carried = output.kind === "rows" && output.carried.length > 0 ? new CarriedStrings(output.carried) : undefined;
   const context: SqlContext = {
     ...where,
     connection,
     timeZone: step.timeZone,
-    carried,
     folder,
     care,
     suspects: [],
@@ -81,7 +80,7 @@ async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator
     }
     switch (output.kind) {
       case "rows": {
-        const rows = readRows(connection, sql, output.columns, output.shape, carried);
+        const rows = readRows(connection, sql, output.columns, output.shape);
         // A fetch that is under way may be waiting for this thread, and so must end before the connection is closed.
         context.defer(() => rows.return());
         return yield* rows;
@@ -111,7 +110,7 @@ async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator
 }
 
 /** The records that a step makes of one partition, in batches. */
-export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<unknown[], void> {
+export async function* runSql(where: SqlPlace, step: SqlStep): AsyncGenerator<Batch, void> {
   // Nothing tells how wide an RDD's records are, and its partition is computed only once in a task.
   if (step.inputs.some(input => input.kind === "records" && input.isReadOnce))
     return yield* pass(where, step, "slices");

@@ -8,15 +8,10 @@ import { distribute } from "./stages/distribute.ts";
 import type { Flow } from "./stages/flow.ts";
 import { Staging } from "./stages/staging.ts";
 
-async function planned(
-  application: Application,
-  query: Query,
-  action?: Action,
-  givesRows = false,
-): Promise<[Staging, Flow]> {
+async function planned(application: Application, query: Query, action?: Action): Promise<[Staging, Flow]> {
   const staging = new Staging(application, await Optimiser.open(), action);
   const columns = query.fields.map(({ name }) => new PlanColumn(name));
-  return [staging, await distribute(staging, query, columns, { givesRows })];
+  return [staging, await distribute(staging, query, columns)];
 }
 
 /** Runs all but the last stage of a query, and gives that one. */
@@ -26,9 +21,8 @@ export async function rowsOf(
   query: Query,
   shape: RowShape,
 ): Promise<Lineage> {
-  const [staging, flow] = await planned(application, query, action, true);
-  const { carried = [] } = flow.facts;
-  return staging.finish(flow, { kind: "rows", columns: query.fields, shape, carried }, "give rows");
+  const [staging, flow] = await planned(application, query, action);
+  return staging.finish(flow, { kind: "rows", columns: query.fields, shape }, "give rows");
 }
 
 export async function write(application: Application, action: Action, query: Query, output: Output): Promise<void> {

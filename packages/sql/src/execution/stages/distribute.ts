@@ -26,7 +26,6 @@ import type { Query } from "../contract.ts";
 import { functionsOf, type SourceTable, sourcesOf } from "../sources.ts";
 import { aggregate, distinct } from "./aggregates.ts";
 import { barrier } from "./barriers.ts";
-import { withRowNumbers } from "./carrying.ts";
 import { Flow, type Input, stepWith } from "./flow.ts";
 import { compare, join } from "./joins.ts";
 import { numbered } from "./numbering.ts";
@@ -270,16 +269,14 @@ export async function distribute(
   staging: Staging,
   query: Query,
   columns: PlanColumn[],
-  { givesRows = false, needed = columns }: { givesRows?: boolean; needed?: PlanColumn[] } = {},
+  { needed = columns }: { needed?: PlanColumn[] } = {},
 ): Promise<Flow> {
   for (const fn of functionsOf(query)) staging.functions.add(fn);
   try {
     const sql = withSources(query, ({ id }) => `FROM ${SOURCE_FUNCTION}(${id})`).join("");
     const functions = functionsOf(query).map(({ sql: name, parameters, returns }) => ({ name, parameters, returns }));
     const optimised = await staging.optimiser.optimise({ sql, sources: sourcesOf(query), functions }, staging.timeZone);
-    const [relation, carried] = givesRows ? withRowNumbers(optimised, sourcesOf(query)) : [optimised, []];
-    const flow = await new Distributor(staging, query).relation(relation, columns, needed);
-    return flow.with({ carried });
+    return await new Distributor(staging, query).relation(optimised, columns, needed);
   } catch (error) {
     if (!(error instanceof Indivisible)) throw error;
     const { log } = staging.application;

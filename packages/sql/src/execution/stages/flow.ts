@@ -13,7 +13,7 @@ import {
   type Statement,
   withInputs,
 } from "#duckdb";
-import type { CarriedColumn, Operator, Split, SqlInput } from "#plan";
+import type { Operator, Split, SqlInput } from "#plan";
 
 /** A table that the SQL of a stage reads. */
 export interface Input {
@@ -58,7 +58,6 @@ export interface FlowFacts {
   isFiltered?: boolean;
   /** About how much it gives in all, if its rows are wide or may be. See sizing.ts. */
   wideBytes?: number;
-  carried?: CarriedColumn[];
 }
 
 /** The pieces of a flow that has been computed, as a later stage can read them. */

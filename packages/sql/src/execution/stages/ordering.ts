@@ -15,7 +15,6 @@ const LIMIT_GROWTH = 4;
 
 const SAMPLE_OUTPUT: SqlOutput = {
   kind: "rows",
-  carried: [],
   shape: "array",
   columns: [column("rows", LONG), column("keys", arrayOf(BINARY))],
 };

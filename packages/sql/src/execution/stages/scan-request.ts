@@ -2,7 +2,7 @@ import type { PlanColumn, PlanExpression } from "#duckdb";
 import type { Input } from "./flow.ts";
 
 export interface ScanRequest {
-  /** One for each field, and then perhaps `ROW_NUMBER`. */
+  /** One for each field. */
   columns: PlanColumn[];
   needed: PlanColumn[];
   /** Those of the needed columns, or else the first: a table needs a column, even when only its rows are counted. */

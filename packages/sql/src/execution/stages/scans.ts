@@ -1,5 +1,5 @@
 import { build } from "#duckdb";
-import { ROW_NUMBER, type Split } from "#plan";
+import type { Split } from "#plan";
 import { engineType } from "#schema";
 import { type Origin, rowBytes, type SourceTable, VALUE_BYTES } from "../sources.ts";
 import { openFiles } from "./file-scans.ts";
@@ -61,7 +61,7 @@ export async function scan(
         ? await openFiles(staging, table, origin, request)
         : await openRecords(table, origin, request);
   const positions = "positions" in reading.spec ? reading.spec.positions : [0];
-  const types = positions.map(position => engineType((table.fields[position] ?? ROW_NUMBER).type));
+  const types = positions.map(position => engineType(table.fields[position].type));
   const columns = request.columns.filter(column => request.needed.includes(column));
   const values = columns.map(column => {
     const index = positions.indexOf(request.columns.indexOf(column));

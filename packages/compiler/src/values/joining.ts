@@ -1,0 +1,17 @@
+import { isNumeric, literal } from "../ir/operands.ts";
+import type { Attempt } from "./attempt.ts";
+import { asText, toText } from "./conversions.ts";
+import { type Scalar, scalar, type Value } from "./value.ts";
+
+const MAX_PIECES = 32;
+
+/** The values as one string, as a template or `+` gives it. It remembers its pieces, for a sink that takes bytes. */
+export function joined(attempt: Attempt, values: Value[]): Scalar {
+  const texts = values.map(value => toText(attempt, value));
+  const whole = texts.slice(1).reduce((a, b) => attempt.code.binary(a, "+", b, "string"), texts[0] ?? literal(""));
+  const pieces = values.flatMap((value, index): NonNullable<Scalar["pieces"]> => {
+    if (value.kind === "scalar" && value.pieces) return value.pieces;
+    return [asText(value) ?? (value.kind === "scalar" && isNumeric(value.operand.type) ? value : scalar(texts[index]))];
+  });
+  return whole.kind === "literal" || pieces.length > MAX_PIECES ? scalar(whole) : { ...scalar(whole), pieces };
+}
