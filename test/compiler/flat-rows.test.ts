@@ -134,3 +134,15 @@ test("joined strings reach a cache whole, whatever their pieces are", async () =
   );
   expect(value.slice(9999, 10_001)).toEqual(["é9999--4999.5", "é10000日-5000"]);
 });
+
+test("a CSV file in which many fields have doubled quotes is read as it was written", async () => {
+  const { value } = await check(async sc => {
+    const notes = sc.range(0, 60_000, 1, 1).map(id => ({ id, note: [`"${id}"`, `a""b,${id}`, "plain", '"'][id % 4] }));
+    const to = await saved(to => notes.saveAsCsvFile(to, { header: true }));
+    return sc
+      .csvFile(to, { header: true, schema: "id INT, note STRING" })
+      .map(row => row.note)
+      .collect();
+  });
+  expect(value.slice(-4)).toEqual(['"59996"', 'a""b,59997', "plain", '"']);
+});

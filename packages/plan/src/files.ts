@@ -239,6 +239,8 @@ export interface CsvLineFormat {
   separator: number;
   /** Absent if no field is quoted. */
   quote?: number;
+  /** Whether two quotes within a quoted field stand for one. */
+  doublesQuotes?: boolean;
   nullValue: string;
   /** What `""` stands for in a column of strings. */
   quotedEmpty: string | null;

@@ -1,8 +1,8 @@
 export { type Appender, NULL_ROW, UNDEFINED_ROW } from "./append-template.ts";
 export { BlobSeal, blobLength, readBlob, scanBlob } from "./blob-file.ts";
 export { BlockWriter, type Extent, readBlockPart, readFrames } from "./block-file.ts";
-export * from "./column-frame.ts";
 export { type ClassRegistry, isFakeDate, NO_CLASSES, setField } from "./classes.ts";
+export * from "./column-frame.ts";
 export * from "./columnar.ts";
 export type { StringReader } from "./columns.ts";
 export { CodeCache, compileTemplate } from "./compile.ts";

@@ -5,16 +5,18 @@ import type { Operand } from "../ir/nodes.ts";
 import { constant, literal, ownConstant } from "../ir/operands.ts";
 import { Chunk } from "../support/chunk.ts";
 import { decimalIn, integerIn } from "../support/numbers.ts";
-import { ChunkSplitter, MAX_ITEMS, splitQuoted } from "../support/splitters.ts";
+import { ChunkSplitter, MAX_ITEMS, splitQuoted, withSingleQuotes } from "../support/splitters.ts";
+import { findText } from "../support/text.ts";
 import { newFields } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { rangeOf } from "../values/conversions.ts";
 import { real } from "../values/making.ts";
-import { strictlyEqual } from "../values/operators.ts";
-import { choose } from "../values/storage.ts";
-import { primitive, scalar, type Text, type Value } from "../values/value.ts";
+import { andThen, strictlyEqual } from "../values/operators.ts";
+import { choose, textOf } from "../values/storage.ts";
+import { primitive, type Site, scalar, type Text, type Value } from "../values/value.ts";
 
 const SITE = "source";
+const UNDOUBLED = "source undoubled";
 
 function converted(attempt: Attempt, { parse, plain }: LineColumn, text: Text): Value {
   if (!parse) return text;
@@ -44,6 +46,29 @@ function converted(attempt: Attempt, { parse, plain }: LineColumn, text: Text): 
   return scalar(code.now(result));
 }
 
+/** The value of a field in which quotes may be doubled. */
+function undoubled(
+  attempt: Attempt,
+  site: Site,
+  column: LineColumn,
+  text: Text,
+  isQuoted: Operand,
+  quote: number,
+): Value {
+  const { code } = attempt;
+  const mark = String.fromCharCode(quote);
+  const hasQuote = andThen(attempt, isQuoted, () => {
+    const place = code.call("int", "none", findText, ...rangeOf(attempt, text), ...rangeOf(attempt, textOf(mark)));
+    return code.binary(place, ">=", 0);
+  });
+  if (column.parse) {
+    attempt.guard(code.unary("!", hasQuote));
+    return converted(attempt, column, text);
+  }
+  const replaced = (): Value => scalar(code.call("string", "none", withSingleQuotes, real(attempt, text), mark));
+  return choose(attempt, `${site} doubled`, hasQuote, replaced, () => text);
+}
+
 /** The columns in which some sample line seems to have a null. */
 function nullableColumns({ separator, nullValue, quote }: CsvLineFormat, samples: string[]): Set<number> {
   const quoteText = quote === undefined ? "" : String.fromCharCode(quote);
@@ -58,11 +83,13 @@ export function csvRow(attempt: Attempt, format: CsvLineFormat, line: Text): Val
   const [view, start, end] = rangeOf(attempt, line);
   const ends = ownConstant(() => new Int32Array(MAX_ITEMS + 2));
   const splitter = (): Operand => ownConstant(() => new ChunkSplitter(Chunk.only, separator));
+  // Until some have been met, no field is taken to have doubled quotes, and so each is just a range of the line.
+  const hasDoubled = Boolean(format.doublesQuotes) && !attempt.guesses(UNDOUBLED);
   const count =
     quote === undefined
       ? code.method("int", "reads", splitter(), "split", ends, constant(Chunk.only.places), start, end)
-      : code.call("int", "reads", splitQuoted, ends, view, start, end, separator, quote);
-  attempt.guard(code.binary(count, "===", columns.length));
+      : code.call("int", "reads", splitQuoted, ends, view, start, end, separator, quote, hasDoubled);
+  attempt.guard(code.binary(count, "===", columns.length), format.doublesQuotes && !hasDoubled ? UNDOUBLED : undefined);
   attempt.gains = true;
   const nullable = nullableColumns(format, line.samples!());
   const fields = columns.map((column, index): [string, Value] => {
@@ -76,7 +103,8 @@ export function csvRow(attempt: Attempt, format: CsvLineFormat, line: Text): Val
     const text: Text = { ...line, samples: undefined, start: code.plus(from, margin), end: code.minus(to, margin) };
     const isEmpty = code.binary(text.start, "===", text.end);
     const isNull = nullValue ? code.any(isEmpty, strictlyEqual(attempt, site, text, primitive(nullValue))) : isEmpty;
-    const value = (): Value => converted(attempt, column, text);
+    const value = (): Value =>
+      hasDoubled ? undoubled(attempt, site, column, text, isQuoted, quote!) : converted(attempt, column, text);
     if (!nullable.has(index) && attempt.guesses(SITE)) {
       attempt.guard(code.unary("!", isNull), SITE);
       return [column.name, value()];

@@ -18,7 +18,7 @@ export function splitText(ends: Int32Array, view: DataView, start: number, end: 
   return count;
 }
 
-/** For a line of CSV whose quotes all close. A piece keeps its quotes. Also -1 if a quote does not end its piece. */
+/** For a line of CSV whose quotes all close. A piece keeps its quotes. Also -1 if a lone quote does not end its piece. */
 export function splitQuoted(
   ends: Int32Array,
   view: DataView,
@@ -26,6 +26,7 @@ export function splitQuoted(
   end: number,
   separator: number,
   quote: number,
+  allowsDoubled: boolean,
 ): number {
   if (end - start >= MAX_ITEMS) return -1;
   ends[0] = start - 1;
@@ -35,11 +36,23 @@ export function splitQuoted(
     if (byte === separator) ends[count++] = at;
     else if (byte === quote) {
       while (view.getUint8(++at) !== quote);
-      if (at + 1 < end && view.getUint8(at + 1) !== separator) return -1;
+      const next = at + 1 < end ? view.getUint8(at + 1) : separator;
+      if (next !== separator && !(allowsDoubled && next === quote)) return -1;
     }
   }
   ends[count] = end;
   return count;
+}
+
+/** For the inside of a quoted field, whose quotes all come in pairs. It is faster than `replaceAll`. */
+export function withSingleQuotes(text: string, quote: string): string {
+  let single = "";
+  let from = 0;
+  for (let at = text.indexOf(quote); at >= 0; at = text.indexOf(quote, from)) {
+    single += text.slice(from, at + 1);
+    from = at + 2;
+  }
+  return single + text.slice(from);
 }
 
 export function splitString(ends: Int32Array, text: string, separator: string): number {

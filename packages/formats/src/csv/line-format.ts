@@ -14,11 +14,23 @@ function lineColumn({ name, type }: Field, syntax: FieldSyntax): LineColumn {
 
 /** Whether each quote opens a field, or closes one on the same line, or is doubled within one. */
 function quotesStayInLines(chunk: Buffer, separator: number, quote: number): boolean {
-  for (let at = 0; at < chunk.length; at++) {
-    if (chunk[at] !== quote) continue;
+  const { length } = chunk;
+  const view = new DataView(chunk.buffer, chunk.byteOffset, length);
+  const fourQuotes = Math.imul(quote, 0x01010101);
+  for (let at = 0; at < length; at++) {
+    for (; at + 4 < length; at += 4) {
+      const others = view.getInt32(at, true) ^ fourQuotes;
+      const hasZeroByte = ((others - 0x01010101) & ~others & 0x80808080) !== 0;
+      if (hasZeroByte) break;
+    }
+    while (at < length && chunk[at] !== quote) at++;
+    if (at === length) break;
     const before = at > 0 ? chunk[at - 1] : LF;
     if (before !== separator && before !== LF && before !== quote) return false;
-    while (chunk[++at] !== quote) if (at === chunk.length || chunk[at] === LF || chunk[at] === CR) return false;
+    for (let byte = 0; ; ) {
+      if (++at === length || (byte = chunk[at]) === LF || byte === CR) return false;
+      if (byte === quote) break;
+    }
   }
   return true;
 }
@@ -43,7 +55,12 @@ export function lineFormats(source: CsvSource): ((chunk: Buffer) => LineFormat |
   const quote = dialect.quote.charCodeAt(0);
   const [unquoted, quoted] = [
     { ...common, key },
-    { ...common, quote, key: `quoted ${key}` },
+    {
+      ...common,
+      quote,
+      doublesQuotes: dialect.escape === dialect.quote && !nullValue.includes(dialect.quote),
+      key: `quoted ${key}`,
+    },
   ];
   return chunk => {
     if (!dialect.quote || !chunk.includes(quote)) return unquoted;
