@@ -146,3 +146,47 @@ test("a CSV file in which many fields have doubled quotes is read as it was writ
   });
   expect(value.slice(-4)).toEqual(['"59996"', 'a""b,59997', "plain", '"']);
 });
+
+test("dialects and arrays are written alike", async () => {
+  const { value } = await check(async sc => {
+    const arrays = rows(sc, "\u0001").map(row => [row.text, row.paid, row.rare]);
+    const options = { sep: "||", quote: "'", escape: "\\", lineSep: "\r\n", emptyValue: "(empty)" };
+    return [
+      textOf(await saved(to => arrays.saveAsCsvFile(to, options))),
+      textOf(await saved(to => rows(sc, null).saveAsCsvFile(to, { columns: ["paid"] }))),
+      textOf(await saved(to => rows(sc, null).saveAsCsvFile(to, { columns: ["absent", "text"] }))),
+      textOf(
+        await saved(to =>
+          rows(sc, "\u0001")
+            .map(({ rare }) => ({ rare }))
+            .saveAsJsonFile(to),
+        ),
+      ),
+    ];
+  });
+  expect(value[3].slice(11_111, 11_113)).toEqual(['{"rare":"\\u0001"}', "{}"]);
+});
+
+test("a function that fails while Parquet is being written leaves the slot able to write again", async () => {
+  const { value } = await check(async sc => {
+    const failing = sc.range(0, ROWS, 1, 1).map(id => {
+      if (id === 12_345) throw new Error("no such order");
+      return { id };
+    });
+    const failure = await saved(to => failing.saveAsParquetFile(to, { schema: "id INT" })).catch(firstLine);
+    const first = await saved(to => rows(sc, "x").saveAsParquetFile(to, { schema: SCHEMA }));
+    const copy = path.join(first, "..", "copy");
+    await sc
+      .parquetFile(first)
+      .map(({ id, text }) => ({ id, text }))
+      .saveAsParquetFile(copy, { schema: SCHEMA, mode: "overwrite" });
+    return [
+      failure,
+      await sc
+        .parquetFile(copy)
+        .map(row => row.id)
+        .collect(),
+    ];
+  });
+  expect(value).toEqual([expect.stringContaining("no such order"), Array.from({ length: ROWS }, (_, id) => id - 5000)]);
+});

@@ -214,6 +214,11 @@ async function* chunksAhead(result: DuckDBResult): AsyncGenerator<DuckDBDataChun
 /** How far DuckDB runs ahead of the reader. */
 const BYTES_AHEAD = 2 ** 21;
 
+let openResults = 0;
+
+/** Whether some query of this process has rows still to give. */
+export const isStreamingRows = (): boolean => openResults > 0;
+
 /** Streams the rows of a query, whose columns are cast to `columns` by position. The connection is busy meanwhile. */
 export async function* readRows(
   connection: Connection,
@@ -230,6 +235,7 @@ export async function* readRows(
   const arePlain = columns.map(() => true);
   await connection.run(`SET max_streaming_buffer_size = '${BYTES_AHEAD}B'`);
   const statement = await connection.prepare(`SELECT ${casts.join() || 1} FROM (${sql})`);
+  openResults++;
   try {
     for await (const chunk of chunksAhead(await statement.stream())) {
       const { rowCount } = chunk;
@@ -245,6 +251,7 @@ export async function* readRows(
       yield frameOf(values, rowCount);
     }
   } finally {
+    openResults--;
     statement.destroySync();
   }
 }

@@ -1,6 +1,7 @@
 // Importing this loads DuckDB, which takes a fifth of a second. Only modules that are themselves loaded on first use do.
 export * from "./engine.ts";
 export * from "./errors.ts";
+export * from "./fed-query.ts";
 export * from "./flat-chunk.ts";
 export * from "./from-engine.ts";
 export * from "./plans/expression.ts";

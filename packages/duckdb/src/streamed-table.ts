@@ -7,7 +7,7 @@
 import { type DuckDBDataChunk, DuckDBTableFunction, INTEGER } from "@duckdb/node-api";
 import { BOOLEAN, column, type Field } from "#schema";
 import type { Connection } from "./engine.ts";
-import { type ChunkValues, writeChunk } from "./record-chunk.ts";
+import { CHUNK_ROWS, type ChunkValues, writeChunk } from "./record-chunk.ts";
 import { engineTypeOf } from "./types.ts";
 
 export const NOT_YET: unique symbol = Symbol("not yet");
@@ -32,6 +32,7 @@ export interface RowSource {
 const FUNCTION = "hibana_records";
 const WAIT_MS = 1;
 const WAITING = column("waiting", BOOLEAN);
+const NONE_WAITING = new Int8Array(CHUNK_ROWS);
 
 const sources = new Map<number, RowSource>();
 let sourcesMade = 0;
@@ -43,7 +44,8 @@ function fill(chunk: DuckDBDataChunk, { columns, mayWait, timeZone }: RowSource,
     const nullable = columns.map(({ name, type }) => column(name, type));
     writeChunk(chunk, [...nullable, WAITING], [...columns.map(() => [null]), [true]]);
   } else if (mayWait) {
-    writeChunk(chunk, [...columns, WAITING], [...values, new Array(values[0].length).fill(false)], timeZone);
+    const { length } = values[0];
+    writeChunk(chunk, [...columns, WAITING], [...values, { length, data: NONE_WAITING.subarray(0, length) }], timeZone);
   } else writeChunk(chunk, columns, values, timeZone);
 }
 

@@ -272,9 +272,9 @@ export class StringColumn extends BytesColumn {
   }
 
   /** Its strings, followed by `TEXT_PADDING` bytes, if they are all Latin-1. */
-  latin1(): { ends: Int32Array; bytes: Buffer } | undefined {
+  latin1(): { ends: Int32Array; bytes: Buffer; view: DataView } | undefined {
     if (this.#wide && this.#wide.length > 0) return undefined;
-    return { ends: this.ends.data, bytes: this.reserve(this.ends.last, TEXT_PADDING) };
+    return { ends: this.ends.data, bytes: this.reserve(this.ends.last, TEXT_PADDING), view: this.view };
   }
 
   override collect(sections: Section[]): void {

@@ -29,6 +29,8 @@ export interface FlatColumn {
   doubles: Float64Array;
   /** The strings. `TEXT_PADDING` more bytes can be read after them. */
   bytes: Buffer;
+  view: DataView;
+  characters: number;
 }
 
 /** It is valid until the next row is added. */
@@ -48,7 +50,14 @@ export interface FlatWriter {
   writeFlat(batch: FlatBatch): unknown;
 }
 
-const NOTHING = { indexes: undefined, ints: new Int32Array(0), doubles: new Float64Array(0), bytes: Buffer.alloc(0) };
+const NOTHING = {
+  indexes: undefined,
+  ints: new Int32Array(0),
+  doubles: new Float64Array(0),
+  bytes: Buffer.alloc(0),
+  view: new DataView(new ArrayBuffer(0)),
+  characters: 0,
+};
 
 const fieldsOf = (shape: Shape): Shape[] => ("items" in shape ? shape.items : [shape]);
 const kindOf = (field: Shape): FlatColumn["kind"] => (field.kind === "optional" ? field.item : field).kind as never;
@@ -71,6 +80,8 @@ function batchOf(shape: Shape, all: Column[], length: number): FlatBatch | undef
       if (!text || !isAscii(text.bytes.subarray(0, text.ends[values.length]))) return undefined;
       column.ints = text.ends;
       column.bytes = text.bytes;
+      column.view = text.view;
+      column.characters = text.ends[values.length];
     }
     columns.push(column);
   }

@@ -4,7 +4,8 @@ import { type FlatBatch, type FlatColumn, isRow, valuesFromRow } from "#records"
 import { column, Instant, STRING, type TimeFormatter, timeFormatter } from "#schema";
 import type { OutputFile } from "#storage";
 import type { RecordWriter } from "../task.ts";
-import { builtLines, type Escapes, escapesOf, GIVE_UP, Piece, stringAt, TextBuilder } from "../text/text-builder.ts";
+import { type LineStyle, printLines, stringAt, writeEscaped } from "../text/flat-lines.ts";
+import { builtLines, type Escapes, escapesOf, GIVE_UP, Piece, TextBuilder } from "../text/text-builder.ts";
 import { toLine } from "../text/write-text.ts";
 import { checkAppendedNames } from "./append.ts";
 import { CsvQuoting, quotedAnywhere, TRIMMED, wordsAreBare } from "./quoting.ts";
@@ -76,37 +77,49 @@ class CsvBuilder {
     if (this.out.length === start) this.out.text(this.#options.dialect.quote.repeat(2));
   }
 
-  /** Gives what writes one row of the columns, unless the options leave no short cut. */
-  flatRows(columns: (FlatColumn | undefined)[]): ((row: number) => void) | undefined {
-    const { out } = this;
-    const { trimsStart, trimsEnd } = this.#options;
-    if (!this.#wordsAreBare || !this.#bare || trimsStart || trimsEnd) return undefined;
-    return row => {
-      const start = out.length;
-      for (let i = 0; i < columns.length; i++) {
-        const column = columns[i];
-        const index = column?.indexes ? column.indexes[row] : row;
-        if (i > 0) out.piece(this.#separator);
-        if (!column || index < 0) out.piece(this.#null);
-        else if (column.kind === "int") out.number(column.ints[index]);
-        else if (column.kind === "double") out.number(column.doubles[index]);
-        else if (column.kind === "boolean") out.piece(column.ints[index] === 1 ? TRUE : FALSE);
-        else this.#flatText(column, index);
-      }
-      this.#endRow(start);
-    };
+  /** Gives false if the options leave no short cut. */
+  flatRows(columns: (FlatColumn | undefined)[], rows: number): boolean {
+    const { trimsStart, trimsEnd, dialect, lineSep } = this.#options;
+    if (!this.#wordsAreBare || !this.#bare || trimsStart || trimsEnd || dialect.quote.length !== 1) return false;
+    const fields = columns.map((column, i) => {
+      const label = i > 0 ? dialect.separator : "";
+      const ifNull = label + this.#quoting.nullText;
+      return { column, label, ifNull, ifUndefined: ifNull };
+    });
+    const extraBytes = 2 + Buffer.byteLength(this.#quoting.emptyText);
+    printLines(this.out, rows, {
+      fields,
+      string: this.#flatString,
+      double: this.#flatDouble,
+      close: this.#closeFlat,
+      lineSep,
+      extraBytes,
+    });
+    return true;
   }
 
-  #flatText(column: FlatColumn, index: number): void {
-    const { out } = this;
+  readonly #flatDouble: LineStyle["double"] = (at, value) => this.out.numberAt(at, value);
+
+  readonly #closeFlat: LineStyle["close"] = (_, start, at) => {
+    this.out.length = at;
+    this.#endRow(start);
+    return this.out.length;
+  };
+
+  readonly #flatString: LineStyle["string"] = (to, at, column, index) => {
     const { bytes, ints: ends } = column;
-    if (ends[index] === ends[index + 1] || !mayBeginBare(bytes[ends[index]]))
-      return this.#text(stringAt(column, index));
-    if (out.escapedAt(column, index, this.#bare!)) return;
-    out.piece(this.#quote);
-    out.escapedAt(column, index, this.#quoted!);
-    out.piece(this.#quote);
-  }
+    if (ends[index] === ends[index + 1] || !mayBeginBare(bytes[ends[index]])) {
+      this.out.length = at;
+      this.#text(stringAt(column, index));
+      return this.out.length;
+    }
+    const bareEnd = writeEscaped(to, at, column, index, this.#bare!);
+    if (bareEnd >= 0) return bareEnd;
+    const end = writeEscaped(to, at + 1, column, index, this.#quoted!);
+    to.setUint8(at, this.#quote.words[0]);
+    to.setUint8(end, this.#quote.words[0]);
+    return end + 1;
+  };
 
   #text(given: string): void {
     const { out } = this;
@@ -164,10 +177,13 @@ export function csvWriter(options: CsvOutput, output: OutputFile): RecordWriter 
   }
 
   /** Earlier records have settled the names, and written the header. */
-  function flatLines({ form, names: own, columns }: FlatBatch): ((row: number) => void) | undefined {
-    if (form === "array") return !names || names.length === columns.length ? csv.flatRows(columns) : undefined;
-    if (form !== "object" || !names || !(options.columns || own.every(name => names!.includes(name)))) return undefined;
-    return csv.flatRows(names.map(name => columns[own.indexOf(name)]));
+  function writeBatch({ form, names: own, columns, length }: FlatBatch): boolean {
+    if (form === "array") return (!names || names.length === columns.length) && csv.flatRows(columns, length);
+    if (form !== "object" || !names || !(options.columns || own.every(name => names!.includes(name)))) return false;
+    return csv.flatRows(
+      names.map(name => columns[own.indexOf(name)]),
+      length,
+    );
   }
 
   function writeHeader(): void {
@@ -184,7 +200,7 @@ export function csvWriter(options: CsvOutput, output: OutputFile): RecordWriter 
       if (needsHeader) writeHeader();
       csv.row(fields);
     },
-    flatLines,
+    writeBatch,
   );
   return {
     write: lines.write,

@@ -1,9 +1,10 @@
 // Writes what `toJson` gives. The usual values go straight into bytes, and any other through `toJson` itself.
 import type { JsonOutput } from "#plan";
-import { type FlatBatch, isBagOfFields, isRow, UNDEFINED_ROW } from "#records";
+import { type FlatBatch, isBagOfFields, isRow } from "#records";
 import type { OutputFile } from "#storage";
 import type { RecordWriter } from "../task.ts";
-import { builtLines, escapesOf, GIVE_UP, Piece, stringAt, TextBuilder } from "../text/text-builder.ts";
+import { type LineStyle, printLines, stringAt, writeEscaped } from "../text/flat-lines.ts";
+import { builtLines, escapesOf, GIVE_UP, Piece, TextBuilder } from "../text/text-builder.ts";
 import { checkDepth, toJson } from "./stringify.ts";
 
 const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,:[]{}');
@@ -19,7 +20,13 @@ const MAX_NAMES = 1024;
 /** Within for-in, V8 makes this free and `Object.hasOwn` a call. */
 const hasOwn = Object.prototype.hasOwnProperty;
 
-const labelOf = (name: string): Piece => new Piece(`,${JSON.stringify(name)}:`);
+/** Every label begins with a comma, and the first one's becomes the brace. */
+function closeObject(to: DataView, start: number, at: number): number {
+  const last = Math.max(at, start + 1);
+  to.setUint8(start, OPEN_OBJECT);
+  to.setUint8(last, CLOSE_OBJECT);
+  return last + 1;
+}
 
 class JsonBuilder {
   readonly out = new TextBuilder();
@@ -33,32 +40,36 @@ class JsonBuilder {
     this.#value(record, 0);
   }
 
-  /** Gives what writes one of a batch's objects. */
-  flatObjects({ names, columns }: FlatBatch, omitsNulls = false): (row: number) => void {
-    const { out } = this;
-    const labels = names.map(labelOf);
-    return row => {
-      const start = out.length;
-      for (let i = 0; i < columns.length; i++) {
-        const column = columns[i];
-        const index = column.indexes ? column.indexes[row] : row;
-        if (index < 0 && (omitsNulls || index === UNDEFINED_ROW)) continue;
-        out.piece(labels[i]);
-        if (index < 0) out.piece(NULL);
-        else if (column.kind === "int") out.number(column.ints[index]);
-        else if (column.kind === "boolean") out.piece(column.ints[index] === 1 ? TRUE : FALSE);
-        else if (column.kind === "double") {
-          const number = column.doubles[index];
-          if (Number.isFinite(number)) out.number(number);
-          else out.text(toJson(number));
-        } else {
-          out.byte(QUOTE);
-          if (out.escapedAt(column, index, ESCAPES)) out.byte(QUOTE);
-          else out.text(JSON.stringify(stringAt(column, index)).slice(1));
-        }
-      }
-      this.#closeObject(start);
-    };
+  flatObjects({ names, columns, length }: FlatBatch, { lineSep, omitsNulls }: JsonOutput): void {
+    const fields = columns.map((column, i) => {
+      const label = `,${JSON.stringify(names[i])}:`;
+      return { column, label, ifNull: omitsNulls ? "" : `${label}null`, ifUndefined: "" };
+    });
+    printLines(this.out, length, {
+      fields,
+      string: this.#flatString,
+      double: this.#flatDouble,
+      close: closeObject,
+      lineSep,
+      extraBytes: 2,
+    });
+  }
+
+  readonly #flatString: LineStyle["string"] = (to, at, column, index) => {
+    const end = writeEscaped(to, at + 1, column, index, ESCAPES);
+    if (end < 0) return this.#valueAt(at, stringAt(column, index));
+    to.setUint8(at, QUOTE);
+    to.setUint8(end, QUOTE);
+    return end + 1;
+  };
+
+  readonly #flatDouble: LineStyle["double"] = (at, value) =>
+    Number.isFinite(value) ? this.out.numberAt(at, value) : this.#valueAt(at, value);
+
+  #valueAt(at: number, value: unknown): number {
+    this.out.length = at;
+    this.#value(value, 0);
+    return this.out.length;
   }
 
   #value(value: unknown, depth: number): void {
@@ -103,15 +114,7 @@ class JsonBuilder {
       else if (typeof value === "number" && Number.isFinite(value)) out.number(value);
       else this.#value(value, depth);
     }
-    this.#closeObject(start);
-  }
-
-  /** Every label begins with a comma, and the first one's becomes the brace. */
-  #closeObject(start: number): void {
-    const { out } = this;
-    if (out.length > start) out.replace(start, OPEN_OBJECT);
-    else out.byte(OPEN_OBJECT);
-    out.byte(CLOSE_OBJECT);
+    out.length = closeObject(out.viewWithRoom(2), start, out.length);
   }
 
   #label(name: string): void {
@@ -123,7 +126,7 @@ class JsonBuilder {
 
   #newLabel(name: string, index: number): void {
     if (index < MAX_NAMES) {
-      this.#labels[index] = this.#names[index] === name ? labelOf(name) : undefined;
+      this.#labels[index] = this.#names[index] === name ? new Piece(`,${JSON.stringify(name)}:`) : undefined;
       this.#names[index] = name;
     }
     this.out.byte(COMMA);
@@ -143,14 +146,12 @@ function withoutNullFields(value: unknown, depth = 0): unknown {
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, inner(item) ?? undefined]));
 }
 
-export function jsonWriter({ lineSep, omitsNulls }: JsonOutput, output: OutputFile): RecordWriter {
+export function jsonWriter(options: JsonOutput, output: OutputFile): RecordWriter {
   const json = new JsonBuilder();
-  return builtLines(
-    output,
-    json.out,
-    lineSep,
-    record => json.record(omitsNulls ? withoutNullFields(record) : record),
-    batch =>
-      batch.form === "object" && !batch.names.includes("toJSON") ? json.flatObjects(batch, omitsNulls) : undefined,
-  );
+  const writeRecord = (record: unknown): void => json.record(options.omitsNulls ? withoutNullFields(record) : record);
+  return builtLines(output, json.out, options.lineSep, writeRecord, batch => {
+    const arePlain = batch.form === "object" && !batch.names.includes("toJSON");
+    if (arePlain) json.flatObjects(batch, options);
+    return arePlain;
+  });
 }

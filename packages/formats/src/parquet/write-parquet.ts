@@ -1,11 +1,14 @@
 // Rows gather in a table, which DuckDB spills as it must. Without a schema, a new table begins wherever a column
-// is added or widened, and they are all written as one file with the types of the last.
+// is added or widened, and they are all written as one file with the types of the last. With a schema, a
+// compiled loop's rows go straight into the query that writes the file, after those that have gathered so far.
 import { HibanaError } from "#base";
 import {
   type ChunkValues,
   type Connection,
   connectForFiles,
+  FedQuery,
   flatChunk,
+  isStreamingRows,
   namesAreKnown,
   Scratch,
   TableWriter,
@@ -86,13 +89,27 @@ export async function parquetWriter(sink: ParquetOutput & { staging: string }, t
   const rows = new RowBuffer(sink.columns?.map(column => column.name));
   const tables = new Tables(connection, sink.columns ?? []);
 
+  const path = scratch.newPath();
+  let fed: FedQuery | undefined;
+
   function flush(): void | Promise<void> {
     const values = rows.take();
     if (!sink.columns) tables.columns = columnsFor(rows.names, values, tables.columns);
-    return tables.append(values);
+    return fed ? fed.feed(values) : tables.append(values);
+  }
+
+  async function copyOut(...more: { table: string; columns: Field[] }[]): Promise<void> {
+    tables.all.at(-1)!.writer.finish();
+    const stored = appendedColumns(tables.columns, sink);
+    const selects = [...tables.all, ...more].map(
+      ({ table, columns }) =>
+        `SELECT ${storedList(columns, stored, sink)} FROM ${table} AS rows(${positionalNames(columns)})`,
+    );
+    await copyTo(connection, selects.join(" UNION ALL "), path, parquetOptions(sink));
   }
 
   async function release(): Promise<void> {
+    await fed?.stop();
     await tables.settle().catch(() => {});
     tables.all.pop()?.writer.discard();
     connection.closeSync();
@@ -109,7 +126,11 @@ export async function parquetWriter(sink: ParquetOutput & { staging: string }, t
       // Without a schema, only objects are rows, and one with a new field adds a column.
       const isRows = sink.columns ? batch.form !== "value" : batch.form === "object" && namesAreKnown(batch, columns);
       const chunk = isRows && rows.length === 0 && tables.isReady && flatChunk(batch, columns, [...columns.keys()]);
-      return chunk ? tables.append(chunk) : DECLINED;
+      if (!chunk) return DECLINED;
+      // Beside a query that makes the rows, the writer would take memory and threads from it.
+      if (sink.columns && !isStreamingRows())
+        fed ??= new FedQuery(connection, columns, table => copyOut({ table, columns }));
+      return fed ? fed.feed(chunk) : tables.append(chunk);
     },
     async close() {
       if (rows.length > 0 || sink.columns) await flush();
@@ -118,13 +139,7 @@ export async function parquetWriter(sink: ParquetOutput & { staging: string }, t
       const stored = appendedColumns(tables.columns, sink);
       // An empty partition with no schema has no columns, and so no file.
       if (tables.all.length > 0) {
-        tables.all.at(-1)!.writer.finish();
-        const selects = tables.all.map(
-          ({ table, columns }) =>
-            `SELECT ${storedList(columns, stored, sink)} FROM ${table} AS rows(${positionalNames(columns)})`,
-        );
-        const path = scratch.newPath();
-        await copyTo(connection, selects.join(" UNION ALL "), path, parquetOptions(sink));
+        await (fed ? fed.finish() : copyOut());
         parts.push(await stageFile(path, sink.staging, task, partName(sink, task.partition)));
       }
       await release();

@@ -1,7 +1,7 @@
 // Text written straight into UTF-8 bytes. Joining a row from its pieces as strings costs several times as much.
 
 import { checkWellFormed } from "#base";
-import { DECLINED, digitCount, type FlatBatch, type FlatColumn, writeDigits } from "#records";
+import { DECLINED, digitCount, type FlatBatch, writeDigits } from "#records";
 import type { OutputFile } from "#storage";
 import type { RecordWriter } from "../task.ts";
 import { LF } from "./line-chunks.ts";
@@ -13,7 +13,7 @@ const SHORT_TEXT = 96;
 
 const [MINUS, POINT, ZERO] = Buffer.from("-.0");
 const INT_LIMIT = 2 ** 31 - 1;
-const MAX_NUMBER_BYTES = 32;
+export const MAX_NUMBER_BYTES = 32;
 
 /** Below this, six decimals make at most 15 digits, and so if they give the number back they are its shortest form. */
 const SHORT_LIMIT = 1e9;
@@ -68,10 +68,6 @@ export class TextBuilder {
     this.length = at + length;
   }
 
-  replace(at: number, code: number): void {
-    this.#bytes[at] = code;
-  }
-
   text(text: string): void {
     const count = Buffer.byteLength(text);
     if (count !== text.length) checkWellFormed(text);
@@ -106,24 +102,11 @@ export class TextBuilder {
     return true;
   }
 
-  /** The same for a string of a flat column, however long. */
-  escapedAt({ bytes: from, ints: ends }: FlatColumn, index: number, escapes: Escapes): boolean {
-    const start = ends[index];
-    const end = ends[index + 1];
-    this.#reserve(2 * (end - start));
-    const bytes = this.#bytes;
-    let at = this.length;
-    for (let i = start; i < end; i++) {
-      const code = from[i];
-      const action = escapes[code];
-      if (action !== 0) {
-        if (action === GIVE_UP) return false;
-        bytes[at++] = action;
-      }
-      bytes[at++] = code;
-    }
-    this.length = at;
-    return true;
+  /** It stays the builder's own until `count` more bytes have been written. */
+  viewWithRoom(count: number): DataView {
+    // The methods ask for more than they use.
+    this.#reserve(count + 4 * SHORT_TEXT);
+    return this.#view;
   }
 
   /** Just as `String` writes it. */
@@ -131,6 +114,13 @@ export class TextBuilder {
     this.#reserve(MAX_NUMBER_BYTES);
     if ((value | 0) === value && value >= 0) this.#digits(value | 0, digitCount(value | 0));
     else this.#otherNumber(value);
+  }
+
+  /** Goes on from `at`, and gives the new length. */
+  numberAt(at: number, value: number): number {
+    this.length = at;
+    this.number(value);
+    return this.length;
   }
 
   #otherNumber(value: number): void {
@@ -172,37 +162,24 @@ export class TextBuilder {
   }
 }
 
-export const stringAt = ({ bytes, ints: ends }: FlatColumn, index: number): string =>
-  bytes.toString("latin1", ends[index], ends[index + 1]);
-
-/** Gives what writes one of a batch's rows, or nothing if they must be written as records. */
-export type FlatLines = (batch: FlatBatch) => ((row: number) => void) | undefined;
-
 /** Gives each record a line, which `writeRecord` fills by writing to `out`. */
 export function builtLines(
   output: OutputFile,
   out: TextBuilder,
   lineSep: string | undefined,
   writeRecord: (record: unknown) => void,
-  flatLines: FlatLines,
+  /** Gives false, having written nothing, if the rows must be written as records. */
+  writeBatch: (batch: FlatBatch) => boolean,
 ): RecordWriter {
-  const endLine = (): void => (lineSep === undefined ? out.byte(LF) : out.text(lineSep));
   const flushIfFull = (): void | Promise<void> => (out.length >= FLUSH_BYTES ? out.flushTo(output) : undefined);
   return {
     write(record) {
       writeRecord(record);
-      endLine();
+      if (lineSep === undefined) out.byte(LF);
+      else out.text(lineSep);
       return flushIfFull();
     },
-    writeFlat(batch) {
-      const writeRow = flatLines(batch);
-      if (!writeRow) return DECLINED;
-      for (let row = 0; row < batch.length; row++) {
-        writeRow(row);
-        endLine();
-      }
-      return flushIfFull();
-    },
+    writeFlat: batch => (writeBatch(batch) ? flushIfFull() : DECLINED),
     finish: () => out.flushTo(output),
   };
 }

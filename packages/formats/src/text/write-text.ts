@@ -19,9 +19,9 @@ export function toLine(record: unknown): string {
 }
 
 /** It copies whole words, and so a little too much. */
-function withLineFeeds({ bytes, ints: ends }: FlatColumn, count: number): Buffer {
+function withLineFeeds({ view: from, ints: ends }: FlatColumn, count: number): Buffer {
   const lines = Buffer.allocUnsafe(ends[count] + count + 4);
-  const [from, to] = [bytes, lines].map(own => new DataView(own.buffer, own.byteOffset, own.length));
+  const to = new DataView(lines.buffer, lines.byteOffset, lines.length);
   for (let row = 0; row < count; row++) {
     const end = ends[row + 1];
     for (let at = ends[row]; at < end; at += 4) to.setInt32(at + row, from.getInt32(at, true), true);
