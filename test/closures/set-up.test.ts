@@ -70,6 +70,23 @@ test("sc.setup runs on the driver at once, and once in a slot that has already r
   expect(fs.readFileSync(path.join(project, "cures.mjs.touched"), "utf8")).toBe("xx");
 });
 
+test("no answer depends on what a slot ran before, or on the set-up of a newer function", async () => {
+  expect(await run("slots.mjs")).toEqual({
+    inTask: "2 km",
+    afterwards: "2 cm",
+    sameFunction: ["2 km", "2 cm"],
+    resource: { answer: "2 mi", keepsSlot: true, afterwards: "2 cm" },
+    chain: ["2.0 cm", "2.00 cm"],
+    shuffled: [["2.0 cm", "2.00 cm"]],
+    partlyRepeated: expect.stringMatching(/package dial.*a PassThrough.*sc\.setup/),
+    repeated: true,
+    notRepeated: expect.stringMatching(/package dial.*a PassThrough.*sc\.setup/),
+    listed: expect.stringMatching(/lists process\.env.*outside the function/),
+    copied: true,
+    mixed: Array(3).fill(expect.stringMatching(/may or may not share it/)),
+  });
+});
+
 test("set-up travels from a test runner's modules", async () => {
   const spark = await SparkSession.builder().master("local[1]").getOrCreate();
   Decimal.set({ precision: 2 });

@@ -85,6 +85,15 @@ export const ESBUILD_HELPER = "__defProp";
 export const vitestConfig = (): { coverage?: { enabled?: boolean } } | undefined =>
   Reflect.get(globalThis, "__vitest_worker__")?.config;
 
+/** The modules that vitest has run in this worker, as it compiled them. Undefined outside vitest, or before version 4. */
+export function vitestModules(): { file: string; code: string }[] | undefined {
+  const modules: Map<string, { file: string; meta?: { code?: string } }> | undefined = Reflect.get(
+    globalThis,
+    "__vitest_worker__",
+  )?.evaluatedModules?.idToModuleMap;
+  return modules && [...modules.values()].flatMap(({ file, meta }) => (meta?.code ? [{ file, code: meta.code }] : []));
+}
+
 // Libraries, which package.json pins to exact versions
 
 /** The servers behind one of grpc-js, once it is bound. */

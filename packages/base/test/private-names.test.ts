@@ -75,6 +75,7 @@ test("vitest rewrites imports to the known names, and shows its settings", () =>
   expect(String(() => import("node:os"))).toContain(names.VITE_IMPORT);
   expect(String(() => import.meta.url)).toContain(names.VITE_IMPORT_META);
   expect(names.vitestConfig().coverage.enabled).toBeTypeOf("boolean");
+  expect(names.vitestModules().find(({ file }) => file === import.meta.filename).code).toContain("vitestModules");
 });
 
 test("esbuild writes the known names for imports, function names and private members", () => {

@@ -23,6 +23,8 @@ test.each([
   ['var import_lib = __toESM(require("lib")); (0, import_lib.config)({})', "setUp"],
   ['import lib from "lib"; export default lib.extend(plugin)', "maybe"],
   ['import lib from "lib"; lib.anything()', "maybe"],
+  ['import lib from "lib"; lib.pipeTo(new Sink())', "setUp"],
+  ['import lib from "lib"; lib.set(row, "a.b", 1)', "maybe"],
   ['import lib from "lib"; prepare(lib)', "maybe"],
   ['export { default } from "lib"', "maybe"],
   ['import { faker } from "lib"; faker.seed(1)', "seed"],

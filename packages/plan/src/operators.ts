@@ -73,6 +73,8 @@ export interface PlanNode extends GraphNode {
   blobs: BlobId[];
   /** The shipments that define classes as its functions must see them. Only in a job where that differs between nodes. */
   classes?: BlobId[];
+  /** The same for the set-up of packages. */
+  setUp?: { state: BlobId | undefined };
 }
 
 /** What one partition of a source reads. */

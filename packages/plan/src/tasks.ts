@@ -13,6 +13,11 @@ export interface SetUpPlan {
   /** The functions given to `sc.setup`, in order. A slot calls each once. */
   calls: { id: number; fn: BlobId; state: BlobId | undefined }[];
   state: BlobId | undefined;
+  /**
+   * The set-up that tasks do themselves, in the functions of one shipment or in a resource. It cannot be taken back, so
+   * a slot that may have done it runs only stages that have its mark.
+   */
+  marks: { name: string; shipment?: BlobId }[];
   /** These shipments, and all that they need. */
   blobs: BlobId[];
 }

@@ -53,7 +53,7 @@ export class TaskRunner {
   /** Never rejects. A task that does not succeed leaves no file. */
   async run(spec: LocalTask, signal: AbortSignal): Promise<TaskOutcome> {
     const started = performance.now();
-    const task = new RunningTask(this.#slot, this.#shipments, this.#stages.get(spec.stage)!, spec, signal);
+    const task = new RunningTask(this.#slot, this.#shipments, this.#setUp, this.#stages.get(spec.stage)!, spec, signal);
     current.task = task;
     try {
       const output = await this.#compute(task);

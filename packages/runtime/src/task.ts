@@ -6,6 +6,7 @@ import { BlockWriter, type ClassRegistry } from "#records";
 import { MemoryGauge } from "./memory.ts";
 import { AccumulatorScopes, NO_SCOPE } from "./shared/accumulators.ts";
 import { ClassState } from "./shared/class-state.ts";
+import type { Preparation } from "./shared/preparation.ts";
 import type { Shipments } from "./shared/shipments.ts";
 import type { TaskContext } from "./shared/task-context.ts";
 import type { SlotSetup } from "./slot-setup.ts";
@@ -52,7 +53,14 @@ export class RunningTask {
   #scratchFiles = 0;
   #turnEnds = performance.now() + TURN_MS;
 
-  constructor(slot: SlotSetup, shipments: Shipments, stage: Stage, spec: LocalTask, signal: AbortSignal) {
+  constructor(
+    slot: SlotSetup,
+    shipments: Shipments,
+    setUp: Preparation,
+    stage: Stage,
+    spec: LocalTask,
+    signal: AbortSignal,
+  ) {
     this.slot = slot;
     this.stage = stage;
     this.spec = spec;
@@ -67,7 +75,7 @@ export class RunningTask {
       executorId: slot.executorId,
       signal,
     };
-    this.classState = new ClassState(shipments, stage.blobs);
+    this.classState = new ClassState(shipments, stage.blobs, setUp);
     for (const { node, partition, cached, pieces } of spec.inputs) {
       const inputs = cached ? this.#cached : this.#shuffled;
       inputs.set(keyOf(node, partition), new InputBlocks(this, stage.node(node), pieces));

@@ -18,7 +18,7 @@ import {
   prototypeChain,
   textOf,
 } from "../reflection.ts";
-import { type Contents, SetUpTracker } from "../set-up/tracker.ts";
+import { type Contents, SetUpTracker, type TaskSetUp } from "../set-up/tracker.ts";
 import type { SetUpView } from "../set-up/view.ts";
 import { BuiltInIndex } from "./built-ins.ts";
 import { ClassIds } from "./class-ids.ts";
@@ -59,6 +59,8 @@ export interface Shipment {
   handles: object[];
   /** What the program had changed in its packages at that moment, if anything. */
   setUp?: Shipment;
+  taskSetUp?: TaskSetUp;
+  usesPackages?: boolean;
 }
 
 /** What some values are for: a task's functions, one given to `sc.setup`, or data, which takes no set-up along. */
@@ -125,7 +127,8 @@ export class Shipper implements ClassRegistry {
       const setUp = purpose === "data" ? undefined : this.captureSetUp();
       if (purpose !== "data") this.#tracker.requireShipped(contents, () => [...this.#sentClasses, ...walk.classes]);
       for (const made of walk.classes) this.#sentClasses.add(made);
-      return { ...shipment, setUp };
+      const taskSetUp = purpose === "task" ? this.#tracker.taskSetUpOf(contents) : undefined;
+      return { ...shipment, setUp, taskSetUp, usesPackages: contents.folders.size > 0 };
     }
     // Only a test runner's `import` cannot be called without waiting, and the values must not change meanwhile.
     const before = this.#snapshot(roots, true).shipment.id;

@@ -1,12 +1,13 @@
 // A task's environment and globals are not the driver's. What a function reads by name is shipped or refused here, and
 // one that computes the name gets an object that refuses it in the task.
+import { HibanaError } from "#base";
 import { BASIC_VARIABLE } from "#plan";
 import { ORDINARY, type Property, type ShippedNode } from "../format.ts";
-import { isObject } from "../reflection.ts";
+import { isObject, textOf } from "../reflection.ts";
 import { unpassedVariable } from "../slot/surroundings.ts";
 import { isStandardGlobal } from "./built-ins.ts";
 import type { FreeName } from "./function-syntax.ts";
-import { type Graph, type Place, pathOf, stepTo, type Visit } from "./graph.ts";
+import { type Graph, pathOf, stepTo, type Visit } from "./graph.ts";
 
 const isWithheld = (name: string, passed: Set<string>): boolean =>
   Object.hasOwn(process.env, name) && !passed.has(name) && !BASIC_VARIABLE.test(name);
@@ -34,8 +35,19 @@ function leadsToProcess(value: unknown, path: string[]): boolean {
   return isNamespace && (path.length === 0 || path.join() === "default");
 }
 
+/** A copy, as in `{ ...process.env }`, is left alone: it is what a task gives to a program that it starts. */
+const LISTS_ENVIRONMENT = /(?:\b(?:keys|entries|values)\(|\bfor\s*\([^()]*\sin\s)\s*(?:[\w$]+\.)*env\s*\)/;
+
 /** Refuses a closure that reads an environment variable which the driver has and its tasks would not. */
-export function checkEnvironment(value: unknown, references: FreeName, passed: Set<string>, place: Place): void {
+export function checkEnvironment(value: unknown, references: FreeName, passed: Set<string>, place: Visit): void {
+  const takesAll = value === process.env || references.paths.some(path => withinEnvironment(value, path)?.length === 0);
+  const isListed = takesAll && LISTS_ENVIRONMENT.test(textOf(place.value as object));
+  if (isListed && withheldVariables(passed).length > 0) {
+    throw new HibanaError(
+      `${pathOf(place)} lists process.env, and the driver has variables that tasks are not given. List it outside the ` +
+        "function, and capture what you need. To list the task's own, copy it first: Object.keys({ ...process.env }).",
+    );
+  }
   for (const path of references.paths) {
     const name = withinEnvironment(value, path)?.[0];
     if (name !== undefined && isWithheld(name, passed)) throw unpassedVariable(pathOf(place), name);

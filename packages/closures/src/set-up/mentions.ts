@@ -12,6 +12,10 @@ export interface Mention {
   specifier: string;
   /** `setUp` reads like set-up. `maybe` is a call whose result is dropped, or the package being passed on. */
   kind: "setUp" | "maybe" | "decorator" | "seed";
+  /** The member that is called or assigned, such as `extend`. */
+  member: string;
+  /** It is written in a call of `sc.resource`, so a slot runs it once. */
+  isInResource: boolean;
   /** The text of each function and class that it is in. */
   within: string[];
   /** Those of them that are written as the argument of a call, and so are not called from elsewhere. */
@@ -23,12 +27,20 @@ export const possibleMention = (file: string, specifier: string): Mention => ({
   file,
   specifier,
   kind: "maybe",
+  member: "",
+  isInResource: false,
   within: [],
   withinCallbacks: [],
 });
 
 const SET_UP_NAME =
   /^(set|use|extend|regist|unregist|define|install|init|enable|disable|mixin|update|connect)|^add($|Method|Format|Keyword|Rule|Colors)|locale|plugin|defaults|default[A-Z]|config|setting|options/i;
+
+/** With two arguments or more, these change the first, as lodash's do. */
+const CHANGES_ARGUMENT = /^(set|update)(With)?$|^extend(With)?$|^defaults(Deep)?$/;
+
+/** What a package is given to keep, where a call has no result. */
+const THING = /^(Object|New|Function|ArrowFunction)Expression$/;
 
 const calleeName = (call: Node): string => {
   if (call.type !== "CallExpression") return "";
@@ -70,7 +82,7 @@ class Reader {
     return this.#tree.parents.get(node)!;
   }
 
-  #add(specifier: string, kind: Mention["kind"] | undefined, node: Node): void {
+  #add(specifier: string, kind: Mention["kind"] | undefined, node: Node, member = ""): void {
     if (!kind) return;
     const around = [...this.#tree.ancestors(node)].filter(
       above => isFunctionNode(above) || /^Class[DE]/.test(above.type),
@@ -78,7 +90,8 @@ class Reader {
     const textOf = ({ start, end }: Node): string => this.#source.slice(start, end);
     const isCallback = (fn: Node): boolean => !["", NAME_KEEPER].includes(calleeName(this.#parent(fn)));
     const [within, withinCallbacks] = [around, around.filter(isCallback)].map(nodes => nodes.map(textOf));
-    this.mentions.push({ file: this.#file, specifier, kind, within, withinCallbacks });
+    const isInResource = around.some(fn => calleeName(this.#parent(fn)) === "resource");
+    this.mentions.push({ file: this.#file, specifier, kind, member, isInResource, within, withinCallbacks });
   }
 
   #loaded(argument: Node, call: Node): void {
@@ -108,12 +121,11 @@ class Reader {
     if (uses.length === 0) this.#add(specifier, variables.length === 0 ? "setUp" : "maybe", place);
     if (this.#parent(this.#parent(declaration) ?? declaration)?.type === "ExportNamedDeclaration")
       this.#add(specifier, "maybe", place);
-    for (const { node, names } of uses) this.#add(specifier, this.#kindOf(node, names), node);
+    for (const { node, names } of uses) this.#add(specifier, this.#kindOf(node, names), node, names.at(-1));
   }
 
-  /** Follows `name.a.b(…).c(…)` outwards. */
-  #kindOf(start: Node, imported: string[]): Mention["kind"] | undefined {
-    const names = [...imported];
+  /** Follows `name.a.b(…).c(…)` outwards, and adds `a` and `b` to `names`. */
+  #kindOf(start: Node, names: string[]): Mention["kind"] | undefined {
     let calls = 0;
     let node = start;
     for (let parent = this.#parent(node); ; node = parent, parent = this.#parent(node)) {
@@ -139,6 +151,9 @@ class Reader {
     if (parent.type === "UpdateExpression" || (parent.type === "UnaryExpression" && parent.operator === "delete"))
       return "setUp";
     if (names.at(-1) === "seed" && calls === 1 && this.#isDropped(node)) return "seed";
+    const [first, second] = calls === 1 && node.type === "CallExpression" ? node.arguments : [];
+    if (second && first.type === "Identifier" && CHANGES_ARGUMENT.test(names.at(-1) ?? "")) return "maybe";
+    if (first && !second && THING.test(first.type) && parent.type === "ExpressionStatement") return "setUp";
     if (names.some(name => SET_UP_NAME.test(name))) return calls > 0 && this.#isDropped(node) ? "setUp" : "maybe";
     if (calls > 0) return this.#isDropped(node) ? "maybe" : undefined;
     const isOnlyRead = /^(Binary|Unary|TaggedTemplate)Expression$|^Template|^Class/.test(parent.type);

@@ -10,14 +10,18 @@
  *
  * That costs a process, so it is done only for a package that tasks use and that the user's modules seem to do more
  * with than call it for results (`mentions.ts`).
+ *
+ * What a task itself sets up cannot be taken back. It leaves a mark on its slot, which then runs only stages that
+ * would leave that mark too.
  */
 import path from "node:path";
 import { HibanaError } from "#base";
-import { Refusal } from "../driver/graph.ts";
+import { digest } from "../driver/digest.ts";
+import { Refusal, type Visit } from "../driver/graph.ts";
 import { remembered } from "../driver/lazy.ts";
 import type { PackageArchives } from "../driver/package-archives.ts";
 import { loadedFilesOf } from "../driver/package-index.ts";
-import { scriptOf } from "../driver/scripts.ts";
+import { originOf, scriptOf } from "../driver/scripts.ts";
 import { type Addition, builtInAdditions, isNew } from "./built-in-additions.ts";
 import { Comparison, type Difference } from "./comparison.ts";
 import { freshPicture } from "./fresh-packages.ts";
@@ -36,6 +40,18 @@ export interface Contents {
   folders: Set<string>;
   /** Of the user's functions. */
   texts(): string[];
+}
+
+/** The set-up that a shipment's own functions do, or count on others of their job to do. */
+export interface TaskSetUp {
+  /** The folders of the packages that they set up. */
+  done: Set<string>;
+  /** Whether any of that is outside `sc.resource`, and so may differ with the values that they capture. */
+  isInFunctions: boolean;
+  /** Names the rest. */
+  resources: string[];
+  /** For each package whose set-up did not travel, the error for a job that does not repeat it. */
+  needed: Map<string, HibanaError>;
 }
 
 /** What has been found out about one package. */
@@ -64,7 +80,9 @@ export class SetUpTracker {
   #polyfills: Addition[] = [];
   readonly #madeBySetUp: Change[] = [];
   readonly #refusals = new Map<string, HibanaError>();
-  readonly #comparisons = new Map<string, Comparison>();
+  /** Refusals that do not hold for a job whose tasks repeat the set-up. */
+  readonly #leftToTasks = new Map<string, HibanaError>();
+  readonly #comparisons = new Map<string, Comparison | HibanaError>();
   readonly #setsUpOnLoad = new Map<string, boolean>();
   readonly #plugins = new Map<string, string[]>();
 
@@ -111,6 +129,27 @@ export class SetUpTracker {
     }
   }
 
+  /** Call it after `take`. Gives nothing if a shipment's functions neither set a package up nor need others to. */
+  taskSetUpOf({ folders, texts }: Contents): TaskSetUp | undefined {
+    const candidates = [...folders].flatMap(folder =>
+      this.#modules.all
+        .flatMap(module => module.mentionsOf(folder))
+        .filter(({ kind, within }) => (kind === "setUp" || kind === "seed") && within.length > 0)
+        .map(mention => ({ folder, ...mention })),
+    );
+    const shipped = new Set(candidates.length > 0 ? texts() : []);
+    const own = candidates.filter(mention => this.#isWithin(mention, shipped));
+    const reached = this.#leftToTasks.size > 0 ? new Set(this.#archives.foldersReachedFrom(folders)) : undefined;
+    const needed = new Map([...this.#leftToTasks].filter(([folder]) => reached!.has(folder)));
+    if (own.length + needed.size === 0) return undefined;
+    return {
+      done: new Set(own.map(({ folder }) => folder)),
+      isInFunctions: own.some(({ isInResource }) => !isInResource),
+      resources: own.filter(({ isInResource }) => isInResource).map(({ within }) => digest(within[0], 16)),
+      needed,
+    };
+  }
+
   #refusal(folder: string, cause: string, cure: string): HibanaError {
     return new HibanaError(`Cannot ship the set-up of the package ${this.#archives.nameOf(folder)}. ${cause} ${cure}`);
   }
@@ -148,11 +187,19 @@ export class SetUpTracker {
       imports.filter(({ folder }) => folders.includes(folder)).map(({ specifier }) => ({ specifier, importer: file })),
     );
     const key = JSON.stringify([folders, ...new Set(imports.map(({ specifier }) => specifier))]);
-    return remembered(this.#comparisons, key, () => {
+    const comparison = remembered(this.#comparisons, key, () => {
       const loaded = folders.flatMap(loadedFilesOf);
       const request = { entries: loaded.slice(0, 1), imports, loaded: new Set(loaded) };
-      return new Comparison(() => freshPicture(request));
+      try {
+        return new Comparison(() => freshPicture(request));
+      } catch (error) {
+        // It is kept, or each action would start another process.
+        if (error instanceof HibanaError) return error;
+        throw error;
+      }
     });
+    if (comparison instanceof HibanaError) throw comparison;
+    return comparison;
   }
 
   /** A plugin that installs itself as it loads is better loaded by the slot than taken apart and sent. */
@@ -178,7 +225,12 @@ export class SetUpTracker {
     } catch (error) {
       if (!(error instanceof HibanaError)) throw error;
       const cause = error instanceof Refusal ? `It holds ${error.subject}.` : error.message;
-      if (this.#isSetUpOnlyOnDriver(mentions)) this.#refuse(folder, cause);
+      const setUps = mentions.filter(({ kind }) => kind === "setUp");
+      const inTasks = setUps.filter(mention => this.#isWithin(mention, this.#inTasks));
+      const isRepeated = ({ member }: Mention): boolean => inTasks.some(other => other.member === member);
+      // With no sign of set-up, it is a connection or a cache that mere use has left.
+      if (setUps.length === 0 ? holdsUsersFunction(error) : !setUps.every(isRepeated)) this.#refuse(folder, cause);
+      else if (setUps.length > 0) this.#leftToTasks.set(folder, this.#refusal(folder, cause, SET_UP_CURE));
       return undefined;
     }
   }
@@ -204,6 +256,7 @@ export class SetUpTracker {
   /** Ships the set-up of every package that tasks use, as it is now, or gives nothing if there is none. */
   take<Shipped>(ship: (roots: ChangeRoot[], view: SetUpView) => Shipped): Shipped | undefined {
     this.#refusals.clear();
+    this.#leftToTasks.clear();
     this.#decorating.clear();
     const additions = builtInAdditions();
     this.#polyfills = additions.filter(addition => addition.script.packageFolder && isNew(addition));
@@ -236,6 +289,7 @@ export class SetUpTracker {
     const rest = { ...found, differences: found.differences.filter(difference => !isRepeated(difference)) };
     for (const candidate of [found, rest]) {
       this.#refusals.delete(found.folder);
+      this.#leftToTasks.delete(found.folder);
       if (this.#attempt(found.folder, found.mentions, () => shipAll([candidate]))) return [candidate];
     }
     return [];
@@ -249,12 +303,15 @@ export class SetUpTracker {
   changes(): Change[] {
     return this.#findAll().flatMap(({ differences }) => differences.map(({ change }) => change));
   }
+}
 
-  /** Otherwise what cannot travel is a connection or a cache that mere use has left, or tasks make their own. */
-  #isSetUpOnlyOnDriver(mentions: Mention[]): boolean {
-    const setUps = mentions.filter(({ kind }) => kind === "setUp");
-    return setUps.length > 0 && !setUps.some(mention => this.#isWithin(mention, this.#inTasks));
+/** Whether the way to what was refused leads through a function that the program has given to the package. */
+function holdsUsersFunction(error: HibanaError): boolean {
+  for (let at = error instanceof Refusal ? error.place : undefined; at; at = at.from) {
+    const { value } = at as Partial<Visit>;
+    if (typeof value === "function" && originOf(value) === "user") return true;
   }
+  return false;
 }
 
 function rootOf({ change, location, isOutOfReach }: Difference): ChangeRoot {

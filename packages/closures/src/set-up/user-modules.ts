@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { isBuiltin } from "node:module";
 import path from "node:path";
 import vm from "node:vm";
+import { vitestModules } from "#base";
 import { positionOf, withDebugger } from "../driver/inspector.ts";
 import { installedPackageOf } from "../driver/modules.ts";
 import { isLoadedModule, loadedFilesOf, moduleCache } from "../driver/package-index.ts";
@@ -44,7 +45,7 @@ export class UserModule {
     const tree = tryParse(this.#source, this.#form === "module" ? "module" : "script");
     const mentions = tree ? mentionsIn(tree, this.#source, this.file) : [];
     if (tree && this.#form !== "line") return mentions;
-    // A REPL's later lines use this one's variables, and a test runner's modules may be gone once they have run.
+    // A REPL's later lines use this one's variables, and an unknown runner's modules may be gone once they have run.
     return [...mentions, ...this.imports.map(({ specifier }) => possibleMention(this.file, specifier))];
   }
 }
@@ -70,6 +71,7 @@ const numberOf = (mark: object): number => Number(positionOf(mark)!.scriptId);
 export class UserModules {
   readonly all: UserModule[] = [];
   readonly #seen = new Set<string>();
+  readonly #compiledByVitest = new Set<string | undefined>();
   #mark: object | undefined;
   #mayHaveGrown = true;
 
@@ -88,6 +90,11 @@ export class UserModules {
   update(): void {
     if (!this.#mayHaveGrown) return;
     this.#mayHaveGrown = false;
+    // V8 may have forgotten these, as it does any script that left no function behind.
+    for (const { file, code } of vitestModules() ?? []) {
+      this.#add(file, file, true, () => code);
+      this.#compiledByVitest.add(file);
+    }
     withDebugger(() => {
       for (const script of knownScripts()) {
         const isUsers = script.url && !script.url.startsWith("node:");
@@ -101,7 +108,7 @@ export class UserModules {
   }
 
   #add(key: string, file: string | undefined, isModule: boolean, read: () => string): void {
-    if (this.#seen.has(key)) return;
+    if (this.#seen.has(key) || this.#compiledByVitest.has(file)) return;
     this.#seen.add(key);
     if (packageFolderOf(file) || isOwnFile(file)) return;
     let source: string;

@@ -17,6 +17,7 @@ import type { Application } from "./application.ts";
 import { JobFailedError } from "./errors.ts";
 import { HeapGuard } from "./heap.ts";
 import { blobsOf, withClasses } from "./node-classes.ts";
+import { withSetUps } from "./node-set-up.ts";
 
 /** How often an action starts again because a lost input came back with other records. */
 const MAX_RESTARTS = 3;
@@ -177,7 +178,7 @@ export class Action {
     this.#used.push(graph.plans, classes, setUp.held);
     return {
       ...this.labels,
-      nodes: withClasses(graph, classes).map(node => shipping.withoutDestroyed(node)),
+      nodes: withSetUps(withClasses(graph, classes), graph, setUp.plan).map(node => shipping.withoutDestroyed(node)),
       root: root.id,
       partitions,
       sink,

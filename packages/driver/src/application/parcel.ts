@@ -14,6 +14,8 @@ export interface Parcel {
   moment: number;
   /** What the program had changed in its packages at that moment. */
   setUp?: Parcel;
+  taskSetUp?: Shipment["taskSetUp"];
+  usesPackages?: boolean;
   classSnapshot: ClassSnapshot;
 }
 

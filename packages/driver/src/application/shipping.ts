@@ -7,6 +7,7 @@ import type { SessionConfig } from "#settings";
 import type { Engine } from "../engine/index.ts";
 import { SharedVariable } from "../shared/shared-variable.ts";
 import type { Cleaner } from "./cleaner.ts";
+import { marksOf } from "./node-set-up.ts";
 import { ClassSnapshot, type Parcel } from "./parcel.ts";
 
 export interface JobClasses {
@@ -80,20 +81,22 @@ export class Shipping {
   }
 
   /**
-   * A slot has one copy of each package, so a job has one set-up: that of its newest function. `held` must stay
-   * reachable while the job runs.
+   * A job's set-up is that of its newest function, but for the nodes that `withSetUps` gives their own. `held` must
+   * stay reachable while the job runs.
    */
   async setUpFor(parcels: Parcel[], hasClasses: boolean): Promise<{ plan?: SetUpPlan; held: Parcel[] }> {
+    const marks = marksOf(parcels);
     const newest = newestOf(parcels);
     // With no function, the methods of records may still run, as `toString` does in a save.
     const present = !newest && hasClasses ? this.#shipper.captureSetUp() : undefined;
     const state = present ? await this.#parcelOf(present, 0) : newest?.setUp;
     const calls = await Promise.all(this.#setUpCalls);
     const held = [...calls, ...calls.map(call => call.setUp), state].filter(parcel => parcel !== undefined);
-    if (held.length === 0) return { held };
+    if (held.length + marks.length === 0) return { held };
     const plan = {
       calls: calls.map(({ id, moment, setUp }) => ({ id: moment, fn: id, state: setUp?.id })),
       state: state?.id,
+      marks,
       blobs: held.flatMap(({ blobs }) => blobs),
     };
     return { plan: this.withoutDestroyed(plan), held };
@@ -190,6 +193,8 @@ export class Shipping {
       variables,
       moment,
       setUp: shipment.setUp && (await this.#parcelOf(shipment.setUp, 0)),
+      taskSetUp: shipment.taskSetUp,
+      usesPackages: shipment.usesPackages,
       classSnapshot: new ClassSnapshot(),
     };
     const holdings = this.#cleaner.holdingsOf(parcel);

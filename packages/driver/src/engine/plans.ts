@@ -12,11 +12,8 @@ export function planStage(stage: StageSpec, { sink, sinkBlobs, classes, setUp, f
   const nodeOf = (id: NodeId): PlanNode => stage.graph.get(id) as PlanNode;
   const nodes = stage.nodes.map(nodeOf);
   const reader = stage.shuffle === undefined ? undefined : nodeOf(stage.shuffle);
-  const blobs = new Set([
-    ...nodes.flatMap(node => node.blobs),
-    ...(reader?.blobs ?? sinkBlobs),
-    ...(setUp?.blobs ?? []),
-  ]);
+  const called = new Set([...nodes.flatMap(node => node.blobs), ...(reader?.blobs ?? sinkBlobs)]);
+  const blobs = setUp ? new Set([...called, ...setUp.blobs]) : called;
   return {
     id: stage.id,
     root: stage.root,
@@ -24,7 +21,11 @@ export function planStage(stage: StageSpec, { sink, sinkBlobs, classes, setUp, f
     sink: reader ? shuffleSink(reader) : sink,
     blobs: [...blobs],
     classes: reader?.classes ?? classes,
-    setUp,
+    setUp: setUp && {
+      ...setUp,
+      ...reader?.setUp,
+      marks: setUp.marks.filter(({ shipment }) => !shipment || called.has(shipment)),
+    },
     files,
     brief: stage.brief,
   };

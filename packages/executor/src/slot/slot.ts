@@ -31,6 +31,8 @@ export class Slot {
   readonly #owner: SlotOwner;
   readonly #killGraceMs: number;
   readonly #stages = new Map<StageId, StagePlan>();
+  /** See `SetUpPlan.marks`. */
+  readonly #marks = new Set<string>();
   /** The first is running. */
   #batch: Attempt[] = [];
   #startBy = 0;
@@ -70,6 +72,11 @@ export class Slot {
     return !this.busy && !this.#closing && this.process.usable;
   }
 
+  /** Whether its earlier tasks may have set a package up in a way that those of this stage would not. */
+  isSpoiltFor({ setUp }: StagePlan): boolean {
+    return this.#marks.size > 0 && [...this.#marks].some(mark => !setUp?.marks.some(({ name }) => name === mark));
+  }
+
   /** The tasks are all of one stage. */
   run(batch: Attempt[]): void {
     const { plan, taskMs } = batch[0].stage;
@@ -77,6 +84,7 @@ export class Slot {
       this.#stages.set(plan.id, plan);
       this.#news.push({ type: "stage", stage: plan });
     }
+    for (const { name } of plan.setUp?.marks ?? []) this.#marks.add(name);
     this.#batch = batch;
     this.#used = true;
     const startBy = monotonicMs() + 2 * taskMs * batch.length + LEASE_SLACK_MS;

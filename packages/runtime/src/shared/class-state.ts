@@ -1,6 +1,8 @@
 // A slot has one copy of each class, so its variables and statics are those of one action at a time. Where a stage runs
-// functions from actions between which they changed, the earlier part runs to its end first, under its own.
+// functions from actions between which they changed, the earlier part runs to its end first, under its own. The
+// same goes for the set-up of packages.
 import type { BlobId, PlanNode } from "#plan";
+import type { Preparation } from "./preparation.ts";
 import type { Instance, Shipments } from "./shipments.ts";
 
 interface Moment {
@@ -13,9 +15,11 @@ interface Moment {
 export class ClassState {
   readonly #shipments: Shipments;
   readonly #available: ReadonlySet<BlobId>;
+  readonly #setUp: Preparation;
   #moment: Moment = { classes: [], instances: new Map() };
 
-  constructor(shipments: Shipments, available: ReadonlySet<BlobId>) {
+  constructor(shipments: Shipments, available: ReadonlySet<BlobId>, setUp: Preparation) {
+    this.#setUp = setUp;
     this.#shipments = shipments;
     this.#available = available;
   }
@@ -31,17 +35,21 @@ export class ClassState {
     return instances.get(shipment)!;
   }
 
-  /** Whether a node's functions must not run with classes as they are now. */
-  isWrongFor({ classes }: PlanNode): boolean {
+  /** Whether a node's functions must not run with classes and packages as they are now. */
+  isWrongFor({ classes, setUp }: PlanNode): boolean {
+    if (setUp && setUp.state !== this.#setUp.state) return true;
     return classes !== undefined && classes.join() !== this.#moment.classes.join();
   }
 
   async during<Result>(node: PlanNode, compute: () => Promise<Result>): Promise<Result> {
     const outer = this.#moment;
-    await this.enter(node.classes!);
+    const outerSetUp = this.#setUp.state;
+    if (node.setUp) await this.#setUp.enter(node.setUp.state, this.#available);
+    await this.enter(node.classes ?? outer.classes);
     try {
       return await compute();
     } finally {
+      await this.#setUp.enter(outerSetUp, this.#available);
       this.#moment = outer;
       for (const instance of outer.instances.values()) instance.restoreClasses();
     }

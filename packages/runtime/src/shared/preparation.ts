@@ -16,17 +16,21 @@ export class Preparation {
   async prepare(plan: SetUpPlan | undefined, available: ReadonlySet<BlobId>): Promise<void> {
     const calls = plan?.calls.filter(({ id }) => !this.#called.has(id)) ?? [];
     // A state finds its way about packages that the calls have not changed yet.
-    if (calls.length > 0) await this.#enter(plan!.state, available);
+    if (calls.length > 0) await this.enter(plan!.state, available);
     for (const { id, fn, state } of calls) {
-      await this.#enter(state, available);
+      await this.enter(state, available);
       const { roots } = await this.#shipments.instantiate(fn, available);
       await (roots[0] as () => unknown)();
       this.#called.add(id);
     }
-    await this.#enter(plan?.state, available);
+    await this.enter(plan?.state, available);
   }
 
-  async #enter(state: BlobId | undefined, available: ReadonlySet<BlobId>): Promise<void> {
+  get state(): BlobId | undefined {
+    return this.#state;
+  }
+
+  async enter(state: BlobId | undefined, available: ReadonlySet<BlobId>): Promise<void> {
     if (state === this.#state) return;
     this.#packages.undo();
     this.#state = undefined;
