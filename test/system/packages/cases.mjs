@@ -17,6 +17,7 @@ import { de } from "date-fns/locale/de";
 import dayjs from "dayjs";
 import "dayjs/locale/de.js";
 import customParseFormat from "dayjs/plugin/customParseFormat.js";
+import timezone from "dayjs/plugin/timezone.js";
 import utc from "dayjs/plugin/utc.js";
 import createDebug from "debug";
 import Decimal from "decimal.js";
@@ -53,8 +54,10 @@ export const CASES = {
   dayjs() {
     dayjs.extend(customParseFormat);
     dayjs.extend(utc);
+    dayjs.extend(timezone);
+    dayjs.tz.setDefault("Asia/Tokyo");
     dayjs.locale("de");
-    return () => [dayjs("03/05/2027", "DD/MM/YYYY").format("D MMMM"), dayjs.utc(0).format()];
+    return () => [dayjs("03/05/2027", "DD/MM/YYYY").format("D MMMM"), dayjs.utc(0).format(), dayjs(0).tz().hour()];
   },
   moment() {
     moment.locale("fr");

@@ -20,6 +20,8 @@ import { isUninitialised } from "./variables.ts";
 export interface FunctionContext extends ModuleContext {
   objects: ObjectDescriber;
   passedEnv: Set<string>;
+  /** Whether the walk is over what a program has changed in its packages. */
+  isSetUp: boolean;
   /** Has a class or a prototype kept by slots, and gives its id. */
   useClass(value: object): string;
   isClass(fn: object): boolean;
@@ -317,7 +319,7 @@ export class FunctionDescriber {
     for (const variable of variables) {
       if (!isRequire(variable.value)) variable.ref = this.#graph.find(variable.value)?.index ?? variable.ref;
     }
-    shareVariables(this.#graph, variables, this.#importedMembers);
+    shareVariables(this.#graph, variables, this.#importedMembers, this.#context.isSetUp);
     for (const { node, request, variables } of this.#unfinished) {
       node.source = factorySource(request);
       node.variables = variables.map(variable => variable.ref);

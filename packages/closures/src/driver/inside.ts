@@ -39,8 +39,14 @@ function tell(message: "attach" | "detach"): void {
   const before = Atomics.load(helper.answers, 0);
   helper.worker.postMessage(message);
   // The debugger's requests interrupt the wait, and so are served meanwhile.
-  if (Atomics.wait(helper.answers, 0, before, MAX_WAIT_MS) === "timed-out")
-    throw new HibanaError("The thread that reads closures did not answer. Try the action again.");
+  if (Atomics.wait(helper.answers, 0, before, MAX_WAIT_MS) === "timed-out") {
+    // If it attached later, it would hold up the program's exit.
+    void helper.worker.terminate();
+    [helper, isAttached] = [undefined, false];
+    throw new HibanaError(
+      "The thread that reads closures did not answer. If a debugger has paused it, let it run, and try the action again.",
+    );
+  }
   isAttached = message === "attach";
 }
 

@@ -100,8 +100,10 @@ const placeOf = ({ position }: Variable): string => `${position.lineNumber}:${po
 const hasCopies = (group: Variable[]): boolean => new Set(group.map(placeOf)).size < group.length;
 
 /** Decides which functions share a variable when their scopes look alike, by how they were made and are held. */
-function splitLookalikes(group: Variable[], variables: Variable[]): Variable[][] {
-  if (isTopLevel(group[0]) || (!hasCopies(group) && holdsOwnClosure(group))) return [group];
+function splitLookalikes(group: Variable[], variables: Variable[], isSetUp: boolean): Variable[][] {
+  // A plugin is installed once, and hangs its functions on several objects.
+  const isPlugins = isSetUp && group[0].script.packageFolder !== undefined;
+  if (isTopLevel(group[0]) || (!hasCopies(group) && (isPlugins || holdsOwnClosure(group)))) return [group];
   const isOneLiteral = group.every(use => placeOf(use) === placeOf(group[0]));
   if (isOneLiteral && isMadeOnce(group[0])) return group.map(use => [use]);
   if (isOneLiteral && holdsOwnClosure(group)) return [group];
@@ -157,7 +159,7 @@ export interface ImportedMember {
 }
 
 /** Puts in a cell each variable that one function assigns and another uses, and those that already ask for one. */
-export function shareVariables(graph: Graph, variables: Variable[], members: ImportedMember[]): void {
+export function shareVariables(graph: Graph, variables: Variable[], members: ImportedMember[], isSetUp: boolean): void {
   const putInCell = (group: Variable[]): void => {
     const cell = graph.add({ kind: "cell", value: group[0].ref }, undefined, "");
     for (const use of group) Object.assign(use, { inCell: true, ref: cell.index });
@@ -173,7 +175,7 @@ export function shareVariables(graph: Graph, variables: Variable[], members: Imp
   for (const group of [...candidates.values()].flatMap(byInstance)) {
     const writer = group.find(use => use.references.assigned);
     if (writer && isTopLevel(writer)) refuseStaleImports(writer, variables, members);
-    const parts = writer && group.length > 1 ? splitLookalikes(group, variables) : group.map(use => [use]);
+    const parts = writer && group.length > 1 ? splitLookalikes(group, variables, isSetUp) : group.map(use => [use]);
     for (const part of parts) if (part.length > 1 || part[0].inCell) putInCell(part);
   }
 }

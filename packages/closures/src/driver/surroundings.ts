@@ -36,12 +36,16 @@ function leadsToProcess(value: unknown, path: string[]): boolean {
 }
 
 /** A copy, as in `{ ...process.env }`, is left alone: it is what a task gives to a program that it starts. */
-const LISTS_ENVIRONMENT = /(?:\b(?:keys|entries|values)\(|\bfor\s*\([^()]*\sin\s)\s*(?:[\w$]+\.)*env\s*\)/;
+function listsEnvironment(text: string): boolean {
+  const aliases = Array.from(text.matchAll(/(\w+)\s*=\s*process\.env\b(?!\s*[.[?])/g), ([, name]) => name);
+  const lister = String.raw`\b(?:keys|entries|values|stringify)\)?\(|\bfor\s*\([^()]*\sin\s`;
+  return new RegExp(String.raw`(?:${lister})\s*(?:[\w$]+\.)*(?:${["env", ...aliases].join("|")})\s*[,)]`).test(text);
+}
 
 /** Refuses a closure that reads an environment variable which the driver has and its tasks would not. */
 export function checkEnvironment(value: unknown, references: FreeName, passed: Set<string>, place: Visit): void {
   const takesAll = value === process.env || references.paths.some(path => withinEnvironment(value, path)?.length === 0);
-  const isListed = takesAll && LISTS_ENVIRONMENT.test(textOf(place.value as object));
+  const isListed = takesAll && listsEnvironment(textOf(place.value as object));
   if (isListed && withheldVariables(passed).length > 0) {
     throw new HibanaError(
       `${pathOf(place)} lists process.env, and the driver has variables that tasks are not given. List it outside the ` +

@@ -63,10 +63,12 @@ export class Walk implements FunctionContext {
   readonly #withoutImports: boolean;
 
   readonly #setUp: SetUpView | undefined;
+  readonly isSetUp: boolean;
 
   /** `setUp` is for a walk over what a program has changed in its packages. */
   constructor(catalogue: Catalogue, withoutImports: boolean, setUp?: SetUpView) {
     this.#setUp = setUp;
+    this.isSetUp = setUp !== undefined;
     this.#catalogue = catalogue;
     this.#withoutImports = withoutImports;
     this.passedEnv = catalogue.passedEnv;
