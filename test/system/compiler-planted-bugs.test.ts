@@ -41,8 +41,12 @@ const BUGS: Record<string, [file: string, from: string, to: string, source?: str
     "false",
     "turns",
   ],
-  "continue acts as break": ["compiler/src/language/statements.ts", "continueTo: next }", "continueTo: end ?? next }"],
-  "a descending key sorts ascending": ["compiler/src/language/orderings.ts", "sign * direction < 0", "false"],
+  "a postfix increment gives the new value": [
+    "compiler/src/language/expressions.ts",
+    "node.prefix ? after : scalar(before)",
+    "after",
+  ],
+  "a descending key sorts ascending": ["compiler/src/language/orderings.ts", "sign * direction < 0", "false", "turns"],
   "includes misses NaN": ["compiler/src/builtins/arrays.ts", "search(isSameAsArgument", "search(isArgument"],
   "trim leaves a tab": ["compiler/src/support/text.ts", "code >= 9", "code >= 10", "line"],
   "a parsed -0 loses its sign": [

@@ -167,13 +167,14 @@ export const BINDINGS: Record<string, string[]> = {
 
 /**
  * `#(...)` is more statements, and `#(loop)` those of a loop. `$(type)` is a variable that the function has declared, and
- * a second is the same one. Names that `@` brings in last to the end of the template.
+ * a second is the same one. Names that `@` brings in last to the end of the template. Every loop must end, even one that
+ * takes an item out of its Set and puts it back.
  */
 export const STATEMENTS = lines(
   `if (#(b)) { #(...) };; if (#(b)) { #(...) } else { #(...) };; if (#(b)) return #(result);
   if (#(x)) { #(...) return #(result); };; if (#(n) === 7) throw new RangeError(#(s));;; if (#(i) === 2) NAMES[0] = "changed";
-  for (const @(U) of #(U[])) { #(loop) };; for (const @(U) of #(U[])) { #(loop) };; for (const [@(s), @(n)] of #(map)) { #(loop) }
-  for (const @(s) of #(set)) { #(loop) };; for (const @(U) of #(*U)) { #(loop) };; for (const [@(i), @(U)] of #(U[]).entries()) { #(loop) }
+  for (const @(U) of #(U[])) { #(loop) };; for (const @(U) of #(U[])) { #(loop) };; { let turns = 0; for (const [@(s), @(n)] of #(map)) { if (++turns > 9) break; #(loop) } }
+  { let turns = 0; for (const @(s) of #(set)) { if (++turns > 9) break; #(loop) } };; for (const @(U) of #(*U)) { #(loop) };; for (const [@(i), @(U)] of #(U[]).entries()) { #(loop) }
   for (let @(i) = 0; @@ < 3; @@++) { #(loop) };; for (let @(i) = #(i) % 5; @@ > 0; @@--) { #(loop) }
   { let @(i) = 0; while (@@++ < 4 && #(b)) { #(loop) } };; { let @(i) = 0; do { #(loop) } while (++@@ < 2); };; #(U[]).forEach(#(U,i>x));
   switch (#(i)) { case 0: { #(...) } case 1: { #(...) } break; default: { #(...) } case 3: { #(...) } }

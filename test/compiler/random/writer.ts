@@ -79,7 +79,7 @@ export class Writer {
       // A loop's own names have no value yet in what it goes over.
       return this.#hole(
         hole,
-        unborn && hole !== "loop" && /^for \(const \S+( \S+)? of #|^for \(let/.test(template)
+        unborn && hole !== "loop" && /for \(const \S+( \S+)? of #|^for \(let/.test(template)
           ? { ...place, known: unborn }
           : place,
       );
