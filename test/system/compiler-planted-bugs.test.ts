@@ -63,10 +63,10 @@ const BUGS: Record<string, [file: string, from: string, to: string, source?: str
   ],
   "a Set may change while it is gone through": ["compiler/src/values/lists.ts", "iterating.push(items.itemsOf)", "{}"],
   "frames are cut elsewhere": ["compiler/src/sinks/encoding.ts", '"double" ? 8 : 4', '"double" ? 4 : 4'],
-  "a tuple's hash is in another order": [
+  "a tuple's hash is that of its last item": [
     "compiler/src/sinks/keys.ts",
     "chainHashes, hash, own",
-    "chainHashes, own, hash",
+    "chainHashes, FIRST_HASH, own",
   ],
   "a total skips its zero": ["compiler/src/compile-totals.ts", "if (!zero) return", "if (true) return"],
   "a record that is run again gives its results twice": [

@@ -120,7 +120,10 @@ export async function judge({ kinds, text, sink: kind, tasks, records, batchOf }
       const ends = batches.map(batch => caught(() => loop.run(batchOf(batch))));
       // A table whose merge has thrown is of no more use.
       const broken = sink.calls && ends.find(end => end !== "ends" && !failing.length);
-      return broken ? [broken] : [ends, caught(sink.results)].flat();
+      const all: string[] = broken ? [broken] : [ends, caught(sink.results)].flat();
+      // Values wait to be merged in batches, and the plain loop ends one early at the first key of a new arrangement.
+      const ofMerge = all.find(each => /^throws .* at merge /.test(each));
+      return ofMerge ? [ofMerge] : all;
     };
     const shipped = make(number);
     await ship(shipped);
