@@ -8,6 +8,7 @@ test.each([
   "const text = lib(1).format()",
   "const total = new lib.Sum(1).add(2)",
   "rdd.map(x => lib.round(x, lib.ROUND_UP))",
+  "const { chunk } = lib; const pairs = chunk(items, 2)",
   "if (x instanceof lib) {}",
 ])("a package that is only used is not compared: %s", use => {
   expect(kindsIn(`import lib from "lib"; ${use}`)).toEqual([]);
@@ -25,6 +26,7 @@ test.each([
   ['import lib from "lib"; lib.anything()', "maybe"],
   ['import lib from "lib"; lib.pipeTo(new Sink())', "setUp"],
   ['import lib from "lib"; lib.set(row, "a.b", 1)', "maybe"],
+  ['import lib from "lib"; const { extend } = lib; extend(plugin)', "setUp"],
   ['import lib from "lib"; prepare(lib)', "maybe"],
   ['export { default } from "lib"', "maybe"],
   ['import { faker } from "lib"; faker.seed(1)', "seed"],

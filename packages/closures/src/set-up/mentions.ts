@@ -121,7 +121,14 @@ class Reader {
     if (uses.length === 0) this.#add(specifier, variables.length === 0 ? "setUp" : "maybe", place);
     if (this.#parent(this.#parent(declaration) ?? declaration)?.type === "ExportNamedDeclaration")
       this.#add(specifier, "maybe", place);
-    for (const { node, names } of uses) this.#add(specifier, this.#kindOf(node, names), node, names.at(-1));
+    for (const { node, names } of uses) {
+      // As `const { chunk } = _`, which is another way to import.
+      const parent = this.#parent(node);
+      const isTakenApart = parent.type === "VariableDeclarator" && parent.id.type === "ObjectPattern";
+      if (isTakenApart && parent.start > declaration.start && !names.some(name => SET_UP_NAME.test(name)))
+        this.#declared(specifier, parent, node);
+      else this.#add(specifier, this.#kindOf(node, names), node, names.at(-1));
+    }
   }
 
   /** Follows `name.a.b(…).c(…)` outwards, and adds `a` and `b` to `names`. */
