@@ -164,10 +164,11 @@ function readLongs(words: Int32Array, count: number): unknown[] {
   return values;
 }
 
+/** Narrows them in place. */
 function smallLongs(words: Int32Array, count: number): Int32Array | undefined {
-  const ints = new Int32Array(count);
-  for (let row = 0; row < count; row++) if ((ints[row] = words[2 * row]) >> 31 !== words[2 * row + 1]) return undefined;
-  return ints;
+  for (let row = 0; row < count; row++)
+    if ((words[row] = words[2 * row]) >> 31 !== words[2 * row + 1]) return undefined;
+  return words.subarray(0, count);
 }
 
 /** A copy of a vector that has no null, if its values need not be made. */
@@ -177,11 +178,14 @@ function plainColumn(vector: Vector, { kind }: DataType, count: number): FrameCo
       return { kind, values: new Int32Array(numbersOf(vector, "byte", count)) };
     case "byte":
     case "short":
-    case "integer":
       return { kind: "int", values: new Int32Array(numbersOf(vector, kind, count)) };
     case "float":
-    case "double":
       return { kind: "double", values: new Float64Array(numbersOf(vector, kind, count)) };
+    // The addon gives a copy of a vector's memory.
+    case "integer":
+      return { kind: "int", values: numbersOf(vector, kind, count) as Int32Array };
+    case "double":
+      return { kind, values: numbersOf(vector, kind, count) as Float64Array };
     case "long": {
       const values = smallLongs(wordsOf(vector, count * 8), count);
       return values && { kind: "int", values };

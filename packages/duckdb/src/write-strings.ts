@@ -47,8 +47,7 @@ function putJoined(vector: Vector, words: Int32Array, texts: string[]): void {
 
 /** `words` has the length of each text, and `bytes` all of them in a row, followed by `INLINE_BYTES` of any kind. */
 export function pointAtTexts(vector: Vector, words: Int32Array, bytes: Buffer): void {
-  let size = 0;
-  for (let at = 0; at < words.length; at += 4) size += words[at];
+  const size = bytes.length - INLINE_BYTES;
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let address: Uint32Array | undefined;
   for (let at = 0, start = 0; at < words.length; start += words[at], at += 4) {

@@ -1,7 +1,6 @@
 // The columns that a frame is built from. Each class has its own `push`, so that V8 sees one array type in each.
 import { unchecked } from "#base";
 import { TEXT_PADDING, type TextSource } from "./columnar.ts";
-import { digitCount, writeDigits } from "./digits.ts";
 import type { Section, SectionReader } from "./frame.ts";
 
 export interface Column {
@@ -24,10 +23,15 @@ abstract class NumberColumn<T extends Int32Array | Float64Array | BigInt64Array>
     this.data = data;
   }
 
-  protected grow(): void {
-    const larger = new (this.data.constructor as new (length: number) => T)(Math.max(256, this.length * 2));
+  protected grow(least = 256): void {
+    const larger = new (this.data.constructor as new (length: number) => T)(Math.max(least, this.length * 2));
     larger.set(this.data as never);
     this.data = larger;
+  }
+
+  /** After this, so many can be stored without `push`. */
+  makeRoom(count: number): void {
+    if (this.data.length < count) this.grow(count);
   }
 
   collect(sections: Section[]): void {
@@ -93,7 +97,7 @@ export class EndsColumn extends IntColumn {
 }
 
 export class BytesColumn implements Column {
-  protected readonly ends = new EndsColumn();
+  readonly ends = new EndsColumn();
   protected bytes: Buffer = NO_BYTES;
   protected view: DataView = NO_VIEW;
   /** The length of `bytes`, which V8 reads faster from here. */
@@ -177,6 +181,11 @@ export function writeUtf16(text: string, bytes: Buffer, at: number): void {
   }
 }
 
+/** It copies whole words, and so a little too much. */
+export function copyText(to: DataView, at: number, from: DataView, start: number, end: number): void {
+  for (let i = 0; i < end - start; i += 4) to.setInt32(at + i, from.getInt32(start + i, true), true);
+}
+
 /** Its ends count characters, and there are none until it has a string. */
 class WideColumn extends BytesColumn {
   push(text: string, row: number): void {
@@ -198,9 +207,6 @@ class WideColumn extends BytesColumn {
 /** Latin-1 strings in one run of bytes, and any others in a second of UTF-16, which keeps lone surrogates. */
 export class StringColumn extends BytesColumn {
   #wide: WideColumn | undefined;
-  /** How many bytes the pieces of an unfinished string have, or all of it if a piece is not Latin-1. */
-  #piecesSize = 0;
-  #widePieces: string | undefined;
 
   push(text: string): void {
     const { ends } = this;
@@ -211,15 +217,8 @@ export class StringColumn extends BytesColumn {
 
   /** Adds a range of a `TextSource`. */
   pushText(from: DataView, start: number, end: number): void {
-    this.#copy(this.ends.last, from, start, end - start);
+    copyText(this.viewWithRoom(end - start), this.ends.last, from, start, end);
     this.ends.add(end - start);
-  }
-
-  /** It copies whole words, and so a little too much. */
-  #copy(at: number, from: DataView, start: number, size: number): void {
-    this.reserve(at, size + 4);
-    const { view } = this;
-    for (let i = 0; i < size; i += 4) view.setInt32(at + i, from.getInt32(start + i, true), true);
   }
 
   /** The same for ASCII within valid UTF-8, eight bytes of which are never a NaN, and so can move as a double. */
@@ -232,43 +231,22 @@ export class StringColumn extends BytesColumn {
     this.ends.add(size);
   }
 
-  /** A compiled loop adds a string that the user's code joins as its pieces, and then calls `pushPieces`. */
-  stringPiece(text: string): void {
-    const start = this.ends.last;
-    const at = start + this.#piecesSize;
-    if (this.#widePieces === undefined && writeLatin1(text, this.reserve(at, text.length), at))
-      this.#piecesSize += text.length;
-    else this.#widePieces = (this.#widePieces ?? this.bytes.toString("latin1", start, at)) + text;
+  /** A compiled loop writes the pieces of a joined string from `ends.last` on, and then adds to `ends`. */
+  viewWithRoom(size: number): DataView {
+    this.reserve(this.ends.last, size + 4);
+    return this.view;
   }
 
-  textPiece(source: TextSource, start: number, end: number): void {
-    if (this.#widePieces !== undefined) return this.stringPiece(source.slice(start, end));
-    this.#copy(this.ends.last + this.#piecesSize, source.view, start, end - start);
-    this.#piecesSize += end - start;
-  }
-
-  numberPiece(value: number): void {
-    const whole = value | 0;
-    if (whole !== value || whole < 0 || this.#widePieces !== undefined) return this.stringPiece(`${value}`);
-    const at = this.ends.last + this.#piecesSize;
-    const count = digitCount(whole);
-    this.reserve(at, count);
-    writeDigits(this.view, at, whole, count);
-    this.#piecesSize += count;
+  /** Gives false if the piece is not Latin-1. Then the string must go through `pushJoined`. */
+  writePiece(at: number, text: string): boolean {
+    return writeLatin1(text, this.bytes, at);
   }
 
   /** Gives the string's length. */
-  pushPieces(): number {
-    const size = this.#piecesSize;
-    const wide = this.#widePieces;
-    this.#piecesSize = 0;
-    if (wide === undefined) {
-      this.ends.add(size);
-      return size;
-    }
-    this.#widePieces = undefined;
-    this.push(wide);
-    return wide.length;
+  pushJoined(...pieces: (string | number)[]): number {
+    const text = pieces.join("");
+    this.push(text);
+    return text.length;
   }
 
   /** Its strings, followed by `TEXT_PADDING` bytes, if they are all Latin-1. */

@@ -18,3 +18,21 @@ export function writeDigits(view: DataView, start: number, value: number, count:
   }
   if (count & 1) view.setUint8(start, ZERO + rest);
 }
+
+/** The longest that `String` makes any number. */
+export const MAX_NUMBER_CHARACTERS = 25;
+
+function writeOtherNumber(view: DataView, start: number, value: number): number {
+  const text = `${value}`;
+  for (let i = 0; i < text.length; i++) view.setUint8(start + i, text.charCodeAt(i));
+  return start + text.length;
+}
+
+/** Writes any number as `String` does, and gives its end. */
+export function writeNumber(view: DataView, start: number, value: number): number {
+  const whole = value | 0;
+  if (whole !== value || whole < 0) return writeOtherNumber(view, start, value);
+  const count = digitCount(whole);
+  writeDigits(view, start, whole, count);
+  return start + count;
+}

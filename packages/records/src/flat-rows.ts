@@ -148,6 +148,8 @@ export class FlatRows {
     if (!isFlat(shape)) return false;
     const appender = (this.appender = appenderFor(shape));
     this.columns = appender.createColumns(NO_CLASSES);
+    for (const column of this.columns.all)
+      if (column instanceof IntColumn || column instanceof DoubleColumn) column.makeRoom(FLAT_BATCH_ROWS);
     const sizes = records.map(record => appender.append(this.columns, record));
     if (sizes.includes(-1)) return false;
     this.records -= records.length;

@@ -4,7 +4,7 @@ export { BlockWriter, type Extent, readBlockPart, readFrames } from "./block-fil
 export { type ClassRegistry, isFakeDate, NO_CLASSES, setField } from "./classes.ts";
 export * from "./column-frame.ts";
 export * from "./columnar.ts";
-export type { StringReader } from "./columns.ts";
+export { copyText, type StringReader } from "./columns.ts";
 export { CodeCache, compileTemplate } from "./compile.ts";
 export { copyRecord } from "./copy.ts";
 export { Copier } from "./copy-template.ts";

@@ -12,13 +12,14 @@ const DOUBLES: Reader = { kind: "double", at: 0 };
 const INTS: Reader = { kind: "int", at: 0 };
 
 export function* rangeBatches({ start, step, count }: Split & { kind: "range" }): Generator<Frame, void> {
+  let ints: Int32Array | undefined;
   for (let first = 0; first < count; first += RANGE_BATCH_ROWS) {
     const length = Math.min(RANGE_BATCH_ROWS, count - first);
     const at = (row: number): number => start + (first + row) * step;
     const columnar = (): Columnar => {
       // Arithmetic on integers, `%` above all, is several times faster.
       const areInts = isInt(at(0)) && isInt(step) && isInt(at(length - 1));
-      const numbers = areInts ? new Int32Array(length) : new Float64Array(length);
+      const numbers = areInts ? (ints ??= new Int32Array(length)) : new Float64Array(length);
       for (let row = 0; row < length; row++) numbers[row] = at(row);
       return { reader: areInts ? INTS : DOUBLES, data: [numbers] };
     };

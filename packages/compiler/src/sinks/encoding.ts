@@ -12,6 +12,7 @@ import { forEachItem, listOf } from "../values/lists.ts";
 import { snapshot } from "../values/making.ts";
 import { andThen, sizeOf, strictlyEqual } from "../values/operators.ts";
 import { type List, primitive, read, type Scalar, type Text, type Tuple, type Value } from "../values/value.ts";
+import { addPieces } from "./pieces.ts";
 
 const isArray = (value: Value): value is Tuple | List => value.kind === "tuple" || value.kind === "list";
 const withoutMaybe = (value: Value): Value => (value.kind === "maybe" ? value.value : value);
@@ -28,9 +29,12 @@ function fieldCount(shape: Shape): number {
 class Appending {
   readonly #attempt: Attempt;
   readonly #columns: Operand;
+  /** Whether the columns of numbers are known to have room. */
+  readonly #areRoomy: boolean;
   bytes!: Variable;
 
-  constructor(attempt: Attempt, columns: Operand) {
+  constructor(attempt: Attempt, columns: Operand, areRoomy: boolean) {
+    this.#areRoomy = areRoomy;
     this.#attempt = attempt;
     this.#columns = columns;
   }
@@ -110,22 +114,20 @@ class Appending {
     code.assign(this.bytes, code.plus(code.now(this.bytes), bytes));
   }
 
-  #addPieces(at: number, pieces: (Text | Scalar)[]): void {
+  /** V8 inlines only so many calls into a loop. */
+  #addNumber(at: number, bytes: number, number: Operand): void {
+    if (!this.#areRoomy) return this.#add(at, "push", bytes, number);
     const { code } = this.#attempt;
     const column = code.load("any", this.#columns, `c${at}`);
-    for (const piece of pieces) {
-      if (piece.kind === "text")
-        code.method("any", "writes", column, "textPiece", piece.source, piece.start, piece.end);
-      else
-        code.method(
-          "any",
-          "writes",
-          column,
-          piece.operand.type === "string" ? "stringPiece" : "numberPiece",
-          piece.operand,
-        );
-    }
-    const size = code.method("int", "writes", column, "pushPieces");
+    const length = code.load("int", column, "length");
+    code.store(code.load("any", column, "data"), length, number);
+    code.store(column, "length", code.plus(length, 1));
+    code.assign(this.bytes, code.plus(code.now(this.bytes), bytes));
+  }
+
+  #addPieces(at: number, pieces: (Text | Scalar)[]): void {
+    const { code } = this.#attempt;
+    const size = addPieces(this.#attempt, code.load("any", this.#columns, `c${at}`), pieces);
     code.assign(this.bytes, code.plus(code.now(this.bytes), code.plus(size, 4)));
   }
 
@@ -159,9 +161,8 @@ class Appending {
       const { operand } = value;
       if (shape.kind === "string")
         return this.#add(at, "push", code.plus(code.load("int", operand, "length"), 4), operand);
-      return this.#add(
+      return this.#addNumber(
         at,
-        "push",
         shape.kind === "double" ? 8 : 4,
         shape.kind === "boolean" ? code.select(operand, 1, 0) : operand,
       );
@@ -185,7 +186,7 @@ class Appending {
 export function encode(attempt: Attempt, encoder: Operand, appender: Appender, record: Value, orLeave = false): void {
   const { code } = attempt;
   const isExpected = code.binary(code.load("any", encoder, "appender"), "===", constant(appender));
-  const appending = new Appending(attempt, code.load("any", encoder, "columns"));
+  const appending = new Appending(attempt, code.load("any", encoder, "columns"), orLeave);
   const addDirectly = (): void => {
     appending.bytes = code.declare("int", 0);
     appending.add(appender.shape, record, 0);

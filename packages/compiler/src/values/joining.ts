@@ -1,6 +1,6 @@
 import { isNumeric, literal } from "../ir/operands.ts";
 import type { Attempt } from "./attempt.ts";
-import { asText, toText } from "./conversions.ts";
+import { toText } from "./conversions.ts";
 import { type Scalar, scalar, type Value } from "./value.ts";
 
 const MAX_PIECES = 32;
@@ -11,7 +11,8 @@ export function joined(attempt: Attempt, values: Value[]): Scalar {
   const whole = texts.slice(1).reduce((a, b) => attempt.code.binary(a, "+", b, "string"), texts[0] ?? literal(""));
   const pieces = values.flatMap((value, index): NonNullable<Scalar["pieces"]> => {
     if (value.kind === "scalar" && value.pieces) return value.pieces;
-    return [asText(value) ?? (value.kind === "scalar" && isNumeric(value.operand.type) ? value : scalar(texts[index]))];
+    if (value.kind === "text") return [value];
+    return [value.kind === "scalar" && isNumeric(value.operand.type) ? value : scalar(texts[index])];
   });
   return whole.kind === "literal" || pieces.length > MAX_PIECES ? scalar(whole) : { ...scalar(whole), pieces };
 }

@@ -11,6 +11,7 @@ import {
   isStreamingRows,
   namesAreKnown,
   Scratch,
+  type Spares,
   TableWriter,
 } from "#duckdb";
 import type { ParquetOutput } from "#plan";
@@ -90,6 +91,7 @@ export async function parquetWriter(sink: ParquetOutput & { staging: string }, t
   const tables = new Tables(connection, sink.columns ?? []);
 
   const path = scratch.newPath();
+  const spares: Spares = [];
   let fed: FedQuery | undefined;
 
   function flush(): void | Promise<void> {
@@ -125,7 +127,8 @@ export async function parquetWriter(sink: ParquetOutput & { staging: string }, t
       const { columns } = tables;
       // Without a schema, only objects are rows, and one with a new field adds a column.
       const isRows = sink.columns ? batch.form !== "value" : batch.form === "object" && namesAreKnown(batch, columns);
-      const chunk = isRows && rows.length === 0 && tables.isReady && flatChunk(batch, columns, [...columns.keys()]);
+      const chunk =
+        isRows && rows.length === 0 && tables.isReady && flatChunk(batch, columns, [...columns.keys()], spares);
       if (!chunk) return DECLINED;
       // Beside a query that makes the rows, the writer would take memory and threads from it.
       if (sink.columns && !isStreamingRows())

@@ -5,6 +5,7 @@ import {
   flatChunk,
   namesAreKnown,
   RecordChunk,
+  type Spares,
   strayKeyCheck,
   streamTable,
   type TableScan,
@@ -36,6 +37,7 @@ export async function streamRecords(
 
   const records = new RecordChunk(columns);
   const checkKeys = isInferred ? strayKeyCheck(columns) : undefined;
+  const spares: Spares = [];
   let flat: ChunkValues | undefined;
   const rows = new FlatRows({
     write(record) {
@@ -43,7 +45,7 @@ export async function streamRecords(
       return records.add(record) ? FULL : undefined;
     },
     writeFlat(batch) {
-      flat = !isInferred || namesAreKnown(batch, columns) ? flatChunk(batch, columns, positions) : undefined;
+      flat = !isInferred || namesAreKnown(batch, columns) ? flatChunk(batch, columns, positions, spares) : undefined;
       return flat ? FULL : DECLINED;
     },
   });
