@@ -47,7 +47,12 @@ const BUGS: Record<string, [file: string, from: string, to: string, source?: str
     "after",
   ],
   "a descending key sorts ascending": ["compiler/src/language/orderings.ts", "sign * direction < 0", "false", "turns"],
-  "includes misses NaN": ["compiler/src/builtins/arrays.ts", "search(isSameAsArgument", "search(isArgument"],
+  "filter keeps what fails": [
+    "compiler/src/builtins/arrays.ts",
+    "passes(call, item, index), () => add",
+    "fails(call, item, index), () => add",
+    "turns",
+  ],
   "trim leaves a tab": ["compiler/src/support/text.ts", "code >= 9", "code >= 10", "line"],
   "a parsed -0 loses its sign": [
     "compiler/src/support/numbers.ts",
