@@ -82,9 +82,11 @@ describe("jsonFile", () => {
   const NAMES = ['"ada"', '"Bo"', '""', '"zoë"', '"a\\"b\\u00e9"', "null"];
   const AMOUNTS = ["1", "4.5", "-3", "-0", "1e3", "null", "0.1234567890123456789"];
   const BIGS = ["7", "1700000000000", "-12", "12345678901234567890"];
+  const item = (sku: string, sizes: string) => `{"sku":"${sku}","sizes":[${sizes}]}`;
+  const LINES = [item("a", "1,2.5"), "", `${item("b", "")},${item("c", "3")}`, item("\\n", "1, 2"), '{"sizes":[]}'];
   const line = (i: number, more = "") =>
     `{"id":${i % 97},"name":${pick(NAMES, i, 3)},"amount":${pick(AMOUNTS, i, 3)},"big":${pick(BIGS, i, 3)},` +
-    `"tags":[${pick(BIGS, i, 2)},"t"],"geo":${i % 5 ? `{"at":[${i % 4}],"city":"c${i % 3}"}` : "null"}${more}}`;
+    `"tags":[${pick(BIGS, i, 2)},"t"],"lines":[${pick(LINES, i, 3)}],"geo":${i % 5 ? `{"at":[${i % 4}],"city":"c${i % 3}"}` : "null"}${more}}`;
   const files = {
     regular: saved("regular.jsonl", i => (i % 999 === 998 ? "" : line(i))),
     "with an optional field": saved("optional.jsonl", i => line(i, i % 3 ? ',"note":{"a":1}' : "")),
@@ -92,6 +94,8 @@ describe("jsonFile", () => {
   const nestedUses: typeof uses = {
     ...uses,
     "nested parts": rows => rows.map(({ tags, geo, big, note }) => [tags[0], geo?.at, geo?.city, big, note]).collect(),
+    "items of arrays": rows =>
+      rows.flatMap(({ lines }) => lines.map(({ sku, sizes }) => [sku, sizes.reduce((a, b) => a + b, 0)])).collect(),
     "a part twice": rows =>
       rows
         .map(row => {

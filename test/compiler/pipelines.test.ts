@@ -250,6 +250,18 @@ const PIPELINES: Record<string, (rows: RDD<string>) => RDD<any>> = {
   },
   "steps after an iterator": rows =>
     rows.mapPartitions(lines => lines).map(line => line.split(",").map(field => Number(field) || field.length)),
+  "an object from entries": rows =>
+    rows.map(line => {
+      const byPrefix = Object.fromEntries(line.split(",").map(field => field.split("-")));
+      return [byPrefix["2024"], byPrefix.a, byPrefix.ada ?? "none", byPrefix[""]];
+    }),
+  "an object from entries that is kept": rows =>
+    fields(rows).map(f => Object.fromEntries(f.map((field, index) => [field.slice(0, 1), { index }]))),
+  "one of two lists": rows =>
+    fields(rows).flatMap(f => {
+      const parts = f[1] === "ada" ? f[3].split("-") : f[1] ? f[4].split("|") : [];
+      return parts.map(part => `${parts.length}${part}`);
+    }),
   "a captured map": rows => fields(rows).map(f => [f[1], (RATES.get(f[1]) ?? 1) * Number(f[2])]),
   "one object in several records": rows =>
     fields(rows)

@@ -1,13 +1,13 @@
 // The methods of arrays. Each becomes a loop with its callback inside, over items that need not exist.
 import type { Label, Operand } from "../ir/nodes.ts";
 import { literal } from "../ir/operands.ts";
-import { append, newList, newTuple, newView, willChange } from "../values/aggregates.ts";
+import { newList, newTuple, newView, willChange } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { isNullish, isTruthy, present, toInt, toText } from "../values/conversions.ts";
 import { forEachItem, isShortTuple, itemAt, listOf, mapped } from "../values/lists.ts";
 import { real } from "../values/making.ts";
 import { strictlyEqual, typeName } from "../values/operators.ts";
-import { assignCell, newCell, newHolder } from "../values/storage.ts";
+import { append, assignCell, newCell, newHolder } from "../values/storage.ts";
 import {
   ABSENT,
   isAggregate,

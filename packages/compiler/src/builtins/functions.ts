@@ -29,6 +29,7 @@ import {
   throwing,
   throwingFunction,
 } from "./definition.ts";
+import { fromEntries } from "./entries.ts";
 import { parseJson } from "./json.ts";
 
 const VARIADIC: unknown[] = [Math.min, Math.max, Math.hypot];
@@ -163,6 +164,7 @@ export const FUNCTIONS: [owner: object, Record<string, BuiltIn>][] = [
       entries: listing(({ attempt, site }, name, value) =>
         newTuple(attempt, `${site} ${name}`, [primitive(name), value]),
       ),
+      fromEntries,
       is: ({ attempt, fn, args: [a = ABSENT, b = ABSENT] }) =>
         scalar(attempt.code.call("boolean", "none", fn, real(attempt, a), real(attempt, b))),
       // Bundlers that keep names give one to each inner function in this way.

@@ -3,6 +3,7 @@
 export type JsonTemplate = { isNullable: boolean } & (
   | { kind: "none" | "number" | "string" | "boolean" | "other" }
   | { kind: "object"; fields: JsonField[] }
+  | { kind: "array"; item: JsonTemplate }
 );
 
 export interface JsonField {
@@ -36,14 +37,42 @@ function widen(known: JsonTemplate, value: unknown, depth: number): JsonTemplate
   if (value === null) return { ...known, isNullable: true };
   const { isNullable } = known;
   const kind =
-    Array.isArray(value) || depth > MAX_DEPTH ? "other" : (typeof value as "number" | "string" | "boolean" | "object");
+    depth > MAX_DEPTH
+      ? "other"
+      : Array.isArray(value)
+        ? "array"
+        : (typeof value as "number" | "string" | "boolean" | "object");
   if (known.kind !== "none" && known.kind !== kind) return { kind: "other", isNullable };
+  if (kind === "array") {
+    const first = "item" in known ? known.item : NONE;
+    return {
+      kind,
+      isNullable,
+      item: (value as unknown[]).reduce<JsonTemplate>((item, next) => widen(item, next, depth + 1), first),
+    };
+  }
   if (kind !== "object") return { kind, isNullable };
   return { kind, isNullable, fields: widenFields("fields" in known ? known.fields : undefined, value as never, depth) };
 }
 
 const fieldsIn = (template: JsonTemplate): JsonField[] =>
   template.kind === "object" ? template.fields.flatMap(field => [field, ...fieldsIn(field.value)]) : [];
+
+const isOdd = ({ name }: JsonField): boolean => /[^ -~]/.test(name) || name === "then" || name === "__proto__";
+
+const canScan = (template: JsonTemplate): boolean =>
+  fieldsIn(template).length <= MAX_FIELDS && !fieldsIn(template).some(isOdd);
+
+export const hasFixedFields = (template: JsonTemplate): boolean =>
+  template.kind === "object" && !template.fields.some(field => field.isOptional);
+
+/** What an array's items are like, if a scanner can make them. */
+export function scannableItem(template: JsonTemplate): JsonTemplate | undefined {
+  if (template.kind !== "array") return undefined;
+  const { item } = template;
+  const isRegular = hasFixedFields(item) || ["number", "string", "boolean", "array"].includes(item.kind);
+  return isRegular && canScan(item) ? item : undefined;
+}
 
 /** Nothing unless the lines that are JSON are objects. `isSpaced` is for `": "` and `", "`, as Python writes. */
 export function templateOf(
@@ -57,9 +86,6 @@ export function templateOf(
       // Such a line will be left to the user's function.
     }
   }
-  const fields = fieldsIn(template);
-  const isOdd = ({ name }: JsonField): boolean => /[^ -~]/.test(name) || name === "then" || name === "__proto__";
-  if (template.kind !== "object" || template.isNullable || fields.length > MAX_FIELDS || fields.some(isOdd))
-    return undefined;
+  if (template.kind !== "object" || template.isNullable || !canScan(template)) return undefined;
   return { template, isSpaced: lines.some(line => /^\{"[^"]*": /.test(line)) };
 }

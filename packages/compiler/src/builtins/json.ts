@@ -4,7 +4,7 @@
 import type { Operand, Variable } from "../ir/nodes.ts";
 import { literal } from "../ir/operands.ts";
 import { closingQuote, numberEnd, plainEnd, valueEnd } from "../support/json.ts";
-import { newFields } from "../values/aggregates.ts";
+import { newFields, newList } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { parsed, rangeOf } from "../values/conversions.ts";
 import { real } from "../values/making.ts";
@@ -22,7 +22,7 @@ import {
   type Value,
 } from "../values/value.ts";
 import { type BuiltIn, throwingFunction } from "./definition.ts";
-import { type JsonField, type JsonTemplate, templateOf } from "./json-template.ts";
+import { hasFixedFields, type JsonField, type JsonTemplate, scannableItem, templateOf } from "./json-template.ts";
 
 /** Where a value was found. `mark` is 1 for `true`, and for a string that has an escape. */
 interface Found {
@@ -39,9 +39,6 @@ interface Found {
 
 /** In place of `JSON.parse`, for a reader that rounds no integer. It gives undefined where it might. */
 type ExactParser = (text: string) => unknown;
-
-const hasFixedFields = (template: JsonTemplate): boolean =>
-  template.kind === "object" && !template.fields.some(field => field.isOptional);
 
 const siteOf = (object: Site, name: string): Site => `${object}.${JSON.stringify(name)}`;
 
@@ -208,11 +205,35 @@ class Scanner {
       ]);
       return newFields(attempt, `${site} whole`, fields);
     }
-    if (!["object", "other", "none"].includes(found.template.kind))
+    const item = attempt.guesses(`${site} items`) && scannableItem(found.template);
+    if (item)
+      return new Scanner(attempt, `${site} items`, this.#textOf(found), this.#space !== "", this.#exactly).#items(item);
+    if (!["object", "array", "other", "none"].includes(found.template.kind))
       return this.#present(found, site, `${this.#site} plain`);
     const value = code.call("any", "reads", this.#exactly ?? JSON.parse, real(attempt, this.#textOf(found)));
     if (this.#exactly) attempt.guard(code.binary(value, "!==", literal(undefined)));
     return scalar(value);
+  }
+
+  /** For a text that is an array. Its first scan has only checked it. */
+  #items(template: JsonTemplate): Value {
+    const { code } = this.#attempt;
+    return newList(this.#attempt, this.#site, add => {
+      const scanAll = (): void =>
+        code.loop(end => {
+          const found = this.#declare(template, false);
+          this.#value(found);
+          add(this.#whole(found, `${this.#site} item`));
+          this.#accept(
+            `,${this.#space}`,
+            () => {},
+            () => code.break(end),
+          );
+        });
+      this.#expect("[");
+      code.if(code.unary("!", this.#sees("]")), scanAll);
+      this.#expect("]");
+    });
   }
 
   #whole(found: Found, site: Site): Value {

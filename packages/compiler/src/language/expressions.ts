@@ -1,7 +1,7 @@
 import { patternValue } from "../builtins/collections.ts";
 import type { BinaryOperator } from "../ir/nodes.ts";
 import { type FunctionSyntax, offsetOf, type Syntax } from "../program.ts";
-import { newFields, newGrowingList, newTuple } from "../values/aggregates.ts";
+import { newFields, newList, newTuple } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { propertyOf } from "../values/captured.ts";
 import { expect, isNullish, isTruthy, toNumber, toPrimitive } from "../values/conversions.ts";
@@ -150,7 +150,7 @@ export class Interpreter implements Evaluator {
       });
       return newTuple(attempt, site, items);
     }
-    return newGrowingList(attempt, site, add => {
+    return newList(attempt, site, add => {
       for (const element of elements) {
         if (element.type === "SpreadElement")
           forEachItem(attempt, scope.siteOf(element), this.#spread(element, scope), add);

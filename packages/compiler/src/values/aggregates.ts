@@ -3,8 +3,8 @@ import type { Operand } from "../ir/nodes.ts";
 import { literal } from "../ir/operands.ts";
 import type { Attempt } from "./attempt.ts";
 import { assemble } from "./making.ts";
-import { newCell, newMemoryList, poolOf } from "./storage.ts";
-import { type Aggregate, type Known, type List, type Site, scalar, type Value } from "./value.ts";
+import { append, newCell, newMemoryList, poolOf } from "./storage.ts";
+import { type Aggregate, type Known, type Site, scalar, type Value } from "./value.ts";
 
 /** An object that is needed whole is made at once. If it also changes, only the real one is used from then on. */
 export function settled(attempt: Attempt, site: Site, value: Aggregate): Value {
@@ -14,15 +14,11 @@ export function settled(attempt: Attempt, site: Site, value: Aggregate): Value {
   return decisions.has(site, "changes") ? { ...scalar(made), isOwn: true } : { ...value, made };
 }
 
-export function append({ code }: Attempt, { length, memory }: List, item: Value): void {
-  const index = length();
-  memory!.resize(code.plus(index, 1));
-  memory!.set(index, item);
-}
-
 /** A new array of the items that `fill` adds. */
 export function newList(attempt: Attempt, site: Site, fill: (add: (item: Value) => void) => void): Value {
-  const list = newMemoryList(attempt, site);
+  const { decisions } = attempt;
+  const pool = decisions.has(site, "pooled") && !decisions.has(site, "escapes") && poolOf(attempt, site);
+  const list = pool ? pool.list(pool.add(), [site]) : newMemoryList(attempt, site);
   fill(item => append(attempt, list, item));
   return settled(attempt, site, list);
 }
@@ -35,19 +31,8 @@ export function newView(attempt: Attempt, site: Site, length: Operand, at: (inde
   return settled(attempt, site, { kind: "list", sites: [site], length: () => length, at });
 }
 
-/** The same for a literal, which may come to lie in a pool. */
-export function newGrowingList(attempt: Attempt, site: Site, fill: (add: (item: Value) => void) => void): Value {
-  const { decisions } = attempt;
-  const pool = decisions.has(site, "pooled") && !decisions.has(site, "escapes") && poolOf(attempt, site);
-  const list = pool
-    ? pool.list(pool.add(), [site])
-    : { ...newMemoryList(attempt, site), hasGrown: decisions.has(site, "changes") };
-  fill(item => append(attempt, list, item));
-  return settled(attempt, site, list);
-}
-
 export function newTuple(attempt: Attempt, site: Site, items: Value[]): Value {
-  if (attempt.decisions.has(site, "needsMemory")) return newGrowingList(attempt, site, add => items.forEach(add));
+  if (attempt.decisions.has(site, "needsMemory")) return newList(attempt, site, add => items.forEach(add));
   const cells = items.map((item, index) => newCell(attempt, `${site}[${index}]`, item));
   return settled(attempt, site, { kind: "tuple", sites: [site], cells });
 }

@@ -42,7 +42,7 @@ export function layoutOf(value: Value, depth = 0): Layout {
     case "maybe":
       return { kind: "maybe", of: layoutOf(value.value, depth) };
     case "list":
-      if (value.hasGrown && !value.made && !value.isCopied) return { kind: "pooled", sites: value.sites };
+      if (!value.made && !value.isCopied) return { kind: "pooled", sites: value.sites };
       break;
     case "tuple":
     case "fields": {

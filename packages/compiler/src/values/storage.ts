@@ -62,16 +62,34 @@ function putAggregate(attempt: Attempt, leaves: Leaves, path: string, layout: La
   });
 }
 
+/** Gives the copy's number. An array that changes must lie in the pool from the start. */
+function copiedToPool(attempt: Attempt, sites: Site[], array: List | Tuple): Operand {
+  const { code, decisions } = attempt;
+  if (sites.some(site => decisions.has(site, "changes"))) attempt.revise(sites, "pooled", "needsMemory", "changes");
+  const pool = poolOf(attempt, sites[0]);
+  const copy = pool.list(pool.add(), sites);
+  if (array.kind === "list") code.count(0, array.length(), index => append(attempt, copy, array.at(index)));
+  else
+    for (const [index, cell] of array.cells.entries())
+      code.if(code.binary(index, "<", array.length ?? array.cells.length), () => append(attempt, copy, read(cell)));
+  return copy.id!;
+}
+
+export function append({ code }: Attempt, { length, memory }: List, item: Value): void {
+  const index = length();
+  memory!.resize(code.plus(index, 1));
+  memory!.set(index, item);
+}
+
 function put(attempt: Attempt, leaves: Leaves, path: string, layout: Layout, value: Value): void {
   const { code } = attempt;
   if (layout.kind === "scalar") {
     if (layout.isOwn && isAggregate(value)) attempt.revise(value.sites, "escapes", "changes");
     if (!layout.fixed) leaves.set(path, layout.type, real(attempt, value));
   } else if (layout.kind === "pooled") {
-    const { id } = value as List;
     if (!attempt.guesses(POOLS) || escapes(attempt, layout.sites)) attempt.revise(layout.sites, "escapes", "changes");
     attempt.decisions.join(layout.sites);
-    leaves.set(path, "int", id ?? attempt.revise(layout.sites, "pooled", "needsMemory", "changes"));
+    leaves.set(path, "int", (value as List).id ?? copiedToPool(attempt, layout.sites, value as List | Tuple));
   } else if (layout.kind === "text") {
     const text = value.kind === "text" ? value : textOf(literalOf(value)!.value as string);
     if (!layout.source) leaves.set(`${path} source`, "any", text.source);
@@ -198,7 +216,7 @@ function newPool(attempt: Attempt, site: Site): Pool {
       code.assign(top, end);
     };
     const memory: List["memory"] = { set: (index, value) => holder(index).write(value), resize };
-    return { kind: "list", sites, hasGrown: true, id, length, at: index => holder(index).read(), memory };
+    return { kind: "list", sites, id, length, at: index => holder(index).read(), memory };
   };
   return { add, list };
 }

@@ -91,8 +91,6 @@ export interface List extends Unmade {
   length(): Operand;
   /** The index must be within the length. */
   at(index: Operand): Value;
-  /** Whether it was written as a literal, and has grown since. */
-  hasGrown?: boolean;
   /** Its number in its pool, if it lies in one. */
   id?: Operand;
   /** Present if the list has memory of its own, and so can change. */
@@ -137,7 +135,7 @@ export interface Sequence {
   each(visit: (item: Value) => void): void;
 }
 
-/** An object in a line of JSON, of which only fields can be read. For anything else, its site must use the real parser. */
+/** An object of which only fields can be read, as in a line of JSON. For anything else, its site must make a real one. */
 export interface Parsed {
   kind: "parsed";
   site: Site;
