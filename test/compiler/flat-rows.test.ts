@@ -190,3 +190,10 @@ test("a function that fails while Parquet is being written leaves the slot able 
   });
   expect(value).toEqual([expect.stringContaining("no such order"), Array.from({ length: ROWS }, (_, id) => id - 5000)]);
 });
+
+test("an object file gives its rows back", async () => {
+  const { value } = await check(async sc =>
+    sc.objectFile(await saved(to => rows(sc, "日本").saveAsObjectFile(to))).collect(),
+  );
+  expect(value[11_111]).toMatchObject({ id: 6111, text: "#hash111/527.75", rare: "日本" });
+});

@@ -34,6 +34,7 @@ export async function openPart(sink: FileSink, task: FileTask): Promise<PartWrit
   return {
     write: writer.write,
     writeFlat: writer.writeFlat,
+    direct: writer.direct,
     async close() {
       await writer.finish();
       await output.close();

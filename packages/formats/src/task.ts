@@ -1,6 +1,6 @@
 import type { Care } from "#duckdb";
 import type { PartReport, Shipped } from "#plan";
-import type { ClassRegistry, FlatWriter } from "#records";
+import type { ClassRegistry, FlatWriter, RecordEncoder } from "#records";
 import type { Settings } from "#settings";
 
 /** What readers and writers need of the task that runs them. */
@@ -26,6 +26,8 @@ export interface PartWriter {
   /** Consumes the record at once. A promise asks the caller to wait before it writes more. */
   write(record: unknown): void | Promise<void>;
   writeFlat?: FlatWriter["writeFlat"];
+  /** An encoder that can be given the records in place of `write`, since nothing has to wait, and how many it has written. */
+  direct?: { encoder: RecordEncoder; records: number };
   close(): Promise<PartReport>;
   abort(): Promise<void>;
 }
@@ -34,6 +36,7 @@ export interface PartWriter {
 export interface RecordWriter {
   write(record: unknown): void | Promise<void>;
   writeFlat?: PartWriter["writeFlat"];
+  direct?: PartWriter["direct"];
   /** Writes what is still held back. */
   finish(): void | Promise<void>;
   /** What the driver must learn of the records. */

@@ -3,6 +3,7 @@ import type { ResultSink, TaskSuccess } from "#plan";
 import { copyRecord, DECLINED, FlatRows, frameRows, type RecordEncoder } from "#records";
 import { flatPlan } from "./compiled/sink-plans.ts";
 import { countRecords, encoderSink, pushPartition } from "./compute.ts";
+import type { Sink } from "./loop/segment.ts";
 import type { Place } from "./parts.ts";
 import { sampleKeys } from "./sample.ts";
 import { writeShuffle } from "./shuffle-write.ts";
@@ -63,10 +64,12 @@ async function save(
   const undefer = task.defer(() => part.abort());
   const rows = new FlatRows({ write: part.write, writeFlat: part.writeFlat ?? (() => DECLINED) });
   const plan = part.writeFlat && (() => flatPlan(rows));
-  await pushPartition(task, place, { form: { takes: "records" }, key: `save ${sink.format}`, target: rows, plan });
+  const { direct } = part;
+  const rowSink: Sink = { form: { takes: "records" }, key: `save ${sink.format}`, target: rows, plan };
+  await pushPartition(task, place, direct ? encoderSink(direct.encoder) : rowSink);
   await rows.flush();
-  task.metrics.records += rows.records;
   const report = await part.close();
+  task.metrics.records += (direct ?? rows).records;
   undefer();
   return report;
 }

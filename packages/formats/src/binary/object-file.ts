@@ -3,7 +3,7 @@
 //   "hibanaOF" | u32 version | u32 zero | frames… | u64 zero | f64 offset of each frame… | f64 offset of the zero | "hibanaOF"
 import { HibanaError } from "#base";
 import type { ObjectSource } from "#plan";
-import { type ClassRegistry, DamagedBlockError, decodeRecords, RecordEncoder } from "#records";
+import { type ClassRegistry, DamagedBlockError, decodeRecords, frameRows, RecordEncoder } from "#records";
 import type { OutputFile } from "#storage";
 import { inBatches, type OpenRange, type Reading, readBytes, type Waiting } from "../reading.ts";
 import type { RecordWriter } from "../task.ts";
@@ -25,9 +25,12 @@ export function objectWriter(classes: ClassRegistry, output: OutputFile): Record
   const encoder = new RecordEncoder(classesToWrite(classes, used), frame => {
     offsets.push(position);
     position += frame.length;
+    direct.records += frameRows(frame);
     backlog = output.write(frame);
   });
+  const direct = { encoder, records: 0 };
   return {
+    direct: output.writesAtOnce ? direct : undefined,
     write(record) {
       encoder.add(record);
       const waiting = backlog;
