@@ -197,3 +197,16 @@ test("an object file gives its rows back", async () => {
   );
   expect(value[11_111]).toMatchObject({ id: 6111, text: "#hash111/527.75", rare: "日本" });
 });
+
+test("rows that were held keep their order in a file that makes its writer wait", async () => {
+  const { value } = await check(async sc => {
+    const padding = "x".repeat(400);
+    const lines = sc.range(0, ROWS, 1, 1).map(id => `${id === 12_000 ? "é" : ""}${padding}${id}`);
+    const to = await saved(to => lines.saveAsTextFile(to, { compression: "gzip" }));
+    return sc
+      .textFile(to)
+      .map(line => Number(line.replace(/\D+/, "")))
+      .collect();
+  });
+  expect(value).toEqual(Array.from({ length: ROWS }, (_, id) => id));
+});
