@@ -22,9 +22,10 @@ interface InThreadHooks {
 
 /** The releases from which tsx uses `registerHooks` too. The two kinds of hook do not mix well. */
 function hasSoundHooks(): boolean {
-  const { node } = process.versions;
-  const since = { 22: "22.22.3", 24: "24.11.1" }[Number.parseInt(node, 10)] ?? "25.1.0";
-  return node.localeCompare(since, "en", { numeric: true }) >= 0;
+  const own = process.versions.node.split(".").map(Number);
+  const since = { 22: [22, 22, 3], 24: [24, 11, 1] }[own[0]] ?? [25, 1, 0];
+  const first = since.findIndex((part, index) => part !== own[index]);
+  return first < 0 || own[first] > since[first];
 }
 
 export function registerProgramHooks(borrowed: string[]): void {

@@ -102,14 +102,13 @@ const localNumber = (mark: string, groupMark: string): RegExp =>
     "i",
   );
 
-const LOCAL_NUMBERS = { ".": localNumber(".", ","), ",": localNumber(",", ".") };
-
 /** Lets a parser of plain numbers read `1,234.5` or `1.234,5`. Marks for thousands must stand where they belong. */
 function withMark(decimalMark: DecimalMark | undefined, parse: FieldParser): FieldParser {
   if (!decimalMark) return parse;
+  const local = localNumber(decimalMark, decimalMark === "." ? "," : ".");
   return text => {
     const plain = decimalMark === "," && text.includes(".") ? undefined : parse(text);
-    const match = plain === undefined && LOCAL_NUMBERS[decimalMark].exec(text);
+    const match = plain === undefined && local.exec(text);
     if (!match) return plain;
     const [, sign, whole, fraction, exponent = ""] = match;
     return parse(`${sign.replace("−", "-")}${whole.replace(/\D/g, "")}${fraction ? `.${fraction}` : ""}${exponent}`);
