@@ -11,4 +11,5 @@ export * from "./once.ts";
 export * from "./owners.ts";
 export * from "./private-names.ts";
 export * from "./realm.ts";
+export * from "./remembered.ts";
 export * from "./well-formed.ts";

@@ -1,7 +1,7 @@
 import { types } from "node:util";
+import { remembered } from "#base";
 import type { ShippedNode } from "../format.ts";
 import type { Graph, Visit } from "./graph.ts";
-import { remembered } from "./lazy.ts";
 
 type ViewNode = Extract<ShippedNode, { kind: "view" }>;
 

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { remembered } from "./lazy.ts";
+import { remembered } from "#base";
 import { fileOf, isOwnFile } from "./scripts.ts";
 
 /** More than the frames that hibana puts between the user's call and here. */

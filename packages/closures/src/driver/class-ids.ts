@@ -1,6 +1,6 @@
+import { remembered } from "#base";
 import { className, constructorOf, textOf } from "../reflection.ts";
 import { digest } from "./digest.ts";
-import { remembered } from "./lazy.ts";
 
 /** Names the classes and prototypes that go by value. The same program gives the same names each time it runs. */
 export class ClassIds {

@@ -1,7 +1,7 @@
 import type { Debugger, Runtime, Session } from "node:inspector";
 import { runInThisContext } from "node:vm";
-import { FUNCTION_INTERNALS, IS_MAIN_REALM, vitestConfig } from "#base";
-import { lazily, remembered } from "./lazy.ts";
+import { FUNCTION_INTERNALS, IS_MAIN_REALM, remembered, vitestConfig } from "#base";
+import { lazily } from "./lazy.ts";
 
 export interface Position {
   scriptId: string;

@@ -1,8 +1,9 @@
 // Functions that one object holds are taken to come from one call of their factory, as in `return { up, read }`. That
 // is wrong for an object that the program has put together from the results of several calls.
+
 import { types } from "node:util";
+import { remembered } from "#base";
 import type { Visit } from "./graph.ts";
-import { remembered } from "./lazy.ts";
 import { scriptSyntax } from "./script-syntax.ts";
 import { isOwnFile, knownScripts, type Script } from "./scripts.ts";
 import { type Node, staticName } from "./syntax.ts";

@@ -1,4 +1,5 @@
 import { types } from "node:util";
+import { remembered } from "#base";
 import { isFakeDate, isRegistered, type Serializer, serialized, serializerOf } from "#records";
 import {
   CONFIGURABLE,
@@ -23,7 +24,6 @@ import {
 import { BinaryData } from "./binary.ts";
 import { BulkData, hasOnlyOrdinaryFields, isDense, isPrimitive } from "./bulk.ts";
 import { type Graph, Refusal, stepTo, type Visit } from "./graph.ts";
-import { remembered } from "./lazy.ts";
 import { originOf } from "./scripts.ts";
 
 export const NATIVE_CURE: string =

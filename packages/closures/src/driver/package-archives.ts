@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import v8 from "node:v8";
-import { findPackage, HibanaError } from "#base";
+import { findPackage, HibanaError, remembered } from "#base";
 import type { BlobId } from "#plan";
 import { type ArchiveEntry, type PackagePlan, THIS_PLATFORM } from "../format.ts";
 import { digest } from "./digest.ts";
-import { lazily, remembered } from "./lazy.ts";
+import { lazily } from "./lazy.ts";
 
 const zlib = lazily<typeof import("node:zlib")>("node:zlib");
 

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
+import { remembered } from "#base";
 import { isCompiledModule, isOnlyData, searchExports } from "../exports.ts";
 import { textOf } from "../reflection.ts";
 import { withDebugger } from "./inspector.ts";
-import { remembered } from "./lazy.ts";
 import { namespaceOf } from "./namespaces.ts";
 import { knownScripts, packageFolderOf } from "./scripts.ts";
 

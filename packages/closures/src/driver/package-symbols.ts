@@ -1,10 +1,10 @@
 import { types } from "node:util";
+import { remembered } from "#base";
 import type { PackageExport } from "../format.ts";
 import { isObject } from "../reflection.ts";
 import { partsOf, variablesOf } from "../set-up/parts.ts";
 import type { Visit } from "./graph.ts";
 import { FunctionInternals } from "./inspector.ts";
-import { remembered } from "./lazy.ts";
 
 const found = new WeakMap<object, Map<unknown, string[]>>();
 

@@ -1,6 +1,6 @@
 import type { Scope, Variable } from "eslint-scope";
+import { remembered } from "#base";
 import type { Position } from "./inspector.ts";
-import { remembered } from "./lazy.ts";
 import { type Script, sourceOf } from "./scripts.ts";
 import { contains, isFunctionNode, type Node, type Tree, tryParse } from "./syntax.ts";
 

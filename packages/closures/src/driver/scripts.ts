@@ -1,9 +1,8 @@
 import type { Debugger } from "node:inspector";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { PACKAGE_ROOT } from "#base";
+import { PACKAGE_ROOT, remembered } from "#base";
 import { ask, type ParsedScript, parsedScripts, positionOf, withDebugger } from "./inspector.ts";
-import { remembered } from "./lazy.ts";
 
 /** A piece of source that V8 has compiled. */
 export interface Script {

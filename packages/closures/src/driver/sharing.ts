@@ -1,10 +1,9 @@
-import { ESBUILD_HELPER } from "#base";
+import { ESBUILD_HELPER, remembered } from "#base";
 import type { Ref } from "../format.ts";
 import { isObject } from "../reflection.ts";
 import type { Capture } from "./factory-text.ts";
 import { type Graph, Refusal, type Visit } from "./graph.ts";
 import type { Position, Scope } from "./inspector.ts";
-import { remembered } from "./lazy.ts";
 import { mayBeMixed } from "./mixed-holders.ts";
 import { scriptSyntax } from "./script-syntax.ts";
 import type { Script } from "./scripts.ts";

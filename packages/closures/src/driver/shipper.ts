@@ -1,7 +1,7 @@
 import path from "node:path";
 import { types } from "node:util";
 import v8 from "node:v8";
-import { HibanaError } from "#base";
+import { HibanaError, remembered } from "#base";
 import type { BlobId } from "#plan";
 import { type ClassRegistry, type Serializer, serializerOf } from "#records";
 import { searchExports } from "../exports.ts";
@@ -26,7 +26,6 @@ import { digest } from "./digest.ts";
 import { Refusal, type Visit } from "./graph.ts";
 import { leave } from "./inside.ts";
 import { releaseHandles } from "./inspector.ts";
-import { remembered } from "./lazy.ts";
 import { noteCallback } from "./lexical-this.ts";
 import { ancestryOf, isStateless } from "./objects.ts";
 import { type LazyBlob, PackageArchives } from "./package-archives.ts";

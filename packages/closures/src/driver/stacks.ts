@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import { pathToFileURL } from "node:url";
 import type { TraceMap } from "@jridgewell/trace-mapping";
+import { remembered } from "#base";
 import { SHIFT_TAG, shiftsByTag } from "./factory-text.ts";
-import { lazily, remembered } from "./lazy.ts";
+import { lazily } from "./lazy.ts";
 import { fileOf, isOwnFile, knownScripts, type Script } from "./scripts.ts";
 
 const traceMapping = lazily<typeof import("@jridgewell/trace-mapping")>("@jridgewell/trace-mapping");

@@ -1,5 +1,6 @@
 import path from "node:path";
 import { promisify, types } from "node:util";
+import { remembered } from "#base";
 import { ORDINARY, type PackageExport, type Ref, type ShippedNode } from "../format.ts";
 import { DRIVER_ONLY, type Handle, SHIP_AS } from "../markers.ts";
 import { className, constructorOf, isNative, isObject, ownValue, textOf } from "../reflection.ts";
@@ -10,7 +11,6 @@ import { syntaxOf } from "./function-syntax.ts";
 import { type FunctionContext, FunctionDescriber } from "./functions.ts";
 import { Graph, type Place, Refusal, stepTo, type Visit } from "./graph.ts";
 import { FunctionInternals, type Position, positionOf } from "./inspector.ts";
-import { remembered } from "./lazy.ts";
 import { isModuleObject } from "./modules.ts";
 import { ancestryOf, NATIVE_CURE, ObjectDescriber, withArticle } from "./objects.ts";
 import type { PackageArchives } from "./package-archives.ts";

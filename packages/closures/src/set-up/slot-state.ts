@@ -1,8 +1,7 @@
 import { types } from "node:util";
-import { HibanaError } from "#base";
+import { HibanaError, remembered } from "#base";
 import { evaluateInside, leave } from "../driver/inside.ts";
 import { releaseHandles, setPrivateField } from "../driver/inspector.ts";
-import { remembered } from "../driver/lazy.ts";
 import { bytesOf, type Change, itemsOf, takeStep } from "./parts.ts";
 import { SET_UP_CURE } from "./view.ts";
 

@@ -15,10 +15,9 @@
  * would leave that mark too.
  */
 import path from "node:path";
-import { HibanaError } from "#base";
+import { HibanaError, remembered } from "#base";
 import { digest } from "../driver/digest.ts";
 import { Refusal, type Visit } from "../driver/graph.ts";
-import { remembered } from "../driver/lazy.ts";
 import type { PackageArchives } from "../driver/package-archives.ts";
 import { loadedFilesOf } from "../driver/package-index.ts";
 import { originOf, scriptOf } from "../driver/scripts.ts";

@@ -1,4 +1,5 @@
 // Keeping a value in the operands that its site's layout has: in variables, or at an index of some arrays.
+import { remembered } from "#base";
 import type { Given } from "../ir/builder.ts";
 import type { Constant, Operand, Type, Variable } from "../ir/nodes.ts";
 import { constant, literal, ownConstant, variable } from "../ir/operands.ts";
@@ -153,11 +154,6 @@ function holderOver(attempt: Attempt, site: Site, leaves: Leaves): Holder {
     },
     write: value => put(attempt, leaves, "", decisions.widen(site, layoutOf(value)), value),
   };
-}
-
-function remembered<T>(known: Map<string, T>, key: string, make: () => T): T {
-  if (!known.has(key)) known.set(key, make());
-  return known.get(key)!;
 }
 
 /** Variables, declared here, for whatever is written at the site. */

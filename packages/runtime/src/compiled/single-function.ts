@@ -18,13 +18,8 @@ export function inlined(
   const { missed } = compiler;
   const variant = variants.get(`${arity} ${fingerprint}`, newVariant);
   const compile = (): Outcome<CompiledFunction & Tally> => {
-    try {
-      const code = compiler.compileFunction(program, fn, arity, variant.findings);
-      return { code: code && { ...code, records: 0, misses: [] } };
-    } catch (error) {
-      if (error instanceof compiler.Refusal) return { refusal: error };
-      throw error;
-    }
+    const code = compiler.compileFunction(program, fn, arity, variant.findings);
+    return { code: code && { ...code, records: 0, misses: [] } };
   };
   const prepare = (): ReturnType<typeof variant.boundFor> => {
     const found = variant.boundFor(program, [fn], compile, code => [code.bindings]);

@@ -22,11 +22,12 @@ export interface Outcome<Code> {
   refusal?: Refusal;
 }
 
-/** The plain loop can do whatever a compiled one can, so a fault in compiling need not fail the job. */
+/** `compile` may throw its refusal. The plain loop can do whatever a compiled one can, so a fault in compiling need not fail the job. */
 function outcomeOf<Code>(compile: () => Outcome<Code>): Outcome<Code> {
   try {
     return compile();
   } catch (error) {
+    if (error instanceof Refusal) return { refusal: error };
     return { refusal: new Refusal(`met a fault in the compiler (${String(error)})`, undefined, 0) };
   }
 }

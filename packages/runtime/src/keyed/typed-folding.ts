@@ -26,19 +26,14 @@ export function typedTotalsFor(
   const exactly = (_: string, part: unknown): unknown => (typeof part === "number" ? `${part} ${1 / part}` : part);
   const variant = variants.get(`${fingerprint} ${JSON.stringify([value, zero], exactly)}`, newVariant);
   const compile = (): Outcome<TypedFolding> => {
-    try {
-      const compiled = compiler.compileTotals({
-        program: task.program,
-        functions,
-        zero,
-        value,
-        findings: variant.findings,
-      });
-      return { code: { ...compiled, plan: { kind: "combine", tree: value } } };
-    } catch (error) {
-      if (error instanceof compiler.Refusal) return { refusal: error };
-      throw error;
-    }
+    const compiled = compiler.compileTotals({
+      program: task.program,
+      functions,
+      zero,
+      value,
+      findings: variant.findings,
+    });
+    return { code: { ...compiled, plan: { kind: "combine", tree: value } } };
   };
   const found = variant.boundFor(task.program, functions, compile, ({ start, merge }) => [
     start.bindings,
