@@ -12,12 +12,13 @@ const ROWS = [
   ["storage", "closures"],
   ["duckdb"],
   ["formats"],
-  ["compiler"],
+  ["compiler", "tables"],
   ["runtime"],
   ["executor", "scheduler"],
   ["driver", "ui"],
   ["sql", "client", "master"],
   ["hibana"],
+  ["connect", "notebook"],
   ["cli"],
 ];
 

@@ -4,6 +4,7 @@ export * from "./compilation.ts";
 export * from "./event-batches.ts";
 export * from "./events.ts";
 export * from "./files.ts";
+export * from "./filters.ts";
 export * from "./graph.ts";
 export * from "./messages.ts";
 export * from "./operators.ts";

@@ -1,10 +1,7 @@
 import { HibanaError } from "#base";
 import { requireText } from "#driver";
-import { sameName } from "#schema";
-import type { FileFormat } from "../execution/contract.ts";
-import { fileFormat } from "../model/formats.ts";
-
-export type Options = Record<string, unknown>;
+import type { Options } from "../sources/options.ts";
+import { formatNamed } from "../sources/registry.ts";
 
 /** Spark's options are text, so `"true"` and `"3"` stand for the values, except where text is what is wanted. */
 function typedOption(name: string, value: unknown): unknown {
@@ -13,17 +10,9 @@ function typedOption(name: string, value: unknown): unknown {
   return /^(skipRows|skipFooter|headerRows|minPartitions)$/i.test(name) ? Number(value) : value;
 }
 
-/** Removes an option, whatever the case of its name, and gives the value that was set last. */
-export function takeOption(options: Options, name: string): unknown {
-  const keys = Object.keys(options).filter(key => sameName(key, name));
-  const values = keys.map(key => options[key]);
-  for (const key of keys) delete options[key];
-  return values.at(-1) ?? undefined;
-}
-
 /** The format and options that a reader or a writer collects. */
 export abstract class FileOptions {
-  #format: FileFormat = "parquet";
+  #format: string = "parquet";
   #options: Options = {};
 
   /**
@@ -31,7 +20,7 @@ export abstract class FileOptions {
    * @example spark.read.format("csv").load("orders.csv")
    */
   format(name: string): this {
-    this.#format = fileFormat(name);
+    this.#format = formatNamed(name);
     return this;
   }
 
@@ -57,7 +46,7 @@ export abstract class FileOptions {
   }
 
   /** @internal */
-  protected get chosen(): { format: FileFormat; options: Options } {
+  protected get chosen(): { format: string; options: Options } {
     return { format: this.#format, options: this.#options };
   }
 }

@@ -9,7 +9,8 @@ import {
 import type { Field } from "#schema";
 import { Deferred } from "../model/deferred.ts";
 import type { Relation } from "../model/relation.ts";
-import { FileOptions, takeOption } from "./file-options.ts";
+import { sourceFor } from "../sources/registry.ts";
+import { FileOptions } from "./file-options.ts";
 import { DataFrame } from "./frame/data-frame.ts";
 import { StructType } from "./schema.ts";
 import type { Workspace } from "./workspace.ts";
@@ -81,18 +82,15 @@ export class DataFrameReader extends FileOptions {
       format,
       options: { path: named, schema, ...options },
     } = this.options(more).chosen;
-    const paths = pathTexts(`read.${format}`, path ?? (named as string));
+    const given = path ?? (named as string | undefined);
+    const paths = given === undefined ? [] : pathTexts(`read.${format}`, given);
     // A list of names is an option of the CSV reader.
     if (Array.isArray(schema)) options.schema = schema;
     else if (schema) this.schema(schema as string);
     const [workspace, fields] = [this.#workspace, this.#fields];
-    if (format === "parquet") {
-      const { settings } = workspace.context.application;
-      options.mergeSchema = takeOption(options, "mergeSchema") ?? settings["spark.sql.parquet.mergeSchema"];
-    }
     const relist = (): Relation => ({
       kind: "source",
-      source: new Deferred(() => workspace.execution.fromFiles(format, paths, options, fields)),
+      source: new Deferred(async () => (await sourceFor(format)).open(workspace, { paths, options, fields })),
       relist,
     });
     return new DataFrame(workspace, relist());

@@ -1,11 +1,12 @@
 import { HibanaError } from "#base";
 import type { SparkContext, StorageLevel } from "#driver";
-import type { CachedSource, Execution, Query } from "../execution/contract.ts";
+import type { CachedSource, Execution, Query, Source } from "../execution/contract.ts";
 import { executionOf } from "../execution/index.ts";
 import type { CacheEntry } from "../lowering/context.ts";
 import type { Destination } from "../lowering/output.ts";
 import type { UserFunction } from "../model/expression.ts";
 import type { Catalog, Relation } from "../model/relation.ts";
+import { isFormat, sourceFor } from "../sources/registry.ts";
 
 export const loadLowering = (): Promise<typeof import("../lowering/index.ts")> => import("../lowering/index.ts");
 
@@ -32,6 +33,14 @@ export class Workspace {
   async lower(relation: Relation, destination?: Destination): Promise<Query> {
     const { catalog } = this;
     return (await loadLowering()).lowerQuery(relation, this, catalog, destination);
+  }
+
+  isFormat(name: string): boolean {
+    return isFormat(name);
+  }
+
+  async openPath(format: string, path: string): Promise<Source> {
+    return (await sourceFor(format)).open(this, { paths: [path], options: {} });
   }
 
   /** The relation, with its names bound to what they mean now. */

@@ -3,17 +3,15 @@ import {
   type CsvSaveOptions,
   type JsonSaveOptions,
   type ParquetSaveOptions,
-  pathText,
   requireText,
   type TextSaveOptions,
 } from "#driver";
-import { fail, sameName, suggest } from "#schema";
-import { APPLICATION_SETTINGS, parseSetting, type Setting, type Settings } from "#settings";
-import type { FileFormat, Output } from "../execution/contract.ts";
-import { alias, call, literal, ordinal } from "../model/expression.ts";
-import { derive, type Relation, select } from "../model/relation.ts";
+import { fail } from "#schema";
+import type { Relation } from "../model/relation.ts";
+import { WRITE_MODES, type WriteMode } from "../sources/contract.ts";
+import { sourceFor } from "../sources/registry.ts";
 import type { Several } from "./column.ts";
-import { FileOptions, type Options, takeOption } from "./file-options.ts";
+import { FileOptions } from "./file-options.ts";
 import type { Workspace } from "./workspace.ts";
 
 type WriteOptions<Own> = Omit<Own, "schema" | "columns"> & {
@@ -24,30 +22,10 @@ type WriteOptions<Own> = Omit<Own, "schema" | "columns"> & {
   maxRecordsPerFile?: number;
 };
 
-const MODES = ["error", "overwrite", "append", "ignore"] as const;
-
-type Mode = (typeof MODES)[number];
-
 /** Patterns such as `"dd/MM/yyyy"`, for whole columns. */
 interface TimeFormats {
   dateFormat?: string;
   timestampFormat?: string;
-}
-
-const repeatedIn = (names: string[]): string | undefined =>
-  names.find((name, i) => names.findIndex(other => sameName(name, other)) !== i);
-
-/** `patterns` are by the kind of type. The columns of `folders` are left as they are. */
-function withTimesAsText(relation: Relation, patterns: Record<string, unknown>, folders: string[]): Relation {
-  return derive(relation, input =>
-    select(
-      input.relation,
-      input.fields.map(({ name, type }, i) => {
-        const pattern = folders.some(folder => sameName(folder, name)) ? undefined : patterns[type.kind];
-        return pattern ? alias(call("date_format", ordinal(i), literal(pattern)), name) : ordinal(i);
-      }),
-    ),
-  );
 }
 
 /**
@@ -57,7 +35,7 @@ function withTimesAsText(relation: Relation, patterns: Record<string, unknown>, 
 export class DataFrameWriter extends FileOptions {
   readonly #workspace: Workspace;
   readonly #relation: Relation;
-  #mode: Mode = "error";
+  #mode: WriteMode = "error";
   #partitionBy: string[] = [];
 
   /** @internal */
@@ -71,9 +49,9 @@ export class DataFrameWriter extends FileOptions {
    * What to do if the path exists: fail, by default; replace it; add to it; or save nothing.
    * @example df.write.mode("append")
    */
-  mode(mode: Mode | "errorifexists"): this {
-    const known = MODES.find(each => each === String(mode).toLowerCase().replace("errorifexists", "error"));
-    if (!known) throw badArgument("A write's mode", `one of "${MODES.join('", "')}"`, mode);
+  mode(mode: WriteMode | "errorifexists"): this {
+    const known = WRITE_MODES.find(each => each === String(mode).toLowerCase().replace("errorifexists", "error"));
+    if (!known) throw badArgument("A write's mode", `one of "${WRITE_MODES.join('", "')}"`, mode);
     this.#mode = known;
     return this;
   }
@@ -119,25 +97,6 @@ export class DataFrameWriter extends FileOptions {
     return this.format("text").save(path, options);
   }
 
-  /** Takes from `options` what the session's settings may say too. */
-  #layout(format: FileFormat, options: Options): Pick<Output, "mode" | "maxRecordsPerFile"> {
-    const { settings } = this.#workspace.context.application;
-    const choose = <Key extends keyof Settings>(name: string, key: Key): Settings[Key] => {
-      const given = takeOption(options, name);
-      if (given === undefined) return settings[key];
-      return parseSetting(APPLICATION_SETTINGS[key] as Setting, String(given), `The option ${name}`) as Settings[Key];
-    };
-    if (format === "parquet") {
-      options.compression = takeOption(options, "compression") ?? settings["spark.sql.parquet.compression.codec"];
-    }
-    const isDynamic = choose("partitionOverwriteMode", "spark.sql.sources.partitionOverwriteMode") === "dynamic";
-    const replacesPartitions = isDynamic && this.#mode === "overwrite" && this.#partitionBy.length > 0;
-    return {
-      mode: replacesPartitions ? "overwrite-partitions" : this.#mode,
-      maxRecordsPerFile: choose("maxRecordsPerFile", "spark.sql.files.maxRecordsPerFile"),
-    };
-  }
-
   /**
    * Writes in the format that `format` chose.
    * @example await df.write.format("json").save("out");
@@ -145,37 +104,18 @@ export class DataFrameWriter extends FileOptions {
   async save(given?: string | URL, more: object = {}): Promise<void> {
     const {
       format,
-      options: { path: named, mode, partitionBy: folders, dateFormat, timestampFormat, ...options },
+      options: { path: named, mode, partitionBy: folders, ...options },
     } = this.options(more).chosen;
-    if (mode) this.mode(mode as Mode);
+    if (mode) this.mode(mode as WriteMode);
     if (folders) this.partitionBy(folders as string[]);
-    const label = `write.${format}`;
-    if (format === "parquet" && (dateFormat || timestampFormat))
-      fail("Parquet keeps dates and timestamps as they are, so it takes no format for them.");
-    const wanted = this.#partitionBy;
-    const output = {
-      format,
-      path: pathText(label, given ?? (named as string)),
-      ...this.#layout(format, options),
+    const source = await sourceFor(format);
+    if (!source.write) fail(`The format ${format} can be read, but not written.`);
+    const path = given ?? (named as string | undefined);
+    await source.write(this.#workspace, this.#relation, {
+      path,
+      mode: this.#mode,
+      partitionBy: this.#partitionBy,
       options,
-    };
-    const relation = withTimesAsText(this.#relation, { date: dateFormat, timestamp: timestampFormat }, wanted);
-    const { fields } = await this.#workspace.lower(relation);
-    const names = fields.map(({ name }) => name);
-    const [repeated, repeatedFolder] = [names, wanted].map(repeatedIn);
-    if (repeatedFolder !== undefined) fail(`partitionBy names \`${repeatedFolder}\` twice. Name each column once.`);
-    if (repeated !== undefined)
-      fail(`Two columns are named \`${repeated}\`, so they cannot be written. Rename or drop one.`);
-    const partitionBy = wanted.map(
-      name =>
-        names.find(other => sameName(name, other)) ??
-        fail(`There is no column \`${name}\` to partition by.${suggest(name, names)}`),
-    );
-    const keepsNulls = Object.entries(options).some(
-      ([name, value]) => sameName(name, "ignoreNullFields") && value === false,
-    );
-    const query = await this.#workspace.lower(relation, { format, partitionBy, keepsNulls });
-    const folderTypes = partitionBy.map(name => fields[names.indexOf(name)].type);
-    await this.#workspace.execution.write(label, query, { ...output, partitionBy, folderTypes });
+    });
   }
 }

@@ -1,6 +1,7 @@
 // What the front of the SQL package hands to its back: DuckDB text, and the things that the text names.
 
 import type { RDD, StorageLevel } from "#driver";
+import type { Filter } from "#plan";
 import type { DataType, Field } from "#schema";
 import type { SaveMode } from "#storage";
 
@@ -9,6 +10,20 @@ export interface Source {
   /** The text to put after FROM. Its columns are `c0` to `cN`, with the engine types of `fields`. */
   readonly sql: string;
   readonly fields: Field[];
+}
+
+/** A table that chooses what to read once a query has been optimised. */
+export interface Scannable {
+  /** What `explain` calls it. */
+  name: string;
+  fields: Field[];
+  /** An estimate, which steers the order of joins. */
+  rows?: number;
+  /**
+   * Gives records or files with at least the fields at `positions`, under the same names. It may leave out rows that
+   * fail a filter, and need not: the query checks each row again.
+   */
+  scan(positions: number[], filters: Filter[]): Promise<Source>;
 }
 
 export interface CachedSource extends Source {
@@ -85,6 +100,7 @@ export interface Execution {
   range(start: number, end: number, step: number, partitions?: number): Source;
   /** Lists the files, and infers `fields` unless they are given. Partition folders add fields at the end. */
   fromFiles(format: FileFormat, paths: string[], options: Record<string, unknown>, fields?: Field[]): Promise<Source>;
+  fromScannable(table: Scannable): Source;
 
   cache(query: Query, level: StorageLevel): CachedSource;
   /** The query's rows, which an action computes once however often it reads them. */

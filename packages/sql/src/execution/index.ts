@@ -22,6 +22,7 @@ import type {
   Repartitioning,
   RowOrder,
   RowShape,
+  Scannable,
   Source,
   Udf,
 } from "./contract.ts";
@@ -70,6 +71,10 @@ class DistributedExecution implements Execution {
     const table = await describeTable(this.#application, format, paths, options, schema);
     const name = `${format} ${paths[0]}${paths.length > 1 ? " and others" : ""}`;
     return new SourceTable([...table.columns, ...table.folderColumns], { kind: "files", name, table });
+  }
+
+  fromScannable(table: Scannable): Source {
+    return new SourceTable(table.fields, { kind: "scannable", table });
   }
 
   cache(query: Query, level: StorageLevel): CachedSource {

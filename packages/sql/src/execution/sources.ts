@@ -3,7 +3,7 @@
 import { HibanaError } from "#base";
 import type { Closure, DescribedTable, Lineage, StorageLevel } from "#driver";
 import { column, type DataType, type Field } from "#schema";
-import type { OrderKey, Query, Repartitioning, RowOrder, Source, Udf } from "./contract.ts";
+import type { OrderKey, Query, Repartitioning, RowOrder, Scannable, Source, Udf } from "./contract.ts";
 import type { KeptRows, Stored } from "./stages/flow.ts";
 
 /** What a cached query has left on the executors, once it has been planned. */
@@ -17,6 +17,7 @@ export type Origin =
   | { kind: "records"; lineage: Lineage; rows?: number; isInferred?: boolean }
   | { kind: "range"; start: number; step: number; rows: number; partitions: number }
   | { kind: "files"; name: string; table: DescribedTable }
+  | { kind: "scannable"; table: Scannable }
   | { kind: "cache"; query: Query; cache: CacheState }
   | { kind: "shared"; query: Query }
   | { kind: "repartition"; query: Query; how: Repartitioning }
@@ -42,6 +43,8 @@ function estimateRows(origin: Origin, fields: Field[]): number {
     case "records":
     case "range":
       return origin.rows ?? UNKNOWN_ROWS;
+    case "scannable":
+      return origin.table.rows ?? UNKNOWN_ROWS;
     case "files": {
       const { rows, files } = origin.table;
       return rows ?? Math.ceil(files.reduce((sum, { size }) => sum + size, 0) / rowBytes(fields));

@@ -25,6 +25,9 @@ export interface CacheEntry {
 export interface Environment {
   execution: Execution;
   caches: ReadonlyMap<Relation, CacheEntry>;
+  isFormat(name: string): boolean;
+  /** For a table that is named as parquet.`path`. */
+  openPath(format: string, path: string): Promise<Source>;
 }
 
 /** The state of lowering one query. */

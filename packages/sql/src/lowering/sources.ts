@@ -6,7 +6,6 @@ import { findFunction } from "../functions/table.ts";
 import { Deferred } from "../model/deferred.ts";
 import type { Expression } from "../model/expression.ts";
 import { call } from "../model/expression.ts";
-import { FILE_FORMATS } from "../model/formats.ts";
 import { type Relation, type RelationOf, select } from "../model/relation.ts";
 import { unify } from "../values/casts.ts";
 import { listed, sql } from "../values/sql.ts";
@@ -46,18 +45,15 @@ export function lowerTable(relation: RelationOf<"table">, context: Context): Low
     const inside = { ...context, commonTables: new Map(), outer: undefined, openViews: [...openViews, view] };
     return lowerRelation({ kind: "alias", input: view, name }, inside);
   }
-  const format = FILE_FORMATS.find(each => each === relation.path[0].toLowerCase());
-  if (!format || relation.path.length !== 2) {
+  const { environment } = lowering;
+  const [format, path] = relation.path;
+  if (relation.path.length !== 2 || !environment.isFormat(format)) {
     const known = [...commonTables.keys(), ...[...catalog.views.values()].map(each => each.name)];
     return fail(
       `There is no table or view \`${name}\`.${suggest(name, known) || " Make one with createOrReplaceTempView."}`,
     );
   }
-  if (!filesNamed.has(relation))
-    filesNamed.set(
-      relation,
-      new Deferred(() => lowering.environment.execution.fromFiles(format, [relation.path[1]], {})),
-    );
+  if (!filesNamed.has(relation)) filesNamed.set(relation, new Deferred(() => environment.openPath(format, path)));
   return lowering.read(filesNamed.get(relation)!.now());
 }
 

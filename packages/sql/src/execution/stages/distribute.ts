@@ -82,15 +82,7 @@ function sourceFlow(
   conditions: PlanExpression[] = [],
 ): Promise<Flow> {
   const { origin } = table;
-  if (!("query" in origin)) {
-    const positions = columns.flatMap((column, index) => (needed.includes(column) ? index : []));
-    return scan(staging, table, origin, {
-      columns,
-      needed,
-      positions: positions.length > 0 ? positions : [0],
-      conditions,
-    });
-  }
+  if (!("query" in origin)) return scan(staging, table, columns, needed, conditions);
   const own = columns.slice(0, table.fields.length);
   if (origin.kind === "numbered") {
     return numbered(staging, origin, own, needed, (inner, wanted) =>

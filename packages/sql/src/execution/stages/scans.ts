@@ -1,8 +1,9 @@
-import { build } from "#duckdb";
+import { build, type PlanColumn, type PlanExpression } from "#duckdb";
 import type { Split } from "#plan";
 import { engineType } from "#schema";
 import { type Origin, rowBytes, type SourceTable, VALUE_BYTES } from "../sources.ts";
 import { openFiles } from "./file-scans.ts";
+import { filtersOf } from "./filters.ts";
 import { emptyTable, Flow } from "./flow.ts";
 import type { Opened, ScanRequest } from "./scan-request.ts";
 import type { Staging } from "./staging.ts";
@@ -51,9 +52,18 @@ async function openRecords(
 export async function scan(
   staging: Staging,
   table: SourceTable,
-  origin: Origin & { kind: "records" | "range" | "files" },
-  request: ScanRequest,
+  all: PlanColumn[],
+  needed: PlanColumn[],
+  conditions: PlanExpression[],
 ): Promise<Flow> {
+  const origin = table.origin as Exclude<Origin, { query: unknown }>;
+  const wanted = all.flatMap((column, index) => (needed.includes(column) ? index : []));
+  const request: ScanRequest = { columns: all, needed, positions: wanted.length > 0 ? wanted : [0], conditions };
+  if (origin.kind === "scannable") {
+    const chosen = (await origin.table.scan(request.positions, filtersOf(conditions, all))) as SourceTable;
+    const its = chosen.fields.map(({ name }) => all[table.fields.findIndex(field => field.name === name)]);
+    return scan(staging, chosen, its, needed, conditions);
+  }
   const { partitions, step, isRepeatable, wideBytes, ...reading } =
     origin.kind === "range"
       ? openRange(origin)

@@ -1,0 +1,42 @@
+// What a format must do to be read by `spark.read`, written by `df.write` and named in `USING`.
+
+import type { SparkContext } from "#driver";
+import type { Field } from "#schema";
+import type { Execution, Query, Source } from "../execution/contract.ts";
+import type { Destination } from "../lowering/output.ts";
+import type { Relation } from "../model/relation.ts";
+import type { Options } from "./options.ts";
+
+/** What a source needs of the session that uses it. */
+export interface SourceHost {
+  readonly context: SparkContext;
+  readonly execution: Execution;
+  lower(relation: Relation, destination?: Destination): Promise<Query>;
+}
+
+export interface ReadRequest {
+  /** As the user gave them. A database has none. */
+  paths: string[];
+  options: Options;
+  /** The user's schema, if there is one. */
+  fields?: Field[];
+}
+
+export const WRITE_MODES = ["error", "overwrite", "append", "ignore"] as const;
+
+export type WriteMode = (typeof WRITE_MODES)[number];
+
+export interface WriteRequest {
+  path?: string | URL;
+  mode: WriteMode;
+  partitionBy: string[];
+  options: Options;
+}
+
+/** It refuses an option that it does not know. */
+export interface TableSource {
+  /** Finds the table's schema and what it holds now. */
+  open(host: SourceHost, request: ReadRequest): Promise<Source>;
+  /** Commits all of the rows or none. */
+  write?(host: SourceHost, rows: Relation, request: WriteRequest): Promise<void>;
+}
