@@ -5,6 +5,7 @@ import { build } from "esbuild";
 
 const root = path.dirname(import.meta.dirname);
 const dist = path.join(root, "dist");
+const manifest = JSON.parse(fs.readFileSync(path.join(root, "package.json"), "utf8"));
 const LIBRARY = "packages/hibana/src/index.ts";
 
 /** The library, and every `packages/NAME/src/ENTRY.entry.ts`: a process or thread that starts from dist/ENTRY.js. */
@@ -24,7 +25,7 @@ const optionsFor = (name, file) => ({
   platform: "node",
   target: "node20.19",
   conditions: ["hibana-source"],
-  external: Object.keys(JSON.parse(fs.readFileSync(path.join(root, "package.json"), "utf8")).dependencies),
+  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
   write: false,
   inject: name === "index" ? ["packages/base/src/real-time.ts"] : [],
   logLevel: "warning",

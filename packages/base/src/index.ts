@@ -8,6 +8,7 @@ export * from "./file-stamp.ts";
 export * from "./find-package.ts";
 export * from "./installation.ts";
 export * from "./once.ts";
+export * from "./optional.ts";
 export * from "./owners.ts";
 export * from "./private-names.ts";
 export * from "./realm.ts";
