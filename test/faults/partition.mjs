@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { SparkSession, TaskContext } from "hibana";
 import { CLI, eventually, hibana, TestProcess } from "../support/processes.mjs";
-import { ascending, createProbe, upTo } from "./probe.mjs";
+import { ascending, block, createProbe, upTo } from "./probe.mjs";
 
 const [masterHost, ...hosts] = process.argv.slice(2);
 const probe = createProbe();
@@ -39,13 +39,13 @@ const spark = await SparkSession.builder()
   .config("spark.shuffle.readHostLocalDisk", false)
   .getOrCreate();
 const sc = spark.sparkContext;
-const runsTasks = async id =>
-  (
-    await sc
-      .range(0, 6, 1, 6)
-      .map(() => TaskContext.get().executorId)
-      .collect()
-  ).includes(id);
+
+/** A job that is run again and again, and takes no time, would come to run on one executor alone. */
+function slowExecutorId() {
+  block(5);
+  return TaskContext.get().executorId;
+}
+const runsTasks = async id => (await sc.range(0, 6, 1, 6).map(slowExecutorId).collect()).includes(id);
 
 /** Cuts the network once every executor holds map outputs, and before any reducer has read them. */
 async function shuffleThroughCut(name, id, addresses) {
