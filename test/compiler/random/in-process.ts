@@ -40,8 +40,8 @@ export function randomTrial(seed: number, source?: string): Trial {
   return { ...made, sink, tasks: dice.pick([1, 1, 1, 1, 2, 2, 3, 4]), records, batchOf };
 }
 
-/** V8 words this in several ways, depending on how often the function has run. */
-const NOT_ITERABLE = /.*(is not iterable|Symbol\.iterator).*/;
+/** V8 words this in several ways, depending on how often the function has run. The last is how optimised code destructures. */
+const NOT_ITERABLE = /.*(is not iterable|Symbol\.iterator).*|^undefined is not a function$/;
 
 /** The frames that are not the program's own are those of whoever runs the loop. */
 function caught<T>(work: () => T) {
