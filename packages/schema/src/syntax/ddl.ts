@@ -1,5 +1,6 @@
 import {
   arrayOf,
+  char,
   type DataType,
   decimal,
   type Field,
@@ -9,7 +10,9 @@ import {
   MAX_PRECISION,
   mapOf,
   type SimpleKind,
+  STRING,
   structOf,
+  varchar,
 } from "../data-type.ts";
 import { TokenCursor } from "./cursor.ts";
 import { fail, suggest } from "./errors.ts";
@@ -30,8 +33,6 @@ const SIMPLE_TYPES = new Map<string, SimpleKind>(
     real: "float",
     double: "double",
     string: "string",
-    varchar: "string",
-    char: "string",
     binary: "binary",
     date: "date",
     timestamp: "timestamp",
@@ -65,6 +66,12 @@ export function dataType(cursor: TokenCursor): DataType {
       }
       return decimal(precision, scale);
     }
+    case "char":
+    case "character":
+    case "varchar":
+      if (sizes.length === 0) return STRING;
+      if (sizes.length > 1 || !Number.isInteger(sizes[0])) fail(`The length of a ${name} is one whole number.`, at);
+      return (name === "varchar" ? varchar : char)(sizes[0]);
     case "array":
       return angled(cursor, () => arrayOf(dataType(cursor)));
     case "map":
@@ -81,7 +88,7 @@ export function dataType(cursor: TokenCursor): DataType {
       return interval(start, cursor.accept("TO") ? (intervalUnit(cursor) ?? cursor.unexpected("a unit")) : start);
     }
     default: {
-      const known = [...SIMPLE_TYPES.keys(), "decimal", "array", "map", "struct"];
+      const known = [...SIMPLE_TYPES.keys(), "char", "varchar", "decimal", "array", "map", "struct"];
       return { kind: SIMPLE_TYPES.get(name) ?? fail(`There is no type \`${name}\`.${suggest(name, known)}`, at) };
     }
   }

@@ -18,6 +18,7 @@ import {
   STRING,
   sameType,
   typeName,
+  unsized,
 } from "#schema";
 import { instantOf } from "./clocks.ts";
 import { INTERVAL_PARTS, intervalOf, totalOf } from "./intervals.ts";
@@ -171,7 +172,8 @@ function plainlyFits({ constant, type }: Value, to: DataType): boolean {
 }
 
 /** With `orNull`, a value that does not convert gives null and not an error. */
-export function cast(value: Value, to: DataType, orNull = false): Value {
+export function cast(value: Value, declared: DataType, orNull = false): Value {
+  const to = unsized(declared);
   if (sameType(value.type, to)) return value;
   const { shown, label, constant } = value;
   // Not every value of the null type is a literal: raise_error has that type too. Any type can be cast from a string.

@@ -8,10 +8,12 @@ import {
   engineType,
   type Field,
   fail,
+  holdsType,
   type MapType,
   quoteName,
   quoteText,
   STRING,
+  type StructType,
   structOf,
   typeName,
 } from "#schema";
@@ -207,6 +209,28 @@ export function entriesOf(map: Value): Value {
     { name: "value", type: value, nullable: valueContainsNull },
   ]);
   return typed(sql`map_entries(${map})`, arrayOf(entry, false), map.nullable);
+}
+
+/** The value with what `change` makes of each part whose type, in the like-shaped `shape`, is `wanted`. */
+export function changeParts(
+  value: Value,
+  shape: DataType,
+  wanted: (type: DataType) => boolean,
+  change: (part: Value, type: DataType) => Value,
+): Value {
+  if (!holdsType(shape, wanted)) return value;
+  if (wanted(shape)) return sharing([value], part => change(part, shape));
+  const inner = (part: Value, type: DataType): Value => changeParts(part, type, wanted, change);
+  const members = (whole: Value, types: DataType[]): Value =>
+    struct(fieldsOf(whole).map((field, i) => [field.shown, inner(field, types[i])]));
+  if (shape.kind === "array") return mapItems(value, item => inner(item, shape.element));
+  if (shape.kind === "map")
+    return mapFrom(mapItems(entriesOf(value), entry => members(entry, [shape.key, shape.value])));
+  const types = (shape as StructType).fields.map(field => field.type);
+  return sharing([value], whole => {
+    const changed = members(whole, types);
+    return typed(unlessNull([whole], changed), changed.type, whole.nullable);
+  });
 }
 
 /** The map whose entries are an array of structs of two fields. */
