@@ -31,9 +31,41 @@ const optionsFor = (name, file) => ({
   logLevel: "warning",
 });
 
+/**
+ * esbuild makes a chunk for each set of lazy modules that share some code, and Node takes half a millisecond to load a file.
+ * If every lazy module also imports the entry, all that the entry needs at its start is one chunk. The entry must
+ * not await at its top level.
+ */
+const oneStartingChunk = entry => ({
+  name: "one-starting-chunk",
+  setup(builder) {
+    builder.onResolve({ filter: /^[.#]/ }, async ({ kind, path: specifier, resolveDir }) => {
+      if (kind !== "dynamic-import") return undefined;
+      const { path: file, errors } = await builder.resolve(specifier, { kind: "import-statement", resolveDir });
+      return { path: path.relative(root, file).replaceAll(path.sep, "/"), errors, namespace: "lazy" };
+    });
+    builder.onResolve({ filter: /^entry$/, namespace: "lazy" }, () => ({
+      path: path.join(root, entry),
+      sideEffects: true,
+    }));
+    builder.onLoad({ filter: /./, namespace: "lazy" }, ({ path: file }) => ({
+      contents: `import "entry"; export * from "./${file}";`,
+      resolveDir: root,
+    }));
+  },
+});
+
+const STARTED_BY_EVERY_JOB = ["index", "slot"];
+
 // Entries are bundled one by one, so that a slot never loads a chunk made for the driver.
 const bundle = ([name, file]) =>
-  build({ ...optionsFor(name, file), chunkNames: `${name}.[name]-[hash]`, splitting: true, format: "esm" });
+  build({
+    ...optionsFor(name, file),
+    chunkNames: `${name}.[name]-[hash]`,
+    splitting: true,
+    format: "esm",
+    plugins: STARTED_BY_EVERY_JOB.includes(name) ? [oneStartingChunk(file)] : [],
+  });
 
 /**
  * The library for loaders that cannot `require` an ES module, as Jest's cannot. Node itself never loads it. Some of the
