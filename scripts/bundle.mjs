@@ -44,12 +44,8 @@ const oneStartingChunk = entry => ({
       const { path: file, errors } = await builder.resolve(specifier, { kind: "import-statement", resolveDir });
       return { path: path.relative(root, file).replaceAll(path.sep, "/"), errors, namespace: "lazy" };
     });
-    builder.onResolve({ filter: /^entry$/, namespace: "lazy" }, () => ({
-      path: path.join(root, entry),
-      sideEffects: true,
-    }));
     builder.onLoad({ filter: /./, namespace: "lazy" }, ({ path: file }) => ({
-      contents: `import "entry"; export * from "./${file}";`,
+      contents: `import "./${entry}"; export * from "./${file}";`,
       resolveDir: root,
     }));
   },
