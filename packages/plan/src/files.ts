@@ -7,6 +7,8 @@ export interface ListedFile {
   size: number;
   /** Differs once the contents have changed, and for any other file at the same path, on this machine or another. */
   version: string;
+  /** When it was last written, where the store says. */
+  modifiedMs?: number;
 }
 
 /** The records of a file that begin at or after the byte `start` and before `end`. */

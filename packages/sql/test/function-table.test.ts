@@ -35,7 +35,13 @@ test("docs/sql-functions.md matches the table (`npm run docs:functions` writes i
 });
 
 test("every function is called in a case that real Spark answered", () => {
-  const cases = ["sql/expressions.mjs", "sql/formatted.mjs", "cases/sql.mjs", "cases/dataframe-methods.mjs"]
+  const cases = [
+    "sql/expressions.mjs",
+    "sql/formatted.mjs",
+    "cases/sql.mjs",
+    "cases/dataframe-methods.mjs",
+    "cases/dataframe-files.mjs",
+  ]
     .map(file => fs.readFileSync(new URL(file, CONFORMANCE), "utf8"))
     .join("\n");
   expect(functionNames().filter(name => !new RegExp(`\\b${name}\\(`).test(cases))).toEqual([]);

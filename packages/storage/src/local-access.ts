@@ -5,7 +5,8 @@ import type { FileAccess, InputFile, OutputFile } from "./file-system.ts";
 
 export function describeFile(path: string, stats: BigIntStats): ListedFile {
   // A copy can be given the size and the modification time of its original, but not its change time.
-  return { path, size: Number(stats.size), version: `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}` };
+  const version = `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}`;
+  return { path, size: Number(stats.size), version, modifiedMs: Number(stats.mtimeMs) };
 }
 
 /** Whether this process has the very file that the driver listed, and may read it. */

@@ -20,6 +20,21 @@ export default [
   },
 
   {
+    name: "_metadata, input_file_name and inputFiles name a row's file",
+    files: { "in/a b.txt": "x\ny\n" },
+    js: async ({ spark, tmp }) => {
+      const df = spark.read.text(`${tmp}/in`);
+      const items = ["input_file_name()", "_metadata.file_path", "_metadata.file_name", "string(_metadata.file_size)"];
+      const texts = [...Object.values(await df.selectExpr(...items).first()), ...(await df.inputFiles())];
+      return [await df.select("*").columns(), texts.map(text => text.replace(tmp, "/tmp"))];
+    },
+    py: `
+      df = spark.read.text(tmp + "/in")
+      items = ["input_file_name()", "_metadata.file_path", "_metadata.file_name", "string(_metadata.file_size)"]
+      texts = list(df.selectExpr(*items).first()) + df.inputFiles()
+      return [df.select("*").columns, [text.replace(tmp, "/tmp") for text in texts]]`,
+  },
+  {
     name: "read.json merges fields and sorts them by name",
     files: { "in.json": '{"z":1,"a":{"k":"v"}}\n{"z":2.5,"m":[1,2]}\n' },
     js: async ({ spark, tmp, printed }) => {

@@ -5,7 +5,14 @@ import { badArgument, type Optional, requireBoolean, requireOptions, requireText
 import { Accumulator } from "../shared/accumulators.ts";
 import type { CsvOptions, InputPath, RowOptions, TextOptions } from "./options.ts";
 
-export const READ_OPTIONS = ["minPartitions", "recursiveFileLookup", "basePath", "pathGlobFilter"] as const;
+export const READ_OPTIONS = [
+  "minPartitions",
+  "recursiveFileLookup",
+  "basePath",
+  "pathGlobFilter",
+  "modifiedAfter",
+  "modifiedBefore",
+] as const;
 export const TEXT_OPTIONS = [...READ_OPTIONS, "encoding", "charset", "onInvalid", "lineSep"] as const;
 export const ROW_OPTIONS = [...TEXT_OPTIONS, "mode", "badRecords", "multiLine"] as const;
 

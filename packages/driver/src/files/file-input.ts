@@ -1,6 +1,6 @@
 import { HibanaError } from "#base";
 import { canSplit, codecOf, folderColumnsOf, withoutFolders } from "#formats";
-import type { FileRange, FileSource, FileSplit } from "#plan";
+import type { FileRange, FileSource, FileSplit, ListedFile } from "#plan";
 import type { Field } from "#schema";
 import { sessionTimeZone } from "#settings";
 import type { ListOptions } from "#storage";
@@ -10,6 +10,7 @@ import { optionalPartitionCount } from "../arguments.ts";
 import { type Listing, listed } from "../lineage/sources.ts";
 import { type OptionReader, pathText, pathTexts } from "./check-options.ts";
 import { DriverFiles } from "./driver-files.ts";
+import { modifiedFilter } from "./modified-filter.ts";
 import type { CsvOptions, InputPath, ReadOptions } from "./options.ts";
 import { planSplits } from "./splits.ts";
 
@@ -51,7 +52,8 @@ export class FileInput<O extends ReadOptions = ReadOptions> {
   readonly #minPartitions: number | undefined;
   readonly #isRecursive: boolean;
   readonly #choice: Pick<ListOptions, "basePath" | "nameFilter">;
-  readonly #timeZone: string | undefined;
+  readonly #timeZone: () => string;
+  readonly #isInTime: (file: ListedFile) => boolean;
 
   constructor(application: Application, paths: InputPath, options: OptionReader<O>) {
     this.application = application;
@@ -62,21 +64,24 @@ export class FileInput<O extends ReadOptions = ReadOptions> {
       basePath: options.read("basePath", (_, path) => pathText(options.method, path)),
       nameFilter: options.text("pathGlobFilter"),
     };
-    this.#timeZone = (options.given as CsvOptions).timeZone;
+    this.#timeZone = () => (options.given as CsvOptions).timeZone ?? sessionTimeZone(application.settings);
+    this.#isInTime = modifiedFilter(options, this.#timeZone);
   }
 
   /** Each range is a whole file. In a table, `column=value` folders give columns, whose types `schema` may name. */
   async find(format: FileSource["format"], schema?: Field[]): Promise<{ files: FileRange[]; folderColumns: Field[] }> {
     const isTable = schema !== undefined || ["csv", "json", "parquet"].includes(format);
     const subfolders = this.#isRecursive ? "all" : isTable ? "partitions" : "none";
-    const found = await DriverFiles.of(this.application).list(this.paths, {
+    const all = await DriverFiles.of(this.application).list(this.paths, {
       ...this.#choice,
       subfolders,
       workingFolder: this.#workingFolder,
     });
-    const timeZone = (): string => this.#timeZone ?? sessionTimeZone(this.application.settings);
-    const { columns, values } = folderColumnsOf(found, schema ?? [], timeZone);
-    const files = found.map(({ file }, i) => ({ ...file, start: 0, end: file.size, folderValues: values[i] }));
+    // Old files count for the folder columns, so that a table has the same ones whichever of its files are new.
+    const { columns, values } = folderColumnsOf(all, schema ?? [], this.#timeZone);
+    const files = all
+      .map(({ file }, i) => ({ ...file, start: 0, end: file.size, folderValues: values[i] }))
+      .filter(this.#isInTime);
     for (const file of files) refuseEmpty(file, format);
     return { files, folderColumns: columns };
   }

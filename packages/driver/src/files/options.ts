@@ -14,6 +14,10 @@ export interface ReadOptions {
   basePath?: string | URL;
   /** Read only the files whose names match this glob, such as `"*.csv"`. */
   pathGlobFilter?: string;
+  /** Read only the files last written after this time, such as `"2027-01-31T08:00:00"` in the session's time zone. */
+  modifiedAfter?: string | Date;
+  /** Read only the files last written before this time. */
+  modifiedBefore?: string | Date;
 }
 
 export interface TextOptions extends ReadOptions {

@@ -40,6 +40,7 @@ function selectList({ first, ranges }: SharedScan, source: ParquetSource, positi
   const valueAt = (position: number): string => {
     if (position < columns.length) return fittedColumn(first.footer.columns, columns[position], fitting);
     const index = position - columns.length;
+    if (index === source.folderColumns.length) return "file_row_number";
     const text = byFile(ranges.map(range => range.folderValues![index]));
     return `(${text})::${engineType(source.folderColumns[index].type)}`;
   };

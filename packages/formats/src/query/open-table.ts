@@ -8,8 +8,8 @@ import type { OpenTable } from "./opened-table.ts";
 import { streamSplit } from "./stream-split.ts";
 
 /**
- * `positions` choose among the source's own columns and then those of its folders. `onError` hears what a reader throws
- * while the query runs.
+ * `positions` choose among the source's own columns and then those of its folders. After them, Parquet has the index
+ * of each row in its file. `onError` hears what a reader throws while the query runs.
  */
 export function openTable(
   source: FileSource,

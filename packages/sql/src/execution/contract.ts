@@ -10,6 +10,8 @@ export interface Source {
   /** The text to put after FROM. Its columns are `c0` to `cN`, with the engine types of `fields`. */
   readonly sql: string;
   readonly fields: Field[];
+  /** If its rows come from files: the same rows with a further column for each of `fields`, those of `_metadata`. */
+  withMetadata(): { source: Source; fields: Field[] } | undefined;
 }
 
 /** A table that chooses what to read once a query has been optimised. */
@@ -24,6 +26,8 @@ export interface Scannable {
    * fail a filter, and need not: the query checks each row again.
    */
   scan(positions: number[], filters: Filter[]): Promise<Source>;
+  /** The paths of all its files. Set it only if `scan` always gives Parquet files: its rows then have `_metadata`. */
+  files?(): Promise<string[]>;
 }
 
 export interface CachedSource extends Source {
@@ -103,6 +107,8 @@ export interface Execution {
   fromScannable(table: Scannable): Source;
 
   cache(query: Query, level: StorageLevel): CachedSource;
+  /** The first action that reads it saves the rows under `directory`, or else on the executors, and forgets the query. */
+  checkpoint(query: Query, directory?: string): Source;
   /** The query's rows, which an action computes once however often it reads them. */
   shared(query: Query): Source;
   repartition(query: Query, how: Repartitioning): Source;
@@ -120,6 +126,8 @@ export interface Execution {
   /** `query` is called when the RDD's partitions are first needed. */
   toRdd<R>(query: () => Promise<Query>): RDD<R>;
   write(label: string, query: Query, output: Output): Promise<void>;
+  /** The URLs of the files behind a query. */
+  inputFiles(query: Query): Promise<string[]>;
   /** The stages, as text. It runs no job, so a choice that waits for real sizes is shown as open. */
   explain(query: Query): Promise<string>;
 }

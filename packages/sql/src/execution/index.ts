@@ -26,7 +26,8 @@ import type {
   Source,
   Udf,
 } from "./contract.ts";
-import { type CacheState, fileColumnsOf, SourceTable, UserFunction } from "./sources.ts";
+import { fileUrl } from "./file-metadata.ts";
+import { type CacheState, fileColumnsOf, pathsRead, SourceTable, UserFunction } from "./sources.ts";
 
 export type * from "./contract.ts";
 
@@ -88,6 +89,11 @@ class DistributedExecution implements Execution {
     return Object.assign(new SourceTable(query.fields, { kind: "cache", query, cache }), { unpersist });
   }
 
+  checkpoint(query: Query, directory?: string): Source {
+    const cache = { level: StorageLevel.NONE, checkpoint: { directory } };
+    return new SourceTable(query.fields, { kind: "cache", query, cache });
+  }
+
   shared(query: Query): Source {
     return new SourceTable(query.fields, { kind: "shared", query });
   }
@@ -131,6 +137,10 @@ class DistributedExecution implements Execution {
   write(label: string, query: Query, output: Output): Promise<void> {
     const path = locate(output.path, process.cwd());
     return this.#act(label, ({ write }, action) => write(this.#application, action, query, { ...output, path }));
+  }
+
+  async inputFiles(query: Query): Promise<string[]> {
+    return (await pathsRead(query)).map(fileUrl);
   }
 
   async explain(query: Query): Promise<string> {

@@ -4,12 +4,15 @@ import { HibanaError } from "#base";
 import type { Closure, DescribedTable, Lineage, StorageLevel } from "#driver";
 import { column, type DataType, type Field } from "#schema";
 import type { OrderKey, Query, Repartitioning, RowOrder, Scannable, Source, Udf } from "./contract.ts";
+import { flattened, metadataFields, withFileFacts } from "./file-metadata.ts";
 import type { KeptRows, Stored } from "./stages/flow.ts";
 
 /** What a cached query has left on the executors, once it has been planned. */
 export interface CacheState {
   level: StorageLevel;
   stored?: Stored;
+  /** Set if it is a checkpoint. */
+  checkpoint?: { directory?: string };
 }
 
 export type Origin =
@@ -17,7 +20,7 @@ export type Origin =
   | { kind: "records"; lineage: Lineage; rows?: number; isInferred?: boolean }
   | { kind: "range"; start: number; step: number; rows: number; partitions: number }
   | { kind: "files"; name: string; table: DescribedTable }
-  | { kind: "scannable"; table: Scannable }
+  | { kind: "scannable"; table: Scannable; hasMetadata?: boolean }
   | { kind: "cache"; query: Query; cache: CacheState }
   | { kind: "shared"; query: Query }
   | { kind: "repartition"; query: Query; how: Repartitioning }
@@ -61,11 +64,27 @@ export class SourceTable implements Source {
   readonly origin: Origin;
   /** An estimate, which steers the order of joins. */
   readonly rows: number;
+  #withMetadata?: ReturnType<Source["withMetadata"]>;
 
   constructor(fields: Field[], origin: Origin) {
     this.fields = fields;
     this.origin = origin;
     this.rows = estimateRows(origin, fields);
+  }
+
+  withMetadata(): ReturnType<Source["withMetadata"]> {
+    const { origin } = this;
+    const widened = (wider: Origin, hasRowIndex: boolean): ReturnType<Source["withMetadata"]> => {
+      const fields = metadataFields(hasRowIndex);
+      return { source: new SourceTable([...this.fields, ...flattened(fields)], wider), fields };
+    };
+    if (origin.kind === "files") {
+      const { table } = origin;
+      this.#withMetadata ??= widened({ ...origin, table: withFileFacts(table) }, table.source.format === "parquet");
+    } else if (origin.kind === "scannable" && origin.table.files) {
+      this.#withMetadata ??= widened({ ...origin, hasMetadata: true }, true);
+    }
+    return this.#withMetadata;
   }
 }
 
@@ -85,6 +104,17 @@ export class UserFunction implements Udf {
 export const sourcesOf = ({ uses }: Query): SourceTable[] =>
   [...new Set(uses)].filter(use => use instanceof SourceTable);
 export const functionsOf = ({ uses }: Query): UserFunction[] => uses.filter(use => use instanceof UserFunction);
+
+export async function pathsRead(query: Query): Promise<string[]> {
+  const paths: string[][] = [];
+  const tables = new Set(sourcesOf(query));
+  for (const { origin } of tables) {
+    if ("query" in origin) for (const table of sourcesOf(origin.query)) tables.add(table);
+    else if (origin.kind === "files") paths.push(origin.table.files.map(({ path }) => path));
+    else if (origin.kind === "scannable") paths.push((await origin.table.files?.()) ?? []);
+  }
+  return [...new Set(paths.flat())];
+}
 
 /** The columns of a file, which has no way to hold an interval. */
 export function fileColumnsOf(fields: Field[]): Field[] {

@@ -76,6 +76,8 @@ export type Definition = Traits & { signature: string } & (
     | { kind: "generator"; lower(...args: Value[]): Generated }
     /** A call that leaves out the seed is given one, which stays the same for every action. */
     | { kind: "draw"; returns: DataType; lower(row: RowIdentity, ...seed: Value[]): Sql }
+    /** Asks about the file that a row is from, by its `_metadata`. */
+    | { kind: "file"; lower(metadata: Value): Value }
     /** `grouping` and `grouping_id`, which ask about the keys themselves. */
     | { kind: "grouping"; returns: DataType }
   );

@@ -22,6 +22,7 @@ import {
 } from "#schema";
 import { cast, unify } from "../values/casts.ts";
 import { unscaled } from "../values/decimals.ts";
+import { extract } from "../values/extraction.ts";
 import { intValue } from "../values/literals.ts";
 import { compare, condition } from "../values/operators.ts";
 import { checkOrderable, sortedItems } from "../values/ordering.ts";
@@ -177,6 +178,14 @@ export const GENERAL = {
       args[1].constant === 256
         ? (_, bytes) => typed(sql`sha256(${bytes})`, STRING)
         : { run: sha2, args, returns: STRING },
+  },
+  input_file_name: {
+    kind: "file",
+    signature: "",
+    lower: metadata => {
+      const url = sql`regexp_replace(${extract(metadata, text("file_path"))}, '^file:/+', 'file:///')`;
+      return typed(url, STRING, metadata.nullable);
+    },
   },
   spark_partition_id: scalar("", INT, () => marked("hibana_partition()", { isVolatile: true }), {
     shown: "SPARK_PARTITION_ID",

@@ -31,6 +31,8 @@ import type { Attribute } from "../values/value.ts";
 import { as, sharing, typed, type Value, when } from "../values/value.ts";
 import type { Scope } from "./context.ts";
 import { lowerAll, lowerCondition, lowerExpression } from "./descent.ts";
+import { onlyMetadata } from "./file-metadata.ts";
+import { notGrouped, valueIn } from "./scope.ts";
 import { seedOf } from "./sites.ts";
 import { insideWindow, lowerWindow } from "./windows.ts";
 
@@ -233,6 +235,10 @@ export function lowerCall(call: Call, scope: Scope): Value {
       return typed(as(column, definition.returns), definition.returns, false).with({
         shown: shownCall(call, definition, args),
       });
+    }
+    case "file": {
+      const shown = shownCall(call, definition, lowerArguments(name, call.args, definition, scope));
+      return definition.lower(valueIn(scope, onlyMetadata(shown, scope)) ?? notGrouped(shown)).with({ shown });
     }
     case "draw":
     case "scalar":

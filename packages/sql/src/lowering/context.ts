@@ -34,10 +34,13 @@ export interface Environment {
 export class Lowering {
   readonly environment: Environment;
   readonly udfs = new Map<UserFunction["run"], Map<string, Udf>>();
+  /** Whether sources of files have their hidden `_metadata`. */
+  readonly hasMetadata: boolean;
   #namesMade = 0;
 
-  constructor(environment: Environment) {
+  constructor(environment: Environment, hasMetadata = false) {
     this.environment = environment;
+    this.hasMetadata = hasMetadata;
   }
 
   freshName(): SqlTree {

@@ -8,6 +8,7 @@ import type { Descent } from "./context.ts";
 import { type Environment, Lowering } from "./context.ts";
 import { lowerRelation } from "./descent.ts";
 import { expressionValue } from "./expressions.ts";
+import { NeedsMetadata } from "./file-metadata.ts";
 import { columnsFor, type Destination } from "./output.ts";
 import { relationTable } from "./relations.ts";
 import { occasionOf } from "./sites.ts";
@@ -22,8 +23,8 @@ export function lowerQuery(
   catalog: Catalog,
   destination?: Destination,
 ): Promise<Query> {
-  const lower = (): Query => {
-    const lowering = new Lowering(environment);
+  const lower = (hasMetadata: boolean): Query => {
+    const lowering = new Lowering(environment, hasMetadata);
     const table = lowerRelation(relation, {
       lowering,
       descent: DESCENT,
@@ -35,7 +36,11 @@ export function lowerQuery(
     });
     return lowering.query(destination ? { ...table, columns: columnsFor(destination, table.columns) } : table);
   };
-  return untilReady(lower).catch(error => {
+  const lowered = untilReady(() => lower(false)).catch(error => {
+    if (error instanceof NeedsMetadata) return untilReady(() => lower(true));
+    throw error;
+  });
+  return lowered.catch(error => {
     if (error instanceof RangeError && error.message.includes("call stack")) throw new HibanaError(QUERY_TOO_DEEP);
     throw error;
   });

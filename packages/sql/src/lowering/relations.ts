@@ -7,8 +7,9 @@ import { checkOrderable, direction, orderKey } from "../values/ordering.ts";
 import { columnNamed, isSame, listed, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
 import { lowerGenerator } from "./calls.ts";
-import type { Context, Scope } from "./context.ts";
+import type { CacheEntry, Context, Scope } from "./context.ts";
 import { hasAggregate, lowerAll, lowerCondition, lowerExpression, lowerRelation, placed } from "./descent.ts";
+import { metadataOf, readTable } from "./file-metadata.ts";
 import { lowerJoin } from "./joins.ts";
 import { From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
 import { repeatsOf } from "./repeats.ts";
@@ -47,10 +48,14 @@ export function relationTable(relation: Relation, context: Context): LoweredRela
 
 function lowerChain(relation: Relation, context: Context): LoweredRelation {
   const { lowering } = context;
-  const { caches } = lowering.environment;
+  /** A cache has no `_metadata`, so files that are cached just as they are get read again for it. */
+  const cacheOf = (cached: Relation): CacheEntry | undefined =>
+    lowering.hasMetadata && cached.kind === "source" && cached.source.now().withMetadata()
+      ? undefined
+      : lowering.environment.caches.get(cached);
   const repeats = repeatsOf(context);
   const fromCache = (cached: Relation): LoweredRelation | undefined => {
-    const stored = caches.get(cached)?.stored;
+    const stored = cacheOf(cached)?.stored;
     return stored && readCache(stored, lowering);
   };
   const finish = (made: Relation, lower: () => LoweredRelation): LoweredRelation => {
@@ -60,7 +65,7 @@ function lowerChain(relation: Relation, context: Context): LoweredRelation {
       history: { relation: made, index, earlier: column.history },
     });
     const columns = table.columns.map(passed);
-    const cache = caches.get(made);
+    const cache = cacheOf(made);
     if (cache) cache.stored = storedIn(cache, { ...table, columns }, lowering);
     const hidden = table.hidden.map(column => passed(column));
     return fromCache(made) ?? repeats.lowered(made, { ...table, columns, hidden }, context, lookUpsBefore);
@@ -68,7 +73,7 @@ function lowerChain(relation: Relation, context: Context): LoweredRelation {
   // A loop, since a program may chain thousands of steps.
   const steps: Step[] = [];
   let base = relation;
-  for (; isStep(base) && !caches.get(base)?.stored && !repeats.isShared(base, context); base = base.input)
+  for (; isStep(base) && !cacheOf(base)?.stored && !repeats.isShared(base, context); base = base.input)
     steps.push(base);
   const described = alreadyLowered.get(base);
   const lookUpsBefore = context.lookUps.length;
@@ -90,7 +95,7 @@ function lowerChain(relation: Relation, context: Context): LoweredRelation {
 function lowerBase(relation: Relation, context: Context): LoweredRelation {
   switch (relation.kind) {
     case "source":
-      return context.lowering.read(relation.source.now());
+      return readTable(relation.source.now(), context.lowering);
     case "scoped":
       return lowerRelation(relation.input, {
         ...context,
@@ -133,10 +138,10 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
   const { length } = table.columns;
   const lastPlaces = new RowNumbers(context, "input", [placeName(length), placeName(length + 1)]);
   const through = (make: (query: Query) => Source): LoweredRelation => {
-    const { from, columns } = lastPlaces.addTo({ ...table, hidden: [] });
-    const query = lowering.query({ from, columns: [...columns, ...lastPlaces.attributes], hidden: [] });
-    const read = lowering.read(make(query), columns);
-    return { ...read, columns: read.columns.slice(0, length) };
+    const { from, columns, hidden } = lastPlaces.addTo({ ...table, hidden: metadataOf(table) });
+    const all = [...columns, ...lastPlaces.attributes, ...hidden];
+    const read = lowering.read(make(lowering.query({ from, columns: all, hidden: [] })), all);
+    return { ...read, columns: read.columns.slice(0, length), hidden: read.columns.slice(all.length - hidden.length) };
   };
   /** The execution names its input's columns by their places. */
   const byPlace = (place: string): Scope => {
@@ -194,7 +199,8 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
         ...(names ? { name: names[i], value: column.value } : column),
         qualifier: step.name,
       }));
-      return { from: table.from, columns, hidden: [] };
+      const hidden = metadataOf(table).map(column => ({ ...column, qualifier: step.name }));
+      return { from: table.from, columns, hidden };
     }
     case "generate": {
       const generated =

@@ -11,6 +11,7 @@ import type { RowIdentity } from "../functions/definition.ts";
 import { listed, marked, type Sql, type SqlTree, sourceSql, sql } from "../values/sql.ts";
 import { type Attribute, typed } from "../values/value.ts";
 import type { CacheEntry, Context, Lowering, Rows } from "./context.ts";
+import { metadataOf } from "./file-metadata.ts";
 import { From, type LoweredRelation, type NumberColumns } from "./lowered-relation.ts";
 import { siteAt } from "./sites.ts";
 
@@ -92,11 +93,14 @@ export class RowNumbers implements Rows {
   #bySource(table: LoweredRelation): LoweredRelation {
     const { lowering, occasion, lookUps } = this.#context;
     const all = labelled(table);
+    // Rows that stream from files are numbered alike by any source, so one with `_metadata` may stand beside one without.
+    const isStreamed = table.from.order === "source" || table.from.order === "streamed";
+    const role = isStreamed && metadataOf(table).length > 0 ? `${this.#role} with metadata` : this.#role;
     // The same step has other rows once a view that it names has been replaced.
     const site = siteAt([
       lowering.environment,
       ...occasion.path,
-      this.#role,
+      role,
       ...new Set(lookUps.slice(occasion.lookUpsBefore)),
     ]);
     const { source, places } = (site.numbered ??= {

@@ -9,9 +9,11 @@ import { isSame, marked, print, sql } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
 import { described, fieldsOf, text, type Value } from "../values/value.ts";
 import type { Scope } from "./context.ts";
+import { METADATA, METADATA_CURE, metadataOf, requireMetadata } from "./file-metadata.ts";
 
 type Reference = ExpressionOf<"column">;
 
+const namesMetadata = (path: string[]): boolean => path.slice(0, 2).some(name => sameName(name, METADATA));
 const fullName = ({ qualifier, name }: Attribute): string => (qualifier ? `${qualifier}.${name}` : name);
 const isQualifiedBy = (column: Attribute, name: string): boolean =>
   column.qualifier !== undefined && sameName(column.qualifier, name);
@@ -22,6 +24,11 @@ function placeIn(origin: Relation, { history }: Attribute): { index?: number; st
   for (let step = history; step; step = step.earlier, steps++)
     if (step.relation === origin) return { index: step.index, steps };
   return { steps };
+}
+
+function hasPassed(origin: Relation, { history }: Attribute): boolean {
+  for (let step = history; step; step = step.earlier) if (step.relation === origin) return true;
+  return false;
 }
 
 /**
@@ -52,6 +59,8 @@ export function candidates(
     }
   }
   const visible = named(table.columns, path[0]);
+  const metadata = visible.length === 0 ? named(metadataOf(table), path[0]) : [];
+  if (metadata.length > 0) return [metadata.filter(column => !origin || hasPassed(origin, column)), path.slice(1)];
   if (origin) return [ownedBy(origin, [...visible, ...named(table.hidden, path[0])]), path.slice(1)];
   return [visible.length === 0 && seesHidden ? named(table.hidden, path[0]).slice(0, 1) : visible, path.slice(1)];
 }
@@ -104,6 +113,7 @@ export function findColumn(reference: Reference, scope: Scope): Value | undefine
   const [found, fields] = candidates(reference, scope);
   if (found.some(column => !isSame(column.value, found[0].value)))
     return output() ?? ambiguous(path.join("."), found.map(fullName));
+  if (found.length === 0 && namesMetadata(path)) requireMetadata(scope);
   if (found.length === 0) return output() ?? outerColumn(reference, scope);
   const value = valueIn(scope, found[0], path[path.length - fields.length - 1]);
   return value ? descend(value, fields) : (output() ?? notGrouped(path.join(".")));
@@ -115,6 +125,7 @@ export function unknownColumn({ path, origin }: Reference, scope: Scope): never 
     known.push(...each.table.columns.map(column => (path.length > 1 ? fullName(column) : column.name)));
   }
   const name = path.join(".");
+  if (namesMetadata(path)) fail(`There is no column \`${name}\`. ${METADATA_CURE}`);
   if (origin && known.includes(name))
     fail(`This \`${name}\` was taken from a DataFrame whose column is not here. Use col("${name}").`);
   const hint = scope.table.columns.some(column => column.name === name)

@@ -20,7 +20,10 @@ export function project(from: From, value: Value, lowering: Lowering): [From, At
   const { attribute, name, type, nullable } = value;
   const isPlain = isColumn(value);
   const column = isPlain ? typed(value, type, nullable) : lowering.freshColumn(value);
-  return [isPlain ? from : from.add(column.sql, value), { ...attribute, name, value: column, shadowed: false }];
+  return [
+    isPlain ? from : from.add(column.sql, value),
+    { ...attribute, name, value: column, shadowed: false, isMetadata: false },
+  ];
 }
 
 /** The item that a number in GROUP BY or ORDER BY stands for. */

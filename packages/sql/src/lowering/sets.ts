@@ -1,11 +1,12 @@
-import { fail } from "#schema";
+import { fail, sameType } from "#schema";
 import type { Relation, RelationOf } from "../model/relation.ts";
 import { unify } from "../values/casts.ts";
 import { checkOrderable } from "../values/ordering.ts";
 import { listed, sql } from "../values/sql.ts";
-import { anyNullable } from "../values/value.ts";
+import { type Attribute, anyNullable } from "../values/value.ts";
 import type { Context } from "./context.ts";
 import { lowerRelation } from "./descent.ts";
+import { metadataOf } from "./file-metadata.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
 
 /** A chain of unions is one list, however long, as when a loop adds a frame each time. */
@@ -22,6 +23,14 @@ function operandsOf(set: RelationOf<"set">, { lowering }: Context): Relation[] {
     left = left.left;
   }
   return [left, ...operands.reverse()];
+}
+
+/** The `_metadata` of each side, if each has one and they are alike. */
+function sharedMetadata(tables: LoweredRelation[]): Attribute[] {
+  const found = tables.map(metadataOf);
+  const isAlike = (own: Attribute[]): boolean =>
+    own.length === 1 && sameType(own[0].value.type, found[0][0].value.type);
+  return found.every(isAlike) ? found.flat() : [];
 }
 
 export function lowerSet(set: RelationOf<"set">, context: Context): LoweredRelation {
@@ -49,14 +58,17 @@ export function lowerSet(set: RelationOf<"set">, context: Context): LoweredRelat
     }[operator];
     return { ...column, value: context.lowering.freshColumn({ type: values[0].type, nullable }) };
   });
+  const metadata = operator === "UNION" && all ? sharedMetadata(tables) : [];
+  const hidden = metadata.slice(0, 1).map(column => ({ ...column, value: context.lowering.freshColumn(column.value) }));
+  if (hidden.length > 0) cells.push(metadata.map(({ value }) => value));
   const selects = tables.map(
     ({ from }, side) =>
-      sql`SELECT ${listed(columns.map(({ value }, i) => sql`${cells[i][side]} AS ${value}`))} FROM ${from}`,
+      sql`SELECT ${listed([...columns, ...hidden].map(({ value }, i) => sql`${cells[i][side]} AS ${value}`))} FROM ${from}`,
   );
   const isInTurn = operator === "UNION" && all && tables.every(({ from }) => from.order !== "arbitrary");
   return {
     from: new From(sql`(${listed(selects, ` ${operator}${all ? " ALL" : ""} `)})`, isInTurn ? "set" : "arbitrary"),
     columns,
-    hidden: [],
+    hidden,
   };
 }

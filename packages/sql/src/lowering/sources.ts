@@ -12,6 +12,7 @@ import { listed, sql } from "../values/sql.ts";
 import { anyNullable, as, described } from "../values/value.ts";
 import type { Context, Rows, Scope } from "./context.ts";
 import { lowerExpression, lowerRelation } from "./descent.ts";
+import { readTable } from "./file-metadata.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
 
 const filesNamed = new WeakMap<Relation, Deferred<Source>>();
@@ -54,7 +55,7 @@ export function lowerTable(relation: RelationOf<"table">, context: Context): Low
     );
   }
   if (!filesNamed.has(relation)) filesNamed.set(relation, new Deferred(() => environment.openPath(format, path)));
-  return lowering.read(filesNamed.get(relation)!.now());
+  return readTable(filesNamed.get(relation)!.now(), lowering);
 }
 
 export function lowerTableFunction({ name, args }: RelationOf<"table-function">, context: Context): LoweredRelation {

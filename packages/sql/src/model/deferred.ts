@@ -9,7 +9,8 @@ class NotReady {
 
 /** A value that takes I/O or a job to find, such as the schema of a file. It is found once, on first need. */
 export class Deferred<T> {
-  readonly #find: () => Promise<T>;
+  /** Dropped once it has succeeded, since it may hold a long chain of DataFrames. */
+  #find?: () => Promise<T>;
   #finding?: Promise<T>;
   #found?: { value: T };
 
@@ -19,8 +20,11 @@ export class Deferred<T> {
 
   /** A failure is not remembered: the file may be there next time. */
   get(): Promise<T> {
-    return (this.#finding ??= this.#find().then(
-      value => (this.#found = { value }).value,
+    return (this.#finding ??= this.#find!().then(
+      value => {
+        this.#find = undefined;
+        return (this.#found = { value }).value;
+      },
       error => {
         this.#finding = undefined;
         throw error;

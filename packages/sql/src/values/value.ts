@@ -35,6 +35,8 @@ export interface Attribute {
   history?: History;
   /** A key that a join by name left out. `t.*` still includes it. */
   shadowed?: boolean;
+  /** The hidden `_metadata` of a source of files. */
+  isMetadata?: boolean;
 }
 
 export type Constant = string | number | boolean | null;

@@ -84,7 +84,9 @@ async function stat(client: s3.S3Client, path: string): Promise<Entry | undefine
     // An empty object may only mark a folder. One who may not list has no folder to read.
     const isMarker =
       size === 0 && (await holdsObjects(client, path).catch(error => statusOf(error) !== 403 && Promise.reject(error)));
-    return isMarker ? { kind: "folder", path } : { kind: "file", path, size, version: object.ETag! };
+    return isMarker
+      ? { kind: "folder", path }
+      : { kind: "file", path, size, version: object.ETag!, modifiedMs: object.LastModified?.getTime() };
   }
   if ((await holdsObjects(client, path)) || address(path).Key === "") return { kind: "folder", path };
   if (denial) throw denial;
@@ -111,9 +113,15 @@ async function listObjects(client: s3.S3Client, folder: string, Delimiter?: stri
   const { Bucket, Prefix } = under(folder);
   const entries: Entry[] = [];
   for await (const page of s3.paginateListObjectsV2({ client }, { Bucket, Prefix, Delimiter })) {
-    for (const { Key, Size, ETag } of page.Contents ?? []) {
+    for (const { Key, Size, ETag, LastModified } of page.Contents ?? []) {
       if (Delimiter && (Key === Prefix || (Size === 0 && FOLDER_MARKER.test(Key!)))) continue;
-      entries.push({ kind: "file", path: `s3://${Bucket}/${Key}`, size: Size!, version: ETag! });
+      entries.push({
+        kind: "file",
+        path: `s3://${Bucket}/${Key}`,
+        size: Size!,
+        version: ETag!,
+        modifiedMs: LastModified?.getTime(),
+      });
     }
     for (const common of page.CommonPrefixes ?? []) {
       entries.push({ kind: "folder", path: `s3://${Bucket}/${common.Prefix!.slice(0, -1)}` });

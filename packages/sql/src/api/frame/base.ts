@@ -1,7 +1,8 @@
 import { HibanaError } from "#base";
 import { DRIVER_ONLY } from "#closures";
-import { badArgument, type RDD, requireInteger, requireText, StorageLevel } from "#driver";
+import { badArgument, type RDD, requireBoolean, requireInteger, requireText, StorageLevel } from "#driver";
 import { CallSite } from "../../errors.ts";
+import { Deferred } from "../../model/deferred.ts";
 import { call, literal, reference, STAR } from "../../model/expression.ts";
 import { type Relation, select } from "../../model/relation.ts";
 import { Column } from "../column.ts";
@@ -259,6 +260,37 @@ export abstract class FrameBase {
   }
 
   /**
+   * Saves the rows under the checkpoint directory, and gives a DataFrame that has forgotten how they were made.
+   * With `false`, the first action on that DataFrame saves them.
+   * @example sc.setCheckpointDir("checkpoints"); const saved = await df.checkpoint();
+   */
+  checkpoint(eager?: true): Promise<DataFrame>;
+  checkpoint(eager: false): DataFrame;
+  checkpoint(eager = true): DataFrame | Promise<DataFrame> {
+    const directory = this.workspace.context.application.checkpointDirectory;
+    if (directory === null) throw new HibanaError("checkpoint() needs a folder. Call sc.setCheckpointDir(path) first.");
+    return this.#checkpointed("checkpoint", eager, directory);
+  }
+
+  /**
+   * Like `checkpoint`, but keeps the rows on the executors. It is faster, but losing an executor loses them for good.
+   * @example const kept = await df.localCheckpoint();
+   */
+  localCheckpoint(eager?: true): Promise<DataFrame>;
+  localCheckpoint(eager: false): DataFrame;
+  localCheckpoint(eager = true): DataFrame | Promise<DataFrame> {
+    return this.#checkpointed("localCheckpoint", eager);
+  }
+
+  /**
+   * The URLs of the files that the rows come from, before any filter.
+   * @example await df.inputFiles() // ["file:///data/orders/part-00000.snappy.parquet"]
+   */
+  async inputFiles(): Promise<string[]> {
+    return this.workspace.execution.inputFiles(await this.workspace.lower(this.relation));
+  }
+
+  /**
    * Names this DataFrame for SQL, until the session ends.
    * @example df.createOrReplaceTempView("staff");
    */
@@ -305,6 +337,14 @@ export abstract class FrameBase {
   /** @internal */
   protected limited(method: string, count: number): Relation {
     return { kind: "limit", input: this.relation, count: literal(requireInteger(`${method}'s count`, count, 0)) };
+  }
+
+  #checkpointed(method: string, eager: boolean, directory?: string): DataFrame | Promise<DataFrame> {
+    const { workspace, relation } = this;
+    const source = new Deferred(async () => workspace.execution.checkpoint(await workspace.lower(relation), directory));
+    const frame = this.step(method, { kind: "source", source });
+    if (!requireBoolean(`${method}'s eager`, eager)) return frame;
+    return frame.scalar(method, select(frame.relation, [call("count", STAR)])).then(() => frame);
   }
 
   async #rows<R>(label: string, relation: Relation): Promise<R[]> {

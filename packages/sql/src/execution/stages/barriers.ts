@@ -38,7 +38,7 @@ async function cached(
   columns: PlanColumn[],
   plan: () => Promise<Flow>,
 ): Promise<Flow> {
-  if (cache.level === StorageLevel.NONE) return plan();
+  if (cache.level === StorageLevel.NONE && !cache.checkpoint) return plan();
   let { stored } = cache;
   if (!stored) {
     // Both sides of a join may ask for it at once.
@@ -52,7 +52,8 @@ async function cached(
   }
   const from = stored.input.from as Stored["input"]["from"] & { kind: "lineage" };
   from.lineage.storageLevel = cache.level;
-  return reading(stored, from.count, columns, "read the cache");
+  if (cache.checkpoint) from.lineage.checkpoint ??= { ...cache.checkpoint };
+  return reading(stored, from.count, columns, cache.checkpoint ? "read the checkpoint" : "read the cache");
 }
 
 async function ranged(staging: Staging, plan: PlanInput, columns: PlanColumn[], how: Repartitioning): Promise<Flow> {
@@ -99,8 +100,12 @@ export async function barrier(
   plan: PlanInput,
 ): Promise<Flow> {
   switch (origin.kind) {
-    case "cache":
-      return cached(staging, origin.cache, columns, plan);
+    case "cache": {
+      const flow = await cached(staging, origin.cache, columns, plan);
+      // Letting go of a checkpoint's sources frees their shuffles and caches.
+      if (origin.cache.checkpoint && origin.cache.stored) origin.query = { ...origin.query, uses: [] };
+      return flow;
+    }
     case "repartition":
       return (origin.how.ranges ? ranged : repartitioned)(staging, plan, columns, origin.how);
     case "coalesce":

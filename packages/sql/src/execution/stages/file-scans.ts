@@ -14,6 +14,7 @@ import { canSplit } from "#formats";
 import type { FileRange, Split } from "#plan";
 import { engineType } from "#schema";
 import { isS3 } from "#storage";
+import { shownName } from "../file-metadata.ts";
 import { type Origin, rowBytes, type SourceTable } from "../sources.ts";
 import { emptyTable } from "./flow.ts";
 import type { Opened, ScanRequest } from "./scan-request.ts";
@@ -25,25 +26,26 @@ type FileOrigin = Origin & { kind: "files" };
 /** The files whose folders satisfy the conditions that ask about nothing else. */
 async function prunedFiles(
   staging: Staging,
-  { fields }: SourceTable,
-  { table: { files, columns: own } }: FileOrigin,
+  { table: { files, columns: own, folderColumns } }: FileOrigin,
   request: ScanRequest,
 ): Promise<FileRange[]> {
-  const columns = request.columns.slice(own.length);
+  const columns = request.columns.slice(own.length, own.length + folderColumns.length);
   const conditions = request.conditions.filter(
     condition => columnsIn([condition]).every(column => columns.includes(column)) && !isVolatile(condition),
   );
   if (columns.length === 0 || conditions.length === 0 || files.length === 0) return files;
-  const folderOf = ({ folderValues }: FileRange): string => JSON.stringify(folderValues);
+  const asked = columnsIn(conditions).map(column => columns.indexOf(column));
+  const textsOf = ({ folderValues }: FileRange): (string | null)[] => asked.map(index => folderValues![index]);
+  const folderOf = (file: FileRange): string => JSON.stringify(textsOf(file));
   const folders = [...new Map(files.map(file => [folderOf(file), file])).values()];
-  const rows = folders.map(({ folderValues }, index) => [
+  const rows = folders.map((file, index) => [
     build.integer(index),
-    ...folderValues!.map(value => (value === null ? build.null : build.string(value))),
+    ...textsOf(file).map(value => (value === null ? build.null : build.string(value))),
   ]);
   const [number, ...texts] = rows[0].map(() => new PlanColumn("folder"));
-  const values = columns.map((column, index) => ({
-    column,
-    expression: build.cast(texts[index], engineType(fields[own.length + index].type)),
+  const values = asked.map((index, place) => ({
+    column: columns[index],
+    expression: build.cast(texts[place], engineType(folderColumns[index].type)),
   }));
   const from: Statement<never> = {
     kind: "select",
@@ -72,7 +74,7 @@ export async function openFiles(
   const { source, files: all } = origin.table;
   const { cores } = staging;
   const { settings } = staging.application;
-  const files = await prunedFiles(staging, table, origin, request);
+  const files = await prunedFiles(staging, origin, request);
   const { positions } = request;
   const fields = positions.map(position => table.fields[position]);
   const splits = planSplits(files, {
@@ -86,7 +88,7 @@ export async function openFiles(
   const whole: Split = { kind: "files", split: { ranges: files } };
   const isColumnar = source.format === "parquet";
   const which = files.length < all.length ? `${files.length} of ${all.length} files` : `${all.length} files`;
-  const read = `columns ${fields.map(({ name }) => name).join(", ")}`;
+  const read = `columns ${fields.map(({ name }) => shownName(name)).join(", ")}`;
   const isCheap = (isColumnar && !files.some(({ path }) => isS3(path))) || sizeOf(files) <= staging.smallBytes;
   const rows = (table.rows * sizeOf(files)) / (sizeOf(all) || 1);
   return {

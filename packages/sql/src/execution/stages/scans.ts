@@ -60,7 +60,10 @@ export async function scan(
   const wanted = all.flatMap((column, index) => (needed.includes(column) ? index : []));
   const request: ScanRequest = { columns: all, needed, positions: wanted.length > 0 ? wanted : [0], conditions };
   if (origin.kind === "scannable") {
-    const chosen = (await origin.table.scan(request.positions, filtersOf(conditions, all))) as SourceTable;
+    const { length } = origin.table.fields;
+    const own = request.positions.filter(position => position < length);
+    const found = await origin.table.scan(own.length > 0 ? own : [0], filtersOf(conditions, all.slice(0, length)));
+    const chosen = (origin.hasMetadata ? found.withMetadata()!.source : found) as SourceTable;
     const its = chosen.fields.map(({ name }) => all[table.fields.findIndex(field => field.name === name)]);
     return scan(staging, chosen, its, needed, conditions);
   }
