@@ -4,6 +4,7 @@ import { constants } from "node:os";
 import { debuglog, getSystemErrorMap } from "node:util";
 import { HibanaError } from "#base";
 import { QUERY_TOO_DEEP } from "#plan";
+import { CONDITION_MARK, type Condition, isCondition, sparkError } from "#schema";
 import { formatSize } from "#settings";
 import { memoryLimitBytes } from "./engine.ts";
 
@@ -68,31 +69,47 @@ const PATTERN_FAULTS = [
 ].join("|");
 
 /** What `error()` raises is ours or the user's own text, so each of these must match from the start. */
-const REWORDINGS: [pattern: string, reword: (...found: string[]) => string][] = [
+const REWORDINGS: [pattern: string, reword: (...found: string[]) => string, condition?: Condition][] = [
   [
     // The operands of a decimal are printed without their points.
     String.raw`Overflow in (\w+) of DECIMAL\(\d+\) \(`,
     operation => `Overflow in ${operation} of DECIMAL: the result has too many digits. Cast to DOUBLE, or round first.`,
+    "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION",
   ],
   [
     String.raw`Overflow in (\w+) of (U?INT\d+) (\(.*?\))`,
     (operation, type, operands) => `Overflow in ${operation} of ${sparkType(type)} ${operands}. ${WIDEN}`,
+    "ARITHMETIC_OVERFLOW",
   ],
-  ["Overflow in HUGEINT", () => "Overflow in a sum: it has more than 38 digits. Cast the values to DOUBLE."],
-  ["(Overflow (?:in|on) (?:division|negation|abs).*?)!?$", what => `${what}. Cast to a wider type first.`],
-  ["Division by zero in expression", () => "Division by zero. Use try_divide or try_mod to get null instead."],
-  [`Could not convert string (['"].*['"]) to ${TYPE}`, castFailure],
-  [`Could not cast value (\\S+) to ${TYPE}`, castFailure],
-  [`Casting value "(.*)" to type ${TYPE} failed`, castFailure],
-  [`Type \\S+ with value (\\d+-\\d+-\\d+) can't be cast`, date => castFailure(date, "TIMESTAMP")],
-  [`Type \\S+ with value (.*?) can't be cast .*?destination type ${TYPE}`, castFailure],
+  [
+    "Overflow in HUGEINT",
+    () => "Overflow in a sum: it has more than 38 digits. Cast the values to DOUBLE.",
+    "ARITHMETIC_OVERFLOW",
+  ],
+  [
+    "(Overflow (?:in|on) (?:division|negation|abs).*?)!?$",
+    what => `${what}. Cast to a wider type first.`,
+    "ARITHMETIC_OVERFLOW",
+  ],
+  [
+    "Division by zero in expression",
+    () => "Division by zero. Use try_divide or try_mod to get null instead.",
+    "DIVIDE_BY_ZERO",
+  ],
+  [`Could not convert string (['"].*['"]) to ${TYPE}`, castFailure, "CAST_INVALID_INPUT"],
+  [`Could not cast value (\\S+) to ${TYPE}`, castFailure, "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"],
+  [`Casting value "(.*)" to type ${TYPE} failed`, castFailure, "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"],
+  [`Type \\S+ with value (\\d+-\\d+-\\d+) can't be cast`, date => castFailure(date, "TIMESTAMP"), "CAST_OVERFLOW"],
+  [`Type \\S+ with value (.*?) can't be cast .*?destination type ${TYPE}`, castFailure, "CAST_OVERFLOW"],
   [
     'invalid (date|timestamp) field format: "(.*)", expected',
     (type, text) => castFailure(`'${text}'`, type.toUpperCase()),
+    "CAST_INVALID_INPUT",
   ],
   [
     "Could not parse string (.*) according to format specifier",
     text => `The text ${text} does not fit the pattern of its date or time. Use try_to_timestamp to get null instead.`,
+    "CANNOT_PARSE_TIMESTAMP",
   ],
   [
     "Malformed JSON at byte (\\d+) of input",
@@ -101,6 +118,7 @@ const REWORDINGS: [pattern: string, reword: (...found: string[]) => string][] = 
   [
     "More than one row returned by a subquery",
     () => "A subquery that is used as a value gave more than one row. Aggregate it, or give it LIMIT 1.",
+    "SCALAR_SUBQUERY_TOO_MANY_ROWS",
   ],
   [
     "Failure in decode: ",
@@ -114,23 +132,27 @@ const REWORDINGS: [pattern: string, reword: (...found: string[]) => string][] = 
     "invalid perl operator: (.*)",
     operator => `A regular expression uses ${operator}, which hibana does not support. Rewrite it, or use a udf.`,
   ],
-  [`Failed to cast decimal value (\\S+) to type ${TYPE}`, castFailure],
+  [`Failed to cast decimal value (\\S+) to type ${TYPE}`, castFailure, "CAST_OVERFLOW"],
   [
     "(Date|Time) out of range: (\\S+)$",
     (kind, text) => `There is no ${kind.toLowerCase()} ${text}. Correct its parts, or filter such rows out first.`,
+    "DATETIME_FIELD_OUT_OF_BOUNDS.WITH_SUGGESTION",
   ],
   [
     "(?:Date|Timestamp)(?: \\w+)? out of range",
     () => "A date or a timestamp is too far from today for its type. Check its unit, or filter such rows out first.",
+    "DATETIME_OVERFLOW",
   ],
   [
     "Could not decode string .* as base64",
     () => "A string is not valid base64. Use try_to_binary(text, 'base64') to get null instead.",
+    "CONVERSION_INVALID_INPUT",
   ],
   [
     `(${PATTERN_FAULTS}): (.*)`,
     (fault, pattern) =>
       `The regular expression ${pattern} is not valid: ${fault}. Put \\\\ before a sign that is meant as text.`,
+    "INVALID_PARAMETER_VALUE.PATTERN",
   ],
   [
     "Invalid replacement string for regexp_replace",
@@ -138,16 +160,28 @@ const REWORDINGS: [pattern: string, reword: (...found: string[]) => string][] = 
   ],
   ["JSON path error near ('.*')", rest => `A JSON path is not valid at ${rest}. Write it like $.items[0].name.`],
   ["Argument for ntile must", () => "ntile needs a number of buckets above 0."],
-  ["Map keys must be unique", () => "A map was given the same key twice. Remove the duplicates first."],
-  ["Map keys can not be NULL", () => "A map was given null as a key. Filter the nulls out first."],
+  [
+    "Map keys must be unique",
+    () => "A map was given the same key twice. Remove the duplicates first.",
+    "DUPLICATED_MAP_KEY",
+  ],
+  ["Map keys can not be NULL", () => "A map was given null as a key. Filter the nulls out first.", "NULL_MAP_KEY"],
   ["The map key list does not align", () => "A map needs as many values as keys, but their arrays differ in length."],
-  ["Unknown TimeZone ('.*?')", zone => `There is no time zone ${zone}. Use a name such as UTC or Europe/Paris.`],
+  [
+    "Unknown TimeZone ('.*?')",
+    zone => `There is no time zone ${zone}. Use a name such as UTC or Europe/Paris.`,
+    "INVALID_TIMEZONE",
+  ],
 ];
 
-function reworded(message: string): string | undefined {
-  for (const [pattern, reword] of REWORDINGS) {
+function reworded(message: string): HibanaError | undefined {
+  const [before, marked] = message.split(CONDITION_MARK, 2);
+  if (before === "" && isCondition(marked)) return sparkError(marked, message.slice(marked.length + 2));
+  for (const [pattern, reword, condition] of REWORDINGS) {
     const found = new RegExp(`^(?:${pattern})`, "s").exec(message);
-    if (found) return reword(...found.slice(1));
+    if (!found) continue;
+    const text = reword(...found.slice(1));
+    return condition ? sparkError(condition, text) : new HibanaError(text);
   }
   return undefined;
 }
@@ -200,22 +234,19 @@ function explained(failure: Failure): Error {
     case "INTERRUPT":
       return new Error("The query was cancelled.");
     case "Invalid Input":
-      return new HibanaError(reworded(message) ?? message);
+      return reworded(message) ?? new HibanaError(message);
     case "Conversion":
     case "Out of Range":
-    case "Divide by Zero": {
-      const known = reworded(message);
-      return known ? new HibanaError(known) : unlistedMisfit();
-    }
+    case "Divide by Zero":
+      return reworded(message) ?? unlistedMisfit();
     case "Binder":
     case "Parser":
     case "Catalog":
     case "Invalid type":
     case "Mismatch Type":
-    case "Not implemented": {
-      const known = message.startsWith("Max expression depth limit") ? QUERY_TOO_DEEP : reworded(message);
-      return known ? new HibanaError(known) : ownFault("it does not support this mix of types, functions and clauses");
-    }
+    case "Not implemented":
+      if (message.startsWith("Max expression depth limit")) return new HibanaError(QUERY_TOO_DEEP);
+      return reworded(message) ?? ownFault("it does not support this mix of types, functions and clauses");
     default:
       return ownFault("of a fault of its own");
   }

@@ -23,6 +23,18 @@ export {
 export { ValueMap } from "#records";
 export { SparkFiles, TaskContext } from "#runtime";
 export {
+  AnalysisException,
+  ArithmeticException,
+  ArrayIndexOutOfBoundsException,
+  DateTimeException,
+  IllegalArgumentException,
+  NumberFormatException,
+  ParseException,
+  SparkRuntimeException,
+  SparkThrowable,
+  UnsupportedOperationException,
+} from "#schema";
+export {
   type Catalog,
   Column,
   type ColumnOrName,

@@ -1,6 +1,7 @@
 import { types } from "node:util";
 import { HibanaError } from "#base";
 import type { ErrorReport, ExecutorId, JobLabels, StageId } from "#plan";
+import { isCondition, sparkError } from "#schema";
 import type { TaskError } from "../engine/errors.ts";
 
 const MAX_FRAMES_SHOWN = 5;
@@ -25,7 +26,8 @@ export class JobFailedError extends HibanaError {
     { label, callSite }: JobLabels,
     thrown?: unknown,
   ) {
-    const { name, message } = report;
+    const { message } = report;
+    const name = isCondition(report.code) ? "HibanaError" : report.name;
     const headline = name === "Error" || name === "HibanaError" ? message : `${name}: ${message}`;
     const times = attempts > 1 ? ` ${attempts} times` : "";
     const action = callSite ? `${label} at ${callSite}` : label;
@@ -39,6 +41,12 @@ export class JobFailedError extends HibanaError {
     this.attempts = attempts;
     this.executor = executor;
   }
+}
+
+/** As in PySpark, a query's error has the same class wherever it arose. */
+export function classed(failure: JobFailedError): HibanaError {
+  const { code } = failure.cause;
+  return isCondition(code) ? sparkError(code, failure.message, { cause: failure }) : failure;
 }
 
 /** What the task threw, if that is an error. Otherwise an error with its fields. */

@@ -14,7 +14,7 @@ export class TokenCursor {
     this.text = text;
     this.#tokens = tokenize(text);
     const invalid = this.#tokens.find(token => token.kind === "invalid");
-    if (invalid) fail(`Syntax error: ${invalid.value}.`, { text, offset: invalid.offset });
+    if (invalid) fail("PARSE_SYNTAX_ERROR", `Syntax error: ${invalid.value}.`, { text, offset: invalid.offset });
   }
 
   get position(): Position {
@@ -61,7 +61,7 @@ export class TokenCursor {
   unexpected(wanted: string): never {
     const { kind, value } = this.peek();
     const found = kind === "end" ? "the text ends" : `found ${kind === "string" ? "a string" : `"${value}"`}`;
-    return fail(`Syntax error: expected ${wanted}, but ${found}.`, this.position);
+    return fail("PARSE_SYNTAX_ERROR", `Syntax error: expected ${wanted}, but ${found}.`, this.position);
   }
 
   seesName(ahead = 0): boolean {

@@ -89,7 +89,11 @@ export function dataType(cursor: TokenCursor): DataType {
     }
     default: {
       const known = [...SIMPLE_TYPES.keys(), "char", "varchar", "decimal", "array", "map", "struct"];
-      return { kind: SIMPLE_TYPES.get(name) ?? fail(`There is no type \`${name}\`.${suggest(name, known)}`, at) };
+      return {
+        kind:
+          SIMPLE_TYPES.get(name) ??
+          fail("UNSUPPORTED_DATATYPE", `There is no type \`${name}\`.${suggest(name, known)}`, at),
+      };
     }
   }
 }

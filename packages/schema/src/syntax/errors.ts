@@ -1,4 +1,6 @@
-import { editDistance, HibanaError } from "#base";
+import { editDistance } from "#base";
+import type { Condition } from "../conditions.ts";
+import { AnalysisException, SparkThrowable, sparkError } from "../exceptions.ts";
 
 /** A place in SQL text, for error messages. */
 export interface Position {
@@ -24,25 +26,23 @@ function excerpt({ text, offset }: Position): string {
   return `\nAt line ${before.length}, column ${column + 1}:\n  ${shown}\n  ${" ".repeat(column - start)}^`;
 }
 
-/** A query that cannot be run as it is written. */
-export class QueryError extends HibanaError {
-  #placed = false;
+const placed = new WeakSet<Error>();
 
-  constructor(message: string, at?: Position) {
-    super(message);
-    this.place(at);
-  }
-
-  /** Says where the fault is, unless something further in has already. */
-  place(at: Position | Remark | undefined): void {
-    if (this.#placed || !at) return;
-    this.#placed = true;
-    this.message += "offset" in at ? excerpt(at) : at.text;
-  }
+/** Says where the fault of a query is, unless something further in has already. */
+export function place(error: unknown, at: Position | Remark | undefined): void {
+  if (!at || !(error instanceof SparkThrowable) || placed.has(error)) return;
+  placed.add(error);
+  error.message += "offset" in at ? excerpt(at) : at.text;
 }
 
-export function fail(message: string, at?: Position): never {
-  throw new QueryError(message, at);
+/** Refuses a query. With no condition, the error is an `AnalysisException`. */
+export function fail(message: string, at?: Position): never;
+export function fail(condition: Condition, message: string, at?: Position): never;
+export function fail(first: string, second?: string | Position, third?: Position): never {
+  const hasCondition = typeof second === "string";
+  const error = hasCondition ? sparkError(first as Condition, second) : new AnalysisException(first);
+  place(error, hasCondition ? third : second);
+  throw error;
 }
 
 /** A sentence that offers the known names nearest to a mistaken one. */

@@ -101,7 +101,7 @@ export class Catalog {
   relationOf(name: string): Relation {
     return (
       this.#workspace.view(requireText("A view's name", name)) ??
-      fail(`There is no table or view \`${name}\`.${suggest(name, this.#names())}`)
+      fail("TABLE_OR_VIEW_NOT_FOUND", `There is no table or view \`${name}\`.${suggest(name, this.#names())}`)
     );
   }
 

@@ -12,6 +12,7 @@ import {
   elementOf,
   mapItems,
   raise,
+  raiseAs,
   struct,
   typed,
   unlessNull,
@@ -56,7 +57,7 @@ function insert(position: Value, items: Value, item: Value): Value {
     blanks(sql`-${before}`),
     sql`${items}[greatest(${before}, 0) + 1:]`,
   ];
-  const refusal = raise`array_insert counts from 1, or back from -1, so 0 is no position.`;
+  const refusal = raiseAs("INVALID_INDEX_OF_ZERO")`array_insert counts from 1, or back from -1, so 0 is no position.`;
   return typed(
     unlessNull([items, position], when(sql`${position} = 0`, refusal, sql`list_concat(${listed(parts)})`)),
     arrayOf(item.type),
@@ -83,12 +84,14 @@ const elementAt = (orNull: boolean): Definition =>
   dynamic("collection any, indexOrKey value", (items, key) => {
     if (items.type.kind === "map") return mapValue(items, key);
     if (items.type.kind !== "array" || !(isIntegral(key.type) || key.type.kind === "null"))
-      fail(`Cannot take \`${key.shown}\` from ${described(items)}.`);
+      fail("INVALID_EXTRACT_BASE_FIELD_TYPE", `Cannot take \`${key.shown}\` from ${described(items)}.`);
     const size = typed(sql`len(${items})`, LONG);
     const beyond = orNull
       ? "NULL"
-      : raise`The index ${key} is out of bounds for an array of ${size} items. Use try_element_at to get NULL instead.`;
-    const piece = sql`CASE WHEN abs(${key}) > ${size} THEN ${beyond} WHEN ${key} = 0 THEN ${raise`element_at counts from 1, or back from -1, so 0 is no index.`}
+      : raiseAs(
+          "INVALID_ARRAY_INDEX_IN_ELEMENT_AT",
+        )`The index ${key} is out of bounds for an array of ${size} items. Use try_element_at to get NULL instead.`;
+    const piece = sql`CASE WHEN abs(${key}) > ${size} THEN ${beyond} WHEN ${key} = 0 THEN ${raiseAs("INVALID_INDEX_OF_ZERO")`element_at counts from 1, or back from -1, so 0 is no index.`}
       ELSE list_extract(${items}, ${key}) END`;
     return typed(unlessNull([items], piece), items.type.element);
   });
@@ -217,7 +220,7 @@ export const ARRAYS = {
     const first = when(sql`${start} > 0`, start, sql`len(${items}) + ${start} + 1`);
     return unlessNull(
       [items, start, length],
-      sql`CASE WHEN ${start} = 0 OR ${length} < 0 THEN ${raise`A slice starts from 1, or back from -1, and its length cannot be negative.`}
+      sql`CASE WHEN ${start} = 0 OR ${length} < 0 THEN ${raiseAs("INVALID_PARAMETER_VALUE.START")`A slice starts from 1, or back from -1, and its length cannot be negative.`}
       WHEN ${first} < 1 OR ${length} = 0 THEN [] ELSE list_slice(${items}, ${first}, ${first} + ${as(length, LONG)} - 1) END`,
     );
   }),

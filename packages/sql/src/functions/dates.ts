@@ -31,6 +31,7 @@ import {
   mapItems,
   nullOf,
   raise,
+  raiseAs,
   struct,
   typed,
   unlessNull,
@@ -79,7 +80,9 @@ function parsed(value: Value, pattern: Value | undefined, to: DataType, orNull =
   if (pattern.constant === null) return nullOf(to);
   const text = cast(value, STRING);
   const time = parseTime(text, constantOf(pattern, "pattern"), to);
-  const refusal = raise`The text '${text}' does not fit the date pattern '${pattern}'. Use try_to_timestamp to get NULL instead.`;
+  const refusal = raiseAs(
+    "CANNOT_PARSE_TIMESTAMP",
+  )`The text '${text}' does not fit the date pattern '${pattern}'. Use try_to_timestamp to get NULL instead.`;
   return typed(orNull ? time : unlessNull([text], sql`coalesce(${time}, ${refusal})`), to);
 }
 
@@ -192,7 +195,9 @@ const makeTimestamp = (type: DataType): Definition =>
   scalar("year int, month int, day int, hour int, minute int, second double", type, (...parts) => {
     const [hour, second] = [parts[3], parts[5]];
     // DuckDB would carry these over.
-    const refusal = raise`A time cannot have the hour ${hour} and the second ${second}. Hours go up to 23, and seconds to 60.`;
+    const refusal = raiseAs(
+      "DATETIME_FIELD_OUT_OF_BOUNDS.WITH_SUGGESTION",
+    )`A time cannot have the hour ${hour} and the second ${second}. Hours go up to 23, and seconds to 60.`;
     const clock = when(sql`${hour} > 23 OR ${second} > 60`, refusal, sql`make_timestamp(${listed(parts)})`);
     return type === TIMESTAMP ? instantOf(clock) : clock;
   });

@@ -34,7 +34,7 @@ import {
   entriesOf,
   fieldsOf,
   mapItems,
-  raise,
+  raiseAs,
   text,
   typed,
   type Value,
@@ -127,7 +127,8 @@ export const GENERAL = {
   assert_true: scalar(
     "condition boolean, message? text",
     NULL,
-    (test, message?: Value) => as(when(test, "NULL", raise`${message ?? notTrue(test.shown)}`), NULL),
+    (test, message?: Value) =>
+      as(when(test, "NULL", raiseAs("USER_RAISED_EXCEPTION")`${message ?? notTrue(test.shown)}`), NULL),
     {
       nullable: true,
       shown: (test, message = notTrue(test)) => `assert_true(${test}, ${message})`,
@@ -168,7 +169,9 @@ export const GENERAL = {
     (value, a, b) => typed(when(sql`${value} IS NOT NULL`, a, b), a.type, anyNullable([a, b])),
     { lazy: true },
   ),
-  raise_error: scalar("message text", NULL, message => as(raise`${message}`, NULL), { nullable: true }),
+  raise_error: scalar("message text", NULL, message => as(raiseAs("USER_RAISED_EXCEPTION")`${message}`, NULL), {
+    nullable: true,
+  }),
   sha: sha1,
   sha1,
   sha2: {

@@ -21,7 +21,7 @@ import {
   anyNullable,
   as,
   constantOf,
-  raise,
+  raiseAs,
   typed,
   unlessNull,
   unlessOverflow,
@@ -113,7 +113,11 @@ const bitAt = scalar("x integral, place int", BYTE, (x, place) => {
   const bit = as(sql`(${as(x, LONG)} >> ${place}) & 1`, BYTE);
   return unlessNull(
     [x, place],
-    when(sql`${place} BETWEEN 0 AND ${width - 1}`, bit, raise`A number of ${width} bits has no bit ${place}.`),
+    when(
+      sql`${place} BETWEEN 0 AND ${width - 1}`,
+      bit,
+      raiseAs("INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE")`A number of ${width} bits has no bit ${place}.`,
+    ),
   );
 });
 

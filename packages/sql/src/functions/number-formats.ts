@@ -4,7 +4,7 @@ import { decimal, FLOATING_AS_DECIMAL, fail, isDatetime, isIntegral, STRING } fr
 import { cast } from "../values/casts.ts";
 import { toText } from "../values/printing.ts";
 import { sql } from "../values/sql.ts";
-import { as, constantOf, nullOf, raise, text, typed, unlessNull, type Value, when } from "../values/value.ts";
+import { as, constantOf, nullOf, raiseAs, text, typed, unlessNull, type Value, when } from "../values/value.ts";
 import { type Definition, dynamic } from "./definition.ts";
 
 const FORMAT =
@@ -96,6 +96,10 @@ export const toNumber = (orNull: boolean): Definition =>
     const fits = sql`regexp_full_match(${compact}, ${text(patternOf(format))}) AND regexp_matches(${str}, '\\d')`;
     const minus = when(sql`regexp_matches(${str}, '[-<]')`, "'-0'", "'0'");
     const number = as(sql`${minus} || regexp_replace(${str}, '[^0-9.]', '', 'g')`, type);
-    const otherwise = orNull ? "NULL" : raise`'${str}' does not fit the format '${given}'. try_to_number gives null.`;
+    const otherwise = orNull
+      ? "NULL"
+      : raiseAs(
+          "INVALID_FORMAT.MISMATCH_INPUT",
+        )`'${str}' does not fit the format '${given}'. try_to_number gives null.`;
     return typed(unlessNull([str], when(fits, number, otherwise)), type, orNull || str.nullable);
   });

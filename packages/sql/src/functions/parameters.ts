@@ -108,7 +108,10 @@ function fitted(value: Value, parameter: Parameter, name: string): Value {
   const type = !value.apply && ((isLoose && usual) || fit(value.type));
   return type
     ? cast(value, type)
-    : fail(`The ${parameter.name} of ${name} must be ${wanted}, not ${value.apply ? "a lambda" : described(value)}.`);
+    : fail(
+        "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
+        `The ${parameter.name} of ${name} must be ${wanted}, not ${value.apply ? "a lambda" : described(value)}.`,
+      );
 }
 
 export function fitArguments(name: string, signature: string, args: Value[]): Value[] {
@@ -118,6 +121,7 @@ export function fitArguments(name: string, signature: string, args: Value[]): Va
     (args.length > 0 && !parameterAt(parameters, args.length - 1))
   ) {
     fail(
+      "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
       `${name} cannot take ${args.length} argument${args.length === 1 ? "" : "s"}. It is called as ${usage(name, signature)}.`,
     );
   }

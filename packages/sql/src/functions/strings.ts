@@ -23,6 +23,7 @@ import {
   described,
   once,
   raise,
+  raiseAs,
   typed,
   unlessNull,
   type Value,
@@ -279,7 +280,7 @@ const toBinary = (orNull: boolean): Definition =>
     if (format !== "hex" && format !== "base64") fail(`Bytes are read as hex, base64 or utf-8, not as '${format}'.`);
     const isBase64 = sql`regexp_full_match(regexp_replace(${str}, '\\s', '', 'g'), '${BASE64}') AND NOT regexp_matches(${str}, '=\\s')`;
     const bytes = format === "hex" ? fromHex(str) : when(isBase64, fromBase64(str));
-    const refusal = raise`'${str}' is not ${format}. try_to_binary gives null.`;
+    const refusal = raiseAs("CONVERSION_INVALID_INPUT")`'${str}' is not ${format}. try_to_binary gives null.`;
     return typed(orNull ? bytes : unlessNull([str], sql`coalesce(${bytes}, ${refusal})`), BINARY);
   });
 
@@ -344,7 +345,7 @@ export const STRINGS = {
     const item = when(
       sql`${n} BETWEEN 1 AND ${values.length}`,
       sql`[${listed(values)}][${n}]`,
-      raise`elt has no value number ${n}.`,
+      raiseAs("INVALID_ARRAY_INDEX")`elt has no value number ${n}.`,
     );
     return typed(unlessNull([n], item), values[0].type, anyNullable([n, ...values]));
   }),
@@ -394,7 +395,7 @@ export const STRINGS = {
   split_part: scalar("str string, delimiter string, part int", STRING, (str, delimiter, part) =>
     unlessNull(
       [str, delimiter, part],
-      sql`CASE WHEN ${part} = 0 THEN ${raise`split_part counts from 1, or back from -1, so 0 is no part.`}
+      sql`CASE WHEN ${part} = 0 THEN ${raiseAs("INVALID_INDEX_OF_ZERO")`split_part counts from 1, or back from -1, so 0 is no part.`}
       WHEN ${delimiter} = '' THEN ${when(sql`abs(${part}) = 1`, str, "''")} ELSE split_part(${str}, ${delimiter}, ${part}) END`,
     ),
   ),
@@ -423,7 +424,7 @@ export const STRINGS = {
   unhex: scalar("str string", BINARY, fromHex, NULLABLE),
   upper,
   url_decode: scalar("str string", STRING, str =>
-    urlDecoded(str, raise`'${str}' is not URL-encoded: a % needs two hexadecimal digits.`),
+    urlDecoded(str, raiseAs("CANNOT_DECODE_URL")`'${str}' is not URL-encoded: a % needs two hexadecimal digits.`),
   ),
   url_encode: scalar(
     "str string",

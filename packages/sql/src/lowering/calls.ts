@@ -64,7 +64,10 @@ const VARIABLE = "namedlambdavariable()";
 function lambdaValue({ parameters, body }: ExpressionOf<"lambda">, scope: Scope): Value {
   const apply = (...args: Value[]): Value => {
     if (args.length !== parameters.length)
-      fail(`This lambda must take ${args.length} arguments, not ${parameters.length}.`);
+      fail(
+        "INVALID_LAMBDA_FUNCTION_CALL.NUM_ARGS_MISMATCH",
+        `This lambda must take ${args.length} arguments, not ${parameters.length}.`,
+      );
     const variables = new Map(scope.variables);
     for (const [index, name] of parameters.entries())
       variables.set(name.toLowerCase(), args[index].with({ shown: VARIABLE, label: name }));
@@ -134,7 +137,10 @@ function insideAggregate(scope: Scope): Scope {
 function lowerFold(call: Call, definition: Extract<Definition, { kind: "aggregate" | "window" }>, scope: Scope): Value {
   const { name, over, distinct = false, ignoreNulls = false } = call;
   if (definition.kind === "window" && !over)
-    fail(`${name} is a window function, so it needs OVER (…), or .over(window).`);
+    fail(
+      "WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE",
+      `${name} is a window function, so it needs OVER (…), or .over(window).`,
+    );
   const inside = over ? insideWindow(scope, "another window function") : insideAggregate(scope);
   const countsRows = name.toLowerCase() === "count" && !distinct && call.args.length === 1 && isStar(call.args[0]);
   const args = lowerArguments(name, countsRows ? [literal(1)] : call.args, definition, inside);
@@ -168,9 +174,11 @@ function lowerFold(call: Call, definition: Extract<Definition, { kind: "aggregat
 }
 
 function groupingBits(args: Value[], { grouping }: Scope, name: string): Sql {
-  if (!grouping?.hasSets) return fail(`${name} can only be used with a rollup, a cube or grouping sets.`);
+  if (!grouping?.hasSets)
+    return fail("UNSUPPORTED_GROUPING_EXPRESSION", `${name} can only be used with a rollup, a cube or grouping sets.`);
   const keyOf = (arg: Value): Value =>
-    grouping.keys.get(print(arg)) ?? fail(`\`${arg.shown}\` is not one of the keys of the grouping.`);
+    grouping.keys.get(print(arg)) ??
+    fail("GROUPING_COLUMN_MISMATCH", `\`${arg.shown}\` is not one of the keys of the grouping.`);
   return sql`grouping(${listed(args.length > 0 ? args.map(keyOf) : [...grouping.keys.values()])})`;
 }
 
@@ -188,6 +196,7 @@ function lowerDraw(call: Call, definition: Definition & { kind: "draw" }, scope:
 function unknownFunction(name: string, scope: Scope): never {
   const known = [...functionNames(), ...scope.context.catalog.functions.keys()];
   return fail(
+    "UNRESOLVED_ROUTINE",
     `hibana has no function \`${name}\`.${suggest(name, known)} A JavaScript function can be used through udf.`,
   );
 }
@@ -228,7 +237,10 @@ export function lowerCall(call: Call, scope: Scope): Value {
     case "window":
       return lowerFold(call, definition, scope);
     case "generator":
-      return fail(`${name} makes rows, so it must be a whole item of a select, and not part of an expression.`);
+      return fail(
+        "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
+        `${name} makes rows, so it must be a whole item of a select, and not part of an expression.`,
+      );
     case "grouping": {
       const args = lowerArguments(name, call.args, definition, { ...scope, grouping: undefined, prefersOutput: false });
       const column = aggregateColumn(groupingBits(args, scope, name), scope);

@@ -1,5 +1,5 @@
 // How each part of lowering lowers what is inside it.
-import { QueryError } from "#schema";
+import { place } from "#schema";
 import { findFunction } from "../functions/table.ts";
 import { childrenOf, type Expression } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
@@ -29,7 +29,7 @@ export function placed<T>(node: Pick<Relation, "at">, lower: () => T): T {
   try {
     return lower();
   } catch (error) {
-    if (error instanceof QueryError) error.place(node.at);
+    place(error, node.at);
     throw error;
   }
 }

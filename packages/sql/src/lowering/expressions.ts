@@ -1,6 +1,6 @@
 import { HibanaError } from "#base";
 import { QUERY_TOO_DEEP } from "#plan";
-import { BOOLEAN, fail, QueryError } from "#schema";
+import { AnalysisException, BOOLEAN, fail } from "#schema";
 import {
   type Arithmetic,
   type Comparison,
@@ -40,7 +40,7 @@ function groupKey(expression: Expression, scope: Scope): Value | undefined {
     return key && value.with({ sql: key.sql, nullable: key.nullable });
   } catch (error) {
     // It may use the name of an item. If it is really wrong, lowering it again will say so.
-    if (error instanceof QueryError) return undefined;
+    if (error instanceof AnalysisException) return undefined;
     throw error;
   }
 }
@@ -139,7 +139,7 @@ function lowerNode(expression: Expression, scope: Scope): Value {
     case "call":
       return lowerCall(expression, scope);
     case "star":
-      return fail(`A * cannot stand here, in ${scope.place}.`);
+      return fail("INVALID_USAGE_OF_STAR_OR_REGEX", `A * cannot stand here, in ${scope.place}.`);
     case "lambda":
       return fail("A lambda can only be given to a function that takes one, such as transform.");
     case "sort":

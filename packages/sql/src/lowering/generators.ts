@@ -23,6 +23,7 @@ export function generate(
   const values = [...(numbered ? [position] : []), ...(spread ? fieldsOf(item) : [item])];
   if (names && names.length !== values.length) {
     fail(
+      "UDTF_ALIAS_NUMBER_MISMATCH",
       `This generator makes ${values.length} columns (${values.map(value => value.name).join(", ")}), but ${names.length} names are given.`,
     );
   }

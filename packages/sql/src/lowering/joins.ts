@@ -28,6 +28,7 @@ function keyColumn({ columns }: LoweredRelation, name: string, side: string): At
   return (
     found[0] ??
     fail(
+      "UNRESOLVED_USING_COLUMN_FOR_JOIN",
       `The ${side} side of the join has no column \`${name}\`.${suggest(
         name,
         columns.map(column => column.name),

@@ -178,7 +178,8 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
     case "limit": {
       const clause = (word: string, amount?: Expression): string => {
         const rows = amount && wholeNumber(amount, word, context);
-        if (rows !== undefined && rows < 0) fail(`${word} cannot be negative, as ${rows} is.`, amount?.at);
+        if (rows !== undefined && rows < 0)
+          fail("INVALID_LIMIT_LIKE_EXPRESSION.IS_NEGATIVE", `${word} cannot be negative, as ${rows} is.`, amount?.at);
         return rows === undefined ? "" : `${word} ${rows}`;
       };
       return {
@@ -192,6 +193,7 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
       const names = step.columns;
       if (names && names.length !== table.columns.length) {
         fail(
+          "ASSIGNMENT_ARITY_MISMATCH",
           `${names.length} names are given for ${table.columns.length} columns (${table.columns.map(column => column.name).join(", ")}).`,
         );
       }

@@ -70,7 +70,10 @@ export function ambiguous(name: string, choices: string[]): never {
   const cure = areAlike
     ? 'Give each side of the join an alias, as in df.alias("a"), or rename a column.'
     : `Write ${choices.map(choice => `\`${choice}\``).join(" or ")}.`;
-  return fail(`The column \`${name}\` is ambiguous: ${choices.length} columns have that name. ${cure}`);
+  return fail(
+    "AMBIGUOUS_REFERENCE",
+    `The column \`${name}\` is ambiguous: ${choices.length} columns have that name. ${cure}`,
+  );
 }
 
 const descend = (value: Value, path: string[]): Value =>
@@ -85,6 +88,7 @@ export function valueIn(scope: Scope, column: Attribute, shown = column.name): V
 
 export function notGrouped(name: string): never {
   return fail(
+    "MISSING_AGGREGATION",
     `The column \`${name}\` is neither grouped nor aggregated. Group by it, or wrap it in an aggregate such as first or max.`,
   );
 }
@@ -127,11 +131,14 @@ export function unknownColumn({ path, origin }: Reference, scope: Scope): never 
   const name = path.join(".");
   if (namesMetadata(path)) fail(`There is no column \`${name}\`. ${METADATA_CURE}`);
   if (origin && known.includes(name))
-    fail(`This \`${name}\` was taken from a DataFrame whose column is not here. Use col("${name}").`);
+    fail(
+      "CANNOT_RESOLVE_DATAFRAME_COLUMN",
+      `This \`${name}\` was taken from a DataFrame whose column is not here. Use col("${name}").`,
+    );
   const hint = scope.table.columns.some(column => column.name === name)
     ? " Put a name that has a dot in backticks."
     : "";
-  return fail(`There is no column \`${name}\`.${hint || suggest(name, known)}`);
+  return fail("UNRESOLVED_COLUMN.WITH_SUGGESTION", `There is no column \`${name}\`.${hint || suggest(name, known)}`);
 }
 
 function wholeNames(pattern: string): RegExp {
@@ -157,7 +164,10 @@ export function expandStar({ path, except = [], pattern, origin }: ExpressionOf<
     const known = columns.flatMap(column => [column.qualifier ?? column.name, column.name]);
     const whole =
       findColumn(reference, scope) ??
-      fail(`There is no table or struct \`${path.join(".")}\`.${suggest(path[0], known)}`);
+      fail(
+        "CANNOT_RESOLVE_STAR_EXPAND",
+        `There is no table or struct \`${path.join(".")}\`.${suggest(path[0], known)}`,
+      );
     values =
       whole.type.kind === "struct"
         ? fieldsOf(whole)

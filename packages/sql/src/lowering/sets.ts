@@ -40,6 +40,7 @@ export function lowerSet(set: RelationOf<"set">, context: Context): LoweredRelat
   const uneven = tables.find(table => table.columns.length !== first.columns.length);
   if (uneven)
     fail(
+      "NUM_COLUMNS_MISMATCH",
       `The sides of ${operator} must have as many columns, but one has ${first.columns.length} and another ${uneven.columns.length}.`,
     );
   const cells = first.columns.map((_, i) =>

@@ -42,7 +42,7 @@ export function lowerTable(relation: RelationOf<"table">, context: Context): Low
   const view = catalog.views.get(name.toLowerCase())?.relation;
   if (view) {
     context.lookUps.push(view);
-    if (openViews.includes(view)) fail(`The view \`${name}\` refers to itself.`);
+    if (openViews.includes(view)) fail("RECURSIVE_VIEW", `The view \`${name}\` refers to itself.`);
     const inside = { ...context, commonTables: new Map(), outer: undefined, openViews: [...openViews, view] };
     return lowerRelation({ kind: "alias", input: view, name }, inside);
   }
@@ -51,6 +51,7 @@ export function lowerTable(relation: RelationOf<"table">, context: Context): Low
   if (relation.path.length !== 2 || !environment.isFormat(format)) {
     const known = [...commonTables.keys(), ...[...catalog.views.values()].map(each => each.name)];
     return fail(
+      "TABLE_OR_VIEW_NOT_FOUND",
       `There is no table or view \`${name}\`.${suggest(name, known) || " Make one with createOrReplaceTempView."}`,
     );
   }
@@ -62,7 +63,10 @@ export function lowerTableFunction({ name, args }: RelationOf<"table-function">,
   if (findFunction(name)?.kind === "generator")
     return lowerRelation(select({ kind: "one-row" }, [call(name, ...args)]), context);
   if (name.toLowerCase() !== "range")
-    fail(`\`${name}\` does not make a table. Only range, and generators such as explode, do.`);
+    fail(
+      "UNRESOLVABLE_TABLE_VALUED_FUNCTION",
+      `\`${name}\` does not make a table. Only range, and generators such as explode, do.`,
+    );
   if (args.length < 1 || args.length > 4)
     fail("range is called as range(end), or range(start, end, [step], [partitions]).");
   const numbers = args.map(arg => wholeNumber(arg, "range", context));
@@ -80,6 +84,7 @@ export function lowerValues({ rows }: RelationOf<"values">, context: Context): L
   const uneven = rows.find(row => row.length !== rows[0].length);
   if (uneven)
     fail(
+      "INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH",
       `Each row of VALUES must have ${rows[0].length} items, like the first, but one has ${uneven.length}.`,
       uneven[0]?.at,
     );

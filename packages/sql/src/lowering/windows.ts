@@ -78,7 +78,8 @@ export function lowerWindow(
   const windows = scope.windows ?? fail(`A window function cannot stand in ${scope.place}. Make a column of it first.`);
   const { partitionBy, orderBy, frame } =
     typeof over === "string"
-      ? (windows.get(over.toLowerCase()) ?? fail(`There is no window \`${over}\`.${suggest(over, windows.keys())}`))
+      ? (windows.get(over.toLowerCase()) ??
+        fail("MISSING_WINDOW_SPECIFICATION", `There is no window \`${over}\`.${suggest(over, windows.keys())}`))
       : over;
   if (ranking && orderBy.length === 0)
     fail(`${ranking.name} needs a window with an order: add ORDER BY, or orderBy().`);

@@ -31,13 +31,25 @@ export class Cursor extends TokenCursor {
     const [at, given] = [this.position, this.#parameters];
     if (this.accept("?")) {
       const value = Array.isArray(given) ? given[this.#markersRead++] : undefined;
-      return value ?? fail("No value is given for this parameter. Pass an array: spark.sql(text, [value]).", at);
+      return (
+        value ??
+        fail(
+          "UNBOUND_SQL_PARAMETER",
+          "No value is given for this parameter. Pass an array: spark.sql(text, [value]).",
+          at,
+        )
+      );
     }
     if (!this.accept(":")) return undefined;
     const name = this.name();
     const value = given instanceof Map ? given.get(name) : undefined;
     return (
-      value ?? fail(`No value is given for the parameter :${name}. Pass it: spark.sql(text, { ${name}: value }).`, at)
+      value ??
+      fail(
+        "UNBOUND_SQL_PARAMETER",
+        `No value is given for the parameter :${name}. Pass it: spark.sql(text, { ${name}: value }).`,
+        at,
+      )
     );
   }
 }

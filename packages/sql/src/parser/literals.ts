@@ -29,10 +29,14 @@ export function numberLiteral(cursor: TokenCursor, sign: "" | "-"): Expression {
   const isWhole = /^-?\d+$/.test(digits);
   if (suffix in WHOLE_SUFFIXES) {
     const [type, bits] = WHOLE_SUFFIXES[suffix];
-    return isWhole && fits(digits, bits) ? typed(type) : fail(`${digits} is not a whole number of ${bits} bits.`, at);
+    return isWhole && fits(digits, bits)
+      ? typed(type)
+      : fail("INVALID_NUMERIC_LITERAL_RANGE", `${digits} is not a whole number of ${bits} bits.`, at);
   }
   const floating = (type: DataType, value: number): Expression =>
-    Number.isFinite(value) ? typed(type) : fail(`${digits} is too large for a ${type.kind.toUpperCase()}.`, at);
+    Number.isFinite(value)
+      ? typed(type)
+      : fail("INVALID_NUMERIC_LITERAL_RANGE", `${digits} is too large for a ${type.kind.toUpperCase()}.`, at);
   if (suffix === "f") return floating(FLOAT, Math.fround(Number(digits)));
   if (suffix === "d" || (suffix === "" && digits.includes("e"))) return floating(DOUBLE, Number(digits));
   if (isWhole && suffix === "" && fits(digits, 64)) return typed(fits(digits, 32) ? INT : LONG);
@@ -111,7 +115,11 @@ export function intervalLiteral(cursor: TokenCursor): Expression {
     if (inner.peek().kind !== "end") found = [];
   }
   if (found.length === 0)
-    fail("Syntax error: expected an interval, such as INTERVAL 3 DAYS or INTERVAL '1-6' YEAR TO MONTH.", at);
+    fail(
+      "PARSE_SYNTAX_ERROR",
+      "Syntax error: expected an interval, such as INTERVAL 3 DAYS or INTERVAL '1-6' YEAR TO MONTH.",
+      at,
+    );
   let [months, micros] = [0n, 0n];
   for (const [amount, unit] of found) {
     if (unit === "year" || unit === "month") months += amount;

@@ -78,7 +78,7 @@ export function primary(cursor: Cursor): Expression {
 function bytesLiteral(cursor: Cursor): Expression {
   const at = cursor.position;
   const digits = cursor.string();
-  if (!/^[\da-f]*$/i.test(digits)) fail(`'${digits}' is not hexadecimal.`, at);
+  if (!/^[\da-f]*$/i.test(digits)) fail("INVALID_TYPED_LITERAL", `'${digits}' is not hexadecimal.`, at);
   return literal(Buffer.from(digits.length % 2 === 0 ? digits : `0${digits}`, "hex"));
 }
 

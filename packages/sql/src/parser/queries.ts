@@ -31,7 +31,7 @@ export function query(cursor: Cursor): Relation {
 function commonTable(cursor: Cursor, names: Set<string>): CommonTable {
   const at = cursor.position;
   const name = cursor.name();
-  if (names.has(name)) fail(`WITH defines \`${name}\` twice. Rename one of them.`, at);
+  if (names.has(name)) fail("DUPLICATED_CTE_NAMES", `WITH defines \`${name}\` twice. Rename one of them.`, at);
   names.add(name);
   const columns = cursor.sees("(") && !seesQuery(cursor, 1) ? cursor.enclosedList(() => cursor.name()) : undefined;
   cursor.accept("AS");

@@ -65,7 +65,10 @@ async function write(format: FileFormat, host: SourceHost, rows: Relation, reque
   const partitionBy = wanted.map(
     name =>
       names.find(other => sameName(name, other)) ??
-      fail(`There is no column \`${name}\` to partition by.${suggest(name, names)}`),
+      fail(
+        "UNRESOLVED_COLUMN.WITH_SUGGESTION",
+        `There is no column \`${name}\` to partition by.${suggest(name, names)}`,
+      ),
   );
   const keepsNulls = Object.entries(options).some(
     ([name, value]) => sameName(name, "ignoreNullFields") && value === false,

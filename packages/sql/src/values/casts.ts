@@ -33,7 +33,7 @@ import {
   mapFrom,
   mapItems,
   nullOf,
-  raise,
+  raiseAs,
   sharing,
   struct,
   tryAs,
@@ -152,9 +152,12 @@ function convert(x: Value, to: DataType, orNull: boolean): Value {
   const how = simpleCast(x, to);
   if ("exact" in how) return typed(how.exact, to, x.nullable);
   const target = typeName(to).toUpperCase();
-  if (how.partial === undefined) fail(`Cannot cast ${described(x)} to ${target}.`);
+  if (how.partial === undefined)
+    fail("DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION", `Cannot cast ${described(x)} to ${target}.`);
   if (orNull) return typed(how.partial, to);
-  const refusal = raise`The value '${x}' cannot be cast to ${target}. Use try_cast to get NULL instead.`;
+  const refusal = raiseAs(
+    "CAST_INVALID_INPUT",
+  )`The value '${x}' cannot be cast to ${target}. Use try_cast to get NULL instead.`;
   const checked = sql`coalesce(${how.partial}, ${refusal})`;
   return typed(
     // Spark makes a null decimal of NaN and of the infinities.
@@ -206,7 +209,10 @@ export function unify(values: Value[], what: string): Value[] {
     const other = values.find(each => each.type.kind !== "null")!;
     type =
       commonType(type, value.type) ??
-      fail(`The ${what} must have one type, but ${described(other)} and ${described(value)} do not. Cast one of them.`);
+      fail(
+        "DATATYPE_MISMATCH.DATA_DIFF_TYPES",
+        `The ${what} must have one type, but ${described(other)} and ${described(value)} do not. Cast one of them.`,
+      );
   }
   return values.map(value => cast(value, type).with({ type }));
 }

@@ -23,7 +23,7 @@ import {
   fieldOf,
   fieldsOf,
   mapItems,
-  raise,
+  raiseAs,
   sharing,
   struct,
   typed,
@@ -37,6 +37,7 @@ function findField(value: Value, { fields }: StructType, name: string): Field {
   return (
     found ??
     fail(
+      "FIELD_NOT_FOUND",
       `\`${value.shown}\` has no field \`${name}\`.${suggest(
         name,
         fields.map(field => field.name),
@@ -89,10 +90,12 @@ export function extract(value: Value, key: Value): Value {
   const shown = `${value.shown}[${key.shown}]`;
   if (type.kind === "map") return mapValue(value, key).with({ shown });
   if (type.kind !== "array" || !(isIntegral(key.type) || key.type.kind === "null"))
-    fail(`Cannot take \`${key.shown}\` from ${described(value)}.`);
+    fail("INVALID_EXTRACT_BASE_FIELD_TYPE", `Cannot take \`${key.shown}\` from ${described(value)}.`);
   return sharing([value, key], (array, index) => {
     const size = typed(sql`len(${array})`, LONG);
-    const refusal = raise`The index ${index} is out of bounds for an array of ${size} items. Use get to have NULL instead.`;
+    const refusal = raiseAs(
+      "INVALID_ARRAY_INDEX",
+    )`The index ${index} is out of bounds for an array of ${size} items. Use get to have NULL instead.`;
     return typed(
       unlessNull([array], when(sql`${index} < 0 OR ${index} >= ${size}`, refusal, itemOrNull(array, index))),
       type.element,

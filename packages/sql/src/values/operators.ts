@@ -26,16 +26,19 @@ import { addDecimals, decimalRemainder, divideDecimals, multiplyDecimals, wholeQ
 import { intervalOf, isMixed, totalOf } from "./intervals.ts";
 import { checkOrderable, orderKey } from "./ordering.ts";
 import { listed, print, type Sql, sql } from "./sql.ts";
-import { anyNullable, as, described, raise, sharing, typed, type Value, when } from "./value.ts";
+import { anyNullable, as, described, raiseAs, sharing, typed, type Value, when } from "./value.ts";
 
 function mismatch(operator: string, a: Value, b: Value): never {
-  return fail(`Cannot use ${operator} on ${described(a)} and ${described(b)}. Cast one of them.`);
+  return fail(
+    "DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES",
+    `Cannot use ${operator} on ${described(a)} and ${described(b)}. Cast one of them.`,
+  );
 }
 
 /** `what` names the place in an error. */
 export function condition(value: Value, what: string): Value {
   if (!["boolean", "null", "string"].includes(value.type.kind))
-    fail(`The ${what} must be a BOOLEAN, not ${described(value)}.`);
+    fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", `The ${what} must be a BOOLEAN, not ${described(value)}.`);
   return cast(value, BOOLEAN);
 }
 
@@ -60,7 +63,7 @@ function dividing(dividend: Value, divisor: Value, piece: Sql, orNull: boolean):
   if (divisor.constant !== undefined && divisor.constant !== 0) return piece;
   const refusal = when(
     sql`${dividend} IS NOT NULL`,
-    raise`Division by zero. Use try_divide or try_mod to get NULL instead.`,
+    raiseAs("DIVIDE_BY_ZERO")`Division by zero. Use try_divide or try_mod to get NULL instead.`,
   );
   return when(sql`${divisor} = 0`, orNull ? "NULL" : refusal, piece);
 }
@@ -193,6 +196,6 @@ export function signed(operator: "-" | "+" | "~", value: Value): Value {
   const x =
     value.type.kind === "string" || value.type.kind === "null" ? cast(value, operator === "~" ? INT : DOUBLE) : value;
   const isAllowed = operator === "~" ? isIntegral(x.type) : isNumeric(x.type) || x.type.kind === "interval";
-  if (!isAllowed) fail(`Cannot use ${operator} on ${described(value)}.`);
+  if (!isAllowed) fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", `Cannot use ${operator} on ${described(value)}.`);
   return operator === "+" ? x : typed(sql`(${operator} ${x})`, x.type, x.nullable);
 }

@@ -12,7 +12,10 @@ function holdsMap(type: DataType): boolean {
 
 export function checkOrderable(value: Value, what: string): void {
   if (holdsMap(value.type))
-    fail(`Cannot ${what} ${described(value)}: maps have no order. Use map_entries to make an array of it.`);
+    fail(
+      "DATATYPE_MISMATCH.INVALID_ORDERING_TYPE",
+      `Cannot ${what} ${described(value)}: maps have no order. Use map_entries to make an array of it.`,
+    );
 }
 
 /** A value that DuckDB orders as Spark orders this one. Inside arrays and structs, DuckDB puts nulls last and Spark first. */

@@ -3,6 +3,8 @@
 import {
   type ArrayType,
   arrayOf,
+  CONDITION_MARK,
+  type Condition,
   type DataType,
   engineFieldName,
   engineType,
@@ -112,10 +114,16 @@ export function raise(words: TemplateStringsArray, ...values: (Value | string | 
   return marked(sql`error(concat(${listed(message)}))`, { canFail: true });
 }
 
+/** `raise`, for an error that Spark has a name for: raiseAs("DIVIDE_BY_ZERO")`Division by zero.` */
+export const raiseAs =
+  (condition: Condition): typeof raise =>
+  ([first, ...rest], ...values) =>
+    raise(Object.assign([CONDITION_MARK + condition + CONDITION_MARK + first, ...rest], { raw: [] }), ...values);
+
 /** A literal argument's value. */
 export function constantOf<T extends Constant>(value: Value, what: string): T {
   if (value.constant === undefined || value.constant === null)
-    fail(`The ${what} must be a constant, not \`${value.shown}\`.`);
+    fail("DATATYPE_MISMATCH.NON_FOLDABLE_INPUT", `The ${what} must be a constant, not \`${value.shown}\`.`);
   return value.constant as T;
 }
 

@@ -42,11 +42,17 @@ function unionByName(left: Described, right: Described, allowMissing: boolean): 
       names.map((name): Expression => {
         const place = placeIn(input, name);
         if (input.fields.findLastIndex(field => sameName(field.name, name)) !== place) {
-          fail(`The ${which} side of unionByName has two columns named \`${name}\`. Rename one.`);
+          fail(
+            "COLUMN_ALREADY_EXISTS",
+            `The ${which} side of unionByName has two columns named \`${name}\`. Rename one.`,
+          );
         }
         if (place >= 0) return ordinal(place);
         if (!allowMissing)
-          fail(`The ${which} side of unionByName has no column \`${name}\`. Pass true to fill it with nulls.`);
+          fail(
+            "UNRESOLVED_COLUMN.WITH_SUGGESTION",
+            `The ${which} side of unionByName has no column \`${name}\`. Pass true to fill it with nulls.`,
+          );
         return alias(literal(null), name);
       }),
     );
