@@ -148,7 +148,7 @@ describe("a source", () => {
   });
 
   test.each([
-    ["textFile", () => "hdfs://name/data", /scheme hdfs:\/\/ is not supported/],
+    ["textFile", () => "ftp://name/data", /scheme ftp:\/\/ is not supported/],
     ["textFile", () => "~/data.txt", /Only a shell expands the ~/],
     ["textFile", () => "s3:/lake/data", /needs two slashes/],
     ["parquetFile", () => fileOf("in.parquet", "id,name\n1,a\n"), /in\.parquet is not a Parquet file/],

@@ -4,8 +4,8 @@ import http from "node:http";
 import { gzipSync } from "node:zlib";
 import { ListMultipartUploadsCommand } from "@aws-sdk/client-s3";
 import { afterAll, afterEach, describe, expect, test } from "vitest";
-import { connectS3 } from "#storage";
 import { copyObject } from "../../packages/storage/src/s3/s3-files.ts";
+import { filesOf, s3Settings } from "../../packages/storage/test/connect.ts";
 import { interruptEachStep, read } from "../../packages/storage/test/interruptions.ts";
 import { commandOf, descendantsOf, eventually, startCluster } from "../support/cluster.mjs";
 import { textsIn } from "../support/files.mjs";
@@ -43,19 +43,8 @@ afterAll(async () => {
 });
 
 const { accessKey, secretKey } = store;
-const { files } = await connectS3({
-  endpoint: store.endpoint,
-  region: "us-east-1",
-  accessKey,
-  secretKey,
-  anonymous: false,
-});
-const { sparkContext: sc } = await cluster.session({
-  "spark.hadoop.fs.s3a.endpoint": endpoint,
-  "spark.hadoop.fs.s3a.endpoint.region": "us-east-1",
-  "spark.hadoop.fs.s3a.access.key": accessKey,
-  "spark.hadoop.fs.s3a.secret.key": secretKey,
-});
+const files = await filesOf("s3://lake", s3Settings(store));
+const { sparkContext: sc } = await cluster.session(s3Settings({ ...store, endpoint }));
 
 const numbered = (count: number) => Array.from({ length: count }, (_, i) => `line ${i} 火`);
 const rows = Array.from({ length: 3000 }, (_, id) => ({ id, note: `a "note",\nnumber ${id}` }));

@@ -1,7 +1,7 @@
 import type { Field, FieldSyntax } from "#schema";
 import type { Shipped } from "./blocks.ts";
 
-/** A file as the driver found it. A path is absolute, or an `s3://` URL. */
+/** A file as the driver found it. A path is absolute, or a URL. */
 export interface ListedFile {
   path: string;
   size: number;

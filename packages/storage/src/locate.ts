@@ -1,8 +1,9 @@
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { HibanaError } from "#base";
+import { SCHEMES } from "./stores/schemes.ts";
 
-/** Turns a path as the user wrote it into an absolute one, or an `s3://bucket/key` with no slash at its end. */
+/** Turns a path as the user wrote it into an absolute one, or a URL with no slash at its end. */
 export function locate(given: string, workingFolder: string): string {
   if (given === "" || given.includes("\0")) throw new HibanaError(`${JSON.stringify(given)} is not a path.`);
   if (/^file:\//i.test(given)) {
@@ -18,23 +19,28 @@ export function locate(given: string, workingFolder: string): string {
   if (/^~(\/|$)/.test(given)) {
     throw new HibanaError(`Only a shell expands the ~ in ${given}. Begin the path with os.homedir().`);
   }
-  if (/^s3[an]?:\/(?!\/)/i.test(given)) {
-    throw new HibanaError(
-      "An S3 URL needs two slashes, as in s3://bucket/path. Do not build it with path.join, which drops one.",
-    );
+  const [, name, slashes, rest] = /^([a-z][a-z0-9+.-]+):(\/\/?)(.*)$/is.exec(given) ?? [];
+  const scheme = name?.toLowerCase();
+  if (slashes === "//") return locateUrl(scheme, rest);
+  if (!SCHEMES.has(scheme)) return path.resolve(workingFolder, given);
+  throw new HibanaError(
+    `A URL needs two slashes, as in ${scheme}://${SCHEMES.get(scheme)!.example}. Do not build it with path.join, which drops one.`,
+  );
+}
+
+function locateUrl(scheme: string, rest: string): string {
+  const known = SCHEMES.get(scheme);
+  const [authority] = rest.split("/", 1);
+  if (!known?.authority.pattern.test(authority)) {
+    // The URL is not quoted, since what stands before the @ is a secret.
+    if (/^[^/]*@|^[^/:]*:(?!\d+\/).*@/.test(rest)) {
+      const cure = known ? `Write it as ${scheme}://${known.example}. ${known.signIn}` : "Give them to its file system";
+      throw new HibanaError(`A URL of ${scheme}:// cannot hold credentials. ${cure}.`);
+    }
+    if (known || authority === "") {
+      const [missing, example] = known ? [known.authority.name, known.example] : ["host or bucket", "name/path"];
+      throw new HibanaError(`${scheme}://${rest} names no ${missing}. Write it as ${scheme}://${example}.`);
+    }
   }
-  const [, scheme, rest] = /^([a-z][a-z0-9+.-]+):\/\/(.*)$/is.exec(given) ?? [];
-  if (scheme === undefined) return path.resolve(workingFolder, given);
-  if (!/^s3[an]?$/i.test(scheme)) {
-    throw new HibanaError(
-      `The scheme ${scheme}:// is not supported. Use a plain path, file://, s3:// or s3a://. ` +
-        "For GCS, R2 or MinIO, use s3:// and set spark.hadoop.fs.s3a.endpoint.",
-    );
-  }
-  // The URL is not quoted, since what stands before the @ is a secret.
-  if (/^[^/]*@|^[^/:]*:.*@/.test(rest)) {
-    throw new HibanaError("An S3 URL cannot hold credentials. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.");
-  }
-  if (!/^[\w.-]+(\/|$)/.test(rest)) throw new HibanaError(`${given} names no bucket. Write it as s3://bucket/path.`);
-  return `s3://${rest.replace(/\/+$/, "")}`;
+  return `${known?.sameAs ?? scheme}://${rest.replace(/\/+$/, "")}`;
 }

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import http from "node:http";
 import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { connectS3, type S3Options } from "../src/index.ts";
+import { filesOf, s3Settings } from "./connect.ts";
 
 export interface Call {
   name: string;
@@ -134,9 +134,9 @@ export class MockS3 {
   }
 
   /** A file system with a client of its own, as another program would have. */
-  async connect(options: Partial<S3Options> = {}) {
-    const keys = { accessKey: "mock", secretKey: "mock-secret", anonymous: false };
-    return (await connectS3({ endpoint: `http://${this.host}`, region: "us-east-1", ...keys, ...options })).files;
+  connect(settings: object = {}) {
+    const keys = { accessKey: "mock", secretKey: "mock-secret" };
+    return filesOf("s3://lake", { ...s3Settings({ endpoint: `http://${this.host}`, ...keys }), ...settings });
   }
 }
 

@@ -3,7 +3,8 @@ import { once } from "node:events";
 import http from "node:http";
 import { setImmediate } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { connectS3 } from "../src/index.ts";
+import { resolveSession } from "#settings";
+import { S3_STORE } from "../src/s3/connect.ts";
 import { interruptEachStep, read, save, staged } from "./interruptions.ts";
 import { answer, refusal, startMockS3 } from "./mock-s3.ts";
 
@@ -173,7 +174,15 @@ describe("an endpoint", () => {
   test("with no scheme is plain HTTP when TLS is off", async () => {
     const store = await startMockS3();
     store.put("out", "plain");
-    expect(await read(await store.connect({ endpoint: store.host, usesTls: false }), OUT)).toEqual(["plain"]);
+    expect(
+      await read(
+        await store.connect({
+          "spark.hadoop.fs.s3a.endpoint": store.host,
+          "spark.hadoop.fs.s3a.connection.ssl.enabled": false,
+        }),
+        OUT,
+      ),
+    ).toEqual(["plain"]);
   });
 
   // No request is made.
@@ -183,7 +192,10 @@ describe("an endpoint", () => {
     ["s3.dualstack.ap-south-1.amazonaws.com", "ap-south-1"],
     ["s3.cn-north-1.amazonaws.com.cn", "cn-north-1"],
   ])("such as %s gives the region", async (endpoint, region) => {
-    const { target } = await connectS3({ endpoint, anonymous: false, accessKey: "mock", secretKey: "mock-secret" });
+    const { target } = await S3_STORE.find(
+      "s3://lake",
+      resolveSession({ "spark.hadoop.fs.s3a.endpoint": endpoint }, {}),
+    );
     expect(target.region).toBe(region);
   });
 
@@ -200,7 +212,9 @@ describe("an endpoint", () => {
     for (const name of ["no_proxy", "NO_PROXY", "npm_config_no_proxy"]) vi.stubEnv(name, "");
     for (const name of ["https_proxy", "npm_config_https_proxy"])
       vi.stubEnv(name, `http://127.0.0.1:${proxy.address().port}`);
-    await expect((await store.connect({ endpoint: store.host })).list(OUT)).rejects.toThrow(/Cannot list/);
+    await expect((await store.connect({ "spark.hadoop.fs.s3a.endpoint": store.host })).list(OUT)).rejects.toThrow(
+      /Cannot list/,
+    );
     expect(asked).toContain(store.host);
   });
 });

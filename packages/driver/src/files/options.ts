@@ -2,7 +2,7 @@
 import type { WritableName } from "#plan";
 import type { Accumulator } from "../shared/accumulators.ts";
 
-/** A file, a folder, a glob or a comma list of those; or an array of them. Local, `file://`, `s3://` or `s3a://`. */
+/** A file, a folder, a glob or a comma list of those; or an array of them. Local, or a URL such as `s3://lake/logs`. */
 export type InputPath = string | URL | readonly (string | URL)[];
 
 export interface ReadOptions {

@@ -5,7 +5,16 @@ import { agreeOnColumns } from "#formats";
 import { type OutputFormat, type PartReport, type ResultSink, type StagedPart, UNPACKED_ROOT_VARIABLE } from "#plan";
 import type { DataType } from "#schema";
 import { sessionTimeZone } from "#settings";
-import { type FileSystem, isS3, outputExists, PendingOutput, parentOf, type SaveMode, stepsBetween } from "#storage";
+import {
+  type FileSystem,
+  isRemote,
+  outputExists,
+  PendingOutput,
+  parentOf,
+  rootOf,
+  type SaveMode,
+  stepsBetween,
+} from "#storage";
 import type { Application } from "../application/application.ts";
 import { fitToFolder } from "./append.ts";
 import { DriverFiles } from "./driver-files.ts";
@@ -31,7 +40,7 @@ function refusePassingFolder(output: string): void {
   const uploads = process.env[UNPACKED_ROOT_VARIABLE];
   if (!uploads || !stepsBetween(parentOf(uploads), output)) return;
   throw new HibanaError(
-    `This driver runs on the cluster, where ${output} would be deleted when it ends. Save to S3 or to an absolute ` +
+    `This driver runs on the cluster, where ${output} would be deleted when it ends. Save to a store such as S3, or to an absolute ` +
       "path on a shared disk; or, for files that only this program needs, under os.tmpdir().",
   );
 }
@@ -55,12 +64,14 @@ export async function saveStaged(
   { path: output, mode, isTemporary, folderTypes }: SaveTarget,
   stage: (staging: string, files: FileSystem) => Promise<StagedPart[]>,
 ): Promise<void> {
-  if (mode === "overwrite" && /^s3:\/\/[^/]+$/.test(output)) {
-    throw new HibanaError(`Overwriting ${output} would empty the whole bucket. Save to a folder within it.`);
+  if (mode === "overwrite" && isRemote(output) && output === rootOf(output)) {
+    throw new HibanaError(
+      `Overwriting ${output} would empty the whole bucket or file system. Save to a folder within it.`,
+    );
   }
   const driverFiles = DriverFiles.of(application);
   const files = await driverFiles.fileSystemOf(output);
-  const target = isS3(output) ? output : localTarget(output, mode);
+  const target = isRemote(output) ? output : localTarget(output, mode);
   if (mode === "ignore" && (await outputExists(files, target))) return;
   if (!isTemporary) refusePassingFolder(target);
   const pending = await PendingOutput.begin(files, target, mode === "ignore" ? "error" : mode);

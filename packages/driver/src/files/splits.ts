@@ -1,6 +1,6 @@
 // Cuts large files and packs small ones. Partitions keep the order of the files.
 import type { FileRange, FileSplit } from "#plan";
-import { isS3 } from "#storage";
+import { isRemote } from "#storage";
 
 export interface SplitGoal {
   minPartitions: number;
@@ -23,7 +23,7 @@ const SLACK = 0.1;
 const FEW_FILES = 32;
 
 /** What opening a file costs, as the bytes that could be read in that time. */
-const openingBytes = (file: FileRange): number => (isS3(file.path) ? 2 ** 20 : 2 ** 15);
+const openingBytes = (file: FileRange): number => (isRemote(file.path) ? 2 ** 20 : 2 ** 15);
 
 const sum = (numbers: number[]): number => numbers.reduce((total, next) => total + next, 0);
 

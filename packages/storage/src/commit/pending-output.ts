@@ -2,7 +2,7 @@ import { HibanaError } from "#base";
 import type { StagedPart } from "#plan";
 import type { FileSystem } from "../file-system.ts";
 import { tablesAbove } from "../partition-folders.ts";
-import { baseName, childOf, parentOf } from "../paths.ts";
+import { baseName, childOf, isRemote, parentOf } from "../paths.ts";
 import { commitByJournal, finishJournal, holdsOutput } from "./journal.ts";
 import { journalIn, readJournal } from "./journal-file.ts";
 import { finalNames } from "./part-names.ts";
@@ -66,12 +66,12 @@ export class PendingOutput {
   /** Has the work folder removed if this process ends before `close`, unless recovery may need it then. */
   sweepIfInterrupted(): void {
     if (process.platform === "win32") return;
-    this.#callOffSweep =
-      this.#files.removeAtDeath?.(this.#work) ??
-      sweepAtDeath(
-        this.#work,
-        this.#inside ? [journalIn(this.#output)] : [oldOutputIn(this.#work), newOutputIn(this.#work)],
-      );
+    this.#callOffSweep = isRemote(this.#work)
+      ? this.#files.removeAtDeath?.(this.#work)
+      : sweepAtDeath(
+          this.#work,
+          this.#inside ? [journalIn(this.#output)] : [oldOutputIn(this.#work), newOutputIn(this.#work)],
+        );
   }
 
   /** Tidying is a courtesy, so what cannot be listed or removed is left. */

@@ -11,7 +11,7 @@ for mark; do [ -e "$mark" ] || { ${REMOVE_FOLDER}; exit; }; done`;
 const SECOND_SWEEP_AFTER_S = 6;
 
 /** `printf` is built in, so the order is in no process list. No one is kept waiting for the second sweep. */
-const S3_SCRIPT = `read -r order || exit
+const STORE_SCRIPT = `read -r order || exit
 read -r _
 node=$1 entry=$2
 sweep() { printf %s "$order" | NODE_EXTRA_CA_CERTS=$3 "$node" "$entry"; }
@@ -34,10 +34,10 @@ export function sweepAtDeath(folder: string, keptIf: [string, ...string[]]): () 
   return callingOff(spawnWatcher("hibana-sweeper", LOCAL_SCRIPT, [folder, ...keptIf]));
 }
 
-/** The same for a folder in S3. `order` is the input of s3-sweeper.entry.ts, and holds credentials. */
-export function sweepS3AtDeath(order: Promise<object>): () => void {
-  const parameters = [process.execPath, entryFile("s3-sweeper"), process.env.NODE_EXTRA_CA_CERTS ?? ""];
-  const shell = spawnWatcher("hibana-sweeper", S3_SCRIPT, parameters);
+/** The same for a folder in a store. `order` is the input of store-sweeper.entry.ts, and holds credentials. */
+export function sweepStoreAtDeath(order: Promise<object>): () => void {
+  const parameters = [process.execPath, entryFile("store-sweeper"), process.env.NODE_EXTRA_CA_CERTS ?? ""];
+  const shell = spawnWatcher("hibana-sweeper", STORE_SCRIPT, parameters);
   const callOff = callingOff(shell);
   order.then(known => shell.stdin?.write(`${JSON.stringify(known)}\n`), callOff);
   return callOff;

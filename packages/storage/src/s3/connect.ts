@@ -1,47 +1,17 @@
-// The driver finds the endpoint and the credentials, and tasks ask it for them, so both always reach the same store.
 import { createHash } from "node:crypto";
 import { S3Client, type S3ClientConfig } from "@aws-sdk/client-s3";
 import { HttpsProxyAgent } from "https-proxy-agent";
 import { getProxyForUrl } from "proxy-from-env";
-import { sweepS3AtDeath } from "../commit/sweeper.ts";
 import { limiter } from "../concurrency.ts";
-import type { CallDriver, FileSystem } from "../file-system.ts";
+import type { FileSystem } from "../file-system.ts";
+import type { Access, Credentials, Store, StoreConfig } from "../stores/store.ts";
 import { s3Files } from "./s3-files.ts";
-
-/** What the user has set. The AWS SDK's own variables and files fill in the rest. */
-export interface S3Options {
-  endpoint?: string;
-  region?: string;
-  pathStyle?: boolean;
-  /** For an endpoint that names no scheme. */
-  usesTls?: boolean;
-  anonymous: boolean;
-  accessKey?: string;
-  secretKey?: string;
-  sessionToken?: string;
-}
-
-type Credentials = Awaited<ReturnType<S3Client["config"]["credentials"]>>;
 
 interface S3Target {
   endpoint?: string;
   region: string;
   pathStyle: boolean;
   anonymous: boolean;
-}
-
-export interface S3Connection {
-  files: FileSystem;
-  /** The answers to a task's calls. */
-  target: S3Target;
-  credentials(): Promise<Credentials>;
-}
-
-export interface SweepOrder {
-  folder: string;
-  target: S3Target;
-  proxy: string;
-  credentials?: Omit<Credentials, "expiration">;
 }
 
 const MAX_ATTEMPTS = 6;
@@ -92,11 +62,14 @@ function proxyFor({ endpoint, region }: S3Target): string {
   return isNamed && url.startsWith("https:") ? getProxyForUrl(url) : "";
 }
 
-export function connect(
-  target: S3Target,
-  credentials: () => Promise<Credentials>,
-  proxy: string = proxyFor(target),
-): FileSystem {
+async function connect(access: Access<S3Target>): Promise<FileSystem> {
+  const { target } = access;
+  const proxy = proxyFor(target);
+  const credentials = async () => {
+    const { secrets, expiresAtMs } = await access.credentials();
+    const { accessKeyId = "", secretAccessKey = "", sessionToken } = secrets;
+    return { accessKeyId, secretAccessKey, sessionToken, expiration: expiresAtMs ? new Date(expiresAtMs) : undefined };
+  };
   const unsigned = { credentials: { accessKeyId: "", secretAccessKey: "" }, signer: { sign: async <R>(r: R) => r } };
   const client = newClient({
     ...(target.anonymous ? unsigned : { credentials }),
@@ -120,44 +93,31 @@ export function connect(
   return s3Files(client, target.endpoint);
 }
 
-export async function s3ForDriver(options: S3Options): Promise<S3Connection> {
-  const { accessKey: accessKeyId, secretKey: secretAccessKey = "", sessionToken } = options;
+/** The AWS SDK's own variables and files fill in what the user has not set. */
+async function find(_root: string, { settings, connection }: StoreConfig): Promise<Access<S3Target>> {
+  const accessKeyId = connection["spark.hadoop.fs.s3a.access.key"];
+  const secretAccessKey = connection["spark.hadoop.fs.s3a.secret.key"] ?? "";
+  const sessionToken = connection["spark.hadoop.fs.s3a.session.token"];
+  const region = settings["spark.hadoop.fs.s3a.endpoint.region"];
   const { config } = newClient({
-    region: options.region,
+    region,
     credentials: accessKeyId ? { accessKeyId, secretAccessKey, sessionToken } : undefined,
   });
-  const given = options.endpoint ?? (await config.serviceConfiguredEndpoint?.());
-  const endpoint =
-    given && !given.includes("://") ? `${options.usesTls === false ? "http" : "https"}://${given}` : given;
+  const given = settings["spark.hadoop.fs.s3a.endpoint"] ?? (await config.serviceConfiguredEndpoint?.());
+  const protocol = settings["spark.hadoop.fs.s3a.connection.ssl.enabled"] ? "https" : "http";
+  const endpoint = given && !given.includes("://") ? `${protocol}://${given}` : given;
   const target: S3Target = {
     endpoint,
-    region: options.region ?? endpoint?.match(ENDPOINT_REGION)?.[1] ?? (await config.region().catch(() => "us-east-1")),
-    pathStyle: options.pathStyle ?? endpoint !== undefined,
-    anonymous: options.anonymous,
+    region: region ?? endpoint?.match(ENDPOINT_REGION)?.[1] ?? (await config.region().catch(() => "us-east-1")),
+    pathStyle: settings["spark.hadoop.fs.s3a.path.style.access"] ?? endpoint !== undefined,
+    anonymous: settings["hibana.s3.anonymous"],
   };
   const credentials = async (): Promise<Credentials> => {
+    if (target.anonymous) return { secrets: {} };
     const { accessKeyId, secretAccessKey, sessionToken, expiration } = await config.credentials();
-    return { accessKeyId, secretAccessKey, sessionToken, expiration };
+    return { secrets: { accessKeyId, secretAccessKey, sessionToken }, expiresAtMs: expiration?.getTime() };
   };
-  const orderFor = async (folder: string): Promise<SweepOrder> => {
-    const order = { folder, target, proxy: proxyFor(target) };
-    if (target.anonymous) return order;
-    const { expiration: _, ...keys } = await credentials();
-    return { ...order, credentials: keys };
-  };
-  const removeAtDeath = (folder: string): (() => void) => sweepS3AtDeath(orderFor(folder));
-  return { files: { ...connect(target, credentials), removeAtDeath }, target, credentials };
+  return { target, credentials };
 }
 
-// A slot serves one application, so its connections outlive the task. Only a running task can call the driver.
-let slotFiles: FileSystem | undefined;
-let callOfLatestTask: CallDriver;
-
-export async function s3ForTask(callDriver: CallDriver): Promise<FileSystem> {
-  callOfLatestTask = callDriver;
-  slotFiles ??= connect((await callDriver("s3-target", null)) as S3Target, async () => {
-    const credentials = (await callOfLatestTask("s3-credentials", null)) as Credentials;
-    return { ...credentials, expiration: credentials.expiration && new Date(credentials.expiration) };
-  });
-  return slotFiles;
-}
+export const S3_STORE: Store<S3Target> = { find, connect };

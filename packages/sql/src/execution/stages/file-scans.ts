@@ -13,7 +13,7 @@ import {
 import { canSplit } from "#formats";
 import type { FileRange, Split } from "#plan";
 import { engineType } from "#schema";
-import { isS3 } from "#storage";
+import { isRemote } from "#storage";
 import { shownName } from "../file-metadata.ts";
 import { type Origin, rowBytes, type SourceTable } from "../sources.ts";
 import { emptyTable } from "./flow.ts";
@@ -89,7 +89,7 @@ export async function openFiles(
   const isColumnar = source.format === "parquet";
   const which = files.length < all.length ? `${files.length} of ${all.length} files` : `${all.length} files`;
   const read = `columns ${fields.map(({ name }) => shownName(name)).join(", ")}`;
-  const isCheap = (isColumnar && !files.some(({ path }) => isS3(path))) || sizeOf(files) <= staging.smallBytes;
+  const isCheap = (isColumnar && !files.some(({ path }) => isRemote(path))) || sizeOf(files) <= staging.smallBytes;
   const rows = (table.rows * sizeOf(files)) / (sizeOf(all) || 1);
   return {
     spec: {
