@@ -12,7 +12,7 @@ const ROWS = [
   ["storage", "closures"],
   ["duckdb"],
   ["formats"],
-  ["compiler", "tables"],
+  ["builtins", "compiler", "tables"],
   ["runtime"],
   ["executor", "scheduler"],
   ["driver", "ui"],

@@ -4,7 +4,7 @@
 import type { DuckDBDataChunk, DuckDBResult } from "@duckdb/node-api";
 import bindings, { type Vector } from "@duckdb/node-bindings";
 import { type Frame, type FrameColumn, framesFromColumns, rowsFromColumns } from "#records";
-import { column, type DataType, decimalValue, type Field, narrowed } from "#schema";
+import { column, type DataType, decimalValue, type Field, narrowed, variantJson } from "#schema";
 import type { Connection } from "./engine.ts";
 import { readAscii, readStrings } from "./read-strings.ts";
 import { sweepAfter } from "./sweep.ts";
@@ -99,6 +99,10 @@ function readerOf(vector: Vector, type: DataType, count: number, isValid: (row: 
     case "binary": {
       const values = readStrings(vector, isValid, count, type.kind === "string");
       return row => values[row];
+    }
+    case "variant": {
+      const values = readStrings(vector, isValid, count, true);
+      return row => variantJson(values[row] as string);
     }
     case "date": {
       const days = numbersOf(vector, "integer", count);

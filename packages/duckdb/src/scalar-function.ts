@@ -1,5 +1,6 @@
 import { DuckDBScalarFunction } from "@duckdb/node-api";
 import bindings, { type DataChunk, type Vector } from "@duckdb/node-bindings";
+import { BUILTIN_PREFIX } from "#plan";
 import type { DataType } from "#schema";
 import type { Connection } from "./engine.ts";
 import { readColumn } from "./from-engine.ts";
@@ -39,7 +40,7 @@ function register(connection: Connection, name: string, { parameters, returns }:
     parameterTypes: parameters.map(engineTypeOf),
     returnType: engineTypeOf(returns),
     specialHandling: true,
-    volatile: true,
+    volatile: !name.startsWith(BUILTIN_PREFIX),
     mainFunction() {},
   });
   bindings.scalar_function_set_function(declared.scalar_function, (info, input, output) => {

@@ -221,6 +221,8 @@ function writerOf(vector: Vector, type: DataType, count: number, refuse: Refusal
     case "string":
     case "binary":
       return bytesWriter(vector, type.kind, count);
+    case "variant":
+      return bytesWriter(vector, "string", count);
     case "array":
       return listWriter(vector, type.element, count, itemsOf, writeChild);
     case "map": {

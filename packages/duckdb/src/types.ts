@@ -16,6 +16,7 @@ const SIMPLE_TYPES = {
   date: api.DATE,
   timestamp: api.TIMESTAMPTZ,
   timestamp_ntz: api.TIMESTAMP,
+  variant: api.VARCHAR,
   interval: api.INTERVAL,
 };
 

@@ -28,8 +28,17 @@ export interface PiecesSize {
   bytes: number;
 }
 
+/** A function of the package `builtins`, and what it is set up with. */
+export interface BuiltinCall {
+  name: string;
+  settings?: unknown;
+}
+
+/** Begins the SQL name of a built-in function that gives equal answers for equal arguments, so may be a join's key. */
+export const BUILTIN_PREFIX = "hibana_builtin_";
+
 export interface SqlFunction {
-  fn: Shipped;
+  fn: Shipped | { builtin: BuiltinCall };
   parameters: DataType[];
   returns: DataType;
 }

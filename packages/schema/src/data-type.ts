@@ -11,7 +11,8 @@ export type SimpleKind =
   | "binary"
   | "date"
   | "timestamp"
-  | "timestamp_ntz";
+  | "timestamp_ntz"
+  | "variant";
 
 export const INTERVAL_UNITS = ["year", "month", "day", "hour", "minute", "second"] as const;
 export type IntervalUnit = (typeof INTERVAL_UNITS)[number];
@@ -50,6 +51,7 @@ export const BINARY: DataType = { kind: "binary" };
 export const DATE: DataType = { kind: "date" };
 export const TIMESTAMP: DataType = { kind: "timestamp" };
 export const TIMESTAMP_NTZ: DataType = { kind: "timestamp_ntz" };
+export const VARIANT: DataType = { kind: "variant" };
 
 export const decimal = (precision: number, scale: number): DecimalType => ({ kind: "decimal", precision, scale });
 export const char = (length: number): SizedStringType => ({ kind: "string", length, isPadded: true });

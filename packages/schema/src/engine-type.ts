@@ -15,6 +15,7 @@ const ENGINE_NAMES: Record<SimpleKind, string> = {
   date: "DATE",
   timestamp: "TIMESTAMPTZ",
   timestamp_ntz: "TIMESTAMP",
+  variant: "VARCHAR",
 };
 
 /** A name as a DuckDB identifier. */

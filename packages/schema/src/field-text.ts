@@ -172,6 +172,8 @@ export function fieldParser(type: DataType, syntax: FieldSyntax): FieldParser {
         type.kind === "timestamp" ? timestampParser(timeZone, pattern) : localTimestampParser(timestampNTZFormat);
       return syntax.isExact ? parse : asDate(parse);
     }
+    case "variant":
+      throw new HibanaError("A variant cannot be read from a file. Read the column as STRING, and use parse_json.");
     case "binary":
     case "interval":
     case "array":

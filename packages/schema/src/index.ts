@@ -14,4 +14,5 @@ export * from "./time/instant.ts";
 export * from "./time/parse.ts";
 export * from "./time/pattern.ts";
 export * from "./time/zones.ts";
+export * from "./variant.ts";
 export * from "./widening.ts";

@@ -1,6 +1,8 @@
 // The expressions of an optimised plan. Names are resolved and casts are explicit, so that an expression means the same
 // wherever it is put. Each is immutable, and what the planner asks about one is worked out once, by `factsOf`.
 
+import { BUILTIN_PREFIX } from "#plan";
+
 let columnsMade = 0;
 
 /** A value that flows through a plan. It is known by its identity, and gets a name only when it is printed. */
@@ -158,6 +160,8 @@ export function replaced(
 export interface ExpressionFacts {
   columns: ReadonlySet<PlanColumn>;
   isVolatile: boolean;
+  /** Volatile otherwise than by a built-in function, which only tasks can run but which always answers alike. */
+  varies: boolean;
   /** Whether it gives a row for each item of a list. */
   explodes: boolean;
   /** False only if it is sure not to. */
@@ -169,12 +173,13 @@ const known = new WeakMap<PlanExpression, ExpressionFacts>();
 export function factsOf(expression: PlanExpression): ExpressionFacts {
   const found = known.get(expression);
   if (found) return found;
-  const facts = { columns: new Set<PlanColumn>(), isVolatile: false, explodes: false, canFail: false };
+  const facts = { columns: new Set<PlanColumn>(), isVolatile: false, varies: false, explodes: false, canFail: false };
   const visit: Change = part => {
     if (part.kind === "column") facts.columns.add(part);
     if (part.kind === "cast") facts.canFail ||= !part.isTry && part.operand.kind !== "literal";
     if (part.kind === "call") {
       facts.isVolatile ||= part.isVolatile === true;
+      facts.varies ||= part.isVolatile === true && !part.name.startsWith(BUILTIN_PREFIX);
       facts.explodes ||= part.name === "unnest";
       facts.canFail = true;
     }

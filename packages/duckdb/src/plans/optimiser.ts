@@ -3,6 +3,7 @@ import * as api from "@duckdb/node-api";
 import { type DataType, type Field, quoteText } from "#schema";
 import { type Connection, createInstance } from "../engine.ts";
 import { asQueryError } from "../errors.ts";
+import { defineScalarFunction } from "../scalar-function.ts";
 import { engineTypeOf } from "../types.ts";
 import { BRANCH_PARTITION_FUNCTION, FAILURE_FUNCTION, PARTITION_FUNCTION } from "./expression.ts";
 import { Indivisible, type Subplan } from "./nodes.ts";
@@ -29,11 +30,13 @@ export interface StandIn {
   rows: number;
 }
 
-/** A function that only tasks can run. */
+/** A function that JavaScript computes. */
 export interface TaskFunction {
   name: string;
   parameters: DataType[];
   returns: DataType;
+  /** Set for one that is not volatile, which is called here if its arguments turn out to be constants. */
+  run?: (...values: unknown[]) => unknown;
 }
 
 export interface Unoptimised {
@@ -77,8 +80,9 @@ export class Optimiser {
   /** Throws `Indivisible` if DuckDB cannot print the plan, or if it is not understood. */
   optimise({ sql, sources, functions }: Unoptimised, timeZone: string): Promise<Subplan> {
     return this.#inTurn(timeZone, async () => {
-      for (const { name, parameters, returns } of functions) {
-        this.#declare(name, engineTypeOf(returns), { parameterTypes: parameters.map(engineTypeOf) });
+      for (const { name, parameters, returns, run } of functions) {
+        if (run) this.#define(name, { parameters, returns }, run);
+        else this.#declare(name, engineTypeOf(returns), { parameterTypes: parameters.map(engineTypeOf) });
       }
       const tables = new Map(sources.map(source => [source.id, source]));
       this.#tables = tables;
@@ -141,6 +145,17 @@ export class Optimiser {
     });
     this.#queue = result.catch(() => {});
     return result;
+  }
+
+  #define(name: string, types: Pick<TaskFunction, "parameters" | "returns">, run: TaskFunction["run"] & {}): void {
+    this.#declared.add(name);
+    defineScalarFunction(this.#connection, name, {
+      ...types,
+      apply: (columns, count) => Array.from({ length: count }, (_, row) => run(...columns.map(column => column[row]))),
+      refuse: () => new TypeError(`${name} gave a value of another type.`),
+      // The call then stays in the plan, and fails in its task.
+      failed() {},
+    });
   }
 
   /** Being volatile, such a function is neither called here nor moved to where it would see other rows. */

@@ -17,7 +17,10 @@ const refuse = (value: unknown, { kind }: { kind: string }): Error =>
 export async function defineFunction(context: SqlContext, name: string, definition: SqlFunction): Promise<void> {
   const { task, scope, connection, timeZone } = context;
   const { parameters, returns } = definition;
-  const { fn } = await task.callback(definition.fn);
+  const fn =
+    "builtin" in definition.fn
+      ? (await import("#builtins")).openBuiltin(definition.fn.builtin, returns, timeZone)
+      : (await task.callback(definition.fn)).fn;
   const givesText = returns.kind === "string";
   function apply(columns: unknown[][], count: number): unknown[] {
     const operands = new Array(columns.length);

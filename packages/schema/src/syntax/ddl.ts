@@ -38,6 +38,7 @@ const SIMPLE_TYPES = new Map<string, SimpleKind>(
     timestamp: "timestamp",
     timestamp_ltz: "timestamp",
     timestamp_ntz: "timestamp_ntz",
+    variant: "variant",
   } as const),
 );
 

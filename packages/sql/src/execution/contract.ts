@@ -1,7 +1,7 @@
 // What the front of the SQL package hands to its back: DuckDB text, and the things that the text names.
 
 import type { RDD, StorageLevel } from "#driver";
-import type { Filter } from "#plan";
+import type { BuiltinCall, Filter } from "#plan";
 import type { DataType, Field } from "#schema";
 import type { SaveMode } from "#storage";
 
@@ -39,6 +39,13 @@ export interface CachedSource extends Source {
 export interface Udf {
   /** The name to call it by. */
   readonly sql: string;
+}
+
+/** One of hibana's own functions that JavaScript computes. Tasks have its code already. */
+export interface BuiltinFunction extends Udf {
+  readonly builtin: BuiltinCall;
+  readonly parameters: DataType[];
+  readonly returns: DataType;
 }
 
 /** One DuckDB SELECT, whose columns have the engine types of `fields`, by position. */

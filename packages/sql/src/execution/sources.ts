@@ -1,9 +1,12 @@
 // What stands behind the sources and functions that the front puts in its queries.
 
 import { HibanaError } from "#base";
+import { openBuiltin } from "#builtins";
 import type { Closure, DescribedTable, Lineage, StorageLevel } from "#driver";
-import { column, type DataType, type Field } from "#schema";
-import type { OrderKey, Query, Repartitioning, RowOrder, Scannable, Source, Udf } from "./contract.ts";
+import type { TaskFunction } from "#duckdb";
+import { BUILTIN_PREFIX } from "#plan";
+import { column, type DataType, type Field, holdsType } from "#schema";
+import type { BuiltinFunction, OrderKey, Query, Repartitioning, RowOrder, Scannable, Source, Udf } from "./contract.ts";
 import { flattened, metadataFields, withFileFacts } from "./file-metadata.ts";
 import type { KeptRows, Stored } from "./stages/flow.ts";
 
@@ -103,7 +106,9 @@ export class UserFunction implements Udf {
 
 export const sourcesOf = ({ uses }: Query): SourceTable[] =>
   [...new Set(uses)].filter(use => use instanceof SourceTable);
-export const functionsOf = ({ uses }: Query): UserFunction[] => uses.filter(use => use instanceof UserFunction);
+export type CalledFunction = UserFunction | BuiltinFunction;
+export const functionsOf = ({ uses }: Query): CalledFunction[] =>
+  uses.filter((use): use is CalledFunction => use instanceof UserFunction || "builtin" in use);
 
 export async function pathsRead(query: Query): Promise<string[]> {
   const paths: string[][] = [];
@@ -116,15 +121,21 @@ export async function pathsRead(query: Query): Promise<string[]> {
   return [...new Set(paths.flat())];
 }
 
-/** The columns of a file, which has no way to hold an interval. */
+/** A function as the driver's optimiser knows it. */
+export function declared(called: CalledFunction, timeZone: string): TaskFunction {
+  const { sql: name, parameters, returns } = called;
+  const isFoldable = "builtin" in called && name.startsWith(BUILTIN_PREFIX);
+  return { name, parameters, returns, run: isFoldable ? openBuiltin(called.builtin, returns, timeZone) : undefined };
+}
+
+/** The columns of a file, which has no way to hold an interval or a variant. */
 export function fileColumnsOf(fields: Field[]): Field[] {
-  const holdsInterval = (type: DataType): boolean =>
-    type.kind === "interval" ||
-    (type.kind === "array" && holdsInterval(type.element)) ||
-    (type.kind === "map" && [type.key, type.value].some(holdsInterval)) ||
-    (type.kind === "struct" && type.fields.some(field => holdsInterval(field.type)));
-  const refused = fields.find(({ type }) => holdsInterval(type));
-  if (refused)
-    throw new HibanaError(`A file cannot hold the intervals of the column ${refused.name}. Cast them to strings.`);
+  const holding = (kind: string): Field | undefined =>
+    fields.find(({ type }) => holdsType(type, part => part.kind === kind));
+  const [intervals, variants] = [holding("interval"), holding("variant")];
+  if (intervals)
+    throw new HibanaError(`A file cannot hold the intervals of the column ${intervals.name}. Cast them to strings.`);
+  if (variants)
+    throw new HibanaError(`Only JSON files can hold the variants of the column ${variants.name}. Store to_json of it.`);
   return fields.map(({ name, type }) => column(name, type));
 }

@@ -1,8 +1,10 @@
 // What the function table is made of.
 
+import type { BuiltinName } from "#builtins";
 import type { DataType } from "#schema";
+import { builtin } from "../values/builtins.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
-import { anyNullable, typed, type Value } from "../values/value.ts";
+import { anyNullable, type Constant, typed, type Value } from "../values/value.ts";
 
 export interface FoldOptions {
   where?: Sql;
@@ -49,16 +51,12 @@ export interface Traits {
   nullable?: boolean;
   /** Whether some arguments are not always evaluated, so that none may be computed beforehand. */
   lazy?: boolean;
+  /** Whether the result is a literal, which may stand where only a constant can. */
+  isConstant?: boolean;
+  /** The result for constant arguments, so that it may stand where only a constant can. */
+  folded?(...constants: never[]): Constant | undefined;
   /** Another function and its arguments, where Spark takes the call for that one. */
   standsFor?(...args: Value[]): [name: string, args: Value[]] | undefined;
-}
-
-/** JavaScript that computes what DuckDB cannot. It is slower, since each value crosses over and back. */
-export interface Script {
-  /** It is sent to the executors, so it should use nothing from outside itself. */
-  run: (...args: never[]) => unknown;
-  args: Value[];
-  returns: DataType;
 }
 
 /**
@@ -67,15 +65,10 @@ export interface Script {
  */
 export type Definition = Traits & { signature: string } & (
     | { kind: "scalar"; lower(...args: Value[]): Value }
-    /** Chooses, by the arguments, between a script and a way to lower them, which may `run` one for some rows. */
-    | {
-        kind: "scripted";
-        script(...args: Value[]): Script | ((run: (script: Script) => Value, ...args: Value[]) => Value);
-      }
     | { kind: "aggregate" | "window"; lower(fold: Fold, ...args: Value[]): Value }
     | { kind: "generator"; lower(...args: Value[]): Generated }
-    /** A call that leaves out the seed is given one, which stays the same for every action. */
-    | { kind: "draw"; returns: DataType; lower(row: RowIdentity, ...seed: Value[]): Sql }
+    /** The seed comes last. A call that leaves it out is given one, which stays the same for every action. */
+    | { kind: "draw"; lower(row: RowIdentity, ...args: Value[]): Value }
     /** Asks about the file that a row is from, by its `_metadata`. */
     | { kind: "file"; lower(metadata: Value): Value }
     /** `grouping` and `grouping_id`, which ask about the keys themselves. */
@@ -110,8 +103,8 @@ export function native(signature: string, returns: DataType | typeof SAME, name:
 }
 
 /** A function that JavaScript computes, whatever its arguments. */
-export function scripted(signature: string, returns: DataType, run: Script["run"]): Definition {
-  return { kind: "scripted", signature, script: (...args) => ({ run, args, returns }) };
+export function scripted(signature: string, returns: DataType, name: BuiltinName, traits?: Traits): Definition {
+  return dynamic(signature, (...args) => builtin(name, args, returns), traits);
 }
 
 export function aggregate(

@@ -3,7 +3,7 @@
 
 import { type DataType, DOUBLE, LONG, STRING } from "#schema";
 import { listed, type Sql, sql } from "../values/sql.ts";
-import { once, type Value } from "../values/value.ts";
+import { once, typed, type Value } from "../values/value.ts";
 import type { Definition, RowIdentity } from "./definition.ts";
 
 const seeded = (
@@ -13,9 +13,8 @@ const seeded = (
 ): Definition => ({
   kind: "draw",
   signature: "seed? long",
-  returns,
   shown,
-  lower,
+  lower: (row, seed) => typed(lower(row, seed), returns, false),
 });
 
 /** From 0 up to 1. The streams of one seed are independent. */
@@ -46,7 +45,7 @@ export function poisson(draw: Sql, mean: number): Sql {
 const rand = seeded(DOUBLE, "rand", uniform);
 
 export const DRAWS = {
-  monotonically_increasing_id: { kind: "draw", signature: "", returns: LONG, lower: row => row.id() },
+  monotonically_increasing_id: { kind: "draw", signature: "", lower: row => typed(row.id(), LONG, false) },
   rand,
   randn: seeded(
     DOUBLE,

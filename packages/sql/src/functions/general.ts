@@ -20,9 +20,9 @@ import {
   TIMESTAMP,
   typeName,
 } from "#schema";
+import { builtin } from "../values/builtins.ts";
 import { cast, unify } from "../values/casts.ts";
 import { unscaled } from "../values/decimals.ts";
-import { extract } from "../values/extraction.ts";
 import { intValue } from "../values/literals.ts";
 import { compare, condition } from "../values/operators.ts";
 import { checkOrderable, sortedItems } from "../values/ordering.ts";
@@ -41,7 +41,6 @@ import {
   when,
 } from "../values/value.ts";
 import { type Definition, dynamic, NEVER_NULL, native, scalar, scripted } from "./definition.ts";
-import { crc32, hashPieces, sha2 } from "./scripts.ts";
 
 const coalesce = (...values: Value[]): Value =>
   typed(
@@ -108,16 +107,15 @@ function hashInput(value: Value): Sql {
   }
 }
 
-const hashing = (returns: DataType): Definition => ({
-  kind: "scripted",
-  signature: "...values any",
-  script: (...values) => ({
-    run: hashPieces,
-    args: [typed(sql`concat(${listed(values.map(hashInput))})`, STRING), typed(String(returns === LONG), BOOLEAN)],
-    returns,
-  }),
-  nullable: false,
-});
+const hashing = (returns: DataType): Definition =>
+  dynamic(
+    "...values any",
+    (...values) => {
+      const pieces = typed(sql`concat(${listed(values.map(hashInput))})`, STRING);
+      return builtin("hashPieces", [pieces, typed(String(returns === LONG), BOOLEAN)], returns);
+    },
+    NEVER_NULL,
+  );
 
 const notTrue = (test: string): string => `'${test}' is not true!`;
 
@@ -138,7 +136,7 @@ export const GENERAL = {
     typed(sql`(${compare(">=", x, low)} AND ${compare("<=", x, high)})`, BOOLEAN, anyNullable([x, low, high])),
   ),
   coalesce: firstPresent("...values alike"),
-  crc32: scripted("bytes binary", LONG, crc32),
+  crc32: scripted("bytes binary", LONG, "crc32"),
   equal_null: dynamic("a any, b any", (a, b) => compare("<=>", a, b)),
   greatest: extreme("greatest"),
   hash: hashing(INT),
@@ -174,22 +172,9 @@ export const GENERAL = {
   }),
   sha: sha1,
   sha1,
-  sha2: {
-    kind: "scripted",
-    signature: "bytes binary, bits int",
-    script: (...args) =>
-      args[1].constant === 256
-        ? (_, bytes) => typed(sql`sha256(${bytes})`, STRING)
-        : { run: sha2, args, returns: STRING },
-  },
-  input_file_name: {
-    kind: "file",
-    signature: "",
-    lower: metadata => {
-      const url = sql`regexp_replace(${extract(metadata, text("file_path"))}, '^file:/+', 'file:///')`;
-      return typed(url, STRING, metadata.nullable);
-    },
-  },
+  sha2: dynamic("bytes binary, bits int", (bytes, bits) =>
+    bits.constant === 256 ? typed(sql`sha256(${bytes})`, STRING) : builtin("sha2", [bytes, bits], STRING),
+  ),
   spark_partition_id: scalar("", INT, () => marked("hibana_partition()", { isVolatile: true }), {
     shown: "SPARK_PARTITION_ID",
   }),

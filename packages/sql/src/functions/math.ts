@@ -29,7 +29,6 @@ import {
   when,
 } from "../values/value.ts";
 import { type Definition, dynamic, NEVER_NULL, NULLABLE, native, SAME, scalar, scripted } from "./definition.ts";
-import { changeBase } from "./scripts.ts";
 
 const ofDouble = (name: string, shown = name.toUpperCase()): Definition =>
   native("x double", DOUBLE, name, { shown, nullable: true });
@@ -174,7 +173,7 @@ export const MATH = {
   cbrt: ofDouble("cbrt"),
   ceil,
   ceiling: { ...ceil, shown: undefined },
-  conv: scripted("digits string, fromBase int, toBase int", STRING, changeBase),
+  conv: scripted("digits string, fromBase int, toBase int", STRING, "changeBase"),
   cos: ofDouble("cos"),
   cosh: ofDouble("cosh"),
   cot: scalar("x double", DOUBLE, x => sql`(1 / tan(${x}))`, { shown: "COT", nullable: true }),

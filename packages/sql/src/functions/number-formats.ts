@@ -1,6 +1,7 @@
 // Formats such as 'S$9,990.00', by which to_char writes a number and to_number reads one.
 
 import { decimal, FLOATING_AS_DECIMAL, fail, isDatetime, isIntegral, STRING } from "#schema";
+import { builtin } from "../values/builtins.ts";
 import { cast } from "../values/casts.ts";
 import { toText } from "../values/printing.ts";
 import { sql } from "../values/sql.ts";
@@ -27,38 +28,10 @@ function formatOf(given: Value): NumberFormat {
   return { opening, currency, whole, fraction, closing };
 }
 
-/** It is sent to the executors alone. A number that does not fit is written as #. */
-function writeNumber(
-  number: string | null,
-  opening: string,
-  currency: string,
-  whole: string,
-  fraction: string,
-  closing: string,
-): string | null {
-  if (number === null) return null;
-  const [, minus, before, after = ""] = /^(-?)0*(\d*)(?:\.(\d*?)0*)?$/.exec(number)!;
-  const [width, places] = [whole.replaceAll(",", "").length, Math.max(fraction.length - 1, 0)];
-  const fits = before.length <= width && after.length <= places;
-  const digits = [...(fits ? before.padStart(width) : "#".repeat(width))];
-  const sign = (kind: string): string => (kind === "S" ? minus || "+" : kind === "MI" ? minus || " " : "");
-
-  let result = sign(opening) + (closing === "PR" && minus ? "<" : "") + currency;
-  for (const [index, group] of whole.split(",").entries()) {
-    if (index > 0) result += /\d$/.test(result) ? "," : " ";
-    const own = digits.splice(0, group.length).join("");
-    result += group[0] === "0" ? own.replaceAll(" ", "0") : own;
-  }
-  result = result.replace(/^([-+<]+)( +)/, "$2$1");
-  if (fraction) result = `${result.replace(/ $/, "0")}.${fits ? after.padEnd(places, "0") : "#".repeat(places)}`;
-  result = result.replace(/\.$/, " ");
-  return result + (closing === "PR" ? (minus ? ">" : "  ") : sign(closing));
-}
-
 const BYTE_FORMATS: Record<string, string> = { hex: "hex", base64: "base64", "utf-8": "decode" };
 
 export const toChar: Definition = {
-  kind: "scripted",
+  kind: "scalar",
   signature: "value any, format text",
   shown: "to_char",
   standsFor(value, format) {
@@ -68,12 +41,12 @@ export const toChar: Definition = {
     if (!Object.hasOwn(BYTE_FORMATS, written)) fail(`Bytes are written as hex, base64 or utf-8, not as '${written}'.`);
     return [BYTE_FORMATS[written], written === "utf-8" ? [value, format] : [value]];
   },
-  script(value, format) {
-    if (format.constant === null) return () => nullOf(STRING);
+  lower(value, format) {
+    if (format.constant === null) return nullOf(STRING);
     const isExact = isIntegral(value.type) || value.type.kind === "decimal";
     const number = isExact ? value : cast(value, FLOATING_AS_DECIMAL[value.type.kind] ?? decimal(38, 18));
     const args = [typed(toText(number), STRING), ...Object.values(formatOf(format)).map(text)];
-    return { run: writeNumber, args, returns: STRING };
+    return builtin("writeNumber", args, STRING);
   },
 };
 

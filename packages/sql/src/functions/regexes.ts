@@ -1,69 +1,44 @@
-// Java's regular expressions. RE2 runs most of them; look-around, back-references and the rows on which
-// RE2 would misplace an anchor go to JavaScript.
+// Java's regular expressions. RE2 runs most of them. JavaScript has look-around, back-references, patterns that come
+// from a column, and the rows on which RE2 would misplace an anchor.
 
+import { checkGroup, type PatternUse, translate, withGroupNumbers } from "#builtins";
 import { arrayOf, BOOLEAN, type DataType, fail, INT, STRING } from "#schema";
+import { builtin } from "../values/builtins.ts";
 import { intValue } from "../values/literals.ts";
 import { type Sql, sql } from "../values/sql.ts";
-import { anyNullable, as, text, typed, unlessNull, type Value, when } from "../values/value.ts";
-import type { Definition, Script, Traits } from "./definition.ts";
-import { translate } from "./java-patterns.ts";
-import { matchPattern } from "./scripts.ts";
-
-/** A replacement in which each group that is given by its name has its number instead. */
-function withGroupNumbers(replacement: Value, groups: string[]): Value {
-  if (typeof replacement.constant !== "string") return replacement;
-  return text(
-    replacement.constant.replace(/\\.|\$\{(\w+)\}/gs, (whole, name) =>
-      name ? `$${groups.indexOf(name) + 1 || fail(`The pattern has no group named ${name}.`)}` : whole,
-    ),
-  );
-}
+import { anyNullable, as, constantOf, text, typed, type Value, when } from "../values/value.ts";
+import { type Definition, dynamic, type Traits } from "./definition.ts";
 
 /** A replacement for RE2, which writes a group as `\1` where Java writes `$1`. */
-function replacementSql(replacement: Value): Sql {
-  if (typeof replacement.constant !== "string") return sql`regexp_replace(${replacement}, '\\$(\\d)', '\\\\\\1', 'g')`;
-  return text(
-    replacement.constant.replace(/\\(.)|\$(\d)/gs, (_, escaped, group) =>
+const replacementSql = (replacement: string): Sql =>
+  text(
+    replacement.replace(/\\(.)|\$(\d)/gs, (_, escaped, group) =>
       group ? `\\${group}` : escaped === "\\" ? "\\\\" : escaped,
     ),
-  ).sql;
-}
+  );
 
-/** `use` is what `matchPattern` is asked to do. `sql` gives nothing if only that can do it. */
+/** `build` is given RE2's pattern and the names of its groups. It gives nothing if only JavaScript can do the work. */
 function matching(
   signature: string,
   returns: DataType,
-  use: string,
-  build: (str: Value, pattern: Value, argument: Value) => Sql | undefined,
+  use: PatternUse,
+  build: (str: Value, pattern: Value, argument: Value, groups: string[]) => Sql | undefined,
   traits?: Traits,
 ): Definition {
-  const script: Extract<Definition, { kind: "scripted" }>["script"] = (str, given, argument = intValue(0)) => {
-    const translated = typeof given.constant === "string" ? translate(given.constant, use === "test") : undefined;
-    const group = use === "first" || use === "all" ? Number(argument.constant) : 0;
-    if (translated && (group < 0 || group > translated.groups.length)) {
-      fail(`The pattern '${given.constant}' has no group ${argument.constant}. Group 0 is the whole match.`);
-    }
-    const { source, script, misread, groups = [] } = translated ?? {};
-    const numbered = (last = argument): Value => (use === "replace" ? withGroupNumbers(last, groups) : last);
-    const inScript = (subject: Value, last?: Value): Script => ({
-      run: matchPattern,
-      args: [text(use), script ? text(script.source) : given, text(script?.flags ?? "u"), subject, numbered(last)],
-      returns,
-    });
-    const pattern = source === undefined ? given : text(source);
-    if ((translated && source === undefined) || !build(str, pattern, argument)) {
-      if (translated && !script)
-        fail(`Here the only flags are (?i), (?m) and (?s) at the start, unlike in '${given.constant}'.`);
-      return inScript(str, argument);
-    }
-    return (run, ...args) => {
-      const usual = build(args[0], translated ? pattern : args[1], numbered(args[2]))!;
-      if (!misread || !script) return typed(usual, returns, anyNullable(args));
-      const exact = run(inScript(args[0], args[2]));
-      return typed(when(sql`regexp_matches(${args[0]}, ${text(misread)})`, exact, usual), returns, anyNullable(args));
-    };
+  const lower = (str: Value, given: Value, argument = intValue(0), position = intValue(1)): Value => {
+    if (position.constant !== null && constantOf<number>(position, "position") < 1)
+      fail(`A position counts from 1, so ${position.shown} is none.`);
+    const exact = builtin("matchPattern", [str, given, argument, position], returns, use);
+    if (typeof given.constant !== "string") return exact;
+    const translated = translate(given.constant, use === "test");
+    const { source, misread, groups } = translated;
+    if (use === "first" || use === "all") checkGroup(given.constant, translated, Number(argument.constant));
+    const usual = source !== undefined && position.constant === 1 && build(str, text(source), argument, groups);
+    if (!usual) return exact;
+    const piece = misread ? when(sql`regexp_matches(${str}, ${text(misread)})`, exact, usual) : usual;
+    return typed(piece, returns, anyNullable([str, argument]));
   };
-  return { kind: "scripted", signature, script, ...traits };
+  return dynamic(signature, lower, traits);
 }
 
 /** RE2 and Java go on differently from an empty match. */
@@ -102,14 +77,13 @@ export const REGEXES = {
   regexp_instr: matching("str string, pattern string, group int = 0", INT, "place", () => undefined),
   regexp_like: test("REGEXP_LIKE"),
   regexp_replace: matching(
-    "str string, pattern text, replacement text",
+    "str string, pattern text, replacement text, position int = 1",
     STRING,
     "replace",
-    (str, pattern, replacement) =>
-      matchesNothing(pattern)
+    (str, pattern, { constant: replacement }, groups) =>
+      matchesNothing(pattern) || typeof replacement !== "string"
         ? undefined
-        : sql`regexp_replace(${str}, ${pattern}, ${replacementSql(replacement)}, 'g')`,
-    { shown: (...args) => `regexp_replace(${args.join(", ")}, 1)` },
+        : sql`regexp_replace(${str}, ${pattern}, ${replacementSql(withGroupNumbers(replacement, groups))}, 'g')`,
   ),
   regexp_substr: matching(
     "str string, pattern string",
@@ -125,7 +99,7 @@ export const REGEXES = {
     "split",
     (str, pattern, limit) => {
       if (typeof limit.constant !== "number" || limit.constant > 0) return undefined;
-      return matchesNothing(pattern) ? undefined : unlessNull([pattern], sql`string_split_regex(${str}, ${pattern})`);
+      return matchesNothing(pattern) ? undefined : sql`string_split_regex(${str}, ${pattern})`;
     },
   ),
 } satisfies Record<string, Definition>;

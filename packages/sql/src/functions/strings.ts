@@ -12,6 +12,7 @@ import {
   quoteText,
   STRING,
 } from "#schema";
+import { builtin } from "../values/builtins.ts";
 import { cast, unify } from "../values/casts.ts";
 import { intValue, literalValue } from "../values/literals.ts";
 import { joined, toText } from "../values/printing.ts";
@@ -33,7 +34,6 @@ import { titleCase, upperCase } from "./capitals.ts";
 import { type Definition, dynamic, NULLABLE, native, scalar, scripted } from "./definition.ts";
 import { roundDouble, rounded } from "./math.ts";
 import { toChar, toNumber } from "./number-formats.ts";
-import { maskCharacters, soundex } from "./scripts.ts";
 
 const int = (code: Sql): Sql => as(code, INT);
 
@@ -292,14 +292,14 @@ const urlDecoded = (str: Value, otherwise: Sql): Sql =>
   );
 
 const mask: Definition = {
-  kind: "scripted",
+  kind: "scalar",
   signature: "str string, upper text = 'X', lower text = 'x', digit text = 'n', other text = NULL",
-  script(str, ...marks) {
+  lower(str, ...marks) {
     for (const mark of marks) {
       if (mark.constant !== null && String(constantOf(mark, "character of a mask")).length !== 1)
         fail(`mask replaces a character with one character, not with '${mark.constant}'.`);
     }
-    return { run: maskCharacters, args: [str, ...marks], returns: STRING };
+    return builtin("maskCharacters", [str, ...marks], STRING);
   },
 };
 
@@ -390,7 +390,12 @@ export const STRINGS = {
   right: scalar("str string, length int", STRING, (str, n) => sql`right(${str}, ${when(sql`${n} < 0`, "0", n)})`),
   rpad: pad("rpad"),
   rtrim: trim("rtrim", "TRAILING"),
-  soundex: scripted("str string", STRING, soundex),
+  sentences: scripted(
+    "str string, language string = '', country string = ''",
+    arrayOf(arrayOf(STRING, false), false),
+    "sentences",
+  ),
+  soundex: scripted("str string", STRING, "soundex"),
   space: scalar("n int", STRING, n => sql`repeat(' ', ${n})`),
   split_part: scalar("str string, delimiter string, part int", STRING, (str, delimiter, part) =>
     unlessNull(

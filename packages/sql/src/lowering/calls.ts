@@ -1,7 +1,7 @@
 // Calls of functions: those in the table, and the user's own.
 
 import { fail, NULL, suggest, typeName } from "#schema";
-import type { Definition, Fold, FoldOptions, Generated, Script } from "../functions/definition.ts";
+import type { Definition, Fold, FoldOptions, Generated } from "../functions/definition.ts";
 import { memberName } from "../functions/maps.ts";
 import { fitArguments, parameterAt, parametersOf } from "../functions/parameters.ts";
 import { findFunction, functionNames } from "../functions/table.ts";
@@ -36,25 +36,12 @@ import { notGrouped, valueIn } from "./scope.ts";
 import { seedOf } from "./sites.ts";
 import { insideWindow, lowerWindow } from "./windows.ts";
 
-function callScript({ run, args, returns }: Script, { context: { lowering } }: Scope): Value {
+export function callUdf({ name, run, returns }: UserFunction, args: Value[], { context: { lowering } }: Scope): Value {
   const types = args.map(arg => arg.type);
   const key = [returns, ...types].map(typeName).join(";");
   const made = lowering.udfs.get(run) ?? new Map();
   if (!made.has(key)) lowering.udfs.set(run, made.set(key, lowering.environment.execution.udf(run, types, returns)));
-  return typed(sql`${udfSql(made.get(key))}(${listed(args)})`, returns);
-}
-
-function chosenScript(
-  definition: Definition & { kind: "scripted" },
-  args: Value[],
-  scope: Scope,
-): Script | ((...args: Value[]) => Value) {
-  const how = definition.script(...args);
-  return typeof how === "object" ? how : (...shared) => how(script => callScript(script, scope), ...shared);
-}
-
-export function callUdf({ name, run, returns }: UserFunction, args: Value[], scope: Scope): Value {
-  return callScript({ run, args, returns }, scope).with({
+  return typed(sql`${udfSql(made.get(key))}(${listed(args)})`, returns).with({
     shown: `${name}(${args.map(arg => arg.shown).join(", ")})`,
   });
 }
@@ -185,12 +172,12 @@ function groupingBits(args: Value[], { grouping }: Scope, name: string): Sql {
 function lowerDraw(call: Call, definition: Definition & { kind: "draw" }, scope: Scope): Value {
   const { rows } = scope.grouping ?? scope;
   if (!rows) return fail(`${call.name} cannot stand in ${scope.place}. Make a column of it first.`);
-  const needsSeed = call.args.length === 0 && definition.signature !== "";
-  const given = needsSeed ? [literal(seedOf(call, scope.context.occasion))] : call.args;
+  const needsSeed = call.args.length === parametersOf(definition.signature).length - 1;
+  const given = needsSeed ? [...call.args, literal(seedOf(call, scope.context.occasion))] : call.args;
   const args = lowerArguments(call.name, given, definition, scope);
   const { id, key } = rows.identity(scope.isTrial);
   const drawn = definition.lower({ id, key: [...key, ...(scope.turns ?? [])] }, ...args);
-  return typed(drawn, definition.returns, false).with({ shown: shownCall(call, definition, args) });
+  return typed(drawn, drawn.type, drawn.nullable).with({ shown: shownCall(call, definition, args) });
 }
 
 function unknownFunction(name: string, scope: Scope): never {
@@ -201,7 +188,7 @@ function unknownFunction(name: string, scope: Scope): never {
   );
 }
 
-type Scalar = Definition & { kind: "scalar" | "scripted" };
+type Scalar = Definition & { kind: "scalar" };
 
 function applyScalar(call: Call, definition: Scalar, args: Value[], scope: Scope): Value {
   const [name, given = []] = definition.standsFor?.(...args) ?? [];
@@ -209,18 +196,21 @@ function applyScalar(call: Call, definition: Scalar, args: Value[], scope: Scope
     const other = findFunction(name) as Scalar;
     return applyScalar({ ...call, name }, other, fitArguments(name, other.signature, given), scope);
   }
-  const how = definition.kind === "scalar" ? definition.lower : chosenScript(definition, args, scope);
+  const constants = args.map(arg => arg.constant as never);
+  const isConstant = constants.every(constant => constant !== undefined && constant !== null);
   const {
     sql: piece,
     type,
     nullable,
     items,
     entries,
-  } = typeof how === "object" ? callScript(how, scope) : definition.lazy ? how(...args) : sharing(args, how);
+    constant,
+  } = definition.lazy ? definition.lower(...args) : sharing(args, definition.lower);
   return typed(piece, type, definition.nullable ?? nullable).with({
     shown: shownCall(call, definition, args),
     items,
     entries,
+    constant: definition.isConstant ? constant : isConstant ? definition.folded?.(...constants) : undefined,
   });
 }
 
@@ -253,8 +243,7 @@ export function lowerCall(call: Call, scope: Scope): Value {
       return definition.lower(valueIn(scope, onlyMetadata(shown, scope)) ?? notGrouped(shown)).with({ shown });
     }
     case "draw":
-    case "scalar":
-    case "scripted": {
+    case "scalar": {
       if (call.over || call.distinct || call.filter || call.withinGroup)
         fail(`${name} is not an aggregate, so it takes no OVER, DISTINCT, FILTER or WITHIN GROUP.`);
       if (definition.kind === "draw") return lowerDraw(call, definition, scope);

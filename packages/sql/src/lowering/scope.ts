@@ -1,7 +1,7 @@
 // What a name in an expression refers to.
 
+import { translate } from "#builtins";
 import { fail, sameName, suggest } from "#schema";
-import { translate } from "../functions/java-patterns.ts";
 import type { ExpressionOf } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
 import { extract } from "../values/extraction.ts";
@@ -143,9 +143,7 @@ export function unknownColumn({ path, origin }: Reference, scope: Scope): never 
 
 function wholeNames(pattern: string): RegExp {
   const { script } = translate(`(?i)(?:${pattern.replace(/^\(\?i\)/, "")})`, false);
-  return script
-    ? new RegExp(`^${script.source}$`, script.flags)
-    : fail(`colRegex cannot use the flags of '${pattern}'.`);
+  return new RegExp(`^${script.source}$`, script.flags);
 }
 
 /** The columns that `*`, `t.*` or `struct.*` stands for. */

@@ -23,7 +23,7 @@ import {
   type Subplan,
 } from "#duckdb";
 import type { Query } from "../contract.ts";
-import { functionsOf, type SourceTable, sourcesOf } from "../sources.ts";
+import { declared, functionsOf, type SourceTable, sourcesOf } from "../sources.ts";
 import { aggregate, distinct } from "./aggregates.ts";
 import { barrier } from "./barriers.ts";
 import { Flow, type Input, stepWith } from "./flow.ts";
@@ -266,7 +266,7 @@ export async function distribute(
   for (const fn of functionsOf(query)) staging.functions.add(fn);
   try {
     const sql = withSources(query, ({ id }) => `FROM ${SOURCE_FUNCTION}(${id})`).join("");
-    const functions = functionsOf(query).map(({ sql: name, parameters, returns }) => ({ name, parameters, returns }));
+    const functions = functionsOf(query).map(each => declared(each, staging.timeZone));
     const optimised = await staging.optimiser.optimise({ sql, sources: sourcesOf(query), functions }, staging.timeZone);
     return await new Distributor(staging, query).relation(optimised, columns, needed);
   } catch (error) {

@@ -2,14 +2,14 @@
 import { type Application, Lineage, lookUpIn, type Planner, union } from "#driver";
 import { inputsIn, printStatement } from "#duckdb";
 import type { Dependency, Split, SqlOutput, SqlStep } from "#plan";
-import type { UserFunction } from "../sources.ts";
+import type { CalledFunction } from "../sources.ts";
 import type { Branch, Flow, Input } from "./flow.ts";
 import { needsSlices } from "./sizing.ts";
 
 export interface StepSetting {
   application: Application;
   timeZone: string;
-  functions: ReadonlySet<UserFunction>;
+  functions: ReadonlySet<CalledFunction>;
 }
 
 const NO_ROWS: Split = { kind: "range", start: 0, step: 1, count: 0 };
@@ -39,7 +39,7 @@ function lineageOfBranch(
   const functions = [...setting.functions].filter(({ sql }) => calls(sql));
   const parents = [...new Set(inputs.flatMap(({ from }) => (from.kind === "lineage" ? from.lineage : [])))];
   return new Lineage(application, label, parents, {
-    closures: functions.map(({ closure }) => closure),
+    closures: functions.flatMap(each => ("closure" in each ? each.closure : [])),
     layout: () => ({ partitions: branch.partitions }),
     build(plan) {
       const step: SqlStep = {
@@ -47,7 +47,13 @@ function lineageOfBranch(
         inputs: inputs.map(({ spec }) => spec),
         output,
         functions: Object.fromEntries(
-          functions.map(({ sql, closure, parameters, returns }) => [sql, { fn: closure.shipped, parameters, returns }]),
+          functions.map(each => {
+            const { sql, parameters, returns } = each;
+            return [
+              sql,
+              { fn: "closure" in each ? each.closure.shipped : { builtin: each.builtin }, parameters, returns },
+            ];
+          }),
         ),
         usesPartition,
         firstPartition: first,

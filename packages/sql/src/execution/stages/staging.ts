@@ -10,7 +10,7 @@ import {
 } from "#duckdb";
 import type { PiecesSize, SqlOutput } from "#plan";
 import { sessionTimeZone } from "#settings";
-import type { CacheState, Origin, UserFunction } from "../sources.ts";
+import type { CacheState, CalledFunction, Origin } from "../sources.ts";
 import { emptyTable, Flow, type Hashing, type Input, type KeptRows, type Stored } from "./flow.ts";
 import { lineageOf, shuffled, sliced } from "./lineages.ts";
 import { areCrowded, measuredWideBytes, partitionBytes, wideBytesOf } from "./sizing.ts";
@@ -67,7 +67,7 @@ export class Staging {
   readonly application: Application;
   readonly optimiser: Optimiser;
   readonly timeZone: string;
-  readonly functions: Set<UserFunction>;
+  readonly functions: Set<CalledFunction>;
   readonly caches: Map<CacheState, Promise<Stored>>;
   readonly numberings: Map<Origin, Promise<KeptRows>>;
   /** By source, and the places of the columns that were needed of it. */

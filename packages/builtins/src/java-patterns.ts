@@ -18,7 +18,7 @@ const POSIX_CLASSES: Record<string, string> = {
 };
 
 const PIECE =
-  /\\Q.*?(?:\\E|$)|\\[pPx]\{[\w=]+\}|\\[pP]\w|\\u[\da-fA-F]{4}|\\.|\(\?<?[=!]|\(\?>|\(\?[a-zA-Z-]+[):]|[*+?}]\+|&&|./gs;
+  /\\Q.*?(?:\\E|$)|\\[pPx]\{[\w=]+\}|\\[pP]\w|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|\\.|\(\?<\w+>|\(\?<?[=!]|\(\?>|\(\?[a-zA-Z-]+[):]|[*+?}]\+|&&|./gs;
 const SET_OF_CHARACTERS = /^\\[dDhsSwWpP]/;
 const FLAGS = /^\(\?[a-zA-Z-]+[):]$/;
 
@@ -58,8 +58,8 @@ export interface Translation {
   source?: string;
   /** An RE2 pattern for the texts on which `source` and Java may differ. */
   misread?: string;
-  /** For JavaScript, unless the pattern has a flag that only RE2 reads. */
-  script?: { source: string; flags: string };
+  /** For JavaScript. */
+  script: { source: string; flags: string };
   /** The groups, in order, by their names or "". */
   groups: string[];
 }
@@ -106,27 +106,65 @@ function sharedForm(piece: string, inClass: boolean): string {
   return inClass ? members : `[${isNegated ? "^" : ""}${members}]`;
 }
 
+const swapCase = (text: string): string =>
+  text.replace(/[a-z]/gi, letter => (letter < "a" ? letter.toLowerCase() : letter.toUpperCase()));
+
+/** A piece that takes either case, for a flag in the middle of a pattern, which JavaScript lacks. */
+function eitherCase(piece: string, before: string[], inClass: boolean): string {
+  if (/^\\Q|^\\p\{(Upper|Lower)\}/.test(piece)) {
+    const plain = piece[1] === "Q" ? undefined : sharedForm("\\p{Alpha}", inClass);
+    const letters = (text: string): string => (inClass ? text + swapCase(text) : `[${text}${swapCase(text)}]`);
+    return plain ?? sharedForm(piece, inClass).replace(/\\x..|[a-z]/gi, each => (each[1] ? each : letters(each)));
+  }
+  if (!/^[a-z]$/i.test(piece)) return sharedForm(piece, inClass);
+  if (!inClass) return `[${piece}${swapCase(piece)}]`;
+  // The other case goes first, so that a letter which begins a range stays beside its hyphen.
+  return before[1] === "-" && /^[a-z]$/i.test(before[0])
+    ? piece + swapCase(`${before[0]}-${piece}`)
+    : before[1] === "-"
+      ? piece
+      : swapCase(piece) + piece;
+}
+
+/** The flags in force after a piece such as `(?i-s)`. */
+function flagsAfter(piece: string, flags: string, java: string): string {
+  const [added, removed = ""] = piece.slice(2, -1).split("-");
+  const unknown = /[^ims]/.exec(added)?.[0];
+  if (unknown) fail(`hibana's regular expressions have only the flags i, m and s, not ${unknown}, as in '${java}'.`);
+  return [...flags, ...added].filter(flag => !removed.includes(flag)).join("");
+}
+
 /** With `isTest`, only whether there is a match counts, and not where it ends. */
 export function translate(java: string, isTest: boolean): Translation {
-  const [leading = "", flags = ""] = /^\(\?([ims]+)\)/.exec(java) ?? [];
+  const [leading = "", first = ""] = /^\(\?([ims]+)\)/.exec(java) ?? [];
   const pieces = piecesOf(java.slice(leading.length));
-  const hasFlag = (flag: string): boolean =>
-    flags.includes(flag) || pieces.some(piece => FLAGS.test(piece) && piece.includes(flag));
-  const [anchors, dot] = [hasFlag("m") ? ANCHORS_BY_LINE : ANCHORS, hasFlag("s") ? "." : `[^${LINE_ENDS}]`];
+  const changesCase = pieces.some(piece => FLAGS.test(piece) && piece.includes("i"));
   const misread = new Set<string>();
-  let [source, script, inClass, needsScript, hasInnerFlags] = [leading, "", false, false, false];
+  /** The flags outside each group that is open. */
+  const outer: string[] = [];
+  let [source, script, flags, inClass, needsScript] = [leading, "", first, false, false];
   for (const [index, piece] of pieces.entries()) {
     if (piece === "[" || piece === "]") inClass = piece === "[";
     if (inClass ? piece === "&&" : piece === "(?>")
       fail(`hibana's regular expressions have no ${piece}, as in '${java}'.`);
     if (!inClass && /^[*+?]\+$/.test(piece))
       fail(`hibana's regular expressions have no possessive ${piece}, as in '${java}'.`);
-    needsScript ||= !inClass && /^(\(\?<?[=!]|\\[1-9k])/.test(piece);
-    const anchor = inClass ? undefined : anchors.get(piece);
-    const shared = !inClass && piece === "." ? dot : sharedForm(piece, inClass);
     const isFlags = !inClass && FLAGS.test(piece);
-    hasInnerFlags ||= isFlags;
-    script += anchor?.[0] ?? (isFlags ? (piece.endsWith(":") ? "(?:" : "") : shared);
+    if (!inClass && piece[0] === "(" && !piece.endsWith(")")) outer.push(flags);
+    if (!inClass && piece === ")") flags = outer.pop() ?? flags;
+    if (isFlags) flags = flagsAfter(piece, flags, java);
+    const spellsCases = changesCase && flags.includes("i");
+    const refersBack = !inClass && /^\\[1-9k]/.test(piece);
+    if (refersBack && spellsCases)
+      fail(`With a back-reference, (?i) must cover the whole pattern, unlike in '${java}'.`);
+    needsScript ||= refersBack || (!inClass && /^\(\?<?[=!]/.test(piece));
+    const anchor = inClass ? undefined : (flags.includes("m") ? ANCHORS_BY_LINE : ANCHORS).get(piece);
+    const isDot = !inClass && piece === ".";
+    const shared = isDot && !flags.includes("s") ? `[^${LINE_ENDS}]` : sharedForm(piece, inClass);
+    if (isFlags) script += piece.endsWith(":") ? "(?:" : "";
+    else if (spellsCases && !anchor && !isDot)
+      script += eitherCase(piece, [pieces[index - 2], pieces[index - 1]], inClass);
+    else script += anchor?.[0] ?? shared;
     // The usual test of a whole string needs no script: it may as well take the last line end with it.
     if (isTest && anchor?.[0] === LAST_LINE_END && index === pieces.length - 1) source += `${LINE_BREAK}?\\z`;
     else {
@@ -139,10 +177,6 @@ export function translate(java: string, isTest: boolean): Translation {
   } catch (error) {
     fail(`'${java}' is not a regular expression: ${(error as Error).message.split(": ").at(-1)!.toLowerCase()}.`);
   }
-  if (needsScript && hasInnerFlags)
-    fail(
-      `With look-around or a back-reference, the only flags are (?i), (?m) and (?s) at the start, unlike in '${java}'.`,
-    );
   // Java takes a brace that closes nothing as itself, which JavaScript's Unicode mode does not.
   script = script.replace(/\\[pP]\{[^}]*\}|\\.|\[(?:\\.|[^\]])*\]|\{\d+,?\d*\}|(\})/gs, (whole, stray) =>
     stray ? hexEscape(stray) : whole,
@@ -150,10 +184,21 @@ export function translate(java: string, isTest: boolean): Translation {
   return {
     source: needsScript ? undefined : source.replaceAll("(?<", "(?P<"),
     misread: [...misread].join("|") || undefined,
-    script: hasInnerFlags ? undefined : { source: script, flags: `${flags.replace("m", "")}u` },
+    script: { source: script, flags: first.includes("i") && !changesCase ? "isu" : "su" },
     groups: Array.from(
       source.replace(/\\.|\[[^\]]*\]/gs, "").matchAll(/\((?!\?)|\(\?<(\w+)>/g),
       ([, name = ""]) => name,
     ),
   };
+}
+
+/** A replacement in which each group that is given by its name has its number instead. */
+export const withGroupNumbers = (replacement: string, groups: string[]): string =>
+  replacement.replace(/\\.|\$\{(\w+)\}/gs, (whole, name) =>
+    name ? `$${groups.indexOf(name) + 1 || fail(`The pattern has no group named ${name}.`)}` : whole,
+  );
+
+export function checkGroup(java: string, { groups }: Translation, group: number): void {
+  if (group < 0 || group > groups.length)
+    fail(`The pattern '${java}' has no group ${group}. Group 0 is the whole match.`);
 }
