@@ -155,9 +155,9 @@ function convert(x: Value, to: DataType, orNull: boolean): Value {
   if (how.partial === undefined)
     fail("DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION", `Cannot cast ${described(x)} to ${target}.`);
   if (orNull) return typed(how.partial, to);
-  const refusal = raiseAs(
-    "CAST_INVALID_INPUT",
-  )`The value '${x}' cannot be cast to ${target}. Use try_cast to get NULL instead.`;
+  const overflow = to.kind === "decimal" ? "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION" : "CAST_OVERFLOW";
+  const condition = from.kind === "string" ? "CAST_INVALID_INPUT" : overflow;
+  const refusal = raiseAs(condition)`The value '${x}' cannot be cast to ${target}. Use try_cast to get NULL instead.`;
   const checked = sql`coalesce(${how.partial}, ${refusal})`;
   return typed(
     // Spark makes a null decimal of NaN and of the infinities.
