@@ -1,4 +1,4 @@
-// Prints statements as a WebAssembly kernel that runs them for two rows at a time, one in each lane of a vector.
+// Prints statements as a WebAssembly kernel that runs them for several rows at a time, one in each lane of some vectors.
 // Each lane does the user's operations in the user's order, so its results have the same bits.
 //
 // Whatever is the same for all rows is not computed here. JavaScript has run it once, and has written to a tape each
@@ -67,10 +67,20 @@ export const columnAt = (index: number): number => TAPE_ENTRIES + index * KERNEL
 
 const [ROWS, ROW_OFFSET, TAPE] = [0, 1, 2];
 
+/** Each statement is run for this many vectors, which share its reading of the tape and do not wait for each other. */
+const VECTORS = 2;
+const VECTOR_BYTES = 16;
+
+/** A local for each vector. */
+type Locals = number[];
+
+const eachVector = <T>(make: (vector: number) => T): T[] =>
+  Array.from({ length: VECTORS }, (_, vector) => make(vector));
+
 class KernelPrinter {
   readonly locals: ("i32" | "v128")[] = ["i32", "i32"];
   readonly #lanes: Lanes;
-  readonly #indices = new Map<Operand, number>();
+  readonly #indices = new Map<Operand, Locals>();
   /** What each enclosing construct can be left as, innermost last. */
   readonly #open: (Label | undefined)[] = [];
 
@@ -78,8 +88,12 @@ class KernelPrinter {
     this.#lanes = lanes;
   }
 
-  local(operand: Operand): number {
-    if (!this.#indices.has(operand)) this.#indices.set(operand, this.locals.push("v128"));
+  #newLocals(): Locals {
+    return eachVector(() => this.locals.push("v128"));
+  }
+
+  localsOf(operand: Operand): Locals {
+    if (!this.#indices.has(operand)) this.#indices.set(operand, this.#newLocals());
     return this.#indices.get(operand)!;
   }
 
@@ -87,8 +101,17 @@ class KernelPrinter {
     return [read, set(TAPE, i32.add(get(TAPE), i32.of(8)))];
   }
 
-  #value(operand: Operand): Code {
-    return this.#lanes.isInLanes(operand) ? get(this.local(operand)) : this.#fromTape(v128.loadBoth(0, get(TAPE)));
+  /** Reads the operands that are on the tape, and then sets each vector of `target`. */
+  #compute(target: Locals, operands: Operand[], make: (values: Code[], vector: number) => Code): Code {
+    const reading: Code[] = [];
+    const sources = operands.map(operand => {
+      if (this.#lanes.isInLanes(operand)) return this.localsOf(operand);
+      const local = this.locals.push("v128");
+      reading.push(set(local, this.#fromTape(v128.loadBoth(0, get(TAPE)))));
+      return eachVector(() => local);
+    });
+    const valuesOf = (vector: number): Code[] => sources.map(locals => get(locals[vector]));
+    return [reading, eachVector(vector => set(target[vector], make(valuesOf(vector), vector)))];
   }
 
   /** The upper half of 1 as a double is not 0. */
@@ -104,31 +127,38 @@ class KernelPrinter {
   }
 
   /** With a `mask`, assignments touch only its lanes. */
-  statements(statements: Statement[], mask?: number): Code {
+  statements(statements: Statement[], mask?: Locals): Code {
     return statements.map(statement => this.#statement(statement, mask));
   }
 
-  #masked(test: Code, outer: number | undefined, body: Statement[]): Code {
+  #masked(test: Operand, when: boolean, outer: Locals | undefined, body: Statement[]): Code {
     if (body.length === 0) return [];
-    const mask = this.locals.push("v128");
-    return [set(mask, outer === undefined ? test : v128.and(test, get(outer))), this.statements(body, mask)];
+    const mask = this.#newLocals();
+    const setting = this.#compute(mask, [test], ([value], vector) => {
+      const chosen = when ? value : v128.not(value);
+      return outer ? v128.and(chosen, get(outer[vector])) : chosen;
+    });
+    return [setting, this.statements(body, mask)];
   }
 
-  #statement(statement: Statement, mask: number | undefined): Code {
+  #statement(statement: Statement, mask: Locals | undefined): Code {
     switch (statement.kind) {
       case "define": {
         const { operation, operands, target } = statement;
         const [first, ...rest] = operands;
-        const values = (operation.op === "call" ? rest : operands).map(operand => this.#value(operand));
         const instruction =
           "operator" in operation
             ? LANE_OPERATORS[`${operation.op} ${operation.operator}`]
             : first.kind === "constant" && LANE_FUNCTIONS.get(first.make());
-        return set(this.local(target), instruction ? instruction(...values) : values);
+        return this.#compute(this.localsOf(target), operation.op === "call" ? rest : operands, values =>
+          instruction ? instruction(...values) : values,
+        );
       }
       case "assign": {
-        const [target, value] = [this.local(statement.target), this.#value(statement.value)];
-        return set(target, mask === undefined ? value : v128.select(value, get(target), get(mask)));
+        const target = this.localsOf(statement.target);
+        return this.#compute(target, [statement.value], ([value], vector) =>
+          mask ? v128.select(value, get(target[vector]), get(mask[vector])) : value,
+        );
       }
       case "if": {
         const { test, yes, no } = statement;
@@ -137,7 +167,7 @@ class KernelPrinter {
             ifElse(this.#decision(), this.statements(yes, mask), this.statements(no, mask)),
           );
         }
-        return [this.#masked(this.#value(test), mask, yes), this.#masked(v128.not(this.#value(test)), mask, no)];
+        return [this.#masked(test, true, mask, yes), this.#masked(test, false, mask, no)];
       }
       case "block":
         return this.#within([statement.label], () => block(this.statements(statement.body, mask)));
@@ -156,14 +186,19 @@ class KernelPrinter {
 export function toKernel(lanes: Lanes): Kernel {
   const { inputs, outputs } = lanes;
   const printer = new KernelPrinter(lanes);
+  const offset = (column: number, vector: number): number => 8 * columnAt(column) + vector * VECTOR_BYTES;
   const turn = [
     set(TAPE, i32.of(0)),
-    inputs.map((input, index) => set(printer.local(input), v128.load(8 * columnAt(index), get(ROW_OFFSET)))),
+    inputs.map((input, index) =>
+      printer.localsOf(input).map((local, vector) => set(local, v128.load(offset(index, vector), get(ROW_OFFSET)))),
+    ),
     printer.statements(lanes.body),
     outputs.map((output, index) =>
-      v128.store(8 * columnAt(inputs.length + index), get(ROW_OFFSET), get(printer.local(output))),
+      printer
+        .localsOf(output)
+        .map((local, vector) => v128.store(offset(inputs.length + index, vector), get(ROW_OFFSET), get(local))),
     ),
-    set(ROW_OFFSET, i32.add(get(ROW_OFFSET), i32.of(16))),
+    set(ROW_OFFSET, i32.add(get(ROW_OFFSET), i32.of(VECTORS * VECTOR_BYTES))),
   ];
   const body = [repeatWhile(turn, i32.isLess(get(ROW_OFFSET), i32.shiftLeft(get(ROWS), i32.of(3)))), get(ROWS)];
   const { run, memory } = instantiate({

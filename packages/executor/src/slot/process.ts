@@ -10,6 +10,9 @@ import { basicEnvironment } from "./environment.ts";
 /** How long a dead slot's pipes may stay open, held by a process that left its group. */
 const PIPE_LINGER_MS = 500;
 
+/** How far the heap may grow before it is first collected in full. */
+const FIRST_COLLECTION_MB = 256;
+
 const HAS_PROCESS_GROUPS = process.platform !== "win32";
 
 /** What is fixed when a slot starts. */
@@ -61,6 +64,11 @@ export class SlotProcess {
       `--max-old-space-size=${heapMb}`,
       `--min-semi-space-size=${semiSpaceMb}`,
       `--max-semi-space-size=${semiSpaceMb}`,
+      `--initial-old-space-size=${Math.min(FIRST_COLLECTION_MB, heapMb >> 2)}`,
+      // Other slots have the other cores, so helper threads would only add their cost.
+      "--single-threaded-gc",
+      // Optimised code dies with the hidden classes of a task's objects, which the next task is about to need again.
+      "--retain-maps-for-n-gc=50",
     ];
     const child = spawn(process.execPath, [...flags, entryFile("slot")], {
       env: { ...basicEnvironment(), ...shape.env },
