@@ -119,8 +119,6 @@ const OTHERS_IN_SQL = {
   "catalog.spark_catalog": "builtin",
   "catalog.spark_catalog.defaultDatabase": "default",
   columnNameOfCorruptRecord: "_corrupt_record",
-  cteRecursionLevelLimit: "100",
-  cteRecursionRowLimit: "1000000",
   defaultCatalog: "spark_catalog",
   globalTempDatabase: "global_temp",
   "legacy.ctePrecedencePolicy": "CORRECTED",

@@ -173,6 +173,16 @@ export const APPLICATION_SETTINGS = {
     default: "false",
     description: "Give a DataFrame the columns of all its Parquet files, as the option mergeSchema does.",
   },
+  "spark.sql.cteRecursionLevelLimit": {
+    type: integer(-1, 2 ** 31 - 1),
+    default: "100",
+    description: "A recursive query that needs more levels than this fails. -1 means no limit.",
+  },
+  "spark.sql.cteRecursionRowLimit": {
+    type: integer(-1, 2 ** 31 - 1),
+    default: "1000000",
+    description: "A recursive query that has no LIMIT and gives more rows than this fails. -1 means no limit.",
+  },
   "spark.sql.shuffle.partitions": {
     type: integer(1, 10_000),
     default: "200",

@@ -40,7 +40,7 @@ const within = (value: number, min: number, max: number): number | undefined =>
 export function integer(min: number, max: number): ValueType<number> {
   return {
     expected: `a whole number from ${min} to ${max}`,
-    parse: value => (/^\d+$/.test(value) ? within(Number(value), min, max) : undefined),
+    parse: value => (/^-?\d+$/.test(value) ? within(Number(value), min, max) : undefined),
   };
 }
 

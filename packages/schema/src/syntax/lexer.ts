@@ -12,7 +12,7 @@ const NUMBER = /(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?(?:bd|[lsydf])?(?![\p{L}\p{N}_]
 const WORD = /[\p{L}\p{N}_]+/uy;
 const NAME = /`(?:[^`]|``)*`/y;
 const RAW_STRING = /r(?:'[^']*'|"[^"]*")/iy;
-const SYMBOL = /<=>|<>|<=|>=|!=|==|\|\||->|::|[-+*/%=<>!~&|^()[\],.;:?]/y;
+const SYMBOL = /<=>|<>|<=|>=|!=|==|\|\||\|>|=>|->|::|[-+*/%=<>!~&|^()[\],.;:?]/y;
 
 const ESCAPES: Record<string, string> = {
   0: "\0",

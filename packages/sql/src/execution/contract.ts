@@ -87,6 +87,17 @@ export interface Repartitioning {
   ranges?: OrderKey[];
 }
 
+/** How the levels of a recursive query follow from its first. */
+export interface Recursion {
+  name: string;
+  /** The query of a level, which reads the one before it. */
+  next(before: Source, level: number): Promise<Query>;
+  /** In place of the session's limit on levels. */
+  maxLevel?: number;
+  /** Whether the session's limit on rows is lifted. */
+  isUnlimited: boolean;
+}
+
 /** What the order of a query's rows depends on. */
 export type RowOrder =
   /** They are all the rows of one source, as they lie in it. */
@@ -118,6 +129,8 @@ export interface Execution {
   checkpoint(query: Query, directory?: string): Source;
   /** The query's rows, which an action computes once however often it reads them. */
   shared(query: Query): Source;
+  /** The rows of `first` and of each level after it, up to one that has none. */
+  recursive(first: Query, recursion: Recursion): Source;
   repartition(query: Query, how: Repartitioning): Source;
   coalesce(query: Query, partitions: number): Source;
   sortWithinPartitions(query: Query, keys: OrderKey[]): Source;

@@ -19,6 +19,7 @@ import type {
   OrderKey,
   Output,
   Query,
+  Recursion,
   Repartitioning,
   RowOrder,
   RowShape,
@@ -96,6 +97,10 @@ class DistributedExecution implements Execution {
 
   shared(query: Query): Source {
     return new SourceTable(query.fields, { kind: "shared", query });
+  }
+
+  recursive(query: Query, recursion: Recursion): Source {
+    return new SourceTable(query.fields, { kind: "recursive", query, recursion });
   }
 
   repartition(query: Query, how: Repartitioning): Source {

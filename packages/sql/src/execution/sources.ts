@@ -6,7 +6,17 @@ import type { Closure, DescribedTable, Lineage, StorageLevel } from "#driver";
 import type { TaskFunction } from "#duckdb";
 import { BUILTIN_PREFIX } from "#plan";
 import { column, type DataType, type Field, holdsType } from "#schema";
-import type { BuiltinFunction, OrderKey, Query, Repartitioning, RowOrder, Scannable, Source, Udf } from "./contract.ts";
+import type {
+  BuiltinFunction,
+  OrderKey,
+  Query,
+  Recursion,
+  Repartitioning,
+  RowOrder,
+  Scannable,
+  Source,
+  Udf,
+} from "./contract.ts";
 import { flattened, metadataFields, withFileFacts } from "./file-metadata.ts";
 import type { KeptRows, Stored } from "./stages/flow.ts";
 
@@ -26,6 +36,9 @@ export type Origin =
   | { kind: "scannable"; table: Scannable; hasMetadata?: boolean }
   | { kind: "cache"; query: Query; cache: CacheState }
   | { kind: "shared"; query: Query }
+  | { kind: "recursive"; query: Query; recursion: Recursion }
+  /** One level of a recursive query, which has been computed. */
+  | { kind: "level"; kept: KeptRows; rows: number }
   | { kind: "repartition"; query: Query; how: Repartitioning }
   | { kind: "coalesce"; query: Query; partitions: number }
   | { kind: "sortWithinPartitions"; query: Query; keys: OrderKey[] }
@@ -48,6 +61,7 @@ function estimateRows(origin: Origin, fields: Field[]): number {
   switch (origin.kind) {
     case "records":
     case "range":
+    case "level":
       return origin.rows ?? UNKNOWN_ROWS;
     case "scannable":
       return origin.table.rows ?? UNKNOWN_ROWS;

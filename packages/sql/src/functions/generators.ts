@@ -12,7 +12,7 @@ const generator = (signature: string, lower: (...args: Value[]) => Generated): D
 });
 
 const explode = (how: Partial<Generated>): Definition =>
-  generator("arrayOrMap any", value => {
+  generator("collection any", value => {
     if (value.type.kind === "map") return { items: entriesOf(value), spread: true, ...how };
     return value.type.kind === "array"
       ? { items: value, spread: false, ...how }
@@ -20,7 +20,7 @@ const explode = (how: Partial<Generated>): Definition =>
   });
 
 const inline = (outer: boolean): Definition =>
-  generator("structs array", items =>
+  generator("input array", items =>
     elementOf(items).type.kind === "struct"
       ? { items, spread: true, outer }
       : fail(`inline needs an array of structs, not ${described(items)}.`),

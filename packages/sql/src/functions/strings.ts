@@ -293,7 +293,7 @@ const urlDecoded = (str: Value, otherwise: Sql): Sql =>
 
 const mask: Definition = {
   kind: "scalar",
-  signature: "str string, upper text = 'X', lower text = 'x', digit text = 'n', other text = NULL",
+  signature: "str string, upperChar text = 'X', lowerChar text = 'x', digitChar text = 'n', otherChar text = NULL",
   lower(str, ...marks) {
     for (const mark of marks) {
       if (mark.constant !== null && String(constantOf(mark, "character of a mask")).length !== 1)

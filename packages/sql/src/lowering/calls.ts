@@ -15,24 +15,15 @@ import {
 } from "../model/expression.ts";
 import { parseExpression } from "../parser/statements.ts";
 import { sortSql } from "../values/ordering.ts";
-import {
-  columnsRead,
-  isColumn,
-  listed,
-  marked,
-  print,
-  type Sql,
-  type SqlTree,
-  sql,
-  treeOf,
-  udfSql,
-} from "../values/sql.ts";
+import { columnsRead, isColumn, listed, marked, type Sql, sql, treeOf, udfSql } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
 import { as, sharing, typed, type Value, when } from "../values/value.ts";
+import { inOrder } from "./arguments.ts";
 import type { Scope } from "./context.ts";
-import { lowerAll, lowerCondition, lowerExpression } from "./descent.ts";
+import { lowerAll, lowerCondition, lowerExpression, readsOnlyOuter } from "./descent.ts";
 import { onlyMetadata } from "./file-metadata.ts";
-import { notGrouped, valueIn } from "./scope.ts";
+import { aggregateColumn, groupingBits } from "./grouping.ts";
+import { notGrouped, readOuter, valueIn } from "./scope.ts";
 import { seedOf } from "./sites.ts";
 import { insideWindow, lowerWindow } from "./windows.ts";
 
@@ -70,7 +61,12 @@ function lambdaValue({ parameters, body }: ExpressionOf<"lambda">, scope: Scope)
 
 function lowerArguments(name: string, given: Expression[], { signature }: Definition, scope: Scope): Value[] {
   const parameters = parametersOf(signature);
-  const args = given.flatMap((arg, index) => {
+  const names = parameters.map(parameter => parameter.name);
+  const defaultAt = (index: number): Expression | undefined => {
+    const text = parameters[index].fallback;
+    return text === undefined ? undefined : parseExpression(text);
+  };
+  const args = inOrder(name, given, names, defaultAt).flatMap((arg, index) => {
     if (arg.kind === "lambda") return lambdaValue(arg, scope);
     if (arg.kind !== "argument") return lowerAll([arg], scope);
     const type = parameterAt(parameters, index)?.type;
@@ -94,21 +90,15 @@ function shownCall(
   return typeof shown === "string" ? `${shown}(${distinct ? "DISTINCT " : ""}${names.join(", ")})` : shown(...names);
 }
 
-/** The column of the group's aggregates that holds this one. */
-export function aggregateColumn(call: Sql, { grouping, context, place }: Scope): SqlTree {
-  if (!grouping)
-    return fail(`An aggregate cannot stand in ${place}. Aggregate first, and then use its column, or use HAVING.`);
-  const key = print(call);
-  if (!grouping.aggregates.has(key)) grouping.aggregates.set(key, { call, column: context.lowering.freshName() });
-  return grouping.aggregates.get(key)!.column;
-}
-
 const isStar = (arg: Expression): boolean =>
   (arg.kind === "star" && arg.path.length === 0) || (arg.kind === "argument" && arg.text === "*");
 
 function insideAggregate(scope: Scope): Scope {
-  const onRead = ({ name }: Attribute): never =>
-    fail(`An aggregate in a subquery cannot use \`${name}\`, a column of the query around it.`);
+  const onRead = ({ name, value }: Attribute): void => {
+    // A parameter of a SQL function may be a constant.
+    if (columnsRead(value).length > 0)
+      fail(`An aggregate in a subquery cannot use \`${name}\`, a column of the query around it.`);
+  };
   const context = { ...scope.context, outer: scope.context.outer && { ...scope.context.outer, onRead } };
   return {
     ...scope,
@@ -128,6 +118,10 @@ function lowerFold(call: Call, definition: Extract<Definition, { kind: "aggregat
       "WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE",
       `${name} is a window function, so it needs OVER (…), or .over(window).`,
     );
+  const { outer } = scope.context;
+  // In a subquery's condition, an aggregate of outer columns is over the groups of the outer query.
+  if (outer && !over && !scope.windows && readsOnlyOuter(call, scope))
+    return readOuter(lowerExpression(call, outer), outer);
   const inside = over ? insideWindow(scope, "another window function") : insideAggregate(scope);
   const countsRows = name.toLowerCase() === "count" && !distinct && call.args.length === 1 && isStar(call.args[0]);
   const args = lowerArguments(name, countsRows ? [literal(1)] : call.args, definition, inside);
@@ -160,20 +154,11 @@ function lowerFold(call: Call, definition: Extract<Definition, { kind: "aggregat
   });
 }
 
-function groupingBits(args: Value[], { grouping }: Scope, name: string): Sql {
-  if (!grouping?.hasSets)
-    return fail("UNSUPPORTED_GROUPING_EXPRESSION", `${name} can only be used with a rollup, a cube or grouping sets.`);
-  const keyOf = (arg: Value): Value =>
-    grouping.keys.get(print(arg)) ??
-    fail("GROUPING_COLUMN_MISMATCH", `\`${arg.shown}\` is not one of the keys of the grouping.`);
-  return sql`grouping(${listed(args.length > 0 ? args.map(keyOf) : [...grouping.keys.values()])})`;
-}
-
 function lowerDraw(call: Call, definition: Definition & { kind: "draw" }, scope: Scope): Value {
   const { rows } = scope.grouping ?? scope;
   if (!rows) return fail(`${call.name} cannot stand in ${scope.place}. Make a column of it first.`);
   const needsSeed = call.args.length === parametersOf(definition.signature).length - 1;
-  const given = needsSeed ? [...call.args, literal(seedOf(call, scope.context.occasion))] : call.args;
+  const given = needsSeed ? [...call.args, literal(seedOf(call, scope.context))] : call.args;
   const args = lowerArguments(call.name, given, definition, scope);
   const { id, key } = rows.identity(scope.isTrial);
   const drawn = definition.lower({ id, key: [...key, ...(scope.turns ?? [])] }, ...args);
@@ -233,7 +218,7 @@ export function lowerCall(call: Call, scope: Scope): Value {
       );
     case "grouping": {
       const args = lowerArguments(name, call.args, definition, { ...scope, grouping: undefined, prefersOutput: false });
-      const column = aggregateColumn(groupingBits(args, scope, name), scope);
+      const column = groupingBits(args, scope, name);
       return typed(as(column, definition.returns), definition.returns, false).with({
         shown: shownCall(call, definition, args),
       });

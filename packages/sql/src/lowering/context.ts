@@ -68,17 +68,29 @@ export class Lowering {
   }
 }
 
+/** What the name of a common table stands for. */
+export type CommonEntry =
+  | { table: CommonTable; context: Context }
+  /** Inside its own definition. */
+  | { read(context: Context): LoweredRelation };
+
 /** What names mean at one place in a query. */
 export interface Context {
   lowering: Lowering;
   descent: Descent;
   catalog: Catalog;
-  commonTables: ReadonlyMap<string, { table: CommonTable; context: Context }>;
+  commonTables: ReadonlyMap<string, CommonEntry>;
   /** The views being expanded, to catch one that refers to itself. */
   openViews: Relation[];
   occasion: Occasion;
   /** The views and functions that have been found in `catalog` so far. */
   lookUps: object[];
+  /** The calls of SQL functions and the levels of recursions around this place, for each of which it is lowered anew. */
+  instance: (object | string)[];
+  /** In the step of a recursive query, the rows of the level before. */
+  levelBefore?: Source;
+  /** Set under LIMIT ALL. */
+  isUnlimited?: boolean;
   /** The query around a subquery, and what the subquery has read of it so far. */
   outer?: Scope & { reads: Value[] };
 }
@@ -98,6 +110,10 @@ export interface Grouping {
   rows: Rows;
   /** Whether some key is more than a column. */
   hasComputedKeys?: boolean;
+  /** The keys whose columns are in every set (0) or in none (1), which is then what `grouping` gives. */
+  fixedBits?: Map<Value, 0 | 1>;
+  /** A subquery has new names each time that it is lowered, so a key with one is known by how it was written. */
+  subqueryKeys?: [written: Expression, key: Value][];
 }
 
 export interface Scope {

@@ -7,7 +7,7 @@ import { condition } from "../values/operators.ts";
 import type { Value } from "../values/value.ts";
 import type { Context, Scope } from "./context.ts";
 import type { LoweredRelation } from "./lowered-relation.ts";
-import { expandStar } from "./scope.ts";
+import { expandStar, isOuter } from "./scope.ts";
 
 function contains(root: Expression, test: (expression: Expression) => boolean): boolean {
   const pending = [root];
@@ -16,6 +16,13 @@ function contains(root: Expression, test: (expression: Expression) => boolean): 
     for (const child of childrenOf(expression)) pending.push(child);
   }
   return false;
+}
+
+/** Whether it names columns, and only those of the queries around its own. */
+export function readsOnlyOuter(expression: Expression, scope: Scope): boolean {
+  const names = (outer: boolean): boolean =>
+    contains(expression, each => each.kind === "column" && isOuter(each, scope) === outer);
+  return names(true) && !names(false);
 }
 
 export const hasAggregate = (expression: Expression): boolean =>

@@ -7,6 +7,7 @@ import {
   call,
   type Expression,
   type ExpressionOf,
+  isWrittenAlike,
   reference,
 } from "../model/expression.ts";
 import { cast, unify } from "../values/casts.ts";
@@ -16,33 +17,59 @@ import { condition, operate, shownOperation, signed } from "../values/operators.
 import { listed, marked, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
 import { anyNullable, typed, typeOf, type Value, variable, when } from "../values/value.ts";
-import { aggregateColumn, callUdf, lowerCall } from "./calls.ts";
+import { callUdf, lowerCall } from "./calls.ts";
 import type { Scope } from "./context.ts";
 import { hasAggregate, lowerAll, lowerCondition, lowerExpression, lowerRelation, placed } from "./descent.ts";
+import { aggregateColumn } from "./grouping.ts";
 import { findColumn, notGrouped, unknownColumn, valueIn } from "./scope.ts";
 
-/** These may be written without parentheses. */
-const BARE_FUNCTIONS = new Set(["current_date", "current_timestamp"]);
+/** The functions that may be written as a bare name. */
+const BARE_FUNCTIONS = new Map([
+  ...["current_date", "current_timestamp", "current_user", "session_user", "user"].map(name => [name, name] as const),
+  ["grouping__id", "grouping_id"],
+]);
 
-export const expressionValue = (expression: Expression, scope: Scope): Value =>
-  groupKey(expression, scope) ?? lowerNode(expression, scope);
+export function expressionValue(expression: Expression, scope: Scope): Value {
+  const lower = (where: Scope): Value => groupKey(expression, where) ?? lowerNode(expression, where);
+  const reachesInside = expression.kind === "extract" || (expression.kind === "column" && expression.path.length > 1);
+  if (!reachesInside || scope.prefersOutput === undefined || !scope.output) return lower(scope);
+  // In HAVING and ORDER BY, an item and a column may share a name. It means the one that has the field or the key.
+  const flipped = { ...scope, prefersOutput: !scope.prefersOutput };
+  return unlessMistaken(() => lower(scope)) ?? unlessMistaken(() => lower(flipped)) ?? lower(scope);
+}
+
+function unlessMistaken(lower: () => Value | undefined): Value | undefined {
+  try {
+    return lower();
+  } catch (error) {
+    if (error instanceof AnalysisException) return undefined;
+    throw error;
+  }
+}
 
 /** In a query that groups by `a + b`, that expression is the key, though neither `a` nor `b` may be used alone. */
 function groupKey(expression: Expression, scope: Scope): Value | undefined {
   const { grouping } = scope;
+  const [, subqueryKey] = grouping?.subqueryKeys?.find(([key]) => isWrittenAlike(key, expression)) ?? [];
+  if (subqueryKey) return subqueryKey;
   if (!grouping || ["alias", "lambda", "ordinal"].includes(expression.kind) || hasAggregate(expression))
     return undefined;
   if (expression.kind === "column" && expression.path.length === 1) return undefined;
   if (expression.kind === "binary" && !grouping.hasComputedKeys) return undefined;
-  try {
+  // It may use the name of an item. If it is really wrong, lowering it again will say so.
+  return unlessMistaken(() => {
     const value = lowerNode(expression, { ...scope, grouping: undefined, output: undefined, isTrial: true });
     const key = value.constant === undefined ? grouping.keys.get(print(value)) : undefined;
     return key && value.with({ sql: key.sql, nullable: key.nullable });
-  } catch (error) {
-    // It may use the name of an item. If it is really wrong, lowering it again will say so.
-    if (error instanceof AnalysisException) return undefined;
-    throw error;
-  }
+  });
+}
+
+function namedValue(reference: ExpressionOf<"column">, scope: Scope): Value {
+  const found = findColumn(reference, scope);
+  if (found) return found;
+  const written = reference.path.join(".").toLowerCase();
+  const name = BARE_FUNCTIONS.get(written) ?? unknownColumn(reference, scope);
+  return lowerExpression(call(name), scope).with({ label: name === written ? undefined : written });
 }
 
 function lowerNode(expression: Expression, scope: Scope): Value {
@@ -57,15 +84,13 @@ function lowerNode(expression: Expression, scope: Scope): Value {
       return intervalValue(expression);
     case "argument":
       return lower(reference(expression.text));
-    case "column": {
-      const name = expression.path.join(".").toLowerCase();
-      return (
-        findColumn(expression, scope) ??
-        (BARE_FUNCTIONS.has(name) ? lower(call(name)) : unknownColumn(expression, scope))
-      );
-    }
+    case "column":
+      return namedValue(expression, scope);
     case "ordinal": {
-      const column = scope.table.columns[expression.index];
+      const { columns } = scope.table;
+      const column =
+        columns[expression.index] ??
+        fail(`There is no column ${expression.index + 1}: the input has ${columns.length}.`);
       return valueIn(scope, column) ?? notGrouped(column.name);
     }
     case "alias": {
@@ -106,7 +131,7 @@ function lowerNode(expression: Expression, scope: Scope): Value {
     case "case":
       return lowerCase(expression, lower);
     case "in": {
-      const [value, ...list] = unify([expression.value, ...expression.list].map(lower), "values of IN");
+      const [value, ...list] = unify([lower(expression.value), ...lowerAll(expression.list, scope)], "values of IN");
       const piece = list.length > 0 ? sql`(${value} IN (${listed(list)}))` : "false";
       return computed(
         typed(piece, BOOLEAN, anyNullable([value, ...list])),
@@ -142,6 +167,8 @@ function lowerNode(expression: Expression, scope: Scope): Value {
       return fail("INVALID_USAGE_OF_STAR_OR_REGEX", `A * cannot stand here, in ${scope.place}.`);
     case "lambda":
       return fail("A lambda can only be given to a function that takes one, such as transform.");
+    case "named":
+      return fail(`An argument cannot be named here, as \`${expression.name}\` is. Give it by its place.`);
     case "sort":
       return fail("asc and desc can only be used for sorting.");
   }

@@ -33,6 +33,7 @@ export function lowerQuery(
       openViews: [],
       occasion: occasionOf(relation, 0),
       lookUps: [],
+      instance: [],
     });
     return lowering.query(destination ? { ...table, columns: columnsFor(destination, table.columns) } : table);
   };

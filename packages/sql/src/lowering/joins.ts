@@ -7,8 +7,9 @@ import { type Attribute, typed, type Value } from "../values/value.ts";
 import type { Context, Rows } from "./context.ts";
 import { lowerCondition, lowerRelation } from "./descent.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
+import { refuseLevelBefore } from "./recursion.ts";
 import { RowNumbers } from "./row-numbers.ts";
-import { ambiguous } from "./scope.ts";
+import { ambiguous, hasColumn } from "./scope.ts";
 import { project } from "./select.ts";
 
 const keyValue = ({ name, value }: Attribute): Value => value.with({ shown: name });
@@ -18,9 +19,9 @@ function withNulls(table: LoweredRelation): LoweredRelation {
   return { ...table, columns: table.columns.map(nullable), hidden: table.hidden.map(nullable) };
 }
 
-function keyColumn({ columns }: LoweredRelation, name: string, side: string): Attribute {
+function keyColumn({ columns }: LoweredRelation, name: string, side: string, takesFirst: boolean): Attribute {
   const found = columns.filter(column => sameName(column.name, name));
-  if (found.length > 1)
+  if (found.length > 1 && !takesFirst)
     ambiguous(
       name,
       found.map(column => column.name),
@@ -44,6 +45,9 @@ export function lowerJoin(join: RelationOf<"join">, context: Context): LoweredRe
     join.right,
     join.lateral ? { ...context, outer: { context, table: left, place: "a lateral join", reads: [] } } : context,
   );
+  if (["right", "full"].includes(type)) refuseLevelBefore(left, context, `the left side of a ${type} join`);
+  if (!["inner", "cross", "right"].includes(type))
+    refuseLevelBefore(right, context, `the right side of a ${type} join`);
   const both = (part: "columns" | "hidden"): Attribute[] => [...left[part], ...right[part]];
   const [leftRows, rightRows] = [new RowNumbers(context, "left"), new RowNumbers(context, "right")];
   const rows: Rows = {
@@ -58,11 +62,14 @@ export function lowerJoin(join: RelationOf<"join">, context: Context): LoweredRe
   if (type === "right" || type === "full") left = withNulls(left);
   if (type === "left" || type === "full") right = withNulls(right);
 
-  const names =
-    using === "natural"
-      ? left.columns.map(column => column.name).filter(name => right.columns.some(other => sameName(other.name, name)))
-      : using;
-  const pairs = names.map(name => [keyColumn(left, name, "left"), keyColumn(right, name, "right")]);
+  const isNatural = using === "natural";
+  const names = isNatural
+    ? [...new Set(left.columns.map(column => column.name))].filter(name => hasColumn(right, name))
+    : using;
+  const pairs = names.map(name => [
+    keyColumn(left, name, "left", isNatural),
+    keyColumn(right, name, "right", isNatural),
+  ]);
   const test =
     on ??
     listed(

@@ -1,7 +1,7 @@
 // A lowered relation. Every column has a name of its own in the whole query (a1, a2, …), so that SQL needs no
 // qualifiers, a subquery can mention an outer column, and each step can keep `*` for DuckDB to prune.
 
-import type { Field } from "#schema";
+import { type Field, fail } from "#schema";
 import type { RowOrder } from "../execution/contract.ts";
 import { columnsRead, listed, type Sql, type SqlTree, sql, treeOf, Unprinted } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
@@ -71,6 +71,19 @@ export interface LoweredRelation {
   columns: Attribute[];
   /** Columns that a projection or a join left out. A filter or a sort may still use them. */
   hidden: Attribute[];
+}
+
+/** The table under another name, and with `names` for its columns. */
+export function aliased(table: LoweredRelation, qualifier?: string, names?: string[]): LoweredRelation {
+  if (names && names.length !== table.columns.length) {
+    const own = table.columns.map(column => column.name);
+    fail("ASSIGNMENT_ARITY_MISMATCH", `${names.length} names are given for ${own.length} columns (${own.join(", ")}).`);
+  }
+  const columns = table.columns.map((column, i) => ({
+    ...(names ? { name: names[i], value: column.value } : column),
+    qualifier,
+  }));
+  return { from: table.from, columns, hidden: [] };
 }
 
 export const fieldFor = ({ name, value: { type, nullable } }: Attribute): Field => ({ name, type, nullable });

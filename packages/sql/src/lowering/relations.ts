@@ -11,7 +11,7 @@ import type { CacheEntry, Context, Scope } from "./context.ts";
 import { hasAggregate, lowerAll, lowerCondition, lowerExpression, lowerRelation, placed } from "./descent.ts";
 import { metadataOf, readTable } from "./file-metadata.ts";
 import { lowerJoin } from "./joins.ts";
-import { From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
+import { aliased, From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
 import { repeatsOf } from "./repeats.ts";
 import { RowNumbers, readCache, storedIn } from "./row-numbers.ts";
 import { candidates } from "./scope.ts";
@@ -121,6 +121,8 @@ function lowerBase(relation: Relation, context: Context): LoweredRelation {
       });
       return lowerRelation(relation.body, relation.tables.reduce(define, context));
     }
+    case "unlimited":
+      return lowerRelation(relation.body, { ...context, isUnlimited: true });
     case "filter":
     case "sort":
       return lowerRelation(intoAggregation(relation)!, context);
@@ -189,21 +191,8 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
     }
     case "distinct":
       return step.keys ? firstOfEach(table, step.keys, context) : distinctRows(table, lowering);
-    case "alias": {
-      const names = step.columns;
-      if (names && names.length !== table.columns.length) {
-        fail(
-          "ASSIGNMENT_ARITY_MISMATCH",
-          `${names.length} names are given for ${table.columns.length} columns (${table.columns.map(column => column.name).join(", ")}).`,
-        );
-      }
-      const columns = table.columns.map((column, i) => ({
-        ...(names ? { name: names[i], value: column.value } : column),
-        qualifier: step.name,
-      }));
-      const hidden = metadataOf(table).map(column => ({ ...column, qualifier: step.name }));
-      return { from: table.from, columns, hidden };
-    }
+    case "alias":
+      return aliased(table, step.name, step.columns);
     case "generate": {
       const generated =
         lowerGenerator(step.generator, scope("LATERAL VIEW")) ??

@@ -62,10 +62,10 @@ class Repeats {
 
   /** Takes note of a relation that has been lowered, and gives what stands for it in the query. */
   lowered(relation: Relation, table: LoweredRelation, context: Context, lookUpsBefore: number): LoweredRelation {
-    const { lowering, catalog, outer } = context;
+    const { lowering, catalog, outer, instance } = context;
     const chain = this.#chains.at(-1)!;
-    // A source could not read the query around it, and would lose the numbers of its rows.
-    const staysInPlace = chain.nesting <= MAX_NESTING || outer || table.from.numbers;
+    // A source could not read the query around it, would be the same in every instance, and would lose its rows' numbers.
+    const staysInPlace = chain.nesting <= MAX_NESTING || outer || instance.length > 0 || table.from.numbers;
     if (!staysInPlace) chain.nesting = 0;
     this.#noteRead(relation, chain.nesting);
     if (staysInPlace) return table;

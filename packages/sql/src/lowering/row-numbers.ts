@@ -91,7 +91,7 @@ export class RowNumbers implements Rows {
   }
 
   #bySource(table: LoweredRelation): LoweredRelation {
-    const { lowering, occasion, lookUps } = this.#context;
+    const { lowering, occasion, lookUps, instance } = this.#context;
     const all = labelled(table);
     // Rows that stream from files are numbered alike by any source, so one with `_metadata` may stand beside one without.
     const isStreamed = table.from.order === "source" || table.from.order === "streamed";
@@ -100,6 +100,7 @@ export class RowNumbers implements Rows {
     const site = siteAt([
       lowering.environment,
       ...occasion.path,
+      ...instance,
       role,
       ...new Set(lookUps.slice(occasion.lookUpsBefore)),
     ]);

@@ -4,11 +4,11 @@ import { translate } from "#builtins";
 import { fail, sameName, suggest } from "#schema";
 import type { ExpressionOf } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
-import { extract } from "../values/extraction.ts";
+import { extract, updated } from "../values/extraction.ts";
 import { isSame, marked, print, sql } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
 import { described, fieldsOf, text, type Value } from "../values/value.ts";
-import type { Scope } from "./context.ts";
+import type { Context, Scope } from "./context.ts";
 import { METADATA, METADATA_CURE, metadataOf, requireMetadata } from "./file-metadata.ts";
 
 type Reference = ExpressionOf<"column">;
@@ -65,6 +65,9 @@ export function candidates(
   return [visible.length === 0 && seesHidden ? named(table.hidden, path[0]).slice(0, 1) : visible, path.slice(1)];
 }
 
+export const hasColumn = ({ columns }: Scope["table"], name: string): boolean =>
+  columns.some(column => sameName(column.name, name));
+
 export function ambiguous(name: string, choices: string[]): never {
   const areAlike = new Set(choices).size === 1;
   const cure = areAlike
@@ -93,13 +96,24 @@ export function notGrouped(name: string): never {
   );
 }
 
-/** In parentheses, so that it is not taken for a column that the subquery's own FROM gives. */
-function outerColumn(reference: Reference, { context: { outer } }: Scope): Value | undefined {
-  const value = outer && findColumn(reference, outer);
-  if (!value) return undefined;
+/** A value of the query around a subquery. In parentheses, so that it is not taken for a column of the subquery's FROM. */
+export function readOuter(value: Value, outer: NonNullable<Context["outer"]>): Value {
   const read = value.with({ sql: marked(sql`(${value})`, { readsOuter: true }), attribute: undefined });
   outer.reads.push(read);
   return read;
+}
+
+function outerColumn(reference: Reference, { context: { outer } }: Scope): Value | undefined {
+  const value = outer && findColumn(reference, outer);
+  return value && readOuter(value, outer);
+}
+
+/** Whether a name means a column of some query around this one. */
+export function isOuter(reference: Reference, scope: Scope): boolean {
+  const { outer } = scope.context;
+  if (!outer || scope.variables?.has(reference.path[0].toLowerCase())) return false;
+  const isIn = (some: Scope): boolean => candidates(reference, some)[0].length > 0;
+  return !isIn(scope) && (isIn(outer) || isOuter(reference, outer));
 }
 
 export function findColumn(reference: Reference, scope: Scope): Value | undefined {
@@ -146,32 +160,50 @@ function wholeNames(pattern: string): RegExp {
   return new RegExp(`^${script.source}$`, script.flags);
 }
 
-/** The columns that `*`, `t.*` or `struct.*` stands for. */
-export function expandStar({ path, except = [], pattern, origin }: ExpressionOf<"star">, scope: Scope): Value[] {
+/** The columns that `*`, `t.*` or `struct.*` stands for, if there is such a table or struct. */
+function starred(star: ExpressionOf<"star">, scope: Scope): Value[] | undefined {
+  const { path, pattern, origin } = star;
   const { columns, hidden } = scope.table;
   const all = [...hidden.filter(column => column.shadowed), ...columns];
   let chosen = columns;
   if (origin) chosen = ownedBy(origin, all);
   else if (path.length > 0) chosen = path.length === 1 ? all.filter(column => isQualifiedBy(column, path[0])) : [];
-  const names = pattern === undefined ? undefined : wholeNames(pattern);
-  let values = chosen
-    .filter(column => names?.test(column.name) ?? true)
-    .map(column => valueIn(scope, column) ?? notGrouped(column.name));
-  if (path.length > 0 && chosen.length === 0) {
-    const reference: Reference = { kind: "column", path, origin };
-    const known = columns.flatMap(column => [column.qualifier ?? column.name, column.name]);
-    const whole =
-      findColumn(reference, scope) ??
-      fail(
-        "CANNOT_RESOLVE_STAR_EXPAND",
-        `There is no table or struct \`${path.join(".")}\`.${suggest(path[0], known)}`,
-      );
-    values =
-      whole.type.kind === "struct"
-        ? fieldsOf(whole)
-        : fail(`Only a table or a struct has a *, and ${described(whole)} is neither.`);
+  if (path.length === 0 || chosen.length > 0) {
+    const names = pattern === undefined ? undefined : wholeNames(pattern);
+    return chosen
+      .filter(column => names?.test(column.name) ?? true)
+      .map(column => valueIn(scope, column) ?? notGrouped(column.name));
   }
-  for (const name of except)
-    if (!values.some(value => sameName(value.name, name))) unknownColumn({ kind: "column", path: [name] }, scope);
-  return values.filter(value => !except.some(name => sameName(value.name, name)));
+  const whole = findColumn({ kind: "column", path, origin }, scope);
+  const { outer } = scope.context;
+  if (!whole) return outer && starred(star, outer)?.map(value => readOuter(value, outer));
+  if (whole.type.kind !== "struct") fail(`Only a table or a struct has a *, and ${described(whole)} is neither.`);
+  return fieldsOf(whole);
+}
+
+/** The values less the column, or the field of one, that EXCEPT names. */
+function without(values: Value[], path: string[], scope: Scope): Value[] {
+  const isQualified = ({ name, attribute }: Value): boolean =>
+    attribute !== undefined && path.length > 1 && isQualifiedBy(attribute, path[0]) && sameName(name, path[1]);
+  const qualified = values.filter(isQualified);
+  const meant = qualified.length > 0 ? qualified : values.filter(value => sameName(value.name, path[0]));
+  if (meant.length === 0) unknownColumn({ kind: "column", path }, scope);
+  const fields = path.slice(qualified.length > 0 ? 2 : 1);
+  if (fields.length === 0) return values.filter(value => !meant.includes(value));
+  // Refuses a field that is not there.
+  for (const value of meant) descend(value, fields);
+  return values.map(value =>
+    meant.includes(value) ? updated(value, fields, undefined).with({ shown: value.name }) : value,
+  );
+}
+
+export function expandStar(star: ExpressionOf<"star">, scope: Scope): Value[] {
+  const { path, except = [] } = star;
+  const values = starred(star, scope);
+  if (values) return except.reduce((rest, unwanted) => without(rest, unwanted, scope), values);
+  const known = scope.table.columns.flatMap(column => [column.qualifier ?? column.name, column.name]);
+  return fail(
+    "CANNOT_RESOLVE_STAR_EXPAND",
+    `There is no table or struct \`${path.join(".")}\`.${suggest(path[0], known)}`,
+  );
 }

@@ -1,19 +1,21 @@
 // SELECT, `select` and `agg`: grouping, then HAVING, generators, the items, DISTINCT and ORDER BY.
 
-import { fail, INT, isIntegral, sameName } from "#schema";
+import { fail, INT, sameName } from "#schema";
 import type { Generated } from "../functions/definition.ts";
-import { alias, type Expression, ordinal, reference, type SortKey, sortKey } from "../model/expression.ts";
+import { alias, type Expression, ordinal, type SortKey, sortKey } from "../model/expression.ts";
 import type { Select } from "../model/relation.ts";
 import { checkOrderable, sortSql } from "../values/ordering.ts";
 import { isColumn, isSame, listed, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
 import { type Attribute, typed, type Value } from "../values/value.ts";
-import { aggregateColumn, isGenerator, lowerGenerator } from "./calls.ts";
-import type { Context, Grouping, Lowering, Scope } from "./context.ts";
+import { isGenerator, lowerGenerator } from "./calls.ts";
+import type { Context, Lowering, Scope } from "./context.ts";
 import { hasAggregate, hasDraw, lowerAll, lowerCondition, lowerExpression, placed } from "./descent.ts";
 import { generate } from "./generators.ts";
+import { groupingOf, hasSets, itemAt } from "./grouping.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
-import { GroupRows, RowNumbers } from "./row-numbers.ts";
-import { ambiguous } from "./scope.ts";
+import { refuseLevelBefore } from "./recursion.ts";
+import { RowNumbers } from "./row-numbers.ts";
+import { ambiguous, hasColumn } from "./scope.ts";
 
 /** Adds a column for a value, unless it is just a column already. */
 export function project(from: From, value: Value, lowering: Lowering): [From, Attribute] {
@@ -26,14 +28,6 @@ export function project(from: From, value: Value, lowering: Lowering): [From, At
   ];
 }
 
-/** The item that a number in GROUP BY or ORDER BY stands for. */
-function itemAt<T>(key: Expression, items: T[], select: Select): T | undefined {
-  if (!select.fromText || key.kind !== "number" || !isIntegral(key.type)) return undefined;
-  return (
-    items[Number(key.digits) - 1] ?? fail(`There is no item ${key.digits}: the SELECT has ${items.length}.`, key.at)
-  );
-}
-
 function named(values: Value[], name: string): Value | undefined {
   const found = values.filter(value => sameName(value.name, name));
   return found.some(value => !isSame(value, found[0]))
@@ -44,72 +38,8 @@ function named(values: Value[], name: string): Value | undefined {
     : found[0];
 }
 
-const hasColumn = ({ columns }: Scope["table"], name: string): boolean =>
-  columns.some(column => sameName(column.name, name));
-
 const isWholeStar = (item: Expression): boolean =>
   item.kind === "star" && item.path.length === 0 && !item.except && item.pattern === undefined && !item.origin;
-
-function groupingOf(
-  select: Select,
-  items: Expression[],
-  input: Scope,
-): { grouping: Grouping; finish(from: From): From } {
-  const groupRows = new GroupRows(input.context, () => {
-    const keys = [...grouping.keys.values()];
-    // A null key may be a row's own, or stand for a total.
-    const totals =
-      grouping.hasSets && keys.length > 0
-        ? [aggregateColumn(sql`grouping(${listed(keys)})`, { ...input, grouping })]
-        : [];
-    return [...keys, ...totals];
-  });
-  // A column named `all` hides the keyword.
-  const isColumnAll = select.groupBy === "all" && hasColumn(input.table, "all");
-  const groupBy = isColumnAll ? [[reference("all")]] : (select.groupBy ?? [[]]);
-  const plain: Scope = { ...input, place: "GROUP BY" };
-  const aliased = (name: string, before = items.length): Value | undefined => {
-    const index = items.findIndex(item => item.kind === "alias" && sameName(item.names[0], name));
-    return index < 0 || index >= before
-      ? undefined
-      : lowerExpression(items[index], { ...plain, output: other => aliased(other, index) });
-  };
-  const sets = groupBy === "all" ? [items.filter(item => !hasAggregate(item))] : groupBy;
-  const grouping: Grouping = { keys: new Map(), aggregates: new Map(), hasSets: sets.length > 1, rows: groupRows };
-  const computed = new Map<Value, Value>();
-  const keyColumn = (value: Value): Value => {
-    checkOrderable(value, "group by");
-    const printed = print(value);
-    if (!grouping.keys.has(printed)) {
-      const column = input.context.lowering.freshColumn({
-        type: value.type,
-        nullable: value.nullable || grouping.hasSets,
-      });
-      grouping.keys.set(printed, column);
-      grouping.hasComputedKeys ||= !isColumn(value);
-      computed.set(column, value);
-    }
-    return grouping.keys.get(printed)!;
-  };
-  const lists = sets.map(set => {
-    const keys = set.map(key => (groupBy === "all" ? key : (itemAt(key, items, select) ?? key)));
-    return listed([...new Set(lowerAll(keys, { ...plain, output: aliased }).map(keyColumn))]);
-  });
-  const finish = (rows: From): From => {
-    const from = [...computed].reduce((from, [column, value]) => from.add(column.sql, value.sql), rows);
-    const columns = [
-      ...grouping.keys.values(),
-      ...[...grouping.aggregates.values()].map(({ call, column }) => sql`${call} AS ${column}`),
-    ];
-    // Spark gives no total of no rows.
-    const clause = grouping.hasSets
-      ? sql`GROUP BY GROUPING SETS (${listed(lists.map(list => sql`(${list})`))}) HAVING count(*) > 0`
-      : lists[0] && sql`GROUP BY ${lists[0]}`;
-    const grouped = new From(sql`(SELECT ${listed(columns) || "count(*)"} FROM ${from} ${clause})`);
-    return groupRows.addTo(grouped);
-  };
-  return { grouping, finish };
-}
 
 export function distinctRows({ from, columns }: LoweredRelation, lowering: Lowering): LoweredRelation {
   for (const { name, value } of columns) checkOrderable(value.with({ shown: name }), "find the distinct values of");
@@ -277,10 +207,23 @@ function withOwnColumns(table: LoweredRelation, lowering: Lowering): LoweredRela
   return { ...table, from, columns };
 }
 
+function checkPipe({ pipe, items, groupBy }: Select): void {
+  if (pipe === "AGGREGATE") {
+    const plain = items.slice(groupBy![0].length).find(item => !hasAggregate(item));
+    if (plain) fail("Each item of |> AGGREGATE needs an aggregate. Keys go after GROUP BY alone.", plain.at);
+  } else if (pipe && items.some(hasAggregate))
+    fail("PIPE_OPERATOR_CONTAINS_AGGREGATE_FUNCTION", `An aggregate cannot stand in |> ${pipe}. Use |> AGGREGATE.`);
+}
+
 export function lowerSelect(written: Select, source: LoweredRelation, context: Context): LoweredRelation {
   const { lowering } = context;
-  const hasSets = Array.isArray(written.groupBy) && written.groupBy.length > 1;
-  const [select, keyed] = withGeneratedKeys(written, hasSets ? withOwnColumns(source, lowering) : source, context);
+  checkPipe(written);
+  if (context.levelBefore && isGrouped(written)) refuseLevelBefore(source, context, "an aggregate");
+  const [select, keyed] = withGeneratedKeys(
+    written,
+    hasSets(written) ? withOwnColumns(source, lowering) : source,
+    context,
+  );
   const [ready, input] = withGeneratedItems(select, keyed, context);
   const items = select.items.flatMap(item =>
     isWholeStar(item) ? input.columns.map((_, i) => ({ ...ordinal(i), at: item.at })) : item,
@@ -293,7 +236,8 @@ export function lowerSelect(written: Select, source: LoweredRelation, context: C
   const values = lowerItems(items, scope, preparation, ready);
   const output = (name: string): Value | undefined => named(values, name);
   const having =
-    select.having && lowerCondition(select.having, { ...scope, output, windows: undefined, place: "HAVING" });
+    select.having &&
+    lowerCondition(select.having, { ...scope, output, prefersOutput: false, windows: undefined, place: "HAVING" });
 
   let keys = select.orderBy ?? [];
   const [first] = keys;
@@ -331,12 +275,13 @@ export function lowerSelect(written: Select, source: LoweredRelation, context: C
     return column;
   });
   const kept = new Set(values.map(value => value.attribute));
-  const hidden = groups
-    ? []
-    : [
-        ...input.columns.filter(column => !kept.has(column)).map(column => ({ ...column, shadowed: false })),
-        ...numbered.hidden,
-      ];
+  const hidden =
+    groups || select.pipe === "SELECT"
+      ? []
+      : [
+          ...input.columns.filter(column => !kept.has(column)).map(column => ({ ...column, shadowed: false })),
+          ...numbered.hidden,
+        ];
   const projected: LoweredRelation = { from, columns, hidden };
   const table = select.distinct ? distinctRows(projected, lowering) : projected;
   const distinctNumbers = new RowNumbers(context, "distinct");

@@ -43,8 +43,12 @@ export const occasionOf = (relation: Relation, lookUpsBefore: number): Occasion 
 });
 
 /** As in Spark, `F.rand()` has one seed wherever it is used, and `F.expr("rand()")` has one for each DataFrame. */
-export function seedOf(call: Expression, { author }: Occasion): bigint {
-  const site = siteAt(call.at && author ? [call, author] : [call]);
+export function seedOf(
+  call: Expression,
+  { occasion, instance }: { occasion: Occasion; instance: Occasion["path"] },
+): bigint {
+  const { author } = occasion;
+  const site = siteAt([call, ...(call.at && author ? [author] : []), ...instance]);
   // Wide, so that no two runs make the same UUIDs.
   return (site.seed ??= crypto.getRandomValues(new BigInt64Array(1))[0] >> 1n);
 }

@@ -14,6 +14,7 @@ import type { Context, Rows, Scope } from "./context.ts";
 import { lowerExpression, lowerRelation } from "./descent.ts";
 import { readTable } from "./file-metadata.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
+import { lowerCommonTable } from "./recursion.ts";
 
 const filesNamed = new WeakMap<Relation, Deferred<Source>>();
 
@@ -34,11 +35,7 @@ export function lowerTable(relation: RelationOf<"table">, context: Context): Low
   const { lowering, catalog, commonTables, openViews } = context;
   const name = relation.path.join(".");
   const common = commonTables.get(name.toLowerCase());
-  if (common)
-    return lowerRelation(
-      { kind: "alias", input: common.table.query, name, columns: common.table.columns },
-      common.context,
-    );
+  if (common) return "read" in common ? common.read(context) : lowerCommonTable(common, context);
   const view = catalog.views.get(name.toLowerCase())?.relation;
   if (view) {
     context.lookUps.push(view);

@@ -51,8 +51,10 @@ export type Expression = { at?: Position } & (
   | { kind: "argument"; text: string }
   /** `origin` is set by `df.col(name)`, to tell apart the columns of a join. */
   | { kind: "column"; path: string[]; origin?: Relation }
-  | { kind: "star"; path: string[]; except?: string[]; pattern?: string; origin?: Relation }
+  | { kind: "star"; path: string[]; except?: string[][]; pattern?: string; origin?: Relation }
   | { kind: "alias"; value: Expression; names: string[] }
+  /** An argument that is written as `name => value`. */
+  | { kind: "named"; name: string; value: Expression }
   /** A column of the input, by its place. */
   | { kind: "ordinal"; index: number }
   /** `isLiteral` marks such as `DATE '2027-01-01'`. */
@@ -86,6 +88,7 @@ export const binary = (operator: Operator, left: Expression, right: Expression):
 });
 export const not = (value: Expression): Expression => ({ kind: "unary", operator: "NOT", value });
 export const alias = (value: Expression, name: string): Expression => ({ kind: "alias", value, names: [name] });
+export const unaliased = (item: Expression): Expression => (item.kind === "alias" ? item.value : item);
 export const ordinal = (index: number): Expression => ({ kind: "ordinal", index });
 export const STAR: Expression = { kind: "star", path: [] };
 
@@ -106,6 +109,7 @@ export function reference(name: string, origin?: Relation): Expression {
 export function childrenOf(expression: Expression): Expression[] {
   switch (expression.kind) {
     case "alias":
+    case "named":
     case "cast":
     case "unary":
     case "sort":
@@ -134,4 +138,14 @@ export function childrenOf(expression: Expression): Expression[] {
     default:
       return [];
   }
+}
+
+/** Whether two pieces of SQL text are the same, wherever they stand. */
+export function isWrittenAlike(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (a instanceof Map && b instanceof Map) return isWrittenAlike([...a], [...b]);
+  const isData = (part: unknown): part is Record<string, unknown> =>
+    Array.isArray(part) || (part instanceof Object && part.constructor === Object);
+  if (!isData(a) || !isData(b)) return false;
+  return Object.keys({ ...a, ...b }).every(key => key === "at" || isWrittenAlike(a[key], b[key]));
 }

@@ -24,6 +24,8 @@ export interface CommonTable {
   name: string;
   columns?: string[];
   query: Relation;
+  /** Set under WITH RECURSIVE. */
+  recursion?: { maxLevel?: number };
 }
 
 export interface Select {
@@ -32,12 +34,16 @@ export interface Select {
   items: Expression[];
   /** One list of keys, or several for a rollup, a cube or grouping sets. "all" is every item with no aggregate. */
   groupBy?: Expression[][] | "all";
+  /** Set for GROUPING SETS: the keys that were listed before it, which need not be in any set. */
+  listedKeys?: Expression[];
   having?: Expression;
   distinct?: boolean;
   orderBy?: SortKey[];
   windows?: Map<string, WindowDefinition>;
   /** In SQL text, a number in GROUP BY or ORDER BY is the place of an item. */
   fromText?: boolean;
+  /** The pipe operator that it was written as. */
+  pipe?: "SELECT" | "EXTEND" | "SET" | "AGGREGATE";
 }
 
 /** What a step that depends on its input's columns may ask about that input. */
@@ -80,6 +86,8 @@ export type Relation = {
   | { kind: "distinct"; input: Relation; keys?: Expression[] }
   | { kind: "alias"; input: Relation; name?: string; columns?: string[] }
   | { kind: "with"; tables: CommonTable[]; body: Relation }
+  /** LIMIT ALL, which lets the recursive queries inside give any number of rows. */
+  | { kind: "unlimited"; body: Relation }
   /** LATERAL VIEW. */
   | { kind: "generate"; input: Relation; generator: Expression; outer: boolean; name?: string; columns?: string[] }
   | { kind: "derive"; input: Relation; derive(input: Described): Relation }

@@ -1,5 +1,6 @@
 // Pivot and unpivot, as simpler steps.
-import { alias, binary, call, type Expression, literal, ordinal } from "./expression.ts";
+import { fail } from "#schema";
+import { alias, binary, call, type Expression, literal, ordinal, unaliased } from "./expression.ts";
 import { type Described, derive, filter, type Relation, select } from "./relation.ts";
 
 export interface Pivot {
@@ -10,8 +11,6 @@ export interface Pivot {
   values: Expression[];
   aggregates: Expression[];
 }
-
-const unaliased = (item: Expression): Expression => (item.kind === "alias" ? item.value : item);
 
 function columnsNotIn(input: Described, expressions: Expression[]): Expression[] {
   const used = new Set(expressions.flatMap(input.reads));
@@ -40,7 +39,8 @@ export interface Unpivot {
   ids?: Expression[];
   values?: Expression[];
   nameColumn: string;
-  valueColumn: string;
+  /** With several names, each of `values` is a struct of as many. */
+  valueColumn: string | string[];
   keepNulls: boolean;
 }
 
@@ -48,12 +48,23 @@ export function unpivot(relation: Relation, how: Unpivot): Relation {
   return derive(relation, input => {
     const values = how.values ?? columnsNotIn(input, how.ids ?? []);
     const ids = how.ids ?? columnsNotIn(input, values);
-    const pairs = values.map(value =>
-      call("struct", alias(literal(input.nameOf(value)), how.nameColumn), alias(unaliased(value), how.valueColumn)),
+    const names = [how.valueColumn].flat();
+    const entries = values.map(value => {
+      const inner = unaliased(value);
+      const parts = names.length > 1 && inner.kind === "call" ? inner.args : [inner];
+      if (parts.length !== names.length)
+        fail(`Each group of UNPIVOT must have ${names.length} columns, but this has ${parts.length}.`, value.at);
+      const label = (value === inner ? parts : [value]).map(input.nameOf).join("_");
+      return call("struct", alias(literal(label), how.nameColumn), ...parts.map((part, i) => alias(part, names[i])));
+    });
+    const rows = select(input.relation, [...ids, call("inline", call("array", ...entries))]);
+    if (how.keepNulls) return rows;
+    const known = names.map(
+      (_, i): Expression => ({ kind: "unary", operator: "IS NOT NULL", value: ordinal(ids.length + 1 + i) }),
     );
-    const rows = select(input.relation, [...ids, call("inline", call("array", ...pairs))]);
-    return how.keepNulls
-      ? rows
-      : filter(rows, { kind: "unary", operator: "IS NOT NULL", value: ordinal(ids.length + 1) });
+    return filter(
+      rows,
+      known.reduce((a, b) => binary("OR", a, b)),
+    );
   });
 }

@@ -13,6 +13,7 @@ import {
 } from "../model/expression.ts";
 import type { Cursor } from "./cursor.ts";
 import { query, seesQuery } from "./grammar.ts";
+import { refuse } from "./missing.ts";
 import { primary } from "./primaries.ts";
 
 /** Operators on values, from the loosest to the tightest. */
@@ -39,7 +40,8 @@ const CLAUSE_WORDS = new Set(
   FULL SEMI ANTI NATURAL ON USING PIVOT UNPIVOT TABLESAMPLE FOR SELECT QUALIFY`.split(/\s+/),
 );
 
-export const seesAlias = (cursor: Cursor): boolean => cursor.seesName() && !CLAUSE_WORDS.has(cursor.peek().key);
+export const seesAlias = (cursor: Cursor, ahead = 0): boolean =>
+  cursor.seesName(ahead) && !CLAUSE_WORDS.has(cursor.peek(ahead).key);
 
 export function expression(cursor: Cursor): Expression {
   const conjunction = (): Expression => chain(cursor, "AND", () => negation(cursor));
@@ -136,6 +138,7 @@ function signedValue(cursor: Cursor): Expression {
       cursor.expect("]");
     } else if (cursor.accept(".")) value = { kind: "extract", value, key: literal(cursor.name()), at };
     else if (cursor.accept("::")) value = { kind: "cast", value, type: dataType(cursor), at };
+    else if (cursor.sees("COLLATE") && seesAlias(cursor, 1)) refuse("collation", cursor);
     else return value;
   }
 }

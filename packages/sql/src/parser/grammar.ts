@@ -7,8 +7,8 @@ export const namedExpression: Grammar["namedExpression"] = cursor => cursor.gram
 export const sortKeys: Grammar["sortKeys"] = cursor => cursor.grammar.sortKeys(cursor);
 export const query: Grammar["query"] = cursor => cursor.grammar.query(cursor);
 
-const QUERY_WORDS = new Set(["SELECT", "WITH", "VALUES", "TABLE"]);
-const AFTER_QUERY = new Set([")", "UNION", "INTERSECT", "EXCEPT", "MINUS", "ORDER", "LIMIT"]);
+const QUERY_WORDS = new Set(["SELECT", "WITH", "VALUES", "TABLE", "FROM"]);
+const AFTER_QUERY = new Set([")", "UNION", "INTERSECT", "EXCEPT", "MINUS", "ORDER", "LIMIT", "|>"]);
 
 /** Whether a query begins here. `(SELECT 1) + 2` and `(SELECT 1) t JOIN …` begin with one, but are not one. */
 export function seesQuery(cursor: Cursor, from = 0): boolean {

@@ -13,6 +13,7 @@ import {
 import type { Cursor } from "./cursor.ts";
 import { expression, namedExpression, operation, query, seesQuery, sortKeys } from "./grammar.ts";
 import { intervalLiteral, numberLiteral } from "./literals.ts";
+import { refuse } from "./missing.ts";
 
 const KEYWORD_VALUES = new Map([
   ["NULL", null],
@@ -72,7 +73,26 @@ export function primary(cursor: Cursor): Expression {
     return { kind: "subquery", use: "exists", query: cursor.enclosed(() => query(cursor)) };
   }
   if (!cursor.sees("*") && (!cursor.seesName() || NEVER_A_COLUMN.has(token.key))) cursor.unexpected("an expression");
-  return cursor.seesName() && cursor.peek(1).key === "(" ? functionCall(cursor) : reference(cursor);
+  return seesCall(cursor) ? functionCall(cursor) : reference(cursor);
+}
+
+export const dottedName = (cursor: Cursor): string[] => cursor.list(() => cursor.name(), ".");
+
+/** Whether a name, which may have dots, and a parenthesis come next. */
+export function seesCall(cursor: Cursor): boolean {
+  let ahead = 0;
+  while (cursor.seesName(ahead) && cursor.peek(ahead + 1).key === ".") ahead += 2;
+  return cursor.seesName(ahead) && cursor.peek(ahead + 1).key === "(";
+}
+
+/** An argument of a function, which may be written as `name => value`. */
+export function argument(cursor: Cursor): Expression {
+  const at = cursor.position;
+  if (cursor.sees("TABLE", "(")) refuse("tableArgument", cursor);
+  if (cursor.peek(1).key !== "=>") return expression(cursor);
+  const name = cursor.name();
+  cursor.next();
+  return { kind: "named", name, value: cursor.nested(() => argument(cursor)), at };
 }
 
 function bytesLiteral(cursor: Cursor): Expression {
@@ -87,7 +107,7 @@ function reference(cursor: Cursor): Expression {
   do {
     if (cursor.accept("*")) {
       const excepts = cursor.sees("EXCEPT", "(") && !seesQuery(cursor, 2) && cursor.accept("EXCEPT");
-      return { kind: "star", path, except: excepts ? cursor.enclosedList(() => cursor.name()) : undefined };
+      return { kind: "star", path, except: excepts ? cursor.enclosedList(() => dottedName(cursor)) : undefined };
     }
     path.push(cursor.name());
   } while (cursor.accept("."));
@@ -127,7 +147,8 @@ function caseExpression(cursor: Cursor): Expression {
 }
 
 function functionCall(cursor: Cursor): Expression {
-  const { key, value: name } = cursor.next();
+  const key = cursor.peek(1).key === "(" ? cursor.peek().key : "";
+  const name = dottedName(cursor).join(".");
   if (key === "CAST" || key === "TRY_CAST") {
     return cursor.enclosed(() => {
       const value = expression(cursor);
@@ -147,7 +168,7 @@ function functionCall(cursor: Cursor): Expression {
     cursor.expect(")");
   }
   nullTreatment(cursor, result);
-  if (cursor.accept("OVER")) result.over = cursor.sees("(") ? windowDefinition(cursor) : cursor.name();
+  if (cursor.accept("OVER")) result.over = windowOrName(cursor);
   return result;
 }
 
@@ -166,14 +187,14 @@ function callInside(cursor: Cursor, key: string, name: string): Call {
     cursor.next();
     return call("extract", field, operation(cursor));
   }
-  const distinct = cursor.peek(1).key !== ")" && cursor.acceptAny("DISTINCT", "ALL") === "DISTINCT";
-  const args = [key === "POSITION" ? operation(cursor) : expression(cursor)];
+  const distinct = isDistinct(cursor);
+  const args = [key === "POSITION" ? operation(cursor) : argument(cursor)];
   const separators =
     { POSITION: ["IN"], SUBSTRING: ["FROM", "FOR"], SUBSTR: ["FROM", "FOR"], OVERLAY: ["PLACING", "FROM", "FOR"] }[
       key
     ] ?? [];
   const isWorded = !cursor.sees(",");
-  while (cursor.acceptAny(",", ...separators)) args.push(expression(cursor));
+  while (cursor.acceptAny(",", ...separators)) args.push(argument(cursor));
   const [unit] = args;
   if (key in TAKE_UNIT && args.length === 3 && unit.kind === "column")
     return call(TAKE_UNIT[key], literal(unit.path[0]), ...args.slice(1));
@@ -181,6 +202,10 @@ function callInside(cursor: Cursor, key: string, name: string): Call {
   nullTreatment(cursor, result);
   return result;
 }
+
+/** Passes DISTINCT or ALL, unless it is the name of a column. */
+export const isDistinct = (cursor: Cursor): boolean =>
+  ![")", ",", "FROM", "AS"].includes(cursor.peek(1).key) && cursor.acceptAny("DISTINCT", "ALL") === "DISTINCT";
 
 function trim(cursor: Cursor): Call {
   const side = cursor.acceptAny("BOTH", "LEADING", "TRAILING");
@@ -190,9 +215,11 @@ function trim(cursor: Cursor): Call {
   return cursor.acceptAny("FROM", ",") ? call(name, first, expression(cursor)) : call(name, first);
 }
 
-export function windowDefinition(cursor: Cursor): WindowDefinition {
+export function windowOrName(cursor: Cursor): WindowDefinition | string {
+  if (!cursor.sees("(")) return cursor.name();
   return cursor.enclosed(() => {
-    const isPartitioned = cursor.accept("PARTITION", "BY") || cursor.accept("DISTRIBUTE", "BY");
+    if (cursor.seesName() && cursor.peek(1).key === ")") return cursor.name();
+    const isPartitioned = ["PARTITION", "DISTRIBUTE", "CLUSTER"].some(word => cursor.accept(word, "BY"));
     const partitionBy = isPartitioned ? cursor.list(() => expression(cursor)) : [];
     const orderBy = cursor.accept("ORDER", "BY") || cursor.accept("SORT", "BY") ? sortKeys(cursor) : [];
     const unit = cursor.acceptAny("ROWS", "RANGE");

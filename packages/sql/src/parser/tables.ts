@@ -1,12 +1,17 @@
 // The FROM clause.
+import { fail } from "#schema";
 import { call, type Expression } from "../model/expression.ts";
 import { type JoinType, type Relation, randomSeed } from "../model/relation.ts";
 import { pivot, unpivot } from "../model/reshaping.ts";
 import type { Cursor } from "./cursor.ts";
 import { expression, namedExpression, operation, seesAlias } from "./expressions.ts";
 import { query, seesQuery } from "./grammar.ts";
+import { refuse } from "./missing.ts";
+import { argument, dottedName, seesCall } from "./primaries.ts";
 
 export function fromClause(cursor: Cursor): Relation {
+  // The first table has nothing before it to read.
+  cursor.accept("LATERAL");
   let relation = joins(cursor);
   for (;;) {
     if (cursor.accept(",")) {
@@ -21,7 +26,7 @@ export function fromClause(cursor: Cursor): Relation {
 function lateralView(cursor: Cursor, input: Relation): Relation {
   const outer = cursor.accept("OUTER");
   const at = cursor.position;
-  const generator = { ...call(cursor.name(), ...cursor.enclosedList(() => expression(cursor))), at };
+  const generator = { ...call(cursor.name(), ...cursor.enclosedList(() => argument(cursor))), at };
   const name = !cursor.sees("AS") && seesAlias(cursor) ? cursor.name() : undefined;
   const columns = cursor.accept("AS") || seesAlias(cursor) ? cursor.list(() => cursor.name()) : undefined;
   return { kind: "generate", input, generator, outer, name, columns, at };
@@ -37,26 +42,34 @@ function joinType(cursor: Cursor): JoinType | undefined {
   return word.toLowerCase() as JoinType;
 }
 
+/** The join of `left` to the table after it, if one comes next. */
+export function joined(cursor: Cursor, left: Relation): Relation | undefined {
+  const at = cursor.position;
+  const natural = cursor.accept("NATURAL");
+  const type = joinType(cursor);
+  if (!type) return natural ? cursor.unexpected("JOIN") : undefined;
+  const lateral = cursor.accept("LATERAL");
+  const join: Relation = { kind: "join", type, left, right: table(cursor), lateral, at };
+  if (natural) join.using = "natural";
+  else if (cursor.accept("ON")) join.on = expression(cursor);
+  else if (cursor.accept("USING")) join.using = cursor.enclosedList(() => cursor.name());
+  return join;
+}
+
+/** PIVOT or UNPIVOT, if one comes next. */
+export function reshaped(cursor: Cursor, input: Relation): Relation | undefined {
+  if (cursor.accept("UNPIVOT")) return aliased(cursor, unpivotClause(cursor, input));
+  if (!cursor.accept("PIVOT")) return undefined;
+  const pivoted = cursor.enclosed(() => pivotClause(cursor, input));
+  return aliased(cursor, pivoted);
+}
+
 function joins(cursor: Cursor, first = table(cursor)): Relation {
   let left = first;
   for (;;) {
-    const at = cursor.position;
-    const natural = cursor.accept("NATURAL");
-    const type = joinType(cursor);
-    if (type) {
-      const lateral = cursor.accept("LATERAL");
-      left = { kind: "join", type, left, right: table(cursor), lateral, at };
-      if (natural) left.using = "natural";
-      else if (cursor.accept("ON")) left.on = expression(cursor);
-      else if (cursor.accept("USING")) left.using = cursor.enclosedList(() => cursor.name());
-    } else if (natural) cursor.unexpected("JOIN");
-    else if (cursor.accept("PIVOT"))
-      left = aliased(
-        cursor,
-        cursor.enclosed(() => pivotClause(cursor, left)),
-      );
-    else if (cursor.accept("UNPIVOT")) left = aliased(cursor, unpivotClause(cursor, left));
-    else return left;
+    const next = joined(cursor, left) ?? reshaped(cursor, left);
+    if (!next) return left;
+    left = next;
   }
 }
 
@@ -72,7 +85,7 @@ function unpivotClause(cursor: Cursor, input: Relation): Relation {
   const keepNulls = cursor.accept("INCLUDE", "NULLS");
   cursor.accept("EXCLUDE", "NULLS");
   return cursor.enclosed(() => {
-    const valueColumn = cursor.name();
+    const valueColumn = cursor.sees("(") ? cursor.enclosedList(() => cursor.name()) : cursor.name();
     cursor.expect("FOR");
     const nameColumn = cursor.name();
     cursor.expect("IN");
@@ -87,7 +100,7 @@ function unpivotClause(cursor: Cursor, input: Relation): Relation {
 
 export function tableName(cursor: Cursor): Relation {
   const at = cursor.position;
-  return { kind: "table", path: cursor.list(() => cursor.name(), "."), at };
+  return { kind: "table", path: dottedName(cursor), at };
 }
 
 export function inlineTable(cursor: Cursor): Relation {
@@ -101,32 +114,50 @@ export function inlineTable(cursor: Cursor): Relation {
 }
 
 function table(cursor: Cursor): Relation {
-  const at = cursor.position;
   if (cursor.sees("VALUES")) return inlineTable(cursor);
   let relation: Relation;
   if (cursor.sees("(")) {
     if (!seesQuery(cursor, 1)) relation = cursor.enclosed(() => cursor.nested(() => fromClause(cursor)));
     else relation = { kind: "alias", input: cursor.enclosed(() => query(cursor)) };
   } else if (!seesAlias(cursor)) cursor.unexpected("a table");
-  else if (cursor.peek(1).key !== "(") relation = tableName(cursor);
-  else
-    relation = { kind: "table-function", name: cursor.name(), args: cursor.enclosedList(() => expression(cursor)), at };
+  else relation = seesCall(cursor) ? tableFunction(cursor) : tableName(cursor);
   return aliased(cursor, cursor.accept("TABLESAMPLE") ? sampled(cursor, relation) : relation);
 }
 
-function sampled(cursor: Cursor, input: Relation): Relation {
-  const [amount, unit] = cursor.enclosed(
-    () => [cursor.number(), cursor.acceptAny("PERCENT", "ROWS") ?? cursor.unexpected("PERCENT or ROWS")] as const,
-  );
+function tableFunction(cursor: Cursor): Relation {
+  const at = cursor.position;
+  const name = dottedName(cursor).join(".");
+  return { kind: "table-function", name, args: cursor.enclosedList(() => argument(cursor)), at };
+}
+
+/** A fraction of the rows, or a count of them. */
+function sampleSize(cursor: Cursor): number | Expression {
+  if (cursor.accept("BUCKET")) {
+    const buckets = cursor.number();
+    cursor.expect("OUT", "OF");
+    const fraction = buckets / cursor.number();
+    return cursor.sees("ON") ? refuse("sampleOnColumn", cursor) : fraction;
+  }
+  if (/^\d+[BKMG]$/.test(cursor.peek().key)) refuse("sampleOfBytes", cursor);
+  const amount = operation(cursor);
+  if (amount.kind === "number" && cursor.accept("PERCENT")) return Number(amount.digits) / 100;
+  return cursor.accept("ROWS") ? amount : cursor.unexpected("PERCENT or ROWS");
+}
+
+/** What follows TABLESAMPLE. */
+export function sampled(cursor: Cursor, input: Relation): Relation {
+  const at = cursor.position;
+  const size = cursor.enclosed(() => sampleSize(cursor));
   const seed = cursor.accept("REPEATABLE") ? cursor.enclosed(() => cursor.number()) : randomSeed();
-  if (unit === "ROWS") return { kind: "limit", input, count: { kind: "value", value: amount } };
-  return { kind: "sample", input, fraction: amount / 100, withReplacement: false, seed };
+  if (typeof size !== "number") return { kind: "limit", input, count: size };
+  if (!(size >= 0 && size <= 1)) fail("A sample is from 0 to 100 percent of the rows.", at);
+  return { kind: "sample", input, fraction: size, withReplacement: false, seed };
 }
 
 function aliased(cursor: Cursor, input: Relation): Relation {
   if (!cursor.accept("AS") && !seesAlias(cursor)) return input;
   const at = cursor.position;
-  const name = cursor.name();
+  const name = cursor.sees("(") ? undefined : cursor.name();
   return {
     kind: "alias",
     input,

@@ -3,7 +3,7 @@
 import { BOOLEAN, type DataType, fail, sameType } from "#schema";
 import type { SortKey } from "../model/expression.ts";
 import { type Sql, sql } from "./sql.ts";
-import { described, fieldsOf, mapItems, struct, typed, unlessNull, type Value } from "./value.ts";
+import { described, entriesOf, fieldsOf, mapFrom, mapItems, struct, typed, unlessNull, type Value } from "./value.ts";
 
 function holdsMap(type: DataType): boolean {
   if (type.kind === "array") return holdsMap(type.element);
@@ -29,6 +29,18 @@ export function orderKey(value: Value): Value {
   if (value.type.kind !== "struct") return value;
   const key = struct(fieldsOf(value).map((field, i) => [`f${i}`, flagged(field)]));
   return typed(unlessNull([value], key), key.type, value.nullable).with({ shown: value.shown });
+}
+
+/** Maps with the same entries become equal, whatever their order, so that they can be grouped by. */
+export function withSortedMaps(value: Value): Value {
+  const { type } = value;
+  if (!holdsMap(type)) return value;
+  if (type.kind === "array") return mapItems(value, withSortedMaps);
+  if (type.kind === "map") {
+    const entries = withSortedMaps(entriesOf(value));
+    return mapFrom(typed(sql`list_sort(${entries})`, entries.type));
+  }
+  return typed(unlessNull([value], struct(fieldsOf(value).map(field => [field.name, withSortedMaps(field)]))), type);
 }
 
 export const direction = ({ descending, nullsFirst }: SortKey): string =>

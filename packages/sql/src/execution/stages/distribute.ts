@@ -31,6 +31,7 @@ import { compare, join } from "./joins.ts";
 import { numbered } from "./numbering.ts";
 import { limit, MAX_TOP_ROWS, sort, top } from "./ordering.ts";
 import { withColumns, withSources } from "./query-text.ts";
+import { readLevel, recursive, scansBelow } from "./recursion.ts";
 import { scan } from "./scans.ts";
 import { projectedWideBytes, wideBytesOf } from "./sizing.ts";
 import type { Staging } from "./staging.ts";
@@ -74,14 +75,16 @@ async function sharedFlow(
   return staging.read(kept, kept.facts.hashing && kept.buckets).renamed(kept.facts.columns, wanted);
 }
 
-function sourceFlow(
+async function sourceFlow(
   staging: Staging,
   table: SourceTable,
   columns: PlanColumn[],
   needed: PlanColumn[],
   conditions: PlanExpression[] = [],
+  limit?: number,
 ): Promise<Flow> {
   const { origin } = table;
+  if (origin.kind === "level") return readLevel(staging, origin.kept, columns);
   if (!("query" in origin)) return scan(staging, table, columns, needed, conditions);
   const own = columns.slice(0, table.fields.length);
   if (origin.kind === "numbered") {
@@ -89,6 +92,7 @@ function sourceFlow(
       distribute(inner, origin.query, own.slice(0, -2), { needed: wanted }),
     );
   }
+  if (origin.kind === "recursive") return recursive(staging, origin, own, distribute.bind(null, staging), limit);
   if (origin.kind === "shared") return sharedFlow(staging, table, origin.query, own, needed);
   return barrier(staging, origin, own, (keys = new Map()) =>
     distribute(staging, withColumns(origin.query, [...keys.values()]), [...own, ...keys.keys()]),
@@ -99,6 +103,8 @@ class Distributor {
   readonly #staging: Staging;
   readonly #tables: Map<number, SourceTable>;
   readonly #shared = new Map<Subplan, Promise<Flow>>();
+  /** The most rows that are wanted of a scan. */
+  readonly #limits = new Map<PlanTree, number>();
 
   constructor(staging: Staging, query: Query) {
     this.#staging = staging;
@@ -122,7 +128,7 @@ class Distributor {
       this.#flow(input, columnsIn(needed, expressions));
     switch (node.kind) {
       case "scan":
-        return sourceFlow(staging, this.#tables.get(node.source)!, node.columns, needed);
+        return sourceFlow(staging, this.#tables.get(node.source)!, node.columns, needed, [], this.#limits.get(node));
       case "constant": {
         const { columns, from } = node;
         const facts = { columns, steps: ["constants"], isRepeatable: !operandsIn(from).some(isVolatile) };
@@ -176,6 +182,7 @@ class Distributor {
         );
       case "limit": {
         const { input, count, offset } = node;
+        if (count !== undefined) for (const below of scansBelow(input)) this.#limits.set(below, Number(count + offset));
         if (input.kind !== "sort" || count === undefined || count + offset > MAX_TOP_ROWS)
           return limit(staging, node, await alsoFor(input));
         return top(

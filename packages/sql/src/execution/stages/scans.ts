@@ -56,7 +56,7 @@ export async function scan(
   needed: PlanColumn[],
   conditions: PlanExpression[],
 ): Promise<Flow> {
-  const origin = table.origin as Exclude<Origin, { query: unknown }>;
+  const origin = table.origin as Exclude<Origin, { query: unknown } | { kind: "level" }>;
   const wanted = all.flatMap((column, index) => (needed.includes(column) ? index : []));
   const request: ScanRequest = { columns: all, needed, positions: wanted.length > 0 ? wanted : [0], conditions };
   if (origin.kind === "scannable") {
