@@ -93,6 +93,8 @@ export class SparkSessionBuilder {
  * @example const spark = await SparkSession.builder().getOrCreate(); await spark.sparkContext.range(5).count();
  */
 export class SparkSession extends SqlContext {
+  #isExtra = false;
+
   /**
    * Begins to describe a session.
    * @example await SparkSession.builder().appName("words").getOrCreate()
@@ -118,19 +120,36 @@ export class SparkSession extends SqlContext {
   }
 
   /**
-   * Ends the application: running actions reject, resources are disposed of, and executors drop what they stored for it.
-   * @example await spark.stop();
+   * Another session of this application, with its own SQL settings, temporary views, functions and current database.
+   * It shares the SparkContext, tables and global temporary views. `close()` frees it.
+   * @example await using other = spark.newSession();
    */
-  stop(): Promise<void> {
-    return this.sparkContext.stop();
+  newSession(): SparkSession {
+    const session = new SparkSession(this.sparkContext, this);
+    session.#isExtra = true;
+    return session;
   }
 
   /**
-   * Stops the session at the end of a block.
+   * Waits for this session's statements, and ends the application: running actions reject, resources are disposed of,
+   * and executors drop what they stored for it.
+   * @example await spark.stop();
+   */
+  async stop(): Promise<void> {
+    try {
+      const { commands } = this.workspace;
+      if (!commands.isIdle) await commands.finished();
+    } finally {
+      await this.sparkContext.stop();
+    }
+  }
+
+  /**
+   * Stops the session at the end of a block, or closes it if `newSession` made it.
    * @example await using spark = await SparkSession.builder().getOrCreate();
    */
   [Symbol.asyncDispose](): Promise<void> {
-    return this.stop();
+    return this.#isExtra ? this.close() : this.stop();
   }
 
   /** @internal */

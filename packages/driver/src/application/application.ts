@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { HibanaError } from "#base";
 import { LocalBackend } from "#executor";
 import type { ApplicationSpec, Backend } from "#plan";
@@ -55,6 +56,7 @@ export class Application {
   /** Set by whatever serves the application's pages. */
   uiWebUrl: string | null = null;
   readonly #ids = { rdd: 0, node: 0, blob: 0, variable: 0 };
+  readonly #sessionSettings = new AsyncLocalStorage<Settings>();
   readonly #progress?: Progress;
   #recorder?: Recorder;
   #stopping?: Promise<void>;
@@ -107,7 +109,12 @@ export class Application {
   }
 
   get settings(): Settings {
-    return this.config.settings;
+    return this.#sessionSettings.getStore() ?? this.config.settings;
+  }
+
+  /** Runs work for a SQL session. All that it starts sees the session's settings as `settings`. */
+  withSettings<T>(settings: Settings, work: () => T): T {
+    return this.#sessionSettings.run(settings, work);
   }
 
   get classes(): ClassRegistry {

@@ -31,6 +31,11 @@ export class TokenCursor {
     return token;
   }
 
+  /** Goes back to the first token. */
+  restart(): void {
+    this.#index = 0;
+  }
+
   /** Whether these come next, in order. */
   sees(...keys: string[]): boolean {
     return keys.every((key, ahead) => this.peek(ahead).key === key);

@@ -1,17 +1,27 @@
 import { HibanaError } from "#base";
-import { requireText, type SparkContext } from "#driver";
-import { APPLICATION_SETTINGS, FIXED_VALUES, resolveSession, type Setting, type Settings } from "#settings";
+import { requireText } from "#driver";
+import {
+  APPLICATION_SETTINGS,
+  FIXED_VALUES,
+  hideSecrets,
+  resolveSession,
+  type Setting,
+  type Settings,
+} from "#settings";
+import type { Workspace } from "./workspace.ts";
+
+const isOfSql = (key: string): boolean => requireText("A setting's key", key).startsWith("spark.sql.");
 
 /**
  * The session's settings. Those of SQL can be changed, for the queries that start afterwards.
  * @example spark.conf.set("spark.sql.session.timeZone", "Asia/Tokyo");
  */
 export class RuntimeConfig {
-  readonly #context: SparkContext;
+  readonly #workspace: Workspace;
 
   /** @internal */
-  constructor(context: SparkContext) {
-    this.#context = context;
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
   }
 
   /**
@@ -20,7 +30,9 @@ export class RuntimeConfig {
    */
   get(key: string, fallback: string | null = null): string | null {
     const known: Setting | undefined = APPLICATION_SETTINGS[key as keyof Settings];
-    return this.#context.getConf().get(key) ?? known?.default ?? FIXED_VALUES.get(key)?.[0] ?? fallback;
+    const { config, context } = this.#workspace;
+    const given = isOfSql(key) ? hideSecrets(config.conf)[key] : context.getConf().get(key);
+    return given ?? known?.default ?? FIXED_VALUES.get(key)?.[0] ?? fallback;
   }
 
   /**
@@ -28,14 +40,14 @@ export class RuntimeConfig {
    * @example spark.conf.set("spark.sql.shuffle.partitions", 16);
    */
   set(key: string, value: string | number | boolean): void {
-    if (!requireText("A setting's key", key).startsWith("spark.sql.")) {
+    if (!isOfSql(key)) {
       throw new HibanaError(
         `Only spark.sql settings can change while a session runs. Give ${key} to the builder's config().`,
       );
     }
-    const { config, log } = this.#context.application;
+    const { config, context } = this.#workspace;
     const { settings, conf, warnings } = resolveSession({ [key]: value }, {});
-    for (const warning of warnings) log.write("WARN", warning);
+    for (const warning of warnings) context.application.log.write("WARN", warning);
     config.conf[key] = conf[key];
     if (Object.hasOwn(settings, key)) Object.assign(config.settings, { [key]: settings[key as keyof Settings] });
   }

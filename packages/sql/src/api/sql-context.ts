@@ -1,6 +1,5 @@
 import { badArgument, optionalPartitionCount, type RDD, requireInteger, requireText, type SparkContext } from "#driver";
 import { Deferred } from "../model/deferred.ts";
-import { parseStatement } from "../parser/statements.ts";
 import { Catalog } from "./catalog.ts";
 import { type Operand, operandOf } from "./column.ts";
 import { DataFrame } from "./frame/data-frame.ts";
@@ -32,12 +31,12 @@ export abstract class SqlContext {
   readonly #workspace: Workspace;
 
   /** @internal */
-  constructor(sparkContext: SparkContext) {
+  constructor(sparkContext: SparkContext, sibling?: SqlContext) {
     installToDF();
     this.sparkContext = sparkContext;
-    this.#workspace = Workspace.of(sparkContext);
+    this.#workspace = sibling ? sibling.#workspace.newSession() : Workspace.of(sparkContext);
     this.catalog = new Catalog(this.#workspace);
-    this.conf = new RuntimeConfig(sparkContext);
+    this.conf = new RuntimeConfig(this.#workspace);
     this.udf = {
       register: (name, run, returnType) => {
         const own = userFunction(requireText("A function's name", name), run, returnType);
@@ -90,16 +89,37 @@ export abstract class SqlContext {
 
   /**
    * Runs one statement of Spark SQL. Values for `?` come in an array and those for `:name` in an object, and are never
-   * read as SQL. A query is lazy; a statement that makes or drops a view takes effect at once.
+   * read as SQL. A query is lazy. Any other statement starts at once, and those after it wait for it; `await` gives
+   * its result when it has ended, or throws.
    * @example await spark.sql("SELECT name FROM staff WHERE pay > :least", { least: 5000 }).collect()
    */
   sql(text: string, parameters: readonly Operand[] | Record<string, Operand> = []): DataFrame {
     const values = Array.isArray(parameters)
       ? parameters.map(operandOf)
       : new Map(Object.entries(parameters).map(([name, value]) => [name, operandOf(value)]));
-    return new DataFrame(
-      this.#workspace,
-      runStatement(this.#workspace, parseStatement(requireText("sql's text", text), values)),
-    );
+    const workspace = this.#workspace;
+    const relation = runStatement(workspace, requireText("sql's text", text), values);
+    const result = (): DataFrame => new DataFrame(workspace, relation);
+    const command = workspace.commandOf(relation);
+    if (!command) return result();
+    const then: Promise<DataFrame>["then"] = (...handlers) =>
+      command
+        .outcome()
+        .then(result)
+        .then(...handlers);
+    return Object.assign(result(), { then });
+  }
+
+  /**
+   * Waits for this session's statements, and drops its temporary views, functions and caches. The application goes on.
+   * @example await spark.newSession().close();
+   */
+  close(): Promise<void> {
+    return this.#workspace.close();
+  }
+
+  /** @internal */
+  get workspace(): Workspace {
+    return this.#workspace;
   }
 }

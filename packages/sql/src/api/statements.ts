@@ -1,75 +1,44 @@
-// What each SQL statement does. One that changes the session takes effect at once, and gives no rows.
+// From the text of a statement to the relation of its result.
 
-import { parseSchema, typeName } from "#schema";
-import { Deferred } from "../model/deferred.ts";
-import { literal } from "../model/expression.ts";
-import { derive, type Relation } from "../model/relation.ts";
-import type { Statement } from "../parser/statements.ts";
-import { Catalog } from "./catalog.ts";
-import { DataFrameReader } from "./reader.ts";
-import { RuntimeConfig } from "./runtime-config.ts";
-import { loadLowering, type Workspace } from "./workspace.ts";
+import type { Relation } from "../model/relation.ts";
+import type { Cursor, Parameters } from "../parser/cursor.ts";
+import { query } from "../parser/queries.ts";
+import { sessionStatement } from "../parser/session-statements.ts";
+import { parseWhole } from "../parser/statements.ts";
+import { runSessionStatement } from "./session-statements.ts";
+import type { Workspace } from "./workspace.ts";
 
-const NO_ROWS: Relation = { kind: "limit", input: { kind: "one-row" }, count: literal(0) };
+type Family = (cursor: Cursor) => ((workspace: Workspace) => Relation) | undefined;
 
-export function runStatement(workspace: Workspace, statement: Statement): Relation {
-  const { execution } = workspace;
-  const catalog = new Catalog(workspace);
-  const answer = (ddl: string, rows: () => unknown[] | Promise<unknown[]>): Relation => ({
-    kind: "source",
-    source: new Deferred(async () => execution.fromRows(await rows(), parseSchema(ddl))),
-  });
-  switch (statement.kind) {
-    case "query":
-      return workspace.scoped(statement.query);
-    case "explain": {
-      const query = workspace.scoped(statement.query);
-      return answer("plan string", async () => [await execution.explain(await workspace.lower(query))]);
+/**
+ * `parse` gives nothing for a statement of another family, however far it has read. `run` changes the session at once,
+ * and puts whatever must wait, as for a file, in `workspace.command`. With `sql` it can run another statement.
+ */
+function family<Statement>(
+  parse: (cursor: Cursor) => Statement | undefined,
+  run: (workspace: Workspace, statement: Statement, sql: (text: string, values?: Parameters) => Relation) => Relation,
+): Family {
+  return cursor => {
+    const statement = parse(cursor);
+    if (statement === undefined) return undefined;
+    return workspace => run(workspace, statement, (text, values) => runStatement(workspace, text, values));
+  };
+}
+
+/** The first that knows a statement gets it, so `DESCRIBE HISTORY t` must stand above `DESCRIBE t`. */
+const FAMILIES: Family[] = [
+  // Those that take whatever begins with their first word come last.
+  family(sessionStatement, runSessionStatement),
+  family(query, (workspace, relation) => workspace.scoped(relation)),
+];
+
+export function runStatement(workspace: Workspace, text: string, parameters?: Parameters): Relation {
+  const read = (cursor: Cursor): ReturnType<Family> => {
+    for (const parse of FAMILIES) {
+      const run = parse(cursor);
+      if (run) return run;
+      cursor.restart();
     }
-    case "describe": {
-      const query = workspace.scoped(statement.query);
-      return answer("col_name string, data_type string, comment string", async () =>
-        (await workspace.lower(query)).fields.map(({ name, type }) => [name, typeName(type), null]),
-      );
-    }
-    case "show-views": {
-      const rows = catalog.listTables().map(({ name }) => ["", name, true]);
-      return answer("namespace string, tableName string, isTemporary boolean", () => rows);
-    }
-    case "show-functions": {
-      const own = [...workspace.catalog.functions.keys()];
-      return answer("function string", async () =>
-        [...new Set([...(await loadLowering()).functionNames(), ...own])].sort(),
-      );
-    }
-    case "set": {
-      const conf = new RuntimeConfig(workspace.context);
-      if (statement.value !== undefined) conf.set(statement.key, statement.value);
-      const row = [statement.key, conf.get(statement.key)];
-      return answer("key string, value string", () => [row]);
-    }
-    case "create-view": {
-      const { name, from, replace } = statement;
-      const relation =
-        "kind" in from
-          ? from
-          : new DataFrameReader(workspace, from.fields).format(from.format).options(from.options).load().relation;
-      workspace.createView(name, relation, replace);
-      // An action on the result checks the view.
-      return derive(workspace.scoped(relation), () => NO_ROWS);
-    }
-    case "drop-view":
-      if (!statement.ifExists) catalog.relationOf(statement.name);
-      catalog.dropTempView(statement.name);
-      return NO_ROWS;
-    case "cache":
-      catalog.cacheTable(statement.name);
-      return NO_ROWS;
-    case "refresh":
-      catalog.refreshTable(statement.name);
-      return NO_ROWS;
-    case "uncache":
-      catalog.uncacheTable(statement.name);
-      return NO_ROWS;
-  }
+  };
+  return parseWhole(text, read, parameters)!(workspace);
 }

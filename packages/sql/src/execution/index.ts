@@ -12,6 +12,7 @@ import {
   syncCallback,
 } from "#driver";
 import { type DataType, type Field, LONG } from "#schema";
+import type { Settings } from "#settings";
 import type {
   CachedSource,
   Execution,
@@ -36,9 +37,11 @@ type Actions = typeof import("./actions.ts");
 
 class DistributedExecution implements Execution {
   readonly #application: Application;
+  readonly #settings: () => Settings;
 
-  constructor(application: Application) {
+  constructor(application: Application, settings: () => Settings) {
     this.#application = application;
+    this.#settings = settings;
   }
 
   fromRdd(rdd: RDD<unknown>, fields: Field[], isInferred?: boolean): Source {
@@ -70,7 +73,7 @@ class DistributedExecution implements Execution {
     fields?: Field[],
   ): Promise<Source> {
     const schema = fields && fileColumnsOf(fields);
-    const table = await describeTable(this.#application, format, paths, options, schema);
+    const table = await this.#inSession(() => describeTable(this.#application, format, paths, options, schema));
     const name = `${format} ${paths[0]}${paths.length > 1 ? " and others" : ""}`;
     return new SourceTable([...table.columns, ...table.folderColumns], { kind: "files", name, table });
   }
@@ -149,7 +152,7 @@ class DistributedExecution implements Execution {
   }
 
   async explain(query: Query): Promise<string> {
-    return (await import("./actions.ts")).explain(this.#application, query);
+    return this.#inSession(async () => (await import("./actions.ts")).explain(this.#application, query));
   }
 
   /** As in Spark, finding its partitions runs every stage but the last. */
@@ -164,12 +167,18 @@ class DistributedExecution implements Execution {
 
   /** The action has no RDD of its own, since a query's are made as it goes. */
   #act<R>(label: string, body: (actions: Actions, action: Action) => Promise<R>): Promise<R> {
-    return runAction(label, given(this.#application, label, [], 0), [], async action =>
-      body(await import("./actions.ts"), action),
+    return this.#inSession(() =>
+      runAction(label, given(this.#application, label, [], 0), [], async action =>
+        body(await import("./actions.ts"), action),
+      ),
     );
+  }
+
+  #inSession<R>(work: () => R): R {
+    return this.#application.withSettings(this.#settings(), work);
   }
 }
 
-export function executionOf(context: SparkContext): Execution {
-  return new DistributedExecution(context.application);
+export function executionOf(context: SparkContext, settings: () => Settings): Execution {
+  return new DistributedExecution(context.application, settings);
 }

@@ -99,6 +99,8 @@ export type Relation = {
 
 export type RelationOf<Kind extends Relation["kind"]> = Extract<Relation, { kind: Kind }>;
 
+export const NO_ROWS: Relation = { kind: "limit", input: { kind: "one-row" }, count: { kind: "value", value: 0 } };
+
 export const select = (input: Relation, items: Expression[]): Select => ({ kind: "select", input, items });
 export const filter = (input: Relation, condition: Expression): Relation => ({ kind: "filter", input, condition });
 export const derive = (input: Relation, step: (input: Described) => Relation): Relation => ({

@@ -26,6 +26,11 @@ export class Cursor extends TokenCursor {
     this.#parameters = parameters;
   }
 
+  override restart(): void {
+    super.restart();
+    this.#markersRead = 0;
+  }
+
   /** The value of the `?` or `:name` marker that comes next, if one does. */
   parameter(): Expression | undefined {
     const [at, given] = [this.position, this.#parameters];

@@ -2,6 +2,7 @@
 
 import type { SparkContext } from "#driver";
 import type { Field } from "#schema";
+import type { Settings } from "#settings";
 import type { Execution, Query, Source } from "../execution/contract.ts";
 import type { Destination } from "../lowering/output.ts";
 import type { Relation } from "../model/relation.ts";
@@ -11,6 +12,8 @@ import type { Options } from "./options.ts";
 export interface SourceHost {
   readonly context: SparkContext;
   readonly execution: Execution;
+  /** The session's own, which may differ from those of `context`. */
+  readonly settings: Settings;
   lower(relation: Relation, destination?: Destination): Promise<Query>;
 }
 
@@ -31,6 +34,17 @@ export interface WriteRequest {
   mode: WriteMode;
   partitionBy: string[];
   options: Options;
+}
+
+/** Where a table is, and how it is read and written. */
+export interface TableLocation {
+  /** For messages: `spark_catalog.db.table`, or the format and the path. */
+  name: string;
+  format: string;
+  /** A table of a database server has none. */
+  path?: string;
+  options: Options;
+  properties: Record<string, string>;
 }
 
 /** It refuses an option that it does not know. */

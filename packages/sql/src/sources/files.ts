@@ -53,7 +53,7 @@ async function write(format: FileFormat, host: SourceHost, rows: Relation, reque
   if (format === "parquet" && (dateFormat || timestampFormat))
     fail("Parquet keeps dates and timestamps as they are, so it takes no format for them.");
   const wanted = request.partitionBy;
-  const layout = takeLayout(format, host.context.application.settings, { ...request, options });
+  const layout = takeLayout(format, host.settings, { ...request, options });
   const output = { format, path: pathText(label, request.path!), ...layout, options };
   const relation = withTimesAsText(rows, { date: dateFormat, timestamp: timestampFormat }, wanted);
   const { fields } = await host.lower(relation);
@@ -81,8 +81,7 @@ async function write(format: FileFormat, host: SourceHost, rows: Relation, reque
 function open(format: FileFormat, host: SourceHost, request: ReadRequest): Promise<Source> {
   const options = { ...request.options };
   if (format === "parquet") {
-    const { settings } = host.context.application;
-    options.mergeSchema = takeOption(options, "mergeSchema") ?? settings["spark.sql.parquet.mergeSchema"];
+    options.mergeSchema = takeOption(options, "mergeSchema") ?? host.settings["spark.sql.parquet.mergeSchema"];
   }
   return host.execution.fromFiles(format, pathTexts(`read.${format}`, request.paths), options, request.fields);
 }

@@ -330,7 +330,7 @@ export abstract class FrameBase {
   /** @internal The relation of a value that was given to `method` as a DataFrame of this session. */
   protected relationOf(method: string, other: DataFrame): Relation {
     if (!(other instanceof FrameBase)) throw badArgument(`${method}'s argument`, "a DataFrame", other);
-    if (other.workspace === this.workspace) return other.relation;
+    if (other.workspace.context === this.workspace.context) return other.relation;
     throw new HibanaError(`${method} was given a DataFrame of another session. Create it again with this one.`);
   }
 
