@@ -65,6 +65,18 @@ describe.each([["ordinary"], ["é"], ["日本"], [7]])("with %j among the string
     expect(value[2][11_111]).toBe(`6111 ${odd}:#hash111/527.75`);
   });
 
+  test("a SequenceFile has the same pairs, or the same error", async () => {
+    const { value } = await check(async sc => {
+      const pairs = rows(sc, odd).map(row => [row.rare ?? row.text, row.big]);
+      return saved(to => pairs.saveAsSequenceFile(to, { valueType: "long" })).then(
+        to => sc.sequenceFile(to).collect(),
+        firstLine,
+      );
+    });
+    if (odd === 7) expect(value).toContain("The key 7 is no Text");
+    else expect(value[11_111]).toEqual([odd, 11_111e9]);
+  });
+
   test("Parquet and DataFrames give the same rows, or the same error", async () => {
     const { value } = await check(async sc => [
       await saved(to => rows(sc, odd).saveAsParquetFile(to, { schema: SCHEMA })).then(

@@ -12,6 +12,8 @@ type Copy = (record: unknown) => unknown;
 const holdsObjects = (shape: Shape): boolean =>
   !["none", "int", "double", "boolean", "string", "bigint"].includes(shape.kind);
 
+const MAY_BE_UNDEFINED: Shape["kind"][] = ["none", "optional", "any"];
+
 class CopyTemplate {
   readonly constants: string[] = [];
   readonly lines: string[] = [];
@@ -28,6 +30,9 @@ class CopyTemplate {
     const value = this.#bind(expression);
     if (shape.kind === "tuple") {
       this.lines.push(unless(`${isArray(value)} && ${value}.length === ${shape.items.length}`));
+      // An array with a hole is left to `copyRecord`, which keeps it.
+      for (const [i, { kind }] of shape.items.entries())
+        if (MAY_BE_UNDEFINED.includes(kind)) this.lines.push(unless(`${i} in ${value}`));
       return `[${shape.items.map((item, i) => this.copy(item, `${value}[${i}]`)).join(", ")}]`;
     }
     if (shape.kind === "object" && shape.classId === undefined) {
@@ -66,6 +71,12 @@ export class Copier {
   /** Called directly by generated loops, so that V8 sees one function at each call and inlines it. */
   tryCopy: Copy = () => -1;
   #shape = NONE;
+
+  copy<T>(record: T): T {
+    if (typeof record !== "object") return record;
+    const copy = this.tryCopy(record);
+    return (copy === -1 ? this.adaptAndCopy(record) : copy) as T;
+  }
 
   /** For a record that `tryCopy` has refused. */
   adaptAndCopy(record: object | null): unknown {

@@ -65,7 +65,7 @@ function combine(attempt: Attempt, sink: Input, plan: SinkPlan & { kind: "combin
   const { tree } = plan;
   const call = (method: string, ...args: Operand[]): void => void code.method("any", "writes", sink, method, ...args);
   const addPair = (): void => call("addPair", snapshot(attempt, key), owned(attempt, value));
-  if (!isSimpleKey(key)) return addPair();
+  if (!isSimpleKey(key, true)) return addPair();
   const table = code.part("any", sink, "table");
   const count = (): Operand => code.load("int", code.part("any", table, "sought"), "count");
   const isInMode = code.binary(code.load("any", sink, "mode"), "===", constant(plan));

@@ -22,12 +22,18 @@ import { isNullishLiteral, read, typeOf, type Value } from "../values/value.ts";
 /** Deeper keys are opaque to a table. */
 const MAX_DEPTH = 6;
 
-/** Whether a key is a fixed tree of primitives. */
-export function isSimpleKey(key: Value, depth = 0): boolean {
+const isUnknown = (value: Value): boolean => value.kind === "scalar" && value.operand.type === "any";
+
+const isPuttable = (part: unknown): boolean =>
+  typeof part === "string" || typeof part === "boolean" || (typeof part === "number" && !Object.is(part, -0));
+
+/** Whether a key is a fixed tree of primitives. `stageKey` also takes parts of unknown type, which it tests. */
+export function isSimpleKey(key: Value, mayTest = false, depth = 0): boolean {
+  if (mayTest && depth > 0 && isUnknown(key)) return true;
   if (key.kind === "maybe") return isPrimitive(typeOf(key.value));
   if (key.kind !== "tuple" && key.kind !== "fields") return isPrimitive(typeOf(key)) || isNullishLiteral(key);
   const isPlain = key.kind === "tuple" ? !key.length : !key.prototype && !key.names.includes("constructor");
-  return isPlain && depth < MAX_DEPTH && key.cells.every(cell => isSimpleKey(read(cell), depth + 1));
+  return isPlain && depth < MAX_DEPTH && key.cells.every(cell => isSimpleKey(read(cell), mayTest, depth + 1));
 }
 
 /** For a simple key. The bits are still to be mixed. */
@@ -74,6 +80,8 @@ function puttingOf(attempt: Attempt, table: Operand, key: Value): Putting {
     if (key.kind === "scalar" && isNumeric(key.operand.type))
       return putting("putInt", () => [key.operand], isInt(attempt, key.operand));
     const operand = snapshot(attempt, key);
+    if (isUnknown(key) && !isNullishLiteral(key))
+      return putting("putPrimitive", () => [operand], code.call("boolean", "none", isPuttable, operand));
     const mayBeMinusZero = key.kind === "maybe" && typeOf(key.value) === "number";
     return putting(
       "putPrimitive",

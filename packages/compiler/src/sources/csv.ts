@@ -5,7 +5,7 @@ import type { Operand } from "../ir/nodes.ts";
 import { constant, literal, ownConstant } from "../ir/operands.ts";
 import { Chunk } from "../support/chunk.ts";
 import { decimalIn, integerIn } from "../support/numbers.ts";
-import { ChunkSplitter, MAX_ITEMS, splitQuoted, withSingleQuotes } from "../support/splitters.ts";
+import { ChunkSplitter, MAX_ITEMS, QuotedSplitter, withSingleQuotes } from "../support/splitters.ts";
 import { findText } from "../support/text.ts";
 import { newFields } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
@@ -82,13 +82,14 @@ export function csvRow(attempt: Attempt, format: CsvLineFormat, line: Text): Val
   const { separator, quote, columns, nullValue, quotedEmpty } = format;
   const [view, start, end] = rangeOf(attempt, line);
   const ends = ownConstant(() => new Int32Array(MAX_ITEMS + 2));
-  const splitter = (): Operand => ownConstant(() => new ChunkSplitter(Chunk.only, separator));
   // Until some have been met, no field is taken to have doubled quotes, and so each is just a range of the line.
   const hasDoubled = Boolean(format.doublesQuotes) && !attempt.guesses(UNDOUBLED);
-  const count =
+  const splitter = ownConstant(() =>
     quote === undefined
-      ? code.method("int", "reads", splitter(), "split", ends, constant(Chunk.only.places), start, end)
-      : code.call("int", "reads", splitQuoted, ends, view, start, end, separator, quote, hasDoubled);
+      ? new ChunkSplitter(Chunk.only, separator)
+      : new QuotedSplitter(Chunk.only, separator, quote, hasDoubled),
+  );
+  const count = code.method("int", "reads", splitter, "split", ends, constant(Chunk.only.places), start, end);
   attempt.guard(code.binary(count, "===", columns.length), format.doublesQuotes && !hasDoubled ? UNDOUBLED : undefined);
   attempt.gains = true;
   const nullable = nullableColumns(format, line.samples!());

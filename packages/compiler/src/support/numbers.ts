@@ -27,6 +27,14 @@ export function digitsIn(view: DataView, start: number, end: number): number {
   return (first | last) < 0 ? -1 : (Math.imul(first, 10_000) + last) | 0;
 }
 
+/** The same for nine to fifteen digits, as times and ids have. */
+function longDigitsIn(view: DataView, start: number, end: number): number {
+  if (end - start <= 8 || end - start > MAX_DIGITS) return -1;
+  const high = digitsIn(view, start, end - 8);
+  const low = digitsIn(view, end - 8, end);
+  return (high | low) < 0 ? -1 : high * 1e8 + low;
+}
+
 export function decimalIn(view: DataView, start: number, end: number): number {
   if (end - start > MAX_DIGITS) return Number.NaN;
   const isNegative = view.getUint8(start) === MINUS;
@@ -48,7 +56,7 @@ export function decimalIn(view: DataView, start: number, end: number): number {
 
 /** As `decimalIn`, but for no point, and with no -0. */
 export function integerIn(view: DataView, start: number, end: number): number {
-  const digits = digitsIn(view, start, end);
+  const digits = end - start > 8 ? longDigitsIn(view, start, end) : digitsIn(view, start, end);
   if (digits >= 0) return digits;
   for (let at = start; at < end; at++) if (view.getUint8(at) === POINT) return Number.NaN;
   return decimalIn(view, start, end) + 0;

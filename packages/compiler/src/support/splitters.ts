@@ -18,32 +18,6 @@ export function splitText(ends: Int32Array, view: DataView, start: number, end: 
   return count;
 }
 
-/** For a line of CSV whose quotes all close. A piece keeps its quotes. Also -1 if a lone quote does not end its piece. */
-export function splitQuoted(
-  ends: Int32Array,
-  view: DataView,
-  start: number,
-  end: number,
-  separator: number,
-  quote: number,
-  allowsDoubled: boolean,
-): number {
-  if (end - start >= MAX_ITEMS) return -1;
-  ends[0] = start - 1;
-  let count = 1;
-  for (let at = start; at < end; at++) {
-    const byte = view.getUint8(at);
-    if (byte === separator) ends[count++] = at;
-    else if (byte === quote) {
-      while (view.getUint8(++at) !== quote);
-      const next = at + 1 < end ? view.getUint8(at + 1) : separator;
-      if (next !== separator && !(allowsDoubled && next === quote)) return -1;
-    }
-  }
-  ends[count] = end;
-  return count;
-}
-
 /** For the inside of a quoted field, whose quotes all come in pairs. It is faster than `replaceAll`. */
 export function withSingleQuotes(text: string, quote: string): string {
   let single = "";
@@ -95,5 +69,46 @@ export class ChunkSplitter {
   #begin(): void {
     this.#generation = this.#chunk.generation;
     this.#next = this.#chunk.placesOf(this.#byte);
+  }
+}
+
+/** The same for lines of CSV whose quotes all close. It joins again the pieces that a quoted separator has cut. */
+export class QuotedSplitter {
+  readonly #chunk: Chunk;
+  readonly #splitter: ChunkSplitter;
+  readonly #quote: number;
+  readonly #allowsDoubled: boolean;
+  #generation = -1;
+  #next = -1;
+
+  constructor(chunk: Chunk, separator: number, quote: number, allowsDoubled: boolean) {
+    this.#chunk = chunk;
+    this.#splitter = new ChunkSplitter(chunk, separator);
+    this.#quote = quote;
+    this.#allowsDoubled = allowsDoubled;
+  }
+
+  /** A piece keeps its quotes. Also gives -1 if a lone quote does not end its piece. */
+  split(ends: Int32Array, places: Int32Array, start: number, end: number): number {
+    if (this.#generation !== this.#chunk.generation) {
+      this.#generation = this.#chunk.generation;
+      this.#next = this.#chunk.placesOf(this.#quote);
+    }
+    const pieces = this.#splitter.split(ends, places, start, end);
+    let next = this.#next;
+    if (next < 0 || pieces < 0) return -1;
+    while (places[next - 1] >= start) next--;
+    while (places[next] < start) next++;
+    let [kept, piece] = [1, 1];
+    for (; places[next] < end; next += 2) {
+      const closing = places[next + 1];
+      while (ends[piece] < places[next]) ends[kept++] = ends[piece++];
+      while (ends[piece] < closing) piece++;
+      if (ends[piece] !== closing + 1 && !(this.#allowsDoubled && places[next + 2] === closing + 1)) return -1;
+    }
+    this.#next = next;
+    if (kept === piece) return pieces;
+    while (piece <= pieces) ends[kept++] = ends[piece++];
+    return kept - 1;
   }
 }

@@ -2,6 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { checkWellFormed } from "#base";
 import type { WritableName } from "#plan";
+import { copyText } from "#records";
 import { narrowed } from "#schema";
 
 export const SYNC_BYTES = 16;
@@ -24,15 +25,24 @@ export function readVint(bytes: Buffer, position: number): number {
 
 /** Bytes that grow as they are written. */
 export class ByteBuilder {
-  buffer: Buffer = Buffer.allocUnsafe(1024);
+  buffer: Buffer = Buffer.allocUnsafeSlow(1024);
+  view: DataView = new DataView(this.buffer.buffer);
   length = 0;
+  /** The length of `buffer`, less what `copyText` may write past its end. */
+  #room = this.buffer.length - 4;
 
-  /** Adds `count` bytes, and gives where they start. It may replace `buffer`. */
+  /** Adds `count` bytes, and gives where they start. It may replace `buffer` and `view`. */
   extend(count: number): number {
-    if (this.length + count > this.buffer.length) {
-      this.buffer = Buffer.concat([this.buffer], Math.max(this.length + count, 2 * this.buffer.length));
-    }
+    if (this.length + count > this.#room) this.#grow(count);
     return (this.length += count) - count;
+  }
+
+  #grow(count: number): void {
+    this.#room = Math.max(this.length + count, 2 * this.#room);
+    const larger = Buffer.allocUnsafeSlow(this.#room + 4);
+    larger.set(this.buffer);
+    this.buffer = larger;
+    this.view = new DataView(larger.buffer);
   }
 
   byte(value: number): void {
@@ -42,7 +52,7 @@ export class ByteBuilder {
 
   int(value: number): void {
     const at = this.extend(4);
-    this.buffer.writeInt32BE(value, at);
+    this.view.setInt32(at, value);
   }
 
   vint(value: number): void {
@@ -65,6 +75,13 @@ export class ByteBuilder {
     this.vint(count);
     const at = this.extend(count);
     this.buffer.write(value, at);
+  }
+
+  /** As `text`, for a range of ASCII bytes. */
+  ascii(from: DataView, start: number, end: number): void {
+    this.vint(end - start);
+    const at = this.extend(end - start);
+    copyText(this.view, at, from, start, end);
   }
 
   #shortAscii(value: string): boolean {
@@ -140,7 +157,7 @@ export const WRITABLES: Record<WritableName, Writable> = {
     holds: isNumber,
     write(out, value: number) {
       const at = out.extend(8);
-      out.buffer.writeDoubleBE(value, at);
+      out.view.setFloat64(at, value);
     },
   },
   long: {

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { deflateSync } from "node:zlib";
 import { describeRecord, HibanaError } from "#base";
 import type { SequenceOutput, WritableName } from "#plan";
+import { DECLINED, type FlatBatch, type FlatColumn } from "#records";
 import type { OutputFile } from "#storage";
 import type { RecordWriter } from "../task.ts";
 import { ByteBuilder, SYNC_BYTES, SYNC_ESCAPE, WRITABLES, type Writable } from "./writables.ts";
@@ -26,6 +27,17 @@ function writableFor(side: "key" | "value", given: WritableName | undefined, val
   const writable = given ? WRITABLES[given] : Object.values(WRITABLES).find(({ holds }) => holds(value));
   if (!writable) throw misfit(side, value);
   return writable;
+}
+
+function fits({ kind, indexes, ints, doubles }: FlatColumn, type: Writable, rows: number): boolean {
+  if (indexes || kind === "boolean" || kind === "none") return false;
+  if (kind === "string") return type === WRITABLES.text;
+  return kind === "int" ? type.holds(ints[0]) : doubles.subarray(0, rows).every(type.holds);
+}
+
+function writeCell(out: ByteBuilder, type: Writable, { kind, ints, doubles, view }: FlatColumn, row: number): void {
+  if (kind === "string") out.ascii(view, ints[row], ints[row + 1]);
+  else type.write(out, (kind === "int" ? ints[row] : doubles[row]) as never);
 }
 
 export function sequenceWriter(options: SequenceOutput, output: OutputFile): RecordWriter {
@@ -54,12 +66,28 @@ export function sequenceWriter(options: SequenceOutput, output: OutputFile): Rec
     out.bytes(sync);
   }
 
+  /** A record begins with its own length and its key's. */
+  function setLengths(start: number, keyEnd: number): void {
+    out.view.setInt32(start, out.length - start - 8);
+    out.view.setInt32(start + 4, keyEnd - start - 8);
+  }
+
   function addRecord(key: never, value: never): void {
     const start = out.extend(8);
     keyType!.write(out, key);
-    out.buffer.writeInt32BE(out.length - start - 8, start + 4);
+    const keyEnd = out.length;
     valueType.write(out, value);
-    out.buffer.writeInt32BE(out.length - start - 8, start);
+    setLengths(start, keyEnd);
+  }
+
+  function addRecords({ length, columns: [keyColumn, valueColumn] }: FlatBatch): void {
+    for (let row = 0; row < length; row++) {
+      const start = out.extend(8);
+      writeCell(out, keyType!, keyColumn, row);
+      const keyEnd = out.length;
+      writeCell(out, valueType, valueColumn, row);
+      setLengths(start, keyEnd);
+    }
   }
 
   function addToBlock(type: Writable, value: never, data: ByteBuilder, lengths: ByteBuilder): void {
@@ -101,6 +129,14 @@ export function sequenceWriter(options: SequenceOutput, output: OutputFile): Rec
         addRecord(key, value);
         if (out.length >= BLOCK_BYTES) return flush();
       }
+    },
+    writeFlat(batch) {
+      const { form, columns, length } = batch;
+      if (compresses || !keyType || form !== "array" || columns.length !== 2) return DECLINED;
+      if (!fits(columns[0], keyType, length) || !fits(columns[1], valueType, length)) return DECLINED;
+      if (out.length === 0) writeSync();
+      addRecords(batch);
+      if (out.length >= BLOCK_BYTES) return flush();
     },
     finish() {
       if (!keyType) writeHeader(null, null);
