@@ -1,5 +1,5 @@
 // What the SQL package builds its stages from. None of it is public.
-export { type Action, runAction } from "./application/action.ts";
+export { Action, runAction } from "./application/action.ts";
 export * from "./arguments.ts";
 export { pathText, pathTexts } from "./files/check-options.ts";
 export {
@@ -12,9 +12,9 @@ export {
   saveStaged,
 } from "./files/index.ts";
 export type * from "./files/options.ts";
-export { Closure, syncCallback } from "./lineage/closure.ts";
+export { Closure, library, syncCallback, userFunction } from "./lineage/closure.ts";
 export { deferred } from "./lineage/deferred.ts";
 export { Lineage } from "./lineage/lineage.ts";
-export { rereadable, union } from "./lineage/narrow.ts";
+export { mapPartitions, rereadable, union } from "./lineage/narrow.ts";
 export { lookUpIn, type Planner } from "./lineage/planner.ts";
 export { given } from "./lineage/sources.ts";

@@ -49,7 +49,7 @@ function digitsOf(vector: Vector, precision: number, count: number): (row: numbe
       : (bigLongAt(words, 4 * row + 2) << 64n) + BigInt.asUintN(64, bigLongAt(words, 4 * row));
 }
 
-function validityOf(vector: Vector, count: number): Uint8Array | null {
+export function validityOf(vector: Vector, count: number): Uint8Array | null {
   const validity: Uint8Array | null = bindings.vector_get_validity(vector, Math.ceil(count / 64) * 8);
   // A reader often leaves a mask in which every row is valid.
   for (let i = 0; validity && 8 * i < count; i++) if (validity[i] !== 0xff) return validity;
@@ -227,39 +227,53 @@ let openResults = 0;
 /** Whether some query of this process has rows still to give. */
 export const isStreamingRows = (): boolean => openResults > 0;
 
-/** Streams the rows of a query, whose columns are cast to `columns` by position. The connection is busy meanwhile. */
+/**
+ * Streams the vectors of a query, whose columns are cast to `columns` by position. Each lasts until the next is asked
+ * for. The connection is busy meanwhile.
+ */
+export async function* readChunks(
+  connection: Connection,
+  sql: string,
+  columns: Field[],
+): AsyncGenerator<{ vectors: Vector[]; count: number }, void> {
+  const casts = columns.map(({ type }, index) => `CAST(#${index + 1} AS ${engineTypeOf(type)})`);
+  await connection.run(`SET max_streaming_buffer_size = '${BYTES_AHEAD}B'`);
+  const statement = await connection.prepare(`SELECT ${casts.join() || 1} FROM (${sql})`);
+  openResults++;
+  try {
+    for await (const chunk of chunksAhead(await statement.stream())) {
+      const vectors = columns.map((_, index) => bindings.data_chunk_get_vector(chunk.chunk, index));
+      yield { vectors, count: chunk.rowCount };
+      // The collector knows nothing of the memory behind a chunk.
+      chunk.reset();
+      sweepAfter(columns.length);
+    }
+  } finally {
+    openResults--;
+    statement.destroySync();
+  }
+}
+
+/** `readChunks`, as frames of rows. */
 export async function* readRows(
   connection: Connection,
   sql: string,
   columns: Field[],
   shape: Shape,
 ): AsyncGenerator<Frame, void> {
-  const casts = columns.map(({ type }, index) => `CAST(#${index + 1} AS ${engineTypeOf(type)})`);
   const frameOf = framesFromColumns(
     columns.map(({ name }) => name),
     shape,
   );
   // A column that has once needed its values made is likely to again, and the frames' layout then settles.
   const arePlain = columns.map(() => true);
-  await connection.run(`SET max_streaming_buffer_size = '${BYTES_AHEAD}B'`);
-  const statement = await connection.prepare(`SELECT ${casts.join() || 1} FROM (${sql})`);
-  openResults++;
-  try {
-    for await (const chunk of chunksAhead(await statement.stream())) {
-      const { rowCount } = chunk;
-      const values = columns.map(({ type }, index): FrameColumn => {
-        const vector = bindings.data_chunk_get_vector(chunk.chunk, index);
-        const plain = arePlain[index] && !validityOf(vector, rowCount) && plainColumn(vector, type, rowCount);
-        arePlain[index] = Boolean(plain);
-        return plain || { kind: "item", values: readColumn(vector, type, rowCount) };
-      });
-      // The collector knows nothing of the memory behind a chunk.
-      chunk.reset();
-      sweepAfter(columns.length);
-      yield frameOf(values, rowCount);
-    }
-  } finally {
-    openResults--;
-    statement.destroySync();
+  for await (const { vectors, count } of readChunks(connection, sql, columns)) {
+    const values = columns.map(({ type }, index): FrameColumn => {
+      const vector = vectors[index];
+      const plain = arePlain[index] && !validityOf(vector, count) && plainColumn(vector, type, count);
+      arePlain[index] = Boolean(plain);
+      return plain || { kind: "item", values: readColumn(vector, type, count) };
+    });
+    yield frameOf(values, count);
   }
 }

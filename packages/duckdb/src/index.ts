@@ -21,3 +21,5 @@ export * from "./streamed-table.ts";
 export * from "./table-writer.ts";
 export * from "./to-engine.ts";
 export * from "./types.ts";
+
+export const loadArrow = (): Promise<typeof import("./arrow/index.ts")> => import("./arrow/index.ts");

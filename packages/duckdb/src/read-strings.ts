@@ -1,6 +1,8 @@
 // DuckDB keeps each string in 16 bytes: its length, then its own bytes if they are at most 12, or else a pointer.
+
 import { isAscii } from "node:buffer";
 import bindings, { type Vector } from "@duckdb/node-bindings";
+import { HibanaError } from "#base";
 import { TEXT_PADDING, TextRanges } from "#records";
 import { INLINE_BYTES, STRING_BYTES, WORD } from "./types.ts";
 
@@ -16,6 +18,7 @@ interface Span {
   end: number;
   bytes?: Buffer;
   ascii?: string;
+  view?: DataView;
 }
 
 const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -36,7 +39,8 @@ function spansOf(words: Int32Array, isValid: ((row: number) => boolean) | undefi
       page = low >>> PAGE_BITS;
       high = words[4 * row + 3];
       const key = high * (WORD / 2 ** PAGE_BITS) + page;
-      if (!byPage.has(key)) byPage.set(key, { row, start, end: start, bytes: undefined, ascii: undefined });
+      if (!byPage.has(key))
+        byPage.set(key, { row, start, end: start, bytes: undefined, ascii: undefined, view: undefined });
       span = byPage.get(key)!;
     }
     if (start < span.start) {
@@ -127,4 +131,50 @@ export function readStrings(
     }
   }
   return values;
+}
+
+/** Past this, one call copies a string sooner than a loop over its words. */
+const MAX_LOOPED_BYTES = 128;
+
+/** The strings at some rows of a vector's `data`, end to end. A negative row gives an empty one. */
+export function readBytes(data: Uint8Array, rows: Int32Array): { values: Uint8Array; offsets: Int32Array } {
+  const count = data.length / STRING_BYTES;
+  const words = new Int32Array(data.buffer, data.byteOffset, count * 4);
+  const isWanted = new Uint8Array(count);
+  const offsets = new Int32Array(rows.length + 1);
+  let size = 0;
+  for (let i = 0; i < rows.length; i++) {
+    if (rows[i] >= 0) {
+      isWanted[rows[i]] = 1;
+      size += words[4 * rows[i]];
+    }
+    offsets[i + 1] = size;
+  }
+  if (size >= 2 ** 31)
+    throw new HibanaError("Two thousand rows of a column hold over 2 GB, which Arrow's strings cannot.");
+  const spans = spansOf(words, row => isWanted[row] === 1, count);
+  // A short string is copied as three whole words, and the next one overwrites what is too much.
+  const values = new Uint8Array(size + INLINE_BYTES);
+  const target = new DataView(values.buffer);
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    if (row < 0) continue;
+    const at = offsets[i];
+    const length = words[4 * row];
+    if (length <= INLINE_BYTES) {
+      for (let word = 0; word < 3; word++) target.setInt32(at + 4 * word, words[4 * row + 1 + word], true);
+      continue;
+    }
+    const span = spans[row];
+    const bytes = (span.bytes ??= asBuffer(fetched(data, span.row, span.end - span.start)));
+    const start = (words[4 * row + 2] & IN_PAGE) - span.start;
+    if (length > MAX_LOOPED_BYTES) bytes.copy(values, at, start, start + length);
+    else {
+      const source = (span.view ??= new DataView(bytes.buffer, bytes.byteOffset, bytes.length));
+      for (let done = 0; done < length - 4; done += 4)
+        target.setInt32(at + done, source.getInt32(start + done, true), true);
+      target.setInt32(at + length - 4, source.getInt32(start + length - 4, true), true);
+    }
+  }
+  return { values: values.subarray(0, size), offsets };
 }

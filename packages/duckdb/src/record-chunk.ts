@@ -32,7 +32,7 @@ function cureFor(value: unknown, { kind }: DataType): string {
   return "Pass a schema that fits every row, or convert the value first.";
 }
 
-const refusalOf =
+export const refusalOf =
   ({ name }: Field): Refusal =>
   (value, expected) =>
     new HibanaError(
@@ -54,6 +54,7 @@ export function writeChunk(chunk: DuckDBDataChunk, columns: Field[], values: Chu
   for (const [index, column] of columns.entries()) {
     const [vector, own] = [bindings.data_chunk_get_vector(chunk.chunk, index), values[index]];
     if (!Array.isArray(own)) {
+      own.fill?.(vector);
       if (own.text) pointAtTexts(vector, own.data as Int32Array, own.text);
       copyToVector(vector, own.data, own.validity);
     } else {

@@ -16,6 +16,8 @@ export interface Packed {
   validity?: Uint8Array;
   /** Strings, one after another and padded. Then `data` has only the length of each so far. */
   text?: Buffer;
+  /** In place of all those, fills the vector itself. */
+  fill?(vector: Vector): void;
 }
 
 export function setNull(known: Uint8Array | undefined, row: number, count: number): Uint8Array {

@@ -6,13 +6,40 @@ import type { FileSink, FileSource } from "./files.ts";
 export type SqlInput =
   /** Arrays, objects or, for one column, bare values. Only the columns at `positions` are read.
    * If the columns are inferred, a key that they lack is an error. */
-  | { kind: "records"; columns: Field[]; positions: number[]; isReadOnce: boolean; isInferred?: boolean }
+  | {
+      kind: "records";
+      columns: Field[];
+      positions: number[];
+      isReadOnce: boolean;
+      isInferred?: boolean /** Whether each record is a `RowBatch`. */;
+      isBatches?: boolean;
+    }
   | { kind: "range" }
   | { kind: "files"; source: FileSource; positions: number[]; empty: string }
   /** What `pieces` outputs gave. `empty` is a table of the same types with no rows. */
   | { kind: "pieces"; empty: string };
 
+/** Some rows, by columns. */
+export interface RowBatch {
+  rows: number;
+  /** The first columns, as a whole Arrow IPC stream. One that a query gives has a single record batch. */
+  ipc?: Uint8Array;
+  /** The other columns, as JavaScript's values. */
+  values: unknown[][];
+  /** If the batch begins a run of equal keys, the place of the first key that differs from the run before. */
+  changedKey?: number;
+}
+
+export interface BatchLayout {
+  /** How many of the last columns are `values`. */
+  valueColumns?: number;
+  /** How many of the last columns are keys. No batch spans a change in them. */
+  keyColumns?: number;
+}
+
 export type SqlOutput =
+  /** `RowBatch`es. */
+  | { kind: "batches"; columns: Field[]; layout: BatchLayout }
   | { kind: "rows"; columns: Field[]; shape: "object" | "array" }
   /**
    * Pairs of a bucket and some bytes of a Parquet file, with empty bytes at the end of each file. Among several

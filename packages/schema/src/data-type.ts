@@ -34,6 +34,8 @@ export interface Field {
   name: string;
   type: DataType;
   nullable: boolean;
+  /** Any JSON. Spark keeps a column's comment here. */
+  metadata?: Record<string, unknown>;
 }
 
 export const MAX_PRECISION = 38;

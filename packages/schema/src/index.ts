@@ -14,5 +14,6 @@ export * from "./time/instant.ts";
 export * from "./time/parse.ts";
 export * from "./time/pattern.ts";
 export * from "./time/zones.ts";
+export * from "./type-json.ts";
 export * from "./variant.ts";
 export * from "./widening.ts";

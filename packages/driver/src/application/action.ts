@@ -105,18 +105,30 @@ export class Action {
     return this.#decodeEach(await this.#gatherOn(graph, root, sink, options));
   }
 
-  /** Yields all the records, a batch at a time, with one job for each partition. */
-  async *stream<T>(): AsyncGenerator<T[], void> {
+  /** Yields all the records, a batch at a time, with one job for each partition. Up to `ahead` more are computed meanwhile. */
+  async *stream<T>(ahead = 0): AsyncGenerator<T[], void> {
     await this.#captured;
     await this.prepare();
     const root = this.#lineage.plan!.output;
     const request = await this.#request(snapshotOf([this.#lineage], undefined, false), root, { kind: "collect" }, []);
     const decode = (frames: Uint8Array): T[] => this.#application.decode(frames);
+    const begun: { batches: AsyncGenerator<T[], void>; first: Promise<IteratorResult<T[], void>> }[] = [];
     try {
-      for (let partition = 0; partition < root.partitions; partition++)
-        yield* this.#scope.streamJob({ ...request, partitions: [partition] }, decode);
+      for (let partition = 0; partition < root.partitions || begun.length > 0; begun.shift()) {
+        for (; partition < root.partitions && begun.length <= ahead; partition++) {
+          const batches = this.#scope.streamJob({ ...request, partitions: [partition] }, decode);
+          begun.push({ batches, first: batches.next() });
+          // Its failure is reported in its turn.
+          begun.at(-1)!.first.catch(() => {});
+        }
+        const { done, value } = await begun[0].first;
+        if (!done) yield value;
+        yield* begun[0].batches;
+      }
     } catch (error) {
       throw this.#explain(error);
+    } finally {
+      for (const { batches } of begun) batches.return().catch(() => {});
     }
   }
 

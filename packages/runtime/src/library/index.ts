@@ -1,4 +1,5 @@
 import { keysEqual } from "#records";
+import { applyInArrow, awaitEach, flatMapGroups, mapInArrow } from "./batches.ts";
 import { foreachPartition, refusePromise, withoutIndex } from "./callbacks.ts";
 import { foldLevel, foldRecords } from "./folding.ts";
 import { estimateDistinct, sketchDistinct } from "./hyperloglog.ts";
@@ -32,12 +33,16 @@ export const LIBRARY = {
   isInEveryGroup: ([, groups]: [unknown, unknown[][]]): boolean => groups.every(group => group.length > 0),
   readSplit: <S>(read: (split: S) => unknown, _index: number, [split]: Iterable<S>): unknown => read(split),
   addNumeric,
+  applyInArrow,
+  awaitEach,
   countBuckets,
   firstPositions,
+  flatMapGroups,
   foldLevel,
   foreachPartition,
   glom,
   isMeasured,
+  mapInArrow,
   moments,
   pipe,
   rank,

@@ -1,11 +1,9 @@
 import { describeRecord, HibanaError } from "#base";
 import { defineScalarFunction } from "#duckdb";
 import type { SqlFunction } from "#plan";
+import { asText } from "../library/batches.ts";
 import { refusePromise } from "../library/callbacks.ts";
 import type { SqlContext } from "./context.ts";
-
-/** As in PySpark, a function that is declared to give strings, which is the default, may give these too. */
-const PRINTABLE = new Set(["number", "bigint", "boolean"]);
 
 const refuse = (value: unknown, { kind }: { kind: string }): Error =>
   new HibanaError(
@@ -29,7 +27,7 @@ export async function defineFunction(context: SqlContext, name: string, definiti
     for (let row = 0; row < count; row++) {
       for (let i = 0; i < columns.length; i++) operands[i] = columns[i][row];
       const result = refusePromise(fn(...operands), "udf");
-      results[row] = givesText && PRINTABLE.has(typeof result) ? String(result) : result;
+      results[row] = givesText ? asText(result) : result;
     }
     return results;
   }

@@ -1,6 +1,7 @@
 import { loadQueryFiles } from "#formats";
 import { parentPartitions, type Split, type SqlInput } from "#plan";
 import { fileTask } from "../sources.ts";
+import { streamBatches } from "./batches.ts";
 import type { SqlContext } from "./context.ts";
 import { readPieces } from "./pieces.ts";
 import { streamRecords } from "./records.ts";
@@ -18,7 +19,7 @@ export async function openInput(context: SqlContext, input: SqlInput, index: num
   const name = `input_${index}`;
   switch (input.kind) {
     case "records": {
-      const records = await streamRecords(context, input, parents);
+      const records = await (input.isBatches ? streamBatches : streamRecords)(context, input, parents);
       if (input.isReadOnce) return records;
       await context.connection.run(`CREATE TEMP TABLE ${name} AS FROM ${records}`);
       return name;

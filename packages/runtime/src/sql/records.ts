@@ -12,6 +12,7 @@ import {
 } from "#duckdb";
 import type { SqlInput } from "#plan";
 import { DECLINED, FlatRows } from "#records";
+import type { Field } from "#schema";
 import { flatPlan } from "../compiled/sink-plans.ts";
 import { FULL, type PartitionIterator } from "../loop/pull.ts";
 import type { Place } from "../parts.ts";
@@ -29,7 +30,6 @@ export async function streamRecords(
   { columns, positions, isInferred }: SqlInput & { kind: "records" },
   parents: Place[],
 ): Promise<string> {
-  const { task, connection, timeZone } = context;
   const read = positions.map(position => columns[position]);
   const keeps = read.some(({ type }) => MUTABLE_KINDS.includes(type.kind));
   const partitions: PartitionIterator[] = [];
@@ -60,13 +60,19 @@ export async function streamRecords(
     return positions.map(position => values[position]);
   }
 
+  return streamOnce(context, read, nextChunk);
+}
+
+/** The SQL of a table of chunks that can be read once. */
+export function streamOnce(context: SqlContext, columns: Field[], nextChunk: TableScan): string {
+  const { task, connection, timeZone } = context;
   let scans = 0;
   function startScan(): TableScan {
     if (scans++ > 0) throw new Error("The query's plan reads an RDD's partition twice.");
     return nextChunk;
   }
   const { sql, release } = streamTable(connection, {
-    columns: read,
+    columns,
     rows: CLAIMED_ROWS,
     timeZone,
     startScan,

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { asQueryError, type Care, makeRoom, QueryMemoryError, readRows, sharedInstance } from "#duckdb";
+import { asQueryError, type Care, loadArrow, makeRoom, QueryMemoryError, readRows, sharedInstance } from "#duckdb";
 import { loadQueryFiles } from "#formats";
 import type { SqlStep } from "#plan";
 import { quoteText } from "#schema";
@@ -79,8 +79,12 @@ async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator
       context.defer(await makeRoom(connection, queries, care === "short groups"));
     }
     switch (output.kind) {
-      case "rows": {
-        const rows = readRows(connection, sql, output.columns, output.shape);
+      case "rows":
+      case "batches": {
+        const rows =
+          output.kind === "rows"
+            ? readRows(connection, sql, output.columns, output.shape)
+            : (await loadArrow()).readBatches(connection, sql, output.columns, output.layout);
         // A fetch that is under way may be waiting for this thread, and so must end before the connection is closed.
         context.defer(() => rows.return());
         return yield* rows;

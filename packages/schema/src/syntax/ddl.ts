@@ -109,8 +109,7 @@ export function fields(cursor: TokenCursor): Field[] {
     cursor.accept(":");
     const type = dataType(cursor);
     const nullable = !cursor.accept("NOT", "NULL");
-    if (cursor.accept("COMMENT")) cursor.string();
-    return { name, type, nullable };
+    return { name, type, nullable, ...(cursor.accept("COMMENT") && { metadata: { comment: cursor.string() } }) };
   });
 }
 

@@ -1,7 +1,6 @@
 import { HibanaError } from "#base";
 import { DRIVER_ONLY } from "#closures";
-import { badArgument, requireText } from "#driver";
-import { parseType } from "#schema";
+import { badArgument, requireOptions, requireText } from "#driver";
 import {
   binary,
   call,
@@ -14,6 +13,8 @@ import {
   sortKey,
   type WindowDefinition,
 } from "../model/expression.ts";
+import type { DataFrame } from "./frame/data-frame.ts";
+import { type Metadata, metadataGiven, type TypeOrDdl, typeGiven } from "./schema.ts";
 import type { WindowSpec } from "./window.ts";
 
 /** A value that can stand for itself in a query. A whole number is an INT or a BIGINT, and any other a DOUBLE. */
@@ -237,6 +238,12 @@ export class Column {
    * @example F.col("dept").isin("ops", "lab")
    */
   isin(...values: Operand[]): Column {
+    const query = values.length === 1 ? (values[0] as DataFrame | null)?.relation : undefined;
+    if (query) {
+      const { expression } = this;
+      const isTuple = expression.kind === "call" && expression.name === "struct";
+      return new Column({ kind: "in-subquery", values: isTuple ? expression.args : [expression], query });
+    }
     const list = values.flatMap(each => (Array.isArray(each) || each instanceof Set ? [...each] : [each]));
     return new Column({ kind: "in", value: this.expression, list: list.map(operandOf) });
   }
@@ -340,14 +347,33 @@ export class Column {
   }
 
   /**
+   * Marks a column of the query around a subquery. As in Spark, a name means the subquery's own column if it has one.
+   * @example staff.where(F.col("dept").eq(F.col("d.id").outer())).exists()
+   */
+  outer(): Column {
+    return this;
+  }
+
+  /**
+   * Applies a function to this column, so that your own steps chain like the others.
+   * @example F.col("name").transform(F.trim).transform(F.upper)
+   */
+  transform(f: (column: Column) => Column): Column {
+    return f(this);
+  }
+
+  /**
    * Names the column, or each column of a generator.
    * @example F.sum("pay").alias("total")
    */
-  alias(...names: string[]): Column {
+  alias(...given: string[] | [name: string, options: { metadata: Metadata }]): Column {
+    const options = typeof given[1] === "object" ? requireOptions("alias", given[1], ["metadata"]) : undefined;
+    const names = (given as string[]).slice(0, options && 1).map(name => requireText("alias's name", name));
     return new Column({
       kind: "alias",
       value: this.expression,
-      names: names.map(name => requireText("alias's name", name)),
+      names,
+      metadata: options && metadataGiven(options.metadata),
     });
   }
 
@@ -371,19 +397,19 @@ export class Column {
    * Converts to a type, written as in DDL. A value that does not convert is an error.
    * @example F.col("price").cast("decimal(9,2)")
    */
-  cast(type: string): Column {
-    return new Column({ kind: "cast", value: this.expression, type: parseType(requireText("cast's type", type)) });
+  cast(type: TypeOrDdl): Column {
+    return new Column({ kind: "cast", value: this.expression, type: typeGiven("cast's type", type) });
   }
 
   /**
    * As `cast`, but a value that does not convert gives null.
    * @example F.col("age").try_cast("int")
    */
-  try_cast(type: string): Column {
+  try_cast(type: TypeOrDdl): Column {
     return new Column({
       kind: "cast",
       value: this.expression,
-      type: parseType(requireText("try_cast's type", type)),
+      type: typeGiven("try_cast's type", type),
       orNull: true,
     });
   }
@@ -392,7 +418,7 @@ export class Column {
    * Another name for `cast`.
    * @example F.col("age").astype("int")
    */
-  astype(type: string): Column {
+  astype(type: TypeOrDdl): Column {
     return this.cast(type);
   }
 

@@ -9,11 +9,12 @@ import { Deferred } from "../model/deferred.ts";
 import { derive, type Relation } from "../model/relation.ts";
 import type { Several } from "./column.ts";
 import { DataFrame } from "./frame/data-frame.ts";
-import { StructType } from "./schema.ts";
+import { arrowRelation, isArrow } from "./from-arrow.ts";
+import { StructType, type TypeOrDdl } from "./schema.ts";
 import { Workspace } from "./workspace.ts";
 
 /** The columns' names, or their names and types as DDL such as `"id int, name string"`. */
-export type Schema = string | readonly string[] | StructType;
+export type Schema = TypeOrDdl | readonly string[];
 
 const SAMPLED_PARTITIONS = 16;
 const SAMPLED_RECORDS = 1000;
@@ -46,7 +47,7 @@ export function fromRecords(
 ): DataFrame {
   const { execution } = workspace;
   const names = Array.isArray(schema) ? schema.map(name => requireText("The name of a column", name)) : undefined;
-  const fields = names || !schema ? undefined : StructType.fieldsOf(method, schema as string | StructType);
+  const fields = names || !schema ? undefined : StructType.fieldsOf(method, schema as TypeOrDdl);
   let source: Relation;
   if (records instanceof RDD) {
     const lineage = RDD.lineageOf(method, records, workspace.context.application);
@@ -56,6 +57,8 @@ export function fromRecords(
       return execution.fromRdd(new RDD(kept), inferFields(await sampleOf(method, kept)), true);
     };
     source = { kind: "source", source: new Deferred(find) };
+  } else if (isArrow(records)) {
+    source = arrowRelation(workspace, [records], fields);
   } else {
     const rows = [...requireIterable(`${method}'s rows`, records)];
     const table = execution.fromRows(rows, fields ?? inferFields(rows));

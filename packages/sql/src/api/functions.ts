@@ -1,11 +1,12 @@
 // `functions`: a way to call each function of the table, and the few that are not calls in SQL.
-import { requireFunction, requireText } from "#driver";
-import { parseType } from "#schema";
+
+import { requireFunction, requireInteger, requireOptions, requireText } from "#driver";
 import type { FunctionName } from "../functions/table.ts";
 import { call, type Expression, reference, type UserFunction } from "../model/expression.ts";
 import { parseExpression } from "../parser/statements.ts";
 import { Column, type ColumnOrName, columnOf, columnsOf, type Operand, operandOf, type Several } from "./column.ts";
 import type { DataFrame } from "./frame/data-frame.ts";
+import { DataType, StructType, type TypeOrDdl, typeGiven } from "./schema.ts";
 
 type Lambda = (...variables: Column[]) => Operand;
 /** As in PySpark, a string names a column, except where a function takes a pattern, a format or a separator. */
@@ -15,9 +16,17 @@ type Argument = Lambda | Operand | undefined;
 export type UdfBody = (...values: any[]) => unknown;
 export type UserDefinedFunction = (...columns: ColumnOrName[]) => Column;
 
+export interface UdfOptions {
+  /** How many calls of an async function each task has under way. */
+  concurrency?: number;
+}
+
+const DEFAULT_CONCURRENCY = 8;
+
 let variablesMade = 0;
 
 function argumentOf(given: Argument): Expression {
+  if (given instanceof DataType) return operandOf(given instanceof StructType ? given.toDDL() : given.simpleString());
   if (typeof given === "string") return { kind: "argument", text: given };
   if (typeof given !== "function") return operandOf(given);
   const parameters = Array.from({ length: given.length }, () => `x_${++variablesMade}`);
@@ -29,11 +38,18 @@ function callOf(name: string, given: Argument[]): Column {
   return new Column(call(name, ...args.slice(0, args.findLastIndex(arg => arg !== undefined) + 1).map(argumentOf)));
 }
 
-export function userFunction(name: string, run: UdfBody, returnType = "string"): UserFunction {
+export function userFunction(
+  name: string,
+  run: UdfBody,
+  returnType: TypeOrDdl = "string",
+  options: UdfOptions = {},
+): UserFunction {
+  const { concurrency = DEFAULT_CONCURRENCY } = requireOptions("udf", options, ["concurrency"]);
   return {
     name,
     run: requireFunction("udf's function", run),
-    returns: parseType(requireText("udf's type", returnType)),
+    returns: typeGiven("udf's type", returnType),
+    concurrency: requireInteger("udf's concurrency", concurrency, 1),
   };
 }
 
@@ -96,8 +112,8 @@ const SPECIAL = {
    * Lets queries call a JavaScript function, which travels as an RDD's closure does. It is given nulls too.
    * @example const initial = F.udf(name => name?.[0], "string"); df.select(initial("name"))
    */
-  udf: (run: UdfBody, returnType?: string): UserDefinedFunction =>
-    callerOf(userFunction(run?.name || "udf", run, returnType)),
+  udf: (run: UdfBody, returnType?: TypeOrDdl, options?: UdfOptions): UserDefinedFunction =>
+    callerOf(userFunction(run?.name || "udf", run, returnType, options)),
   /**
    * Calls a function by its name in SQL, such as one that `spark.udf.register` named.
    * @example F.call_function("initial", "name")
@@ -124,8 +140,11 @@ const SPECIAL = {
   negate: (column: ColumnOrName): Column => callOf("negative", [column]),
   timestamp_add: (unit: string, amount: Operand, time: Operand): Column => callOf("timestampadd", [unit, amount, time]),
   timestamp_diff: (unit: string, start: Operand, end: Operand): Column => callOf("timestampdiff", [unit, start, end]),
-  from_csv: (line: ColumnOrName, schema: ColumnOrName, options?: Record<string, string | boolean>): Column =>
-    callOf("from_csv", [line, schema, optionsMap(options)]),
+  from_csv: (
+    line: ColumnOrName,
+    schema: ColumnOrName | StructType,
+    options?: Record<string, string | boolean>,
+  ): Column => callOf("from_csv", [line, schema, optionsMap(options)]),
   to_csv: (value: ColumnOrName, options?: Record<string, string | boolean>): Column =>
     callOf("to_csv", [value, optionsMap(options)]),
   count_distinct: overDistinct("count"),

@@ -15,6 +15,18 @@ import {
   type Several,
 } from "./column.ts";
 import type { DataFrame } from "./frame/data-frame.ts";
+import {
+  type ArrowResult,
+  type ArrowTable,
+  applyToGroups,
+  CoGroupedData,
+  type Key,
+  type Rows,
+  type RowsResult,
+  type Side,
+} from "./group-functions.ts";
+import { refuseMembers } from "./refusals.ts";
+import type { TypeOrDdl } from "./schema.ts";
 
 /** Aggregate columns, or one object that gives a function's name for each column's. */
 export type Aggregates = Several<Column> | [Record<string, string>];
@@ -141,6 +153,39 @@ export class GroupedData {
     });
   }
 
+  /**
+   * Calls a function with each group's key, as an array, and its rows. It gives rows of `schema`.
+   * @example df.groupBy("dept").flatMapGroups(([dept], rows) => [[dept, median(rows)]], "dept string, pay double")
+   */
+  flatMapGroups(f: (key: Key, rows: Rows) => RowsResult, schema: TypeOrDdl): DataFrame {
+    return applyToGroups("flatMapGroups", [this.#side("flatMapGroups")], f, schema);
+  }
+
+  /**
+   * Calls a function with each group as an Arrow table, after its key if it takes two arguments.
+   * @example df.groupBy("dept").applyInArrow(([dept], table) => ({ dept: [dept], n: [table.numRows] }), "dept string, n int")
+   */
+  applyInArrow(f: (table: ArrowTable) => ArrowResult, schema: TypeOrDdl): DataFrame;
+  applyInArrow(f: (key: Key, table: ArrowTable) => ArrowResult, schema: TypeOrDdl): DataFrame;
+  applyInArrow(f: unknown, schema: TypeOrDdl): DataFrame {
+    return applyToGroups("applyInArrow", [this.#side("applyInArrow")], f, schema);
+  }
+
+  /**
+   * Pairs these groups with another DataFrame's, for a function to follow.
+   * @example orders.groupBy("id").cogroup(payments.groupBy("order"))
+   */
+  cogroup(other: GroupedData): CoGroupedData {
+    if (!(other instanceof GroupedData) || other.#frame.workspace !== this.#frame.workspace)
+      throw badArgument("cogroup's argument", "a groupBy() of the same session", other);
+    return new CoGroupedData(this.#side("cogroup"), other.#side("cogroup"));
+  }
+
+  #side(method: string): Side {
+    if (this.#pivoting || this.#sets.length > 1) throw new HibanaError(`${method} can only follow groupBy.`);
+    return { frame: this.#frame, keys: this.#keys };
+  }
+
   #ofNumbers(name: string, given: Several<string>): DataFrame {
     const columns = columnsOf(name, given);
     return this.#aggregate(name, ({ fields, find }) => {
@@ -169,3 +214,9 @@ export class GroupedData {
     return { ...select(input, [...this.#keys, ...aggregates]), groupBy: this.#sets };
   }
 }
+
+for (const owner of [GroupedData, CoGroupedData])
+  refuseMembers(owner, {
+    "apply applyInPandas applyInPandasWithState transformWithState transformWithStateInPandas":
+      "Use applyInArrow or flatMapGroups.",
+  });

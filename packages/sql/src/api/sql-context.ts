@@ -3,10 +3,12 @@ import { Deferred } from "../model/deferred.ts";
 import { Catalog } from "./catalog.ts";
 import { type Operand, operandOf } from "./column.ts";
 import { DataFrame } from "./frame/data-frame.ts";
+import type { ArrowData } from "./from-arrow.ts";
 import { fromRecords, installToDF, type Schema } from "./from-records.ts";
-import { callerOf, type UdfBody, type UserDefinedFunction, userFunction } from "./functions.ts";
+import { callerOf, type UdfBody, type UdfOptions, type UserDefinedFunction, userFunction } from "./functions.ts";
 import { DataFrameReader } from "./reader.ts";
 import { RuntimeConfig } from "./runtime-config.ts";
+import type { TypeOrDdl } from "./schema.ts";
 import { runStatement } from "./statements.ts";
 import { Workspace } from "./workspace.ts";
 
@@ -15,7 +17,7 @@ export interface UdfRegistration {
    * Lets SQL call a JavaScript function by a name. `returnType` is DDL, and by default `string`.
    * @example spark.udf.register("initial", name => name?.[0]);
    */
-  register(name: string, run: UdfBody, returnType?: string): UserDefinedFunction;
+  register(name: string, run: UdfBody, returnType?: TypeOrDdl, options?: UdfOptions): UserDefinedFunction;
 }
 
 /** The part of a session that makes DataFrames. */
@@ -38,8 +40,8 @@ export abstract class SqlContext {
     this.catalog = new Catalog(this.#workspace);
     this.conf = new RuntimeConfig(this.#workspace);
     this.udf = {
-      register: (name, run, returnType) => {
-        const own = userFunction(requireText("A function's name", name), run, returnType);
+      register: (name, run, returnType, options) => {
+        const own = userFunction(requireText("A function's name", name), run, returnType, options);
         this.#workspace.register(own);
         return callerOf(own);
       },
@@ -55,10 +57,11 @@ export abstract class SqlContext {
   }
 
   /**
-   * A DataFrame of objects, arrays or single values, in an iterable or an RDD. Types are inferred unless DDL gives them.
+   * A DataFrame of objects, arrays or single values, in an iterable or an RDD, or of Arrow data.
+   * Types are inferred unless DDL gives them.
    * @example spark.createDataFrame([[1, "Ines"], [2, "Kofi"]], "id int, name string")
    */
-  createDataFrame<T>(records: RDD<T> | Iterable<T>, schema?: Schema | null): DataFrame {
+  createDataFrame<T>(records: RDD<T> | Iterable<T> | ArrowData, schema?: Schema | null): DataFrame {
     return fromRecords("createDataFrame", this.#workspace, records as RDD<unknown>, schema);
   }
 

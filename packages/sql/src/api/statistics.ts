@@ -5,6 +5,8 @@ import { derive, type Relation, select } from "../model/relation.ts";
 import type { DataFrame } from "./frame/data-frame.ts";
 import { functions as F } from "./functions.ts";
 
+const MIN_SUPPORT = 1e-4;
+
 function statistic(name: string): (column: Expression, number: Expression) => Expression {
   if (name === "mean" || name === "stddev") return (_, number) => call(name, number);
   if (name === "count" || name === "min" || name === "max") return column => call(name, column);
@@ -79,7 +81,7 @@ export class DataFrameStatFunctions {
     _relativeError?: number,
   ): Promise<Names extends string ? number[] : number[][]> {
     const each = [columns].flat().map(name => F.percentile_approx(F.nanvl(name, null), shares));
-    const lists = await this.#frame.scalar<(number[] | null)[]>(
+    const lists = await this.#frame.onlyValue<(number[] | null)[]>(
       "approxQuantile",
       this.#frame.select(F.array(each)).relation,
     );
@@ -100,8 +102,41 @@ export class DataFrameStatFunctions {
       .fillna(0);
   }
 
+  /**
+   * One row with, for each column, an array of the values that at least the share `support` of the rows have.
+   * It is exact, where Spark's may also have rarer ones.
+   * @example df.stat.freqItems(["dept", "city"], 0.1)
+   */
+  freqItems(columns: string[], support = 0.01): DataFrame {
+    if (!(support >= MIN_SUPPORT && support <= 1))
+      throw badArgument("freqItems's support", `from ${MIN_SUPPORT} to 1`, support);
+    if (!Array.isArray(columns) || columns.length === 0)
+      throw badArgument("freqItems's columns", "an array of names", columns);
+    const total = this.#frame.agg(F.count("*").alias("total"));
+    // collect_list leaves out a null, but not a struct that holds one.
+    const items = F.transform(F.collect_list(F.struct("item")), held => held.getField("item"));
+    return columns
+      .map(name =>
+        this.#frame
+          .groupBy(F.col(name).alias("item"))
+          .count()
+          .crossJoin(total)
+          .where(F.col("count").div(F.col("total")).ge(support))
+          .agg(items.alias(`${name}_freqItems`)),
+      )
+      .reduce((left, right) => left.crossJoin(right));
+  }
+
+  /**
+   * The same as the DataFrame's `sampleBy`.
+   * @example df.stat.sampleBy("dept", { sales: 0.1 })
+   */
+  sampleBy(...args: Parameters<DataFrame["sampleBy"]>): DataFrame {
+    return this.#frame.sampleBy(...args);
+  }
+
   #ofPair(name: string, ...columns: string[]): Promise<number | null> {
     const values = columns.map(column => call("zeroifnull", reference(column)));
-    return this.#frame.scalar(name, select(this.#frame.relation, [call(name, ...values)]));
+    return this.#frame.onlyValue(name, select(this.#frame.relation, [call(name, ...values)]));
   }
 }

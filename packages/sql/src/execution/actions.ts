@@ -1,7 +1,7 @@
 // Loading this loads DuckDB, so it waits for the first query.
 import { type Action, type Application, fitToFolder, type Lineage, outputFormatOf, saveStaged } from "#driver";
 import { Optimiser, PlanColumn } from "#duckdb";
-import type { PartReport } from "#plan";
+import type { BatchLayout, PartReport } from "#plan";
 import type { Output, Query, RowShape } from "./contract.ts";
 import { fileColumnsOf } from "./sources.ts";
 import { distribute } from "./stages/distribute.ts";
@@ -23,6 +23,17 @@ export async function rowsOf(
 ): Promise<Lineage> {
   const [staging, flow] = await planned(application, query, action);
   return staging.finish(flow, { kind: "rows", columns: query.fields, shape }, "give rows");
+}
+
+/** As `rowsOf`, for `RowBatch`es. */
+export async function batchesOf(
+  application: Application,
+  action: Action,
+  query: Query,
+  layout: BatchLayout,
+): Promise<Lineage> {
+  const [staging, flow] = await planned(application, query, action);
+  return staging.finish(flow, { kind: "batches", columns: query.fields, layout }, "give batches");
 }
 
 export async function write(application: Application, action: Action, query: Query, output: Output): Promise<void> {

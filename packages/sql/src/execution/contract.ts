@@ -1,7 +1,7 @@
 // What the front of the SQL package hands to its back: DuckDB text, and the things that the text names.
 
-import type { RDD, StorageLevel } from "#driver";
-import type { BuiltinCall, Filter } from "#plan";
+import type { Closure, RDD, StorageLevel } from "#driver";
+import type { BatchLayout, BuiltinCall, Filter, RowBatch } from "#plan";
 import type { DataType, Field } from "#schema";
 import type { SaveMode } from "#storage";
 
@@ -112,6 +112,16 @@ export type RowOrder =
 /** How rows reach JavaScript: as plain objects named by the fields, or as arrays. */
 export type RowShape = "object" | "array";
 
+/** A step that works on a query's rows outside DuckDB. */
+export interface BatchStep {
+  layout?: BatchLayout;
+  /** Called with each partition's index and its `RowBatch`es. */
+  fn: Closure;
+  /** `RowBatch`es, or records as `fromRdd` takes them. */
+  gives: "batches" | "rows";
+  fields: Field[];
+}
+
 /** `label` is the method that the user called. Errors that the SQL raises with `error(…)` keep just their message. */
 export interface Execution {
   /** A record is an array (by position), an object (by name) or, for one field, a bare value.
@@ -123,6 +133,11 @@ export interface Execution {
   /** Lists the files, and infers `fields` unless they are given. Partition folders add fields at the end. */
   fromFiles(format: FileFormat, paths: string[], options: Record<string, unknown>, fields?: Field[]): Promise<Source>;
   fromScannable(table: Scannable): Source;
+  /** IPC bytes, or tables of flechette's or apache-arrow's, with the same columns. */
+  fromArrow(tables: unknown[]): Promise<Source>;
+  mapBatches(label: string, query: Query, step: BatchStep): Source;
+  /** The query's rows as records that a `Scannable` can give. Stored ones last as long as the source does. */
+  asBatches(label: string, query: Query, isStored: boolean): Source;
 
   cache(query: Query, level: StorageLevel): CachedSource;
   /** The first action that reads it saves the rows under `directory`, or else on the executors, and forgets the query. */
@@ -143,6 +158,8 @@ export interface Execution {
 
   collect<R>(label: string, query: Query, shape: RowShape): Promise<R[]>;
   iterate<R>(label: string, query: Query): AsyncGenerator<R, void>;
+  /** The rows in order, wholly as Arrow. A few partitions are computed ahead, and wait on their executors. */
+  iterateBatches(label: string, query: Query): AsyncGenerator<RowBatch, void>;
   /** `query` is called when the RDD's partitions are first needed. */
   toRdd<R>(query: () => Promise<Query>): RDD<R>;
   write(label: string, query: Query, output: Output): Promise<void>;

@@ -1,19 +1,23 @@
 import {
-  type Action,
+  Action,
   type Application,
   deferred,
   describeTable,
   given,
+  type Lineage,
   locate,
+  mapPartitions,
   RDD,
   runAction,
   type SparkContext,
   StorageLevel,
   syncCallback,
 } from "#driver";
+import type { BatchLayout, RowBatch } from "#plan";
 import { type DataType, type Field, LONG } from "#schema";
 import type { Settings } from "#settings";
 import type {
+  BatchStep,
   CachedSource,
   Execution,
   FileFormat,
@@ -35,9 +39,15 @@ export type * from "./contract.ts";
 
 type Actions = typeof import("./actions.ts");
 
+/** The driver holds the first few megabytes of each. */
+const MAX_PARTITIONS_AHEAD = 16;
+const MAX_RANGES_KEPT = 1000;
+
 class DistributedExecution implements Execution {
   readonly #application: Application;
   readonly #settings: () => Settings;
+  /** Equal ranges are one source, so that equal queries over them have the same text. */
+  readonly #ranges = new Map<string, Source>();
 
   constructor(application: Application, settings: () => Settings) {
     this.#application = application;
@@ -57,13 +67,11 @@ class DistributedExecution implements Execution {
 
   range(start: number, end: number, step: number, partitions = this.#application.defaultParallelism): Source {
     const rows = Math.max(0, Math.ceil((end - start) / step));
-    return new SourceTable([{ name: "id", type: LONG, nullable: false }], {
-      kind: "range",
-      start,
-      step,
-      rows,
-      partitions,
-    });
+    const origin = { kind: "range", start, step, rows, partitions } as const;
+    const key = JSON.stringify(origin);
+    const source = this.#ranges.get(key) ?? new SourceTable([{ name: "id", type: LONG, nullable: false }], origin);
+    if (this.#ranges.size < MAX_RANGES_KEPT) this.#ranges.set(key, source);
+    return source;
   }
 
   async fromFiles(
@@ -80,6 +88,25 @@ class DistributedExecution implements Execution {
 
   fromScannable(table: Scannable): Source {
     return new SourceTable(table.fields, { kind: "scannable", table });
+  }
+
+  async fromArrow(tables: unknown[]): Promise<Source> {
+    const { dealtOut, ipcOf } = await (await import("#duckdb")).loadArrow();
+    const streams = (await Promise.all(tables.map(ipcOf))) as Uint8Array[];
+    const { columns, rows, partitions, batches } = dealtOut(streams, this.#application.defaultParallelism);
+    const lineage = given(this.#application, "createDataFrame", batches, partitions);
+    return new SourceTable(columns, { kind: "records", lineage, rows, isBatches: true });
+  }
+
+  mapBatches(label: string, query: Query, { layout, fn, gives, fields }: BatchStep): Source {
+    const lineage = mapPartitions(label, [this.#batches(label, query, layout)], fn);
+    return new SourceTable(fields, { kind: "records", lineage, isBatches: gives === "batches" });
+  }
+
+  asBatches(label: string, query: Query, isStored: boolean): Source {
+    const lineage = this.#batches(label, query);
+    if (isStored) new RDD(lineage).persist(StorageLevel.DISK_ONLY);
+    return new SourceTable(query.fields, { kind: "records", lineage, isBatches: true });
   }
 
   cache(query: Query, level: StorageLevel): CachedSource {
@@ -138,6 +165,18 @@ class DistributedExecution implements Execution {
     yield* this.#rdd<R>(label, async () => query).toLocalIterator();
   }
 
+  async *iterateBatches(label: string, query: Query): AsyncGenerator<RowBatch, void> {
+    const action = new Action(label, this.#batches(label, query), []);
+    try {
+      for await (const batches of action.stream<RowBatch>(
+        Math.min(this.#application.defaultParallelism, MAX_PARTITIONS_AHEAD),
+      ))
+        yield* batches;
+    } finally {
+      action.end();
+    }
+  }
+
   toRdd<R>(query: () => Promise<Query>): RDD<R> {
     return this.#rdd("rdd", query);
   }
@@ -162,6 +201,13 @@ class DistributedExecution implements Execution {
       deferred(application, label, () =>
         this.#act(label, async ({ rowsOf }, action) => rowsOf(application, action, await query(), "object")),
       ),
+    );
+  }
+
+  #batches(label: string, query: Query, layout: BatchLayout = {}): Lineage {
+    const application = this.#application;
+    return deferred(application, label, () =>
+      this.#act(label, ({ batchesOf }, action) => batchesOf(application, action, query, layout)),
     );
   }
 

@@ -30,7 +30,7 @@ export interface CacheState {
 
 export type Origin =
   /** `rows` is known if the driver gave the records. */
-  | { kind: "records"; lineage: Lineage; rows?: number; isInferred?: boolean }
+  | { kind: "records"; lineage: Lineage; rows?: number; isInferred?: boolean; isBatches?: boolean }
   | { kind: "range"; start: number; step: number; rows: number; partitions: number }
   | { kind: "files"; name: string; table: DescribedTable }
   | { kind: "scannable"; table: Scannable; hasMetadata?: boolean }
@@ -117,6 +117,12 @@ export class UserFunction implements Udf {
     this.returns = returns;
   }
 }
+
+/** The query, with fields that no two can be confused by name. */
+export const byPlace = (query: Query): Query => ({
+  ...query,
+  fields: query.fields.map((field, index) => ({ ...field, name: `c${index}` })),
+});
 
 export const sourcesOf = ({ uses }: Query): SourceTable[] =>
   [...new Set(uses)].filter(use => use instanceof SourceTable);

@@ -19,6 +19,7 @@ import { columnsRead, isColumn, listed, marked, type Sql, sql, treeOf, udfSql } 
 import type { Attribute } from "../values/value.ts";
 import { as, sharing, typed, type Value, when } from "../values/value.ts";
 import { inOrder } from "./arguments.ts";
+import { awaitedValue, isAwaited } from "./awaited.ts";
 import type { Scope } from "./context.ts";
 import { lowerAll, lowerCondition, lowerExpression, readsOnlyOuter } from "./descent.ts";
 import { onlyMetadata } from "./file-metadata.ts";
@@ -27,14 +28,17 @@ import { notGrouped, readOuter, valueIn } from "./scope.ts";
 import { seedOf } from "./sites.ts";
 import { insideWindow, lowerWindow } from "./windows.ts";
 
-export function callUdf({ name, run, returns }: UserFunction, args: Value[], { context: { lowering } }: Scope): Value {
+export function callUdf(call: ExpressionOf<"udf" | "call">, own: UserFunction, scope: Scope): Value {
+  const { name, run, returns } = own;
+  const { lowering } = scope.context;
+  const args = lowerAll(call.args, scope);
+  const shown = `${name}(${args.map(arg => arg.shown).join(", ")})`;
+  if (isAwaited(own)) return awaitedValue(call, own, scope).with({ shown });
   const types = args.map(arg => arg.type);
   const key = [returns, ...types].map(typeName).join(";");
   const made = lowering.udfs.get(run) ?? new Map();
   if (!made.has(key)) lowering.udfs.set(run, made.set(key, lowering.environment.execution.udf(run, types, returns)));
-  return typed(sql`${udfSql(made.get(key))}(${listed(args)})`, returns).with({
-    shown: `${name}(${args.map(arg => arg.shown).join(", ")})`,
-  });
+  return typed(sql`${udfSql(made.get(key))}(${listed(args)})`, returns).with({ shown });
 }
 
 const VARIABLE = "namedlambdavariable()";
@@ -204,7 +208,7 @@ export function lowerCall(call: Call, scope: Scope): Value {
   const own = scope.context.catalog.functions.get(name.toLowerCase());
   if (own) {
     scope.context.lookUps.push(own);
-    return callUdf(own, lowerAll(call.args, scope), scope);
+    return callUdf(call, own, scope);
   }
   const definition = findFunction(name) ?? unknownFunction(name, scope);
   switch (definition.kind) {

@@ -55,6 +55,7 @@ export class Lowering {
   read(source: Source, like?: Attribute[]): LoweredRelation {
     const columns = source.fields.map((field, i) => ({
       name: field.name,
+      metadata: field.metadata,
       ...like?.[i],
       value: this.freshColumn(field),
     }));
@@ -91,6 +92,8 @@ export interface Context {
   levelBefore?: Source;
   /** Set under LIMIT ALL. */
   isUnlimited?: boolean;
+  /** The columns that hold the results of a step's async calls. */
+  awaited?: ReadonlyMap<Expression, Value>;
   /** The query around a subquery, and what the subquery has read of it so far. */
   outer?: Scope & { reads: Value[] };
 }

@@ -96,7 +96,8 @@ function lowerNode(expression: Expression, scope: Scope): Value {
     case "alias": {
       if (expression.names.length !== 1) fail("Only a generator such as explode can have several names.");
       const [value, [label]] = [lower(expression.value), expression.names];
-      return value.with({ label, shown: `${value.shown} AS ${label}`, attribute: undefined });
+      const metadata = expression.metadata ?? value.metadata ?? value.attribute?.metadata;
+      return value.with({ label, metadata, shown: `${value.shown} AS ${label}`, attribute: undefined });
     }
     case "cast": {
       const value = lower(expression.value);
@@ -160,7 +161,7 @@ function lowerNode(expression: Expression, scope: Scope): Value {
     case "in-subquery":
       return lowerSubquery(expression, scope);
     case "udf":
-      return callUdf(expression.function, lowerAll(expression.args, scope), scope);
+      return callUdf(expression, expression.function, scope);
     case "call":
       return lowerCall(expression, scope);
     case "star":

@@ -80,10 +80,15 @@ export function aliased(table: LoweredRelation, qualifier?: string, names?: stri
     fail("ASSIGNMENT_ARITY_MISMATCH", `${names.length} names are given for ${own.length} columns (${own.join(", ")}).`);
   }
   const columns = table.columns.map((column, i) => ({
-    ...(names ? { name: names[i], value: column.value } : column),
+    ...(names ? { name: names[i], value: column.value, metadata: column.metadata } : column),
     qualifier,
   }));
   return { from: table.from, columns, hidden: [] };
 }
 
-export const fieldFor = ({ name, value: { type, nullable } }: Attribute): Field => ({ name, type, nullable });
+export const fieldFor = ({ name, metadata, value: { type, nullable } }: Attribute): Field => ({
+  name,
+  type,
+  nullable,
+  ...(metadata && { metadata }),
+});

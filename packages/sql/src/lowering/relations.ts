@@ -6,6 +6,7 @@ import type { Described, Relation, RelationOf } from "../model/relation.ts";
 import { checkOrderable, direction, orderKey } from "../values/ordering.ts";
 import { columnNamed, isSame, listed, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
+import { withAwaited } from "./awaited.ts";
 import { lowerGenerator } from "./calls.ts";
 import type { CacheEntry, Context, Scope } from "./context.ts";
 import { hasAggregate, lowerAll, lowerCondition, lowerExpression, lowerRelation, placed } from "./descent.ts";
@@ -161,11 +162,15 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
     });
   switch (step.kind) {
     case "select":
-      return lowerSelect(step, table, context);
+      return lowerSelect(step, ...withAwaited(step, table, context));
     case "filter": {
-      const test = lowerCondition(step.condition, scope("a filter"));
-      return filtered(byName.addTo(table), test);
+      const [input, within] = withAwaited(step, table, context);
+      const rows = input === table ? byName : RowNumbers.of(input, context);
+      const test = lowerCondition(step.condition, { ...scope("a filter"), context: within, table: input, rows });
+      return filtered(rows.addTo(input), test);
     }
+    case "through":
+      return step.keepsColumns ? through(step.through) : lowering.read(step.through(lowering.query(table)));
     case "sort": {
       if (step.withinPartitions) {
         const keys = orderKeys(step.keys, "a sort", "sort by");

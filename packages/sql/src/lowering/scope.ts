@@ -155,8 +155,16 @@ export function unknownColumn({ path, origin }: Reference, scope: Scope): never 
   return fail("UNRESOLVED_COLUMN.WITH_SUGGESTION", `There is no column \`${name}\`.${hint || suggest(name, known)}`);
 }
 
+const ATOM = /(\\.|\[(?:\\.|[^\]])*\]|\((?:\\.|[^()])*\)|[^()])([*+?]\+)?/gs;
+
+/** `(name)?+.+` is the usual way to leave a column out. A look-ahead never gives back what it took, either. */
+const withoutPossessives = (pattern: string): string =>
+  pattern.replace(ATOM, (whole, atom, repeat, at) =>
+    repeat ? `(?=(?<held${at}>${atom}${repeat[0]}))\\k<held${at}>` : whole,
+  );
+
 function wholeNames(pattern: string): RegExp {
-  const { script } = translate(`(?i)(?:${pattern.replace(/^\(\?i\)/, "")})`, false);
+  const { script } = translate(`(?i)(?:${withoutPossessives(pattern.replace(/^\(\?i\)/, ""))})`, false);
   return new RegExp(`^${script.source}$`, script.flags);
 }
 

@@ -24,7 +24,14 @@ export function project(from: From, value: Value, lowering: Lowering): [From, At
   const column = isPlain ? typed(value, type, nullable) : lowering.freshColumn(value);
   return [
     isPlain ? from : from.add(column.sql, value),
-    { ...attribute, name, value: column, shadowed: false, isMetadata: false },
+    {
+      ...attribute,
+      metadata: value.metadata ?? attribute?.metadata,
+      name,
+      value: column,
+      shadowed: false,
+      isMetadata: false,
+    },
   ];
 }
 

@@ -1,5 +1,5 @@
 // Expressions as the user wrote them, in SQL or with `Column`s. Nothing here is resolved or typed yet.
-import type { DataType, IntervalType, Position } from "#schema";
+import type { DataType, Field, IntervalType, Position } from "#schema";
 import type { Relation } from "./relation.ts";
 
 export type Comparison = "=" | "<=>" | "<" | "<=" | ">" | ">=";
@@ -40,6 +40,8 @@ export interface UserFunction {
   name: string;
   run: (...args: never[]) => unknown;
   returns: DataType;
+  /** How many calls of an async one a task has under way. */
+  concurrency?: number;
 }
 
 export type Expression = { at?: Position } & (
@@ -52,7 +54,7 @@ export type Expression = { at?: Position } & (
   /** `origin` is set by `df.col(name)`, to tell apart the columns of a join. */
   | { kind: "column"; path: string[]; origin?: Relation }
   | { kind: "star"; path: string[]; except?: string[][]; pattern?: string; origin?: Relation }
-  | { kind: "alias"; value: Expression; names: string[] }
+  | { kind: "alias"; value: Expression; names: string[]; metadata?: Field["metadata"] }
   /** An argument that is written as `name => value`. */
   | { kind: "named"; name: string; value: Expression }
   /** A column of the input, by its place. */
@@ -87,7 +89,12 @@ export const binary = (operator: Operator, left: Expression, right: Expression):
   right,
 });
 export const not = (value: Expression): Expression => ({ kind: "unary", operator: "NOT", value });
-export const alias = (value: Expression, name: string): Expression => ({ kind: "alias", value, names: [name] });
+export const alias = (value: Expression, name: string, metadata?: Field["metadata"]): Expression => ({
+  kind: "alias",
+  value,
+  names: [name],
+  metadata,
+});
 export const unaliased = (item: Expression): Expression => (item.kind === "alias" ? item.value : item);
 export const ordinal = (index: number): Expression => ({ kind: "ordinal", index });
 export const STAR: Expression = { kind: "star", path: [] };

@@ -2,7 +2,7 @@
 import { HibanaError } from "#base";
 import type { Field, Position } from "#schema";
 import type { CallSite } from "../errors.ts";
-import type { Source } from "../execution/contract.ts";
+import type { Query, Source } from "../execution/contract.ts";
 import type { Deferred } from "./deferred.ts";
 import type { Expression, SortKey, UserFunction, WindowDefinition } from "./expression.ts";
 
@@ -94,6 +94,8 @@ export type Relation = {
   | { kind: "sample"; input: Relation; fraction: number; withReplacement: boolean; seed: number }
   | { kind: "repartition"; input: Relation; partitions?: number; keys: Expression[] }
   | { kind: "ranges"; input: Relation; partitions?: number; keys: SortKey[] }
+  /** The rows of a source that is made of its input's query. It may begin with the same columns. */
+  | { kind: "through"; input: Relation; through(query: Query): Source; keepsColumns?: boolean }
   | { kind: "coalesce"; input: Relation; partitions: number }
 );
 

@@ -34,6 +34,7 @@ export interface Attribute {
   name: string;
   value: Value;
   qualifier?: string;
+  metadata?: Field["metadata"];
   history?: History;
   /** A key that a join by name left out. `t.*` still includes it. */
   shadowed?: boolean;
@@ -52,6 +53,8 @@ export class Value extends Unprinted {
   readonly shown: string = "";
   /** The column's name, where that is not `shown`. */
   readonly label?: string;
+  /** Set by an alias, for the column that it names. */
+  readonly metadata?: Field["metadata"];
   /** Set for a literal. */
   readonly constant?: Constant;
   /** Set for a whole number as it was written, before any cast: how many digits it has. */

@@ -1,3 +1,4 @@
+import { crc32 } from "node:zlib";
 import { HibanaError } from "#base";
 import { DRIVER_ONLY } from "#closures";
 import { badArgument, type RDD, requireBoolean, requireInteger, requireText, StorageLevel } from "#driver";
@@ -70,7 +71,7 @@ export abstract class FrameBase {
    * @example (await df.schema()).fields[0] // { name: "id", dataType: "int", nullable: true }
    */
   async schema(): Promise<StructType> {
-    return new StructType((await this.workspace.lower(this.relation)).fields);
+    return StructType.of((await this.workspace.lower(this.relation)).fields);
   }
 
   /**
@@ -95,6 +96,39 @@ export abstract class FrameBase {
    */
   async printSchema(levels?: number): Promise<void> {
     print((await this.schema()).treeString(levels));
+  }
+
+  /**
+   * Whether two DataFrames are known to give the same rows, whatever their columns are called.
+   * @example await df.select("id").sameSemantics(df.select(F.col("id").alias("key"))) // true
+   */
+  async sameSemantics(other: DataFrame): Promise<boolean> {
+    const theirs = await this.workspace.lower(this.relationOf("sameSemantics", other));
+    return (await this.workspace.lower(this.relation)).sql === theirs.sql;
+  }
+
+  /**
+   * A number that is the same for DataFrames with the same semantics.
+   * @example await df.semanticHash()
+   */
+  async semanticHash(): Promise<number> {
+    return crc32((await this.workspace.lower(this.relation)).sql) | 0;
+  }
+
+  /**
+   * Always false: even a DataFrame of local rows is computed by tasks.
+   * @example df.isLocal() // false
+   */
+  isLocal(): boolean {
+    return false;
+  }
+
+  /**
+   * Always false.
+   * @example df.isStreaming // false
+   */
+  get isStreaming(): boolean {
+    return false;
   }
 
   /**
@@ -189,7 +223,7 @@ export abstract class FrameBase {
    * @example await df.count()
    */
   count(): Promise<number> {
-    return this.scalar("count", select(this.relation, [call("count", STAR)]));
+    return this.onlyValue("count", select(this.relation, [call("count", STAR)]));
   }
 
   /**
@@ -323,7 +357,7 @@ export abstract class FrameBase {
   }
 
   /** @internal The value of a relation of one row and one column. */
-  async scalar<T>(label: string, relation: Relation): Promise<T> {
+  async onlyValue<T>(label: string, relation: Relation): Promise<T> {
     return (await this.workspace.execution.collect<T[]>(label, await this.workspace.lower(relation), "array"))[0][0];
   }
 
@@ -344,7 +378,7 @@ export abstract class FrameBase {
     const source = new Deferred(async () => workspace.execution.checkpoint(await workspace.lower(relation), directory));
     const frame = this.step(method, { kind: "source", source });
     if (!requireBoolean(`${method}'s eager`, eager)) return frame;
-    return frame.scalar(method, select(frame.relation, [call("count", STAR)])).then(() => frame);
+    return frame.onlyValue(method, select(frame.relation, [call("count", STAR)])).then(() => frame);
   }
 
   async #rows<R>(label: string, relation: Relation): Promise<R[]> {

@@ -67,13 +67,31 @@ export abstract class Combinations extends Selections {
    * @example staff.join(depts, "dept", "left")
    */
   join(other: DataFrame, on?: Optional<string | string[] | Column | Column[]>, how = "inner"): DataFrame {
-    const type = JOIN_TYPES.get(String(how).toLowerCase().replaceAll("_", ""));
-    if (!type) throw badArgument("join's type", "inner, cross, left, right, full, left_semi or left_anti", how);
-    const join: Relation = { kind: "join", type, left: this.relation, right: this.relationOf("join", other) };
-    const given = [on ?? []].flat();
-    if (given.every(each => typeof each === "string")) return this.step("join", { ...join, using: given });
-    if (!given.every(each => each instanceof Column)) throw badArgument("join's condition", "names or Columns", on);
-    return this.step("join", { ...join, on: columnsOf("join", given).reduce((a, b) => binary("AND", a, b)) });
+    return this.#join("join", other, on, how);
+  }
+
+  /**
+   * Joins each row to a DataFrame that is computed for it, and so can use its columns. `how` is inner, cross or left.
+   * @example depts.alias("d").lateralJoin(staff.where(F.col("dept").eq(F.col("d.id").outer())).limit(2))
+   */
+  lateralJoin(other: DataFrame, on?: Optional<Column>, how = "inner"): DataFrame {
+    return this.#join("lateralJoin", other, on, how);
+  }
+
+  /**
+   * This DataFrame's one value, as a subquery. It is null if there is no row.
+   * @example staff.where(F.col("pay").gt(staff.select(F.avg("pay")).scalar()))
+   */
+  scalar(): Column {
+    return new Column({ kind: "subquery", use: "scalar", query: this.relation });
+  }
+
+  /**
+   * Whether this DataFrame has a row, as a subquery.
+   * @example depts.alias("d").where(staff.where(F.col("dept").eq(F.col("d.id").outer())).exists())
+   */
+  exists(): Column {
+    return new Column({ kind: "subquery", use: "exists", query: this.relation });
   }
 
   /**
@@ -144,6 +162,20 @@ export abstract class Combinations extends Selections {
    */
   exceptAll(other: DataFrame): DataFrame {
     return this.#set("exceptAll", "EXCEPT", true, other);
+  }
+
+  #join(method: string, other: DataFrame, on: Optional<string | string[] | Column | Column[]>, how: string): DataFrame {
+    const type = JOIN_TYPES.get(String(how).toLowerCase().replaceAll("_", ""));
+    if (!type) throw badArgument(`${method}'s type`, "inner, cross, left, right, full, left_semi or left_anti", how);
+    const lateral = method === "lateralJoin";
+    if (lateral && !["inner", "cross", "left"].includes(type))
+      throw badArgument("lateralJoin's type", "inner, cross or left", how);
+    const join: Relation = { kind: "join", type, lateral, left: this.relation, right: this.relationOf(method, other) };
+    const given = [on ?? []].flat();
+    if (given.every(each => typeof each === "string")) return this.step(method, { ...join, using: given });
+    if (!given.every(each => each instanceof Column))
+      throw badArgument(`${method}'s condition`, "names or Columns", on);
+    return this.step(method, { ...join, on: columnsOf(method, given).reduce((a, b) => binary("AND", a, b)) });
   }
 
   #set(method: string, operator: SetOperator, all: boolean, other: DataFrame): DataFrame {

@@ -1,11 +1,13 @@
-import type { RDD } from "#driver";
-import { call, STAR } from "../../model/expression.ts";
+import { badArgument, type RDD } from "#driver";
+import { call, type Expression, STAR } from "../../model/expression.ts";
 import { cube, rollup, select } from "../../model/relation.ts";
-import { type ColumnOrName, columnsOf, type Several } from "../column.ts";
+import { type Column, type ColumnOrName, columnsOf, type Several } from "../column.ts";
 import { type Aggregates, GroupedData } from "../grouped-data.ts";
 import { DataFrameNaFunctions } from "../missing-values.ts";
+import { Observation } from "../observation.ts";
+import { refuseMembers } from "../refusals.ts";
 import { DataFrameStatFunctions, summaryOf } from "../statistics.ts";
-import { Combinations } from "./combinations.ts";
+import { ArrowMethods } from "./arrow.ts";
 
 type Na<Method extends "drop" | "fill" | "replace"> = Parameters<DataFrameNaFunctions[Method]>;
 
@@ -14,7 +16,7 @@ type Na<Method extends "drop" | "fill" | "replace"> = Parameters<DataFrameNaFunc
  * Actions return promises, and a mistaken name or type is reported then, with the place of the call that had it.
  * @example await spark.read.parquet("orders").filter("total > 100").groupBy("country").count().show();
  */
-export class DataFrame extends Combinations {
+export class DataFrame extends ArrowMethods {
   /**
    * Groups the rows, for an aggregate to follow.
    * @example df.groupBy("dept").agg(F.avg("pay"))
@@ -48,6 +50,27 @@ export class DataFrame extends Combinations {
   cube(...columns: Several<ColumnOrName>): GroupedData {
     const keys = columnsOf("cube", columns);
     return new GroupedData(this, keys, cube(keys.map(key => [key])));
+  }
+
+  /**
+   * Groups by each of several lists of columns. `columns` are the keys that the result shows.
+   * @example df.groupingSets([["city", "model"], ["city"], []], "city", "model").sum("sold")
+   */
+  groupingSets(sets: ColumnOrName[][], ...columns: Several<ColumnOrName>): GroupedData {
+    const keysOf = (given: Several<ColumnOrName>): Expression[] => columnsOf("groupingSets", given);
+    return new GroupedData(this, keysOf(columns), sets.map(keysOf));
+  }
+
+  /**
+   * The same rows. The first action also computes these aggregates of them, for `observation.get`.
+   * @example df.observe(seen, F.count("*").alias("rows"), F.max("pay").alias("top"))
+   */
+  observe(observation: Observation, ...metrics: Several<Column>): DataFrame {
+    if (!(observation instanceof Observation))
+      throw badArgument("observe's first argument", "an Observation", observation);
+    const items = columnsOf("observe", metrics);
+    if (items.length === 0) throw badArgument("observe's metric", 'an aggregate such as F.count("*")', undefined);
+    return this.step("observe", observation.watch(this.workspace, this.relation, items));
   }
 
   /**
@@ -123,6 +146,14 @@ export class DataFrame extends Combinations {
   }
 
   /**
+   * The same as `stat.freqItems`.
+   * @example df.freqItems(["dept", "city"], 0.1)
+   */
+  freqItems(columns: string[], support?: number): DataFrame {
+    return this.stat.freqItems(columns, support);
+  }
+
+  /**
    * The same as `stat.approxQuantile`.
    * @example await df.approxQuantile("pay", [0.5, 0.9], 0)
    */
@@ -178,3 +209,13 @@ export class DataFrame extends Combinations {
     return f(this, ...args);
   }
 }
+
+refuseMembers(DataFrame, {
+  "toPandas pandas_api plot": "Use toArrow() or collect().",
+  mapInPandas: "Use mapInArrow.",
+  "writeStream withWatermark dropDuplicatesWithinWatermark": "It runs batch queries, and no streams.",
+  repartitionById: "Use repartition, or rdd.partitionBy.",
+  asTable: "Use flatMapGroups or lateralJoin in place of a table function.",
+  executionInfo: "Use explain(), or the job's page in the web UI.",
+  registerTempTable: "Use createOrReplaceTempView.",
+});

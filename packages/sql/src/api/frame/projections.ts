@@ -4,7 +4,9 @@ import { alias, type Expression, ordinal } from "../../model/expression.ts";
 import { derive, select } from "../../model/relation.ts";
 import { unpivot } from "../../model/reshaping.ts";
 import { parseExpression } from "../../parser/statements.ts";
-import { Column, type ColumnOrName, columnsOf, type Several } from "../column.ts";
+import { Column, type ColumnOrName, columnOf, columnsOf, type Several } from "../column.ts";
+import { reconciledTo, transposed } from "../reshaping.ts";
+import { type Metadata, StructType, type TypeOrDdl } from "../schema.ts";
 import { FrameBase } from "./base.ts";
 import type { DataFrame } from "./data-frame.ts";
 
@@ -70,6 +72,31 @@ export abstract class Projections extends FrameBase {
         ),
       ),
     );
+  }
+
+  /**
+   * Replaces a column's metadata.
+   * @example df.withMetadata("pay", { unit: "EUR" })
+   */
+  withMetadata(name: string, metadata: Metadata): DataFrame {
+    return this.#withColumns("withMetadata", [[name, this.col(name).alias(name, { metadata })]]);
+  }
+
+  /**
+   * The columns of a schema, in its order and with its types. They are found by name, and missing ones are null.
+   * @example df.to("name string, pay double, note string")
+   */
+  to(schema: TypeOrDdl): DataFrame {
+    return this.step("to", reconciledTo(this.relation, StructType.fieldsOf("to", schema)));
+  }
+
+  /**
+   * Turns up to 500 rows into columns, named by the values of the index, which by default is the first column.
+   * @example df.transpose("quarter")
+   */
+  transpose(index?: ColumnOrName): DataFrame {
+    const column = index === undefined ? undefined : columnOf("transpose", index);
+    return this.step("transpose", transposed(this.workspace, this.relation, column));
   }
 
   /**

@@ -33,14 +33,14 @@ function openRange({ start, step, rows, partitions }: Origin & { kind: "range" }
 /** Every stage reads an RDD at most once, since it is not repeatable. Local rows are checked in full, however few are used. */
 async function openRecords(
   { fields }: SourceTable,
-  { lineage, rows, isInferred }: Origin & { kind: "records" },
+  { lineage, rows, isInferred, isBatches }: Origin & { kind: "records" },
   request: ScanRequest,
 ): Promise<Opened> {
   const isRdd = rows === undefined;
   const positions = isRdd ? request.positions : fields.map((_, index) => index);
   const { partitions: count } = await lineage.resolveLayout();
   return {
-    spec: { kind: "records", columns: fields, positions, isReadOnce: isRdd, isInferred },
+    spec: { kind: "records", columns: fields, positions, isReadOnce: isRdd, isInferred, isBatches },
     from: { kind: "lineage", lineage, count },
     bytes: isRdd ? count * RDD_PARTITION_BYTES : rows * rowBytes(fields),
     partitions: Math.max(count, 1),
