@@ -5,8 +5,10 @@ export { pathText, pathTexts } from "./files/check-options.ts";
 export {
   type DescribedTable,
   describeTable,
+  FILE_FORMATS,
   fitToFolder,
   locate,
+  type OptionSettings,
   outputFormatOf,
   planSplits,
   saveStaged,

@@ -45,6 +45,10 @@ export function refuseRandomised({ message }: Error, path: string): void {
   );
 }
 
+/** Snappy's bare blocks, which formats frame in their own ways. */
+export const snappy = (): { compress(bytes: Buffer): Buffer; uncompress(bytes: Buffer, maxLength?: number): Buffer } =>
+  require("snappyjs");
+
 export const DECOMPRESSORS: Record<Codec, (chunks: Chunks) => Chunks> = {
   gzip: chunks => inflateAll(createGunzip({ chunkSize: 2 ** 18 }), chunks),
   deflate: chunks => inflateAll(createInflate({ chunkSize: 2 ** 18 }), chunks),

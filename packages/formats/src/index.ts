@@ -1,9 +1,10 @@
 export { agreeOnColumns } from "./agree-on-columns.ts";
-export { canSplit } from "./can-split.ts";
+export { loadAvroFiles } from "./avro/format.ts";
 export { codecOf } from "./compression.ts";
 export { checkAppendedNames } from "./csv/append.ts";
 export { inferColumns, type RangeEvidence } from "./csv/infer.ts";
 export { columnNames, type GivenCsv, givenDialect, type SniffedCsv, sniffCsv } from "./csv/sniff.ts";
+export { canSplit, isColumnar, readableOf } from "./format-table.ts";
 export { mergeJsonColumns } from "./json/infer.ts";
 export { openPart } from "./open-part.ts";
 export { loadParquetFiles } from "./parquet/load.ts";

@@ -1,67 +1,10 @@
-import type { FileRange, FileSource, FileSplit } from "#plan";
+import type { FileSource, FileSplit } from "#plan";
 import { accessToRead, type FileAccess, LOCAL_ACCESS } from "#storage";
 import { codecOf } from "./compression.ts";
-import { awaitingBatches, type OpenRange, type Reading } from "./reading.ts";
+import { readableOf } from "./format-table.ts";
+import { awaitingBatches, type Reading } from "./reading.ts";
 import type { FileTask } from "./task.ts";
-import { readLines } from "./text/read-lines.ts";
 import { rangeOfText } from "./text/utf8.ts";
-
-interface RangeReader {
-  read(open: OpenRange): Reading;
-  /** Whether reading this range from a local disk never waits. */
-  isSynchronous(range: FileRange): boolean;
-}
-
-const isUncompressed = (file: FileRange): boolean => !codecOf(file.path);
-
-const inPlace = (open: OpenRange): OpenRange => ({ ...open, takesByteLines: open.task.takesByteLines });
-
-/** Only plain text is read without loading more code. */
-async function readerFor(source: FileSource): Promise<RangeReader> {
-  if ((source.format === "text" || source.format === "wholeText") && source.folderColumns?.length) {
-    const { withFolderFields } = await import("./text/folder-rows.ts");
-    const plain = await readerFor({ ...source, folderColumns: [] });
-    return { ...plain, read: open => withFolderFields(plain.read(open), open, source) };
-  }
-  const isSynchronous = isUncompressed;
-  switch (source.format) {
-    case "text":
-      return {
-        read: open => readLines(inPlace(open), source.decoding),
-        isSynchronous,
-      };
-    case "wholeText": {
-      const { readWholeText } = await import("./whole-files.ts");
-      return { read: open => readWholeText(open, source.decoding), isSynchronous };
-    }
-    case "binary":
-      return { read: (await import("./whole-files.ts")).readBinaryFile, isSynchronous: () => true };
-    case "binaryRecords": {
-      const { readBinaryRecords } = await import("./binary/fixed-records.ts");
-      return { read: open => readBinaryRecords(open, source.recordBytes), isSynchronous };
-    }
-    case "object": {
-      const { readObjects } = await import("./binary/object-file.ts");
-      return { read: open => readObjects(open, source), isSynchronous };
-    }
-    case "sequence": {
-      const { readSequence, readsAtOnce } = await import("./sequence/read-sequence.ts");
-      return { read: readSequence, isSynchronous: readsAtOnce };
-    }
-    case "json": {
-      const { readJson } = await import("./json/read-json.ts");
-      return { read: open => readJson(inPlace(open), source), isSynchronous };
-    }
-    case "csv": {
-      const { readCsv } = await import("./csv/read-csv.ts");
-      return { read: open => readCsv(inPlace(open), source), isSynchronous };
-    }
-    case "parquet": {
-      const { readParquet } = await import("./parquet/read-parquet.ts");
-      return { read: open => readParquet(open, source), isSynchronous: () => false };
-    }
-  }
-}
 
 type Batches = Iterable<unknown[]> | AsyncIterable<unknown[]>;
 
@@ -77,7 +20,7 @@ export async function prepareSplit(
   { ranges }: FileSplit,
   { callDriver }: FileTask,
 ): Promise<{ read: SplitReader; isSynchronous: boolean }> {
-  const reader = await readerFor(source);
+  const reader = await readableOf(source).reader(source);
   const accesses: FileAccess[] = [];
   for (const range of ranges) accesses.push(await accessToRead(range, callDriver));
 
@@ -94,7 +37,9 @@ export async function prepareSplit(
     }
   }
 
-  const isSynchronous = accesses.every(access => access === LOCAL_ACCESS) && ranges.every(reader.isSynchronous);
+  const isSynchronous =
+    accesses.every(access => access === LOCAL_ACCESS) &&
+    ranges.every(reader.isSynchronous ?? (({ path }) => !codecOf(path)));
   const read: SplitReader = (task, keepOneIn) => {
     const reading = readRanges(task, keepOneIn);
     return isSynchronous ? (reading as Iterable<unknown[]>) : awaitingBatches(reading);

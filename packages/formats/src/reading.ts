@@ -22,6 +22,8 @@ export interface OpenRange {
   takesByteLines?: boolean;
 }
 
+export const inPlace = (open: OpenRange): OpenRange => ({ ...open, takesByteLines: open.task.takesByteLines });
+
 export function* inBatches(records: unknown[]): Generator<unknown[], void, unknown> {
   if (records.length > 0 && records.length <= MAX_BATCH_RECORDS) return void (yield records);
   for (let i = 0; i < records.length; i += MAX_BATCH_RECORDS) yield records.slice(i, i + MAX_BATCH_RECORDS);

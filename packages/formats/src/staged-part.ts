@@ -1,37 +1,21 @@
-import type { OutputFormat, StagedPart } from "#plan";
+import type { StagedPart } from "#plan";
 import { baseName, createStaged, type OutputFile } from "#storage";
-import type { FileTask } from "./task.ts";
+import type { FileTask, PartWriter, RecordWriter } from "./task.ts";
 
-function extensionOf({ format, compression }: OutputFormat): string {
-  const gz = compression === "gzip" ? ".gz" : "";
-  switch (format) {
-    case "text":
-    case "object":
-      return gz;
-    case "json":
-    case "csv":
-      return `.${format}${gz}`;
-    // These two are compressed within.
-    case "sequence":
-      return "";
-    case "parquet":
-      return `${compression === "none" || gz ? gz : `.${compression}`}.parquet`;
-  }
+/** What is done to a file's bytes as a whole. */
+interface Wrapping {
+  compression: "none" | "gzip";
+  encoding?: string;
 }
 
-export const partName = (format: OutputFormat, partition: number): string =>
-  `part-${String(partition).padStart(5, "0")}${extensionOf(format)}`;
+export const gzipExtension = ({ compression }: Wrapping): string => (compression === "gzip" ? ".gz" : "");
 
 /** Whether hibana or Spark named the file. They write nothing but rows and their header, however those may look. */
 export const isCsvPart = (path: string): boolean => /^part-\d{5}.*\.csv(\.\w+)?$/.test(baseName(path));
 
-export const encodingOf = (format: OutputFormat): string | undefined =>
-  "encoding" in format ? format.encoding : undefined;
-
 /** Gives the function that puts a format's encoding, and then its compression, before a file. */
-export async function outputWrapper(format: OutputFormat): Promise<(file: OutputFile) => OutputFile> {
-  const gzip = extensionOf(format).endsWith(".gz") ? await import("./gzip-output.ts") : undefined;
-  const encoding = encodingOf(format);
+export async function outputWrapper({ compression, encoding }: Wrapping): Promise<(file: OutputFile) => OutputFile> {
+  const gzip = compression === "gzip" ? await import("./gzip-output.ts") : undefined;
   const encode = encoding === undefined ? undefined : (await import("./text/encoded-output.ts")).encoderOf(encoding);
   return file => {
     const output = gzip?.gzipped(file) ?? file;
@@ -53,4 +37,28 @@ export async function stagePart(
     return file.write(bytes);
   };
   return { part, output: { ...file, write } };
+}
+
+/** A part that is sent on as its records are written. */
+export async function streamedPart(
+  sink: Wrapping & { staging: string },
+  task: FileTask,
+  name: string,
+  makeWriter: (output: OutputFile) => RecordWriter,
+): Promise<PartWriter> {
+  const wrap = await outputWrapper(sink);
+  const { part, output: file } = await stagePart(sink.staging, task, name);
+  const output = wrap(file);
+  const writer = makeWriter(output);
+  return {
+    write: writer.write,
+    writeFlat: writer.writeFlat,
+    direct: writer.direct,
+    async close() {
+      await writer.finish();
+      await output.close();
+      return { parts: [part], ...writer.report?.() };
+    },
+    abort: output.abort,
+  };
 }

@@ -38,10 +38,14 @@ export function* readWholeText(open: OpenRange, decoding: TextDecoding): Reading
   yield [[open.range.path, yield* wholeText(open, decoding)]];
 }
 
-export function* readBinaryFile({ input, range, task }: OpenRange): Reading {
+export function* wholeBytes({ input, range, task }: OpenRange): Waiting<Buffer> {
   if (range.size > MAX_BINARY_BYTES) {
     throw new HibanaError(`${range.path} has over 2 GB, too much for one record. Read it with sc.binaryRecords.`);
   }
   task.countBytes(range.size);
-  yield [[range.path, yield* readBytes(input, 0, range.size)]];
+  return yield* readBytes(input, 0, range.size);
+}
+
+export function* readBinaryFile(open: OpenRange): Reading {
+  yield [[open.range.path, yield* wholeBytes(open)]];
 }

@@ -142,9 +142,27 @@ export interface ParquetSource {
   folderColumns: Field[];
 }
 
+export interface TextSource {
+  format: "text" | "wholeText";
+  decoding: TextDecoding;
+  folderColumns?: Field[];
+}
+
+/** A source that only DataFrames read. Each file's own columns are fitted into `columns`. */
+interface TableOnlySource<Format> {
+  format: Format;
+  columns: Field[];
+  folderColumns: Field[];
+}
+
+export type AvroSource = TableOnlySource<"avro">;
+export type BinaryFileSource = TableOnlySource<"binaryFile">;
+
 /** How to read a file source: the format and its options. */
 export type FileSource =
-  | { format: "text" | "wholeText"; decoding: TextDecoding; folderColumns?: Field[] }
+  | TextSource
+  | AvroSource
+  | BinaryFileSource
   | { format: "binary" | "sequence" }
   | { format: "binaryRecords"; recordBytes: number }
   | ObjectSource
@@ -202,12 +220,19 @@ export interface ParquetOutput {
   appendsTo?: { folder: string; columns: Field[] };
 }
 
-export type OutputFormat =
-  | ({ format: "text" | "object"; compression: "none" | "gzip" } & TextEncoding)
-  | JsonOutput
-  | CsvOutput
-  | SequenceOutput
-  | ParquetOutput;
+export interface TextOutput extends TextEncoding {
+  format: "text" | "object";
+  compression: "none" | "gzip";
+}
+
+export interface AvroOutput {
+  format: "avro";
+  compression: "uncompressed" | "deflate" | "snappy";
+  /** The full name of the rows' record. */
+  recordName: string;
+}
+
+export type OutputFormat = TextOutput | AvroOutput | JsonOutput | CsvOutput | SequenceOutput | ParquetOutput;
 
 /** Where and how the tasks of a save write. `staging` is the save's own folder, and each attempt has its own names. */
 export type FileSink = OutputFormat & { staging: string; maxRecordsPerFile?: number };

@@ -163,6 +163,11 @@ export const APPLICATION_SETTINGS = {
     default: "0",
     description: "The most rows in one file that a DataFrame writes. 0 means no limit.",
   },
+  "spark.sql.avro.compression.codec": {
+    type: oneOf("snappy", "deflate", "uncompressed"),
+    default: "snappy",
+    description: "The compression of the Avro files that a DataFrame writes.",
+  },
   "spark.sql.parquet.compression.codec": {
     type: oneOf("snappy", "zstd", "gzip", "none", "uncompressed"),
     default: "snappy",

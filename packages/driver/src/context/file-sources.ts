@@ -4,7 +4,8 @@ import { decodingOf, OptionReader, READ_OPTIONS, TEXT_OPTIONS } from "../files/c
 import { csvInput } from "../files/csv-input.ts";
 import { DriverFiles } from "../files/driver-files.ts";
 import { asListing, FileInput, type TableInput } from "../files/file-input.ts";
-import { JSON_OPTIONS, jsonInput } from "../files/json-input.ts";
+import { JSON_OPTIONS, jsonInput } from "../files/formats/json.ts";
+import { parquetInput } from "../files/formats/parquet.ts";
 import type {
   CsvOptions,
   InputPath,
@@ -14,7 +15,6 @@ import type {
   ReadOptions,
   TextOptions,
 } from "../files/options.ts";
-import { parquetInput } from "../files/parquet-input.ts";
 import { Closure } from "../lineage/closure.ts";
 import type { RDD } from "../rdd/rdd.ts";
 import { ContextBase } from "./base.ts";

@@ -3,7 +3,7 @@ import { HibanaError } from "#base";
 import type { BadRows, TextDecoding } from "#plan";
 import { badArgument, type Optional, requireBoolean, requireOptions, requireText } from "../arguments.ts";
 import { Accumulator } from "../shared/accumulators.ts";
-import type { CsvOptions, InputPath, RowOptions, TextOptions } from "./options.ts";
+import type { CsvOptions, InputPath, RowOptions, SaveOptions, TextOptions } from "./options.ts";
 
 export const READ_OPTIONS = [
   "minPartitions",
@@ -92,6 +92,9 @@ export function lineSepOf<O extends Pick<TextOptions, "lineSep">>(options: Optio
   if (lineSep === "") throw badArgument(`${options.method}'s lineSep`, "some text", lineSep);
   return lineSep;
 }
+
+export const gzipOrNone = <O extends SaveOptions>(options: OptionReader<O>): "none" | "gzip" =>
+  options.choice("compression", ["none", "gzip"]) ?? "none";
 
 export function canDecode(encoding: string): boolean {
   try {

@@ -96,7 +96,7 @@ export function csvInput(
   samplingRatioOf(options);
 
   return async () => {
-    const { files, folderColumns } = await input.find("csv", typed);
+    const { files, folderColumns } = await input.find("csv", typed ?? []);
     const { firstRow = [], figureColumns, ...layout } = await sniffFirst(application, files, common.decoding, given);
     const header = given.hasHeader ? firstRow : [];
     const onlyInFolders = folderColumns.filter(({ name }) => !header.some(own => sameName(own, name)));

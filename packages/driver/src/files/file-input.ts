@@ -1,5 +1,5 @@
 import { HibanaError } from "#base";
-import { canSplit, codecOf, folderColumnsOf, withoutFolders } from "#formats";
+import { canSplit, codecOf, folderColumnsOf, readableOf, withoutFolders } from "#formats";
 import type { FileRange, FileSource, FileSplit, ListedFile } from "#plan";
 import type { Field } from "#schema";
 import { sessionTimeZone } from "#settings";
@@ -35,8 +35,9 @@ export function asListing({ source, splits }: ListedInput): Listing {
 
 /** An archive or a binary format has a header even with no records, so no bytes at all means a failed write or copy. */
 function refuseEmpty({ path, size }: FileRange, format: FileSource["format"]): void {
-  if (size > 0 || format === "binary") return;
-  const kind = ["parquet", "sequence", "object"].includes(format) ? format : codecOf(path);
+  const { hasHeader, ignoresExtension } = readableOf({ format });
+  if (size > 0 || ignoresExtension) return;
+  const kind = hasHeader ? format : codecOf(path);
   if (!kind) return;
   throw new HibanaError(
     `${path} is cut short: it has 0 bytes, which no ${kind} file has. Fetch it again, or, if it is meant to hold ` +
@@ -68,10 +69,9 @@ export class FileInput<O extends ReadOptions = ReadOptions> {
     this.#isInTime = modifiedFilter(options, this.#timeZone);
   }
 
-  /** Each range is a whole file. In a table, `column=value` folders give columns, whose types `schema` may name. */
+  /** Each range is a whole file. With a `schema`, even an empty one, `column=value` folders give columns. */
   async find(format: FileSource["format"], schema?: Field[]): Promise<{ files: FileRange[]; folderColumns: Field[] }> {
-    const isTable = schema !== undefined || ["csv", "json", "parquet"].includes(format);
-    const subfolders = this.#isRecursive ? "all" : isTable ? "partitions" : "none";
+    const subfolders = this.#isRecursive ? "all" : schema ? "partitions" : "none";
     const all = await DriverFiles.of(this.application).list(this.paths, {
       ...this.#choice,
       subfolders,

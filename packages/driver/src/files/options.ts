@@ -197,3 +197,9 @@ export interface ParquetSaveOptions extends SaveOptions<"snappy" | "zstd" | "gzi
   /** The columns as DDL, such as `"id BIGINT, price DECIMAL(9,2)"`. By default they are inferred from all the records. */
   schema?: string;
 }
+
+export interface AvroSaveOptions extends SaveOptions<"snappy" | "deflate" | "uncompressed" | "none"> {
+  /** The name of the rows' record. By default, `topLevelRecord`. */
+  recordName?: string;
+  recordNamespace?: string;
+}

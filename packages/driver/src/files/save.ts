@@ -16,7 +16,6 @@ import {
   stepsBetween,
 } from "#storage";
 import type { Application } from "../application/application.ts";
-import { fitToFolder } from "./append.ts";
 import { DriverFiles } from "./driver-files.ts";
 
 /** Runs the job of a save, and gives the records of each partition's result. */
@@ -92,9 +91,8 @@ export async function saveRecords(
   run: RunSink,
   onClass?: (id: string) => void,
 ): Promise<void> {
-  const fitted = await fitToFolder(application, format, target);
   return saveStaged(application, target, async (staging, files) => {
-    const sink = { ...fitted, staging };
+    const sink = { ...format, staging };
     const reports = (await run({ kind: "save", sink })).flat() as PartReport[];
     for (const id of new Set(reports.flatMap(report => report.classes ?? []))) onClass?.(id);
     return agreeOnColumns(sink, reports, files);

@@ -2,6 +2,7 @@ import type { OutputFormat } from "#plan";
 import { sessionTimeZone } from "#settings";
 import { locate } from "#storage";
 import type { Optional } from "../arguments.ts";
+import { fitToFolder } from "../files/append.ts";
 import { pathText } from "../files/check-options.ts";
 import { DriverFiles } from "../files/driver-files.ts";
 import type {
@@ -80,8 +81,10 @@ export abstract class SaveActions<T> extends PairActions<T> {
     const { format, mode } = outputFormatOf(method, kind, options, sessionTimeZone(application.settings));
     const noteClass = (id: string): void =>
       void DriverFiles.of(application).savedClasses.add(application.classes.prototypeOf(id));
-    return this.act(method, [], action =>
-      saveRecords(application, { path: output, mode }, format, sink => action.run(sink), noteClass),
-    );
+    return this.act(method, [], async action => {
+      const target = { path: output, mode };
+      const fitted = await fitToFolder(application, format, target);
+      return saveRecords(application, target, fitted, sink => action.run(sink), noteClass);
+    });
   }
 }

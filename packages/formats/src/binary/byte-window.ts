@@ -1,8 +1,9 @@
 import type { ByteReader } from "#storage";
 import { codecOf } from "../compression.ts";
-import { fill, type OpenRange, type Waiting, wait } from "../reading.ts";
+import { fill, type OpenRange, readBytes, type Waiting, wait } from "../reading.ts";
 
 const WINDOW_BYTES = 2 ** 17;
+const SEARCH_BYTES = 2 ** 18;
 
 /** The next bytes of a file, `buffer[position..end]`, for parsing in place. */
 export class ByteWindow {
@@ -49,4 +50,14 @@ export class ByteWindow {
   close(): void {
     this.#reader.close();
   }
+}
+
+/** Where a marker next begins, or else the size of the file. */
+export function* findMarker({ input, range }: OpenRange, marker: Buffer, position: number): Waiting<number> {
+  for (let from = position; from < range.size; from += SEARCH_BYTES) {
+    const bytes = yield* readBytes(input, from, Math.min(range.size, from + SEARCH_BYTES + marker.length - 1));
+    const index = bytes.indexOf(marker);
+    if (index >= 0) return from + index;
+  }
+  return range.size;
 }

@@ -19,7 +19,6 @@ import { DECLINED } from "#records";
 import { type Field, NULL, typeOfValue, widerType } from "#schema";
 import { copyTo, parquetOptions, stageFile } from "../query/copy-out.ts";
 import { checkNames } from "../query/sql-text.ts";
-import { partName } from "../staged-part.ts";
 import type { FileTask, PartWriter } from "../task.ts";
 import { appendedColumns } from "./append.ts";
 import { positionalNames } from "./fit.ts";
@@ -84,7 +83,11 @@ class Tables {
   }
 }
 
-export async function parquetWriter(sink: ParquetOutput & { staging: string }, task: FileTask): Promise<PartWriter> {
+export async function parquetWriter(
+  sink: ParquetOutput & { staging: string },
+  task: FileTask,
+  name: string,
+): Promise<PartWriter> {
   const connection = await connectForFiles(task.scratchDir);
   const scratch = new Scratch(task.scratchDir);
   const rows = new RowBuffer(sink.columns?.map(column => column.name));
@@ -143,7 +146,7 @@ export async function parquetWriter(sink: ParquetOutput & { staging: string }, t
       // An empty partition with no schema has no columns, and so no file.
       if (tables.all.length > 0) {
         await (fed ? fed.finish() : copyOut());
-        parts.push(await stageFile(path, sink.staging, task, partName(sink, task.partition)));
+        parts.push(await stageFile(path, sink.staging, task, name));
       }
       await release();
       return { parts, columns: parts.length > 0 ? stored : undefined };

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { asQueryError, type Connection, withoutIoThreads, workingBytes } from "#duckdb";
+import { asQueryError, type Connection, rowGroupLimit, withoutIoThreads, workingBytes } from "#duckdb";
 import type { ParquetOutput, StagedPart } from "#plan";
 import { quoteText } from "#schema";
 import type { OutputFile } from "#storage";
@@ -10,6 +10,10 @@ const COPY_BYTES = 2 ** 18;
 
 export const parquetOptions = ({ compression }: ParquetOutput): string =>
   `FORMAT parquet, COMPRESSION ${compression === "none" ? "uncompressed" : compression}, ROW_GROUP_SIZE_BYTES ${workingBytes()}`;
+
+/** The options of a query's Parquet files. Wide rows need smaller groups. */
+export const rowGroupsOf = (output: ParquetOutput, { care }: FileTask): string =>
+  parquetOptions(output) + rowGroupLimit(care);
 
 export async function copyTo(connection: Connection, query: string, path: string, options: string): Promise<void> {
   try {

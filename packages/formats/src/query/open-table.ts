@@ -2,14 +2,14 @@
 
 import type { Connection } from "#duckdb";
 import type { FileSource, FileSplit } from "#plan";
-import { openParquet } from "../parquet/open-parquet.ts";
+import { readableOf } from "../format-table.ts";
 import type { FileTask } from "../task.ts";
 import type { OpenTable } from "./opened-table.ts";
 import { streamSplit } from "./stream-split.ts";
 
 /**
- * `positions` choose among the source's own columns and then those of its folders. After them, Parquet has the index
- * of each row in its file. `onError` hears what a reader throws while the query runs.
+ * `positions` choose among the source's own columns and then those of its folders. `onError` hears what a reader throws
+ * while the query runs.
  */
 export function openTable(
   source: FileSource,
@@ -19,7 +19,8 @@ export function openTable(
   connection: Connection,
   onError: (thrown: unknown) => void,
 ): Promise<OpenTable> {
-  return source.format === "parquet"
-    ? openParquet(source, split, positions, task, connection)
-    : streamSplit(source, split, positions, task, connection, onError);
+  return (
+    readableOf(source).openTable?.(source, split, positions, task, connection) ??
+    streamSplit(source, split, positions, task, connection, onError)
+  );
 }

@@ -1,10 +1,10 @@
-// A split of a text format as a table. It goes through the readers that RDDs use, and so means just the same.
+// A split of a format of records as a table. It goes through the readers that RDDs use, and so means just the same.
 
-import { HibanaError } from "#base";
 import { type ChunkValues, type Connection, NOT_YET, RecordChunk, streamTable, type TableScan } from "#duckdb";
 import type { FileSource, FileSplit } from "#plan";
-import { column, type Field, STRING } from "#schema";
+import type { Field } from "#schema";
 import { codecOf } from "../compression.ts";
+import { readableOf } from "../format-table.ts";
 import { prepareSplit, type SplitReader } from "../read-split.ts";
 import { withoutFolders } from "../table/folder-columns.ts";
 import type { FileTask } from "../task.ts";
@@ -20,27 +20,19 @@ const CHUNKS_AHEAD = 4;
 const FIELD_BYTES = 8;
 const COMPRESSION_RATIO = 4;
 
-function columnsOf(source: FileSource): Field[] {
-  const own = source.format === "csv" ? source.columns : source.format === "json" ? source.table?.columns : undefined;
-  const isText = source.format === "text" || source.format === "wholeText";
-  if (!own && !isText) throw new HibanaError(`A ${source.format} source has no columns, so it cannot be a table.`);
-  const folders = ("folderColumns" in source && source.folderColumns) || [];
-  return [...withoutFolders(own ?? [column("value", STRING)], folders), ...folders];
-}
-
 /** Cuts batches into chunks. Where it cuts depends only on the files, so a task that is run again gives the same. */
 class Chunker {
   bytes = 0;
   readonly #records: RecordChunk;
-  readonly #isWholeText: boolean;
+  readonly #rowOf?: (record: unknown) => unknown;
 
   constructor(source: FileSource, columns: Field[]) {
     this.#records = new RecordChunk(columns);
-    this.#isWholeText = source.format === "wholeText";
+    this.#rowOf = readableOf(source).rowOf;
   }
 
   *add(batch: unknown[]): Generator<ChunkValues, void> {
-    const rows = this.#isWholeText ? batch.map(pair => (pair as string[])[1]) : batch;
+    const rows = this.#rowOf ? batch.map(this.#rowOf) : batch;
     for (let i = 0; i < rows.length; i++) if (this.#records.add(rows[i])) yield* this.flush();
     if (this.bytes >= MAX_CHUNK_BYTES) yield* this.flush();
   }
@@ -120,9 +112,12 @@ export async function streamSplit(
   connection: Connection,
   onError: (thrown: unknown) => void,
 ): Promise<OpenTable> {
-  const all = columnsOf(source);
+  const format = readableOf(source);
+  const folders = ("folderColumns" in source && source.folderColumns) || [];
+  const all = [...withoutFolders(format.columnsOf!(source), folders), ...folders];
   const columns = positions.map(position => all[position]);
-  const { read, isSynchronous } = await prepareSplit(source, split, task);
+  const narrowed = format.narrowed?.(source, withoutFolders(columns, folders)) ?? source;
+  const { read, isSynchronous } = await prepareSplit(narrowed, split, task);
   const bytes = split.ranges.reduce(
     (sum, { path, start, end }) => sum + (end - start) * (codecOf(path) ? COMPRESSION_RATIO : 1),
     0,

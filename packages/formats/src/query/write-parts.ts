@@ -2,19 +2,17 @@
 
 import fs from "node:fs";
 import { HibanaError } from "#base";
-import { type Connection, copyByKeys, type KeyedFile, rowGroupLimit, Scratch, withoutIoThreads } from "#duckdb";
+import { type Connection, copyByKeys, type KeyedFile, Scratch, withoutIoThreads } from "#duckdb";
 import type { FileSink, StagedPart } from "#plan";
 import { folderName } from "#storage";
-import { encodingOf, outputWrapper, partName } from "../staged-part.ts";
+import type { Copying } from "../format.ts";
+import { partName } from "../format-table.ts";
 import type { FileTask } from "../task.ts";
 import { copyTo, stageFile } from "./copy-out.ts";
 
 /** The pieces of a COPY statement. */
-export interface CopyPlan {
-  /** What the files hold. */
-  select: string;
+export interface CopyPlan extends Copying {
   from: string;
-  options: string;
   /** The columns that become folders, each with the SQL for its value. */
   keys: { name: string; sql: string }[];
 }
@@ -51,15 +49,14 @@ export async function writeParts(
   sink: FileSink,
   task: FileTask,
 ): Promise<StagedPart[]> {
-  const { select, from, keys } = plan;
-  const options = plan.options + (sink.format === "parquet" ? rowGroupLimit(task.care) : "");
+  const { select, from, keys, options } = plan;
   const name = partName(sink, task.partition);
-  const wrap = encodingOf(sink) ? await outputWrapper(sink) : undefined;
+  const stage = plan.stage ?? ((file, own, index) => stageFile(file, sink.staging, task, own, index));
   const scratch = new Scratch(task.scratchDir);
   const writeOne = async (limit = ""): Promise<StagedPart[]> => {
     const file = scratch.newPath();
     await copyTo(connection, `SELECT ${select} ${from}${limit}`, file, options);
-    return [await stageFile(file, sink.staging, task, name, 0, wrap)];
+    return [await stage(file, name, 0)];
   };
   try {
     const rowsPerFile = sink.maxRecordsPerFile ?? 0;
@@ -79,7 +76,7 @@ export async function writeParts(
       filesIn.set(folder, earlier + 1);
       // These names sort after the first, so that rows are read back in order.
       const own = earlier === 0 ? name : name.replace(/^part-\d+/, `$&_${String(earlier).padStart(5, "0")}`);
-      parts.push(await stageFile(file, sink.staging, task, folder + own, parts.length, wrap));
+      parts.push(await stage(file, folder + own, parts.length));
     }
     // With no rows, a file still records the columns.
     return parts.length === 0 && keys.length === 0 ? await writeOne(" LIMIT 0") : parts;

@@ -1,15 +1,12 @@
 // The compression of a SequenceFile's values and blocks, by the name of Hadoop's codec.
-import { createRequire } from "node:module";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { unzipSync } from "node:zlib";
-import { DECOMPRESSORS } from "../decoding.ts";
-
-const require = createRequire(import.meta.url);
+import { DECOMPRESSORS, snappy } from "../decoding.ts";
 
 /** Hadoop frames Snappy as blocks of `size | (length | piece)…`. */
 function unsnappy(bytes: Buffer): Buffer {
-  const { uncompress }: { uncompress(piece: Buffer, maxLength: number): Buffer } = require("snappyjs");
+  const { uncompress } = snappy();
   const pieces: Buffer[] = [];
   for (let position = 0; position < bytes.length; ) {
     let remaining = bytes.readUInt32BE(position);

@@ -4,7 +4,7 @@
 import { HibanaError } from "#base";
 import type { FileRange } from "#plan";
 import { type InputFile, LOCAL_ACCESS } from "#storage";
-import { ByteWindow } from "../binary/byte-window.ts";
+import { ByteWindow, findMarker } from "../binary/byte-window.ts";
 import { refuseRandomised } from "../decoding.ts";
 import {
   inBatches,
@@ -28,7 +28,6 @@ import {
 } from "./writables.ts";
 
 const FIRST_HEADER_BYTES = 4096;
-const SEARCH_BYTES = 2 ** 18;
 
 interface Header {
   key: Writable;
@@ -104,14 +103,8 @@ export function readsAtOnce(file: FileRange): boolean {
   }
 }
 
-function* nextMarker({ input, range }: OpenRange, header: Header, position: number): Waiting<number> {
-  if (position === 0) return header.end;
-  for (let from = Math.max(position, header.end); from < range.size; from += SEARCH_BYTES) {
-    const bytes = yield* readBytes(input, from, Math.min(range.size, from + SEARCH_BYTES + header.marker.length - 1));
-    const index = bytes.indexOf(header.marker);
-    if (index >= 0) return from + index;
-  }
-  return range.size;
+function* nextMarker(open: OpenRange, header: Header, position: number): Waiting<number> {
+  return position === 0 ? header.end : yield* findMarker(open, header.marker, Math.max(position, header.end));
 }
 
 function readValue(type: Writable, source: Bytes, start: number, end: number): unknown {

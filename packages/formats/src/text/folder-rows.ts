@@ -1,5 +1,5 @@
 // Text as the rows of a DataFrame that has folder columns beside its `value`.
-import type { FileSource } from "#plan";
+import type { TextSource } from "#plan";
 import type { OpenRange, Reading } from "../reading.ts";
 import { folderFieldAdder } from "../table/folder-columns.ts";
 
@@ -7,7 +7,7 @@ import { folderFieldAdder } from "../table/folder-columns.ts";
 export function* withFolderFields(
   reading: Reading,
   { range }: OpenRange,
-  { format, folderColumns = [] }: FileSource & { format: "text" | "wholeText" },
+  { format, folderColumns = [] }: TextSource,
 ): Reading {
   const addFields = folderFieldAdder(folderColumns, range, true);
   const rowsOf = (texts: unknown[]): unknown[] => addFields(texts.map(value => ({ value })));

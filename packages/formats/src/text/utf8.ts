@@ -67,6 +67,7 @@ const OTHER_KINDS = [
   ["PK\x03\x04", "a zip archive or an Excel workbook. Unpack it, or save the sheet as CSV"],
   ["\xd0\xcf\x11\xe0", "an Excel or other Office file. Save the sheet as CSV"],
   ["PAR1\x15", "Parquet. Read it with sc.parquetFile or spark.read.parquet"],
+  ["Obj\x01", 'Avro. Read it with spark.read.format("avro")'],
   ["SEQ\x06", "a SequenceFile. Read it with sc.sequenceFile"],
   ["hibanaOF", "an object file. Read it with sc.objectFile"],
   // The mark of little-endian UTF-32 begins as that of UTF-16 does, and has been decoded as that.

@@ -16,7 +16,7 @@ export abstract class FileOptions {
   #options: Options = {};
 
   /**
-   * The format for `load` or `save`: csv, json, text or, by default, parquet.
+   * The format for `load` or `save`: such as csv, json, text, avro or, by default, parquet.
    * @example spark.read.format("csv").load("orders.csv")
    */
   format(name: string): this {

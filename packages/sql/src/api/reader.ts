@@ -73,6 +73,11 @@ export class DataFrameReader extends FileOptions {
     return this.format("text").load(path, options);
   }
 
+  /** Refused: hibana has no ORC. */
+  orc(path: InputPath): DataFrame {
+    return this.format("orc").load(path);
+  }
+
   /**
    * Reads files of the format that `format` chose.
    * @example spark.read.format("json").load("events")

@@ -97,6 +97,11 @@ export class DataFrameWriter extends FileOptions {
     return this.format("text").save(path, options);
   }
 
+  /** Refused: hibana has no ORC. */
+  async orc(path: string | URL): Promise<void> {
+    return this.format("orc").save(path);
+  }
+
   /**
    * Writes in the format that `format` chose.
    * @example await df.write.format("json").save("out");

@@ -56,10 +56,9 @@ export interface Query {
   uses: (Source | Udf)[];
 }
 
-export type FileFormat = "csv" | "json" | "parquet" | "text";
-
 export interface Output {
-  format: FileFormat;
+  /** A key of `FILE_FORMATS`. */
+  format: string;
   path: string;
   mode: SaveMode | "ignore";
   /** 0 for no limit. */
@@ -131,7 +130,7 @@ export interface Execution {
   /** One column, `id`. */
   range(start: number, end: number, step: number, partitions?: number): Source;
   /** Lists the files, and infers `fields` unless they are given. Partition folders add fields at the end. */
-  fromFiles(format: FileFormat, paths: string[], options: Record<string, unknown>, fields?: Field[]): Promise<Source>;
+  fromFiles(format: string, paths: string[], options: Record<string, unknown>, fields?: Field[]): Promise<Source>;
   fromScannable(table: Scannable): Source;
   /** IPC bytes, or tables of flechette's or apache-arrow's, with the same columns. */
   fromArrow(tables: unknown[]): Promise<Source>;

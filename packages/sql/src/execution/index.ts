@@ -20,7 +20,6 @@ import type {
   BatchStep,
   CachedSource,
   Execution,
-  FileFormat,
   OrderKey,
   Output,
   Query,
@@ -75,7 +74,7 @@ class DistributedExecution implements Execution {
   }
 
   async fromFiles(
-    format: FileFormat,
+    format: string,
     paths: string[],
     options: Record<string, unknown>,
     fields?: Field[],

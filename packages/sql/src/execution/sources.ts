@@ -4,6 +4,7 @@ import { HibanaError } from "#base";
 import { openBuiltin } from "#builtins";
 import type { Closure, DescribedTable, Lineage, StorageLevel } from "#driver";
 import type { TaskFunction } from "#duckdb";
+import { isColumnar } from "#formats";
 import { BUILTIN_PREFIX } from "#plan";
 import { column, type DataType, type Field, holdsType } from "#schema";
 import type {
@@ -97,7 +98,7 @@ export class SourceTable implements Source {
     };
     if (origin.kind === "files") {
       const { table } = origin;
-      this.#withMetadata ??= widened({ ...origin, table: withFileFacts(table) }, table.source.format === "parquet");
+      this.#withMetadata ??= widened({ ...origin, table: withFileFacts(table) }, isColumnar(table.source));
     } else if (origin.kind === "scannable" && origin.table.files) {
       this.#withMetadata ??= widened({ ...origin, hasMetadata: true }, true);
     }

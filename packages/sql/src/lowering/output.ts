@@ -1,5 +1,6 @@
 // A query's columns as the text that `show` prints, or that a file holds.
 
+import { FILE_FORMATS } from "#driver";
 import { engineFieldName, isFloating, STRING, sameName } from "#schema";
 import type { Output } from "../execution/contract.ts";
 import { objectJson, writeJson } from "../functions/json.ts";
@@ -44,8 +45,9 @@ export function columnsFor(destination: Destination, columns: Attribute[]): Attr
   const isFolder = ({ name }: Attribute): boolean => partitionBy.some(folder => sameName(folder, name));
   const stored = columns.filter(column => !isFolder(column));
   const folders = columns.filter(isFolder).map(folderText);
-  if (format !== "json" || stored.length === 0)
-    return [...(format === "csv" ? stored.map(plainText) : stored), ...folders];
+  const { rowsAs } = FILE_FORMATS[format].save!;
+  if (rowsAs !== "json" || stored.length === 0)
+    return [...(rowsAs === "fields" ? stored.map(plainText) : stored), ...folders];
   const member = (value: Value): Value => {
     const json = writeJson(value, exactTime, keepsNulls);
     return keepsNulls ? typed(sql`coalesce(${json}, 'null')`, STRING) : json;

@@ -1,13 +1,13 @@
 // The table source of plain files: a folder of parts, with `column=value` folders.
 
-import { pathText, pathTexts } from "#driver";
+import { FILE_FORMATS, type OptionSettings, pathText, pathTexts } from "#driver";
 import { fail, sameName, suggest } from "#schema";
 import { APPLICATION_SETTINGS, parseSetting, type Setting, type Settings } from "#settings";
-import type { FileFormat, Output, Source } from "../execution/contract.ts";
+import type { Output, Source } from "../execution/contract.ts";
 import { alias, call, literal, ordinal } from "../model/expression.ts";
 import { derive, type Relation, select } from "../model/relation.ts";
 import type { ReadRequest, SourceHost, TableSource, WriteRequest } from "./contract.ts";
-import { takeOption } from "./options.ts";
+import { type Options, takeOption } from "./options.ts";
 
 const repeatedIn = (names: string[]): string | undefined =>
   names.find((name, i) => names.findIndex(other => sameName(name, other)) !== i);
@@ -25,9 +25,15 @@ function withTimesAsText(relation: Relation, patterns: Record<string, unknown>, 
   );
 }
 
+function withSettings(given: Options, host: SourceHost, keys: OptionSettings = {}): Options {
+  const options = { ...given };
+  for (const [name, key] of Object.entries(keys))
+    options[name] = takeOption(options, name) ?? host.settings[key];
+  return options;
+}
+
 /** Takes from the request's options what the session's settings may say too. */
 function takeLayout(
-  format: FileFormat,
   settings: Settings,
   { mode, partitionBy, options }: WriteRequest,
 ): Pick<Output, "mode" | "maxRecordsPerFile"> {
@@ -36,9 +42,6 @@ function takeLayout(
     if (given === undefined) return settings[key];
     return parseSetting(APPLICATION_SETTINGS[key] as Setting, String(given), `The option ${name}`) as Settings[Key];
   };
-  if (format === "parquet") {
-    options.compression = takeOption(options, "compression") ?? settings["spark.sql.parquet.compression.codec"];
-  }
   const isDynamic = choose("partitionOverwriteMode", "spark.sql.sources.partitionOverwriteMode") === "dynamic";
   const replacesPartitions = isDynamic && mode === "overwrite" && partitionBy.length > 0;
   return {
@@ -47,13 +50,14 @@ function takeLayout(
   };
 }
 
-async function write(format: FileFormat, host: SourceHost, rows: Relation, request: WriteRequest): Promise<void> {
-  const { dateFormat, timestampFormat, ...options } = request.options;
+async function write(format: string, host: SourceHost, rows: Relation, request: WriteRequest): Promise<void> {
+  const save = FILE_FORMATS[format].save!;
+  const { dateFormat, timestampFormat, ...options } = withSettings(request.options, host, save.settings);
   const label = `write.${format}`;
-  if (format === "parquet" && (dateFormat || timestampFormat))
-    fail("Parquet keeps dates and timestamps as they are, so it takes no format for them.");
+  if (!FILE_FORMATS[format].isText && (dateFormat || timestampFormat))
+    fail(`${label} keeps dates and timestamps as they are, so it takes no format for them.`);
   const wanted = request.partitionBy;
-  const layout = takeLayout(format, host.settings, { ...request, options });
+  const layout = takeLayout(host.settings, { ...request, options });
   const output = { format, path: pathText(label, request.path!), ...layout, options };
   const relation = withTimesAsText(rows, { date: dateFormat, timestamp: timestampFormat }, wanted);
   const { fields } = await host.lower(relation);
@@ -78,15 +82,12 @@ async function write(format: FileFormat, host: SourceHost, rows: Relation, reque
   await host.execution.write(label, query, { ...output, partitionBy, folderTypes });
 }
 
-function open(format: FileFormat, host: SourceHost, request: ReadRequest): Promise<Source> {
-  const options = { ...request.options };
-  if (format === "parquet") {
-    options.mergeSchema = takeOption(options, "mergeSchema") ?? host.settings["spark.sql.parquet.mergeSchema"];
-  }
+function open(format: string, host: SourceHost, request: ReadRequest): Promise<Source> {
+  const options = withSettings(request.options, host, FILE_FORMATS[format].readSettings);
   return host.execution.fromFiles(format, pathTexts(`read.${format}`, request.paths), options, request.fields);
 }
 
-export const fileSource = (format: FileFormat): TableSource => ({
+export const fileSource = (format: string): TableSource => ({
   open: (host, request) => open(format, host, request),
-  write: (host, rows, request) => write(format, host, rows, request),
+  write: FILE_FORMATS[format].save && ((host, rows, request) => write(format, host, rows, request)),
 });

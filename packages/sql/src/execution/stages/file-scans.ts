@@ -10,7 +10,7 @@ import {
   type Statement,
   statementText,
 } from "#duckdb";
-import { canSplit } from "#formats";
+import { canSplit, isColumnar } from "#formats";
 import type { FileRange, Split } from "#plan";
 import { engineType } from "#schema";
 import { isRemote } from "#storage";
@@ -86,10 +86,10 @@ export async function openFiles(
     packsFew: true,
   }).map((split): Split => ({ kind: "files", split }));
   const whole: Split = { kind: "files", split: { ranges: files } };
-  const isColumnar = source.format === "parquet";
   const which = files.length < all.length ? `${files.length} of ${all.length} files` : `${all.length} files`;
   const read = `columns ${fields.map(({ name }) => shownName(name)).join(", ")}`;
-  const isCheap = (isColumnar && !files.some(({ path }) => isRemote(path))) || sizeOf(files) <= staging.smallBytes;
+  const isCheap =
+    (isColumnar(source) && !files.some(({ path }) => isRemote(path))) || sizeOf(files) <= staging.smallBytes;
   const rows = (table.rows * sizeOf(files)) / (sizeOf(all) || 1);
   return {
     spec: {
@@ -99,7 +99,7 @@ export async function openFiles(
       empty: emptyTable(positions.map(index => engineType(table.fields[index].type))),
     },
     from: { kind: "splits", operator: { kind: "given" }, splits: splits.length > 0 ? splits : [whole], whole },
-    bytes: isColumnar ? rows * rowBytes(fields) : sizeOf(files),
+    bytes: isColumnar(source) ? rows * rowBytes(fields) : sizeOf(files),
     wideBytes: fileWideBytes({ ...origin.table, files, rows }, fields),
     partitions: Math.max(1, splits.length),
     step: `scan ${origin.name} (${which.replace(/^1 files/, "1 file")}; ${read})`,

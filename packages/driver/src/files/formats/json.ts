@@ -2,14 +2,15 @@
 
 import { HibanaError } from "#base";
 import { mergeJsonColumns } from "#formats";
-import type { FileRange, JsonDialect, JsonInference, JsonSource } from "#plan";
+import type { JsonDialect, JsonInference, JsonSource } from "#plan";
 import type { Field } from "#schema";
-import type { Application } from "../application/application.ts";
-import type { Optional } from "../arguments.ts";
-import { badRowsOf, decodingOf, OptionReader, ROW_OPTIONS } from "./check-options.ts";
-import { SYNTAX_OPTIONS, samplingRatioOf, syntaxOf } from "./csv-options.ts";
-import { FileInput, type TableInput, withoutFolders } from "./file-input.ts";
-import type { InputPath, JsonOptions, JsonTableOptions } from "./options.ts";
+import type { Application } from "../../application/application.ts";
+import { badRowsOf, decodingOf, OptionReader, ROW_OPTIONS } from "../check-options.ts";
+import { SYNTAX_OPTIONS, samplingRatioOf, syntaxOf } from "../csv-options.ts";
+import { FileInput, type TableInput, withoutFolders } from "../file-input.ts";
+import type { FileFormat, FoundTable, Saving, TableRequest } from "../format.ts";
+import type { InputPath, JsonOptions, JsonSaveOptions, JsonTableOptions } from "../options.ts";
+import { TEXT_SAVE_OPTIONS, textOutputOf } from "./text.ts";
 
 /** As in Spark. */
 const USUAL_DIALECT: JsonDialect = {
@@ -47,7 +48,7 @@ export function jsonInput<O extends JsonOptions>(
     dialect,
   };
   return async schema => {
-    const { files, folderColumns } = await input.find("json", schema);
+    const { files, folderColumns } = await input.find("json", schema ?? []);
     return { input, files, source: { format: "json", ...given, folderColumns } };
   };
 }
@@ -66,13 +67,7 @@ function inferenceOf(options: OptionReader<JsonTableOptions>): JsonInference {
 }
 
 /** Without a schema, it runs a job to infer one. */
-export async function jsonTable(
-  application: Application,
-  method: string,
-  path: InputPath,
-  given: Optional<object>,
-  schema?: Field[],
-): Promise<{ source: JsonSource; files: FileRange[]; columns: Field[] }> {
+async function findTable({ application, method, path, options: given, schema }: TableRequest): Promise<FoundTable> {
   const names = [...JSON_OPTIONS, ...SYNTAX_OPTIONS, ...INFERENCE_FLAGS, "samplingRatio"] as const;
   const options = new OptionReader<JsonTableOptions>(method, given, names);
   const [syntax, inference] = [{ ...syntaxOf(application, options), isExact: true }, inferenceOf(options)];
@@ -85,3 +80,11 @@ export async function jsonTable(
   const columns = withoutFolders(all, source.folderColumns);
   return { source: { ...source, table: { columns, syntax } }, files, columns };
 }
+
+const save: Saving<JsonSaveOptions> = {
+  options: [...TEXT_SAVE_OPTIONS, "ignoreNullFields"],
+  rowsAs: "json",
+  output: options => ({ format: "json", ...textOutputOf(options), omitsNulls: options.flag("ignoreNullFields") }),
+};
+
+export const JSON_LINES: FileFormat = { namesFiles: true, isText: true, findTable, save };
