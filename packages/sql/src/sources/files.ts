@@ -27,8 +27,7 @@ function withTimesAsText(relation: Relation, patterns: Record<string, unknown>, 
 
 function withSettings(given: Options, host: SourceHost, keys: OptionSettings = {}): Options {
   const options = { ...given };
-  for (const [name, key] of Object.entries(keys))
-    options[name] = takeOption(options, name) ?? host.settings[key];
+  for (const [name, key] of Object.entries(keys)) options[name] = takeOption(options, name) ?? host.settings[key];
   return options;
 }
 
