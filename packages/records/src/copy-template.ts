@@ -72,12 +72,6 @@ export class Copier {
   tryCopy: Copy = () => -1;
   #shape = NONE;
 
-  copy<T>(record: T): T {
-    if (typeof record !== "object") return record;
-    const copy = this.tryCopy(record);
-    return (copy === -1 ? this.adaptAndCopy(record) : copy) as T;
-  }
-
   /** For a record that `tryCopy` has refused. */
   adaptAndCopy(record: object | null): unknown {
     this.#shape = widen(this.#shape, record, UNNAMED);

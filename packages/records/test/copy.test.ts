@@ -3,7 +3,8 @@ import { Copier } from "#records";
 
 test("a copy keeps an array's holes, whatever was copied before", () => {
   const copier = new Copier();
-  copier.copy([undefined, undefined, 1]);
+  copier.adaptAndCopy([undefined, undefined, 1]);
   const holey = Object.assign([], { 2: 1 });
-  expect(Object.keys(copier.copy(holey))).toEqual(["2"]);
+  expect(copier.tryCopy(holey)).toBe(-1);
+  expect(Object.keys(copier.adaptAndCopy(holey))).toEqual(["2"]);
 });

@@ -23,17 +23,37 @@ function methodsOf(type: object): object[] {
     .filter(each => typeof each === "function" && each !== type && text.includes(textOf(each)));
 }
 
+/** A subclass's fields go on the object that its constructor is given. */
+class OnGivenObject {
+  constructor(given: object) {
+    // biome-ignore lint/correctness/noConstructorReturn: that is its whole purpose
+    return given;
+  }
+}
+
+/** Keeps a function's code in a private field of that function. Every task makes functions, and a WeakMap of them slows the collector. */
+class Noted extends OnGivenObject {
+  #code: Code | undefined;
+
+  static set(fn: object, code: Code): void {
+    (#code in fn ? fn : new Noted(fn)).#code = code;
+  }
+
+  static get(fn: object): Code | undefined {
+    return #code in fn ? fn.#code : undefined;
+  }
+}
+
 /** What a slot knows of the functions that it has rebuilt, for compiling them. */
 export class ShippedCode {
   /** The names of shipped properties that are getters or setters. */
   readonly accessors: Set<string> = new Set();
-  readonly #codes = new WeakMap<object, Code>();
   readonly #classOf = new WeakMap<object, object>();
   readonly #seen = new WeakSet<object>();
   readonly #newTexts = new Set<string>();
 
   note(fn: object, source: FactorySource, variables: unknown[]): void {
-    this.#codes.set(fn, { source, owner: fn, variables });
+    Noted.set(fn, { source, owner: fn, variables });
     const isClass = source.text.includes("class");
     if (this.#seen.has(source) && !isClass) return;
     this.#seen.add(source);
@@ -51,7 +71,7 @@ export class ShippedCode {
   }
 
   of(fn: object): Code | undefined {
-    return this.#codes.get(fn) ?? this.#codes.get(this.#classOf.get(fn) ?? fn);
+    return Noted.get(fn) ?? Noted.get(this.#classOf.get(fn) ?? fn);
   }
 
   /** The text of each function that has arrived since the last call. */

@@ -33,6 +33,8 @@ const NEVER_SETTLES: ErrorReport = {
 const { exit } = process;
 const nextTurn = setImmediate;
 
+const isAwaited = (signal: AbortSignal): boolean => getEventListeners(signal, "abort").length > 0;
+
 /** What runs in a slot: it obeys the executor, and turns whatever escapes a task into that task's failure. */
 export class SlotMain {
   readonly #input = new net.Socket({ fd: TO_SLOT_FD, readable: true, writable: false });
@@ -42,6 +44,8 @@ export class SlotMain {
   #commands: Promise<void> = Promise.resolve();
   #runner: TaskRunner | undefined;
   #running: { task: TaskId; abort: AbortController } | undefined;
+  /** A new one costs a twentieth of a tiny task, so it serves until something has used it. */
+  #abort = new AbortController();
   /** Tasks that were aborted before their turn came. */
   readonly #aborted = new Set<TaskId>();
 
@@ -108,7 +112,8 @@ export class SlotMain {
   }
 
   async #run(task: LocalTask): Promise<TaskOutcome> {
-    const abort = new AbortController();
+    if (this.#abort.signal.aborted || isAwaited(this.#abort.signal)) this.#abort = new AbortController();
+    const abort = this.#abort;
     this.#running = { task: task.id, abort };
     this.#holdProcess();
     const outcome = await this.#runner!.run(task, abort.signal);
@@ -140,7 +145,7 @@ export class SlotMain {
 
   #stalled(): void {
     const signal = this.#running?.abort.signal;
-    const awaitsAbort = signal && !signal.aborted && getEventListeners(signal, "abort").length > 0;
+    const awaitsAbort = signal && !signal.aborted && isAwaited(signal);
     if (signal && !awaitsAbort) this.#die(NEVER_SETTLES);
     else this.#input.ref();
   }

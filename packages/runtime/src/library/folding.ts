@@ -1,8 +1,5 @@
-import { Copier, copyRecord } from "#records";
+import { copyRecord } from "#records";
 import { refusePromise } from "./callbacks.ts";
-
-/** Fewer records would not repay the code that copies their shape. */
-const RECORDS_BEFORE_COPIER = 1024;
 
 /**
  * Folds `records` into a copy of `start[0]`, or into the first record when `start` is empty.
@@ -16,11 +13,9 @@ export function foldRecords<Total, T>(
 ): [Total] | [] {
   let started = start.length > 0;
   let total = copyRecord(start[0]) as Total;
-  const copier = new Copier();
-  let count = 0;
   for (const record of records) {
     // `f` may keep the record, which its source may go on to reuse.
-    const own = ++count < RECORDS_BEFORE_COPIER ? copyRecord(record) : copier.copy(record);
+    const own = copyRecord(record);
     total = started ? refusePromise(f(total, own), method) : (own as unknown as Total);
     started = true;
   }
