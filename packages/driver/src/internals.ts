@@ -1,9 +1,11 @@
 // What the SQL package builds its stages from. None of it is public.
 export { Action, runAction } from "./application/action.ts";
 export * from "./arguments.ts";
-export { pathText, pathTexts } from "./files/check-options.ts";
+export { OptionReader, pathText, pathTexts } from "./files/check-options.ts";
+export { DriverFiles } from "./files/driver-files.ts";
 export {
   type DescribedTable,
+  describeParts,
   describeTable,
   FILE_FORMATS,
   fitToFolder,
@@ -11,6 +13,7 @@ export {
   type OptionSettings,
   outputFormatOf,
   planSplits,
+  refusePassingFolder,
   saveStaged,
 } from "./files/index.ts";
 export type * from "./files/options.ts";

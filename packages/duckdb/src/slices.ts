@@ -90,7 +90,7 @@ export interface KeyedFile {
 }
 
 /**
- * Writes a file with `options` for each set of keys, in the order of the query's rows. The keys are its last `keyCount`
+ * Has `write` make a file for each set of keys, in the order of the query's rows. The keys are its last `keyCount`
  * columns, which are strings and never null, and the files leave them out. `folder` is empty, and has no use but this.
  */
 export async function copyByKeys(
@@ -98,7 +98,7 @@ export async function copyByKeys(
   query: string,
   keyCount: number,
   folder: string,
-  options: string,
+  write: (rows: string, file: string) => Promise<void>,
   care: Care,
 ): Promise<KeyedFile[]> {
   const statement = await connection.prepare(query);
@@ -130,7 +130,7 @@ export async function copyByKeys(
     const file = path.join(folder, `keyed-${written.length}`);
     const hasKeys = hexes.map((hex, index) => `${keyColumns[index]} = decode(unhex('${hex}'))`).join(" AND ");
     const rows = `SELECT ${restored} FROM ${readPassingFiles(buckets.get(bucket)!)} WHERE ${hasKeys}`;
-    await copyToFiles(connection, rows, file, options);
+    await write(rows, file);
     written.push({ keys: hexes.map(hex => Buffer.from(hex, "hex").toString()), file });
   }
   return written;

@@ -11,12 +11,17 @@ export interface ListedFile {
   modifiedMs?: number;
 }
 
+/** The `version` of a file that is never written twice, as those of a Delta table. A store reads it with no condition. */
+export const ANY_VERSION = "";
+
 /** The records of a file that begin at or after the byte `start` and before `end`. */
 export interface FileRange extends ListedFile {
   start: number;
   end: number;
   /** What the `column=value` folders above the file say, one for each of the source's `folderColumns`. */
   folderValues?: (string | null)[];
+  /** The indexes of the rows of a Parquet file that queries leave out: a portable Roaring bitmap of 64 bits, in base64. */
+  deletedRows?: string;
 }
 
 /** The part of a file source that one partition reads. */
@@ -133,12 +138,17 @@ export interface ObjectSource {
   isCheckpoint?: boolean;
 }
 
+/** A column, or a field at any depth, that files know by another name or by an id. */
+export interface MappedField extends Field {
+  storedAs?: { name: string } | { id: number };
+}
+
 export interface ParquetSource {
   format: "parquet";
   /** The columns to read, or else all. */
   select?: string[];
   /** For a DataFrame: the columns into which each file's own are fitted, and what gave their types. */
-  table?: { columns: Field[]; typesFrom: "schema" | "largest" | "merged" };
+  table?: { columns: MappedField[]; typesFrom: "schema" | "largest" | "merged" };
   folderColumns: Field[];
 }
 
@@ -218,6 +228,28 @@ export interface ParquetOutput {
   columns?: Field[];
   /** For an append: the columns that the folder has already. Those that hold only nulls are void. */
   appendsTo?: { folder: string; columns: Field[] };
+  fieldIds?: FieldIds;
+  /** Whether each part of a query is reported with its `contents`. */
+  reportsContents?: boolean;
+}
+
+/** By name. Those inside a list are under `element`, and those inside a map under `key` and `value`. */
+export type FieldIds = { name: string; id?: number; inside: FieldIds }[];
+
+/** The bounds are as DuckDB prints them in UTC, and leave NaN out. */
+export interface ColumnSummary {
+  min?: string;
+  max?: string;
+  nulls?: number;
+  hasNaN: boolean;
+}
+
+export interface PartContents {
+  rows: number;
+  /** What its folders say, with the empty string for null. */
+  keys: string[];
+  /** By the path of each column, such as `"address"."city"`. */
+  columns: Record<string, ColumnSummary>;
 }
 
 export interface TextOutput extends TextEncoding {
@@ -244,6 +276,7 @@ export interface StagedPart {
   /** Its path within the output, which depends on the partition and never on the attempt. */
   name: string;
   bytes: number;
+  contents?: PartContents;
 }
 
 /** What the task of a save tells the driver. */

@@ -3,7 +3,8 @@ import { HibanaError } from "#base";
 export function changedError(path: string): HibanaError {
   return new HibanaError(
     `${path} was changed or removed after this program listed it, so its partitions would not fit together. ` +
-      "Wait until it is complete or read a copy, and call the source (such as sc.textFile) again.",
+      "Wait until it is complete or read a copy, and call the source (such as sc.textFile) again. If it is of a " +
+      "Delta table, VACUUM may have deleted it: read a later version.",
   );
 }
 

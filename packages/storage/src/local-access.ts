@@ -1,5 +1,5 @@
 import fs, { type BigIntStats } from "node:fs";
-import type { ListedFile } from "#plan";
+import { ANY_VERSION, type ListedFile } from "#plan";
 import { changedError, errorCode, explained } from "./errors.ts";
 import type { FileAccess, InputFile, OutputFile } from "./file-system.ts";
 
@@ -9,11 +9,14 @@ export function describeFile(path: string, stats: BigIntStats): ListedFile {
   return { path, size: Number(stats.size), version, modifiedMs: Number(stats.mtimeMs) };
 }
 
+const isStill = (file: ListedFile, stats: BigIntStats): boolean =>
+  file.version === ANY_VERSION || describeFile(file.path, stats).version === file.version;
+
 /** Whether this process has the very file that the driver listed, and may read it. */
 export function seesSameFile(file: ListedFile): boolean {
   try {
     fs.accessSync(file.path, fs.constants.R_OK);
-    return describeFile(file.path, fs.statSync(file.path, { bigint: true })).version === file.version;
+    return isStill(file, fs.statSync(file.path, { bigint: true }));
   } catch {
     return false;
   }
@@ -36,8 +39,7 @@ function open(file: ListedFile): InputFile {
     throw errorCode(error) === "ENOENT" ? changedError(file.path) : explained(error, "read", file.path);
   }
   const verify = (): void => {
-    const now = describeFile(file.path, fs.fstatSync(fd, { bigint: true }));
-    if (now.version !== file.version) throw changedError(file.path);
+    if (!isStill(file, fs.fstatSync(fd, { bigint: true }))) throw changedError(file.path);
   };
   return {
     localPath: file.path,

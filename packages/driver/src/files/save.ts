@@ -35,7 +35,7 @@ function localTarget(output: string, mode: SaveMode | "ignore"): string {
 }
 
 /** A driver on the cluster works in a folder that is deleted when it ends. */
-function refusePassingFolder(output: string): void {
+export function refusePassingFolder(output: string): void {
   const uploads = process.env[UNPACKED_ROOT_VARIABLE];
   if (!uploads || !stepsBetween(parentOf(uploads), output)) return;
   throw new HibanaError(

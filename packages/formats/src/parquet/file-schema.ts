@@ -127,8 +127,9 @@ class SchemaWalk {
   }
 
   #field(node: SchemaTree, parent?: SparkType): StoredColumn {
-    const { name } = node.element;
-    return column(name, this.#type(node, partsOf(parent).fields?.find(field => field.name === name)?.type));
+    const { name, field_id: id } = node.element;
+    const type = this.#type(node, partsOf(parent).fields?.find(field => field.name === name)?.type);
+    return { ...column(name, type), id };
   }
 
   #type(node: SchemaTree, spark?: SparkType): StoredType {

@@ -4,6 +4,7 @@
 // fails the query. The check is SQL, so a column that no query reads, or that holds only nulls, never fails. Columns
 // that fit already get only a cast that DuckDB drops, and so keep their filters and statistics in the scan.
 
+import type { MappedField } from "#plan";
 import {
   type DataType,
   engineFieldName,
@@ -96,10 +97,17 @@ function fittedLeaf(stored: string, from: StoredType, to: DataType, place: Place
   return (place.isGiven && askedFor(sql, from, to)) || refuseValues(stored, place, misfit(from, to, place));
 }
 
-/** `valueAt` gives the SQL for a field of `from`. A name in just the same case wins. */
+/** A name in just the same case wins. */
+function candidatesFor(to: MappedField, from: StoredColumn[]): StoredColumn[] {
+  const key = to.storedAs ?? { name: to.name };
+  if ("id" in key) return from.filter(({ id }) => id === key.id);
+  const exact = from.filter(({ name }) => name === key.name);
+  return exact.length > 0 ? exact : from.filter(({ name }) => sameName(name, key.name));
+}
+
+/** `valueAt` gives the SQL for a field of `from`. */
 function fittedField(valueAt: (index: number) => string, from: StoredColumn[], to: Field, place: Place): string {
-  const exact = from.filter(({ name }) => name === to.name);
-  const [found, twin] = exact.length > 0 ? exact : from.filter(({ name }) => sameName(name, to.name));
+  const [found, twin] = candidatesFor(to, from);
   if (!found) return `NULL::${engineType(to.type)}`;
   const obstacle = twin
     ? `could be ${found.name} or ${twin.name}. Give a schema that spells one of them`
@@ -125,9 +133,11 @@ const needsRebuilding = (type: StoredType): unknown =>
   type.julian ||
   (type.kind === "struct" && type.fields.some(({ name }) => engineFieldName(name) !== name));
 
+const isMapped = (type: DataType): boolean => type.kind === "struct" && type.fields.some(field => "storedAs" in field);
+
 function converted(sql: string, from: StoredType, to: DataType, place: Place): string {
   if (from.kind === "null") return "NULL";
-  if (sameType(from, to) && !holds(from, needsRebuilding)) return sql;
+  if (sameType(from, to) && !holds(from, needsRebuilding) && !holds(to, isMapped)) return sql;
   const [item, within] = [`item${place.depth}`, { ...place, depth: place.depth + 1 }];
   if (from.kind === "array" && to.kind === "array") {
     return `list_transform(${sql}, lambda ${item}: ${fitted(item, from.element, to.element, within)})`;

@@ -27,10 +27,10 @@ const ADVICE = {
 const canShare = (a: ParquetScan, b: ParquetScan): boolean =>
   !a.filter && !b.filter && a.footer.signature === b.footer.signature;
 
-/** The SQL for a text that depends on the file that a row is from. */
-function byFile(texts: (string | null)[]): string {
+/** The SQL for a value that depends on the file that a row is from. Its text is cast once, and not for each row. */
+function byFile(texts: (string | null)[], type = "VARCHAR"): string {
   const values = texts.map(text => (text === null ? "NULL" : quoteText(text)));
-  return new Set(values).size === 1 ? values[0] : `[${values}][file_index::BIGINT + 1]`;
+  return new Set(values).size === 1 ? `(${values[0]})::${type}` : `([${values}]::${type}[])[file_index::BIGINT + 1]`;
 }
 
 function selectList({ first, ranges }: SharedScan, source: ParquetSource, positions: number[]): string {
@@ -41,8 +41,10 @@ function selectList({ first, ranges }: SharedScan, source: ParquetSource, positi
     if (position < columns.length) return fittedColumn(first.footer.columns, columns[position], fitting);
     const index = position - columns.length;
     if (index === source.folderColumns.length) return "file_row_number";
-    const text = byFile(ranges.map(range => range.folderValues![index]));
-    return `(${text})::${engineType(source.folderColumns[index].type)}`;
+    return byFile(
+      ranges.map(range => range.folderValues![index]),
+      engineType(source.folderColumns[index].type),
+    );
   };
   return positions.map(position => `${valueAt(position)} AS c${position}`).join(", ");
 }

@@ -4,6 +4,7 @@ import type { Scratch } from "#duckdb";
 import type { FileRange } from "#plan";
 import { quoteText } from "#schema";
 import { chunksOf, type InputFile } from "#storage";
+import { keptRowsSql } from "./deleted-rows.ts";
 import { positionalNames } from "./fit.ts";
 import { type Footer, MAGIC, readFooter } from "./footer.ts";
 
@@ -73,9 +74,10 @@ export async function scanParquet(input: InputFile, range: FileRange, scratch: S
   const path = input.localPath ? literalPath(input.localPath, scratch) : scratch.newPath();
   if (!input.localPath) await copyGroups(input, range, footer, edges, path);
   const rows = endRow - firstRow;
-  if (rows === footer.rows) return { footer, path, rows };
-  const filter = rows === 0 ? "false" : `file_row_number >= ${firstRow} AND file_row_number < ${endRow}`;
-  return { footer, path, rows, filter };
+  const tests = range.deletedRows && rows > 0 ? [keptRowsSql(range.deletedRows, firstRow, endRow)] : [];
+  if (rows < footer.rows)
+    tests.unshift(rows === 0 ? "false" : `file_row_number >= ${firstRow} AND file_row_number < ${endRow}`);
+  return { footer, path, rows, filter: tests.join(" AND ") || undefined };
 }
 
 /**

@@ -29,6 +29,7 @@ export type StoredType = DataType & Notes;
 export interface StoredColumn extends Field {
   /** Why DuckDB cannot read it, and the cure. */
   obstacle?: string;
+  id?: number;
 }
 
 /** Gives a type with no notes, whose leaves are what `change` makes of them. */

@@ -1,26 +1,47 @@
 import fs from "node:fs";
 import { asQueryError, type Connection, rowGroupLimit, withoutIoThreads, workingBytes } from "#duckdb";
-import type { ParquetOutput, StagedPart } from "#plan";
-import { quoteText } from "#schema";
+import type { ColumnSummary, FieldIds, ParquetOutput, PartContents, StagedPart } from "#plan";
+import { quoteName, quoteText } from "#schema";
 import type { OutputFile } from "#storage";
 import { stagePart } from "../staged-part.ts";
 import type { FileTask } from "../task.ts";
 
 const COPY_BYTES = 2 ** 18;
 
-export const parquetOptions = ({ compression }: ParquetOutput): string =>
-  `FORMAT parquet, COMPRESSION ${compression === "none" ? "uncompressed" : compression}, ROW_GROUP_SIZE_BYTES ${workingBytes()}`;
+function fieldIdsSql(ids: FieldIds, own?: number): string {
+  const inner = ids.map(
+    ({ name, id, inside }) => `${quoteName(name)}: ${inside.length > 0 ? fieldIdsSql(inside, id) : id}`,
+  );
+  return `{${own === undefined ? inner : [`__duckdb_field_id: ${own}`, ...inner]}}`;
+}
+
+export const parquetOptions = ({ compression, fieldIds }: ParquetOutput): string =>
+  `FORMAT parquet, COMPRESSION ${compression === "none" ? "uncompressed" : compression}, ROW_GROUP_SIZE_BYTES ${workingBytes()}` +
+  (fieldIds ? `, FIELD_IDS ${fieldIdsSql(fieldIds)}` : "");
 
 /** The options of a query's Parquet files. Wide rows need smaller groups. */
 export const rowGroupsOf = (output: ParquetOutput, { care }: FileTask): string =>
   parquetOptions(output) + rowGroupLimit(care);
 
-export async function copyTo(connection: Connection, query: string, path: string, options: string): Promise<void> {
+/** Gives the row with which DuckDB answers. */
+export async function copyTo(connection: Connection, query: string, path: string, options: string): Promise<unknown[]> {
+  const sql = `COPY (${query}) TO ${quoteText(path)} (${options})`;
   try {
-    await withoutIoThreads(connection, () => connection.run(`COPY (${query}) TO ${quoteText(path)} (${options})`));
+    return (await withoutIoThreads(connection, () => connection.runAndReadAll(sql))).getRowsJS()[0];
   } catch (error) {
     throw asQueryError(error);
   }
+}
+
+type Entries<Value> = { key: string; value: Value }[];
+
+/** From the answer to a COPY with RETURN_STATS. */
+export function contentsOf([, rows, , , statistics]: unknown[], keys: string[]): PartContents {
+  const columns = (statistics as Entries<Entries<string>>).map(({ key, value }): [string, ColumnSummary] => {
+    const { min, max, null_count, has_nan } = Object.fromEntries(value.map(figure => [figure.key, figure.value]));
+    return [key, { min, max, nulls: null_count ? Number(null_count) : undefined, hasNaN: has_nan === "true" }];
+  });
+  return { rows: Number(rows), keys, columns: Object.fromEntries(columns) };
 }
 
 export async function sendFile(path: string, output: OutputFile): Promise<void> {

@@ -8,7 +8,7 @@ import { folderName } from "#storage";
 import type { Copying } from "../format.ts";
 import { partName } from "../format-table.ts";
 import type { FileTask } from "../task.ts";
-import { copyTo, stageFile } from "./copy-out.ts";
+import { contentsOf, copyTo, stageFile } from "./copy-out.ts";
 
 /** The pieces of a COPY statement. */
 export interface CopyPlan extends Copying {
@@ -49,14 +49,23 @@ export async function writeParts(
   sink: FileSink,
   task: FileTask,
 ): Promise<StagedPart[]> {
-  const { select, from, keys, options } = plan;
+  const { select, from, keys } = plan;
+  const reports = "reportsContents" in sink && sink.reportsContents;
+  const options = plan.options + (reports ? ", RETURN_STATS" : "");
   const name = partName(sink, task.partition);
-  const stage = plan.stage ?? ((file, own, index) => stageFile(file, sink.staging, task, own, index));
+  const send = plan.stage ?? ((file, own, index) => stageFile(file, sink.staging, task, own, index));
   const scratch = new Scratch(task.scratchDir);
+  const answers = new Map<string, unknown[]>();
+  const write = async (rows: string, file: string): Promise<void> =>
+    void answers.set(file, await copyTo(connection, rows, file, options));
+  const stage = async (file: string, path: string, index: number, values: string[]): Promise<StagedPart> => {
+    const part = await send(file, path, index);
+    return reports ? { ...part, contents: contentsOf(answers.get(file)!, values.slice(0, keys.length)) } : part;
+  };
   const writeOne = async (limit = ""): Promise<StagedPart[]> => {
     const file = scratch.newPath();
-    await copyTo(connection, `SELECT ${select} ${from}${limit}`, file, options);
-    return [await stage(file, name, 0)];
+    await write(`SELECT ${select} ${from}${limit}`, file);
+    return [await stage(file, name, 0, [])];
   };
   try {
     const rowsPerFile = sink.maxRecordsPerFile ?? 0;
@@ -65,7 +74,7 @@ export async function writeParts(
     const target = scratch.newPath();
     fs.mkdirSync(target);
     const written = await withoutIoThreads(connection, () =>
-      copyByKeys(connection, keyedQuery(plan, rowsPerFile), keyCount, target, options, task.care ?? "none"),
+      copyByKeys(connection, keyedQuery(plan, rowsPerFile), keyCount, target, write, task.care ?? "none"),
     );
     const parts: StagedPart[] = [];
     const filesIn = new Map<string, number>();
@@ -76,7 +85,7 @@ export async function writeParts(
       filesIn.set(folder, earlier + 1);
       // These names sort after the first, so that rows are read back in order.
       const own = earlier === 0 ? name : name.replace(/^part-\d+/, `$&_${String(earlier).padStart(5, "0")}`);
-      parts.push(await stage(file, folder + own, parts.length));
+      parts.push(await stage(file, folder + own, parts.length, values));
     }
     // With no rows, a file still records the columns.
     return parts.length === 0 && keys.length === 0 ? await writeOne(" LIMIT 0") : parts;

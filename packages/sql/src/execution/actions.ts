@@ -1,8 +1,16 @@
 // Loading this loads DuckDB, so it waits for the first query.
-import { type Action, type Application, fitToFolder, type Lineage, outputFormatOf, saveStaged } from "#driver";
+import {
+  type Action,
+  type Application,
+  DriverFiles,
+  fitToFolder,
+  type Lineage,
+  outputFormatOf,
+  saveStaged,
+} from "#driver";
 import { Optimiser, PlanColumn } from "#duckdb";
-import type { BatchLayout, PartReport } from "#plan";
-import type { Output, Query, RowShape } from "./contract.ts";
+import type { BatchLayout, FileSink, PartReport, StagedPart } from "#plan";
+import type { Output, PartsOutput, Query, RowShape } from "./contract.ts";
 import { fileColumnsOf } from "./sources.ts";
 import { distribute } from "./stages/distribute.ts";
 import type { Flow } from "./stages/flow.ts";
@@ -36,16 +44,39 @@ export async function batchesOf(
   return staging.finish(flow, { kind: "batches", columns: query.fields, layout }, "give batches");
 }
 
+async function stageParts(
+  application: Application,
+  action: Action,
+  query: Query,
+  sink: FileSink,
+  partitionBy: string[],
+): Promise<StagedPart[]> {
+  const [staging, flow] = await planned(application, query, action);
+  const columns = fileColumnsOf(query.fields);
+  const lineage = staging.finish(flow, { kind: "files", sink, columns, partitionBy }, `write ${sink.format}`);
+  return (await action.collect<PartReport>({ of: lineage, purpose: lineage.label })).flatMap(report => report.parts);
+}
+
+export function writeParts(
+  application: Application,
+  action: Action,
+  query: Query,
+  output: PartsOutput,
+): Promise<StagedPart[]> {
+  const { format, staging, maxRecordsPerFile, partitionBy } = output;
+  const endWriting = DriverFiles.of(application).service.allowWriting(staging);
+  return stageParts(application, action, query, { ...format, staging, maxRecordsPerFile }, partitionBy).finally(
+    endWriting,
+  );
+}
+
 export async function write(application: Application, action: Action, query: Query, output: Output): Promise<void> {
   const { format } = outputFormatOf(`write.${output.format}`, output.format, output.options);
   const columns = fileColumnsOf(query.fields);
   const fitted = await fitToFolder(application, format, { ...output, columns });
-  await saveStaged(application, output, async folder => {
-    const [staging, flow] = await planned(application, query, action);
+  await saveStaged(application, output, folder => {
     const sink = { ...fitted, staging: folder, maxRecordsPerFile: output.maxRecordsPerFile };
-    const ending = `write ${output.format}`;
-    const lineage = staging.finish(flow, { kind: "files", sink, columns, partitionBy: output.partitionBy }, ending);
-    return (await action.collect<PartReport>({ of: lineage, purpose: lineage.label })).flatMap(report => report.parts);
+    return stageParts(application, action, query, sink, output.partitionBy);
   });
 }
 

@@ -1,7 +1,16 @@
 // What the front of the SQL package hands to its back: DuckDB text, and the things that the text names.
 
 import type { Closure, RDD, StorageLevel } from "#driver";
-import type { BatchLayout, BuiltinCall, Filter, RowBatch } from "#plan";
+import type {
+  BatchLayout,
+  BuiltinCall,
+  FileRange,
+  Filter,
+  MappedField,
+  ParquetOutput,
+  RowBatch,
+  StagedPart,
+} from "#plan";
 import type { DataType, Field } from "#schema";
 import type { SaveMode } from "#storage";
 
@@ -23,11 +32,32 @@ export interface Scannable {
   rows?: number;
   /**
    * Gives records or files with at least the fields at `positions`, under the same names. It may leave out rows that
-   * fail a filter, and need not: the query checks each row again.
+   * fail a filter, and need not: the query checks each row again. `action` is the same for all the scans of one action.
    */
-  scan(positions: number[], filters: Filter[]): Promise<Source>;
+  scan(positions: number[], filters: Filter[], action: object): Promise<Source>;
   /** The paths of all its files. Set it only if `scan` always gives Parquet files: its rows then have `_metadata`. */
   files?(): Promise<string[]>;
+}
+
+/** The files that a table format has chosen from its own list. */
+export interface ParquetParts {
+  /** What `explain` calls them. */
+  name: string;
+  files: FileRange[];
+  columns: MappedField[];
+  folderColumns: Field[];
+  /** The name of a last column, which has the index of each row in its file. */
+  rowIndex?: string;
+}
+
+/** Files for a table format to commit. */
+export interface PartsOutput {
+  format: ParquetOutput;
+  /** An existing folder. */
+  staging: string;
+  maxRecordsPerFile: number;
+  /** Names of the query's fields. */
+  partitionBy: string[];
 }
 
 export interface CachedSource extends Source {
@@ -137,6 +167,7 @@ export interface Execution {
   mapBatches(label: string, query: Query, step: BatchStep): Source;
   /** The query's rows as records that a `Scannable` can give. Stored ones last as long as the source does. */
   asBatches(label: string, query: Query, isStored: boolean): Source;
+  fromParquetParts(parts: ParquetParts): Promise<Source>;
 
   cache(query: Query, level: StorageLevel): CachedSource;
   /** The first action that reads it saves the rows under `directory`, or else on the executors, and forgets the query. */
@@ -162,6 +193,8 @@ export interface Execution {
   /** `query` is called when the RDD's partitions are first needed. */
   toRdd<R>(query: () => Promise<Query>): RDD<R>;
   write(label: string, query: Query, output: Output): Promise<void>;
+  /** Gives the parts of the attempts that won. The folder may hold those of others too. */
+  writeParts(label: string, query: Query, output: PartsOutput): Promise<StagedPart[]>;
   /** The URLs of the files behind a query. */
   inputFiles(query: Query): Promise<string[]>;
   /** The stages, as text. It runs no job, so a choice that waits for real sizes is shown as open. */

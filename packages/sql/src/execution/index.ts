@@ -2,6 +2,7 @@ import {
   Action,
   type Application,
   deferred,
+  describeParts,
   describeTable,
   given,
   type Lineage,
@@ -13,8 +14,8 @@ import {
   StorageLevel,
   syncCallback,
 } from "#driver";
-import type { BatchLayout, RowBatch } from "#plan";
-import { type DataType, type Field, LONG } from "#schema";
+import type { BatchLayout, RowBatch, StagedPart } from "#plan";
+import { column, type DataType, type Field, LONG } from "#schema";
 import type { Settings } from "#settings";
 import type {
   BatchStep,
@@ -22,6 +23,8 @@ import type {
   Execution,
   OrderKey,
   Output,
+  ParquetParts,
+  PartsOutput,
   Query,
   Recursion,
   Repartitioning,
@@ -87,6 +90,12 @@ class DistributedExecution implements Execution {
 
   fromScannable(table: Scannable): Source {
     return new SourceTable(table.fields, { kind: "scannable", table });
+  }
+
+  async fromParquetParts({ name, files, columns, folderColumns, rowIndex }: ParquetParts): Promise<Source> {
+    const table = await describeParts(this.#application, files, columns, folderColumns);
+    const fields = [...columns, ...folderColumns, ...(rowIndex ? [column(rowIndex, LONG)] : [])];
+    return new SourceTable(fields, { kind: "files", name, table });
   }
 
   async fromArrow(tables: unknown[]): Promise<Source> {
@@ -183,6 +192,10 @@ class DistributedExecution implements Execution {
   write(label: string, query: Query, output: Output): Promise<void> {
     const path = locate(output.path, process.cwd());
     return this.#act(label, ({ write }, action) => write(this.#application, action, query, { ...output, path }));
+  }
+
+  writeParts(label: string, query: Query, output: PartsOutput): Promise<StagedPart[]> {
+    return this.#act(label, ({ writeParts }, action) => writeParts(this.#application, action, query, output));
   }
 
   async inputFiles(query: Query): Promise<string[]> {

@@ -9,7 +9,8 @@ import { listed, type Sql, sql } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
 import { typed, type Value } from "../values/value.ts";
 
-export type Destination = "display" | (Pick<Output, "format" | "partitionBy"> & { keepsNulls?: boolean });
+export type Destination =
+  "display" | (Pick<Output, "format" | "partitionBy"> & { keepsNulls?: boolean; hasUtcFolders?: boolean });
 
 /** ISO 8601 in UTC, with microseconds only where there are some. */
 function exactTime(time: Value): Sql {
@@ -41,10 +42,12 @@ function folderText(column: Attribute): Attribute {
 /** For JSON, the columns that are not folders become one, of lines. */
 export function columnsFor(destination: Destination, columns: Attribute[]): Attribute[] {
   if (destination === "display") return columns.map(column => ({ ...column, value: toText(column.value, true) }));
-  const { format, partitionBy, keepsNulls } = destination;
+  const { format, partitionBy, keepsNulls, hasUtcFolders } = destination;
   const isFolder = ({ name }: Attribute): boolean => partitionBy.some(folder => sameName(folder, name));
   const stored = columns.filter(column => !isFolder(column));
-  const folders = columns.filter(isFolder).map(folderText);
+  const folders = columns
+    .filter(isFolder)
+    .map(column => (hasUtcFolders && column.value.type.kind === "timestamp" ? plainText(column) : folderText(column)));
   const { rowsAs } = FILE_FORMATS[format].save!;
   if (rowsAs !== "json" || stored.length === 0)
     return [...(rowsAs === "fields" ? stored.map(plainText) : stored), ...folders];

@@ -38,7 +38,7 @@ async function* download(client: s3.S3Client, file: ListedFile, start: number, e
   for (let position = start, stalls = 0; position < end; ) {
     const Range = `bytes=${position}-${end - 1}`;
     const { Body } = await client.send(
-      new s3.GetObjectCommand({ ...address(file.path), Range, IfMatch: file.version }),
+      new s3.GetObjectCommand({ ...address(file.path), Range, IfMatch: file.version || undefined }),
     );
     try {
       for await (const chunk of Body as Readable) {

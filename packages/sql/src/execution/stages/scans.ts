@@ -62,7 +62,11 @@ export async function scan(
   if (origin.kind === "scannable") {
     const { length } = origin.table.fields;
     const own = request.positions.filter(position => position < length);
-    const found = await origin.table.scan(own.length > 0 ? own : [0], filtersOf(conditions, all.slice(0, length)));
+    const found = await origin.table.scan(
+      own.length > 0 ? own : [0],
+      filtersOf(conditions, all.slice(0, length)),
+      staging.action ?? staging,
+    );
     const chosen = (origin.hasMetadata ? found.withMetadata()!.source : found) as SourceTable;
     const its = chosen.fields.map(({ name }) => all[table.fields.findIndex(field => field.name === name)]);
     return scan(staging, chosen, its, needed, conditions);
