@@ -3,7 +3,7 @@
 
 import type { DuckDBDataChunk, DuckDBResult } from "@duckdb/node-api";
 import bindings, { type Vector } from "@duckdb/node-bindings";
-import { type Frame, type FrameColumn, framesFromColumns, rowsFromColumns } from "#records";
+import { type Frame, type FrameColumn, framesFromColumns, rowsFromColumns, type TextRanges } from "#records";
 import { column, type DataType, decimalValue, type Field, narrowed, variantJson } from "#schema";
 import type { Connection } from "./engine.ts";
 import { readAscii, readStrings } from "./read-strings.ts";
@@ -199,6 +199,27 @@ function plainColumn(vector: Vector, { kind }: DataType, count: number): FrameCo
       return values && { kind: "ranges", values };
     }
   }
+}
+
+/** `readColumn`, by a shorter way for numbers and ASCII. Numbers may come in a typed array. */
+export function readOperands(vector: Vector, type: DataType, count: number): ArrayLike<unknown> {
+  const validity = validityOf(vector, count);
+  // A null string's pointer may lead anywhere.
+  const isSafe = type.kind === "string" ? !validity : type.kind !== "boolean";
+  const plain = isSafe && plainColumn(vector, type, count);
+  if (!plain) return readColumn(vector, type, count);
+  if (plain.kind === "ranges") return asciiStrings(plain.values, count);
+  if (!validity) return plain.values;
+  const values = new Array(count);
+  for (let row = 0; row < count; row++) values[row] = validity[row >> 3] & (1 << (row & 7)) ? plain.values[row] : null;
+  return values;
+}
+
+function asciiStrings(texts: TextRanges, count: number): string[] {
+  const { ranges } = texts;
+  const strings = new Array<string>(count);
+  for (let row = 0; row < count; row++) strings[row] = texts.slice(ranges[2 * row], ranges[2 * row + 1]);
+  return strings;
 }
 
 /** DuckDB makes the next chunk while this one is used, so that neither thread waits for the other to wake. */

@@ -3,7 +3,8 @@ import bindings, { type DataChunk, type Vector } from "@duckdb/node-bindings";
 import { BUILTIN_PREFIX } from "#plan";
 import type { DataType } from "#schema";
 import type { Connection } from "./engine.ts";
-import { readColumn } from "./from-engine.ts";
+import { readOperands } from "./from-engine.ts";
+import { sweepAfter } from "./sweep.ts";
 import { type Refusal, writeColumn } from "./to-engine.ts";
 import { engineTypeOf } from "./types.ts";
 
@@ -11,7 +12,7 @@ export interface ScalarFunction {
   parameters: DataType[];
   returns: DataType;
   /** Gives a result for each of `count` rows, whose operands come in `columns`. */
-  apply(columns: unknown[][], count: number): unknown[];
+  apply(columns: ArrayLike<unknown>[], count: number): unknown[];
   refuse: Refusal;
   /** The zone whose days fill date results. */
   timeZone?: string;
@@ -29,9 +30,10 @@ function call(
 ): void {
   const count = bindings.data_chunk_get_size(input);
   const columns = parameters.map((type, index) =>
-    readColumn(bindings.data_chunk_get_vector(input, index), type, count),
+    readOperands(bindings.data_chunk_get_vector(input, index), type, count),
   );
   writeColumn(output, returns, apply(columns, count), refuse, timeZone);
+  sweepAfter(parameters.length + 1);
 }
 
 function register(connection: Connection, name: string, { parameters, returns }: ScalarFunction): void {

@@ -20,11 +20,17 @@ const CASES = {
     for await (const _ of five.arrowBatches("bench"));
   },
   "five columns, through mapInArrow": async () =>
-    five.mapInArrow(tables => tables, await five.schema()).agg(F.max(F.struct("*"))).collect(),
+    five
+      .mapInArrow(tables => tables, await five.schema())
+      .agg(F.max(F.struct("*")))
+      .collect(),
 };
 
 async function cpuMs() {
-  const slot = await spark.sparkContext.range(1).map(() => process.cpuUsage()).first();
+  const slot = await spark.sparkContext
+    .range(1)
+    .map(() => process.cpuUsage())
+    .first();
   return [slot, process.cpuUsage()].reduce((sum, { user, system }) => sum + user + system, 0) / 1000;
 }
 
@@ -35,6 +41,10 @@ for (const [name, run] of Object.entries(CASES).filter(([name]) => only.test(nam
     await run();
     times.push((await cpuMs()) - before);
   }
-  console.log(`${name.padEnd(34)} ${Math.min(...times).toFixed(0).padStart(6)} ms`);
+  console.log(
+    `${name.padEnd(34)} ${Math.min(...times)
+      .toFixed(0)
+      .padStart(6)} ms`,
+  );
 }
 await spark.stop();

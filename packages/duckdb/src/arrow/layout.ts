@@ -45,11 +45,18 @@ const wordsOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView, wordBytes:
     Math.floor(byteLength / wordBytes),
   );
 
+function isRun(places: Places): boolean {
+  for (let i = 1; i < places.length; i++) if (places[i] !== places[i - 1] + 1) return false;
+  return places[0] >= 0;
+}
+
 /**
  * The values at `places`, each cut or widened, as a signed integer, from `bytes` to `newBytes`. A null is all zeros, so
- * that equal rows give equal bytes.
+ * that equal rows give equal bytes. It may be a view of `source`.
  */
 export function gathered(source: ArrayBufferView, places: Places, bytes: number, newBytes = bytes): Uint8Array {
+  if (bytes === newBytes && isRun(places) && (places[0] + places.length) * bytes <= source.byteLength)
+    return new Uint8Array(source.buffer, source.byteOffset + places[0] * bytes, places.length * bytes);
   const result = new Uint8Array(places.length * newBytes);
   const [from, to] = [wordsOf(source, Math.min(bytes, 4)), wordsOf(result, Math.min(newBytes, 4))];
   const [words, newWords] = [Math.ceil(bytes / 4), Math.ceil(newBytes / 4)];

@@ -2,14 +2,15 @@ import { types } from "node:util";
 import { HibanaError } from "#base";
 
 /** Refuses the result of a callback that is not awaited, so that a promise is never taken as a value. */
-export function refusePromise<T>(result: T, method: string): T {
+export function refusePromise<T>(
+  result: T,
+  method: string,
+  cure = "Do the asynchronous work in map() or mapAsync() first.",
+): T {
   if (typeof (result as PromiseLike<unknown> | undefined)?.then !== "function") return result;
   // Its rejection would otherwise end the process, and hide the error below.
   (result as PromiseLike<unknown>).then(undefined, () => {});
-  throw new HibanaError(
-    `The function given to ${method} returned a promise, which ${method} does not await. ` +
-      "Do the asynchronous work in map() or mapAsync() first.",
-  );
+  throw new HibanaError(`The function given to ${method} returned a promise, which ${method} does not await. ${cure}`);
 }
 
 export function withoutIndex(f: (...inputs: never[]) => unknown, _index: number, ...inputs: never[]): unknown {
