@@ -30,6 +30,7 @@ const MUTUAL_TYPES = [
   { from: "driver/src/rdd/", to: "driver/src/rdd/rdd.ts" },
   { from: "driver/src/rdd/base.ts", to: "driver/src/context/spark-context.ts" },
   { from: "sql/src/api/", to: "sql/src/api/frame/data-frame.ts" },
+  { from: "sql/src/api/frame/base.ts", to: "sql/src/api/sql-context.ts" },
   { from: "sql/src/api/column.ts", to: "sql/src/api/window.ts" },
   { from: "sql/src/model/expression.ts", to: "sql/src/model/relation.ts" },
 ];

@@ -113,5 +113,6 @@ test("sameSemantics, a possessive colRegex, and what is refused", async () => {
     await scaled("a", 2).sameSemantics(scaled("a", 3)),
   ]).toEqual([true, false]);
   expect(await staff.select(staff.colRegex("`(Name|pay)?+.+`")).columns()).toEqual(["dept"]);
+  expect(staff.sparkSession).toBe(spark);
   expect(() => (staff as any).toPandas()).toThrow(/no toPandas. Use toArrow/);
 });

@@ -2,6 +2,7 @@ import { badArgument, optionalPartitionCount, type RDD, requireInteger, requireT
 import { Deferred } from "../model/deferred.ts";
 import { Catalog } from "./catalog.ts";
 import { type Operand, operandOf } from "./column.ts";
+import { sessions } from "./frame/base.ts";
 import { DataFrame } from "./frame/data-frame.ts";
 import type { ArrowData } from "./from-arrow.ts";
 import { fromRecords, installToDF, type Schema } from "./from-records.ts";
@@ -37,6 +38,7 @@ export abstract class SqlContext {
     installToDF();
     this.sparkContext = sparkContext;
     this.#workspace = sibling ? sibling.#workspace.newSession() : Workspace.of(sparkContext);
+    sessions.set(this.#workspace, this);
     this.catalog = new Catalog(this.#workspace);
     this.conf = new RuntimeConfig(this.#workspace);
     this.udf = {

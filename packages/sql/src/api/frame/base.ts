@@ -9,6 +9,7 @@ import { type Relation, select } from "../../model/relation.ts";
 import { Column } from "../column.ts";
 import { StructType } from "../schema.ts";
 import { showText } from "../show.ts";
+import type { SqlContext } from "../sql-context.ts";
 import type { Workspace } from "../workspace.ts";
 import { DataFrameWriter } from "../writer.ts";
 import type { DataFrame } from "./data-frame.ts";
@@ -16,6 +17,9 @@ import type { DataFrame } from "./data-frame.ts";
 /** A plain object with a property for each column. An action takes a narrower type: `collect<Order>()`. */
 // biome-ignore lint/suspicious/noExplicitAny: the columns' types are not known to the compiler
 export type Row = Record<string, any>;
+
+/** The session that each workspace is of. */
+export const sessions: WeakMap<Workspace, SqlContext> = new WeakMap();
 
 const DEFAULT_TRUNCATION = 20;
 
@@ -39,6 +43,14 @@ export abstract class FrameBase {
    */
   get rdd(): RDD<Row> {
     return (this.#rdd ??= this.workspace.execution.toRdd(() => this.workspace.lower(this.relation)));
+  }
+
+  /**
+   * The session that made this DataFrame.
+   * @example df.sparkSession.range(3)
+   */
+  get sparkSession(): SqlContext {
+    return sessions.get(this.workspace)!;
   }
 
   /**
