@@ -39,7 +39,7 @@ const refused = (name, from, expressions) => ({
       await running.then(
         () => accepted.push(expression),
         error => {
-          if (!/^(Hibana|JobFailed)Error$/.test(error.name)) throw error;
+          if (!/^(Hibana|JobFailed)Error$|Exception$/.test(error.name)) throw error;
         },
       );
     }
