@@ -11,6 +11,7 @@ export { identityOf } from "./plans/print-expression.ts";
 export * from "./plans/print-statement.ts";
 export { SOURCE_FUNCTION } from "./plans/read-plan.ts";
 export * from "./plans/statement.ts";
+export * from "./read-ahead.ts";
 export * from "./record-chunk.ts";
 export * from "./scalar-function.ts";
 export * from "./scratch.ts";
@@ -21,5 +22,7 @@ export * from "./streamed-table.ts";
 export * from "./table-writer.ts";
 export * from "./to-engine.ts";
 export * from "./types.ts";
+export * from "./vector-copies.ts";
+export { type Packed, setNull } from "./vector-writer.ts";
 
 export const loadArrow = (): Promise<typeof import("./arrow/index.ts")> => import("./arrow/index.ts");

@@ -150,8 +150,7 @@ export function readBytes(data: Uint8Array, rows: Int32Array): { values: Uint8Ar
     }
     offsets[i + 1] = size;
   }
-  if (size >= 2 ** 31)
-    throw new HibanaError("Two thousand rows of a column hold over 2 GB, which Arrow's strings cannot.");
+  if (size >= 2 ** 31) throw new HibanaError("Two thousand rows of a column hold over 2 GB. Make its values shorter.");
   const spans = spansOf(words, row => isWanted[row] === 1, count);
   // A short string is copied as three whole words, and the next one overwrites what is too much.
   const values = new Uint8Array(size + INLINE_BYTES);

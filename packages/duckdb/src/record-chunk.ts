@@ -10,6 +10,9 @@ import { pointAtTexts } from "./write-strings.ts";
 
 export const CHUNK_ROWS: number = FLAT_BATCH_ROWS;
 
+/** Wide rows end a chunk before it has its full number. */
+export const MAX_CHUNK_BYTES: number = 2 ** 22;
+
 type Splitter = (record: unknown, columns: unknown[][], row: number) => void;
 
 let splitters: CodeCache<Splitter> | undefined;

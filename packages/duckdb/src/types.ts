@@ -65,3 +65,16 @@ export interface Interval {
   days: number;
   microseconds: number | bigint;
 }
+
+const FIXED_BYTES: Partial<Record<DataType["kind"], number>> = {
+  boolean: 1,
+  byte: 1,
+  short: 2,
+  integer: 4,
+  float: 4,
+  date: 4,
+};
+
+/** The size in a vector of a boolean, a number or a time. */
+export const fixedBytes = (type: DataType): number =>
+  type.kind === "decimal" ? decimalBytes(type.precision) : (FIXED_BYTES[type.kind] ?? 8);

@@ -1,6 +1,7 @@
 export * from "./blocks.ts";
 export * from "./cluster.ts";
 export * from "./compilation.ts";
+export * from "./databases.ts";
 export * from "./event-batches.ts";
 export * from "./events.ts";
 export * from "./files.ts";

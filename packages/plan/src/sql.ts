@@ -1,5 +1,6 @@
 import type { DataType, Field } from "#schema";
 import type { Shipped } from "./blocks.ts";
+import type { DatabaseLoad, DatabaseRead } from "./databases.ts";
 import type { FileSink, FileSource } from "./files.ts";
 
 /** How a task makes a table of the partitions that one dependency names. */
@@ -15,6 +16,8 @@ export type SqlInput =
       isBatches?: boolean;
     }
   | { kind: "range" }
+  /** A split is a range of the queries. */
+  | { kind: "database"; read: DatabaseRead; positions: number[] }
   | { kind: "files"; source: FileSource; positions: number[]; empty: string }
   /** What `pieces` outputs gave. `empty` is a table of the same types with no rows. */
   | { kind: "pieces"; empty: string };
@@ -47,6 +50,8 @@ export type SqlOutput =
    * gets a `PiecesSize`.
    */
   | { kind: "pieces"; buckets: number; by: "column" | "partition"; measured: boolean }
+  /** One `LoadReport`. `width` is the number of the query's columns. */
+  | { kind: "database"; load: DatabaseLoad; width: number }
   /** One `PartReport`. */
   | { kind: "files"; sink: FileSink; columns: Field[]; partitionBy: string[] };
 

@@ -1,6 +1,14 @@
 // A split of a format of records as a table. It goes through the readers that RDDs use, and so means just the same.
 
-import { type ChunkValues, type Connection, NOT_YET, RecordChunk, streamTable, type TableScan } from "#duckdb";
+import {
+  type ChunkValues,
+  type Connection,
+  MAX_CHUNK_BYTES,
+  type OpenScan,
+  RecordChunk,
+  readAhead,
+  streamTable,
+} from "#duckdb";
 import type { FileSource, FileSplit } from "#plan";
 import type { Field } from "#schema";
 import { codecOf } from "../compression.ts";
@@ -9,12 +17,6 @@ import { prepareSplit, type SplitReader } from "../read-split.ts";
 import { withoutFolders } from "../table/folder-columns.ts";
 import type { FileTask } from "../task.ts";
 import type { OpenTable } from "./opened-table.ts";
-
-/** Wide rows end a chunk before it has its full number. */
-const MAX_CHUNK_BYTES = 2 ** 22;
-
-/** Enough that the reader never rests while DuckDB sleeps. */
-const CHUNKS_AHEAD = 4;
 
 /** For estimating rows. */
 const FIELD_BYTES = 8;
@@ -44,11 +46,6 @@ class Chunker {
   }
 }
 
-interface OpenScan {
-  next: TableScan;
-  close(): unknown;
-}
-
 function scanAtOnce(batches: Iterable<unknown[]>, chunker: Chunker): OpenScan {
   const chunks = (function* (): Generator<ChunkValues, undefined> {
     for (const batch of batches) yield* chunker.add(batch);
@@ -57,37 +54,9 @@ function scanAtOnce(batches: Iterable<unknown[]>, chunker: Chunker): OpenScan {
   return { next: () => chunks.next().value, close: () => chunks.return(undefined) };
 }
 
-/** Reads a few chunks ahead. An error is thrown only if the query gets as far as it. */
-function scanAhead(batches: AsyncIterable<unknown[]>, chunker: Chunker): OpenScan {
-  const ready: ChunkValues[] = [];
-  let end: { thrown: unknown } | "done" | undefined;
-  let isClosed = false;
-  let wake: (() => void) | undefined;
-  async function read(): Promise<void> {
-    for await (const batch of batches) {
-      ready.push(...chunker.add(batch));
-      while (ready.length >= CHUNKS_AHEAD && !isClosed) await new Promise<void>(resolve => (wake = resolve));
-      if (isClosed) return;
-    }
-    ready.push(...chunker.flush());
-  }
-  const reading = read().then(
-    () => (end = "done"),
-    thrown => (end = { thrown }),
-  );
-  return {
-    next() {
-      wake?.();
-      if (ready.length > 0 || end === "done") return ready.shift();
-      if (end) throw end.thrown;
-      return NOT_YET;
-    },
-    close() {
-      isClosed = true;
-      wake?.();
-      return reading;
-    },
-  };
+async function* chunksOf(batches: AsyncIterable<unknown[]>, chunker: Chunker): AsyncGenerator<ChunkValues, void> {
+  for await (const batch of batches) yield* chunker.add(batch);
+  yield* chunker.flush();
 }
 
 /** Only the first scan of a split counts its bad rows. */
@@ -101,7 +70,7 @@ function openScan(reader: SplitReader, chunker: Chunker, task: FileTask, isFirst
       chunker.bytes += bytes;
     },
   });
-  return Symbol.asyncIterator in batches ? scanAhead(batches, chunker) : scanAtOnce(batches, chunker);
+  return Symbol.asyncIterator in batches ? readAhead(chunksOf(batches, chunker)) : scanAtOnce(batches, chunker);
 }
 
 export async function streamSplit(

@@ -30,6 +30,11 @@ export async function openInput(context: SqlContext, input: SqlInput, index: num
       const { start, step, count } = task.split(node, parents[0].partition) as Split & { kind: "range" };
       return `range(${start}, ${BigInt(start) + BigInt(step) * BigInt(count)}, ${step})`;
     }
+    case "database": {
+      const { start, count } = task.split(node, parents[0].partition) as Split & { kind: "range" };
+      const { streamDatabase } = await import("./databases.ts");
+      return streamDatabase(context, input.read, input.read.queries.slice(start, start + count));
+    }
     case "files": {
       const { split } = task.split(node, parents[0].partition) as Split & { kind: "files" };
       if (split.ranges.length === 0) return input.empty;

@@ -19,7 +19,7 @@ import type { Place } from "../parts.ts";
 import type { SqlContext } from "./context.ts";
 
 /** Their number is not known. Claiming many keeps them on the streaming side of a join. */
-const CLAIMED_ROWS = 10_000_000;
+export const CLAIMED_ROWS = 10_000_000;
 
 /** Kinds whose values are objects, which the code upstream might change before a chunk of them is written. */
 const MUTABLE_KINDS = ["array", "map", "struct", "binary", "date", "timestamp", "timestamp_ntz", "interval"];

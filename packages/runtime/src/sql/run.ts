@@ -91,6 +91,8 @@ async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator
       }
       case "pieces":
         return yield* writePieces(context, sql, output, partition);
+      case "database":
+        return yield [await (await import("./databases.ts")).loadDatabase(context, sql, output.width, output.load)];
       case "files": {
         const files = { ...fileTask(task, where.scope), care };
         return yield [

@@ -1,14 +1,7 @@
 import { HibanaError } from "#base";
 import { requireText } from "#driver";
-import type { Options } from "../sources/options.ts";
+import { type Options, typedOption } from "../sources/options.ts";
 import { formatNamed } from "../sources/registry.ts";
-
-/** Spark's options are text, so `"true"` and `"3"` stand for the values, except where text is what is wanted. */
-function typedOption(name: string, value: unknown): unknown {
-  if (typeof value !== "string" || /^(null|empty|nan)Value$/i.test(name)) return value;
-  if (/^(true|false)$/i.test(value)) return value.toLowerCase() === "true";
-  return /^(skipRows|skipFooter|headerRows|minPartitions)$/i.test(name) ? Number(value) : value;
-}
 
 /** The format and options that a reader or a writer collects. */
 export abstract class FileOptions {

@@ -9,6 +9,7 @@ import {
 import type { Field } from "#schema";
 import { Deferred } from "../model/deferred.ts";
 import type { Relation } from "../model/relation.ts";
+import type { JdbcReadOptions } from "../sources/jdbc/options.ts";
 import { sourceFor } from "../sources/registry.ts";
 import { FileOptions } from "./file-options.ts";
 import { DataFrame } from "./frame/data-frame.ts";
@@ -76,6 +77,15 @@ export class DataFrameReader extends FileOptions {
   /** Refused: hibana has no ORC. */
   orc(path: InputPath): DataFrame {
     return this.format("orc").load(path);
+  }
+
+  /**
+   * Reads a table of PostgreSQL or MySQL: only the columns and rows that a query needs.
+   * @example spark.read.jdbc("jdbc:postgresql://db/shop", "orders", { user: "etl", password })
+   */
+  jdbc(url: string, table: string, options: JdbcReadOptions & { properties?: JdbcReadOptions } = {}): DataFrame {
+    const { properties = {}, ...own } = options;
+    return this.format("jdbc").options(properties).options(own).load(undefined, { url, dbtable: table });
   }
 
   /**

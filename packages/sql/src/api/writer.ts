@@ -9,6 +9,7 @@ import {
 import { fail } from "#schema";
 import type { Relation } from "../model/relation.ts";
 import { WRITE_MODES, type WriteMode } from "../sources/contract.ts";
+import type { JdbcWriteOptions } from "../sources/jdbc/options.ts";
 import { sourceFor } from "../sources/registry.ts";
 import type { Several } from "./column.ts";
 import { FileOptions } from "./file-options.ts";
@@ -100,6 +101,19 @@ export class DataFrameWriter extends FileOptions {
   /** Refused: hibana has no ORC. */
   async orc(path: string | URL): Promise<void> {
     return this.format("orc").save(path);
+  }
+
+  /**
+   * Writes a table of PostgreSQL or MySQL, which gets all of the rows or none.
+   * @example await df.write.jdbc("jdbc:postgresql://db/shop", "totals", { mode: "append", user: "etl", password });
+   */
+  async jdbc(
+    url: string,
+    table: string,
+    options: JdbcWriteOptions & { mode?: WriteMode; properties?: JdbcWriteOptions } = {},
+  ): Promise<void> {
+    const { properties = {}, ...own } = options;
+    return this.format("jdbc").options(properties).options(own).save(undefined, { url, dbtable: table });
   }
 
   /**

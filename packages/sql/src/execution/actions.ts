@@ -9,7 +9,7 @@ import {
   saveStaged,
 } from "#driver";
 import { Optimiser, PlanColumn } from "#duckdb";
-import type { BatchLayout, FileSink, PartReport, StagedPart } from "#plan";
+import type { BatchLayout, DatabaseLoad, FileSink, LoadReport, PartReport, StagedPart } from "#plan";
 import type { Output, PartsOutput, Query, RowShape } from "./contract.ts";
 import { fileColumnsOf } from "./sources.ts";
 import { distribute } from "./stages/distribute.ts";
@@ -78,6 +78,17 @@ export async function write(application: Application, action: Action, query: Que
     const sink = { ...fitted, staging: folder, maxRecordsPerFile: output.maxRecordsPerFile };
     return stageParts(application, action, query, sink, output.partitionBy);
   });
+}
+
+export async function load(
+  application: Application,
+  action: Action,
+  query: Query,
+  into: DatabaseLoad,
+): Promise<LoadReport[]> {
+  const [staging, flow] = await planned(application, query, action);
+  const lineage = staging.finish(flow, { kind: "database", load: into, width: query.fields.length }, "write jdbc");
+  return action.collect<LoadReport>({ of: lineage, purpose: lineage.label });
 }
 
 export async function explain(application: Application, query: Query): Promise<string> {

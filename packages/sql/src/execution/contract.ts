@@ -4,8 +4,11 @@ import type { Closure, RDD, StorageLevel } from "#driver";
 import type {
   BatchLayout,
   BuiltinCall,
+  DatabaseLoad,
+  DatabaseRead,
   FileRange,
   Filter,
+  LoadReport,
   MappedField,
   ParquetOutput,
   RowBatch,
@@ -168,6 +171,8 @@ export interface Execution {
   /** The query's rows as records that a `Scannable` can give. Stored ones last as long as the source does. */
   asBatches(label: string, query: Query, isStored: boolean): Source;
   fromParquetParts(parts: ParquetParts): Promise<Source>;
+  /** `step` is what `explain` says of it. */
+  fromDatabase(fields: Field[], read: DatabaseRead, step: string): Source;
 
   cache(query: Query, level: StorageLevel): CachedSource;
   /** The first action that reads it saves the rows under `directory`, or else on the executors, and forgets the query. */
@@ -195,6 +200,8 @@ export interface Execution {
   write(label: string, query: Query, output: Output): Promise<void>;
   /** Gives the parts of the attempts that won. The folder may hold those of others too. */
   writeParts(label: string, query: Query, output: PartsOutput): Promise<StagedPart[]>;
+  /** Adds the rows to a staging table, and gives the report of one attempt for each partition. */
+  load(label: string, query: Query, load: DatabaseLoad): Promise<LoadReport[]>;
   /** The URLs of the files behind a query. */
   inputFiles(query: Query): Promise<string[]>;
   /** The stages, as text. It runs no job, so a choice that waits for real sizes is shown as open. */

@@ -14,7 +14,7 @@ import {
   StorageLevel,
   syncCallback,
 } from "#driver";
-import type { BatchLayout, RowBatch, StagedPart } from "#plan";
+import type { BatchLayout, DatabaseLoad, DatabaseRead, LoadReport, RowBatch, StagedPart } from "#plan";
 import { column, type DataType, type Field, LONG } from "#schema";
 import type { Settings } from "#settings";
 import type {
@@ -117,6 +117,10 @@ class DistributedExecution implements Execution {
     return new SourceTable(query.fields, { kind: "records", lineage, isBatches: true });
   }
 
+  fromDatabase(fields: Field[], read: DatabaseRead, step: string): Source {
+    return new SourceTable(fields, { kind: "database", read, step });
+  }
+
   cache(query: Query, level: StorageLevel): CachedSource {
     const cache: CacheState = { level };
     const unpersist = (): void => {
@@ -200,6 +204,10 @@ class DistributedExecution implements Execution {
 
   async inputFiles(query: Query): Promise<string[]> {
     return (await pathsRead(query)).map(fileUrl);
+  }
+
+  load(label: string, query: Query, into: DatabaseLoad): Promise<LoadReport[]> {
+    return this.#act(label, ({ load }, action) => load(this.#application, action, query, into));
   }
 
   async explain(query: Query): Promise<string> {

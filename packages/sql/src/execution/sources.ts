@@ -5,7 +5,7 @@ import { openBuiltin } from "#builtins";
 import type { Closure, DescribedTable, Lineage, StorageLevel } from "#driver";
 import type { TaskFunction } from "#duckdb";
 import { isColumnar } from "#formats";
-import { BUILTIN_PREFIX } from "#plan";
+import { BUILTIN_PREFIX, type DatabaseRead } from "#plan";
 import { column, type DataType, type Field, holdsType } from "#schema";
 import type {
   BuiltinFunction,
@@ -35,6 +35,7 @@ export type Origin =
   | { kind: "range"; start: number; step: number; rows: number; partitions: number }
   | { kind: "files"; name: string; table: DescribedTable }
   | { kind: "scannable"; table: Scannable; hasMetadata?: boolean }
+  | { kind: "database"; read: DatabaseRead; step: string }
   | { kind: "cache"; query: Query; cache: CacheState }
   | { kind: "shared"; query: Query }
   | { kind: "recursive"; query: Query; recursion: Recursion }
@@ -64,6 +65,8 @@ function estimateRows(origin: Origin, fields: Field[]): number {
     case "range":
     case "level":
       return origin.rows ?? UNKNOWN_ROWS;
+    case "database":
+      return UNKNOWN_ROWS;
     case "scannable":
       return origin.table.rows ?? UNKNOWN_ROWS;
     case "files": {

@@ -9,3 +9,10 @@ export function takeOption(options: Options, name: string): unknown {
   for (const key of keys) delete options[key];
   return values.at(-1) ?? undefined;
 }
+
+/** Spark's options are text, so `"true"` and `"3"` stand for the values, except where text is what is wanted. */
+export function typedOption(name: string, value: unknown): unknown {
+  if (typeof value !== "string" || /^((null|empty|nan)Value|user|password)$/i.test(name)) return value;
+  if (/^(true|false)$/i.test(value)) return value.toLowerCase() === "true";
+  return /^(skipRows|skipFooter|headerRows|minPartitions)$/i.test(name) ? Number(value) : value;
+}

@@ -25,7 +25,10 @@ const LACKING = new Map([
 ]);
 
 /** By the format's name in lower case. Each is loaded on first use. */
-const sources = new Map<string, () => Promise<TableSource>>([...FILES]);
+const sources = new Map<string, () => Promise<TableSource>>([
+  ...FILES,
+  ["jdbc", async () => (await import("./jdbc/source.ts")).jdbcSource],
+]);
 
 export const isFormat = (name: string): boolean => sources.has(name.toLowerCase());
 

@@ -49,6 +49,21 @@ async function openRecords(
   };
 }
 
+/** The table may change between two readings, so it is not repeatable. */
+function openDatabase({ read, step }: Origin & { kind: "database" }): Opened {
+  const partitions = read.queries.length;
+  const splitOf = (start: number, count: number): Split => ({ kind: "range", start, step: 1, count });
+  const splits = read.queries.map((_, index) => splitOf(index, 1));
+  return {
+    spec: { kind: "database", read, positions: read.columns.map((_, index) => index) },
+    from: { kind: "splits", operator: { kind: "given" }, splits, whole: splitOf(0, partitions) },
+    bytes: partitions * RDD_PARTITION_BYTES,
+    partitions,
+    step,
+    isRepeatable: false,
+  };
+}
+
 export async function scan(
   staging: Staging,
   table: SourceTable,
@@ -64,7 +79,7 @@ export async function scan(
     const own = request.positions.filter(position => position < length);
     const found = await origin.table.scan(
       own.length > 0 ? own : [0],
-      filtersOf(conditions, all.slice(0, length)),
+      filtersOf(conditions, all.slice(0, length), table.fields),
       staging.action ?? staging,
     );
     const chosen = (origin.hasMetadata ? found.withMetadata()!.source : found) as SourceTable;
@@ -76,7 +91,9 @@ export async function scan(
       ? openRange(origin)
       : origin.kind === "files"
         ? await openFiles(staging, table, origin, request)
-        : await openRecords(table, origin, request);
+        : origin.kind === "database"
+          ? openDatabase(origin)
+          : await openRecords(table, origin, request);
   const positions = "positions" in reading.spec ? reading.spec.positions : [0];
   const types = positions.map(position => engineType(table.fields[position].type));
   const columns = request.columns.filter(column => request.needed.includes(column));

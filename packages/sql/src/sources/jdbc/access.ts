@@ -1,0 +1,115 @@
+// From a URL and options to what opens a connection. No error here shows the URL, which may hold a password.
+
+import fs from "node:fs";
+import { HibanaError } from "#base";
+import { OptionReader, requireInteger } from "#driver";
+import type { DatabaseAccess, DatabaseTls } from "#plan";
+import { sessionTimeZone } from "#settings";
+import type { SourceHost } from "../contract.ts";
+import { type Options, takeOption, typedOption } from "../options.ts";
+import { type JdbcOptions, optionNames } from "./options.ts";
+
+export type JdbcReader = OptionReader<JdbcOptions>;
+
+const KINDS: Record<string, DatabaseAccess["kind"]> = {
+  "postgresql:": "postgres",
+  "postgres:": "postgres",
+  "mysql:": "mysql",
+  "mariadb:": "mysql",
+};
+
+const PORTS = { postgres: 5432, mysql: 3306 };
+const CONNECT_TIMEOUT_MS = 20_000;
+
+const TLS_MODES = {
+  disable: "disable",
+  disabled: "disable",
+  allow: "prefer",
+  prefer: "prefer",
+  preferred: "prefer",
+  require: "require",
+  required: "require",
+  trust: "require",
+  "verify-ca": "verify-ca",
+  verify_ca: "verify-ca",
+  "verify-full": "verify-full",
+  verify_identity: "verify-full",
+} as const;
+
+type UrlParts = Pick<DatabaseAccess, "kind" | "host" | "port" | "database"> & { properties: Options };
+
+function parseUrl(method: string, given: unknown): UrlParts {
+  try {
+    const url = new URL(String(given).replace(/^jdbc:/i, ""));
+    const kind = KINDS[url.protocol];
+    const [host, database, user, password] = [url.hostname, url.pathname.slice(1), url.username, url.password].map(
+      decodeURIComponent,
+    );
+    if (kind && host && !/[,;]/.test(host) && !url.hash && !/[@;&]/.test(url.pathname)) {
+      const properties = {
+        ...(user && { user }),
+        ...(password && { password }),
+        ...Object.fromEntries(url.searchParams),
+      };
+      const port = Number(url.port || PORTS[kind]);
+      return { kind, host: host.replace(/^\[|\]$/g, ""), port, database: database || undefined, properties };
+    }
+  } catch {
+    // The error would show the URL.
+  }
+  throw new HibanaError(
+    `${method} needs a url such as "jdbc:postgresql://host:5432/shop" or "jdbc:mysql://host:3306/shop", with one host. ` +
+      "Other databases are not supported. Give a password that has signs in it as the option password.",
+  );
+}
+
+export const countIn = (options: JdbcReader, name: keyof JdbcOptions, least: number): number | undefined =>
+  options.read(name, (subject, value) =>
+    requireInteger(subject, /^\d+$/.test(String(value)) ? Number(value) : (value as number), least),
+  );
+
+function tlsOf(options: JdbcReader): DatabaseTls {
+  const [ca, cert, key] = (["sslrootcert", "sslcert", "sslkey"] as const).map(name => {
+    const file = options.text(name);
+    if (file === undefined) return undefined;
+    if (fs.existsSync(file)) return fs.readFileSync(file, "utf8");
+    throw new HibanaError(
+      `${options.method}'s ${name} names ${file}, which the driver lacks. Give the path of a PEM file.`,
+    );
+  });
+  const named = options.choice("sslmode", Object.keys(TLS_MODES) as (keyof typeof TLS_MODES)[]);
+  const [ssl, useSsl] = [options.flagIfGiven("ssl"), options.flagIfGiven("useSSL")];
+  const implied = ssl ? "verify-full" : useSsl || ca ? "require" : (ssl ?? useSsl) === false ? "disable" : "prefer";
+  return { mode: named ? TLS_MODES[named] : implied, ca, cert, key };
+}
+
+/** Checks the options, which overrule the URL's, and has the password masked in all that the application records. */
+export function accessOf(host: SourceHost, toWrite: boolean, given: Options): [DatabaseAccess, JdbcReader] {
+  const method = toWrite ? "write.jdbc" : "read.jdbc";
+  const own = { ...given };
+  const { properties, ...server } = parseUrl(method, takeOption(own, "url"));
+  const typed = Object.entries(properties).map(([name, value]) => [name, typedOption(name, value)]);
+  const stated = Object.entries(own).filter(([, value]) => value !== undefined && value !== null);
+  const options: JdbcReader = new OptionReader(method, Object.fromEntries([...typed, ...stated]), optionNames(toWrite));
+  const password = options.read("password", (_, value) => String(value));
+  host.context.application.secrets.add(password);
+  options.choice("serverTimezone", ["UTC"]);
+  options.choice("characterEncoding", ["UTF-8", "utf8", "utf8mb4"]);
+  const isPostgres = server.kind === "postgres";
+  const searchPath = options.text("currentSchema");
+  if (searchPath && !isPostgres) throw new HibanaError("MySQL has no currentSchema. Name the database in the url.");
+  const connectTimeout = countIn(options, "connectTimeout", 0);
+  const access: DatabaseAccess = {
+    ...server,
+    user: options.text("user"),
+    password,
+    tls: tlsOf(options),
+    connectTimeoutMs: connectTimeout === undefined ? CONNECT_TIMEOUT_MS : connectTimeout * (isPostgres ? 1000 : 1),
+    queryTimeoutMs: 1000 * (countIn(options, "queryTimeout", 0) ?? 0),
+    applicationName: options.text("ApplicationName") ?? "hibana",
+    searchPath,
+    timeZone: sessionTimeZone(host.settings),
+    initStatement: options.text("sessionInitStatement"),
+  };
+  return [access, options];
+}
