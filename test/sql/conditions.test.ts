@@ -8,6 +8,7 @@ test.each([
   ["SELEC 1", "ParseException", "PARSE_SYNTAX_ERROR", "42601"],
   ["SELECT absent FROM range(1)", "AnalysisException", "UNRESOLVED_COLUMN.WITH_SUGGESTION", "42703"],
   ["SELECT * FROM absent", "AnalysisException", "TABLE_OR_VIEW_NOT_FOUND", "42P01"],
+  ["SELECT * FROM csv.`absent`", "AnalysisException", "PATH_NOT_FOUND", "42K03"],
   ["SELECT absent(1)", "AnalysisException", "UNRESOLVED_ROUTINE", "42883"],
   ["SELECT 1 / id FROM range(1)", "ArithmeticException", "DIVIDE_BY_ZERO", "22012"],
   ["SELECT 9223372036854775807 + id FROM range(2)", "ArithmeticException", "ARITHMETIC_OVERFLOW", "22003"],

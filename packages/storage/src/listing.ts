@@ -95,7 +95,10 @@ async function matchPath(given: string, search: Search): Promise<Entry[]> {
   if (literal ? literal.kind === "folder" : !isPattern) await search.survey.watch(files, path);
   if (literal) return [literal];
   if (items.length > 1) return (await mapConcurrently(items, item => matchPath(item, search))).flat();
-  if (!isPattern) throw new HibanaError(`The input path ${path} does not exist. ${cureForAbsent(path)}`);
+  if (!isPattern)
+    throw Object.assign(new HibanaError(`The input path ${path} does not exist. ${cureForAbsent(path)}`), {
+      code: "PATH_NOT_FOUND",
+    });
   if (given.includes("**")) {
     throw new HibanaError(
       `${given} has "**", which is not supported. Name the folder, with { recursiveFileLookup: true }.`,

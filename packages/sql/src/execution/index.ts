@@ -15,7 +15,7 @@ import {
   syncCallback,
 } from "#driver";
 import type { BatchLayout, DatabaseLoad, DatabaseRead, LoadReport, RowBatch, StagedPart } from "#plan";
-import { column, type DataType, type Field, LONG } from "#schema";
+import { column, type DataType, type Field, isCondition, LONG, SparkThrowable, sparkError } from "#schema";
 import type { Settings } from "#settings";
 import type {
   BatchStep,
@@ -44,6 +44,11 @@ type Actions = typeof import("./actions.ts");
 /** The driver holds the first few megabytes of each. */
 const MAX_PARTITIONS_AHEAD = 16;
 const MAX_RANGES_KEPT = 1000;
+
+/** Files are read and saved below SQL too, so their errors have only the condition, as a code. */
+function throwClassed(error: NodeJS.ErrnoException): never {
+  throw isCondition(error.code) && !(error instanceof SparkThrowable) ? sparkError(error.code, error.message) : error;
+}
 
 class DistributedExecution implements Execution {
   readonly #application: Application;
@@ -83,7 +88,9 @@ class DistributedExecution implements Execution {
     fields?: Field[],
   ): Promise<Source> {
     const schema = fields && fileColumnsOf(fields);
-    const table = await this.#inSession(() => describeTable(this.#application, format, paths, options, schema));
+    const table = await this.#inSession(() => describeTable(this.#application, format, paths, options, schema)).catch(
+      throwClassed,
+    );
     const name = `${format} ${paths[0]}${paths.length > 1 ? " and others" : ""}`;
     return new SourceTable([...table.columns, ...table.folderColumns], { kind: "files", name, table });
   }
@@ -195,7 +202,9 @@ class DistributedExecution implements Execution {
 
   write(label: string, query: Query, output: Output): Promise<void> {
     const path = locate(output.path, process.cwd());
-    return this.#act(label, ({ write }, action) => write(this.#application, action, query, { ...output, path }));
+    return this.#act(label, ({ write }, action) => write(this.#application, action, query, { ...output, path })).catch(
+      throwClassed,
+    );
   }
 
   writeParts(label: string, query: Query, output: PartsOutput): Promise<StagedPart[]> {

@@ -29,7 +29,8 @@ export const stagingIn = (work: string): string => `${work}/staging`;
 export const foldersOf = (name: string): string[] => [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
 
 export function existsError(output: string): HibanaError {
-  return new HibanaError(
+  const error = new HibanaError(
     `${output} already exists. Save to another path, or replace it with { mode: "overwrite" }, or for a DataFrame write.mode("overwrite").`,
   );
+  return Object.assign(error, { code: "PATH_ALREADY_EXISTS" });
 }
