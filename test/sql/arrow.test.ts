@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import * as flechette from "@uwdata/flechette";
 import * as apache from "apache-arrow";
 import { functions as F, SparkSession } from "hibana";
@@ -31,9 +32,9 @@ const EVERY_TYPE = [
 
 const sample = spark.range(0, 2100, 1, 1).selectExpr(EVERY_TYPE);
 const texts = (frame: typeof sample) => frame.select(EVERY_TYPE.map((_, i) => F.string(`c${i}`))).collect();
+const expected = await texts(sample);
 
 test("every type goes to Arrow and back, with nulls and microseconds", async () => {
-  const expected = await texts(sample);
   const table = await sample.toArrow();
   const back = spark.createDataFrame(flechette.tableToIPC(table, {})!);
   expect((await back.schema()).simpleString()).toBe((await sample.schema()).simpleString());
@@ -79,6 +80,17 @@ test("tables of both libraries are taken, in types that Spark never writes", asy
   });
   expect(await spark.createDataFrame(ours).collect()).toEqual([row]);
   await expect(spark.createDataFrame(Buffer.from("id,name\n1,a")).count()).rejects.toThrow(/cannot be read as Arrow/);
+});
+
+test("a table of apache-arrow's may be sliced, joined of batches with other dictionaries, or from another copy", async () => {
+  const required: typeof apache = createRequire(import.meta.url)("apache-arrow");
+  const ipc = flechette.tableToIPC(await sample.toArrow(), {})!;
+  expect(await texts(spark.createDataFrame(required.tableFromIPC(ipc).slice(11, 40)))).toEqual(expected.slice(11, 40));
+  const [first, second] = ["a", "b"].map(name => required.tableFromArrays({ name: [name] }));
+  const both = Object.assign(first, { batches: [...first.batches, ...second.batches] });
+  expect(await spark.createDataFrame(both).collect()).toEqual([{ name: "a" }, { name: "b" }]);
+  const made = spark.range(0, 1, 1, 1).mapInArrow(() => apache.tableFromArrays({ n: Int32Array.of(7) }), "n long");
+  expect(await made.collect()).toEqual([{ n: 7 }]);
 });
 
 test("mapInArrow finds columns by name, and refuses what does not fit", async () => {

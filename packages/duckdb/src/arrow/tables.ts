@@ -1,13 +1,15 @@
 // Arrow tables as users give and take them, and the batches in which they travel.
+
 import { DuckDBDataChunk } from "@duckdb/node-api";
 import bindings, { type Vector } from "@duckdb/node-bindings";
 import { Column, type ExtractionOptions, type StructType, Table, tableFromIPC, tableToIPC } from "@uwdata/flechette";
-import { describeRecord, HibanaError, importOptional } from "#base";
+import { describeRecord, HibanaError } from "#base";
 import type { RowBatch } from "#plan";
 import type { Field } from "#schema";
 import { CHUNK_ROWS, type ChunkValues, writeChunk } from "../record-chunk.ts";
 import { isObject } from "../to-engine.ts";
 import { engineTypeOf } from "../types.ts";
+import { type ApacheTable, fromApache } from "./apache.ts";
 import { BatchBuilder } from "./batch-builder.ts";
 import { readPiece } from "./from-vectors.ts";
 import { placesFrom } from "./layout.ts";
@@ -30,13 +32,21 @@ function decoded(ipc: Uint8Array, options?: ExtractionOptions): Table {
   }
 }
 
-/** A table of flechette's or of apache-arrow's, or IPC bytes, as IPC bytes. Anything else gives nothing. */
-export async function ipcOf(given: unknown): Promise<Uint8Array | undefined> {
-  if (given instanceof Uint8Array) return given;
-  if (!isObject(given) || typeof given.getChildAt !== "function") return undefined;
-  if (Array.isArray(given.children)) return tableToIPC(given as unknown as Table, FORMAT)!;
-  const arrow = await importOptional("apache-arrow", "Reading a table of apache-arrow's", () => import("apache-arrow"));
-  return arrow.tableToIPC("batches" in given ? (given as never) : new arrow.Table(given as never), "stream");
+/** A table of flechette's or of apache-arrow's, or IPC bytes, as one or more IPC streams. Anything else gives none. */
+function streamsOf(given: unknown): Uint8Array[] {
+  if (given instanceof Uint8Array) return [given];
+  if (!isObject(given) || typeof given.getChildAt !== "function") return [];
+  const table = Array.isArray(given.children)
+    ? (given as unknown as Table)
+    : fromApache(given as unknown as ApacheTable);
+  // The writer takes the dictionaries of the first batch for those of all.
+  const only = (batch: number): Table =>
+    new Table(
+      table.schema,
+      table.children.map(({ data, type }) => new Column([data[batch]], type)),
+    );
+  const tables = table.children[0]?.data.map((_, batch) => only(batch)) ?? [];
+  return (tables.length > 0 ? tables : [table]).map(each => tableToIPC(each, FORMAT)!);
 }
 
 const joinedTables = ([first, ...others]: Table[]): Table =>
@@ -73,16 +83,20 @@ export function tableOfStructs(batches: RowBatch[], index: number, column: Field
 }
 
 /** What a user's function gave for `columns`: a table, or an object with an array for each column. */
-export async function batchOf(method: string, given: unknown, columns: Field[]): Promise<RowBatch> {
-  const ipc = await ipcOf(given);
-  if (ipc) {
+export function batchesOf(method: string, given: unknown, columns: Field[]): RowBatch[] {
+  const streams = streamsOf(given);
+  if (streams.length === 0) return [batchOfArrays(method, given, columns)];
+  return streams.map(ipc => {
     const { schema, children, numRows } = decoded(ipc);
     for (const [index, place] of matchFields(schema.fields, columns).entries()) {
       if (!columns[index].nullable && children[place].nullCount > 0)
         throw new HibanaError(`The column ${columns[index].name} is NOT NULL, but ${method}'s function gave a null.`);
     }
     return { rows: numRows, ipc, values: [] };
-  }
+  });
+}
+
+function batchOfArrays(method: string, given: unknown, columns: Field[]): RowBatch {
   const entries = isObject(given) ? Object.entries(given as Record<string, unknown[]>) : [];
   const rows = entries[0]?.[1]?.length;
   if (rows === undefined || entries.some(([, values]) => typeof values !== "object" || values?.length !== rows)) {
@@ -125,14 +139,14 @@ export function* chunksOf(batches: Iterable<RowBatch>, columns: Field[]): Genera
 }
 
 /**
- * The rows of IPC streams with the same columns, cut as `parallelize` would cut them. Each partition gets the same number
+ * The rows of tables with the same columns, cut as `parallelize` would cut them. Each partition gets the same number
  * of batches. Going through a vector checks every value, and leaves only the types that Spark writes.
  */
 export function dealtOut(
-  streams: Uint8Array[],
+  given: unknown[],
   maxPartitions: number,
 ): { columns: Field[]; rows: number; partitions: number; batches: RowBatch[] } {
-  const tables = streams.map(ipc => decoded(ipc, EXACT));
+  const tables = given.flatMap(streamsOf).map(ipc => decoded(ipc, EXACT));
   const columns = tables[0].schema.fields.map(sparkField);
   if (columns.length === 0) throw new HibanaError("An Arrow table needs at least one column to be a DataFrame.");
   const rows = tables.reduce((sum, { numRows }) => sum + numRows, 0);

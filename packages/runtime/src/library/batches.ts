@@ -21,8 +21,8 @@ const isSeveral = (given: unknown): given is AsyncIterable<unknown> =>
   !("getChildAt" in given || ArrayBuffer.isView(given));
 
 async function* returned(method: string, given: unknown, columns: Field[]): AsyncGenerator<RowBatch, void> {
-  const { batchOf } = await loadArrow();
-  for await (const table of isSeveral(given) ? given : [given]) yield await batchOf(method, table, columns);
+  const { batchesOf } = await loadArrow();
+  for await (const table of isSeveral(given) ? given : [given]) yield* batchesOf(method, table, columns);
 }
 
 export async function* mapInArrow(

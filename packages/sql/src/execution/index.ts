@@ -106,9 +106,8 @@ class DistributedExecution implements Execution {
   }
 
   async fromArrow(tables: unknown[]): Promise<Source> {
-    const { dealtOut, ipcOf } = await (await import("#duckdb")).loadArrow();
-    const streams = (await Promise.all(tables.map(ipcOf))) as Uint8Array[];
-    const { columns, rows, partitions, batches } = dealtOut(streams, this.#application.defaultParallelism);
+    const { dealtOut } = await (await import("#duckdb")).loadArrow();
+    const { columns, rows, partitions, batches } = dealtOut(tables, this.#application.defaultParallelism);
     const lineage = given(this.#application, "createDataFrame", batches, partitions);
     return new SourceTable(columns, { kind: "records", lineage, rows, isBatches: true });
   }
