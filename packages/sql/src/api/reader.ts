@@ -13,6 +13,7 @@ import type { JdbcReadOptions } from "../sources/jdbc/options.ts";
 import { sourceFor } from "../sources/registry.ts";
 import { FileOptions } from "./file-options.ts";
 import { DataFrame } from "./frame/data-frame.ts";
+import { refuseMembers } from "./refusals.ts";
 import { StructType } from "./schema.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -111,3 +112,5 @@ export class DataFrameReader extends FileOptions {
     return new DataFrame(workspace, relist());
   }
 }
+
+refuseMembers(DataFrameReader, { xml: "Use text files, with one record to a line." });

@@ -1,5 +1,4 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { HibanaError } from "#base";
 import type { SparkContext, StorageLevel } from "#driver";
 import { fail, parseSchema } from "#schema";
 import type { SessionConfig, Settings } from "#settings";
@@ -126,7 +125,8 @@ export class Workspace {
 
   /** Finds a table by its name, or as format.`path`. */
   async locateTable(path: string[]): Promise<TableLocation> {
-    if (path.length !== 2 || !isFormat(path[0])) fail(`There is no table \`${path.join(".")}\`.`);
+    if (path.length !== 2 || !isFormat(path[0]))
+      fail("TABLE_OR_VIEW_NOT_FOUND", `There is no table \`${path.join(".")}\`.`);
     const format = formatNamed(path[0]);
     return { name: `${format}.\`${path[1]}\``, format, path: path[1], options: {}, properties: {} };
   }
@@ -150,7 +150,10 @@ export class Workspace {
 
   createView(name: string, relation: Relation, replace: boolean): void {
     if (!replace && this.view(name)) {
-      throw new HibanaError(`There is already a view \`${name}\`. Drop it, or create it with OR REPLACE.`);
+      fail(
+        "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS",
+        `There is already a view \`${name}\`. Drop it, or create it with OR REPLACE.`,
+      );
     }
     this.catalog = { ...this.catalog, views: new Map(this.catalog.views).set(name.toLowerCase(), { name, relation }) };
   }

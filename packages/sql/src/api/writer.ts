@@ -13,6 +13,7 @@ import type { JdbcWriteOptions } from "../sources/jdbc/options.ts";
 import { sourceFor } from "../sources/registry.ts";
 import type { Several } from "./column.ts";
 import { FileOptions } from "./file-options.ts";
+import { refuseMembers } from "./refusals.ts";
 import type { Workspace } from "./workspace.ts";
 
 type WriteOptions<Own> = Omit<Own, "schema" | "columns"> & {
@@ -138,3 +139,8 @@ export class DataFrameWriter extends FileOptions {
     });
   }
 }
+
+refuseMembers(DataFrameWriter, {
+  xml: "Use text files, with one record to a line.",
+  "bucketBy sortBy clusterBy": "Use repartition, sortWithinPartitions and partitionBy.",
+});

@@ -22,7 +22,12 @@ export function inOrder(
         `${name} has no parameter \`${arg.name}\`.${suggest(arg.name, parameters)}`,
         arg.at,
       );
-    if (ordered[index]) fail(`The parameter \`${arg.name}\` of ${name} is given twice.`, arg.at);
+    if (ordered[index])
+      fail(
+        "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.DOUBLE_NAMED_ARGUMENT_REFERENCE",
+        `The parameter \`${arg.name}\` of ${name} is given twice.`,
+        arg.at,
+      );
     ordered[index] = arg.value;
   }
   return Array.from(ordered, (arg, index) => arg ?? fallback(index) ?? missingArgument(name, parameters[index]));

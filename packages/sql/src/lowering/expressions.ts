@@ -169,7 +169,10 @@ function lowerNode(expression: Expression, scope: Scope): Value {
     case "lambda":
       return fail("A lambda can only be given to a function that takes one, such as transform.");
     case "named":
-      return fail(`An argument cannot be named here, as \`${expression.name}\` is. Give it by its place.`);
+      return fail(
+        "NAMED_PARAMETERS_NOT_SUPPORTED",
+        `An argument cannot be named here, as \`${expression.name}\` is. Give it by its place.`,
+      );
     case "sort":
       return fail("asc and desc can only be used for sorting.");
   }

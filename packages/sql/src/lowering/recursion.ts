@@ -62,7 +62,10 @@ const nullableField = (field: Field): Field => ({ ...field, type: withNulls(fiel
 /** The step's rows, with the anchor's types. */
 function fitted(step: LoweredRelation, fields: Field[], name: string): LoweredRelation {
   if (step.columns.length !== fields.length)
-    fail(`\`${name}\` starts with ${fields.length} columns, but its recursive step has ${step.columns.length}.`);
+    fail(
+      "NUM_COLUMNS_MISMATCH",
+      `\`${name}\` starts with ${fields.length} columns, but its recursive step has ${step.columns.length}.`,
+    );
   const columns = step.columns.map((column, i) => {
     const [{ type }, own] = [fields[i], column.value.type];
     const common = commonType(type, own);

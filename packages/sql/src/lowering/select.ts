@@ -217,7 +217,12 @@ function withOwnColumns(table: LoweredRelation, lowering: Lowering): LoweredRela
 function checkPipe({ pipe, items, groupBy }: Select): void {
   if (pipe === "AGGREGATE") {
     const plain = items.slice(groupBy![0].length).find(item => !hasAggregate(item));
-    if (plain) fail("Each item of |> AGGREGATE needs an aggregate. Keys go after GROUP BY alone.", plain.at);
+    if (plain)
+      fail(
+        "PIPE_OPERATOR_AGGREGATE_EXPRESSION_CONTAINS_NO_AGGREGATE_FUNCTION",
+        "Each item of |> AGGREGATE needs an aggregate. Keys go after GROUP BY alone.",
+        plain.at,
+      );
   } else if (pipe && items.some(hasAggregate))
     fail("PIPE_OPERATOR_CONTAINS_AGGREGATE_FUNCTION", `An aggregate cannot stand in |> ${pipe}. Use |> AGGREGATE.`);
 }

@@ -53,7 +53,11 @@ export function unpivot(relation: Relation, how: Unpivot): Relation {
       const inner = unaliased(value);
       const parts = names.length > 1 && inner.kind === "call" ? inner.args : [inner];
       if (parts.length !== names.length)
-        fail(`Each group of UNPIVOT must have ${names.length} columns, but this has ${parts.length}.`, value.at);
+        fail(
+          "UNPIVOT_VALUE_SIZE_MISMATCH",
+          `Each group of UNPIVOT must have ${names.length} columns, but this has ${parts.length}.`,
+          value.at,
+        );
       const label = (value === inner ? parts : [value]).map(input.nameOf).join("_");
       return call("struct", alias(literal(label), how.nameColumn), ...parts.map((part, i) => alias(part, names[i])));
     });

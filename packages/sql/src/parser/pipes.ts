@@ -44,7 +44,8 @@ function assigned(cursor: Cursor, input: Relation): Relation {
   return derive(input, ({ relation, fields }) => {
     const names = fields.map(field => field.name);
     const items = names.map((other, i) => (sameName(other, name) ? value : ordinal(i)));
-    if (!items.includes(value)) fail(`There is no column \`${name}\` to set.${suggest(name, names)}`, at);
+    if (!items.includes(value))
+      fail("UNRESOLVED_COLUMN.WITH_SUGGESTION", `There is no column \`${name}\` to set.${suggest(name, names)}`, at);
     return { ...select(relation, items), pipe: "SET", at };
   });
 }

@@ -46,7 +46,10 @@ export function namedWindows(
     cursor.expect("AS");
     const given = windowOrName(cursor);
     const definition = typeof given === "string" ? windows.get(given.toLowerCase()) : given;
-    windows.set(name, definition ?? fail(`There is no window \`${given}\` before this one.`, at));
+    windows.set(
+      name,
+      definition ?? fail("MISSING_WINDOW_SPECIFICATION", `There is no window \`${given}\` before this one.`, at),
+    );
   });
   return windows;
 }

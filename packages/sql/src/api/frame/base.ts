@@ -70,6 +70,14 @@ export abstract class FrameBase {
   }
 
   /**
+   * A hidden column, which for files is `_metadata`.
+   * @example df.select(df.metadataColumn("_metadata").getField("file_name"))
+   */
+  metadataColumn(name: string): Column {
+    return new Column(reference(requireText("metadataColumn's name", name)));
+  }
+
+  /**
    * The columns whose whole names match a regular expression, in any case. As in Spark, it stands between backticks.
    * @example df.select(df.colRegex("`sales_.*`"))
    */
