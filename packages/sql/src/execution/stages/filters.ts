@@ -9,22 +9,18 @@ const MIRRORED = { "=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "
 
 type Comparison = keyof typeof MIRRORED;
 
-const TIME = /^(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)(\.\d{1,6})?(?:([+-]\d\d)(:\d\d)?)?$/;
-
-/** DuckDB spells an instant in the session's zone. */
-function inUtc(text: string): string | undefined {
-  const [, day, time, fraction = "", hours, minutes = ":00"] = TIME.exec(text) ?? [];
-  const utc = new Date(`${day}T${time}${hours}${minutes}`).toJSON();
-  return hours && /^(?!0000)\d{4}-/.test(utc) ? `${utc.slice(0, 10)} ${utc.slice(11, 19)}${fraction}+00` : undefined;
-}
-
 /** `cast` is the type that the plan makes of the text, which must then stand for just that value. */
 function exactText(text: string, cast: string, type: DataType): string | undefined {
   const only = (casts: RegExp, form: RegExp): string | undefined =>
     casts.test(cast) && form.test(text) ? text : undefined;
   if (isIntegral(type)) return only(/^(|TINYINT|SMALLINT|INTEGER|BIGINT)$/, /^-?\d+$/);
-  if (isFloating(type))
-    return only(type.kind === "float" ? /^FLOAT$/ : /^DOUBLE$/, /^-?([\d.]+(e[+-]?\d+)?|inf)$|^nan$/i);
+  if (isFloating(type)) {
+    // A plan spells infinity as a number that is too large.
+    return only(type.kind === "float" ? /^FLOAT$/ : /^DOUBLE$/, /^(-?[\d.]+(e[+-]?\d+)?|nan)$/)?.replace(
+      /^(-?)1e1000$/,
+      "$1inf",
+    );
+  }
   switch (type.kind) {
     case "decimal":
       return only(
@@ -38,9 +34,9 @@ function exactText(text: string, cast: string, type: DataType): string | undefin
     case "date":
       return only(/^DATE$/, /^\d{4}-\d\d-\d\d$/);
     case "timestamp_ntz":
-      return only(/^TIMESTAMP$/, /^\d{4}-\d\d-\d\d [\d:.]+$/);
+      return only(/^TIMESTAMP(_US)?$/, /^\d{4}-\d\d-\d\d [\d:.]+$/);
     case "timestamp":
-      return /^TIMESTAMP(TZ| WITH TIME ZONE)$/.test(cast) ? inUtc(text) : undefined;
+      return only(/^TIMESTAMPTZ$/, /^\d{4}-\d\d-\d\d [\d:.]+\+00$/);
     default:
       return undefined;
   }
