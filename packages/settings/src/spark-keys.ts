@@ -29,7 +29,7 @@ const HARMLESS_SQL = words(`
   sources.ignoreDataLocality sources.outputCommitterClass sources.parallelPartitionDiscovery
   sources.schemaStringLengthThreshold sources.useListFilesFileSystemList sources.useV1SourceList sources.v2
   stackTracesInDataFrameContext statistics streaming subexpressionElimination subquery thriftServer thriftserver ui
-  variant view.maxNestedViewDepth warehouse windowExec
+  variant view.maxNestedViewDepth windowExec
 `);
 
 const HARMLESS_HADOOP = words(`

@@ -152,6 +152,11 @@ export const APPLICATION_SETTINGS = {
     type: timeZone,
     description: "The time zone of DataFrame timestamps. By default, the driver's.",
   },
+  "spark.sql.warehouse.dir": {
+    type: text,
+    default: "spark-warehouse",
+    description: "The folder of the catalog and of managed tables, on any file system. The first table creates it.",
+  },
   "spark.sql.sources.partitionOverwriteMode": {
     type: oneOf("static", "dynamic"),
     default: "static",

@@ -1,7 +1,7 @@
 // Importing this loads neither DuckDB nor the function table: the first query does.
 
 export { splitStatements } from "#schema";
-export type { Catalog } from "./api/catalog.ts";
+export type { Catalog, CatalogColumn, CatalogDatabase, CatalogFunction, CatalogTable } from "./api/catalog.ts";
 export { Column, type ColumnOrName } from "./api/column.ts";
 export type { Row } from "./api/frame/base.ts";
 export { DataFrame } from "./api/frame/data-frame.ts";
@@ -11,6 +11,7 @@ export type { GroupedData } from "./api/grouped-data.ts";
 export { Observation } from "./api/observation.ts";
 export type { DataFrameReader } from "./api/reader.ts";
 export { SqlContext } from "./api/sql-context.ts";
+export type { DataFrameWriterV2 } from "./api/table-writer.ts";
 export * from "./api/types.ts";
 export * as types from "./api/types.ts";
 export { Window, type WindowSpec } from "./api/window.ts";

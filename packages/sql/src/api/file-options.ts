@@ -5,7 +5,7 @@ import { formatNamed } from "../sources/registry.ts";
 
 /** The format and options that a reader or a writer collects. */
 export abstract class FileOptions {
-  #format: string = "parquet";
+  #format?: string;
   #options: Options = {};
 
   /**
@@ -39,7 +39,7 @@ export abstract class FileOptions {
   }
 
   /** @internal */
-  protected get chosen(): { format: string; options: Options } {
-    return { format: this.#format, options: this.#options };
+  protected get chosen(): { format: string; isFormatChosen: boolean; options: Options } {
+    return { format: this.#format ?? "parquet", isFormatChosen: this.#format !== undefined, options: this.#options };
   }
 }

@@ -4,9 +4,12 @@ import {
   type JsonTableOptions,
   pathTexts,
   type ReadOptions,
+  requireText,
   type TextOptions,
 } from "#driver";
-import type { Field } from "#schema";
+import { type Field, fail } from "#schema";
+import { openTable } from "../catalog/contents.ts";
+import { CallSite } from "../errors.ts";
 import { Deferred } from "../model/deferred.ts";
 import type { Relation } from "../model/relation.ts";
 import type { JdbcReadOptions } from "../sources/jdbc/options.ts";
@@ -15,6 +18,7 @@ import { FileOptions } from "./file-options.ts";
 import { DataFrame } from "./frame/data-frame.ts";
 import { refuseMembers } from "./refusals.ts";
 import { StructType } from "./schema.ts";
+import { asText, tablePath } from "./table-writer.ts";
 import type { Workspace } from "./workspace.ts";
 
 type WithSchema<Options> = Options | (Omit<Options, "schema"> & { schema?: string | StructType });
@@ -87,6 +91,25 @@ export class DataFrameReader extends FileOptions {
   jdbc(url: string, table: string, options: JdbcReadOptions & { properties?: JdbcReadOptions } = {}): DataFrame {
     const { properties = {}, ...own } = options;
     return this.format("jdbc").options(properties).options(own).load(undefined, { url, dbtable: table });
+  }
+
+  /**
+   * Reads a table or a view of the catalog. Options, such as a Delta table's `versionAsOf`, are added to the table's own.
+   * @example spark.read.table("sales.orders")
+   */
+  table(name: string): DataFrame {
+    const workspace = this.#workspace;
+    const path = workspace.temporaryView([requireText("A table's name", name)]) ? [name] : tablePath(name);
+    const { options } = this.chosen;
+    if (this.#fields) fail("A table has its own schema. Leave out schema().");
+    if (Object.keys(options).length > 0) {
+      const source = new Deferred(async () => {
+        const table = await workspace.tableAt(path, "a read with options");
+        return openTable(workspace, { ...table, options: { ...table.options, ...asText(options) } });
+      });
+      return new DataFrame(workspace, { kind: "alias", input: { kind: "source", source }, name: path.at(-1) });
+    }
+    return new DataFrame(workspace, { ...workspace.scoped({ kind: "table", path }), at: new CallSite("table") });
   }
 
   /**

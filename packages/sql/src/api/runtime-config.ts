@@ -46,6 +46,9 @@ export class RuntimeConfig {
       );
     }
     const { config, context } = this.#workspace;
+    if (key === "spark.sql.warehouse.dir" && value !== config.settings[key]) {
+      throw new HibanaError(`${key} cannot change while a session runs. Give it to the builder's config().`);
+    }
     const { settings, conf, warnings } = resolveSession({ [key]: value }, {});
     for (const warning of warnings) context.application.log.write("WARN", warning);
     config.conf[key] = conf[key];

@@ -1,13 +1,17 @@
-// What each SQL statement does. One that changes the session takes effect at once, and gives no rows.
+// The statements about the session: its temporary views, caches and settings.
 
-import { parseSchema, typeName } from "#schema";
+import { StorageLevel } from "#driver";
+import { fail, parseSchema, typeName } from "#schema";
+import { keyOf } from "#tables";
+import { noRows } from "../catalog/contents.ts";
+import { quoted, tableNamed } from "../catalog/names.ts";
 import { Deferred } from "../model/deferred.ts";
 import { derive, NO_ROWS, type Relation } from "../model/relation.ts";
-import type { SessionStatement } from "../parser/session-statements.ts";
-import { Catalog } from "./catalog.ts";
+import type { FileView, SessionStatement } from "../parser/session-statements.ts";
+import { Catalog, functionNamesIn } from "./catalog.ts";
 import { DataFrameReader } from "./reader.ts";
 import { RuntimeConfig } from "./runtime-config.ts";
-import { loadLowering, type Workspace } from "./workspace.ts";
+import type { Workspace } from "./workspace.ts";
 
 export function runSessionStatement(workspace: Workspace, statement: SessionStatement): Relation {
   const { execution } = workspace;
@@ -16,6 +20,12 @@ export function runSessionStatement(workspace: Workspace, statement: SessionStat
     kind: "source",
     source: new Deferred(async () => execution.fromRows(await rows(), parseSchema(ddl))),
   });
+  const onTable = (path: string[], act: (name: string) => void | Promise<void>): Relation => {
+    const name = path.map(quoted).join(".");
+    if (!workspace.temporaryView(path)) return workspace.command(async () => act(name));
+    void act(name);
+    return NO_ROWS;
+  };
   switch (statement.kind) {
     case "explain": {
       const query = workspace.scoped(statement.query);
@@ -27,16 +37,8 @@ export function runSessionStatement(workspace: Workspace, statement: SessionStat
         (await workspace.lower(query)).fields.map(({ name, type }) => [name, typeName(type), null]),
       );
     }
-    case "show-views": {
-      const rows = catalog.listTables().map(({ name }) => ["", name, true]);
-      return answer("namespace string, tableName string, isTemporary boolean", () => rows);
-    }
-    case "show-functions": {
-      const own = [...workspace.catalog.functions.keys()];
-      return answer("function string", async () =>
-        [...new Set([...(await loadLowering()).functionNames(), ...own])].sort(),
-      );
-    }
+    case "show-functions":
+      return answer("function string", () => functionNamesIn(workspace));
     case "set": {
       const conf = new RuntimeConfig(workspace);
       if (statement.value !== undefined) conf.set(statement.key, statement.value);
@@ -44,27 +46,39 @@ export function runSessionStatement(workspace: Workspace, statement: SessionStat
       return answer("key string, value string", () => [row]);
     }
     case "create-view": {
-      const { name, from, replace } = statement;
-      const relation =
-        "kind" in from
-          ? from
-          : new DataFrameReader(workspace, from.fields).format(from.format).options(from.options).load().relation;
-      workspace.createView(name, relation, replace);
+      const { name, from, replace, isGlobal } = statement;
+      const relation = "kind" in from ? from : fileView(workspace, from);
+      // Other sessions have other temporary views.
+      workspace.createView(name, isGlobal && "kind" in from ? workspace.scoped(from) : relation, replace, { isGlobal });
       // An action on the result checks the view.
       return derive(workspace.scoped(relation), () => NO_ROWS);
     }
-    case "drop-view":
-      if (!statement.ifExists) catalog.relationOf(statement.name);
-      catalog.dropTempView(statement.name);
-      return NO_ROWS;
-    case "cache":
-      catalog.cacheTable(statement.name);
-      return NO_ROWS;
+    case "cache": {
+      const { path, query, level } = statement;
+      if (query) workspace.createView(path.join("."), { kind: "alias", input: query }, false);
+      return onTable(path, name => catalog.cacheTable(name, level === undefined ? undefined : levelNamed(level)));
+    }
     case "refresh":
-      catalog.refreshTable(statement.name);
-      return NO_ROWS;
+      return onTable(statement.path, name => catalog.refreshTable(name));
     case "uncache":
-      catalog.uncacheTable(statement.name);
-      return NO_ROWS;
+      return onTable(statement.path, name =>
+        statement.ifExists && !workspace.temporaryView(statement.path)
+          ? workspace.cachedTables.delete(keyOf(tableNamed(statement.path, workspace.names.database)))
+          : catalog.uncacheTable(name),
+      );
+    case "refresh-path":
+      return workspace.command(async () => catalog.refreshByPath(statement.path));
+    case "clear-cache":
+      return workspace.command(async () => catalog.clearCache());
   }
+}
+
+function fileView(workspace: Workspace, { format, options, fields }: FileView): Relation {
+  if (fields && Object.keys(options).length === 0) return noRows(workspace, fields);
+  return new DataFrameReader(workspace, fields).format(format).options(options).load().relation;
+}
+
+function levelNamed(name: string): StorageLevel {
+  const level: unknown = Reflect.get(StorageLevel, name.toUpperCase());
+  return level instanceof StorageLevel ? level : fail(`There is no storage level ${name}. Give one such as DISK_ONLY.`);
 }

@@ -25,7 +25,7 @@ export interface UdfRegistration {
 export abstract class SqlContext {
   /** Makes RDDs and shared variables. */
   readonly sparkContext: SparkContext;
-  /** The temporary views. */
+  /** Databases, tables and views. */
   readonly catalog: Catalog;
   /** The settings, of which SQL's can be changed. */
   readonly conf: RuntimeConfig;
@@ -82,14 +82,11 @@ export abstract class SqlContext {
   }
 
   /**
-   * A view as a DataFrame.
+   * A table or a view as a DataFrame.
    * @example spark.table("staff")
    */
   table(name: string): DataFrame {
-    return new DataFrame(
-      this.#workspace,
-      this.#workspace.scoped({ kind: "alias", input: this.catalog.relationOf(name), name }),
-    );
+    return this.read.table(name);
   }
 
   /**

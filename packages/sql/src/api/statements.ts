@@ -4,8 +4,12 @@ import type { Relation } from "../model/relation.ts";
 import type { Cursor, Parameters } from "../parser/cursor.ts";
 import { query } from "../parser/queries.ts";
 import { sessionStatement } from "../parser/session-statements.ts";
+import { showStatement } from "../parser/show-statements.ts";
 import { parseWhole } from "../parser/statements.ts";
+import { tableStatement } from "../parser/table-statements.ts";
 import { runSessionStatement } from "./session-statements.ts";
+import { runShowStatement } from "./show-statements.ts";
+import { runTableStatement } from "./table-statements.ts";
 import type { Workspace } from "./workspace.ts";
 
 type Family = (cursor: Cursor) => ((workspace: Workspace) => Relation) | undefined;
@@ -28,6 +32,8 @@ function family<Statement>(
 /** The first that knows a statement gets it, so `DESCRIBE HISTORY t` must stand above `DESCRIBE t`. */
 const FAMILIES: Family[] = [
   // Those that take whatever begins with their first word come last.
+  family(tableStatement, runTableStatement),
+  family(showStatement, runShowStatement),
   family(sessionStatement, runSessionStatement),
   family(query, (workspace, relation) => workspace.scoped(relation)),
 ];

@@ -1,14 +1,27 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { SparkContext, StorageLevel } from "#driver";
-import { fail, parseSchema } from "#schema";
+import { type Field, fail, parseSchema } from "#schema";
 import type { SessionConfig, Settings } from "#settings";
+import { type CatalogEntries, keyOf, type TableEntry, type ViewEntry } from "#tables";
+import { tableAtPath, tablesReadBy } from "../catalog/contents.ts";
+import { CachedTables, type Found, LookUps } from "../catalog/look-ups.ts";
+import { Metastore } from "../catalog/metastore.ts";
+import {
+  findEntry,
+  fullName,
+  refuseView,
+  requireEntry,
+  type TemporaryView,
+  tableNamed,
+  temporaryViewIn,
+} from "../catalog/names.ts";
 import type { CachedSource, Execution, Query, Source } from "../execution/contract.ts";
 import { executionOf } from "../execution/index.ts";
 import type { CacheEntry } from "../lowering/context.ts";
 import type { Destination } from "../lowering/output.ts";
 import { Deferred } from "../model/deferred.ts";
 import type { UserFunction } from "../model/expression.ts";
-import { type Catalog, derive, NO_ROWS, type Relation } from "../model/relation.ts";
+import { type Catalog, derive, NO_NAMES, NO_ROWS, type Relation, type View } from "../model/relation.ts";
 import type { TableLocation } from "../sources/contract.ts";
 import { formatNamed, isFormat, sourceFor } from "../sources/registry.ts";
 import { type Command, CommandQueue } from "./command-queue.ts";
@@ -24,6 +37,22 @@ interface Moment {
   workspace: Workspace;
   settings: Settings;
   catalog: Catalog;
+  /** The keys of the tables that it may change behind the catalog's back. */
+  located: Set<string>;
+  /** Set while a query is lowered. */
+  lookUps?: LookUps;
+}
+
+interface Cache extends CacheEntry {
+  level: StorageLevel;
+  /** How often each table or lasting view that the stored rows come from had changed by then. */
+  changes?: [key: string, count: number][];
+}
+
+function dropRows(cache: Cache | undefined): void {
+  if (!cache) return;
+  (cache.stored?.source as CachedSource | undefined)?.unpersist();
+  cache.stored = cache.changes = undefined;
 }
 
 const moments = new AsyncLocalStorage<Moment>();
@@ -36,14 +65,16 @@ export class Workspace {
   readonly execution: Execution;
   /** The first session has the application's own, so that RDDs of files follow its time zone. */
   readonly config: Config;
-  readonly caches: Map<Relation, CacheEntry & { level: StorageLevel }> = new Map();
-  /** Replaced and never changed, so that a query keeps the meanings that names had when it was written. */
-  catalog: Catalog = { views: new Map(), functions: new Map() };
+  readonly caches: Map<Relation, Cache> = new Map();
+  readonly cachedTables: CachedTables = new CachedTables(this);
+  readonly metastore: Metastore;
   readonly commands: CommandQueue = new CommandQueue();
   readonly #startingConfig: Config;
+  #catalog = NO_NAMES;
 
-  private constructor(context: SparkContext, config: Config) {
+  private constructor(context: SparkContext, config: Config, metastore = new Metastore(context)) {
     this.context = context;
+    this.metastore = metastore;
     this.config = config;
     this.#startingConfig = copyOf(config);
     this.execution = executionOf(context, () => this.settings);
@@ -57,7 +88,7 @@ export class Workspace {
 
   /** As in Spark, it has the settings that the application started with. */
   newSession(): Workspace {
-    return new Workspace(this.context, copyOf(this.#startingConfig));
+    return new Workspace(this.context, copyOf(this.#startingConfig), this.metastore);
   }
 
   /** Waits for its commands, and drops its views and what it has cached. */
@@ -65,9 +96,20 @@ export class Workspace {
     try {
       await this.commands.finished();
     } finally {
-      for (const relation of this.caches.keys()) this.unpersist(relation);
-      this.catalog = { ...this.catalog, views: new Map(), functions: new Map() };
+      this.clearCaches();
+      this.catalog = NO_NAMES;
     }
+  }
+
+  /** Replaced and never changed, so that a query keeps the meanings that names had when it was written. */
+  get catalog(): Catalog {
+    const { globalViews } = this.metastore;
+    if (this.#catalog.globalViews !== globalViews) this.#catalog = { ...this.#catalog, globalViews };
+    return this.#catalog;
+  }
+
+  set catalog(catalog: Catalog) {
+    this.#catalog = catalog;
   }
 
   get settings(): Settings {
@@ -117,18 +159,45 @@ export class Workspace {
     let step = relation;
     while (!commandsByResult.has(step) && "input" in step) step = step.input;
     const own = commandsByResult.get(step)?.outcome();
-    const lowered = this.afterCommands(async () =>
-      (await loadLowering()).lowerQuery(relation, this, this.names, destination),
-    );
+    const lowered = this.#lower(relation, new LookUps(this, this.cachedTables), destination);
     return (await Promise.all([lowered, own]))[0];
   }
 
-  /** Finds a table by its name, or as format.`path`. */
-  async locateTable(path: string[]): Promise<TableLocation> {
-    if (path.length !== 2 || !isFormat(path[0]))
-      fail("TABLE_OR_VIEW_NOT_FOUND", `There is no table \`${path.join(".")}\`.`);
-    const format = formatNamed(path[0]);
-    return { name: `${format}.\`${path[1]}\``, format, path: path[1], options: {}, properties: {} };
+  async inspect(relation: Relation): Promise<{ fields: Field[]; views: string[] }> {
+    const lookUps = new LookUps(this, new CachedTables(this));
+    return { fields: (await this.#lower(relation, lookUps)).fields, views: lookUps.views };
+  }
+
+  findTable(path: string[], database: string): Found {
+    return this.#moment!.lookUps!.find(path, database);
+  }
+
+  /** Answers from the lasting catalog: at once if that is on this machine and no command is running. */
+  withEntries<T>(answer: (entries: CatalogEntries) => T): T | Promise<T> {
+    const entries = this.commands.isIdle ? this.metastore.readSync() : undefined;
+    return entries ? answer(entries) : this.afterCommands(async () => answer(await this.metastore.log.read()));
+  }
+
+  /** A lasting table or view by its name, or a table that is in no catalog as format.`path`. */
+  async entryAt(path: string[], statement: string): Promise<TableEntry | ViewEntry> {
+    if (this.temporaryView(path)) refuseView(path.join("."), statement);
+    const [entries, name] = [await this.metastore.log.read(), tableNamed(path, this.names.database)];
+    if (path.length !== 2 || !isFormat(path[0]) || findEntry(entries, name)) return requireEntry(entries, name);
+    return tableAtPath(this, formatNamed(path[0]), path[1]);
+  }
+
+  async tableAt(path: string[], statement: string): Promise<TableEntry> {
+    const entry = await this.entryAt(path, statement);
+    return entry.kind === "table" ? entry : refuseView(fullName(entry), statement);
+  }
+
+  /** Finds a table by its name, or as format.`path`. What is cached of it is dropped when the command ends. */
+  locateTable(path: string[]): Promise<TableLocation> {
+    return this.afterCommands(async () => {
+      const table = await this.tableAt(path, "this statement");
+      this.#moment!.located.add(keyOf(table));
+      return this.metastore.locationOf(table);
+    });
   }
 
   isFormat(name: string): boolean {
@@ -144,28 +213,34 @@ export class Workspace {
     return { kind: "scoped", input, catalog: this.names };
   }
 
-  view(name: string): Relation | undefined {
-    return this.catalog.views.get(name.toLowerCase())?.relation;
+  temporaryView(path: string[]): TemporaryView | undefined {
+    return temporaryViewIn(this.names, path);
   }
 
-  createView(name: string, relation: Relation, replace: boolean): void {
-    if (!replace && this.view(name)) {
-      fail(
-        "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS",
-        `There is already a view \`${name}\`. Drop it, or create it with OR REPLACE.`,
-      );
-    }
-    this.catalog = { ...this.catalog, views: new Map(this.catalog.views).set(name.toLowerCase(), { name, relation }) };
+  createView(
+    name: string,
+    relation: Relation,
+    replace: boolean,
+    where: { isGlobal?: boolean; database?: string } = {},
+  ): void {
+    const { isGlobal = false, database = this.names.database } = where;
+    this.#changeViews(isGlobal, views => {
+      if (!replace && views.has(name.toLowerCase())) {
+        fail(
+          "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS",
+          `There is already a view \`${name}\`. Drop it, or create it with OR REPLACE.`,
+        );
+      }
+      views.set(name.toLowerCase(), { name, relation, database });
+    });
   }
 
   /** Whether there was such a view. */
-  dropView(name: string): boolean {
-    const relation = this.view(name);
-    if (!relation) return false;
-    this.unpersist(relation);
-    const views = new Map(this.catalog.views);
-    views.delete(name.toLowerCase());
-    this.catalog = { ...this.catalog, views };
+  dropView(name: string, isGlobal = false): boolean {
+    const view = this.catalog[isGlobal ? "globalViews" : "views"].get(name.toLowerCase());
+    if (!view) return false;
+    this.unpersist(view.relation);
+    this.#changeViews(isGlobal, views => views.delete(name.toLowerCase()));
     return true;
   }
 
@@ -175,13 +250,41 @@ export class Workspace {
 
   /** As in Spark, the first level stays. */
   persist(relation: Relation, level: StorageLevel): void {
-    if (!this.caches.has(relation))
-      this.caches.set(relation, { level, store: query => this.execution.cache(query, level) });
+    if (this.caches.has(relation)) return;
+    const store = (query: Query): Source => {
+      const keys = [...tablesReadBy(query), ...this.#moment!.lookUps!.views];
+      cache.changes = keys.map(key => [key, this.metastore.changesOf(key)]);
+      return this.execution.cache(query, level);
+    };
+    const cache: Cache = { level, store };
+    this.caches.set(relation, cache);
   }
 
   unpersist(relation: Relation): void {
-    (this.caches.get(relation)?.stored?.source as CachedSource | undefined)?.unpersist();
+    dropRows(this.caches.get(relation));
     this.caches.delete(relation);
+  }
+
+  clearCaches(): void {
+    this.cachedTables.clear();
+    for (const relation of this.caches.keys()) this.unpersist(relation);
+  }
+
+  #lower(relation: Relation, lookUps: LookUps, destination?: Destination): Promise<Query> {
+    return this.afterCommands(async () => {
+      const { lowerQuery } = await loadLowering();
+      for (const cache of this.caches.values()) {
+        if (cache.changes?.some(([key, count]) => this.metastore.changesOf(key) !== count)) dropRows(cache);
+      }
+      return moments.run({ ...this.#moment!, lookUps }, () => lowerQuery(relation, this, this.names, destination));
+    });
+  }
+
+  #changeViews(isGlobal: boolean, change: (views: Map<string, View>) => void): void {
+    const views = new Map(isGlobal ? this.metastore.globalViews : this.catalog.views);
+    change(views);
+    if (isGlobal) this.metastore.globalViews = views;
+    else this.catalog = { ...this.catalog, views };
   }
 
   get #moment(): Moment | undefined {
@@ -189,8 +292,13 @@ export class Workspace {
     return moment?.workspace === this ? moment : undefined;
   }
 
-  #asOfNow<T>(work: () => T): () => T {
-    const moment = { workspace: this, settings: { ...this.settings }, catalog: this.names };
-    return () => moments.run(moment, () => this.context.application.withSettings(moment.settings, work));
+  #asOfNow<T>(work: () => Promise<T>): () => Promise<T> {
+    const moment: Moment = { workspace: this, settings: { ...this.settings }, catalog: this.names, located: new Set() };
+    return () =>
+      moments
+        .run(moment, () => this.context.application.withSettings(moment.settings, work))
+        .finally(() => {
+          for (const key of moment.located) this.metastore.noteChange(key);
+        });
   }
 }

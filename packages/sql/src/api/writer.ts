@@ -10,10 +10,12 @@ import { fail } from "#schema";
 import type { Relation } from "../model/relation.ts";
 import { WRITE_MODES, type WriteMode } from "../sources/contract.ts";
 import type { JdbcWriteOptions } from "../sources/jdbc/options.ts";
+import type { Options } from "../sources/options.ts";
 import { sourceFor } from "../sources/registry.ts";
 import type { Several } from "./column.ts";
 import { FileOptions } from "./file-options.ts";
 import { refuseMembers } from "./refusals.ts";
+import { insertInto, saveAsTable, tablePath } from "./table-writer.ts";
 import type { Workspace } from "./workspace.ts";
 
 type WriteOptions<Own> = Omit<Own, "schema" | "columns"> & {
@@ -118,25 +120,52 @@ export class DataFrameWriter extends FileOptions {
   }
 
   /**
+   * Saves the rows as a table of the catalog. With the option `path` it is external. An append matches columns by name.
+   * @example await df.write.mode("overwrite").partitionBy("day").saveAsTable("sales.orders");
+   */
+  async saveAsTable(name: string, more: object = {}): Promise<void> {
+    const { format: named, ...others } = more as { format?: string };
+    if (named) this.format(named);
+    const options = this.#takeOptions(others);
+    const { format, isFormatChosen } = this.chosen;
+    const saving = { rows: this.#relation, mode: this.#mode, partitionBy: this.#partitionBy, options };
+    await saveAsTable(this.#workspace, tablePath(name), { ...saving, format: isFormatChosen ? format : undefined });
+  }
+
+  /**
+   * Adds the rows to a table, or overwrites it. Columns are matched by position, not by name.
+   * @example await df.write.insertInto("sales.orders");
+   */
+  async insertInto(name: string, overwrite: boolean | { overwrite?: boolean } = {}): Promise<void> {
+    const options = this.#takeOptions({});
+    if (this.#partitionBy.length > 0) fail("insertInto uses the table's own partitions. Leave out partitionBy().");
+    const overwrites = (typeof overwrite === "boolean" ? overwrite : overwrite.overwrite) ?? this.#mode === "overwrite";
+    await insertInto(this.#workspace, tablePath(name), { rows: this.#relation, overwrites, options });
+  }
+
+  /**
    * Writes in the format that `format` chose.
    * @example await df.write.format("json").save("out");
    */
   async save(given?: string | URL, more: object = {}): Promise<void> {
-    const {
-      format,
-      options: { path: named, mode, partitionBy: folders, ...options },
-    } = this.options(more).chosen;
-    if (mode) this.mode(mode as WriteMode);
-    if (folders) this.partitionBy(folders as string[]);
-    const source = await sourceFor(format);
-    if (!source.write) fail(`The format ${format} can be read, but not written.`);
-    const path = given ?? (named as string | undefined);
-    await source.write(this.#workspace, this.#relation, {
-      path,
+    const { path: named, ...options } = this.#takeOptions(more);
+    const source = await sourceFor(this.chosen.format);
+    if (!source.write) fail(`The format ${this.chosen.format} can be read, but not written.`);
+    const request = {
+      path: given ?? (named as string | undefined),
       mode: this.#mode,
       partitionBy: this.#partitionBy,
       options,
-    });
+    };
+    await this.#workspace.afterCommands(() => source.write!(this.#workspace, this.#relation, request));
+  }
+
+  /** The options, less those that stand for methods. */
+  #takeOptions(more: object): Options {
+    const { mode, partitionBy: folders, ...options } = this.options(more).chosen.options;
+    if (mode) this.mode(mode as WriteMode);
+    if (folders) this.partitionBy(folders as string[]);
+    return options;
   }
 }
 

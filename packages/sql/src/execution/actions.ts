@@ -73,7 +73,7 @@ export function writeParts(
 export async function write(application: Application, action: Action, query: Query, output: Output): Promise<void> {
   const { format } = outputFormatOf(`write.${output.format}`, output.format, output.options);
   const columns = fileColumnsOf(query.fields);
-  const fitted = await fitToFolder(application, format, { ...output, columns });
+  const fitted = output.fitsTable ? format : await fitToFolder(application, format, { ...output, columns });
   await saveStaged(application, output, folder => {
     const sink = { ...fitted, staging: folder, maxRecordsPerFile: output.maxRecordsPerFile };
     return stageParts(application, action, query, sink, output.partitionBy);

@@ -102,6 +102,8 @@ export interface Output {
   folderTypes: DataType[];
   /** As the user gave them. */
   options: Record<string, unknown>;
+  /** Whether an append need not be compared with the files that are there. */
+  fitsTable?: boolean;
 }
 
 /** A DuckDB expression over a query's columns `c0` to `cN`. A direction is such as `DESC NULLS LAST`. */
@@ -164,6 +166,8 @@ export interface Execution {
   range(start: number, end: number, step: number, partitions?: number): Source;
   /** Lists the files, and infers `fields` unless they are given. Partition folders add fields at the end. */
   fromFiles(format: string, paths: string[], options: Record<string, unknown>, fields?: Field[]): Promise<Source>;
+  /** The columns that a source of files takes from its partition folders. */
+  folderColumnsOf(source: Source): Field[];
   fromScannable(table: Scannable): Source;
   /** IPC bytes, or tables of flechette's or apache-arrow's, with the same columns. */
   fromArrow(tables: unknown[]): Promise<Source>;

@@ -95,6 +95,11 @@ class DistributedExecution implements Execution {
     return new SourceTable([...table.columns, ...table.folderColumns], { kind: "files", name, table });
   }
 
+  folderColumnsOf(source: Source): Field[] {
+    const { origin } = source as SourceTable;
+    return origin.kind === "files" ? origin.table.folderColumns : [];
+  }
+
   fromScannable(table: Scannable): Source {
     return new SourceTable(table.fields, { kind: "scannable", table });
   }

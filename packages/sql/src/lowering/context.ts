@@ -25,6 +25,8 @@ export interface CacheEntry {
 export interface Environment {
   execution: Execution;
   caches: ReadonlyMap<Relation, CacheEntry>;
+  /** A lasting table or view, or else the names that there are. It may wait, as `Deferred.now` does. */
+  findTable(path: string[], database: string): { relation: Relation; namespace: string[] } | { known: string[] };
   isFormat(name: string): boolean;
   /** For a table that is named as parquet.`path`. */
   openPath(format: string, path: string): Promise<Source>;

@@ -11,6 +11,7 @@ import {
   reference,
 } from "../model/expression.ts";
 import { cast, unify } from "../values/casts.ts";
+import { paddedAlike } from "../values/char-columns.ts";
 import { extract, updated } from "../values/extraction.ts";
 import { intervalValue, literalValue, numberValue } from "../values/literals.ts";
 import { condition, operate, shownOperation, signed } from "../values/operators.ts";
@@ -132,7 +133,10 @@ function lowerNode(expression: Expression, scope: Scope): Value {
     case "case":
       return lowerCase(expression, lower);
     case "in": {
-      const [value, ...list] = unify([lower(expression.value), ...lowerAll(expression.list, scope)], "values of IN");
+      const [value, ...list] = unify(
+        paddedAlike([lower(expression.value), ...lowerAll(expression.list, scope)]),
+        "values of IN",
+      );
       const piece = list.length > 0 ? sql`(${value} IN (${listed(list)}))` : "false";
       return computed(
         typed(piece, BOOLEAN, anyNullable([value, ...list])),

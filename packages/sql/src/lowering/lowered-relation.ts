@@ -82,6 +82,7 @@ export function aliased(table: LoweredRelation, qualifier?: string, names?: stri
   const columns = table.columns.map((column, i) => ({
     ...(names ? { name: names[i], value: column.value, metadata: column.metadata } : column),
     qualifier,
+    namespace: undefined,
   }));
   return { from: table.from, columns, hidden: [] };
 }

@@ -18,6 +18,16 @@ const fullName = ({ qualifier, name }: Attribute): string => (qualifier ? `${qua
 const isQualifiedBy = (column: Attribute, name: string): boolean =>
   column.qualifier !== undefined && sameName(column.qualifier, name);
 
+/** Whether a name such as `t` or `db.t` is that of the column's table. */
+function isInTable(column: Attribute, path: string[]): boolean {
+  const names = (column.namespace ?? []).slice((column.namespace?.length ?? 0) - path.length + 1);
+  return (
+    names.length === path.length - 1 &&
+    names.every((name, i) => sameName(name, path[i])) &&
+    isQualifiedBy(column, path.at(-1)!)
+  );
+}
+
 /** Where a column was in `origin`, and how many steps ago. */
 function placeIn(origin: Relation, { history }: Attribute): { index?: number; steps: number } {
   let steps = 0;
@@ -52,10 +62,10 @@ export function candidates(
 ): [Attribute[], string[]] {
   const named = (columns: Attribute[], name: string): Attribute[] =>
     columns.filter(column => sameName(column.name, name));
-  if (path.length > 1) {
+  for (let length = Math.min(path.length - 1, 3); length > 0; length--) {
     for (const columns of [table.columns, table.hidden]) {
-      const qualified = named(columns, path[1]).filter(column => isQualifiedBy(column, path[0]));
-      if (qualified.length > 0) return [qualified, path.slice(2)];
+      const qualified = named(columns, path[length]).filter(column => isInTable(column, path.slice(0, length)));
+      if (qualified.length > 0) return [qualified, path.slice(length + 1)];
     }
   }
   const visible = named(table.columns, path[0]);
@@ -175,7 +185,7 @@ function starred(star: ExpressionOf<"star">, scope: Scope): Value[] | undefined 
   const all = [...hidden.filter(column => column.shadowed), ...columns];
   let chosen = columns;
   if (origin) chosen = ownedBy(origin, all);
-  else if (path.length > 0) chosen = path.length === 1 ? all.filter(column => isQualifiedBy(column, path[0])) : [];
+  else if (path.length > 0) chosen = all.filter(column => isInTable(column, path));
   if (path.length === 0 || chosen.length > 0) {
     const names = pattern === undefined ? undefined : wholeNames(pattern);
     return chosen

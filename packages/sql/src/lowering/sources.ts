@@ -1,6 +1,7 @@
 // Relations that have no input: views, files, ranges and inline tables.
 
-import { fail, isIntegral, LONG, suggest } from "#schema";
+import { fail, isIntegral, LONG } from "#schema";
+import { noSuchTable, temporaryViewIn } from "../catalog/names.ts";
 import type { Source } from "../execution/contract.ts";
 import { findFunction } from "../functions/table.ts";
 import { Deferred } from "../model/deferred.ts";
@@ -36,21 +37,35 @@ export function lowerTable(relation: RelationOf<"table">, context: Context): Low
   const name = relation.path.join(".");
   const common = commonTables.get(name.toLowerCase());
   if (common) return "read" in common ? common.read(context) : lowerCommonTable(common, context);
-  const view = catalog.views.get(name.toLowerCase())?.relation;
-  if (view) {
+  const [first, last] = [relation.path[0], relation.path.at(-1)!];
+  const within = (input: Relation, inside: Partial<Context>, namespace?: string[]): LoweredRelation => {
+    const table = lowerRelation(
+      { kind: "alias", input, name: last },
+      { ...context, commonTables: new Map(), outer: undefined, ...inside },
+    );
+    return namespace ? { ...table, columns: table.columns.map(column => ({ ...column, namespace })) } : table;
+  };
+  const found = temporaryViewIn(catalog, relation.path);
+  if (found) {
+    const { relation: view, database } = found;
     context.lookUps.push(view);
     if (openViews.includes(view)) fail("RECURSIVE_VIEW", `The view \`${name}\` refers to itself.`);
-    const inside = { ...context, commonTables: new Map(), outer: undefined, openViews: [...openViews, view] };
-    return lowerRelation({ kind: "alias", input: view, name }, inside);
+    const inside = {
+      openViews: [...openViews, view],
+      catalog: database === catalog.database ? catalog : { ...catalog, database },
+    };
+    return within(view, inside, found.isGlobal ? [first] : undefined);
   }
   const { environment } = lowering;
+  const lasting = environment.findTable(relation.path, catalog.database);
+  if ("relation" in lasting) return within(lasting.relation, {}, lasting.namespace);
   const [format, path] = relation.path;
   if (relation.path.length !== 2 || !environment.isFormat(format)) {
-    const known = [...commonTables.keys(), ...[...catalog.views.values()].map(each => each.name)];
-    return fail(
-      "TABLE_OR_VIEW_NOT_FOUND",
-      `There is no table or view \`${name}\`.${suggest(name, known) || " Make one with createOrReplaceTempView."}`,
-    );
+    return noSuchTable(name, [
+      ...commonTables.keys(),
+      ...[...catalog.views.values()].map(each => each.name),
+      ...lasting.known,
+    ]);
   }
   if (!filesNamed.has(relation)) filesNamed.set(relation, new Deferred(() => environment.openPath(format, path)));
   return readTable(filesNamed.get(relation)!.now(), lowering);

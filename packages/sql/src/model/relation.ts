@@ -12,13 +12,25 @@ export type SetOperator = "UNION" | "INTERSECT" | "EXCEPT";
 export interface View {
   name: string;
   relation: Relation;
+  /** Where its query looks for tables. */
+  database: string;
 }
 
 /** What names mean at one moment, by the name in lower case. */
 export interface Catalog {
   views: ReadonlyMap<string, View>;
+  globalViews: ReadonlyMap<string, View>;
   functions: ReadonlyMap<string, UserFunction>;
+  /** The current one. */
+  database: string;
 }
+
+export const NO_NAMES: Catalog = {
+  views: new Map(),
+  globalViews: new Map(),
+  functions: new Map(),
+  database: "default",
+};
 
 export interface CommonTable {
   name: string;

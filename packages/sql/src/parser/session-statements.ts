@@ -1,9 +1,12 @@
 import type { Field } from "#schema";
 import { fail, fields } from "#schema";
 import type { Relation } from "../model/relation.ts";
+import { takeOption } from "../sources/options.ts";
 import type { Cursor } from "./cursor.ts";
+import { seesQuery } from "./grammar.ts";
 import { query } from "./queries.ts";
-import { tableName } from "./tables.ts";
+import { objectName, properties } from "./table-clauses.ts";
+import { viewDefinition } from "./table-statements.ts";
 
 export interface FileView {
   format: string;
@@ -13,49 +16,50 @@ export interface FileView {
 
 export type SessionStatement =
   | { kind: "explain" | "describe"; query: Relation }
-  | { kind: "create-view"; name: string; replace: boolean; from: Relation | FileView }
-  | { kind: "drop-view"; name: string; ifExists: boolean }
-  | { kind: "cache" | "uncache" | "refresh"; name: string }
+  | { kind: "create-view"; name: string; replace: boolean; isGlobal: boolean; from: Relation | FileView }
+  | { kind: "cache"; path: string[]; level?: string; query?: Relation }
+  | { kind: "uncache" | "refresh"; path: string[]; ifExists?: boolean }
+  | { kind: "refresh-path"; path: string }
   | { kind: "set"; key: string; value?: string }
-  | { kind: "show-views" | "show-functions" };
-
-const UNSUPPORTED = new Set(["INSERT", "UPDATE", "DELETE", "MERGE", "ALTER", "TRUNCATE", "USE", "ANALYZE"]);
-const ONLY_VIEWS =
-  "hibana keeps no tables or databases: use CREATE TEMPORARY VIEW to name a query or files, and df.write to save.";
+  | { kind: "show-functions" | "clear-cache" };
 
 export function sessionStatement(cursor: Cursor): SessionStatement | undefined {
   if (cursor.accept("CREATE")) return createView(cursor);
-  if (cursor.accept("DROP")) {
-    if (!cursor.acceptAny("VIEW", "TABLE")) cursor.unexpected("VIEW");
-    return { kind: "drop-view", ifExists: cursor.accept("IF", "EXISTS"), name: cursor.name() };
-  }
+  if (cursor.accept("DROP")) cursor.unexpected("TABLE, VIEW or DATABASE");
   if (cursor.accept("EXPLAIN")) {
     cursor.acceptAny("EXTENDED", "FORMATTED", "COST");
     return { kind: "explain", query: query(cursor) };
   }
   if (cursor.acceptAny("DESCRIBE", "DESC")) {
-    const isQuery = cursor.accept("QUERY") || cursor.sees("SELECT") || cursor.sees("WITH");
-    cursor.accept("TABLE");
-    return { kind: "describe", query: isQuery ? query(cursor) : tableName(cursor) };
+    cursor.accept("QUERY");
+    return { kind: "describe", query: query(cursor) };
   }
   if (cursor.accept("SHOW")) {
-    const what = cursor.acceptAny("TABLES", "VIEWS", "FUNCTIONS") ?? cursor.unexpected("TABLES, VIEWS or FUNCTIONS");
-    return { kind: what === "FUNCTIONS" ? "show-functions" : "show-views" };
+    if (!cursor.accept("FUNCTIONS"))
+      cursor.unexpected("TABLES, VIEWS, DATABASES, COLUMNS, PARTITIONS, TBLPROPERTIES, CREATE TABLE or FUNCTIONS");
+    return { kind: "show-functions" };
   }
-  const caching = cursor.acceptAny("CACHE", "UNCACHE");
-  if (caching) {
+  if (cursor.accept("CACHE")) {
     cursor.accept("LAZY");
     cursor.expect("TABLE");
-    return { kind: caching === "CACHE" ? "cache" : "uncache", name: cursor.name() };
+    const path = objectName(cursor);
+    const level = cursor.accept("OPTIONS") ? takeOption(properties(cursor), "storageLevel") : undefined;
+    return {
+      kind: "cache",
+      path,
+      level: level as string | undefined,
+      query: cursor.accept("AS") || seesQuery(cursor) ? query(cursor) : undefined,
+    };
   }
+  if (cursor.accept("UNCACHE", "TABLE"))
+    return { kind: "uncache", ifExists: cursor.accept("IF", "EXISTS"), path: objectName(cursor) };
+  if (cursor.accept("CLEAR", "CACHE")) return { kind: "clear-cache" };
   if (cursor.accept("REFRESH")) {
-    cursor.expect("TABLE");
-    return { kind: "refresh", name: cursor.name() };
+    if (cursor.peek().kind === "string") return { kind: "refresh-path", path: cursor.string() };
+    cursor.accept("TABLE");
+    return { kind: "refresh", path: objectName(cursor) };
   }
-  if (cursor.accept("SET")) return setting(cursor);
-  const { key } = cursor.peek();
-  if (UNSUPPORTED.has(key)) fail(`There is no ${key} statement. ${ONLY_VIEWS}`, cursor.position);
-  return undefined;
+  return cursor.accept("SET") ? setting(cursor) : undefined;
 }
 
 function setting(cursor: Cursor): SessionStatement {
@@ -68,29 +72,19 @@ function setting(cursor: Cursor): SessionStatement {
 }
 
 function createView(cursor: Cursor): SessionStatement {
-  const replace = cursor.accept("OR", "REPLACE");
-  if (!cursor.acceptAny("TEMPORARY", "TEMP")) fail(ONLY_VIEWS, cursor.position);
+  const [replace, isGlobal] = [cursor.accept("OR", "REPLACE"), cursor.accept("GLOBAL")];
+  if (!cursor.acceptAny("TEMPORARY", "TEMP")) cursor.unexpected("TABLE, VIEW, TEMPORARY VIEW or DATABASE");
   cursor.expect("VIEW");
-  const name = cursor.name();
-  const hasTypes = cursor.sees("(") && ![",", ")"].includes(cursor.peek(2).key);
+  const [name, ...others] = objectName(cursor);
+  if (others.length > 0) fail("A temporary view is in no database, so its name has no dot.", cursor.position);
+  const view = { kind: "create-view", name, replace, isGlobal } as const;
+  const hasTypes = cursor.sees("(") && ![",", ")", "COMMENT"].includes(cursor.peek(2).key);
   const schema = hasTypes ? cursor.enclosed(() => fields(cursor)) : undefined;
   if (hasTypes || cursor.sees("USING")) {
     cursor.expect("USING");
     const format = cursor.name();
-    cursor.expect("OPTIONS");
-    const options = cursor.enclosedList(() => {
-      const key = cursor.next().value;
-      cursor.accept("=");
-      return [key, cursor.next().value];
-    });
-    return {
-      kind: "create-view",
-      name,
-      replace,
-      from: { format, options: Object.fromEntries(options), fields: schema },
-    };
+    return { ...view, from: { format, options: cursor.accept("OPTIONS") ? properties(cursor) : {}, fields: schema } };
   }
-  const columns = cursor.sees("(") ? cursor.enclosedList(() => cursor.name()) : undefined;
-  cursor.expect("AS");
-  return { kind: "create-view", name, replace, from: { kind: "alias", input: query(cursor), columns } };
+  const { query: input, columns } = viewDefinition(cursor);
+  return { ...view, from: { kind: "alias", input, columns: columns?.map(column => column.name) } };
 }

@@ -3,9 +3,11 @@
 import type { SparkContext } from "#driver";
 import type { Field } from "#schema";
 import type { Settings } from "#settings";
+import type { TableColumn } from "#tables";
 import type { Execution, Query, Source } from "../execution/contract.ts";
 import type { Destination } from "../lowering/output.ts";
 import type { Relation } from "../model/relation.ts";
+import type { TableChange } from "../model/table-statements.ts";
 import type { Options } from "./options.ts";
 
 /** What a source needs of the session that uses it. */
@@ -34,6 +36,8 @@ export interface WriteRequest {
   mode: WriteMode;
   partitionBy: string[];
   options: Options;
+  /** Set where the catalog vouches that the rows suit what the path holds. */
+  fitsTable?: boolean;
 }
 
 /** Where a table is, and how it is read and written. */
@@ -47,8 +51,23 @@ export interface TableLocation {
   properties: Record<string, string>;
 }
 
+export interface TableDefinition extends TableLocation {
+  columns: TableColumn[];
+  partitionBy: string[];
+  comment?: string;
+}
+
 /** It refuses an option that it does not know. */
 export interface TableSource {
+  /** Set for a folder of files, whose schema only the catalog knows. Any other format is the truth about its own. */
+  isPlainFiles?: boolean;
+  /** Set where options, and no path, say where a table is. */
+  isServer?: boolean;
+  /** Makes a table for CREATE TABLE, with `rows` if there are any. Without it, `write` does. */
+  create?(host: SourceHost, table: TableDefinition, rows?: Relation): Promise<void>;
+  alter?(host: SourceHost, table: TableLocation, change: TableChange): Promise<void>;
+  /** What the format itself keeps about a table. Without it, `open` gives the columns. */
+  describe?(host: SourceHost, table: TableLocation): Promise<Partial<TableDefinition>>;
   /** Finds the table's schema and what it holds now. */
   open(host: SourceHost, request: ReadRequest): Promise<Source>;
   /** Commits all of the rows or none. */

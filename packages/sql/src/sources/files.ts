@@ -57,7 +57,7 @@ async function write(format: string, host: SourceHost, rows: Relation, request: 
     fail(`${label} keeps dates and timestamps as they are, so it takes no format for them.`);
   const wanted = request.partitionBy;
   const layout = takeLayout(host.settings, { ...request, options });
-  const output = { format, path: pathText(label, request.path!), ...layout, options };
+  const output = { format, path: pathText(label, request.path!), ...layout, options, fitsTable: request.fitsTable };
   const relation = withTimesAsText(rows, { date: dateFormat, timestamp: timestampFormat }, wanted);
   const { fields } = await host.lower(relation);
   const names = fields.map(({ name }) => name);
@@ -87,6 +87,7 @@ function open(format: string, host: SourceHost, request: ReadRequest): Promise<S
 }
 
 export const fileSource = (format: string): TableSource => ({
+  isPlainFiles: true,
   open: (host, request) => open(format, host, request),
   write: FILE_FORMATS[format].save && ((host, rows, request) => write(format, host, rows, request)),
 });

@@ -22,6 +22,7 @@ import {
 } from "#schema";
 import type { Arithmetic, Comparison, Operator } from "../model/expression.ts";
 import { cast, unify } from "./casts.ts";
+import { paddedAlike } from "./char-columns.ts";
 import { addDecimals, decimalRemainder, divideDecimals, multiplyDecimals, wholeQuotient } from "./decimals.ts";
 import { intervalOf, isMixed, totalOf } from "./intervals.ts";
 import { checkOrderable, orderKey } from "./ordering.ts";
@@ -52,7 +53,7 @@ function narrowed(value: Value, other: Value): Value {
 export function compare(operator: Comparison, left: Value, right: Value): Value {
   if (!commonType(left.type, right.type)) mismatch(operator, left, right);
   checkOrderable(left, "compare");
-  const [a, b] = unify([narrowed(left, right), narrowed(right, left)], `sides of ${operator}`);
+  const [a, b] = unify(paddedAlike([narrowed(left, right), narrowed(right, left)]), `sides of ${operator}`);
   if (operator === "<=>") return typed(sql`(${a} IS NOT DISTINCT FROM ${b})`, BOOLEAN, false);
   const sides = operator === "=" ? [a, b] : [a, b].map(orderKey);
   return typed(sql`(${listed(sides, ` ${operator} `)})`, BOOLEAN, anyNullable([a, b]));

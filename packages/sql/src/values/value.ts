@@ -34,6 +34,8 @@ export interface Attribute {
   name: string;
   value: Value;
   qualifier?: string;
+  /** The catalog and the database of the table that `qualifier` names. */
+  namespace?: string[];
   metadata?: Field["metadata"];
   history?: History;
   /** A key that a join by name left out. `t.*` still includes it. */

@@ -10,6 +10,7 @@ import { Column } from "../column.ts";
 import { StructType } from "../schema.ts";
 import { showText } from "../show.ts";
 import type { SqlContext } from "../sql-context.ts";
+import { DataFrameWriterV2 } from "../table-writer.ts";
 import type { Workspace } from "../workspace.ts";
 import { DataFrameWriter } from "../writer.ts";
 import type { DataFrame } from "./data-frame.ts";
@@ -358,6 +359,30 @@ export abstract class FrameBase {
    */
   createTempView(name: string): void {
     this.workspace.createView(requireText("A view's name", name), this.relation, false);
+  }
+
+  /**
+   * Names this DataFrame `global_temp.name` for every session, until the application ends.
+   * @example df.createOrReplaceGlobalTempView("staff");
+   */
+  createOrReplaceGlobalTempView(name: string): void {
+    this.workspace.createView(requireText("A view's name", name), this.relation, true, { isGlobal: true });
+  }
+
+  /**
+   * As `createOrReplaceGlobalTempView`, but a name that is taken is an error.
+   * @example df.createGlobalTempView("staff");
+   */
+  createGlobalTempView(name: string): void {
+    this.workspace.createView(requireText("A view's name", name), this.relation, false, { isGlobal: true });
+  }
+
+  /**
+   * Creates, replaces or adds to a table.
+   * @example await df.writeTo("sales.orders").append();
+   */
+  writeTo(table: string): DataFrameWriterV2 {
+    return new DataFrameWriterV2(this.workspace, this.relation, table);
   }
 
   /** @internal */

@@ -217,6 +217,6 @@ refuseMembers(DataFrame, {
   repartitionById: "Use repartition, or rdd.partitionBy.",
   asTable: "Use flatMapGroups or lateralJoin in place of a table function.",
   executionInfo: "Use explain(), or the job's page in the web UI.",
-  "writeTo mergeInto": "Use df.write.",
+  mergeInto: "Use MERGE INTO in spark.sql.",
   registerTempTable: "Use createOrReplaceTempView.",
 });

@@ -103,4 +103,8 @@ async function write(host: SourceHost, rows: Relation, request: WriteRequest): P
   await writeStaged(order, load => host.execution.load("write.jdbc", query, load));
 }
 
-export const jdbcSource: TableSource = { open, write };
+export const jdbcSource: TableSource = {
+  isServer: true,
+  open,
+  write,
+};

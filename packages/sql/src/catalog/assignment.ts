@@ -1,0 +1,167 @@
+// How a value gets into a table's column, by Spark's ANSI store assignment, and how it comes out again.
+
+import {
+  countsMonths,
+  type DataType,
+  declaredTypeName,
+  type Field,
+  fail,
+  holdsType,
+  isDatetime,
+  isNested,
+  isNumeric,
+  isSized,
+  type SizedStringType,
+  sameName,
+  sameType,
+  typeName,
+} from "#schema";
+import type { TableColumn } from "#tables";
+import { binary, call, type Expression, literal } from "../model/expression.ts";
+import { parseExpression } from "../parser/statements.ts";
+
+export const castTo = (value: Expression, type: DataType): Expression => ({ kind: "cast", value, type });
+const isNull = (value: Expression): Expression => ({ kind: "unary", operator: "IS NULL", value });
+const fieldOf = (value: Expression, name: string): Expression => ({ kind: "extract", value, key: literal(name) });
+const refusal = (message: string): Expression => call("raise_error", literal(message));
+
+const choice = (branches: [Expression, Expression][], otherwise: Expression): Expression => ({
+  kind: "case",
+  branches,
+  otherwise,
+});
+
+function lambda(parameters: string[], body: (...values: Expression[]) => Expression): Expression {
+  return {
+    kind: "lambda",
+    parameters,
+    body: body(...parameters.map(name => ({ kind: "column" as const, path: [name] }))),
+  };
+}
+
+function structFrom(value: Expression, fields: Field[], member: (field: Field) => Expression): Expression {
+  const members = fields.flatMap(field => [literal(field.name), member(field)]);
+  return choice([[isNull(value), literal(null)]], call("named_struct", ...members));
+}
+
+/** Rebuilds an array or a map of what `change` makes of its parts, each named by its key in the type. */
+function withParts(
+  value: Expression,
+  { kind }: DataType,
+  change: (part: Expression, key: "element" | "key" | "value") => Expression,
+): Expression {
+  if (kind === "array")
+    return call(
+      "transform",
+      value,
+      lambda(["item"], item => change(item, "element")),
+    );
+  const keyed = call(
+    "transform_keys",
+    value,
+    lambda(["key", "item"], key => change(key, "key")),
+  );
+  return call(
+    "transform_values",
+    keyed,
+    lambda(["key", "item"], (_, item) => change(item, "value")),
+  );
+}
+
+const partOf = (type: DataType, key: "element" | "key" | "value"): DataType =>
+  (type as unknown as Record<typeof key, DataType>)[key];
+
+function withSizedStrings(
+  value: Expression,
+  type: DataType,
+  change: (text: Expression, type: SizedStringType) => Expression,
+): Expression {
+  if (isSized(type)) return change(value, type);
+  if (!holdsType(type, isSized)) return value;
+  return type.kind === "struct"
+    ? structFrom(value, type.fields, field => withSizedStrings(fieldOf(value, field.name), field.type, change))
+    : withParts(value, type, (part, key) => withSizedStrings(part, partOf(type, key), change));
+}
+
+const isLonger = (text: Expression, length: number): Expression => binary(">", call("length", text), literal(length));
+
+/** A stored value as it is read. Files that others wrote may hold a CHAR without its padding. */
+export const padded = (value: Expression, type: DataType): Expression =>
+  withSizedStrings(value, type, (text, { length, isPadded }) =>
+    isPadded ? choice([[isLonger(text, length), text]], call("rpad", text, literal(length))) : text,
+  );
+
+/** Only spaces may be cut off. */
+const fitted = (value: Expression, { name, type }: Field): Expression =>
+  withSizedStrings(value, type, (text, sized) => {
+    const { length, isPadded } = sized;
+    const message = `[EXCEED_LIMIT_LENGTH] A value is too long for the ${declaredTypeName(sized)} of the column \`${name}\`.`;
+    const cut = call(isPadded ? "rpad" : "left", text, literal(length));
+    return choice([[isLonger(call("rtrim", text), length), refusal(message)]], cut);
+  });
+
+/** Puts the fields of structs in the order of `to`. */
+function alignedByName(value: Expression, from: DataType, to: DataType, column: string): [Expression, DataType] {
+  if (from.kind !== to.kind || sameType(from, to) || !holdsType(to, type => type.kind === "struct"))
+    return [value, from];
+  if (from.kind === "struct" && to.kind === "struct") {
+    if (from.fields.length !== to.fields.length) return [value, from];
+    const fields: Field[] = [];
+    const struct = structFrom(value, to.fields, ({ name, type }) => {
+      const given =
+        from.fields.find(field => sameName(field.name, name)) ??
+        fail(
+          "INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA",
+          `The rows have no field \`${name}\` for the column \`${column}\`.`,
+        );
+      const [member, aligned] = alignedByName(fieldOf(value, given.name), given.type, type, column);
+      fields.push({ ...given, type: aligned });
+      return member;
+    });
+    return [struct, { kind: "struct", fields }];
+  }
+  const type = { ...from };
+  const rebuilt = withParts(value, from, (part, key) => {
+    const [member, aligned] = alignedByName(part, partOf(from, key), partOf(to, key), column);
+    Object.assign(type, { [key]: aligned });
+    return member;
+  });
+  return [rebuilt, type];
+}
+
+/** Text is not stored as a number or a date, nor a number as a boolean, unless the user casts it. */
+function canStore(from: DataType, to: DataType): boolean {
+  if (from.kind === "null" || sameType(from, to)) return true;
+  if (from.kind === "array" && to.kind === "array") return canStore(from.element, to.element);
+  if (from.kind === "map" && to.kind === "map") return canStore(from.key, to.key) && canStore(from.value, to.value);
+  if (from.kind === "struct" && to.kind === "struct") {
+    return (
+      from.fields.length === to.fields.length && from.fields.every(({ type }, i) => canStore(type, to.fields[i].type))
+    );
+  }
+  if (from.kind === "interval" && to.kind === "interval") return countsMonths(from) === countsMonths(to);
+  if (to.kind === "string") return !isNested(from);
+  return (isNumeric(from) && isNumeric(to)) || (isDatetime(from) && isDatetime(to));
+}
+
+/** A value as a column stores it. A number that does not fit, a long text or a forbidden null fails the write. */
+export function assigned(given: Expression, from: Omit<Field, "name">, column: Field, byName = false): Expression {
+  const { name, type } = column;
+  const [value, aligned] = byName ? alignedByName(given, from.type, type, name) : [given, from.type];
+  if (!canStore(aligned, type)) {
+    fail(
+      "INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST",
+      `The column \`${name}\` is ${declaredTypeName(type)}, and cannot safely take ${typeName(from.type)}. Cast the value, or check the order of the columns.`,
+    );
+  }
+  const stored = fitted(castTo(value, type), column);
+  if (column.nullable || !from.nullable) return stored;
+  return call(
+    "coalesce",
+    stored,
+    refusal(`[NOT_NULL_ASSERT_VIOLATION] The column \`${name}\` is NOT NULL, but a row has a null for it.`),
+  );
+}
+
+export const defaultOf = (column: TableColumn): Expression =>
+  castTo(column.default === undefined ? literal(null) : parseExpression(column.default), column.type);

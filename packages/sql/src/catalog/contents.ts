@@ -1,0 +1,164 @@
+// The rows of tables and lasting views. They are found anew for each action, so a query sees what other programs wrote.
+
+import { type Field, fail, holdsType, isSized, sameName, unsized } from "#schema";
+import { locate, outputExists } from "#storage";
+import { keyOf, type TableEntry, type ViewEntry } from "#tables";
+import type { Query, Source } from "../execution/contract.ts";
+import { sourcesOf } from "../execution/sources.ts";
+import { Deferred } from "../model/deferred.ts";
+import { alias, type Expression, ordinal } from "../model/expression.ts";
+import { derive, NO_NAMES, type Relation, select } from "../model/relation.ts";
+import { query } from "../parser/queries.ts";
+import { parseWhole } from "../parser/statements.ts";
+import type { TableDefinition, WriteRequest } from "../sources/contract.ts";
+import type { Options } from "../sources/options.ts";
+import { sourceFor } from "../sources/registry.ts";
+import { metadataOfSized } from "../values/char-columns.ts";
+import { castTo, padded } from "./assignment.ts";
+import type { CatalogHost } from "./metastore.ts";
+import { fullName, quoted } from "./names.ts";
+
+// A table has one set of options for reading and writing, but a format refuses those of the other direction.
+const ONLY_FOR_WRITING = /^(compression|maxRecordsPerFile|partitionOverwriteMode|quoteAll|ignoreNullFields)$/i;
+const ONLY_FOR_READING =
+  /^(inferSchema|multiLine|mode|mergeSchema|recursiveFileLookup|pathGlobFilter|basePath|samplingRatio|comment|columnNameOfCorruptRecord|modified(After|Before)|skipRows|skipFooter|wholetext)$/i;
+
+const without = (options: Options, names: RegExp): Options =>
+  Object.fromEntries(Object.entries(options).filter(([name]) => !names.test(name)));
+
+export const plainFields = (columns: Field[]): Field[] =>
+  columns.map(({ name, type }) => ({ name, type: unsized(type), nullable: true }));
+
+export const rowsOf = (source: Source): Relation => ({ kind: "source", source: new Deferred(async () => source) });
+
+export const noRows = (host: CatalogHost, columns: Field[]): Relation =>
+  rowsOf(host.execution.fromRows([], plainFields(columns)));
+
+export const collectRows = async <Row>(host: CatalogHost, relation: Relation): Promise<Row[]> =>
+  host.execution.collect<Row>("sql", await host.lower(relation), "array");
+
+const tableKeys = new WeakMap<Source, string>();
+
+/** The keys of the tables that a query reads, through caches and shuffles too. */
+export function tablesReadBy(root: Query): string[] {
+  const sources = new Set(sourcesOf(root));
+  for (const { origin } of sources) {
+    if ("query" in origin && origin.query) for (const source of sourcesOf(origin.query)) sources.add(source);
+  }
+  return [...sources].flatMap(source => tableKeys.get(source) ?? []);
+}
+
+/** With no columns in the entry, they are inferred. */
+export async function openTable(host: CatalogHost, table: TableEntry): Promise<Source> {
+  const { path, options } = host.metastore.locationOf(table);
+  const source = await sourceFor(table.format);
+  const paths = path === undefined ? [] : [path];
+  if (!source.isPlainFiles) return source.open(host, { paths, options });
+  const request = { paths, options: without(options, ONLY_FOR_WRITING) };
+  if (table.columns.length === 0) return source.open(host, request);
+  const fields = plainFields(table.columns);
+  // A table has no folder until it has rows, but a pattern never exists as it is written.
+  const isEmpty =
+    !/[*?[{]/.test(table.location ?? "") && !(await outputExists(await host.metastore.fileSystemOf(path!), path!));
+  return isEmpty ? host.execution.fromRows([], fields) : source.open(host, { ...request, fields });
+}
+
+/** The table that format.`path` names. */
+export async function tableAtPath(host: CatalogHost, format: string, path: string): Promise<TableEntry> {
+  const location = locate(path, process.cwd());
+  const table: TableEntry = {
+    kind: "table",
+    database: format,
+    name: quoted(path),
+    format,
+    location,
+    columns: [],
+    partitionBy: [],
+    options: {},
+    properties: {},
+  };
+  if (!(await sourceFor(format)).isPlainFiles) return table;
+  const source = await openTable(host, table);
+  return {
+    ...table,
+    columns: plainFields(source.fields),
+    partitionBy: host.execution.folderColumnsOf(source).map(({ name }) => name),
+  };
+}
+
+/** The table as it is now. A format that keeps its own schema is the truth about it. */
+export async function definitionOf(host: CatalogHost, table: TableEntry): Promise<TableDefinition> {
+  const { columns, partitionBy, comment } = table;
+  const stored = { ...host.metastore.locationOf(table), columns, partitionBy, comment };
+  const source = await sourceFor(table.format);
+  if (source.isPlainFiles) return stored;
+  return {
+    ...stored,
+    ...(await (source.describe?.(host, stored) ?? openTable(host, table).then(({ fields }) => ({ columns: fields })))),
+  };
+}
+
+/** Writes rows that have the table's columns. */
+export async function writeTable(
+  host: CatalogHost,
+  table: TableEntry,
+  rows: Relation,
+  { mode, options: more = {} }: Pick<WriteRequest, "mode"> & { options?: Options },
+): Promise<void> {
+  const { path, options } = host.metastore.locationOf(table);
+  const source = await sourceFor(table.format);
+  if (!source.write) fail(`The format ${table.format} can be read, but not written.`);
+  try {
+    await source.write(host, rows, {
+      path,
+      mode,
+      partitionBy: table.partitionBy,
+      options: { ...(source.isPlainFiles ? without(options, ONLY_FOR_READING) : options), ...more },
+      fitsTable: table.folder !== undefined,
+    });
+  } finally {
+    host.metastore.noteChange(keyOf(table));
+  }
+}
+
+function tableRows(host: CatalogHost, table: TableEntry): Relation {
+  const source = new Deferred(async () => {
+    const opened = await openTable(host, table);
+    tableKeys.set(opened, keyOf(table));
+    return opened;
+  });
+  const stored: Relation = { kind: "source", source };
+  const sized = table.columns.filter(({ type }) => holdsType(type, isSized));
+  if (sized.length === 0) return stored;
+  return derive(stored, ({ relation, fields }) =>
+    select(
+      relation,
+      fields.map((field, i): Expression => {
+        const { type } = sized.find(column => sameName(column.name, field.name)) ?? field;
+        const metadata = isSized(type) ? metadataOfSized(type) : undefined;
+        return { kind: "alias", value: padded(ordinal(i), type), names: [field.name], metadata };
+      }),
+    ),
+  );
+}
+
+/** It has the columns that it was made with, whatever has been added to its tables since. */
+function viewRows(view: ViewEntry): Relation {
+  const catalog = { ...NO_NAMES, database: view.textDatabase };
+  return derive({ kind: "scoped", input: parseWhole(view.text, query), catalog }, ({ relation, fields }) => {
+    const unused = new Set(fields.keys());
+    const items = view.columns.map(({ name, type }, i) => {
+      const place =
+        [...unused].find(index => sameName(fields[index].name, view.textColumns[i])) ??
+        fail(
+          `The view ${fullName(view)} needs the column \`${view.textColumns[i]}\`, which its query no longer gives. Make it again with CREATE OR REPLACE VIEW.`,
+        );
+      unused.delete(place);
+      return alias(castTo(ordinal(place), type), name);
+    });
+    return select(relation, items);
+  });
+}
+
+export const contentsOf = (host: CatalogHost, entry: TableEntry | ViewEntry): Relation =>
+  entry.kind === "table" ? tableRows(host, entry) : viewRows(entry);

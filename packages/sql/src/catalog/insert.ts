@@ -1,0 +1,185 @@
+// INSERT, `insertInto` and TRUNCATE.
+
+import { BOOLEAN, fail, STRING, sameName, typeName, unsized } from "#schema";
+import type { TableColumn, TableEntry } from "#tables";
+import { alias, binary, call, childrenOf, type Expression, literal, ordinal } from "../model/expression.ts";
+import { type Described, derive, filter, type Relation, select } from "../model/relation.ts";
+import type { Insertion, PartitionSpec } from "../model/table-statements.ts";
+import type { TableDefinition } from "../sources/contract.ts";
+import { takeOption } from "../sources/options.ts";
+import { sourceFor } from "../sources/registry.ts";
+import { assigned, castTo, defaultOf } from "./assignment.ts";
+import { collectRows, definitionOf, noRows, writeTable } from "./contents.ts";
+import type { CatalogHost } from "./metastore.ts";
+import { checkDistinct, columnNamed, fullName, quoted, quotedText } from "./names.ts";
+import { checkSpec, dropPartitions, partitionsMatching, prepareRemoval } from "./partitions.ts";
+
+const isDefaultWord = (item: Expression): boolean =>
+  item.kind === "column" && item.path.length === 1 && sameName(item.path[0], "default");
+
+/** DEFAULT may stand for a whole item of VALUES or of a SELECT without FROM. */
+function withDefaults(rows: Relation, targets: TableColumn[]): Relation {
+  const filled = (items: Expression[]): Expression[] =>
+    items.map((item, i) => (isDefaultWord(item) && targets[i] ? defaultOf(targets[i]) : item));
+  if (!mayHoldDefault(rows)) return rows;
+  if (rows.kind === "scoped" || rows.kind === "alias") return { ...rows, input: withDefaults(rows.input, targets) };
+  if (rows.kind === "values") return { ...rows, rows: rows.rows.map(filled) };
+  return rows.kind === "select" ? { ...rows, items: filled(rows.items) } : rows;
+}
+
+function mayHoldDefault(rows: Relation): boolean {
+  if (rows.kind === "scoped" || rows.kind === "alias") return mayHoldDefault(rows.input);
+  if (rows.kind === "values") return rows.rows.some(row => row.some(isDefaultWord));
+  // After FROM, it may be the name of a column.
+  return rows.kind === "select" && rows.input.kind === "one-row" && rows.items.some(isDefaultWord);
+}
+
+function checkCount({ fields }: Described, targets: TableColumn[], table: string): void {
+  if (fields.length === targets.length) return;
+  const names = (columns: { name: string }[]): string => columns.map(({ name }) => name).join(", ");
+  fail(
+    `INSERT_COLUMN_ARITY_MISMATCH.${fields.length > targets.length ? "TOO_MANY" : "NOT_ENOUGH"}_DATA_COLUMNS`,
+    `${table} needs ${targets.length} columns (${names(targets)}), but the rows have ${fields.length} (${names(fields)}).`,
+  );
+}
+
+/** The rows, with just the table's columns, in its order and of its types. */
+function rowsFor(
+  table: TableDefinition,
+  { rows, columns: named, partition = [], needsEveryColumn }: Insertion,
+): Relation {
+  const fixed = new Map(
+    partition.flatMap(({ column, value }) => (value ? [[columnNamed(table.columns, column), value]] : [])),
+  );
+  const columnsNamed = (names: string[]): TableColumn[] => {
+    checkDistinct([...names, ...[...fixed.keys()].map(({ name }) => name)]);
+    return names.map(name => columnNamed(table.columns, name));
+  };
+  const listed = Array.isArray(named) ? columnsNamed(named) : table.columns.filter(column => !fixed.has(column));
+  return derive(named === "by-name" ? rows : withDefaults(rows, listed), input => {
+    const targets = named === "by-name" ? columnsNamed(input.fields.map(({ name }) => name)) : listed;
+    checkCount(input, needsEveryColumn ? listed : targets, table.name);
+    const valueFor = (column: TableColumn): Expression => {
+      const place = targets.indexOf(column);
+      if (place >= 0) return assigned(ordinal(place), input.fields[place], column, named === "by-name");
+      const value = fixed.has(column) ? castTo(fixed.get(column)!, column.type) : defaultOf(column);
+      return assigned(value, { type: unsized(column.type), nullable: true }, column);
+    };
+    return select(
+      input.relation,
+      table.columns.map(column => alias(valueFor(column), column.name)),
+    );
+  });
+}
+
+/** A condition such as `year = 2027 AND month = 1`, as the partitions that it names. */
+function partitionsOf(condition: Expression): PartitionSpec | undefined {
+  if (condition.kind === "value" && condition.value === true) return [];
+  if (condition.kind !== "binary") return undefined;
+  const { operator, left, right } = condition;
+  if (operator === "AND") {
+    const [first, second] = [left, right].map(partitionsOf);
+    return first && second && [...first, ...second];
+  }
+  const isConstant = (side: Expression): boolean => side.kind !== "column" && childrenOf(side).every(isConstant);
+  const isNull = right.kind === "value" && right.value === null;
+  const isEquality = operator === "<=>" || (operator === "=" && !isNull);
+  return isEquality && left.kind === "column" && isConstant(right)
+    ? [{ column: left.path.join("."), value: right }]
+    : undefined;
+}
+
+const testsOf = (table: TableDefinition, spec: PartitionSpec): Expression[] =>
+  spec.map(({ column, value }) =>
+    binary("<=>", { kind: "column", path: [column] }, castTo(value!, columnNamed(table.columns, column).type)),
+  );
+
+/** The partitions as SQL, for a format that replaces rows by a condition. */
+async function conditionOf(host: CatalogHost, table: TableDefinition, spec: PartitionSpec): Promise<string> {
+  const types = spec.map(({ column }) => columnNamed(table.columns, column).type);
+  const values = select(
+    { kind: "one-row" },
+    spec.map(({ value }, i) => castTo(castTo(value!, types[i]), STRING)),
+  );
+  const [texts] = await collectRows<(string | null)[]>(host, values);
+  return spec
+    .map(
+      ({ column }, i) =>
+        `${quoted(column)} ${texts[i] === null ? "IS NULL" : `= CAST(${quotedText(texts[i])} AS ${typeName(types[i])})`}`,
+    )
+    .join(" AND ");
+}
+
+/** A row outside the partitions that are replaced would replace another one. */
+function onlyWithin(rows: Relation, tests: Expression[]): Relation {
+  const refusal = call(
+    "raise_error",
+    literal("A row to write does not match the condition of the overwrite. Filter the rows by it."),
+  );
+  return tests.reduce(
+    (input, test) =>
+      filter(input, { kind: "case", branches: [[test, literal(true)]], otherwise: castTo(refusal, BOOLEAN) }),
+    rows,
+  );
+}
+
+export async function insert(host: CatalogHost, entry: TableEntry, insertion: Insertion): Promise<void> {
+  const { overwrites, partition = [], replaceWhere } = insertion;
+  const table = await definitionOf(host, entry);
+  checkSpec(table, partition);
+  let rows = rowsFor(table, insertion);
+  const options = { ...insertion.options };
+  const write = (mode: "append" | "overwrite", more = {}): Promise<void> =>
+    writeTable(host, { ...entry, partitionBy: table.partitionBy }, rows, { mode, options: { ...options, ...more } });
+  if (!overwrites) return write("append");
+
+  const { isPlainFiles, isServer } = await sourceFor(entry.format);
+  let fixed = partition.filter(({ value }) => value);
+  if (insertion.ifNotExists && (await partitionsMatching(host, entry, partition)).length > 0) return;
+  if (replaceWhere) {
+    if (!isPlainFiles && replaceWhere.text !== undefined)
+      return write("overwrite", { replaceWhere: replaceWhere.text });
+    const cure = isPlainFiles
+      ? "Give partition columns values, or use a Delta table."
+      : "Give the condition as SQL text.";
+    fixed =
+      partitionsOf(replaceWhere.expression) ?? fail(`${table.name} cannot replace rows by this condition. ${cure}`);
+    if (isPlainFiles || isServer) checkSpec(table, fixed);
+    rows = onlyWithin(rows, testsOf(table, fixed));
+  }
+  // The table keeps its keys, indexes and grants.
+  if (isServer) return write("overwrite", { truncate: true });
+  const chosen =
+    takeOption(options, "partitionOverwriteMode") ??
+    takeOption({ ...table.options }, "partitionOverwriteMode") ??
+    host.settings["spark.sql.sources.partitionOverwriteMode"];
+  const hasOpenPartitions = !replaceWhere && fixed.length < table.partitionBy.length;
+  if (hasOpenPartitions && (overwrites === "partitions" || sameName(String(chosen), "dynamic"))) {
+    return write("overwrite", { partitionOverwriteMode: "dynamic" });
+  }
+  if (hasOpenPartitions && !sameName(String(chosen), "static"))
+    fail(`partitionOverwriteMode is static or dynamic, not ${chosen}.`);
+  if (fixed.length === 0) return write("overwrite", { partitionOverwriteMode: "static" });
+  if (!isPlainFiles)
+    return write("overwrite", {
+      partitionOverwriteMode: "static",
+      replaceWhere: await conditionOf(host, table, fixed),
+    });
+  // Those that get no rows are emptied only once the others are committed, so that a failure loses nothing.
+  const removeOld = await prepareRemoval(host, entry, await partitionsMatching(host, entry, fixed));
+  await write("overwrite", { partitionOverwriteMode: "dynamic" });
+  await removeOld();
+}
+
+export async function truncate(host: CatalogHost, table: TableEntry, partition: PartitionSpec): Promise<void> {
+  if (table.location !== undefined && (await sourceFor(table.format)).isPlainFiles) {
+    fail(`${fullName(table)} is an external table, whose files TRUNCATE does not delete. Use INSERT OVERWRITE.`);
+  }
+  if (partition.length > 0) return dropPartitions(host, table, [partition], true);
+  const rows = noRows(host, (await definitionOf(host, table)).columns);
+  await insert(host, table, {
+    rows,
+    overwrites: true,
+    options: (await sourceFor(table.format)).isServer ? {} : { partitionOverwriteMode: "static" },
+  });
+}
