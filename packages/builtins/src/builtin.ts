@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import type { DataType } from "#schema";
 
 export type Maybe<T> = T | null;
@@ -32,3 +33,6 @@ export function byText<Made>(make: (text: string) => Made): (text: string) => Ma
     return made.get(text)!;
   };
 }
+
+/** Loads a package when a function first needs it. The driver calls some functions while it plans, so it cannot wait. */
+export const library = <Module>(name: string): Module => createRequire(import.meta.url)(name);

@@ -1,6 +1,6 @@
 // Functions of strings.
 import { HibanaError } from "#base";
-import type { Maybe } from "./builtin.ts";
+import { byText, type Call, type Maybe, type RowFunction, strict } from "./builtin.ts";
 
 export function changeBase(digits: Maybe<string>, from: Maybe<number>, to: Maybe<number>): Maybe<string> {
   if (digits === null || from === null || to === null) return null;
@@ -79,4 +79,43 @@ export function sentences(text: Maybe<string>, language: Maybe<string>, country:
       .filter(({ segment }) => /^[\p{L}\p{Nd}]/u.test(segment))
       .map(({ index, segment }) => sentence.slice(index, index + segment.length));
   return Array.from(bySentence.segment(text.replace(/[\r\n]/g, " ")), ({ segment }) => wordsOf(segment));
+}
+
+const DECIMAL_PATTERN = /^([^#0,.;']*)([#,]*[0,]*)(?:\.(0*)(#*))?([^#0,.;']*)$/;
+
+/** Java's `DecimalFormat`, with a prefix, groups, places and a suffix. */
+function numberFormatter(pattern: string): (digits: string, isBinary: boolean) => string {
+  const [, prefix, whole, least = "", optional = "", suffix] = DECIMAL_PATTERN.exec(pattern || "#,##0") ?? [];
+  if (prefix === undefined || /^E/.test(suffix) || whole + least + optional === "")
+    throw new HibanaError(
+      `format_number does not know the pattern '${pattern}'. Write one such as '$#,##0.00' or '0.#%'.`,
+    );
+  const isPercent = (prefix + suffix).includes("%");
+  const most = least.length + optional.length;
+  const options = {
+    useGrouping: false,
+    minimumFractionDigits: least.length,
+    maximumFractionDigits: most,
+    roundingMode: "halfEven",
+  };
+  const format = new Intl.NumberFormat("en-US", {
+    ...options,
+    style: isPercent ? "percent" : "decimal",
+  } as Intl.NumberFormatOptions);
+  const zeros = whole.replace(/[#,]/g, "").length;
+  const groups = whole.includes(",") && new RegExp(`\\B(?=(\\d{${whole.split(",").at(-1)!.length}})+$)`, "g");
+  return (digits, isBinary) => {
+    // What looks like a tie is settled by the double's exact value.
+    const isTie = isBinary && new RegExp(`\\.\\d{${most}}5$`).test(digits);
+    const written = format.format((isTie ? Number(digits).toFixed(100) : digits) as unknown as number).replace("%", "");
+    const [, sign, before, after] = /^(-?)([^.]*)(.*)$/.exec(written)!;
+    const padded = before === "0" && zeros === 0 && least ? "" : before.padStart(zeros, "0");
+    return before === "NaN" ? before : sign + prefix + (groups ? padded.replace(groups, ",") : padded) + after + suffix;
+  };
+}
+
+/** The setting is whether the digits are a double's. */
+export function formatNumber({ settings: isBinary }: Call<boolean>): RowFunction {
+  const formatterOf = byText(numberFormatter);
+  return strict((digits: string, pattern: string) => formatterOf(pattern)(digits, isBinary));
 }

@@ -59,6 +59,8 @@ export const decimal = (precision: number, scale: number): DecimalType => ({ kin
 export const char = (length: number): SizedStringType => ({ kind: "string", length, isPadded: true });
 export const varchar = (length: number): SizedStringType => ({ kind: "string", length, isPadded: false });
 export const interval = (start: IntervalUnit, end = start): IntervalType => ({ kind: "interval", start, end });
+/** Counts months, days and time apart. */
+export const CALENDAR: IntervalType = interval("year", "second");
 export const arrayOf = (element: DataType, containsNull = true): ArrayType => ({
   kind: "array",
   element,

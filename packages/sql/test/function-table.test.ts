@@ -38,6 +38,8 @@ test("every function is called in a case that real Spark answered", () => {
   const cases = [
     "sql/expressions.mjs",
     "sql/formatted.mjs",
+    "sql/documents.mjs",
+    "sql/overloads.mjs",
     "cases/sql.mjs",
     "cases/dataframe-methods.mjs",
     "cases/dataframe-files.mjs",

@@ -1,7 +1,11 @@
 // Every function and operator, on edge values and nulls.
+import * as documents from "../sql/documents.mjs";
 import * as edges from "../sql/edges.mjs";
 import * as general from "../sql/expressions.mjs";
 import * as formatted from "../sql/formatted.mjs";
+import * as overloads from "../sql/overloads.mjs";
+
+const LISTS = [general, formatted, edges, documents, overloads];
 
 const listOf = text => text.trim().split(/\s*(?:; |\n)\s*/);
 
@@ -32,14 +36,14 @@ export const answered = (name, from, expressions) => ({
 const refused = (name, from, expressions) => ({
   name: `refused: ${name}`,
   given: { from, expressions },
-  js: async ({ spark, given }) => {
+  js: async ({ spark, given, hibana }) => {
     const accepted = [];
     for (const expression of given.expressions) {
       const running = (async () => spark.sql(`SELECT ${expression} FROM ${given.from}`).collect())();
       await running.then(
         () => accepted.push(expression),
         error => {
-          if (!/^(Hibana|JobFailed)Error$|Exception$/.test(error.name)) throw error;
+          if (!(error instanceof hibana.HibanaError)) throw error;
         },
       );
     }
@@ -57,10 +61,6 @@ const refused = (name, from, expressions) => ({
 });
 
 export default [
-  ...[...general.ANSWERED, ...formatted.ANSWERED, ...edges.ANSWERED].map(([name, from, text]) =>
-    answered(name, from, listOf(text)),
-  ),
-  ...[...general.REFUSED, ...formatted.REFUSED, ...edges.REFUSED].map(([name, from, text]) =>
-    refused(name, from, listOf(text)),
-  ),
+  ...LISTS.flatMap(list => list.ANSWERED).map(([name, from, text]) => answered(name, from, listOf(text))),
+  ...LISTS.flatMap(list => list.REFUSED).map(([name, from, text]) => refused(name, from, listOf(text))),
 ];

@@ -41,13 +41,13 @@ export class JsonParser {
     this.#dialect = dialect;
   }
 
-  /** Gives undefined for a text of only spaces and comments. */
-  parse(text: string): JsonNode | undefined {
+  /** Gives undefined for a text of only spaces and comments. With `ignoresRest`, anything may follow the value. */
+  parse(text: string, ignoresRest = false): JsonNode | undefined {
     this.#text = text;
     this.#at = 0;
     if (this.#peek() < 0) return undefined;
     const node = this.#value(0);
-    return this.#peek() < 0 ? node : this.#unexpected("after the end of the value");
+    return ignoresRest || this.#peek() < 0 ? node : this.#unexpected("after the end of the value");
   }
 
   #fail(problem: string, option?: keyof JsonDialect): never {

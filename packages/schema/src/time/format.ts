@@ -11,6 +11,10 @@ type FieldFormatter = (clock: Date, time: Instant) => string;
 const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 const QUARTERS = ["1st quarter", "2nd quarter", "3rd quarter", "4th quarter"];
 
+/** Each knows the short names of only its own part of the world. */
+const ZONE_NAMERS = ["en-US", "en-GB", "en-AU", "en-IN", "en-ZA", "en-SG", "ja"];
+const FIRST_ZONES_MS = Date.UTC(1900, 0, 1);
+
 const padded = (value: number, width: number): string => String(value).padStart(width, "0");
 
 function offsetText(offsetMs: number, { letter, count }: FieldPiece): string {
@@ -84,8 +88,15 @@ function fieldFormatter(piece: FieldPiece, timeZone: string, hasEra: boolean): F
       return () => timeZone;
     case "zoneName": {
       if (/^[+-]|^(GMT|UTC)[+-]/.test(timeZone)) return () => timeZone;
-      const names = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: count === 4 ? "long" : "short" });
-      return (_, time) => names.formatToParts(time.epochMs).at(-1)!.value;
+      const names = ZONE_NAMERS.map(
+        locale => new Intl.DateTimeFormat(locale, { timeZone, timeZoneName: count === 4 ? "long" : "short" }),
+      );
+      return (_, { epochMs }) => {
+        // Java calls a time from before there were zones by the name that came later.
+        const named = epochMs < FIRST_ZONES_MS ? 0 : epochMs;
+        const found = names.map(format => format.formatToParts(named).at(-1)!.value);
+        return found.find(name => !/^GMT./.test(name)) ?? found[0];
+      };
     }
     case "offset":
       return (clock, time) => offsetText(+clock - time.epochMs, piece);

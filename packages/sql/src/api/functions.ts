@@ -70,8 +70,10 @@ const trimming =
   (column: ColumnOrName, characters?: ColumnOrName): Column =>
     callOf(name, characters === undefined ? [column] : [characters, column]);
 
+type Options = Record<string, string | boolean>;
+
 /** PySpark's dictionary of options is SQL's map. */
-const optionsMap = (options?: Record<string, string | boolean>): Column | undefined =>
+const optionsMap = (options?: Options): Column | undefined =>
   options &&
   new Column(
     call(
@@ -81,6 +83,16 @@ const optionsMap = (options?: Record<string, string | boolean>): Column | undefi
         .map(each => operandOf(String(each))),
     ),
   );
+
+const parsing =
+  (name: string) =>
+  (text: ColumnOrName, schema: ColumnOrName | DataType, options?: Options): Column =>
+    callOf(name, [text, schema, optionsMap(options)]);
+
+const withOptions =
+  (name: string) =>
+  (value: ColumnOrName, options?: Options): Column =>
+    callOf(name, [value, optionsMap(options)]);
 
 const callNamed = (name: string, ...columns: ColumnOrName[]): Column =>
   new Column(call(requireText("The name of a function", name), ...columnsOf(name, columns)));
@@ -140,13 +152,17 @@ const SPECIAL = {
   negate: (column: ColumnOrName): Column => callOf("negative", [column]),
   timestamp_add: (unit: string, amount: Operand, time: Operand): Column => callOf("timestampadd", [unit, amount, time]),
   timestamp_diff: (unit: string, start: Operand, end: Operand): Column => callOf("timestampdiff", [unit, start, end]),
-  from_csv: (
-    line: ColumnOrName,
-    schema: ColumnOrName | StructType,
-    options?: Record<string, string | boolean>,
-  ): Column => callOf("from_csv", [line, schema, optionsMap(options)]),
-  to_csv: (value: ColumnOrName, options?: Record<string, string | boolean>): Column =>
-    callOf("to_csv", [value, optionsMap(options)]),
+  convert_timezone: (from: ColumnOrName | null | undefined, to: ColumnOrName, time?: ColumnOrName): Column =>
+    callOf("convert_timezone", from ? [from, to, time] : [to, time]),
+  from_csv: parsing("from_csv"),
+  to_csv: withOptions("to_csv"),
+  schema_of_csv: withOptions("schema_of_csv"),
+  from_json: parsing("from_json"),
+  to_json: withOptions("to_json"),
+  schema_of_json: withOptions("schema_of_json"),
+  from_xml: parsing("from_xml"),
+  to_xml: withOptions("to_xml"),
+  schema_of_xml: withOptions("schema_of_xml"),
   count_distinct: overDistinct("count"),
   countDistinct: overDistinct("count"),
   sum_distinct: overDistinct("sum"),

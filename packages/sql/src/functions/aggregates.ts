@@ -5,8 +5,6 @@ import {
   boundedDecimal,
   type DataType,
   DOUBLE,
-  fail,
-  isDatetime,
   isFloating,
   isIntegral,
   isNested,
@@ -44,7 +42,9 @@ const finished = (orNull: boolean, totals: Value[], finish: (...totals: Value[])
 function exactSum(fold: Fold, x: Value, orNull: boolean): Value {
   const total = (of: Sql): Value => typed(fold("sum", [of]), LONG);
   if (isInterval(x)) return finished(orNull, [total(totalOf(x))], sum => intervalOf(sum, x.type));
-  if (x.type.kind !== "decimal") return typed((orNull ? tryAs : as)(total(x), LONG), LONG);
+  // The cast keeps DuckDB from taking a constant out of the sum, which would hide an overflow in a row.
+  if (x.type.kind !== "decimal")
+    return typed(orNull ? tryAs(total(sql`CAST(${x} AS HUGEINT)`), LONG) : as(total(x), LONG), LONG);
   const type = boundedDecimal(x.type.precision + 10, x.type.scale);
   if (!orNull || type.precision < MAX_PRECISION || fold.distinct) return typed(as(total(x), type), type);
   // DuckDB's sum would fail by itself, so the first and the last digits are summed apart.
@@ -80,7 +80,7 @@ const average = (orNull: boolean): Definition =>
 const avg = average(false);
 
 function asNumber(value: Value, name: string): Value {
-  return fitArguments(name, "x number", [value])[0];
+  return value.type.kind === "timestamp" ? cast(value, DOUBLE) : fitArguments(name, "x number", [value])[0];
 }
 
 function count(fold: Fold, ...values: Value[]): Value {
@@ -127,24 +127,6 @@ const collect = (distinct: true | undefined, shown: string): Definition =>
     { shown },
   );
 
-function percentile(fold: Fold, name: string, x: Value, shares: Value, descending = false): Value {
-  const isList = shares.type.kind === "array";
-  const isShare = ({ constant }: Value): boolean => typeof constant === "number" && constant >= 0 && constant <= 1;
-  if (!(shares.items ?? [shares]).every(isShare))
-    fail(`The share of a percentile must be a constant from 0 to 1, not \`${shares.shown}\`.`);
-  const piece = as(shares, isList ? arrayOf(DOUBLE) : DOUBLE);
-  // DuckDB counts from the top for a negative share.
-  return typed(fold(name, [x, descending ? sql`-${piece}` : piece]), isList ? arrayOf(x.type, false) : x.type);
-}
-
-const withinGroup = (name: string): Definition =>
-  aggregate("share double", (fold, share) => {
-    const [key] = fold.order;
-    if (fold.order.length !== 1) fail("This percentile needs WITHIN GROUP (ORDER BY x).");
-    if (key.descending && share.constant === 0) return typed(fold("max", [cast(key.value, DOUBLE)]), DOUBLE);
-    return percentile(fold, name, cast(key.value, DOUBLE), share, key.descending);
-  });
-
 const byExtreme = (name: string): Definition =>
   aggregate("x any, key any", (fold, x, key) => typed(fold(name, [x, orderKey(key)]), x.type));
 const statistic = (name: string): Definition => plain("x double", name, DOUBLE);
@@ -154,9 +136,6 @@ const regression = (name: string): Definition =>
   );
 const every = plain("test boolean", "bool_and", BOOLEAN);
 const some = plain("test boolean", "bool_or", BOOLEAN);
-const approximatePercentile = aggregate("x any, share any, accuracy long = 10000", (fold, x, shares) =>
-  percentile(fold, "quantile_disc", isDatetime(x.type) ? x : asNumber(x, "percentile_approx"), shares),
-);
 const listagg = aggregate("x string, delimiter text = NULL", (fold, x, delimiter) =>
   typed(
     fold("string_agg", [x, delimiter.constant === null ? "''" : delimiter], {
@@ -174,7 +153,6 @@ export const AGGREGATES = {
     (fold, x) => typed(fold("count", [x], { distinct: true }), LONG, false),
     { shown: x => `approx_count_distinct(${x})` },
   ),
-  approx_percentile: approximatePercentile,
   array_agg: collect(undefined, "collect_list"),
   avg,
   bit_and: plain("x integral", "bit_and"),
@@ -203,16 +181,8 @@ export const AGGREGATES = {
   max: extreme("max"),
   max_by: byExtreme("arg_max_null"),
   mean: avg,
-  median: statistic("median"),
   min: extreme("min"),
   min_by: byExtreme("arg_min_null"),
-  mode: plain("x any", "mode"),
-  percentile: aggregate("x double, share any", (fold, x, shares) => percentile(fold, "quantile_cont", x, shares), {
-    shown: (x, share) => `percentile(${x}, ${share}, 1)`,
-  }),
-  percentile_approx: approximatePercentile,
-  percentile_cont: withinGroup("quantile_cont"),
-  percentile_disc: withinGroup("quantile_disc"),
   product: statistic("product"),
   regr_avgx: plain("y double, x double", "regr_avgx", DOUBLE),
   regr_avgy: plain("y double, x double", "regr_avgy", DOUBLE),

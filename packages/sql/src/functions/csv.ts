@@ -1,5 +1,6 @@
 // One line of CSV as a struct, and the reverse. The defaults are Spark's, so a quote is escaped with a backslash.
 
+import { schemaOfCsv } from "#builtins";
 import {
   arrayOf,
   type DataType,
@@ -7,10 +8,9 @@ import {
   isDatetime,
   isIntegral,
   isNested,
-  parseType,
+  PLAIN_SYNTAX,
   STRING,
   sameName,
-  suggest,
   TIMESTAMP,
 } from "#schema";
 import { cast, decimalFromField } from "../values/casts.ts";
@@ -33,7 +33,8 @@ import {
 } from "../values/value.ts";
 import { formatTimestamp } from "./date-patterns.ts";
 import { type Definition, dynamic } from "./definition.ts";
-import { inMilliseconds } from "./json.ts";
+import { timesAsText } from "./json.ts";
+import { optionsOf, typeIn } from "./options.ts";
 
 const DEFAULTS = {
   sep: ",",
@@ -49,17 +50,8 @@ const DEFAULTS = {
 
 type Options = typeof DEFAULTS;
 
-function optionsOf(given: Value | undefined): Options {
-  const options = { ...DEFAULTS };
-  const names = Object.keys(DEFAULTS) as (keyof Options)[];
-  if (given && !given.entries) fail(`The options must be written out, as in map('sep', ';'), not ${described(given)}.`);
-  for (const [key, value] of given?.entries ?? []) {
-    const written = String(constantOf(key, "name of an option"));
-    const name =
-      names.find(name => sameName(name, sameName(written, "delimiter") ? "sep" : written)) ??
-      fail(`from_csv and to_csv have no option \`${written}\`.${suggest(written, names)}`);
-    options[name] = String(constantOf(value, `option ${name}`));
-  }
+function csvOptions(given: Value | undefined): Options {
+  const options = optionsOf(given, DEFAULTS, "The functions of CSV");
   for (const name of ["sep", "quote", "escape"] as const)
     if ([...options[name]].length !== 1) fail(`The option ${name} must be one character, not '${options[name]}'.`);
   if (!sameName(options.mode, DEFAULTS.mode)) fail("The only mode is PERMISSIVE: a field that does not fit is null.");
@@ -114,7 +106,7 @@ function readCell(cell: Value, type: DataType, options: Options): Value {
 }
 
 function fromCsv(line: Value, schema: Value, given?: Value): Value {
-  const [type, options] = [parseType(constantOf(schema, "schema")), optionsOf(given)];
+  const [type, options] = [typeIn(schema), csvOptions(given)];
   if (type.kind !== "struct" || type.fields.some(field => isNested(field.type)))
     return fail(`The schema of from_csv must name fields that are not nested, as 'a INT, b STRING' does.`);
   const row = sharing([cellsOf(line, options)], cells =>
@@ -129,7 +121,7 @@ function fromCsv(line: Value, schema: Value, given?: Value): Value {
 }
 
 function toCsv(row: Value, given?: Value): Value {
-  const [fields, options] = [fieldsOf(row), optionsOf(given)];
+  const [fields, options] = [fieldsOf(row), csvOptions(given)];
   if (fields.length === 0 || fields.some(field => isNested(field.type)))
     fail(`to_csv needs a struct whose fields are not nested, not ${described(row)}. Use to_json for those that are.`);
   const [sep, quote, mark] = marksOf(options);
@@ -145,13 +137,34 @@ function toCsv(row: Value, given?: Value): Value {
     const pattern = timePattern(field.type, options);
     const isTime = isDatetime(field.type) && field.type.kind !== "date";
     const time = field.type.kind === "date" ? cast(field, TIMESTAMP) : field;
-    const cell = pattern ? formatTimestamp(time, pattern) : isTime ? inMilliseconds(field) : toText(field);
+    const cell = pattern ? formatTimestamp(time, pattern) : isTime ? timesAsText()(field) : toText(field);
     return sql`coalesce(${once(trimmed(cell, options, true), each => quoted(each, index === 0))}, ${text(options.nullValue)})`;
   });
   return typed(unlessNull([row], sql`concat_ws(${text(options.sep)}, ${listed(cells)})`), STRING);
 }
 
+function lineSchema(line: Value, given?: Value): Value {
+  const options = csvOptions(given);
+  const [trimsStart, trimsEnd] = [options.ignoreLeadingWhiteSpace, options.ignoreTrailingWhiteSpace].map(option =>
+    sameName(option, "true"),
+  );
+  const dialect = { ...options, separator: options.sep, comment: "", trimsStart, trimsEnd };
+  const [dateFormat, timestampFormat] = [options.dateFormat || undefined, options.timestampFormat || undefined];
+  return text(
+    schemaOfCsv(constantOf(line, "line"), dialect, {
+      ...PLAIN_SYNTAX,
+      nullValue: options.nullValue,
+      dateFormat,
+      timestampFormat,
+    }),
+  );
+}
+
 export const CSV_FUNCTIONS = {
   from_csv: dynamic("line string, schema text, options? map", fromCsv, { shown: line => `from_csv(${line})` }),
+  schema_of_csv: dynamic("line text, options? map", lineSchema, {
+    isConstant: true,
+    shown: line => `schema_of_csv(${line})`,
+  }),
   to_csv: dynamic("value any, options? map", toCsv, { shown: value => `to_csv(${value})` }),
 } satisfies Record<string, Definition>;

@@ -1,8 +1,20 @@
 // Times as text, by Java's date patterns, such as `yyyy-MM-dd HH:mm`.
-import { type FieldPiece, fail, patternPieces, quoteText, TIMESTAMP, TIMESTAMP_NTZ, withOptionals } from "#schema";
+
+import {
+  type FieldPiece,
+  LONG,
+  patternPieces,
+  quoteText,
+  STRING,
+  TIMESTAMP,
+  TIMESTAMP_NTZ,
+  withOptionals,
+} from "#schema";
+import { builtin } from "../values/builtins.ts";
+import { cast } from "../values/casts.ts";
 import { inCommonYears, yearText } from "../values/printing.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
-import { as, type Value, when } from "../values/value.ts";
+import { as, text, typed, type Value, when } from "../values/value.ts";
 
 /** For each field that `strftime` writes, its codes for one letter, for two, and so on. */
 const CODES: Partial<Record<FieldPiece["field"], (string | undefined)[]>> = {
@@ -64,17 +76,26 @@ function fieldText(time: Value, piece: FieldPiece, hasEra: boolean): Sql {
       return sql`rpad(strftime(${local}, '%f'), ${count}, '0')`;
     case "offset":
       return offsetText(time, piece);
-    case "zoneId":
-      return when(sql`${local} IS NOT NULL`, "current_setting('TimeZone')");
     default:
-      return fail("A date pattern cannot write the name of a zone, z. Use VV for its id, or XXX for its offset.");
+      return when(sql`${local} IS NOT NULL`, "current_setting('TimeZone')");
   }
 }
+
+/** `zone` stands in for the session's. */
+export function formatInScript(time: Value, pattern: Value, zone?: string): Sql {
+  const micros = typed(sql`epoch_us(${cast(time, TIMESTAMP)})`, LONG);
+  return builtin("formatTime", [micros, pattern], STRING, zone);
+}
+
+/** By a pattern that may come from a column. */
+export const formatBy = (time: Value, pattern: Value): Sql =>
+  typeof pattern.constant === "string" ? formatTimestamp(time, pattern.constant) : formatInScript(time, pattern);
 
 export function formatTimestamp(time: Value, pattern: string): Sql {
   const local = as(time, TIMESTAMP_NTZ);
   const pieces = withOptionals(patternPieces(pattern, "formatting"));
   const has = (field: string): boolean => pieces.some(piece => piece.kind === "field" && piece.field === field);
+  if (has("zoneName")) return formatInScript(time, text(pattern));
   const write = (known: typeof CODES): Sql => {
     // Neighbouring codes share one call.
     const runs: (Sql | { codes: string })[] = [];

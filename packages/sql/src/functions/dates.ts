@@ -1,5 +1,4 @@
 import {
-  arrayOf,
   BYTE,
   countsMonths,
   DATE,
@@ -8,38 +7,37 @@ import {
   decimal,
   fail,
   INT,
-  interval,
   isDatetime,
   isFloating,
   LONG,
+  quoteText,
   STRING,
   TIMESTAMP,
   TIMESTAMP_NTZ,
-  TokenCursor,
 } from "#schema";
-import { intervalLiteral } from "../parser/literals.ts";
+import { builtin } from "../values/builtins.ts";
 import { cast } from "../values/casts.ts";
 import { byZone, instantOf } from "../values/clocks.ts";
-import { INTERVAL_PARTS, intervalOf, totalOf } from "../values/intervals.ts";
+import { INTERVAL_PARTS, isMixed, totalOf } from "../values/intervals.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
-import { parseTime } from "../values/time-text.ts";
+import { instantAt, parseTime } from "../values/time-text.ts";
 import {
   anyNullable,
   as,
   constantOf,
   described,
-  mapItems,
   nullOf,
+  once,
   raise,
   raiseAs,
-  struct,
   typed,
   unlessNull,
   type Value,
   when,
 } from "../values/value.ts";
-import { formatTimestamp } from "./date-patterns.ts";
-import { type Definition, dynamic, type Generated, NULLABLE, native, scalar } from "./definition.ts";
+import { formatBy } from "./date-patterns.ts";
+import { type Definition, dynamic, NULLABLE, native, scalar } from "./definition.ts";
+import { fitArguments } from "./parameters.ts";
 
 const DEFAULT_PATTERN = "'yyyy-MM-dd HH:mm:ss'";
 const WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
@@ -79,11 +77,14 @@ function parsed(value: Value, pattern: Value | undefined, to: DataType, orNull =
   if (!pattern || value.type.kind === "null" || isDatetime(value.type)) return cast(value, to, orNull);
   if (pattern.constant === null) return nullOf(to);
   const text = cast(value, STRING);
-  const time = parseTime(text, constantOf(pattern, "pattern"), to);
+  const time =
+    typeof pattern.constant === "string"
+      ? parseTime(text, pattern.constant, to)
+      : builtin("parseTime", [text, pattern], to);
   const refusal = raiseAs(
     "CANNOT_PARSE_TIMESTAMP",
   )`The text '${text}' does not fit the date pattern '${pattern}'. Use try_to_timestamp to get NULL instead.`;
-  return typed(orNull ? time : unlessNull([text], sql`coalesce(${time}, ${refusal})`), to);
+  return typed(orNull ? time : unlessNull([text, pattern], sql`coalesce(${time}, ${refusal})`), to);
 }
 
 const parsing = (to: DataType, orNull = false): Definition =>
@@ -94,10 +95,20 @@ const unixTimestamp = dynamic(`time any = current_timestamp(), pattern text = ${
 );
 
 function extract(field: Value, given: Value): Value {
+  if (field.constant === null) return nullOf(DOUBLE);
   const unit = unitOf(field);
   const source = given.type.kind === "string" || given.type.kind === "null" ? cast(given, TIMESTAMP) : given;
   const seconds = (micros: Sql): Value =>
     typed(as(sql`${as(micros, decimal(12, 0))} * 0.000001`, decimal(8, 6)), decimal(8, 6), source.nullable);
+  if (isMixed(source.type) && Object.hasOwn(INTERVAL_PARTS, unit)) {
+    const type = unit === "year" || unit === "day" ? INT : BYTE;
+    const part = (name: string): Sql => sql`datepart('${name}', ${source})`;
+    const whole =
+      unit === "day"
+        ? sql`${part("day")} + ${part("hour")} // 24`
+        : sql`${part(unit)}${unit === "hour" ? " % 24" : ""}`;
+    return unit === "second" ? seconds(part("microsecond")) : typed(as(whole, type), type, source.nullable);
+  }
   if (source.type.kind === "interval" && Object.hasOwn(INTERVAL_PARTS, unit)) {
     const { size, limit } = INTERVAL_PARTS[unit as keyof typeof INTERVAL_PARTS];
     const total = totalOf(source);
@@ -139,38 +150,56 @@ function monthsBetween(end: Value, start: Value, isRounded: Value): Sql {
   return unlessNull([isRounded], when(isWhole, as(months, DOUBLE), when(isRounded, sql`round(${exact}, 8)`, exact)));
 }
 
-/** The same clock reading in another zone. ICU does not know offsets such as `+05:30` as zones, so they are added by hand. */
-const zoned = (sign: 1 | -1): Definition =>
-  scalar("time timestamp, zone text", TIMESTAMP, (given, zone) => {
-    const time = cast(given, TIMESTAMP);
-    const offset = /^(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?$/.exec(String(zone.constant));
-    if (offset)
-      return sql`(${time} + to_minutes(${sign * Number(`${offset[1]}1`) * (Number(offset[2]) * 60 + Number(offset[3] ?? 0))}))`;
-    return sign > 0 ? sql`timezone('UTC', timezone(${zone}, ${time}))` : instantOf(sql`timezone('UTC', ${time})`, zone);
-  });
+const OFFSET = `^(?:UTC|GMT)?[+-]`;
 
-function microsOf({ constant, shown }: Value): number {
-  const span = intervalLiteral(new TokenCursor(String(constant)));
-  if (span.kind !== "interval" || span.months !== 0) fail(`A window is measured in weeks or less, not '${shown}'.`);
-  return Number(span.micros);
+/** ICU does not know offsets such as `+05:30` as zones, so `byOffset` is given their microseconds. */
+function inZone(zone: Value, byName: Sql, byOffset: (micros: Sql) => Sql): Sql {
+  const offset = (): Sql => byOffset(sql`-epoch_us(${instantAt("make_timestamp(0)", zone)})`);
+  if (typeof zone.constant === "string") return new RegExp(OFFSET).test(zone.constant) ? offset() : byName;
+  return when(sql`regexp_matches(${zone}, '${OFFSET}')`, offset(), byName);
 }
 
-/** The windows that hold a time. They start at multiples of `slide` from the epoch, moved by `start`. */
-function timeWindows(time: Value, duration: Value, slide = duration, start?: Value): Generated {
-  const [length, step, shift] = [microsOf(duration), microsOf(slide), start ? microsOf(start) : 0];
-  if (step <= 0 || step > length) fail(`A window of '${duration.shown}' cannot slide by '${slide.shown}'.`);
-  const micros = sql`epoch_us(${time})`;
-  const latest = sql`(${micros} - ((${micros} - ${shift}) % ${step} + ${step}) % ${step})`;
-  const starts = typed(sql`range(${latest}, ${micros} - ${length}, -${step})`, arrayOf(LONG, false));
-  const edge = (piece: Sql): Value =>
-    typed(sql`${time.type.kind === "timestamp" ? "make_timestamptz" : "make_timestamp"}(${piece})`, time.type);
-  const items = mapItems(starts, first =>
-    struct([
-      ["start", edge(first)],
-      ["end", edge(sql`${first} + ${length}`)],
-    ]),
+const clockIn = (zone: Value, instant: Sql): Sql =>
+  inZone(zone, sql`timezone(${zone}, ${instant})`, micros => sql`make_timestamp(epoch_us(${instant}) + ${micros})`);
+
+const instantFrom = (zone: Value, clock: Sql): Sql =>
+  inZone(zone, instantOf(clock, zone), micros => sql`make_timestamptz(epoch_us(${clock}) - (${micros}))`);
+
+/** With two arguments, the time is on the session's clock. */
+function convertZone(...given: Value[]): Sql {
+  const signature = `${given.length > 2 ? "from string, " : ""}to string, time timestamp`;
+  const [time, to, from] = fitArguments("convert_timezone", signature, given).reverse();
+  return once(from ? instantFrom(from, local(time)) : instantOf(local(time)), instant => clockIn(to, instant));
+}
+
+/** What `build` makes for the unit that is named, or null if that is none of `units`. */
+function byUnit(given: Value, units: string[], build: (unit: string) => Sql, type: DataType): Sql {
+  if (given.constant === null) return nullOf(type);
+  if (given.constant !== undefined) return units.includes(unitOf(given)) ? build(unitOf(given)) : nullOf(type);
+  const namesOf = (unit: string): string => `${unit} ${UNIT_NAMES[unit]}`.trim().split(" ").map(quoteText).join();
+  return sql`CASE ${listed(
+    units.map(unit => sql`WHEN lower(${given}) IN (${namesOf(unit)}) THEN ${build(unit)}`),
+    " ",
+  )} END`;
+}
+
+function truncated(time: Value, unit: string): Sql {
+  // Within a day, going through the clock's time would confuse the two halves of a repeated hour.
+  const cut = sql`date_trunc('${unit}', ${local(time)})`;
+  if (!/day|hour|minute|second/.test(unit)) return instantOf(cut);
+  const bySameOffset = sql`make_timestamptz(epoch_us(${as(time, TIMESTAMP)}) - epoch_us(${local(time)}) + epoch_us(${cut}))`;
+  if (unit !== "day") return bySameOffset;
+  return byZone(
+    as(cut, TIMESTAMP),
+    when(sql`${as(bySameOffset, TIMESTAMP_NTZ)} = ${cut}`, bySameOffset, instantOf(cut)),
   );
-  return { items, spread: false, name: "window" };
+}
+
+function nextDay(date: Value, weekday: Value): Sql {
+  const names = WEEKDAYS.flatMap(day => [day, day.slice(0, 2), day.slice(0, 3)]).map(quoteText);
+  const known = sql`(list_position([${names.join()}], lower(${weekday})) - 1) // 3`;
+  const index = sql`coalesce(${known}, ${raise`'${weekday}' is not a day of the week.`})`;
+  return unlessNull([date, weekday], sql`(${date} + ${as(sql`(${index} + 7 - isodow(${date})) % 7 + 1`, INT)})`);
 }
 
 function fromSeconds(seconds: Value): Value {
@@ -191,52 +220,25 @@ const fromEpoch = (micros: number): Definition =>
   scalar("amount long", TIMESTAMP, amount => sql`make_timestamptz(${amount} * ${micros})`);
 const toEpoch = (micros: number): Definition => scalar("time timestamp", LONG, time => sinceEpoch(time, micros));
 
-const makeTimestamp = (type: DataType): Definition =>
-  scalar("year int, month int, day int, hour int, minute int, second double", type, (...parts) => {
-    const [hour, second] = [parts[3], parts[5]];
-    // DuckDB would carry these over.
-    const refusal = raiseAs(
-      "DATETIME_FIELD_OUT_OF_BOUNDS.WITH_SUGGESTION",
-    )`A time cannot have the hour ${hour} and the second ${second}. Hours go up to 23, and seconds to 60.`;
-    const clock = when(sql`${hour} > 23 OR ${second} > 60`, refusal, sql`make_timestamp(${listed(parts)})`);
-    return type === TIMESTAMP ? instantOf(clock) : clock;
-  });
-
 export const DATES = {
   add_months: scalar("date date, months int", DATE, (date, months) => as(sql`${date} + to_months(${months})`, DATE)),
-  convert_timezone: scalar(
-    "from string, to string, time timestamp",
-    TIMESTAMP_NTZ,
-    (from, to, time) => sql`timezone(${to}, ${instantOf(local(time), from)})`,
-  ),
+  convert_timezone: scalar("from? any, to any, time any", TIMESTAMP_NTZ, convertZone, {
+    shown: (...args) => `convert_timezone(${["current_timezone()", ...args].slice(-3).join(", ")})`,
+  }),
   curdate: { ...current_date, shown: "current_date" },
   current_date,
   current_timestamp: now,
   current_timezone: scalar("", STRING, () => "current_setting('TimeZone')"),
   date_add,
   date_diff: datediff,
-  date_format: scalar("time timestamp, pattern text", STRING, (time, pattern) =>
-    pattern.constant === null ? pattern : formatTimestamp(time, constantOf(pattern, "pattern")),
-  ),
+  date_format: scalar("time timestamp, pattern text", STRING, formatBy),
   date_from_unix_date: scalar("days int", DATE, days => sql`(DATE '1970-01-01' + ${days})`),
   date_part,
   date_sub: scalar("date date, days integral", DATE, (date, days) => sql`(${date} - ${cast(days, INT)})`),
   date_trunc: scalar(
     "unit text, time timestamp",
     TIMESTAMP,
-    (given, time) => {
-      const unit = unitOf(given);
-      if (!Object.hasOwn(UNIT_NAMES, unit)) return nullOf(TIMESTAMP);
-      // Within a day, going through the clock's time would confuse the two halves of a repeated hour.
-      const cut = sql`date_trunc('${unit}', ${local(time)})`;
-      if (!/day|hour|minute|second/.test(unit)) return instantOf(cut);
-      const bySameOffset = sql`make_timestamptz(epoch_us(${as(time, TIMESTAMP)}) - epoch_us(${local(time)}) + epoch_us(${cut}))`;
-      if (unit !== "day") return bySameOffset;
-      return byZone(
-        as(cut, TIMESTAMP),
-        when(sql`${as(bySameOffset, TIMESTAMP_NTZ)} = ${cut}`, bySameOffset, instantOf(cut)),
-      );
-    },
+    (given, time) => byUnit(given, Object.keys(UNIT_NAMES), unit => truncated(time, unit), TIMESTAMP),
     NULLABLE,
   ),
   dateadd: { ...date_add, shown: "date_add" },
@@ -251,48 +253,22 @@ export const DATES = {
   from_unixtime: scalar(
     `seconds long, pattern text = ${DEFAULT_PATTERN}`,
     STRING,
-    (seconds, pattern) =>
-      formatTimestamp(typed(sql`make_timestamptz(${seconds} * 1000000)`, TIMESTAMP), constantOf(pattern, "pattern")),
+    (seconds, pattern) => formatBy(typed(sql`make_timestamptz(${seconds} * 1000000)`, TIMESTAMP), pattern),
     NULLABLE,
   ),
-  from_utc_timestamp: zoned(1),
+  from_utc_timestamp: scalar(
+    "time timestamp, zone text",
+    TIMESTAMP,
+    (time, zone) => sql`timezone('UTC', ${clockIn(zone, cast(time, TIMESTAMP))})`,
+  ),
   hour: timePart("hour"),
   last_day: native("date date", DATE, "last_day"),
   localtimestamp: scalar("", TIMESTAMP_NTZ, () => cast(typed("now()", TIMESTAMP, false), TIMESTAMP_NTZ)),
-  make_date: native("year int, month int, day int", DATE, "make_date"),
-  make_dt_interval: scalar(
-    "days int = 0, hours int = 0, minutes int = 0, seconds double = 0",
-    interval("day", "second"),
-    (days, hours, minutes, seconds) =>
-      intervalOf(
-        sql`((${as(days, LONG)} * 24 + ${hours}) * 60 + ${minutes}) * 60000000 + ${as(sql`${seconds} * 1e6`, LONG)}`,
-        interval("day", "second"),
-      ),
-  ),
-  make_timestamp: makeTimestamp(TIMESTAMP),
-  make_timestamp_ltz: makeTimestamp(TIMESTAMP),
-  make_timestamp_ntz: makeTimestamp(TIMESTAMP_NTZ),
-  make_ym_interval: scalar(
-    "years int = 0, months int = 0",
-    interval("year", "month"),
-    (years, months) => sql`to_months(${years} * 12 + ${months})`,
-  ),
   minute: timePart("minute"),
   month: datePart(date => sql`month(${date})`),
   monthname: scalar("date date", STRING, date => sql`strftime(${date}, '%b')`),
   months_between: scalar("end timestamp, start timestamp, roundOff boolean = true", DOUBLE, monthsBetween),
-  next_day: scalar(
-    "date date, weekday text",
-    DATE,
-    (date, weekday) => {
-      const name = constantOf<string>(weekday, "weekday").toLowerCase();
-      const index = WEEKDAYS.findIndex(day => [day, day.slice(0, 2), day.slice(0, 3)].includes(name));
-      return index < 0
-        ? fail(`'${weekday.shown}' is not a day of the week.`)
-        : sql`(${date} + ${as(sql`(${index + 7} - isodow(${date})) % 7 + 1`, INT)})`;
-    },
-    NULLABLE,
-  ),
+  next_day: scalar("date date, weekday text", DATE, nextDay, NULLABLE),
   now,
   quarter: datePart(date => sql`quarter(${date})`),
   second: timePart("second"),
@@ -315,16 +291,14 @@ export const DATES = {
   to_timestamp_ltz: parsing(TIMESTAMP),
   to_timestamp_ntz: parsing(TIMESTAMP_NTZ),
   to_unix_timestamp: unixTimestamp,
-  to_utc_timestamp: zoned(-1),
+  to_utc_timestamp: scalar("time timestamp, zone text", TIMESTAMP, (time, zone) =>
+    instantFrom(zone, sql`timezone('UTC', ${cast(time, TIMESTAMP)})`),
+  ),
   trunc: scalar(
     "date date, unit text",
     DATE,
-    (date, given) => {
-      const unit = unitOf(given);
-      return ["year", "quarter", "month", "week"].includes(unit)
-        ? as(sql`date_trunc('${unit}', ${date})`, DATE)
-        : nullOf(DATE);
-    },
+    (date, given) =>
+      byUnit(given, ["year", "quarter", "month", "week"], unit => as(sql`date_trunc('${unit}', ${date})`, DATE), DATE),
     NULLABLE,
   ),
   try_to_date: parsing(DATE, true),
@@ -336,10 +310,5 @@ export const DATES = {
   unix_timestamp: unixTimestamp,
   weekday: datePart(date => sql`isodow(${date}) - 1`),
   weekofyear: datePart(date => sql`week(${date})`),
-  window: {
-    kind: "generator",
-    signature: "time timestamp, duration text, slide? text, start? text",
-    lower: timeWindows,
-  },
   year: datePart(date => sql`year(${date})`),
 } satisfies Record<string, Definition>;

@@ -34,6 +34,8 @@ export interface Generated {
   numbered?: boolean;
   /** Whether an empty or null array gives one row of nulls. */
   outer?: boolean;
+  /** As a key of a grouping, the spans of time that touch become one. */
+  isSession?: boolean;
 }
 
 /** Which row a draw is for. */
@@ -42,6 +44,8 @@ export interface RowIdentity {
   id(): Sql;
   /** Together these differ from row to row, and from one call of a lambda to the next. */
   key: Sql[];
+  /** The part of the key that tells the calls of lambdas apart. */
+  turns?: Sql[];
 }
 
 export interface Traits {

@@ -1,5 +1,6 @@
 // Conditions, hashes, conversions and facts about the running task.
 
+import { userInfo } from "node:os";
 import {
   arrayOf,
   BINARY,
@@ -99,6 +100,7 @@ function hashInput(value: Value): Sql {
       return sql`concat(${listed(fieldsOf(value).map(hashInput))})`;
     case "decimal":
     case "interval":
+    case "variant":
       return type.kind === "decimal" && type.precision <= 18
         ? piece("l", unscaled(value))
         : fail(`hash cannot take ${described(value)}. Cast it to a string.`);
@@ -119,6 +121,11 @@ const hashing = (returns: DataType): Definition =>
 
 const notTrue = (test: string): string => `'${test}' is not true!`;
 
+/** The Spark whose SQL hibana follows. */
+const SPARK_VERSION = "4.1.2";
+
+const user = dynamic("", () => text(process.env.SPARK_USER ?? userInfo().username));
+
 const sha1 = native("bytes binary", STRING, "sha1");
 
 export const GENERAL = {
@@ -137,6 +144,7 @@ export const GENERAL = {
   ),
   coalesce: firstPresent("...values alike"),
   crc32: scripted("bytes binary", LONG, "crc32"),
+  current_user: user,
   equal_null: dynamic("a any, b any", (a, b) => compare("<=>", a, b)),
   greatest: extreme("greatest"),
   hash: hashing(INT),
@@ -178,7 +186,10 @@ export const GENERAL = {
   spark_partition_id: scalar("", INT, () => marked("hibana_partition()", { isVolatile: true }), {
     shown: "SPARK_PARTITION_ID",
   }),
+  session_user: user,
   typeof: dynamic("value any", value => text(typeName(value.type)), NEVER_NULL),
+  user,
+  version: dynamic("", () => text(`${SPARK_VERSION} hibana`)),
   xxhash64: hashing(LONG),
   zeroifnull: dynamic("x any", x => coalesce(...unify([x, intValue(0)], "argument of zeroifnull and its 0"))),
 } satisfies Record<string, Definition>;

@@ -1,9 +1,25 @@
-import { arrayOf, fail, INT, isFloating, isNested, isNumeric, parseType, quoteText, STRING } from "#schema";
+import { type JsonReading, schemaOfJson, USUAL_JSON } from "#builtins";
+import {
+  arrayOf,
+  type FieldSyntax,
+  fail,
+  holdsType,
+  INT,
+  isFloating,
+  isNested,
+  isNumeric,
+  quoteText,
+  STRING,
+  TIMESTAMP_NTZ,
+} from "#schema";
+import { builtin } from "../values/builtins.ts";
+import { cast } from "../values/casts.ts";
 import { joined, toText } from "../values/printing.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
 import {
   as,
   bound,
+  constantOf,
   described,
   entriesOf,
   fieldsOf,
@@ -16,16 +32,26 @@ import {
   type Value,
   when,
 } from "../values/value.ts";
-import { formatTimestamp } from "./date-patterns.ts";
+import { formatInScript, formatTimestamp } from "./date-patterns.ts";
 import { type Definition, dynamic, NULLABLE, scalar } from "./definition.ts";
-import { fromJson, ifValid } from "./json-reading.ts";
+import { optionsOf, READING_OPTIONS, readingOf, typeIn } from "./options.ts";
 
 const quoted = (text: Sql): Sql => sql`CAST(to_json(${text}) AS VARCHAR)`;
 
+/** For a date or a timestamp. */
 type TimeText = (time: Value) => Sql;
 
-export const inMilliseconds: TimeText = time =>
-  formatTimestamp(time, `yyyy-MM-dd'T'HH:mm:ss.SSS${time.type.kind === "timestamp" ? "XXX" : ""}`);
+/** By the options' patterns, or else in ISO 8601 with milliseconds. */
+export const timesAsText =
+  ({ dateFormat, timestampFormat, timestampNTZFormat, timeZone }: Partial<FieldSyntax> = {}) =>
+  (time: Value): Sql => {
+    const usual = "yyyy-MM-dd'T'HH:mm:ss.SSS";
+    if (time.type.kind === "date")
+      return dateFormat ? formatTimestamp(cast(time, TIMESTAMP_NTZ), dateFormat) : toText(time);
+    if (time.type.kind === "timestamp_ntz") return formatTimestamp(time, timestampNTZFormat ?? usual);
+    const pattern = timestampFormat ?? `${usual}XXX`;
+    return timeZone ? formatInScript(time, text(pattern), timeZone) : formatTimestamp(time, pattern);
+  };
 
 /** An object of members whose values are JSON already. */
 export const objectJson = (members: [name: string, json: Value][]): Sql =>
@@ -40,7 +66,7 @@ function keyText(key: Value): Sql {
 }
 
 /** JSON text, or null for a null. A struct leaves out its null fields, unless `keepsNulls`. */
-export function writeJson(value: Value, timeText: TimeText = inMilliseconds, keepsNulls = false): Value {
+export function writeJson(value: Value, timeText: TimeText, keepsNulls = false): Value {
   const write = (inner: Value): Value => writeJson(inner, timeText, keepsNulls);
   const list = (array: Value, item: (value: Value) => Sql): Sql =>
     sql`coalesce(list_aggregate(${mapItems(array, each => typed(item(each), STRING))}, 'string_agg', ','), '')`;
@@ -59,6 +85,9 @@ export function writeJson(value: Value, timeText: TimeText = inMilliseconds, kee
         );
       case "binary":
         return quoted(sql`to_base64(${x})`);
+      case "variant":
+        return toText(x);
+      case "date":
       case "timestamp":
       case "timestamp_ntz":
         return quoted(timeText(x));
@@ -72,8 +101,13 @@ export function writeJson(value: Value, timeText: TimeText = inMilliseconds, kee
 /** A JSON pointer, in which any key can be written. */
 const pointerTo = (key: Sql): Sql => sql`('/' || replace(replace(${key}, '~', '~0'), '/', '~1'))`;
 
-const textAt = (json: Value, path: Sql): Sql =>
-  when(sql`json_valid(${json})`, sql`json_extract_string(${json}, ${path})`);
+/** Hands `build` the text as DuckDB reads it, or a null. A mere CASE would not do: DuckDB folds constants inside one. */
+function ifValid(json: Value, build: (json: Sql) => Sql): Sql {
+  const mended = when(sql`regexp_matches(${json}, '^\\s*[[{]')`, builtin("plainJson", [json], STRING));
+  return bound([when(sql`json_valid(${json})`, json, mended)], build);
+}
+
+const textAt = (json: Value, path: Sql): Sql => ifValid(json, valid => sql`json_extract_string(${valid}, ${path})`);
 
 export const jsonMember = (json: Value, key: Value): Value => typed(textAt(json, pointerTo(key)), STRING);
 
@@ -92,9 +126,44 @@ function getObject(json: Value, path: Value): Sql {
   );
 }
 
+const INFERENCE = {
+  primitivesAsString: false,
+  prefersDecimal: false,
+  inferTimestamp: false,
+  dropFieldIfAllNull: false,
+};
+/** One value may always have many lines. */
+const OPTIONS = { ...READING_OPTIONS, ...USUAL_JSON, ...INFERENCE, ignoreNullFields: true, multiLine: false };
+
+function jsonOptions(given?: Value): typeof OPTIONS & JsonReading {
+  const options = optionsOf(given, OPTIONS, "The functions of JSON");
+  return { ...options, ...readingOf(options), dialect: options };
+}
+
+function fromJson(json: Value, schema: Value, options?: Value): Value {
+  const type = typeIn(schema);
+  if (!isNested(type) && type.kind !== "variant")
+    fail(`The schema of from_json must be a struct, an array, a map or a variant, not ${schema.shown}.`);
+  if (holdsType(type, part => part.kind === "map" && part.key.kind !== "string"))
+    fail(`The keys of a JSON object are strings, unlike those in ${schema.shown}. Cast the map afterwards.`);
+  return builtin("fromJson", [json], type, jsonOptions(options));
+}
+
+function toJson(value: Value, given?: Value): Value {
+  if (!isNested(value.type) && value.type.kind !== "variant")
+    fail(`to_json needs a struct, an array, a map or a variant, not ${described(value)}.`);
+  const { syntax, ignoreNullFields } = jsonOptions(given);
+  return writeJson(value, timesAsText(syntax), !ignoreNullFields);
+}
+
+function jsonSchema(json: Value, given?: Value): Value {
+  const options = jsonOptions(given);
+  return text(schemaOfJson(constantOf(json, "JSON"), options, { ...options, samplingRatio: 1 }));
+}
+
 export const JSON_FUNCTIONS = {
-  from_json: dynamic("json string, schema text", fromJson, {
-    shown: (json, schema) => (parseType(schema).kind === "map" ? "entries" : `from_json(${json})`),
+  from_json: dynamic("json string, schema text, options? map", fromJson, {
+    shown: (json, schema) => (/^\s*map\s*</i.test(schema) ? "entries" : `from_json(${json})`),
   }),
   get_json_object: scalar("json string, path text", STRING, getObject, NULLABLE),
   json_array_length: scalar(
@@ -109,12 +178,9 @@ export const JSON_FUNCTIONS = {
     json => ifValid(json, valid => when(sql`json_type(${valid}) = 'OBJECT'`, sql`json_keys(${valid})`)),
     NULLABLE,
   ),
-  to_json: dynamic(
-    "value any",
-    value =>
-      isNested(value.type)
-        ? writeJson(value)
-        : fail(`to_json needs a struct, an array or a map, not ${described(value)}.`),
-    NULLABLE,
-  ),
+  schema_of_json: dynamic("json text, options? map", jsonSchema, {
+    isConstant: true,
+    shown: json => `schema_of_json(${json})`,
+  }),
+  to_json: dynamic("value any, options? map", toJson, { nullable: true, shown: value => `to_json(${value})` }),
 } satisfies Record<string, Definition>;

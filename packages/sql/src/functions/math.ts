@@ -14,13 +14,15 @@ import {
   STRING,
 } from "#schema";
 import type { Arithmetic } from "../model/expression.ts";
-import { cast } from "../values/casts.ts";
+import { cast, unify } from "../values/casts.ts";
+import { isMixed, totalOf } from "../values/intervals.ts";
 import { arithmetic, signed } from "../values/operators.ts";
 import { type Sql, sql } from "../values/sql.ts";
 import {
   anyNullable,
   as,
   constantOf,
+  once,
   raiseAs,
   typed,
   unlessNull,
@@ -28,7 +30,8 @@ import {
   type Value,
   when,
 } from "../values/value.ts";
-import { type Definition, dynamic, NEVER_NULL, NULLABLE, native, SAME, scalar, scripted } from "./definition.ts";
+import { type Definition, dynamic, NEVER_NULL, NULLABLE, native, scalar, scripted } from "./definition.ts";
+import { fitArguments } from "./parameters.ts";
 
 const ofDouble = (name: string, shown = name.toUpperCase()): Definition =>
   native("x double", DOUBLE, name, { shown, nullable: true });
@@ -127,7 +130,16 @@ function hypotenuse(a: Value, b: Value): Sql {
 }
 
 const ceil = toWhole("ceil");
-const sign = scalar("x double", SAME, x => when(sql`isnan(${x})`, x, sql`sign(${x})`), NULLABLE);
+/** An interval counts as its months, or its microseconds. */
+const asDouble = (x: Value, name: string): Value =>
+  fitArguments(name, "x double", [x.type.kind === "interval" && !isMixed(x.type) ? totalOf(x) : x])[0];
+
+const sign = scalar(
+  "x any",
+  DOUBLE,
+  given => once(asDouble(given, "sign"), x => when(sql`isnan(${x})`, x, sql`sign(${x})`)),
+  NULLABLE,
+);
 const pow = scalar(
   "base double, exponent double",
   DOUBLE,
@@ -167,7 +179,10 @@ export const MATH = {
     { shown: "ATANH", nullable: true },
   ),
   bin: native("x long", STRING, "bin"),
-  bit_count: scalar("x integral", INT, x => as(sql`bit_count(${as(x, LONG)})`, INT)),
+  bit_count: scalar("x any", INT, x => {
+    const [bits] = x.type.kind === "boolean" ? [x] : fitArguments("bit_count", "x integral", [x]);
+    return as(sql`bit_count(${as(bits, LONG)})`, INT);
+  }),
   bit_get: bitAt,
   bround: dynamic("x number, places int = 0", (x, places) => rounded(x, places, true), NULLABLE),
   cbrt: ofDouble("cbrt"),
@@ -179,6 +194,7 @@ export const MATH = {
   cot: scalar("x double", DOUBLE, x => sql`(1 / tan(${x}))`, { shown: "COT", nullable: true }),
   csc: scalar("x double", DOUBLE, x => sql`(1 / sin(${x}))`, { shown: "CSC", nullable: true }),
   degrees: ofDouble("degrees"),
+  div: dynamic("a any, b any", (a, b) => arithmetic("div", a, b), { shown: (a, b) => `(${a} div ${b})` }),
   e: scalar("", DOUBLE, () => "exp(1)", { shown: "E" }),
   exp: ofDouble("exp"),
   expm1: scalar(
@@ -254,9 +270,12 @@ export const MATH = {
   try_multiply: attempt("*"),
   try_subtract: attempt("-"),
   width_bucket: scalar(
-    "x double, min double, max double, buckets long",
+    "x any, min any, max any, buckets long",
     LONG,
-    (x, min, max, buckets) => {
+    (...args) => {
+      const given = args[0].type.kind === "interval" ? unify(args.slice(0, 3), "arguments of width_bucket") : args;
+      const [x, min, max] = given.map(each => asDouble(each, "width_bucket"));
+      const buckets = args[3];
       const share = sql`(${buckets} * (${x} - ${min}) / (${max} - ${min}))`;
       return unlessNull(
         [x, min, max, buckets],

@@ -18,6 +18,7 @@ import {
   STRING,
   TIMESTAMP,
   TIMESTAMP_NTZ,
+  VARIANT,
 } from "#schema";
 import { cast, unify } from "../values/casts.ts";
 import { described, type Value } from "../values/value.ts";
@@ -73,6 +74,7 @@ const PARAMETER_TYPES = {
     usual: TIMESTAMP,
     fit: type => isDatetime(type) && (type.kind === "timestamp_ntz" ? TIMESTAMP_NTZ : TIMESTAMP),
   },
+  variant: { wanted: "a variant", fit: type => (type.kind === "variant" || type.kind === "null") && VARIANT },
   array: only("an array", arrayOf(NULL)),
   map: only("a map", mapOf(NULL, NULL)),
 } satisfies Record<string, ParameterType>;

@@ -1,17 +1,4 @@
-import {
-  arrayOf,
-  BINARY,
-  BOOLEAN,
-  DOUBLE,
-  fail,
-  INT,
-  isFloating,
-  isNested,
-  isNumeric,
-  LONG,
-  quoteText,
-  STRING,
-} from "#schema";
+import { arrayOf, BOOLEAN, DOUBLE, fail, INT, isFloating, isNested, isNumeric, LONG, quoteText, STRING } from "#schema";
 import { builtin } from "../values/builtins.ts";
 import { cast, unify } from "../values/casts.ts";
 import { intValue, literalValue } from "../values/literals.ts";
@@ -20,6 +7,7 @@ import { listed, type Sql, sql } from "../values/sql.ts";
 import {
   anyNullable,
   as,
+  bound,
   constantOf,
   described,
   once,
@@ -185,6 +173,7 @@ function paddedText(value: Value, flags: string, most = ""): Sql {
 }
 
 function formatString(format: Value, ...args: Value[]): Sql {
+  if (format.constant === null) return format;
   let next = 0;
   const pieces = [...constantOf<string>(format, "format").matchAll(FORMAT_FIELD)].map(
     ([whole, place, flags, digits, letter]) => {
@@ -211,7 +200,18 @@ function formatString(format: Value, ...args: Value[]): Sql {
   return sql`concat('', ${listed(pieces) || "''"})`;
 }
 
-function formatNumber(x: Value, to: Value): Sql {
+function formatNumber(x: Value, given: Value): Sql {
+  if (typeof given.constant !== "number") {
+    const byPlaces = (count: Value): Sql => when(sql`${count} >= 0`, sql`'#,##0.' || repeat('0', ${count})`);
+    const pattern = given.type.kind === "string" ? given : typed(byPlaces(cast(given, INT)), STRING);
+    return builtin(
+      "formatNumber",
+      [toText(isFloating(x.type) ? cast(x, DOUBLE) : x), pattern],
+      STRING,
+      isFloating(x.type),
+    );
+  }
+  const to = cast(given, INT);
   const places = constantOf<number>(to, "number of places");
   if (places < 0) return as("NULL", STRING);
   if (isFloating(x.type)) return sql`printf('%,.${places}f', ${as(x, DOUBLE)})`;
@@ -232,64 +232,17 @@ function levenshtein(a: Value, b: Value): Sql {
     ELSE levenshtein(${recoded(a, 126)}, ${recoded(b, 127)}) END`);
 }
 
-/** A pattern for each part of a URL, whose group is that part. */
-const URL_PARTS = new Map(
-  Object.entries({
-    PROTOCOL: "^([^:/?#]+):",
-    AUTHORITY: "^[^/?#]*//([^/?#]+)",
-    USERINFO: "^[^/?#]*//([^/?#@]*)@",
-    HOST: "^[^/?#]*//(?:[^/?#@]*@)?(\\[[^\\]]*\\]|[^:/?#]+)",
-    PATH: "^(?:[^/?#]*//[^/?#]*)?([^?#]*)",
-    FILE: "^(?:[^/?#]*//[^/?#]*)?([^#]*)",
-    QUERY: "^[^?#]*\\?([^#]*)",
-    REF: "#(.*)",
-  }),
+/** Every second digit from the end is doubled, and its digits added. */
+function passesLuhn(digits: Value): Sql {
+  const worth =
+    "CASE place % 2 WHEN 1 THEN ascii(digit) - 48 ELSE [0, 2, 4, 6, 8, 1, 3, 5, 7, 9][ascii(digit) - 47] END";
+  const total = sql`list_sum(list_transform(list_reverse(string_split(${digits}, '')), lambda digit, place: ${worth}))`;
+  return sql`(regexp_full_match(${digits}, '[0-9]+') AND ${total} % 10 = 0)`;
+}
+
+const format_string = dynamic("format text, ...values? any", (format, ...values) =>
+  typed(formatString(format, ...values), STRING, format.nullable),
 );
-
-function urlPart(url: Value, part: Value, key?: Value): Sql {
-  const name = constantOf<string>(part, "part of a URL");
-  const pattern =
-    URL_PARTS.get(name) ?? fail(`A URL has no part ${name}. Its parts are ${[...URL_PARTS.keys()].join(", ")}.`);
-  const first = (text: Sql, wanted: Sql): Sql => sql`regexp_extract_all(${text}, ${wanted}, 1)[1]`;
-  const found = first(url, quoteText(pattern));
-  if (!key) return found;
-  return name === "QUERY" ? first(found, sql`'(?:^|&)' || regexp_escape(${key}) || '=([^&]*)'`) : as("NULL", STRING);
-}
-
-const format_string = scalar("format text, ...values? any", STRING, formatString, { nullable: false });
-
-function utf8(bytes: Value, charset: Value): Value {
-  if (!/^utf-?8$/i.test(constantOf(charset, "character set")))
-    fail(`The only character set is UTF-8, not ${charset.shown}.`);
-  return bytes;
-}
-
-function fromBase64(str: Value): Sql {
-  const digits = sql`regexp_replace(${str}, '[^A-Za-z0-9+/]', '', 'g')`;
-  return sql`from_base64(${digits} || repeat('=', (4 - length(${digits}) % 4) % 4))`;
-}
-
-const fromHex = (str: Value): Sql => when(sql`regexp_full_match(${str}, '[0-9a-fA-F]*')`, sql`unhex(${str})`);
-
-const BASE64 = "([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}(==)?|[A-Za-z0-9+/]{3}=?)?";
-
-const toBinary = (orNull: boolean): Definition =>
-  dynamic("str string, format? text", (str, given?: Value) => {
-    const format = given ? String(constantOf(given, "format")).toLowerCase() : "hex";
-    if (format === "utf-8" || format === "utf8") return cast(str, BINARY);
-    if (format !== "hex" && format !== "base64") fail(`Bytes are read as hex, base64 or utf-8, not as '${format}'.`);
-    const isBase64 = sql`regexp_full_match(regexp_replace(${str}, '\\s', '', 'g'), '${BASE64}') AND NOT regexp_matches(${str}, '=\\s')`;
-    const bytes = format === "hex" ? fromHex(str) : when(isBase64, fromBase64(str));
-    const refusal = raiseAs("CONVERSION_INVALID_INPUT")`'${str}' is not ${format}. try_to_binary gives null.`;
-    return typed(orNull ? bytes : unlessNull([str], sql`coalesce(${bytes}, ${refusal})`), BINARY);
-  });
-
-const urlDecoded = (str: Value, otherwise: Sql): Sql =>
-  when(
-    sql`regexp_matches(${str}, '%[0-9a-fA-F]?([^0-9a-fA-F]|$)')`,
-    otherwise,
-    sql`url_decode(replace(${str}, '+', ' '))`,
-  );
 
 const mask: Definition = {
   kind: "scalar",
@@ -305,11 +258,6 @@ const mask: Definition = {
 
 export const STRINGS = {
   ascii: native("str string", INT, "ascii"),
-  base64: scalar(
-    "bytes binary",
-    STRING,
-    bytes => sql`rtrim(regexp_replace(to_base64(${bytes}), '.{76}', '\\0\r\n', 'g'), '\r\n')`,
-  ),
   bit_length: scalar("str any", INT, str => int(sql`${octets(str)} * 8`)),
   btrim: scalar(
     "str string, characters? string",
@@ -320,14 +268,18 @@ export const STRINGS = {
   char_length: length,
   character_length: length,
   chr,
-  concat: dynamic("...values? any", (...values) => {
-    if (values.some(value => value.type.kind === "array")) {
-      const arrays = unify(values, "arguments of concat");
-      return typed(unlessNull(arrays, sql`list_concat(${listed(arrays)})`), arrays[0].type, anyNullable(arrays));
-    }
-    const parts = textsOrBytes(values);
-    return typed(sql`(${listed(parts, " || ") || "''"})`, parts[0]?.type ?? STRING, anyNullable(parts));
-  }),
+  concat: dynamic(
+    "...values? any",
+    (...values) => {
+      if (values.some(value => value.type.kind === "array")) {
+        const arrays = unify(values, "arguments of concat");
+        return typed(unlessNull(arrays, sql`list_concat(${listed(arrays)})`), arrays[0].type, anyNullable(arrays));
+      }
+      const parts = textsOrBytes(values);
+      return typed(sql`(${listed(parts, " || ") || "''"})`, parts[0]?.type ?? STRING, anyNullable(parts));
+    },
+    { folded: (...parts: unknown[]) => (parts.every(part => typeof part === "string") ? parts.join("") : undefined) },
+  ),
   concat_ws: dynamic("separator text, ...values? any", (separator, ...values) => {
     const items = (array: Value): Sql =>
       sql`list_filter(${cast(array, arrayOf(STRING))}, lambda item: item IS NOT NULL)`;
@@ -339,7 +291,6 @@ export const STRINGS = {
     return typed(sql`concat_ws(${separator}, ${listed(parts) || "''"})`, STRING, separator.nullable);
   }),
   contains: search("str any, part any", "contains"),
-  decode: scalar("bytes binary, charset text", STRING, (bytes, charset) => sql`decode(${utf8(bytes, charset)})`),
   elt: dynamic("n int, ...values any", (n, ...given) => {
     const values = textsOrBytes(given);
     const item = when(
@@ -349,12 +300,11 @@ export const STRINGS = {
     );
     return typed(unlessNull([n], item), values[0].type, anyNullable([n, ...values]));
   }),
-  encode: scalar("str binary, charset text", BINARY, utf8),
   endswith: search("str any, suffix any", "ends_with"),
   find_in_set: scalar("str string, list string", INT, (str, list) =>
     unlessNull([str, list], int(sql`coalesce(list_position(string_split(${list}, ','), ${str}), 0)`)),
   ),
-  format_number: scalar("x number, places int", STRING, formatNumber, NULLABLE),
+  format_number: scalar("x number, placesOrPattern value", STRING, formatNumber, NULLABLE),
   format_string,
   hex: scalar(
     "x any",
@@ -373,18 +323,26 @@ export const STRINGS = {
   left: ofTextOrBytes("str any, length int", 1, left),
   len: length,
   length,
-  levenshtein: scalar("a string, b string", INT, levenshtein),
+  levenshtein: scalar("a string, b string, threshold? int", INT, (a, b, threshold?: Value) =>
+    threshold
+      ? bound(
+          [levenshtein(a, b), threshold],
+          (edits, most) => sql`CASE WHEN ${edits} <= ${most} THEN ${edits} WHEN ${edits} > ${most} THEN -1 END`,
+        )
+      : levenshtein(a, b),
+  ),
   like: like("LIKE"),
   locate,
   lower,
   lpad: pad("lpad"),
   ltrim: trim("ltrim", "LEADING"),
+  luhn_check: scalar("digits string", BOOLEAN, passesLuhn),
   mask,
   octet_length: scalar("str any", INT, str => int(octets(str))),
   overlay: ofTextOrBytes("str any, replacement any, position int, length int = -1", 2, overlay),
-  parse_url: scalar("url string, part string, key? string", STRING, urlPart, NULLABLE),
   position: locate,
   printf: format_string,
+  quote: scalar("str string", STRING, str => sql`('''' || replace(${str}, '''', '\\''') || '''')`),
   repeat: native("str string, times int", STRING, "repeat"),
   replace: native("str string, search string, replacement string = ''", STRING, "replace"),
   right: scalar("str string, length int", STRING, (str, n) => sql`right(${str}, ${when(sql`${n} < 0`, "0", n)})`),
@@ -415,25 +373,12 @@ export const STRINGS = {
       when(sql`${count} = 0 OR ${delimiter} = ''`, "''", joined(kept, delimiter)),
     );
   }),
-  to_binary: toBinary(false),
   to_char: toChar,
   to_number: toNumber(false),
   to_varchar: toChar,
   translate: native("str string, from text, to text", STRING, "translate"),
   trim: trim("trim", "BOTH"),
-  try_to_binary: toBinary(true),
   try_to_number: toNumber(true),
-  try_url_decode: scalar("str string", STRING, str => sql`try(${urlDecoded(str, "NULL")})`, NULLABLE),
   ucase: upper,
-  unbase64: scalar("str string", BINARY, fromBase64),
-  unhex: scalar("str string", BINARY, fromHex, NULLABLE),
   upper,
-  url_decode: scalar("str string", STRING, str =>
-    urlDecoded(str, raiseAs("CANNOT_DECODE_URL")`'${str}' is not URL-encoded: a % needs two hexadecimal digits.`),
-  ),
-  url_encode: scalar(
-    "str string",
-    STRING,
-    str => sql`replace(replace(replace(url_encode(${str}), '%20', '+'), '%2A', '*'), '~', '%7E')`,
-  ),
 } satisfies Record<string, Definition>;

@@ -3,8 +3,11 @@ import { cast } from "../values/casts.ts";
 import { as, constantOf, typed, type Value } from "../values/value.ts";
 import { type Definition, windowed } from "./definition.ts";
 
+/** Those that Spark shows in capitals take arguments, which change nothing. */
 const ranking = (name: string, returns: DataType, shown = name): Definition =>
-  windowed("", fold => typed(as(fold(name, []), returns), returns, false), { shown });
+  windowed(shown === name ? "" : "...ignored? any", fold => typed(as(fold(name, []), returns), returns, false), {
+    shown: () => `${shown}()`,
+  });
 
 const neighbour = (name: string): Definition =>
   windowed("x any, offset int = 1, fallback value = NULL", (fold, x, offset, fallback) =>

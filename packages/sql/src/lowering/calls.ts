@@ -165,7 +165,7 @@ function lowerDraw(call: Call, definition: Definition & { kind: "draw" }, scope:
   const given = needsSeed ? [...call.args, literal(seedOf(call, scope.context))] : call.args;
   const args = lowerArguments(call.name, given, definition, scope);
   const { id, key } = rows.identity(scope.isTrial);
-  const drawn = definition.lower({ id, key: [...key, ...(scope.turns ?? [])] }, ...args);
+  const drawn = definition.lower({ id, key: [...key, ...(scope.turns ?? [])], turns: scope.turns }, ...args);
   return typed(drawn, drawn.type, drawn.nullable).with({ shown: shownCall(call, definition, args) });
 }
 

@@ -105,7 +105,7 @@ function lowerNode(expression: Expression, scope: Scope): Value {
       const result = cast(value, expression.type, expression.orNull);
       if (expression.isLiteral) return computed(result, `${typeOf(result)} '${value.shown}'`).with({ nullable: false });
       // Only in SQL text is the cast of a field named for the field.
-      const keepsLabel = expression.at || expression.value.kind !== "column";
+      const keepsLabel = expression.at ? expression.value.kind !== "cast" : expression.value.kind !== "column";
       const shown = `${expression.orNull ? "TRY_CAST" : "CAST"}(${value.shown} AS ${typeOf(result)})`;
       return result.with({
         shown,

@@ -16,6 +16,7 @@ import { From, type LoweredRelation } from "./lowered-relation.ts";
 import { refuseLevelBefore } from "./recursion.ts";
 import { RowNumbers } from "./row-numbers.ts";
 import { ambiguous, hasColumn } from "./scope.ts";
+import { withSessions } from "./sessions.ts";
 
 /** Adds a column for a value, unless it is just a column already. */
 export function project(from: From, value: Value, lowering: Lowering): [From, Attribute] {
@@ -151,6 +152,7 @@ function withGeneratedKeys(select: Select, input: LoweredRelation, context: Cont
   if (!Array.isArray(select.groupBy)) return [select, input];
   let table = input;
   const places = new Map<string, number>();
+  const sessions: number[] = [];
   const replaced = (item: Expression, isKey: boolean): Expression => {
     const [inner, names] = generatorIn(item);
     if (hasAggregate(inner)) return item;
@@ -160,6 +162,7 @@ function withGeneratedKeys(select: Select, input: LoweredRelation, context: Cont
     const printed = print(generated.items);
     if (isKey && !places.has(printed)) {
       places.set(printed, table.columns.length);
+      if (generated.isSession) sessions.push(table.columns.length);
       table = withGenerated(table, generated, undefined, context.lowering);
     }
     if (!places.has(printed)) return item;
@@ -167,6 +170,15 @@ function withGeneratedKeys(select: Select, input: LoweredRelation, context: Cont
   };
   const groupBy = select.groupBy.map(keys => keys.map(key => replaced(key, true)));
   const items = places.size > 0 ? select.items.map(item => replaced(item, false)) : select.items;
+  if (sessions.length > 0) {
+    if (places.size > 1 || groupBy.length > 1)
+      fail("session_window cannot be grouped by with another window, a rollup or a cube.");
+    const others = groupBy[0].filter(key => generatorIn(key)[0].kind !== "ordinal");
+    const keys = lowerAll(others, { context, table, place: "GROUP BY" });
+    if (keys.some(key => key.constant !== undefined))
+      fail("Beside session_window, write out each key, not its number.");
+    table = withSessions(table, sessions[0], keys, context.lowering);
+  }
   return [{ ...select, groupBy, items }, table];
 }
 

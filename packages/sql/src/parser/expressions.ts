@@ -138,9 +138,23 @@ function signedValue(cursor: Cursor): Expression {
       cursor.expect("]");
     } else if (cursor.accept(".")) value = { kind: "extract", value, key: literal(cursor.name()), at };
     else if (cursor.accept("::")) value = { kind: "cast", value, type: dataType(cursor), at };
+    else if (cursor.accept(":")) value = { ...call("variant_get", value, literal(variantPath(cursor))), at };
     else if (cursor.sees("COLLATE") && seesAlias(cursor, 1)) refuse("collation", cursor);
     else return value;
   }
+}
+
+/** What follows the colon of `event:items[0].name` or `event:['a key']`. */
+function variantPath(cursor: Cursor): string {
+  let path = cursor.sees("[") ? "$" : `$.${cursor.name()}`;
+  for (let mark = cursor.acceptAny(".", "["); mark; mark = cursor.acceptAny(".", "[")) {
+    if (mark === ".") path += `.${cursor.name()}`;
+    else {
+      path += cursor.peek().kind === "string" ? `['${cursor.string()}']` : `[${cursor.number()}]`;
+      cursor.expect("]");
+    }
+  }
+  return path;
 }
 
 /** An expression and its alias, if it has one. */

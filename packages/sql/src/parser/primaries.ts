@@ -45,6 +45,7 @@ const TAKE_UNIT: Record<string, string> = {
   TIMESTAMPDIFF: "timestampdiff",
   DATEDIFF: "timestampdiff",
   DATE_DIFF: "timestampdiff",
+  TIMEDIFF: "timestampdiff",
 };
 
 export function primary(cursor: Cursor): Expression {
@@ -194,7 +195,11 @@ function callInside(cursor: Cursor, key: string, name: string): Call {
       key
     ] ?? [];
   const isWorded = !cursor.sees(",");
-  while (cursor.acceptAny(",", ...separators)) args.push(argument(cursor));
+  while (cursor.acceptAny(",", ...separators)) {
+    // There is no TIME type, but these functions read a time of day from its text.
+    if (key.includes("MAKE_TIMESTAMP") && cursor.peek(1).kind === "string") cursor.accept("TIME");
+    args.push(argument(cursor));
+  }
   const [unit] = args;
   if (key in TAKE_UNIT && args.length === 3 && unit.kind === "column")
     return call(TAKE_UNIT[key], literal(unit.path[0]), ...args.slice(1));

@@ -1,5 +1,6 @@
 // Spark's ANSI casts. DuckDB's own round where Spark cuts, and read text that Spark refuses.
 
+import { intervalParser } from "#builtins";
 import {
   commonType,
   countsMonths,
@@ -20,8 +21,9 @@ import {
   typeName,
   unsized,
 } from "#schema";
+import { builtin } from "./builtins.ts";
 import { instantOf } from "./clocks.ts";
-import { INTERVAL_PARTS, intervalOf, totalOf } from "./intervals.ts";
+import { INTERVAL_PARTS, intervalOf, isMixed, totalOf } from "./intervals.ts";
 import { toText } from "./printing.ts";
 import { type Sql, sql } from "./sql.ts";
 import { constantTime, timeFromText } from "./time-text.ts";
@@ -36,12 +38,14 @@ import {
   raiseAs,
   sharing,
   struct,
+  text,
   tryAs,
   typed,
   unlessNull,
   type Value,
   when,
 } from "./value.ts";
+import { toVariant, variantPart } from "./variants.ts";
 
 const BLANKS = "[\\x00-\\x20]*";
 const DECIMAL_TEXT = "[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?";
@@ -75,6 +79,8 @@ function fromText(text: Value, to: DataType): Sql | undefined {
     case "timestamp":
     case "timestamp_ntz":
       return timeFromText(text, to);
+    case "interval":
+      return builtin("parseInterval", [text], to);
     default:
       return undefined;
   }
@@ -98,6 +104,15 @@ function simpleCast(x: Value, to: DataType): { exact: Sql } | { partial: Sql | u
     if (from.kind === "double" && to.kind === "float")
       return { exact: sql`coalesce(${tryAs(x, to)}, ${as(sql`${x} * ${as("'inf'", DOUBLE)}`, to)})` };
     if (holdsEvery(from, to)) return { exact: as(x, to) };
+    // The largest long is 2 ** 63 as a double, so Spark takes that for it.
+    if (isFloating(from) && to.kind === "long")
+      return {
+        partial: when(
+          sql`${x} = ${as(`${2n ** 63n}`, DOUBLE)}`,
+          as(`${2n ** 63n - 1n}`, LONG),
+          tryAs(sql`trunc(${x})`, to),
+        ),
+      };
     if (isIntegral(to)) return { partial: tryAs(isIntegral(from) ? x : sql`trunc(${x})`, to) };
     return { partial: isFloating(from) ? decimalFromDouble(as(x, DOUBLE), to as DecimalType) : tryAs(x, to) };
   }
@@ -119,6 +134,11 @@ function simpleCast(x: Value, to: DataType): { exact: Sql } | { partial: Sql | u
   }
   if (isIntegral(from) && to.kind === "interval")
     return { exact: intervalOf(sql`${as(x, LONG)} * ${INTERVAL_PARTS[to.end].size}`, to) };
+  if (from.kind === "decimal" && to.kind === "interval" && !isMixed(to)) {
+    const { size } = INTERVAL_PARTS[to.end];
+    const total = sql`round(${as(x, decimal(MAX_PRECISION, Math.min(from.scale, 12)))} * ${size})`;
+    return { exact: intervalOf(to.end === "second" ? total : sql`${as(total, LONG)} // ${size} * ${size}`, to) };
+  }
   if (from.kind === "interval" && to.kind === "interval" && countsMonths(from) === countsMonths(to)) {
     const { size } = INTERVAL_PARTS[to.end];
     if (size <= INTERVAL_PARTS[from.end].size || to.end === "second") return { exact: x.sql };
@@ -129,6 +149,8 @@ function simpleCast(x: Value, to: DataType): { exact: Sql } | { partial: Sql | u
 
 function convert(x: Value, to: DataType, orNull: boolean): Value {
   const from = x.type;
+  if (from.kind === "variant") return variantPart(x, text("$"), to, orNull);
+  if (to.kind === "variant") return toVariant(x);
   if (to.kind === "string") return toText(x);
   if (from.kind === "array" && to.kind === "array") return mapItems(x, item => cast(item, to.element, orNull));
   if (from.kind === "map" && to.kind === "map") {
@@ -154,7 +176,8 @@ function convert(x: Value, to: DataType, orNull: boolean): Value {
   const target = typeName(to).toUpperCase();
   if (how.partial === undefined)
     fail("DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION", `Cannot cast ${described(x)} to ${target}.`);
-  if (orNull) return typed(how.partial, to);
+  // As in Spark, text that is no calendar interval is null.
+  if (orNull || isMixed(to)) return typed(how.partial, to);
   const overflow = to.kind === "decimal" ? "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION" : "CAST_OVERFLOW";
   const condition = from.kind === "string" ? "CAST_INVALID_INPUT" : overflow;
   const refusal = raiseAs(condition)`The value '${x}' cannot be cast to ${target}. Use try_cast to get NULL instead.`;
@@ -174,6 +197,13 @@ function plainlyFits({ constant, type }: Value, to: DataType): boolean {
   return isIntegral(to) && Math.abs(constant) < (to.kind === "integer" ? 2 ** 31 : 128);
 }
 
+function fromConstantText(constant: Value["constant"], to: DataType): Sql | undefined {
+  if (typeof constant !== "string") return undefined;
+  if (to.kind !== "interval") return isDatetime(to) ? constantTime(constant, to) : undefined;
+  const span = intervalParser(to)(constant);
+  return span && `(to_months(${span.months}) + to_days(${span.days}) + to_microseconds(${span.microseconds}))`;
+}
+
 /** With `orNull`, a value that does not convert gives null and not an error. */
 export function cast(value: Value, declared: DataType, orNull = false): Value {
   const to = unsized(declared);
@@ -185,8 +215,7 @@ export function cast(value: Value, declared: DataType, orNull = false): Value {
       shown,
       label,
     });
-  const time = typeof constant === "string" && isDatetime(to) ? constantTime(constant, to) : undefined;
-  const plain = time ?? (plainlyFits(value, to) ? as(value, to) : undefined);
+  const plain = fromConstantText(constant, to) ?? (plainlyFits(value, to) ? as(value, to) : undefined);
   const result = plain ? typed(plain, to, false) : sharing([value], x => convert(x, to, orNull));
   const keepsValue = isNumeric(to) && typeof constant === "number" && (isIntegral(value.type) || isFloating(to));
   return result.with({

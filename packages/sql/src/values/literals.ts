@@ -5,6 +5,7 @@ import {
   countsMonths,
   type DataType,
   DOUBLE,
+  doubleText,
   fail,
   INT,
   INTERVAL_UNITS,
@@ -15,20 +16,14 @@ import {
   NULL,
   TIMESTAMP,
   typeOfValue,
+  unscaledDecimal,
 } from "#schema";
 import type { ExpressionOf } from "../model/expression.ts";
 import { unify } from "./casts.ts";
+import { fromUnscaled } from "./decimals.ts";
 import { INTERVAL_PARTS } from "./intervals.ts";
 import { listed, sql } from "./sql.ts";
 import { anyNullable, as, mapFrom, nullOf, struct, text, typed, type Value } from "./value.ts";
-
-/** A double as Java prints it. */
-function doubleText(value: number): string {
-  if (!Number.isFinite(value)) return String(value);
-  const isPlain = value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7);
-  const [digits, exponent] = (isPlain ? String(value) : value.toExponential()).split("e");
-  return `${digits.includes(".") ? digits : `${digits}.0`}${exponent ? `E${Number(exponent)}` : ""}`;
-}
 
 /** Java gives a decimal below a millionth an exponent. */
 function exactText(digits: string): string {
@@ -42,7 +37,12 @@ export function numberValue(digits: string, type: DataType): Value {
   // A long that a JavaScript number would round must not be mistaken for that number.
   const constant = type.kind === "long" && !Number.isSafeInteger(number) ? undefined : number;
   const count = isIntegral(type) ? digits.replace(/^-?0*(?=\d)/, "").length : undefined;
-  return typed(as(`'${digits}'`, type), type, false).with({ shown, constant, digits: count });
+  // DuckDB misreads some exponents when it makes a decimal.
+  const hasExponent = type.kind === "decimal" && digits.includes("e");
+  const piece = hasExponent
+    ? fromUnscaled(`'${unscaledDecimal(digits, type.precision, type.scale)}'`, type)
+    : as(`'${digits}'`, type);
+  return typed(piece, type, false).with({ shown, constant, digits: count });
 }
 
 export const intValue = (value: number): Value => numberValue(String(value), INT);

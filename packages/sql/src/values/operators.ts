@@ -27,7 +27,7 @@ import { addDecimals, decimalRemainder, divideDecimals, multiplyDecimals, wholeQ
 import { intervalOf, isMixed, totalOf } from "./intervals.ts";
 import { checkOrderable, orderKey } from "./ordering.ts";
 import { listed, print, type Sql, sql } from "./sql.ts";
-import { anyNullable, as, described, raiseAs, sharing, typed, type Value, when } from "./value.ts";
+import { anyNullable, as, described, nullOf, raiseAs, sharing, typed, type Value, when } from "./value.ts";
 
 function mismatch(operator: string, a: Value, b: Value): never {
   return fail(
@@ -152,10 +152,22 @@ function temporal(operator: "+" | "-", a: Value, b: Value): Value | undefined {
   return result(sql`(${as(x, TIMESTAMP_NTZ)} - ${as(y, TIMESTAMP_NTZ)})`, interval("day", "second"));
 }
 
+const isLikeInterval = (a: Value, b: Value): boolean =>
+  a.type.kind === "interval" &&
+  b.type.kind === "interval" &&
+  !isMixed(a.type) &&
+  commonType(a.type, b.type) !== undefined;
+
 /** With `orNull`, dividing by zero gives null. */
 export function arithmetic(operator: Arithmetic, a: Value, b: Value, orNull = false): Value {
   const isTemporal = ({ type }: Value): boolean => isDatetime(type) || type.kind === "interval";
   if (!isTemporal(a) && !isTemporal(b)) return numeric(operator, a, b, orNull);
+  if ((operator === "+" || operator === "-") && [a, b].some(({ type }) => type.kind === "null")) {
+    const { type } = isTemporal(a) ? a : b;
+    // The null is taken for an interval, except where it is the other end of one.
+    if (type.kind === "interval" || (operator === "+" && type.kind !== "date")) return typed(nullOf(type), type);
+  }
+  if (operator === "div" && isLikeInterval(a, b)) return numeric(operator, totalOf(a), totalOf(b), orNull);
   if (operator === "+") return temporal("+", a, b) ?? temporal("+", b, a) ?? mismatch(operator, a, b);
   if (operator === "-") return temporal("-", a, b) ?? mismatch(operator, a, b);
   if ((operator === "*" || operator === "/") && a.type.kind === "interval" && !isTemporal(b))

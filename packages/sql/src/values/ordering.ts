@@ -1,16 +1,18 @@
 // Spark's order of values.
 
-import { BOOLEAN, type DataType, fail, sameType } from "#schema";
+import { BOOLEAN, type DataType, fail, holdsType, sameType } from "#schema";
 import type { SortKey } from "../model/expression.ts";
 import { type Sql, sql } from "./sql.ts";
 import { described, entriesOf, fieldsOf, mapFrom, mapItems, struct, typed, unlessNull, type Value } from "./value.ts";
 
-function holdsMap(type: DataType): boolean {
-  if (type.kind === "array") return holdsMap(type.element);
-  return type.kind === "struct" ? type.fields.some(field => holdsMap(field.type)) : type.kind === "map";
-}
+const holdsMap = (type: DataType): boolean => holdsType(type, ({ kind }) => kind === "map");
 
 export function checkOrderable(value: Value, what: string): void {
+  if (holdsType(value.type, ({ kind }) => kind === "variant"))
+    fail(
+      "DATATYPE_MISMATCH.INVALID_ORDERING_TYPE",
+      `Cannot ${what} ${described(value)}: variants have no order. Cast it first.`,
+    );
   if (holdsMap(value.type))
     fail(
       "DATATYPE_MISMATCH.INVALID_ORDERING_TYPE",

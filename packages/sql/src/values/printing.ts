@@ -1,6 +1,7 @@
 // Values as text, the way Spark's casts and `show` write them.
 
 import { INTERVAL_UNITS, type IntervalType, STRING, TIMESTAMP_NTZ } from "#schema";
+import { builtin } from "./builtins.ts";
 import { INTERVAL_PARTS, isMixed, totalOf } from "./intervals.ts";
 import { listed, type Sql, sql } from "./sql.ts";
 import { as, entriesOf, fieldsOf, mapItems, sharing, typed, unlessNull, type Value, variable, when } from "./value.ts";
@@ -33,8 +34,18 @@ function floatingText(x: Value): Sql {
     WHEN isinf(${x}) THEN ${when(sql`${x} < 0`, "'-Infinity'", "'Infinity'")} ELSE ${scientific} END`;
 }
 
+/** Such as `1 years 2 days 0.5 seconds`. */
+function calendarText(x: Value): Sql {
+  const fraction = sql`CAST(CAST(datepart('microsecond', ${x}) AS DECIMAL(12,0)) * 0.000001 AS VARCHAR)`;
+  const amounts = ["year", "month", "day", "hour", "minute"].map(
+    unit => sql`nullif(datepart('${unit}', ${x}), 0) || ' ${unit}s'`,
+  );
+  amounts.push(sql`nullif(rtrim(rtrim(${fraction}, '0'), '.'), '0') || ' seconds'`);
+  return unlessNull([x], sql`coalesce(nullif(concat_ws(' ', ${listed(amounts)}), ''), '0 seconds')`);
+}
+
 function intervalText(x: Value, type: IntervalType): Sql {
-  if (isMixed(type)) return sql`CAST(${x} AS VARCHAR)`;
+  if (isMixed(type)) return calendarText(x);
   const total = totalOf(x);
   const units = INTERVAL_UNITS.slice(INTERVAL_UNITS.indexOf(type.start), INTERVAL_UNITS.indexOf(type.end) + 1);
   const parts = units.map((unit, index) => {
@@ -81,6 +92,8 @@ export function toText(value: Value, forDisplay = false): Value {
         return timeText(x);
       case "interval":
         return intervalText(x, type);
+      case "variant":
+        return builtin("variantJson", [x], STRING);
       case "binary":
         return forDisplay
           ? sql`('[' || rtrim(regexp_replace(hex(${x}), '..', '\\0 ', 'g')) || ']')`

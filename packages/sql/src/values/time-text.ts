@@ -12,15 +12,17 @@ import {
   patternPieces,
   quoteText,
   SHORT_MONTHS,
+  STRING,
   TIMESTAMP,
   TIMESTAMP_NTZ,
   type TimeExpression,
   type TimeField,
   timeExpression,
+  timeZoneNamed,
 } from "#schema";
 import { instantOf } from "./clocks.ts";
 import { listed, type Sql, sql } from "./sql.ts";
-import { as, bound, tryAs, type Value, when } from "./value.ts";
+import { as, bound, raiseAs, tryAs, typed, type Value, when } from "./value.ts";
 
 /** Hands `build` the groups of an expression, each null if it matched nothing. Null if the text does not match. */
 function withGroups(text: Sql, source: string, count: number, build: (...groups: Sql[]) => Sql): Sql {
@@ -33,7 +35,7 @@ function withGroups(text: Sql, source: string, count: number, build: (...groups:
 }
 
 /** Null if there is no such zone. */
-function instantIn(local: Sql, zone: Sql): Sql {
+export function instantIn(local: Sql, zone: Sql): Sql {
   const byOffset = withGroups(sql`regexp_replace(${zone}, '^[Zz]$', '')`, OFFSET_EXPRESSION, 4, (sign, ...parts) => {
     const [hours, minutes, seconds] = parts.map(part => sql`coalesce(${as(part, LONG)}, 0)`);
     const size = sql`(${hours} * 3600 + ${minutes} * 60 + ${seconds})`;
@@ -42,6 +44,14 @@ function instantIn(local: Sql, zone: Sql): Sql {
   });
   const isRegion = sql`regexp_full_match(${zone}, '\\w+(/.+)?') AND ${tryAs(sql`'2000-01-01 00:00:00 ' || ${zone}`, TIMESTAMP)} IS NOT NULL`;
   return sql`coalesce(${byOffset}, ${when(isRegion, instantOf(local, zone))})`;
+}
+
+/** Fails if there is no such zone. Both should be cheap to repeat. */
+export function instantAt(local: Sql, zone: Sql): Sql {
+  const refusal = raiseAs(
+    "INVALID_TIMEZONE",
+  )`There is no time zone '${typed(zone, STRING)}'. Write one such as Europe/Paris or +01:00.`;
+  return when(sql`${local} IS NOT NULL AND ${zone} IS NOT NULL`, sql`coalesce(${instantIn(local, zone)}, ${refusal})`);
 }
 
 /** A field as a number. The era and the half of the day count from 0. */
@@ -178,8 +188,10 @@ const DAYS_AHEAD = new Map(Object.entries({ yesterday: -1, today: 0, tomorrow: 1
 export function constantTime(text: string, to: DataType): Sql | undefined {
   if (new RegExp(`^${PLAIN_TIME}$`).test(text) && dateParser()(text))
     return fromClock(as(quoteText(text), TIMESTAMP_NTZ), to);
-  const word = text.trim().toLowerCase();
-  if (word === "now") return as("now()", to);
+  // A zone may follow the word, and changes nothing.
+  const [, written = "", zone] = /^([a-z]+)\s*(.*)$/i.exec(text.trim()) ?? [];
+  const word = !zone || timeZoneNamed(zone) ? written.toLowerCase() : "";
+  if (word === "now" && !zone) return as("now()", to);
   if (word === "epoch") return to.kind === "timestamp" ? "make_timestamptz(0)" : as("'1970-01-01'", to);
   return DAYS_AHEAD.has(word) ? fromClock(sql`(${as("now()", DATE)} + ${DAYS_AHEAD.get(word)!})`, to) : undefined;
 }

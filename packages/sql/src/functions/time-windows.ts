@@ -1,0 +1,63 @@
+// Windows of time, to group by.
+import { intervalParser } from "#builtins";
+import { arrayOf, CALENDAR, fail, isDatetime, LONG, TokenCursor } from "#schema";
+import { intervalLiteral } from "../parser/literals.ts";
+import { cast } from "../values/casts.ts";
+import { type Sql, sql } from "../values/sql.ts";
+import { described, fieldsOf, mapItems, struct, typed, type Value, when } from "../values/value.ts";
+import { type Definition, dynamic, type Generated } from "./definition.ts";
+
+function microsOf({ constant, shown }: Value): number {
+  const span = intervalLiteral(new TokenCursor(String(constant)));
+  if (span.kind !== "interval" || span.months !== 0) fail(`A window is measured in weeks or less, not '${shown}'.`);
+  return Number(span.micros);
+}
+
+export const spanOf = (start: Value, end: Value): Value =>
+  struct([
+    ["start", start],
+    ["end", end],
+  ]);
+
+/** The windows that hold a time. They start at multiples of `slide` from the epoch, moved by `start`. */
+function timeWindows(time: Value, duration: Value, slide = duration, start?: Value): Generated {
+  const [length, step, shift] = [microsOf(duration), microsOf(slide), start ? microsOf(start) : 0];
+  if (step <= 0 || step > length) fail(`A window of '${duration.shown}' cannot slide by '${slide.shown}'.`);
+  const micros = sql`epoch_us(${time})`;
+  const latest = sql`(${micros} - ((${micros} - ${shift}) % ${step} + ${step}) % ${step})`;
+  const starts = typed(sql`range(${latest}, ${micros} - ${length}, -${step})`, arrayOf(LONG, false));
+  const edge = (piece: Sql): Value =>
+    typed(sql`${time.type.kind === "timestamp" ? "make_timestamptz" : "make_timestamp"}(${piece})`, time.type);
+  return {
+    items: mapItems(starts, first => spanOf(edge(first), edge(sql`${first} + ${length}`))),
+    spread: false,
+    name: "window",
+  };
+}
+
+/** A row's own session, unless its gap is not above zero. lowering/sessions.ts joins those that touch. */
+function session(time: Value, given: Value): Generated {
+  const gap = given.type.kind === "interval" ? given : cast(given, CALENDAR);
+  if (typeof given.constant === "string" && !intervalParser(CALENDAR)(given.constant))
+    fail(`'${given.constant}' is no gap. Write one such as '5 minutes'.`);
+  const end = typed(sql`(${time} + ${gap})`, time.type);
+  const span = spanOf(time.with({ nullable: true }), end);
+  const items = typed(when(sql`${end} > ${time}`, sql`[${span}]`), arrayOf(span.type, false));
+  return { items, spread: false, name: "session_window", isSession: true };
+}
+
+function lastInstant(window: Value): Value {
+  const end = fieldsOf(window).find(field => field.shown === "end" && isDatetime(field.type));
+  if (!end) return fail(`window_time needs a column that window or session_window made, not ${described(window)}.`);
+  return typed(sql`(${end} - to_microseconds(1))`, end.type);
+}
+
+export const TIME_WINDOWS = {
+  session_window: { kind: "generator", signature: "time timestamp, gap value", lower: session },
+  window: {
+    kind: "generator",
+    signature: "time timestamp, duration text, slide? text, start? text",
+    lower: timeWindows,
+  },
+  window_time: dynamic("window any", lastInstant),
+} satisfies Record<string, Definition>;
