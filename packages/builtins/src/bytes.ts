@@ -19,9 +19,13 @@ const BEYOND: Record<string, RegExp> = { "US-ASCII": /\P{ASCII}/u, "ISO-8859-1":
 
 export const encodeText = strict((text: string, name: string) => {
   const charset = charsetOf(name);
-  if (BEYOND[charset]?.test(text)) throw new HibanaError(`'${text.slice(0, 100)}' has a character that ${charset} lacks. Use UTF-8.`);
+  if (BEYOND[charset]?.test(text))
+    throw new HibanaError(`'${text.slice(0, 100)}' has a character that ${charset} lacks. Use UTF-8.`);
   if (charset in BEYOND) return Buffer.from(text, "latin1");
-  return iconv().encode(charset === "UTF-16" && text ? `\ufeff${text}` : text, hasTwoOrders(charset) ? `${charset}BE` : charset);
+  return iconv().encode(
+    charset === "UTF-16" && text ? `\ufeff${text}` : text,
+    hasTwoOrders(charset) ? `${charset}BE` : charset,
+  );
 });
 
 export const decodeText = strict((given: Uint8Array, name: string) => {
@@ -29,7 +33,9 @@ export const decodeText = strict((given: Uint8Array, name: string) => {
   const encoding = hasTwoOrders(charset) ? charset + (bytes[0] === 0xff && bytes[1] === 0xfe ? "LE" : "BE") : charset;
   const text = charset in BEYOND ? bytes.toString("latin1") : iconv().decode(bytes, encoding, { stripBOM: false });
   if (BEYOND[charset]?.test(text) ?? (/\p{Cs}/u.test(text) || !bytes.equals(iconv().encode(text, encoding))))
-    throw new HibanaError(`The bytes ${bytes.toString("hex", 0, 50)} are not ${charset}. Name the character set that they have.`);
+    throw new HibanaError(
+      `The bytes ${bytes.toString("hex", 0, 50)} are not ${charset}. Name the character set that they have.`,
+    );
   return hasTwoOrders(charset) ? text.replace(/^\ufeff/, "") : text;
 });
 

@@ -144,7 +144,9 @@ export const DISTRIBUTIONS = {
   count_min_sketch: aggregate("column any, epsilon double, confidence double, seed long", countMinSketch),
   histogram_numeric: aggregate("x number, bins int", histogram),
   median: aggregate("x any", (fold, given) => ofDoubles(given, "median", x => typed(fold("median", [x]), DOUBLE))),
-  mode: aggregate("x? any, deterministic? boolean", mode, { shown: (x = "", takesLeast) => (takesLeast === "true" ? `mode() WITHIN GROUP (ORDER BY ${x} DESC)` : `mode(${x})`) }),
+  mode: aggregate("x? any, deterministic? boolean", mode, {
+    shown: (x = "", takesLeast) => (takesLeast === "true" ? `mode() WITHIN GROUP (ORDER BY ${x} DESC)` : `mode(${x})`),
+  }),
   percentile: aggregate("x any, share any, frequency integral = 1", (fold, given, shares, frequency) =>
     ofDoubles(given, "percentile", x =>
       frequency.constant === 1 ? quantile(fold, "quantile_cont", x, shares) : weighted(fold, x, shares, frequency),
