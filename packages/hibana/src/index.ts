@@ -57,6 +57,9 @@ export {
   DateType,
   DayTimeIntervalType,
   DecimalType,
+  type DeltaMergeBuilder,
+  type DeltaOptimizeBuilder,
+  DeltaTable,
   DoubleType,
   FloatType,
   functions,
@@ -81,4 +84,5 @@ export {
   type WindowSpec,
   YearMonthIntervalType,
 } from "#sql";
+export { DeltaConflictError } from "#tables";
 export { SparkSession, SparkSessionBuilder } from "./session.ts";

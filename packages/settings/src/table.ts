@@ -183,6 +183,25 @@ export const APPLICATION_SETTINGS = {
     default: "false",
     description: "Give a DataFrame the columns of all its Parquet files, as the option mergeSchema does.",
   },
+  "spark.databricks.delta.schema.autoMerge.enabled": {
+    type: boolean,
+    default: "false",
+    description: "Add new columns to a Delta table in every write and merge, as the option mergeSchema does.",
+  },
+  "spark.databricks.delta.retentionDurationCheck.enabled": {
+    type: boolean,
+    default: "true",
+    description: "Refuse a VACUUM that retains less than the Delta table's own retention.",
+  },
+  "spark.databricks.delta.optimize.maxFileSize": {
+    type: size(1),
+    default: "1g",
+    description: "The size of the files that OPTIMIZE aims for.",
+  },
+  "spark.databricks.delta.commitInfo.userMetadata": {
+    type: text,
+    description: "A note that each Delta commit keeps in the table's history.",
+  },
   "spark.sql.cteRecursionLevelLimit": {
     type: integer(-1, 2 ** 31 - 1),
     default: "100",

@@ -3,6 +3,8 @@
 export { splitStatements } from "#schema";
 export type { Catalog, CatalogColumn, CatalogDatabase, CatalogFunction, CatalogTable } from "./api/catalog.ts";
 export { Column, type ColumnOrName } from "./api/column.ts";
+export type { DeltaMergeBuilder } from "./api/delta-merge-builder.ts";
+export { type DeltaOptimizeBuilder, DeltaTable } from "./api/delta-table.ts";
 export type { Row } from "./api/frame/base.ts";
 export { DataFrame } from "./api/frame/data-frame.ts";
 export { functions, type UserDefinedFunction } from "./api/functions.ts";

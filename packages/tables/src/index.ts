@@ -1,2 +1,3 @@
 export * from "./catalog/index.ts";
+export * from "./delta/index.ts";
 export * from "./jdbc/index.ts";

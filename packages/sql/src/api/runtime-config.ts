@@ -10,7 +10,7 @@ import {
 } from "#settings";
 import type { Workspace } from "./workspace.ts";
 
-const isOfSql = (key: string): boolean => requireText("A setting's key", key).startsWith("spark.sql.");
+const isOfSql = (key: string): boolean => /^spark\.(sql|databricks\.delta)\./.test(requireText("A setting's key", key));
 
 /**
  * The session's settings. Those of SQL can be changed, for the queries that start afterwards.

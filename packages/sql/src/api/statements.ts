@@ -2,11 +2,13 @@
 
 import type { Relation } from "../model/relation.ts";
 import type { Cursor, Parameters } from "../parser/cursor.ts";
+import { deltaStatement } from "../parser/delta-statements.ts";
 import { query } from "../parser/queries.ts";
 import { sessionStatement } from "../parser/session-statements.ts";
 import { showStatement } from "../parser/show-statements.ts";
 import { parseWhole } from "../parser/statements.ts";
 import { tableStatement } from "../parser/table-statements.ts";
+import { runDeltaStatement } from "./delta-statements.ts";
 import { runSessionStatement } from "./session-statements.ts";
 import { runShowStatement } from "./show-statements.ts";
 import { runTableStatement } from "./table-statements.ts";
@@ -31,6 +33,7 @@ function family<Statement>(
 
 /** The first that knows a statement gets it, so `DESCRIBE HISTORY t` must stand above `DESCRIBE t`. */
 const FAMILIES: Family[] = [
+  family(deltaStatement, runDeltaStatement),
   // Those that take whatever begins with their first word come last.
   family(tableStatement, runTableStatement),
   family(showStatement, runShowStatement),

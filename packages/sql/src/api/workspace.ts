@@ -21,7 +21,15 @@ import type { CacheEntry } from "../lowering/context.ts";
 import type { Destination } from "../lowering/output.ts";
 import { Deferred } from "../model/deferred.ts";
 import type { UserFunction } from "../model/expression.ts";
-import { type Catalog, derive, NO_NAMES, NO_ROWS, type Relation, type View } from "../model/relation.ts";
+import {
+  type Catalog,
+  derive,
+  NO_NAMES,
+  NO_ROWS,
+  type Relation,
+  type TimeTravel,
+  type View,
+} from "../model/relation.ts";
 import type { TableLocation } from "../sources/contract.ts";
 import { formatNamed, isFormat, sourceFor } from "../sources/registry.ts";
 import { type Command, CommandQueue } from "./command-queue.ts";
@@ -206,6 +214,13 @@ export class Workspace {
 
   async openPath(format: string, path: string): Promise<Source> {
     return (await sourceFor(format)).open(this, { paths: [path], options: {} });
+  }
+
+  async openAsOf(table: string[], asOf: TimeTravel): Promise<Source> {
+    const { name, format, path, options } = await this.locateTable(table);
+    const source = await sourceFor(format);
+    if (!source.keepsVersions) fail(`${name} is ${format}, which keeps no old versions. Only a Delta table does.`);
+    return source.open(this, { paths: [path!], options, asOf });
   }
 
   /** The relation, with its names bound to what they mean now. */

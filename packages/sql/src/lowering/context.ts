@@ -3,7 +3,7 @@
 import type { Execution, Query, Source, Udf } from "../execution/contract.ts";
 import type { RowIdentity } from "../functions/definition.ts";
 import type { Expression, UserFunction, WindowDefinition } from "../model/expression.ts";
-import type { Catalog, CommonTable, Relation } from "../model/relation.ts";
+import type { Catalog, CommonTable, Relation, TimeTravel } from "../model/relation.ts";
 import { columnNamed, listed, print, type Sql, type SqlTree, sourceSql, sql, usesOf } from "../values/sql.ts";
 import { type Attribute, typed, type Value } from "../values/value.ts";
 import { From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
@@ -30,6 +30,7 @@ export interface Environment {
   isFormat(name: string): boolean;
   /** For a table that is named as parquet.`path`. */
   openPath(format: string, path: string): Promise<Source>;
+  openAsOf(table: string[], asOf: TimeTravel): Promise<Source>;
 }
 
 /** The state of lowering one query. */

@@ -1,5 +1,6 @@
 // Relations that have no input: views, files, ranges and inline tables.
 
+import { remembered } from "#base";
 import { fail, isIntegral, LONG } from "#schema";
 import { noSuchTable, temporaryViewIn } from "../catalog/names.ts";
 import type { Source } from "../execution/contract.ts";
@@ -34,6 +35,12 @@ export function wholeNumber(expression: Expression, what: string, context: Conte
 
 export function lowerTable(relation: RelationOf<"table">, context: Context): LoweredRelation {
   const { lowering, catalog, commonTables, openViews } = context;
+  const { asOf } = relation;
+  if (asOf) {
+    const open = (): Promise<Source> => lowering.environment.openAsOf(relation.path, asOf);
+    const source = remembered(filesNamed, relation, () => new Deferred(open));
+    return lowerRelation({ kind: "alias", input: { kind: "source", source }, name: relation.path.at(-1) }, context);
+  }
   const name = relation.path.join(".");
   const common = commonTables.get(name.toLowerCase());
   if (common) return "read" in common ? common.read(context) : lowerCommonTable(common, context);

@@ -32,6 +32,9 @@ export const NO_NAMES: Catalog = {
   database: "default",
 };
 
+/** Which version of a table is meant. */
+export type TimeTravel = { version: unknown } | { timestamp: Expression };
+
 export interface CommonTable {
   name: string;
   columns?: string[];
@@ -74,7 +77,7 @@ export type Relation = {
   at?: Position | CallSite;
 } /** Files have `relist`, which gives them as they are by then. */ & (
   | { kind: "source"; source: Deferred<Source>; relist?(): Relation }
-  | { kind: "table"; path: string[] }
+  | { kind: "table"; path: string[]; asOf?: TimeTravel }
   | { kind: "table-function"; name: string; args: Expression[] }
   /** Fixes what the names inside mean. */
   | { kind: "scoped"; input: Relation; catalog: Catalog }

@@ -1,7 +1,7 @@
 // The FROM clause.
 import { fail } from "#schema";
 import { call, type Expression } from "../model/expression.ts";
-import { type JoinType, type Relation, randomSeed } from "../model/relation.ts";
+import { type JoinType, type Relation, randomSeed, type TimeTravel } from "../model/relation.ts";
 import { pivot, unpivot } from "../model/reshaping.ts";
 import type { Cursor } from "./cursor.ts";
 import { expression, namedExpression, operation, seesAlias } from "./expressions.ts";
@@ -98,9 +98,20 @@ function unpivotClause(cursor: Cursor, input: Relation): Relation {
   });
 }
 
+/** `VERSION AS OF 3` or `TIMESTAMP AS OF …`, if one comes next. */
+export function timeTravel(cursor: Cursor): TimeTravel | undefined {
+  const accept = (...words: string[]): boolean =>
+    words.some(word => cursor.accept("FOR", word, "AS", "OF") || cursor.accept(word, "AS", "OF"));
+  if (accept("TIMESTAMP", "SYSTEM_TIME")) return { timestamp: operation(cursor) };
+  if (!accept("VERSION", "SYSTEM_VERSION")) return undefined;
+  const given = cursor.parameter();
+  if (given) return given.kind === "value" ? { version: given.value } : cursor.unexpected("a version");
+  return { version: cursor.peek().kind === "string" ? cursor.string() : cursor.number() };
+}
+
 export function tableName(cursor: Cursor): Relation {
   const at = cursor.position;
-  return { kind: "table", path: dottedName(cursor), at };
+  return { kind: "table", path: dottedName(cursor), asOf: timeTravel(cursor), at };
 }
 
 export function inlineTable(cursor: Cursor): Relation {
@@ -113,7 +124,7 @@ export function inlineTable(cursor: Cursor): Relation {
   return aliased(cursor, { kind: "values", rows: cursor.list(row), at });
 }
 
-function table(cursor: Cursor): Relation {
+export function table(cursor: Cursor): Relation {
   if (cursor.sees("VALUES")) return inlineTable(cursor);
   let relation: Relation;
   if (cursor.sees("(")) {

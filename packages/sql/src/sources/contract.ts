@@ -6,7 +6,7 @@ import type { Settings } from "#settings";
 import type { TableColumn } from "#tables";
 import type { Execution, Query, Source } from "../execution/contract.ts";
 import type { Destination } from "../lowering/output.ts";
-import type { Relation } from "../model/relation.ts";
+import type { Relation, TimeTravel } from "../model/relation.ts";
 import type { TableChange } from "../model/table-statements.ts";
 import type { Options } from "./options.ts";
 
@@ -25,6 +25,7 @@ export interface ReadRequest {
   options: Options;
   /** The user's schema, if there is one. */
   fields?: Field[];
+  asOf?: TimeTravel;
 }
 
 export const WRITE_MODES = ["error", "overwrite", "append", "ignore"] as const;
@@ -68,6 +69,8 @@ export interface TableSource {
   alter?(host: SourceHost, table: TableLocation, change: TableChange): Promise<void>;
   /** What the format itself keeps about a table. Without it, `open` gives the columns. */
   describe?(host: SourceHost, table: TableLocation): Promise<Partial<TableDefinition>>;
+  /** Whether it takes a request's `asOf`. */
+  keepsVersions?: boolean;
   /** Finds the table's schema and what it holds now. */
   open(host: SourceHost, request: ReadRequest): Promise<Source>;
   /** Commits all of the rows or none. */

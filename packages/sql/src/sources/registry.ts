@@ -27,6 +27,7 @@ const LACKING = new Map([
 /** By the format's name in lower case. Each is loaded on first use. */
 const sources = new Map<string, () => Promise<TableSource>>([
   ...FILES,
+  ["delta", async () => (await import("./delta/source.ts")).deltaSource],
   ["jdbc", async () => (await import("./jdbc/source.ts")).jdbcSource],
 ]);
 

@@ -1,0 +1,214 @@
+// Expressions that bring values into a table's types, and that refuse the rows which break its rules.
+
+import {
+  arrayOf,
+  column,
+  type DataType,
+  type Field,
+  fail,
+  isIntegral,
+  isNumeric,
+  losslessType,
+  mapOf,
+  STRING,
+  sameName,
+  sameType,
+  structOf,
+  typeName,
+} from "#schema";
+import { CONSTRAINT_PREFIX, type DeltaDefinition, type DeltaField, fieldsAtAnyDepth } from "#tables";
+import { binary, call, type Expression, literal, not, ordinal } from "../../model/expression.ts";
+import { parseExpression } from "../../parser/statements.ts";
+
+export const isNull = (value: Expression): Expression => ({ kind: "unary", operator: "IS NULL", value });
+export const isTrue = (test: Expression): Expression => binary("<=>", test, literal(true));
+export const fieldOf = (value: Expression, name: string): Expression => ({
+  kind: "extract",
+  value,
+  key: literal(name),
+});
+export const anyOf = (tests: Expression[]): Expression => tests.reduce((a, b) => binary("OR", a, b));
+
+export const firstOf = (branches: [Expression, Expression][], otherwise: Expression): Expression =>
+  branches.length > 0 ? { kind: "case", branches, otherwise } : otherwise;
+
+/** With no notes, and null allowed everywhere. `nameOf` may rename its fields. */
+export function loosened(type: DataType, nameOf = (field: DeltaField): string => field.name): DataType {
+  if (type.kind === "struct")
+    return structOf(type.fields.map(field => column(nameOf(field), loosened(field.type, nameOf))));
+  if (type.kind === "array") return arrayOf(loosened(type.element, nameOf));
+  return type.kind === "map" ? mapOf(loosened(type.key, nameOf), loosened(type.value, nameOf)) : type;
+}
+
+export const castTo = (value: Expression, type: DataType): Expression => ({
+  kind: "cast",
+  value,
+  type: loosened(type),
+});
+
+export const structFrom = (fields: Field[], valueFor: (field: Field) => Expression): Expression =>
+  call("named_struct", ...fields.flatMap(field => [literal(field.name), valueFor(field)]));
+
+const refusal = (...parts: Expression[]): Expression => call("raise_error", call("concat", ...parts));
+const shown = (value: Expression): Expression => call("coalesce", castTo(value, STRING), literal("NULL"));
+
+let variablesMade = 0;
+
+function lambda(count: number, body: (...values: Expression[]) => Expression): Expression {
+  const parameters = Array.from({ length: count }, () => `delta_item_${variablesMade++}`);
+  return {
+    kind: "lambda",
+    parameters,
+    body: body(...parameters.map((name): Expression => ({ kind: "column", path: [name] }))),
+  };
+}
+
+/** What to do with a value whose type is not the column's. `path` names the column or field. */
+export type Conversion = (value: Expression, from: DataType, to: DataType, path: string) => Expression;
+
+/** As an assignment in SQL does. */
+export const byCasting: Conversion = (value, _, to) => castTo(value, to);
+
+/** As a save does: the value must arrive unchanged. JavaScript has one kind of number, so numbers are tried one by one. */
+export const withoutLoss: Conversion = (value, from, to, path) => {
+  const cure = "Cast the column, or replace the table with mode overwrite and the option overwriteSchema.";
+  const wider = losslessType(from, to);
+  if (wider && sameType(wider, to)) return castTo(value, to);
+  if (!isNumeric(from) || !isNumeric(to) || (isIntegral(to) && !isIntegral(from)))
+    fail(
+      `The column \`${path}\` is ${typeName(to)} in the Delta table, but ${typeName(from)} in the rows to write. ${cure}`,
+    );
+  const tried = (inner: Expression, type: DataType): Expression => ({ kind: "cast", value: inner, type, orNull: true });
+  const why = refusal(
+    literal(`The column \`${path}\` is ${typeName(to)} in the Delta table, which cannot hold `),
+    shown(value),
+    literal(`. ${cure}`),
+  );
+  return firstOf([[binary("<=>", tried(tried(value, to), from), value), tried(value, to)]], why);
+};
+
+export function refuseUnknown(given: Field[], own: Field[], prefix = ""): void {
+  const extra = given.filter(({ name }) => !own.some(field => sameName(field.name, name)));
+  if (extra.length === 0) return;
+  fail(
+    `The Delta table has no column ${extra.map(({ name }) => `\`${prefix}${name}\``).join(", ")}: its schema is ` +
+      `${typeName(structOf(own))}. Drop what is new, or add it to the table with the option mergeSchema, or in a merge ` +
+      "with schema evolution.",
+  );
+}
+
+/** The fields of structs are found by name, and those that are missing are null. */
+export function fitted(value: Expression, from: DataType, to: DataType, path: string, convert: Conversion): Expression {
+  if (sameType(from, to)) return value;
+  if (from.kind === "null") return castTo(value, to);
+  const inner = (a: DataType, b: DataType) => (item: Expression) => fitted(item, a, b, path, convert);
+  if (from.kind === "array" && to.kind === "array")
+    return call("transform", value, lambda(1, inner(from.element, to.element)));
+  if (from.kind === "map" && to.kind === "map") {
+    const keyed = call("transform_keys", value, lambda(2, inner(from.key, to.key)));
+    return call(
+      "transform_values",
+      keyed,
+      lambda(2, (_, item) => inner(from.value, to.value)(item)),
+    );
+  }
+  if (from.kind !== "struct" || to.kind !== "struct") return convert(value, from, to, path);
+  refuseUnknown(from.fields, to.fields, `${path}.`);
+  const rebuilt = structFrom(to.fields, ({ name, type }) => {
+    const found = from.fields.find(field => sameName(field.name, name));
+    return found
+      ? fitted(fieldOf(value, found.name), found.type, type, `${path}.${name}`, convert)
+      : castTo(literal(null), type);
+  });
+  return firstOf([[isNull(value), castTo(literal(null), to)]], rebuilt);
+}
+
+const noteOf = ({ metadata }: DeltaField, name: string): string | undefined => metadata?.[name] as string | undefined;
+
+export function generatorOf(field: DeltaField): Expression | undefined {
+  const text = noteOf(field, "delta.generationExpression");
+  return text === undefined ? undefined : castTo(parseExpression(text), field.type);
+}
+
+/** What a new row gets in a column for which it has no value. */
+export function defaultOf(field: DeltaField): Expression {
+  const text = noteOf(field, "CURRENT_DEFAULT");
+  return castTo(text === undefined ? literal(null) : parseExpression(text), field.type);
+}
+
+/** Something that each row must make true. */
+export interface Rule {
+  test: Expression;
+  /** What to say of a row that does not. */
+  broken: string;
+}
+
+/** Tests for a null where the type allows none, at any depth. */
+function nullsIn(value: Expression, type: DataType, nullable: boolean): Expression[] {
+  const inList = (list: Expression, item: DataType, mayBeNull: boolean): Expression[] =>
+    nullsIn(value, item, mayBeNull).length > 0
+      ? [
+          call(
+            "exists",
+            list,
+            lambda(1, each => anyOf(nullsIn(each, item, mayBeNull))),
+          ),
+        ]
+      : [];
+  const inside =
+    type.kind === "struct"
+      ? type.fields.flatMap(field => nullsIn(fieldOf(value, field.name), field.type, field.nullable))
+      : type.kind === "array"
+        ? inList(value, type.element, type.containsNull)
+        : type.kind === "map"
+          ? inList(call("map_values", value), type.value, type.valueContainsNull)
+          : [];
+  return [...(nullable ? [] : [isNull(value)]), ...inside.map(test => binary("AND", not(isNull(value)), test))];
+}
+
+function rulesOfColumn(table: DeltaDefinition, field: DeltaField, index: number): Rule[] {
+  const { name, type, nullable } = field;
+  const rules: Rule[] = [];
+  // The log has one form for both.
+  const mayBeEmpty = type.kind === "string" && table.partitionFields.includes(field);
+  const nulls = nullsIn(mayBeEmpty ? call("nullif", ordinal(index), literal("")) : ordinal(index), type, nullable);
+  if (nulls.length > 0)
+    rules.push({
+      test: not(isTrue(anyOf(nulls))),
+      broken: `A row has a null in \`${name}\`, where the Delta table has NOT NULL`,
+    });
+  const generator = generatorOf(field);
+  if (generator) {
+    const broken = `A row's \`${name}\` differs from what the Delta table generates, ${noteOf(field, "delta.generationExpression")}`;
+    rules.push({ test: binary("<=>", ordinal(index), generator), broken });
+  }
+  for (const note of fieldsAtAnyDepth([field]).flatMap(each => noteOf(each, "delta.invariants") ?? [])) {
+    const text: string = JSON.parse(note).expression.expression;
+    rules.push({ test: parseExpression(text), broken: `A row breaks the Delta table's invariant (${text})` });
+  }
+  return rules;
+}
+
+export const constraintRule = (name: string, text: string): Rule => ({
+  test: parseExpression(text),
+  broken: `A row breaks the Delta table's CHECK constraint ${name} (${text})`,
+});
+
+/** For rows that have the table's columns, in its order. */
+export function rulesOf(table: DeltaDefinition): Rule[] {
+  const constraints = Object.entries(table.metadata.configuration).filter(([key]) => key.startsWith(CONSTRAINT_PREFIX));
+  return [
+    ...table.fields.flatMap((field, index) => rulesOfColumn(table, field, index)),
+    ...constraints.map(([key, text]) => constraintRule(key.slice(CONSTRAINT_PREFIX.length), text)),
+  ];
+}
+
+/** `value`, in a row that keeps the rules. A filter would not do, since the optimiser moves it to rows that are not written. */
+export const checked = (value: Expression, rules: Rule[]): Expression =>
+  firstOf(
+    rules.map(({ test, broken }) => [
+      not(isTrue(test)),
+      refusal(literal(`${broken}. Nothing was changed. Mend or leave out such rows.`)),
+    ]),
+    value,
+  );

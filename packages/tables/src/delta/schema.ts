@@ -1,0 +1,110 @@
+// A table's columns, as `schemaString` has them: Spark's types in JSON, with notes on each field.
+
+import { randomUUID } from "node:crypto";
+import { HibanaError } from "#base";
+import { arrayOf, type DataType, decimal, type Field, mapOf, type SimpleKind, structOf, typeName } from "#schema";
+
+/** The fields of a struct within it have notes too. */
+export interface DeltaField extends Field {
+  metadata?: Record<string, unknown>;
+}
+
+type JsonField = { name: string; type: JsonType; nullable: boolean; metadata?: Record<string, unknown> };
+
+type JsonType =
+  | string
+  | { type: "struct"; fields: JsonField[] }
+  | { type: "array"; elementType: JsonType; containsNull: boolean }
+  | { type: "map"; keyType: JsonType; valueType: JsonType; valueContainsNull: boolean }
+  | { type: "udt"; sqlType: JsonType };
+
+const PLAIN_TYPES = "boolean byte short integer long float double string binary date timestamp timestamp_ntz".split(
+  " ",
+);
+
+export const PHYSICAL_NAME = "delta.columnMapping.physicalName";
+export const COLUMN_ID = "delta.columnMapping.id";
+
+function typeOfJson(json: JsonType, name: string): DataType {
+  if (typeof json === "string") {
+    const digits = /^decimal\((\d+),\s*(\d+)\)$/.exec(json);
+    if (digits) return decimal(Number(digits[1]), Number(digits[2]));
+    if (json === "void") return { kind: "null" };
+    if (PLAIN_TYPES.includes(json)) return { kind: json as SimpleKind };
+    throw new HibanaError(
+      `The column ${name} of this Delta table has the type ${json}, which hibana lacks. Have the program that wrote ` +
+        "the table store it as another type.",
+    );
+  }
+  switch (json.type) {
+    case "struct":
+      return structOf(json.fields.map(field => ({ ...field, type: typeOfJson(field.type, field.name) })));
+    case "array":
+      return arrayOf(typeOfJson(json.elementType, name), json.containsNull);
+    case "map":
+      return mapOf(typeOfJson(json.keyType, name), typeOfJson(json.valueType, name), json.valueContainsNull);
+    case "udt":
+      return typeOfJson(json.sqlType, name);
+  }
+}
+
+function jsonOfType(type: DataType, name: string): JsonType {
+  switch (type.kind) {
+    case "struct":
+      return {
+        type: "struct",
+        fields: type.fields.map(({ name, type, nullable, metadata = {} }: DeltaField) => ({
+          name,
+          type: jsonOfType(type, name),
+          nullable,
+          metadata,
+        })),
+      };
+    case "array":
+      return { type: "array", elementType: jsonOfType(type.element, name), containsNull: type.containsNull };
+    case "map": {
+      const [keyType, valueType] = [type.key, type.value].map(side => jsonOfType(side, name));
+      return { type: "map", keyType, valueType, valueContainsNull: type.valueContainsNull };
+    }
+    case "interval":
+      throw new HibanaError(`A Delta table cannot hold the intervals of the column ${name}. Cast them to strings.`);
+    default:
+      return type.kind === "decimal" || type.kind === "null" ? typeName(type) : type.kind;
+  }
+}
+
+export const parseSchemaString = (text: string): DeltaField[] =>
+  (typeOfJson(JSON.parse(text), "") as { fields: DeltaField[] }).fields;
+
+export const schemaStringOf = (fields: DeltaField[]): string => JSON.stringify(jsonOfType(structOf(fields), ""));
+
+/** Changes every field, at any depth. `change` gets each with those inside it changed already. */
+export function mapFields<To extends Field>(fields: DeltaField[], change: (field: DeltaField) => To): To[] {
+  const within = (type: DataType): DataType => {
+    if (type.kind === "struct") return structOf(mapFields(type.fields, change));
+    if (type.kind === "array") return { ...type, element: within(type.element) };
+    return type.kind === "map" ? { ...type, key: within(type.key), value: within(type.value) } : type;
+  };
+  return fields.map(field => change({ ...field, type: within(field.type) }));
+}
+
+export function fieldsAtAnyDepth(fields: DeltaField[]): DeltaField[] {
+  const all: DeltaField[] = [];
+  mapFields(fields, field => all[all.push(field) - 1]);
+  return all;
+}
+
+/** Gives each field that lacks them an id and a physical name, which is its own name if files have it already. */
+export function withColumnIds(
+  fields: DeltaField[],
+  highestId: number,
+  keepsNames: boolean,
+): { fields: DeltaField[]; highestId: number } {
+  let id = highestId;
+  const mapped = mapFields(fields, field => {
+    if (field.metadata?.[COLUMN_ID] !== undefined) return field;
+    const physical = keepsNames ? field.name : `col-${randomUUID()}`;
+    return { ...field, metadata: { ...field.metadata, [COLUMN_ID]: ++id, [PHYSICAL_NAME]: physical } };
+  });
+  return { fields: mapped, highestId: id };
+}
