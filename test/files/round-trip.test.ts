@@ -22,13 +22,6 @@ const unordered = (rows: unknown[]) =>
 
 const emptyAsNull = row => Object.fromEntries(Object.entries(row).map(([name, v]) => [name, v === "" ? null : v]));
 
-function withoutMinusZero(value) {
-  if (Array.isArray(value)) return value.map(withoutMinusZero);
-  if (value instanceof Map) return new Map(withoutMinusZero([...value]));
-  const isStruct = value && Object.getPrototypeOf(value) === Object.prototype;
-  return isStruct ? Object.fromEntries(withoutMinusZero(Object.entries(value))) : value === 0 ? 0 : value;
-}
-
 const RDD_APIS = {
   csv: {
     save: (rdd, path, _, options) => rdd.saveAsCsvFile(path, options),
@@ -61,8 +54,7 @@ test.each(["csv", "json", "parquet"])("a table comes back equal from %s", { time
       await spark.createDataFrame(rows, schema).write.format(format).save(byFrame, saving);
       setZone(to);
       for (const path of [byRdd, byFrame]) {
-        // As in JSON.stringify, the text of a JavaScript -0 is 0.
-        const expected = unordered(path === byRdd && format !== "parquet" ? withoutMinusZero(kept) : kept);
+        const expected = unordered(kept);
         const frame = spark.read.format(format).load(path, format === "parquet" ? options : { ...options, schema });
         expect(unordered(await frame.collect()), `${path} as a DataFrame`).toEqual(expected);
         const records = await RDD_APIS[format].read(path, schema, options).collect();

@@ -78,6 +78,8 @@ export interface CsvSource {
   footerCheck?: FooterCheck;
   /** What every file's header must say, unless that is not checked. */
   headerNames?: string[];
+  /** The file in which the separator was found, if no header shows that the others have it too. */
+  separatorFrom?: string;
   columns: Field[];
   /** Where inference found a local form: how each column differs from `syntax`. */
   columnSyntax?: (Partial<FieldSyntax> | undefined)[];
@@ -126,7 +128,7 @@ export interface JsonSource {
   folderColumns: Field[];
   /** For a DataFrame: the columns into which each value is fitted. */
   table?: { columns: Field[]; syntax: FieldSyntax };
-  /** In place of its values, each range gives one record: their columns. It needs the syntax of `table`. */
+  /** In place of its values, each range gives one record: its `JsonEvidence`. It needs the syntax of `table`. */
   inference?: JsonInference;
 }
 

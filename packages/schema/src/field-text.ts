@@ -85,6 +85,15 @@ export function unscaledDecimal(text: string, precision: number, scale: number):
   return size >= 10n ** BigInt(precision) ? undefined : sign === "-" ? -size : size;
 }
 
+/** Whether a text is a whole number that a double would change. The shortest digits of a double, padded with zeros, are not. */
+export function isRoundedWhole(text: string): boolean {
+  if (text.length <= EXACT_DIGITS || !INTEGER.test(text)) return false;
+  const [number, whole] = [Number(text), BigInt(text)];
+  if (!Number.isFinite(number)) return true;
+  const digitsOf = (spelt: string): string => spelt.replace(/e.*|\D/g, "").replace(/0+$/, "");
+  return BigInt(number) !== whole && digitsOf(number.toExponential()) !== digitsOf(String(whole));
+}
+
 function integerParser(bits: number): FieldParser {
   const limit = 2 ** (bits - 1);
   return text => {

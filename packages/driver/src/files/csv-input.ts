@@ -108,6 +108,7 @@ export function csvInput(
       ...common,
       ...layout,
       headerNames: checksHeaders ? firstRow : undefined,
+      separatorFrom: checksHeaders ? undefined : layout.separatorFrom,
       footerCheck: checksFooters ? { figureColumns, refusesAnyTotal: infers } : undefined,
       columns,
       corruptColumn,

@@ -9,6 +9,7 @@ import {
   type FieldSyntax,
   isIntegral,
   isNumeric,
+  isRoundedWhole,
   NULL,
   STRING,
   type TimeParser,
@@ -27,6 +28,8 @@ export interface ColumnEvidence {
   example?: string;
   /** How many more of its values are figures than are not. */
   figureLead: number;
+  /** A whole number among them that a double would change. */
+  rounded?: string;
 }
 
 export interface RangeEvidence {
@@ -64,6 +67,10 @@ const FIGURE =
 /** Once this many more values are words than figures, a column is plainly text. */
 const PLAINLY_TEXT = -20;
 
+/** A double holds any whole number of this many characters. */
+const LONGEST_EXACT = 15;
+const WHOLE = /^ *[-+−]?(\d+|\d{1,3}(?:[,.'’\s]\d{3}){2,}) *$/;
+
 export class ColumnGuess {
   readonly #plain: TypeGuess;
   /** They are spared the whole numbers with which a column begins, which every form reads alike. */
@@ -71,6 +78,9 @@ export class ColumnGuess {
   #timePatterns: string[];
   #example?: string;
   #figureLead = 0;
+  #rounded?: string;
+  /** Whether no further value can change the evidence. */
+  isSettled = false;
 
   /** What the user has said of the form of numbers, or of times, is not guessed at. */
   constructor(syntax: FieldSyntax) {
@@ -83,6 +93,7 @@ export class ColumnGuess {
   see(text: string): void {
     const [point, comma] = this.#byMark;
     this.#plain.see(text);
+    if (text.length > LONGEST_EXACT && this.#rounded === undefined) this.#seeLong(text);
     const { type } = this.#plain;
     if (this.#timePatterns.length > 0) {
       this.#timePatterns = this.#timePatterns.filter(pattern => timeForms().get(pattern)!(text));
@@ -100,6 +111,11 @@ export class ColumnGuess {
     if (point.type.kind !== "string") point.see(text);
     if (comma.type.kind !== "string") comma.see(text);
     if (this.#figureLead > PLAINLY_TEXT) this.#figureLead += FIGURE.test(text) ? 1 : -1;
+    else this.isSettled = this.#timePatterns.length === 0 && this.#byMark.every(({ type }) => type.kind === "string");
+  }
+
+  #seeLong(text: string): void {
+    if (WHOLE.test(text) && isRoundedWhole(text.replace(/\D/g, ""))) this.#rounded = text.slice(0, 100);
   }
 
   get evidence(): ColumnEvidence {
@@ -110,6 +126,7 @@ export class ColumnGuess {
       timePatterns: this.#timePatterns,
       example: this.#example,
       figureLead: this.#figureLead,
+      rounded: this.#rounded,
     };
   }
 }
@@ -120,6 +137,7 @@ const merged = (a: ColumnEvidence, b: ColumnEvidence): ColumnEvidence => ({
   timePatterns: a.timePatterns.filter(pattern => b.timePatterns.includes(pattern)),
   example: a.example ?? b.example,
   figureLead: a.figureLead + b.figureLead,
+  rounded: a.rounded ?? b.rounded,
 });
 
 const LOCALE_CURE = 'Say how its numbers are written, as in { locale: "en-US" } for 1,234.5 or "de-DE" for 1.234,5.';
@@ -160,13 +178,19 @@ function inferColumn(evidence: ColumnEvidence, separator: string): InferredColum
   };
 }
 
+function unlessRounded(inferred: InferredColumn, { rounded }: ColumnEvidence): InferredColumn {
+  if (inferred.type.kind !== "double" || rounded === undefined) return inferred;
+  const doubt = `a double would round "${rounded}". Give a schema that makes it a DECIMAL, or a DOUBLE if that does no harm.`;
+  return { type: STRING, doubt };
+}
+
 /** A column with no values has the null type. */
 export function inferColumns(ranges: RangeEvidence[], count: number, separator: string): InferredColumn[] {
   if (ranges.length === 0) return Array.from({ length: count }, () => ({ type: NULL }));
   const evidence = ranges
     .map(range => range.columns)
     .reduce((all, next) => all.map((column, index) => merged(column, next[index])));
-  const columns = evidence.map(column => inferColumn(column, separator));
+  const columns = evidence.map(column => unlessRounded(inferColumn(column, separator), column));
   if (!columns.some(({ syntax }) => syntax?.decimalMark === ",")) return columns;
   const doubt = `its points may mark thousands, since other columns have decimal commas. ${LOCALE_CURE}`;
   return columns.map((column, index) => {

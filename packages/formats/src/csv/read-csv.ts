@@ -13,6 +13,7 @@ import { ColumnGuess, type RangeEvidence } from "./infer.ts";
 import { lineFormats } from "./line-format.ts";
 import { BadRow, QUOTE_CURE, rowReader } from "./read-row.ts";
 import { dataStart, nextRowStart } from "./row-boundaries.ts";
+import { otherSeparator } from "./sniff.ts";
 import { CsvTokenizer, MAX_MULTILINE_ROW_BYTES } from "./tokenizer.ts";
 
 const decode = (bytes: Buffer): string =>
@@ -28,6 +29,20 @@ function checkHeader(tokenizer: CsvTokenizer, { headerNames }: CsvSource): void 
   throw new BadRow(
     `has the header (${names.join(", ")}), but the first file has (${headerNames.join(", ")}). ` +
       "Read the files separately, or take columns by position with { enforceSchema: true }.",
+  );
+}
+
+function checkSeparator(start: string, path: string, source: CsvSource): void {
+  const { separatorFrom, dialect, skipRows, columns, corruptColumn } = source;
+  const width = columns.length - (corruptColumn === undefined ? 0 : 1);
+  // In a part that Spark has written, a lone field may hold any other separator without quotes.
+  if (separatorFrom === undefined || separatorFrom === path || (width === 1 && isCsvPart(path))) return;
+  const found = otherSeparator(start, dialect, skipRows, width);
+  if (!found) return;
+  const [own, other] = [dialect.separator, found].map(separator => JSON.stringify(separator));
+  throw new HibanaError(
+    `The fields of ${path} seem to be separated by ${other}, but ${separatorFrom} is read with ${own}. ` +
+      `Read the files separately, or if all have that separator, say so with { sep: ${own} }.`,
   );
 }
 
@@ -128,7 +143,7 @@ export function* readCsv(open: OpenRange, source: CsvSource): Reading {
 
   const reader = yield* openUtf8(input, range, source.decoding, start, end);
   try {
-    const lines = new LineChunks(reader, range.path, source.dialect.lineSep);
+    const lines = new LineChunks(reader, range.path, source.dialect.lineSep, { dropsEndMark: true });
     const chunks = source.skipFooter ? withoutFooter(lines, source.skipFooter) : lines;
     for (let chunk = yield* chunks.next(); chunk.length > 0; chunk = yield* chunks.next()) {
       if (source.decoding.onInvalid === "error" && !isUtf8(chunk)) {
@@ -138,7 +153,8 @@ export function* readCsv(open: OpenRange, source: CsvSource): Reading {
         throw invalidTextError(`Line ${line} of ${range.path}`, "utf-8");
       }
       const batch = byteLines(chunk);
-      const first = start + bytesRead === 0 ? checkStart(chunk, range.path, source.decoding) : 0;
+      const isStart = start + bytesRead === 0;
+      const first = isStart ? checkStart(chunk, range.path, source.decoding) : 0;
       bytesRead += chunk.length;
       task.countBytes(chunk.length);
       if (batch) {
@@ -147,6 +163,7 @@ export function* readCsv(open: OpenRange, source: CsvSource): Reading {
         continue;
       }
       const text = decode(chunk.subarray(first));
+      if (isStart) checkSeparator(text, range.path, source);
       if (unfinished !== "" && !text.includes(source.dialect.quote)) {
         tokenizer.text += text;
         unfinished += text;

@@ -76,7 +76,8 @@ export function rowReader(
     }
     if (corruptColumn >= 0) values[corruptColumn] = problem === undefined ? null : tokenizer.rowText;
     if (!guesses) return makeRow(values);
-    for (let i = 0; i < guesses.length; i++) if (values[i]) guesses[i].see(values[i] as string);
+    for (let i = 0; i < guesses.length; i++)
+      if (values[i] && !guesses[i].isSettled) guesses[i].see(values[i] as string);
     return undefined;
   };
 }

@@ -44,6 +44,8 @@ export interface SniffedCsv {
   /** Missing if the file has no row. */
   firstRow?: string[];
   figureColumns: boolean[];
+  /** The file, unless the user gave its separator. */
+  separatorFrom?: string;
 }
 
 interface Trial {
@@ -141,6 +143,28 @@ function bestTrial(text: string, path: string, given: GivenCsv, separators: stri
   );
 }
 
+/** Enough rows to show a file's separator. */
+const CHECKED_CHARACTERS = 2 ** 13;
+
+/** The separator that the start of a file seems to have, if that of `dialect` does not give its rows `width` fields. */
+export function otherSeparator(
+  start: string,
+  dialect: CsvDialect,
+  skipRows: number,
+  width: number,
+): string | undefined {
+  const text = start.slice(0, CHECKED_CHARACTERS);
+  const others = SEPARATORS.filter(separator => separator !== dialect.separator && text.includes(separator));
+  if (others.length === 0) return undefined;
+  const fit = ({ widths }: Trial): number => widths.filter(each => each === width).length / widths.length;
+  const own = tryDialect(text, dialect, skipRows);
+  if (width > 1 && fit(own) >= LEAST_SCORE) return undefined;
+  return others.find(separator => {
+    const other = tryDialect(text, { ...dialect, separator }, skipRows);
+    return score(other, false) >= LEAST_SCORE && (score(other, false) > score(own, false) || fit(other) > fit(own));
+  });
+}
+
 function checkTop({ topRows }: Trial, path: string, { hasHeader, headerRows, isStrict, nullValue }: GivenCsv): void {
   if (hasHeader) refuseTitleAsHeader(topRows, path);
   if (isStrict && headerRows === undefined)
@@ -155,14 +179,18 @@ function sniffText(text: string, path: string, given: GivenCsv): SniffedCsv {
   const trial = bestTrial(text, path, given, separator ? [separator] : SEPARATORS, skipRows);
   if (given.skipRows === undefined && !isCsvPart(path)) checkTop(trial, path, given);
   const rows = trial.topRows.slice(given.hasHeader ? (given.headerRows ?? 1) : 0);
+  const separatorFrom = given.separator === undefined ? path : undefined;
   const figureColumns = figureColumnsOf(rows, given.nullValue);
-  return { dialect: trial.dialect, skipRows, firstRow: trial.topRows[0], figureColumns };
+  return { dialect: trial.dialect, skipRows, firstRow: trial.topRows[0], figureColumns, separatorFrom };
 }
 
 function* sniff(input: InputFile, file: ListedFile, decoding: TextDecoding, given: GivenCsv): Waiting<SniffedCsv> {
   const reader = yield* openUtf8(input, file, decoding, 0, file.size);
   try {
-    const chunks = new LineChunks(reader, file.path, decoding.lineSep, SAMPLE_BYTES);
+    const chunks = new LineChunks(reader, file.path, decoding.lineSep, {
+      chunkBytes: SAMPLE_BYTES,
+      dropsEndMark: true,
+    });
     let chunk = yield* chunks.next();
     let text = chunk.toString("utf8", checkStart(chunk, file.path, decoding));
     for (;;) {

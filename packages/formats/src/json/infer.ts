@@ -13,6 +13,7 @@ import {
   type FieldSyntax,
   fieldParser,
   isNumeric,
+  isRoundedWhole,
   LONG,
   MAX_NESTING,
   MAX_PRECISION,
@@ -25,7 +26,7 @@ import {
   widenType,
 } from "#schema";
 import { wellFormed } from "./fit.ts";
-import { JsonArray, type JsonNode, type JsonNumber, JsonObject } from "./nodes.ts";
+import { JsonArray, type JsonNode, JsonNumber, JsonObject } from "./nodes.ts";
 
 const MAX_FIELDS = 10_000;
 const MAX_LONG_DIGITS = 18;
@@ -102,7 +103,15 @@ class Seen {
   }
 }
 
+/** What a range shows of its columns. */
+export interface JsonEvidence {
+  columns: Field[];
+  /** The paths at which there is a whole number that a double would change. */
+  rounded: string[];
+}
+
 export class ColumnFinder {
+  readonly #rounded = new Set<string>();
   readonly #root = new Seen("");
   readonly #typeOfLeaf: ReturnType<typeof leafTyper>;
 
@@ -110,8 +119,8 @@ export class ColumnFinder {
     this.#typeOfLeaf = leafTyper(options, syntax);
   }
 
-  get columns(): Field[] {
-    return this.#root.columns;
+  get evidence(): JsonEvidence {
+    return { columns: this.#root.columns, rounded: [...this.#rounded] };
   }
 
   add(row: JsonObject): void {
@@ -126,6 +135,7 @@ export class ColumnFinder {
     if (node === null || seen.type === STRING) return;
     const own =
       node instanceof JsonObject ? ANY_STRUCT : node instanceof JsonArray ? ANY_ARRAY : this.#typeOfLeaf(node);
+    if (node instanceof JsonNumber && node.isInteger && isRoundedWhole(node.text)) this.#rounded.add(seen.path);
     if (own !== seen.type) seen.type = widenType(seen.type, own, AS_TEXT);
     if (own !== seen.type) return;
     if (depth > MAX_NESTING) {
@@ -145,14 +155,20 @@ export class ColumnFinder {
   }
 }
 
-/** What held only nulls or empty objects is text, or with `dropsNulls` nothing. */
-function settled(type: DataType, path: string, dropsNulls: boolean): DataType | undefined {
+interface Settling {
+  dropsNulls: boolean;
+  rounded: Set<string>;
+}
+
+/** What held only nulls or empty objects is text, or with `dropsNulls` nothing. So are numbers that no one type holds. */
+function settled(type: DataType, path: string, how: Settling): DataType | undefined {
+  if (type.kind === "double" && how.rounded.has(path)) return STRING;
   if (type.kind === "array") {
-    const element = settled(type.element, path, dropsNulls);
+    const element = settled(type.element, path, how);
     return element && arrayOf(element);
   }
   if (type.kind !== "struct" && type.kind !== "null") return type;
-  const fields = type.kind === "struct" ? settledFields(type.fields, `${path}.`, dropsNulls) : [];
+  const fields = type.kind === "struct" ? settledFields(type.fields, `${path}.`, how) : [];
   const names = new Map<string, string>();
   for (const { name } of fields) {
     const other = names.get(name.toLowerCase());
@@ -163,19 +179,22 @@ function settled(type: DataType, path: string, dropsNulls: boolean): DataType | 
     }
     names.set(name.toLowerCase(), name);
   }
-  return fields.length > 0 ? structOf(fields) : dropsNulls ? undefined : STRING;
+  return fields.length > 0 ? structOf(fields) : how.dropsNulls ? undefined : STRING;
 }
 
-const settledFields = (fields: Field[], prefix: string, dropsNulls: boolean): Field[] =>
+const settledFields = (fields: Field[], prefix: string, how: Settling): Field[] =>
   fields
     .toSorted((a, b) => (a.name < b.name ? -1 : 1))
     .flatMap(({ name, type }) => {
-      const own = settled(type, prefix + name, dropsNulls);
+      const own = settled(type, prefix + name, how);
       return own ? [column(name, own)] : [];
     });
 
 /** The columns of a table, sorted by name, from those of its ranges. */
-export function mergeJsonColumns(ranges: Field[][], { dropFieldIfAllNull }: JsonInference): Field[] {
-  const fields = ranges.reduce((all, next) => widenFields(all, next, AS_TEXT), []);
-  return settledFields(fields, "", dropFieldIfAllNull);
+export function mergeJsonColumns(ranges: JsonEvidence[], { dropFieldIfAllNull }: JsonInference): Field[] {
+  const fields = ranges.reduce<Field[]>((all, next) => widenFields(all, next.columns, AS_TEXT), []);
+  return settledFields(fields, "", {
+    dropsNulls: dropFieldIfAllNull,
+    rounded: new Set(ranges.flatMap(range => range.rounded)),
+  });
 }

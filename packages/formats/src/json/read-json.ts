@@ -173,7 +173,7 @@ function* inferColumns(open: OpenRange, source: JsonSource, inference: JsonInfer
   yield* forEachBatch(readTexts(open, { ...source, folderColumns: [] }, readSample), badRows => {
     if (badRows.length > 0) finder.addTextColumn(source.corruptColumn);
   });
-  yield [finder.columns];
+  yield [finder.evidence];
 }
 
 export function readJson(open: OpenRange, source: JsonSource): Reading {

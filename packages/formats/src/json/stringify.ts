@@ -3,10 +3,13 @@ import { HibanaError } from "#base";
 
 const MAX_DEPTH = 1000;
 
+/** As `String`, but -0 keeps its sign. Spark writes `-0.0`, which would not be read back into a column of integers. */
+export const numberText = (value: number): string => (Object.is(value, -0) ? "-0" : String(value));
+
 /** Whether `JSON.stringify` keeps all of a value. */
 function isOrdinary(value: unknown, depth: number): boolean {
   if (typeof value === "string" || typeof value === "boolean" || value === null) return true;
-  if (typeof value === "number") return Number.isFinite(value);
+  if (typeof value === "number") return Number.isFinite(value) && !Object.is(value, -0);
   if (typeof value !== "object" || depth > MAX_DEPTH) return false;
   if (Array.isArray(value)) {
     for (let i = 0; i < value.length; i++) if (!isOrdinary(value[i], depth + 1)) return false;
@@ -50,7 +53,7 @@ function writeAny(value: unknown, depth: number): string {
     case "bigint":
       return String(value);
     case "number":
-      return Number.isFinite(value) ? String(value) : `"${value}"`;
+      return Number.isFinite(value) ? numberText(value) : `"${value}"`;
     case "undefined":
       return "null";
     case "object":
@@ -63,7 +66,7 @@ function writeAny(value: unknown, depth: number): string {
   }
 }
 
-/** As `JSON.stringify`, but it loses no bigint, Map, Set or NaN. Bytes are base64 and NaN is a string, as in Spark. */
+/** As `JSON.stringify`, but it loses no bigint, Map, Set, NaN or -0. Bytes are base64 and NaN is a string, as in Spark. */
 export function toJson(value: unknown): string {
   return isOrdinary(value, 0) ? JSON.stringify(value) : writeAny(value, 0);
 }

@@ -7,6 +7,7 @@ import { fill, readBytes, type Waiting } from "../reading.ts";
 
 export const LF = 10;
 export const CR = 13;
+const CTRL_Z = 26;
 
 /** Small enough that a chunk's text is a young object and stays in the processor's cache. */
 export const CHUNK_BYTES: number = 48 * 1024;
@@ -29,16 +30,29 @@ export function* nextLineStart(input: InputFile, file: ListedFile, position: num
   return file.size;
 }
 
+interface Chunking {
+  chunkBytes?: number;
+  /** Whether to leave out the Ctrl-Z with which DOS programs, and Windows' `copy a+b`, end a file. */
+  dropsEndMark?: boolean;
+}
+
 /** Reads bytes in chunks that end where a line does. */
 export class LineChunks {
   readonly #reader: ByteReader;
   readonly #path: string;
   readonly #lineSep?: Buffer;
+  readonly #dropsEndMark: boolean;
   #buffer: Buffer;
   #given = 0;
   #filled = 0;
 
-  constructor(reader: ByteReader, path: string, lineSep?: string, chunkBytes: number = CHUNK_BYTES) {
+  constructor(
+    reader: ByteReader,
+    path: string,
+    lineSep?: string,
+    { chunkBytes = CHUNK_BYTES, dropsEndMark = false }: Chunking = {},
+  ) {
+    this.#dropsEndMark = dropsEndMark && !lineSep?.endsWith("\x1a");
     this.#lineSep = lineSep === undefined ? undefined : Buffer.from(lineSep);
     this.#reader = reader;
     this.#path = path;
@@ -52,7 +66,9 @@ export class LineChunks {
     for (;;) {
       const buffer = this.#buffer;
       this.#filled = yield* fill(this.#reader, buffer, this.#filled);
-      this.#given = this.#filled < buffer.length ? this.#filled : this.#endOfLines(buffer);
+      const isLast = this.#filled < buffer.length;
+      while (isLast && this.#dropsEndMark && buffer[this.#filled - 1] === CTRL_Z) this.#filled--;
+      this.#given = isLast ? this.#filled : this.#endOfLines(buffer);
       if (this.#given > 0 || this.#filled === 0) return buffer.subarray(0, this.#given);
       this.#grow();
     }

@@ -48,7 +48,7 @@ function* readBetween(open: OpenRange, decoding: TextDecoding, from: number, to:
   const reader = yield* openUtf8(input, range, decoding, start, end);
   let linesRead = 0;
   try {
-    const chunks = new LineChunks(reader, range.path, decoding.lineSep);
+    const chunks = new LineChunks(reader, range.path, decoding.lineSep, { dropsEndMark: parser !== undefined });
     let chunk = yield* chunks.next();
     if (start === 0) chunk = chunk.subarray(checkStart(chunk, range.path, decoding));
     for (; chunk.length > 0; chunk = yield* chunks.next()) {

@@ -109,10 +109,10 @@ export class TextBuilder {
     return this.#view;
   }
 
-  /** Just as `String` writes it. */
+  /** Just as `numberText` writes it. */
   number(value: number): void {
     this.#reserve(MAX_NUMBER_BYTES);
-    if ((value | 0) === value && value >= 0) this.#digits(value | 0, digitCount(value | 0));
+    if ((value | 0) === value && (value > 0 || Object.is(value, 0))) this.#digits(value | 0, digitCount(value | 0));
     else this.#otherNumber(value);
   }
 
@@ -129,7 +129,7 @@ export class TextBuilder {
     const millionths = Math.round(size * 1e6);
     const isShort = whole === size ? size <= Number.MAX_SAFE_INTEGER : size < SHORT_LIMIT && millionths / 1e6 === size;
     if (!isShort) return this.#ascii(`${value}`);
-    if (value < 0) this.#bytes[this.length++] = MINUS;
+    if (value <= 0) this.#bytes[this.length++] = MINUS;
     if (whole <= INT_LIMIT) {
       this.#digits(whole | 0, digitCount(whole | 0));
     } else {

@@ -1,7 +1,7 @@
 import { checkWellFormed } from "#base";
 import { DECLINED, type FlatColumn } from "#records";
 import type { OutputFile } from "#storage";
-import { toJson } from "../json/stringify.ts";
+import { numberText, toJson } from "../json/stringify.ts";
 import type { RecordWriter } from "../task.ts";
 import { LF } from "./line-chunks.ts";
 
@@ -10,6 +10,7 @@ const FLUSH_CHARACTERS = 2 ** 16;
 /** A record as text: a string as it is, an object with a `toString` of its own by that, and other objects as JSON. */
 export function toLine(record: unknown): string {
   if (typeof record === "string") return record;
+  if (typeof record === "number") return numberText(record);
   if (typeof record === "function" || typeof record === "symbol" || Array.isArray(record)) return toJson(record);
   if (typeof record !== "object" || record === null) return String(record);
   if (record instanceof Date) return record.toJSON() ?? String(record);

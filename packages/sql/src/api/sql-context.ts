@@ -1,5 +1,7 @@
 import { badArgument, optionalPartitionCount, type RDD, requireInteger, requireText, type SparkContext } from "#driver";
 import { Deferred } from "../model/deferred.ts";
+import { registerSource } from "../sources/registry.ts";
+import type { DataSource } from "../sources/user-contract.ts";
 import { Catalog } from "./catalog.ts";
 import { type Operand, operandOf } from "./column.ts";
 import { sessions } from "./frame/base.ts";
@@ -21,6 +23,14 @@ export interface UdfRegistration {
   register(name: string, run: UdfBody, returnType?: TypeOrDdl, options?: UdfOptions): UserDefinedFunction;
 }
 
+export interface DataSourceRegistration {
+  /**
+   * Adds a format of your own, for every session of this program.
+   * @example spark.dataSource.register({ name: "digits", schema: () => "n int", read: () => [{ n: 0 }, { n: 1 }] });
+   */
+  register<Partition, Message>(source: DataSource<Partition, Message>): void;
+}
+
 /** The part of a session that makes DataFrames. */
 export abstract class SqlContext {
   /** Makes RDDs and shared variables. */
@@ -31,6 +41,8 @@ export abstract class SqlContext {
   readonly conf: RuntimeConfig;
   /** Names JavaScript functions for SQL. */
   readonly udf: UdfRegistration;
+  /** Adds formats of your own. */
+  readonly dataSource: DataSourceRegistration = { register: registerSource };
   readonly #workspace: Workspace;
 
   /** @internal */

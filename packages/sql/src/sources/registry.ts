@@ -1,6 +1,7 @@
 import { HibanaError } from "#base";
-import { FILE_FORMATS } from "#driver";
+import { badArgument, FILE_FORMATS } from "#driver";
 import type { TableSource } from "./contract.ts";
+import type { DataSource } from "./user-contract.ts";
 
 type Entry = [name: string, load: () => Promise<TableSource>];
 
@@ -30,6 +31,21 @@ const sources = new Map<string, () => Promise<TableSource>>([
   ["delta", async () => (await import("./delta/source.ts")).deltaSource],
   ["jdbc", async () => (await import("./jdbc/source.ts")).jdbcSource],
 ]);
+
+const registered = new Set<string>();
+
+/** It replaces an earlier source of the user's that has the name. */
+export function registerSource(source: DataSource): void {
+  if (typeof source?.name !== "string" || !/^\w[\w.-]*$/.test(source.name) || !(source.read || source.write)) {
+    throw badArgument("A data source", "an object or an instance with a name, and a method read or write", source);
+  }
+  const name = source.name.toLowerCase();
+  if (sources.has(name) && !registered.has(name)) {
+    throw new HibanaError(`${name} is one of hibana's own formats. Give the source another name.`);
+  }
+  registered.add(name);
+  sources.set(name, async () => (await import("./user.ts")).userSource(source));
+}
 
 export const isFormat = (name: string): boolean => sources.has(name.toLowerCase());
 
