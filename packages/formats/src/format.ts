@@ -2,7 +2,7 @@
 // Every slot loads all of those, so they import a format's code only when it is used.
 
 import type { Connection } from "#duckdb";
-import type { FileRange, FileSplit, ListedFile, PartReport, StagedPart } from "#plan";
+import type { FileRange, FileSink, FileSplit, ListedFile, PartReport, StagedPart } from "#plan";
 import type { Field } from "#schema";
 import type { FileSystem } from "#storage";
 import type { OpenTable } from "./query/opened-table.ts";
@@ -55,7 +55,7 @@ export interface Copying {
   stage?(file: string, name: string, index: number): Promise<StagedPart>;
 }
 
-export type Staged<Output> = Output & { staging: string };
+export type Staged<Output> = Output & Pick<FileSink, "staging" | "printed">;
 
 export interface Writable<Output> {
   extension(output: Output): string;

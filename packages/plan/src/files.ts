@@ -269,7 +269,12 @@ export interface AvroOutput {
 export type OutputFormat = TextOutput | AvroOutput | JsonOutput | CsvOutput | SequenceOutput | ParquetOutput;
 
 /** Where and how the tasks of a save write. `staging` is the save's own folder, and each attempt has its own names. */
-export type FileSink = OutputFormat & { staging: string; maxRecordsPerFile?: number };
+export type FileSink = OutputFormat & {
+  staging: string;
+  maxRecordsPerFile?: number;
+  /** The names of a query's columns that are strings only because it has printed times and doubles. */
+  printed?: string[];
+};
 
 /** A whole file that one attempt has written. */
 export interface StagedPart {

@@ -33,7 +33,11 @@ const WORKLOADS = {
   "write.csv": () => source.write.mode("overwrite").csv(`${folder}/csv`, { header: true }),
   "write.json": () => source.write.mode("overwrite").json(`${folder}/json`),
   "CSV inference": () => spark.read.csv(`${folder}/csv`, { header: true, inferSchema: true }).schema(),
-  "text scan": () => spark.read.text(`${folder}/json`).where("value LIKE '%Lima%'").count(),
+  "text scan": () =>
+    spark.read
+      .text(Array(4).fill(`${folder}/csv`))
+      .where("value LIKE '%Lima%'")
+      .count(),
 };
 for (const [name, run] of Object.entries(WORKLOADS)) {
   const costs = [];

@@ -1,11 +1,15 @@
 // The SQL that writes a query as CSV. DuckDB's own quoting has other rules than ours, so it is given finished fields.
 import { HibanaError } from "#base";
 import type { CsvOutput } from "#plan";
-import { type Field, isNested, quoteName, quoteText, typeName } from "#schema";
+import { isNested, quoteName, quoteText, typeName } from "#schema";
+import type { Copying, Selected, Staged } from "../format.ts";
 import { CsvQuoting, QUOTED_FIRST, quotedAnywhere, TRIMMED, wordsAreBare } from "./quoting.ts";
 
 /** DuckDB takes no longer delimiter. */
 const MAX_DELIMITER_BYTES = 4;
+
+/** No text between these begins with one of `QUOTED_FIRST`. */
+const PLAIN_STARTS = ["$", "\ufe00"];
 
 function fieldSql(value: string, output: CsvOutput, emptyText: string): string {
   const { quote, escape: mark } = output.dialect;
@@ -16,18 +20,19 @@ function fieldSql(value: string, output: CsvOutput, emptyText: string): string {
     (sql, found) => `replace(${sql}, ${quoteText(found)}, ${quoteText(mark + found)})`,
     text,
   );
-  // A search for each character takes less time than one regular expression.
-  const tests = [
-    ...[...quotedAnywhere(output)].map(character => `contains(${text}, ${quoteText(character)})`),
-    ...[...QUOTED_FIRST].map(character => `prefix(${text}, ${quoteText(character)})`),
-  ];
-  const quoted = `${quoteText(quote)} || ${escaped} || ${quoteText(quote)}`;
-  const needsQuotes = output.quoteAll ? "true" : tests.join(" OR ");
+  // A search for each character takes less time than one regular expression, and a comparison less than either.
+  const isMarked = [...quotedAnywhere(output)].map(character => `contains(${text}, ${quoteText(character)})`);
+  const beginsOddly = [...QUOTED_FIRST].map(character => `prefix(${text}, ${quoteText(character)})`);
+  const mayBeginOddly = `${text} NOT BETWEEN ${PLAIN_STARTS.map(quoteText).join(" AND ")}`;
+  const needsQuotes = output.quoteAll
+    ? `${text} IS NOT NULL`
+    : `${isMarked.join(" OR ")} OR (${mayBeginOddly} AND (${beginsOddly.join(" OR ")}))`;
+  const quoted = `concat(${quoteText(quote)}, ${escaped}, ${quoteText(quote)})`;
   return `CASE WHEN ${text} = '' THEN ${quoteText(emptyText)} WHEN ${needsQuotes} THEN ${quoted} ELSE ${text} END`;
 }
 
 /** The select list, and the options of COPY beside those for bare lines. */
-export function csvSql(output: CsvOutput, fields: (Field & { sql: string })[]): { select: string; options: string } {
+export function csvSql(output: Staged<CsvOutput>, fields: Selected[]): Copying {
   const quoting = new CsvQuoting(output);
   const { separator } = output.dialect;
   const isJoined = Buffer.byteLength(separator) > MAX_DELIMITER_BYTES;
@@ -40,7 +45,8 @@ export function csvSql(output: CsvOutput, fields: (Field & { sql: string })[]): 
         `CSV cannot hold the column ${name}, which is ${typeName(type)}. Convert it, or write JSON or Parquet.`,
       );
     }
-    const isBare = type.kind !== "string" && type.kind !== "interval" && wordsAreBare(output);
+    const isWord = (type.kind !== "string" && type.kind !== "interval") || output.printed?.includes(name);
+    const isBare = isWord && wordsAreBare(output);
     const value = isBare ? sql : fieldSql(`${sql}::VARCHAR`, output, emptyText);
     return nullText || isJoined ? `coalesce((${value})::VARCHAR, ${quoteText(nullText)})` : value;
   });

@@ -12,8 +12,9 @@ export const QUOTED_FIRST = " #\ufeff";
 export const quotedAnywhere = ({ dialect, lineSep = "" }: CsvOutput): string =>
   [...new Set(dialect.separator + dialect.quote + lineSep + ALWAYS_QUOTED)].join("");
 
-/** Whether numbers, dates and booleans never need quotes. */
-export const wordsAreBare = (output: CsvOutput): boolean => !output.quoteAll && !/[\w.+-]/.test(quotedAnywhere(output));
+/** Whether numbers, times and booleans never need quotes. */
+export const wordsAreBare = (output: CsvOutput): boolean =>
+  !output.quoteAll && !/[\w.:+-]/.test(quotedAnywhere(output));
 
 /** What `ignoreLeadingWhiteSpace` and `ignoreTrailingWhiteSpace` take off. */
 export const TRIMMED = " \t\r\n";

@@ -33,9 +33,16 @@ class Chunker {
     this.#rowOf = readableOf(source).rowOf;
   }
 
+  /** Gives the place after the row that filled the chunk, or -1. V8 optimises a loop poorly within a generator. */
+  #fill(rows: unknown[], from: number): number {
+    const records = this.#records;
+    for (let i = from; i < rows.length; i++) if (records.add(rows[i])) return i + 1;
+    return -1;
+  }
+
   *add(batch: unknown[]): Generator<ChunkValues, void> {
     const rows = this.#rowOf ? batch.map(this.#rowOf) : batch;
-    for (let i = 0; i < rows.length; i++) if (this.#records.add(rows[i])) yield* this.flush();
+    for (let next = this.#fill(rows, 0); next >= 0; next = this.#fill(rows, next)) yield* this.flush();
     if (this.bytes >= MAX_CHUNK_BYTES) yield* this.flush();
   }
 

@@ -75,7 +75,7 @@ export async function write(application: Application, action: Action, query: Que
   const columns = fileColumnsOf(query.fields);
   const fitted = output.fitsTable ? format : await fitToFolder(application, format, { ...output, columns });
   await saveStaged(application, output, folder => {
-    const sink = { ...fitted, staging: folder, maxRecordsPerFile: output.maxRecordsPerFile };
+    const sink = { ...fitted, staging: folder, maxRecordsPerFile: output.maxRecordsPerFile, printed: output.printed };
     return stageParts(application, action, query, sink, output.partitionBy);
   });
 }

@@ -100,6 +100,8 @@ export interface Output {
   partitionBy: string[];
   /** Of `partitionBy`, before they became text. */
   folderTypes: DataType[];
+  /** See `FileSink`. */
+  printed?: string[];
   /** As the user gave them. */
   options: Record<string, unknown>;
   /** Whether an append need not be compared with the files that are there. */

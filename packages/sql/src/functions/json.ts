@@ -55,7 +55,7 @@ export const timesAsText =
 
 /** An object of members whose values are JSON already. */
 export const objectJson = (members: [name: string, json: Value][]): Sql =>
-  sql`'{' || concat_ws(',', ${listed(members.map(([name, json]) => sql`${quoteText(`${JSON.stringify(name)}:`)} || ${json}`))}) || '}'`;
+  sql`concat('{', concat_ws(',', ${listed(members.map(([name, json]) => sql`${quoteText(`${JSON.stringify(name)}:`)} || ${json}`))}), '}')`;
 
 /** Spark writes a key that is a struct or an array as a list of its members. */
 function keyText(key: Value): Sql {

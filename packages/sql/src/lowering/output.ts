@@ -15,8 +15,10 @@ export type Destination =
 /** ISO 8601 in UTC, with microseconds only where there are some. */
 function exactTime(time: Value): Sql {
   if (time.type.kind === "date") return toText(time);
-  const text = sql`strftime(make_timestamp(epoch_us(${time})), '%Y-%m-%dT%H:%M:%S.%f')`;
-  return sql`(regexp_replace(${text}, '000$', '')${time.type.kind === "timestamp" ? " || 'Z'" : ""})`;
+  const zone = time.type.kind === "timestamp" ? "Z" : "";
+  const text = (fraction: string): Sql =>
+    sql`strftime(make_timestamp(epoch_us(${time})), '%Y-%m-%dT%H:%M:%S.${fraction}${zone}')`;
+  return sql`(CASE WHEN epoch_us(${time}) % 1000 = 0 THEN ${text("%g")} ELSE ${text("%f")} END)`;
 }
 
 function plainText(column: Attribute): Attribute {

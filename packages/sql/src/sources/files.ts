@@ -1,7 +1,7 @@
 // The table source of plain files: a folder of parts, with `column=value` folders.
 
 import { FILE_FORMATS, type OptionSettings, pathText, pathTexts } from "#driver";
-import { fail, sameName, suggest } from "#schema";
+import { fail, isDatetime, isFloating, sameName, suggest } from "#schema";
 import { APPLICATION_SETTINGS, parseSetting, type Setting, type Settings } from "#settings";
 import type { Output, Source } from "../execution/contract.ts";
 import { alias, call, literal, ordinal } from "../model/expression.ts";
@@ -78,7 +78,8 @@ async function write(format: string, host: SourceHost, rows: Relation, request: 
   );
   const query = await host.lower(relation, { format, partitionBy, keepsNulls });
   const folderTypes = partitionBy.map(name => fields[names.indexOf(name)].type);
-  await host.execution.write(label, query, { ...output, partitionBy, folderTypes });
+  const printed = fields.filter(({ type }) => isFloating(type) || isDatetime(type)).map(({ name }) => name);
+  await host.execution.write(label, query, { ...output, partitionBy, folderTypes, printed });
 }
 
 function open(format: string, host: SourceHost, request: ReadRequest): Promise<Source> {
