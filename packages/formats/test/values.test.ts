@@ -11,7 +11,7 @@ const seed = 5;
 const linesIn = (file: string) => fs.readFileSync(file, "utf8").split("\n").slice(0, -1);
 const asJson = async (records: unknown[]) => linesIn(await written({ format: "json", compression: "none" }, records));
 
-test("numbers are written as String writes them", async () => {
+test("numbers are written as String writes them, but -0 keeps its sign", async () => {
   const decimal = fc
     .tuple(fc.maxSafeInteger(), fc.nat(15), fc.nat(8))
     .map(([n, cut, scale]) => Math.trunc(n / 10 ** cut) / 10 ** scale);
@@ -23,7 +23,7 @@ test("numbers are written as String writes them", async () => {
     }),
     ...[...edges, ...Array.from({ length: 16 }, (_, power) => 10 ** power)].flatMap(n => [n, -n, n - 1]),
   ];
-  expect((await asJson(numbers)).join()).toBe(numbers.join());
+  expect((await asJson(numbers)).join()).toBe(numbers.map(n => (Object.is(n, -0) ? "-0" : n)).join());
 });
 
 test("any value is written as JSON just as toJson gives it", async () => {
