@@ -118,6 +118,8 @@ const FALSE_IN_SQL = words(`
 const OTHERS_IN_SQL = {
   "catalog.spark_catalog": "builtin org.apache.spark.sql.delta.catalog.DeltaCatalog",
   extensions: "io.delta.sql.DeltaSparkSessionExtension",
+  "avro.datetimeRebaseModeInRead": "CORRECTED EXCEPTION",
+  "avro.datetimeRebaseModeInWrite": "CORRECTED EXCEPTION",
   "catalog.spark_catalog.defaultDatabase": "default",
   columnNameOfCorruptRecord: "_corrupt_record",
   defaultCatalog: "spark_catalog",

@@ -24,6 +24,7 @@ import {
 import { builtin } from "../values/builtins.ts";
 import { cast, unify } from "../values/casts.ts";
 import { unscaled } from "../values/decimals.ts";
+import { extract } from "../values/extraction.ts";
 import { intValue } from "../values/literals.ts";
 import { compare, condition } from "../values/operators.ts";
 import { checkOrderable, sortedItems } from "../values/ordering.ts";
@@ -183,6 +184,14 @@ export const GENERAL = {
   sha2: dynamic("bytes binary, bits int", (bytes, bits) =>
     bits.constant === 256 ? typed(sql`sha256(${bytes})`, STRING) : builtin("sha2", [bytes, bits], STRING),
   ),
+  input_file_name: {
+    kind: "file",
+    signature: "",
+    lower: metadata => {
+      const url = sql`regexp_replace(${extract(metadata, text("file_path"))}, '^file:/+', 'file:///')`;
+      return typed(url, STRING, metadata.nullable);
+    },
+  },
   spark_partition_id: scalar("", INT, () => marked("hibana_partition()", { isVolatile: true }), {
     shown: "SPARK_PARTITION_ID",
   }),
