@@ -139,5 +139,5 @@ export function schemaOfJson(text: string, { dialect, syntax }: JsonReading, inf
   if (node instanceof JsonSyntaxError) return fail(`'${text.slice(0, 200)}' is not JSON: ${node.problem}.`);
   const finder = new ColumnFinder(inference, { ...PLAIN_SYNTAX, ...syntax });
   finder.add(Object.assign(new JsonObject(), { keys: ["value"], values: [node] }));
-  return typeText(mergeJsonColumns([finder.columns], inference)[0]?.type ?? STRING);
+  return typeText(mergeJsonColumns([finder.evidence], inference)[0]?.type ?? STRING);
 }

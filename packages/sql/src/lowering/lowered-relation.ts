@@ -84,7 +84,8 @@ export function aliased(table: LoweredRelation, qualifier?: string, names?: stri
     qualifier,
     namespace: undefined,
   }));
-  return { from: table.from, columns, hidden: [] };
+  const hidden = table.hidden.filter(column => column.isMetadata).map(column => ({ ...column, qualifier }));
+  return { from: table.from, columns, hidden };
 }
 
 export const fieldFor = ({ name, metadata, value: { type, nullable } }: Attribute): Field => ({
