@@ -15,12 +15,14 @@ export const PASSWORD = "p@ss/w0rd?&#'x";
 const run = promisify(execFile);
 const idOf = flag => Number(execFileSync("id", [flag, "postgres"]));
 
+/** The server refuses to run as root. */
+export const postgresOwner = () => (process.getuid() === 0 ? { uid: idOf("-u"), gid: idOf("-g") } : undefined);
+
 /** `settings` are the server's. The result's `query` gives rows as arrays of text. Its user is `etl`. */
 export async function startPostgres(settings = { fsync: "off" }) {
   const bin = `/usr/lib/postgresql/${fs.readdirSync("/usr/lib/postgresql").at(-1)}/bin`;
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-postgres-"));
-  // The server refuses to run as root.
-  const owner = process.getuid() === 0 ? { uid: idOf("-u"), gid: idOf("-g") } : undefined;
+  const owner = postgresOwner();
   if (owner) fs.chownSync(folder, owner.uid, owner.gid);
   const control = (program, ...args) =>
     run(`${bin}/${program}`, ["-D", `${folder}/data`, ...args], { ...owner, cwd: folder });
@@ -49,8 +51,8 @@ export async function startPostgres(settings = { fsync: "off" }) {
   };
 }
 
-/** The same for MariaDB. */
-export async function startMariadb() {
+/** The same for MariaDB, with `flags` for the server. */
+export async function startMariadb(flags = []) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-mariadb-"));
   const [port, socketPath] = [await reservePort(), `${folder}/socket`];
   const common = [
@@ -61,9 +63,13 @@ export async function startMariadb() {
   ];
   await run("mariadb-install-db", [...common, "--auth-root-authentication-method=normal", "--skip-test-db"]);
   const listening = ["--bind-address=127.0.0.1", `--port=${port}`, `--socket=${socketPath}`];
-  const server = spawn("/usr/sbin/mariadbd", [...common, ...listening, "--innodb-flush-log-at-trx-commit=0"], {
-    stdio: "ignore",
-  });
+  const server = spawn(
+    "/usr/sbin/mariadbd",
+    [...common, ...listening, ...flags, "--innodb-flush-log-at-trx-commit=0"],
+    {
+      stdio: "ignore",
+    },
+  );
   const options = {
     socketPath,
     user: "root",

@@ -1,4 +1,5 @@
 // read.jdbc and write.jdbc against real servers, in a zone whose clocks change.
+import fs from "node:fs";
 import { SparkSession } from "hibana";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { PASSWORD, startMariadb, startPostgres } from "../support/databases.mjs";
@@ -8,6 +9,7 @@ const [postgres, mariadb] = await Promise.all([startPostgres(), startMariadb()])
 const spark = await SparkSession.builder()
   .master("local[2]")
   .config("spark.sql.session.timeZone", "America/New_York")
+  .config("spark.sql.warehouse.dir", `${postgres.folder}/warehouse`)
   .getOrCreate();
 afterAll(() => Promise.all([spark.stop(), postgres.stop(), mariadb.stop()]));
 
@@ -212,6 +214,26 @@ describe.each([
     expect(await failureOf(read("stock; drop table stock").count())).toMatch(/is not the name of a table/);
   });
 
+  test("SQL reads and writes a table through the catalog", async () => {
+    const options = `url '${url.replaceAll("'", "%27")}', dbtable 'listed', partitionColumn 'id', lowerBound 0, upperBound 9, numPartitions 2`;
+    await spark.sql(`create table listed using jdbc options (${options}) as select id from range(3)`);
+    await spark.sql("insert into listed values (7)");
+    expect(await spark.sql("select sum(id) as total from listed").first()).toEqual({ total: 10 });
+    await spark.sql("insert overwrite listed values (8)");
+    expect(JSON.stringify(await spark.sql("describe extended listed").collect())).not.toContain("w0rd");
+    await spark.sql("drop table listed");
+    expect(await query("select id from listed")).toEqual([["8"]]);
+  });
+
+  test("the manual's examples run as shown", async () => {
+    const page = fs.readFileSync(new URL("../../docs/databases.md", import.meta.url), "utf8");
+    const blocks = Array.from(page.matchAll(/^```ts no-run\n(.*?)^```$/gms), ([, code]) => `{${code}}`);
+    const checked = blocks.join("").replace(/^(.+); \/\/ => (.+)$/gm, "expect($1).toEqual($2);");
+    const AsyncFunction = (async () => {}).constructor;
+    await AsyncFunction("spark", "url", "password", "expect", checked)(spark, url.split("?")[0], PASSWORD, expect);
+    expect(await query("select count(*) from totals")).toEqual([["7"]]);
+  });
+
   test("each way of not getting in has one message, without the password", async () => {
     const closed = url.replace(String(port), String(await reservePort()));
     for (const [address, options, message] of [
@@ -220,6 +242,7 @@ describe.each([
       [url, { sslmode: "require" }, /choose another sslmode/],
       [url, {}, /absent.*Check dbtable/],
       [url.replace(/\/\w+\?/, "/other?"), {}, /Check the database's name/],
+      [`${url}&w0rd`, {}, /password that has signs/],
       [`${url}&fetchsiz=1`, {}, /no option "fetchsiz"/],
       [url.replace(/:\w+:/, ":oracle:"), {}, /Other databases are not supported/],
     ]) {
@@ -305,6 +328,21 @@ test("MariaDB's own types are read, and a zero date only when the user says how"
   expect(await mariadb.query("select count(*) from own group by u, i, flag, b, y, t, e, j, wide")).toEqual([["2"]]);
   const append = sql => failureOf(spark.sql(sql).write.mode("append").jdbc(mariadb.url, "own"));
   expect(await append("select timestamp_ntz'2027-01-01 00:00:00.5' as at")).toMatch(/cannot hold/);
+  await mariadb.query(`create table parent (id int primary key, d double(5,2), w decimal(50,2));
+    create table child (id int, foreign key (id) references parent (id) on delete cascade)`);
+  const fill = (sql, mode) =>
+    failureOf(spark.sql(`select 1 as id, ${sql}`).write.jdbc(mariadb.url, "parent", { mode }));
+  expect(await fill("0.12 as d", "overwrite")).toMatch(/would change child too/);
+  for (const name of ["d", "w"]) expect(await fill(`0.125 as ${name}`, "append")).toMatch(/cannot hold 0.125/);
+  expect(await fill("0.12e0 as d, 0.12e0 as w", "append")).toBe("no error");
   await mariadb.query("update own set flag = 2");
   expect(await failureOf(read({}).where("flag").select("flag").collect())).toMatch(/holds 2. Set tinyInt1isBit/);
 });
+
+test.each(["password 'w0rd'", "'password' = 'w0rd'", "url 'jdbc:mysql://h/d?password=w0rd'", "url 'mysql://u:w0rd@h'"])(
+  "a syntax error does not show %s",
+  async option => {
+    const said = await failureOf((async () => spark.sql(`select ) options (${option})`).collect())());
+    expect(said).toContain(option.replace("w0rd", "****"));
+  },
+);

@@ -1,40 +1,14 @@
-// Runs the PostgreSQL example on two executors, against a real server that listens only on a socket in a scratch folder.
-import { execFileSync } from "node:child_process";
+// Runs the PostgreSQL example on two executors, against a real server.
 import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
-import pg from "pg";
 import { afterAll, expect, test } from "vitest";
 import { ROOT, startCluster } from "../support/cluster.mjs";
+import { startPostgres } from "../support/databases.mjs";
 
-const BIN = `/usr/lib/postgresql/${fs.readdirSync("/usr/lib/postgresql").at(-1)}/bin`;
 const CUSTOMERS = 2000;
 
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-postgres-"));
-const url = `postgresql://postgres@/postgres?host=${folder}`;
-
-// The server refuses to run as root.
-const idOf = (flag: string) => Number(execFileSync("id", [flag, "postgres"]));
-const owner = process.getuid?.() === 0 ? { uid: idOf("-u"), gid: idOf("-g") } : undefined;
-if (owner) fs.chownSync(folder, owner.uid, owner.gid);
-const run = (program: string, ...args: string[]) =>
-  execFileSync(`${BIN}/${program}`, ["-D", `${folder}/data`, ...args], { ...owner, cwd: folder });
-
-run("initdb", "--username=postgres", "--auth=trust", "--no-sync");
-run(
-  "pg_ctl",
-  "start",
-  "--wait",
-  `--log=${folder}/log`,
-  `--options=-k ${folder} -c listen_addresses= -c log_connections=on`,
-);
-const db = new pg.Client(url);
-afterAll(async () => {
-  await db.end();
-  run("pg_ctl", "stop", "--mode=immediate");
-  fs.rmSync(folder, { recursive: true });
-});
-await db.connect();
+const db = await startPostgres({ log_connections: "on" });
+afterAll(() => db.stop());
+const url = db.url.replace("jdbc:", "");
 
 const cluster = await startCluster({ executors: 2, cores: 1 });
 afterAll(() => cluster.stop());
@@ -62,13 +36,14 @@ test("an idempotent load stays exact through a retry, with one pool for each slo
   ).done;
   expect({ code, stdout }, stderr).toEqual({ code: 0, stdout: `wrote the totals of ${CUSTOMERS} customers\n` });
 
-  const rowsOf = async (query: string) => (await db.query(query)).rows;
-  expect(await rowsOf("select customer, orders, cents from customer_totals order by 1")).toEqual(
-    await rowsOf("select customer, count(*)::int as orders, sum(cents) as cents from orders group by 1 order by 1"),
+  expect(await db.query("select customer, orders, cents from customer_totals order by 1")).toEqual(
+    await db.query("select customer, count(*)::int as orders, sum(cents) as cents from orders group by 1 order by 1"),
   );
-  expect(Number((await rowsOf("select last_value from rows_seen"))[0].last_value)).toBeGreaterThan(CUSTOMERS);
+  expect(Number((await db.query("select last_value from rows_seen"))[0][0])).toBeGreaterThan(CUSTOMERS);
 
   // Sixteen tasks and a retry ran in two slots. The driver made a connection too.
-  const connections = fs.readFileSync(`${folder}/log`, "utf8").match(/connection authorized.*application_name=load/g);
+  const connections = fs
+    .readFileSync(`${db.folder}/log`, "utf8")
+    .match(/connection authorized.*application_name=load/g);
   expect(connections).toHaveLength(2 + 1 + reconnections);
 });

@@ -16,11 +16,16 @@ export interface Remark {
 const MAX_SUGGESTIONS = 5;
 const EXCERPT_MARGIN = 60;
 
+/** The value of an option, a URL's property, or the part of a URL before its host. */
+const PASSWORDS =
+  /(?<=(?:(?<!['"])password|'password'|"password")\s{0,9}=?\s{0,9}['"])[^'"]+|(?<=[?&]password=)[^&'"]+|(?<=:\/\/[^\s:/]{0,99}:)[^\s'"]+(?=@)/gi;
+
 /** The line of SQL around a position, with a mark under it. */
 function excerpt({ text, offset }: Position): string {
   const before = text.slice(0, offset).split("\n");
   const column = before.at(-1)!.length;
-  const line = text.slice(offset - column).split("\n", 1)[0];
+  const [own] = text.slice(offset - column).split("\n", 1);
+  const line = own.replace(PASSWORDS, password => "*".repeat(password.length));
   const start = Math.max(0, column - EXCERPT_MARGIN);
   const shown = line.slice(start, column + EXCERPT_MARGIN).replaceAll("\t", " ");
   return `\nAt line ${before.length}, column ${column + 1}:\n  ${shown}\n  ${" ".repeat(column - start)}^`;

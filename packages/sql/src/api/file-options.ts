@@ -1,6 +1,6 @@
 import { HibanaError } from "#base";
 import { requireText } from "#driver";
-import { type Options, typedOption } from "../sources/options.ts";
+import { type Options, typedOptions } from "../sources/options.ts";
 import { formatNamed } from "../sources/registry.ts";
 
 /** The format and options that a reader or a writer collects. */
@@ -33,8 +33,7 @@ export abstract class FileOptions {
     if (typeof options !== "object" || Array.isArray(options)) {
       throw new HibanaError("Options are an object, such as { header: true }. Several paths go in one array.");
     }
-    const typed = Object.entries(options ?? {}).map(([name, value]) => [name, typedOption(name, value)]);
-    this.#options = { ...this.#options, ...Object.fromEntries(typed) };
+    this.#options = { ...this.#options, ...typedOptions(options ?? {}) };
     return this;
   }
 

@@ -88,9 +88,8 @@ export class DataFrameReader extends FileOptions {
    * Reads a table of PostgreSQL or MySQL: only the columns and rows that a query needs.
    * @example spark.read.jdbc("jdbc:postgresql://db/shop", "orders", { user: "etl", password })
    */
-  jdbc(url: string, table: string, options: JdbcReadOptions & { properties?: JdbcReadOptions } = {}): DataFrame {
-    const { properties = {}, ...own } = options;
-    return this.format("jdbc").options(properties).options(own).load(undefined, { url, dbtable: table });
+  jdbc(url: string, table: string, options: JdbcReadOptions = {}): DataFrame {
+    return this.format("jdbc").options(options).load(undefined, { url, dbtable: table });
   }
 
   /**

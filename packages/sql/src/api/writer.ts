@@ -110,13 +110,8 @@ export class DataFrameWriter extends FileOptions {
    * Writes a table of PostgreSQL or MySQL, which gets all of the rows or none.
    * @example await df.write.jdbc("jdbc:postgresql://db/shop", "totals", { mode: "append", user: "etl", password });
    */
-  async jdbc(
-    url: string,
-    table: string,
-    options: JdbcWriteOptions & { mode?: WriteMode; properties?: JdbcWriteOptions } = {},
-  ): Promise<void> {
-    const { properties = {}, ...own } = options;
-    return this.format("jdbc").options(properties).options(own).save(undefined, { url, dbtable: table });
+  async jdbc(url: string, table: string, options: JdbcWriteOptions & { mode?: WriteMode } = {}): Promise<void> {
+    return this.format("jdbc").options(options).save(undefined, { url, dbtable: table });
   }
 
   /**

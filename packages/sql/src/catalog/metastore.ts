@@ -4,7 +4,7 @@ import { childOf, type FileSystem, isRemote, locate, stepsBetween } from "#stora
 import { type CatalogEntries, CatalogLog, ManagedFolders, type TableEntry } from "#tables";
 import type { Catalog, Relation, View } from "../model/relation.ts";
 import type { SourceHost, TableLocation } from "../sources/contract.ts";
-import { typedOption } from "../sources/options.ts";
+import { typedOptions } from "../sources/options.ts";
 import { fullName } from "./names.ts";
 
 /** No table's folder has a dot, and no database's has this ending. */
@@ -47,9 +47,8 @@ export class Metastore {
 
   locationOf(table: TableEntry): TableLocation {
     const { format, folder, location, properties } = table;
-    const options = Object.entries(table.options).map(([name, value]) => [name, typedOption(name, value)]);
     const path = folder ? this.folders.pathOf(folder) : location;
-    return { name: fullName(table), format, path, options: Object.fromEntries(options), properties };
+    return { name: fullName(table), format, path, options: typedOptions(table.options), properties };
   }
 
   isAt(table: TableEntry, path: string): boolean {

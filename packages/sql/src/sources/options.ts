@@ -11,8 +11,11 @@ export function takeOption(options: Options, name: string): unknown {
 }
 
 /** Spark's options are text, so `"true"` and `"3"` stand for the values, except where text is what is wanted. */
-export function typedOption(name: string, value: unknown): unknown {
+function typedOption(name: string, value: unknown): unknown {
   if (typeof value !== "string" || /^((null|empty|nan)Value|user|password)$/i.test(name)) return value;
   if (/^(true|false)$/i.test(value)) return value.toLowerCase() === "true";
   return /^(skipRows|skipFooter|headerRows|minPartitions)$/i.test(name) ? Number(value) : value;
 }
+
+export const typedOptions = (options: object): Options =>
+  Object.fromEntries(Object.entries(options).map(([name, value]) => [name, typedOption(name, value)]));

@@ -34,10 +34,10 @@ export interface TargetColumn {
   declared: string;
   /** The same without a length, since a cast to a length cuts text short and does not fail. */
   unlimited: string;
-  /** Whether it is a decimal that holds more digits than `type`. */
-  isWider?: boolean;
-  /** The digits that it keeps of a fraction of a second. */
-  timeDigits?: number;
+  /** Only for a decimal that holds more digits than `type`: its own scale, which may be infinite. */
+  wideScale?: number;
+  /** The digits after the point to which it rounds a float or the seconds of a time, if it does. */
+  fractionDigits?: number;
 }
 
 export interface DatabaseColumn extends TargetColumn {
@@ -81,8 +81,8 @@ export interface Dialect {
   exists(session: Session, table: TableName): Promise<boolean>;
   /** Whether it has nothing but columns and rows: no index, grant, constraint, default, trigger or the like. */
   isBare(session: Session, table: TableName): Promise<boolean>;
-  /** Refuses a table that could not be filled all at once, or has no unique index on `keys`. */
-  checkTarget(session: Session, table: TableName, keys: string[]): Promise<void>;
+  /** Refuses a table that could not be filled all at once, has no unique index on `keys`, or cannot be emptied alone. */
+  checkTarget(session: Session, table: TableName, keys: string[], emptiesAlone: boolean): Promise<void>;
   /** Ends the loads of attempts that were given up, which may hold locks. */
   stopLoads(session: Session, staging: string): Promise<void>;
   /** The staged value of a column, as it is assigned to the target's. The staging table is called `s`. */
@@ -94,7 +94,7 @@ export interface Dialect {
   /** Gives a finished table its name in one step. It has the same schema as `to`. */
   install(session: Session, from: TableName, to: TableName, replaces: boolean): Promise<void>;
   /** Whether a staging table can become the target, so that its rows need not be copied. */
-  adoptsStaging: boolean;
+  adoptsStaging(session: Session): Promise<boolean>;
 }
 
 export const ATTEMPT_COLUMN = "hibana_attempt";

@@ -30,6 +30,8 @@ const cast = (sql: string, type: DataType): string => `TRY_CAST(${sql} AS ${engi
 /** DuckDB leaves out the zero before the point of some decimals. */
 const textOf = (sql: string): string => `regexp_replace(${cast(sql, STRING)}, '^(-?)[.]', '\\10.')`;
 
+const scaleOf = (type: DataType): number => (type.kind === "decimal" ? type.scale : isIntegral(type) ? 0 : Infinity);
+
 const innermost = (type: DataType): DataType => (type.kind === "array" ? innermost(type.element) : type);
 
 /** Between floats and decimals, the shortest digits that spell a float are what it means. */
@@ -53,9 +55,16 @@ function fit(sql: string, from: DataType, to: DataType, target: TargetColumn, gu
     const item = fit("item", from.element, from.element.kind === "array" ? to : innermost(to), target, guard);
     return item && { type: arrayOf(item.type), sql: `list_transform(${sql}, lambda item: ${item.sql})` };
   }
-  if (isDatetime(from) && isDatetime(to)) return as(fitTime(sql, from, to, target.timeDigits ?? 6, guard));
-  if (target.isWider && to.kind === "decimal" && (isNumeric(from) || from.kind === "string")) {
+  if (isDatetime(from) && isDatetime(to)) return as(fitTime(sql, from, to, target.fractionDigits ?? 6, guard));
+  if (
+    target.wideScale !== undefined &&
+    (isNumeric(from) || from.kind === "string") &&
+    scaleOf(from) <= target.wideScale
+  ) {
     return isFloating(from) ? { type: STRING, sql: cast(sql, STRING) } : { type: from, sql };
+  }
+  if (isFloating(to) && isNumeric(from) && target.fractionDigits !== undefined) {
+    return as(guard(`round(${sql}, ${target.fractionDigits}) <> ${sql}`, castNumber(sql, from, to)));
   }
   if (sameType(from, to) || (from.kind === "string" && to.kind === "string")) return as(sql);
   if ([from, to].every(type => isNumeric(type) || type.kind === "boolean")) {

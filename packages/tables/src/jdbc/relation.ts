@@ -1,6 +1,6 @@
 import { HibanaError } from "#base";
 import type { Conversion, DatabaseAccess, DatabaseRead, Filter } from "#plan";
-import { column, type DataType, type Field, STRING, sameName, sameType, suggest } from "#schema";
+import { column, type DataType, type Field, isNested, STRING, sameName, sameType, suggest, typeName } from "#schema";
 import { dialectOf, withSession } from "./connect.ts";
 import type { DatabaseColumn, Dialect, Preferences } from "./contract.ts";
 import { parseTableName, qualified, refuseRepeatedNames } from "./names.ts";
@@ -60,7 +60,12 @@ export class DatabaseRelation {
   /** Has a column read as a type of the user's choice, which may round its values. */
   readAs({ name, type }: Field): void {
     const own = this.columnNamed(name, "customSchema");
-    if (own.isWider || !sameType(own.type, type)) this.#chosenTypes.set(own, type);
+    if (isNested(type) && (type.kind !== "array" || own.type.kind !== "array")) {
+      throw new HibanaError(
+        `customSchema cannot make ${name} a ${typeName(type)}. Read it as a string, and use from_json.`,
+      );
+    }
+    if (own.wideScale !== undefined || !sameType(own.type, type)) this.#chosenTypes.set(own, type);
   }
 
   /** SQL that keeps at least the rows that the filter keeps. */

@@ -79,7 +79,9 @@ class StagedWrite {
     const stagingTypes = values.map(({ type }) => dialect.stagingTypeFor(type));
     const isPlainTable = !this.#keepsTable && this.#keys.length === 0 && !tableOptions && !stagingSchema;
     this.#adoptsStaging =
-      dialect.adoptsStaging && isPlainTable && targets.every(({ declared }, i) => declared === stagingTypes[i]);
+      isPlainTable &&
+      targets.every(({ declared }, i) => declared === stagingTypes[i]) &&
+      (await dialect.adoptsStaging(session));
 
     const staging = this.#sqlOf(this.#staging);
     const definitions = this.#columns.map(({ name }, index) => `${name} ${stagingTypes[index]}`);
@@ -153,10 +155,10 @@ class StagedWrite {
   }
 
   async #existingTargets(session: Session): Promise<TargetColumn[]> {
-    const { table, fields } = this.#order;
+    const { table, fields, mode, cascades } = this.#order;
     const targets = existingColumns(fields, await this.#describe(session, table), table.join("."));
     const keys = this.#keys.map(key => targets[fields.indexOf(key)].name);
-    await this.#dialect.checkTarget(session, table, keys);
+    await this.#dialect.checkTarget(session, table, keys, mode === "overwrite" && !cascades);
     return targets;
   }
 
@@ -204,6 +206,7 @@ class StagedWrite {
 
 export async function writeStaged(order: WriteOrder, runTasks: Loader): Promise<void> {
   refuseRepeatedNames(order.fields, "Rename or drop one.");
+  if (order.fields.length === 0) throw new HibanaError("A DataFrame with no columns cannot be a table. Select some.");
   const write = new StagedWrite(order);
   try {
     // No connection stays open, and idle, while the job runs.

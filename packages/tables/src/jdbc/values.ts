@@ -43,6 +43,7 @@ export const raise = (message: string): string => `error(${quoteText(message)})`
 /** DuckDB's SQL for the value that `text` spells. A timestamp with no offset is in the session's zone. */
 export function parsed(name: string, text: string, type: DataType, isExact: boolean): string {
   if (type.kind === "string") return text;
+  if (type.kind === "binary") return `encode(${text})`;
   const value = `TRY_CAST(${text} AS ${engineType(type)})`;
   const faults = [`${value} IS NULL`];
   if (type.kind === "decimal" && isExact) faults.push(`regexp_matches(${text}, '\\.\\d{${type.scale}}0*[1-9]')`);

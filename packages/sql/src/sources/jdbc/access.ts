@@ -6,8 +6,8 @@ import { OptionReader, requireInteger } from "#driver";
 import type { DatabaseAccess, DatabaseTls } from "#plan";
 import { sessionTimeZone } from "#settings";
 import type { SourceHost } from "../contract.ts";
-import { type Options, takeOption, typedOption } from "../options.ts";
-import { type JdbcOptions, optionNames } from "./options.ts";
+import { type Options, takeOption, typedOptions } from "../options.ts";
+import { type JdbcOptions, OPTION_NAMES } from "./options.ts";
 
 export type JdbcReader = OptionReader<JdbcOptions>;
 
@@ -45,7 +45,9 @@ function parseUrl(method: string, given: unknown): UrlParts {
     const [host, database, user, password] = [url.hostname, url.pathname.slice(1), url.username, url.password].map(
       decodeURIComponent,
     );
-    if (kind && host && !/[,;]/.test(host) && !url.hash && !/[@;&]/.test(url.pathname)) {
+    // A sign in a password that is not escaped would put the rest of it in another part, which errors show.
+    const isTorn = url.hash || /[@;&]/.test(url.pathname) || /&[^=&]+(&|$)/.test(url.search);
+    if (kind && host && !/[,;]/.test(host) && !isTorn) {
       const properties = {
         ...(user && { user }),
         ...(password && { password }),
@@ -84,13 +86,16 @@ function tlsOf(options: JdbcReader): DatabaseTls {
 }
 
 /** Checks the options, which overrule the URL's, and has the password masked in all that the application records. */
-export function accessOf(host: SourceHost, toWrite: boolean, given: Options): [DatabaseAccess, JdbcReader] {
-  const method = toWrite ? "write.jdbc" : "read.jdbc";
-  const own = { ...given };
+export function accessOf(host: SourceHost, method: string, given: Options): [DatabaseAccess, JdbcReader] {
+  const { properties: more, ...named } = given;
+  const own = { ...typedOptions(more ?? {}), ...named };
   const { properties, ...server } = parseUrl(method, takeOption(own, "url"));
-  const typed = Object.entries(properties).map(([name, value]) => [name, typedOption(name, value)]);
   const stated = Object.entries(own).filter(([, value]) => value !== undefined && value !== null);
-  const options: JdbcReader = new OptionReader(method, Object.fromEntries([...typed, ...stated]), optionNames(toWrite));
+  const options: JdbcReader = new OptionReader(
+    method,
+    Object.fromEntries([...Object.entries(typedOptions(properties)), ...stated]),
+    OPTION_NAMES,
+  );
   const password = options.read("password", (_, value) => String(value));
   host.context.application.secrets.add(password);
   options.choice("serverTimezone", ["UTC"]);

@@ -24,6 +24,8 @@ export interface ConnectionOptions {
   /** PostgreSQL's search path. */
   currentSchema?: string;
   ApplicationName?: string;
+  /** More options, as PySpark takes them. */
+  properties?: object;
   /** The most connections at once. */
   numPartitions?: number | string;
   /** These have no effect: rows are always streamed, in both directions, by the client that the URL calls for. */
@@ -59,7 +61,7 @@ export interface JdbcReadOptions extends ConnectionOptions {
 export interface JdbcWriteOptions extends ConnectionOptions {
   /** An overwrite keeps the table's definition, even if it has nothing but columns. */
   truncate?: boolean;
-  /** In PostgreSQL, an overwrite also empties the tables whose foreign keys lead to this one. */
+  /** An overwrite may also empty the tables whose foreign keys lead to this one. */
   cascadeTruncate?: boolean;
   /** Rows with the same values in these columns are updated, and the others inserted. */
   upsertKeyColumns?: string | string[];
@@ -94,5 +96,5 @@ const WRITE = "truncate cascadeTruncate upsertKeyColumns createTableColumnTypes 
 
 export type JdbcOptions = JdbcReadOptions & JdbcWriteOptions & MysqlProperties;
 
-export const optionNames = (toWrite: boolean): (keyof JdbcOptions)[] =>
-  [CONNECTION, toWrite ? WRITE : READ, WITHOUT_EFFECT].join(" ").split(/\s+/) as (keyof JdbcOptions)[];
+/** One set of options often serves a table's reads and its writes, so each passes over those of the other. */
+export const OPTION_NAMES = [CONNECTION, READ, WRITE, WITHOUT_EFFECT].join(" ").split(/\s+/) as (keyof JdbcOptions)[];

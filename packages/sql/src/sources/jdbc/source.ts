@@ -37,7 +37,7 @@ async function open(host: SourceHost, request: ReadRequest): Promise<Source> {
     fail("A database has no path. Call load() with none, and give the options url and dbtable.");
   if (request.fields)
     fail("A database's table has its own schema. To read a column as another type, set customSchema.");
-  const [access, options] = accessOf(host, false, request.options);
+  const [access, options] = accessOf(host, "read.jdbc", request.options);
   const zeroDates = options.choice("zeroDateTimeBehavior", ["EXCEPTION", "CONVERT_TO_NULL", "convertToNull"]);
   const prefix = options.text("prepareQuery");
   const from = fromOf(options);
@@ -81,13 +81,13 @@ async function write(host: SourceHost, rows: Relation, request: WriteRequest): P
   if (path !== undefined) fail("A database has no path. Call save() with none, and give the options url and dbtable.");
   if (partitionBy.length > 0)
     fail("write.jdbc takes no partitionBy. To write on several connections, use repartition.");
-  const [access, options] = accessOf(host, true, request.options);
+  const [access, options] = accessOf(host, "write.jdbc", request.options);
   const dialect = dialectOf(access);
   const keys = keysOf(options);
   const [cascades, stagingSchema] = [options.flag("cascadeTruncate"), options.text("stagingSchema")];
   const connections = countIn(options, "numPartitions", 1);
   if (keys.length > 0 && mode !== "append") fail('An upsert keeps the other rows, so its mode must be "append".');
-  if (cascades && access.kind !== "postgres") fail("cascadeTruncate is only for PostgreSQL. Use ON DELETE CASCADE.");
+  if (options.text("query")) fail("A query cannot be written to. Name a table with the option dbtable.");
   const table = parseTableName(options.text("dbtable") ?? fail("write.jdbc needs the option dbtable."), dialect);
   const all = await host.lower(rows);
   const { fields } = all;

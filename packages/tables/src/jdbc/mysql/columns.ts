@@ -12,6 +12,7 @@ import {
   FLOAT,
   INT,
   isDatetime,
+  isFloating,
   LONG,
   MAX_PRECISION,
   quoteText,
@@ -29,6 +30,7 @@ import { bytesLiteral, mysql, textLiteral } from "./dialect.ts";
 const CODES = { tiny: 1, float: 4, bit: 16, decimal: 246, firstBlob: 249, varchar: 253 };
 const UNSIGNED = 32;
 const BINARY_CHARSET = 63;
+const ANY_DECIMALS = 31;
 
 const TYPES: Record<number, [signed: DataType, unsigned?: DataType]> = {
   1: [BYTE, SHORT],
@@ -44,7 +46,7 @@ const TYPES: Record<number, [signed: DataType, unsigned?: DataType]> = {
   13: [SHORT],
 };
 
-function typeOf(field: FieldPacket, preferences: Preferences): Pick<TargetColumn, "type" | "isWider"> {
+function typeOf(field: FieldPacket, preferences: Preferences): Pick<TargetColumn, "type" | "wideScale"> {
   const { columnType: code = 0, columnLength: length = 0, decimals: scale, characterSet } = field;
   const isUnsigned = (Number(field.flags) & UNSIGNED) !== 0;
   if (code === CODES.bit) return { type: length === 1 ? BOOLEAN : BINARY };
@@ -52,7 +54,7 @@ function typeOf(field: FieldPacket, preferences: Preferences): Pick<TargetColumn
   if (code === CODES.decimal) {
     const precision = Math.max(length - Math.sign(scale) - (isUnsigned ? 0 : 1), scale, 1);
     if (precision <= MAX_PRECISION) return { type: decimal(precision, scale) };
-    return { type: decimal(MAX_PRECISION, Math.min(scale, WIDE_DECIMAL.scale)), isWider: true };
+    return { type: decimal(MAX_PRECISION, Math.min(scale, WIDE_DECIMAL.scale)), wideScale: scale };
   }
   const [signed, unsigned = signed] = TYPES[code] ?? [
     code >= CODES.firstBlob && characterSet === BINARY_CHARSET ? BINARY : STRING,
@@ -64,7 +66,7 @@ function parser(name: string, own: DataType, { zeroDateIsNull }: Preferences): D
   return (text, type, isExact) => {
     if (own.kind === "timestamp" && type.kind === "timestamp") text = `(${text} || '+00')`;
     if (own.kind === "float" && type.kind === "float") return `CAST(CAST(${text} AS DOUBLE) AS FLOAT)`;
-    const value = type.kind === "binary" ? `encode(${text})` : parsed(name, text, type, isExact);
+    const value = parsed(name, text, type, isExact);
     if (own.kind === "boolean" && isExact) {
       const cure = `. Set tinyInt1isBit to false to read it as a number.`;
       const refusal = `error(${quoteText(`The column ${name} is read as a boolean, but holds `)} || ${text} || '${cure}')`;
@@ -97,15 +99,17 @@ function compareText(own: string, text: string, isVarchar: boolean): DatabaseCol
 
 export function columnOf(field: FieldPacket, preferences: Preferences): DatabaseColumn {
   const { name, columnType: code } = field;
-  const { type, isWider } = typeOf(field, preferences);
+  const { type, wideScale } = typeOf(field, preferences);
   const own = mysql.quote(name);
   // The server prints only six digits of a float, and a bit as a byte.
   const value = code === CODES.float ? `${own} + 0e0` : type.kind === "boolean" ? `${own} + 0` : own;
   const text = `CONVERT(${value} USING utf8mb4)`;
-  const timeDigits = type.kind.startsWith("timestamp") ? Math.min(field.decimals, 6) : undefined;
-  const declared = timeDigits === undefined ? typeName(type) : `a time with ${timeDigits} digits after the second`;
+  const isRounded = type.kind.startsWith("timestamp") || isFloating(type);
+  const fractionDigits = isRounded && field.decimals < ANY_DECIMALS ? field.decimals : undefined;
+  const declared =
+    typeName(type) + (fractionDigits === undefined ? "" : ` with ${fractionDigits} digits after the point`);
   return {
-    ...{ name, type, isWider, timeDigits, declared, unlimited: declared },
+    ...{ name, type, wideScale, fractionDigits, declared, unlimited: declared },
     native: type.kind === "binary" ? own : undefined,
     text,
     parse: parser(name, type, preferences),

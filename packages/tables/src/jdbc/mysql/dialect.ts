@@ -24,6 +24,7 @@ const TYPES: Partial<Record<DataType["kind"], string>> = {
 const KEY_TYPES: typeof TYPES = {
   string: "VARCHAR(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin",
   binary: "VARBINARY(255)",
+  // With no default, older servers would set it anew at each update.
   timestamp: "TIMESTAMP(6) DEFAULT CURRENT_TIMESTAMP(6)",
 };
 
@@ -55,7 +56,7 @@ function literalSql({ name, type }: Field, sql: string): string {
 
 export const mysql: Dialect = {
   // Dropping a column would copy the table anyway.
-  adoptsStaging: false,
+  adoptsStaging: async () => false,
   fold: name => name,
   quote,
   typeFor,
@@ -97,7 +98,16 @@ export const mysql: Dialect = {
     return extras.length === 0;
   },
 
-  async checkTarget(session, table, keys) {
+  async checkTarget(session, table, keys, emptiesAlone) {
+    const [child] = await session.run(`
+      SELECT table_name FROM information_schema.referential_constraints
+      WHERE ${emptiesAlone} AND ${rowsAbout(table, "unique_constraint_schema", "referenced_table_name")}
+        AND delete_rule IN ('CASCADE', 'SET NULL') AND table_name <> referenced_table_name`);
+    if (child) {
+      throw new HibanaError(
+        `Emptying ${table.join(".")} would change ${child} too, through a foreign key. Upsert instead, or set cascadeTruncate.`,
+      );
+    }
     const [engine] = await session.run(`
       SELECT engine FROM information_schema.tables JOIN information_schema.engines USING (engine)
       WHERE ${rowsAbout(table)} AND transactions <> 'YES'`);

@@ -46,15 +46,15 @@ const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/;
 const FLOAT_TEXT = /^-?(?:[\d.]+(?:e[+-]?\d+)?|inf|infinity|nan)$/i;
 
 /** `modifier` holds what a type's brackets say, or is -1. */
-function scalarOf(base: string, modifier: number): Pick<TargetColumn, "type" | "isWider" | "timeDigits"> {
+function scalarOf(base: string, modifier: number): Pick<TargetColumn, "type" | "wideScale" | "fractionDigits"> {
   const type = NATIVE_TYPES.get(base) ?? STRING;
-  if (base.startsWith("timestamp") && modifier >= 0) return { type, timeDigits: modifier };
+  if (base.startsWith("timestamp") && modifier >= 0) return { type, fractionDigits: modifier };
   if (base !== "numeric") return { type };
   const [precision, scale] = [(modifier - 4) >> 16, ((modifier - 4) << 21) >> 21];
   const digits = Math.max(precision - Math.min(scale, 0), scale);
   if (modifier >= 0 && digits <= MAX_PRECISION) return { type: decimal(digits, Math.max(scale, 0)) };
   const kept = modifier < 0 ? WIDE_DECIMAL.scale : Math.min(Math.max(scale, 0), WIDE_DECIMAL.scale);
-  return { type: decimal(MAX_PRECISION, kept), isWider: true };
+  return { type: decimal(MAX_PRECISION, kept), wideScale: modifier < 0 ? Infinity : scale };
 }
 
 const depthOf = (type: DataType): number => (type.kind === "array" ? 1 + depthOf(type.element) : 0);
@@ -100,7 +100,7 @@ function columnOf({ name, dataTypeModifier }: FieldDef, facts: string[]): Databa
       nullTest: own,
     };
   }
-  const { type, isWider } = scalar;
+  const { type, wideScale } = scalar;
   const isNative = NATIVE_TYPES.has(base);
   // A cast would drop the padding of char(n), and `concat` takes a null for empty text.
   const text = isNative ? `${own}::text` : `(CASE WHEN num_nulls(${own}) = 0 THEN concat(${own}) END)`;
@@ -108,9 +108,9 @@ function columnOf({ name, dataTypeModifier }: FieldDef, facts: string[]): Databa
     isFloating(type) && FLOAT_TEXT.test(value) ? `'${value}'::${declared}` : postgres.literal(type, value);
   return {
     ...common,
-    native: isNative && !isWider ? own : undefined,
+    native: isNative && wideScale === undefined ? own : undefined,
     text,
-    parse: (sql, wanted, isExact) => parsedItem(name, sql, wanted, isExact),
+    parse: (sql, wanted, isExact) => (base === "bytea" ? parsedItem : parsed)(name, sql, wanted, isExact),
     compare:
       type.kind === "string"
         ? compareText(own, text, base, encoding === "UTF8")

@@ -54,7 +54,6 @@ function sent({ field: { name, type }, sql }: { field: Field; sql: string }): Co
 }
 
 export const postgres: Dialect = {
-  adoptsStaging: true,
   fold: name => name.replace(/[A-Z]/g, letter => letter.toLowerCase()),
   quote,
   typeFor,
@@ -67,6 +66,9 @@ export const postgres: Dialect = {
   },
 
   createStaging: (name, definitions, isKept) => `CREATE ${isKept ? "" : "UNLOGGED "}TABLE ${name} (${definitions})`,
+
+  /** Logical replication would publish a staging table's rows, unless it is unlogged. */
+  adoptsStaging: async session => (await session.run("SELECT 1 FROM pg_publication")).length === 0,
 
   async exists(session, table) {
     const [[oid]] = await session.run(`SELECT ${oidOf(qualified(table, postgres))}`);
@@ -81,6 +83,7 @@ export const postgres: Dialect = {
         AND NOT relrowsecurity AND relreplident = 'd' AND pg_get_userbyid(relowner) = current_user
         AND ${table.length > 1 ? "true" : "relnamespace = to_regnamespace(quote_ident(current_schema))"}
         AND NOT EXISTS (SELECT FROM pg_depend WHERE refclassid = 'pg_class'::regclass AND refobjid = c.oid AND deptype <> 'i')
+        AND NOT EXISTS (SELECT FROM pg_publication_tables WHERE tablename = c.relname)
         AND NOT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = c.oid)
         AND NOT EXISTS (SELECT FROM pg_description WHERE classoid = 'pg_class'::regclass AND objoid = c.oid)
         AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND (attnotnull OR attacl IS NOT NULL))`);
