@@ -312,3 +312,39 @@ describe("upkeep", () => {
     expect(await table.rows()).toEqual([ROWS[1], ROWS[3]]);
   });
 });
+
+describe("in the catalog", () => {
+  const run = async text => rowsOf(await spark.sql(text));
+
+  test("a table keeps its columns' rules, and can be altered and replaced", async () => {
+    await run(`CREATE TABLE staff (id INT NOT NULL, code CHAR(2) DEFAULT 'x', home STRUCT<city: STRING, zip: INT>, team STRING)
+      USING delta PARTITIONED BY (team) TBLPROPERTIES ('delta.enableInCommitTimestamps' = true)`);
+    await run("INSERT INTO staff (id, team) VALUES (1, 'a'), (2, 'b')");
+    await expect(run("UPDATE staff SET id = NULL")).rejects.toThrow("NOT NULL");
+    await expect(run("UPDATE staff SET code = 'long'")).rejects.toThrow("too long");
+    await DeltaTable.forName(spark, "staff").update("staff.id = 1", { "home.city": "'Oslo'" });
+    await expect(run("ALTER TABLE staff RENAME COLUMN team TO unit")).rejects.toThrow("delta.columnMapping.mode");
+    await run("ALTER TABLE staff SET TBLPROPERTIES ('delta.columnMapping.mode' = 'name')");
+    await run("ALTER TABLE staff RENAME COLUMN team TO unit");
+    await run("ALTER TABLE staff DROP COLUMN code");
+    await run("ALTER TABLE staff ADD COLUMN code STRING");
+    await run("INSERT OVERWRITE staff PARTITION (unit = 'b') VALUES (3, NULL, 'new')");
+    expect(await run("SELECT * FROM staff")).toEqual([
+      [1, { city: "Oslo", zip: null }, "a", null],
+      [3, null, "b", "new"],
+    ]);
+    await run("CREATE OR REPLACE TABLE staff USING delta AS SELECT count(*) AS n FROM staff");
+    expect(await run("SELECT n, code FROM staff, staff VERSION AS OF 1 old WHERE old.id = 1")).toEqual([[2, "x "]]);
+  });
+
+  test("a table that is elsewhere can be named, and only a Delta table can be changed", async () => {
+    const table = await partitioned();
+    await run(`CREATE TABLE elsewhere USING delta LOCATION '${table.path}'`);
+    await run("DELETE FROM elsewhere WHERE id > 1");
+    await frame([ROWS[1]]).write.mode("append").saveAsTable("elsewhere");
+    await run("DROP TABLE elsewhere");
+    expect(await table.rows()).toEqual(ROWS.slice(0, 2));
+    await run("CREATE TABLE plain (id INT) USING parquet");
+    await expect(run("DELETE FROM plain")).rejects.toThrow("Only a Delta table");
+  });
+});

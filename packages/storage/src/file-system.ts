@@ -49,8 +49,11 @@ export interface FileSystem extends FileAccess {
   /** What is directly in a folder, in no set order. A missing folder is empty. */
   list(folder: string): Promise<Entry[]>;
   makeFolder(path: string): Promise<void>;
-  /** Writes a small file in one step. Gives false, and writes nothing, if the path is taken. */
-  writeNew(path: string, text: string): Promise<boolean>;
+  /**
+   * Writes a small file in one step. Gives false, and writes nothing, if the path is taken. A store that turns out to
+   * have no way to do that at once leaves it to `otherwise`, if that is given.
+   */
+  writeNew(path: string, text: string, otherwise?: () => Promise<boolean>): Promise<boolean>;
   /** Makes the folders that `to` needs. An object store copies, so `from` may remain. */
   move(from: string, to: string): Promise<void>;
   /** Waits until a file would outlast a power cut. */

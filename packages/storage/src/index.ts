@@ -14,3 +14,4 @@ export { DriverStores } from "./stores/driver-stores.ts";
 export { chunksOf, readerOf, streamedOutput } from "./streams.ts";
 export { accessToRead, createStaged, openInput, writesDirectly } from "./task-access.ts";
 export { REMOVE_FOLDER, spawnWatcher } from "./watcher.ts";
+export { writeOnce } from "./write-once.ts";

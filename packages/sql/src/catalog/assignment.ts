@@ -21,17 +21,18 @@ import { binary, call, type Expression, literal } from "../model/expression.ts";
 import { parseExpression } from "../parser/statements.ts";
 
 export const castTo = (value: Expression, type: DataType): Expression => ({ kind: "cast", value, type });
-const isNull = (value: Expression): Expression => ({ kind: "unary", operator: "IS NULL", value });
-const fieldOf = (value: Expression, name: string): Expression => ({ kind: "extract", value, key: literal(name) });
+export const isNull = (value: Expression): Expression => ({ kind: "unary", operator: "IS NULL", value });
+export const fieldOf = (value: Expression, name: string): Expression => ({
+  kind: "extract",
+  value,
+  key: literal(name),
+});
 const refusal = (message: string): Expression => call("raise_error", literal(message));
 
-const choice = (branches: [Expression, Expression][], otherwise: Expression): Expression => ({
-  kind: "case",
-  branches,
-  otherwise,
-});
+export const choice = (branches: [Expression, Expression][], otherwise: Expression): Expression =>
+  branches.length > 0 ? { kind: "case", branches, otherwise } : otherwise;
 
-function lambda(parameters: string[], body: (...values: Expression[]) => Expression): Expression {
+export function lambda(parameters: string[], body: (...values: Expression[]) => Expression): Expression {
   return {
     kind: "lambda",
     parameters,
@@ -39,13 +40,13 @@ function lambda(parameters: string[], body: (...values: Expression[]) => Express
   };
 }
 
-function structFrom(value: Expression, fields: Field[], member: (field: Field) => Expression): Expression {
+export function structFrom(value: Expression, fields: Field[], member: (field: Field) => Expression): Expression {
   const members = fields.flatMap(field => [literal(field.name), member(field)]);
   return choice([[isNull(value), literal(null)]], call("named_struct", ...members));
 }
 
 /** Rebuilds an array or a map of what `change` makes of its parts, each named by its key in the type. */
-function withParts(
+export function withParts(
   value: Expression,
   { kind }: DataType,
   change: (part: Expression, key: "element" | "key" | "value") => Expression,
@@ -68,7 +69,7 @@ function withParts(
   );
 }
 
-const partOf = (type: DataType, key: "element" | "key" | "value"): DataType =>
+export const partOf = (type: DataType, key: "element" | "key" | "value"): DataType =>
   (type as unknown as Record<typeof key, DataType>)[key];
 
 function withSizedStrings(
@@ -92,7 +93,7 @@ export const padded = (value: Expression, type: DataType): Expression =>
   );
 
 /** Only spaces may be cut off. */
-const fitted = (value: Expression, { name, type }: Field): Expression =>
+export const withLengths = (value: Expression, { name, type }: Field): Expression =>
   withSizedStrings(value, type, (text, sized) => {
     const { length, isPadded } = sized;
     const message = `[EXCEED_LIMIT_LENGTH] A value is too long for the ${declaredTypeName(sized)} of the column \`${name}\`.`;
@@ -154,7 +155,7 @@ export function assigned(given: Expression, from: Omit<Field, "name">, column: F
       `The column \`${name}\` is ${declaredTypeName(type)}, and cannot safely take ${typeName(from.type)}. Cast the value, or check the order of the columns.`,
     );
   }
-  const stored = fitted(castTo(value, type), column);
+  const stored = withLengths(castTo(value, type), column);
   if (column.nullable || !from.nullable) return stored;
   return call(
     "coalesce",

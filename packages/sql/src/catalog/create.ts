@@ -148,23 +148,19 @@ async function fill(
 ): Promise<TableEntry> {
   const source = await sourceFor(table.format);
   const rows = creation.rows && inOrderOf(creation.rows, table);
-  const { columns, partitionBy, comment, properties } = table;
+  const { columns, partitionBy, comment } = table;
   const definition = { ...host.metastore.locationOf(table), columns, partitionBy, comment };
   const isOfExisting = columns.length === 0 || (!rows && (source.isServer || (source.isPlainFiles && !table.folder)));
   if (isOfExisting) return adopted(host, table, source);
-  if (replaces) {
-    const options = source.isServer
-      ? {}
-      : { partitionOverwriteMode: "static", ...(!source.isPlainFiles && { overwriteSchema: true }) };
+  if (source.create && !creation.appends)
+    await source.create(host, definition, rows, { replaces, options: creation.writeOptions });
+  else if (replaces) {
+    const options = source.isServer ? {} : { partitionOverwriteMode: "static" };
     await writeTable(host, table, rows ?? noRows(host, columns), {
       mode: "overwrite",
       options: { ...creation.writeOptions, ...options },
     });
-    if (Object.keys(properties).length > 0)
-      await source.alter?.(host, definition, { kind: "set-properties", properties });
-  } else if (source.create && !creation.appends && Object.keys(creation.writeOptions ?? {}).length === 0)
-    await source.create(host, definition, rows);
-  else if (rows)
+  } else if (rows)
     await writeTable(host, table, rows, {
       mode: creation.appends ? "append" : "error",
       options: creation.writeOptions,

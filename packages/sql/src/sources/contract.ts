@@ -58,14 +58,21 @@ export interface TableDefinition extends TableLocation {
   comment?: string;
 }
 
+export interface Creating {
+  /** Whether a table that is there gives way. */
+  replaces: boolean;
+  /** Those of this one write. */
+  options?: Options;
+}
+
 /** It refuses an option that it does not know. */
 export interface TableSource {
   /** Set for a folder of files, whose schema only the catalog knows. Any other format is the truth about its own. */
   isPlainFiles?: boolean;
   /** Set where options, and no path, say where a table is. */
   isServer?: boolean;
-  /** Makes a table for CREATE TABLE, with `rows` if there are any. Without it, `write` does. */
-  create?(host: SourceHost, table: TableDefinition, rows?: Relation): Promise<void>;
+  /** Makes a table for CREATE TABLE or REPLACE TABLE, with `rows` if there are any. Without it, `write` does. */
+  create?(host: SourceHost, table: TableDefinition, rows: Relation | undefined, how: Creating): Promise<void>;
   alter?(host: SourceHost, table: TableLocation, change: TableChange): Promise<void>;
   /** What the format itself keeps about a table. Without it, `open` gives the columns. */
   describe?(host: SourceHost, table: TableLocation): Promise<Partial<TableDefinition>>;

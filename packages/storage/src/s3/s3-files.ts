@@ -131,7 +131,12 @@ async function listObjects(client: s3.S3Client, folder: string, Delimiter?: stri
   return entries.filter(entry => entry.kind === "folder" || entry.size > 0 || !folders.has(entry.path));
 }
 
-async function writeNew(client: s3.S3Client, path: string, Body: string): Promise<boolean> {
+async function writeNew(
+  client: s3.S3Client,
+  path: string,
+  Body: string,
+  otherwise?: () => Promise<boolean>,
+): Promise<boolean> {
   // Without a length, the SDK prints a warning for an empty body.
   const object = { ...address(path), Body, ContentLength: Buffer.byteLength(Body), Metadata: { stamp: randomUUID() } };
   try {
@@ -139,6 +144,7 @@ async function writeNew(client: s3.S3Client, path: string, Body: string): Promis
   } catch (error) {
     if (statusOf(error) === 412 || statusOf(error) === 409) return false;
     if (statusOf(error) !== 501) throw error;
+    if (otherwise) return otherwise();
     // This store has no conditional write, so two commits in the same moment are not kept apart.
     if (await stat(client, path)) return false;
     await client.send(new s3.PutObjectCommand(object));
@@ -227,7 +233,7 @@ export function s3Files(client: s3.S3Client, endpoint: string | undefined): File
     stat: path => explaining("look up", path, stat(client, path)),
     stamp: path => explaining("look up", path, stamp(client, path)),
     list: folder => explaining("list", folder, listObjects(client, folder, "/")),
-    writeNew: (path, text) => explaining("write", path, writeNew(client, path, text)),
+    writeNew: (path, text, otherwise) => explaining("write", path, writeNew(client, path, text, otherwise)),
     move: (from, to) => explaining("write", to, copyObject(client, from, to, COPY_PART_BYTES)),
     remove: (entry, mayGoOn) => explaining("remove", entry.path, remove(client, entry, mayGoOn)),
     async makeFolder() {},

@@ -7,7 +7,6 @@ import type { Metadata, Protocol } from "./actions.ts";
 import { featuresOf, protocolFor } from "./features.ts";
 import { type Properties, type PropertyName, type PropertyValue, propertyOf } from "./properties.ts";
 import {
-  type DeltaField,
   fieldsAtAnyDepth,
   mapFields,
   PHYSICAL_NAME,
@@ -17,17 +16,18 @@ import {
 } from "./schema.ts";
 
 export interface DefinitionChange {
-  fields?: DeltaField[];
+  fields?: Field[];
   partitionBy?: string[];
   /** All of them, in place of those that it has. */
   properties?: Properties;
-  description?: string;
+  /** Null removes it. */
+  description?: string | null;
 }
 
 /** Spark's Delta reads no table that has one in a name, unless its columns are mapped. */
 const NEEDS_MAPPING = /[ ,;{}()\n\t=]/;
 
-function checkNames(fields: DeltaField[], isMapped: boolean): void {
+function checkNames(fields: Field[], isMapped: boolean): void {
   mapFields([{ name: "table", type: { kind: "struct", fields }, nullable: true }], field => {
     const names = field.type.kind === "struct" ? field.type.fields.map(({ name }) => name.toLowerCase()) : [];
     const twin = names.find((name, index) => names.indexOf(name) !== index);
@@ -58,10 +58,10 @@ function partitionColumnsOf(fields: Field[], wanted: string[]): string[] {
 export class DeltaDefinition {
   readonly protocol: Protocol;
   readonly metadata: Metadata;
-  readonly fields: DeltaField[];
-  readonly partitionFields: DeltaField[];
+  readonly fields: Field[];
+  readonly partitionFields: Field[];
   /** Those that the files hold. */
-  readonly dataFields: DeltaField[];
+  readonly dataFields: Field[];
   /** What finds a column in a file, if not its own name. */
   readonly mapping: "none" | "name" | "id";
 
@@ -98,7 +98,7 @@ export class DeltaDefinition {
     return new DeltaDefinition(protocol, {
       id: before?.metadata.id ?? randomUUID(),
       name: before?.metadata.name,
-      description: change.description ?? before?.metadata.description,
+      description: change.description === undefined ? before?.metadata.description : (change.description ?? undefined),
       format: { provider: "parquet", options: {} },
       schemaString: schemaStringOf(fields),
       partitionColumns: partitionColumnsOf(fields, change.partitionBy ?? before?.metadata.partitionColumns ?? []),
@@ -107,7 +107,7 @@ export class DeltaDefinition {
     });
   }
 
-  field(name: string): DeltaField {
+  field(name: string): Field {
     const found = this.fields.find(field => sameName(field.name, name));
     if (found) return found;
     const names = this.fields.map(field => field.name);
@@ -128,7 +128,7 @@ export class DeltaDefinition {
   }
 
   /** What files, partition values and statistics call a field. */
-  physicalName({ name, metadata }: DeltaField): string {
+  physicalName({ name, metadata }: Field): string {
     return this.mapping === "none" ? name : ((metadata?.[PHYSICAL_NAME] as string | undefined) ?? name);
   }
 }

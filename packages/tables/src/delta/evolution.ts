@@ -1,7 +1,6 @@
 // How a table's columns grow to take rows that have others.
 
 import { type DataType, type Field, sameName, settledType } from "#schema";
-import type { DeltaField } from "./schema.ts";
 
 /** Parquet stores them alike, so a column can widen from one to a later one with no table feature. */
 const SMALL_INTEGERS = ["byte", "short", "integer"];
@@ -18,7 +17,7 @@ function evolvedType(own: DataType, given: DataType): DataType {
 }
 
 /** A table's columns and then the new ones, at any depth. A new one may be null, since old files lack it. */
-export function evolvedFields(own: DeltaField[], given: Field[]): DeltaField[] {
+export function evolvedFields(own: Field[], given: Field[]): Field[] {
   const kept = own.map(field => {
     const twin = given.find(({ name }) => sameName(name, field.name));
     return twin ? { ...field, type: evolvedType(field.type, twin.type) } : field;

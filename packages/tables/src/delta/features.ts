@@ -1,10 +1,10 @@
 // Which tables may be read and written. An old protocol's version stands for a list of features, and a new one names them.
 
 import { HibanaError } from "#base";
-import { structOf, typeName } from "#schema";
+import { type Field, structOf, typeName } from "#schema";
 import type { Protocol } from "./actions.ts";
 import { CONSTRAINT_PREFIX, type Properties, propertyOf } from "./properties.ts";
-import { type DeltaField, fieldsAtAnyDepth, mapFields } from "./schema.ts";
+import { fieldsAtAnyDepth, mapFields } from "./schema.ts";
 
 const [NAMING_READER, NAMING_WRITER] = [3, 7];
 
@@ -76,7 +76,7 @@ export function checkWritable(root: string, protocol: Protocol): void {
   refuseLacked(root, "change", featuresOf(protocol), WRITABLE);
 }
 
-function featuresUsed(fields: DeltaField[], properties: Properties): string[] {
+function featuresUsed(fields: Field[], properties: Properties): string[] {
   const notes = fieldsAtAnyDepth(fields).flatMap(({ metadata = {} }) => Object.keys(metadata));
   const nameless = mapFields(fields, field => ({ ...field, name: "" }));
   const used = {
@@ -95,7 +95,7 @@ function featuresUsed(fields: DeltaField[], properties: Properties): string[] {
 }
 
 /** The lowest protocol from `current` up that allows a table's columns and properties: `current` itself, if it does. */
-export function protocolFor(fields: DeltaField[], properties: Properties, current?: Protocol): Protocol {
+export function protocolFor(fields: Field[], properties: Properties, current?: Protocol): Protocol {
   const base = current ?? { minReaderVersion: 1, minWriterVersion: 2 };
   const had = featuresOf(base);
   const added = featuresUsed(fields, properties).filter(name => !had.includes(name));

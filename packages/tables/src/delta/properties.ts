@@ -104,3 +104,7 @@ export function checkedProperties(given: Properties): Properties {
   });
   return Object.fromEntries(entries);
 }
+
+/** They tell of the log and not of one version, so they outlast RESTORE and REPLACE. */
+export const LASTING_PROPERTY: RegExp =
+  /^delta\.(columnMapping\.maxColumnId|enableInCommitTimestamps|inCommitTimestampEnablement\w+)$/;

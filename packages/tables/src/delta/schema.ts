@@ -2,12 +2,20 @@
 
 import { randomUUID } from "node:crypto";
 import { HibanaError } from "#base";
-import { arrayOf, type DataType, decimal, type Field, mapOf, type SimpleKind, structOf, typeName } from "#schema";
-
-/** The fields of a struct within it have notes too. */
-export interface DeltaField extends Field {
-  metadata?: Record<string, unknown>;
-}
+import {
+  arrayOf,
+  type DataType,
+  decimal,
+  declaredTypeName,
+  type Field,
+  holdsType,
+  isSized,
+  mapOf,
+  parseType,
+  type SimpleKind,
+  structOf,
+  typeName,
+} from "#schema";
 
 type JsonField = { name: string; type: JsonType; nullable: boolean; metadata?: Record<string, unknown> };
 
@@ -23,6 +31,7 @@ const PLAIN_TYPES = "boolean byte short integer long float double string binary 
 );
 
 export const PHYSICAL_NAME = "delta.columnMapping.physicalName";
+export const SIZED_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
 export const COLUMN_ID = "delta.columnMapping.id";
 
 function typeOfJson(json: JsonType, name: string): DataType {
@@ -53,11 +62,11 @@ function jsonOfType(type: DataType, name: string): JsonType {
     case "struct":
       return {
         type: "struct",
-        fields: type.fields.map(({ name, type, nullable, metadata = {} }: DeltaField) => ({
+        fields: type.fields.map(({ name, type, nullable, metadata = {} }: Field) => ({
           name,
           type: jsonOfType(type, name),
           nullable,
-          metadata,
+          metadata: holdsType(type, isSized) ? { ...metadata, [SIZED_TYPE]: declaredTypeName(type) } : metadata,
         })),
       };
     case "array":
@@ -67,19 +76,26 @@ function jsonOfType(type: DataType, name: string): JsonType {
       return { type: "map", keyType, valueType, valueContainsNull: type.valueContainsNull };
     }
     case "interval":
-      throw new HibanaError(`A Delta table cannot hold the intervals of the column ${name}. Cast them to strings.`);
+    case "variant":
+      throw new HibanaError(
+        `hibana cannot keep the ${type.kind} of the column ${name} in a Delta table. Cast it to a string.`,
+      );
     default:
       return type.kind === "decimal" || type.kind === "null" ? typeName(type) : type.kind;
   }
 }
 
-export const parseSchemaString = (text: string): DeltaField[] =>
-  (typeOfJson(JSON.parse(text), "") as { fields: DeltaField[] }).fields;
+export const parseSchemaString = (text: string): Field[] =>
+  (typeOfJson(JSON.parse(text), "") as { fields: Field[] }).fields;
 
-export const schemaStringOf = (fields: DeltaField[]): string => JSON.stringify(jsonOfType(structOf(fields), ""));
+export const schemaStringOf = (fields: Field[]): string => JSON.stringify(jsonOfType(structOf(fields), ""));
+
+/** With the lengths of CHAR and VARCHAR, which the log keeps in a note. */
+export const declaredTypeOf = ({ type, metadata }: Field): DataType =>
+  typeof metadata?.[SIZED_TYPE] === "string" ? parseType(metadata[SIZED_TYPE]) : type;
 
 /** Changes every field, at any depth. `change` gets each with those inside it changed already. */
-export function mapFields<To extends Field>(fields: DeltaField[], change: (field: DeltaField) => To): To[] {
+export function mapFields<To extends Field>(fields: Field[], change: (field: Field) => To): To[] {
   const within = (type: DataType): DataType => {
     if (type.kind === "struct") return structOf(mapFields(type.fields, change));
     if (type.kind === "array") return { ...type, element: within(type.element) };
@@ -88,18 +104,18 @@ export function mapFields<To extends Field>(fields: DeltaField[], change: (field
   return fields.map(field => change({ ...field, type: within(field.type) }));
 }
 
-export function fieldsAtAnyDepth(fields: DeltaField[]): DeltaField[] {
-  const all: DeltaField[] = [];
+export function fieldsAtAnyDepth(fields: Field[]): Field[] {
+  const all: Field[] = [];
   mapFields(fields, field => all[all.push(field) - 1]);
   return all;
 }
 
 /** Gives each field that lacks them an id and a physical name, which is its own name if files have it already. */
 export function withColumnIds(
-  fields: DeltaField[],
+  fields: Field[],
   highestId: number,
   keepsNames: boolean,
-): { fields: DeltaField[]; highestId: number } {
+): { fields: Field[]; highestId: number } {
   let id = highestId;
   const mapped = mapFields(fields, field => {
     if (field.metadata?.[COLUMN_ID] !== undefined) return field;

@@ -5,10 +5,9 @@
 // milliseconds, and a maximum may leave NaN out.
 
 import type { Filter } from "#plan";
-import { engineType, isFloating, isNested, quoteText } from "#schema";
+import { engineType, type Field, isFloating, isNested, quoteText } from "#schema";
 import type { PartitionValues } from "./actions.ts";
 import type { DeltaDefinition } from "./definition.ts";
-import type { DeltaField } from "./schema.ts";
 
 export interface FileChoice {
   /** Their columns are places among the table's fields. */
@@ -25,16 +24,16 @@ type Operator = (Filter & { kind: "compare" })["operator"];
 /** A longer list of values is taken for the range that they span. */
 const MAX_LISTED_VALUES = 32;
 
-const partitionValue = (text: string, { type }: DeltaField): string =>
+const partitionValue = (text: string, { type }: Field): string =>
   type.kind === "binary" ? `encode(nullif(${text}, ''))` : `CAST(nullif(${text}, '') AS ${engineType(type)})`;
 
-const storedPartition = (table: DeltaDefinition, field: DeltaField): string =>
+const storedPartition = (table: DeltaDefinition, field: Field): string =>
   partitionValue(`file.partitionValues[${quoteText(table.physicalName(field))}]`, field);
 
 const tried = (text: string, type: string): string => `TRY_CAST(${text} AS ${type})`;
 
 /** DuckDB reads a number in JSON as a double, so a decimal is compared as one. */
-const comparedType = ({ type }: DeltaField): string => (type.kind === "decimal" ? "DOUBLE" : engineType(type));
+const comparedType = ({ type }: Field): string => (type.kind === "decimal" ? "DOUBLE" : engineType(type));
 
 class Skipping {
   readonly #table: DeltaDefinition;
@@ -45,14 +44,14 @@ class Skipping {
     this.#table = table;
   }
 
-  #statistic(name: string, field?: DeltaField): string {
+  #statistic(name: string, field?: Field): string {
     const step = field && this.#table.physicalName(field).replaceAll("~", "~0").replaceAll("/", "~1");
     const pointer = field ? `/${name}/${step}` : `/${name}`;
     if (!this.pointers.includes(pointer)) this.pointers.push(pointer);
     return `figures[${this.pointers.indexOf(pointer) + 1}]`;
   }
 
-  #bound(name: "minValues" | "maxValues", field: DeltaField): string {
+  #bound(name: "minValues" | "maxValues", field: Field): string {
     const { kind } = field.type;
     const text = this.#statistic(name, field);
     const bound = tried(text, comparedType(field));
@@ -61,7 +60,7 @@ class Skipping {
     return kind === "timestamp" ? `CASE WHEN regexp_matches(${text}, ':.*[Z+-]') THEN ${wide} END` : wide;
   }
 
-  #byBounds(field: DeltaField, operator: Operator, value: string): string {
+  #byBounds(field: Field, operator: Operator, value: string): string {
     const { type } = field;
     const [least, most] = [this.#bound("minValues", field), this.#bound("maxValues", field)];
     const orEqual = type.kind === "decimal" || operator.includes("=") ? "=" : "";
@@ -73,7 +72,7 @@ class Skipping {
     return operator === "<>" ? "true" : `(${operator.startsWith("<") ? reachesDown : reachesUp})`;
   }
 
-  #byStatistics(filter: ColumnFilter, field: DeltaField): string {
+  #byStatistics(filter: ColumnFilter, field: Field): string {
     const [nulls, rows] = [this.#statistic("nullCount", field), this.#statistic("numRecords")];
     const hasValues = `${nulls} <> ${rows}`;
     if (filter.kind === "null") return filter.isNull ? `${nulls} <> '0'` : hasValues;
@@ -87,7 +86,7 @@ class Skipping {
     return `${hasValues} AND (${tests})`;
   }
 
-  #byPartition(filter: ColumnFilter, field: DeltaField): string {
+  #byPartition(filter: ColumnFilter, field: Field): string {
     const stored = storedPartition(this.#table, field);
     if (filter.kind === "null") return `${stored} IS ${filter.isNull ? "" : "NOT "}NULL`;
     const value = (text: string): string => tried(quoteText(text), engineType(field.type));

@@ -1,9 +1,8 @@
 // The `stats` of a new file, from what DuckDB noted as it wrote the file.
 
 import type { ColumnSummary, PartContents } from "#plan";
-import { type DataType, isNumeric, quoteName } from "#schema";
+import { type DataType, type Field, isNumeric, quoteName } from "#schema";
 import type { DeltaDefinition } from "./definition.ts";
-import type { DeltaField } from "./schema.ts";
 
 const STRING_PREFIX = 32;
 const HIGHEST_CHARACTER = "\u{10FFFF}";
@@ -29,7 +28,7 @@ export function statisticsOf(table: DeltaDefinition, { rows, columns }: PartCont
   const limit = table.property("delta.dataSkippingNumIndexedCols");
   const part = (figure: (summary: ColumnSummary, type: DataType) => string | number | undefined): string => {
     let leaves = 0;
-    const objectOf = (fields: DeltaField[], prefix: string): string | undefined => {
+    const objectOf = (fields: Field[], prefix: string): string | undefined => {
       const members = fields.flatMap(field => {
         const name = table.physicalName(field);
         const [path, { type }] = [prefix + quoteName(name), field];

@@ -6,6 +6,7 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { HibanaError, VERSION } from "#base";
 import type { ListedFile } from "#plan";
+import { writeOnce } from "#storage";
 import { type Action, type AddFile, type AppTransaction, actionLines, fileKey, removalOf } from "./actions.ts";
 import { removeExpiredLog, wantsCheckpoint, writeCheckpoint } from "./checkpoints.ts";
 import { DeltaDefinition } from "./definition.ts";
@@ -148,7 +149,7 @@ export class DeltaTransaction {
         throw new HibanaError(`The store refuses to make ${path}, though there is no such file. Try again later.`);
       const text = actionLines(await this.#actions(change, version, previous));
       this.mayHaveCommitted = true;
-      const isMade = await files.writeNew(path, text).catch(async error => {
+      const isMade = await writeOnce(files, path, text).catch(async error => {
         // Only the answer may have been lost. If the file is there, the next turn finds out whose it is.
         if (await entries.findCommit(version).catch(() => undefined)) return false;
         throw error;

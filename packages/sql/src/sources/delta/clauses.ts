@@ -2,11 +2,12 @@
 
 import { type DataType, fail, INT, sameName, suggest, typeName } from "#schema";
 import type { DeltaDefinition } from "#tables";
+import { choice, fieldOf, isNull } from "../../catalog/assignment.ts";
 import type { Assignment, Clause } from "../../model/delta-statements.ts";
-import { alias, binary, type Expression, literal, not, ordinal, STAR } from "../../model/expression.ts";
+import { alias, binary, call, type Expression, literal, not, ordinal, STAR } from "../../model/expression.ts";
 import { filter, type Relation, select } from "../../model/relation.ts";
 import type { SourceHost } from "../contract.ts";
-import { byCasting, castTo, defaultOf, fieldOf, firstOf, fitted, generatorOf, isNull, structFrom } from "./fitting.ts";
+import { byCasting, castTo, defaultOf, fitted, generatorOf } from "./fitting.ts";
 
 /** One whose assignments are spelled out, with no alias of the table before a column. */
 export type BoundClause = Clause & { assignments: Assignment[] };
@@ -20,7 +21,7 @@ export function withoutAlias(assignments: Assignment[], name: string | undefined
 
 /** The number of the first clause whose condition holds, or null. */
 export const clauseNumber = (clauses: Clause[]): Expression =>
-  firstOf(
+  choice(
     clauses.map(({ condition = literal(true) }, index) => [condition, literal(index)]),
     castTo(literal(null), INT),
   );
@@ -36,9 +37,12 @@ function assigned(old: Expression, type: DataType, name: string, assignments: Ty
   const names = type.fields.map(field => field.name);
   const unknown = assignments.find(({ path }) => !names.some(each => sameName(each, path[0])));
   if (unknown) fail(`\`${name}\` has no field \`${unknown.path[0]}\`.${suggest(unknown.path[0], names)}`);
-  return structFrom(type.fields, field =>
+  // Setting a field of a null struct makes a struct.
+  const members = type.fields.flatMap(field => [
+    literal(field.name),
     assigned(fieldOf(old, field.name), field.type, `${name}.${field.name}`, within(assignments, field.name)),
-  );
+  ]);
+  return call("named_struct", ...members);
 }
 
 const within = (assignments: TypedAssignment[], name: string): TypedAssignment[] =>
@@ -86,7 +90,7 @@ export async function afterClauses(
     }
   }
   const items = table.fields.map(({ type }, place) =>
-    alias(firstOf(branches[place], inserts ? castTo(literal(null), type) : ordinal(place)), `\ufdd3${place}`),
+    alias(choice(branches[place], inserts ? castTo(literal(null), type) : ordinal(place)), `\ufdd3${place}`),
   );
   return select(filter(numbered, not(isDropped)), items);
 }

@@ -4,7 +4,7 @@
 import { randomUUID } from "node:crypto";
 import { refusePassingFolder } from "#driver";
 import type { FieldIds, Filter, ParquetOutput, StagedPart } from "#plan";
-import { type DataType, fail } from "#schema";
+import { type DataType, type Field, fail } from "#schema";
 import { baseName, childOf, folderName, isWindowsPath, mapConcurrently, nameOnWindows } from "#storage";
 import {
   type AddFile,
@@ -12,13 +12,14 @@ import {
   DELTA_STAGING_PREFIX,
   type DeltaCommit,
   type DeltaDefinition,
-  type DeltaField,
   type DeltaSnapshot,
   DeltaTransaction,
+  declaredTypeOf,
   liveRowsOf,
   statisticsOf,
   uriOfPath,
 } from "#tables";
+import { withLengths } from "../../catalog/assignment.ts";
 import { alias, call, type Expression, ordinal, STAR } from "../../model/expression.ts";
 import { type Relation, select } from "../../model/relation.ts";
 import { checked, generatorOf, loosened, type Rule, rulesOf } from "./fitting.ts";
@@ -49,7 +50,7 @@ function fieldIdsOf(table: DeltaDefinition, type: DataType): FieldIds {
   };
   if (type.kind === "array") return part("element", type.element);
   if (type.kind === "map") return [...part("key", type.key), ...part("value", type.value)];
-  return (type.kind === "struct" ? type.fields : []).map((field: DeltaField) => ({
+  return (type.kind === "struct" ? type.fields : []).map((field: Field) => ({
     name: table.physicalName(field),
     id: field.metadata?.[COLUMN_ID] as number,
     inside: fieldIdsOf(table, field.type),
@@ -60,7 +61,8 @@ function fieldIdsOf(table: DeltaDefinition, type: DataType): FieldIds {
 function storedRows(table: DeltaDefinition, rows: Relation, rules: Rule[]): Relation {
   const completed = table.fields.map((field, index) => {
     const generator = generatorOf(field);
-    return alias(generator ? call("coalesce", ordinal(index), generator) : ordinal(index), field.name);
+    const value = generator ? call("coalesce", ordinal(index), generator) : ordinal(index);
+    return alias(withLengths(value, { ...field, type: declaredTypeOf(field) }), field.name);
   });
   const stored = table.fields.filter(({ type }) => type.kind !== "null");
   const items = stored.map((field, place) => {

@@ -7,6 +7,7 @@ import {
   type Field,
   fail,
   isIntegral,
+  isNested,
   isNumeric,
   losslessType,
   mapOf,
@@ -16,24 +17,16 @@ import {
   structOf,
   typeName,
 } from "#schema";
-import { CONSTRAINT_PREFIX, type DeltaDefinition, type DeltaField, fieldsAtAnyDepth } from "#tables";
+import { CONSTRAINT_PREFIX, type DeltaDefinition, fieldsAtAnyDepth } from "#tables";
+import { choice, fieldOf, isNull, lambda, partOf, structFrom, withParts } from "../../catalog/assignment.ts";
 import { binary, call, type Expression, literal, not, ordinal } from "../../model/expression.ts";
 import { parseExpression } from "../../parser/statements.ts";
 
-export const isNull = (value: Expression): Expression => ({ kind: "unary", operator: "IS NULL", value });
 export const isTrue = (test: Expression): Expression => binary("<=>", test, literal(true));
-export const fieldOf = (value: Expression, name: string): Expression => ({
-  kind: "extract",
-  value,
-  key: literal(name),
-});
 export const anyOf = (tests: Expression[]): Expression => tests.reduce((a, b) => binary("OR", a, b));
 
-export const firstOf = (branches: [Expression, Expression][], otherwise: Expression): Expression =>
-  branches.length > 0 ? { kind: "case", branches, otherwise } : otherwise;
-
 /** With no notes, and null allowed everywhere. `nameOf` may rename its fields. */
-export function loosened(type: DataType, nameOf = (field: DeltaField): string => field.name): DataType {
+export function loosened(type: DataType, nameOf = (field: Field): string => field.name): DataType {
   if (type.kind === "struct")
     return structOf(type.fields.map(field => column(nameOf(field), loosened(field.type, nameOf))));
   if (type.kind === "array") return arrayOf(loosened(type.element, nameOf));
@@ -46,22 +39,8 @@ export const castTo = (value: Expression, type: DataType): Expression => ({
   type: loosened(type),
 });
 
-export const structFrom = (fields: Field[], valueFor: (field: Field) => Expression): Expression =>
-  call("named_struct", ...fields.flatMap(field => [literal(field.name), valueFor(field)]));
-
 const refusal = (...parts: Expression[]): Expression => call("raise_error", call("concat", ...parts));
 const shown = (value: Expression): Expression => call("coalesce", castTo(value, STRING), literal("NULL"));
-
-let variablesMade = 0;
-
-function lambda(count: number, body: (...values: Expression[]) => Expression): Expression {
-  const parameters = Array.from({ length: count }, () => `delta_item_${variablesMade++}`);
-  return {
-    kind: "lambda",
-    parameters,
-    body: body(...parameters.map((name): Expression => ({ kind: "column", path: [name] }))),
-  };
-}
 
 /** What to do with a value whose type is not the column's. `path` names the column or field. */
 export type Conversion = (value: Expression, from: DataType, to: DataType, path: string) => Expression;
@@ -84,7 +63,7 @@ export const withoutLoss: Conversion = (value, from, to, path) => {
     shown(value),
     literal(`. ${cure}`),
   );
-  return firstOf([[binary("<=>", tried(tried(value, to), from), value), tried(value, to)]], why);
+  return choice([[binary("<=>", tried(tried(value, to), from), value), tried(value, to)]], why);
 };
 
 export function refuseUnknown(given: Field[], own: Field[], prefix = ""): void {
@@ -101,37 +80,27 @@ export function refuseUnknown(given: Field[], own: Field[], prefix = ""): void {
 export function fitted(value: Expression, from: DataType, to: DataType, path: string, convert: Conversion): Expression {
   if (sameType(from, to)) return value;
   if (from.kind === "null") return castTo(value, to);
-  const inner = (a: DataType, b: DataType) => (item: Expression) => fitted(item, a, b, path, convert);
-  if (from.kind === "array" && to.kind === "array")
-    return call("transform", value, lambda(1, inner(from.element, to.element)));
-  if (from.kind === "map" && to.kind === "map") {
-    const keyed = call("transform_keys", value, lambda(2, inner(from.key, to.key)));
-    return call(
-      "transform_values",
-      keyed,
-      lambda(2, (_, item) => inner(from.value, to.value)(item)),
-    );
-  }
-  if (from.kind !== "struct" || to.kind !== "struct") return convert(value, from, to, path);
+  if (from.kind !== to.kind || !isNested(to)) return convert(value, from, to, path);
+  if (from.kind !== "struct" || to.kind !== "struct")
+    return withParts(value, to, (part, key) => fitted(part, partOf(from, key), partOf(to, key), path, convert));
   refuseUnknown(from.fields, to.fields, `${path}.`);
-  const rebuilt = structFrom(to.fields, ({ name, type }) => {
+  return structFrom(value, to.fields, ({ name, type }) => {
     const found = from.fields.find(field => sameName(field.name, name));
     return found
       ? fitted(fieldOf(value, found.name), found.type, type, `${path}.${name}`, convert)
       : castTo(literal(null), type);
   });
-  return firstOf([[isNull(value), castTo(literal(null), to)]], rebuilt);
 }
 
-const noteOf = ({ metadata }: DeltaField, name: string): string | undefined => metadata?.[name] as string | undefined;
+const noteOf = ({ metadata }: Field, name: string): string | undefined => metadata?.[name] as string | undefined;
 
-export function generatorOf(field: DeltaField): Expression | undefined {
+export function generatorOf(field: Field): Expression | undefined {
   const text = noteOf(field, "delta.generationExpression");
   return text === undefined ? undefined : castTo(parseExpression(text), field.type);
 }
 
 /** What a new row gets in a column for which it has no value. */
-export function defaultOf(field: DeltaField): Expression {
+export function defaultOf(field: Field): Expression {
   const text = noteOf(field, "CURRENT_DEFAULT");
   return castTo(text === undefined ? literal(null) : parseExpression(text), field.type);
 }
@@ -151,7 +120,7 @@ function nullsIn(value: Expression, type: DataType, nullable: boolean): Expressi
           call(
             "exists",
             list,
-            lambda(1, each => anyOf(nullsIn(each, item, mayBeNull))),
+            lambda(["item"], each => anyOf(nullsIn(each, item, mayBeNull))),
           ),
         ]
       : [];
@@ -166,7 +135,7 @@ function nullsIn(value: Expression, type: DataType, nullable: boolean): Expressi
   return [...(nullable ? [] : [isNull(value)]), ...inside.map(test => binary("AND", not(isNull(value)), test))];
 }
 
-function rulesOfColumn(table: DeltaDefinition, field: DeltaField, index: number): Rule[] {
+function rulesOfColumn(table: DeltaDefinition, field: Field, index: number): Rule[] {
   const { name, type, nullable } = field;
   const rules: Rule[] = [];
   // The log has one form for both.
@@ -205,7 +174,7 @@ export function rulesOf(table: DeltaDefinition): Rule[] {
 
 /** `value`, in a row that keeps the rules. A filter would not do, since the optimiser moves it to rows that are not written. */
 export const checked = (value: Expression, rules: Rule[]): Expression =>
-  firstOf(
+  choice(
     rules.map(({ test, broken }) => [
       not(isTrue(test)),
       refusal(literal(`${broken}. Nothing was changed. Mend or leave out such rows.`)),

@@ -15,7 +15,7 @@ import { logAt } from "./logs.ts";
 import { fileMetrics, rewrite } from "./rewrite.ts";
 import { choiceOf } from "./scan.ts";
 
-const OPTIONS = [
+export const WRITE_OPTIONS = [
   "compression",
   "maxRecordsPerFile",
   "mergeSchema",
@@ -29,11 +29,15 @@ const OPTIONS = [
 
 const LABEL = "write.delta";
 
-function readOptions({ settings }: SourceHost, { options, mode }: WriteRequest) {
+export function readOptions({ settings }: SourceHost, { options, mode }: Pick<WriteRequest, "options" | "mode">) {
   const entries = Object.entries(options);
   const isProperty = ([name]: [string, unknown]): boolean => /^delta\./i.test(name);
   const given = Object.fromEntries(entries.filter(entry => !isProperty(entry)));
-  const reader = new OptionReader<Partial<Record<(typeof OPTIONS)[number], unknown>>>(LABEL, given, OPTIONS);
+  const reader = new OptionReader<Partial<Record<(typeof WRITE_OPTIONS)[number], unknown>>>(
+    LABEL,
+    given,
+    WRITE_OPTIONS,
+  );
   const whole = (subject: string, value: unknown): number =>
     requireInteger(
       subject,
@@ -108,7 +112,7 @@ function definitionAfter(
 }
 
 /** The rows, with the table's columns in its order. */
-function byName(table: DeltaDefinition, rows: Relation, given: Field[]): Relation {
+export function byName(table: DeltaDefinition, rows: Relation, given: Field[]): Relation {
   refuseUnknown(given, table.fields);
   const items = table.fields.map((field, index) => {
     const [place, twin] = given.flatMap(({ name }, each) => (sameName(name, field.name) ? each : []));

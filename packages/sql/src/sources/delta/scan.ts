@@ -9,7 +9,6 @@ import {
   type AddFile,
   COLUMN_ID,
   type DeltaDefinition,
-  type DeltaField,
   type DeltaLog,
   type DeltaSnapshot,
   type FileChoice,
@@ -34,15 +33,19 @@ export interface TablePlace {
 export const FILE_NUMBER: Field = column("\ufdd3file", INT);
 export const ROW_INDEX: Field = column("\ufdd3row", LONG);
 
-export const plainFields = (fields: DeltaField[]): Field[] =>
-  mapFields(fields, ({ name, type, nullable }) => ({ name, type, nullable }));
+export const plainFields = (fields: Field[]): Field[] =>
+  mapFields(fields, ({ name, type, nullable, metadata = {} }) => {
+    // How this table stores or fills a column must not follow the rows into another.
+    const notes = Object.entries(metadata).filter(([key]) => !/^(delta\.|(CURRENT|EXISTS)_DEFAULT$)/.test(key));
+    return { name, type, nullable, ...(notes.length > 0 && { metadata: Object.fromEntries(notes) }) };
+  });
 
 export const choiceOf = (host: SourceHost, filters: Filter[] = []): FileChoice => ({
   filters,
   timeZone: sessionTimeZone(host.settings),
 });
 
-function storedFields(table: DeltaDefinition, fields: DeltaField[]): MappedField[] {
+function storedFields(table: DeltaDefinition, fields: Field[]): MappedField[] {
   if (table.mapping === "none") return plainFields(fields);
   return mapFields(fields, field => ({
     ...column(field.name, field.type),
@@ -61,7 +64,7 @@ async function filesSource(
   { host, log }: TablePlace,
   table: DeltaDefinition,
   files: AddFile[],
-  wanted: DeltaField[],
+  wanted: Field[],
   numberOf?: (file: AddFile) => number,
 ): Promise<Source> {
   const folders = table.partitionFields.filter(field => wanted.includes(field));
@@ -102,7 +105,7 @@ async function filesSource(
 
 /** The places that a DataFrame's columns have in a later version, which may have gained others. */
 function placesIn(now: DeltaDefinition, opened: DeltaDefinition, root: string): number[] {
-  const shapeOf = (table: DeltaDefinition, field: DeltaField): string =>
+  const shapeOf = (table: DeltaDefinition, field: Field): string =>
     typeName(
       structOf(
         mapFields([field], each => ({ ...each, name: `${each.name} ${table.physicalName(each)} ${each.nullable}` })),

@@ -11,6 +11,7 @@ import {
   featuresOf,
   fileKey,
   findGarbage,
+  LASTING_PROPERTY,
   pathsOfFile,
   RETENTION_CHECK,
 } from "#tables";
@@ -77,10 +78,6 @@ const lacking = (files: AddFile[], others: AddFile[]): AddFile[] => {
   const known = new Set(others.map(fileKey));
   return files.filter(file => !known.has(fileKey(file)));
 };
-
-/** They tell of the log, and not of one version. */
-const LASTING_PROPERTY =
-  /^delta\.(columnMapping\.maxColumnId|enableInCommitTimestamps|inCommitTimestampEnablement\w+)$/;
 
 /** Makes a new version with the files, the schema and the properties of an old one. */
 export async function restore(place: TablePlace, asOf: TimeTravel): Promise<Answer> {
