@@ -4,6 +4,7 @@ import { SparkSession } from "hibana";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { PASSWORD, startMariadb, startPostgres } from "../support/databases.mjs";
 import { reservePort } from "../support/network.mjs";
+import { describeSource } from "../support/table-source.ts";
 
 const [postgres, mariadb] = await Promise.all([startPostgres(), startMariadb()]);
 const spark = await SparkSession.builder()
@@ -31,6 +32,22 @@ async function planOf(frame) {
   log.mockRestore();
   return plan;
 }
+
+let tablesMade = 0;
+const tableIn =
+  ({ url }) =>
+  () => ({ url, dbtable: `source_${tablesMade++}` });
+describeSource("jdbc on PostgreSQL", () => spark, {
+  format: "jdbc",
+  newTable: tableIn(postgres),
+  lacks: ["array", "map", "struct"],
+});
+describeSource("jdbc on MariaDB", () => spark, {
+  format: "jdbc",
+  newTable: tableIn(mariadb),
+  // Its TIMESTAMP begins in 1970.
+  lacks: ["special", "timestamp", "microseconds", "array", "map", "struct"],
+});
 
 const EXTREMES = `
   select 1 as id, true as yes, -32768S as small, 9223372036854775807L as big, cast(0.1 as float) as f, 1.7976931348623157e308 as d,

@@ -17,6 +17,7 @@ const describeFiles = (format, more = {}) =>
 
 describeFiles("parquet");
 describeFiles("avro");
+describeFiles("delta");
 describeFiles("json", { needsSchema: true });
 describeFiles("csv", { needsSchema: true, lacks: ["empty", "binary", "array", "map", "struct"] });
 
