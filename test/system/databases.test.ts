@@ -1,7 +1,7 @@
 // read.jdbc and write.jdbc against real servers, in a zone whose clocks change.
 import fs from "node:fs";
 import { SparkSession } from "hibana";
-import { afterAll, describe, expect, test, vi } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { PASSWORD, startMariadb, startPostgres } from "../support/databases.mjs";
 import { reservePort } from "../support/network.mjs";
 import { describeSource } from "../support/table-source.ts";
@@ -267,7 +267,7 @@ describe.each([
       expect.soft(said).toMatch(message);
       expect(said).not.toContain("w0rd");
     }
-    expect(await planOf(read("stock"))).not.toContain("w0rd");
+    expect(await planOf(read("(select 1 as one) t"))).not.toContain("w0rd");
   });
 });
 
@@ -312,6 +312,46 @@ test("PostgreSQL's own types are read, and written back to a table that keeps it
   ]);
   expect(await failureOf(select("1 / (9000 - generate_series(1, 9000))"))).toMatch(/division by zero/);
   expect((await select("repeat('é', 3000000)"))[0].v).toHaveLength(3000000);
+});
+
+test("decimals of every size and times of every era cross COPY's binary form unchanged", async () => {
+  const shapes = [1, 4, 5, 9, 10, 15, 16, 18, 19, 38].flatMap(p =>
+    [...new Set([0, 1, p >> 1, p - 1, p])].map(s => [p, s]),
+  );
+  const decimals = shapes.map(
+    ([p, s]) =>
+      `((array['', '-'])[1 + n % 2] || left(digits, 1 + n % ${p}) || 'e-${s}')::numeric(${p},${s}) as d${p}_${s}`,
+  );
+  await postgres.query(`create table digits as select ${decimals},
+      timestamptz '2000-01-01' + (n - 1000) ^ 5 * interval '97 microseconds' as at, date '2000-01-01' + (n - 1000) * 2001 as day
+    from generate_series(1, 2500) n, translate(repeat(md5(n::text), 2), 'abcdef', '000999') digits`);
+  const read = spark.read.jdbc(postgres.url, "digits");
+  const names = shapes.map(([p, s]) => `d${p}_${s}`);
+  const texts = await read
+    .orderBy("day")
+    .selectExpr(`concat_ws(' ', ${names}, unix_micros(at), unix_date(day)) as line`)
+    .collect();
+  const own = `concat_ws(' ', ${names}, (extract(epoch from at) * 1e6)::bigint, day - date '1970-01-01')`;
+  expect(texts.map(({ line }) => line)).toEqual(
+    (await postgres.query(`select ${own} from digits order by day`)).flat(),
+  );
+  await read.write.jdbc(postgres.url, "digits_copy");
+  expect(await postgres.query("table digits_copy order by day")).toEqual(
+    await postgres.query("table digits order by day"),
+  );
+});
+
+test("a table that is published is filled in place", async () => {
+  await postgres.query(
+    "create table published (id bigint); set role postgres; create publication everything for all tables",
+  );
+  onTestFinished(() => postgres.query("drop publication everything; set role etl"));
+  const identity = () => postgres.query("select 'published'::regclass::oid");
+  const before = await identity();
+  for (const table of ["published", "unpublished"])
+    await spark.range(3).write.mode("overwrite").jdbc(postgres.url, table);
+  expect(await identity()).toEqual(before);
+  expect(await postgres.query("select count(*) from published, unpublished")).toEqual([["9"]]);
 });
 
 test("MariaDB's own types are read, and a zero date only when the user says how", async () => {

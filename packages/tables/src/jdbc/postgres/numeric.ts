@@ -16,7 +16,7 @@ function readWide(view: DataView, at: number, shift: number): bigint {
   return shift >= 0 ? digits * 10n ** BigInt(shift) : digits / 10n ** BigInt(-shift);
 }
 
-/** Stores the numeric at `at`, whose column has the same scale, in `size` bytes. Gives false for NaN or infinity. */
+/** Stores the numeric at `at` in `size` bytes. Gives false for NaN, infinity or a larger scale. */
 export function readNumeric(
   view: DataView,
   at: number,
@@ -27,7 +27,7 @@ export function readNumeric(
 ): boolean {
   const groups = view.getInt16(at);
   const sign = view.getUint16(at + 4);
-  if (sign > NEGATIVE) return false;
+  if (sign > NEGATIVE || view.getInt16(at + 6) > scale) return false;
   const shift = 4 * (view.getInt16(at + 2) - groups + 1) + scale;
   let digits = 0;
   for (let group = 0; group < groups; group++) digits = digits * BASE + view.getInt16(at + HEADER_BYTES + 2 * group);
