@@ -97,8 +97,9 @@ export function saveAsTable(workspace: Workspace, path: string[], saving: Saving
       properties: {},
       ...splitOptions(saving.options),
     } as const;
+    const ifDataExists = mode === "append" || mode === "overwrite" ? mode : undefined;
     // Another program may create the table first.
-    if (!(await createTable(workspace, { ...creation, appends: mode === "append" })) && mode === "append") {
+    if (!(await createTable(workspace, { ...creation, ifDataExists })) && mode === "append") {
       if (!(await saveIntoExisting(workspace, path, saving)))
         fail(`\`${path.join(".")}\` is no table, so rows cannot be added to it.`);
     }

@@ -14,6 +14,7 @@ import {
 import { literal } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
 import type { ColumnChange, TableChange } from "../model/table-statements.ts";
+import { takeOption } from "../sources/options.ts";
 import { sourceFor } from "../sources/registry.ts";
 import { collectRows, contentsOf } from "./contents.ts";
 import { checkDefaults } from "./create.ts";
@@ -88,6 +89,9 @@ function withColumnsChanged(table: TableEntry, change: TableChange): TableEntry 
 
 /** Rows that are there already would read a new column as null. */
 async function checkAddable(host: CatalogHost, table: TableEntry, columns: TableColumn[]): Promise<void> {
+  if (takeOption({ ...host.metastore.locationOf(table).options }, "header")) {
+    fail(`The files of ${fullName(table)} have a header, which a new column would not be in. ${REWRITE}`);
+  }
   const needsValue = columns.find(column => column.default !== undefined || !column.nullable);
   if (!needsValue) return;
   const first: Relation = { kind: "limit", input: contentsOf(host, table), count: literal(1) };

@@ -1,7 +1,7 @@
 // Making tables and lasting views. A table's rows are written first and its entry last, so a failure leaves no table.
 
 import { isDeepStrictEqual } from "node:util";
-import { fail, holdsType, sameName } from "#schema";
+import { column as nullableColumn, fail, holdsType, sameName } from "#schema";
 import { locate } from "#storage";
 import {
   type CatalogEntries,
@@ -19,6 +19,7 @@ import { parseExpression, parseWhole } from "../parser/statements.ts";
 import type { TableSource } from "../sources/contract.ts";
 import { takeOption } from "../sources/options.ts";
 import { formatNamed, sourceFor } from "../sources/registry.ts";
+import { declaredTypeOf } from "../values/char-columns.ts";
 import { assigned } from "./assignment.ts";
 import { collectRows, definitionOf, noRows, openTable, plainFields, writeTable } from "./contents.ts";
 import type { CatalogHost } from "./metastore.ts";
@@ -97,7 +98,7 @@ async function draftOf(host: CatalogHost, name: QualifiedName, creation: TableCr
   if (path !== undefined && creation.location !== undefined) fail("Give a LOCATION or the option path, not both.");
   const given = creation.location ?? path;
   const shape: Relation | undefined = like ? { kind: "table", path: like } : rows;
-  const columns = creation.columns ?? original?.columns ?? (shape ? plainFields((await host.lower(shape)).fields) : []);
+  const columns = creation.columns ?? original?.columns ?? (shape ? (await host.lower(shape)).fields.map(field => nullableColumn(field.name, declaredTypeOf(field))) : []);
   const layout =
     columns.length > 0
       ? laidOut(columns, original?.partitionBy ?? creation.partitionBy, source)
@@ -139,12 +140,12 @@ const inOrderOf = (rows: Relation, { columns }: TableEntry): Relation =>
     ),
   );
 
-/** Makes what the table's format keeps, with the rows if there are any. */
+/** Makes what the table's format keeps, with the rows if there are any. `isOwnData` if it replaces a table in place. */
 async function fill(
   host: CatalogHost,
   table: TableEntry,
   creation: TableCreation,
-  replaces: boolean,
+  isOwnData: boolean,
 ): Promise<TableEntry> {
   const source = await sourceFor(table.format);
   const rows = creation.rows && inOrderOf(creation.rows, table);
@@ -152,20 +153,16 @@ async function fill(
   const definition = { ...host.metastore.locationOf(table), columns, partitionBy, comment };
   const isOfExisting = columns.length === 0 || (!rows && (source.isServer || (source.isPlainFiles && !table.folder)));
   if (isOfExisting) return adopted(host, table, source);
-  if (source.create && !creation.appends)
-    await source.create(host, definition, rows, { replaces, options: creation.writeOptions });
-  else if (replaces) {
-    const options = source.isServer ? {} : { partitionOverwriteMode: "static" };
-    await writeTable(host, table, rows ?? noRows(host, columns), {
-      mode: "overwrite",
-      options: { ...creation.writeOptions, ...options },
-    });
-  } else if (rows)
-    await writeTable(host, table, rows, {
-      mode: creation.appends ? "append" : "error",
-      options: creation.writeOptions,
-    });
-  else if (!source.isPlainFiles) await writeTable(host, table, noRows(host, columns), { mode: "ignore" });
+  const { ifDataExists, writeOptions: options } = creation;
+  if (source.create && ifDataExists !== "append") {
+    await source.create(host, definition, rows, { replaces: creation.ifExists === "replace" && (isOwnData || !table.folder), options });
+  } else if (isOwnData || ifDataExists === "overwrite") {
+    const whole = source.isServer ? options : { ...options, partitionOverwriteMode: "static" };
+    await writeTable(host, table, rows ?? noRows(host, columns), { mode: "overwrite", options: whole });
+  } else if (rows || !source.isPlainFiles) {
+    const mode = rows ? (ifDataExists ?? "error") : "ignore";
+    await writeTable(host, table, rows ?? noRows(host, columns), { mode, options });
+  }
   return table;
 }
 
@@ -179,6 +176,9 @@ function canReplaceInPlace(old: TableEntry, table: TableEntry, source: TableSour
   const stored = JSON.parse(JSON.stringify(layout(table)));
   return old.format === table.format && (!source.isPlainFiles || isDeepStrictEqual(layout(old), stored));
 }
+
+const isSamePlace = (a: TableEntry, b: TableEntry): boolean =>
+  b.location === undefined ? isDeepStrictEqual(a.options, b.options) : a.location === b.location;
 
 /** Gives false if the table was there already, and has been left as it is. */
 export async function createTable(host: CatalogHost, creation: TableCreation): Promise<boolean> {
@@ -207,8 +207,8 @@ export async function createTable(host: CatalogHost, creation: TableCreation): P
   let unused = claimed;
   let superseded: TableEntry | undefined;
   try {
-    const replaces = ifExists === "replace" && !claimed;
-    const table = await fill(host, { ...draft, folder: kept ?? claimed }, creation, replaces);
+    const isOwnData = kept !== undefined || (!isManaged && old !== undefined && isSamePlace(old, draft));
+    const table = await fill(host, { ...draft, folder: kept ?? claimed }, creation, isOwnData);
     await log.commit(entries => {
       [unused, superseded] = [claimed, undefined];
       const replaced = existing(entries) as TableEntry | undefined;

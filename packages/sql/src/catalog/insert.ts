@@ -17,21 +17,20 @@ import { checkSpec, dropPartitions, partitionsMatching, prepareRemoval } from ".
 const isDefaultWord = (item: Expression): boolean =>
   item.kind === "column" && item.path.length === 1 && sameName(item.path[0], "default");
 
-/** DEFAULT may stand for a whole item of VALUES or of a SELECT without FROM. */
+/** DEFAULT may stand for a whole item of VALUES or of the outermost SELECT. Rows without it stay the same relation. */
 function withDefaults(rows: Relation, targets: TableColumn[]): Relation {
   const filled = (items: Expression[]): Expression[] =>
     items.map((item, i) => (isDefaultWord(item) && targets[i] ? defaultOf(targets[i]) : item));
-  if (!mayHoldDefault(rows)) return rows;
-  if (rows.kind === "scoped" || rows.kind === "alias") return { ...rows, input: withDefaults(rows.input, targets) };
-  if (rows.kind === "values") return { ...rows, rows: rows.rows.map(filled) };
-  return rows.kind === "select" ? { ...rows, items: filled(rows.items) } : rows;
-}
-
-function mayHoldDefault(rows: Relation): boolean {
-  if (rows.kind === "scoped" || rows.kind === "alias") return mayHoldDefault(rows.input);
-  if (rows.kind === "values") return rows.rows.some(row => row.some(isDefaultWord));
-  // After FROM, it may be the name of a column.
-  return rows.kind === "select" && rows.input.kind === "one-row" && rows.items.some(isDefaultWord);
+  if (rows.kind === "scoped" || rows.kind === "alias") {
+    const input = withDefaults(rows.input, targets);
+    return input === rows.input ? rows : { ...rows, input };
+  }
+  if (rows.kind === "values" && rows.rows.some(row => row.some(isDefaultWord))) return { ...rows, rows: rows.rows.map(filled) };
+  if (rows.kind !== "select" || !rows.items.some(isDefaultWord) || rows.items.some(({ kind }) => kind === "star")) return rows;
+  return derive(rows.input, ({ relation: input, fields }) => {
+    const isColumn = fields.some(({ name }) => sameName(name, "default"));
+    return { ...rows, input, items: isColumn ? rows.items : filled(rows.items) };
+  });
 }
 
 function checkCount({ fields }: Described, targets: TableColumn[], table: string): void {

@@ -75,6 +75,8 @@ export type Definition = Traits & { signature: string } & (
     | { kind: "draw"; lower(row: RowIdentity, ...args: Value[]): Value }
     /** Asks about the file that a row is from, by its `_metadata`. */
     | { kind: "file"; lower(metadata: Value): Value }
+    /** Asks about the session's current database. */
+    | { kind: "session"; lower(database: string): Value }
     /** `grouping` and `grouping_id`, which ask about the keys themselves. */
     | { kind: "grouping"; returns: DataType }
   );

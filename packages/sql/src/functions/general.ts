@@ -1,5 +1,6 @@
 // Conditions, hashes, conversions and facts about the running task.
 
+import { CATALOG_NAME } from "../catalog/names.ts";
 import { userInfo } from "node:os";
 import {
   arrayOf,
@@ -125,6 +126,8 @@ const notTrue = (test: string): string => `'${test}' is not true!`;
 /** The Spark whose SQL hibana follows. */
 const SPARK_VERSION = "4.1.2";
 
+const currentDatabase: Definition = { kind: "session", signature: "", lower: text, shown: () => "current_schema()" };
+
 const user = dynamic("", () => text(process.env.SPARK_USER ?? userInfo().username));
 
 const sha1 = native("bytes binary", STRING, "sha1");
@@ -145,6 +148,9 @@ export const GENERAL = {
   ),
   coalesce: firstPresent("...values alike"),
   crc32: scripted("bytes binary", LONG, "crc32"),
+  current_catalog: { kind: "session", signature: "", lower: () => text(CATALOG_NAME) },
+  current_database: currentDatabase,
+  current_schema: currentDatabase,
   current_user: user,
   equal_null: dynamic("a any, b any", (a, b) => compare("<=>", a, b)),
   greatest: extreme("greatest"),

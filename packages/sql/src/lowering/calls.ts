@@ -227,6 +227,10 @@ export function lowerCall(call: Call, scope: Scope): Value {
         shown: shownCall(call, definition, args),
       });
     }
+    case "session": {
+      const shown = shownCall(call, definition, lowerArguments(name, call.args, definition, scope));
+      return definition.lower(scope.context.catalog.database).with({ shown });
+    }
     case "file": {
       const shown = shownCall(call, definition, lowerArguments(name, call.args, definition, scope));
       return definition.lower(valueIn(scope, onlyMetadata(shown, scope)) ?? notGrouped(shown)).with({ shown });

@@ -24,8 +24,8 @@ export interface TableCreation {
   properties: Properties;
   /** For writing `rows`, and not kept with the table. */
   writeOptions?: Record<string, unknown>;
-  /** Whether `rows` may join what is at the location already. */
-  appends?: boolean;
+  /** What becomes of data at the location that is not the old table's. By default it is an error. */
+  ifDataExists?: "append" | "overwrite";
 }
 
 export interface ViewCreation {
