@@ -38,7 +38,6 @@ test("Spark's defaults are accepted in silence, and keys that only tune it with 
   const tuning = {
     "spark.sql.adaptive.enabled": false,
     "spark.sql.execution.arrow.pyspark.enabled": true,
-    "spark.sql.warehouse.dir": "tables",
     "spark.hadoop.fs.s3a.impl": "org.apache.hadoop.fs.s3a.S3AFileSystem",
     "spark.hadoop.fs.s3a.aws.credentials.provider": "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
   };

@@ -12,9 +12,11 @@ const countUp = entries => ({ put: [{ kind: "database", name: `d${entries.size}`
 test("writers that race each decide on the latest catalog, and a reader needs only the last hundred commits", async () => {
   const folder = folderOf();
   const writers = [logAt(folder), logAt(folder), logAt(folder)];
-  await Promise.all(writers.map(async log => {
-    for (let i = 0; i < 35; i++) await log.commit(countUp);
-  }));
+  await Promise.all(
+    writers.map(async log => {
+      for (let i = 0; i < 35; i++) await log.commit(countUp);
+    }),
+  );
   fs.writeFileSync(`${folder}/0000000099.json`, "never read");
   expect([(await logAt(folder).read()).size, logAt(folder).readSync().size]).toEqual([105, 105]);
 });

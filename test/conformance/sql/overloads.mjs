@@ -80,6 +80,7 @@ export const ANSWERED = [
     "range(1)",
     "current_user() = user() AND user() = session_user() AS same; left(version(), 2) AS major; rank(id) OVER (ORDER BY id) AS place",
   ],
+  ["where tables are looked for", "range(1)", "current_catalog(); current_database(); current_schema()"],
 ];
 
 export const REFUSED = [

@@ -60,7 +60,8 @@ export async function openTable(host: CatalogHost, table: TableEntry): Promise<S
   // A table has no folder until it has rows, but a pattern never exists as it is written.
   const isEmpty =
     !/[*?[{]/.test(table.location ?? "") && !(await outputExists(await host.metastore.fileSystemOf(path!), path!));
-  if (isEmpty && !table.folder) host.context.application.log.write("WARN", `${fullName(table)} has no rows: nothing is at ${path}.`);
+  if (isEmpty && !table.folder)
+    host.context.application.log.write("WARN", `${fullName(table)} has no rows: nothing is at ${path}.`);
   return isEmpty ? host.execution.fromRows([], fields) : source.open(host, { ...request, fields });
 }
 

@@ -1,7 +1,7 @@
 // Making tables and lasting views. A table's rows are written first and its entry last, so a failure leaves no table.
 
 import { isDeepStrictEqual } from "node:util";
-import { column as nullableColumn, fail, holdsType, sameName } from "#schema";
+import { fail, holdsType, column as nullableColumn, sameName } from "#schema";
 import { locate } from "#storage";
 import {
   type CatalogEntries,
@@ -98,7 +98,10 @@ async function draftOf(host: CatalogHost, name: QualifiedName, creation: TableCr
   if (path !== undefined && creation.location !== undefined) fail("Give a LOCATION or the option path, not both.");
   const given = creation.location ?? path;
   const shape: Relation | undefined = like ? { kind: "table", path: like } : rows;
-  const columns = creation.columns ?? original?.columns ?? (shape ? (await host.lower(shape)).fields.map(field => nullableColumn(field.name, declaredTypeOf(field))) : []);
+  const columns =
+    creation.columns ??
+    original?.columns ??
+    (shape ? (await host.lower(shape)).fields.map(field => nullableColumn(field.name, declaredTypeOf(field))) : []);
   const layout =
     columns.length > 0
       ? laidOut(columns, original?.partitionBy ?? creation.partitionBy, source)

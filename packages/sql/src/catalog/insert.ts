@@ -25,8 +25,10 @@ function withDefaults(rows: Relation, targets: TableColumn[]): Relation {
     const input = withDefaults(rows.input, targets);
     return input === rows.input ? rows : { ...rows, input };
   }
-  if (rows.kind === "values" && rows.rows.some(row => row.some(isDefaultWord))) return { ...rows, rows: rows.rows.map(filled) };
-  if (rows.kind !== "select" || !rows.items.some(isDefaultWord) || rows.items.some(({ kind }) => kind === "star")) return rows;
+  if (rows.kind === "values" && rows.rows.some(row => row.some(isDefaultWord)))
+    return { ...rows, rows: rows.rows.map(filled) };
+  if (rows.kind !== "select" || !rows.items.some(isDefaultWord) || rows.items.some(({ kind }) => kind === "star"))
+    return rows;
   return derive(rows.input, ({ relation: input, fields }) => {
     const isColumn = fields.some(({ name }) => sameName(name, "default"));
     return { ...rows, input, items: isColumn ? rows.items : filled(rows.items) };

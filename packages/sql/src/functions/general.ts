@@ -1,6 +1,5 @@
 // Conditions, hashes, conversions and facts about the running task.
 
-import { CATALOG_NAME } from "../catalog/names.ts";
 import { userInfo } from "node:os";
 import {
   arrayOf,
@@ -22,6 +21,7 @@ import {
   TIMESTAMP,
   typeName,
 } from "#schema";
+import { CATALOG_NAME } from "../catalog/names.ts";
 import { builtin } from "../values/builtins.ts";
 import { cast, unify } from "../values/casts.ts";
 import { unscaled } from "../values/decimals.ts";

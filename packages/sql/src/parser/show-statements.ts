@@ -33,6 +33,7 @@ export function showStatement(cursor: Cursor): ShowStatement | undefined {
     : cursor.accept("VIEWS")
       ? "views"
       : cursor.accept("TABLE", "EXTENDED") && "table-details";
+  if (listing === "table-details" && !["IN", "FROM", "LIKE"].includes(cursor.peek().key)) cursor.unexpected("LIKE");
   if (listing) return { kind: listing, database: within(cursor), pattern: pattern(cursor) };
   if (cursor.accept("COLUMNS"))
     return { kind: "columns", path: within(cursor) ?? cursor.unexpected("IN"), database: within(cursor) };
