@@ -139,3 +139,11 @@ test("of several that create one table at once, one wins and all appends count",
   expect(await rows("TABLE raced")).toEqual(["0", "1", "2"]);
   expect(fs.readdirSync(warehouse).filter(name => name.startsWith("raced"))).toHaveLength(1);
 });
+
+test("replacing a table does not overwrite files that were not its own", async () => {
+  const folder = folderOf({ "notes.txt": "keep" });
+  expect(await refusal(`CREATE OR REPLACE TABLE strange LOCATION '${folder}' AS SELECT 1 AS n`)).toMatch(
+    "already exists",
+  );
+  expect([fs.readdirSync(folder), spark.catalog.tableExists("strange")]).toEqual([["notes.txt"], false]);
+});

@@ -5,6 +5,7 @@ import { fail, holdsType, column as nullableColumn, sameName } from "#schema";
 import { locate } from "#storage";
 import {
   type CatalogEntries,
+  declaredTypeOf,
   keyOf,
   type QualifiedName,
   type TableColumn,
@@ -19,7 +20,6 @@ import { parseExpression, parseWhole } from "../parser/statements.ts";
 import type { TableSource } from "../sources/contract.ts";
 import { takeOption } from "../sources/options.ts";
 import { formatNamed, sourceFor } from "../sources/registry.ts";
-import { declaredTypeOf } from "../values/char-columns.ts";
 import { assigned } from "./assignment.ts";
 import { collectRows, definitionOf, noRows, openTable, plainFields, writeTable } from "./contents.ts";
 import type { CatalogHost } from "./metastore.ts";
@@ -158,7 +158,10 @@ async function fill(
   if (isOfExisting) return adopted(host, table, source);
   const { ifDataExists, writeOptions: options } = creation;
   if (source.create && ifDataExists !== "append") {
-    await source.create(host, definition, rows, { replaces: creation.ifExists === "replace" && (isOwnData || !table.folder), options });
+    await source.create(host, definition, rows, {
+      replaces: creation.ifExists === "replace" && (isOwnData || !table.folder),
+      options,
+    });
   } else if (isOwnData || ifDataExists === "overwrite") {
     const whole = source.isServer ? options : { ...options, partitionOverwriteMode: "static" };
     await writeTable(host, table, rows ?? noRows(host, columns), { mode: "overwrite", options: whole });

@@ -1,22 +1,15 @@
 // A table's CHAR(n) column is a string in a query, padded to n. As in Spark, its metadata remembers the type, and what
 // it is compared with is padded too, so that `code = 'a'` finds 'a  '.
 
-import { type DataType, declaredTypeName, type Field, parseType, type SizedStringType, STRING } from "#schema";
+import { declaredTypeName, type Field, type SizedStringType, STRING } from "#schema";
+import { SIZED_TYPE } from "#tables";
 import { sql } from "./sql.ts";
 import { typed, type Value } from "./value.ts";
 
-const TYPE_KEY = "__CHAR_VARCHAR_TYPE_STRING";
-
-export const metadataOfSized = (type: SizedStringType): Field["metadata"] => ({ [TYPE_KEY]: declaredTypeName(type) });
-
-/** The type that a table made from a query gives a column. */
-export function declaredTypeOf({ type, metadata }: Field): DataType {
-  const declared = metadata?.[TYPE_KEY];
-  return type.kind === "string" && typeof declared === "string" ? parseType(declared) : type;
-}
+export const metadataOfSized = (type: SizedStringType): Field["metadata"] => ({ [SIZED_TYPE]: declaredTypeName(type) });
 
 function lengthOf({ attribute }: Value): number | undefined {
-  const [, digits] = /^char\((\d+)\)$/.exec(String(attribute?.metadata?.[TYPE_KEY])) ?? [];
+  const [, digits] = /^char\((\d+)\)$/.exec(String(attribute?.metadata?.[SIZED_TYPE])) ?? [];
   return digits === undefined ? undefined : Number(digits);
 }
 

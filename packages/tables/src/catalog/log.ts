@@ -6,7 +6,7 @@
 import fs from "node:fs";
 import { text as textOf } from "node:stream/consumers";
 import { HibanaError } from "#base";
-import { baseName, childOf, chunksOf, type FileSystem, mapConcurrently } from "#storage";
+import { baseName, childOf, chunksOf, type FileSystem, mapConcurrently, writeOnce } from "#storage";
 import { type CatalogChange, type CatalogEntries, keyOf } from "./entries.ts";
 
 const FORMAT_VERSION = 1;
@@ -71,7 +71,7 @@ export class CatalogLog {
       const change = decide(entries);
       if (!change) return;
       const after = changed(entries, change);
-      // A store may retry a write that had succeeded, and then report the path as taken: the id tells whose it is.
+      // A write that has succeeded may be reported as taken, as when a store retries it: the id tells whose it is.
       const stored = {
         version: FORMAT_VERSION,
         id: crypto.randomUUID(),
@@ -79,7 +79,7 @@ export class CatalogLog {
       };
       const [path, text] = [this.#pathOf(next), `${JSON.stringify(stored)}\n`];
       if (next === 0) await files.makeFolder(this.#folder);
-      if (!(await files.writeNew(path, text)) && (await this.#text(next)) !== text) continue;
+      if (!(await writeOnce(files, path, text)) && (await this.#text(next)) !== text) continue;
       await files.flush(path);
       this.#known = { entries: after, next: next + 1, stamp: await files.stamp(path) };
       return;

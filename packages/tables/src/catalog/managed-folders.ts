@@ -35,7 +35,8 @@ export class ManagedFolders {
     const path = this.pathOf(usual);
     const files = await this.#fileSystemOf(this.#claims);
     await files.makeFolder(this.#claims);
-    if (await files.writeNew(this.#claimOf(usual), "")) {
+    // In a store with no conditional write, two programs could both believe that they have the name.
+    if (await files.writeNew(this.#claimOf(usual), "", async () => false)) {
       if (!(await (await this.#fileSystemOf(path)).stat(path))) return usual;
       await this.#release(usual);
     }
