@@ -7,6 +7,7 @@ import { afterAll, afterEach, describe, expect, test } from "vitest";
 import { copyObject } from "../../packages/storage/src/s3/s3-files.ts";
 import { filesOf, s3Settings } from "../../packages/storage/test/connect.ts";
 import { interruptEachStep, read } from "../../packages/storage/test/interruptions.ts";
+import { testContract } from "../storage/contract.ts";
 import { commandOf, descendantsOf, eventually, startCluster } from "../support/cluster.mjs";
 import { textsIn } from "../support/files.mjs";
 import { startS3 } from "../support/s3.mjs";
@@ -45,6 +46,8 @@ afterAll(async () => {
 const { accessKey, secretKey } = store;
 const files = await filesOf("s3://lake", s3Settings(store));
 const { sparkContext: sc } = await cluster.session(s3Settings({ ...store, endpoint }));
+
+describe("the file system", () => testContract(() => ({ files, folder: "s3://lake/contract" })));
 
 const numbered = (count: number) => Array.from({ length: count }, (_, i) => `line ${i} 火`);
 const rows = Array.from({ length: 3000 }, (_, id) => ({ id, note: `a "note",\nnumber ${id}` }));

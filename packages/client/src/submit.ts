@@ -3,7 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { HibanaError } from "#base";
-import { CONNECTION_SETTINGS, existingFile, passedVariables, resolveSession } from "#settings";
+import { CONNECTION_SETTINGS, concernsStorage, existingFile, passedVariables, resolveSession } from "#settings";
 import type { Abortable } from "./application.ts";
 import type { MasterConnection } from "./connection.ts";
 import { Mirror } from "./mirror.ts";
@@ -29,8 +29,7 @@ export interface SubmitOptions extends Abortable {
 const isUrl = (file: string): boolean => /^\w+:\/\//.test(file);
 
 /** How this client reaches the master is nothing to the driver, and includes the token. How to reach storage is. */
-const isForDriver = (key: string): boolean =>
-  !Object.hasOwn(CONNECTION_SETTINGS, key) || key.startsWith("spark.hadoop.");
+const isForDriver = (key: string): boolean => !Object.hasOwn(CONNECTION_SETTINGS, key) || concernsStorage(key);
 
 /** The application's settings, checked here so that a mistake shows before anything is uploaded. */
 function settingsOf({ file, name, files, external, env = {}, conf }: SubmitOptions): ReturnType<typeof resolveSession> {

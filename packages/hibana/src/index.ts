@@ -88,5 +88,6 @@ export {
   type WindowSpec,
   YearMonthIntervalType,
 } from "#sql";
+export type { ObjectStore, StoredFolder, StoredObject } from "#storage";
 export { DeltaConflictError } from "#tables";
 export { SparkSession, SparkSessionBuilder } from "./session.ts";

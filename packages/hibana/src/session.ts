@@ -1,7 +1,7 @@
 import { HibanaError } from "#base";
 import { DRIVER_ONLY } from "#closures";
 import { startContext } from "#driver";
-import { isKnownKey, resolveSession } from "#settings";
+import { concernsStorage, isKnownKey, resolveSession } from "#settings";
 import { SqlContext } from "#sql";
 import { monitorsFor } from "./monitors.ts";
 
@@ -76,7 +76,7 @@ export class SparkSessionBuilder {
     const { conf } = resolveSession(Object.fromEntries(this.#conf), {});
     const changed = Object.keys(conf).filter(key => config.conf[key] !== conf[key]);
     const ignored = changed.filter(key => !key.startsWith("spark.sql."));
-    const ofStorage = ignored.find(key => key.startsWith("spark.hadoop.") && isKnownKey(key));
+    const ofStorage = ignored.find(key => concernsStorage(key) && isKnownKey(key));
     if (ofStorage) {
       throw new HibanaError(`A session is already running, so ${ofStorage} cannot change. Stop it, or use create().`);
     }

@@ -1,5 +1,6 @@
 import type { Field, FieldSyntax } from "#schema";
 import type { Shipped } from "./blocks.ts";
+import type { Filter } from "./filters.ts";
 
 /** A file as the driver found it. A path is absolute, or a URL. */
 export interface ListedFile {
@@ -151,6 +152,8 @@ export interface ParquetSource {
   select?: string[];
   /** For a DataFrame: the columns into which each file's own are fitted, and what gave their types. */
   table?: { columns: MappedField[]; typesFrom: "schema" | "largest" | "merged" };
+  /** What the query goes on to filter the table by. */
+  filters?: Filter[];
   folderColumns: Field[];
 }
 

@@ -3,6 +3,7 @@ export * from "./master-url.ts";
 export * from "./secrets.ts";
 export * from "./session.ts";
 export { FIXED_VALUES } from "./spark-keys.ts";
+export { concernsStorage } from "./store-keys.ts";
 export * from "./submission.ts";
 export * from "./table.ts";
 export * from "./time-zone.ts";

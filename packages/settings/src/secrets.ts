@@ -7,13 +7,15 @@ const MIN_MASKED_LENGTH = 6;
 
 const SECRET_VARIABLES = ["HIBANA_TOKEN", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
 
-/** A connection string holds its password whatever its key is called. */
-const CREDENTIALS = /(?<=:\/\/)\S+(?=@)|(?<=(?:secret|password|pwd|token|key|sig|signature)=)[^\s&;]+/gi;
+/** A connection string holds its password whatever its key is called. In Azure's URLs, the @ follows a container. */
+const CREDENTIALS =
+  /(?<=(?<!abfss?|wasbs?):\/\/)\S+(?=@)|(?<=(?:secret|password|pwd|token|key|sig|signature)=)[^\s&;]+/gi;
 
 /** A word, a number, a date or a path. A submitted program's log is its output, and masking these would garble it. */
 const ORDINARY_VALUE = /^(?:[A-Za-z]{1,12}|[\d.:-]{1,12}|\.{0,2}\/[a-z\d_./-]*)$/;
 
-const hasSecretName = (key: string): boolean => /secret|passw|pass$|pwd|token|credential|key$/i.test(key);
+const hasSecretName = (key: string): boolean =>
+  /secret|passw|pass$|pwd|token|credential|key$|\.account\.key\.|\.sas\./i.test(key);
 const isSecret = (key: string): boolean => key.startsWith(TASK_ENV_PREFIX) || hasSecretName(key);
 
 /** A copy that is safe to log or show. */

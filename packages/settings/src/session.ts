@@ -1,6 +1,7 @@
 import path from "node:path";
 import { HibanaError } from "#base";
 import { type Master, parseMasterUrl } from "./master-url.ts";
+import { isStoreKey } from "./store-keys.ts";
 import {
   APPLICATION_SETTINGS,
   CONNECTION_SETTINGS,
@@ -34,7 +35,7 @@ export interface SessionConfig {
 
 const KNOWN_KEYS = [...Object.keys(APPLICATION_SETTINGS), ...Object.keys(CONNECTION_SETTINGS)];
 
-export const isKnownKey = (key: string): boolean => KNOWN_KEYS.includes(key);
+export const isKnownKey = (key: string): boolean => KNOWN_KEYS.includes(key) || isStoreKey(key);
 
 /** The values as text, for a `reader` that takes no key outside its table. */
 export function knownSettings(

@@ -11,6 +11,7 @@ import {
   text,
   timeZone,
   type ValueType,
+  webUrl,
 } from "./values.ts";
 
 export interface Setting<T = unknown> {
@@ -147,6 +148,30 @@ export const APPLICATION_SETTINGS = {
     type: boolean,
     default: "false",
     description: "Send no credentials to S3, as for a public bucket.",
+  },
+  "hibana.azure.endpoint": {
+    type: webUrl,
+    description:
+      "The URL of an emulator of Azure's Blob service, such as Azurite. The account's name is added as a path.",
+  },
+  "spark.hadoop.fs.gs.storage.root.url": {
+    type: webUrl,
+    default: "https://storage.googleapis.com/",
+    description: "Where Google Cloud Storage is reached.",
+  },
+  "spark.hadoop.fs.gs.auth.type": {
+    type: oneOf("APPLICATION_DEFAULT", "COMPUTE_ENGINE", "SERVICE_ACCOUNT_JSON_KEYFILE", "UNAUTHENTICATED"),
+    default: "APPLICATION_DEFAULT",
+    description:
+      "UNAUTHENTICATED reads a public bucket. The others use the key file, or else Google's default credentials.",
+  },
+  "spark.hadoop.fs.gs.auth.service.account.json.keyfile": {
+    type: text,
+    description: "The key file of a Google service account, on the driver's disk.",
+  },
+  "spark.hadoop.google.cloud.auth.service.account.json.keyfile": {
+    type: text,
+    description: "The older name of that setting.",
   },
   "spark.sql.session.timeZone": {
     type: timeZone,
@@ -351,6 +376,16 @@ export const CONNECTION_SETTINGS = {
   },
   "spark.hadoop.fs.s3a.secret.key": { type: text, secret: true, description: "The secret of that access key." },
   "spark.hadoop.fs.s3a.session.token": { type: text, secret: true, description: "Its session token, if it has one." },
+  "hibana.gs.accessToken": {
+    type: text,
+    secret: true,
+    description: "An OAuth token for Google Cloud Storage, in place of signing in. It is not renewed.",
+  },
+  "hibana.hdfs.delegationToken": {
+    type: text,
+    secret: true,
+    description: "A delegation token for an HDFS that has Kerberos, in its URL form. It is not renewed.",
+  },
 } satisfies SettingTable;
 
 /** An application's validated settings. Sizes are in bytes and times in milliseconds. */

@@ -39,6 +39,9 @@ const CURES: [RegExp, string][] = [
   [/\.s3a\.(assumed\.role|aws\.credentials)/, "Name a role or another source of credentials in an AWS profile."],
 ];
 
+/** Settings of Azure and Google for whose key encrypts what is written, or whose name it is written in. */
+const STORE_GUARDS = /^spark\.hadoop\.fs\.(azure|gs)\.(encryption\.|auth\.impersonation\.)/;
+
 const MAX_TYPO_EDITS = 2;
 
 const lookUp = (table: [RegExp, string][], key: string): string | undefined =>
@@ -57,7 +60,8 @@ function refusal(key: string, reason: string): HibanaError {
 
 /** Gives the warnings about a key that is not among `known`, or refuses it. Keys outside Spark's are the user's own. */
 export function checkUnknownKey(key: string, value: string, known: string[]): string[] {
-  if (key.startsWith("fs.s3a.")) throw new HibanaError(`There is no setting ${key}. Write it as spark.hadoop.${key}.`);
+  if (/^fs\.(s3a|azure|gs)\./.test(key))
+    throw new HibanaError(`There is no setting ${key}. Write it as spark.hadoop.${key}.`);
   if (!/^(spark|hibana)\./i.test(key)) return [];
   const fixed = FIXED_VALUES.get(key);
   if (fixed) {
@@ -70,6 +74,7 @@ export function checkUnknownKey(key: string, value: string, known: string[]): st
   if (/\.extraJavaOptions$/.test(key) && value.includes("-Duser.timezone")) {
     throw new HibanaError(`${key} cannot set the time zone, since there is no JVM. Set spark.sql.session.timeZone.`);
   }
+  if (STORE_GUARDS.test(key)) throw refusal(key, "is not supported by hibana, and the store would be used without it");
   if (key === CREDENTIALS_PROVIDER && isAnonymous(value)) return [];
   const advice = lookUp(ADVICE, key);
   if (advice) return [`${key} has no effect in hibana: ${advice}.`];

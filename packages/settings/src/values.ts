@@ -10,6 +10,11 @@ export interface ValueType<T> {
 
 export const text: ValueType<string> = { expected: "some text", parse: value => value || undefined };
 
+export const webUrl: ValueType<string> = {
+  expected: "a URL that begins with https:// or http://",
+  parse: value => (/^https?:\/\//.test(value) && URL.canParse(value) ? value : undefined),
+};
+
 export const list: ValueType<string[]> = {
   expected: "a list separated by commas",
   parse: value => value.split(",").flatMap(item => item.trim() || []),

@@ -27,6 +27,7 @@ A value comes from the first of these that gives one: the session's builder (\`.
   warning that it has no effect. One that can, such as \`spark.sql.ansi.enabled\` or \`spark.sql.caseSensitive\`, is in
   the table below or takes only Spark 4.1's default. Any other \`spark.sql.*\` or \`spark.hadoop.*\` key is an error.
 - \`spark.sql.*\` keys can change while a session runs, with \`spark.conf.set\` or SQL's \`SET\`, under the same rules.
+- The keys for Azure and HDFS end with an account or a name service, and are on the page [Storage](storage.md).
 - \`spark.executorEnv.NAME\`, or \`--env NAME[=VALUE]\`, passes an environment variable to tasks. Its value is never shown.
 
 ${[

@@ -1,6 +1,6 @@
 export { outputExists, PendingOutput } from "./commit/pending-output.ts";
 export { addsToOutput, type SaveMode } from "./commit/protocol.ts";
-export { mapConcurrently } from "./concurrency.ts";
+export { limiter, mapConcurrently } from "./concurrency.ts";
 export { DriverFileService } from "./driver-service.ts";
 export { changedError } from "./errors.ts";
 export type { ByteReader, CallDriver, Entry, FileAccess, FileSystem, InputFile, OutputFile } from "./file-system.ts";
@@ -11,6 +11,9 @@ export { locate } from "./locate.ts";
 export { folderName, nameOnWindows, parseFolderName } from "./partition-folders.ts";
 export { baseName, childOf, isRemote, isWindowsPath, parentOf, rootOf, stepsBetween } from "./paths.ts";
 export { DriverStores } from "./stores/driver-stores.ts";
+export type { ObjectStore, StoredFolder, StoredObject } from "./stores/object-store.ts";
+export type { OpenStore } from "./stores/own-stores.ts";
+export { registerStoreInSlot } from "./stores/task-stores.ts";
 export { chunksOf, readerOf, streamedOutput } from "./streams.ts";
 export { accessToRead, createStaged, openInput, writesDirectly } from "./task-access.ts";
 export { REMOVE_FOLDER, spawnWatcher } from "./watcher.ts";

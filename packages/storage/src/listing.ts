@@ -9,7 +9,8 @@ import type { Entry, FileSystem } from "./file-system.ts";
 import { expandBraces, GLOB_CHARACTERS, isHidden, nameMatcher, splitList } from "./globs.ts";
 import { locate } from "./locate.ts";
 import { isPartitionFolder } from "./partition-folders.ts";
-import { baseName, childOf, stepsBetween, withSlashes } from "./paths.ts";
+import { baseName, childOf, stepsBetween, withoutQuery, withSlashes } from "./paths.ts";
+import { isLiteralUrl } from "./stores/schemes.ts";
 
 export interface ListOptions {
   /** Which folders within a named folder are read. Any other is an error, so that no data is passed over. */
@@ -81,9 +82,16 @@ function cureForAbsent(path: string): string {
     : "Check its spelling.";
 }
 
+async function fileAt(url: string, search: Search): Promise<Entry> {
+  const entry = await (await search.fileSystemOf(url)).stat(url);
+  if (entry) return entry;
+  throw new HibanaError(`The input ${withoutQuery(url)} does not exist. Name each file of a web server, with no glob.`);
+}
+
 /** A path that exists just as it is written is taken so, whatever characters it has. */
 async function matchPath(given: string, search: Search): Promise<Entry[]> {
   const path = locate(given, search.workingFolder);
+  if (isLiteralUrl(path)) return [await fileAt(path, search)];
   // On Windows a backslash parts folders, and escapes nothing.
   const pattern = withSlashes(given);
   const items = splitList(pattern);

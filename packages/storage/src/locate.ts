@@ -42,5 +42,10 @@ function locateUrl(scheme: string, rest: string): string {
       throw new HibanaError(`${scheme}://${rest} names no ${missing}. Write it as ${scheme}://${example}.`);
     }
   }
+  if (known?.isLiteral) return `${scheme}://${rest}`;
+  // Only S3 takes these as names. Elsewhere they would lead out of the folder that a save has checked.
+  if ((known?.sameAs ?? scheme) !== "s3" && /\/\.\.?(\/|$)/.test(rest)) {
+    throw new HibanaError(`${scheme}://${rest} has "." or ".." for a name. Write the path without it.`);
+  }
   return `${known?.sameAs ?? scheme}://${rest.replace(/\/+$/, "")}`;
 }

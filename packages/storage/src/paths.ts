@@ -14,6 +14,9 @@ export const schemeOf = (url: string): string => url.slice(0, url.indexOf(":"));
 /** What follows the root and its slash. */
 export const keyOf = (url: string): string => url.slice(rootOf(url).length + 1);
 
+/** For the URL of a web server, whose query may be a secret. */
+export const withoutQuery = (url: string): string => url.replace(/[?#].*/s, "");
+
 export const isWindowsPath = (path: string): boolean =>
   nodePath.sep === "\\" && (!isRemote(path) || /^file:/i.test(path));
 

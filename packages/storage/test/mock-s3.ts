@@ -74,6 +74,7 @@ export class MockS3 {
       Key,
       Size: this.objects.get(Key).body.length,
       ETag: this.objects.get(Key).etag,
+      LastModified: "2027-01-01T00:00:00.000Z",
     });
     return answer({
       IsTruncated: page.length < left.length,
@@ -140,10 +141,9 @@ export class MockS3 {
   }
 }
 
-/** A store that lasts for one test. It has one bucket, whatever its name. */
-export async function startMockS3(): Promise<MockS3> {
+/** It has one bucket, whatever its name. Gives the function that stops it. */
+export async function serveMockS3(store: MockS3): Promise<() => void> {
   process.env.AWS_EC2_METADATA_DISABLED = "true";
-  const store = new MockS3();
   const server = http.createServer(async (request, response) => {
     const { pathname, searchParams: query } = new URL(request.url, "http://mock");
     const key = decodeURIComponent(pathname).replace(/^\/[^/]+\/?/, "");
@@ -153,6 +153,12 @@ export async function startMockS3(): Promise<MockS3> {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   store.host = `127.0.0.1:${server.address().port}`;
-  onTestFinished(() => void server.close().closeAllConnections());
+  return () => void server.close().closeAllConnections();
+}
+
+/** A store that lasts for one test. */
+export async function startMockS3(): Promise<MockS3> {
+  const store = new MockS3();
+  onTestFinished(await serveMockS3(store));
   return store;
 }

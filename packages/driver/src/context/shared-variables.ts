@@ -1,6 +1,8 @@
 import { describeRecord, HibanaError } from "#base";
 import { callSite } from "#closures";
+import { type OpenStore, registerStoreInSlot } from "#storage";
 import { type Optional, requireOptions, requireText } from "../arguments.ts";
+import { DriverFiles } from "../files/driver-files.ts";
 import { syncFunction, userFunction } from "../lineage/closure.ts";
 import type { MaybePromise, Tupled } from "../rdd/types.ts";
 import { type Accumulation, Accumulator, listOf, sumOf } from "../shared/accumulators.ts";
@@ -96,6 +98,19 @@ export abstract class SharedVariables extends FileSources {
       encode: syncFunction("encode", encode),
       decode: syncFunction("decode", decode),
     });
+  }
+
+  /**
+   * Lets every source and save take paths of a scheme of your own. `open` is given a root such as `vault://eu`, on the
+   * driver and in each slot, and travels like any closure.
+   * @example await sc.registerFileSystem("vault", root => new VaultStore(root)); sc.textFile("vault://eu/logs")
+   */
+  registerFileSystem(scheme: string, open: OpenStore): Promise<void> {
+    this.application.requireRunning();
+    const { stores } = DriverFiles.of(this.application);
+    stores.register(requireText("A file system's scheme", scheme), userFunction("registerFileSystem", open));
+    const label = `registerFileSystem at ${callSite()}`;
+    return this.application.shipping.setUp(() => registerStoreInSlot(scheme, open), label);
   }
 
   /**

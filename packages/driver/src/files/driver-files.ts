@@ -16,14 +16,14 @@ export class DriverFiles {
   readonly service: DriverFileService = new DriverFileService();
   /** The prototypes of the instances that it has saved, with which it can read them back unasked. */
   readonly savedClasses: Set<object> = new Set();
-  readonly #stores: DriverStores;
+  readonly stores: DriverStores;
 
   private constructor({ config, engine, secrets }: Application) {
-    this.#stores = new DriverStores(config, secret => secrets.add(secret));
+    this.stores = new DriverStores(config, secret => secrets.add(secret));
     engine.handleCalls("read-file", call => this.service.read(call));
     engine.handleCalls("write-file", call => this.service.write(call));
-    engine.handleCalls("store-target", async (root: string) => (await this.#stores.accessTo(root)).target);
-    engine.handleCalls("store-credentials", async (root: string) => (await this.#stores.accessTo(root)).credentials());
+    engine.handleCalls("store-target", async (root: string) => (await this.stores.accessTo(root)).target);
+    engine.handleCalls("store-credentials", async (root: string) => (await this.stores.accessTo(root)).credentials());
   }
 
   static of(application: Application): DriverFiles {
@@ -32,7 +32,7 @@ export class DriverFiles {
   }
 
   fileSystemOf(path: string): Promise<FileSystem> {
-    return this.#stores.fileSystemOf(path);
+    return this.stores.fileSystemOf(path);
   }
 
   /** Finds the files that the paths name, and lets tasks read them. */

@@ -98,7 +98,7 @@ function fittedLeaf(stored: string, from: StoredType, to: DataType, place: Place
 }
 
 /** A name in just the same case wins. */
-function candidatesFor(to: MappedField, from: StoredColumn[]): StoredColumn[] {
+export function candidatesFor(to: MappedField, from: StoredColumn[]): StoredColumn[] {
   const key = to.storedAs ?? { name: to.name };
   if ("id" in key) return from.filter(({ id }) => id === key.id);
   const exact = from.filter(({ name }) => name === key.name);

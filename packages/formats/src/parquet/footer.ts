@@ -1,11 +1,12 @@
 // All that planning needs of a Parquet file, from one reading of its footer. None of it loads DuckDB.
 
-import type { FileMetaData, RowGroup as GroupMetadata } from "hyparquet";
+import type { ColumnMetaData, FileMetaData, RowGroup as GroupMetadata } from "hyparquet";
 import { parquetMetadata } from "hyparquet/src/metadata.js";
 import { HibanaError } from "#base";
 import type { ListedFile } from "#plan";
 import type { InputFile } from "#storage";
 import { awaiting, readBytes } from "../reading.ts";
+import { BOUND_PARSERS } from "./bounds.ts";
 import { storedColumnsOf } from "./file-schema.ts";
 import type { StoredColumn } from "./stored-type.ts";
 import { valueBytesOf } from "./value-bytes.ts";
@@ -14,16 +15,23 @@ export const MAGIC = "PAR1";
 const ENCRYPTED_MAGIC = "PARE";
 const TAIL_BYTES = 8;
 
-export interface RowGroup {
-  firstRow: number;
-  rows: number;
+/** The last bytes of a remote file are fetched on a guess, which holds most footers and the whole of a tiny file. */
+const guessedTailBytes = (size: number): number => Math.min(2 ** 18, Math.max(2 ** 14, Math.floor(size / 128)));
+
+export interface Span {
   start: number;
   end: number;
 }
 
+export interface RowGroup extends Span {
+  firstRow: number;
+  rows: number;
+  chunks: ColumnMetaData[];
+}
+
 export interface Footer {
-  /** From the start of the footer to the end of the file. */
-  bytes: Buffer;
+  /** The end of the file, from the start of the footer or before. */
+  tail: Buffer;
   columns: StoredColumn[];
   groups: RowGroup[];
   rows: number;
@@ -34,27 +42,35 @@ export interface Footer {
   signature: string;
 }
 
-async function footerBytes(input: InputFile, { path, size }: ListedFile): Promise<Buffer> {
-  const tail = await awaiting(readBytes(input, Math.max(0, size - TAIL_BYTES), size));
-  const magic = tail.toString("latin1", 4);
+async function readTail(input: InputFile, { path, size }: ListedFile): Promise<Buffer> {
+  const tailStart = Math.max(0, size - (input.localPath ? TAIL_BYTES : guessedTailBytes(size)));
+  const tail = await awaiting(readBytes(input, tailStart, size));
+  const ending = tail.subarray(-TAIL_BYTES);
+  const magic = ending.toString("latin1", 4);
   if (magic === ENCRYPTED_MAGIC) {
     throw new HibanaError(`${path} is encrypted, and hibana has no keys. Decrypt it with the program that wrote it.`);
   }
-  const start = magic === MAGIC ? size - TAIL_BYTES - tail.readUInt32LE(0) : 0;
-  if (start >= MAGIC.length) return awaiting(readBytes(input, start, size));
-  throw new HibanaError(`${path} is not a Parquet file, or is cut short. Check the path, or fetch the file again.`);
+  const start = magic === MAGIC ? size - TAIL_BYTES - ending.readUInt32LE(0) : 0;
+  if (start < MAGIC.length) {
+    throw new HibanaError(`${path} is not a Parquet file, or is cut short. Check the path, or fetch the file again.`);
+  }
+  return start >= tailStart ? tail : Buffer.concat([await awaiting(readBytes(input, start, tailStart)), tail]);
+}
+
+export function spanOf(chunk: ColumnMetaData): Span {
+  const start = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
+  return { start, end: start + Number(chunk.total_compressed_size) };
 }
 
 function rowGroupsOf(groups: GroupMetadata[]): RowGroup[] {
   let firstRow = 0;
   return groups.map(({ columns, num_rows }) => {
-    const group = { firstRow, rows: Number(num_rows), start: Infinity, end: 0 };
+    const chunks = columns.flatMap(column => column.meta_data ?? []);
+    const group = { firstRow, rows: Number(num_rows), start: Infinity, end: 0, chunks };
     firstRow += group.rows;
-    for (const { meta_data: chunk } of columns) {
-      if (!chunk) continue;
-      const start = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
+    for (const { start, end } of chunks.map(spanOf)) {
       group.start = Math.min(group.start, start);
-      group.end = Math.max(group.end, start + Number(chunk.total_compressed_size));
+      group.end = Math.max(group.end, end);
     }
     return group;
   });
@@ -63,7 +79,7 @@ function rowGroupsOf(groups: GroupMetadata[]): RowGroup[] {
 /** The format has writers leave NaN out of the bounds. Spark's, in these versions, gives NaN as the maximum instead. */
 const SHOWS_NAN = /^parquet-mr version 1\.1[0-6]\./;
 
-function footerOf(bytes: Buffer, metadata: FileMetaData, path: string): Footer {
+function footerOf(tail: Buffer, metadata: FileMetaData, path: string): Footer {
   const columns = storedColumnsOf(metadata, path);
   const groups = rowGroupsOf(metadata.row_groups);
   const hidesNaN = !SHOWS_NAN.test(metadata.created_by ?? "");
@@ -71,7 +87,7 @@ function footerOf(bytes: Buffer, metadata: FileMetaData, path: string): Footer {
     key === "isEmpty" ? undefined : value,
   );
   return {
-    bytes,
+    tail,
     columns,
     groups,
     rows: groups.reduce((sum, group) => sum + group.rows, 0),
@@ -82,9 +98,9 @@ function footerOf(bytes: Buffer, metadata: FileMetaData, path: string): Footer {
 }
 
 export async function readFooter(input: InputFile, file: ListedFile): Promise<Footer> {
-  const bytes = await footerBytes(input, file);
+  const tail = await readTail(input, file);
   try {
-    return footerOf(bytes, parquetMetadata(bytes), file.path);
+    return footerOf(tail, parquetMetadata(tail, { parsers: BOUND_PARSERS }), file.path);
   } catch (error) {
     if (error instanceof HibanaError) throw error;
     throw new HibanaError(

@@ -3,12 +3,12 @@
 import { asQueryError, type Connection, Scratch } from "#duckdb";
 import type { FileRange, FileSplit, ParquetSource } from "#plan";
 import { engineType, quoteText } from "#schema";
-import { LOCAL_ACCESS, openInput } from "#storage";
+import { LOCAL_ACCESS, mapConcurrently, openInput } from "#storage";
 import type { OpenTable } from "../query/opened-table.ts";
 import type { FileTask } from "../task.ts";
 import { damageError, showsDamage } from "./damage.ts";
 import { fittedColumn } from "./fit.ts";
-import { type ParquetScan, scanParquet, scanSql } from "./scan.ts";
+import { type Needs, type ParquetScan, scanParquet, scanSql } from "./scan.ts";
 
 /** Ranges that one scan reads: a part of a file, or whole files with the same columns. Each scan slows planning. */
 interface SharedScan {
@@ -16,6 +16,8 @@ interface SharedScan {
   ranges: FileRange[];
   paths: string[];
 }
+
+const FILES_AT_ONCE = 16;
 
 const ADVICE = {
   schema: "its type in the schema. Give the column a type that holds its values, and cast it after reading",
@@ -86,6 +88,22 @@ function verify(range: FileRange): void {
   }
 }
 
+/** In order. Several files are opened at once, since a remote one takes a few round trips. */
+async function* scansOf(
+  ranges: FileRange[],
+  needs: Needs,
+  task: FileTask,
+  scratch: Scratch,
+): AsyncGenerator<{ range: FileRange; scan: ParquetScan; isLocal: boolean }> {
+  for (let first = 0; first < ranges.length; first += FILES_AT_ONCE) {
+    yield* await mapConcurrently(ranges.slice(first, first + FILES_AT_ONCE), async range => {
+      const input = await openInput(range, task.callDriver);
+      const scan = await scanParquet(input, range, scratch, needs).finally(() => input.close());
+      return { range, scan, isLocal: input.localPath !== undefined };
+    });
+  }
+}
+
 export async function openParquet(
   source: ParquetSource,
   { ranges }: FileSplit,
@@ -97,14 +115,13 @@ export async function openParquet(
   const scans: SharedScan[] = [];
   const local: FileRange[] = [];
   try {
-    for (const range of ranges) {
-      const input = await openInput(range, task.callDriver);
-      const scan = await scanParquet(input, range, scratch).finally(() => input.close());
+    const needs = { columns: source.table!.columns, positions, filters: source.filters };
+    for await (const { range, scan, isLocal } of scansOf(ranges, needs, task, scratch)) {
       if (scans.length === 0 || !canShare(scans.at(-1)!.first, scan))
         scans.push({ first: scan, ranges: [], paths: [] });
       scans.at(-1)!.ranges.push(range);
       scans.at(-1)!.paths.push(scan.path);
-      if (input.localPath) local.push(range);
+      if (isLocal) local.push(range);
       task.countBytes(range.end - range.start);
     }
     return {

@@ -1,7 +1,7 @@
 import { HibanaError } from "#base";
 import { asQueryError, connectForFiles, readRows, Scratch } from "#duckdb";
 import type { ParquetSource } from "#plan";
-import { type Field, quoteText } from "#schema";
+import { column, type Field, NULL, quoteText } from "#schema";
 import { type OpenRange, type Reading, wait } from "../reading.ts";
 import { folderFieldAdder } from "../table/folder-columns.ts";
 import { damageError, showsDamage } from "./damage.ts";
@@ -40,7 +40,8 @@ export function* readParquet({ input, range, task }: OpenRange, { select, folder
   const scratch = new Scratch(task.scratchDir);
   const connection = yield* wait(connectForFiles(task.scratchDir));
   try {
-    const scan = yield* wait(scanParquet(input, range, scratch));
+    const needs = stored && { columns: stored.map(name => column(name, NULL)), positions: [...stored.keys()] };
+    const scan = yield* wait(scanParquet(input, range, scratch, needs));
     if (scan.rows === 0) return;
     const columns = chosenColumns(scan.footer.columns, stored, range.path);
     const fitting = { origin: quoteText(range.path), advice: "its own type", givesDates: true };

@@ -1,12 +1,14 @@
 // Puts a range of a Parquet file where DuckDB can read it. A range has the row groups whose middle lies in it.
 import fs from "node:fs";
 import type { Scratch } from "#duckdb";
-import type { FileRange } from "#plan";
+import type { FileRange, Filter, MappedField } from "#plan";
 import { quoteText } from "#schema";
-import { chunksOf, type InputFile } from "#storage";
+import type { InputFile } from "#storage";
+import { type Evidence, rulesOut } from "./bounds.ts";
 import { keptRowsSql } from "./deleted-rows.ts";
-import { positionalNames } from "./fit.ts";
-import { type Footer, MAGIC, readFooter } from "./footer.ts";
+import { candidatesFor, positionalNames } from "./fit.ts";
+import { type Footer, type RowGroup, readFooter } from "./footer.ts";
+import { copyChunks } from "./sparse-copy.ts";
 
 export interface ParquetScan {
   footer: Footer;
@@ -17,39 +19,46 @@ export interface ParquetScan {
   filter?: string;
 }
 
-/** Fills in a part of a sparse copy, so that only the bytes that are needed cross the network. */
-async function fillIn(copy: string, start: number, chunks: AsyncIterable<Uint8Array> | Uint8Array[]): Promise<void> {
-  const fd = fs.openSync(copy, "r+");
-  try {
-    let position = start;
-    for await (const chunk of chunks) {
-      for (let done = 0; done < chunk.length; )
-        done += fs.writeSync(fd, chunk, done, chunk.length - done, position + done);
-      position += chunk.length;
-    }
-  } finally {
-    fs.closeSync(fd);
-  }
+/** What a query reads of a file. It saves fetching the rest of one that is not on this disk. */
+export interface Needs {
+  /** The table's columns, to which `positions` and the filters refer. Any after them are not in the file. */
+  columns: MappedField[];
+  positions: number[];
+  /** The query drops the rows that fail them, so a scan may leave such rows out. */
+  filters?: Filter[];
 }
 
-/** Makes a local file with the footer, and with the row groups from `first` up to `end`. */
-async function copyGroups(
-  input: InputFile,
-  { size }: FileRange,
-  { bytes, groups }: Footer,
-  [first, end]: number[],
-  copy: string,
-): Promise<void> {
-  const footerStart = size - bytes.length;
-  fs.writeFileSync(copy, MAGIC);
-  await fillIn(copy, footerStart, [bytes]);
-  const chosen = groups.slice(first, end).filter(group => group.rows > 0);
-  if (chosen.length === 0) return;
-  const fetch = (from: number, to: number): Promise<void> => fillIn(copy, from, chunksOf(input.range(from, to)));
-  // Bloom filters lie after a group, or after all of them.
-  const stop = groups[end]?.start ?? footerStart;
-  await fetch(Math.min(...chosen.map(group => group.start)), Math.max(stop, ...chosen.map(group => group.end)));
-  if (stop < footerStart) await fetch(Math.max(...groups.map(group => group.end)), footerStart);
+/** Leaves out the groups whose statistics show that no row passes the filters. */
+function matchingGroups(groups: RowGroup[], footer: Footer, { columns, filters = [] }: Needs): RowGroup[] {
+  const storedAs = columns.map(column => candidatesFor(column, footer.columns));
+  return groups.filter(({ chunks }) => {
+    const evidenceOf = (index: number): Evidence | undefined => {
+      const [stored, twin] = storedAs[index] ?? [];
+      const chunk = stored && chunks.find(({ path_in_schema: path }) => path.length === 1 && path[0] === stored.name);
+      if (!chunk || twin) return undefined;
+      return { chunk, stored: stored.type, wanted: columns[index].type, hidesNaN: footer.hidesNaN };
+    };
+    return !rulesOut({ kind: "and", filters }, evidenceOf);
+  });
+}
+
+function neededChunks(groups: RowGroup[], footer: Footer, needs: Needs | undefined): RowGroup["chunks"] {
+  const chunks = groups.flatMap(group => group.chunks);
+  if (!needs) return chunks;
+  const columns = needs.positions.flatMap(position => needs.columns[position] ?? []);
+  const names = new Set(columns.flatMap(column => candidatesFor(column, footer.columns).map(({ name }) => name)));
+  return chunks.filter(chunk => names.has(chunk.path_in_schema[0]));
+}
+
+/** The condition for the rows of some groups. DuckDB skips the other groups by it, and so never meets a hole. */
+function rowsOf(groups: RowGroup[]): string {
+  const runs: [first: number, end: number][] = [];
+  for (const { firstRow, rows } of groups) {
+    if (runs.at(-1)?.[1] === firstRow) runs.at(-1)![1] += rows;
+    else runs.push([firstRow, firstRow + rows]);
+  }
+  const tests = runs.map(([first, end]) => `file_row_number >= ${first} AND file_row_number < ${end}`);
+  return `(${tests.join(" OR ") || "false"})`;
 }
 
 /** DuckDB takes every path for a glob, in which a backslash parts folders. A link needs a privilege on Windows. */
@@ -61,7 +70,12 @@ function literalPath(path: string, scratch: Scratch): string {
   return link;
 }
 
-export async function scanParquet(input: InputFile, range: FileRange, scratch: Scratch): Promise<ParquetScan> {
+export async function scanParquet(
+  input: InputFile,
+  range: FileRange,
+  scratch: Scratch,
+  needs?: Needs,
+): Promise<ParquetScan> {
   const footer = await readFooter(input, range);
   const { groups } = footer;
   // Each range takes the groups from one index up to another, so they share them out whatever the offsets say.
@@ -69,14 +83,15 @@ export async function scanParquet(input: InputFile, range: FileRange, scratch: S
     const index = position >= range.size ? -1 : groups.findIndex(group => (group.start + group.end) / 2 >= position);
     return index < 0 ? groups.length : index;
   };
-  const edges = [edge(range.start), edge(range.end)];
-  const [firstRow, endRow] = edges.map(index => groups[index]?.firstRow ?? footer.rows);
+  const own = groups.slice(edge(range.start), edge(range.end)).filter(group => group.rows > 0);
+  const chosen = needs && !input.localPath ? matchingGroups(own, footer, needs) : own;
   const path = input.localPath ? literalPath(input.localPath, scratch) : scratch.newPath();
-  if (!input.localPath) await copyGroups(input, range, footer, edges, path);
-  const rows = endRow - firstRow;
-  const tests = range.deletedRows && rows > 0 ? [keptRowsSql(range.deletedRows, firstRow, endRow)] : [];
-  if (rows < footer.rows)
-    tests.unshift(rows === 0 ? "false" : `file_row_number >= ${firstRow} AND file_row_number < ${endRow}`);
+  if (!input.localPath) await copyChunks(input, range.size, footer, neededChunks(chosen, footer, needs), path);
+  const rows = chosen.reduce((sum, group) => sum + group.rows, 0);
+  const tests = rows < footer.rows ? [rowsOf(chosen)] : [];
+  const last = chosen.at(-1);
+  if (range.deletedRows && last)
+    tests.push(keptRowsSql(range.deletedRows, chosen[0].firstRow, last.firstRow + last.rows));
   return { footer, path, rows, filter: tests.join(" AND ") || undefined };
 }
 

@@ -1,4 +1,5 @@
 import { keysEqual } from "#records";
+import { registerStoreInSlot } from "#storage";
 import { applyInArrow, awaitEach, flatMapGroups, mapInArrow } from "./batches.ts";
 import { foreachPartition, refusePromise, withoutIndex } from "./callbacks.ts";
 import { foldLevel, foldRecords } from "./folding.ts";
@@ -46,6 +47,7 @@ export const LIBRARY = {
   moments,
   pipe,
   rank,
+  registerStoreInSlot,
   sample,
   sampleByKey,
   sampleRange,

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { S3Client, type S3ClientConfig } from "@aws-sdk/client-s3";
-import { HttpsProxyAgent } from "https-proxy-agent";
-import { getProxyForUrl } from "proxy-from-env";
 import { limiter } from "../concurrency.ts";
 import type { FileSystem } from "../file-system.ts";
+import { proxyAgentFor } from "../http/proxy.ts";
+import { CONNECT_TIMEOUT_MS, REQUESTS_AT_ONCE, SILENCE_TIMEOUT_MS } from "../stores/limits.ts";
 import type { Access, Credentials, Store, StoreConfig } from "../stores/store.ts";
 import { s3Files } from "./s3-files.ts";
 
@@ -15,11 +15,6 @@ interface S3Target {
 }
 
 const MAX_ATTEMPTS = 6;
-const CONNECT_TIMEOUT_MS = 10_000;
-const SILENCE_TIMEOUT_MS = 120_000;
-
-/** The SDK has 50 sockets, and counts the wait for one as time spent connecting. */
-const REQUESTS_AT_ONCE = 40;
 
 /** The region in the name of an AWS endpoint, such as `s3.eu-west-1.amazonaws.com`. */
 const ENDPOINT_REGION = /[./]s3[.-](?:[\w-]+\.)*?([a-z]{2}(?:-[a-z]+)+-\d+)\.(?:vpce\.)?amazonaws\.com\b/;
@@ -55,16 +50,8 @@ function newClient(config: S3ClientConfig): S3Client {
   return new S3Client(config);
 }
 
-/** What HTTPS_PROXY and NO_PROXY say on this machine, or "". */
-function proxyFor({ endpoint, region }: S3Target): string {
-  const url = endpoint ?? `https://s3.${region}.amazonaws.com`;
-  const isNamed = process.env.HTTPS_PROXY || process.env.https_proxy;
-  return isNamed && url.startsWith("https:") ? getProxyForUrl(url) : "";
-}
-
 async function connect(access: Access<S3Target>): Promise<FileSystem> {
   const { target } = access;
-  const proxy = proxyFor(target);
   const credentials = async () => {
     const { secrets, expiresAtMs } = await access.credentials();
     const { accessKeyId = "", secretAccessKey = "", sessionToken } = secrets;
@@ -85,7 +72,7 @@ async function connect(access: Access<S3Target>): Promise<FileSystem> {
     requestHandler: {
       connectionTimeout: CONNECT_TIMEOUT_MS,
       socketTimeout: SILENCE_TIMEOUT_MS,
-      httpsAgent: proxy ? new HttpsProxyAgent(proxy, { keepAlive: true }) : undefined,
+      httpsAgent: proxyAgentFor(target.endpoint ?? `https://s3.${target.region}.amazonaws.com`),
     },
   });
   limitRequests(client);

@@ -4,18 +4,13 @@ import * as s3 from "@aws-sdk/client-s3";
 import type { ListedFile } from "#plan";
 import { mapConcurrently } from "../concurrency.ts";
 import type { Entry, FileSystem } from "../file-system.ts";
+import { download } from "../stores/download.ts";
+import { COMMIT_PATIENCE_MS, UPLOAD_PART_BYTES, UPLOADS_IN_FLIGHT } from "../stores/limits.ts";
 import { remoteInput, streamedOutput } from "../streams.ts";
 import { s3Error, statusOf } from "./errors.ts";
 
-/** An upload has at most 10,000 parts, so one file can be 160 GB. */
-const UPLOAD_PART_BYTES = 16 * 2 ** 20;
-const UPLOADS_IN_FLIGHT = 3;
-
 /** One request copies at most 5 GB. */
 const COPY_PART_BYTES = 2 ** 30;
-
-/** How many times in a row a download may break off without giving a byte. */
-const MAX_STALLS = 3;
 
 /** The empty objects with which EMR and Glue mark a folder. Consoles use the folder's own name, or add a slash. */
 const FOLDER_MARKER = /_\$folder\$$/;
@@ -33,24 +28,9 @@ function under(folder: string): { Bucket: string; Prefix: string } {
   return { Bucket, Prefix: Key && `${Key}/` };
 }
 
-/** Resumes where it broke off, as a connection does when a slow task leaves it idle. */
-async function* download(client: s3.S3Client, file: ListedFile, start: number, end: number): AsyncGenerator<Buffer> {
-  for (let position = start, stalls = 0; position < end; ) {
-    const Range = `bytes=${position}-${end - 1}`;
-    const { Body } = await client.send(
-      new s3.GetObjectCommand({ ...address(file.path), Range, IfMatch: file.version || undefined }),
-    );
-    try {
-      for await (const chunk of Body as Readable) {
-        position += chunk.length;
-        stalls = 0;
-        yield chunk;
-      }
-      if (position !== end) throw new Error("the answer has the wrong length");
-    } catch (error) {
-      if (++stalls > MAX_STALLS || position > end) throw error;
-    }
-  }
+async function getRange(client: s3.S3Client, file: ListedFile, start: number, end: number): Promise<Readable> {
+  const request = { ...address(file.path), Range: `bytes=${start}-${end - 1}`, IfMatch: file.version || undefined };
+  return (await client.send(new s3.GetObjectCommand(request))).Body as Readable;
 }
 
 async function head(client: s3.S3Client, path: string): Promise<s3.HeadObjectOutput | undefined> {
@@ -142,7 +122,10 @@ async function writeNew(
   try {
     await client.send(new s3.PutObjectCommand({ ...object, IfNoneMatch: "*" }));
   } catch (error) {
-    if (statusOf(error) === 412 || statusOf(error) === 409) return false;
+    // A write whose answer was lost is sent again, and then meets itself.
+    if (statusOf(error) === 412 || statusOf(error) === 409) {
+      return (await head(client, path))?.Metadata?.stamp === object.Metadata.stamp;
+    }
     if (statusOf(error) !== 501) throw error;
     if (otherwise) return otherwise();
     // This store has no conditional write, so two commits in the same moment are not kept apart.
@@ -214,11 +197,11 @@ export function s3Files(client: s3.S3Client, endpoint: string | undefined): File
     request.catch(error => Promise.reject(s3Error(error, verb, path, endpoint)));
   return {
     movesFolders: false,
-    commitPatienceMs: 15_000,
+    commitPatienceMs: COMMIT_PATIENCE_MS,
     open: file =>
       remoteInput(async function* (start, end) {
         try {
-          yield* download(client, file, start, end);
+          yield* download(start, end, position => getRange(client, file, position, end));
         } catch (error) {
           throw s3Error(error, "read", file.path, endpoint);
         }

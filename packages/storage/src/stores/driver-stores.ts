@@ -1,9 +1,11 @@
 import { HibanaError } from "#base";
 import { sweepStoreAtDeath } from "../commit/sweeper.ts";
+import { rememberedUnlessFailed } from "../concurrency.ts";
 import type { FileSystem } from "../file-system.ts";
 import { LOCAL_FILES } from "../local.ts";
-import { isRemote, rootOf, schemeOf } from "../paths.ts";
-import { loadStore } from "./schemes.ts";
+import { isRemote, rootOf, schemeOf, withoutQuery } from "../paths.ts";
+import { checkOwnScheme, type OpenStore, ownFiles } from "./own-stores.ts";
+import { isLiteralUrl, loadStore } from "./schemes.ts";
 import type { Access, Credentials, StoreConfig } from "./store.ts";
 
 /** The input of store-sweeper.entry.ts. */
@@ -25,6 +27,7 @@ export class DriverStores {
   readonly #config: StoreConfig;
   readonly #onSecret: (secret?: string) => void;
   readonly #byRoot = new Map<string, Promise<{ access: Access; files: FileSystem }>>();
+  readonly #own = new Map<string, (root: string) => Promise<FileSystem>>();
   readonly #usedSchemes = new Set<string>();
 
   /** `onSecret` learns of each credential, since those of a profile or a role are in no setting. */
@@ -33,9 +36,21 @@ export class DriverStores {
     this.#onSecret = onSecret;
   }
 
+  register(scheme: string, open: OpenStore): void {
+    checkOwnScheme(scheme);
+    if (this.#own.has(scheme)) {
+      throw new HibanaError(`${scheme}:// has a file system already. Register each scheme once in a session.`);
+    }
+    const opened = new Map<string, Promise<FileSystem>>();
+    this.#own.set(scheme, root => rememberedUnlessFailed(opened, root, () => ownFiles(open, root)));
+  }
+
   /** `path` is as `locate` gives it. */
   async fileSystemOf(path: string): Promise<FileSystem> {
     if (!isRemote(path)) return LOCAL_FILES;
+    const own = this.#own.get(schemeOf(path));
+    if (own) return own(rootOf(path));
+    if (isLiteralUrl(path)) this.#onSecret(path.slice(withoutQuery(path).length + 1));
     this.#usedSchemes.add(schemeOf(path));
     return (await this.#connected(rootOf(path))).files;
   }
@@ -47,12 +62,7 @@ export class DriverStores {
   }
 
   #connected(root: string): Promise<{ access: Access; files: FileSystem }> {
-    if (!this.#byRoot.has(root)) {
-      const connecting = this.#connect(root);
-      this.#byRoot.set(root, connecting);
-      connecting.catch(() => this.#byRoot.delete(root));
-    }
-    return this.#byRoot.get(root)!;
+    return rememberedUnlessFailed(this.#byRoot, root, () => this.#connect(root));
   }
 
   async #connect(root: string): Promise<{ access: Access; files: FileSystem }> {

@@ -1,13 +1,23 @@
 // A slot serves one application, so its connections outlive the task. Only a running task can call the driver.
+import { rememberedUnlessFailed } from "../concurrency.ts";
 import type { CallDriver, FileSystem } from "../file-system.ts";
 import { rootOf, schemeOf } from "../paths.ts";
+import { type OpenStore, ownFiles } from "./own-stores.ts";
 import { loadStore } from "./schemes.ts";
 import type { Credentials } from "./store.ts";
 
-const connected = new Map<string, FileSystem>();
+const connected = new Map<string, Promise<FileSystem>>();
+const ownStores = new Map<string, OpenStore>();
 let callOfLatestTask: CallDriver;
 
+/** Each slot calls it before its next task, for each scheme that the application has registered. */
+export function registerStoreInSlot(scheme: string, open: OpenStore): void {
+  ownStores.set(scheme, open);
+}
+
 async function connect(root: string): Promise<FileSystem> {
+  const open = ownStores.get(schemeOf(root));
+  if (open) return ownFiles(open, root);
   const [store, target] = await Promise.all([loadStore(schemeOf(root)), callOfLatestTask("store-target", root)]);
   return store.connect({
     target,
@@ -15,9 +25,8 @@ async function connect(root: string): Promise<FileSystem> {
   });
 }
 
-export async function storeForTask(path: string, callDriver: CallDriver): Promise<FileSystem> {
+export function storeForTask(path: string, callDriver: CallDriver): Promise<FileSystem> {
   callOfLatestTask = callDriver;
   const root = rootOf(path);
-  if (!connected.has(root)) connected.set(root, await connect(root));
-  return connected.get(root)!;
+  return rememberedUnlessFailed(connected, root, () => connect(root));
 }

@@ -16,6 +16,7 @@ import { engineType } from "#schema";
 import { isRemote } from "#storage";
 import { shownName } from "../file-metadata.ts";
 import { type Origin, rowBytes, type SourceTable } from "../sources.ts";
+import { filtersOf } from "./filters.ts";
 import { emptyTable } from "./flow.ts";
 import type { Opened, ScanRequest } from "./scan-request.ts";
 import { fileWideBytes } from "./sizing.ts";
@@ -94,7 +95,10 @@ export async function openFiles(
   return {
     spec: {
       kind: "files",
-      source,
+      source:
+        source.format === "parquet"
+          ? { ...source, filters: filtersOf(request.conditions, request.columns, table.fields) }
+          : source,
       positions,
       empty: emptyTable(positions.map(index => engineType(table.fields[index].type))),
     },
