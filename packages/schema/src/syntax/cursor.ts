@@ -6,7 +6,7 @@ const MAX_NESTING = 200;
 /** A place in a list of tokens. Keywords and symbols are named by their `key`. */
 export class TokenCursor {
   readonly text: string;
-  readonly #tokens: Token[];
+  #tokens: Token[];
   #index = 0;
   #nesting = 0;
 
@@ -33,6 +33,14 @@ export class TokenCursor {
 
   /** Goes back to the first token. */
   restart(): void {
+    this.#index = 0;
+  }
+
+  /** Reads through the text, and keeps for each stretch that `read` passes the tokens that it gives. */
+  protected rewrite(read: () => Token[]): void {
+    const tokens: Token[] = [];
+    while (this.peek().kind !== "end") tokens.push(...read());
+    this.#tokens = [...tokens, this.peek()];
     this.#index = 0;
   }
 

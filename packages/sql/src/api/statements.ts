@@ -3,6 +3,7 @@
 import type { Relation } from "../model/relation.ts";
 import type { Cursor, Parameters } from "../parser/cursor.ts";
 import { deltaStatement } from "../parser/delta-statements.ts";
+import { functionStatement } from "../parser/function-statements.ts";
 import { query } from "../parser/queries.ts";
 import { sessionStatement } from "../parser/session-statements.ts";
 import { showStatement } from "../parser/show-statements.ts";
@@ -12,6 +13,9 @@ import { runDeltaStatement } from "./delta-statements.ts";
 import { runSessionStatement } from "./session-statements.ts";
 import { runShowStatement } from "./show-statements.ts";
 import { runTableStatement } from "./table-statements.ts";
+import { variableStatement } from "../parser/variable-statements.ts";
+import { runFunctionStatement } from "./function-statements.ts";
+import { runVariableStatement, variableText } from "./variable-statements.ts";
 import type { Workspace } from "./workspace.ts";
 
 type Family = (cursor: Cursor) => ((workspace: Workspace) => Relation) | undefined;
@@ -34,6 +38,8 @@ function family<Statement>(
 /** The first that knows a statement gets it, so `DESCRIBE HISTORY t` must stand above `DESCRIBE t`. */
 const FAMILIES: Family[] = [
   family(deltaStatement, runDeltaStatement),
+  family(variableStatement, runVariableStatement),
+  family(functionStatement, runFunctionStatement),
   // Those that take whatever begins with their first word come last.
   family(tableStatement, runTableStatement),
   family(showStatement, runShowStatement),
@@ -49,5 +55,5 @@ export function runStatement(workspace: Workspace, text: string, parameters?: Pa
       cursor.restart();
     }
   };
-  return parseWhole(text, read, parameters)!(workspace);
+  return parseWhole(text, read, parameters, path => variableText(workspace, path))!(workspace);
 }

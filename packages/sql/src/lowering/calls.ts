@@ -26,6 +26,7 @@ import { onlyMetadata } from "./file-metadata.ts";
 import { aggregateColumn, groupingBits } from "./grouping.ts";
 import { notGrouped, readOuter, valueIn } from "./scope.ts";
 import { seedOf } from "./sites.ts";
+import { callSqlFunction, findSqlFunction } from "./sql-functions.ts";
 import { insideWindow, lowerWindow } from "./windows.ts";
 
 export function callUdf(call: ExpressionOf<"udf" | "call">, own: UserFunction, scope: Scope): Value {
@@ -210,6 +211,8 @@ export function lowerCall(call: Call, scope: Scope): Value {
     scope.context.lookUps.push(own);
     return callUdf(call, own, scope);
   }
+  const inSql = findSqlFunction(name, scope.context);
+  if (inSql) return callSqlFunction(inSql, call, scope);
   const definition = findFunction(name) ?? unknownFunction(name, scope);
   switch (definition.kind) {
     case "aggregate":

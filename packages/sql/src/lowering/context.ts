@@ -1,11 +1,12 @@
 // What lowering carries down a query: the state of the whole, and what names mean at one place.
 
+import { LONG } from "#schema";
 import type { Execution, Query, Source, Udf } from "../execution/contract.ts";
 import type { RowIdentity } from "../functions/definition.ts";
 import type { Expression, UserFunction, WindowDefinition } from "../model/expression.ts";
 import type { Catalog, CommonTable, Relation, TimeTravel } from "../model/relation.ts";
 import { columnNamed, listed, print, type Sql, type SqlTree, sourceSql, sql, usesOf } from "../values/sql.ts";
-import { type Attribute, typed, type Value } from "../values/value.ts";
+import { type Attribute, as, typed, type Value } from "../values/value.ts";
 import { From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
 import type { Occasion } from "./sites.ts";
 
@@ -146,3 +147,19 @@ export interface Scope {
   isInWindow?: boolean;
   onRead?(column: Attribute): void;
 }
+
+/** Each expression there is computed once, and has a seed of its own. */
+const ONLY_ROW: Rows = { identity: () => ({ id: () => as("0", LONG), key: ["0"] }) };
+
+/** A place with no columns. */
+export const emptyScope = (context: Context, place: string): Scope => ({
+  context,
+  table: { columns: [], hidden: [] },
+  place,
+});
+
+/** A place with no columns, which is computed once, and so may draw. */
+export const singleRow = (context: Context, place: string): Scope => ({
+  ...emptyScope(context, place),
+  rows: ONLY_ROW,
+});

@@ -20,9 +20,11 @@ import type { Attribute } from "../values/value.ts";
 import { anyNullable, typed, typeOf, type Value, variable, when } from "../values/value.ts";
 import { callUdf, lowerCall } from "./calls.ts";
 import type { Scope } from "./context.ts";
+import { emptyScope } from "./context.ts";
 import { hasAggregate, lowerAll, lowerCondition, lowerExpression, lowerRelation, placed } from "./descent.ts";
 import { aggregateColumn } from "./grouping.ts";
 import { findColumn, notGrouped, unknownColumn, valueIn } from "./scope.ts";
+import { findVariable } from "./variables.ts";
 
 /** The functions that may be written as a bare name. */
 const BARE_FUNCTIONS = new Map([
@@ -66,7 +68,7 @@ function groupKey(expression: Expression, scope: Scope): Value | undefined {
 }
 
 function namedValue(reference: ExpressionOf<"column">, scope: Scope): Value {
-  const found = findColumn(reference, scope);
+  const found = findColumn(reference, scope) ?? findVariable(reference.path, scope.context);
   if (found) return found;
   const written = reference.path.join(".").toLowerCase();
   const name = BARE_FUNCTIONS.get(written) ?? unknownColumn(reference, scope);
@@ -172,6 +174,10 @@ function lowerNode(expression: Expression, scope: Scope): Value {
       return fail("INVALID_USAGE_OF_STAR_OR_REGEX", `A * cannot stand here, in ${scope.place}.`);
     case "lambda":
       return fail("A lambda can only be given to a function that takes one, such as transform.");
+    case "closed": {
+      const context = { ...scope.context, catalog: expression.catalog, outer: undefined };
+      return lowerExpression(expression.value, emptyScope(context, "USING"));
+    }
     case "named":
       return fail(
         "NAMED_PARAMETERS_NOT_SUPPORTED",

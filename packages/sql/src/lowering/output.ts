@@ -7,10 +7,11 @@ import { objectJson, writeJson } from "../functions/json.ts";
 import { toText } from "../values/printing.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
-import { typed, type Value } from "../values/value.ts";
+import { as, typed, type Value } from "../values/value.ts";
 
+/** "variables" gives the text that DuckDB reads back as the same value. */
 export type Destination =
-  "display" | (Pick<Output, "format" | "partitionBy"> & { keepsNulls?: boolean; hasUtcFolders?: boolean });
+  "display" | "variables" | (Pick<Output, "format" | "partitionBy"> & { keepsNulls?: boolean; hasUtcFolders?: boolean });
 
 /** ISO 8601 in UTC, with microseconds only where there are some. */
 function exactTime(time: Value): Sql {
@@ -45,6 +46,8 @@ function folderText(column: Attribute): Attribute {
 /** For JSON, the columns that are not folders become one, of lines. */
 export function columnsFor(destination: Destination, columns: Attribute[]): Attribute[] {
   if (destination === "display") return columns.map(column => ({ ...column, value: toText(column.value, true) }));
+  if (destination === "variables")
+    return columns.map(column => ({ ...column, value: typed(as(column.value, STRING), STRING) }));
   const { format, partitionBy, keepsNulls, hasUtcFolders } = destination;
   const isFolder = ({ name }: Attribute): boolean => partitionBy.some(folder => sameName(folder, name));
   const stored = columns.filter(column => !isFolder(column));

@@ -104,6 +104,7 @@ function lowerBase(relation: Relation, context: Context): LoweredRelation {
         commonTables: new Map(),
         openViews: [],
         lookUps: [],
+        instance: [],
       });
     case "table":
       return lowerTable(relation, context);

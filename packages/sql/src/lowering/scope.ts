@@ -89,7 +89,7 @@ export function ambiguous(name: string, choices: string[]): never {
   );
 }
 
-const descend = (value: Value, path: string[]): Value =>
+export const descend = (value: Value, path: string[]): Value =>
   path.reduce((whole, name) => extract(whole, text(name)).with({ label: name }), value);
 
 /** A column's value here: in a query that groups, that of its key, if it is one. */

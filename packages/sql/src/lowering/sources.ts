@@ -11,16 +11,15 @@ import { call } from "../model/expression.ts";
 import { type Relation, type RelationOf, select } from "../model/relation.ts";
 import { unify } from "../values/casts.ts";
 import { listed, sql } from "../values/sql.ts";
-import { anyNullable, as, described } from "../values/value.ts";
-import type { Context, Rows, Scope } from "./context.ts";
+import { anyNullable, described } from "../values/value.ts";
+import { type Context, emptyScope, singleRow } from "./context.ts";
 import { lowerExpression, lowerRelation } from "./descent.ts";
 import { readTable } from "./file-metadata.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
 import { lowerCommonTable } from "./recursion.ts";
+import { callTableFunction, findSqlFunction } from "./sql-functions.ts";
 
 const filesNamed = new WeakMap<Relation, Deferred<Source>>();
-
-const emptyScope = (context: Context, place: string): Scope => ({ context, table: { columns: [], hidden: [] }, place });
 
 export function wholeNumber(expression: Expression, what: string, context: Context): number {
   if (expression.kind === "binary" && "+-*".includes(expression.operator)) {
@@ -48,7 +47,7 @@ export function lowerTable(relation: RelationOf<"table">, context: Context): Low
   const within = (input: Relation, inside: Partial<Context>, namespace?: string[]): LoweredRelation => {
     const table = lowerRelation(
       { kind: "alias", input, name: last },
-      { ...context, commonTables: new Map(), outer: undefined, ...inside },
+      { ...context, commonTables: new Map(), outer: undefined, instance: [], ...inside },
     );
     return namespace ? { ...table, columns: table.columns.map(column => ({ ...column, namespace })) } : table;
   };
@@ -78,13 +77,16 @@ export function lowerTable(relation: RelationOf<"table">, context: Context): Low
   return readTable(filesNamed.get(relation)!.now(), lowering);
 }
 
-export function lowerTableFunction({ name, args }: RelationOf<"table-function">, context: Context): LoweredRelation {
+export function lowerTableFunction(relation: RelationOf<"table-function">, context: Context): LoweredRelation {
+  const { name, args } = relation;
+  const own = name.toLowerCase() === "range" ? undefined : findSqlFunction(name, context);
+  if (own) return callTableFunction(own, relation, context);
   if (findFunction(name)?.kind === "generator")
     return lowerRelation(select({ kind: "one-row" }, [call(name, ...args)]), context);
   if (name.toLowerCase() !== "range")
     fail(
       "UNRESOLVABLE_TABLE_VALUED_FUNCTION",
-      `\`${name}\` does not make a table. Only range, and generators such as explode, do.`,
+      `\`${name}\` does not make a table. Only range, generators such as explode, and functions with RETURNS TABLE do.`,
     );
   if (args.length < 1 || args.length > 4)
     fail("range is called as range(end), or range(start, end, [step], [partitions]).");
@@ -95,11 +97,8 @@ export function lowerTableFunction({ name, args }: RelationOf<"table-function">,
   return context.lowering.read(context.lowering.environment.execution.range(start, end, step, partitions));
 }
 
-/** Each expression of VALUES is computed once, and has a seed of its own. */
-const ONLY_ROW: Rows = { identity: () => ({ id: () => as("0", LONG), key: ["0"] }) };
-
 export function lowerValues({ rows }: RelationOf<"values">, context: Context): LoweredRelation {
-  const scope = { ...emptyScope(context, "VALUES"), rows: ONLY_ROW };
+  const scope = singleRow(context, "VALUES");
   const uneven = rows.find(row => row.length !== rows[0].length);
   if (uneven)
     fail(

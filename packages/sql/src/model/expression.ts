@@ -1,6 +1,6 @@
 // Expressions as the user wrote them, in SQL or with `Column`s. Nothing here is resolved or typed yet.
 import type { DataType, Field, IntervalType, Position } from "#schema";
-import type { Relation } from "./relation.ts";
+import type { Catalog, Relation } from "./relation.ts";
 
 export type Comparison = "=" | "<=>" | "<" | "<=" | ">" | ">=";
 export type Arithmetic = "+" | "-" | "*" | "/" | "%" | "div" | "&" | "|" | "^";
@@ -57,6 +57,8 @@ export type Expression = { at?: Position } & (
   | { kind: "alias"; value: Expression; names: string[]; metadata?: Field["metadata"] }
   /** An argument that is written as `name => value`. */
   | { kind: "named"; name: string; value: Expression }
+  /** A value for a marker. It sees no columns, and other names mean what they did in `catalog`. */
+  | { kind: "closed"; value: Expression; catalog: Catalog }
   /** A column of the input, by its place. */
   | { kind: "ordinal"; index: number }
   /** `isLiteral` marks such as `DATE '2027-01-01'`. */

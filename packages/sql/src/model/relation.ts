@@ -4,6 +4,7 @@ import type { Field, Position } from "#schema";
 import type { CallSite } from "../errors.ts";
 import type { Query, Source } from "../execution/contract.ts";
 import type { Deferred } from "./deferred.ts";
+import type { Meaning, SqlFunction, Variable } from "./definitions.ts";
 import type { Expression, SortKey, UserFunction, WindowDefinition } from "./expression.ts";
 
 export type JoinType = "inner" | "cross" | "left" | "right" | "full" | "semi" | "anti";
@@ -23,6 +24,8 @@ export interface Catalog {
   functions: ReadonlyMap<string, UserFunction>;
   /** The current one. */
   database: string;
+  sqlFunctions?: ReadonlyMap<string, Meaning<SqlFunction>>;
+  variables?: ReadonlyMap<string, Meaning<Variable>>;
 }
 
 export const NO_NAMES: Catalog = {

@@ -1,0 +1,53 @@
+// What a session's statements define: variables, and functions that are written in SQL.
+import type { DataType, Field } from "#schema";
+import type { Expression } from "./expression.ts";
+import type { Relation } from "./relation.ts";
+
+/**
+ * What a name means after one statement. The statement may take a while, but those after it must already have something
+ * to refer to. Until it has succeeded, and for good if it fails, the name means what it did before.
+ */
+export class Meaning<T> {
+  #before?: Meaning<T>;
+  #own?: { value: T | undefined };
+
+  constructor(before?: Meaning<T>) {
+    this.#before = before;
+  }
+
+  get isSet(): boolean {
+    return this.#own !== undefined;
+  }
+
+  get value(): T | undefined {
+    return this.#own ? this.#own.value : this.#before?.value;
+  }
+
+  set(value: T | undefined): void {
+    this.#own = { value };
+    this.#before = undefined;
+  }
+}
+
+export interface Variable {
+  type: DataType;
+  /** Its value as DuckDB writes it, which loses nothing. */
+  text: string | null;
+  /** What DEFAULT gives it. */
+  initial: Expression;
+}
+
+export interface SqlFunction {
+  name: string;
+  parameters: { name: string; type: DataType; fallback?: Expression }[];
+  /** Where no types are declared, they are the body's. */
+  result: { kind: "scalar"; type?: DataType; body: Expression } | { kind: "table"; fields?: Field[]; body: Relation };
+}
+
+/** A variable's name in lower case, and the fields after it, for each way to read `[[system.]session.]name[.field…]`. */
+export function variablePaths(path: string[]): [name: string, fields: string[]][] {
+  const lower = path.map(part => part.toLowerCase());
+  return [["system", "session"], ["session"], []]
+    .filter(prefix => path.length > prefix.length && prefix.every((part, i) => part === lower[i]))
+    .map(({ length }) => [lower[length], path.slice(length + 1)]);
+}
