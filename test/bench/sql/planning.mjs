@@ -23,9 +23,9 @@ async function measure(name, queries) {
 
 async function measureChain(name, step) {
   let frame = spark.range(1000).withColumn("c0", F.col("id"));
-  for (let index = 1; index < 200; index++) frame = step(frame, index);
+  for (let index = 1; index < 1000; index++) frame = step(frame, index);
   frame.createOrReplaceTempView("chain");
-  await measure(`200 withColumn calls, ${name}`, ["SELECT * FROM chain"]);
+  await measure(`1,000 withColumn calls, ${name}`, ["SELECT * FROM chain"]);
 }
 
 await measure("20 small aggregates", Array(20).fill("SELECT id % 7, sum(id) FROM range(1000000) GROUP BY 1"));

@@ -134,6 +134,16 @@ export interface Recursion {
   isUnlimited: boolean;
 }
 
+/** Columns that are computed from each row of a query, by SQL that only tasks need to read. */
+export interface Chain {
+  /** How many columns the query has. Its `fields` are the first of them, and the chain's begin with the same. */
+  inputs: number;
+  fields: Field[];
+  isVolatile: boolean;
+  /** SQL for the fields at some places, to put around a query of the input's columns at the places `reads`. */
+  write(wanted: number[]): { reads: number[]; before: string; after: string };
+}
+
 /** What the order of a query's rows depends on. */
 export type RowOrder =
   /** They are all the rows of one source, as they lie in it. */
@@ -187,6 +197,7 @@ export interface Execution {
   shared(query: Query): Source;
   /** The rows of `first` and of each level after it, up to one that has none. */
   recursive(first: Query, recursion: Recursion): Source;
+  chained(query: Query, chain: Chain): Source;
   repartition(query: Query, how: Repartitioning): Source;
   coalesce(query: Query, partitions: number): Source;
   sortWithinPartitions(query: Query, keys: OrderKey[]): Source;

@@ -20,6 +20,7 @@ import type { Settings } from "#settings";
 import type {
   BatchStep,
   CachedSource,
+  Chain,
   Execution,
   OrderKey,
   Output,
@@ -154,6 +155,10 @@ class DistributedExecution implements Execution {
 
   recursive(query: Query, recursion: Recursion): Source {
     return new SourceTable(query.fields, { kind: "recursive", query, recursion });
+  }
+
+  chained(query: Query, chain: Chain): Source {
+    return new SourceTable(chain.fields, { kind: "chain", query, chain });
   }
 
   repartition(query: Query, how: Repartitioning): Source {

@@ -9,6 +9,7 @@ import { BUILTIN_PREFIX, type DatabaseRead } from "#plan";
 import { column, type DataType, type Field, holdsType } from "#schema";
 import type {
   BuiltinFunction,
+  Chain,
   OrderKey,
   Query,
   Recursion,
@@ -38,6 +39,7 @@ export type Origin =
   | { kind: "database"; read: DatabaseRead; step: string }
   | { kind: "cache"; query: Query; cache: CacheState }
   | { kind: "shared"; query: Query }
+  | { kind: "chain"; query: Query; chain: Chain }
   | { kind: "recursive"; query: Query; recursion: Recursion }
   /** One level of a recursive query, which has been computed. */
   | { kind: "level"; kept: KeptRows; rows: number }

@@ -9,34 +9,42 @@ import type { Attribute } from "../values/value.ts";
 /** The columns that tell rows apart. See row-numbers.ts. */
 export type NumberColumns = readonly [id: SqlTree, position: SqlTree];
 
+/** Computed columns that do not read each other. */
+export type Layer = ReadonlyMap<SqlTree, Sql>;
+
+const withLayer = (table: SqlTree, layer: Layer): SqlTree =>
+  sql`(SELECT *, ${listed([...layer].map(([column, value]) => sql`${value} AS ${column}`))} FROM ${table})`;
+
 /** What stands after FROM, and columns to compute beside its own. */
 export class From extends Unprinted {
   readonly order: RowOrder;
   /** Set from when the rows are numbered until some are dropped, repeated or sorted. */
   readonly numbers?: NumberColumns;
+  readonly layers: readonly Layer[];
   readonly #base: SqlTree;
-  readonly #added: ReadonlyMap<SqlTree, Sql>;
+  #sql?: SqlTree;
 
-  constructor(
-    base: Sql,
-    order: RowOrder = "arbitrary",
-    numbers?: NumberColumns,
-    added: ReadonlyMap<SqlTree, Sql> = new Map(),
-  ) {
+  constructor(base: Sql, order: RowOrder = "arbitrary", numbers?: NumberColumns, layers: readonly Layer[] = []) {
     super();
     this.order = order;
     this.numbers = numbers;
     this.#base = treeOf(base);
-    this.#added = added;
+    this.layers = layers;
   }
 
   /** Columns that do not depend on each other share one SELECT, which keeps long chains of steps shallow. */
   add(column: SqlTree, value: Sql): From {
-    const isDependent = columnsRead(value).some(read => this.#added.has(read));
-    const order = this.#orderAfter(value, this.order);
-    return isDependent
-      ? new From(this, order, this.numbers).add(column, value)
-      : new From(this.#base, order, this.numbers, new Map(this.#added).set(column, value));
+    const last = this.layers.at(-1);
+    const layers =
+      !last || columnsRead(value).some(read => last.has(read))
+        ? [...this.layers, new Map([[column, value]])]
+        : this.layers.with(-1, new Map(last).set(column, value));
+    return new From(this.#base, this.#orderAfter(value, this.order), this.numbers, layers);
+  }
+
+  /** Without its last layers. */
+  below(count: number): From {
+    return new From(this.#base, this.order, this.numbers, this.layers.slice(0, -count));
   }
 
   /** With a clause that drops rows, such as WHERE or LIMIT. */
@@ -60,9 +68,7 @@ export class From extends Unprinted {
   }
 
   get sql(): SqlTree {
-    if (this.#added.size === 0) return this.#base;
-    const added = [...this.#added].map(([column, value]) => sql`${value} AS ${column}`);
-    return sql`(SELECT *, ${listed(added)} FROM ${this.#base})`;
+    return (this.#sql ??= this.layers.reduce(withLayer, this.#base));
   }
 }
 

@@ -8,8 +8,9 @@ import { columnNamed, isSame, listed, print, type Sql, type SqlTree, sql } from 
 import type { Attribute } from "../values/value.ts";
 import { withAwaited } from "./awaited.ts";
 import { lowerGenerator } from "./calls.ts";
+import { endsInChain, withChainApart } from "./chains.ts";
 import type { CacheEntry, Context, Scope } from "./context.ts";
-import { hasAggregate, lowerAll, lowerCondition, lowerExpression, lowerRelation, placed } from "./descent.ts";
+import { hasAggregate, hasDraw, lowerAll, lowerCondition, lowerExpression, lowerRelation, placed } from "./descent.ts";
 import { metadataOf, readTable } from "./file-metadata.ts";
 import { lowerJoin } from "./joins.ts";
 import { aliased, From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
@@ -67,7 +68,7 @@ function lowerChain(relation: Relation, context: Context): LoweredRelation {
     });
     const columns = table.columns.map(passed);
     const cache = cacheOf(made);
-    if (cache) cache.stored = storedIn(cache, { ...table, columns }, lowering);
+    if (cache) cache.stored = storedIn(cache, withChainApart({ ...table, columns }, context), lowering);
     const hidden = table.hidden.map(column => passed(column));
     return fromCache(made) ?? repeats.lowered(made, { ...table, columns, hidden }, context, lookUpsBefore);
   };
@@ -90,7 +91,20 @@ function lowerChain(relation: Relation, context: Context): LoweredRelation {
     fromCache(base) ??
     repeats.readShared(base, context) ??
     finish(base, () => lowerBase(base, at(base, 0)));
-  return steps.reverse().reduce((table, step, i) => finish(step, () => lowerStep(step, table, at(step, i))), first);
+  const last = steps
+    .reverse()
+    .reduce((table, step, i) => finish(step, () => afterChain(step, table, at(step, i))), first);
+  // The steps after a `derive` may go on with its chain.
+  return described ? last : withChainApart(last, context);
+}
+
+/** Lowers a step. A long chain of columns is set apart before the first step that does not go on with it. */
+function afterChain(step: Step, table: LoweredRelation, context: Context): LoweredRelation {
+  if (!endsInChain(table) || step.kind === "derive" || step.kind === "alias") return lowerStep(step, table, context);
+  // A first draw makes a source of its input, which is kept.
+  const mayGoOn = step.kind === "select" && (table.from.numbers || !step.items.some(hasDraw));
+  const longer = mayGoOn && lowerStep(step, table, context);
+  return longer && endsInChain(longer) ? longer : lowerStep(step, withChainApart(table, context), context);
 }
 
 function lowerBase(relation: Relation, context: Context): LoweredRelation {

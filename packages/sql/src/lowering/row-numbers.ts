@@ -29,7 +29,7 @@ function labelled({ columns, hidden }: LoweredRelation): [label: string, column:
   ];
 }
 
-const attributesOf = (columns?: NumberColumns): Attribute[] =>
+export const attributesOf = (columns?: NumberColumns): Attribute[] =>
   columns?.map(column => ({ name: "row", value: typed(column, LONG, false) })) ?? [];
 
 /** A cache holds its rows' numbers too, so that later draws are the same with it and without it. */

@@ -15,7 +15,7 @@ import { groupingOf, hasSets, itemAt } from "./grouping.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
 import { refuseLevelBefore } from "./recursion.ts";
 import { RowNumbers } from "./row-numbers.ts";
-import { ambiguous, hasColumn } from "./scope.ts";
+import { ambiguous, hasColumn, notGrouped } from "./scope.ts";
 import { withSessions } from "./sessions.ts";
 
 /** Adds a column for a value, unless it is just a column already. */
@@ -239,6 +239,23 @@ function checkPipe({ pipe, items, groupBy }: Select): void {
     fail("PIPE_OPERATOR_CONTAINS_AGGREGATE_FUNCTION", `An aggregate cannot stand in |> ${pipe}. Use |> AGGREGATE.`);
 }
 
+const hiddenAfter = ({ hidden }: LoweredRelation, dropped: Attribute[]): Attribute[] =>
+  dropped.map((column): Attribute => ({ ...column, shadowed: false })).concat(hidden);
+
+/** The table with each of `added` in place of the columns that have its name, or else at the end. */
+function merged(table: LoweredRelation, added: Attribute[], isAggregated: boolean): LoweredRelation {
+  const byName = new Map(added.toReversed().map(column => [column.name.toLowerCase(), column]));
+  const columns = table.columns.map(column => byName.get(column.name.toLowerCase()) ?? column);
+  const ungrouped = isAggregated && columns.find(column => !added.includes(column));
+  if (ungrouped) notGrouped(ungrouped.name);
+  const replaced = table.columns.filter((column, i) => column !== columns[i]);
+  return {
+    from: table.from,
+    columns: columns.concat(added.filter(column => !columns.includes(column))),
+    hidden: isAggregated ? [] : hiddenAfter(table, replaced),
+  };
+}
+
 export function lowerSelect(written: Select, source: LoweredRelation, context: Context): LoweredRelation {
   const { lowering } = context;
   checkPipe(written);
@@ -298,15 +315,10 @@ export function lowerSelect(written: Select, source: LoweredRelation, context: C
     [from, column] = project(from, value, lowering);
     return column;
   });
+  if (select.keepsInput) return merged({ ...numbered, from }, columns, Boolean(groups));
   const kept = new Set(values.map(value => value.attribute));
-  const hidden =
-    groups || select.pipe === "SELECT"
-      ? []
-      : [
-          ...input.columns.filter(column => !kept.has(column)).map(column => ({ ...column, shadowed: false })),
-          ...numbered.hidden,
-        ];
-  const projected: LoweredRelation = { from, columns, hidden };
+  const dropped = input.columns.filter(column => !kept.has(column));
+  const projected = { from, columns, hidden: groups || select.pipe === "SELECT" ? [] : hiddenAfter(numbered, dropped) };
   const table = select.distinct ? distinctRows(projected, lowering) : projected;
   const distinctNumbers = new RowNumbers(context, "distinct");
   const sortValues = order.map((value, i) => {

@@ -50,6 +50,8 @@ export interface Select {
   kind: "select";
   input: Relation;
   items: Expression[];
+  /** As in `withColumn`: the input's columns stay, and an item takes the place of those that have its name. */
+  keepsInput?: boolean;
   /** One list of keys, or several for a rollup, a cube or grouping sets. "all" is every item with no aggregate. */
   groupBy?: Expression[][] | "all";
   /** Set for GROUPING SETS: the keys that were listed before it, which need not be in any set. */

@@ -12,8 +12,7 @@ import { query } from "./queries.ts";
 export type FunctionStatement = {
   path: string[];
   isTemporary: boolean;
-} & /** `text` is all that follows the name, which `functionDefinition` can read again. */
-(
+} /** `text` is all that follows the name, which `functionDefinition` can read again. */ & (
   | { kind: "create"; ifTaken: "fail" | "replace" | "ignore"; definition: SqlFunction; text: string }
   | { kind: "drop"; ifExists: boolean }
 );

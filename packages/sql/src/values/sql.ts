@@ -103,10 +103,19 @@ function walk(root: Sql, enters: (node: SqlTree) => boolean, onText?: (text: str
 }
 
 /** Variables are numbered as they appear, so equal expressions have equal text, which may serve as a key. */
-export function print(root: Sql): string {
+export const print = (root: Sql): string => printReplacing(root, NOTHING);
+
+const NOTHING: ReadonlyMap<SqlTree, string> = new Map();
+
+/** Prints other text in place of some columns. */
+export function printReplacing(root: Sql, replacements: ReadonlyMap<SqlTree, string>): string {
   const numbers = new Map<SqlTree, number>();
   const words: string[] = [];
   const enters = (node: SqlTree): boolean => {
+    if (isColumn(node) && replacements.has(node)) {
+      words.push(replacements.get(node)!);
+      return false;
+    }
     if (node.name?.kind !== "variable") return true;
     if (!numbers.has(node)) numbers.set(node, numbers.size);
     words.push(`__v${numbers.get(node)}`);

@@ -177,14 +177,8 @@ export abstract class Projections extends FrameBase {
     const items = columns.map(([name, column]) => {
       if (!(column instanceof Column))
         throw badArgument(`${method}'s column`, "a Column", column, "Use functions.col, lit or expr.");
-      return { name, item: alias(column.expression, name) };
+      return alias(column.expression, name);
     });
-    return this.step(
-      method,
-      derive(this.relation, ({ relation, fields }) => {
-        const kept = fields.map((field, i) => items.find(({ name }) => sameName(name, field.name))?.item ?? ordinal(i));
-        return select(relation, [...kept, ...items.map(({ item }) => item).filter(item => !kept.includes(item))]);
-      }),
-    );
+    return this.step(method, { ...select(this.relation, items), keepsInput: true });
   }
 }

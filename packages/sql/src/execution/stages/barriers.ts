@@ -95,7 +95,7 @@ async function coalesced(staging: Staging, flow: Flow, partitions: number): Prom
 /** `columns` are those of the origin's query. */
 export async function barrier(
   staging: Staging,
-  origin: Exclude<Extract<Origin, { query: Query }>, { kind: "numbered" | "shared" | "recursive" }>,
+  origin: Exclude<Extract<Origin, { query: Query }>, { kind: "numbered" | "shared" | "recursive" | "chain" }>,
   columns: PlanColumn[],
   plan: PlanInput,
 ): Promise<Flow> {

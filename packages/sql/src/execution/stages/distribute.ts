@@ -26,6 +26,7 @@ import type { Query } from "../contract.ts";
 import { declared, functionsOf, type SourceTable, sourcesOf } from "../sources.ts";
 import { aggregate, distinct } from "./aggregates.ts";
 import { barrier } from "./barriers.ts";
+import { chained } from "./chains.ts";
 import { Flow, type Input, stepWith } from "./flow.ts";
 import { compare, join } from "./joins.ts";
 import { numbered } from "./numbering.ts";
@@ -93,6 +94,11 @@ async function sourceFlow(
     );
   }
   if (origin.kind === "recursive") return recursive(staging, origin, own, distribute.bind(null, staging), limit);
+  if (origin.kind === "chain") {
+    return chained(origin, own, needed, conditions, (query, inputs, read) =>
+      distribute(staging, query, inputs, { needed: read }),
+    );
+  }
   if (origin.kind === "shared") return sharedFlow(staging, table, origin.query, own, needed);
   return barrier(staging, origin, own, (keys = new Map()) =>
     distribute(staging, withColumns(origin.query, [...keys.values()]), [...own, ...keys.keys()]),
