@@ -1,16 +1,6 @@
 // Statements and clauses of Spark SQL.
+import { ordered, refused, sql } from "../sql/statements.mjs";
 import { withTables } from "../sql/views.mjs";
-
-/** Statements are parted by `;;`, and the last one's result counts. Parameters are written alike in both languages. */
-function sql(name, text, { parameters, ...how } = {}) {
-  const calls = text
-    .split(";;")
-    .map(each => `spark.sql(${JSON.stringify(each.trim())}${parameters ? `, ${JSON.stringify(parameters)}` : ""})`);
-  return withTables(name, `[${calls.join(", ")}].at(-1)`, `[${calls.join(", ")}][-1]`, how);
-}
-
-const ordered = (name, text, how) => sql(name, text, { compare: "ordered", ...how });
-const refused = (name, text, message) => sql(`${name} is an error`, text, { compare: "throws", message });
 
 export default [
   sql(

@@ -11,7 +11,9 @@ import { as, typed, type Value } from "../values/value.ts";
 
 /** "variables" gives the text that DuckDB reads back as the same value. */
 export type Destination =
-  "display" | "variables" | (Pick<Output, "format" | "partitionBy"> & { keepsNulls?: boolean; hasUtcFolders?: boolean });
+  | "display"
+  | "variables"
+  | (Pick<Output, "format" | "partitionBy"> & { keepsNulls?: boolean; hasUtcFolders?: boolean });
 
 /** ISO 8601 in UTC, with microseconds only where there are some. */
 function exactTime(time: Value): Sql {

@@ -208,10 +208,10 @@ function without(values: Value[], path: string[], scope: Scope): Value[] {
   if (meant.length === 0) unknownColumn({ kind: "column", path }, scope);
   const fields = path.slice(qualified.length > 0 ? 2 : 1);
   if (fields.length === 0) return values.filter(value => !meant.includes(value));
-  // Refuses a field that is not there.
+  // Refuses a field that is not there. As in Spark, what is left of a null struct is a struct of nulls.
   for (const value of meant) descend(value, fields);
   return values.map(value =>
-    meant.includes(value) ? updated(value, fields, undefined).with({ shown: value.name }) : value,
+    meant.includes(value) ? updated(value.with({ nullable: false }), fields, undefined).with({ shown: value.name }) : value,
   );
 }
 
