@@ -19,11 +19,12 @@ import {
 } from "../catalog/names.ts";
 import type { Relation } from "../model/relation.ts";
 import { DataFrame } from "./frame/data-frame.ts";
+import { listFunctions } from "./function-statements.ts";
 import { StructType } from "./schema.ts";
 import { describedAt, listingOf } from "./show-statements.ts";
 import { useDatabase } from "./table-statements.ts";
 import { asText, tablePath } from "./table-writer.ts";
-import { loadLowering, type Workspace } from "./workspace.ts";
+import type { Workspace } from "./workspace.ts";
 
 export interface CatalogDatabase {
   name: string;
@@ -54,10 +55,10 @@ export interface CatalogColumn {
 
 export interface CatalogFunction {
   name: string;
-  catalog: null;
-  namespace: null;
+  catalog: string | null;
+  namespace: string[] | null;
   description: null;
-  isTemporary: true;
+  isTemporary: boolean;
 }
 
 /** It is a promise only if the warehouse is not on this machine, or a statement is still running. */
@@ -238,14 +239,20 @@ export class Catalog {
   }
 
   /**
-   * The functions that SQL can call, built in or registered. None belongs to a database.
+   * The functions that SQL can call, built in, temporary or in one database.
    * @example await spark.catalog.listFunctions(null, "array_*")
    */
-  async listFunctions(_database?: string | null, pattern?: string): Promise<CatalogFunction[]> {
-    const names = await functionNamesIn(this.#workspace);
-    return names
-      .filter(name => matchesPattern(name, pattern))
-      .map(name => ({ name, catalog: null, namespace: null, description: null, isTemporary: true }));
+  async listFunctions(database?: string | null, pattern?: string): Promise<CatalogFunction[]> {
+    const listed = await listFunctions(this.#workspace, database?.split("."));
+    return listed
+      .filter(({ name }) => matchesPattern(name, pattern))
+      .map(({ name, database }) => ({
+        name,
+        catalog: database ? CATALOG_NAME : null,
+        namespace: database ? [database] : null,
+        description: null,
+        isTemporary: !database,
+      }));
   }
 
   /**
@@ -253,8 +260,7 @@ export class Catalog {
    * @example await spark.catalog.getFunction("upper")
    */
   async getFunction(name: string): Promise<CatalogFunction> {
-    const found = (await this.listFunctions()).find(each => each.name === name.toLowerCase());
-    return found ?? fail("UNRESOLVED_ROUTINE", `There is no function \`${name}\`.`);
+    return (await this.#findFunction(name)) ?? fail("UNRESOLVED_ROUTINE", `There is no function \`${name}\`.`);
   }
 
   /**
@@ -262,7 +268,15 @@ export class Catalog {
    * @example await spark.catalog.functionExists("upper")
    */
   async functionExists(name: string): Promise<boolean> {
-    return (await functionNamesIn(this.#workspace)).includes(requireText("A function's name", name).toLowerCase());
+    return (await this.#findFunction(name)) !== undefined;
+  }
+
+  async #findFunction(written: string): Promise<CatalogFunction | undefined> {
+    const path = requireText("A function's name", written).toLowerCase().split(".");
+    const [name, database] = [path.pop(), path.join(".")];
+    return (await this.listFunctions(database || null)).find(
+      each => each.name === name && !(database && each.isTemporary),
+    );
   }
 
   /**
@@ -407,8 +421,4 @@ export class Catalog {
       if (level) workspace.persist(relation === old ? fresh : relation, level);
     }
   }
-}
-
-export async function functionNamesIn({ catalog }: Workspace): Promise<string[]> {
-  return [...new Set([...(await loadLowering()).functionNames(), ...catalog.functions.keys()])].sort();
 }

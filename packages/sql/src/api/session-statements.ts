@@ -8,7 +8,7 @@ import { quoted, tableNamed } from "../catalog/names.ts";
 import { Deferred } from "../model/deferred.ts";
 import { derive, NO_ROWS, type Relation } from "../model/relation.ts";
 import type { FileView, SessionStatement } from "../parser/session-statements.ts";
-import { Catalog, functionNamesIn } from "./catalog.ts";
+import { Catalog } from "./catalog.ts";
 import { DataFrameReader } from "./reader.ts";
 import { RuntimeConfig } from "./runtime-config.ts";
 import type { Workspace } from "./workspace.ts";
@@ -37,8 +37,6 @@ export function runSessionStatement(workspace: Workspace, statement: SessionStat
         (await workspace.lower(query)).fields.map(({ name, type }) => [name, typeName(type), null]),
       );
     }
-    case "show-functions":
-      return answer("function string", () => functionNamesIn(workspace));
     case "set": {
       const conf = new RuntimeConfig(workspace);
       if (statement.value !== undefined) conf.set(statement.key, statement.value);

@@ -9,12 +9,12 @@ import { sessionStatement } from "../parser/session-statements.ts";
 import { showStatement } from "../parser/show-statements.ts";
 import { parseWhole } from "../parser/statements.ts";
 import { tableStatement } from "../parser/table-statements.ts";
+import { variableStatement } from "../parser/variable-statements.ts";
 import { runDeltaStatement } from "./delta-statements.ts";
+import { runFunctionStatement } from "./function-statements.ts";
 import { runSessionStatement } from "./session-statements.ts";
 import { runShowStatement } from "./show-statements.ts";
 import { runTableStatement } from "./table-statements.ts";
-import { variableStatement } from "../parser/variable-statements.ts";
-import { runFunctionStatement } from "./function-statements.ts";
 import { runVariableStatement, variableText } from "./variable-statements.ts";
 import type { Workspace } from "./workspace.ts";
 

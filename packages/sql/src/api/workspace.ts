@@ -20,6 +20,7 @@ import { executionOf } from "../execution/index.ts";
 import type { CacheEntry } from "../lowering/context.ts";
 import type { Destination } from "../lowering/output.ts";
 import { Deferred } from "../model/deferred.ts";
+import type { SqlFunction } from "../model/definitions.ts";
 import type { UserFunction } from "../model/expression.ts";
 import {
   type Catalog,
@@ -178,6 +179,10 @@ export class Workspace {
 
   findTable(path: string[], database: string): Found {
     return this.#moment!.lookUps!.find(path, database);
+  }
+
+  findFunction(path: string[], database: string): SqlFunction | undefined {
+    return this.#moment!.lookUps!.findFunction(path, database);
   }
 
   /** Answers from the lasting catalog: at once if that is on this machine and no command is running. */

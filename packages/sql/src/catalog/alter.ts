@@ -18,6 +18,7 @@ import { takeOption } from "../sources/options.ts";
 import { sourceFor } from "../sources/registry.ts";
 import { collectRows, contentsOf } from "./contents.ts";
 import { checkDefaults } from "./create.ts";
+import { functionsIn } from "./functions.ts";
 import type { CatalogHost } from "./metastore.ts";
 import {
   checkDistinct,
@@ -208,13 +209,14 @@ export async function dropDatabase(
   await metastore.log.commit(entries => {
     database = how.ifExists ? findDatabase(entries, name) : requireDatabase(entries, name);
     dropped = tablesIn(entries, name);
-    if (dropped.length > 0 && !how.cascades) {
+    const held = [...dropped, ...functionsIn(entries, name)];
+    if (held.length > 0 && !how.cascades) {
       fail(
         "SCHEMA_NOT_EMPTY",
-        `The database \`${name}\` still has \`${dropped[0].name}\`. Drop its tables and views, or say CASCADE.`,
+        `The database \`${name}\` still has \`${held[0].name}\`. Drop its tables, views and functions, or say CASCADE.`,
       );
     }
-    return database && { remove: [name, ...dropped.map(keyOf)] };
+    return database && { remove: [name, ...held.map(keyOf)] };
   });
   await forget(host, dropped);
   if (database) await metastore.folders.removeIfEmpty(database);

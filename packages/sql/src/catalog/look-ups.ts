@@ -4,8 +4,10 @@ import type { StorageLevel } from "#driver";
 import { fail, sameName } from "#schema";
 import { keyOf, type TableEntry, type ViewEntry } from "#tables";
 import { Deferred } from "../model/deferred.ts";
+import type { SqlFunction } from "../model/definitions.ts";
 import type { Relation } from "../model/relation.ts";
 import { contentsOf } from "./contents.ts";
+import { definitionOf, findFunctionEntry } from "./functions.ts";
 import type { CatalogHost } from "./metastore.ts";
 import { CATALOG_NAME, findEntry, tableNamed, tablesIn } from "./names.ts";
 
@@ -70,6 +72,12 @@ export class LookUps {
   constructor(host: CatalogHost, cached: CachedTables) {
     this.#entries = new Deferred(() => host.metastore.log.read());
     this.#cached = cached;
+  }
+
+  /** For code that runs under `untilReady`. */
+  findFunction(path: string[], currentDatabase: string): SqlFunction | undefined {
+    const entry = findFunctionEntry(this.#entries.now(), tableNamed(path, currentDatabase));
+    return entry && definitionOf(entry);
   }
 
   /** For code that runs under `untilReady`. */

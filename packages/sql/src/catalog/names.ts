@@ -83,13 +83,13 @@ export function requireDatabase(entries: CatalogEntries, name: string): Database
 
 export const tablesIn = (entries: CatalogEntries, database: string): (TableEntry | ViewEntry)[] =>
   [...entries.values()]
-    .filter(entry => entry.kind !== "database")
+    .filter(entry => entry.kind === "table" || entry.kind === "view")
     .filter(entry => entry.database === database)
     .sort(byName);
 
 export function findEntry(entries: CatalogEntries, name: QualifiedName): TableEntry | ViewEntry | undefined {
   const entry = entries.get(keyOf(name));
-  return entry?.kind === "database" ? undefined : entry;
+  return entry?.kind === "table" || entry?.kind === "view" ? entry : undefined;
 }
 
 export function noSuchTable(name: string, known: string[]): never {

@@ -171,7 +171,8 @@ function lowerDraw(call: Call, definition: Definition & { kind: "draw" }, scope:
 }
 
 function unknownFunction(name: string, scope: Scope): never {
-  const known = [...functionNames(), ...scope.context.catalog.functions.keys()];
+  const { functions, sqlFunctions } = scope.context.catalog;
+  const known = [...functionNames(), ...functions.keys(), ...(sqlFunctions?.keys() ?? [])];
   return fail(
     "UNRESOLVED_ROUTINE",
     `hibana has no function \`${name}\`.${suggest(name, known)} A JavaScript function can be used through udf.`,

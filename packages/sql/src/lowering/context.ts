@@ -3,6 +3,7 @@
 import { LONG } from "#schema";
 import type { Execution, Query, Source, Udf } from "../execution/contract.ts";
 import type { RowIdentity } from "../functions/definition.ts";
+import type { SqlFunction } from "../model/definitions.ts";
 import type { Expression, UserFunction, WindowDefinition } from "../model/expression.ts";
 import type { Catalog, CommonTable, Relation, TimeTravel } from "../model/relation.ts";
 import { columnNamed, listed, print, type Sql, type SqlTree, sourceSql, sql, usesOf } from "../values/sql.ts";
@@ -28,6 +29,8 @@ export interface Environment {
   caches: ReadonlyMap<Relation, CacheEntry>;
   /** A lasting table or view, or else the names that there are. It may wait, as `Deferred.now` does. */
   findTable(path: string[], database: string): { relation: Relation; namespace: string[] } | { known: string[] };
+  /** A lasting function. It may wait too. */
+  findFunction(path: string[], database: string): SqlFunction | undefined;
   isFormat(name: string): boolean;
   /** For a table that is named as parquet.`path`. */
   openPath(format: string, path: string): Promise<Source>;

@@ -211,7 +211,9 @@ function without(values: Value[], path: string[], scope: Scope): Value[] {
   // Refuses a field that is not there. As in Spark, what is left of a null struct is a struct of nulls.
   for (const value of meant) descend(value, fields);
   return values.map(value =>
-    meant.includes(value) ? updated(value.with({ nullable: false }), fields, undefined).with({ shown: value.name }) : value,
+    meant.includes(value)
+      ? updated(value.with({ nullable: false }), fields, undefined).with({ shown: value.name })
+      : value,
   );
 }
 

@@ -1,7 +1,7 @@
 // Relations that have no input: views, files, ranges and inline tables.
 
 import { remembered } from "#base";
-import { fail, isIntegral, LONG } from "#schema";
+import { fail, isIntegral } from "#schema";
 import { noSuchTable, temporaryViewIn } from "../catalog/names.ts";
 import type { Source } from "../execution/contract.ts";
 import { findFunction } from "../functions/table.ts";

@@ -5,7 +5,7 @@ import { fail } from "#schema";
 import { findFunction } from "../functions/table.ts";
 import type { SqlFunction } from "../model/definitions.ts";
 import type { Call, Expression } from "../model/expression.ts";
-import type { RelationOf } from "../model/relation.ts";
+import { NO_NAMES, type RelationOf } from "../model/relation.ts";
 import { cast } from "../values/casts.ts";
 import { sharing, typed, type Value } from "../values/value.ts";
 import { inOrder } from "./arguments.ts";
@@ -15,9 +15,11 @@ import { aliased, type LoweredRelation } from "./lowered-relation.ts";
 
 type Caller = Call | RelationOf<"table-function">;
 
-export function findSqlFunction(name: string, { catalog, lookUps }: Context): SqlFunction | undefined {
+export function findSqlFunction(name: string, { catalog, lookUps, lowering }: Context): SqlFunction | undefined {
   if (findFunction(name)) return undefined;
-  const found = catalog.sqlFunctions?.get(name.toLowerCase())?.value;
+  const found =
+    catalog.sqlFunctions?.get(name.toLowerCase())?.value ??
+    lowering.environment.findFunction(name.split("."), catalog.database);
   if (found) lookUps.push(found);
   return found;
 }
@@ -25,9 +27,12 @@ export function findSqlFunction(name: string, { catalog, lookUps }: Context): Sq
 /** The scope of a body with no parameters yet. It sees nothing of its caller but which row it is on. */
 function insideOf(own: SqlFunction, caller: Caller, scope: Scope): Scope {
   const { context, isTrial, turns } = scope;
-  if (context.instance.includes(own)) fail("CYCLIC_FUNCTION_REFERENCE", `The function \`${own.name}\` calls itself.`);
-  const instance = [...context.instance, caller, own];
-  const inside = { ...context, commonTables: new Map(), outer: undefined, instance };
+  const identity = own.lasting?.key ?? own;
+  if (context.instance.includes(identity))
+    fail("CYCLIC_FUNCTION_REFERENCE", `The function \`${own.name}\` calls itself.`);
+  const instance = [...context.instance, caller, identity];
+  const catalog = own.lasting ? { ...NO_NAMES, database: own.lasting.database } : context.catalog;
+  const inside = { ...context, catalog, commonTables: new Map(), outer: undefined, instance };
   return { ...emptyScope(inside, `the function ${own.name}`), rows: (scope.grouping ?? scope).rows, isTrial, turns };
 }
 

@@ -39,6 +39,8 @@ export interface Variable {
 
 export interface SqlFunction {
   name: string;
+  /** Set for one in the catalog. Its body looks for names in `database`, and sees nothing temporary. */
+  lasting?: { key: string; database: string };
   parameters: { name: string; type: DataType; fallback?: Expression }[];
   /** Where no types are declared, they are the body's. */
   result: { kind: "scalar"; type?: DataType; body: Expression } | { kind: "table"; fields?: Field[]; body: Relation };

@@ -1,4 +1,4 @@
-// CREATE FUNCTION and DROP FUNCTION.
+// CREATE FUNCTION, DROP FUNCTION and SHOW FUNCTIONS.
 import { dataType, fail, fields, sameName } from "#schema";
 import type { SqlFunction } from "../model/definitions.ts";
 import type { Expression } from "../model/expression.ts";
@@ -8,8 +8,18 @@ import { seesQuery } from "./grammar.ts";
 import { refuse } from "./missing.ts";
 import { dottedName } from "./primaries.ts";
 import { query } from "./queries.ts";
+import { withText } from "./table-clauses.ts";
 
-export type FunctionStatement = {
+export interface FunctionListing {
+  kind: "show";
+  which: "ALL" | "USER" | "SYSTEM";
+  database?: string[];
+  pattern?: string;
+}
+
+export type FunctionStatement = FunctionListing | FunctionChange;
+
+export type FunctionChange = {
   path: string[];
   isTemporary: boolean;
 } /** `text` is all that follows the name, which `functionDefinition` can read again. */ & (
@@ -28,6 +38,9 @@ const TRAITS = [
 ];
 
 export function functionStatement(cursor: Cursor): FunctionStatement | undefined {
+  if (cursor.accept("SHOW")) return listing(cursor);
+  if (cursor.acceptAny("DESCRIBE", "DESC"))
+    return cursor.sees("FUNCTION") && cursor.peek(1).kind !== "end" ? refuse("describeFunction", cursor) : undefined;
   const verb = cursor.acceptAny("CREATE", "DROP");
   const replace = verb === "CREATE" && cursor.accept("OR", "REPLACE");
   const isTemporary = Boolean(cursor.acceptAny("TEMPORARY", "TEMP"));
@@ -38,9 +51,7 @@ export function functionStatement(cursor: Cursor): FunctionStatement | undefined
   if (isTemporary && path.length > 1) fail("A temporary function is in no database, so its name has no dots.", at);
   if (verb === "DROP") return { kind: "drop", path, isTemporary, ifExists: isLenient };
   if (cursor.sees("AS")) refuse("javaFunction", cursor);
-  const start = cursor.position.offset;
-  const definition = functionDefinition(cursor, path.at(-1)!);
-  const text = cursor.text.slice(start, cursor.position.offset).trim();
+  const [definition, text] = withText(cursor, () => functionDefinition(cursor, path.at(-1)!));
   return {
     kind: "create",
     path,
@@ -49,6 +60,15 @@ export function functionStatement(cursor: Cursor): FunctionStatement | undefined
     definition,
     text,
   };
+}
+
+function listing(cursor: Cursor): FunctionListing | undefined {
+  const which = cursor.acceptAny("ALL", "USER", "SYSTEM") ?? "ALL";
+  if (!cursor.accept("FUNCTIONS")) return undefined;
+  const database = cursor.acceptAny("IN", "FROM") && dottedName(cursor);
+  cursor.accept("LIKE");
+  const pattern = cursor.seesName() || cursor.peek().kind === "string" ? cursor.next().value : undefined;
+  return { kind: "show", which, database, pattern };
 }
 
 function parameterList(cursor: Cursor): SqlFunction["parameters"] {

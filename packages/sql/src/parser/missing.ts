@@ -10,6 +10,7 @@ const MISSING = {
   sampleOfBytes: "TABLESAMPLE by a number of bytes. Use PERCENT or ROWS",
   sampleOnColumn: "TABLESAMPLE (BUCKET … ON …). Filter by pmod(hash(column), buckets)",
   qualify: "QUALIFY, and nor has Spark. Filter the window's column in an outer query, or with |> WHERE",
+  describeFunction: "DESCRIBE FUNCTION. SHOW FUNCTIONS lists them",
   javaFunction: "functions of Java classes. Write the function in SQL with RETURN, or use spark.udf.register",
 };
 

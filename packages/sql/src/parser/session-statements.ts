@@ -21,7 +21,7 @@ export type SessionStatement =
   | { kind: "uncache" | "refresh"; path: string[]; ifExists?: boolean }
   | { kind: "refresh-path"; path: string }
   | { kind: "set"; key: string; value?: string }
-  | { kind: "show-functions" | "clear-cache" };
+  | { kind: "clear-cache" };
 
 export function sessionStatement(cursor: Cursor): SessionStatement | undefined {
   if (cursor.accept("CREATE")) return createView(cursor);
@@ -34,11 +34,8 @@ export function sessionStatement(cursor: Cursor): SessionStatement | undefined {
     cursor.accept("QUERY");
     return { kind: "describe", query: query(cursor) };
   }
-  if (cursor.accept("SHOW")) {
-    if (!cursor.accept("FUNCTIONS"))
-      cursor.unexpected("TABLES, VIEWS, DATABASES, COLUMNS, PARTITIONS, TBLPROPERTIES, CREATE TABLE or FUNCTIONS");
-    return { kind: "show-functions" };
-  }
+  if (cursor.accept("SHOW"))
+    cursor.unexpected("TABLES, VIEWS, DATABASES, COLUMNS, PARTITIONS, TBLPROPERTIES, CREATE TABLE or FUNCTIONS");
   if (cursor.accept("CACHE")) {
     cursor.accept("LAZY");
     cursor.expect("TABLE");

@@ -4,24 +4,15 @@ import { dataType, fail } from "#schema";
 import type { Properties, TableColumn } from "#tables";
 import type { PartitionSpec } from "../model/table-statements.ts";
 import type { Cursor } from "./cursor.ts";
-import { expression, operation } from "./expressions.ts";
+import { operation } from "./expressions.ts";
+import { dottedName } from "./primaries.ts";
 import { parseWhole } from "./statements.ts";
-
-const dottedNames = (cursor: Cursor): string[] => cursor.list(() => cursor.name(), ".");
 
 /** A name such as `sales.orders`, as a method is given it. */
 export const parseName = (text: string): string[] =>
-  text.includes("`") ? parseWhole(text, dottedNames) : text.split(".");
+  text.includes("`") ? parseWhole(text, dottedName) : text.split(".");
 
-/** A name, or `IDENTIFIER(:name)`, by which a parameter gives one. */
-export function objectName(cursor: Cursor): string[] {
-  if (!cursor.sees("IDENTIFIER", "(") || cursor.seesName(2)) return dottedNames(cursor);
-  cursor.next();
-  const given = cursor.enclosed(() => expression(cursor));
-  return given.kind === "value" && typeof given.value === "string"
-    ? parseName(given.value)
-    : fail("IDENTIFIER needs one string here.", given.at);
-}
+export const objectName: (cursor: Cursor) => string[] = dottedName;
 
 /** What `read` gives, and the SQL that it passed. */
 export function withText<T>(cursor: Cursor, read: (cursor: Cursor) => T): [T, string] {
@@ -31,7 +22,7 @@ export function withText<T>(cursor: Cursor, read: (cursor: Cursor) => T): [T, st
 }
 
 export const propertyKey = (cursor: Cursor): string =>
-  cursor.peek().kind === "string" ? cursor.string() : dottedNames(cursor).join(".");
+  cursor.peek().kind === "string" ? cursor.string() : dottedName(cursor).join(".");
 
 export function properties(cursor: Cursor): Properties {
   const pairs = cursor.enclosedList(() => {

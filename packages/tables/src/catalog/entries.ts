@@ -56,13 +56,22 @@ export interface ViewEntry extends QualifiedName, Annotated {
   textColumns: string[];
 }
 
-export type CatalogEntry = DatabaseEntry | TableEntry | ViewEntry;
+export interface FunctionEntry extends QualifiedName {
+  kind: "function";
+  /** What followed its name in CREATE FUNCTION. */
+  text: string;
+  /** The database in which `text` looks for tables and functions. */
+  textDatabase: string;
+}
+
+export type CatalogEntry = DatabaseEntry | TableEntry | ViewEntry | FunctionEntry;
 
 /** By `keyOf`. */
 export type CatalogEntries = ReadonlyMap<string, CatalogEntry>;
 
-export const keyOf = (named: { database?: string; name: string }): string =>
-  named.database === undefined ? named.name : `${named.database}.${named.name}`;
+/** A function may have the name of a table. */
+export const keyOf = ({ kind, database, name }: { kind?: string; database?: string; name: string }): string =>
+  database === undefined ? name : `${database}.${name}${kind === "function" ? "()" : ""}`;
 
 /** What one commit does. */
 export interface CatalogChange {
