@@ -31,7 +31,7 @@ export default [
   ),
   sql(
     "pipes add, change and drop columns",
-    `FROM staff s |> EXTEND pay * 12 AS yearly, yearly + 1 |> SET pay = 0, id = pay - id |> DROP name, bonus`,
+    `FROM staff s |> EXTEND pay * 12 AS yearly, yearly + 1 AS more |> SET pay = 0, id = pay - id |> DROP name, bonus`,
   ),
   sql(
     "pipes pivot, unite and take windows",

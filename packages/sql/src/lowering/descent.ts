@@ -31,6 +31,10 @@ export const hasAggregate = (expression: Expression): boolean =>
 export const hasDraw = (expression: Expression): boolean =>
   contains(expression, each => each.kind === "call" && findFunction(each.name)?.kind === "draw");
 
+/** The body of a SQL function may draw. */
+export const callsOwnFunction = (expression: Expression): boolean =>
+  contains(expression, each => each.kind === "call" && !findFunction(each.name));
+
 /** Gives an error the position of the innermost piece of SQL that has one. */
 export function placed<T>(node: Pick<Relation, "at">, lower: () => T): T {
   try {

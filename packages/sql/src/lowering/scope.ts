@@ -108,7 +108,8 @@ export function notGrouped(name: string): never {
 
 /** A value of the query around a subquery. In parentheses, so that it is not taken for a column of the subquery's FROM. */
 export function readOuter(value: Value, outer: NonNullable<Context["outer"]>): Value {
-  const read = value.with({ sql: marked(sql`(${value})`, { readsOuter: true }), attribute: undefined });
+  const fieldName = value.attribute ? value.name : value.fieldName;
+  const read = value.with({ sql: marked(sql`(${value})`, { readsOuter: true }), attribute: undefined, fieldName });
   outer.reads.push(read);
   return read;
 }

@@ -9,7 +9,15 @@ import { isColumn, isSame, listed, print, type Sql, type SqlTree, sql } from "..
 import { type Attribute, typed, type Value } from "../values/value.ts";
 import { isGenerator, lowerGenerator } from "./calls.ts";
 import type { Context, Lowering, Scope } from "./context.ts";
-import { hasAggregate, hasDraw, lowerAll, lowerCondition, lowerExpression, placed } from "./descent.ts";
+import {
+  callsOwnFunction,
+  hasAggregate,
+  hasDraw,
+  lowerAll,
+  lowerCondition,
+  lowerExpression,
+  placed,
+} from "./descent.ts";
 import { generate } from "./generators.ts";
 import { groupingOf, hasSets, itemAt } from "./grouping.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
@@ -191,7 +199,8 @@ function withGeneratedItems(
   const ready = new Map<Expression, Value[]>();
   const generates = (item: Expression): boolean => isGenerator(generatorIn(item)[0]);
   const others = [...select.items.filter(item => !generates(item)), ...(select.orderBy ?? [])];
-  if (!select.items.some(generates) || !others.some(hasDraw)) return [ready, input];
+  const mayDraw = (item: Expression): boolean => hasDraw(item) || (callsOwnFunction(item) && !isGrouped(select));
+  if (!select.items.some(generates) || !others.some(mayDraw)) return [ready, input];
   if (isGrouped(select))
     fail("A select that aggregates cannot have both a generator and a random value or an id. Use a second select.");
   let table = input;

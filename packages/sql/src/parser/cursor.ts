@@ -1,6 +1,7 @@
 import { fail, isIntegral, type Token, TokenCursor, tokenize } from "#schema";
 import type { Expression, SortKey } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
+import { refuse } from "./missing.ts";
 
 /** Values for `?` markers in order, or for `:name` markers by name. */
 export type Parameters = Expression[] | Map<string, Expression>;
@@ -33,6 +34,12 @@ export class Cursor extends TokenCursor {
     for (let ahead = 0; this.peek(ahead).kind !== "end"; ahead++)
       if (this.peek(ahead).key === "?") this.#markers.set(this.peek(ahead).offset, this.#markers.size);
     this.rewrite(() => (this.#seesIdentifier() ? this.#identifier() : [this.next()]));
+  }
+
+  /** A collation may be named after a type, a table, a database or a sort key. */
+  override unexpected(wanted: string): never {
+    if (this.sees("COLLATE") || this.sees("DEFAULT", "COLLATION")) refuse("collation", this);
+    return super.unexpected(wanted);
   }
 
   /** The string that an expression gives, if it only joins strings, whole numbers, markers and variables. */
