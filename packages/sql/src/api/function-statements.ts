@@ -11,8 +11,9 @@ import {
   requireDatabase,
   tableNamed,
 } from "../catalog/names.ts";
-import { Meaning, type SqlFunction } from "../model/definitions.ts";
+import { Meaning } from "../model/definitions.ts";
 import { call, type Expression, literal } from "../model/expression.ts";
+import type { SqlFunction } from "../model/relation.ts";
 import { type Relation, select } from "../model/relation.ts";
 import type { FunctionChange, FunctionListing, FunctionStatement } from "../parser/function-statements.ts";
 import { loadLowering, type Workspace } from "./workspace.ts";

@@ -20,8 +20,8 @@ import { executionOf } from "../execution/index.ts";
 import type { CacheEntry } from "../lowering/context.ts";
 import type { Destination } from "../lowering/output.ts";
 import { Deferred } from "../model/deferred.ts";
-import type { SqlFunction } from "../model/definitions.ts";
 import type { UserFunction } from "../model/expression.ts";
+import type { SqlFunction } from "../model/relation.ts";
 import {
   type Catalog,
   derive,

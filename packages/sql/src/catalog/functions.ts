@@ -1,7 +1,7 @@
 // Lasting SQL functions, which are stored as their text.
 
 import { type CatalogEntries, type FunctionEntry, keyOf, type QualifiedName } from "#tables";
-import type { SqlFunction } from "../model/definitions.ts";
+import type { SqlFunction } from "../model/relation.ts";
 import { functionDefinition } from "../parser/function-statements.ts";
 import { parseWhole } from "../parser/statements.ts";
 

@@ -3,9 +3,8 @@
 import { LONG } from "#schema";
 import type { Execution, Query, Source, Udf } from "../execution/contract.ts";
 import type { RowIdentity } from "../functions/definition.ts";
-import type { SqlFunction } from "../model/definitions.ts";
 import type { Expression, UserFunction, WindowDefinition } from "../model/expression.ts";
-import type { Catalog, CommonTable, Relation, TimeTravel } from "../model/relation.ts";
+import type { Catalog, CommonTable, Relation, SqlFunction, TimeTravel } from "../model/relation.ts";
 import { columnNamed, listed, print, type Sql, type SqlTree, sourceSql, sql, usesOf } from "../values/sql.ts";
 import { type Attribute, as, typed, type Value } from "../values/value.ts";
 import { From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";

@@ -3,8 +3,8 @@
 
 import { fail } from "#schema";
 import { findFunction } from "../functions/table.ts";
-import type { SqlFunction } from "../model/definitions.ts";
 import type { Call, Expression } from "../model/expression.ts";
+import type { SqlFunction } from "../model/relation.ts";
 import { NO_NAMES, type RelationOf } from "../model/relation.ts";
 import { cast } from "../values/casts.ts";
 import { sharing, typed, type Value } from "../values/value.ts";

@@ -1,7 +1,6 @@
-// What a session's statements define: variables, and functions that are written in SQL.
-import type { DataType, Field } from "#schema";
+// Session variables, and the names that statements define while they run.
+import type { DataType } from "#schema";
 import type { Expression } from "./expression.ts";
-import type { Relation } from "./relation.ts";
 
 /**
  * What a name means after one statement. The statement may take a while, but those after it must already have something
@@ -35,15 +34,6 @@ export interface Variable {
   text: string | null;
   /** What DEFAULT gives it. */
   initial: Expression;
-}
-
-export interface SqlFunction {
-  name: string;
-  /** Set for one in the catalog. Its body looks for names in `database`, and sees nothing temporary. */
-  lasting?: { key: string; database: string };
-  parameters: { name: string; type: DataType; fallback?: Expression }[];
-  /** Where no types are declared, they are the body's. */
-  result: { kind: "scalar"; type?: DataType; body: Expression } | { kind: "table"; fields?: Field[]; body: Relation };
 }
 
 /** A variable's name in lower case, and the fields after it, for each way to read `[[system.]session.]name[.field…]`. */

@@ -1,10 +1,10 @@
 // Tables as the user described them, in SQL or with DataFrame calls.
 import { HibanaError } from "#base";
-import type { Field, Position } from "#schema";
+import type { DataType, Field, Position } from "#schema";
 import type { CallSite } from "../errors.ts";
 import type { Query, Source } from "../execution/contract.ts";
 import type { Deferred } from "./deferred.ts";
-import type { Meaning, SqlFunction, Variable } from "./definitions.ts";
+import type { Meaning, Variable } from "./definitions.ts";
 import type { Expression, SortKey, UserFunction, WindowDefinition } from "./expression.ts";
 
 export type JoinType = "inner" | "cross" | "left" | "right" | "full" | "semi" | "anti";
@@ -15,6 +15,16 @@ export interface View {
   relation: Relation;
   /** Where its query looks for tables. */
   database: string;
+}
+
+/** A function that is written in SQL. */
+export interface SqlFunction {
+  name: string;
+  /** Set for one in the catalog. Its body looks for names in `database`, and sees nothing temporary. */
+  lasting?: { key: string; database: string };
+  parameters: { name: string; type: DataType; fallback?: Expression }[];
+  /** Where no types are declared, they are the body's. */
+  result: { kind: "scalar"; type?: DataType; body: Expression } | { kind: "table"; fields?: Field[]; body: Relation };
 }
 
 /** What names mean at one moment, by the name in lower case. */

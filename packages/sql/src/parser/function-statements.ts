@@ -1,7 +1,7 @@
 // CREATE FUNCTION, DROP FUNCTION and SHOW FUNCTIONS.
 import { dataType, fail, fields, sameName } from "#schema";
-import type { SqlFunction } from "../model/definitions.ts";
 import type { Expression } from "../model/expression.ts";
+import type { SqlFunction } from "../model/relation.ts";
 import type { Cursor } from "./cursor.ts";
 import { expression } from "./expressions.ts";
 import { seesQuery } from "./grammar.ts";
