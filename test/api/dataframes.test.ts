@@ -48,7 +48,7 @@ describe("errors", () => {
     ["SELECT (SELECT max(s.id) FROM range(2)) FROM staff s", "cannot use `id`, a column of the query around it"],
     ["SELECT cast(name AS int) FROM staff WHERE id = 1", "The value 'Ines' cannot be cast to INT. Use try_cast"],
     ["SELECT id + 2147483647 FROM staff", "Overflow in addition of INT ("],
-    ["INSERT INTO staff VALUES (1)", "There is no INSERT statement"],
+    ["INSERT INTO staff VALUES (1)", "`staff` is a view, and INSERT needs a table."],
     ["SET spark.sql.session.timeZone = Mars/Olympus", "must be a zone such as UTC"],
     [`SELECT ${"(".repeat(300)}1${")".repeat(300)}`, "nested more than 200 deep"],
   ])("%.50s", async (text, message) => {
