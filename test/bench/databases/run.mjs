@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import fs from "node:fs";
 import { parseArgs, promisify } from "node:util";
+import { DuckDBConnection } from "@duckdb/node-api";
 import { descendantsOf, eventually, startCluster } from "../../support/cluster.mjs";
 import { PASSWORD, startPostgres } from "../../support/databases.mjs";
 
@@ -56,11 +57,9 @@ try {
   }
 
   const digestOfTable = table => postgres.query(`select count(*), sum(hash_record_extended(t, 0)) from ${table} t`);
-  const digestOfFiles = name =>
-    spark.read
-      .parquet(file(name))
-      .selectExpr("count(*)", "bit_xor(xxhash64(id, customer, price, weight, note, at, paid))")
-      .collect();
+  const checker = await DuckDBConnection.create();
+  const digestOfFiles = async name =>
+    (await checker.runAndReadAll(`select count(*), sum(hash(t)) from '${file(name)}/*.parquet' t`)).getRows();
   const store = () => spark.read.parquet(file("orders")).write.jdbc(postgres.url, "orders");
   const bounds = { partitionColumn: "id", lowerBound: 0, upperBound: ROWS };
   const fetch = numPartitions =>
@@ -79,7 +78,8 @@ try {
     const running = work();
     const copying = async () =>
       (await postgres.query("select 1 from pg_stat_progress_copy where tuples_processed > 0")).length;
-    await Promise.race([eventually(async () => (await copying()) === 2, "both executors to copy"), running]);
+    const busy = eventually(async () => (await copying()) === 2, "both executors to copy");
+    assert(await Promise.race([busy, running]), "The job ended before an executor could be killed. Use more rows.");
     await victim.kill("SIGKILL");
     await Promise.all([running, cluster.addExecutor({ workDir: victim.workDir })]);
   }
@@ -99,12 +99,12 @@ try {
 
   await measure("hibana in", store);
   await measure("hibana out", () => fetch(2));
+  console.table(figures);
   await check();
   await throughDeath(store);
   await throughDeath(() => fetch(PARTITIONS));
   await check();
 
-  console.table(figures);
   const total = (tool, ...keys) =>
     keys.reduce((sum, key) => sum + figures[`${tool} in`][key] + figures[`${tool} out`][key], 0);
   const ratio = (...keys) => (total("hibana", ...keys) / total("psql", ...keys)).toFixed(2);
