@@ -51,6 +51,18 @@ function xxHash64(seed: bigint, bytes: Buffer): bigint {
   return BigInt.asIntN(64, spread(spread(spread(hash, 33n) * P2, 29n) * P3, 32n));
 }
 
+/** In two's complement, highest first, as Java's BigInteger gives them. */
+function shortestBytes(number: bigint): Buffer {
+  let bits = 8;
+  while (BigInt.asIntN(bits, number) !== number) bits += 8;
+  return Buffer.from(
+    BigInt.asUintN(bits, number)
+      .toString(16)
+      .padStart(bits / 4, "0"),
+    "hex",
+  );
+}
+
 /**
  * Spark's Murmur3, or with `isWide` its xxHash64, seeded with 42.
  * Each value is a comma, a letter for its type, and its digits or its bytes in hexadecimal.
@@ -61,6 +73,7 @@ export function hashPieces(pieces: string, isWide: boolean): number | bigint {
     .slice(1)
     .map(piece => {
       const [kind, text] = [piece[0], piece.slice(1)];
+      if (kind === "n") return shortestBytes(BigInt(text));
       const bytes = kind === "b" ? Buffer.from(text, "hex") : Buffer.alloc(kind === "i" || kind === "f" ? 4 : 8);
       if (kind === "i") bytes.writeInt32LE(Number(text));
       if (kind === "l") bytes.writeBigInt64LE(BigInt(text));

@@ -1,9 +1,11 @@
 // The functions of SQL that JavaScript computes, since DuckDB cannot. A query names one, and a slot looks it up here.
 // They are slower than DuckDB's own, since each value crosses over and back.
+
 import type { BuiltinCall } from "#plan";
 import { type DataType, type IntervalType, variantJson } from "#schema";
 import { type Builtin, type Call, strict } from "./builtin.ts";
 import { decodeText, decrypt, encodeText, encrypt, repairUtf8 } from "./bytes.ts";
+import { formatString } from "./format-fields.ts";
 import { crc32, hashPieces, sha2 } from "./hashes.ts";
 import { intervalParser } from "./intervals.ts";
 import { fromJson, plainJson } from "./json.ts";
@@ -26,6 +28,7 @@ import { fromXml, toXml } from "./xml.ts";
 import { xpath } from "./xpath.ts";
 
 export { schemaOfCsv } from "./csv.ts";
+export { formatFields } from "./format-fields.ts";
 export { intervalParser } from "./intervals.ts";
 export { checkGroup, translate, withGroupNumbers } from "./java-patterns.ts";
 export { type JsonReading, schemaOfJson, USUAL_JSON } from "./json.ts";
@@ -44,6 +47,7 @@ export const BUILTINS = {
   encodeText: () => encodeText,
   encrypt: () => encrypt,
   formatNumber,
+  formatString,
   formatTime,
   fromJson,
   fromXml,

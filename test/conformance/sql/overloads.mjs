@@ -34,11 +34,23 @@ export const ANSWERED = [
     "patterns, units and zones from a column",
     `VALUES (TIMESTAMP '2024-03-10 22:30:15.25', 'dd/MM/yyyy HH:mm', 'MM', 'Asia/Kolkata', 'tue'), (TIMESTAMP '1999-12-31 23:59:59', 'yyyyDDD', 'week', '-03:30', 'SUNDAY'),
       (TIMESTAMP '2024-07-01 00:00:00', NULL, 'never', NULL, NULL) AS v(t, p, unit, zone, weekday)`,
-    `date_format(t, p); to_timestamp(date_format(t, p), p); from_unixtime(0, p); date_format(t, 'z'); trunc(t, unit); date_trunc(unit, t); next_day(t, weekday)
+    `date_format(t, p); to_timestamp(date_format(t, p), p); from_unixtime(0, p); date_format(t, 'z'); date_format(t - INTERVAL 70 YEARS, 'zzzz'); trunc(t, unit); date_trunc(unit, t); next_day(t, weekday)
     from_utc_timestamp(t, zone); to_utc_timestamp(t, zone); convert_timezone(zone, timestamp_ntz '2024-01-01 12:00:00') AS here
     convert_timezone('+01:00', zone, timestamp_ntz '2024-01-01 12:00:00') AS there; make_timestamp(2024, 2, 29, 1, 2, 3.5, zone); make_timestamp(date(t))
     make_timestamp_ntz(date(t), TIME '7:08:09.5') AS timed; try_make_timestamp(2023, month(t), 31, 24 - day(t), 0, 0); try_make_timestamp_ltz(2024, 1, 1, 0, 0, 0, zone)
     try_make_timestamp_ntz(2023, month(t) - 1, 30, 0, 0, 0); date_part(NULL, t); timediff(HOUR, t, TIMESTAMP '2025-01-01') AS hours; timestamp('epoch UTC')`,
+  ],
+  [
+    "formats from a column",
+    `VALUES ('%5d|%-6s|%.2f', -42, 'tea', 1.005D), ('%,d %.2s %e', 1234567, 'cake', 12345.678D), ('%05d %b %+08.1f%%', -7, NULL, 2.25D),
+      ('%X %2$s %1$o', -1, 'a', 0D), ('%d %s %f', NULL, NULL, double('NaN')), (NULL, 1, 'a', 1D) AS t(f, n, s, x)`,
+    "printf(f, n, s, x); hash(n * 1000000000000000000000.5); xxhash64(make_ym_interval(0, n), make_dt_interval(0, 0, n))",
+  ],
+  [
+    "names of ordered aggregates, and lists of bytes",
+    SPANS,
+    `listagg(n, '-') WITHIN GROUP (ORDER BY n DESC); percentile_cont(0.5) WITHIN GROUP (ORDER BY n); percentile_disc(0.5) WITHIN GROUP (ORDER BY n DESC)
+    mode() WITHIN GROUP (ORDER BY n); hex(listagg(binary(string(n)), X'FF') WITHIN GROUP (ORDER BY n)) AS bytes; current_user = user() AS same`,
   ],
   [
     "intervals from text",

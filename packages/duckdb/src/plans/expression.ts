@@ -160,8 +160,6 @@ export function replaced(
 export interface ExpressionFacts {
   columns: ReadonlySet<PlanColumn>;
   isVolatile: boolean;
-  /** Volatile otherwise than by a built-in function, which only tasks can run but which always answers alike. */
-  varies: boolean;
   /** Whether it gives a row for each item of a list. */
   explodes: boolean;
   /** False only if it is sure not to. */
@@ -173,13 +171,13 @@ const known = new WeakMap<PlanExpression, ExpressionFacts>();
 export function factsOf(expression: PlanExpression): ExpressionFacts {
   const found = known.get(expression);
   if (found) return found;
-  const facts = { columns: new Set<PlanColumn>(), isVolatile: false, varies: false, explodes: false, canFail: false };
+  const facts = { columns: new Set<PlanColumn>(), isVolatile: false, explodes: false, canFail: false };
   const visit: Change = part => {
     if (part.kind === "column") facts.columns.add(part);
     if (part.kind === "cast") facts.canFail ||= !part.isTry && part.operand.kind !== "literal";
     if (part.kind === "call") {
-      facts.isVolatile ||= part.isVolatile === true;
-      facts.varies ||= part.isVolatile === true && !part.name.startsWith(BUILTIN_PREFIX);
+      // A built-in function is JavaScript too, but it always answers alike.
+      facts.isVolatile ||= part.isVolatile === true && !part.name.startsWith(BUILTIN_PREFIX);
       facts.explodes ||= part.name === "unnest";
       facts.canFail = true;
     }

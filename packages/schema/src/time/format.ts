@@ -13,7 +13,7 @@ const QUARTERS = ["1st quarter", "2nd quarter", "3rd quarter", "4th quarter"];
 
 /** Each knows the short names of only its own part of the world. */
 const ZONE_NAMERS = ["en-US", "en-GB", "en-AU", "en-IN", "en-ZA", "en-SG", "ja"];
-const FIRST_ZONES_MS = Date.UTC(1900, 0, 1);
+const SEASONS_OF_1970 = [0, Date.UTC(1970, 6, 1)];
 
 const padded = (value: number, width: number): string => String(value).padStart(width, "0");
 
@@ -88,12 +88,14 @@ function fieldFormatter(piece: FieldPiece, timeZone: string, hasEra: boolean): F
       return () => timeZone;
     case "zoneName": {
       if (/^[+-]|^(GMT|UTC)[+-]/.test(timeZone)) return () => timeZone;
+      const zone = timeZoneNamed(timeZone)!;
       const names = ZONE_NAMERS.map(
         locale => new Intl.DateTimeFormat(locale, { timeZone, timeZoneName: count === 4 ? "long" : "short" }),
       );
       return (_, { epochMs }) => {
-        // Java calls a time from before there were zones by the name that came later.
-        const named = epochMs < FIRST_ZONES_MS ? 0 : epochMs;
+        // Node has no names from before 1970, so such a time takes that of the season with its offset.
+        const alike = (season: number): boolean => zone.offsetAt(season) === zone.offsetAt(epochMs);
+        const named = epochMs >= 0 ? epochMs : (SEASONS_OF_1970.find(alike) ?? 0);
         const found = names.map(format => format.formatToParts(named).at(-1)!.value);
         return found.find(name => !/^GMT./.test(name)) ?? found[0];
       };

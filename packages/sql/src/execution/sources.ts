@@ -162,6 +162,8 @@ export function fileColumnsOf(fields: Field[]): Field[] {
   if (intervals)
     throw new HibanaError(`A file cannot hold the intervals of the column ${intervals.name}. Cast them to strings.`);
   if (variants)
-    throw new HibanaError(`Only JSON files can hold the variants of the column ${variants.name}. Store to_json of it.`);
+    throw new HibanaError(
+      `Files cannot hold the variants of the column ${variants.name}. Store them as strings, with to_json and parse_json.`,
+    );
   return fields.map(({ name, type }) => column(name, type));
 }

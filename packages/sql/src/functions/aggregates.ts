@@ -1,5 +1,6 @@
 import {
   arrayOf,
+  BINARY,
   BOOLEAN,
   BYTE,
   boundedDecimal,
@@ -16,7 +17,7 @@ import { cast } from "../values/casts.ts";
 import { fromUnscaled, quotient, unscaled } from "../values/decimals.ts";
 import { intervalOf, isMixed, totalOf } from "../values/intervals.ts";
 import { arithmetic } from "../values/operators.ts";
-import { checkOrderable, orderKey } from "../values/ordering.ts";
+import { checkOrderable, direction, orderKey } from "../values/ordering.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
 import { as, constantOf, tryAs, typed, unlessOverflow, type Value, when } from "../values/value.ts";
 import { aggregate, type Definition, type Fold, type Traits } from "./definition.ts";
@@ -136,13 +137,19 @@ const regression = (name: string): Definition =>
   );
 const every = plain("test boolean", "bool_and", BOOLEAN);
 const some = plain("test boolean", "bool_or", BOOLEAN);
-const listagg = aggregate("x string, delimiter text = NULL", (fold, x, delimiter) =>
-  typed(
-    fold("string_agg", [x, delimiter.constant === null ? "''" : delimiter], {
+const listagg = aggregate(
+  "x any, delimiter value = NULL",
+  (fold, x, delimiter) => {
+    const isBytes = x.type.kind === "binary";
+    // DuckDB joins only strings.
+    const asText = (value: Value): Sql =>
+      isBytes ? sql`hex(${cast(value, BINARY)})` : fitArguments("listagg", "x string", [value])[0];
+    const joined = fold("string_agg", [asText(x), delimiter.constant === null ? "''" : asText(delimiter)], {
       orderBy: listed(fold.order.map(key => key.sql)),
-    }),
-    STRING,
-  ),
+    });
+    return isBytes ? typed(sql`unhex(${joined})`, BINARY) : typed(joined, STRING);
+  },
+  { shownOrder: key => ` ${direction(key)}` },
 );
 
 export const AGGREGATES = {

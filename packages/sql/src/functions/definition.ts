@@ -2,6 +2,7 @@
 
 import type { BuiltinName } from "#builtins";
 import type { DataType } from "#schema";
+import type { SortKey } from "../model/expression.ts";
 import { builtin } from "../values/builtins.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
 import { anyNullable, type Constant, typed, type Value } from "../values/value.ts";
@@ -51,6 +52,8 @@ export interface RowIdentity {
 export interface Traits {
   /** How Spark prints a call: under another name, or in another form. */
   shown?: string | ((...args: string[]) => string);
+  /** What Spark prints after a key of WITHIN GROUP, where that is not just DESC for one that descends. */
+  shownOrder?(key: SortKey): string;
   /** Whether the result can be null, where that is not just when an argument can. */
   nullable?: boolean;
   /** Whether some arguments are not always evaluated, so that none may be computed beforehand. */

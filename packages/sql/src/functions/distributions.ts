@@ -111,7 +111,9 @@ function histogram(fold: Fold, x: Value, bins: Value): Value {
 }
 
 function countMinSketch(fold: Fold, x: Value, ...settings: Value[]): Value {
-  const [error, confidence] = settings.map(setting => constantOf<number>(setting, "setting of count_min_sketch"));
+  const [error, confidence] = settings
+    .slice(0, 2)
+    .map(setting => constantOf<number>(setting, "setting of count_min_sketch"));
   if (!(error > 0 && confidence > 0 && confidence < 1))
     fail("count_min_sketch needs an epsilon above 0, and a confidence between 0 and 1.");
   if (!isIntegral(x.type) && x.type.kind !== "string" && x.type.kind !== "binary")
@@ -145,6 +147,8 @@ export const DISTRIBUTIONS = {
   histogram_numeric: aggregate("x number, bins int", histogram),
   median: aggregate("x any", (fold, given) => ofDoubles(given, "median", x => typed(fold("median", [x]), DOUBLE))),
   mode: aggregate("x? any, deterministic? boolean", mode, {
+    // Spark names the column for the opposite order.
+    shownOrder: key => (key.descending ? "" : " DESC"),
     shown: (x = "", takesLeast) => (takesLeast === "true" ? `mode() WITHIN GROUP (ORDER BY ${x} DESC)` : `mode(${x})`),
   }),
   percentile: aggregate("x any, share any, frequency integral = 1", (fold, given, shares, frequency) =>

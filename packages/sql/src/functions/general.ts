@@ -6,6 +6,7 @@ import {
   BINARY,
   BOOLEAN,
   BYTE,
+  countsMonths,
   DATE,
   type DataType,
   DOUBLE,
@@ -26,6 +27,7 @@ import { builtin } from "../values/builtins.ts";
 import { cast, unify } from "../values/casts.ts";
 import { unscaled } from "../values/decimals.ts";
 import { extract } from "../values/extraction.ts";
+import { isMixed, totalOf } from "../values/intervals.ts";
 import { intValue } from "../values/literals.ts";
 import { compare, condition } from "../values/operators.ts";
 import { checkOrderable, sortedItems } from "../values/ordering.ts";
@@ -101,11 +103,11 @@ function hashInput(value: Value): Sql {
     case "struct":
       return sql`concat(${listed(fieldsOf(value).map(hashInput))})`;
     case "decimal":
+      return piece(type.precision <= 18 ? "l" : "n", unscaled(value));
     case "interval":
     case "variant":
-      return type.kind === "decimal" && type.precision <= 18
-        ? piece("l", unscaled(value))
-        : fail(`hash cannot take ${described(value)}. Cast it to a string.`);
+      if (type.kind === "interval" && !isMixed(type)) return piece(countsMonths(type) ? "i" : "l", totalOf(value));
+      return fail(`hash cannot take ${described(value)}. Cast it to a string.`);
     default:
       return piece("i", as(value, INT));
   }

@@ -163,7 +163,8 @@ function jsonSchema(json: Value, given?: Value): Value {
 
 export const JSON_FUNCTIONS = {
   from_json: dynamic("json string, schema text, options? map", fromJson, {
-    shown: (json, schema) => (/^\s*map\s*</i.test(schema) ? "entries" : `from_json(${json})`),
+    shown: (json, schema) =>
+      /^\s*map\s*<|^\{"keyType"|^\{"type":"map"/i.test(schema) ? "entries" : `from_json(${json})`,
   }),
   get_json_object: scalar("json string, path text", STRING, getObject, NULLABLE),
   json_array_length: scalar(

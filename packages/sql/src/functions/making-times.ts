@@ -40,12 +40,12 @@ function makeTimestamp(name: string, type: DataType): Definition {
   return dynamic(`yearOrDate any, ...otherParts? any`, lower);
 }
 
-const microsOf = (hours: Sql, minutes: Value, seconds: Sql): Sql =>
-  sql`(${hours} * 60 + ${minutes}) * 60000000 + ${as(sql`${seconds} * 1000000`, LONG)}`;
+const microsOf = (hours: Sql, minutes: Value, seconds: Value): Sql =>
+  sql`(${hours} * 60 + ${minutes}) * 60000000 + ${as(sql`${as(seconds, decimal(30, 6))} * 1000000`, LONG)}`;
 
 function calendarInterval(...parts: Value[]): Value {
   const [years, months, weeks, days, hours, minutes, seconds] = parts;
-  const micros = microsOf(as(hours, LONG), minutes, as(seconds, decimal(30, 6)));
+  const micros = microsOf(as(hours, LONG), minutes, seconds);
   return typed(
     sql`(to_months(${years} * 12 + ${months}) + to_days(${weeks} * 7 + ${days}) + to_microseconds(${micros}))`,
     CALENDAR,
@@ -59,7 +59,7 @@ const CALENDAR_PARTS =
 export const MAKING_TIMES = {
   make_date: native("year int, month int, day int", DATE, "make_date"),
   make_dt_interval: scalar(
-    "days int = 0, hours int = 0, minutes int = 0, seconds double = 0",
+    "days int = 0, hours int = 0, minutes int = 0, seconds number = 0.000000",
     interval("day", "second"),
     (days, hours, minutes, seconds) =>
       intervalOf(microsOf(sql`(${as(days, LONG)} * 24 + ${hours})`, minutes, seconds), interval("day", "second")),

@@ -1,5 +1,7 @@
 // The options of the functions of JSON, CSV and XML, which are given as a map of constants.
+
 import { type DataType, type FieldSyntax, fail, parseType, sameName, suggest, timeZoneNamed, unsized } from "#schema";
+import { DataType as TypeObject, typeGiven } from "../api/schema.ts";
 import { constantOf, described, type Value } from "../values/value.ts";
 
 /** The defaults say which options there are, and which are true or false. `users` names the functions in an error. */
@@ -54,5 +56,14 @@ export function readingOf(options: typeof READING_OPTIONS): {
   };
 }
 
-/** The type that a constant names. */
-export const typeIn = (schema: Value): DataType => unsized(parseType(constantOf(schema, "schema")));
+/** The type that a constant names, in DDL or in the JSON of `schema.json()`. */
+export function typeIn(schema: Value): DataType {
+  const written = constantOf<string>(schema, "schema");
+  if (!/^\s*\{/.test(written)) return unsized(parseType(written));
+  try {
+    return unsized(typeGiven("A schema", TypeObject.fromJson(JSON.parse(written))));
+  } catch (error) {
+    if (error instanceof SyntaxError) fail(`The schema '${written}' is neither DDL nor JSON.`);
+    throw error;
+  }
+}

@@ -1,3 +1,4 @@
+import { formatFields } from "#builtins";
 import { arrayOf, BOOLEAN, DOUBLE, fail, INT, isFloating, isNested, isNumeric, LONG, quoteText, STRING } from "#schema";
 import { builtin } from "../values/builtins.ts";
 import { cast, unify } from "../values/casts.ts";
@@ -149,8 +150,6 @@ const like = (operator: string): Definition =>
     },
   );
 
-const FORMAT_FIELD = /%(?:(\d+)\$)?([-+ ,0#]*\d*)(?:\.(\d+))?([a-zA-Z%])|[^%]+|%/g;
-
 /** Java writes a negative INT in hexadecimal or octal as 32 bits. */
 const wholeFor = (letter: string, value: Value): Sql =>
   letter !== "d" && value.type.kind === "integer" ? sql`(${cast(value, LONG)} & ${2 ** 32 - 1})` : cast(value, LONG);
@@ -173,30 +172,24 @@ function paddedText(value: Value, flags: string, most = ""): Sql {
 }
 
 function formatString(format: Value, ...args: Value[]): Sql {
-  if (format.constant === null) return format;
-  let next = 0;
-  const pieces = [...constantOf<string>(format, "format").matchAll(FORMAT_FIELD)].map(
-    ([whole, place, flags, digits, letter]) => {
-      if (!whole.startsWith("%")) return quoteText(whole);
-      if (letter === "%" || letter === "n") return quoteText(letter === "n" ? "\n" : "%");
-      if (!letter || !"sdfexXob".includes(letter))
-        fail(`format_string does not know ${whole}. It knows %s, %d, %f, %e, %x, %o and %b.`);
-      const value = args[place ? Number(place) - 1 : next++] ?? fail(`format_string has no argument for ${whole}.`);
-      const width = `'%${flags.replace(/[+ ,#]|^0/g, "")}s'`;
-      if (letter === "b")
-        return sql`printf(${width}, ${value.type.kind === "boolean" ? sql`coalesce(${value}, false)` : sql`${value} IS NOT NULL`})`;
-      if (letter !== "s" && !isNumeric(value.type) && value.type.kind !== "null")
-        fail(`${whole} needs a number, not ${described(value)}.`);
-      if (letter === "s") return paddedText(toText(value), flags, digits);
-      const converted =
-        letter === "f"
-          ? roundDouble(cast(value, DOUBLE), Number(digits ?? 6))
-          : letter === "e"
-            ? cast(value, DOUBLE)
-            : wholeFor(letter, value);
-      return sql`coalesce(printf('%${flags}${digits ? `.${digits}` : ""}${letter}', ${converted}), printf(${width}, left('null', ${digits ?? 4})))`;
-    },
-  );
+  const types = args.map(arg => arg.type);
+  if (typeof format.constant !== "string")
+    return builtin("formatString", [format, ...args.map(arg => toText(arg))], STRING, types);
+  const pieces = formatFields(format.constant, types).map(field => {
+    if (typeof field === "string") return quoteText(field);
+    const [{ flags, digits, letter }, value] = [field, args[field.index]];
+    const width = `'%${flags.replace(/[+ ,#]|^0/g, "")}s'`;
+    if (letter === "b")
+      return sql`printf(${width}, ${value.type.kind === "boolean" ? sql`coalesce(${value}, false)` : sql`${value} IS NOT NULL`})`;
+    if (letter === "s") return paddedText(toText(value), flags, digits);
+    const converted =
+      letter === "f"
+        ? roundDouble(cast(value, DOUBLE), Number(digits ?? 6))
+        : letter === "e"
+          ? cast(value, DOUBLE)
+          : wholeFor(letter, value);
+    return sql`coalesce(printf('%${flags}${digits ? `.${digits}` : ""}${letter}', ${converted}), printf(${width}, left('null', ${digits ?? 4})))`;
+  });
   return sql`concat('', ${listed(pieces) || "''"})`;
 }
 

@@ -153,7 +153,11 @@ function lowerFold(call: Call, definition: Extract<Definition, { kind: "aggregat
   });
   const fold: Fold = Object.assign(apply, { distinct, ignoreNulls, isWindow: Boolean(window), order });
   const { sql: piece, type, nullable } = definition.lower(fold, ...args);
-  const suffix = `${filter ? ` FILTER (WHERE ${filter.shown})` : ""}${window ? ` OVER (${window.shown})` : ""}`;
+  const keys = (call.withinGroup ?? []).map(
+    (key, i) => order[i].value.shown + (definition.shownOrder?.(key) ?? (key.descending ? " DESC" : "")),
+  );
+  const within = keys.length > 0 ? ` WITHIN GROUP (ORDER BY ${keys.join(", ")})` : "";
+  const suffix = `${within}${filter ? ` FILTER (WHERE ${filter.shown})` : ""}${window ? ` OVER (${window.shown})` : ""}`;
   return typed(piece, type, definition.nullable ?? nullable).with({
     shown: shownCall(call, definition, args) + suffix,
   });

@@ -88,7 +88,7 @@ function amounts(cursor: TokenCursor): Amounts {
       ? INTERVAL_UNITS.slice(INTERVAL_UNITS.indexOf(UNITS.get(unit)![0]), INTERVAL_UNITS.indexOf(end) + 1)
       : [unit];
     if (text.startsWith("-")) sign = -sign;
-    const parts = text.replace(/^[-+]/, "").split(/[-: ]/);
+    const parts = text.replace(/^[-+]\s*/, "").split(/[-: ]/);
     if (parts.length !== units.length) fail(`'${text}' is not an interval of that form.`, at);
     for (const [index, part] of parts.entries()) {
       const name = units[index].toUpperCase();

@@ -28,7 +28,9 @@ import { anyNullable, as, mapFrom, nullOf, struct, text, typed, type Value } fro
 /** Java gives a decimal below a millionth an exponent. */
 function exactText(digits: string): string {
   const [, sign, zeros, first, rest] = /^(-?)0*\.(0{6,})([1-9])(\d*)$/.exec(digits) ?? [];
-  return zeros ? `${sign}${first}${rest && `.${rest}`}E-${zeros.length + 1}` : digits.replace(/^(-?)\./, "$10.");
+  return zeros
+    ? `${sign}${first}${rest && `.${rest}`}E-${zeros.length + 1}`
+    : digits.replace(/^(-?)0+(?=\d)/, "$1").replace(/^(-?)\./, "$10.");
 }
 
 export function numberValue(digits: string, type: DataType): Value {

@@ -143,8 +143,7 @@ function temporal(operator: "+" | "-", a: Value, b: Value): Value | undefined {
     const moved = result(sql`(${start} ${operator} ${b})`, start.type);
     return a.type.kind === "string" ? cast(moved, a.type) : moved;
   }
-  if (a.type.kind === "date" && (isIntegral(b.type) || (b.type.kind === "null" && operator === "+")))
-    return result(sql`(${a} ${operator} ${cast(b, INT)})`, DATE);
+  if (a.type.kind === "date" && isIntegral(b.type)) return result(sql`(${a} ${operator} ${cast(b, INT)})`, DATE);
   const type = commonType(a.type, b.type);
   if (operator === "+" || !type || !isDatetime(type)) return undefined;
   const [x, y] = [cast(a, type), cast(b, type)];
@@ -165,7 +164,8 @@ export function arithmetic(operator: Arithmetic, a: Value, b: Value, orNull = fa
   if ((operator === "+" || operator === "-") && [a, b].some(({ type }) => type.kind === "null")) {
     const { type } = isTemporal(a) ? a : b;
     // The null is taken for an interval, except where it is the other end of one.
-    if (type.kind === "interval" || (operator === "+" && type.kind !== "date")) return typed(nullOf(type), type);
+    const result = type.kind === "date" ? TIMESTAMP : type;
+    if (type.kind === "interval" || operator === "+") return typed(nullOf(result), result);
   }
   if (operator === "div" && isLikeInterval(a, b)) return numeric(operator, totalOf(a), totalOf(b), orNull);
   if (operator === "+") return temporal("+", a, b) ?? temporal("+", b, a) ?? mismatch(operator, a, b);

@@ -1,7 +1,6 @@
 import {
   bareColumn,
   columnsIn,
-  factsOf,
   isNeverNull,
   isVolatile,
   type JoinKind,
@@ -45,7 +44,7 @@ const FAR_LARGER = 100;
 
 function keyOf(condition: PlanExpression, probe: Flow, build: Flow): Key[] {
   const operands = operandsOf(condition, "=", "IS NOT DISTINCT FROM");
-  if (!operands || factsOf(condition).varies) return [];
+  if (!operands || isVolatile(condition)) return [];
   const isOf = (operand: PlanExpression, { columns }: Flow): boolean => {
     const read = columnsIn([operand]);
     return read.length > 0 && read.every(column => columns.includes(column));
