@@ -26,7 +26,7 @@ test.each([
   ["make_date(2024, 2, int(id) + 30)", /no date 2024-2-31/],
   ["date_add(DATE'2024-01-01', int(id * 2147483647))", /too far from today/],
   ["round(id * 9223372036854775807, -1)", /cannot be cast to BIGINT/],
-  ["'a' RLIKE concat('[', id)", /regular expression \[1 is not valid/],
+  ["'a' RLIKE concat('[', id)", /'\[1' is not a regular expression/],
   ["regexp_replace('a', 'a', concat('$', id))", /names a group that its pattern lacks/],
   ["unbase64(concat('*', id))", /not valid base64/],
   ["raise_error(concat('Type INT32 of ', id))", /^Type INT32 of 1\n/],

@@ -175,7 +175,10 @@ export function translate(java: string, isTest: boolean): Translation {
   try {
     new RegExp(script);
   } catch (error) {
-    fail(`'${java}' is not a regular expression: ${(error as Error).message.split(": ").at(-1)!.toLowerCase()}.`);
+    fail(
+      "INVALID_PARAMETER_VALUE.PATTERN",
+      `'${java}' is not a regular expression: ${(error as Error).message.split(": ").at(-1)!.toLowerCase()}.`,
+    );
   }
   // Java takes a brace that closes nothing as itself, which JavaScript's Unicode mode does not.
   script = script.replace(/\\[pP]\{[^}]*\}|\\.|\[(?:\\.|[^\]])*\]|\{\d+,?\d*\}|(\})/gs, (whole, stray) =>

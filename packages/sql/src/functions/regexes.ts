@@ -81,7 +81,8 @@ export const REGEXES = {
     STRING,
     "replace",
     (str, pattern, { constant: replacement }, groups) =>
-      matchesNothing(pattern) || typeof replacement !== "string"
+      // RE2 cannot name a tenth group.
+      matchesNothing(pattern) || typeof replacement !== "string" || groups.length > 9
         ? undefined
         : sql`regexp_replace(${str}, ${pattern}, ${replacementSql(withGroupNumbers(replacement, groups))}, 'g')`,
   ),
