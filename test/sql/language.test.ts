@@ -45,6 +45,16 @@ test("a DataFrame keeps a variable's value, a view follows it, and a statement t
   expect([await kept.first(), await run("FROM following")]).toEqual([{ n: 1 }, [[2]]]);
 });
 
+test("a cast of a variable does not hide it from the next item", async () => {
+  await run("DECLARE half = 0.5");
+  expect(await run("SELECT string(half), CAST(half AS INT), half + 1")).toEqual([["0.5", 0, 1.5]]);
+});
+
+test("a table function may be limited by a constant argument", async () => {
+  await run("CREATE TEMPORARY FUNCTION top(n INT) RETURNS TABLE RETURN FROM range(9) LIMIT n");
+  expect(await run("FROM top(2)")).toEqual([[0], [1]]);
+});
+
 test("a text that is still being computed cannot give a name, or change the session", async () => {
   const declared = spark.sql("DECLARE t = lower('RANGE')");
   expect(() => spark.sql("FROM IDENTIFIER(t)(1)")).toThrow(/await that statement/);

@@ -1,6 +1,6 @@
 // CREATE FUNCTION, DROP FUNCTION and SHOW FUNCTIONS.
 
-import { fail } from "#schema";
+import { fail, isIntegral } from "#schema";
 import { type FunctionEntry, keyOf } from "#tables";
 import { definitionOf, findFunctionEntry, functionsIn } from "../catalog/functions.ts";
 import {
@@ -20,7 +20,7 @@ import { loadLowering, type Workspace } from "./workspace.ts";
 
 type Creation = Extract<FunctionStatement, { kind: "create" }>;
 
-/** Finds the mistakes of a definition, by lowering a call of it that gives nulls for what has no default. */
+/** Finds the mistakes of a definition, by lowering a call of it that gives any constants for what has no default. */
 async function check(workspace: Workspace, definition: SqlFunction): Promise<void> {
   const { name, parameters, result } = definition;
   if ((await loadLowering()).functionNames().includes(name.toLowerCase()) || name.toLowerCase() === "range")
@@ -29,7 +29,9 @@ async function check(workspace: Workspace, definition: SqlFunction): Promise<voi
   meaning.set(definition);
   const { names } = workspace;
   const catalog = { ...names, sqlFunctions: new Map(names.sqlFunctions).set(name.toLowerCase(), meaning) };
-  const args = parameters.flatMap(({ fallback }): Expression[] => (fallback ? [] : [literal(null)]));
+  const args = parameters.flatMap(({ fallback, type }): Expression[] =>
+    fallback ? [] : [literal(isIntegral(type) ? 1 : null)],
+  );
   const input: Relation =
     result.kind === "table"
       ? { kind: "table-function", name, args }

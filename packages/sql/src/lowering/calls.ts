@@ -56,6 +56,10 @@ function lambdaValue({ parameters, body }: ExpressionOf<"lambda">, scope: Scope)
       variables.set(name.toLowerCase(), args[index].with({ shown: VARIABLE, label: name }));
     const turns = [...(scope.turns ?? []), args[0].turn ?? sql`hash(${listed(args)})`];
     const result = lowerExpression(body, { ...scope, variables, turns });
+    if (result.sql.hasSubquery)
+      fail(
+        "A lambda cannot hold a subquery, or a SQL function that has one. Explode the array, or make a column of it.",
+      );
     // How the body is printed is known only once its parameters have types.
     Object.assign(lambda, { shown: `lambdafunction(${[result.shown, ...parameters.map(() => VARIABLE)].join(", ")})` });
     return result;

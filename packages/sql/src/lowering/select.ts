@@ -104,12 +104,14 @@ function lowerItems(
 ): Value[] {
   const { lowering } = scope.context;
   const values: Value[] = [];
+  // A cast is named for what it casts, and must not hide that from later items.
+  const unnamed = new Set<Value>();
   const earlier: Scope = {
     ...scope,
     computeFirst,
     output: name =>
       named(
-        values.filter(value => !value.attribute),
+        values.filter(value => !value.attribute && !unnamed.has(value)),
         name,
       ),
   };
@@ -129,6 +131,7 @@ function lowerItems(
     for (const value of lowerAll([item], earlier)) {
       // A later item, or ORDER BY, must see the same value.
       values.push(value.sql.isVolatile || value.sql.hasSubquery ? value.with({ sql: computeFirst(value.sql) }) : value);
+      if (item.kind === "cast" || item.kind === "call") unnamed.add(values.at(-1)!);
     }
   }
   return values;
