@@ -108,6 +108,8 @@ test("a table is replaced whole or not at all, and views and caches follow it", 
   await run("CREATE OR REPLACE TABLE saved AS SELECT note, id FROM saved WHERE id > 1");
   expect(await rows("TABLE saved")).toEqual(["new 2"]);
   expect(fs.readdirSync(warehouse).filter(name => name.startsWith("saved"))).toHaveLength(1);
+  const climbing = "WITH RECURSIVE r(n) AS (SELECT 0L UNION ALL SELECT n + id FROM r, saved WHERE n < 3) TABLE r";
+  expect(await rows(climbing)).toEqual(["0", "2", "4"]);
   expect(await refusal("CREATE OR REPLACE VIEW seen AS TABLE seen")).toMatch("refer to itself");
   expect(await refusal("CREATE VIEW passing AS TABLE next")).toMatch("would outlast the temporary view");
 });

@@ -4,7 +4,7 @@ import { type Field, fail, parseSchema } from "#schema";
 import type { SessionConfig, Settings } from "#settings";
 import { type CatalogEntries, keyOf, type TableEntry, type ViewEntry } from "#tables";
 import { tableAtPath, tablesReadBy } from "../catalog/contents.ts";
-import { CachedTables, type Found, LookUps } from "../catalog/look-ups.ts";
+import { CachedTables, LookUps } from "../catalog/look-ups.ts";
 import { Metastore } from "../catalog/metastore.ts";
 import {
   findEntry,
@@ -17,11 +17,10 @@ import {
 } from "../catalog/names.ts";
 import type { CachedSource, Execution, Query, Source } from "../execution/contract.ts";
 import { executionOf } from "../execution/index.ts";
-import type { CacheEntry } from "../lowering/context.ts";
+import type { CacheEntry, Environment } from "../lowering/context.ts";
 import type { Destination } from "../lowering/output.ts";
 import { Deferred } from "../model/deferred.ts";
 import type { UserFunction } from "../model/expression.ts";
-import type { SqlFunction } from "../model/relation.ts";
 import {
   type Catalog,
   derive,
@@ -48,8 +47,6 @@ interface Moment {
   catalog: Catalog;
   /** The keys of the tables that it may change behind the catalog's back. */
   located: Set<string>;
-  /** Set while a query is lowered. */
-  lookUps?: LookUps;
 }
 
 interface Cache extends CacheEntry {
@@ -177,14 +174,6 @@ export class Workspace {
     return { fields: (await this.#lower(relation, lookUps)).fields, views: lookUps.views };
   }
 
-  findTable(path: string[], database: string): Found {
-    return this.#moment!.lookUps!.find(path, database);
-  }
-
-  findFunction(path: string[], database: string): SqlFunction | undefined {
-    return this.#moment!.lookUps!.findFunction(path, database);
-  }
-
   /** Answers from the lasting catalog: at once if that is on this machine and no command is running. */
   withEntries<T>(answer: (entries: CatalogEntries) => T): T | Promise<T> {
     const entries = this.commands.isIdle ? this.metastore.readSync() : undefined;
@@ -213,15 +202,11 @@ export class Workspace {
     });
   }
 
-  isFormat(name: string): boolean {
-    return isFormat(name);
-  }
-
   async openPath(format: string, path: string): Promise<Source> {
     return (await sourceFor(format)).open(this, { paths: [path], options: {} });
   }
 
-  async openAsOf(table: string[], asOf: TimeTravel): Promise<Source> {
+  async #openAsOf(table: string[], asOf: TimeTravel): Promise<Source> {
     const { name, format, path, options } = await this.locateTable(table);
     const source = await sourceFor(format);
     if (!source.keepsVersions) fail(`${name} is ${format}, which keeps no old versions. Only a Delta table does.`);
@@ -271,8 +256,8 @@ export class Workspace {
   /** As in Spark, the first level stays. */
   persist(relation: Relation, level: StorageLevel): void {
     if (this.caches.has(relation)) return;
-    const store = (query: Query): Source => {
-      const keys = [...tablesReadBy(query), ...this.#moment!.lookUps!.views];
+    const store = (query: Query, views: readonly string[]): Source => {
+      const keys = [...tablesReadBy(query), ...views];
       cache.changes = keys.map(key => [key, this.metastore.changesOf(key)]);
       return this.execution.cache(query, level);
     };
@@ -296,7 +281,18 @@ export class Workspace {
       for (const cache of this.caches.values()) {
         if (cache.changes?.some(([key, count]) => this.metastore.changesOf(key) !== count)) dropRows(cache);
       }
-      return moments.run({ ...this.#moment!, lookUps }, () => lowerQuery(relation, this, this.names, destination));
+      // It outlives this call, since a recursive query lowers its later levels as it runs.
+      const environment: Environment = {
+        execution: this.execution,
+        caches: this.caches,
+        viewsFound: lookUps.views,
+        findTable: (path, database) => lookUps.find(path, database),
+        findFunction: (path, database) => lookUps.findFunction(path, database),
+        isFormat,
+        openPath: (format, path) => this.openPath(format, path),
+        openAsOf: (table, asOf) => this.#openAsOf(table, asOf),
+      };
+      return lowerQuery(relation, environment, this.names, destination);
     });
   }
 

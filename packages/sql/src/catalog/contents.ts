@@ -48,8 +48,14 @@ export function tablesReadBy(root: Query): string[] {
   return [...sources].flatMap(source => tableKeys.get(source) ?? []);
 }
 
-/** With no columns in the entry, they are inferred. */
 export async function openTable(host: CatalogHost, table: TableEntry): Promise<Source> {
+  const source = await sourceOf(host, table);
+  tableKeys.set(source, keyOf(table));
+  return source;
+}
+
+/** With no columns in the entry, they are inferred. */
+async function sourceOf(host: CatalogHost, table: TableEntry): Promise<Source> {
   const { path, options } = host.metastore.locationOf(table);
   const source = await sourceFor(table.format);
   const paths = path === undefined ? [] : [path];
@@ -124,12 +130,7 @@ export async function writeTable(
 }
 
 function tableRows(host: CatalogHost, table: TableEntry): Relation {
-  const source = new Deferred(async () => {
-    const opened = await openTable(host, table);
-    tableKeys.set(opened, keyOf(table));
-    return opened;
-  });
-  const stored: Relation = { kind: "source", source };
+  const stored: Relation = { kind: "source", source: new Deferred(() => openTable(host, table)) };
   const sized = table.columns.filter(({ type }) => holdsType(type, isSized));
   if (sized.length === 0) return stored;
   return derive(stored, ({ relation, fields }) =>

@@ -18,7 +18,7 @@ export interface Descent {
 
 /** What is kept of a cached relation, so that what it was made from need not be lowered again. */
 export interface CacheEntry {
-  store(query: Query): Source;
+  store(query: Query, viewsFound: readonly string[]): Source;
   stored?: { source: Source; columns: Attribute[]; isNumbered: boolean };
 }
 
@@ -26,6 +26,8 @@ export interface CacheEntry {
 export interface Environment {
   execution: Execution;
   caches: ReadonlyMap<Relation, CacheEntry>;
+  /** The keys of the lasting views that `findTable` has given so far. */
+  viewsFound: readonly string[];
   /** A lasting table or view, or else the names that there are. It may wait, as `Deferred.now` does. */
   findTable(path: string[], database: string): { relation: Relation; namespace: string[] } | { known: string[] };
   /** A lasting function. It may wait too. */

@@ -36,7 +36,11 @@ export const attributesOf = (columns?: NumberColumns): Attribute[] =>
 export function storedIn(cache: CacheEntry, table: LoweredRelation, lowering: Lowering): CacheEntry["stored"] {
   const { from, columns } = table;
   const query = lowering.query({ ...table, columns: [...columns, ...attributesOf(from.numbers)] });
-  return { source: cache.store(query), columns, isNumbered: from.numbers !== undefined };
+  return {
+    source: cache.store(query, lowering.environment.viewsFound),
+    columns,
+    isNumbered: from.numbers !== undefined,
+  };
 }
 
 export function readCache(
