@@ -4,7 +4,15 @@ import { Command, Option } from "commander";
 import { VERSION } from "#base";
 import { CONNECTION_SETTINGS, type SettingTable } from "#settings";
 import { addKnownSettings, addSessionSettings, type Given } from "./options.ts";
-import { FOR_CLIENT, FOR_CLUSTER, FOR_EXECUTOR, FOR_HISTORY, FOR_MASTER, FOR_PROGRAM } from "./tables.ts";
+import {
+  FOR_CLIENT,
+  FOR_CLUSTER,
+  FOR_CONNECT_SERVER,
+  FOR_EXECUTOR,
+  FOR_HISTORY,
+  FOR_MASTER,
+  FOR_PROGRAM,
+} from "./tables.ts";
 
 const program = new Command("hibana")
   .description("Apache Spark's RDD engine in TypeScript")
@@ -57,6 +65,13 @@ define(
       .default("table"),
   )
   .option("--rows <count>", "The most rows of a table.", "100");
+define(
+  "connect",
+  "Serve Spark Connect, for PySpark",
+  { ...FOR_CONNECT_SERVER, ...FOR_PROGRAM },
+  () => import("./commands/connect.ts"),
+  addSessionSettings,
+);
 define("cluster", "Run a master and executors here, until Ctrl-C", FOR_CLUSTER, () => import("./commands/cluster.ts"));
 define("master", "Run a master", FOR_MASTER, () => import("./commands/master.ts"));
 define("executor", "Run an executor", FOR_EXECUTOR, () => import("./commands/executor.ts"));

@@ -1,6 +1,7 @@
 import {
   APPLICATION_SETTINGS,
   CLUSTER_SETTINGS,
+  CONNECT_SETTINGS,
   CONNECTION_SETTINGS,
   DAEMON_SETTINGS,
   EXECUTOR_SETTINGS,
@@ -28,6 +29,9 @@ const { "hibana.workDir": _workDir, ...sharedByServers } = DAEMON_SETTINGS;
 export const FOR_HISTORY = { ...HISTORY_SETTINGS, ...sharedByServers, ...CONNECTION_SETTINGS };
 
 export const FOR_PROGRAM = { ...APPLICATION_SETTINGS, ...CONNECTION_SETTINGS };
+
+/** What `hibana connect` takes beside the settings of its application. */
+export const FOR_CONNECT_SERVER = { ...CONNECT_SETTINGS, ...sharedByServers };
 
 export const FOR_CLIENT = {
   "spark.master": { ...masterToJoin, description: "The cluster's master." },

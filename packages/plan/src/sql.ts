@@ -38,6 +38,8 @@ export interface BatchLayout {
   valueColumns?: number;
   /** How many of the last columns are keys. No batch spans a change in them. */
   keyColumns?: number;
+  /** In place of the usual number of rows at which a batch ends. */
+  batchRows?: number;
 }
 
 export type SqlOutput =

@@ -115,12 +115,17 @@ export interface GrpcServer extends RunningServer {
   provide(service: ServiceName, handlers: grpc.UntypedServiceImplementation): void;
 }
 
-export async function serve({ host, token, tls, settings }: Endpoint, wantedPort: number): Promise<GrpcServer> {
+/** A server that admits only calls with the token. Its services must be added before anything else is awaited. */
+export async function listen(
+  { host, token, tls, settings }: Endpoint,
+  wantedPort: number,
+  options?: grpc.ServerOptions,
+): Promise<{ server: grpc.Server; port: number }> {
   // It would print its own line about a port in use, beside ours.
   if (!process.env.GRPC_VERBOSITY) grpc.setLogVerbosity(grpc.logVerbosity.NONE);
-  const definitionOf = await servedDefinitions();
   const server = new grpc.Server({
     ...connectionOptions(settings["spark.network.timeout"]),
+    ...options,
     interceptors: [gate(token)],
   });
   const credentials = tls
@@ -131,6 +136,12 @@ export async function serve({ host, token, tls, settings }: Endpoint, wantedPort
     throw listenError(error, address, "--port");
   });
   widenWindows(server);
+  return { server, port };
+}
+
+export async function serve(endpoint: Endpoint, wantedPort: number): Promise<GrpcServer> {
+  const definitionOf = await servedDefinitions();
+  const { server, port } = await listen(endpoint, wantedPort);
   return {
     port,
     provide: (service, handlers) => server.addService(definitionOf(service), handlers),

@@ -21,15 +21,22 @@ const decoder = (type: protobuf.Type) => (bytes: Buffer) => type.toObject(type.d
 /** The same for a client. proto-loader also builds descriptors for reflection, which would slow every program's start. */
 export function serviceDefinition(name: ServiceName): grpc.ServiceDefinition {
   schema ??= protobuf.loadSync(PROTO_FILES);
-  const methods = schema.lookupService(`hibana.${name}`).methodsArray.map(method => {
+  return definitionOf(schema.lookupService(`hibana.${name}`));
+}
+
+export function definitionOf(
+  service: protobuf.Service,
+  requestDecoder: (type: protobuf.Type) => (bytes: Buffer) => object = decoder,
+): grpc.ServiceDefinition {
+  const methods = service.methodsArray.map(method => {
     const [request, response] = [method.requestType, method.responseType].map(type => method.parent!.lookupType(type));
     const definition: grpc.MethodDefinition<object, object> = {
-      path: `/hibana.${name}/${method.name}`,
+      path: `/${service.fullName.slice(1)}/${method.name}`,
       originalName: method.name.replace(/^./, letter => letter.toLowerCase()),
       requestStream: Boolean(method.requestStream),
       responseStream: Boolean(method.responseStream),
       requestSerialize: encoder(request),
-      requestDeserialize: decoder(request),
+      requestDeserialize: requestDecoder(request),
       responseSerialize: encoder(response),
       responseDeserialize: decoder(response),
     };

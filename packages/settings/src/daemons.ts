@@ -168,6 +168,32 @@ export const HISTORY_SETTINGS = {
   "hibana.ui.hosts": MASTER_SETTINGS["hibana.ui.hosts"],
 } satisfies SettingTable;
 
+export const CONNECT_SETTINGS = {
+  "hibana.connect.port": {
+    type: port,
+    default: "15002",
+    flag: "--port <port>",
+    env: "HIBANA_CONNECT_LISTEN_PORT",
+    description: "The port for Spark Connect clients, such as PySpark. 0 picks a free one.",
+  },
+  "hibana.connect.sessionTimeout": {
+    type: duration(1, "s"),
+    default: "60min",
+    description: "How long a client's session may be idle before its views, settings and caches are dropped.",
+  },
+  "hibana.connect.reattachTimeout": {
+    type: duration(1, "s"),
+    default: "5min",
+    description: "How long a query waits for a client that has lost its connection, before it is cancelled.",
+  },
+  "hibana.connect.checkpointDir": {
+    type: text,
+    flag: "--checkpoint-dir <path>",
+    description: "Where a client's df.checkpoint() saves its rows.",
+  },
+} satisfies SettingTable;
+
 export type DaemonSettings = ValuesOf<typeof CONNECTION_SETTINGS & typeof DAEMON_SETTINGS>;
+export type ConnectSettings = DaemonSettings & ValuesOf<typeof CONNECT_SETTINGS>;
 export type MasterSettings = DaemonSettings & ValuesOf<typeof MASTER_SETTINGS>;
 export type ExecutorSettings = DaemonSettings & ValuesOf<typeof EXECUTOR_SETTINGS>;

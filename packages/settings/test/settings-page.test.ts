@@ -45,6 +45,11 @@ ${[
     settings.EXECUTOR_SETTINGS,
   ),
   section("A cluster on one machine", "For `hibana cluster`.", settings.CLUSTER_SETTINGS),
+  section(
+    "Spark Connect",
+    "For `hibana connect`, which also takes the settings of applications and daemons.",
+    settings.CONNECT_SETTINGS,
+  ),
   section("History", "For `hibana history`, which also takes the daemons' settings.", settings.HISTORY_SETTINGS),
 ].join("\n")}`;
 

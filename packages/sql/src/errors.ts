@@ -6,6 +6,7 @@ export class CallSite implements Remark {
   readonly text: string;
 
   constructor(method: string) {
-    this.text = `\nIn ${method}, at ${callSite()}.`;
+    const site = callSite();
+    this.text = site === "<unknown>" ? `\nIn ${method}.` : `\nIn ${method}, at ${site}.`;
   }
 }

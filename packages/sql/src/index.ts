@@ -18,4 +18,5 @@ export * from "./api/types.ts";
 export * as types from "./api/types.ts";
 export { Window, type WindowSpec } from "./api/window.ts";
 export type { DataFrameWriter } from "./api/writer.ts";
+export * from "./internals.ts";
 export type { DataSource, DataSourceFilter, DataSourceSave, DataSourceScan } from "./sources/user-contract.ts";

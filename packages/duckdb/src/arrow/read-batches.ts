@@ -25,7 +25,7 @@ export async function* readBatches(
   connection: Connection,
   sql: string,
   columns: Field[],
-  { valueColumns = 0, keyColumns = 0 }: BatchLayout,
+  { valueColumns = 0, keyColumns = 0, batchRows = BATCH_ROWS }: BatchLayout,
 ): AsyncGenerator<RowBatch[], void> {
   const inArrow = columns.slice(0, columns.length - valueColumns);
   const asValues = columns.slice(inArrow.length);
@@ -61,7 +61,7 @@ export async function* readBatches(
       builder.add(pieces, from, to);
       for (const [index, own] of made.entries()) values[index].push(...own.slice(from, to));
       bytes += rowBytes * (to - from);
-      if (builder.rows >= BATCH_ROWS || bytes >= BATCH_BYTES) batches.push(take());
+      if (builder.rows >= batchRows || bytes >= BATCH_BYTES) batches.push(take());
     }
     if (batches.length > 0) yield batches;
   }

@@ -11,7 +11,7 @@ import { isObject } from "../to-engine.ts";
 import { engineTypeOf } from "../types.ts";
 import { type ApacheTable, fromApache } from "./apache.ts";
 import { BatchBuilder } from "./batch-builder.ts";
-import { readPiece } from "./from-vectors.ts";
+import { type Piece, readPiece } from "./from-vectors.ts";
 import { placesFrom } from "./layout.ts";
 import { BATCH_ROWS } from "./read-batches.ts";
 import { EXACT, matchFields, writeArray } from "./to-vectors.ts";
@@ -138,6 +138,32 @@ export function* chunksOf(batches: Iterable<RowBatch>, columns: Field[]): Genera
   }
 }
 
+function* throughVectors(
+  chunks: Iterable<ChunkValues>,
+  columns: Field[],
+): Generator<{ pieces: Piece[]; length: number }, void> {
+  const chunk = DuckDBDataChunk.create(columns.map(({ type }) => engineTypeOf(type)));
+  for (const values of chunks) {
+    const { length } = values[0];
+    const all = placesFrom(0, length);
+    writeChunk(chunk, columns, values);
+    const pieces = columns.map(({ type }, index) =>
+      readPiece(bindings.data_chunk_get_vector(chunk.chunk, index), type, length, all),
+    );
+    chunk.reset();
+    yield { pieces, length };
+  }
+}
+
+/** Rows that are at hand, as an IPC stream of one batch. */
+export function batchOfRows(columns: Field[], rows: unknown[][]): Uint8Array {
+  const values = columns.map((_, index) => rows.map(row => row[index]));
+  const builder = new BatchBuilder(columns);
+  for (const { pieces, length } of throughVectors(chunksOf([{ rows: rows.length, values }], columns), columns))
+    builder.add(pieces, 0, length);
+  return builder.take();
+}
+
 /**
  * The rows of tables with the same columns, cut as `parallelize` would cut them. Each partition gets the same number
  * of batches. Going through a vector checks every value, and leaves only the types that Spark writes.
@@ -154,19 +180,12 @@ export function dealtOut(
   const count = partitions * Math.ceil(rows / partitions / BATCH_ROWS);
   const edge = (index: number): number => Math.floor((index * rows) / count);
   const builder = new BatchBuilder(columns);
-  const chunk = DuckDBDataChunk.create(columns.map(({ type }) => engineTypeOf(type)));
   const batches: RowBatch[] = [];
   for (const table of tables) {
-    for (const values of chunksOfTable(table, [], columns)) {
-      const all = placesFrom(0, values[0].length);
-      writeChunk(chunk, columns, values);
-      const pieces = columns.map(({ type }, index) =>
-        readPiece(bindings.data_chunk_get_vector(chunk.chunk, index), type, all.length, all),
-      );
-      chunk.reset();
-      for (let from = 0; from < all.length; ) {
+    for (const { pieces, length } of throughVectors(chunksOfTable(table, [], columns), columns)) {
+      for (let from = 0; from < length; ) {
         const size = edge(batches.length + 1) - edge(batches.length);
-        const to = Math.min(all.length, from + size - builder.rows);
+        const to = Math.min(length, from + size - builder.rows);
         builder.add(pieces, from, to);
         from = to;
         if (builder.rows === size) batches.push({ rows: size, ipc: builder.take(), values: [] });

@@ -93,11 +93,8 @@ function valueAt(array: ArrowArray, place: number, column: Field): unknown {
       return `${value}e${-type.scale}`;
     case Type.Date:
       return new Date(value as number);
-    case Type.Timestamp: {
-      const micros = microsOf(value as bigint, type.unit, column);
-      const extra = ((micros % 1000n) + 1000n) % 1000n;
-      return new Instant(Number((micros - extra) / 1000n), Number(extra));
-    }
+    case Type.Timestamp:
+      return Instant.ofMicros(microsOf(value as bigint, type.unit, column));
     case Type.Duration:
       return spanOf(microsOf(value as bigint, type.unit, column));
     case Type.Interval: {

@@ -11,12 +11,25 @@ export class Instant {
     this.extraMicros = extraMicros;
   }
 
+  static ofMicros(micros: bigint): Instant {
+    const extra = ((micros % 1000n) + 1000n) % 1000n;
+    return new Instant(Number((micros - extra) / 1000n), Number(extra));
+  }
+
   /** A bigint where a number would round it. */
   get epochMicros(): number | bigint {
     const micros = this.epochMs * 1000 + this.extraMicros;
     return Number.isSafeInteger(micros) ? micros : BigInt(this.epochMs) * 1000n + BigInt(this.extraMicros);
   }
 }
+
+/** Such as `2027-01-02 03:04:05.000006`, with no zeros at the end of the fraction. */
+export const utcText = ({ epochMs, extraMicros }: Instant): string =>
+  new Date(epochMs)
+    .toISOString()
+    .replace("T", " ")
+    .replace("Z", String(extraMicros).padStart(3, "0"))
+    .replace(/\.?0*$/, "");
 
 const MS_PER_400_YEARS = 146_097 * MS_PER_DAY;
 

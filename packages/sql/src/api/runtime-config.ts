@@ -10,7 +10,8 @@ import {
 } from "#settings";
 import type { Workspace } from "./workspace.ts";
 
-const isOfSql = (key: string): boolean => /^spark\.(sql|databricks\.delta)\./.test(requireText("A setting's key", key));
+export const isOfSql = (key: string): boolean =>
+  /^spark\.(sql|databricks\.delta)\./.test(requireText("A setting's key", key));
 
 /**
  * The session's settings. Those of SQL can be changed, for the queries that start afterwards.
@@ -53,5 +54,18 @@ export class RuntimeConfig {
     for (const warning of warnings) context.application.log.write("WARN", warning);
     config.conf[key] = conf[key];
     if (Object.hasOwn(settings, key)) Object.assign(config.settings, { [key]: settings[key as keyof Settings] });
+  }
+
+  /**
+   * Gives such a setting the value that it had when the application started.
+   * @example spark.conf.unset("spark.sql.shuffle.partitions");
+   */
+  unset(key: string): void {
+    if (!isOfSql(key)) throw new HibanaError(`Only spark.sql settings can change while a session runs, not ${key}.`);
+    const { config, startingConfig } = this.#workspace;
+    if (key in startingConfig.conf) config.conf[key] = startingConfig.conf[key];
+    else delete config.conf[key];
+    if (Object.hasOwn(config.settings, key))
+      Object.assign(config.settings, { [key]: startingConfig.settings[key as keyof Settings] });
   }
 }

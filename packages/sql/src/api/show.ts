@@ -50,6 +50,12 @@ function records(header: string[], rows: string[][]): string[] {
   ]);
 }
 
+const cellTexts = (rows: (string | null)[][], limit: number, truncate: number): string[][] =>
+  rows.slice(0, limit).map(row => row.map(cell => shortened(escaped(cell ?? "NULL"), truncate)));
+
+const noteOf = (rows: unknown[], limit: number): string =>
+  rows.length > limit ? `only showing top ${limit} ${limit === 1 ? "row" : "rows"}` : "";
+
 /** `rows` has one more than `limit` if some are left out. */
 export function showText(
   names: string[],
@@ -58,8 +64,16 @@ export function showText(
   { truncate, vertical }: Layout,
 ): string {
   const header = names.map(escaped);
-  const cells = rows.slice(0, limit).map(row => row.map(cell => shortened(escaped(cell ?? "NULL"), truncate)));
+  const cells = cellTexts(rows, limit, truncate);
   const lines = vertical ? records(header, cells) : grid(header, cells, truncate > 0);
-  const note = rows.length > limit ? `only showing top ${limit} ${limit === 1 ? "row" : "rows"}` : "";
-  return [...lines, note].join("\n");
+  return [...lines, noteOf(rows, limit)].join("\n");
+}
+
+/** As `showText`, for a notebook. */
+export function showHtml(names: string[], rows: (string | null)[][], limit: number, truncate: number): string {
+  const safe = (text: string): string => text.replace(/[&<>"']/g, mark => `&#${mark.charCodeAt(0)};`);
+  const line = (tag: string, cells: string[]): string =>
+    `<tr>${cells.map(cell => `<${tag}>${safe(cell)}</${tag}>`).join("")}</tr>`;
+  const body = cellTexts(rows, limit, truncate).map(cells => line("td", cells));
+  return ["<table border='1'>", line("th", names.map(escaped)), ...body, "</table>", noteOf(rows, limit)].join("\n");
 }

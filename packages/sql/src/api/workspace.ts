@@ -75,14 +75,14 @@ export class Workspace {
   readonly cachedTables: CachedTables = new CachedTables(this);
   readonly metastore: Metastore;
   readonly commands: CommandQueue = new CommandQueue();
-  readonly #startingConfig: Config;
+  readonly startingConfig: Config;
   #catalog = NO_NAMES;
 
   private constructor(context: SparkContext, config: Config, metastore = new Metastore(context)) {
     this.context = context;
     this.metastore = metastore;
     this.config = config;
-    this.#startingConfig = copyOf(config);
+    this.startingConfig = copyOf(config);
     this.execution = executionOf(context, () => this.settings);
   }
 
@@ -94,7 +94,7 @@ export class Workspace {
 
   /** As in Spark, it has the settings that the application started with. */
   newSession(): Workspace {
-    return new Workspace(this.context, copyOf(this.#startingConfig), this.metastore);
+    return new Workspace(this.context, copyOf(this.startingConfig), this.metastore);
   }
 
   /** Waits for its commands, and drops its views and what it has cached. */

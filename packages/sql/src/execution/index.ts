@@ -44,6 +44,8 @@ type Actions = typeof import("./actions.ts");
 
 /** The driver holds the first few megabytes of each. */
 const MAX_PARTITIONS_AHEAD = 16;
+/** A Spark Connect client makes a call for each batch, so they are as large as their limit of bytes allows. */
+const STREAMED_BATCH_ROWS = 2 ** 19;
 const MAX_RANGES_KEPT = 1000;
 
 /** Files are read and saved below SQL too, so their errors have only the condition, as a code. */
@@ -194,7 +196,7 @@ class DistributedExecution implements Execution {
   }
 
   async *iterateBatches(label: string, query: Query): AsyncGenerator<RowBatch, void> {
-    const action = new Action(label, this.#batches(label, query), []);
+    const action = new Action(label, this.#batches(label, query, { batchRows: STREAMED_BATCH_ROWS }), []);
     try {
       for await (const batches of action.stream<RowBatch>(
         Math.min(this.#application.defaultParallelism, MAX_PARTITIONS_AHEAD),

@@ -9,6 +9,7 @@ import {
   fail,
   INT,
   INTERVAL_UNITS,
+  Instant,
   isFloating,
   isIntegral,
   isKeyed,
@@ -17,6 +18,7 @@ import {
   TIMESTAMP,
   typeOfValue,
   unscaledDecimal,
+  utcText,
 } from "#schema";
 import type { ExpressionOf } from "../model/expression.ts";
 import { unify } from "./casts.ts";
@@ -72,11 +74,11 @@ export function literalValue(value: unknown): Value {
   }
   if (value instanceof Date) {
     if (Number.isNaN(value.getTime())) fail("An invalid Date cannot be a literal.");
-    const shown = `TIMESTAMP '${value
-      .toISOString()
-      .replace("T", " ")
-      .replace(/\.?0*Z$/, "")}'`;
-    return typed(`make_timestamptz(${value.getTime()}000)`, TIMESTAMP, false).with({ shown });
+    return literalValue(new Instant(value.getTime()));
+  }
+  if (value instanceof Instant) {
+    const shown = `TIMESTAMP '${utcText(value)}'`;
+    return typed(`make_timestamptz(${value.epochMicros})`, TIMESTAMP, false).with({ shown });
   }
   if (value instanceof Uint8Array) {
     const hex = Buffer.from(value).toString("hex").toUpperCase();

@@ -168,19 +168,8 @@ export abstract class FrameBase {
   async show(rows: number | boolean = 20, truncate: boolean | number = true, vertical = false): Promise<void> {
     if (typeof rows === "boolean") return this.show(undefined, rows, vertical);
     const width = requireInteger("show's truncate", truncate === true ? DEFAULT_TRUNCATION : Number(truncate), 0);
-    const query = await this.workspace.lower(
-      this.limited("show", requireInteger("show's count", rows, 0) + 1),
-      "display",
-    );
-    const cells = await this.workspace.execution.collect<(string | null)[]>("show", query, "array");
-    print(
-      showText(
-        query.fields.map(({ name }) => name),
-        cells,
-        rows,
-        { truncate: width, vertical },
-      ),
-    );
+    const { names, cells } = await this.shownCells(rows);
+    print(showText(names, cells, rows, { truncate: width, vertical }));
   }
 
   /**
@@ -399,6 +388,14 @@ export abstract class FrameBase {
   step(method: string, relation: Relation): DataFrame {
     const make = this.constructor as typeof DataFrame;
     return new make(this.workspace, { ...relation, at: new CallSite(method) });
+  }
+
+  /** @internal The first rows as text, and one more if there is one. */
+  async shownCells(rows: number): Promise<{ names: string[]; cells: (string | null)[][] }> {
+    const first = this.limited("show", requireInteger("show's count", rows, 0) + 1);
+    const query = await this.workspace.lower(first, "display");
+    const cells = await this.workspace.execution.collect<(string | null)[]>("show", query, "array");
+    return { names: query.fields.map(({ name }) => name), cells };
   }
 
   /** @internal The value of a relation of one row and one column. */

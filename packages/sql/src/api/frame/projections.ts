@@ -10,6 +10,11 @@ import { type Metadata, StructType, type TypeOrDdl } from "../schema.ts";
 import { FrameBase } from "./base.ts";
 import type { DataFrame } from "./data-frame.ts";
 
+/** A `Map` keeps the order of names such as "2027" too. */
+type ByName<T> = Record<string, T> | Map<string, T>;
+
+const entriesOf = <T>(given: ByName<T>): [string, T][] => (given instanceof Map ? [...given] : Object.entries(given));
+
 /** The transformations that choose, add and name columns. */
 export abstract class Projections extends FrameBase {
   /**
@@ -41,8 +46,8 @@ export abstract class Projections extends FrameBase {
    * `withColumn` for several at once.
    * @example df.withColumns({ yearly: F.expr("pay * 12"), name: F.upper("name") })
    */
-  withColumns(columns: Record<string, Column>): DataFrame {
-    return this.#withColumns("withColumns", Object.entries(columns));
+  withColumns(columns: ByName<Column>): DataFrame {
+    return this.#withColumns("withColumns", entriesOf(columns));
   }
 
   /**
@@ -57,8 +62,8 @@ export abstract class Projections extends FrameBase {
    * Renames columns, one after the other.
    * @example df.withColumnsRenamed({ pay: "salary", dept: "team" })
    */
-  withColumnsRenamed(names: Record<string, string>): DataFrame {
-    const changes = Object.entries(names).map(([from, to]) => [from, requireText("The new name of a column", to)]);
+  withColumnsRenamed(names: ByName<string>): DataFrame {
+    const changes = entriesOf(names).map(([from, to]) => [from, requireText("The new name of a column", to)]);
     const item = (old: string, index: number): Expression => {
       const name = changes.reduce((now, [from, to]) => (sameName(now, from) ? to : now), old);
       return name === old ? ordinal(index) : alias(ordinal(index), name);

@@ -13,7 +13,7 @@ import {
 } from "../../model/expression.ts";
 import { derive, filter, type Relation, select } from "../../model/relation.ts";
 import { parseExpression } from "../../parser/statements.ts";
-import { Column, type ColumnOrName, columnOf, columnsOf, type Literal, type Several } from "../column.ts";
+import { Column, type ColumnOrName, columnOf, columnsOf, type Literal, operandOf, type Several } from "../column.ts";
 import type { DataFrame } from "./data-frame.ts";
 import { Projections } from "./projections.ts";
 
@@ -153,7 +153,7 @@ export abstract class Selections extends Projections {
     const key = columnOf("sampleBy", column);
     const pairs = fractions instanceof Map ? [...fractions] : Object.entries(fractions);
     const branches = pairs.map(([value, fraction]): [Expression, Expression] => [
-      binary("<=>", key, literal(value)),
+      binary("<=>", key, operandOf(value)),
       literal(requireNonNegative("sampleBy's fraction", fraction)),
     ]);
     const share = branches.length > 0 ? { kind: "case" as const, branches } : literal(0);

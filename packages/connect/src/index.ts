@@ -1,0 +1,1 @@
+export { type ConnectServer, startConnectServer } from "./server.ts";
