@@ -91,3 +91,8 @@ test.each([
   expect(answer).toEqual(await query(`${folder}/mixed`));
   expect(bytes).toBeLessThan(((groups + 0.5) / GROUPS) * mixedBytes);
 });
+
+test("the first rows by an order come from the row groups that were fetched", async () => {
+  const top = spark.read.parquet("s3://lake/mixed").where("lot IN (2, 6)").orderBy("price", "id").limit(1);
+  expect(await top.select("id", "name").collect()).toEqual([{ id: 2 * GROUP_ROWS, name: "é2" }]);
+});

@@ -9,6 +9,8 @@ const FAULTY_OPTIMISERS = [
   "type_pushdown",
   // It scans a window's input twice, which a stream of records does not allow.
   "window_self_join",
+  // Under a LIMIT, it fails with an internal error on a Parquet scan that is filtered by `file_row_number`.
+  "late_materialization",
 ];
 
 export interface EngineSetup {

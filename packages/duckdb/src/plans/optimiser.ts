@@ -17,7 +17,6 @@ const DISABLED_OPTIMISERS = [
   "in_clause",
   "grouping_sets",
   "compressed_materialization",
-  "late_materialization",
   "join_filter_pushdown",
   "row_group_pruner",
   "partial_aggregate_pushdown",
