@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { baseName, chunksOf, type FileSystem } from "#storage";
+import { baseName, chunksOf, type FileSystem, limiter } from "#storage";
 import { interruptEachStep, read, save } from "../../packages/storage/test/interruptions.ts";
 
 export interface Subject {
@@ -24,7 +24,8 @@ async function bytesOf(files: FileSystem, file, start = 0, end = file.size) {
 
 const textAt = async (files: FileSystem, path: string) => String(await bytesOf(files, await files.stat(path)));
 
-export function testContract(subject: () => Subject | Promise<Subject>) {
+/** A store with no conditional write refuses a path that is taken, but cannot keep apart writers that come at once. */
+export function testContract(subject: () => Subject | Promise<Subject>, { hasConditionalWrite = true } = {}) {
   const check = (name: string, body: (files: FileSystem, folder: string) => Promise<void>) =>
     test(name, async ({ task }) => {
       const { files, folder } = await subject();
@@ -65,7 +66,8 @@ export function testContract(subject: () => Subject | Promise<Subject>) {
   check("lets just one of several writers have a new path, and stamps each writing", async (files, folder) => {
     const path = `${folder}/lock`;
     await files.makeFolder(folder);
-    const won = await Promise.all(["a", "b", "c"].map(text => files.writeNew(path, text)));
+    const limited = limiter(hasConditionalWrite ? 3 : 1);
+    const won = await Promise.all(["a", "b", "c"].map(text => limited(() => files.writeNew(path, text))));
     expect(won.filter(Boolean)).toHaveLength(1);
     const [text, stamp] = [await textAt(files, path), await files.stamp(path)];
     expect(text).toBe("abc"[won.indexOf(true)]);

@@ -47,7 +47,8 @@ const { accessKey, secretKey } = store;
 const files = await filesOf("s3://lake", s3Settings(store));
 const { sparkContext: sc } = await cluster.session(s3Settings({ ...store, endpoint }));
 
-describe("the file system", () => testContract(() => ({ files, folder: "s3://lake/contract" })));
+describe("the file system", () =>
+  testContract(() => ({ files, folder: "s3://lake/contract" }), { hasConditionalWrite: false }));
 
 const numbered = (count: number) => Array.from({ length: count }, (_, i) => `line ${i} 火`);
 const rows = Array.from({ length: 3000 }, (_, id) => ({ id, note: `a "note",\nnumber ${id}` }));

@@ -64,7 +64,11 @@ for (const root of [LAKE, "gs://lake", "hdfs://prod"]) {
 
     test("keeps a Delta table", async () => {
       for (const start of [0, 10]) {
-        await spark.range(start, start + 10, 1, 1).write.format("delta").mode("append").save(`${root}/delta`);
+        await spark
+          .range(start, start + 10, 1, 1)
+          .write.format("delta")
+          .mode("append")
+          .save(`${root}/delta`);
       }
       expect(await spark.read.format("delta").load(`${root}/delta`).where("id >= 7").count()).toBe(13);
     });
