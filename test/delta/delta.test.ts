@@ -143,6 +143,11 @@ describe("reading", () => {
       expect([condition, await table.filesRead(condition)]).toEqual([condition, files]);
   });
 
+  test("a string that begins with a byte order mark is within its file's bounds", async () => {
+    const table = await Table.of([[1, "\ufeffid", 1]]);
+    expect(await table.read().where(F.col("v").eq("\ufeffid")).count()).toBe(1);
+  });
+
   test("a deletion vector hides rows in lists, bitmaps and runs, and a rewrite keeps them out", async () => {
     const table = await Table.of(spark.range(200_000));
     const shorts = (...values) => Buffer.from(new Uint16Array(values).buffer);

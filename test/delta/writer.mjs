@@ -1,5 +1,5 @@
-// One of several programs that append to, merge into and vacuum a table. It prints what it did and saw, and after a few
-// changes kills itself just before the first write to the store that matches a pattern.
+// One of several programs that append to, merge into and vacuum a table. It prints what it did and saw, and after its first
+// change kills itself just before the first write to the store that matches a pattern.
 import fs from "node:fs";
 import http from "node:http";
 import { syncBuiltinESMExports } from "node:module";
@@ -43,7 +43,7 @@ const CHANGES = {
 for (let turn = 0; ; turn++) {
   const kind = (turn + Number(name)) % 2 === 0 ? "append" : "merge";
   const id = `${kind}${name}.${turn}`;
-  isDoomed = turn >= 2;
+  isDoomed = turn > 0;
   spark.conf.set("spark.databricks.delta.commitInfo.userMetadata", id);
   try {
     await CHANGES[kind](id);
@@ -52,6 +52,6 @@ for (let turn = 0; ; turn++) {
     if (!(error instanceof DeltaConflictError)) throw error;
     report({ refused: id });
   }
-  if (turn === 1) await table.vacuum();
+  if (turn === 0) await table.vacuum();
   report({ saw: await table.toDF().collect() });
 }

@@ -38,6 +38,21 @@ export function descendantsOf(pid) {
   return below(pid);
 }
 
+const TICKS_PER_SECOND = 100;
+
+/** Of a process and all that it has started, living or not. */
+export function cpuSecondsOf(root) {
+  const ticksOf = pid => {
+    try {
+      const times = fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 15);
+      return times.reduce((sum, ticks) => sum + Number(ticks), 0);
+    } catch {
+      return 0;
+    }
+  };
+  return [root, ...descendantsOf(root)].reduce((sum, pid) => sum + ticksOf(pid), 0) / TICKS_PER_SECOND;
+}
+
 export const commandOf = pid => unlessGone(() => fs.readFileSync(`/proc/${pid}/cmdline`, "utf8"), "");
 
 /** An executor's slots, spare ones included. */

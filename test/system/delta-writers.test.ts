@@ -1,4 +1,4 @@
-// Eight programs change one Delta table at once, and each is killed at another step of a commit.
+// Programs change one Delta table at once, and each is killed at another step of a commit.
 import fs from "node:fs";
 import { DeltaTable, SparkSession } from "hibana";
 import { expect, onTestFinished, test } from "vitest";
@@ -8,7 +8,6 @@ import { folderOf } from "../files/folder.ts";
 import { ROOT, TestProcess } from "../support/processes.mjs";
 import { startS3 } from "../support/s3.mjs";
 
-const WRITERS = 8;
 const CHECKPOINTING = ["checkpoint\\.parquet", "_last_checkpoint"];
 const STAGING_IN_S3 = ["PUT .*/part-", "DELETE .*-staging-"];
 
@@ -37,14 +36,8 @@ async function checkWriters({ path, settings = {}, steps, dataFiles, afterCreati
     .write.format("delta")
     .save(path, { partitionBy: "part", userMetadata: "append", "delta.checkpointInterval": 2 });
   afterCreation();
-  const writers = Array.from({ length: WRITERS }, (_, index) => {
-    const command = [
-      `${ROOT}/test/delta/writer.mjs`,
-      path,
-      index,
-      steps[index % steps.length],
-      JSON.stringify(settings),
-    ];
+  const writers = steps.map((step, index) => {
+    const command = [`${ROOT}/test/delta/writer.mjs`, path, index, step, JSON.stringify(settings)];
     return new TestProcess([process.execPath, ...command]);
   });
   for (const { signal, stderr } of await Promise.all(writers.map(({ done }) => done)))

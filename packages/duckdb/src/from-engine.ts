@@ -298,3 +298,12 @@ export async function* readRows(
     yield frameOf(values, count);
   }
 }
+
+/**
+ * Runs a statement that answers with one row, and gives its first values. Unlike the client library, it keeps a byte
+ * order mark at the start of a string.
+ */
+export async function answerTo(connection: Connection, sql: string, types: DataType[]): Promise<unknown[]> {
+  const { chunk } = (await (await connection.run(sql)).fetchChunk())!;
+  return types.map((type, index) => readColumn(bindings.data_chunk_get_vector(chunk, index), type, 1)[0]);
+}

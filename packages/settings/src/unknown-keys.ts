@@ -33,6 +33,7 @@ const CURES: [RegExp, string][] = [
   [/\.fileoutputformat\.compress/, "Give the save the option compression."],
   [/\.validateOutputSpecs$/, "Give the save a mode."],
   [/\.committer\.(name|staging\.)/, "To replace single partitions, set spark.sql.sources.partitionOverwriteMode."],
+  [/\.delta\.(write|properties)\./, "Give it as an option of the write, or as a table property."],
   [/\.sources\.default$/, "Name the format with format()."],
   [/\.s3a\.bucket\./, "One endpoint and one set of credentials serve every bucket."],
   [/\.s3a\..*encryption/, "Set the encryption as the bucket's default."],
@@ -78,7 +79,7 @@ export function checkUnknownKey(key: string, value: string, known: string[]): st
   if (key === CREDENTIALS_PROVIDER && isAnonymous(value)) return [];
   const advice = lookUp(ADVICE, key);
   if (advice) return [`${key} has no effect in hibana: ${advice}.`];
-  const isGuarded = /^spark\.(sql|hadoop)\./i.test(key);
+  const isGuarded = /^spark\.(sql|hadoop|databricks\.delta\.(write|properties|replaceWhere))\./i.test(key);
   const nearest = nearestKey(key, [...known, ...FIXED_VALUES.keys()]);
   if (nearest.edits <= MAX_TYPO_EDITS || !key.startsWith("spark.")) {
     throw new HibanaError(`There is no setting ${key}. Did you mean ${nearest.key}?`);

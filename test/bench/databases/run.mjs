@@ -5,13 +5,13 @@ import { execFile } from "node:child_process";
 import fs from "node:fs";
 import { parseArgs, promisify } from "node:util";
 import { DuckDBConnection } from "@duckdb/node-api";
-import { descendantsOf, eventually, startCluster } from "../../support/cluster.mjs";
+import { eventually, startCluster } from "../../support/cluster.mjs";
 import { PASSWORD, startPostgres } from "../../support/databases.mjs";
+import { cpuSecondsOf } from "../../support/processes.mjs";
 
 const { values } = parseArgs({ options: { rows: { type: "string", default: "10000000" } } });
 const ROWS = Number(values.rows);
 const PARTITIONS = 4;
-const TICKS_PER_SECOND = 100;
 
 const COLUMNS = [
   "id",
@@ -22,19 +22,6 @@ const COLUMNS = [
   "timestamp_micros(1700000000000000 + id * 1000003) as at",
   "id % 3 = 0 as paid",
 ];
-
-/** Of a process and all that it has started, living or not. */
-function cpuSecondsOf(root) {
-  const ticksOf = pid => {
-    try {
-      const times = fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 15);
-      return times.reduce((sum, ticks) => sum + Number(ticks), 0);
-    } catch {
-      return 0;
-    }
-  };
-  return [root, ...descendantsOf(root)].reduce((sum, pid) => sum + ticksOf(pid), 0) / TICKS_PER_SECOND;
-}
 
 const postgres = await startPostgres({ max_wal_size: "4GB", autovacuum: "off" });
 const cluster = await startCluster({ executors: 2, cores: 1, memory: "512m" });

@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import { asQueryError, type Connection, rowGroupLimit, withoutIoThreads, workingBytes } from "#duckdb";
+import { answerTo, asQueryError, type Connection, rowGroupLimit, withoutIoThreads, workingBytes } from "#duckdb";
 import type { ColumnSummary, FieldIds, ParquetOutput, PartContents, StagedPart } from "#plan";
-import { quoteName, quoteText } from "#schema";
+import { type DataType, LONG, mapOf, quoteName, STRING, quoteText } from "#schema";
 import type { OutputFile } from "#storage";
 import { stagePart } from "../staged-part.ts";
 import type { FileTask } from "../task.ts";
@@ -23,22 +23,22 @@ export const parquetOptions = ({ compression, fieldIds }: ParquetOutput): string
 export const rowGroupsOf = (output: ParquetOutput, { care }: FileTask): string =>
   parquetOptions(output) + rowGroupLimit(care);
 
-/** Gives the row with which DuckDB answers. */
-export async function copyTo(connection: Connection, query: string, path: string, options: string): Promise<unknown[]> {
+/** Gives the first values with which DuckDB answers, as many as there are `types`. */
+export async function copyTo(connection: Connection, query: string, path: string, options: string, types: DataType[] = []): Promise<unknown[]> {
   const sql = `COPY (${query}) TO ${quoteText(path)} (${options})`;
   try {
-    return (await withoutIoThreads(connection, () => connection.runAndReadAll(sql))).getRowsJS()[0];
+    return await withoutIoThreads(connection, () => answerTo(connection, sql, types));
   } catch (error) {
     throw asQueryError(error);
   }
 }
 
-type Entries<Value> = { key: string; value: Value }[];
+/** Of the answer to a COPY with RETURN_STATS. */
+export const STATS_TYPES: DataType[] = [STRING, LONG, LONG, LONG, mapOf(STRING, mapOf(STRING, STRING))];
 
-/** From the answer to a COPY with RETURN_STATS. */
 export function contentsOf([, rows, , , statistics]: unknown[], keys: string[]): PartContents {
-  const columns = (statistics as Entries<Entries<string>>).map(({ key, value }): [string, ColumnSummary] => {
-    const { min, max, null_count, has_nan } = Object.fromEntries(value.map(figure => [figure.key, figure.value]));
+  const columns = Array.from(statistics as Map<string, Map<string, string>>, ([key, figures]): [string, ColumnSummary] => {
+    const { min, max, null_count, has_nan } = Object.fromEntries(figures);
     return [key, { min, max, nulls: null_count ? Number(null_count) : undefined, hasNaN: has_nan === "true" }];
   });
   return { rows: Number(rows), keys, columns: Object.fromEntries(columns) };

@@ -8,7 +8,7 @@ import { folderName } from "#storage";
 import type { Copying } from "../format.ts";
 import { partName } from "../format-table.ts";
 import type { FileTask } from "../task.ts";
-import { contentsOf, copyTo, stageFile } from "./copy-out.ts";
+import { contentsOf, copyTo, STATS_TYPES, stageFile } from "./copy-out.ts";
 
 /** The pieces of a COPY statement. */
 export interface CopyPlan extends Copying {
@@ -57,7 +57,7 @@ export async function writeParts(
   const scratch = new Scratch(task.scratchDir);
   const answers = new Map<string, unknown[]>();
   const write = async (rows: string, file: string): Promise<void> =>
-    void answers.set(file, await copyTo(connection, rows, file, options));
+    void answers.set(file, await copyTo(connection, rows, file, options, reports ? STATS_TYPES : []));
   const stage = async (file: string, path: string, index: number, values: string[]): Promise<StagedPart> => {
     const part = await send(file, path, index);
     return reports ? { ...part, contents: contentsOf(answers.get(file)!, values.slice(0, keys.length)) } : part;

@@ -27,6 +27,7 @@ import {
   checkDistinct,
   checkNewName,
   columnNamed,
+  findDatabase,
   findEntry,
   fullName,
   refuseTaken,
@@ -159,7 +160,7 @@ async function fill(
   const { ifDataExists, writeOptions: options } = creation;
   if (source.create && ifDataExists !== "append") {
     await source.create(host, definition, rows, {
-      replaces: creation.ifExists === "replace" && (isOwnData || !table.folder),
+      ifExists: creation.ifExists === "replace" && (isOwnData || !table.folder) ? "replace" : "adopt",
       options,
     });
   } else if (isOwnData || ifDataExists === "overwrite") {
@@ -186,10 +187,24 @@ function canReplaceInPlace(old: TableEntry, table: TableEntry, source: TableSour
 const isSamePlace = (a: TableEntry, b: TableEntry): boolean =>
   b.location === undefined ? isDeepStrictEqual(a.options, b.options) : a.location === b.location;
 
+/** delta.`path` makes a table that is in no catalog. */
+async function createAtPath(host: CatalogHost, creation: TableCreation): Promise<boolean> {
+  const [format, location] = creation.path;
+  if (creation.location !== undefined || !sameName(creation.format ?? format, format))
+    fail("The name delta.`path` gives the format and the place. Leave out LOCATION, and any other USING.");
+  const table = await draftOf(host, { database: format, name: location }, { ...creation, format, location });
+  const definition = { ...table, ...host.metastore.locationOf(table) };
+  const how = { ifExists: creation.ifExists, options: creation.writeOptions };
+  await (await sourceFor(format)).create!(host, definition, creation.rows && inOrderOf(creation.rows, table), how);
+  return true;
+}
+
 /** Gives false if the table was there already, and has been left as it is. */
 export async function createTable(host: CatalogHost, creation: TableCreation): Promise<boolean> {
   const { log, folders } = host.metastore;
   const { ifExists } = creation;
+  const isAtPath = creation.path.length === 2 && sameName(creation.path[0], "delta");
+  if (isAtPath && !findDatabase(await log.read(), "delta")) return createAtPath(host, creation);
   const name = tableNamed(creation.path, host.names.database);
   checkNewName(name.name);
   const existing = (entries: CatalogEntries): TableEntry | ViewEntry | undefined => {

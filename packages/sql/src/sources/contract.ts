@@ -59,8 +59,8 @@ export interface TableDefinition extends TableLocation {
 }
 
 export interface Creating {
-  /** Whether a table that is there gives way. */
-  replaces: boolean;
+  /** What becomes of a table that is there. To "adopt" it, the statement must agree with it. */
+  ifExists: "replace" | "adopt" | "ignore" | "error";
   /** Those of this one write. */
   options?: Options;
 }

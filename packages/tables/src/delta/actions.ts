@@ -45,6 +45,8 @@ export interface AddFile {
   deletionVector?: DeletionVector;
 }
 
+export type ScannedFile = Omit<AddFile, "dataChange" | "stats" | "tags">;
+
 export interface RemoveFile {
   path: string;
   deletionTimestamp?: number;
@@ -93,7 +95,7 @@ export const damagedLog = (path: string, why: string, cause?: unknown): HibanaEr
 
 /** Writers differ in whether they leave a field out or make it null. */
 function dropNulls(body: Record<string, unknown>): void {
-  for (const name in body) if (body[name] === null) delete body[name];
+  for (const name in body) if (body[name] === null) body[name] = undefined;
 }
 
 function isComplete({ add, remove, metaData, protocol, txn }: Action): boolean {
@@ -132,7 +134,7 @@ export const actionLines = (actions: Iterable<Action>): string =>
 const plainPath = (uri: string): string => (uri.includes("%") ? unescapePercents(uri) : uri).replace(/^file:\/+/, "/");
 
 /** What makes two actions speak of one file, however each spells its URI. `fileKeySql` must agree. */
-export function fileKey({ path, deletionVector: vector }: AddFile | RemoveFile): string {
+export function fileKey({ path, deletionVector: vector }: ScannedFile | RemoveFile): string {
   return plainPath(path) + (vector ? `\n${vector.storageType}${vector.pathOrInlineDv}@${vector.offset ?? ""}` : "");
 }
 

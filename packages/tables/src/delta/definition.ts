@@ -100,7 +100,7 @@ export class DeltaDefinition {
       name: before?.metadata.name,
       description: change.description === undefined ? before?.metadata.description : (change.description ?? undefined),
       format: { provider: "parquet", options: {} },
-      schemaString: schemaStringOf(fields),
+      schemaString: fields === before?.fields ? before.metadata.schemaString : schemaStringOf(fields),
       partitionColumns: partitionColumnsOf(fields, change.partitionBy ?? before?.metadata.partitionColumns ?? []),
       configuration,
       createdTime: before ? before.metadata.createdTime : Date.now(),

@@ -77,7 +77,9 @@ export class DeltaLog {
     for (;;) {
       const next = await this.entries.findCommit(known.version + newer.length + 1);
       if (!next) break;
-      if (known.replayedCommits + newer.push(next) > MAX_PROBED_COMMITS) return undefined;
+      newer.push(next);
+      const mayHaveCheckpoint = (known.version + newer.length) % known.table.property("delta.checkpointInterval") === 0;
+      if (newer.length + (mayHaveCheckpoint ? known.replayedCommits : 0) > MAX_PROBED_COMMITS) return undefined;
     }
     if (newer.length === 0) return known;
     const state = await this.#replay(known.state, newer);

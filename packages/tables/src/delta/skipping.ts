@@ -76,7 +76,9 @@ class Skipping {
     const [nulls, rows] = [this.#statistic("nullCount", field), this.#statistic("numRecords")];
     const hasValues = `${nulls} <> ${rows}`;
     if (filter.kind === "null") return filter.isNull ? `${nulls} <> '0'` : hasValues;
-    if (["binary", "boolean"].includes(field.type.kind)) return hasValues;
+    // The digits of a float are another number once its column has been widened to a double.
+    const isWidened = field.type.kind === "double" && field.metadata?.["delta.typeChanges"];
+    if (isWidened || ["binary", "boolean"].includes(field.type.kind)) return hasValues;
     const texts = filter.kind === "in" ? filter.values : [filter.value];
     const values = texts.map(text => tried(quoteText(text), comparedType(field)));
     const tests =

@@ -11,6 +11,7 @@ import {
   type Protocol,
   parseAction,
   type RemoveFile,
+  type ScannedFile,
 } from "./actions.ts";
 import { DeltaDefinition } from "./definition.ts";
 import { checkReadable, lackedFeature } from "./features.ts";
@@ -64,8 +65,9 @@ export interface TableTotals {
 }
 
 const GUESSED_ROW_BYTES = 32;
+const FILES_IN_A_TEXT = 2048;
 
-/** Gives the files as one JSON text each. Statistics that a checkpoint holds as a struct give only their count. */
+/** Statistics that a checkpoint holds as a struct give only their count. */
 export async function chooseFiles(files: FileSet, table: DeltaDefinition, choice: FileChoice): Promise<AddFile[]> {
   const count = "CASE WHEN file.stats IS NULL THEN try(stats->>'numRecords')::BIGINT END";
   const rows = await files.query(
@@ -100,6 +102,14 @@ export class DeltaSnapshot {
   /** The files that may hold the chosen rows. */
   files(choice: FileChoice = {}): Promise<AddFile[]> {
     return chooseFiles(this.state.files, this.table, choice);
+  }
+
+  /** As `files`, with only what a reader needs of each, which is faster for many. */
+  async filesToScan(choice: FileChoice = {}): Promise<ScannedFile[]> {
+    const fields = ["path", "partitionValues", "size", "modificationTime", "deletionVector"].map(name => `${name} := file.${name}`);
+    const numbered = `SELECT row_number() OVER () AS place, struct_pack(${fields}) AS file ${chosenSql(this.table, choice)}`;
+    const sql = `SELECT to_json(list(file)) FROM (${numbered}) GROUP BY place // ${FILES_IN_A_TEXT} ORDER BY min(place)`;
+    return (await this.state.files.query(sql, choice.timeZone)).flatMap(([text]) => JSON.parse(text as string));
   }
 
   /** The files that were removed after a time. */

@@ -25,6 +25,9 @@ export function pathsOfFile(root: string, { path, deletionVector }: AddFile | Re
   return vector ? [pathOfUri(root, path), vector] : [pathOfUri(root, path)];
 }
 
+const folded = (path: string): string => path.normalize().toLowerCase();
+const hasUuid = (path: string): boolean => /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i.test(baseName(path));
+
 /** From the commits themselves, since a checkpoint remembers removed files only for the table's own retention. */
 async function removedSince({ entries }: DeltaLog, cutoffMs: number): Promise<RemoveFile[]> {
   const commits = [...(await entries.list()).commits.values()].filter(
@@ -58,8 +61,12 @@ export async function findGarbage(
     ...(await snapshot.tombstones(cutoffMs)),
     ...(retentionMs > safeMs ? await removedSince(log, cutoffMs) : []),
   ];
-  // By name alone, since the log may reach a file by another way, such as a link or another scheme.
-  const needed = new Set(inUse.flatMap(file => pathsOfFile(log.root, file).map(baseName)));
+  // The log may reach a file by another way than the listing does, such as a link, or a name in another case.
+  const isNamedAlone = ({ path }: AddFile | RemoveFile): boolean => /^[^/]*:\/|(^|\/)\.*\//.test(path);
+  const needed = new Set(
+    inUse.flatMap(file => pathsOfFile(log.root, file).map(path => folded(isNamedAlone(file) || hasUuid(path) ? baseName(path) : path))),
+  );
+  const isNeeded = (path: string): boolean => needed.has(folded(path)) || needed.has(folded(baseName(path)));
   const visible = [
     DELTA_STAGING_PREFIX,
     "_change_data",
@@ -74,7 +81,7 @@ export async function findGarbage(
       const shown = isAnotherTable ? [] : entries.filter(({ path }) => !isHidden(baseName(path)));
       const files = shown.filter(entry => entry.kind === "file");
       const old = files.filter(
-        ({ path, modifiedMs = Infinity }) => modifiedMs < cutoffMs && !needed.has(baseName(path)),
+        ({ path, modifiedMs = Infinity }) => modifiedMs < cutoffMs && !isNeeded(path),
       );
       for (const file of old) garbage.files.push(file);
       const isDeserted =

@@ -4,10 +4,11 @@
 // 2. A join with the rest, which reads only the columns that conditions name, finds the files that a clause changes.
 // 3. Those files are joined with the source again and rewritten. The source's rows that matched nothing become new files.
 
+import { isDeepStrictEqual } from "node:util";
 import { StorageLevel } from "#driver";
 import type { Filter } from "#plan";
-import { type Field, fail, isIntegral, STRING, sameName, sameType, structOf } from "#schema";
-import { type AddFile, bytesOf, DeltaDefinition, evolvedFields } from "#tables";
+import { type Field, fail, isIntegral, isSized, STRING, sameName, sameType, structOf } from "#schema";
+import { type AddFile, bytesOf, DeltaDefinition, declaredTypeOf, evolvedFields } from "#tables";
 import { isNull } from "../../catalog/assignment.ts";
 import type { Clause, Merge } from "../../model/delta-statements.ts";
 import { alias, binary, call, type Expression, literal, not, ordinal, STAR } from "../../model/expression.ts";
@@ -45,8 +46,11 @@ const column = (name: string): Expression => ({ kind: "column", path: [name] });
 const conjunctsOf = (test: Expression): Expression[] =>
   test.kind === "binary" && test.operator === "AND" ? [...conjunctsOf(test.left), ...conjunctsOf(test.right)] : [test];
 
-const hasExactText = ({ type }: Field): boolean =>
-  isIntegral(type) || ["string", "date", "decimal"].includes(type.kind);
+/** Two CHARs of different lengths may be equal, since they are padded to be compared. */
+function hasExactText(field: Field): boolean {
+  const type = declaredTypeOf(field);
+  return isIntegral(type) || (["string", "date", "decimal"].includes(type.kind) && !(isSized(type) && type.isPadded));
+}
 
 function checkClauses({ matched, notMatched, notMatchedBySource }: Merge): void {
   const kinds = { MATCHED: matched, "NOT MATCHED": notMatched, "NOT MATCHED BY SOURCE": notMatchedBySource };
@@ -187,7 +191,7 @@ class Merger {
         if (isOfSource && nested.kind === "struct") fields = evolvedFields(fields, nested.fields);
       }
     }
-    this.#edit.transaction.define(DeltaDefinition.of({ fields }, table));
+    if (!isDeepStrictEqual(fields, table.fields)) this.#edit.transaction.define(DeltaDefinition.of({ fields }, table));
   }
 
   /** The table's columns that the condition equates with a column of the source. */
@@ -209,7 +213,7 @@ class Merger {
         if (!(place < fields.length && partner >= this.#sourceStart)) return [];
         const [a, b] = [input.fields[place], input.fields[partner]];
         const areAlike = sameType(a.type, b.type) || (isIntegral(a.type) && isIntegral(b.type));
-        return areAlike && hasExactText(a) ? { place, value: ordinal(partner - this.#sourceStart) } : [];
+        return areAlike && hasExactText(fields[place]) ? { place, value: ordinal(partner - this.#sourceStart) } : [];
       });
       return input.relation;
     });

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { badArgument, OptionReader, requireInteger } from "#driver";
 import { type Field, fail, sameName, settledColumns } from "#schema";
 import { baseName } from "#storage";
-import { type AddFile, bytesOf, checkedProperties, DeltaDefinition, type DeltaLog, evolvedFields } from "#tables";
+import { type AddFile, bytesOf, checkedProperties, DeltaConflictError, DeltaDefinition, type DeltaLog, type DeltaSnapshot, evolvedFields } from "#tables";
 import { alias, ordinal } from "../../model/expression.ts";
 import { type Relation, select } from "../../model/relation.ts";
 import { parseExpression } from "../../parser/statements.ts";
@@ -129,14 +129,9 @@ export function byName(table: DeltaDefinition, rows: Relation, given: Field[]): 
 
 const MODE_NAMES = { error: "ErrorIfExists", overwrite: "Overwrite", append: "Append", ignore: "Ignore" };
 
-export async function save(host: SourceHost, rows: Relation, request: WriteRequest): Promise<void> {
-  const { mode } = request;
-  const options = readOptions(host, request);
-  const log = await logAt(host, request.path!);
-  const snapshot = await log.find();
-  if (!snapshot) await refuseForeignFiles(log);
-  await TableEdit.run({ host, log }, snapshot, async edit => {
-    const { transaction } = edit;
+async function saveIn(edit: TableEdit, rows: Relation, request: WriteRequest, options: SaveOptions): Promise<void> {
+  const [{ mode }, { transaction }, { host, log }] = [request, edit, edit.place];
+  const { snapshot } = transaction;
     if (options.appId !== undefined && !transaction.claimBatch(options.appId, options.appVersion!)) return;
     if (snapshot && mode === "ignore") return;
     if (snapshot && mode === "error")
@@ -175,5 +170,18 @@ export async function save(host: SourceHost, rows: Relation, request: WriteReque
       removed,
       userMetadata: options.userMetadata,
     });
+}
+
+export async function save(host: SourceHost, rows: Relation, request: WriteRequest): Promise<void> {
+  const options = readOptions(host, request);
+  const log = await logAt(host, request.path!);
+  const saveOver = (snapshot?: DeltaSnapshot): Promise<void> => TableEdit.run({ host, log }, snapshot, edit => saveIn(edit, rows, request, options));
+  const found = await log.find();
+  if (found) return saveOver(found);
+  await refuseForeignFiles(log);
+  await saveOver().catch(async error => {
+    if (!(error instanceof DeltaConflictError)) throw error;
+    // Another writer has made the table meanwhile.
+    await saveOver(await log.latest());
   });
 }

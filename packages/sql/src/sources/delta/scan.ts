@@ -16,6 +16,7 @@ import {
   mapFields,
   pathOfUri,
   readDeletionVector,
+  type ScannedFile,
 } from "#tables";
 import type { Source } from "../../execution/contract.ts";
 import { Deferred } from "../../model/deferred.ts";
@@ -60,18 +61,18 @@ function folderValue(text: string | null | undefined, { type }: Field): string |
 }
 
 /** Reads the `wanted` columns of some files. `numberOf` gives the values of `FILE_NUMBER`. */
-async function filesSource(
+async function filesSource<File extends ScannedFile>(
   { host, log }: TablePlace,
   table: DeltaDefinition,
-  files: AddFile[],
+  files: File[],
   wanted: Field[],
-  numberOf?: (file: AddFile) => number,
+  numberOf?: (file: File) => number,
 ): Promise<Source> {
   const folders = table.partitionFields.filter(field => wanted.includes(field));
   const keys = folders.map(field => table.physicalName(field));
   const ranges = files.map((file): FileRange => {
-    const { size, partitionValues = {}, modificationTime: modifiedMs } = file;
-    const folderValues = folders.map((field, index) => folderValue(partitionValues[keys[index]], field));
+    const { size, partitionValues, modificationTime: modifiedMs } = file;
+    const folderValues = folders.map((field, index) => folderValue(partitionValues?.[keys[index]], field));
     if (numberOf) folderValues.push(String(numberOf(file)));
     return {
       path: pathOfUri(log.root, file.path),
@@ -143,7 +144,7 @@ export async function tableSource(place: TablePlace, pinned?: DeltaSnapshot): Pr
         host,
         filters.map(filter => moved(filter, places)),
       );
-      const files = await (transaction ? transaction.read(choice) : snapshot.files(choice));
+      const files = await (transaction ? transaction.read(choice) : snapshot.filesToScan(choice));
       return filesSource(
         place,
         table,
@@ -151,7 +152,7 @@ export async function tableSource(place: TablePlace, pinned?: DeltaSnapshot): Pr
         positions.map(position => table.fields[places[position]]),
       );
     },
-    files: async () => (await (pinned ?? (await log.latest())).files()).map(({ path }) => pathOfUri(log.root, path)),
+    files: async () => (await (pinned ?? (await log.latest())).filesToScan()).map(({ path }) => pathOfUri(log.root, path)),
   });
 }
 

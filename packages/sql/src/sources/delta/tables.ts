@@ -71,8 +71,9 @@ export async function createTable(
   host: SourceHost,
   wanted: TableDefinition,
   rows: Relation | undefined,
-  { replaces, options: ofWrite }: Creating,
+  { ifExists, options: ofWrite }: Creating,
 ): Promise<void> {
+  const replaces = ifExists === "replace";
   const log = await logAt(host, wanted.path!);
   const options = readOptions(host, {
     options: { ...wanted.options, ...ofWrite },
@@ -81,6 +82,7 @@ export async function createTable(
   if (options.replaceWhere !== undefined && (await log.exists()))
     fail("A table that is replaced keeps no rows. Leave out replaceWhere.");
   const snapshot = await log.find();
+  if (snapshot && ifExists === "ignore") return;
   const given = { ...options.properties, ...checkedProperties(wanted.properties) };
   // Old versions' files still need the mapping, and the log its times.
   const lasting = Object.entries(snapshot?.table.metadata.configuration ?? {}).filter(
@@ -94,7 +96,7 @@ export async function createTable(
   };
   const table = DeltaDefinition.of(change, snapshot?.table);
   if (snapshot && !replaces) {
-    if (rows) fail(`There is already a Delta table at ${log.root}. Use CREATE OR REPLACE TABLE, or another LOCATION.`);
+    if (rows || ifExists === "error") fail(`There is already a Delta table at ${log.root}. Use CREATE OR REPLACE TABLE, or another LOCATION.`);
     return checkAlike(snapshot.table, table, given, log.root);
   }
   if (!snapshot) await refuseForeignFiles(log);
