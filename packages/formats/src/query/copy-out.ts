@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { answerTo, asQueryError, type Connection, rowGroupLimit, withoutIoThreads, workingBytes } from "#duckdb";
 import type { ColumnSummary, FieldIds, ParquetOutput, PartContents, StagedPart } from "#plan";
-import { type DataType, LONG, mapOf, quoteName, STRING, quoteText } from "#schema";
+import { type DataType, LONG, mapOf, quoteName, quoteText, STRING } from "#schema";
 import type { OutputFile } from "#storage";
 import { stagePart } from "../staged-part.ts";
 import type { FileTask } from "../task.ts";
@@ -24,7 +24,13 @@ export const rowGroupsOf = (output: ParquetOutput, { care }: FileTask): string =
   parquetOptions(output) + rowGroupLimit(care);
 
 /** Gives the first values with which DuckDB answers, as many as there are `types`. */
-export async function copyTo(connection: Connection, query: string, path: string, options: string, types: DataType[] = []): Promise<unknown[]> {
+export async function copyTo(
+  connection: Connection,
+  query: string,
+  path: string,
+  options: string,
+  types: DataType[] = [],
+): Promise<unknown[]> {
   const sql = `COPY (${query}) TO ${quoteText(path)} (${options})`;
   try {
     return await withoutIoThreads(connection, () => answerTo(connection, sql, types));
@@ -37,10 +43,13 @@ export async function copyTo(connection: Connection, query: string, path: string
 export const STATS_TYPES: DataType[] = [STRING, LONG, LONG, LONG, mapOf(STRING, mapOf(STRING, STRING))];
 
 export function contentsOf([, rows, , , statistics]: unknown[], keys: string[]): PartContents {
-  const columns = Array.from(statistics as Map<string, Map<string, string>>, ([key, figures]): [string, ColumnSummary] => {
-    const { min, max, null_count, has_nan } = Object.fromEntries(figures);
-    return [key, { min, max, nulls: null_count ? Number(null_count) : undefined, hasNaN: has_nan === "true" }];
-  });
+  const columns = Array.from(
+    statistics as Map<string, Map<string, string>>,
+    ([key, figures]): [string, ColumnSummary] => {
+      const { min, max, null_count, has_nan } = Object.fromEntries(figures);
+      return [key, { min, max, nulls: null_count ? Number(null_count) : undefined, hasNaN: has_nan === "true" }];
+    },
+  );
   return { rows: Number(rows), keys, columns: Object.fromEntries(columns) };
 }
 

@@ -53,6 +53,8 @@ export function fail(first: string, second?: string | Position, third?: Position
 /** A sentence that offers the known names nearest to a mistaken one. */
 export function suggest(name: string, known: Iterable<string>): string {
   const nearest = [...new Set(known)]
+    // A noncharacter begins the name of a column that a statement adds for its own use.
+    .filter(other => !/^\p{Noncharacter_Code_Point}/u.test(other))
     .map(other => ({ other, edits: editDistance(name.toLowerCase(), other.toLowerCase()) }))
     .sort((a, b) => a.edits - b.edits)
     .slice(0, MAX_SUGGESTIONS);

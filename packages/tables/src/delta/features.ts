@@ -4,7 +4,7 @@ import { HibanaError } from "#base";
 import { type Field, structOf, typeName } from "#schema";
 import type { Protocol } from "./actions.ts";
 import { CONSTRAINT_PREFIX, type Properties, propertyOf } from "./properties.ts";
-import { fieldsAtAnyDepth, mapFields } from "./schema.ts";
+import { mapFields, notesIn } from "./schema.ts";
 
 const [NAMING_READER, NAMING_WRITER] = [3, 7];
 
@@ -77,7 +77,7 @@ export function checkWritable(root: string, protocol: Protocol): void {
 }
 
 function featuresUsed(fields: Field[], properties: Properties): string[] {
-  const notes = fieldsAtAnyDepth(fields).flatMap(({ metadata = {} }) => Object.keys(metadata));
+  const notes = notesIn(fields);
   const nameless = mapFields(fields, field => ({ ...field, name: "" }));
   const used = {
     appendOnly: propertyOf(properties, "delta.appendOnly"),

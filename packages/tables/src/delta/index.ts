@@ -1,6 +1,15 @@
 // Delta Lake's protocol: https://github.com/delta-io/delta/blob/master/PROTOCOL.md. DuckDB is loaded on first use.
 
-export { type AddFile, bytesOf, fileKey, liveRowsOf, type PartitionValues, pathOfUri, type ScannedFile, uriOfPath } from "./actions.ts";
+export {
+  type AddFile,
+  bytesOf,
+  fileKey,
+  liveRowsOf,
+  type PartitionValues,
+  pathOfUri,
+  type ScannedFile,
+  uriOfPath,
+} from "./actions.ts";
 export { type DefinitionChange, DeltaDefinition } from "./definition.ts";
 export { readDeletionVector } from "./deletion-vectors.ts";
 export { evolvedFields } from "./evolution.ts";

@@ -110,6 +110,12 @@ export function fieldsAtAnyDepth(fields: Field[]): Field[] {
   return all;
 }
 
+/** The names of the notes that any field has. */
+export const notesIn = (fields: Field[]): string[] =>
+  fieldsAtAnyDepth(fields).flatMap(({ metadata = {} }) =>
+    Object.keys(metadata).filter(name => metadata[name] !== undefined),
+  );
+
 /** Gives each field that lacks them an id and a physical name, which is its own name if files have it already. */
 export function withColumnIds(
   fields: Field[],

@@ -106,7 +106,9 @@ export class DeltaSnapshot {
 
   /** As `files`, with only what a reader needs of each, which is faster for many. */
   async filesToScan(choice: FileChoice = {}): Promise<ScannedFile[]> {
-    const fields = ["path", "partitionValues", "size", "modificationTime", "deletionVector"].map(name => `${name} := file.${name}`);
+    const fields = ["path", "partitionValues", "size", "modificationTime", "deletionVector"].map(
+      name => `${name} := file.${name}`,
+    );
     const numbered = `SELECT row_number() OVER () AS place, struct_pack(${fields}) AS file ${chosenSql(this.table, choice)}`;
     const sql = `SELECT to_json(list(file)) FROM (${numbered}) GROUP BY place // ${FILES_IN_A_TEXT} ORDER BY min(place)`;
     return (await this.state.files.query(sql, choice.timeZone)).flatMap(([text]) => JSON.parse(text as string));

@@ -14,7 +14,7 @@ import { checkWritable, lackedFeature } from "./features.ts";
 import { FileSet } from "./file-set.ts";
 import { commitInfoOf } from "./history.ts";
 import type { DeltaLog } from "./log.ts";
-import { fieldsAtAnyDepth } from "./schema.ts";
+import { notesIn } from "./schema.ts";
 import type { FileChoice } from "./skipping.ts";
 import { chooseFiles, type DeltaSnapshot } from "./snapshot.ts";
 
@@ -103,8 +103,7 @@ export class DeltaTransaction {
 
   /** Throws unless the table lets rows be added. */
   checkAdding(): void {
-    const notes = fieldsAtAnyDepth(this.table.fields).flatMap(({ metadata = {} }) => Object.keys(metadata));
-    if (notes.some(name => name.startsWith("delta.identity.")))
+    if (notesIn(this.table.fields).some(name => name.startsWith("delta.identity.")))
       throw lackedFeature(
         this.log.root,
         "add rows to",

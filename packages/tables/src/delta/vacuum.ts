@@ -64,7 +64,9 @@ export async function findGarbage(
   // The log may reach a file by another way than the listing does, such as a link, or a name in another case.
   const isNamedAlone = ({ path }: AddFile | RemoveFile): boolean => /^[^/]*:\/|(^|\/)\.*\//.test(path);
   const needed = new Set(
-    inUse.flatMap(file => pathsOfFile(log.root, file).map(path => folded(isNamedAlone(file) || hasUuid(path) ? baseName(path) : path))),
+    inUse.flatMap(file =>
+      pathsOfFile(log.root, file).map(path => folded(isNamedAlone(file) || hasUuid(path) ? baseName(path) : path)),
+    ),
   );
   const isNeeded = (path: string): boolean => needed.has(folded(path)) || needed.has(folded(baseName(path)));
   const visible = [
@@ -80,9 +82,7 @@ export async function findGarbage(
       const isAnotherTable = folder !== log.root && entries.some(({ path }) => baseName(path) === "_delta_log");
       const shown = isAnotherTable ? [] : entries.filter(({ path }) => !isHidden(baseName(path)));
       const files = shown.filter(entry => entry.kind === "file");
-      const old = files.filter(
-        ({ path, modifiedMs = Infinity }) => modifiedMs < cutoffMs && !isNeeded(path),
-      );
+      const old = files.filter(({ path, modifiedMs = Infinity }) => modifiedMs < cutoffMs && !isNeeded(path));
       for (const file of old) garbage.files.push(file);
       const isDeserted =
         baseName(folder).startsWith(DELTA_STAGING_PREFIX) && old.length > 0 && old.length === entries.length;

@@ -48,6 +48,14 @@ function assigned(old: Expression, type: DataType, name: string, assignments: Ty
 const within = (assignments: TypedAssignment[], name: string): TypedAssignment[] =>
   assignments.filter(({ path }) => sameName(path[0], name)).map(each => ({ ...each, path: each.path.slice(1) }));
 
+/** Puts a column's default in place of the word DEFAULT. */
+function withDefault(table: DeltaDefinition, { path, value }: Assignment): Assignment {
+  const field = table.field(path[0]);
+  const isWord = value.kind === "column" && sameName(value.path.join("."), "default");
+  const means = isWord && path.length === 1 && !table.fields.some(({ name }) => sameName(name, "default"));
+  return { path, value: means ? defaultOf(field) : value };
+}
+
 export async function typed(host: SourceHost, rows: Relation, assignments: Assignment[]): Promise<TypedAssignment[]> {
   if (assignments.length === 0) return [];
   const { fields } = await host.lower(
@@ -80,8 +88,11 @@ export async function afterClauses(
       isDropped = binary("OR", isDropped, applies);
       continue;
     }
-    for (const { path } of clause.assignments) table.field(path[0]);
-    const assignments = await typed(host, rows, clause.assignments);
+    const assignments = await typed(
+      host,
+      rows,
+      clause.assignments.map(each => withDefault(table, each)),
+    );
     for (const [place, field] of table.fields.entries()) {
       const own = within(assignments, field.name);
       const old = inserts ? defaultOf(field) : ordinal(place);

@@ -4,7 +4,16 @@ import { isDeepStrictEqual } from "node:util";
 import { badArgument, OptionReader, requireInteger } from "#driver";
 import { type Field, fail, sameName, settledColumns } from "#schema";
 import { baseName } from "#storage";
-import { type AddFile, bytesOf, checkedProperties, DeltaConflictError, DeltaDefinition, type DeltaLog, type DeltaSnapshot, evolvedFields } from "#tables";
+import {
+  type AddFile,
+  bytesOf,
+  checkedProperties,
+  DeltaConflictError,
+  DeltaDefinition,
+  type DeltaLog,
+  type DeltaSnapshot,
+  evolvedFields,
+} from "#tables";
 import { alias, ordinal } from "../../model/expression.ts";
 import { type Relation, select } from "../../model/relation.ts";
 import { parseExpression } from "../../parser/statements.ts";
@@ -132,50 +141,49 @@ const MODE_NAMES = { error: "ErrorIfExists", overwrite: "Overwrite", append: "Ap
 async function saveIn(edit: TableEdit, rows: Relation, request: WriteRequest, options: SaveOptions): Promise<void> {
   const [{ mode }, { transaction }, { host, log }] = [request, edit, edit.place];
   const { snapshot } = transaction;
-    if (options.appId !== undefined && !transaction.claimBatch(options.appId, options.appVersion!)) return;
-    if (snapshot && mode === "ignore") return;
-    if (snapshot && mode === "error")
-      fail(
-        `There is already a Delta table at ${log.root}. Choose mode("append") or mode("overwrite"), or another path.`,
-      );
-    const { fields } = await host.lower(rows);
-    transaction.define(definitionAfter(snapshot?.table, fields, request, options));
-    const { table } = edit;
-    const replaces = snapshot !== undefined && mode === "overwrite";
-    if (replaces) transaction.checkChanging(true);
-    const condition = options.replaceWhere === undefined ? undefined : parseExpression(options.replaceWhere);
-    const rules = condition && [
-      { test: condition, broken: `A row to write is outside replaceWhere (${options.replaceWhere})` },
-    ];
-    const written = await edit.write(LABEL, byName(table, rows, fields), { ...options, rules });
-    let [added, removed]: AddFile[][] = [written, []];
-    if (replaces && condition) {
-      const rest = await rewrite(edit, LABEL, undefined, { action: "delete", condition, assignments: [] });
-      [added, removed] = [[...written, ...rest.added], rest.removed];
-    } else if (replaces) {
-      const keepsSome = options.isDynamic && table.partitionFields.length > 0;
-      const partitions = keepsSome ? written.map(file => file.partitionValues) : undefined;
-      removed = await transaction.read({ ...choiceOf(host), partitions });
-    }
-    await edit.commit({
-      operation: "WRITE",
-      parameters: { mode: MODE_NAMES[mode], partitionBy: request.partitionBy, predicate: options.replaceWhere },
-      metrics: {
-        numFiles: added.length,
-        numOutputRows: rowsIn(added),
-        numOutputBytes: bytesOf(added),
-        ...(condition && fileMetrics({ added, removed })),
-      },
-      added,
-      removed,
-      userMetadata: options.userMetadata,
-    });
+  if (options.appId !== undefined && !transaction.claimBatch(options.appId, options.appVersion!)) return;
+  if (snapshot && mode === "ignore") return;
+  if (snapshot && mode === "error")
+    fail(`There is already a Delta table at ${log.root}. Choose mode("append") or mode("overwrite"), or another path.`);
+  const { fields } = await host.lower(rows);
+  transaction.define(definitionAfter(snapshot?.table, fields, request, options));
+  const { table } = edit;
+  const replaces = snapshot !== undefined && mode === "overwrite";
+  if (replaces) transaction.checkChanging(true);
+  const condition = options.replaceWhere === undefined ? undefined : parseExpression(options.replaceWhere);
+  const rules = condition && [
+    { test: condition, broken: `A row to write is outside replaceWhere (${options.replaceWhere})` },
+  ];
+  const written = await edit.write(LABEL, byName(table, rows, fields), { ...options, rules });
+  let [added, removed]: AddFile[][] = [written, []];
+  if (replaces && condition) {
+    const rest = await rewrite(edit, LABEL, undefined, { action: "delete", condition, assignments: [] });
+    [added, removed] = [[...written, ...rest.added], rest.removed];
+  } else if (replaces) {
+    const keepsSome = options.isDynamic && table.partitionFields.length > 0;
+    const partitions = keepsSome ? written.map(file => file.partitionValues) : undefined;
+    removed = await transaction.read({ ...choiceOf(host), partitions });
+  }
+  await edit.commit({
+    operation: "WRITE",
+    parameters: { mode: MODE_NAMES[mode], partitionBy: request.partitionBy, predicate: options.replaceWhere },
+    metrics: {
+      numFiles: added.length,
+      numOutputRows: rowsIn(added),
+      numOutputBytes: bytesOf(added),
+      ...(condition && fileMetrics({ added, removed })),
+    },
+    added,
+    removed,
+    userMetadata: options.userMetadata,
+  });
 }
 
 export async function save(host: SourceHost, rows: Relation, request: WriteRequest): Promise<void> {
   const options = readOptions(host, request);
   const log = await logAt(host, request.path!);
-  const saveOver = (snapshot?: DeltaSnapshot): Promise<void> => TableEdit.run({ host, log }, snapshot, edit => saveIn(edit, rows, request, options));
+  const saveOver = (snapshot?: DeltaSnapshot): Promise<void> =>
+    TableEdit.run({ host, log }, snapshot, edit => saveIn(edit, rows, request, options));
   const found = await log.find();
   if (found) return saveOver(found);
   await refuseForeignFiles(log);

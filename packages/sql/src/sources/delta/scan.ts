@@ -152,7 +152,8 @@ export async function tableSource(place: TablePlace, pinned?: DeltaSnapshot): Pr
         positions.map(position => table.fields[places[position]]),
       );
     },
-    files: async () => (await (pinned ?? (await log.latest())).filesToScan()).map(({ path }) => pathOfUri(log.root, path)),
+    files: async () =>
+      (await (pinned ?? (await log.latest())).filesToScan()).map(({ path }) => pathOfUri(log.root, path)),
   });
 }
 

@@ -96,7 +96,8 @@ export async function createTable(
   };
   const table = DeltaDefinition.of(change, snapshot?.table);
   if (snapshot && !replaces) {
-    if (rows || ifExists === "error") fail(`There is already a Delta table at ${log.root}. Use CREATE OR REPLACE TABLE, or another LOCATION.`);
+    if (rows || ifExists === "error")
+      fail(`There is already a Delta table at ${log.root}. Use CREATE OR REPLACE TABLE, or another LOCATION.`);
     return checkAlike(snapshot.table, table, given, log.root);
   }
   if (!snapshot) await refuseForeignFiles(log);
