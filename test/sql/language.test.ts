@@ -86,6 +86,7 @@ test.each([
   ["CREATE TABLE t (a STRING COLLATE UNICODE)", "collations"],
   ["CREATE VIEW v DEFAULT COLLATION UNICODE AS SELECT 1", "collations"],
   ["BEGIN SELECT 1; END", "SQL scripting"],
+  ["FROM t INSERT INTO a SELECT * INSERT INTO b SELECT *", "FROM … INSERT"],
   ["CALL tidy()", "procedures"],
   ["SELECT TRANSFORM(id) USING 'cat' FROM range(1)", "TRANSFORM"],
   ["FROM f(TABLE(t))", "TABLE(…) arguments"],

@@ -84,5 +84,7 @@ function term(cursor: Cursor): Relation {
   if (!cursor.accept("FROM")) return selectQuery(cursor);
   const from = fromClause(cursor);
   if (cursor.sees("MAP") || cursor.sees("REDUCE")) refuse("transform", cursor);
+  // The word INSERT may have been taken for the table's alias.
+  if (["INSERT", "INTO", "OVERWRITE"].includes(cursor.peek().key)) refuse("multipleInserts", cursor);
   return cursor.sees("SELECT") ? selectQuery(cursor, from) : select(from, [STAR]);
 }
