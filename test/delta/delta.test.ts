@@ -1,16 +1,8 @@
 import fs from "node:fs";
 import { crc32 } from "node:zlib";
-import { DeltaConflictError, DeltaTable, functions as F } from "hibana";
+import { DeltaConflictError, functions as F } from "hibana";
 import { describe, expect, test } from "vitest";
-import { frame, rowsOf, spark, Table } from "./tables.ts";
-
-const ROWS = [
-  [1, "a", 1],
-  [2, "b", 1],
-  [3, "c", 2],
-  [4, "d", null],
-];
-const partitioned = (options = {}) => Table.of(ROWS, { partitionBy: "p", ...options });
+import { frame, partitioned, ROWS, rowsOf, spark, Table } from "./tables.ts";
 
 describe("writing", () => {
   test("a first commit has what the protocol asks for", async () => {
@@ -38,7 +30,7 @@ describe("writing", () => {
 
   test("modes append, overwrite, or replace a part, and old versions stay", async () => {
     const table = await partitioned();
-    const early = table.read();
+    const early = table.read().cache();
     expect(await rowsOf(early)).toEqual(ROWS);
     await expect(table.write(frame(ROWS))).rejects.toThrow("already a Delta table");
     await table.write(frame(ROWS), { mode: "ignore" });
@@ -277,79 +269,5 @@ describe("changing rows", () => {
     expect(failure).toBeInstanceOf(DeltaConflictError);
     expect(failure.message).toMatch(/conflicts with version 3 .* added rows .* Run it again/);
     expect([table.version, table.dataFiles(), await table.read().count()]).toEqual([3, files, 6]);
-  });
-});
-
-describe("upkeep", () => {
-  test("OPTIMIZE, RESTORE and VACUUM", async () => {
-    const table = await partitioned();
-    await table.append(frame(ROWS));
-    const rows = await table.rows();
-    await table.sql("OPTIMIZE $ WHERE p = 1");
-    expect([table.actions("add"), table.actions("remove").length]).toMatchObject([[{ dataChange: false }], 2]);
-    await expect(table.sql("OPTIMIZE $ WHERE id = 1")).rejects.toThrow("whole partitions");
-    await table.api.optimize().executeZOrderBy("id", "v");
-    expect([await table.rows(), await rowsOf(table.api.detail().select("numFiles"))]).toEqual([rows, [[3]]]);
-    await table.sql("RESTORE TABLE $ TO VERSION AS OF 0");
-    expect((await table.sql("DESCRIBE HISTORY $ LIMIT 2")).map(row => row[4])).toEqual(["OPTIMIZE", "RESTORE"]);
-    const files = table.dataFiles();
-    for (const name of files) fs.utimesSync(`${table.path}/${name}`, 1, 1);
-    await table.api.vacuum();
-    await expect(table.sql("VACUUM $ RETAIN 0 HOURS")).rejects.toThrow("less than 168 hours");
-    spark.conf.set("spark.databricks.delta.retentionDurationCheck.enabled", false);
-    expect([(await table.sql("VACUUM $ RETAIN 0 HOURS DRY RUN")).length, table.dataFiles()]).toEqual([
-      files.length - 3,
-      files,
-    ]);
-    await table.api.vacuum(0);
-    expect([table.dataFiles().length, await table.rows()]).toEqual([3, ROWS]);
-    await expect(table.api.restoreToVersion(1)).rejects.toThrow("cannot be restored");
-    await expect(table.rows({ versionAsOf: 1 })).rejects.toThrow("VACUUM");
-  });
-
-  test("a folder of Parquet is converted, and never taken over by a save", async () => {
-    const table = new Table();
-    await frame(ROWS).write.partitionBy("p").parquet(table.path);
-    await expect(table.append(frame(ROWS))).rejects.toThrow("CONVERT TO DELTA");
-    expect(await DeltaTable.isDeltaTable(spark, table.path)).toBe(false);
-    await spark.sql(`CONVERT TO DELTA parquet.\`${table.path}\` PARTITIONED BY (p int)`);
-    await table.api.delete("id = 1 OR p = 2");
-    expect(await table.rows()).toEqual([ROWS[1], ROWS[3]]);
-  });
-});
-
-describe("in the catalog", () => {
-  const run = async text => rowsOf(await spark.sql(text));
-
-  test("a table keeps its columns' rules, and can be altered and replaced", async () => {
-    await run(`CREATE TABLE staff (id INT NOT NULL, code CHAR(2) DEFAULT 'x', home STRUCT<city: STRING, zip: INT>, team STRING)
-      USING delta PARTITIONED BY (team) TBLPROPERTIES ('delta.enableInCommitTimestamps' = true)`);
-    await run("INSERT INTO staff (id, team) VALUES (1, 'a'), (2, 'b')");
-    await expect(run("UPDATE staff SET id = NULL")).rejects.toThrow("NOT NULL");
-    await expect(run("UPDATE staff SET code = 'long'")).rejects.toThrow("too long");
-    await DeltaTable.forName(spark, "staff").update("staff.id = 1", { "home.city": "'Oslo'" });
-    await expect(run("ALTER TABLE staff RENAME COLUMN team TO unit")).rejects.toThrow("delta.columnMapping.mode");
-    await run("ALTER TABLE staff SET TBLPROPERTIES ('delta.columnMapping.mode' = 'name')");
-    await run("ALTER TABLE staff RENAME COLUMN team TO unit");
-    await run("ALTER TABLE staff DROP COLUMN code");
-    await run("ALTER TABLE staff ADD COLUMN code STRING");
-    await run("INSERT OVERWRITE staff PARTITION (unit = 'b') VALUES (3, NULL, 'new')");
-    expect(await run("SELECT * FROM staff")).toEqual([
-      [1, { city: "Oslo", zip: null }, "a", null],
-      [3, null, "b", "new"],
-    ]);
-    await run("CREATE OR REPLACE TABLE staff USING delta AS SELECT count(*) AS n FROM staff");
-    expect(await run("SELECT n, code FROM staff, staff VERSION AS OF 1 old WHERE old.id = 1")).toEqual([[2, "x "]]);
-  });
-
-  test("a table that is elsewhere can be named, and only a Delta table can be changed", async () => {
-    const table = await partitioned();
-    await run(`CREATE TABLE elsewhere USING delta LOCATION '${table.path}'`);
-    await run("DELETE FROM elsewhere WHERE id > 1");
-    await frame([ROWS[1]]).write.mode("append").saveAsTable("elsewhere");
-    await run("DROP TABLE elsewhere");
-    expect(await table.rows()).toEqual(ROWS.slice(0, 2));
-    await run("CREATE TABLE plain (id INT) USING parquet");
-    await expect(run("DELETE FROM plain")).rejects.toThrow("Only a Delta table");
   });
 });

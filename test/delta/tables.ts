@@ -65,3 +65,11 @@ export class Table {
     return Number(/\((\d+) (of \d+ )?files?/.exec(plan)[1]);
   }
 }
+
+export const ROWS = [
+  [1, "a", 1],
+  [2, "b", 1],
+  [3, "c", 2],
+  [4, "d", null],
+];
+export const partitioned = (options = {}) => Table.of(ROWS, { partitionBy: "p", ...options });

@@ -45,7 +45,12 @@ export function tablesReadBy(root: Query): string[] {
   for (const { origin } of sources) {
     if ("query" in origin && origin.query) for (const source of sourcesOf(origin.query)) sources.add(source);
   }
-  return [...sources].flatMap(source => tableKeys.get(source) ?? []);
+  return [...sources]
+    .flatMap(source => [
+      tableKeys.get(source),
+      source.origin.kind === "scannable" ? source.origin.table.changeKey : undefined,
+    ])
+    .filter(key => key !== undefined);
 }
 
 export async function openTable(host: CatalogHost, table: TableEntry): Promise<Source> {

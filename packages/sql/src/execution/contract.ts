@@ -33,6 +33,8 @@ export interface Scannable {
   fields: Field[];
   /** An estimate, which steers the order of joins. */
   rows?: number;
+  /** What is cached of it is computed again once a change has been noted under this key. */
+  changeKey?: string;
   /**
    * Gives records or files with at least the fields at `positions`, under the same names. It may leave out rows that
    * fail a filter, and need not: the query checks each row again. `action` is the same for all the scans of one action.

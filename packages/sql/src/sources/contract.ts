@@ -16,6 +16,7 @@ export interface SourceHost {
   readonly execution: Execution;
   /** The session's own, which may differ from those of `context`. */
   readonly settings: Settings;
+  readonly metastore: { noteChange(changeKey: string): void };
   lower(relation: Relation, destination?: Destination): Promise<Query>;
 }
 

@@ -1,7 +1,7 @@
 // The `stats` of a new file, from what DuckDB noted as it wrote the file.
 
 import type { ColumnSummary, PartContents } from "#plan";
-import { type DataType, type Field, isNumeric, quoteName } from "#schema";
+import { type DataType, type Field, isNested, isNumeric, quoteName } from "#schema";
 import type { DeltaDefinition } from "./definition.ts";
 
 const STRING_PREFIX = 32;
@@ -33,6 +33,8 @@ export function statisticsOf(table: DeltaDefinition, { rows, columns }: PartCont
         const name = table.physicalName(field);
         const [path, { type }] = [prefix + quoteName(name), field];
         if (type.kind !== "struct" && leaves++ >= limit && limit >= 0) return [];
+        // DuckDB does not count a list as null where the struct around it is.
+        if (prefix && isNested(type) && type.kind !== "struct") return [];
         const value =
           type.kind === "struct" ? objectOf(type.fields, `${path}.`) : columns[path] && figure(columns[path], type);
         return value === undefined ? [] : `${JSON.stringify(name)}:${value}`;

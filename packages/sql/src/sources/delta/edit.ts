@@ -175,6 +175,7 @@ export class TableEdit {
     if (!change.added?.length && !change.removed?.length && !transaction.changesTable) return;
     const userMetadata = change.userMetadata ?? place.host.settings["spark.databricks.delta.commitInfo.userMetadata"];
     const version = await transaction.commit({ ...change, userMetadata });
+    place.host.metastore.noteChange(place.log.root);
     if (version === undefined) return;
     await transaction.tidyUp(version).catch(error => {
       const warning = `Version ${version} of ${place.log.root} is committed, but has no checkpoint: ${error.message}`;

@@ -134,6 +134,7 @@ export async function tableSource(place: TablePlace, pinned?: DeltaSnapshot): Pr
     name: `delta ${log.root}`,
     fields: plainFields(opened.table.fields),
     rows: (await opened.totals()).rows,
+    changeKey: pinned ? undefined : log.root,
     async scan(positions, filters, action) {
       const current = currentTransaction.getStore();
       const transaction = !pinned && current?.log.root === log.root && current.snapshot ? current : undefined;
