@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { s3Settings } from "../../packages/storage/test/connect.ts";
 import { startMockS3 } from "../../packages/storage/test/mock-s3.ts";
 import { folderOf } from "../files/folder.ts";
-import { ROOT, TestProcess } from "../support/processes.mjs";
+import { eventually, ROOT, TestProcess } from "../support/processes.mjs";
 import { startS3 } from "../support/s3.mjs";
 
 const CHECKPOINTING = ["checkpoint\\.parquet", "_last_checkpoint"];
@@ -61,8 +61,12 @@ async function checkWriters({ path, settings = {}, steps, dataFiles, afterCreati
 
   if (dataFiles) {
     spark.conf.set("spark.databricks.delta.retentionDurationCheck.enabled", false);
-    await table.vacuum(0);
-    expect((await dataFiles()).length).toBe((await table.detail().first()).numFiles);
+    const { numFiles } = await table.detail().first();
+    // A store may round a file's time up to the next second.
+    await eventually(async () => {
+      await table.vacuum(0);
+      return (await dataFiles()).length === numFiles;
+    }, "VACUUM to leave only the table's own files");
   }
   expect(textOf(await table.toDF().collect())).toBe(states.at(-1));
 }

@@ -254,10 +254,10 @@ export class Workspace {
   }
 
   /** As in Spark, the first level stays. */
-  persist(relation: Relation, level: StorageLevel): void {
+  persist(relation: Relation, level: StorageLevel, outlastsChanges = false): void {
     if (this.caches.has(relation)) return;
     const store = (query: Query, views: readonly string[]): Source => {
-      const keys = [...tablesReadBy(query), ...views];
+      const keys = outlastsChanges ? [] : [...tablesReadBy(query), ...views];
       cache.changes = keys.map(key => [key, this.metastore.changesOf(key)]);
       return this.execution.cache(query, level);
     };

@@ -102,6 +102,7 @@ export function protocolFor(fields: Field[], properties: Properties, current?: P
   const writer = Math.max(
     base.minWriterVersion,
     propertyOf(properties, "delta.minWriterVersion"),
+    propertyOf(properties, "delta.minReaderVersion") === 2 ? SINCE_WRITER.columnMapping : 0,
     ...added.map(name => SINCE_WRITER[name] ?? NAMING_WRITER),
   );
   const ofReaders = [...had, ...added].filter(name => READABLE.includes(name));

@@ -10,7 +10,7 @@ import { writeOnce } from "#storage";
 import { type Action, type AddFile, type AppTransaction, actionLines, fileKey, removalOf } from "./actions.ts";
 import { removeExpiredLog, wantsCheckpoint, writeCheckpoint } from "./checkpoints.ts";
 import { DeltaDefinition } from "./definition.ts";
-import { checkWritable, lackedFeature } from "./features.ts";
+import { checkReadable, checkWritable, lackedFeature } from "./features.ts";
 import { FileSet } from "./file-set.ts";
 import { commitInfoOf } from "./history.ts";
 import type { DeltaLog } from "./log.ts";
@@ -82,6 +82,7 @@ export class DeltaTransaction {
   }
 
   define(table: DeltaDefinition): void {
+    checkReadable(this.log.root, table.protocol);
     checkWritable(this.log.root, table.protocol);
     this.#table = table;
   }

@@ -31,7 +31,7 @@ export const currentTransaction: AsyncLocalStorage<DeltaTransaction> = new Async
 
 const seenByAction = new WeakMap<object, Map<string, Promise<DeltaSnapshot>>>();
 
-/** The latest version, which is then the same for all of the action's scans. */
+/** The latest version, which is then the same for all the scans of an action, or of a transaction. */
 export const snapshotFor = (action: object, log: DeltaLog): Promise<DeltaSnapshot> =>
   remembered(
     remembered(seenByAction, action, () => new Map()),

@@ -138,7 +138,7 @@ export async function tableSource(place: TablePlace, pinned?: DeltaSnapshot): Pr
     async scan(positions, filters, action) {
       const current = currentTransaction.getStore();
       const transaction = !pinned && current?.log.root === log.root && current.snapshot ? current : undefined;
-      const snapshot = pinned ?? transaction?.snapshot ?? (await snapshotFor(action, log));
+      const snapshot = pinned ?? transaction?.snapshot ?? (await snapshotFor(current ?? action, log));
       const { table } = snapshot;
       const places = placesIn(table, opened.table, log.root);
       const choice = choiceOf(
