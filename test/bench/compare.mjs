@@ -10,13 +10,16 @@ import { memoryMeter, run, serve, startCluster, stopAll } from "./processes.mjs"
 import { hibanaCommand, installHibana } from "./project.mjs";
 
 const USAGE = `usage: node compare.mjs [options]
-  --engines LIST   any of scala,pyspark,hibana; ratios are to the first (default: scala,hibana)
+  --engines LIST   any of scala,pyspark,hibana, and for SQL duckdb,polars; ratios are to the first
+                   (default: scala,hibana)
   --only LIST      workloads or sessions to run (default: all those in suite.json)
   --mode MODE      local: local[2]; cluster: a master and 2 executors of 1 core (default: local)
+  --memory SIZE    the memory of each of hibana's executors in a cluster
   --scale N        size of the input (default: 1)
   --runs N         timed runs after the warm-up (default: 3; PySpark always has 1)
   --project DIR    the built hibana repository (default: the current folder)
   --suite DIR      a folder of other workloads, laid out like this one
+  --queries DIR    for SQL: run each .sql file of this folder on the tables of TPC-DS
   --data DIR       where to keep the input (default: under the system's temporary folder)
   --conf KEY=VALUE override a Spark setting; may be repeated
   --timeout N      seconds allowed for one workload on one engine (default: 1200)
@@ -33,6 +36,8 @@ function parseOptions() {
     runs: text("3"),
     project: text("."),
     suite: text(import.meta.dirname),
+    queries: text(),
+    memory: text(),
     data: text(),
     timeout: text("1200"),
     conf: { type: "string", multiple: true, default: [] },
@@ -60,12 +65,12 @@ const fingerprint = (...files) =>
     .slice(0, 12);
 
 /** Returns a folder holding the suite's input at this scale, generating it the first time. */
-async function input(scale, dir) {
-  dir ??= path.join(cache, `data-${fingerprint(inSuite("generate.mjs"), shared("generation.mjs"))}-${scale}`);
+async function input({ generator = "generate.mjs" }, scale, dir) {
+  dir ??= path.join(cache, `data-${fingerprint(inSuite(generator), shared("generation.mjs"))}-${scale}`);
   const marker = path.join(dir, "scale");
   if (!fs.existsSync(marker) || Number(fs.readFileSync(marker, "utf8")) !== scale) {
     console.error(`generating ${dir}`);
-    await run([process.execPath, inSuite("generate.mjs"), dir, "--scale", scale]);
+    await run([process.execPath, inSuite(generator), dir, "--scale", scale]);
   }
   return path.resolve(dir);
 }
@@ -141,7 +146,30 @@ function sparkLauncher(program, settings = {}) {
   };
 }
 
+/** For an engine that runs on one machine, whatever the mode. */
+function aloneLauncher(engine, env) {
+  const program = inSuite("alone.mjs");
+  if (!fs.existsSync(program)) throw new Error(`This suite has no version for ${engine}.`);
+  return async () => ({ command: [process.execPath, program, engine], env });
+}
+
+const POLARS_VERSION = "0.25.2";
+
 const ENGINES = {
+  duckdb: () => aloneLauncher("duckdb"),
+
+  async polars() {
+    const folder = path.join(cache, `polars-${POLARS_VERSION}`);
+    // Below Node 22, npm leaves out the binary unless it is named.
+    const binary = `nodejs-polars-${process.platform}-${process.arch}${{ linux: "-gnu", win32: "-msvc" }[process.platform] ?? ""}`;
+    if (!fs.existsSync(path.join(folder, "node_modules", binary))) {
+      console.error(`installing Polars in ${folder}`);
+      const packages = ["nodejs-polars", binary].map(name => `${name}@${POLARS_VERSION}`);
+      await run(["npm", "install", "--ignore-scripts", "--prefix", folder, ...packages]);
+    }
+    return aloneLauncher("polars", { BENCH_POLARS: folder });
+  },
+
   async scala() {
     const { home } = findSpark();
     const sources = [inSuite("Workloads.scala"), shared("Harness.scala")];
@@ -176,7 +204,7 @@ const ENGINES = {
       fs.cpSync(inSuite(source), program);
       fs.copyFileSync(shared("harness.mjs"), path.join(scratch, "harness.mjs"));
       installHibana(options.project, scratch);
-      const master = cluster ? await startCluster(cli, scratch) : "local[2]";
+      const master = cluster ? await startCluster(cli, scratch, options.memory) : "local[2]";
       const runner = typescript ? [...cli, "submit"] : [process.execPath];
       return { command: [...runner, program], env: { HIBANA_MASTER: master } };
     };
@@ -192,7 +220,7 @@ async function measure(launch, names, workload, dirs) {
     const results = [];
     for (const batch of workload.wholeProcess ? dirs.map(dir => [dir]) : [dirs]) {
       const { stdout, seconds } = await run([...command, names, ...batch], {
-        env: { ...env, BENCH_SUITE: inSuite(".") },
+        env: { ...env, BENCH_SUITE: inSuite("."), BENCH_QUERIES: options.queries && path.resolve(options.queries) },
         cwd: scratch,
         timeout,
       });
@@ -204,6 +232,8 @@ async function measure(launch, names, workload, dirs) {
     if (results.length !== count) throw new Error(`expected ${count} results, got ${results.length}`);
     return names.map((_, index) => {
       const own = results.filter((_, i) => i % names.length === index);
+      const refused = own.find(result => result.refusal);
+      if (refused) return refused;
       const fullSize = own.filter((_, i) => dirs[i] === dirs.at(-1));
       const times = own.slice(1).map(result => result.seconds);
       return {
@@ -223,6 +253,9 @@ async function measure(launch, names, workload, dirs) {
   }
 }
 
+/** These give Spark's SQL their own meaning, or refuse it. So only their rows are counted, and a query may be left out. */
+const OTHER_DIALECTS = ["duckdb", "polars"];
+
 /** Integers must be equal; other numbers may differ by the order in which they were added up. */
 const agree = (expected, actual) =>
   expected.length === actual?.length &&
@@ -235,21 +268,30 @@ function printTable(engines, results, geomean) {
     row(`${options.mode}, scale ${scale}`, engine => [`${engine} s`, "first s", "peak MB", `÷ ${engines[0]}`]),
     ...Object.entries(results).map(([name, byEngine]) =>
       row(name, engine => {
-        const { error, seconds, first, peakMB, ratio } = byEngine[engine];
-        return error ? ["FAILED", "-", "-", "-"] : [fixed(seconds), fixed(first), fixed(peakMB, 0), fixed(ratio, 3)];
+        const { error, refusal, seconds, first, peakMB, ratio } = byEngine[engine];
+        if (error || refusal) return [error ? "FAILED" : "left out", "-", "-", "-"];
+        return [fixed(seconds, 3), fixed(first), fixed(peakMB, 0), fixed(ratio, 3)];
       }),
     ),
     row("geometric mean", engine => {
       const { seconds, first, peakMB, ratio } = geomean[engine];
-      return [fixed(seconds), fixed(first), fixed(peakMB, 0), fixed(ratio, 3)];
+      return [fixed(seconds, 3), fixed(first), fixed(peakMB, 0), fixed(ratio, 3)];
     }),
   ];
   printColumns(rows);
 }
 
+function readSuite() {
+  if (!options.queries) return JSON.parse(fs.readFileSync(inSuite("suite.json"), "utf8"));
+  const names = fs.readdirSync(options.queries).flatMap(file => /^(.*)\.sql$/.exec(file)?.[1] ?? []);
+  if (names.length === 0) throw new Error(`${options.queries} has no .sql files.`);
+  const workload = { session: "tpcds", serializer: "Kryo", generator: "generate-tpcds.mjs" };
+  return Object.fromEntries(names.sort(new Intl.Collator("en", { numeric: true }).compare).map(name => [name, workload]));
+}
+
 async function main() {
   if (options.help) return console.log(USAGE);
-  const suite = JSON.parse(fs.readFileSync(inSuite("suite.json"), "utf8"));
+  const suite = readSuite();
   const engines = options.engines.split(",");
   const inSession = session => Object.keys(suite).filter(name => suite[name].session === session);
   const names =
@@ -267,7 +309,6 @@ async function main() {
   fs.mkdirSync(cache, { recursive: true });
   const launchers = {};
   for (const engine of engines) launchers[engine] = await ENGINES[engine]();
-  const data = await input(scale, options.data);
 
   const results = Object.fromEntries(names.map(name => [name, {}]));
   const expected = Object.fromEntries(names.map(name => [name, scale === 1 ? suite[name].checksum : undefined]));
@@ -277,28 +318,36 @@ async function main() {
     const workload = suite[together[0]];
     if (!expected[together[0]] && engines.length === 1)
       console.error(`${session}: no checksum to compare with at this scale`);
-    for (const engine of engines) {
+    const data = await input(workload, scale, options.data);
+    const isOther = engine => OTHER_DIALECTS.includes(engine);
+    for (const engine of engines.toSorted((a, b) => isOther(a) - isOther(b))) {
       const small = engine === "pyspark" && !workload.wholeProcess;
-      const dirs = small ? [await input(scale / 50), data] : Array(1 + runs).fill(data);
+      const dirs = small ? [await input(workload, scale / 50), data] : Array(1 + runs).fill(data);
       const measured = await measure(launchers[engine], together, workload, dirs);
       for (const [index, name] of together.entries()) {
         let result = measured[index];
         expected[name] ??= result.checksums?.[0];
-        const wrong = result.checksums?.findIndex(checksum => !agree(expected[name], checksum)) ?? -1;
-        if (wrong >= 0) result = { error: `checksum [${result.checksums[wrong]}] should be [${expected[name]}]` };
-        const byEngine = Object.assign(results[name], { [engine]: result });
+        const wanted = isOther(engine) ? expected[name]?.slice(0, 1) : expected[name];
+        const wrong = result.checksums?.find(checksum => !agree(wanted, checksum));
+        if (wrong) result = { [isOther(engine) ? "refusal" : "error"]: `checksum [${wrong}] should be [${wanted}]` };
+        results[name][engine] = result;
         if (result.error) process.exitCode = 1;
-        else if (!byEngine[engines[0]].error) result.ratio = result.seconds / byEngine[engines[0]].seconds;
-        console.error(
-          `${name} on ${engine}: ${result.error ?? result.times.map(time => `${time.toFixed(2)} s`).join(", ")}`,
-        );
+        const times = result.times?.map(time => `${time.toFixed(2)} s`).join(", ");
+        console.error(`${name} on ${engine}: ${result.error ?? result.refusal ?? times}`);
       }
     }
   }
+  for (const byEngine of Object.values(results))
+    for (const result of Object.values(byEngine))
+      result.ratio = result.seconds / byEngine[engines[0]].seconds || undefined;
 
   // An engine that failed a workload has no mean, so a failure can never improve one.
-  const mean = (engine, field) =>
-    Math.exp(names.reduce((sum, name) => sum + Math.log(results[name][engine][field]), 0) / names.length) || undefined;
+  const mean = (engine, field) => {
+    const ran = Object.values(results).filter(
+      byEngine => !byEngine[engine].refusal && !(field === "ratio" && byEngine[engines[0]].refusal),
+    );
+    return Math.exp(ran.reduce((sum, byEngine) => sum + Math.log(byEngine[engine][field]), 0) / ran.length) || undefined;
+  };
   const geomean = Object.fromEntries(
     engines.map(engine => [
       engine,

@@ -68,10 +68,10 @@ export async function serve(command, port, options) {
 }
 
 /** Starts a hibana master and 2 executors of 1 core with the command `cli`, and returns the master's URL. */
-export async function startCluster(cli, cwd) {
+export async function startCluster(cli, cwd, memory) {
   const port = await reservePort();
   const args = ["cluster", "--executors", 2, "--cores", 1, "--port", port, "--ui-port", await reservePort()];
-  await serve([...cli, ...args], port, { cwd });
+  await serve([...cli, ...args, ...(memory ? ["--memory", memory] : [])], port, { cwd });
   return `hibana://127.0.0.1:${port}`;
 }
 

@@ -1,4 +1,4 @@
-// TPC-H, and the way from an RDD to a DataFrame and back, on Scala Spark. Keep in step with workloads.mjs and tpch.mjs.
+// SQL queries, and the way from an RDD to a DataFrame and back, on Scala Spark. Keep in step with workloads.mjs and queries.mjs.
 import bench.Harness._
 import java.nio.file.{Files, Path}
 import org.apache.spark.SparkContext
@@ -9,7 +9,12 @@ import org.apache.spark.sql.{DataFrame, SparkSession}
 case class Sale(id: Long, user: String, path: String, price: Double, quantity: Int)
 
 object Workloads {
-  val Tables = Seq("region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem")
+  val folder = sys.env.get("BENCH_QUERIES")
+
+  def filesIn(dir: String, ending: String): Seq[(String, Path)] =
+    new java.io.File(dir).list.toSeq.filter(_.endsWith(ending)).map(file => file.stripSuffix(ending) -> Path.of(dir, file))
+
+  def statementsOf(file: String): Seq[String] = Files.readString(Path.of(sys.env("BENCH_SUITE"), file)).split(";").init.toSeq
 
   lazy val spark = SparkSession.builder().getOrCreate()
   var definedFor = ""
@@ -20,10 +25,10 @@ object Workloads {
   }
 
   def query(text: String)(sc: SparkContext, dir: String): Checksum = {
-    if (definedFor != dir) for (table <- Tables) spark.read.parquet(s"$dir/$table.parquet").createOrReplaceTempView(table)
+    if (definedFor != dir) for ((table, file) <- filesIn(dir, ".parquet")) spark.read.parquet(file.toString).createOrReplaceTempView(table)
     definedFor = dir
     val rows = spark.sql(text).collect()
-    Seq(rows.length, crc(rows.map(_.toSeq.map(shown).mkString("|")).mkString("\n")))
+    if (folder.nonEmpty) Seq(rows.length) else Seq(rows.length, crc(rows.map(_.toSeq.map(shown).mkString("|")).mkString("\n")))
   }
 
   def sales(sc: SparkContext, dir: String): DataFrame = {
@@ -47,8 +52,11 @@ object Workloads {
       .rdd.map(row => (1L, row.getString(0).length + row.getString(1).length + (row.getDouble(2) * 4).toLong)))
 
   def main(args: Array[String]): Unit = {
-    val texts = Files.readString(Path.of(sys.env("BENCH_SUITE"), "queries.sql")).split(";").init.toSeq
-    val queries = texts.zipWithIndex.map { case (text, index) => s"q${index + 1}" -> query(text) _ }
+    val tpch = statementsOf("queries.sql").zipWithIndex.map { case (text, index) => s"q${index + 1}" -> text }
+    val texts = folder
+      .map(filesIn(_, ".sql").map { case (name, file) => name -> Files.readString(file) })
+      .getOrElse(tpch ++ Seq("even", "skewed").zip(statementsOf("joins.sql")))
+    val queries = texts.map { case (name, text) => name -> query(text) _ }
     runWorkload(args)(queries ++ Seq("everyrow" -> everyrow _, "grouped" -> grouped _): _*)
   }
 }

@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { eventually, startCluster } from "../../support/cluster.mjs";
-import { answerOf, defineTables, QUERIES } from "./tpch.mjs";
+import { answerOf, defineTables, QUERIES } from "./queries.mjs";
 
 /** Yields each query's name, its answers without and with a kill, how many more tasks the kill made it run, and its stages' names. */
 export async function* answersWithKills(dir, conf = {}) {

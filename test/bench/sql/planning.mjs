@@ -2,7 +2,7 @@
 //   usage: planning.mjs [PROJECT] [DIR]     PROJECT is a built checkout; DIR holds TPC-H data, from generate.mjs
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { defineTables, QUERIES } from "./tpch.mjs";
+import { defineTables, QUERIES } from "./queries.mjs";
 
 const [project = path.join(import.meta.dirname, "../../.."), data] = process.argv.slice(2);
 const { SparkSession, functions: F } = await import(pathToFileURL(path.resolve(project, "dist/index.js")));
