@@ -286,7 +286,9 @@ function readSuite() {
   const names = fs.readdirSync(options.queries).flatMap(file => /^(.*)\.sql$/.exec(file)?.[1] ?? []);
   if (names.length === 0) throw new Error(`${options.queries} has no .sql files.`);
   const workload = { session: "tpcds", serializer: "Kryo", generator: "generate-tpcds.mjs" };
-  return Object.fromEntries(names.sort(new Intl.Collator("en", { numeric: true }).compare).map(name => [name, workload]));
+  return Object.fromEntries(
+    names.sort(new Intl.Collator("en", { numeric: true }).compare).map(name => [name, workload]),
+  );
 }
 
 async function main() {
@@ -346,7 +348,9 @@ async function main() {
     const ran = Object.values(results).filter(
       byEngine => !byEngine[engine].refusal && !(field === "ratio" && byEngine[engines[0]].refusal),
     );
-    return Math.exp(ran.reduce((sum, byEngine) => sum + Math.log(byEngine[engine][field]), 0) / ran.length) || undefined;
+    return (
+      Math.exp(ran.reduce((sum, byEngine) => sum + Math.log(byEngine[engine][field]), 0) / ran.length) || undefined
+    );
   };
   const geomean = Object.fromEntries(
     engines.map(engine => [

@@ -5,6 +5,7 @@ import { type DataFrame, functions as F, SparkSession } from "hibana";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { temporaryFolder } from "../../packages/executor/test/harness.ts";
 import { counting, upTo } from "../faults/probe.mjs";
+import { watched } from "../support/stages.ts";
 
 const spark = await SparkSession.builder()
   .master("local[2]")
@@ -14,18 +15,6 @@ const spark = await SparkSession.builder()
   .create();
 const sc = spark.sparkContext;
 afterAll(() => spark.stop());
-
-let groups = 0;
-
-/** The result of `work`, and each of its stages as "tasks: name". */
-async function watched<T>(work: () => Promise<T>): Promise<{ result: T; stages: string }> {
-  const group = `watched ${groups++}`;
-  const result = await sc.withJobGroup(group, work);
-  const tracker = sc.statusTracker();
-  const ids = tracker.getJobIdsForGroup(group).flatMap(job => tracker.getJobInfo(job)!.stageIds);
-  const stages = ids.map(id => tracker.getStageInfo(id)!).map(({ numTasks, name }) => `${numTasks}: ${name}`);
-  return { result, stages: stages.join("\n") };
-}
 
 async function explained(frame: DataFrame): Promise<string> {
   const write = vi.spyOn(process.stdout, "write").mockReturnValue(true);
@@ -42,7 +31,7 @@ const frameOf = (rdd: any) => rdd.toDF("id BIGINT") as DataFrame;
 
 test("an aggregate is computed in part before the shuffle", async () => {
   const sums = frameOf(numbers(9000)).groupBy(F.expr("id % 3").alias("k")).sum("id");
-  const { result, stages } = await watched(() => sums.orderBy("k").collect());
+  const { result, stages } = await watched(sc, () => sums.orderBy("k").collect());
   expect(result.map(row => row["sum(id)"])).toEqual([13_495_500, 13_498_500, 13_501_500]);
   expect(stages).toMatch(/^4: .*partial aggregate.*shuffle/m);
   expect(stages).toMatch(/final aggregate/);
@@ -62,7 +51,7 @@ test("statistics that are merged from partitions equal those of one", async () =
 
 test("the real size of a join's side decides whether it is broadcast", async () => {
   const joinedWith = (below: number) =>
-    watched(() =>
+    watched(sc, () =>
       frameOf(numbers(20_000))
         .join(frameOf(numbers(20_000).filter(id => id < below)), "id")
         .count(),
@@ -169,10 +158,10 @@ test("caches that each read the last one twice are planned once each", async () 
 
 test("explain runs no job, and says what runs on one partition", async () => {
   const ranked = frameOf(numbers(100)).selectExpr("rank() OVER (ORDER BY id)");
-  const { result, stages } = await watched(() => explained(ranked));
+  const { result, stages } = await watched(sc, () => explained(ranked));
   expect(stages).toBe("");
   expect(result).toMatch(/Stage 1, on 4 partitions\n.*Stage 2, on one partition\n.*window over all rows/s);
-  expect((await watched(() => ranked.collect())).stages).toMatch(/window over all rows.*\(on one partition\)/);
+  expect((await watched(sc, () => ranked.collect())).stages).toMatch(/window over all rows.*\(on one partition\)/);
 });
 
 test.each(["parquet", "csv", "json"] as const)("a filter on folders keeps the other %s files unread", async format => {

@@ -25,6 +25,8 @@ export function createInstance(setup: EngineSetup): Promise<DuckDBInstance> {
   const { memoryBytes, tempDir = "", disabledOptimisers = [] } = setup;
   return DuckDBInstance.create(":memory:", {
     threads: "1",
+    // With threads for I/O, a query that fails while it writes Parquet can hang, and timing decides how much it holds.
+    async_threads: "0",
     errors_as_json: "true",
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
@@ -59,16 +61,6 @@ export async function sharedInstance(setup: EngineSetup): Promise<DuckDBInstance
 async function limitMemory(bytes: number): Promise<void> {
   const connection = await (await shared!).connect();
   await connection.run(`SET memory_limit = '${Math.floor(bytes)}B'`).finally(() => connection.closeSync());
-}
-
-/** With threads for I/O, a query that fails while it writes Parquet can hang, and timing decides how much it holds. */
-export async function withoutIoThreads<R>(connection: Connection, write: () => Promise<R>): Promise<R> {
-  await connection.run("SET async_threads = 0");
-  try {
-    return await write();
-  } finally {
-    await connection.run("RESET async_threads");
-  }
 }
 
 /** What a value takes in a vector at most, apart from the text of a long string. */

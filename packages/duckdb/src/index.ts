@@ -5,6 +5,7 @@ export * from "./fed-query.ts";
 export * from "./flat-chunk.ts";
 export * from "./from-engine.ts";
 export * from "./plans/expression.ts";
+export * from "./plans/join-order.ts";
 export * from "./plans/nodes.ts";
 export * from "./plans/optimiser.ts";
 export { identityOf } from "./plans/print-expression.ts";

@@ -51,15 +51,24 @@ export type SqlOutput =
    * buckets, the query's column `bucket` chooses, or else the partition. With `measured`, the bucket after the last
    * gets a `PiecesSize`.
    */
-  | { kind: "pieces"; buckets: number; by: "column" | "partition"; measured: boolean }
+  | { kind: "pieces"; buckets: number; by: "column" | "partition"; measured: boolean; overflow?: Overflow }
   /** One `LoadReport`. `width` is the number of the query's columns. */
   | { kind: "database"; load: DatabaseLoad; width: number }
   /** One `PartReport`. */
   | { kind: "files"; sink: FileSink; columns: Field[]; partitionBy: string[] };
 
+/** A task sends a bucket that is far larger than its others to its own lane. The lanes come after the sizes' bucket. */
+export interface Overflow {
+  lanes: number;
+  /** No smaller bucket overflows. */
+  leastBytes: number;
+}
+
 export interface PiecesSize {
   rows: number;
   bytes: number;
+  /** What went to a lane. `bytes` above includes it. */
+  overflowed?: { lane: number; buckets: number[]; bytes: number };
 }
 
 /** A function of the package `builtins`, and what it is set up with. */

@@ -15,7 +15,9 @@ const ENGINES = {
   async polars(tables) {
     process.env.POLARS_MAX_THREADS = "2";
     const polars = createRequire(`${process.env.BENCH_POLARS}/`)("nodejs-polars");
-    const context = polars.SQLContext(Object.fromEntries(tables.map(([table, file]) => [table, polars.scanParquet(file)])));
+    const context = polars.SQLContext(
+      Object.fromEntries(tables.map(([table, file]) => [table, polars.scanParquet(file)])),
+    );
     return async sql => (await context.execute(sql).collect()).toRecords().length;
   },
 };

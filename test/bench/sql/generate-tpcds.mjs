@@ -143,10 +143,13 @@ await dimension("item", "i", {
   manufact_id: between(1, 1000),
   manufact: "'Maker ' || i_manufact_id",
   size: oneOf("petite, small, medium, large, extra large, economy, N/A"),
-  color: oneOf(`almond, azure, beige, blanched, brown, burlywood, burnished, chiffon, coral, cornflower, cyan, deep, floral,
+  color:
+    oneOf(`almond, azure, beige, blanched, brown, burlywood, burnished, chiffon, coral, cornflower, cyan, deep, floral,
     forest, frosted, ghost, honeydew, indian, ivory, khaki, light, medium, midnight, olive, orange, pale, papaya, peach,
     powder, purple, slate, snow, spring, tan, violet, wheat`),
-  units: oneOf("Box, Bunch, Bundle, Case, Cup, Dozen, Dram, Each, Gram, Gross, Lb, N/A, Ounce, Oz, Pallet, Pound, Tbl, Ton"),
+  units: oneOf(
+    "Box, Bunch, Bundle, Case, Cup, Dozen, Dram, Each, Gram, Gross, Lb, N/A, Ounce, Oz, Pallet, Pound, Tbl, Ton",
+  ),
   manager_id: between(1, 100),
   product_name: "'Product ' || n",
 });

@@ -13,7 +13,9 @@ export const QUERIES = Object.fromEntries(
 );
 
 const filesIn = (dir, ending) =>
-  fs.readdirSync(dir).flatMap(file => (file.endsWith(ending) ? [[path.basename(file, ending), path.join(dir, file)]] : []));
+  fs
+    .readdirSync(dir)
+    .flatMap(file => (file.endsWith(ending) ? [[path.basename(file, ending), path.join(dir, file)]] : []));
 
 const folder = process.env.BENCH_QUERIES;
 const [even, skewed] = statementsOf("joins.sql");

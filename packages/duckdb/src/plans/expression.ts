@@ -204,6 +204,21 @@ export const bareColumn = (expression: PlanExpression): PlanColumn | undefined =
 export const operandsOf = (expression: PlanExpression, ...operators: PlanOperator[]): PlanExpression[] | undefined =>
   expression.kind === "operator" && operators.includes(expression.operator) ? expression.operands : undefined;
 
+/** The two sides of an equality that can be a join's key: one of the columns `left`, and one of the columns `right`. */
+export function equatedIn(
+  condition: PlanExpression,
+  left: PlanColumn[],
+  right: PlanColumn[],
+): PlanExpression[] | undefined {
+  const operands = operandsOf(condition, "=", "IS NOT DISTINCT FROM");
+  if (!operands || isVolatile(condition)) return undefined;
+  const isOf = (operand: PlanExpression, columns: PlanColumn[]): boolean => {
+    const read = columnsIn([operand]);
+    return read.length > 0 && read.every(column => columns.includes(column));
+  };
+  return [operands, operands.toReversed()].find(([first, second]) => isOf(first, left) && isOf(second, right));
+}
+
 /** The conditions that must all hold. */
 export const conjunctsOf = (condition: PlanExpression): PlanExpression[] =>
   operandsOf(condition, "AND")?.flatMap(conjunctsOf) ?? [condition];

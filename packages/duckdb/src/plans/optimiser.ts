@@ -1,6 +1,7 @@
 // The driver's own DuckDB, which reads no data. It optimises queries over stand-ins for their sources, and finds types.
 import * as api from "@duckdb/node-api";
-import { type DataType, type Field, quoteText } from "#schema";
+import { LRUCache } from "lru-cache";
+import { type DataType, type Field, quoteName, quoteText } from "#schema";
 import { type Connection, createInstance } from "../engine.ts";
 import { asQueryError } from "../errors.ts";
 import { defineScalarFunction } from "../scalar-function.ts";
@@ -8,7 +9,7 @@ import { engineTypeOf } from "../types.ts";
 import { BRANCH_PARTITION_FUNCTION, FAILURE_FUNCTION, PARTITION_FUNCTION } from "./expression.ts";
 import { Indivisible, type Subplan } from "./nodes.ts";
 import { readPlan, SOURCE_FUNCTION } from "./read-plan.ts";
-import type { ParsedSql, QuerySyntax } from "./syntax.ts";
+import type { ParsedSql } from "./syntax.ts";
 
 /** These would trust the empty stand-ins, use row ids, or make plans that suit only one machine. Tasks apply them later. */
 const DISABLED_OPTIMISERS = [
@@ -46,12 +47,26 @@ export interface Unoptimised {
 
 const PARSE = "SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true)";
 
+/** How many characters of queries and their plans are remembered. */
+const REMEMBERED = 2 ** 24;
+
 export class Optimiser {
   static #opened?: Promise<Optimiser>;
 
   readonly #connection: Connection;
   /** The same database, but with `error` replaced. */
   readonly #folding: Connection;
+  /** As `#folding`, but it refuses a query that reads the clock, whose plan would hold the time. */
+  readonly #timeless: Connection;
+  /** The JSON of plans, by all that they depend on. */
+  readonly #plans = new LRUCache<string, string>({
+    maxSize: REMEMBERED,
+    sizeCalculation: (json, key) => json.length + key.length,
+  });
+  readonly #knownTypes = new LRUCache<string, api.DuckDBType[]>({
+    maxSize: REMEMBERED / 4,
+    sizeCalculation: (_, sql) => sql.length,
+  });
   readonly #parse: api.DuckDBPreparedStatement;
   readonly #aggregates = new Set<string>();
   readonly #declared = new Set<string>();
@@ -60,7 +75,8 @@ export class Optimiser {
   #timeZone?: string;
   #queue: Promise<unknown> = Promise.resolve();
 
-  private constructor(connection: Connection, folding: Connection, parse: api.DuckDBPreparedStatement) {
+  private constructor([connection, folding, timeless]: Connection[], parse: api.DuckDBPreparedStatement) {
+    this.#timeless = timeless;
     this.#folding = folding;
     this.#parse = parse;
     this.#connection = connection;
@@ -69,8 +85,8 @@ export class Optimiser {
   static open(): Promise<Optimiser> {
     return (Optimiser.#opened ??= (async () => {
       const instance = await createInstance({ disabledOptimisers: DISABLED_OPTIMISERS });
-      const connection = await instance.connect();
-      const optimiser = new Optimiser(connection, await instance.connect(), await connection.prepare(PARSE));
+      const connections = [await instance.connect(), await instance.connect(), await instance.connect()];
+      const optimiser = new Optimiser(connections, await connections[0].prepare(PARSE));
       await optimiser.#setUp();
       return optimiser;
     })());
@@ -84,21 +100,37 @@ export class Optimiser {
         else this.#declare(name, engineTypeOf(returns), { parameterTypes: parameters.map(engineTypeOf) });
       }
       const tables = new Map(sources.map(source => [source.id, source]));
-      this.#tables = tables;
-      const query = await this.#optimised(sql).finally(() => (this.#tables = new Map()));
+      const key = JSON.stringify([timeZone, sources.map(({ id, fields, rows }) => [id, fields, rows]), functions, sql]);
+      let json = this.#plans.get(key);
+      if (json === undefined) {
+        this.#tables = tables;
+        json = await this.#optimised(sql, key).finally(() => (this.#tables = new Map()));
+      }
+      const parsed: ParsedSql = JSON.parse(json);
+      if (parsed.error) throw new Indivisible("its plan cannot be read", { cause: parsed.error_message });
       const columnNames = (id: number): string[] => {
         const { fields } = tables.get(id)!;
         return fields.length > 0 ? fields.map(({ name }) => name) : ["nothing"];
       };
-      return readPlan(query, { aggregates: this.#aggregates, volatile: this.#declared, columnNames });
+      return readPlan(parsed.statements[0].node, {
+        aggregates: this.#aggregates,
+        volatile: this.#declared,
+        columnNames,
+      });
     });
   }
 
   /** The types of the columns of a piece of a plan. If it does not bind, the plan was cut wrongly. */
   typesOf(sql: string, timeZone: string): Promise<api.DuckDBType[]> {
-    return this.#inTurn(timeZone, () =>
-      this.#types(sql).catch(cause => Promise.reject(new Indivisible("a part of it cannot stand alone", { cause }))),
-    );
+    return this.#inTurn(timeZone, async () => {
+      const known = this.#knownTypes.get(sql);
+      if (known) return known;
+      const types = await this.#types(sql).catch(cause => {
+        throw new Indivisible("a part of it cannot stand alone", { cause });
+      });
+      this.#knownTypes.set(sql, types);
+      return types;
+    });
   }
 
   /** Runs a query that reads no source. */
@@ -107,23 +139,23 @@ export class Optimiser {
   }
 
   /** DuckDB writes its plan as SQL, and then parses that for us. `json_serialize_plan` refuses a stand-in. */
-  async #optimised(sql: string): Promise<QuerySyntax> {
+  async #optimised(sql: string, key: string): Promise<string> {
     const explain = async (connection: Connection): Promise<string> =>
       (await connection.runAndReadAll(`EXPLAIN (SQL) ${sql}`)).getRowsJS()[0].at(-1) as string;
+    const lasting = await explain(this.#timeless).catch(() => undefined);
     let text: string;
     try {
       // Folding raises the error of a constant condition, even in a branch that no row takes.
-      text = await explain(this.#folding).catch(() => explain(this.#connection));
+      text = lasting ?? (await explain(this.#folding).catch(() => explain(this.#connection)));
     } catch (cause) {
       // A fault of the query itself shows here.
       await this.#types(sql).catch(error => Promise.reject(asQueryError(error)));
       throw new Indivisible("its plan cannot be written as SQL", { cause });
     }
     this.#parse.bindVarchar(1, text);
-    const [[json]] = (await this.#parse.runAndReadAll()).getRowsJS();
-    const parsed: ParsedSql = JSON.parse(json as string);
-    if (parsed.error) throw new Indivisible("its plan cannot be read", { cause: parsed.error_message });
-    return parsed.statements[0].node;
+    const [[json]] = (await this.#parse.runAndReadAll()).getRowsJS() as string[][];
+    if (lasting) this.#plans.set(key, json);
+    return json;
   }
 
   async #types(sql: string): Promise<api.DuckDBType[]> {
@@ -137,7 +169,7 @@ export class Optimiser {
   #inTurn<R>(timeZone: string, work: () => Promise<R>): Promise<R> {
     const result = this.#queue.then(async () => {
       if (timeZone !== this.#timeZone)
-        for (const connection of [this.#connection, this.#folding])
+        for (const connection of [this.#connection, this.#folding, this.#timeless])
           await connection.run(`SET TimeZone = ${quoteText(timeZone)}`);
       this.#timeZone = timeZone;
       return work();
@@ -187,7 +219,8 @@ export class Optimiser {
       mainFunction: (info, input) => info.setError(String(input.getColumnVector(0).getItem(0))),
     });
     this.#connection.registerScalarFunction(failure);
-    await this.#folding.run(`CREATE TEMP MACRO error(message) AS ${FAILURE_FUNCTION}(message)`);
+    for (const connection of [this.#folding, this.#timeless])
+      await connection.run(`CREATE TEMP MACRO error(message) AS ${FAILURE_FUNCTION}(message)`);
   }
 
   async #setUp(): Promise<void> {
@@ -208,9 +241,16 @@ export class Optimiser {
       mainFunction() {},
     });
     this.#connection.registerTableFunction(standIn);
-    const names = await this.#connection.runAndReadAll(
-      "SELECT function_name FROM duckdb_functions() WHERE function_type = 'aggregate'",
+    const listed = await this.#connection.runAndReadAll(
+      `SELECT DISTINCT function_name, function_type FROM duckdb_functions()
+       WHERE function_type = 'aggregate' OR stability = 'CONSISTENT_WITHIN_QUERY' AND parameters = []`,
     );
-    for (const [name] of names.getRowsJS()) this.#aggregates.add(name as string);
+    const hiding: string[] = [];
+    for (const [name, type] of listed.getRowsJS() as string[][]) {
+      if (type === "aggregate") this.#aggregates.add(name);
+      // A call then lacks an argument, and so does not bind.
+      else hiding.push(`CREATE TEMP MACRO ${quoteName(name)}(refused) AS NULL`);
+    }
+    await this.#timeless.run(hiding.join(";"));
   }
 }

@@ -2,6 +2,7 @@
 
 import type { ColumnMetaData, FileMetaData, RowGroup as GroupMetadata } from "hyparquet";
 import { parquetMetadata } from "hyparquet/src/metadata.js";
+import { LRUCache } from "lru-cache";
 import { HibanaError } from "#base";
 import type { ListedFile } from "#plan";
 import type { InputFile } from "#storage";
@@ -97,10 +98,17 @@ function footerOf(tail: Buffer, metadata: FileMetaData, path: string): Footer {
   };
 }
 
+/** By path. Every task that reads a part of a file needs its footer, which takes far longer to parse than to read. */
+const parsed = new LRUCache<string, Footer>({ maxSize: 2 * 2 ** 20, sizeCalculation: ({ tail }) => tail.length });
+
 export async function readFooter(input: InputFile, file: ListedFile): Promise<Footer> {
   const tail = await readTail(input, file);
+  const known = parsed.get(file.path);
+  if (known?.tail.equals(tail)) return known;
   try {
-    return footerOf(tail, parquetMetadata(tail, { parsers: BOUND_PARSERS }), file.path);
+    const footer = footerOf(tail, parquetMetadata(tail, { parsers: BOUND_PARSERS }), file.path);
+    parsed.set(file.path, footer);
+    return footer;
   } catch (error) {
     if (error instanceof HibanaError) throw error;
     throw new HibanaError(

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { answerTo, asQueryError, type Connection, rowGroupLimit, withoutIoThreads, workingBytes } from "#duckdb";
+import { answerTo, asQueryError, type Connection, rowGroupLimit, workingBytes } from "#duckdb";
 import type { ColumnSummary, FieldIds, ParquetOutput, PartContents, StagedPart } from "#plan";
 import { type DataType, LONG, mapOf, quoteName, quoteText, STRING } from "#schema";
 import type { OutputFile } from "#storage";
@@ -33,7 +33,7 @@ export async function copyTo(
 ): Promise<unknown[]> {
   const sql = `COPY (${query}) TO ${quoteText(path)} (${options})`;
   try {
-    return await withoutIoThreads(connection, () => answerTo(connection, sql, types));
+    return await answerTo(connection, sql, types);
   } catch (error) {
     throw asQueryError(error);
   }

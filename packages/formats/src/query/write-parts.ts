@@ -2,7 +2,7 @@
 
 import fs from "node:fs";
 import { HibanaError } from "#base";
-import { type Connection, copyByKeys, type KeyedFile, Scratch, withoutIoThreads } from "#duckdb";
+import { type Connection, copyByKeys, type KeyedFile, Scratch } from "#duckdb";
 import type { FileSink, StagedPart } from "#plan";
 import { folderName } from "#storage";
 import type { Copying } from "../format.ts";
@@ -73,8 +73,13 @@ export async function writeParts(
     if (keyCount === 0) return await writeOne();
     const target = scratch.newPath();
     fs.mkdirSync(target);
-    const written = await withoutIoThreads(connection, () =>
-      copyByKeys(connection, keyedQuery(plan, rowsPerFile), keyCount, target, write, task.care ?? "none"),
+    const written = await copyByKeys(
+      connection,
+      keyedQuery(plan, rowsPerFile),
+      keyCount,
+      target,
+      write,
+      task.care ?? "none",
     );
     const parts: StagedPart[] = [];
     const filesIn = new Map<string, number>();

@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { fileStamp, NO_FILE } from "#base";
-import { copyToFiles, dealInSlices, PASSING_FORMAT, readPassingFiles, rowGroupLimit, withoutIoThreads } from "#duckdb";
-import type { PiecesSize, SqlOutput } from "#plan";
+import { copyToFiles, dealInSlices, PASSING_FORMAT, readPassingFiles, rowGroupLimit } from "#duckdb";
+import type { Overflow, PiecesSize, SqlOutput } from "#plan";
 import type { Place } from "../parts.ts";
 import { damagedFiles } from "../store/blobs.ts";
 import type { SqlContext } from "./context.ts";
@@ -45,24 +45,44 @@ function* piecesOf(file: string, bucket: number): Generator<[number, Uint8Array]
   }
 }
 
+/** As in Spark, a bucket is skewed if it is this many times the median. */
+const SKEW_FACTOR = 5;
+
+/** Whoever reads a lane needs the other side of a join for each of its buckets. */
+const MAX_OVERFLOWING = 4;
+
+function skewedBuckets(sizes: number[], { leastBytes }: Overflow): number[] {
+  const median = sizes.toSorted((a, b) => a - b)[(sizes.length - 1) >> 1];
+  const skewed = [...sizes.keys()].filter(bucket => sizes[bucket] > Math.max(leastBytes, median * SKEW_FACTOR));
+  return skewed.sort((a, b) => sizes[b] - sizes[a]).slice(0, MAX_OVERFLOWING);
+}
+
 export async function* writePieces(
   { connection, folder, care }: SqlContext,
   sql: string,
-  { buckets, by, measured }: SqlOutput & { kind: "pieces" },
+  { buckets, by, measured, overflow }: SqlOutput & { kind: "pieces" },
   partition: number,
 ): AsyncGenerator<unknown[], void> {
   const target = path.join(folder, "output");
   const options = by === "column" ? `${PASSING_FORMAT}, PARTITION_BY bucket` : PASSING_FORMAT + rowGroupLimit(care);
   if (by === "column") await connection.run(bufferingFor(buckets));
-  const { rows, files } = await withoutIoThreads(connection, () =>
-    by === "column" && care !== "none"
-      ? dealInSlices(connection, sql, ["bucket"], fs.mkdtempSync(target), care)
-      : copyToFiles(connection, sql, target, options),
-  );
+  const { rows, files } = await (by === "column" && care !== "none"
+    ? dealInSlices(connection, sql, ["bucket"], fs.mkdtempSync(target), care)
+    : copyToFiles(connection, sql, target, options));
+  const bucketOf = (file: string): number =>
+    by === "column" ? Number(path.basename(path.dirname(file)).split("=")[1]) : partition % buckets;
   const size: PiecesSize = { rows, bytes: 0 };
+  if (overflow) {
+    const sizes = Array<number>(buckets).fill(0);
+    for (const file of files) sizes[bucketOf(file)] += fs.statSync(file).size;
+    const skewed = skewedBuckets(sizes, overflow);
+    const bytes = skewed.reduce((sum, bucket) => sum + sizes[bucket], 0);
+    if (bytes > 0) size.overflowed = { lane: partition % overflow.lanes, buckets: skewed, bytes };
+  }
+  const { overflowed } = size;
   for (const file of rows > 0 ? files : []) {
-    const bucket = by === "column" ? Number(path.basename(path.dirname(file)).split("=")[1]) : partition % buckets;
-    size.bytes += yield* piecesOf(file, bucket);
+    const bucket = bucketOf(file);
+    size.bytes += yield* piecesOf(file, overflowed?.buckets.includes(bucket) ? buckets + 1 + overflowed.lane : bucket);
   }
   if (measured) yield [[buckets, size]];
 }

@@ -21,6 +21,7 @@ import {
   SOURCE_FUNCTION,
   type Statement,
   type Subplan,
+  withKeyedJoins,
 } from "#duckdb";
 import type { Query } from "../contract.ts";
 import { declared, functionsOf, type SourceTable, sourcesOf } from "../sources.ts";
@@ -202,6 +203,8 @@ class Distributor {
         );
       }
       case "join": {
+        const reordered = withKeyedJoins(node);
+        if (reordered) return this.#unpruned(reordered, needed);
         const [left, right] = await settledAll([node.left, node.right].map(side => alsoFor(side, node.conditions)));
         return join(staging, node, left, right, needed);
       }

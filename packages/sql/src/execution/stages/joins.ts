@@ -1,12 +1,11 @@
 import {
   bareColumn,
-  columnsIn,
+  equatedIn,
   isNeverNull,
   isVolatile,
   type JoinKind,
   labelOf,
   type NodeOf,
-  operandsOf,
   type PlanColumn,
   type PlanExpression,
   passed,
@@ -17,6 +16,7 @@ import { formatSize } from "#settings";
 import { withoutDuplicates } from "./aggregates.ts";
 import { type Branch, Flow, type Hashing, stepWith } from "./flow.ts";
 import { wideBytesOf } from "./sizing.ts";
+import { overflowFor, takeOverflow } from "./skew.ts";
 import type { Exchange, Routing, Staging } from "./staging.ts";
 
 /** An equality between an expression of the probing side and one of the building side. */
@@ -43,16 +43,8 @@ const SHUFFLE_COST = 3;
 const FAR_LARGER = 100;
 
 function keyOf(condition: PlanExpression, probe: Flow, build: Flow): Key[] {
-  const operands = operandsOf(condition, "=", "IS NOT DISTINCT FROM");
-  if (!operands || isVolatile(condition)) return [];
-  const isOf = (operand: PlanExpression, { columns }: Flow): boolean => {
-    const read = columnsIn([operand]);
-    return read.length > 0 && read.every(column => columns.includes(column));
-  };
-  for (const [first, second] of [operands, operands.toReversed()]) {
-    if (isOf(first, probe) && isOf(second, build)) return [{ probe: first, build: second, condition }];
-  }
-  return [];
+  const sides = equatedIn(condition, probe.columns, build.columns);
+  return sides ? [{ probe: sides[0], build: sides[1], condition }] : [];
 }
 
 /** Joins each partition of `probe` with the same partition of `build`, or with all of it if it is whole. */
@@ -90,7 +82,7 @@ function keysInPlace(keys: Key[], flow: Flow, side: Side): Key[] | undefined {
   return found?.every(key => key !== undefined) ? found : undefined;
 }
 
-function routingOf(keys: Key[], side: Side, buckets: number, like?: Hashing): Routing {
+function routingOf(keys: Key[], side: Side, buckets: number, like?: Hashing): Routing & { kind: "hash" } {
   const columns = keys.map(key => [bareColumn(key[side]) ?? []].flat());
   return { kind: "hash", keys: keys.map(key => key[side]), columns, buckets, like };
 }
@@ -111,11 +103,18 @@ function isWorthRepeating(staging: Staging, build: Flow, probe: Flow): boolean {
 async function shuffleJoin(staging: Staging, join: Join, probe: Flow, built: Exchange, keys: Key[]): Promise<Flow> {
   if (keysInPlace(join.keys, probe, "probe") && !staging.isCrowded(staging.read(built, probe.partitions)))
     return joined(join, probe, staging.read(built, probe.partitions), "shuffled ");
-  const probing = await staging.exchange(probe, routingOf(keys, "probe", built.buckets, built.facts.hashing));
+  const routing = routingOf(keys, "probe", built.buckets, built.facts.hashing);
+  const overflow = join.type === "full" ? undefined : overflowFor(staging, probe, built);
+  const probing = await staging.exchange(probe, { ...routing, overflow });
   await staging.measure(probing);
+  const skewed = await takeOverflow(staging, probing, built);
   const [left, right] = await staging.spread(probing, built);
   const partitions = Math.min(right.buckets, staging.partitionsFor(left.input.bytes + right.input.bytes));
-  return joined(join, staging.read(left, partitions), staging.read(right, partitions), "shuffled ");
+  const how = skewed.length > 0 ? "shuffled, skewed " : "shuffled ";
+  const even = joined(join, staging.read(left, partitions), staging.read(right, partitions), how);
+  if (skewed.length === 0) return even;
+  const branches = skewed.flatMap(([rows, matches]) => joined(join, rows, matches, how).branches);
+  return new Flow([...branches, ...even.branches], { ...even.facts, hashing: undefined });
 }
 
 export async function join(

@@ -8,7 +8,7 @@ import {
   statementText,
   storableType,
 } from "#duckdb";
-import type { PiecesSize, SqlOutput } from "#plan";
+import type { Overflow, PiecesSize, SqlOutput } from "#plan";
 import { sessionTimeZone } from "#settings";
 import type { CacheState, CalledFunction, Origin } from "../sources.ts";
 import { emptyTable, Flow, type Hashing, type Input, type KeptRows, type Stored } from "./flow.ts";
@@ -17,8 +17,15 @@ import { areCrowded, measuredWideBytes, partitionBytes, wideBytesOf } from "./si
 
 /** Where an exchange sends a row. */
 export type Routing =
-  /** With `like`, the keys must go where the equal keys of another flow are. */
-  | { kind: "hash"; keys: PlanExpression[]; columns: PlanColumn[][]; buckets: number; like?: Hashing }
+  /** With `like`, the keys must go where the equal keys of another flow are. For `overflow`, see skew.ts. */
+  | {
+      kind: "hash";
+      keys: PlanExpression[];
+      columns: PlanColumn[][];
+      buckets: number;
+      like?: Hashing;
+      overflow?: Overflow;
+    }
   | { kind: "computed"; bucket: PlanExpression; buckets: number; description: string }
   | { kind: "gather" }
   /** To the partition that it is in. */
@@ -76,6 +83,7 @@ export class Staging {
   /** Without one, as for `explain`, nothing is run and sizes stay estimates. */
   readonly action: Action | undefined;
   readonly #shuffles: Map<string, Shuffle>;
+  readonly #sizes: Map<Lineage, Promise<PiecesSize[]>>;
   readonly #cores?: number;
 
   constructor(application: Application, optimiser: Optimiser, action?: Action, partOf?: Staging, cores?: number) {
@@ -89,6 +97,7 @@ export class Staging {
     this.shared = partOf?.shared ?? new Map();
     this.stages = partOf?.stages ?? [];
     this.#shuffles = partOf ? partOf.#shuffles : new Map();
+    this.#sizes = partOf ? partOf.#sizes : new Map();
     this.#cores = cores;
   }
 
@@ -161,14 +170,19 @@ export class Staging {
     }
     const by = bucket && buckets > 1 ? "column" : "partition";
     const written = flow.select(by === "column" ? [...items, { column: BUCKET, expression: bucket! }] : items);
+    const overflow = routing.kind === "hash" ? routing.overflow : undefined;
+    const parts = buckets + 1 + (overflow?.lanes ?? 0);
     const end = (): Shuffle => {
-      const pieces = this.finish(written, { kind: "pieces", buckets, by, measured: true }, describeRouting(routing));
+      const output: SqlOutput = { kind: "pieces", buckets, by, measured: true, overflow };
+      const pieces = this.finish(written, output, describeRouting(routing));
       const { label } = this.stages.at(-1)!;
-      const lineage = shuffled(slice ? sliced(pieces, ...slice, label) : pieces, buckets + 1, label);
+      const lineage = shuffled(slice ? sliced(pieces, ...slice, label) : pieces, parts, label);
       return { lineage, stage: this.stages.length };
     };
     // A view that is named twice is computed once.
-    const key = written.facts.isRepeatable ? `${buckets} ${slice} ${written.fingerprint}` : String(this.stages.length);
+    const key = written.facts.isRepeatable
+      ? `${buckets} ${parts} ${slice} ${written.fingerprint}`
+      : String(this.stages.length);
     if (!this.#shuffles.has(key)) this.#shuffles.set(key, end());
     const { lineage, stage } = this.#shuffles.get(key)!;
     const { columns, isFiltered } = flow.facts;
@@ -176,13 +190,27 @@ export class Staging {
     return { input: piecesInput(lineage, buckets, empty, flow.bytes), values, buckets, routing, facts };
   }
 
+  /** What each task of an exchange's stage wrote. The stage is run the first time that this is asked. */
+  sizesOf({ input: { from }, buckets }: Exchange): Promise<PiecesSize[]> | undefined {
+    if (!this.action || from.kind !== "lineage") return undefined;
+    if (!this.#sizes.has(from.lineage)) {
+      const purpose = "measure a shuffle";
+      const of = sliced(from.lineage, buckets, buckets + 1, purpose);
+      const pairs = this.action.collect<[number, PiecesSize]>({ of, purpose });
+      this.#sizes.set(
+        from.lineage,
+        pairs.then(all => all.map(([, size]) => size)),
+      );
+    }
+    return this.#sizes.get(from.lineage);
+  }
+
   /** Runs the stage behind an exchange, and replaces the estimate of its size. */
-  async measure({ input, buckets, facts }: Exchange): Promise<PiecesSize | undefined> {
-    if (!this.action || input.from.kind !== "lineage") return undefined;
-    const purpose = "measure a shuffle";
-    const of = sliced(input.from.lineage, buckets, buckets + 1, purpose);
-    const sizes = await this.action.collect<[number, PiecesSize]>({ of, purpose });
-    const total = (key: keyof PiecesSize): number => sizes.reduce((sum, [, size]) => sum + size[key], 0);
+  async measure(exchange: Exchange): Promise<PiecesSize | undefined> {
+    const { input, facts } = exchange;
+    const sizes = await this.sizesOf(exchange);
+    if (!sizes) return undefined;
+    const total = (key: "rows" | "bytes"): number => sizes.reduce((sum, size) => sum + size[key], 0);
     const size = { rows: total("rows"), bytes: total("bytes") };
     facts.wideBytes = measuredWideBytes(size, facts.columns.length);
     input.bytes = facts.wideBytes ?? size.bytes;
@@ -198,7 +226,7 @@ export class Staging {
     for (const exchange of exchanges) {
       const { routing } = exchange;
       if (routing.kind !== "hash") return exchanges;
-      spread.push(await this.exchange(this.read(exchange), { ...routing, buckets }));
+      spread.push(await this.exchange(this.read(exchange), { ...routing, buckets, overflow: undefined }));
       await this.measure(spread.at(-1)!);
     }
     return spread;
@@ -266,7 +294,7 @@ export class Staging {
   }
 }
 
-function piecesInput(lineage: Lineage, count: number, empty: string, bytes: number): Input {
+export function piecesInput(lineage: Lineage, count: number, empty: string, bytes: number): Input {
   return {
     spec: { kind: "pieces", empty },
     identity: `pieces ${lineage.id}`,

@@ -1,0 +1,61 @@
+// Ways to run a query that are only chosen for their speed. Each must give the rows that the plain way gives.
+import { SparkSession } from "hibana";
+import { afterAll, expect, test, vi } from "vitest";
+import { watched } from "../support/stages.ts";
+
+const spark = await SparkSession.builder()
+  .master("local[2]")
+  .config("spark.sql.autoBroadcastJoinThreshold", "1k")
+  .config("spark.sql.adaptive.coalescePartitions.minPartitionSize", "1k")
+  .config("spark.sql.adaptive.advisoryPartitionSizeInBytes", "64k")
+  .config("spark.files.maxPartitionBytes", "10k")
+  .create();
+afterAll(() => spark.stop());
+
+const run = (query: string) => watched(spark.sparkContext, () => spark.sql(query).collect());
+
+/** The first half of the visits is mostly of one user, and the second of another or of none. */
+const tablesOf = (partitions: number) => `
+  WITH visits AS (
+    SELECT id, CASE WHEN id % 10 = 0 THEN id WHEN id < 6000 THEN 14 WHEN id < 9000 THEN 22 END AS user
+    FROM range(0, 12000, 1, ${partitions})),
+  users AS (SELECT id * 2 % 7000 AS key, id AS score FROM range(0, 4000, 1, ${partitions}))`;
+
+test.each([
+  ["inner", "SELECT count(*), sum(id * score) FROM visits JOIN users ON user = key"],
+  ["left", "SELECT count(*), sum(id), sum(id * score) FROM visits LEFT JOIN users ON user = key"],
+  ["anti", "SELECT count(*), sum(id) FROM visits ANTI JOIN users ON user = key AND score < id"],
+  [
+    "grouped",
+    "SELECT user, count(*) FROM visits LEFT JOIN users ON user = key GROUP BY user ORDER BY 2 DESC, 1 LIMIT 5",
+  ],
+])("the rows of a frequent key are shared between tasks (%s)", async (_, query) => {
+  const [split, single] = [await run(tablesOf(4) + query), await run(tablesOf(1) + query)];
+  expect(split.stages).toContain("shuffled, skewed");
+  expect(single.stages).not.toContain("skewed");
+  expect(split.result).toEqual(single.result);
+});
+
+test("a full join gives each unmatched row once, however skewed", async () => {
+  const { result } = await run(
+    `${tablesOf(4)} SELECT count(*) AS n FROM visits FULL JOIN users ON user = key WHERE id IS NULL`,
+  );
+  // Of 3,500 keys, 500 come twice. Visits have each tenth, and 14 and 22.
+  expect(result).toEqual([{ n: 4000 - 800 - 4 }]);
+});
+
+test("a query that is run again reads the clock again", async () => {
+  const now = async () => (await spark.sql("SELECT unix_micros(current_timestamp()) AS t").collect())[0].t as number;
+  const first = await now();
+  await vi.waitUntil(() => Date.now() > first / 1000 + 1);
+  expect(await now()).toBeGreaterThan(first);
+});
+
+test("a query that is run again follows the time zone", async () => {
+  const hours: unknown[] = [];
+  for (const zone of ["UTC", "Asia/Tokyo"]) {
+    spark.conf.set("spark.sql.session.timeZone", zone);
+    hours.push((await spark.sql("SELECT hour(timestamp_seconds(0)) AS h").collect())[0].h);
+  }
+  expect(hours).toEqual([0, 9]);
+});
