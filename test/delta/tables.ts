@@ -6,6 +6,7 @@ import { folderOf } from "../files/folder.ts";
 export const spark = await SparkSession.builder()
   .master("local[2]")
   .config("spark.sql.session.timeZone", "America/New_York")
+  .config("spark.files.maxPartitionBytes", "200k")
   .config("spark.sql.warehouse.dir", folderOf())
   .getOrCreate();
 afterAll(() => spark.stop());

@@ -186,3 +186,32 @@ describe("the log", () => {
     expect(table.dataFiles()).toEqual([]);
   });
 });
+
+// Each list is in order. Neighbours differ in what statistics round or cut off.
+const NEIGHBOURS = {
+  bigint: ["-9223372036854775808", "9007199254740992", "9007199254740993"],
+  "decimal(38, 20)": ["-0.5", "1.00000000000000000001", "1.00000000000000000002"],
+  float: ["'-Infinity'", "0.1", "'NaN'"],
+  double: ["'-0.0'", "1e300", "'NaN'"],
+  string: ["repeat('é', 32) || 'a'", "repeat('é', 32) || '😀'", "'it''s'"],
+  date: ["'0001-01-01'", "'2027-01-01'", "'+12000-01-01'"],
+  timestamp: ["'1800-01-01 00:00:00.0009'", "'2027-11-07 05:30:00.000001Z'", "'2027-11-07 06:30:00.000999Z'"],
+  timestamp_ntz: ["'1969-12-31 23:59:59.9999'", "'2027-01-01'", "'2027-01-01 00:00:00.0005'"],
+  boolean: ["false", "true"],
+};
+
+test.each(Object.entries(NEIGHBOURS))("skipping files by a %s loses no row", async (type, texts) => {
+  const values = [...texts, "NULL"].map(text => `cast(${text} AS ${type})`);
+  const rows = spark.sql(values.map((value, id) => `SELECT ${id} AS id, ${value} AS x`).join(" UNION ALL "));
+  const tests = values.slice(0, -1).flatMap(value => ["=", "<", ">=", ">"].map(operator => `x ${operator} ${value}`));
+  const conditions = [...tests, "x IS NULL", "x IS NOT NULL", `x IN (${values.slice(1)})`];
+  const answers = from =>
+    rowsOf(
+      conditions
+        .map((condition, index) => from.where(condition).selectExpr(`${index}`, "id"))
+        .reduce((a, b) => a.union(b)),
+    );
+  const expected = await answers(rows.cache());
+  for (const layout of [{ maxRecordsPerFile: 1 }, { partitionBy: "x" }])
+    expect(await answers((await Table.of(rows, layout)).read())).toEqual(expected);
+});

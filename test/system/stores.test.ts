@@ -68,8 +68,11 @@ for (const root of [LAKE, "gs://lake", "hdfs://prod"]) {
           .range(start, start + 10, 1, 1)
           .write.format("delta")
           .mode("append")
-          .save(`${root}/delta`);
+          .save(`${root}/delta`, { "delta.checkpointInterval": 1 });
       }
+      await spark.sql(`UPDATE delta.\`${root}/delta\` SET id = -id WHERE id < 3`);
+      await spark.sql(`VACUUM delta.\`${root}/delta\``);
+      expect(await files.stat(`${root}/delta/_delta_log/${"2".padStart(20, "0")}.checkpoint.parquet`)).toBeDefined();
       expect(await spark.read.format("delta").load(`${root}/delta`).where("id >= 7").count()).toBe(13);
     });
   });
