@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { DeltaTable } from "hibana";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { frame, partitioned, ROWS, rowsOf, spark, Table } from "../delta/tables.ts";
+import { folderOf } from "../files/folder.ts";
 
 describe("upkeep", () => {
   test("OPTIMIZE, RESTORE and VACUUM", async () => {
@@ -184,6 +185,23 @@ describe("the log", () => {
     expect(table.dataFiles()).toEqual([file]);
     await table.api.vacuum();
     expect(table.dataFiles()).toEqual([]);
+  });
+
+  test("VACUUM follows no link out of the table", async () => {
+    const [table, other] = [await Table.of(ROWS), folderOf({ kept: "" })];
+    fs.utimesSync(`${other}/kept`, 1, 1);
+    fs.symlinkSync(other, `${table.path}/link`);
+    await table.api.vacuum();
+    expect(fs.readdirSync(other)).toEqual(["kept"]);
+  });
+
+  test("statistics that are no JSON are passed over, and a partition value of another type is damage", async () => {
+    const table = await partitioned();
+    const add = table.actions("add").find(({ partitionValues }) => partitionValues.p === "2");
+    table.commit({ add: { ...add, stats: "{" } });
+    expect(await table.sql("DELETE FROM $ WHERE id = 3")).toEqual([[1]]);
+    table.commit({ add: { ...add, partitionValues: { p: "two" } } });
+    await expect(table.sql("SELECT * FROM $ WHERE p = 2")).rejects.toThrow(/log is damaged.*two.*versionAsOf/s);
   });
 });
 

@@ -171,6 +171,11 @@ export const bytesOf = (files: AddFile[]): number => files.reduce((sum, { size }
 
 /** The rows that a file still has, if its statistics say. */
 export function liveRowsOf({ stats, deletionVector }: AddFile): number | undefined {
-  const written = stats && JSON.parse(stats).numRecords;
-  return typeof written === "number" ? written - (deletionVector?.cardinality ?? 0) : undefined;
+  try {
+    const written = JSON.parse(stats ?? "{}").numRecords;
+    return typeof written === "number" ? written - (deletionVector?.cardinality ?? 0) : undefined;
+  } catch {
+    // A table is whole without its statistics.
+    return undefined;
+  }
 }

@@ -5,7 +5,7 @@ import fs from "node:fs/promises";
 import os from "node:os";
 import type { Connection } from "#duckdb";
 import { quoteText } from "#schema";
-import { type Action, actionLines, fileKey, fileKeySql } from "./actions.ts";
+import { type Action, actionLines, damagedLog, fileKey, fileKeySql } from "./actions.ts";
 
 const TEXT_MAP = "MAP(VARCHAR, VARCHAR)";
 const VECTOR = `STRUCT(storageType VARCHAR, pathOrInlineDv VARCHAR, "offset" INTEGER, sizeInBytes INTEGER, cardinality BIGINT)`;
@@ -118,7 +118,10 @@ export class FileSet {
   query(sql: string, timeZone?: string): Promise<unknown[][]> {
     return Bench.use(async bench => {
       if (timeZone) await bench.rows(`SET TimeZone = ${quoteText(timeZone)}`);
-      return bench.rows(`${await this.tables(bench)} ${sql}`);
+      return bench.rows(`${await this.tables(bench)} ${sql}`).catch(async error => {
+        const { message } = (await import("#duckdb")).asQueryError(error) as Error;
+        throw damagedLog("_delta_log", `has a checkpoint or a commit whose files cannot be listed (${message})`, error);
+      });
     });
   }
 }

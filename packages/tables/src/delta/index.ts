@@ -5,7 +5,6 @@ export {
   bytesOf,
   fileKey,
   liveRowsOf,
-  type PartitionValues,
   pathOfUri,
   type ScannedFile,
   uriOfPath,

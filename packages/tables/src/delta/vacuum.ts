@@ -1,7 +1,8 @@
 // Finds the files in a table's folder that no version within the retention needs.
 
+import fs from "node:fs";
 import { HibanaError } from "#base";
-import { baseName, type Entry, mapConcurrently } from "#storage";
+import { baseName, type Entry, isRemote, mapConcurrently } from "#storage";
 import { type AddFile, pathOfUri, type RemoveFile } from "./actions.ts";
 import { vectorPath } from "./deletion-vectors.ts";
 import { checkWritable } from "./features.ts";
@@ -27,6 +28,10 @@ export function pathsOfFile(root: string, { path, deletionVector }: AddFile | Re
 
 const folded = (path: string): string => path.normalize().toLowerCase();
 const hasUuid = (path: string): boolean => /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i.test(baseName(path));
+
+/** What a link leads to is not the table's to delete. */
+const isLink = (path: string): boolean =>
+  !isRemote(path) && fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
 
 /** From the commits themselves, since a checkpoint remembers removed files only for the table's own retention. */
 async function removedSince({ entries }: DeltaLog, cutoffMs: number): Promise<RemoveFile[]> {
@@ -87,7 +92,7 @@ export async function findGarbage(
       const isDeserted =
         baseName(folder).startsWith(DELTA_STAGING_PREFIX) && old.length > 0 && old.length === entries.length;
       if (isDeserted) garbage.folders.push({ kind: "folder", path: folder });
-      return shown.flatMap(({ kind, path }) => (kind === "folder" ? path : []));
+      return shown.flatMap(({ kind, path }) => (kind === "folder" && !isLink(path) ? path : []));
     });
     folders = below.flat();
   }
