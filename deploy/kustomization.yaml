@@ -6,6 +6,7 @@ resources:
   - namespace.yaml
   - master.yaml
   - executors.yaml
+  - connect.yaml
   - network-policy.yaml
 images:
   # Where you pushed the image of docker/Dockerfile.

@@ -1,4 +1,4 @@
-# The daemons take calls from each other. The master also takes them from pods labelled hibana-client: "true".
+# The daemons take calls from each other. The master and Spark Connect also take them from pods labelled hibana-client: "true".
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -21,7 +21,9 @@ metadata:
   name: hibana-clients
 spec:
   podSelector:
-    matchLabels: { app.kubernetes.io/name: hibana, app.kubernetes.io/component: master }
+    matchLabels: { app.kubernetes.io/name: hibana }
+    matchExpressions:
+      - { key: app.kubernetes.io/component, operator: In, values: [master, connect] }
   policyTypes: [Ingress]
   ingress:
     - from:
@@ -30,3 +32,4 @@ spec:
       ports:
         - port: 7077
         - port: 8080
+        - port: 15002

@@ -22,6 +22,6 @@ ENV HIBANA_WORK_DIR=/var/lib/hibana/work
 # The base image's "node" user, by number so that Kubernetes can tell that it is not root.
 USER 1000:1000
 WORKDIR /var/lib/hibana/work
-EXPOSE 7077 8080
+EXPOSE 7077 8080 15002
 ENTRYPOINT ["hibana"]
 CMD ["--help"]

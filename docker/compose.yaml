@@ -62,6 +62,28 @@ services:
       timeout: 5s
       retries: 3
 
+  # Spark Connect, for PySpark.
+  connect:
+    <<: *daemon
+    command: [connect, --master, "hibana://master:7077"]
+    environment:
+      <<: *private-network
+    ports:
+      - 127.0.0.1:15002:15002
+    volumes:
+      - token:/var/lib/hibana/home:ro
+      # The working folder, which holds the catalog and its tables.
+      - tables:/var/lib/hibana/work
+    depends_on:
+      master:
+        condition: service_healthy
+    healthcheck:
+      test: [CMD, node, -e, "net.connect(15002, '127.0.0.1', () => process.exit())"]
+      interval: 5s
+      timeout: 5s
+      retries: 6
+
 volumes:
+  tables:
   token:
   applications:

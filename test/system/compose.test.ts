@@ -7,6 +7,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { GATED, GATED_ANSWER } from "../cluster/helpers.ts";
 import { CLI, eventually, output, ROOT, TestProcess } from "../support/processes.mjs";
+import { condaProgram } from "../support/python.mjs";
 
 const read = (file: string) => fs.readFileSync(path.join(ROOT, file), "utf8");
 const { services } = parse(read("docker/compose.yaml"), { merge: true });
@@ -116,6 +117,15 @@ test("the SDK runs an example on the cluster, with the file that it reads", asyn
     console.log((await app.wait()).state);`;
   const printed = await output(...onHost("--input-type=module", "--eval", program));
   expect(printed).toBe(`${await locally("examples/log-mining.ts")}finished\n`);
+});
+
+test("PySpark reaches the Spark Connect service from another container", async () => {
+  const server = await startContainer("connect", services.connect, "10.77.0.20");
+  const url = `sc://10.77.0.20:15002/;authorization=Bearer%20${hostEnv.HIBANA_TOKEN}`;
+  const program = `from pyspark.sql import SparkSession
+print(SparkSession.builder.remote("${url}").getOrCreate().range(100).count())`;
+  expect(await output(...inContainer("executor0", services.executor, [condaProgram("python"), "-c", program]))).toBe("100\n");
+  await containers.splice(containers.indexOf(server), 1)[0].kill("SIGINT");
 });
 
 test("another container reaches the metrics by the master's name", async () => {

@@ -21,8 +21,9 @@ const variablesIn = (text: string) => [...new Set(text.match(/\bHIBANA_\w+/g))];
 
 test("compose.yaml meets the Compose schema, and publishes ports on loopback alone", () => {
   const resolved = execFileSync("docker-compose", ["config"], { cwd: path.join(ROOT, "docker"), encoding: "utf8" });
-  const { master, executor } = parse(resolved).services;
+  const { master, executor, connect } = parse(resolved).services;
   expect(master.ports).toEqual([expect.stringMatching(/^127\.0\.0\.1:/), expect.stringMatching(/^127\.0\.0\.1:/)]);
+  expect(connect.ports).toEqual([expect.stringMatching(/^127\.0\.0\.1:/)]);
   expect(executor.ports).toBeUndefined();
   expect(KNOWN_VARIABLES).toEqual(expect.arrayContaining(variablesIn(resolved)));
 });
@@ -44,7 +45,7 @@ test("the Kubernetes manifests build with kustomize, and meet the API's schemas"
   }
   const kinds = ["Secret", "Service", "StatefulSet", "Deployment", "NetworkPolicy", "Job", "HorizontalPodAutoscaler"];
   expect(objects.map(({ kind }) => kind)).toEqual(expect.arrayContaining(kinds));
-  const [service, master] = ["Service", "StatefulSet"].map(wanted => objects.find(({ kind }) => kind === wanted));
+  const [service, master] = ["Service", "StatefulSet"].map(wanted => objects.find(({ kind, metadata }) => kind === wanted && metadata.name === "hibana-master"));
   const { value } = master.spec.template.spec.containers[0].env.find(({ name }: any) => name === "HIBANA_UI_HOSTS");
   const { name, namespace } = service.metadata;
   const hosts = settings.MASTER_SETTINGS["hibana.ui.hosts"].type.parse(value.replaceAll("$(NAMESPACE)", namespace));

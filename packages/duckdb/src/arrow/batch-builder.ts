@@ -3,6 +3,7 @@ import {
   type Batch,
   Column,
   type DataType,
+  nullType,
   Table,
   Type,
   tableToIPC,
@@ -101,6 +102,8 @@ export class BatchBuilder {
       const slices = this.#runs.map(({ pieces, from, to }) => ({ piece: pieces[index], from, to }));
       return new Column([joined(type, slices)]);
     });
+    // The writer takes a batch's length from its first column. One of nulls has no bytes, and the schema leaves it out.
+    if (columns.length === 0) columns.push(new Column([{ type: nullType(), length: this.rows, nullCount: 0 } as never]));
     this.clear();
     return tableToIPC(new Table({ fields: this.#fields }, columns), { format: "stream" })!;
   }
