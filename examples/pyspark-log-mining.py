@@ -5,7 +5,7 @@ from pyspark.sql import functions as F
 
 spark = SparkSession.builder.appName("log mining").getOrCreate()
 
-LINE = r'^(\S+) .* "\w+ (\S+) [^"]*" (\d{3}) (\d+)$'
+LINE = r'^(\S+) .* "\w+ (\S+) [^"]*" (\d{3}) \S+$'
 lines = spark.read.text("examples/data/access.log")
 requests = lines.where(F.col("value").rlike(LINE)).select(
     F.regexp_extract("value", LINE, 2).alias("page"),

@@ -124,7 +124,9 @@ test("PySpark reaches the Spark Connect service from another container", async (
   const url = `sc://10.77.0.20:15002/;authorization=Bearer%20${hostEnv.HIBANA_TOKEN}`;
   const program = `from pyspark.sql import SparkSession
 print(SparkSession.builder.remote("${url}").getOrCreate().range(100).count())`;
-  expect(await output(...inContainer("executor0", services.executor, [condaProgram("python"), "-c", program]))).toBe("100\n");
+  expect(await output(...inContainer("executor0", services.executor, [condaProgram("python"), "-c", program]))).toBe(
+    "100\n",
+  );
   await containers.splice(containers.indexOf(server), 1)[0].kill("SIGINT");
 });
 

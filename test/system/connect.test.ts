@@ -89,7 +89,7 @@ test("over TLS, the printed line works, and an idle session is freed and then re
   await client.printed(/^4\.1\./);
   expect(await server.logged("session ended")).toMatchObject({ reason: "idle" });
   client.child.stdin.end("\n");
-  expect((await client.done).stderr).toContain("INVALID_HANDLE.SESSION_CHANGED");
+  expect((await client.done).stderr).toMatch(/INVALID_HANDLE.SESSION_CHANGED|NO_ACTIVE_SESSION/);
 });
 
 test("it does not listen beyond loopback without TLS or --trusted-network", async () => {

@@ -45,7 +45,9 @@ test("the Kubernetes manifests build with kustomize, and meet the API's schemas"
   }
   const kinds = ["Secret", "Service", "StatefulSet", "Deployment", "NetworkPolicy", "Job", "HorizontalPodAutoscaler"];
   expect(objects.map(({ kind }) => kind)).toEqual(expect.arrayContaining(kinds));
-  const [service, master] = ["Service", "StatefulSet"].map(wanted => objects.find(({ kind, metadata }) => kind === wanted && metadata.name === "hibana-master"));
+  const [service, master] = ["Service", "StatefulSet"].map(wanted =>
+    objects.find(({ kind, metadata }) => kind === wanted && metadata.name === "hibana-master"),
+  );
   const { value } = master.spec.template.spec.containers[0].env.find(({ name }: any) => name === "HIBANA_UI_HOSTS");
   const { name, namespace } = service.metadata;
   const hosts = settings.MASTER_SETTINGS["hibana.ui.hosts"].type.parse(value.replaceAll("$(NAMESPACE)", namespace));

@@ -11,6 +11,8 @@ import { intervalParser } from "./intervals.ts";
 import { fromJson, plainJson } from "./json.ts";
 import { matchPattern } from "./matching.ts";
 import { randomShare, randomText } from "./random.ts";
+import { kllCount, kllMerge, kllOf, kllQuantiles, kllRanks, kllText } from "./sketches/kll.ts";
+import { thetaDifference, thetaEstimate, thetaIntersection, thetaOf, thetaUnion } from "./sketches/theta.ts";
 import {
   bitmapOf,
   countBits,
@@ -33,6 +35,8 @@ export { intervalParser } from "./intervals.ts";
 export { checkGroup, translate, withGroupNumbers } from "./java-patterns.ts";
 export { type JsonReading, schemaOfJson, USUAL_JSON } from "./json.ts";
 export type { PatternUse } from "./matching.ts";
+export type { KllItem } from "./sketches/kll.ts";
+export type { ThetaItem } from "./sketches/theta.ts";
 export { schemaOfXml, type XmlSyntax } from "./xml.ts";
 
 export const BUILTINS = {
@@ -53,6 +57,12 @@ export const BUILTINS = {
   fromXml,
   hashPieces: () => hashPieces,
   histogram: () => histogram,
+  kllCount,
+  kllMerge,
+  kllOf,
+  kllQuantiles,
+  kllRanks,
+  kllText,
   maskCharacters: () => maskCharacters,
   matchPattern,
   mergeBitmaps,
@@ -66,6 +76,11 @@ export const BUILTINS = {
   sentences: () => sentences,
   sha2: () => sha2,
   soundex: () => soundex,
+  thetaDifference: () => thetaDifference,
+  thetaEstimate: () => thetaEstimate,
+  thetaIntersection: () => thetaIntersection,
+  thetaOf,
+  thetaUnion: () => thetaUnion,
   toVariant,
   toXml,
   variantGet,

@@ -26,7 +26,8 @@ export interface Work {
   cancelJobs(): void;
   /** Called when no client has been attached for `reattachMs`. */
   abandon(): void;
-  reattachMs: number;
+  /** Unset if the client cannot reattach. The end of its stream then tells it that there is no more. */
+  reattachMs?: number;
 }
 
 const sizeOf = (response: Response | undefined): number => response?.arrowBatch?.data.length ?? 0;
@@ -69,7 +70,7 @@ export class Operation {
       wake?.();
       if (this.#stream !== stream) return;
       this.#stream = undefined;
-      this.#detached = setTimeout(this.#work.abandon, this.#work.reattachMs).unref();
+      this.#detached = setTimeout(this.#work.abandon, this.#work.reattachMs ?? 0).unref();
     };
     stream.once("cancelled", detach).once("close", detach);
     if (stream.cancelled) detach();
@@ -77,6 +78,7 @@ export class Operation {
       for (let written: Promise<void> | undefined; ; number++) {
         const [response] = await Promise.all([this.#responseAt(number), written]);
         if (!response || this.#stream !== stream) return;
+        if (response.resultComplete && this.#work.reattachMs === undefined) return;
         written = new Promise(resolve => stream.write(response, (wake = resolve)));
       }
     } finally {

@@ -36,13 +36,11 @@ class Service {
 
   handlers(): grpc.UntypedServiceImplementation {
     return {
-      ExecutePlan: this.#streaming(async (request: ExecuteRequest, stream) => {
-        const [session, id] = [this.#open(request), request.operationId ?? randomUUID()];
-        const operation = session.start(id, request);
-        if (!request.requestOptions.some(option => option.reattachOptions?.reattachable))
-          stream.once("cancelled", () => session.release(id)).once("close", () => session.release(id));
-        await operation.sendTo(stream);
-      }),
+      ExecutePlan: this.#streaming((request: ExecuteRequest, stream) =>
+        this.#open(request)
+          .start(request.operationId ?? randomUUID(), request)
+          .sendTo(stream),
+      ),
       ReattachExecute: this.#streaming((request: OfOperation & { lastResponseId?: string }, stream) =>
         this.#open(request).operation(request.operationId).sendTo(stream, request.lastResponseId),
       ),

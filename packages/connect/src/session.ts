@@ -66,18 +66,21 @@ export class ClientSession {
     }
   }
 
-  start(operationId: string, { plan, tags }: ExecuteRequest): Operation {
+  start(operationId: string, { plan, tags, requestOptions }: ExecuteRequest): Operation {
     if (this.operations.has(operationId) || this.#abandoned.has(operationId))
       throw new ConnectError("INVALID_HANDLE.OPERATION_ALREADY_EXISTS", `${operationId} has been started already.`);
     // Clients choose their ids, so two may choose the same.
     const group = `${this.ids.serverSideSessionId.slice(0, 8)}/${operationId}`;
+    const canReattach = requestOptions.some(option => option.reattachOptions?.reattachable);
     const operation = new Operation(
       {
         responses: execute(plan, this.#translations.begin()),
         within: step => this.#labelled(group, tags, step),
         cancelJobs: () => this.#spark.sparkContext.application.jobs.cancel(group),
-        abandon: () => void (this.release(operationId) && this.#abandoned.add(operationId)),
-        reattachMs: this.#settings["hibana.connect.reattachTimeout"],
+        abandon: () => {
+          if (this.release(operationId) && canReattach) this.#abandoned.add(operationId);
+        },
+        reattachMs: canReattach ? this.#settings["hibana.connect.reattachTimeout"] : undefined,
       },
       { ...this.ids, operationId },
       tags,

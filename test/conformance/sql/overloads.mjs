@@ -73,6 +73,41 @@ export const ANSWERED = [
     hex(count_min_sketch(n, 0.5D, 0.7D, 3)); hex(count_min_sketch(string(n), 0.9D, 0.8D, 3)) AS texts; avg(timestamp_seconds(n))`,
   ],
   [
+    "KLL sketches of bigints",
+    `(SELECT kll_merge_agg_bigint(s) AS s FROM (SELECT kll_sketch_agg_bigint(id * 7 % 101) AS s FROM range(100) GROUP BY id % 3))`,
+    `kll_sketch_get_n_bigint(s) AS n; kll_sketch_get_quantile_bigint(s, array(0D, 0.07D, 0.5D, 1D)) AS cuts; kll_sketch_get_rank_bigint(s, 20L) AS rank
+    kll_sketch_get_n_bigint(kll_sketch_merge_bigint(s, s)) AS twice; lower(kll_sketch_to_string_bigint(s)) LIKE '%kll%' AS named`,
+  ],
+  [
+    "KLL sketches of floats",
+    `(SELECT kll_merge_agg_float(s) AS s FROM (SELECT kll_sketch_agg_float(float(id / 4)) AS s FROM range(100) GROUP BY id % 3))`,
+    `kll_sketch_get_n_float(s) AS n; kll_sketch_get_quantile_float(s, array(0D, 0.07D, 0.5D, 1D)) AS cuts; kll_sketch_get_rank_float(s, float(20)) AS rank
+    kll_sketch_get_n_float(kll_sketch_merge_float(s, s)) AS twice; lower(kll_sketch_to_string_float(s)) LIKE '%kll%' AS named`,
+  ],
+  [
+    "KLL sketches of doubles",
+    `(SELECT kll_merge_agg_double(s) AS s FROM (SELECT kll_sketch_agg_double(id / -3D) AS s FROM range(100) GROUP BY id % 3))`,
+    `kll_sketch_get_n_double(s) AS n; kll_sketch_get_quantile_double(s, array(0D, 0.07D, 0.5D, 1D)) AS cuts; kll_sketch_get_rank_double(s, -20D) AS rank
+    kll_sketch_get_n_double(kll_sketch_merge_double(s, s)) AS twice; lower(kll_sketch_to_string_double(s)) LIKE '%kll%' AS named`,
+  ],
+  [
+    "the bytes of sketches",
+    SPANS,
+    `hex(theta_sketch_agg(n)) AS whole; hex(theta_sketch_agg(repeat('é', n * 3))) AS texts; hex(theta_sketch_agg(n / 2D)) AS halves; hex(theta_sketch_agg(array(1, 2))) AS one
+    hex(theta_sketch_agg(nullif(n, n))) AS none; hex(kll_sketch_agg_bigint(nullif(n, n))) AS empty; hex(kll_sketch_agg_bigint(if(n = 1, n, NULL), 8)) AS single`,
+  ],
+  [
+    "theta sketches that estimate",
+    "(SELECT theta_sketch_agg(id, 6) AS a, theta_sketch_agg(id + 400, 5) AS b FROM range(1000))",
+    `hex(b); theta_sketch_estimate(a); theta_sketch_estimate(theta_union(a, b, 4)); theta_sketch_estimate(theta_intersection(a, b)); theta_sketch_estimate(theta_difference(a, b))
+    theta_union(a, NULL) IS NULL AS unknown`,
+  ],
+  [
+    "theta sketches of groups",
+    "(SELECT theta_sketch_agg(id % 50) AS s FROM range(120) GROUP BY id < 40)",
+    "theta_sketch_estimate(theta_union_agg(s)); theta_sketch_estimate(theta_intersection_agg(s))",
+  ],
+  [
     "seeded numbers and strings",
     "range(0, 8, 1, 2) WHERE id <> 2",
     `uniform(0, 100, 7); uniform(-1D, 1D, 7); uniform(0, 9.99, 42); randstr(6, 7); array_sort(shuffle(array(id, 9, NULL))) AS same`,

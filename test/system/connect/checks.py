@@ -87,6 +87,8 @@ def test_a_dataframe_is_one_thing_across_requests(spark):
     same(sorted(row.id for part in parts for row in part.collect()), list(range(200)))
     same(drawn.persist(StorageLevel.DISK_ONLY).storageLevel, StorageLevel.DISK_ONLY)
     same(drawn.unpersist().storageLevel, StorageLevel.NONE)
+    # The client gives a checkpoint to its active session, whichever made it.
+    same(rows(SparkSession.active().range(2).localCheckpoint()), [(0,), (1,)])
     seen = Observation()
     spark.range(5).observe(seen, F.count("*").alias("n"), F.avg("id").alias("mean")).collect()
     same(seen.get, {"n": 5, "mean": 2.0})
@@ -194,6 +196,6 @@ for name, test in list(globals().items()):
             test(connect())
             failures[name] = None
         except Exception:
-            failures[name] = traceback.format_exc()[-3000:]
+            failures[name] = traceback.format_exc(limit=3)
 print(json.dumps(failures), flush=True)
 os._exit(0)

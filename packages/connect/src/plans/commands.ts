@@ -1,6 +1,7 @@
 // What a client asks to be done, rather than computed.
 import { randomUUID } from "node:crypto";
 import { HibanaError } from "#base";
+import { jsonOfType, structOf } from "#schema";
 import { type Clause, type DataFrame, type DataFrameWriterV2, performOnDelta, tablePath } from "#sql";
 import { dispatch, invalid, refuse, refusing } from "../errors.ts";
 import type { ExpressionMessage, Handlers, OneOf, RelationMessage } from "../wire.ts";
@@ -68,7 +69,8 @@ function remote(frame: DataFrame, { remoteFrames }: Plan): { relationId: string 
 
 /** A statement's rows, in a form that does not run it again. */
 async function resultOf(frame: DataFrame, plan: Plan): Promise<object> {
-  if ((await columnsOf(frame)).length === 0) return { localRelation: { schema: "struct<>" } };
+  if ((await columnsOf(frame)).length === 0)
+    return { localRelation: { schema: JSON.stringify(jsonOfType(structOf([]))) } };
   const batches = [];
   for await (const { ipc } of frame.coalesce(1).arrowBatches("sql")) batches.push(ipc);
   const [data] = batches;

@@ -103,7 +103,8 @@ export class BatchBuilder {
       return new Column([joined(type, slices)]);
     });
     // The writer takes a batch's length from its first column. One of nulls has no bytes, and the schema leaves it out.
-    if (columns.length === 0) columns.push(new Column([{ type: nullType(), length: this.rows, nullCount: 0 } as never]));
+    if (columns.length === 0)
+      columns.push(new Column([{ type: nullType(), length: this.rows, nullCount: 0 } as never]));
     this.clear();
     return tableToIPC(new Table({ fields: this.#fields }, columns), { format: "stream" })!;
   }

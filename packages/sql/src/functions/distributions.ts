@@ -26,7 +26,7 @@ import { aggregate, type Definition, type Fold, scalar, scripted } from "./defin
 import { fitArguments } from "./parameters.ts";
 
 /** The group's values that are not null. */
-const collected = (fold: Fold, x: Value, distinct?: true): Value =>
+export const collected = (fold: Fold, x: Value, distinct?: true): Value =>
   typed(fold("list", [x], { distinct, where: sql`${x} IS NOT NULL` }), arrayOf(x.type));
 
 function sharesOf(shares: Value): Value {

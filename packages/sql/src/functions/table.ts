@@ -17,6 +17,7 @@ import { MAKING_TIMES } from "./making-times.ts";
 import { MAPS } from "./maps.ts";
 import { MATH } from "./math.ts";
 import { REGEXES } from "./regexes.ts";
+import { SKETCHES } from "./sketches.ts";
 import { STRINGS } from "./strings.ts";
 import { TIME_WINDOWS } from "./time-windows.ts";
 import { URLS } from "./urls.ts";
@@ -27,6 +28,7 @@ import { XML_FUNCTIONS } from "./xml.ts";
 export const FUNCTION_GROUPS = {
   Aggregates: AGGREGATES,
   "Percentiles, histograms and bitmaps": DISTRIBUTIONS,
+  Sketches: SKETCHES,
   "Window functions": WINDOWS,
   Numbers: MATH,
   "Random values and ids": DRAWS,

@@ -131,6 +131,9 @@ export abstract class Projections extends FrameBase {
     return this.step(
       "drop",
       derive(this.relation, input => {
+        // As in Spark, a name drops every column that has it, but a Column must mean just one.
+        for (const each of columns.flat())
+          if (each instanceof Column && input.find(each.expression).length > 1) input.nameOf(each.expression);
         const dropped = new Set(unwanted.flatMap(input.find));
         return select(
           input.relation,
