@@ -185,6 +185,7 @@ describe("each row has a draw of its own", () => {
     ["SELECT a.id AS x FROM range(9) a JOIN range(200) b ON rand() < 0.5", 9],
     ["SELECT x FROM range(3) a, LATERAL (SELECT uuid() AS x FROM range(12) b WHERE b.id % 3 = a.id)", 12],
     ["SELECT spark_partition_id() AS x FROM (SELECT id FROM range(0, 9000, 1, 1) DISTRIBUTE BY rand())", 2],
+    ["SELECT spark_partition_id() AS x FROM range(0, 9, 1, 3) LIMIT 20", 3],
   ])("%s", async (text, count) => {
     expect(await valuesOf(`SELECT count(DISTINCT x) FROM (${text})`)).toEqual([[count]]);
   });

@@ -43,6 +43,8 @@ export interface Unoptimised {
   sql: string;
   sources: StandIn[];
   functions: TaskFunction[];
+  /** Whether it calls `PARTITION_FUNCTION`. */
+  readsPartition?: boolean;
 }
 
 const PARSE = "SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true)";
@@ -93,7 +95,7 @@ export class Optimiser {
   }
 
   /** Throws `Indivisible` if DuckDB cannot print the plan, or if it is not understood. */
-  optimise({ sql, sources, functions }: Unoptimised, timeZone: string): Promise<Subplan> {
+  optimise({ sql, sources, functions, readsPartition }: Unoptimised, timeZone: string): Promise<Subplan> {
     return this.#inTurn(timeZone, async () => {
       for (const { name, parameters, returns, run } of functions) {
         if (run) this.#define(name, { parameters, returns }, run);
@@ -104,7 +106,10 @@ export class Optimiser {
       let json = this.#plans.get(key);
       if (json === undefined) {
         this.#tables = tables;
-        json = await this.#optimised(sql, key).finally(() => (this.#tables = new Map()));
+        const plan = (): Promise<string> => this.#optimised(sql, key);
+        json = await (readsPartition ? this.#withLimitsInPlace(plan) : plan()).finally(
+          () => (this.#tables = new Map()),
+        );
       }
       const parsed: ParsedSql = JSON.parse(json);
       if (parsed.error) throw new Indivisible("its plan cannot be read", { cause: parsed.error_message });
@@ -156,6 +161,17 @@ export class Optimiser {
     const [[json]] = (await this.#parse.runAndReadAll()).getRowsJS() as string[][];
     if (lasting) this.#plans.set(key, json);
     return json;
+  }
+
+  /** A limit gathers its rows in one partition, so it must not be moved below a step that asks which one a row is in. */
+  async #withLimitsInPlace(plan: () => Promise<string>): Promise<string> {
+    const [[usual]] = (
+      await this.#connection.runAndReadAll("SELECT current_setting('disabled_optimizers')")
+    ).getRowsJS();
+    const disable = (names: string): Promise<unknown> =>
+      this.#connection.run(`SET disabled_optimizers = ${quoteText(names)}`);
+    await disable(`${usual},limit_pushdown`);
+    return plan().finally(() => disable(usual as string));
   }
 
   async #types(sql: string): Promise<api.DuckDBType[]> {

@@ -76,6 +76,9 @@ export interface Udf {
   readonly sql: string;
 }
 
+/** The number of the task's partition. */
+export const PARTITION_ID: Udf = { sql: "hibana_partition" };
+
 /** One of hibana's own functions that JavaScript computes. Tasks have its code already. */
 export interface BuiltinFunction extends Udf {
   readonly builtin: BuiltinCall;

@@ -23,6 +23,7 @@ import {
   typeName,
 } from "#schema";
 import { CATALOG_NAME } from "../catalog/names.ts";
+import { PARTITION_ID } from "../execution/contract.ts";
 import { builtin } from "../values/builtins.ts";
 import { cast, unify } from "../values/casts.ts";
 import { unscaled } from "../values/decimals.ts";
@@ -31,7 +32,7 @@ import { isMixed, totalOf } from "../values/intervals.ts";
 import { intValue } from "../values/literals.ts";
 import { compare, condition } from "../values/operators.ts";
 import { checkOrderable, sortedItems } from "../values/ordering.ts";
-import { listed, marked, type Sql, sql } from "../values/sql.ts";
+import { listed, type Sql, sql, udfSql } from "../values/sql.ts";
 import {
   anyNullable,
   as,
@@ -200,7 +201,7 @@ export const GENERAL = {
       return typed(url, STRING, metadata.nullable);
     },
   },
-  spark_partition_id: scalar("", INT, () => marked("hibana_partition()", { isVolatile: true }), {
+  spark_partition_id: scalar("", INT, () => sql`${udfSql(PARTITION_ID)}()`, {
     shown: "SPARK_PARTITION_ID",
   }),
   session_user: user,

@@ -23,7 +23,7 @@ import {
   type Subplan,
   withKeyedJoins,
 } from "#duckdb";
-import type { Query } from "../contract.ts";
+import { PARTITION_ID, type Query } from "../contract.ts";
 import { declared, functionsOf, type SourceTable, sourcesOf } from "../sources.ts";
 import { aggregate, distinct } from "./aggregates.ts";
 import { barrier } from "./barriers.ts";
@@ -283,7 +283,10 @@ export async function distribute(
   try {
     const sql = withSources(query, ({ id }) => `FROM ${SOURCE_FUNCTION}(${id})`).join("");
     const functions = functionsOf(query).map(each => declared(each, staging.timeZone));
-    const optimised = await staging.optimiser.optimise({ sql, sources: sourcesOf(query), functions }, staging.timeZone);
+    const optimised = await staging.optimiser.optimise(
+      { sql, sources: sourcesOf(query), functions, readsPartition: query.uses.includes(PARTITION_ID) },
+      staging.timeZone,
+    );
     return await new Distributor(staging, query).relation(optimised, columns, needed);
   } catch (error) {
     if (!(error instanceof Indivisible)) throw error;
