@@ -71,7 +71,7 @@ test("in front of a cluster, the example runs, and the UI says whose jobs they a
     }).then(response => response.text());
   const [application] = (await cluster.status()).applications;
   await expect
-    .poll(() => api(`applications/${application.id}/jobs`), { timeout: 45_000 })
+    .poll(() => api(`applications/${application.id}`), { timeout: 45_000 })
     .toMatch(new RegExp(`log mining, .*session ${id}`));
 });
 

@@ -126,7 +126,7 @@ export class ClientSession {
   #labelled<R>(group: string, tags: string[], work: () => R): R {
     const who = [this.config.own.get(APP_NAME), this.#user, `session ${this.ids.sessionId}`, ...tags];
     return this.#spark.sparkContext.application.jobs.within(
-      { group, description: who.filter(Boolean).join(", ") },
+      { group, description: who.filter(Boolean).join(", "), callSite: "the client" },
       work,
     );
   }

@@ -94,6 +94,7 @@ function localRows(tables: Uint8Array[], schema: string | undefined, plan: Plan)
   plan.notes.bytes = tables.reduce((sum, { length }) => sum + length, 0);
   if (tables.length > 0) return frameOf(plan, arrowRelation(workspace, tables, fields));
   const columns = fields ?? invalid("A local relation needs rows or a schema.");
+  if (columns.length === 0) return frameOf(plan, { kind: "one-row" }).limit(0);
   return frameOf(plan, { kind: "source", source: new Deferred(async () => workspace.execution.fromRows([], columns)) });
 }
 

@@ -5,6 +5,8 @@ import { JobCancelledError } from "./errors.ts";
 export interface JobGroup {
   group?: string;
   description?: string;
+  /** In place of the caller's line, for work that another process asked for. */
+  callSite?: string;
 }
 
 interface RunningAction {
