@@ -14,6 +14,9 @@ const shared = {
 
 const sourceImports = { alias: [{ find: /^#(\w+)$/, replacement: `${import.meta.dirname}/packages/$1/src/index.ts` }] };
 
+/** Those that need other programs, and those that would keep `npm test` from being quick. */
+const SYSTEM_TESTS = ["test/system/**/*.test.ts", "{test,packages}/**/*.slow.test.ts"];
+
 export default defineConfig({
   test: {
     globalSetup: "scripts/bundle.mjs",
@@ -25,12 +28,12 @@ export default defineConfig({
           ...shared,
           name: "main",
           include: ["packages/*/test/**/*.test.ts", "test/**/*.test.ts"],
-          exclude: ["test/system/**", "**/node_modules/**"],
+          exclude: [...SYSTEM_TESTS, "**/node_modules/**"],
         },
       },
       {
         resolve: sourceImports,
-        test: { ...shared, name: "system", include: ["test/system/**/*.test.ts"], testTimeout: 180_000 },
+        test: { ...shared, name: "system", include: SYSTEM_TESTS, testTimeout: 180_000 },
       },
     ],
   },

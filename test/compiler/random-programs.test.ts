@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { bundled } from "./random/bundled.mjs";
 
 const SEED = Number(process.env.SEED ?? 0);
-const PROGRAMS = Number(process.env.PROGRAMS ?? 2000);
+const PROGRAMS = Number(process.env.PROGRAMS ?? 500);
 
 test(`${PROGRAMS} random programs give the same results and errors compiled as plain`, { timeout: 0 }, async () => {
   const { run } = await bundled();

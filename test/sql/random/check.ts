@@ -2,7 +2,7 @@
 //   --seeds FROM-TO,SEED…  the queries to run (default 1-1000)
 //   --plan NAME            one of PLANS for all of them. By default they take turns
 //   --answers FILE         keeps Spark's answers, so that another run asks it only for new ones
-//   --record               writes Spark's answers to recorded.json, for differential.test.ts
+//   --record               writes Spark's answers to recorded.json, for differential.slow.test.ts
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
