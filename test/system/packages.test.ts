@@ -11,7 +11,7 @@ afterAll(() => fs.rmSync(project, { recursive: true }));
 /** The rows of the table in the docs: each package, and the cure that its refusal names, if it is refused. */
 function documented() {
   const [, table] = /\| Packages \| Set-up that is tested \|.*?\n(.*?)\n\n/s.exec(
-    fs.readFileSync(path.join(ROOT, "docs/closures.md"), "utf8"),
+    fs.readFileSync(path.join(ROOT, "docs/packages.md"), "utf8"),
   )!;
   const rows = table.split("\n").slice(1);
   return new Map(

@@ -20,7 +20,7 @@ const page = () => `# SQL functions
 <!-- Generated from packages/sql/src/functions by \`npm run docs:functions\`. -->
 
 These ${functionNames().length} functions have Spark 4's names and meanings, in SQL and in \`functions\`. Any other name is an error.
-[DataFrames and SQL](sql.md#differences-from-spark) lists the differences. An argument in brackets may be left out, and
+[Another page](sql-differences.md) lists the differences from Spark. An argument in brackets may be left out, and
 one with \`…\` may be repeated.
 
 In \`functions\`, as in PySpark, a string names a column, except where a function takes a pattern, a format, a separator or
