@@ -97,6 +97,17 @@ const bundlePages = () =>
     logLevel: "warning",
   });
 
+/** The scripts of a slot's Python child. */
+const copyPython = () =>
+  build({
+    absWorkingDir: root,
+    entryPoints: ["packages/runtime/python/*.py"],
+    outdir: path.join(dist, "python"),
+    loader: { ".py": "copy" },
+    write: false,
+    logLevel: "warning",
+  });
+
 /** A running cluster starts its slots from these files, so none is ever missing or half written. */
 function replace({ path: file, contents }) {
   if (fs.existsSync(file) && fs.readFileSync(file).equals(contents)) return;
@@ -108,7 +119,7 @@ function replace({ path: file, contents }) {
 
 /** Also vitest's global set-up, so that tests always run the current source. */
 export async function setup() {
-  const results = await Promise.all([...entryPoints().map(bundle), bundleCommonJs(), bundlePages()]);
+  const results = await Promise.all([...entryPoints().map(bundle), bundleCommonJs(), bundlePages(), copyPython()]);
   const outputs = results.flatMap(result => result.outputFiles);
   // Chunks go first, since the entries import them.
   const isEntry = output => Number(path.basename(output.path).split(".").length === 2);

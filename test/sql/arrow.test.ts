@@ -165,6 +165,8 @@ test("async functions work in selects, filters, aggregates and SQL", async () =>
       .collect(),
   ).toEqual([{ k: 2, count: 4 }]);
   expect(await spark.sql("SELECT twice(2) AS n").first()).toEqual({ n: 4 });
-  await expect(frame.select(twice(F.sum("id"))).collect()).rejects.toThrow(/async function twice can stand only/);
+  expect(await frame.select(twice(F.sum("id")).plus(1)).first()).toEqual({ "(twice(sum(id)) + 1)": 13 });
+  const inLambda = F.transform(F.array("id"), id => twice(id));
+  await expect(frame.select(inLambda).collect()).rejects.toThrow(/async function twice can stand only/);
   await expect(frame.select(F.udf(async () => Promise.reject(new Error("no")))()).collect()).rejects.toThrow(/^no/);
 });

@@ -2,7 +2,7 @@
 import * as grpc from "@grpc/grpc-js";
 import { HibanaError } from "#base";
 import { JobCancelledError } from "#driver";
-import { QUERY_TOO_DEEP } from "#plan";
+import { PYTHON_EXCEPTION, QUERY_TOO_DEEP } from "#plan";
 import { SparkThrowable, sparkError } from "#schema";
 import { encode, type Handlers, type OneOf } from "./wire.ts";
 
@@ -75,6 +75,9 @@ function classOf(error: Error): Omit<Failure, "message"> {
 }
 
 export function failureOf(error: Error): Failure {
+  const { cause } = error;
+  if (cause instanceof Error && cause.name === PYTHON_EXCEPTION)
+    return { javaClass: "org.apache.spark.api.python.PythonException", message: cause.message };
   const known = classOf(error);
   const text = error instanceof RangeError && error.message.includes("call stack") ? QUERY_TOO_DEEP : error.message;
   return { ...known, message: known.condition ? `[${known.condition}] ${text}` : text };

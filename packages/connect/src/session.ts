@@ -47,8 +47,16 @@ export class ClientSession {
     this.#user = caller.userContext?.userId;
     this.#settings = settings;
     this.config = new ClientConfig(spark);
-    const { artifacts } = this;
-    this.#translations = new Translations({ spark, artifacts, remoteFrames: new Map(), saves: new Map() });
+    const { artifacts, config } = this;
+    const sessionId = this.ids.serverSideSessionId;
+    this.#translations = new Translations({
+      spark,
+      sessionId,
+      config,
+      artifacts,
+      remoteFrames: new Map(),
+      saves: new Map(),
+    });
     const check = (): unknown => (this.#isBusy ? this.touch() : onIdle());
     this.#idle = setTimeout(check, settings["hibana.connect.sessionTimeout"]).unref();
   }

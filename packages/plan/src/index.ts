@@ -9,5 +9,6 @@ export * from "./filters.ts";
 export * from "./graph.ts";
 export * from "./messages.ts";
 export * from "./operators.ts";
+export * from "./python.ts";
 export * from "./sql.ts";
 export * from "./tasks.ts";

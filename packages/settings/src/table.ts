@@ -173,6 +173,12 @@ export const APPLICATION_SETTINGS = {
     type: text,
     description: "The older name of that setting.",
   },
+  "spark.pyspark.python": {
+    type: text,
+    default: "python3",
+    env: "PYSPARK_PYTHON",
+    description: "The Python on the executors that runs the functions of Spark Connect's clients.",
+  },
   "spark.sql.session.timeZone": {
     type: timeZone,
     description: "The time zone of DataFrame timestamps. By default, the driver's.",

@@ -1,11 +1,15 @@
 import type { SparkSession } from "#hibana";
 import type { Column, DataFrame, Expression, Observation } from "#sql";
 import type { Artifacts } from "../artifacts.ts";
+import type { ClientConfig } from "../config.ts";
 import type { ExpressionMessage, RelationMessage } from "../wire.ts";
 
 /** What a client's plans refer to, beside the names that SQL knows. */
 export interface PlanScope {
   readonly spark: SparkSession;
+  /** The server's own id for the session, which no client can choose. */
+  readonly sessionId: string;
+  readonly config: ClientConfig;
   readonly artifacts: Artifacts;
   /** Checkpoints, and the results of statements, by the ids that the client was given. */
   readonly remoteFrames: Map<string, DataFrame>;

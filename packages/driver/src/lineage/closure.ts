@@ -125,7 +125,7 @@ export function optionalSyncCallback(method: string, f: unknown): Closure | unde
 
 type LibraryName = keyof typeof LIBRARY;
 
-const CALLS_OUTSIDE: LibraryName[] = ["pipe", "readSplit"];
+const CALLS_OUTSIDE: LibraryName[] = ["pipe", "readSplit", "runPython"];
 
 class LibraryCall {
   readonly #handle: Handle;

@@ -6,6 +6,7 @@ import { foldLevel, foldRecords } from "./folding.ts";
 import { estimateDistinct, sketchDistinct } from "./hyperloglog.ts";
 import { pipe } from "./pipe.ts";
 import { firstPositions, glom, zip, zipWithIndex, zipWithUniqueId } from "./positions.ts";
+import { runPython } from "./python.ts";
 import { seededRandom } from "./random.ts";
 import { keepBest, rank } from "./ranking.ts";
 import { sample, sampleByKey, sampleRange } from "./sampling.ts";
@@ -48,6 +49,7 @@ export const LIBRARY = {
   pipe,
   rank,
   registerStoreInSlot,
+  runPython,
   sample,
   sampleByKey,
   sampleRange,

@@ -25,8 +25,13 @@ export interface Side {
   keys: Expression[];
 }
 
+export function requirePairedKeys(left: Side, right: Side): void {
+  if (left.keys.length !== right.keys.length)
+    throw new HibanaError(`The sides of cogroup need as many keys, not ${left.keys.length} and ${right.keys.length}.`);
+}
+
 /** A struct for each side, of which one is not null; the keys; and the number of that side. */
-function sortedSides(sides: Side[]): Relation {
+export function sortedSides(sides: Side[]): Relation {
   const [first, ...others] = sides.map(({ frame, keys }, side): Relation => {
     const structs = sides.map((_, index) => (index === side ? call("struct", STAR) : literal(null)));
     return select(
@@ -77,10 +82,7 @@ export class CoGroupedData {
 
   /** @internal */
   constructor(left: Side, right: Side) {
-    if (left.keys.length !== right.keys.length)
-      throw new HibanaError(
-        `The sides of cogroup need as many keys, not ${left.keys.length} and ${right.keys.length}.`,
-      );
+    requirePairedKeys(left, right);
     this.#sides = [left, right];
   }
 

@@ -19,7 +19,7 @@ import { columnsRead, isColumn, listed, marked, type Sql, sql, treeOf, udfSql } 
 import type { Attribute } from "../values/value.ts";
 import { as, sharing, typed, type Value, when } from "../values/value.ts";
 import { inOrder } from "./arguments.ts";
-import { awaitedValue, isAwaited } from "./awaited.ts";
+import { argumentsOf, awaitedValue, isAwaited } from "./awaited.ts";
 import type { Scope } from "./context.ts";
 import { lowerAll, lowerCondition, lowerExpression, readsOnlyOuter } from "./descent.ts";
 import { onlyMetadata } from "./file-metadata.ts";
@@ -30,11 +30,12 @@ import { callSqlFunction, findSqlFunction } from "./sql-functions.ts";
 import { insideWindow, lowerWindow } from "./windows.ts";
 
 export function callUdf(call: ExpressionOf<"udf" | "call">, own: UserFunction, scope: Scope): Value {
-  const { name, run, returns } = own;
+  const { name, returns } = own;
   const { lowering } = scope.context;
-  const args = lowerAll(call.args, scope);
-  const shown = `${name}(${args.map(arg => arg.shown).join(", ")})`;
-  if (isAwaited(own)) return awaitedValue(call, own, scope).with({ shown });
+  const { args, names } = argumentsOf(call, own, isAwaited(own) ? { ...scope, isTrial: true } : scope);
+  const shown = `${name}(${args.map((arg, i) => (names[i] ? `${names[i]} => ${arg.shown}` : arg.shown)).join(", ")})`;
+  if ("python" in own || isAwaited(own)) return awaitedValue(call, own, scope).with({ shown });
+  const { run } = own;
   const types = args.map(arg => arg.type);
   const key = [returns, ...types].map(typeName).join(";");
   const made = lowering.udfs.get(run) ?? new Map();

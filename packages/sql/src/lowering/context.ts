@@ -3,7 +3,7 @@
 import { LONG } from "#schema";
 import type { Execution, Query, Source, Udf } from "../execution/contract.ts";
 import type { RowIdentity } from "../functions/definition.ts";
-import type { Expression, UserFunction, WindowDefinition } from "../model/expression.ts";
+import type { Expression, ScriptFunction, WindowDefinition } from "../model/expression.ts";
 import type { Catalog, CommonTable, Relation, SqlFunction, TimeTravel } from "../model/relation.ts";
 import { columnNamed, listed, print, type Sql, type SqlTree, sourceSql, sql, usesOf } from "../values/sql.ts";
 import { type Attribute, as, typed, type Value } from "../values/value.ts";
@@ -41,7 +41,7 @@ export interface Environment {
 /** The state of lowering one query. */
 export class Lowering {
   readonly environment: Environment;
-  readonly udfs = new Map<UserFunction["run"], Map<string, Udf>>();
+  readonly udfs = new Map<ScriptFunction["run"], Map<string, Udf>>();
   /** Whether sources of files have their hidden `_metadata`. */
   readonly hasMetadata: boolean;
   #namesMade = 0;
@@ -100,7 +100,7 @@ export interface Context {
   levelBefore?: Source;
   /** Set under LIMIT ALL. */
   isUnlimited?: boolean;
-  /** The columns that hold the results of a step's async calls. */
+  /** The columns that hold the results of a step's calls of async and Python functions. */
   awaited?: ReadonlyMap<Expression, Value>;
   /** The query around a subquery, and what the subquery has read of it so far. */
   outer?: Scope & { reads: Value[] };

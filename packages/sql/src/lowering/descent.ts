@@ -9,7 +9,7 @@ import type { Context, Scope } from "./context.ts";
 import type { LoweredRelation } from "./lowered-relation.ts";
 import { expandStar, isOuter } from "./scope.ts";
 
-function contains(root: Expression, test: (expression: Expression) => boolean): boolean {
+export function contains(root: Expression, test: (expression: Expression) => boolean): boolean {
   const pending = [root];
   for (const expression of pending) {
     if (test(expression)) return true;

@@ -2,11 +2,12 @@ import { fail, quoteText } from "#schema";
 import type { OrderKey, Query, Source } from "../execution/contract.ts";
 import { poisson, uniform } from "../functions/draws.ts";
 import type { Expression, SortKey } from "../model/expression.ts";
-import type { Described, Relation, RelationOf } from "../model/relation.ts";
+import type { Described, Relation, RelationOf, Select } from "../model/relation.ts";
 import { checkOrderable, direction, orderKey } from "../values/ordering.ts";
 import { columnNamed, isSame, listed, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
 import { withAwaited } from "./awaited.ts";
+import { lowerInTwo } from "./awaited-aggregates.ts";
 import { lowerGenerator } from "./calls.ts";
 import { endsInChain, withChainApart } from "./chains.ts";
 import type { CacheEntry, Context, Scope } from "./context.ts";
@@ -176,8 +177,11 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
       return { sql: print(orderKey(value)), label: value.name, direction: direction(key) };
     });
   switch (step.kind) {
-    case "select":
-      return lowerSelect(step, ...withAwaited(step, table, context));
+    case "select": {
+      const lower = (select: Select, input: LoweredRelation): LoweredRelation =>
+        lowerSelect(select, ...withAwaited(select, input, context));
+      return lowerInTwo(step, table, context, lower) ?? lower(step, table);
+    }
     case "filter": {
       const [input, within] = withAwaited(step, table, context);
       const rows = input === table ? byName : RowNumbers.of(input, context);
@@ -192,9 +196,19 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
         return through(query => execution.sortWithinPartitions(query, keys));
       }
       const preparation = new Preparation(lowering);
-      const inSort: Scope = { ...scope("a sort"), windows: new Map(), computeFirst: preparation.computeFirst };
+      const [input, within] = withAwaited(step, table, context);
+      const rows = input === table ? byName : RowNumbers.of(input, context);
+      const { computeFirst } = preparation;
+      const inSort: Scope = {
+        ...scope("a sort"),
+        context: within,
+        table: input,
+        rows,
+        windows: new Map(),
+        computeFirst,
+      };
       const values = step.keys.map(key => lowerExpression(key.value, inSort));
-      const numbered = byName.addTo(table);
+      const numbered = rows.addTo(input);
       return sorted({ ...numbered, from: preparation.applyTo(numbered.from) }, step.keys, values, lowering);
     }
     case "limit": {

@@ -1,4 +1,5 @@
 // Expressions as the user wrote them, in SQL or with `Column`s. Nothing here is resolved or typed yet.
+import type { PythonFunction } from "#plan";
 import type { DataType, Field, IntervalType, Position } from "#schema";
 import type { Catalog, Relation } from "./relation.ts";
 
@@ -36,13 +37,24 @@ export interface Call {
 }
 
 /** A JavaScript function that queries can call. */
-export interface UserFunction {
+export interface ScriptFunction {
   name: string;
   run: (...args: never[]) => unknown;
   returns: DataType;
   /** How many calls of an async one a task has under way. */
   concurrency?: number;
 }
+
+/** A function of a PySpark client's. */
+export interface PythonUdf {
+  name: string;
+  returns: DataType;
+  isDeterministic: boolean;
+  /** With the settings of the moment. */
+  python(): PythonFunction;
+}
+
+export type UserFunction = ScriptFunction | PythonUdf;
 
 export type Expression = { at?: Position } & (
   | { kind: "value"; value: unknown }
