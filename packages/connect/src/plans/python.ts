@@ -67,7 +67,9 @@ function read(
     pythonUdf ?? refuse(`functions of Scala or Java, such as ${functionName}`);
   const [what, cure] = REFUSED[evalType] ?? [`a Python function of eval type ${evalType} in this place`];
   const method = methods[evalType] ?? refuse(what, cure);
-  const returns = typeOf(outputType);
+  const declared = typeOf(outputType);
+  // `foreach` and `foreachPartition` declare a struct of no fields, which DuckDB cannot hold.
+  const returns = declared.kind === "struct" && declared.fields.length === 0 ? NULL : declared;
   if (holdsType(returns, ({ kind }) => kind === "variant"))
     fail(`The Python function ${functionName} cannot give a variant. Give JSON, and use parse_json.`);
   // A copy, so that the rest of the request is neither kept nor shipped.
@@ -85,10 +87,8 @@ function read(
 
 function scalarFunction(message: FunctionMessage, plan: Plan): UserFunction {
   const { returns, python } = read(message, SCALARS, plan);
-  // `foreach` is a udf that gives a struct of no fields, which DuckDB cannot hold.
-  const isNothing = returns.kind === "struct" && returns.fields.length === 0;
   const { functionName: name, deterministic: isDeterministic } = message;
-  return { name, returns: isNothing ? NULL : returns, python, isDeterministic };
+  return { name, returns, python, isDeterministic };
 }
 
 /** A call of a `udf` or a `pandas_udf`. */
