@@ -166,6 +166,9 @@ test("async functions work in selects, filters, aggregates and SQL", async () =>
   ).toEqual([{ k: 2, count: 4 }]);
   expect(await spark.sql("SELECT twice(2) AS n").first()).toEqual({ n: 4 });
   expect(await frame.select(twice(F.sum("id")).plus(1)).first()).toEqual({ "(twice(sum(id)) + 1)": 13 });
+  const [a, b] = [frame.alias("a"), frame.alias("b")];
+  const joined = a.join(b, twice("a.id").eqNullSafe(twice(twice("b.id"))), "left").orderBy(twice("a.id").desc());
+  expect(await joined.select("b.id").collect()).toEqual([{ id: null }, { id: 1 }, { id: null }, { id: 0 }]);
   const inLambda = F.transform(F.array("id"), id => twice(id));
   await expect(frame.select(inLambda).collect()).rejects.toThrow(/async function twice can stand only/);
   await expect(frame.select(F.udf(async () => Promise.reject(new Error("no")))()).collect()).rejects.toThrow(/^no/);

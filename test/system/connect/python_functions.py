@@ -62,6 +62,8 @@ def test_a_udf_stands_where_a_column_does(spark):
     grouped = df.groupBy("k").agg(size(F.collect_list("v")) + 10, F.sum(negated("v"))).orderBy("k")
     same(grouped.columns[2], "sum(<lambda>(v))")
     same(rows(grouped), [(None, 11, -4), ("a", 12, -3), ("b", 11, -3)])
+    opposite = df.select((-df.v).alias("w"))
+    same(rows(df.join(opposite, negated(df.v) == opposite.w + 3).select("v", "w")), [(1, -4)])
     ranked = df.dropna().withColumn("r", negated(F.rank().over(Window.orderBy("v"))))
     same(rows(ranked.orderBy("v").select("r")), [(-1,), (-2,), (-3,)])
     drawn = df.select(F.udf(lambda x: 0 <= x < 1, "boolean")(F.rand()), F.rand() < 1)

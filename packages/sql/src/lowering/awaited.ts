@@ -1,4 +1,4 @@
-// Async functions and Python's. DuckDB cannot wait for either, so each call in a select, a filter or a sort is made a
+// Async functions and Python's. DuckDB cannot wait for either, so each call in a select, filter, sort or join is made a
 // column first: the rows leave the query as batches, and come back with the results. As in Spark, the call is therefore
 // made for every row, even inside a CASE.
 import { isDeepStrictEqual, types } from "node:util";
@@ -12,9 +12,10 @@ import { print } from "../values/sql.ts";
 import type { Value } from "../values/value.ts";
 import { inOrder } from "./arguments.ts";
 import type { Context, Scope } from "./context.ts";
-import { hasAggregate, lowerAll, lowerExpression } from "./descent.ts";
+import { contains, hasAggregate, lowerAll, lowerExpression } from "./descent.ts";
 import type { LoweredRelation } from "./lowered-relation.ts";
 import { RowNumbers } from "./row-numbers.ts";
+import { candidates } from "./scope.ts";
 
 type Call = ExpressionOf<"udf" | "call">;
 type Step = RelationOf<"select" | "filter" | "sort">;
@@ -58,8 +59,8 @@ function expressionsOf(step: Step): Expression[] {
 }
 
 /** Each comes after those inside it. */
-function awaitedCalls(step: Step, context: Context): Call[] {
-  const all = [...expressionsOf(step)];
+function awaitedCalls(roots: Expression[], context: Context): Call[] {
+  const all = [...roots];
   for (const each of all) if (each.kind !== "lambda") for (const child of childrenOf(each)) all.push(child);
   return [
     ...new Set(all.reverse().filter((each): each is Call => isAwaitedCall(each, context) && !hasAggregate(each))),
@@ -87,9 +88,14 @@ function stepOf(own: UserFunction, kept: number, { args, names }: Arguments): Pi
   return { fn: library("runPython", own.python(), { kind: "scalar", kept, names }, undefined) };
 }
 
-/** The table with a hidden column for each such call of a step, and the context in which the calls are those. */
-export function withAwaited(step: Step, input: LoweredRelation, context: Context): [LoweredRelation, Context] {
-  const calls = awaitedCalls(step, context);
+/** The table with a hidden column for each call, and the context in which the calls are those. */
+function withResults(
+  calls: Call[],
+  input: LoweredRelation,
+  context: Context,
+  role: string,
+  sight?: Pick<Scope, "seesHidden" | "windows">,
+): [LoweredRelation, Context] {
   if (calls.length === 0 || context.outer) return [input, context];
   const { lowering } = context;
   let table = input;
@@ -102,15 +108,8 @@ export function withAwaited(step: Step, input: LoweredRelation, context: Context
   for (const call of calls) {
     const own = functionOf(call, context)!;
     const { name } = own;
-    const rows = new RowNumbers(context, `call ${made.length}`, table.from.numbers);
-    const scope: Scope = {
-      context: within(),
-      table,
-      rows,
-      seesHidden: step.kind !== "select",
-      windows: step.kind === "select" ? (step.windows ?? new Map()) : undefined,
-      place: `the ${titleOf(own)}`,
-    };
+    const rows = new RowNumbers(context, `${role} of call ${made.length}`, table.from.numbers);
+    const scope: Scope = { ...sight, context: within(), table, rows, place: `the ${titleOf(own)}` };
     if (made.find(([other]) => isSameCall(other, call, scope))?.push(call)) continue;
     const given = argumentsOf(call, own, scope);
     const { from, columns, hidden } = rows.addTo(table);
@@ -134,10 +133,39 @@ export function withAwaited(step: Step, input: LoweredRelation, context: Context
   return [table, within()];
 }
 
-/** The column that `withAwaited` has made of a call. */
+export function withAwaited(step: Step, input: LoweredRelation, context: Context): [LoweredRelation, Context] {
+  const sight = step.kind === "select" ? { windows: step.windows ?? new Map() } : { seesHidden: true };
+  return withResults(awaitedCalls(expressionsOf(step), context), input, context, "input", sight);
+}
+
+/** A call in a join's condition that reads only one side is made on that side, so it can be a key. */
+export function withAwaitedSides(
+  { on, lateral }: RelationOf<"join">,
+  left: LoweredRelation,
+  right: LoweredRelation,
+  context: Context,
+): [left: LoweredRelation, right: LoweredRelation, Context] {
+  const calls = on && !lateral ? awaitedCalls([on], context) : [];
+  if (calls.length === 0) return [left, right, context];
+  const table = { columns: [...left.columns, ...right.columns], hidden: [...left.hidden, ...right.hidden] };
+  function readsOnly({ columns, hidden }: LoweredRelation, call: Call): boolean {
+    const isOwn = (reference: ExpressionOf<"column">): boolean =>
+      candidates(reference, { table })[0].every(column => columns.includes(column) || hidden.includes(column));
+    return !contains(call, each => (each.kind === "column" ? !isOwn(each) : each.kind === "star"));
+  }
+  const onLeft = calls.filter(call => readsOnly(left, call));
+  const onRight = calls.filter(call => !onLeft.includes(call) && readsOnly(right, call));
+  const [first, afterLeft] = withResults(onLeft, left, context, "left");
+  const [second, afterRight] = withResults(onRight, right, context, "right");
+  const awaited = new Map([...(afterLeft.awaited ?? []), ...(afterRight.awaited ?? [])]);
+  return [first, second, { ...context, awaited }];
+}
+
+/** The column that `withResults` has made of a call. */
 export const awaitedValue = (call: Expression, own: UserFunction, { context, grouping }: Scope): Value =>
   (!grouping && context.awaited?.get(call)) ||
   fail(
-    `The ${titleOf(own)} can stand only in a select, a filter or a DataFrame's orderBy, outside lambdas and ` +
-      "subqueries, and after a grouping only around aggregates. Make a column of it in a step of its own.",
+    `The ${titleOf(own)} can stand only in a select, a filter, a DataFrame's orderBy, or over one side of a join; ` +
+      "outside lambdas and subqueries; and after a grouping only around aggregates. Make a column of it in a step " +
+      "of its own.",
   );

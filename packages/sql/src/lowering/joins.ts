@@ -4,6 +4,7 @@ import { unify } from "../values/casts.ts";
 import { compare } from "../values/operators.ts";
 import { listed, sql } from "../values/sql.ts";
 import { type Attribute, typed, type Value } from "../values/value.ts";
+import { withAwaitedSides } from "./awaited.ts";
 import type { Context, Rows } from "./context.ts";
 import { lowerCondition, lowerRelation } from "./descent.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
@@ -48,6 +49,8 @@ export function lowerJoin(join: RelationOf<"join">, context: Context): LoweredRe
   if (["right", "full"].includes(type)) refuseLevelBefore(left, context, `the left side of a ${type} join`);
   if (!["inner", "cross", "right"].includes(type))
     refuseLevelBefore(right, context, `the right side of a ${type} join`);
+  let within: Context;
+  [left, right, within] = withAwaitedSides(join, left, right, context);
   const both = (part: "columns" | "hidden"): Attribute[] => [...left[part], ...right[part]];
   const [leftRows, rightRows] = [new RowNumbers(context, "left"), new RowNumbers(context, "right")];
   const rows: Rows = {
@@ -57,7 +60,7 @@ export function lowerJoin(join: RelationOf<"join">, context: Context): LoweredRe
     },
   };
   const table = { columns: both("columns"), hidden: both("hidden") };
-  const on = join.on && lowerCondition(join.on, { context, table, rows, place: "a join" });
+  const on = join.on && lowerCondition(join.on, { context: within, table, rows, place: "a join" });
   [left, right] = [leftRows.addTo(left), rightRows.addTo(right)];
   if (type === "right" || type === "full") left = withNulls(left);
   if (type === "left" || type === "full") right = withNulls(right);
