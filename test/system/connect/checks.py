@@ -189,13 +189,18 @@ def test_a_call_without_the_token_is_refused(_):
             connect(url).sql("SELECT 1")
 
 
-failures = {}
-for name, test in list(globals().items()):
-    if name.startswith("test_"):
-        try:
-            test(connect())
-            failures[name] = None
-        except Exception:
-            failures[name] = traceback.format_exc(limit=3)
-print(json.dumps(failures), flush=True)
-os._exit(0)
+def run_tests(names):
+    failures = {}
+    for name, test in list(names.items()):
+        if name.startswith("test_"):
+            try:
+                test(connect())
+                failures[name] = None
+            except Exception:
+                failures[name] = traceback.format_exc(limit=3)
+    print(json.dumps(failures), flush=True)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    run_tests(globals())

@@ -144,9 +144,9 @@ export function withAwaitedSides(
   left: LoweredRelation,
   right: LoweredRelation,
   context: Context,
-): [left: LoweredRelation, right: LoweredRelation, Context] {
+): [sides: LoweredRelation[], Context] {
   const calls = on && !lateral ? awaitedCalls([on], context) : [];
-  if (calls.length === 0) return [left, right, context];
+  if (calls.length === 0) return [[left, right], context];
   const table = { columns: [...left.columns, ...right.columns], hidden: [...left.hidden, ...right.hidden] };
   function readsOnly({ columns, hidden }: LoweredRelation, call: Call): boolean {
     const isOwn = (reference: ExpressionOf<"column">): boolean =>
@@ -158,7 +158,7 @@ export function withAwaitedSides(
   const [first, afterLeft] = withResults(onLeft, left, context, "left");
   const [second, afterRight] = withResults(onRight, right, context, "right");
   const awaited = new Map([...(afterLeft.awaited ?? []), ...(afterRight.awaited ?? [])]);
-  return [first, second, { ...context, awaited }];
+  return [[first, second], { ...context, awaited }];
 }
 
 /** The column that `withResults` has made of a call. */

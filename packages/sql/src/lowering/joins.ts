@@ -49,8 +49,8 @@ export function lowerJoin(join: RelationOf<"join">, context: Context): LoweredRe
   if (["right", "full"].includes(type)) refuseLevelBefore(left, context, `the left side of a ${type} join`);
   if (!["inner", "cross", "right"].includes(type))
     refuseLevelBefore(right, context, `the right side of a ${type} join`);
-  let within: Context;
-  [left, right, within] = withAwaitedSides(join, left, right, context);
+  const [sides, within] = withAwaitedSides(join, left, right, context);
+  [left, right] = sides;
   const both = (part: "columns" | "hidden"): Attribute[] => [...left[part], ...right[part]];
   const [leftRows, rightRows] = [new RowNumbers(context, "left"), new RowNumbers(context, "right")];
   const rows: Rows = {
