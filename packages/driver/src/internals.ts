@@ -23,3 +23,4 @@ export { Lineage } from "./lineage/lineage.ts";
 export { mapPartitions, rereadable, union } from "./lineage/narrow.ts";
 export { lookUpIn, type Planner } from "./lineage/planner.ts";
 export { given } from "./lineage/sources.ts";
+export type { QueryRecord } from "./monitoring/query-log.ts";

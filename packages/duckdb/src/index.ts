@@ -12,6 +12,7 @@ export { identityOf } from "./plans/print-expression.ts";
 export * from "./plans/print-statement.ts";
 export { SOURCE_FUNCTION } from "./plans/read-plan.ts";
 export * from "./plans/statement.ts";
+export * from "./profile.ts";
 export * from "./read-ahead.ts";
 export * from "./record-chunk.ts";
 export * from "./scalar-function.ts";

@@ -1,6 +1,7 @@
 // `COPY … PARTITION_BY` holds rows by their number, whatever their size, and cannot spill long ones. Here the rows first
 // stream into one file, whose footer tells their size, and are then dealt out a slice at a time. It also
 // sorts rows by their folder in a way that mixes up those of one folder, which `copyByKeys` does not.
+import { keepProfile } from "./profile.ts";
 import fs from "node:fs";
 import path from "node:path";
 import { quoteName, quoteText } from "#schema";
@@ -32,6 +33,7 @@ export async function copyToFiles(
 ): Promise<{ rows: number; files: string[] }> {
   const result = await connection.runAndReadAll(`COPY (${query}) TO ${quoteText(target)} (${options}, RETURN_FILES)`);
   const [[rows, files]] = result.getRowsJS() as [[bigint, string[]]];
+  keepProfile(connection);
   return { rows: Number(rows), files: files.sort((a, b) => a.length - b.length || (a < b ? -1 : 1)) };
 }
 

@@ -1,4 +1,5 @@
 // The scheduler's events in the form in which they leave the driver: JSON that needs nothing else to be understood.
+import type { QueryEvent } from "./queries.ts";
 import type { ExecutorId } from "./blocks.ts";
 import type { CompilerNote } from "./compilation.ts";
 import type { JobId, JobLabels } from "./events.ts";
@@ -76,6 +77,7 @@ export type RecordedBody =
   | { type: "tasks-accumulated"; stage: StageId; accumulator: number; name: string; values: [TaskId, ShownValue][] }
   | { type: "accumulator-changed"; accumulator: number; name: string; value: ShownValue }
   | { type: "cache-changed"; rdd: CachedRdd }
+  | QueryEvent
   | { type: "printed"; executor: ExecutorId; stream: "stdout" | "stderr"; text: string };
 
 export type RecordedEvent = RecordedBody & { timeMs: number };

@@ -9,6 +9,8 @@ export * from "./filters.ts";
 export * from "./graph.ts";
 export * from "./messages.ts";
 export * from "./operators.ts";
+export * from "./profiles.ts";
 export * from "./python.ts";
+export * from "./queries.ts";
 export * from "./sql.ts";
 export * from "./tasks.ts";

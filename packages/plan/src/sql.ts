@@ -1,3 +1,4 @@
+import type { ProfileRequest } from "./profiles.ts";
 import type { DataType, Field } from "#schema";
 import type { Shipped } from "./blocks.ts";
 import type { DatabaseLoad, DatabaseRead } from "./databases.ts";
@@ -101,6 +102,7 @@ export interface SqlStep {
   timeZone: string;
   /** Whether its rows may be wide, or have an order that the folders of a save must keep. */
   needsCare: boolean;
+  profile?: ProfileRequest;
 }
 
 export const QUERY_TOO_DEEP =

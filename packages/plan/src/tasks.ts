@@ -1,3 +1,4 @@
+import type { TaskProfile } from "./profiles.ts";
 import type { BlobId, BlockLocation, InputPiece, WrittenBlock } from "./blocks.ts";
 import type { LoopReport } from "./compilation.ts";
 import type { NodeId } from "./graph.ts";
@@ -84,6 +85,7 @@ export interface TaskMetrics {
   /** Records that reached the sink. */
   records: number;
   loops?: LoopReport[];
+  profiles?: TaskProfile[];
 }
 
 /** What one partition of one node added to an accumulator. The sink's own additions have node -1. */

@@ -63,10 +63,12 @@ async function fillCache(task: RunningTask, { node, partition }: Place): Promise
   const { block, path, writer } = task.createBlock(`cache-${node.id}-${partition}`, 1);
   const encoder = writer.encoder(0, task.classes);
   const parts = partsOf(task, { node, partition, depth: 0 }, true);
+  task.queryRows = undefined;
   await pushParts(task, parts, encoderSink(encoder), parts[0]?.node === node);
   encoder.flush();
   writer.finish();
-  const { bytes, records, digest } = writer;
+  const { bytes, digest } = writer;
+  const records = task.queryRows ?? writer.records;
   const stored = storedPart(task, path, 0);
   task.addCached({ node: node.id, partition, block, bytes, records, digest }, stored);
   return stored;

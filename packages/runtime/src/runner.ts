@@ -59,6 +59,7 @@ export class TaskRunner {
       const output = await this.#compute(task);
       this.#checkPackages(task, false);
       if (task.lostInput || task.upstreamError || signal.aborted) throw task.upstreamError?.thrown;
+      task.metrics.records = task.queryRows ?? task.metrics.records;
       task.metrics.runMs = performance.now() - started;
       const accumulators = task.accumulators.updates(task.classes);
       return { status: "succeeded", ...output, cached: task.cached, accumulators, metrics: task.metrics };

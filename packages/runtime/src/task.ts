@@ -39,6 +39,8 @@ export class RunningTask {
   readonly accumulators: AccumulatorScopes = new AccumulatorScopes();
   readonly metrics: TaskMetrics = { runMs: 0, inputBytes: 0, shuffleReadBytes: 0, spilledBytes: 0, records: 0 };
   readonly cached: TaskSuccess["cached"] = [];
+  /** The rows of the last query to end, if its records were not rows but pieces, batches or a report. */
+  queryRows: number | undefined;
   /** Whose user code is running, for accumulators. Set before each call into it. */
   scope: number = NO_SCOPE;
   /** These two are kept here as well as thrown, since user code around an iterator may swallow what is thrown. */

@@ -25,6 +25,30 @@ export function hideSecrets(conf: Record<string, string>): Record<string, string
   );
 }
 
+const SQL_TEXT = String.raw`'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.|"")*"`;
+/** A name, which may be quoted, and the text that it is given or compared with. */
+const SQL_PAIR = new RegExp(String.raw`(?<![\w.-])([\w.-]+)(?=(['"\`]?\s*(?:=>|==?|,|\s)\s*[rR]?)(${SQL_TEXT}))`, "gs");
+
+/** Unlike a setting's, a column's name often ends in "key". */
+const namesSecret = (name: string): boolean =>
+  hasSecretName(name) && (!/key$/i.test(name) || /secret|(?:access|account|api|private|encryption)[._-]?key$/i.test(name));
+
+/** SQL without the passwords in its URLs, the texts that follow names like `password`, and the keys of ciphers. */
+export function hideInSql(sql: string): string {
+  let [shown, position] = ["", 0];
+  for (const { index, 1: name, 2: between, 3: text } of sql.matchAll(SQL_PAIR)) {
+    if (index < position || !namesSecret(name)) continue;
+    const start = index + name.length + between.length;
+    shown += `${sql.slice(position, start)}'${HIDDEN}'`;
+    position = start + text.length;
+  }
+  shown = (shown + sql.slice(position)).replace(CREDENTIALS, found => HIDDEN + (/['"][),]*$/.exec(found) ?? ""));
+  if (!/aes_(?:en|de)crypt/i.test(shown)) return shown;
+  // A column that is named for such a call has its arguments with no quotes.
+  const texts = new RegExp(SQL_TEXT, "gs");
+  return texts.test(shown) ? shown.replace(texts, `'${HIDDEN}'`) : shown.replace(/(?<=aes_..crypt\().*/i, `${HIDDEN})`);
+}
+
 /** What `hideSecrets` hides, less ordinary values of variables, and the secrets among a process's variables. */
 export function secretsIn(conf: Record<string, string>, env: NodeJS.ProcessEnv): string[] {
   const given = Object.entries(conf).flatMap(([key, value]) => {

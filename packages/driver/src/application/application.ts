@@ -1,3 +1,4 @@
+import { QueryLog } from "../monitoring/query-log.ts";
 import { AsyncLocalStorage } from "node:async_hooks";
 import { HibanaError } from "#base";
 import { LocalBackend } from "#executor";
@@ -49,6 +50,7 @@ export class Application {
   readonly addedFiles: AddedFiles;
   readonly jobs: JobControl = new JobControl();
   readonly status: StatusTracker;
+  readonly queries: QueryLog = new QueryLog();
   readonly log: Log;
   /** For whatever of the program's is kept or shown outside this process. */
   readonly secrets: SecretMask;
@@ -75,6 +77,7 @@ export class Application {
     if (config.settings["spark.ui.showConsoleProgress"]) this.#progress = new Progress(this.status, config.settings);
     engine.subscribe(event => {
       log.observe(event);
+      this.queries.observe(event);
       this.#progress?.observe(event);
     });
   }

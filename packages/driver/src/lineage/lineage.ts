@@ -16,6 +16,8 @@ let checkpointsAsked = 0;
 
 /** How an RDD follows from its parents. */
 export interface Definition {
+  /** For an RDD that is made long after the user's call. */
+  callSite?: string;
   /** What runs in the RDD's own stage. */
   closures?: (Closure | undefined)[];
   /** The classes of the records that it has from the driver. */
@@ -44,7 +46,7 @@ export class Lineage {
   readonly application: Application;
   readonly id: number;
   readonly label: string;
-  readonly callSite: string | undefined = callSite();
+  readonly callSite: string | undefined;
   readonly wide: boolean;
   readonly iterates: boolean;
   step: Definition["step"];
@@ -68,6 +70,7 @@ export class Lineage {
     this.application = application;
     this.id = application.nextId("rdd");
     this.label = label;
+    this.callSite = definition.callSite ?? callSite();
     this.parents = parents;
     this.definition = definition;
     this.classes = definition.classes;

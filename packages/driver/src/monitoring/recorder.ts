@@ -1,3 +1,5 @@
+import { QueryEvents } from "./query-events.ts";
+import type { QueryLog } from "./query-log.ts";
 import { VERSION } from "#base";
 import {
   type EncodedBatch,
@@ -68,6 +70,7 @@ interface Recorded {
   readonly engine: Engine;
   readonly accumulators: AccumulatorRegistry;
   readonly status: StatusTracker;
+  readonly queries: QueryLog;
   readonly secrets: SecretMask;
   readonly shipping: { mapStack(stack: string): string };
   decode(frames: Uint8Array): unknown[];
@@ -80,6 +83,7 @@ export class Recorder {
   readonly #jobs = new Map<JobId, JobNodes>();
   readonly #running = new Map<TaskId, EventOf<"task-started">>();
   readonly #caches = new CacheCensus();
+  readonly #queries: QueryEvents;
   readonly #unsubscribe: () => void;
   #pending?: { draft: Draft; timer: NodeJS.Timeout };
   #sequence = 0;
@@ -90,6 +94,11 @@ export class Recorder {
     const { config, engine, accumulators, secrets, startTimeMs } = application;
     const settings = shownSettings(config, secrets);
     this.#add({ type: "application-started", master: config.masterUrl, version: VERSION, settings }, startTimeMs);
+    this.#queries = new QueryEvents(secrets);
+    application.queries.listener = {
+      started: query => this.#add(this.#queries.started(query), Date.now()),
+      changed: (query, part) => this.#draft && this.#queries.note(query, part),
+    };
     this.#unsubscribe = engine.subscribe(event => this.#observe(event));
     accumulators.onMerged = accumulator => {
       const { id, name, value } = accumulator;
@@ -120,6 +129,7 @@ export class Recorder {
       const notes = this.#application.status.getStageInfo(stage)?.compilerNotes;
       if (notes) this.#add({ type: "stage-compiled", stage, notes }, timeMs);
     }
+    for (const event of this.#queries.takeChanges(error => this.#shown(error))) this.#add(event, timeMs);
     for (const rdd of this.#caches.takeChanges()) this.#add({ type: "cache-changed", rdd }, timeMs);
     for (const [accumulator, { name, value }] of draft.totals) {
       this.#add(

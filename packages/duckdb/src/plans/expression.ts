@@ -9,8 +9,8 @@ let columnsMade = 0;
 export class PlanColumn {
   readonly kind = "column" as const;
   readonly id: number = columnsMade++;
-  /** What `explain` calls it. */
-  readonly label: string;
+  /** What `explain` calls it. One that is computed takes the user's name for it, where that is known. */
+  label: string;
   /** Only for a column that something outside the SQL asks for by name. */
   readonly name: string | undefined;
 
@@ -228,12 +228,31 @@ export const isNeverNull = (condition: PlanExpression): boolean =>
 
 const MAX_LABEL_LENGTH = 40;
 
-/** A short name for an expression, for `explain`: its outermost function, or `f`, and the columns that it reads. */
+const isSymbol = ({ name }: Call): boolean => /^[-+*/%|&]+$/.test(name);
+
+/** Spark's meaning is often a CASE around the plain expression, whose other results fail or are constants. */
+function mainResultOf(expression: PlanExpression): PlanExpression | undefined {
+  const operands = operandsOf(expression, "CASE") ?? [];
+  const results = operands.filter((_, index) => index % 2 === 1 || index === operands.length - 1);
+  const isFailure = (result: PlanExpression): boolean =>
+    result.kind === "cast" ? isFailure(result.operand) : result.kind === "call" && /^error$|failure$/.test(result.name);
+  const main = results.filter(result => !isFailure(result));
+  return main.length === 1 ? main[0] : undefined;
+}
+
+/** A short name for an expression, for `explain`. It has no constant but numbers, since text may be a secret. */
 export function labelOf(expression: PlanExpression): string {
   if (expression.kind === "column") return expression.label;
-  if (expression.kind === "cast") return labelOf(expression.operand);
-  const isWord = expression.kind === "call" && /^[a-z]/.test(expression.name);
-  const name = !isWord ? "f" : expression.name === "count_star" ? "count" : expression.name;
-  const label = `${name}(${[...factsOf(expression).columns].map(column => column.label).join(", ")})`;
+  if (expression.kind === "cast" || expression.kind === "collate") return labelOf(expression.operand);
+  if (expression.kind === "literal") return expression.form === "number" ? expression.text : "…";
+  const main = mainResultOf(expression);
+  if (main) return labelOf(main);
+  const call = expression.kind === "call" ? expression : undefined;
+  const word = call ? call.name : expression.kind === "operator" ? expression.operator.toLowerCase() : "";
+  const name = word === "count_star" ? "count" : /^(?!hibana_)[a-z]\w+$/.test(word) ? word : call?.isVolatile ? "udf" : "expression";
+  const label =
+    call && isSymbol(call) && call.operands.length === 2
+      ? `(${call.operands.map(labelOf).join(` ${call.name} `)})`
+      : `${name}(${[...factsOf(expression).columns].map(column => column.label).join(", ")})`;
   return label.length > MAX_LABEL_LENGTH ? `${name}(…)` : label;
 }

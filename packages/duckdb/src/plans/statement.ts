@@ -9,12 +9,17 @@ export interface SelectClauses {
   limit?: { count?: bigint; offset: bigint };
 }
 
+/** What users see of a statement. Its identity tells that the statements of several branches are one step. */
+export interface StepName {
+  label: string;
+}
+
 /** What one task runs, as a tree. An `Input` is a table that the task opens. */
-export type Statement<Input> =
+export type Statement<Input> = { name?: StepName } & (
   | ({ kind: "select"; items: Item[]; from: StatementSource<Input> } & SelectClauses)
   | { kind: "set"; operator: SetOperator; inputs: Statement<Input>[] }
   /** A query whose plan could not be read. It may call any function. */
-  | { kind: "text"; parts: (string | Statement<Input>)[] };
+  | { kind: "text"; parts: (string | Statement<Input>)[] });
 
 export type StatementSource<Input> =
   | Statement<Input>

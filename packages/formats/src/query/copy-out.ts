@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { answerTo, asQueryError, type Connection, rowGroupLimit, workingBytes } from "#duckdb";
+import { answerTo, keepProfile, asQueryError, type Connection, rowGroupLimit, workingBytes } from "#duckdb";
 import type { ColumnSummary, FieldIds, ParquetOutput, PartContents, StagedPart } from "#plan";
 import { type DataType, LONG, mapOf, quoteName, quoteText, STRING } from "#schema";
 import type { OutputFile } from "#storage";
@@ -33,7 +33,9 @@ export async function copyTo(
 ): Promise<unknown[]> {
   const sql = `COPY (${query}) TO ${quoteText(path)} (${options})`;
   try {
-    return await answerTo(connection, sql, types);
+    const answer = await answerTo(connection, sql, types);
+    keepProfile(connection);
+    return answer;
   } catch (error) {
     throw asQueryError(error);
   }

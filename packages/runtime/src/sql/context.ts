@@ -24,6 +24,8 @@ export interface SqlContext extends SqlPlace {
   care: Care;
   /** Each is shown the error of a query that has failed, and gives its own if its input was the cause. */
   suspects: ((error: Error) => Promise<Error | undefined>)[];
+  /** How many rows each input that is a range has, by its index. */
+  rangeRows: number[];
   /** Runs `cleanUp` before the connection is closed. */
   defer(cleanUp: () => unknown): void;
 }

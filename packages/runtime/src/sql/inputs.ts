@@ -28,6 +28,7 @@ export async function openInput(context: SqlContext, input: SqlInput, index: num
       return (await readPieces(context, name, parents)) ?? input.empty;
     case "range": {
       const { start, step, count } = task.split(node, parents[0].partition) as Split & { kind: "range" };
+      context.rangeRows[index] = count;
       return `range(${start}, ${BigInt(start) + BigInt(step) * BigInt(count)}, ${step})`;
     }
     case "database": {

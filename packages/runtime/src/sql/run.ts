@@ -1,8 +1,9 @@
+import { stepFigures } from "./step-figures.ts";
 import fs from "node:fs";
 import path from "node:path";
-import { asQueryError, type Care, loadArrow, makeRoom, QueryMemoryError, readRows, sharedInstance } from "#duckdb";
+import { keepProfile, startProfile, asQueryError, type Care, loadArrow, makeRoom, QueryMemoryError, readRows, sharedInstance } from "#duckdb";
 import { loadQueryFiles } from "#formats";
-import type { SqlStep } from "#plan";
+import type { SqlOutput, SqlStep } from "#plan";
 import { quoteText } from "#schema";
 import type { Batch } from "../loop/segment.ts";
 import { fileTask } from "../sources.ts";
@@ -33,6 +34,47 @@ async function explained({ task, suspects }: SqlContext, thrown: unknown): Promi
   return error;
 }
 
+async function* outputOf(context: SqlContext, sql: string, output: SqlOutput, partition: number): AsyncGenerator<Batch, void> {
+  const { task, connection, care } = context;
+    switch (output.kind) {
+      case "rows":
+      case "batches": {
+        const rows =
+          output.kind === "rows"
+            ? readRows(connection, sql, output.columns, output.shape)
+            : (await loadArrow()).readBatches(connection, sql, output.columns, output.layout);
+        // A fetch that is under way may be waiting for this thread, and so must end before the connection is closed.
+        context.defer(() => rows.return());
+        return yield* rows;
+      }
+      case "pieces":
+        return yield* writePieces(context, sql, output, partition);
+      case "database":
+        return yield [await (await import("./databases.ts")).loadDatabase(context, sql, output.width, output.load)];
+      case "files": {
+        const files = { ...fileTask(task, context.scope), care };
+        return yield [
+          await (await loadQueryFiles()).writeQuery(
+            connection,
+            sql,
+            output.columns,
+            output.partitionBy,
+            output.sink,
+            files,
+          ),
+        ];
+      }
+    }
+}
+
+function report({ task, connection, rangeRows }: SqlContext, { profile, output }: SqlStep, tables: string[], partition: number): void {
+  const root = profile && keepProfile(connection);
+  if (!root) return;
+  const opened = tables.map((sql, index) => ({ sql, rows: rangeRows[index] }));
+  (task.metrics.profiles ??= []).push({ ...profile, partition, steps: stepFigures(root, profile.steps, opened) });
+  task.queryRows = output.kind === "rows" ? undefined : root.rows;
+}
+
 async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator<Batch, void> {
   const { task, place } = where;
   const { scratchDir, memoryBytes } = task.slot;
@@ -53,7 +95,6 @@ async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator
   };
   // A reader may be dropped half way, and then `finally` never runs.
   const undefer = task.defer(close);
-  const { output } = step;
   const context: SqlContext = {
     ...where,
     connection,
@@ -61,6 +102,7 @@ async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator
     folder,
     care,
     suspects: [],
+    rangeRows: [],
     defer: cleanUp => void cleanUps.push(cleanUp),
   };
 
@@ -73,40 +115,15 @@ async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator
     const partition = step.firstPartition + place.partition;
     task.signal.throwIfAborted();
     task.signal.addEventListener("abort", interrupt);
-    await connection.run(preamble(step, place.partition).join(";"));
+    task.queryRows = undefined;
+    const profiling = step.profile ? startProfile(connection, path.join(folder, "profile.json")) : [];
+    await connection.run([...preamble(step, place.partition), ...profiling].join(";"));
     if (care !== "none") {
       const queries = [sql, ...tables.map(table => `FROM ${table}`)];
       context.defer(await makeRoom(connection, queries, care === "short groups"));
     }
-    switch (output.kind) {
-      case "rows":
-      case "batches": {
-        const rows =
-          output.kind === "rows"
-            ? readRows(connection, sql, output.columns, output.shape)
-            : (await loadArrow()).readBatches(connection, sql, output.columns, output.layout);
-        // A fetch that is under way may be waiting for this thread, and so must end before the connection is closed.
-        context.defer(() => rows.return());
-        return yield* rows;
-      }
-      case "pieces":
-        return yield* writePieces(context, sql, output, partition);
-      case "database":
-        return yield [await (await import("./databases.ts")).loadDatabase(context, sql, output.width, output.load)];
-      case "files": {
-        const files = { ...fileTask(task, where.scope), care };
-        return yield [
-          await (await loadQueryFiles()).writeQuery(
-            connection,
-            sql,
-            output.columns,
-            output.partitionBy,
-            output.sink,
-            files,
-          ),
-        ];
-      }
-    }
+    yield* outputOf(context, sql, step.output, partition);
+    report(context, step, tables, partition);
   } catch (error) {
     // An error of the code upstream is not DuckDB's to explain.
     throw task.upstreamError ? task.upstreamError.thrown : await explained(context, error);

@@ -27,9 +27,10 @@ export function runSessionStatement(workspace: Workspace, statement: SessionStat
     return NO_ROWS;
   };
   switch (statement.kind) {
-    case "explain": {
+    case "explain":
+    case "analyze": {
       const query = workspace.scoped(statement.query);
-      return answer("plan string", async () => [await execution.explain(await workspace.lower(query))]);
+      return answer("plan string", async () => [await execution[statement.kind](await workspace.lower(query))]);
     }
     case "describe": {
       const query = workspace.scoped(statement.query);

@@ -112,7 +112,7 @@ export abstract class SqlContext {
       ? parameters.map(operandOf)
       : new Map(Object.entries(parameters).map(([name, value]) => [name, operandOf(value)]));
     const workspace = this.#workspace;
-    const relation = runStatement(workspace, requireText("sql's text", text), values);
+    const relation = workspace.stating(requireText("sql's text", text), () => runStatement(workspace, text, values));
     const result = (): DataFrame => new DataFrame(workspace, relation);
     const command = workspace.commandOf(relation);
     if (!command) return result();

@@ -1,3 +1,6 @@
+import type { QueryCall } from "#plan";
+import { knownCallSite } from "../errors.ts";
+import { callsOf, statementsByResult } from "./query-calls.ts";
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { SparkContext, StorageLevel } from "#driver";
 import { type Field, fail, parseSchema } from "#schema";
@@ -47,6 +50,9 @@ interface Moment {
   catalog: Catalog;
   /** The keys of the tables that it may change behind the catalog's back. */
   located: Set<string>;
+  callSite: string | undefined;
+  /** The statement that it carries out. */
+  statement: QueryCall | undefined;
 }
 
 interface Cache extends CacheEntry {
@@ -77,6 +83,7 @@ export class Workspace {
   readonly commands: CommandQueue = new CommandQueue();
   readonly startingConfig: Config;
   #catalog = NO_NAMES;
+  #statement?: QueryCall;
 
   private constructor(context: SparkContext, config: Config, metastore = new Metastore(context)) {
     this.context = context;
@@ -140,6 +147,19 @@ export class Workspace {
     const relation = derive(NO_ROWS, () => rows.now());
     commandsByResult.set(relation, command);
     return relation;
+  }
+
+  /** Keeps a statement's text for the pages of the queries that it leads to. */
+  stating(text: string, run: () => Relation): Relation {
+    const outer = this.#statement;
+    const statement = (this.#statement = { method: "sql", callSite: knownCallSite(), text });
+    try {
+      const relation = run();
+      if (relation !== NO_ROWS) statementsByResult.set(relation, statement);
+      return relation;
+    } finally {
+      this.#statement = outer;
+    }
   }
 
   /** The command whose result this is, if it is one. */
@@ -259,7 +279,7 @@ export class Workspace {
     const store = (query: Query, views: readonly string[]): Source => {
       const keys = outlastsChanges ? [] : [...tablesReadBy(query), ...views];
       cache.changes = keys.map(key => [key, this.metastore.changesOf(key)]);
-      return this.execution.cache(query, level);
+      return this.execution.cache(query, level, name);
     };
     const cache: Cache = { level, store };
     this.caches.set(relation, cache);
@@ -292,7 +312,9 @@ export class Workspace {
         openPath: (format, path) => this.openPath(format, path),
         openAsOf: (table, asOf) => this.#openAsOf(table, asOf),
       };
-      return lowerQuery(relation, environment, this.names, destination);
+      const { callSite, statement } = this.#moment!;
+      const calls = (): QueryCall[] => [...new Set([...callsOf(relation), ...(statement ? [statement] : [])])];
+      return { ...(await lowerQuery(relation, environment, this.names, destination)), author: { callSite, calls } };
     });
   }
 
@@ -309,7 +331,7 @@ export class Workspace {
   }
 
   #asOfNow<T>(work: () => Promise<T>): () => Promise<T> {
-    const moment: Moment = { workspace: this, settings: { ...this.settings }, catalog: this.names, located: new Set() };
+    const moment: Moment = { workspace: this, settings: { ...this.settings }, catalog: this.names, located: new Set(), callSite: this.#moment?.callSite ?? knownCallSite(), statement: this.#moment?.statement ?? this.#statement };
     return () =>
       moments
         .run(moment, () => this.context.application.withSettings(moment.settings, work))

@@ -8,13 +8,13 @@ import type { Relation, SqlFunction } from "../model/relation.ts";
 import { contentsOf } from "./contents.ts";
 import { definitionOf, findFunctionEntry } from "./functions.ts";
 import type { CatalogHost } from "./metastore.ts";
-import { CATALOG_NAME, findEntry, tableNamed, tablesIn } from "./names.ts";
+import { CATALOG_NAME, findEntry, fullName, tableNamed, tablesIn } from "./names.ts";
 
 /** What a name stands for, or else the names that there are. */
 export type Found = { relation: Relation; namespace: string[] } | { known: string[] };
 
 interface CachingHost extends CatalogHost {
-  persist(relation: Relation, level: StorageLevel): void;
+  persist(relation: Relation, level: StorageLevel, name?: string): void;
   unpersist(relation: Relation): void;
 }
 
@@ -54,7 +54,7 @@ export class CachedTables {
     if (!cached.relation || cached.changes !== changes) {
       if (cached.relation) host.unpersist(cached.relation);
       Object.assign(cached, { relation: contentsOf(host, entry), changes });
-      host.persist(cached.relation!, cached.level);
+      host.persist(cached.relation!, cached.level, fullName(entry));
     }
     return cached.relation!;
   }

@@ -11,6 +11,7 @@ import type {
   LoadReport,
   MappedField,
   ParquetOutput,
+  QueryCall,
   RowBatch,
   StagedPart,
 } from "#plan";
@@ -92,6 +93,8 @@ export interface Query {
   fields: Field[];
   /** Every source and function that the text names. */
   uses: (Source | Udf)[];
+  /** Where the user asked for its rows, and the calls that built it. */
+  author?: { callSite?: string; calls(): QueryCall[] };
 }
 
 export interface Output {
@@ -195,7 +198,7 @@ export interface Execution {
   /** `step` is what `explain` says of it. */
   fromDatabase(fields: Field[], read: DatabaseRead, step: string): Source;
 
-  cache(query: Query, level: StorageLevel): CachedSource;
+  cache(query: Query, level: StorageLevel, name?: string): CachedSource;
   /** The first action that reads it saves the rows under `directory`, or else on the executors, and forgets the query. */
   checkpoint(query: Query, directory?: string): Source;
   /** The query's rows, which an action computes once however often it reads them. */
@@ -228,4 +231,6 @@ export interface Execution {
   inputFiles(query: Query): Promise<string[]>;
   /** The stages, as text. It runs no job, so a choice that waits for real sizes is shown as open. */
   explain(query: Query): Promise<string>;
+  /** Runs the query, drops its rows, and gives its steps with what each one gave and took. */
+  analyze(query: Query): Promise<string>;
 }

@@ -1,3 +1,5 @@
+import type { QueryRun } from "./actions.ts";
+import { analysisText } from "./analysis.ts";
 import {
   Action,
   type Application,
@@ -135,8 +137,8 @@ class DistributedExecution implements Execution {
     return new SourceTable(fields, { kind: "database", read, step });
   }
 
-  cache(query: Query, level: StorageLevel): CachedSource {
-    const cache: CacheState = { level };
+  cache(query: Query, level: StorageLevel, name?: string): CachedSource {
+    const cache: CacheState = { level, name };
     const unpersist = (): void => {
       cache.level = StorageLevel.NONE;
       const from = cache.stored?.input.from;
@@ -185,9 +187,9 @@ class DistributedExecution implements Execution {
   }
 
   collect<R>(label: string, query: Query, shape: RowShape): Promise<R[]> {
-    return this.#act(label, async ({ rowsOf }, action) => {
-      const rows = await rowsOf(this.#application, action, query, shape);
-      return action.collect<R>({ of: rows, purpose: rows.label });
+    return this.#act(label, query, async ({ rowsOf }, run) => {
+      const rows = await rowsOf(this.#application, run, query, shape);
+      return run.action.collect<R>({ of: rows });
     });
   }
 
@@ -197,6 +199,7 @@ class DistributedExecution implements Execution {
 
   async *iterateBatches(label: string, query: Query): AsyncGenerator<RowBatch, void> {
     const action = new Action(label, this.#batches(label, query, { batchRows: STREAMED_BATCH_ROWS }), []);
+    action.labels.callSite = query.author?.callSite ?? action.labels.callSite;
     try {
       for await (const batches of action.stream<RowBatch>(
         Math.min(this.#application.defaultParallelism, MAX_PARTITIONS_AHEAD),
@@ -213,13 +216,13 @@ class DistributedExecution implements Execution {
 
   write(label: string, query: Query, output: Output): Promise<void> {
     const path = locate(output.path, process.cwd());
-    return this.#act(label, ({ write }, action) => write(this.#application, action, query, { ...output, path })).catch(
+    return this.#act(label, query, ({ write }, run) => write(this.#application, run, query, { ...output, path })).catch(
       throwClassed,
     );
   }
 
   writeParts(label: string, query: Query, output: PartsOutput): Promise<StagedPart[]> {
-    return this.#act(label, ({ writeParts }, action) => writeParts(this.#application, action, query, output));
+    return this.#act(label, query, ({ writeParts }, run) => writeParts(this.#application, run, query, output));
   }
 
   async inputFiles(query: Query): Promise<string[]> {
@@ -227,36 +230,60 @@ class DistributedExecution implements Execution {
   }
 
   load(label: string, query: Query, into: DatabaseLoad): Promise<LoadReport[]> {
-    return this.#act(label, ({ load }, action) => load(this.#application, action, query, into));
+    return this.#act(label, query, ({ load }, run) => load(this.#application, run, query, into));
   }
 
   async explain(query: Query): Promise<string> {
     return this.#inSession(async () => (await import("./actions.ts")).explain(this.#application, query));
   }
 
+  analyze(query: Query): Promise<string> {
+    const measure = async ({ rowsOf }: Actions, run: QueryRun): Promise<string> => {
+      await run.action.run({ kind: "count" }, { of: await rowsOf(this.#application, run, query, "array") });
+      return analysisText(run.record!.progress);
+    };
+    return this.#act("explain", query, measure, true);
+  }
+
   /** As in Spark, finding its partitions runs every stage but the last. */
   #rdd<R>(label: string, query: () => Promise<Query>): RDD<R> {
     const application = this.#application;
     return new RDD(
-      deferred(application, label, () =>
-        this.#act(label, async ({ rowsOf }, action) => rowsOf(application, action, await query(), "object")),
-      ),
+      deferred(application, label, async () => {
+        const lowered = await this.#inSession(query);
+        return this.#act(label, lowered, ({ rowsOf }, run) => rowsOf(application, run, lowered, "object"));
+      }),
     );
   }
 
   #batches(label: string, query: Query, layout: BatchLayout = {}): Lineage {
     const application = this.#application;
     return deferred(application, label, () =>
-      this.#act(label, ({ batchesOf }, action) => batchesOf(application, action, query, layout)),
+      this.#act(label, query, ({ batchesOf }, run) => batchesOf(application, run, query, layout)),
     );
   }
 
   /** The action has no RDD of its own, since a query's are made as it goes. */
-  #act<R>(label: string, body: (actions: Actions, action: Action) => Promise<R>): Promise<R> {
+  #act<R>(
+    label: string,
+    { author }: Query,
+    body: (actions: Actions, run: QueryRun) => Promise<R>,
+    isMeasured: boolean = this.#application.queries.listener !== undefined,
+  ): Promise<R> {
+    const { queries } = this.#application;
     return this.#inSession(() =>
-      runAction(label, given(this.#application, label, [], 0), [], async action =>
-        body(await import("./actions.ts"), action),
-      ),
+      runAction(label, given(this.#application, label, [], 0), [], async action => {
+        const { description, callSite } = Object.assign(action.labels, author?.callSite && { callSite: author.callSite });
+        const record = isMeasured ? queries.start({ label, callSite, description, calls: author?.calls() ?? [] }) : undefined;
+        try {
+          const result = await body(await import("./actions.ts"), { action, record });
+          record?.end("succeeded");
+          return result;
+        } catch (error) {
+          record?.fail(error);
+          throw error;
+        }
+      }),
     );
   }
 

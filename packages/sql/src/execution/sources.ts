@@ -25,6 +25,8 @@ import type { KeptRows, Stored } from "./stages/flow.ts";
 /** What a cached query has left on the executors, once it has been planned. */
 export interface CacheState {
   level: StorageLevel;
+  /** That of its table or view. */
+  name?: string;
   stored?: Stored;
   /** Set if it is a checkpoint. */
   checkpoint?: { directory?: string };

@@ -15,7 +15,7 @@ export interface FileView {
 }
 
 export type SessionStatement =
-  | { kind: "explain" | "describe"; query: Relation }
+  | { kind: "explain" | "analyze" | "describe"; query: Relation }
   | { kind: "create-view"; name: string; replace: boolean; isGlobal: boolean; from: Relation | FileView }
   | { kind: "cache"; path: string[]; level?: string; query?: Relation }
   | { kind: "uncache" | "refresh"; path: string[]; ifExists?: boolean }
@@ -27,6 +27,7 @@ export function sessionStatement(cursor: Cursor): SessionStatement | undefined {
   if (cursor.accept("CREATE")) return createView(cursor);
   if (cursor.accept("DROP")) cursor.unexpected("TABLE, VIEW or DATABASE");
   if (cursor.accept("EXPLAIN")) {
+    if (cursor.accept("ANALYZE")) return { kind: "analyze", query: query(cursor) };
     cursor.acceptAny("EXTENDED", "FORMATTED", "COST");
     return { kind: "explain", query: query(cursor) };
   }

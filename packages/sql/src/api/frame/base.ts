@@ -23,6 +23,7 @@ export type Row = Record<string, any>;
 export const sessions: WeakMap<Workspace, SqlContext> = new WeakMap();
 
 const DEFAULT_TRUNCATION = 20;
+const EXPLAIN_MODES = ["simple", "extended", "codegen", "cost", "formatted", "analyze"] as const;
 
 /** The first link of the chain of classes that make up `DataFrame`: what one is, and its actions. */
 export abstract class FrameBase {
@@ -153,11 +154,17 @@ export abstract class FrameBase {
   }
 
   /**
-   * Prints the stages that would run, without running them.
+   * Prints the stages that would run, without running them. With "analyze" it runs them, and prints the rows, bytes
+   * and time of each step. PySpark's other modes all print the same.
    * @example await df.explain();
+   * @example await df.explain("analyze");
    */
-  async explain(): Promise<void> {
-    print(await this.workspace.execution.explain(await this.workspace.lower(this.relation)));
+  async explain(mode: boolean | (typeof EXPLAIN_MODES)[number] = "simple"): Promise<void> {
+    if (typeof mode !== "boolean" && !EXPLAIN_MODES.includes(mode))
+      throw badArgument("explain's mode", `one of ${EXPLAIN_MODES.join(", ")}`, mode);
+    const { execution } = this.workspace;
+    const query = await this.workspace.lower(this.relation);
+    print(await (mode === "analyze" ? execution.analyze(query) : execution.explain(query)));
   }
 
   /**

@@ -1,3 +1,4 @@
+import { itemsLabel } from "./stage-names.ts";
 import {
   build,
   type Call,
@@ -81,7 +82,7 @@ const phasesOf = ({ expression: { name, isDistinct, order } }: Item<Call>): TwoP
 /** Groups each partition by itself. */
 function grouped(flow: Flow, { keys, sets, groupings }: NodeOf<"aggregate">, items: Item[], step: string): Flow {
   const by = keys.length > 0 ? ` by ${keys.map(({ label }) => label).join(", ")}` : "";
-  const result = flow.select([...keys, ...groupings, ...items], { groupBy: sets ?? [keys] }, step + by);
+  const result = flow.select([...keys, ...groupings, ...items], { groupBy: sets ?? [keys] }, step + by, itemsLabel(step + by, items));
   return sets ? result.with({ hashing: undefined }) : result;
 }
 

@@ -48,9 +48,10 @@ export async function chained(
   const read = reads.map(place => inputs[place]);
   const { branches, facts } = (await plan(filtered(query, inputs, conditions), inputs, read)).select(read);
   const items = byPosition(columns);
+  const name = { label: "compute a chain of columns" };
   return new Flow(
     branches.map(({ statement, partitions }) => ({
-      statement: { kind: "select", items, from: { kind: "text", parts: [before, statement, after] } },
+      statement: { kind: "select", items, from: { kind: "text", name, parts: [before, statement, after] } },
       partitions,
     })),
     { ...facts, columns, hashing: undefined, isRepeatable: facts.isRepeatable && !chain.isVolatile },

@@ -1,5 +1,6 @@
 // Walks an optimised query from its sources up, and cuts it into stages wherever rows must move.
 
+import { filterLabel, itemsLabel } from "./stage-names.ts";
 import {
   bareColumn,
   build,
@@ -139,7 +140,7 @@ class Distributor {
       case "constant": {
         const { columns, from } = node;
         const facts = { columns, steps: ["constants"], isRepeatable: !operandsIn(from).some(isVolatile) };
-        return new Flow([{ statement: { kind: "select", items: columns.map(passed), from }, partitions: 1 }], facts);
+        return new Flow([{ statement: { kind: "select", name: { label: "constants" }, items: columns.map(passed), from }, partitions: 1 }], facts);
       }
       case "shared": {
         const { subplan: relation } = node;
@@ -154,7 +155,10 @@ class Distributor {
         const added = items.filter(({ column }) => !given.has(column));
         if (added.length === 0) return input;
         const wideBytes = projectedWideBytes(input, items);
-        return input.select(items, {}, added.some(unnests) ? "explode" : undefined).with({ wideBytes });
+        const step = added.some(unnests) ? "explode" : undefined;
+        const computed = added.filter(({ expression }) => !bareColumn(expression));
+        const label = computed.length > 0 ? itemsLabel(step ?? "compute", computed) : undefined;
+        return input.select(items, {}, step, label).with({ wideBytes });
       }
       case "filter": {
         const { input, conditions } = node;
@@ -169,7 +173,7 @@ class Distributor {
           : alsoFor(input, conditions));
         const columns = flow.columns.filter(column => needed.includes(column));
         const isFiltered = flow.facts.isFiltered || conditions.some(condition => !operandsOf(condition, "IS NOT NULL"));
-        return flow.select(columns, { where: conditions }, "filter").with({ isFiltered });
+        return flow.select(columns, { where: conditions }, "filter", filterLabel(conditions)).with({ isFiltered });
       }
       case "aggregate":
         return aggregate(staging, node, await this.#flow(node.input, columnsIn(node.keys, expressionsOf(node.calls))));
@@ -260,14 +264,15 @@ async function undivided(staging: Staging, query: Query, columns: PlanColumn[], 
       (flow.facts.isRepeatable ? flow : staging.read(await staging.exchange(flow, { kind: "gather" }))).whole(),
     );
   }
+  const step = `the whole query, undivided because ${reason}`;
   const statement: Statement<Input> = {
     kind: "select",
     items: columns.map((column, index) => ({ column, expression: build.position(index) })),
-    from: { kind: "text", parts: withSources(query, table => flows.get(table)!.statement) },
+    from: { kind: "text", name: { label: step }, parts: withSources(query, table => flows.get(table)!.statement) },
   };
   const steps = [
     ...[...flows.values()].flatMap(flow => flow.facts.steps),
-    `the whole query, undivided because ${reason}`,
+    step,
   ];
   return new Flow([{ statement, partitions: 1 }], { columns, steps, isRepeatable: false });
 }
@@ -287,6 +292,9 @@ export async function distribute(
       { sql, sources: sourcesOf(query), functions, readsPartition: query.uses.includes(PARTITION_ID) },
       staging.timeZone,
     );
+    for (const [index, output] of optimised.outputs.entries()) {
+      if (output.label.includes("(") && columns[index]) output.label = columns[index].label;
+    }
     return await new Distributor(staging, query).relation(optimised, columns, needed);
   } catch (error) {
     if (!(error instanceof Indivisible)) throw error;

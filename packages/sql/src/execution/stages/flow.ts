@@ -1,3 +1,4 @@
+import { itemsLabel } from "./stage-names.ts";
 import type { Lineage } from "#driver";
 import {
   columnsOf,
@@ -98,7 +99,8 @@ export class Flow {
   /** There is one of the `values` for each of the facts' columns. */
   static reading(input: Input, values: PlanExpression[], partitions: number, facts: FlowFacts): Flow {
     const items = facts.columns.map((column, index) => ({ column, expression: values[index] }));
-    return new Flow([{ statement: { kind: "select", items, from: { kind: "input", input } }, partitions }], facts);
+    const name = { label: facts.steps[0] };
+    return new Flow([{ statement: { kind: "select", name, items, from: { kind: "input", input } }, partitions }], facts);
   }
 
   get columns(): PlanColumn[] {
@@ -133,15 +135,16 @@ export class Flow {
     return new Flow(this.branches, { ...this.facts, ...facts });
   }
 
-  /** Puts a SELECT around each branch. A hashing lasts while its keys are among the columns. */
-  select(list: (PlanColumn | Item)[], clauses: SelectClauses = {}, step?: string): Flow {
+  /** Puts a SELECT around each branch. A hashing lasts while its keys are among the columns. `label` is for its page. */
+  select(list: (PlanColumn | Item)[], clauses: SelectClauses = {}, step?: string, label: string | undefined = step): Flow {
+    const name = label ? { label } : undefined;
     const items = list.map(item => ("column" in item ? item : passed(item)));
     const columns = columnsOf(items);
     const { steps, hashing, isRepeatable } = this.facts;
     const keys = hashing?.keys.map(equals => equals.filter(column => columns.includes(column)));
     return new Flow(
       this.branches.map(({ statement: from, partitions }) => ({
-        statement: { kind: "select", items, from, ...clauses },
+        statement: { kind: "select", name, items, from, ...clauses },
         partitions,
       })),
       {
@@ -156,7 +159,7 @@ export class Flow {
 
   /** Adds columns after those that it has. */
   extended(items: Item[], step?: string): Flow {
-    return items.length === 0 ? this : this.select([...this.columns, ...items], {}, step);
+    return items.length === 0 ? this : this.select([...this.columns, ...items], {}, step, step && itemsLabel(step, items));
   }
 
   /** Drops the columns that are not `needed`. */

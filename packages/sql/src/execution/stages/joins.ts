@@ -51,23 +51,24 @@ function keyOf(condition: PlanExpression, probe: Flow, build: Flow): Key[] {
 function joined({ type, conditions, keys, mark, needed }: Join, probe: Flow, build: Flow, how: string): Flow {
   const available = [...probe.columns, ...(mark ? [mark] : type === "semi" || type === "anti" ? [] : build.columns)];
   const columns = available.filter(column => needed.includes(column));
+  const by = keys.length > 0 ? ` on ${keys.map(key => labelOf(key.probe)).join(", ")}` : "";
+  const name = { label: `${how}${type} join${by}` };
   const branches = probe.branches.map(({ statement, partitions }): Branch => {
     const inputs = [statement, build.statement];
     return {
-      statement: { kind: "select", items: columns.map(passed), from: { kind: "join", type, inputs, conditions, mark } },
+      statement: { kind: "select", name, items: columns.map(passed), from: { kind: "join", type, inputs, conditions, mark } },
       partitions,
     };
   });
   const equalsOf = (column: PlanColumn): PlanColumn[] =>
     keys.flatMap(key => (type === "inner" && bareColumn(key.probe) === column && bareColumn(key.build)) || []);
-  const by = keys.length > 0 ? ` on ${keys.map(key => labelOf(key.probe)).join(", ")}` : "";
   const { hashing } = probe.facts;
   const hashed = hashing?.keys.map(equals =>
     [...equals, ...equals.flatMap(equalsOf)].filter(key => columns.includes(key)),
   );
   return new Flow(branches, {
     columns,
-    steps: [...probe.facts.steps, stepWith(`${how}${type} join${by} with`, build)],
+    steps: [...probe.facts.steps, stepWith(`${name.label} with`, build)],
     hashing: type !== "full" && hashed?.every(equals => equals.length > 0) ? { ...hashing!, keys: hashed } : undefined,
     isRepeatable: probe.facts.isRepeatable && build.facts.isRepeatable && !conditions.some(isVolatile),
     wideBytes: wideBytesOf(probe.facts, build.facts),
@@ -194,11 +195,12 @@ export async function compare(staging: Staging, operator: SetOperator, inputs: F
     const partitions = Math.min(sides[0].buckets, staging.partitionsFor(first.input.bytes + second.input.bytes));
     [left, right] = sides.map(exchange => staging.read(exchange, partitions));
   }
+  const name = { label: setOperatorName(operator).toLowerCase() };
   return new Flow(
-    [{ statement: { kind: "set", operator, inputs: [left.statement, right.statement] }, partitions: left.partitions }],
+    [{ statement: { kind: "set", name, operator, inputs: [left.statement, right.statement] }, partitions: left.partitions }],
     {
       ...left.facts,
-      steps: [...left.facts.steps, stepWith(setOperatorName(operator).toLowerCase(), right)],
+      steps: [...left.facts.steps, stepWith(name.label, right)],
       isRepeatable: left.facts.isRepeatable && right.facts.isRepeatable,
     },
   );

@@ -1,4 +1,5 @@
 // Flows as RDDs, whose scheduler then runs them, retries them and recomputes what is lost.
+import type { BranchTrace } from "./query-trace.ts";
 import { type Application, Lineage, lookUpIn, type Planner, union } from "#driver";
 import { inputsIn, printStatement } from "#duckdb";
 import type { Dependency, Split, SqlOutput, SqlStep } from "#plan";
@@ -9,6 +10,7 @@ import { needsSlices } from "./sizing.ts";
 export interface StepSetting {
   application: Application;
   timeZone: string;
+  callSite?: string;
   functions: ReadonlySet<CalledFunction>;
 }
 
@@ -31,14 +33,16 @@ function lineageOfBranch(
   output: SqlOutput,
   first: number,
   needsCare: boolean,
+  trace?: BranchTrace,
 ): Lineage {
-  const { application, timeZone } = setting;
+  const { application, timeZone, callSite } = setting;
   const inputs = [...new Set(inputsIn(branch.statement))];
   const { parts: printed, calls, usesPartition } = printStatement(branch.statement);
   const parts = printed.map(part => (typeof part === "string" ? part : inputs.indexOf(part)));
   const functions = [...setting.functions].filter(({ sql }) => calls(sql));
   const parents = [...new Set(inputs.flatMap(({ from }) => (from.kind === "lineage" ? from.lineage : [])))];
   return new Lineage(application, label, parents, {
+    callSite,
     closures: functions.flatMap(each => ("closure" in each ? each.closure : [])),
     layout: () => ({ partitions: branch.partitions }),
     build(plan) {
@@ -59,27 +63,31 @@ function lineageOfBranch(
         firstPartition: first,
         timeZone,
         needsCare,
+        profile: trace?.profile,
       };
       const dependencies = inputs.map(input => dependencyOn(plan, parents, input));
       // The scheduler takes a node with no parent for a source, whose tasks each need a split.
-      if (dependencies.length === 0) return plan.source({ kind: "sql", step }, lookUpIn([NO_ROWS]));
-      return plan.add({ kind: "sql", step }, dependencies);
+      const operator = { kind: "sql", step } as const;
+      const node = dependencies.length === 0 ? plan.source(operator, lookUpIn([NO_ROWS])) : plan.add(operator, dependencies);
+      trace?.computedBy(node.id);
+      return node;
     },
   });
 }
 
-export function lineageOf(setting: StepSetting, label: string, flow: Flow, output: SqlOutput): Lineage {
+export function lineageOf(setting: StepSetting, label: string, flow: Flow, output: SqlOutput, traces: BranchTrace[]): Lineage {
   const needsCare = needsSlices(flow.facts.wideBytes);
   let end = 0;
-  const lineages = flow.branches.map(branch =>
-    lineageOfBranch(setting, label, branch, output, (end += branch.partitions) - branch.partitions, needsCare),
+  const lineages = flow.branches.map((branch, index) =>
+    lineageOfBranch(setting, label, branch, output, (end += branch.partitions) - branch.partitions, needsCare, traces[index]),
   );
-  return lineages.length === 1 ? lineages[0] : Object.assign(union(lineages), { label });
+  return lineages.length === 1 ? lineages[0] : Object.assign(union(lineages), { label, callSite: setting.callSite });
 }
 
 /** The parent's partitions from `start` up to `end`. */
 export function sliced(parent: Lineage, start: number, end: number, label: string): Lineage {
   return new Lineage(parent.application, label, [parent], {
+    callSite: parent.callSite,
     layout: () => ({ partitions: end - start }),
     build: plan =>
       plan.add({ kind: "concat" }, [{ kind: "range", parent: plan.inputs[0].id, offset: -start, count: end }]),
@@ -91,6 +99,7 @@ export function shuffled(parent: Lineage, partitions: number, label: string): Li
   const { application } = parent;
   const bounds = application.encode(Array.from({ length: partitions - 1 }, (_, index) => index));
   return new Lineage(application, label, [parent], {
+    callSite: parent.callSite,
     wide: true,
     layout: () => ({ partitions }),
     build: plan => plan.shuffle(plan.inputs[0], { kind: "range", bounds, ascending: true }),

@@ -1,3 +1,5 @@
+import type { BranchTrace, QueryTrace } from "./query-trace.ts";
+import { stageLabel, stageTitle } from "./stage-names.ts";
 import type { Action, Application, Lineage } from "#driver";
 import {
   build,
@@ -47,6 +49,8 @@ export interface StageNote {
   ending: string;
   /** Its name in the UI. */
   label: string;
+  /** A shorter one, for the job that runs it. */
+  title: string;
 }
 
 function describeRouting(routing: Routing): string {
@@ -82,6 +86,8 @@ export class Staging {
   readonly stages: StageNote[];
   /** Without one, as for `explain`, nothing is run and sizes stay estimates. */
   readonly action: Action | undefined;
+  /** Set if the query is measured. */
+  trace: QueryTrace | undefined;
   readonly #shuffles: Map<string, Shuffle>;
   readonly #sizes: Map<Lineage, Promise<PiecesSize[]>>;
   readonly #cores?: number;
@@ -90,6 +96,7 @@ export class Staging {
     this.application = application;
     this.optimiser = optimiser;
     this.action = action;
+    this.trace = partOf?.trace;
     this.timeZone = sessionTimeZone(application.settings);
     this.functions = partOf?.functions ?? new Set();
     this.caches = partOf?.caches ?? new Map();
@@ -104,6 +111,10 @@ export class Staging {
   /** For a part of the query whose partitions must not follow the cores that are alive. */
   forCores(cores: number): Staging {
     return new Staging(this.application, this.optimiser, this.action, this, cores);
+  }
+
+  get callSite(): string | undefined {
+    return this.action?.labels.callSite;
   }
 
   get cores(): number {
@@ -139,10 +150,11 @@ export class Staging {
   /** Ends a stage. */
   finish(flow: Flow, output: SqlOutput, ending: string): Lineage {
     const { partitions, facts } = flow;
-    const steps = [...new Set(facts.steps.map(step => step.replace(/( with)?\n.*/s, ""))), ending];
-    const label = `${steps.join(", ")}${partitions === 1 ? " (on one partition)" : ""}`;
-    this.stages.push({ steps: facts.steps, partitions, ending, label });
-    return lineageOf(this, label, flow, output);
+    const label = stageLabel(facts.steps, ending, partitions);
+    const title = stageTitle(facts.steps, ending);
+    this.stages.push({ steps: facts.steps, partitions, ending, label, title });
+    const make = (traces: BranchTrace[]): Lineage => lineageOf(this, label, flow, output, traces);
+    return this.trace ? this.trace.stage(flow, title, ending, make) : make([]);
   }
 
   /** Ends a stage with pieces that stay in their partitions. */
@@ -194,7 +206,7 @@ export class Staging {
   sizesOf({ input: { from }, buckets }: Exchange): Promise<PiecesSize[]> | undefined {
     if (!this.action || from.kind !== "lineage") return undefined;
     if (!this.#sizes.has(from.lineage)) {
-      const purpose = "measure a shuffle";
+      const { title: purpose } = this.stages.findLast(({ label }) => label === from.lineage.label)!;
       const of = sliced(from.lineage, buckets, buckets + 1, purpose);
       const pairs = this.action.collect<[number, PiecesSize]>({ of, purpose });
       this.#sizes.set(

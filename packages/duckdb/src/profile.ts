@@ -1,0 +1,89 @@
+// DuckDB's own measures of a query, which it writes to a file as each query ends.
+import fs from "node:fs";
+import type { QueryStepKind } from "#plan";
+import { quoteText } from "#schema";
+import type { Connection } from "./engine.ts";
+
+interface WrittenOperator {
+  type: string;
+  timing: number;
+  intermediate_rows: number;
+  intermediate_size_bytes: number;
+  extra_info: Record<string, string>;
+  children?: WrittenOperator[];
+}
+
+/** As much as a profile says of the table that a scan reads. */
+export interface ScannedTable {
+  table?: string;
+  functionName?: string;
+  firstFile?: string;
+  estimatedRows: number;
+}
+
+export interface ProfiledOperator {
+  /** `nothing` stands for a part of the query that was seen to have no rows, and `other` passes its rows on. */
+  kind: QueryStepKind | "nothing" | "union" | "other";
+  rows: number;
+  bytes: number;
+  ms: number;
+  scanned?: ScannedTable;
+  children: ProfiledOperator[];
+}
+
+const KINDS: [RegExp, ProfiledOperator["kind"]][] = [
+  [/^(TABLE|SEQ)_SCAN$/, "scan"],
+  [/^FILTER$/, "filter"],
+  [/^PROJECTION$/, "compute"],
+  [/^UNNEST$/, "explode"],
+  [/GROUP_BY|AGGREGATE/, "aggregate"],
+  [/WINDOW/, "window"],
+  [/^(ORDER_BY|TOP_N)$/, "sort"],
+  [/LIMIT/, "limit"],
+  [/JOIN|CROSS_PRODUCT/, "join"],
+  [/COPY_TO_FILE|^RESULT_COLLECTOR$|^EXECUTE$/, "output"],
+  [/^EMPTY_RESULT$/, "nothing"],
+  [/^UNION$/, "union"],
+];
+
+const scannedBy = (facts: WrittenOperator["extra_info"]): ScannedTable => ({
+  table: facts.Table?.split(".").at(-1),
+  functionName: facts.Function?.toLowerCase(),
+  firstFile: facts["Filename(s)"]?.split(", ")[0],
+  estimatedRows: Number(facts["Estimated Cardinality"]),
+});
+
+function read(written: WrittenOperator): ProfiledOperator {
+  const kind = KINDS.find(([pattern]) => pattern.test(written.type))?.[1] ?? "other";
+  const children = (written.children ?? []).map(read);
+  const operator = { kind, ms: written.timing * 1000, children };
+  if (kind === "union" || kind === "output") {
+    // These do not count the rows that pass through them.
+    const total = (key: "rows" | "bytes"): number => children.reduce((sum, child) => sum + child[key], 0);
+    return { ...operator, rows: total("rows"), bytes: total("bytes") };
+  }
+  const scanned = kind === "scan" ? scannedBy(written.extra_info) : undefined;
+  return { ...operator, rows: written.intermediate_rows, bytes: written.intermediate_size_bytes, scanned };
+}
+
+const profiled = new WeakMap<Connection, { file: string; root?: ProfiledOperator }>();
+
+/** Gives the statements that start the profiler. `file` must end in `.json`. */
+export function startProfile(connection: Connection, file: string): string[] {
+  profiled.set(connection, { file });
+  return [
+    `SET profiling_output = ${quoteText(file)}`,
+    "SET tracked_metrics = ['operator.*']",
+    "SET enable_profiling = 'json'",
+  ];
+}
+
+/** The profile of the last query that had ended when this was first called, since a writer may go on to run others. */
+export function keepProfile(connection: Connection): ProfiledOperator | undefined {
+  const profile = profiled.get(connection);
+  if (profile && !profile.root && fs.existsSync(profile.file)) {
+    const { operator } = JSON.parse(fs.readFileSync(profile.file, "utf8"));
+    profile.root = operator?.[0] && read(operator[0]);
+  }
+  return profile?.root;
+}
