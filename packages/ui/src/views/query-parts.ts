@@ -1,0 +1,35 @@
+// From a job or a stage to the query that it ran for.
+import type { JobId, QueryId, QueryPart, StageId } from "#plan";
+import type { QueryState } from "../model/queries.ts";
+import type { ApplicationState } from "../model/state.ts";
+
+export interface PartOfQuery {
+  query: QueryState;
+  part: QueryPart;
+}
+
+interface Index {
+  sequence: number;
+  byStage: Map<StageId, PartOfQuery>;
+  byJob: Map<JobId, QueryId>;
+}
+
+const indexes = new WeakMap<ApplicationState, Index>();
+
+function indexOf(state: ApplicationState): Index {
+  let index = indexes.get(state);
+  if (index?.sequence === state.sequence) return index;
+  index = { sequence: state.sequence, byStage: new Map(), byJob: new Map() };
+  for (const query of Object.values(state.queries)) {
+    for (const job of query.jobs) index.byJob.set(job, query.id);
+    for (const part of query.parts) for (const stage of part.stages) index.byStage.set(stage, { query, part });
+  }
+  indexes.set(state, index);
+  return index;
+}
+
+/** The last, if the stage ran several. */
+export const partRunBy = (state: ApplicationState, stage: StageId): PartOfQuery | undefined =>
+  indexOf(state).byStage.get(stage);
+
+export const queryOfJob = (state: ApplicationState, job: JobId): QueryId | undefined => indexOf(state).byJob.get(job);

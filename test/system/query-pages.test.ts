@@ -1,0 +1,78 @@
+// A query's pages, in headless Chromium, over a real cluster.
+import path from "node:path";
+import { functions as F } from "hibana";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { launchBrowser, loggedInPage } from "../support/browser.mjs";
+import { startCluster } from "../support/cluster.mjs";
+
+let cluster: any;
+let browser: any;
+let page: any;
+let spark: any;
+
+beforeAll(async () => {
+  [cluster, browser] = await Promise.all([startCluster(), launchBrowser()]);
+  page = await loggedInPage(browser, cluster.uiUrl, cluster.token);
+  spark = await cluster.session({ "spark.sql.adaptive.coalescePartitions.minPartitionSize": "16k" });
+});
+afterAll(async () => {
+  await spark.stop();
+  await Promise.all([browser.close(), cluster.stop()]);
+});
+
+const follow = (name: string | RegExp) => page.getByRole("link", { name }).first().click();
+const section = (name: string) => page.getByRole("region", { name });
+
+async function expectToFit(name: string) {
+  for (const width of [390, 1280]) {
+    await page.setViewportSize({ width, height: 800 });
+    expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(width);
+    const folder = process.env.SCREENSHOTS;
+    if (folder) await page.screenshot({ path: path.join(folder, `${name}-${width}.png`), fullPage: true });
+  }
+}
+
+test("a query's page has its text and its slowest step, and leads to its stages and back", async () => {
+  const orders = path.join(cluster.folder, "orders_of_the_northern_warehouses_since_the_last_stocktaking");
+  const long = "amount_before_tax_and_after_every_discount_in_cents";
+  await spark.range(0, 40_000, 1, 4).selectExpr("id % 50 AS customer", `id AS ${long}`).write.parquet(orders);
+  spark.read.parquet(orders).createOrReplaceTempView("orders");
+  spark.range(0, 50, 1, 1).selectExpr("id AS who", "id % 2 AS zone").createOrReplaceTempView("customers");
+  // By far the slowest step, however busy the machine is.
+  const dawdle = (zone: number) => (Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1500), zone);
+  spark.udf.register("dawdle", dawdle, "long");
+  const text = `SELECT dawdle(zone) AS slow_zone, total, '<b>bold</b>' AS note
+FROM (SELECT zone, sum(${long}) AS total
+      FROM orders JOIN customers ON customer = who WHERE ${long} % 3 = 0 GROUP BY zone)`;
+  await spark.sql(text).collect();
+
+  await page.goto(`/applications/${spark.sparkContext.applicationId}`);
+  await follow("SQL");
+  await page.getByRole("row", { name: /Query 1: collect.*succeeded/ }).waitFor();
+  await expectToFit("queries");
+  await follow("Query 1: collect");
+  expect(await section("Source").locator("pre").textContent()).toBe(text);
+  expect(await section("Source").textContent()).toMatch(/query-pages\.test\.ts:\d+/);
+  const step = (hasText: string) => section("Plan").getByRole("listitem").filter({ hasText }).first().textContent();
+  expect(await step("slowest")).toContain("slow_zone");
+  expect(await step("broadcast inner join on customer")).toContain("13,334");
+  await expectToFit("query");
+  await follow(/^Stage \d+$/);
+  await follow("Query 1");
+  await follow(/^Job \d+: collect: scan parquet/);
+  await page.getByRole("link", { name: "Query 1" }).waitFor();
+  await expectToFit("job");
+  expect(page.problems).toEqual([]);
+});
+
+test("a skewed window is named, marked, and given advice that fits it", async () => {
+  const linger = F.udf((n: number) => (n === 50_000 && Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5000), n), "int");
+  const keyed = spark.range(0, 60_000, 1, 4).selectExpr("id", "if(id < 55000, 0, id) AS visitor");
+  const ranked = keyed.selectExpr("row_number() OVER (PARTITION BY visitor ORDER BY id) AS place");
+  await ranked.select(F.max(linger("place"))).collect();
+  await page.goto(`/applications/${spark.sparkContext.applicationId}/queries/2`);
+  await page.getByText(/is skewed, in window by .* at query-pages\.test\.ts:\d+/).waitFor();
+  await page.getByText(/add a column to PARTITION BY/).waitFor();
+  await section("Plan").getByRole("listitem").filter({ hasText: /window by.*skewed/ }).waitFor();
+  await expectToFit("skew");
+});
