@@ -54,7 +54,12 @@ test("a write and a shuffle count their rows, and a query lasts no longer than i
   const rows = spark.range(0, 30_000, 1, 3).selectExpr("id", "id % 100 AS customer", "id % 7 AS amount");
   const startedMs = Date.now();
   let endedMs = 0;
-  const page = await pageOf(() => rows.repartition(2).write.parquet(orders).then(() => (endedMs = Date.now())));
+  const page = await pageOf(() =>
+    rows
+      .repartition(2)
+      .write.parquet(orders)
+      .then(() => (endedMs = Date.now())),
+  );
   expect(recordsOf(page)).toEqual([30_000, 30_000]);
   expect(page.query).toMatchObject({ status: "succeeded", callSite: expect.stringMatching(/^queries\.test\.ts:\d+$/) });
   expect(page.calls.map((call: any) => call.method)).toEqual(["selectExpr", "repartition"]);
@@ -80,7 +85,7 @@ test("each step of a join has the rows that the program counts, in the user's na
   expect(stepOf(page, /^filter on id, amount/).rows).toBe(n);
   expect(stepOf(page, /^range of 100/)).toMatchObject({ rows: 100, isBroadcast: true });
   expect(stepOf(page, /^broadcast inner join on customer/).rows).toBe(n);
-  expect(stepOf(page, /^final aggregate by zone: total/).rows).toBe(4);
+  expect(stepOf(page, /^final aggregate by zone: sum\(amount\)/).rows).toBe(4);
   expect(stepOf(page, /^read shuffle/).inputs).toEqual([stepOf(page, /^shuffle by zone/).id]);
   expect(page.jobs.map((job: any) => job.query)).toEqual([page.query.id, page.query.id]);
   expect(page.stages[0]).toMatchObject({ label: "scan parquet orders, broadcast inner join, partial aggregate" });
@@ -106,7 +111,8 @@ test("the last stage of df.rdd, which runs in another action, is its query's", a
 });
 
 test("a statement shows its text without its secrets, and a failed query its error", async () => {
-  const columns = "'jdbc:postgresql://ann:hunter22@db/x' AS url, map('password', 'opensesame') AS options, 'plain' AS word";
+  const columns =
+    "'jdbc:postgresql://ann:hunter22@db/x' AS url, map('password', 'opensesame') AS options, 'plain' AS word";
   const page = await pageOf(async () => spark.sql(`CREATE TABLE made USING parquet AS SELECT ${columns}`));
   expect(page.calls.at(-1).text).toMatch(/^CREATE TABLE made .*'password', '\(hidden\)'.*'plain'/);
   expect(JSON.stringify(page)).not.toMatch(/hunter22|opensesame/);

@@ -23,6 +23,11 @@ afterAll(async () => {
 const follow = (name: string | RegExp) => page.getByRole("link", { name }).first().click();
 const section = (name: string) => page.getByRole("region", { name });
 
+function after(ms: number, value: number) {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+  return value;
+}
+
 async function expectToFit(name: string) {
   for (const width of [390, 1280]) {
     await page.setViewportSize({ width, height: 800 });
@@ -39,8 +44,7 @@ test("a query's page has its text and its slowest step, and leads to its stages 
   spark.read.parquet(orders).createOrReplaceTempView("orders");
   spark.range(0, 50, 1, 1).selectExpr("id AS who", "id % 2 AS zone").createOrReplaceTempView("customers");
   // By far the slowest step, however busy the machine is.
-  const dawdle = (zone: number) => (Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1500), zone);
-  spark.udf.register("dawdle", dawdle, "long");
+  spark.udf.register("dawdle", (zone: number) => after(1500, zone), "long");
   const text = `SELECT dawdle(zone) AS slow_zone, total, '<b>bold</b>' AS note
 FROM (SELECT zone, sum(${long}) AS total
       FROM orders JOIN customers ON customer = who WHERE ${long} % 3 = 0 GROUP BY zone)`;
@@ -66,13 +70,16 @@ FROM (SELECT zone, sum(${long}) AS total
 });
 
 test("a skewed window is named, marked, and given advice that fits it", async () => {
-  const linger = F.udf((n: number) => (n === 50_000 && Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5000), n), "int");
+  const linger = F.udf((place: number) => (place === 50_000 ? after(5000, place) : place), "int");
   const keyed = spark.range(0, 60_000, 1, 4).selectExpr("id", "if(id < 55000, 0, id) AS visitor");
   const ranked = keyed.selectExpr("row_number() OVER (PARTITION BY visitor ORDER BY id) AS place");
   await ranked.select(F.max(linger("place"))).collect();
   await page.goto(`/applications/${spark.sparkContext.applicationId}/queries/2`);
   await page.getByText(/is skewed, in window by .* at query-pages\.test\.ts:\d+/).waitFor();
   await page.getByText(/add a column to PARTITION BY/).waitFor();
-  await section("Plan").getByRole("listitem").filter({ hasText: /window by.*skewed/ }).waitFor();
+  await section("Plan")
+    .getByRole("listitem")
+    .filter({ hasText: /window by.*skewed/ })
+    .waitFor();
   await expectToFit("skew");
 });

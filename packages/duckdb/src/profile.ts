@@ -71,11 +71,8 @@ const profiled = new WeakMap<Connection, { file: string; root?: ProfiledOperator
 /** Gives the statements that start the profiler. `file` must end in `.json`. */
 export function startProfile(connection: Connection, file: string): string[] {
   profiled.set(connection, { file });
-  return [
-    `SET profiling_output = ${quoteText(file)}`,
-    "SET tracked_metrics = ['operator.*']",
-    "SET enable_profiling = 'json'",
-  ];
+  // Choosing the metrics would take a statement more, which costs more than the unwanted ones do.
+  return ["SET enable_profiling = 'json'", `SET profiling_output = ${quoteText(file)}`];
 }
 
 /** The profile of the last query that had ended when this was first called, since a writer may go on to run others. */

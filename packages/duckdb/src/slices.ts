@@ -1,11 +1,12 @@
 // `COPY … PARTITION_BY` holds rows by their number, whatever their size, and cannot spill long ones. Here the rows first
 // stream into one file, whose footer tells their size, and are then dealt out a slice at a time. It also
 // sorts rows by their folder in a way that mixes up those of one folder, which `copyByKeys` does not.
-import { keepProfile } from "./profile.ts";
+
 import fs from "node:fs";
 import path from "node:path";
 import { quoteName, quoteText } from "#schema";
 import { type Connection, VALUE_BYTES } from "./engine.ts";
+import { keepProfile } from "./profile.ts";
 import { storableType } from "./storable.ts";
 
 /** How a query's rows are written. Each way is slower than the one before, and holds less. */

@@ -1,10 +1,11 @@
 // The scheduler's events in the form in which they leave the driver: JSON that needs nothing else to be understood.
-import type { QueryEvent } from "./queries.ts";
+
 import type { ExecutorId } from "./blocks.ts";
 import type { CompilerNote } from "./compilation.ts";
 import type { JobId, JobLabels } from "./events.ts";
 import type { CachePolicy, NodeId } from "./graph.ts";
 import type { ExecutorInfo } from "./messages.ts";
+import type { QueryEvent } from "./queries.ts";
 import type { ErrorReport, StageId, TaskId } from "./tasks.ts";
 
 /** One of the user's operators within a stage. */

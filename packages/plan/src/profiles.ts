@@ -4,16 +4,7 @@
 export type QueryId = number;
 
 export type QueryStepKind =
-  | "scan"
-  | "filter"
-  | "compute"
-  | "explode"
-  | "aggregate"
-  | "window"
-  | "sort"
-  | "limit"
-  | "join"
-  | "output";
+  "scan" | "filter" | "compute" | "explode" | "aggregate" | "window" | "sort" | "limit" | "join" | "output";
 
 /** A step as a task knows it. `tables` are the indexes of the statement's inputs that its rows come from. */
 export interface ProfiledStep {

@@ -1,8 +1,8 @@
-import type { ProfileRequest } from "./profiles.ts";
 import type { DataType, Field } from "#schema";
 import type { Shipped } from "./blocks.ts";
 import type { DatabaseLoad, DatabaseRead } from "./databases.ts";
 import type { FileSink, FileSource } from "./files.ts";
+import type { ProfileRequest } from "./profiles.ts";
 
 /** How a task makes a table of the partitions that one dependency names. */
 export type SqlInput =

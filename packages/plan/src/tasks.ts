@@ -1,8 +1,8 @@
-import type { TaskProfile } from "./profiles.ts";
 import type { BlobId, BlockLocation, InputPiece, WrittenBlock } from "./blocks.ts";
 import type { LoopReport } from "./compilation.ts";
 import type { NodeId } from "./graph.ts";
 import type { PlanNode, Sink, Split } from "./operators.ts";
+import type { TaskProfile } from "./profiles.ts";
 
 export type StageId = number;
 

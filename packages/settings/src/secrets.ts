@@ -31,7 +31,8 @@ const SQL_PAIR = new RegExp(String.raw`(?<![\w.-])([\w.-]+)(?=(['"\`]?\s*(?:=>|=
 
 /** Unlike a setting's, a column's name often ends in "key". */
 const namesSecret = (name: string): boolean =>
-  hasSecretName(name) && (!/key$/i.test(name) || /secret|(?:access|account|api|private|encryption)[._-]?key$/i.test(name));
+  hasSecretName(name) &&
+  (!/key$/i.test(name) || /secret|(?:access|account|api|private|encryption)[._-]?key$/i.test(name));
 
 /** SQL without the passwords in its URLs, the texts that follow names like `password`, and the keys of ciphers. */
 export function hideInSql(sql: string): string {

@@ -1,5 +1,5 @@
-import type { QueryCall } from "#plan";
 import { callSite } from "#closures";
+import type { QueryCall } from "#plan";
 import type { Remark } from "#schema";
 
 export function knownCallSite(): string | undefined {

@@ -7,7 +7,7 @@ import { applyBatch } from "./model/apply.ts";
 import { retain } from "./model/retention.ts";
 import { type ApplicationState, emptyState } from "./model/state.ts";
 
-/** Version 2 only adds the event `stage-compiled`, so a log of version 1 is read as it is. */
+/** Version 2 only adds events and parts of the state, so a log of version 1 is read as it is. */
 const EVENT_LOG_VERSION = 2;
 const READABLE_VERSIONS = [1, EVENT_LOG_VERSION];
 
@@ -108,7 +108,7 @@ export class EventLogReader {
     for (let end: number; (end = bytes.indexOf("\n", start)) >= 0; start = end + 1) {
       const entry = parseLine(file, bytes.toString("utf8", start, end));
       if ("events" in entry) applyBatch(reading.state, entry);
-      else if ("state" in entry) reading.state = entry.state;
+      else if ("state" in entry) reading.state = { ...emptyState(entry.state.sessionMs), ...entry.state };
       if (end - retainedAt < RETAIN_EVERY_BYTES) continue;
       retain(reading.state);
       retainedAt = end;

@@ -1,10 +1,12 @@
 // Each page's path is also that of its data below /api/v1. Links are ordinary ones, so the browser does the routing.
+
 import { type JSX, render } from "preact";
 import { takeLoginCode } from "./login-code.ts";
 import { ApplicationPage } from "./pages/application.tsx";
 import { ClusterPage } from "./pages/cluster.tsx";
 import { JobPage } from "./pages/job.tsx";
 import { LogsPage } from "./pages/logs.tsx";
+import { QueriesPage, QueryPage } from "./pages/queries.tsx";
 import { SettingsPage } from "./pages/settings.tsx";
 import { StagePage } from "./pages/stage.tsx";
 import { StoragePage } from "./pages/storage.tsx";
@@ -12,6 +14,8 @@ import { StoragePage } from "./pages/storage.tsx";
 const PAGES: [RegExp, (props: { path: string }) => JSX.Element][] = [
   [/^\/$/, ClusterPage],
   [/\/jobs\/\d+$/, JobPage],
+  [/\/queries\/\d+$/, QueryPage],
+  [/^\/applications\/[^/]+\/queries$/, QueriesPage],
   [/\/stages\/\d+$/, StagePage],
   [/^\/applications\/[^/]+\/storage$/, StoragePage],
   [/^\/applications\/[^/]+\/logs$/, LogsPage],

@@ -1,4 +1,3 @@
-import { QueryLog } from "../monitoring/query-log.ts";
 import { AsyncLocalStorage } from "node:async_hooks";
 import { HibanaError } from "#base";
 import { LocalBackend } from "#executor";
@@ -9,6 +8,7 @@ import { resolveSession, SecretMask, type SessionConfig, type Settings, secretsI
 import { StatusTracker } from "../context/status-tracker.ts";
 import { Engine } from "../engine/index.ts";
 import { Progress } from "../monitoring/progress.ts";
+import { QueryLog } from "../monitoring/query-log.ts";
 import { type Monitor, Recorder } from "../monitoring/recorder.ts";
 import { AddedFiles } from "../shared/added-files.ts";
 import { AccumulatorRegistry } from "./accumulator-registry.ts";

@@ -1,5 +1,3 @@
-import { QueryEvents } from "./query-events.ts";
-import type { QueryLog } from "./query-log.ts";
 import { VERSION } from "#base";
 import {
   type EncodedBatch,
@@ -25,6 +23,8 @@ import type { StatusTracker } from "../context/status-tracker.ts";
 import type { Engine } from "../engine/index.ts";
 import { CacheCensus } from "./cache-census.ts";
 import { type JobNodes, outlineOf } from "./outlines.ts";
+import { QueryEvents } from "./query-events.ts";
+import type { QueryLog } from "./query-log.ts";
 import { shownSettings, shownText, shownValue } from "./shown.ts";
 
 type EventOf<Type> = Extract<EngineEvent, { type: Type }>;

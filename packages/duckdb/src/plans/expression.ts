@@ -249,7 +249,14 @@ export function labelOf(expression: PlanExpression): string {
   if (main) return labelOf(main);
   const call = expression.kind === "call" ? expression : undefined;
   const word = call ? call.name : expression.kind === "operator" ? expression.operator.toLowerCase() : "";
-  const name = word === "count_star" ? "count" : /^(?!hibana_)[a-z]\w+$/.test(word) ? word : call?.isVolatile ? "udf" : "expression";
+  const name =
+    word === "count_star"
+      ? "count"
+      : /^(?!hibana_)[a-z]\w+$/.test(word)
+        ? word
+        : call?.isVolatile
+          ? "udf"
+          : "expression";
   const label =
     call && isSymbol(call) && call.operands.length === 2
       ? `(${call.operands.map(labelOf).join(` ${call.name} `)})`

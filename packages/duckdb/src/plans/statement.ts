@@ -19,7 +19,8 @@ export type Statement<Input> = { name?: StepName } & (
   | ({ kind: "select"; items: Item[]; from: StatementSource<Input> } & SelectClauses)
   | { kind: "set"; operator: SetOperator; inputs: Statement<Input>[] }
   /** A query whose plan could not be read. It may call any function. */
-  | { kind: "text"; parts: (string | Statement<Input>)[] });
+  | { kind: "text"; parts: (string | Statement<Input>)[] }
+);
 
 export type StatementSource<Input> =
   | Statement<Input>

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { answerTo, keepProfile, asQueryError, type Connection, rowGroupLimit, workingBytes } from "#duckdb";
+import { answerTo, asQueryError, type Connection, keepProfile, rowGroupLimit, workingBytes } from "#duckdb";
 import type { ColumnSummary, FieldIds, ParquetOutput, PartContents, StagedPart } from "#plan";
 import { type DataType, LONG, mapOf, quoteName, quoteText, STRING } from "#schema";
 import type { OutputFile } from "#storage";

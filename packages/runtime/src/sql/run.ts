@@ -1,7 +1,16 @@
-import { stepFigures } from "./step-figures.ts";
 import fs from "node:fs";
 import path from "node:path";
-import { keepProfile, startProfile, asQueryError, type Care, loadArrow, makeRoom, QueryMemoryError, readRows, sharedInstance } from "#duckdb";
+import {
+  asQueryError,
+  type Care,
+  keepProfile,
+  loadArrow,
+  makeRoom,
+  QueryMemoryError,
+  readRows,
+  sharedInstance,
+  startProfile,
+} from "#duckdb";
 import { loadQueryFiles } from "#formats";
 import type { SqlOutput, SqlStep } from "#plan";
 import { quoteText } from "#schema";
@@ -11,6 +20,7 @@ import type { SqlContext, SqlPlace } from "./context.ts";
 import { defineFunction } from "./functions.ts";
 import { openInput } from "./inputs.ts";
 import { writePieces } from "./pieces.ts";
+import { stepFigures } from "./step-figures.ts";
 
 /** What a step needs of its connection. */
 function preamble({ timeZone, usesPartition, firstPartition }: SqlStep, branchPartition: number): string[] {
@@ -34,40 +44,50 @@ async function explained({ task, suspects }: SqlContext, thrown: unknown): Promi
   return error;
 }
 
-async function* outputOf(context: SqlContext, sql: string, output: SqlOutput, partition: number): AsyncGenerator<Batch, void> {
+async function* outputOf(
+  context: SqlContext,
+  sql: string,
+  output: SqlOutput,
+  partition: number,
+): AsyncGenerator<Batch, void> {
   const { task, connection, care } = context;
-    switch (output.kind) {
-      case "rows":
-      case "batches": {
-        const rows =
-          output.kind === "rows"
-            ? readRows(connection, sql, output.columns, output.shape)
-            : (await loadArrow()).readBatches(connection, sql, output.columns, output.layout);
-        // A fetch that is under way may be waiting for this thread, and so must end before the connection is closed.
-        context.defer(() => rows.return());
-        return yield* rows;
-      }
-      case "pieces":
-        return yield* writePieces(context, sql, output, partition);
-      case "database":
-        return yield [await (await import("./databases.ts")).loadDatabase(context, sql, output.width, output.load)];
-      case "files": {
-        const files = { ...fileTask(task, context.scope), care };
-        return yield [
-          await (await loadQueryFiles()).writeQuery(
-            connection,
-            sql,
-            output.columns,
-            output.partitionBy,
-            output.sink,
-            files,
-          ),
-        ];
-      }
+  switch (output.kind) {
+    case "rows":
+    case "batches": {
+      const rows =
+        output.kind === "rows"
+          ? readRows(connection, sql, output.columns, output.shape)
+          : (await loadArrow()).readBatches(connection, sql, output.columns, output.layout);
+      // A fetch that is under way may be waiting for this thread, and so must end before the connection is closed.
+      context.defer(() => rows.return());
+      return yield* rows;
     }
+    case "pieces":
+      return yield* writePieces(context, sql, output, partition);
+    case "database":
+      return yield [await (await import("./databases.ts")).loadDatabase(context, sql, output.width, output.load)];
+    case "files": {
+      const files = { ...fileTask(task, context.scope), care };
+      return yield [
+        await (await loadQueryFiles()).writeQuery(
+          connection,
+          sql,
+          output.columns,
+          output.partitionBy,
+          output.sink,
+          files,
+        ),
+      ];
+    }
+  }
 }
 
-function report({ task, connection, rangeRows }: SqlContext, { profile, output }: SqlStep, tables: string[], partition: number): void {
+function report(
+  { task, connection, rangeRows }: SqlContext,
+  { profile, output }: SqlStep,
+  tables: string[],
+  partition: number,
+): void {
   const root = profile && keepProfile(connection);
   if (!root) return;
   const opened = tables.map((sql, index) => ({ sql, rows: rangeRows[index] }));

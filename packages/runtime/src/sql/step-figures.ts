@@ -55,7 +55,10 @@ class Matching {
       else this.#chargeJoin(members);
     }
     this.#count(root);
-    this.#fillIn(inner, operators.some(({ kind }) => kind === "nothing"));
+    this.#fillIn(
+      inner,
+      operators.some(({ kind }) => kind === "nothing"),
+    );
     Object.assign(output, { rows: root.rows, bytes: root.bytes });
     return Array.from(this.#figures, ([{ id }, figures]) => ({ id, ...figures }));
   }
@@ -147,5 +150,8 @@ class Matching {
 }
 
 /** The last of `steps` is the output. */
-export const stepFigures = (root: ProfiledOperator, steps: ProfiledStep[], tables: OpenedTable[]): TaskProfile["steps"] =>
-  new Matching(steps, tables).figures(root);
+export const stepFigures = (
+  root: ProfiledOperator,
+  steps: ProfiledStep[],
+  tables: OpenedTable[],
+): TaskProfile["steps"] => new Matching(steps, tables).figures(root);

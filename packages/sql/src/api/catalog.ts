@@ -303,7 +303,7 @@ export class Catalog {
     const workspace = this.#workspace;
     return this.#either(
       name,
-      view => workspace.persist(view.relation, level, name),
+      view => workspace.persist(view.relation, level, { name }),
       entry => workspace.cachedTables.add(keyOf(entry), level),
     );
   }

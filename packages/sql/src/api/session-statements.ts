@@ -30,7 +30,8 @@ export function runSessionStatement(workspace: Workspace, statement: SessionStat
     case "explain":
     case "analyze": {
       const query = workspace.scoped(statement.query);
-      return answer("plan string", async () => [await execution[statement.kind](await workspace.lower(query))]);
+      const method = statement.kind === "analyze" ? "analyze" : "explain";
+      return answer("plan string", async () => [await execution[method](await workspace.lower(query))]);
     }
     case "describe": {
       const query = workspace.scoped(statement.query);

@@ -1,8 +1,6 @@
-import type { QueryCall } from "#plan";
-import { knownCallSite } from "../errors.ts";
-import { callsOf, statementsByResult } from "./query-calls.ts";
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { SparkContext, StorageLevel } from "#driver";
+import type { QueryCall } from "#plan";
 import { type Field, fail, parseSchema } from "#schema";
 import type { SessionConfig, Settings } from "#settings";
 import { type CatalogEntries, keyOf, type TableEntry, type ViewEntry } from "#tables";
@@ -18,6 +16,7 @@ import {
   tableNamed,
   temporaryViewIn,
 } from "../catalog/names.ts";
+import { knownCallSite } from "../errors.ts";
 import type { CachedSource, Execution, Query, Source } from "../execution/contract.ts";
 import { executionOf } from "../execution/index.ts";
 import type { CacheEntry, Environment } from "../lowering/context.ts";
@@ -36,6 +35,7 @@ import {
 import type { TableLocation } from "../sources/contract.ts";
 import { formatNamed, isFormat, sourceFor } from "../sources/registry.ts";
 import { type Command, CommandQueue } from "./command-queue.ts";
+import { callsOf, statementsByResult } from "./query-calls.ts";
 
 export const loadLowering = (): Promise<typeof import("../lowering/index.ts")> => import("../lowering/index.ts");
 
@@ -274,7 +274,11 @@ export class Workspace {
   }
 
   /** As in Spark, the first level stays. */
-  persist(relation: Relation, level: StorageLevel, outlastsChanges = false): void {
+  persist(
+    relation: Relation,
+    level: StorageLevel,
+    { name, outlastsChanges }: { name?: string; outlastsChanges?: boolean } = {},
+  ): void {
     if (this.caches.has(relation)) return;
     const store = (query: Query, views: readonly string[]): Source => {
       const keys = outlastsChanges ? [] : [...tablesReadBy(query), ...views];
@@ -331,7 +335,14 @@ export class Workspace {
   }
 
   #asOfNow<T>(work: () => Promise<T>): () => Promise<T> {
-    const moment: Moment = { workspace: this, settings: { ...this.settings }, catalog: this.names, located: new Set(), callSite: this.#moment?.callSite ?? knownCallSite(), statement: this.#moment?.statement ?? this.#statement };
+    const moment: Moment = {
+      workspace: this,
+      settings: { ...this.settings },
+      catalog: this.names,
+      located: new Set(),
+      callSite: this.#moment?.callSite ?? knownCallSite(),
+      statement: this.#moment?.statement ?? this.#statement,
+    };
     return () =>
       moments
         .run(moment, () => this.context.application.withSettings(moment.settings, work))

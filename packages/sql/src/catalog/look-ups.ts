@@ -14,7 +14,7 @@ import { CATALOG_NAME, findEntry, fullName, tableNamed, tablesIn } from "./names
 export type Found = { relation: Relation; namespace: string[] } | { known: string[] };
 
 interface CachingHost extends CatalogHost {
-  persist(relation: Relation, level: StorageLevel, name?: string): void;
+  persist(relation: Relation, level: StorageLevel, how: { name: string }): void;
   unpersist(relation: Relation): void;
 }
 
@@ -54,7 +54,7 @@ export class CachedTables {
     if (!cached.relation || cached.changes !== changes) {
       if (cached.relation) host.unpersist(cached.relation);
       Object.assign(cached, { relation: contentsOf(host, entry), changes });
-      host.persist(cached.relation!, cached.level, fullName(entry));
+      host.persist(cached.relation!, cached.level, { name: fullName(entry) });
     }
     return cached.relation!;
   }

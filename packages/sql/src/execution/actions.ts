@@ -32,12 +32,7 @@ async function planned(application: Application, query: Query, run?: QueryRun): 
 }
 
 /** Runs all but the last stage of a query, and gives that one. */
-export async function rowsOf(
-  application: Application,
-  run: QueryRun,
-  query: Query,
-  shape: RowShape,
-): Promise<Lineage> {
+export async function rowsOf(application: Application, run: QueryRun, query: Query, shape: RowShape): Promise<Lineage> {
   const [staging, flow] = await planned(application, query, run);
   return staging.finish(flow, { kind: "rows", columns: query.fields, shape }, "give rows");
 }
@@ -63,7 +58,7 @@ async function stageParts(
   const [staging, flow] = await planned(application, query, run);
   const columns = fileColumnsOf(query.fields);
   const lineage = staging.finish(flow, { kind: "files", sink, columns, partitionBy }, `write ${sink.format}`);
-  return (await run.action.collect<PartReport>({ of: lineage })).flatMap(report => report.parts);
+  return (await run.action.collect<PartReport>({ of: lineage, purpose: lineage.label })).flatMap(report => report.parts);
 }
 
 export function writeParts(
@@ -97,7 +92,7 @@ export async function load(
 ): Promise<LoadReport[]> {
   const [staging, flow] = await planned(application, query, run);
   const lineage = staging.finish(flow, { kind: "database", load: into, width: query.fields.length }, "write jdbc");
-  return run.action.collect<LoadReport>({ of: lineage });
+  return run.action.collect<LoadReport>({ of: lineage, purpose: lineage.label });
 }
 
 export async function explain(application: Application, query: Query): Promise<string> {

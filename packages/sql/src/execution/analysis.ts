@@ -23,7 +23,11 @@ export function analysisText({ parts, omittedParts }: QueryProgress): string {
   const lineOf = (step: QueryStep, depth: number): string => {
     const { rows, bytes, ms, label, inputs, isBroadcast, kind } = step;
     const writer = kind === "scan" && parts.find(({ steps }) => steps.at(-1)!.id === inputs[0]);
-    const notes = [writer && `from stage ${writer.stages[0]}`, isBroadcast && "broadcast", step === slowest && "slowest"];
+    const notes = [
+      writer && `from stage ${writer.stages[0]}`,
+      isBroadcast && "broadcast",
+      step === slowest && "slowest",
+    ];
     const text = `${"  ".repeat(depth)}${label}${notes.map(note => (note ? ` [${note}]` : "")).join("")}`;
     const shown = (value: number | undefined, format: typeof formatCount): string =>
       value === undefined ? "?" : format(value);

@@ -1,5 +1,3 @@
-import type { QueryRun } from "./actions.ts";
-import { analysisText } from "./analysis.ts";
 import {
   Action,
   type Application,
@@ -19,6 +17,8 @@ import {
 import type { BatchLayout, DatabaseLoad, DatabaseRead, LoadReport, RowBatch, StagedPart } from "#plan";
 import { column, type DataType, type Field, isCondition, LONG, SparkThrowable, sparkError } from "#schema";
 import type { Settings } from "#settings";
+import type { QueryRun } from "./actions.ts";
+import { analysisText } from "./analysis.ts";
 import type {
   BatchStep,
   CachedSource,
@@ -189,7 +189,7 @@ class DistributedExecution implements Execution {
   collect<R>(label: string, query: Query, shape: RowShape): Promise<R[]> {
     return this.#act(label, query, async ({ rowsOf }, run) => {
       const rows = await rowsOf(this.#application, run, query, shape);
-      return run.action.collect<R>({ of: rows });
+      return run.action.collect<R>({ of: rows, purpose: rows.label });
     });
   }
 
@@ -273,8 +273,13 @@ class DistributedExecution implements Execution {
     const { queries } = this.#application;
     return this.#inSession(() =>
       runAction(label, given(this.#application, label, [], 0), [], async action => {
-        const { description, callSite } = Object.assign(action.labels, author?.callSite && { callSite: author.callSite });
-        const record = isMeasured ? queries.start({ label, callSite, description, calls: author?.calls() ?? [] }) : undefined;
+        const { description, callSite } = Object.assign(
+          action.labels,
+          author?.callSite && { callSite: author.callSite },
+        );
+        const record = isMeasured
+          ? queries.start({ label, callSite, description, calls: author?.calls() ?? [] })
+          : undefined;
         try {
           const result = await body(await import("./actions.ts"), { action, record });
           record?.end("succeeded");

@@ -2,6 +2,7 @@ import { TASK_COLUMN } from "#plan";
 import type { JobState, StageState } from "../model/state.ts";
 import type { Source } from "../source.ts";
 import { applicationView, jobView } from "../views/jobs.ts";
+import { queriesView, queryView } from "../views/queries.ts";
 import type { ClusterView, LogsView, SettingsView, StorageView } from "../views/shapes.ts";
 import { stageView, type TaskQuery, tasksView } from "../views/stages.ts";
 import { Subject } from "../views/subject.ts";
@@ -55,6 +56,8 @@ const APPLICATION_ROUTES: Record<string, (call: Call) => object | Promise<object
   "POST /jobs/N/cancel": cancel,
   "GET /stages/N": call => stageView(call.subject, stageOf(call)),
   "GET /stages/N/tasks": call => tasksView(call.subject, stageOf(call), taskQuery(call.query)),
+  "GET /queries": ({ subject }) => queriesView(subject),
+  "GET /queries/N": ({ subject, id }) => queryView(subject, found(subject.state.queries[id], `query ${id}`)),
   "GET /storage": ({ subject: { head, state } }): StorageView => ({ ...head, rdds: Object.values(state.caches) }),
   "GET /settings": ({ subject: { head, state } }): SettingsView => {
     return { ...head, version: state.version, settings: state.settings };

@@ -1,5 +1,6 @@
 import { plural } from "#base";
 import { type EventBatch, type RecordedEvent, TASK_COLUMN, TASK_ROW_LENGTH, TASK_STATUSES } from "#plan";
+import { applyQueryEvent } from "./queries.ts";
 import { isSampled } from "./retention.ts";
 import { type ApplicationState, byMeasure, type ExecutorState, type LogLine, MEASURES, noTasks } from "./state.ts";
 
@@ -134,6 +135,9 @@ function applyEvent(state: ApplicationState, event: RecordedEvent): void {
       if (event.rdd.cachedPartitions > 0) state.caches[event.rdd.node] = event.rdd;
       else delete state.caches[event.rdd.node];
       return;
+    case "query-started":
+    case "query-changed":
+      return applyQueryEvent(state.queries, event);
     case "printed":
       return log(event.stream, event.text.replace(/\n$/, ""), event.executor);
     default:

@@ -5,6 +5,7 @@ import type { ApplicationState, StageState } from "./state.ts";
 export const LIMITS = {
   jobs: 1000,
   stages: 3000,
+  queries: 200,
   taskRows: 200_000,
   logCharacters: 500_000,
   lostExecutors: 1000,
@@ -77,6 +78,7 @@ export function retain(state: ApplicationState, share = 1): void {
   forgetJobs(state, limit("jobs"), limit("stages"));
   thinRows(Object.values(state.stages), limit("taskRows"));
   keepLast(state.executors, limit("lostExecutors"), executor => executor.state === "lost");
+  keepLast(state.queries, limit("queries"), query => query.status !== "running");
   keepLast(state.accumulators, limit("accumulators"));
   let room = limit("logCharacters");
   state.log.splice(0, state.log.findLastIndex(({ text }) => (room -= text.length + LOG_LINE_CHARACTERS) < 0) + 1);

@@ -16,6 +16,7 @@ import type {
   TaskId,
   TaskStatus,
 } from "#plan";
+import type { QueryState } from "./queries.ts";
 
 /** What is measured of each task that succeeds. */
 export const MEASURES = [
@@ -119,6 +120,7 @@ export interface ApplicationState {
   forgottenJobs: number;
   stages: Record<StageId, StageState>;
   running: RunningTask[];
+  queries: Record<number, QueryState>;
   caches: Record<number, CachedRdd>;
   accumulators: Record<number, { name: string; value: ShownValue }>;
   log: LogLine[];
@@ -145,6 +147,7 @@ export function emptyState(sessionMs: number): ApplicationState {
     forgottenJobs: 0,
     stages: {},
     running: [],
+    queries: {},
     caches: {},
     accumulators: {},
     log: [],

@@ -1,7 +1,9 @@
 // Each rule speaks only when acting on it could save a noticeable time. docs/monitoring.md lists the thresholds.
+
 import { formatBytes, formatCount, formatDuration, plural } from "#base";
 import type { StageOperator } from "#plan";
 import type { Measure, StageState } from "../model/state.ts";
+import { inQueryTerms } from "./query-findings.ts";
 import type { Finding } from "./shapes.ts";
 import { percentilesOf } from "./statistics.ts";
 import type { Subject } from "./subject.ts";
@@ -169,7 +171,10 @@ export function findingsOf(subject: Subject, stages: StageState[]): Finding[] {
   const repeated = repeatedRdds(Object.values(subject.state.stages));
   const findings = stages.flatMap(stage => {
     const own = [outlier, spill, fewPartitions, manyPartitions].flatMap(rule => rule(stage, subject) ?? []);
-    return [...own.map(finding => ({ ...finding, stage: stage.id })), repeated.get(stage) ?? []].flat();
+    return [
+      ...own.map(finding => inQueryTerms(subject.state, { ...finding, stage: stage.id })),
+      repeated.get(stage) ?? [],
+    ].flat();
   });
   return [...new Set(findings)];
 }

@@ -1,6 +1,7 @@
 import { TASK_STATUSES } from "#plan";
 import { type JobState, noTasks, type StageState } from "../model/state.ts";
 import { findingsOf } from "./findings.ts";
+import { partRunBy, queryOfJob } from "./query-parts.ts";
 import type { ApplicationView, JobSummary, JobView, Progress, StageSummary } from "./shapes.ts";
 import type { Subject } from "./subject.ts";
 
@@ -28,14 +29,28 @@ export function summarizeStage(subject: Subject, stage: StageState): StageSummar
   const startedMs = firstTaskMs ?? stage.endedMs ?? subject.untilMs;
   const timing = subject.timing({ ...stage, startedMs }, firstTaskMs === undefined);
   const tasks = progressOf(subject, [stage]);
-  return { id, jobs, label, callSite, ...timing, tasks, totals, recomputed, grewFor, outline };
+  const ran = partRunBy(subject.state, id);
+  return {
+    id,
+    jobs,
+    query: ran?.query.id,
+    label: ran?.part.title ?? label,
+    callSite,
+    ...timing,
+    tasks,
+    totals,
+    recomputed,
+    grewFor,
+    outline,
+  };
 }
 
-function summarizeJob(subject: Subject, job: JobState): JobSummary {
+export function summarizeJob(subject: Subject, job: JobState): JobSummary {
   const { id, label, callSite, description, group, waitsFor } = job;
   const stages = stagesOf(subject, job);
   return {
     id,
+    query: queryOfJob(subject.state, id),
     label,
     callSite,
     description,

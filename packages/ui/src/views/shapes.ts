@@ -39,6 +39,8 @@ export interface Finding {
   kind: "skew" | "slow-task" | "spill" | "repeated" | "few-partitions" | "many-partitions";
   stage: StageId;
   title: string;
+  /** The step of a query that is behind it. */
+  step?: number;
   evidence: string;
   advice: string;
 }
@@ -57,6 +59,7 @@ export interface Timing {
 
 export interface JobSummary extends JobLabels, Timing {
   id: JobId;
+  query?: number;
   stages: number;
   skippedStages: number;
   tasks: Progress;
@@ -65,6 +68,7 @@ export interface JobSummary extends JobLabels, Timing {
 
 export interface StageSummary extends Timing {
   id: StageId;
+  query?: number;
   jobs: JobId[];
   /** Its last operator, or for a job's last stage the action. */
   label: string;

@@ -8,7 +8,7 @@ import { formatValue } from "../parts/measures.ts";
 import { amounts, type Column, Table } from "../parts/table.tsx";
 import { durationOf } from "./cluster.tsx";
 
-const jobColumns = (base: string): Column<JobSummary>[] => [
+export const jobColumns = (base: string): Column<JobSummary>[] => [
   {
     title: "Job",
     kind: "prose",

@@ -8,11 +8,13 @@ import { Badge, Findings, Heading, Notice, Section, Site, StackTrace, TaskProgre
 import { Dag } from "../parts/dag.tsx";
 import { ApplicationFrame } from "../parts/frame.tsx";
 import { BYTE_MEASURES, MEASURE_LABELS } from "../parts/measures.ts";
+import { QueryLink } from "../parts/query-link.tsx";
 import { amounts, type Column, Table } from "../parts/table.tsx";
 
 const stageColumns = (base: string): Column<StageSummary>[] => [
   {
     title: "Stage",
+    kind: "prose",
     cell: ({ id, label, callSite }) => (
       <>
         <a href={`${base}/stages/${id}`}>
@@ -57,6 +59,7 @@ function Job({ view, base }: { view: JobView; base: string }): JSX.Element {
   return (
     <>
       <Heading title={`Job ${job.id}: ${job.label}`} status={job.status} action={cancelButton}>
+        <QueryLink query={job.query} base={base} />
         {job.callSite && (
           <>
             <Site at={job.callSite} /> ·{" "}

@@ -9,6 +9,7 @@ import { CompilerNotes } from "../parts/compiler-notes.tsx";
 import { Operator } from "../parts/dag.tsx";
 import { ApplicationFrame } from "../parts/frame.tsx";
 import { BYTE_MEASURES, formatValue, MEASURE_LABELS } from "../parts/measures.ts";
+import { QueryLink } from "../parts/query-link.tsx";
 import { amounts, type Column, Grid, PAGE_ROWS, Pager, Table } from "../parts/table.tsx";
 import { TaskTimeline, TimelineLegend } from "../parts/timeline.tsx";
 
@@ -128,6 +129,7 @@ function Stage({ view, base }: { view: StageView; base: string }): JSX.Element {
   return (
     <>
       <Heading title={`Stage ${stage.id}: ${stage.label}`} status={stage.status}>
+        <QueryLink query={stage.query} base={base} />
         {stage.callSite && (
           <>
             <Site at={stage.callSite} /> ·{" "}

@@ -45,7 +45,7 @@ export function Frame({ title, problem, trail, tabs, children }: FrameProps): JS
   );
 }
 
-const TABS = { Jobs: "", Storage: "/storage", Logs: "/logs", Settings: "/settings" };
+const TABS = { Jobs: "", SQL: "/queries", Storage: "/storage", Logs: "/logs", Settings: "/settings" };
 
 interface ApplicationFrameProps<View> {
   path: string;

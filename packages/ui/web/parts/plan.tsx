@@ -73,7 +73,17 @@ function PartHeading({ view, base, part }: PlanProps & { part: QueryPart }): JSX
   );
 }
 
-function Step({ view, step, part, rails }: { view: QueryView; step: QueryStep; part: QueryPart; rails: Rails }): JSX.Element {
+function Step({
+  view,
+  step,
+  part,
+  rails,
+}: {
+  view: QueryView;
+  step: QueryStep;
+  part: QueryPart;
+  rails: Rails;
+}): JSX.Element {
   const { id, label, kind, inputs, isBroadcast, rows, bytes, ms } = step;
   const slowest = view.query.slowestStep;
   const finding = view.findings.find(each => each.step === id && part.stages.includes(each.stage));

@@ -1,4 +1,3 @@
-import { itemsLabel } from "./stage-names.ts";
 import {
   build,
   type Call,
@@ -10,6 +9,7 @@ import {
   type PlanExpression,
 } from "#duckdb";
 import type { Flow } from "./flow.ts";
+import { itemsLabel } from "./stage-names.ts";
 import type { Staging } from "./staging.ts";
 
 const { call, cast, operator } = build;
@@ -82,7 +82,12 @@ const phasesOf = ({ expression: { name, isDistinct, order } }: Item<Call>): TwoP
 /** Groups each partition by itself. */
 function grouped(flow: Flow, { keys, sets, groupings }: NodeOf<"aggregate">, items: Item[], step: string): Flow {
   const by = keys.length > 0 ? ` by ${keys.map(({ label }) => label).join(", ")}` : "";
-  const result = flow.select([...keys, ...groupings, ...items], { groupBy: sets ?? [keys] }, step + by, itemsLabel(step + by, items));
+  const result = flow.select(
+    [...keys, ...groupings, ...items],
+    { groupBy: sets ?? [keys] },
+    step + by,
+    itemsLabel(step + by, items),
+  );
   return sets ? result.with({ hashing: undefined }) : result;
 }
 

@@ -54,7 +54,12 @@ async function cached(
   from.lineage.storageLevel = cache.level;
   from.lineage.name = cache.name ?? null;
   if (cache.checkpoint) from.lineage.checkpoint ??= { ...cache.checkpoint };
-  return reading(stored, from.count, columns, cache.checkpoint ? "read the checkpoint" : `read the cache${cache.name ? ` of ${cache.name}` : ""}`);
+  return reading(
+    stored,
+    from.count,
+    columns,
+    cache.checkpoint ? "read the checkpoint" : `read the cache${cache.name ? ` of ${cache.name}` : ""}`,
+  );
 }
 
 async function ranged(staging: Staging, plan: PlanInput, columns: PlanColumn[], how: Repartitioning): Promise<Flow> {

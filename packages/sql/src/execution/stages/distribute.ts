@@ -1,6 +1,5 @@
 // Walks an optimised query from its sources up, and cuts it into stages wherever rows must move.
 
-import { filterLabel, itemsLabel } from "./stage-names.ts";
 import {
   bareColumn,
   build,
@@ -37,6 +36,7 @@ import { withColumns, withSources } from "./query-text.ts";
 import { readLevel, recursive, scansBelow } from "./recursion.ts";
 import { scan } from "./scans.ts";
 import { projectedWideBytes, wideBytesOf } from "./sizing.ts";
+import { filterLabel, itemsLabel } from "./stage-names.ts";
 import type { Staging } from "./staging.ts";
 
 /** An item that changes the number of rows must stay, whether or not its value is used. */
@@ -140,7 +140,15 @@ class Distributor {
       case "constant": {
         const { columns, from } = node;
         const facts = { columns, steps: ["constants"], isRepeatable: !operandsIn(from).some(isVolatile) };
-        return new Flow([{ statement: { kind: "select", name: { label: "constants" }, items: columns.map(passed), from }, partitions: 1 }], facts);
+        return new Flow(
+          [
+            {
+              statement: { kind: "select", name: { label: "constants" }, items: columns.map(passed), from },
+              partitions: 1,
+            },
+          ],
+          facts,
+        );
       }
       case "shared": {
         const { subplan: relation } = node;
@@ -270,10 +278,7 @@ async function undivided(staging: Staging, query: Query, columns: PlanColumn[], 
     items: columns.map((column, index) => ({ column, expression: build.position(index) })),
     from: { kind: "text", name: { label: step }, parts: withSources(query, table => flows.get(table)!.statement) },
   };
-  const steps = [
-    ...[...flows.values()].flatMap(flow => flow.facts.steps),
-    step,
-  ];
+  const steps = [...[...flows.values()].flatMap(flow => flow.facts.steps), step];
   return new Flow([{ statement, partitions: 1 }], { columns, steps, isRepeatable: false });
 }
 

@@ -1,4 +1,3 @@
-import { itemsLabel } from "./stage-names.ts";
 import type { Lineage } from "#driver";
 import {
   columnsOf,
@@ -15,6 +14,7 @@ import {
   withInputs,
 } from "#duckdb";
 import type { Operator, Split, SqlInput } from "#plan";
+import { itemsLabel } from "./stage-names.ts";
 
 /** A table that the SQL of a stage reads. */
 export interface Input {
@@ -100,7 +100,10 @@ export class Flow {
   static reading(input: Input, values: PlanExpression[], partitions: number, facts: FlowFacts): Flow {
     const items = facts.columns.map((column, index) => ({ column, expression: values[index] }));
     const name = { label: facts.steps[0] };
-    return new Flow([{ statement: { kind: "select", name, items, from: { kind: "input", input } }, partitions }], facts);
+    return new Flow(
+      [{ statement: { kind: "select", name, items, from: { kind: "input", input } }, partitions }],
+      facts,
+    );
   }
 
   get columns(): PlanColumn[] {
@@ -136,7 +139,12 @@ export class Flow {
   }
 
   /** Puts a SELECT around each branch. A hashing lasts while its keys are among the columns. `label` is for its page. */
-  select(list: (PlanColumn | Item)[], clauses: SelectClauses = {}, step?: string, label: string | undefined = step): Flow {
+  select(
+    list: (PlanColumn | Item)[],
+    clauses: SelectClauses = {},
+    step?: string,
+    label: string | undefined = step,
+  ): Flow {
     const name = label ? { label } : undefined;
     const items = list.map(item => ("column" in item ? item : passed(item)));
     const columns = columnsOf(items);
@@ -159,7 +167,9 @@ export class Flow {
 
   /** Adds columns after those that it has. */
   extended(items: Item[], step?: string): Flow {
-    return items.length === 0 ? this : this.select([...this.columns, ...items], {}, step, step && itemsLabel(step, items));
+    return items.length === 0
+      ? this
+      : this.select([...this.columns, ...items], {}, step, step && itemsLabel(step, items));
   }
 
   /** Drops the columns that are not `needed`. */

@@ -56,7 +56,12 @@ function joined({ type, conditions, keys, mark, needed }: Join, probe: Flow, bui
   const branches = probe.branches.map(({ statement, partitions }): Branch => {
     const inputs = [statement, build.statement];
     return {
-      statement: { kind: "select", name, items: columns.map(passed), from: { kind: "join", type, inputs, conditions, mark } },
+      statement: {
+        kind: "select",
+        name,
+        items: columns.map(passed),
+        from: { kind: "join", type, inputs, conditions, mark },
+      },
       partitions,
     };
   });
@@ -197,7 +202,12 @@ export async function compare(staging: Staging, operator: SetOperator, inputs: F
   }
   const name = { label: setOperatorName(operator).toLowerCase() };
   return new Flow(
-    [{ statement: { kind: "set", name, operator, inputs: [left.statement, right.statement] }, partitions: left.partitions }],
+    [
+      {
+        statement: { kind: "set", name, operator, inputs: [left.statement, right.statement] },
+        partitions: left.partitions,
+      },
+    ],
     {
       ...left.facts,
       steps: [...left.facts.steps, stepWith(name.label, right)],

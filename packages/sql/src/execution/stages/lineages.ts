@@ -1,10 +1,11 @@
 // Flows as RDDs, whose scheduler then runs them, retries them and recomputes what is lost.
-import type { BranchTrace } from "./query-trace.ts";
+
 import { type Application, Lineage, lookUpIn, type Planner, union } from "#driver";
 import { inputsIn, printStatement } from "#duckdb";
 import type { Dependency, Split, SqlOutput, SqlStep } from "#plan";
 import type { CalledFunction } from "../sources.ts";
 import type { Branch, Flow, Input } from "./flow.ts";
+import type { BranchTrace } from "./query-trace.ts";
 import { needsSlices } from "./sizing.ts";
 
 export interface StepSetting {
@@ -68,18 +69,33 @@ function lineageOfBranch(
       const dependencies = inputs.map(input => dependencyOn(plan, parents, input));
       // The scheduler takes a node with no parent for a source, whose tasks each need a split.
       const operator = { kind: "sql", step } as const;
-      const node = dependencies.length === 0 ? plan.source(operator, lookUpIn([NO_ROWS])) : plan.add(operator, dependencies);
+      const node =
+        dependencies.length === 0 ? plan.source(operator, lookUpIn([NO_ROWS])) : plan.add(operator, dependencies);
       trace?.computedBy(node.id);
       return node;
     },
   });
 }
 
-export function lineageOf(setting: StepSetting, label: string, flow: Flow, output: SqlOutput, traces: BranchTrace[]): Lineage {
+export function lineageOf(
+  setting: StepSetting,
+  label: string,
+  flow: Flow,
+  output: SqlOutput,
+  traces: BranchTrace[],
+): Lineage {
   const needsCare = needsSlices(flow.facts.wideBytes);
   let end = 0;
   const lineages = flow.branches.map((branch, index) =>
-    lineageOfBranch(setting, label, branch, output, (end += branch.partitions) - branch.partitions, needsCare, traces[index]),
+    lineageOfBranch(
+      setting,
+      label,
+      branch,
+      output,
+      (end += branch.partitions) - branch.partitions,
+      needsCare,
+      traces[index],
+    ),
   );
   return lineages.length === 1 ? lineages[0] : Object.assign(union(lineages), { label, callSite: setting.callSite });
 }

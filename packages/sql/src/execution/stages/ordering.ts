@@ -42,7 +42,8 @@ async function boundsOf(staging: Staging, flow: Flow, keys: ColumnOrder[], bucke
     ]);
   const lineage = staging.finish(sampling, SAMPLE_OUTPUT, `sample ${namesOf(keys)}`);
   const samples =
-    (await staging.action?.collect<[number, Buffer[] | null]>({ of: lineage, purpose: `sample ${namesOf(keys)}` })) ?? [];
+    (await staging.action?.collect<[number, Buffer[] | null]>({ of: lineage, purpose: `sample ${namesOf(keys)}` })) ??
+    [];
   const weighted = samples
     .flatMap(([rows, sample]) => sample?.map(bytes => ({ bytes, weight: rows / sample.length })) ?? [])
     .sort((a, b) => Buffer.compare(a.bytes, b.bytes));

@@ -111,7 +111,8 @@ export class QueryTrace {
       ordered.add(step);
     };
     place(output);
-    for (const step of ordered) step.inputs.push(...[...reads.get(step)!].flatMap(input => (ordered.has(input) ? input.id : [])));
+    for (const step of ordered)
+      step.inputs.push(...[...reads.get(step)!].flatMap(input => (ordered.has(input) ? input.id : [])));
     if (steps.length > MAX_STEPS) output.label = `${steps.length - 1} steps, and then ${ending}`;
     return {
       steps: [...ordered],

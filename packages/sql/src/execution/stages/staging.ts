@@ -1,5 +1,3 @@
-import type { BranchTrace, QueryTrace } from "./query-trace.ts";
-import { stageLabel, stageTitle } from "./stage-names.ts";
 import type { Action, Application, Lineage } from "#driver";
 import {
   build,
@@ -15,7 +13,9 @@ import { sessionTimeZone } from "#settings";
 import type { CacheState, CalledFunction, Origin } from "../sources.ts";
 import { emptyTable, Flow, type Hashing, type Input, type KeptRows, type Stored } from "./flow.ts";
 import { lineageOf, shuffled, sliced } from "./lineages.ts";
+import type { BranchTrace, QueryTrace } from "./query-trace.ts";
 import { areCrowded, measuredWideBytes, partitionBytes, wideBytesOf } from "./sizing.ts";
+import { stageLabel, stageTitle } from "./stage-names.ts";
 
 /** Where an exchange sends a row. */
 export type Routing =

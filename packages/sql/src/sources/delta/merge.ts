@@ -23,7 +23,7 @@ import { FILE_NUMBER } from "./scan.ts";
 
 /** A session, which can cache. */
 export interface MergeHost extends SourceHost {
-  persist(relation: Relation, level: StorageLevel, outlastsChanges: boolean): void;
+  persist(relation: Relation, level: StorageLevel, how: { outlastsChanges: boolean }): void;
   unpersist(relation: Relation): void;
 }
 
@@ -323,7 +323,7 @@ export async function mergeInto(target: Target & { host: MergeHost }, merge: Mer
   const { host, log } = target;
   return TableEdit.run(target, await log.latest(), async edit => {
     const source = select(merge.source, [STAR, alias(literal(true), IN_SOURCE)]);
-    host.persist(source, StorageLevel.MEMORY_AND_DISK, true);
+    host.persist(source, StorageLevel.MEMORY_AND_DISK, { outlastsChanges: true });
     try {
       const { fields } = await host.lower(source);
       return await new Merger(edit, target, merge, source, fields.slice(0, -1)).run();
