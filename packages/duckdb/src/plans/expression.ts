@@ -11,12 +11,17 @@ export class PlanColumn {
   readonly id: number = columnsMade++;
   /** What `explain` calls it. One that is computed takes the user's name for it, where that is known. */
   label: string;
+  isComputed = false;
   /** Only for a column that something outside the SQL asks for by name. */
   readonly name: string | undefined;
 
   constructor(label: string, name?: string) {
     this.label = label;
     this.name = name;
+  }
+
+  static computedBy(expression: PlanExpression): PlanColumn {
+    return Object.assign(new PlanColumn(labelOf(expression)), { isComputed: true });
   }
 }
 

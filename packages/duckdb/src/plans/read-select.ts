@@ -3,7 +3,6 @@ import {
   bareColumn,
   type Call,
   conjunctsOf,
-  labelOf,
   operandsOf,
   PlanColumn,
   type PlanExpression,
@@ -34,7 +33,7 @@ class Computed<Value extends PlanExpression = PlanExpression> {
   newColumn(expression: Value): PlanColumn {
     const key = keyOf(expression);
     const isFirst = !this.#columns.has(key);
-    const column = (isFirst && bareColumn(expression)) || new PlanColumn(labelOf(expression));
+    const column = (isFirst && bareColumn(expression)) || PlanColumn.computedBy(expression);
     if (isFirst) this.#columns.set(key, column);
     this.items.push({ column, expression });
     return column;

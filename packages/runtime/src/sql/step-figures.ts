@@ -108,8 +108,10 @@ class Matching {
       }
       isFirst = false;
       this.#figures.get(steps[at])!.ms += operator.ms;
-      // Constants, and a count that was read from a file's footer, are scans of another kind.
-      if (operator.kind !== "other" && operator.kind !== "nothing") this.#owners.set(operator, steps[at]);
+      // A count that was read from a file's footer is made as constants are, and is not the scan's rows.
+      const isConstants = operator.kind === "other" && steps[at].tables.length === 0;
+      if (isConstants || (operator.kind !== "other" && operator.kind !== "nothing"))
+        this.#owners.set(operator, steps[at]);
     }
     settleProjections(steps.length);
   }

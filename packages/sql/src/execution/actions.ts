@@ -58,7 +58,9 @@ async function stageParts(
   const [staging, flow] = await planned(application, query, run);
   const columns = fileColumnsOf(query.fields);
   const lineage = staging.finish(flow, { kind: "files", sink, columns, partitionBy }, `write ${sink.format}`);
-  return (await run.action.collect<PartReport>({ of: lineage, purpose: lineage.label })).flatMap(report => report.parts);
+  return (await run.action.collect<PartReport>({ of: lineage, purpose: lineage.label })).flatMap(
+    report => report.parts,
+  );
 }
 
 export function writeParts(

@@ -297,8 +297,9 @@ export async function distribute(
       { sql, sources: sourcesOf(query), functions, readsPartition: query.uses.includes(PARTITION_ID) },
       staging.timeZone,
     );
+    // The SQL that DuckDB read had none of the user's names for what it computes.
     for (const [index, output] of optimised.outputs.entries()) {
-      if (output.label.includes("(") && columns[index]) output.label = columns[index].label;
+      if (output.isComputed && columns[index]) output.label = columns[index].label;
     }
     return await new Distributor(staging, query).relation(optimised, columns, needed);
   } catch (error) {
