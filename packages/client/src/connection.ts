@@ -43,34 +43,34 @@ type Attempt<Message> = (
 
 /** The master's methods, each tried again through an outage. All of them are safe to repeat. */
 export class MasterConnection {
-  private readonly address: string;
-  private readonly settings: ConnectionSettings;
-  private readonly closing = new AbortController();
-  private master: Promise<MasterClient> | undefined;
-  private everAnswered = false;
+  readonly #address: string;
+  readonly #settings: ConnectionSettings;
+  readonly #closing = new AbortController();
+  #master: Promise<MasterClient> | undefined;
+  #everAnswered = false;
 
   constructor(address: string, settings: ConnectionSettings) {
-    this.address = address;
-    this.settings = settings;
-    setMaxListeners(0, this.closing.signal);
+    this.#address = address;
+    this.#settings = settings;
+    setMaxListeners(0, this.#closing.signal);
   }
 
   status(signal?: AbortSignal): Promise<ClusterSummary> {
-    return this.ask<ClusterStatus>(signal, (master, done) => master.getStatus({}, done)) as Promise<ClusterSummary>;
+    return this.#ask<ClusterStatus>(signal, (master, done) => master.getStatus({}, done)) as Promise<ClusterSummary>;
   }
 
   application(id: string, signal?: AbortSignal): Promise<ApplicationSummary> {
-    const answer = this.ask<ApplicationStatus>(signal, (master, done) => master.getApplication({ id }, done));
+    const answer = this.#ask<ApplicationStatus>(signal, (master, done) => master.getApplication({ id }, done));
     return answer as Promise<ApplicationSummary>;
   }
 
   kill(id: string, signal?: AbortSignal): Promise<ApplicationSummary> {
-    const answer = this.ask<ApplicationStatus>(signal, (master, done) => master.kill({ id }, done));
+    const answer = this.#ask<ApplicationStatus>(signal, (master, done) => master.kill({ id }, done));
     return answer as Promise<ApplicationSummary>;
   }
 
   async submit(submission: Submission, archiveFile: string, signal?: AbortSignal): Promise<void> {
-    await this.ask<ApplicationStatus>(signal, (master, done) => {
+    await this.#ask<ApplicationStatus>(signal, (master, done) => {
       const call = master.submit((error, answer) => {
         done(error, answer);
         // The master answers early if it refuses the upload, or has it already.
@@ -89,12 +89,12 @@ export class MasterConnection {
   }
 
   watch(id: string, signal?: AbortSignal): AsyncIterable<ApplicationSummary> {
-    return this.follow<ApplicationStatus>(signal, master => master.watch({ id })) as AsyncIterable<ApplicationSummary>;
+    return this.#follow<ApplicationStatus>(signal, master => master.watch({ id })) as AsyncIterable<ApplicationSummary>;
   }
 
   async *log(application: string, follow: boolean, signal?: AbortSignal): AsyncIterable<Buffer> {
     let offset = 0;
-    for await (const { data } of this.follow<LogPiece>(signal, master =>
+    for await (const { data } of this.#follow<LogPiece>(signal, master =>
       master.readLog({ application, offset, follow }),
     )) {
       offset += data.length;
@@ -103,15 +103,15 @@ export class MasterConnection {
   }
 
   close(): void {
-    this.closing.abort(new HibanaError("The client has been closed."));
-    this.disconnect(this.master);
+    this.#closing.abort(new HibanaError("The client has been closed."));
+    this.#disconnect(this.#master);
   }
 
-  private async ask<Answer>(
+  async #ask<Answer>(
     signal: AbortSignal | undefined,
     start: (master: MasterClient, done: requestCallback<Answer>) => Cancellable,
   ): Promise<Answer> {
-    const answers = this.persist(signal, async function* (master, track) {
+    const answers = this.#persist(signal, async function* (master, track) {
       yield await unary<Answer>(done => track(start(master, done)));
     });
     const { value } = await answers.next();
@@ -119,39 +119,39 @@ export class MasterConnection {
     return value!;
   }
 
-  private follow<Message>(
+  #follow<Message>(
     signal: AbortSignal | undefined,
     start: (master: MasterClient) => ClientReadableStream<Message>,
   ): AsyncIterable<Message> {
     // Cancelling a call that is no longer read is reported as an error too.
-    return this.persist<Message>(signal, (master, track) => track(start(master)).on("error", () => {}));
+    return this.#persist<Message>(signal, (master, track) => track(start(master)).on("error", () => {}));
   }
 
   /** As `retry`, until the caller aborts or the client is closed. */
-  private async *persist<Message>(
+  async *#persist<Message>(
     given: AbortSignal | undefined,
     attempt: Attempt<Message>,
   ): AsyncGenerator<Message, undefined> {
     // Node 20's `AbortSignal.any` leaves a trace on each source, and the client's own signal would gather them for good.
-    const closing = this.closing.signal;
+    const closing = this.#closing.signal;
     closing.throwIfAborted();
     const closed = new AbortController();
     const listener = addAbortListener(closing, () => closed.abort(closing.reason));
     try {
-      yield* this.retry(given ? AbortSignal.any([closed.signal, given]) : closed.signal, attempt);
+      yield* this.#retry(given ? AbortSignal.any([closed.signal, given]) : closed.signal, attempt);
     } finally {
       listener[Symbol.dispose]();
     }
   }
 
   /** Yields what `attempt` yields, starting it again whenever the connection breaks. */
-  private async *retry<Message>(signal: AbortSignal, attempt: Attempt<Message>): AsyncGenerator<Message, undefined> {
+  async *#retry<Message>(signal: AbortSignal, attempt: Attempt<Message>): AsyncGenerator<Message, undefined> {
     const backoff = new Backoff();
     let failingSinceMs: number | undefined;
     for (; ; await backoff.wait(signal)) {
       signal.throwIfAborted();
       const startedMs = Date.now();
-      const master = (this.master ??= this.connect());
+      const master = (this.#master ??= this.#connect());
       let call: Cancellable | undefined;
       const listener = addAbortListener(signal, () => call?.cancel());
       try {
@@ -162,8 +162,8 @@ export class MasterConnection {
         return;
       } catch (error) {
         signal.throwIfAborted();
-        failingSinceMs ??= this.everAnswered ? Date.now() : startedMs;
-        this.judge(error as ServiceError, master, Date.now() - failingSinceMs);
+        failingSinceMs ??= this.#everAnswered ? Date.now() : startedMs;
+        this.#judge(error as ServiceError, master, Date.now() - failingSinceMs);
       } finally {
         listener[Symbol.dispose]();
         call?.cancel();
@@ -172,34 +172,35 @@ export class MasterConnection {
   }
 
   /** Throws unless it is worth trying again. */
-  private judge(error: ServiceError, master: Promise<MasterClient>, failingForMs: number): void {
-    const { address, settings } = this;
+  #judge(error: ServiceError, master: Promise<MasterClient>, failingForMs: number): void {
+    const address = this.#address;
+    const settings = this.#settings;
     if (typeof error.code !== "number") throw error;
     const refusal = refusalOf(error, address, settings);
     if (refusal) throw refusal;
-    this.disconnect(master);
-    if (this.everAnswered && !isPassing(error)) throw new Error(`The master at ${address}: ${error.message}`);
-    const patienceMs = this.everAnswered ? settings["hibana.master.outageTimeout"] : masterPatience(settings).retryMs;
+    this.#disconnect(master);
+    if (this.#everAnswered && !isPassing(error)) throw new Error(`The master at ${address}: ${error.message}`);
+    const patienceMs = this.#everAnswered ? settings["hibana.master.outageTimeout"] : masterPatience(settings).retryMs;
     if (failingForMs >= patienceMs) throw unreachableMaster(error, address, settings);
   }
 
   /** Asks a first question with a deadline, since keepalive does not cover a connection that never finishes opening. */
-  private async connect(): Promise<MasterClient> {
-    const master = dialMaster(this.address, this.settings);
-    const deadline = Date.now() + masterPatience(this.settings).answerMs;
+  async #connect(): Promise<MasterClient> {
+    const master = dialMaster(this.#address, this.#settings);
+    const deadline = Date.now() + masterPatience(this.#settings).answerMs;
     try {
       await unary(done => master.getStatus({}, { deadline }, done));
-      this.everAnswered = true;
+      this.#everAnswered = true;
       return master;
     } catch (error) {
-      this.master = undefined;
+      this.#master = undefined;
       master.close();
       throw error;
     }
   }
 
-  private disconnect(master: Promise<MasterClient> | undefined): void {
-    if (this.master === master) this.master = undefined;
+  #disconnect(master: Promise<MasterClient> | undefined): void {
+    if (this.#master === master) this.#master = undefined;
     master?.then(
       client => client.close(),
       () => {},

@@ -17,8 +17,8 @@ const packageNameOf = (specifier: string): string | undefined =>
 export class Mirror {
   readonly root: string;
   /** Packages that are not copied. */
-  private readonly installed: Set<string>;
-  private readonly copied = new Set<string>();
+  readonly #installed: Set<string>;
+  readonly #copied = new Set<string>();
   /** They exist only in the archive, since to make one needs a privilege on Windows. */
   readonly #links = new Map<string, string>();
 
@@ -29,24 +29,24 @@ export class Mirror {
 
   constructor(root: string, external: string[]) {
     this.root = root;
-    this.installed = new Set(["hibana", ...external]);
+    this.#installed = new Set(["hibana", ...external]);
   }
 
   async addProgram(entry: string): Promise<void> {
     const packages = new Set<string>();
-    for (const file of await this.traceImports(entry, packages)) {
-      await this.copy(file);
-      await this.copyManifestAbove(path.dirname(file));
+    for (const file of await this.#traceImports(entry, packages)) {
+      await this.#copy(file);
+      await this.#copyManifestAbove(path.dirname(file));
     }
-    for (const folder of packages) await this.addPackage(folder, packages);
+    for (const folder of packages) await this.#addPackage(folder, packages);
     const tsconfig = getTsconfig(path.dirname(entry));
     // Written out in full, since what it extends is not copied.
-    if (tsconfig) fs.writeFileSync(this.prepare(tsconfig.path), JSON.stringify(tsconfig.config));
+    if (tsconfig) fs.writeFileSync(this.#prepare(tsconfig.path), JSON.stringify(tsconfig.config));
   }
 
   async addData(file: string): Promise<void> {
     if (!fs.existsSync(file)) throw new HibanaError(`There is no file ${path.resolve(file)} to upload.`);
-    await this.copy(path.resolve(file));
+    await this.#copy(path.resolve(file));
   }
 
   async pack(archive: string): Promise<void> {
@@ -61,16 +61,16 @@ export class Mirror {
   }
 
   /** Returns the program's own modules, and adds the folders of the packages that they import to `packages`. */
-  private async traceImports(entry: string, packages: Set<string>): Promise<string[]> {
+  async #traceImports(entry: string, packages: Set<string>): Promise<string[]> {
     const stopAtPackages: Plugin = {
       name: "packages",
       setup: ({ onResolve }) =>
         onResolve({ filter: /^[^.]/ }, ({ path: specifier, resolveDir }) => {
           const name = packageNameOf(specifier);
           if (!name || isBuiltin(specifier)) return undefined;
-          const folder = this.installed.has(name) ? undefined : locatePackage(name, resolveDir);
+          const folder = this.#installed.has(name) ? undefined : locatePackage(name, resolveDir);
           if (folder) packages.add(folder);
-          return folder || this.installed.has(name) ? { external: true } : undefined;
+          return folder || this.#installed.has(name) ? { external: true } : undefined;
         }),
     };
     const { metafile } = await build({
@@ -96,34 +96,34 @@ export class Mirror {
   }
 
   /** Copies a package whole, since it may load any of its files, and adds those that it depends on to `packages`. */
-  private async addPackage(found: string, packages: Set<string>): Promise<void> {
+  async #addPackage(found: string, packages: Set<string>): Promise<void> {
     const folder = fs.realpathSync(found);
     if (folder !== found) this.#links.set(Mirror.nameOf(found), Mirror.nameOf(folder));
-    await this.copy(folder, file => !["node_modules", ".git"].includes(path.relative(folder, file)));
+    await this.#copy(folder, file => !["node_modules", ".git"].includes(path.relative(folder, file)));
     const manifest = JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
     const needed = { ...manifest.dependencies, ...manifest.optionalDependencies, ...manifest.peerDependencies };
     for (const name of Object.keys(needed)) {
-      const dependency = this.installed.has(name) ? undefined : locatePackage(name, folder);
+      const dependency = this.#installed.has(name) ? undefined : locatePackage(name, folder);
       if (dependency) packages.add(dependency);
     }
   }
 
   /** The nearest package.json says whether a .js file is a module, and what its `#` imports mean. */
-  private async copyManifestAbove(folder: string): Promise<void> {
+  async #copyManifestAbove(folder: string): Promise<void> {
     const manifest = path.join(folder, "package.json");
-    if (fs.existsSync(manifest)) await this.copy(manifest);
-    else if (path.dirname(folder) !== folder) await this.copyManifestAbove(path.dirname(folder));
+    if (fs.existsSync(manifest)) await this.#copy(manifest);
+    else if (path.dirname(folder) !== folder) await this.#copyManifestAbove(path.dirname(folder));
   }
 
-  private async copy(file: string, filter?: (file: string) => boolean): Promise<void> {
-    if (this.copied.has(file)) return;
-    this.copied.add(file);
-    await fs.promises.cp(file, this.prepare(file), { recursive: true, dereference: true, filter }).catch(error => {
+  async #copy(file: string, filter?: (file: string) => boolean): Promise<void> {
+    if (this.#copied.has(file)) return;
+    this.#copied.add(file);
+    await fs.promises.cp(file, this.#prepare(file), { recursive: true, dereference: true, filter }).catch(error => {
       throw new HibanaError(`Cannot upload ${file}: ${error.message}.`);
     });
   }
 
-  private prepare(file: string): string {
+  #prepare(file: string): string {
     const target = path.join(this.root, Mirror.nameOf(file));
     fs.mkdirSync(path.dirname(target), { recursive: true });
     return target;

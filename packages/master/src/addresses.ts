@@ -30,17 +30,17 @@ export function reachableAddress(given: string, caller: string, thisMachine = ad
 
 /** Notices when some executors are on loopback and others are not. */
 export class AddressMix {
-  private readonly onLoopback = new Set<string>();
-  private readonly elsewhere = new Set<string>();
+  readonly #onLoopback = new Set<string>();
+  readonly #elsewhere = new Set<string>();
 
   get isMixed(): boolean {
-    return this.onLoopback.size > 0 && this.elsewhere.size > 0;
+    return this.#onLoopback.size > 0 && this.#elsewhere.size > 0;
   }
 
   /** With no address, forgets the executor. */
   set(executor: string, address?: string): void {
-    this.onLoopback.delete(executor);
-    this.elsewhere.delete(executor);
-    if (address) (isLoopback(hostOf(address)) ? this.onLoopback : this.elsewhere).add(executor);
+    this.#onLoopback.delete(executor);
+    this.#elsewhere.delete(executor);
+    if (address) (isLoopback(hostOf(address)) ? this.#onLoopback : this.#elsewhere).add(executor);
   }
 }

@@ -23,8 +23,8 @@ export class ClusterState extends EventEmitter<ClusterEvents> {
   readonly store: ApplicationStore;
   readonly log: Logger;
   readonly heartbeatMs: number;
-  private readonly ticker: NodeJS.Timeout;
-  private closed = false;
+  readonly #ticker: NodeJS.Timeout;
+  #closed = false;
 
   constructor(workDir: string, settings: MasterSettings, log: Logger) {
     super();
@@ -35,14 +35,14 @@ export class ClusterState extends EventEmitter<ClusterEvents> {
     const options = { silenceMs, retainedApplications, driverGraceMs: RESUME_WITHIN_MS };
     this.registry = new Registry(options, this.store.load(log), Date.now());
     this.heartbeatMs = Math.min(MAX_HEARTBEAT_MS, Math.ceil(silenceMs / 5));
-    this.ticker = setInterval(() => this.dispatch({ type: "tick" }), this.heartbeatMs / 2);
+    this.#ticker = setInterval(() => this.dispatch({ type: "tick" }), this.heartbeatMs / 2);
   }
 
   dispatch(event: RegistryEvent): void {
-    if (this.closed) return;
+    if (this.#closed) return;
     const commands = this.registry.handle(event, Date.now());
     // Everything is saved before anyone is told, so that no restart can take back an order.
-    for (const command of commands) this.record(command);
+    for (const command of commands) this.#record(command);
     for (const command of commands) {
       if (command.type === "executor-changed") this.emit("executor", command.executor);
       if (command.type === "application-changed") this.emit("application", command.application);
@@ -52,8 +52,8 @@ export class ClusterState extends EventEmitter<ClusterEvents> {
 
   /** The connections that close with the master are not losses: everyone carries on, and finds its next run. */
   close(): void {
-    this.closed = true;
-    clearInterval(this.ticker);
+    this.#closed = true;
+    clearInterval(this.#ticker);
     this.store.close();
   }
 
@@ -66,7 +66,7 @@ export class ClusterState extends EventEmitter<ClusterEvents> {
     }
   }
 
-  private record(command: RegistryCommand): void {
+  #record(command: RegistryCommand): void {
     switch (command.type) {
       case "executor-changed": {
         const { id, address, cores, state, reason } = command.executor;

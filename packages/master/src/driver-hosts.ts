@@ -1,16 +1,16 @@
 /** Which executor runs the driver of which submitted application, and which have room for another. */
 export class DriverHosts {
-  private readonly drivers = new Map<string, Set<string>>();
-  private readonly limits = new Map<string, number>();
+  readonly #drivers = new Map<string, Set<string>>();
+  readonly #limits = new Map<string, number>();
   /** The executors that have room, by how many drivers they run. */
-  private readonly byLoad: Set<string>[] = [];
+  readonly #byLoad: Set<string>[] = [];
 
   driversOn(executor: string): string[] {
-    return [...(this.drivers.get(executor) ?? [])];
+    return [...(this.#drivers.get(executor) ?? [])];
   }
 
   leastLoaded(): string | undefined {
-    return this.byLoad
+    return this.#byLoad
       .find(executors => executors?.size > 0)
       ?.values()
       .next().value;
@@ -18,25 +18,25 @@ export class DriverHosts {
 
   /** With 0, the executor takes no more. */
   setLimit(executor: string, maxDrivers: number): void {
-    this.refile(executor, () =>
-      maxDrivers > 0 ? this.limits.set(executor, maxDrivers) : this.limits.delete(executor),
+    this.#refile(executor, () =>
+      maxDrivers > 0 ? this.#limits.set(executor, maxDrivers) : this.#limits.delete(executor),
     );
   }
 
   setRunning(executor: string, application: string, running: boolean): void {
-    this.refile(executor, () => {
-      const drivers = this.drivers.get(executor) ?? new Set();
+    this.#refile(executor, () => {
+      const drivers = this.#drivers.get(executor) ?? new Set();
       if (running) drivers.add(application);
       else drivers.delete(application);
-      if (drivers.size > 0) this.drivers.set(executor, drivers);
-      else this.drivers.delete(executor);
+      if (drivers.size > 0) this.#drivers.set(executor, drivers);
+      else this.#drivers.delete(executor);
     });
   }
 
-  private refile(executor: string, change: () => void): void {
-    const load = (): number => this.drivers.get(executor)?.size ?? 0;
-    this.byLoad[load()]?.delete(executor);
+  #refile(executor: string, change: () => void): void {
+    const load = (): number => this.#drivers.get(executor)?.size ?? 0;
+    this.#byLoad[load()]?.delete(executor);
     change();
-    if (load() < (this.limits.get(executor) ?? 0)) (this.byLoad[load()] ??= new Set()).add(executor);
+    if (load() < (this.#limits.get(executor) ?? 0)) (this.#byLoad[load()] ??= new Set()).add(executor);
   }
 }

@@ -23,23 +23,23 @@ function dismissal({ id, state, deployMode, reason }: ApplicationSummary): CallE
 
 /** Serves `Attach`: tells drivers which executors there are, and the registry which drivers there are. */
 export class DriverSessions {
-  private readonly state: ClusterState;
-  private readonly record: (application: string, json: string) => void;
+  readonly #state: ClusterState;
+  readonly #record: (application: string, json: string) => void;
   /** The application of each call. One has two for a while, if its driver gives up on a call before the master does. */
-  private readonly calls = new Map<AttachCall, string>();
-  private readonly callsByApplication = new Map<string, AttachCall[]>();
+  readonly #calls = new Map<AttachCall, string>();
+  readonly #callsByApplication = new Map<string, AttachCall[]>();
 
   constructor(state: ClusterState, record: (application: string, json: string) => void) {
-    this.state = state;
-    this.record = record;
+    this.#state = state;
+    this.#record = record;
     state.on("executor", executorChanged => {
-      for (const call of this.calls.keys()) call.write({ executorChanged });
+      for (const call of this.#calls.keys()) call.write({ executorChanged });
     });
     state.on("application", application => {
       const error = dismissal(application);
       if (!error) return;
-      for (const call of this.callsOf(application.id)) {
-        this.forget(call);
+      for (const call of this.#callsOf(application.id)) {
+        this.#forget(call);
         failCall(call, error);
       }
     });
@@ -47,67 +47,67 @@ export class DriverSessions {
 
   serve(call: AttachCall): void {
     onEachMessage(call, ({ hello, events, goodbye }: DriverReport) => {
-      const application = this.calls.get(call);
-      if (!application) return this.admit(call, hello);
+      const application = this.#calls.get(call);
+      if (!application) return this.#admit(call, hello);
       if (events) {
-        this.record(application, events.json);
+        this.#record(application, events.json);
         call.write({ eventsStored: { sequence: events.sequence } });
       }
       if (!goodbye) return;
-      this.forget(call);
-      this.state.dispatch({ type: "driver-left", application, exitCode: goodbye.exitCode });
+      this.#forget(call);
+      this.#state.dispatch({ type: "driver-left", application, exitCode: goodbye.exitCode });
       call.end();
     });
     call.on("end", () => {
-      this.disconnect(call);
+      this.#disconnect(call);
       call.end();
     });
-    call.on("close", () => this.disconnect(call));
+    call.on("close", () => this.#disconnect(call));
   }
 
   /** False if the application's driver is not connected. */
   cancelJob(application: string, job: JobId): boolean {
-    const calls = this.callsOf(application);
+    const calls = this.#callsOf(application);
     for (const call of calls) call.write({ cancelJob: { job } });
     return calls.length > 0;
   }
 
-  private admit(call: AttachCall, hello: DriverHello | null | undefined): void {
+  #admit(call: AttachCall, hello: DriverHello | null | undefined): void {
     if (!hello) throw new CallError(status.INVALID_ARGUMENT, "A driver must first say hello.");
     checkBatchFormat(hello.batchFormat);
     const application = checkId(hello.application);
-    this.state.dispatch({ type: "driver-attached", application, name: shortName(hello.name) });
-    const error = dismissal(this.state.registry.application(application)!);
+    this.#state.dispatch({ type: "driver-attached", application, name: shortName(hello.name) });
+    const error = dismissal(this.#state.registry.application(application)!);
     if (error) throw error;
-    this.calls.set(call, application);
-    this.callsByApplication.set(application, [...this.callsOf(application), call]);
-    call.write({ membership: this.membership() });
+    this.#calls.set(call, application);
+    this.#callsByApplication.set(application, [...this.#callsOf(application), call]);
+    call.write({ membership: this.#membership() });
   }
 
-  private callsOf(application: string): AttachCall[] {
-    return this.callsByApplication.get(application) ?? [];
+  #callsOf(application: string): AttachCall[] {
+    return this.#callsByApplication.get(application) ?? [];
   }
 
   /** Gives the call's application, unless it was forgotten already. */
-  private forget(call: AttachCall): string | undefined {
-    const application = this.calls.get(call);
+  #forget(call: AttachCall): string | undefined {
+    const application = this.#calls.get(call);
     if (!application) return undefined;
-    this.calls.delete(call);
-    const others = this.callsOf(application).filter(other => other !== call);
-    if (others.length > 0) this.callsByApplication.set(application, others);
-    else this.callsByApplication.delete(application);
+    this.#calls.delete(call);
+    const others = this.#callsOf(application).filter(other => other !== call);
+    if (others.length > 0) this.#callsByApplication.set(application, others);
+    else this.#callsByApplication.delete(application);
     return application;
   }
 
-  private disconnect(call: AttachCall): void {
-    const application = this.forget(call);
-    if (application && !this.callsByApplication.has(application)) {
-      this.state.dispatch({ type: "driver-disconnected", application });
+  #disconnect(call: AttachCall): void {
+    const application = this.#forget(call);
+    if (application && !this.#callsByApplication.has(application)) {
+      this.#state.dispatch({ type: "driver-disconnected", application });
     }
   }
 
-  private membership(): Membership {
-    const executors = this.state.registry.executorSummaries();
+  #membership(): Membership {
+    const executors = this.#state.registry.executorSummaries();
     return {
       executors: executors.filter(({ state }) => state === "alive"),
       lost: Object.fromEntries(

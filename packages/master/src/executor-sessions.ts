@@ -17,57 +17,57 @@ const declaredLost = (reason?: string): CallError => new CallError(status.ABORTE
 
 /** Serves `Register`: turns executors' reports into events, and the registry's decisions into their orders. */
 export class ExecutorSessions {
-  private readonly state: ClusterState;
-  private readonly calls = new Map<string, RegisterCall>();
-  private readonly addresses = new AddressMix();
+  readonly #state: ClusterState;
+  readonly #calls = new Map<string, RegisterCall>();
+  readonly #addresses = new AddressMix();
 
   constructor(state: ClusterState) {
-    this.state = state;
+    this.#state = state;
     state.on("executor", ({ id, address, state, reason }) => {
-      this.addresses.set(id, state === "alive" ? address : undefined);
-      if (state === "lost") this.dismiss(id, declaredLost(reason));
+      this.#addresses.set(id, state === "alive" ? address : undefined);
+      if (state === "lost") this.#dismiss(id, declaredLost(reason));
     });
-    state.on("application", ({ executor }) => executor && this.sendOrders(executor));
+    state.on("application", ({ executor }) => executor && this.#sendOrders(executor));
   }
 
   serve(call: RegisterCall): void {
     let executor: string | undefined;
     onEachMessage(call, (report: ExecutorReport) => {
-      if (!executor) executor = this.admit(call, report.hello);
-      else if (this.calls.get(executor) === call) this.receive(executor, report);
+      if (!executor) executor = this.#admit(call, report.hello);
+      else if (this.#calls.get(executor) === call) this.#receive(executor, report);
     });
     call.on("end", () => call.end());
     call.on("close", () => {
-      if (!executor || this.calls.get(executor) !== call) return;
-      this.calls.delete(executor);
-      this.state.dispatch({ type: "executor-disconnected", executor });
+      if (!executor || this.#calls.get(executor) !== call) return;
+      this.#calls.delete(executor);
+      this.#state.dispatch({ type: "executor-disconnected", executor });
     });
   }
 
-  private admit(call: RegisterCall, hello: ExecutorHello | null | undefined): string {
+  #admit(call: RegisterCall, hello: ExecutorHello | null | undefined): string {
     if (!hello?.executor) throw new CallError(status.INVALID_ARGUMENT, "An executor must first say hello.");
     checkBatchFormat(hello.batchFormat);
     const id = checkId(hello.executor.id);
-    const known = this.state.registry.executor(id);
+    const known = this.#state.registry.executor(id);
     if (known?.state === "lost") throw declaredLost(known.reason);
     const executor = { ...hello.executor, address: reachableAddress(hello.executor.address, call.getPeer()) };
-    this.dismiss(id, new CallError(status.UNAVAILABLE, "A later call has replaced this one."));
-    this.calls.set(id, call);
-    this.state.dispatch({
+    this.#dismiss(id, new CallError(status.UNAVAILABLE, "A later call has replaced this one."));
+    this.#calls.set(id, call);
+    this.#state.dispatch({
       type: "executor-registered",
       executor,
       maxDrivers: hello.maxDrivers,
       draining: hello.draining,
     });
-    this.sendOrders(id);
-    if (this.addresses.isMixed) {
-      this.state.log.warn("executors elsewhere cannot fetch blocks from those on loopback; give all of them --host");
+    this.#sendOrders(id);
+    if (this.#addresses.isMixed) {
+      this.#state.log.warn("executors elsewhere cannot fetch blocks from those on loopback; give all of them --host");
     }
     return id;
   }
 
-  private receive(executor: string, { heartbeat, log, exit }: ExecutorReport): void {
-    const { state } = this;
+  #receive(executor: string, { heartbeat, log, exit }: ExecutorReport): void {
+    const state = this.#state;
     if (heartbeat) state.dispatch({ type: "heartbeat", executor, ...heartbeat });
     if (exit) state.dispatch({ type: "driver-exited", executor, ...exit, reason: exit.reason || undefined });
     if (log && state.registry.application(log.application)?.executor === executor) {
@@ -76,15 +76,15 @@ export class ExecutorSessions {
     }
   }
 
-  private sendOrders(executor: string): void {
-    const { registry, store, heartbeatMs } = this.state;
+  #sendOrders(executor: string): void {
+    const { registry, store, heartbeatMs } = this.#state;
     const drivers = registry.driversOn(executor).map(id => ({ application: id, logBytes: store.logBytes(id) }));
-    this.calls.get(executor)?.write({ heartbeatMs, drivers });
+    this.#calls.get(executor)?.write({ heartbeatMs, drivers });
   }
 
-  private dismiss(executor: string, error: CallError): void {
-    const call = this.calls.get(executor);
-    this.calls.delete(executor);
+  #dismiss(executor: string, error: CallError): void {
+    const call = this.#calls.get(executor);
+    this.#calls.delete(executor);
     if (call) failCall(call, error);
   }
 }

@@ -10,65 +10,65 @@ const DRIVER_OUTPUT_BYTES = 128 * 2 ** 10;
 
 /** Keeps what drivers report in event logs. Only the few applications that are being looked at are held in memory. */
 export class Monitoring {
-  private readonly state: ClusterState;
-  private readonly maxLogBytes: number;
-  private readonly metrics: Metrics;
-  private readonly reader = new EventLogReader();
-  private readonly writers = new Map<string, EventLogWriter>();
+  readonly #state: ClusterState;
+  readonly #maxLogBytes: number;
+  readonly #metrics: Metrics;
+  readonly #reader = new EventLogReader();
+  readonly #writers = new Map<string, EventLogWriter>();
 
   constructor(state: ClusterState, settings: MasterSettings) {
-    this.state = state;
-    this.maxLogBytes = settings["hibana.eventLog.maxSize"];
-    this.metrics = new Metrics(() => state.registry.summary());
-    state.on("application", application => hasEnded(application) && this.end(application));
-    state.on("forgotten", id => this.reader.forget(this.fileOf(id)));
+    this.#state = state;
+    this.#maxLogBytes = settings["hibana.eventLog.maxSize"];
+    this.#metrics = new Metrics(() => state.registry.summary());
+    state.on("application", application => hasEnded(application) && this.#end(application));
+    state.on("forgotten", id => this.#reader.forget(this.#fileOf(id)));
   }
 
   record(id: string, json: string): void {
-    const application = this.state.registry.application(id);
+    const application = this.#state.registry.application(id);
     if (!application) return;
-    this.state.tryToStore(id, () => {
+    this.#state.tryToStore(id, () => {
       const batch: EventBatch = JSON.parse(json);
-      if (this.writerOf(application).append(batch, json)) this.metrics.observe(batch);
+      if (this.#writerOf(application).append(batch, json)) this.#metrics.observe(batch);
     });
     // A submitted driver's last events can arrive after the news of its exit.
-    if (hasEnded(application)) this.end(application);
+    if (hasEnded(application)) this.#end(application);
   }
 
   source(url: string, cancelJob: Source["cancelJob"]): Source {
-    const { registry } = this.state;
+    const { registry } = this.#state;
     return {
       kind: "cluster",
       title: url,
-      metrics: this.metrics,
+      metrics: this.#metrics,
       executors: () => registry.executorSummaries(),
       applications: () => registry.summary().applications,
       application: id => registry.application(id),
-      stateOf: id => (fs.existsSync(this.fileOf(id)) ? this.reader.read(this.fileOf(id)) : undefined),
-      driverOutput: id => this.driverOutput(id),
+      stateOf: id => (fs.existsSync(this.#fileOf(id)) ? this.#reader.read(this.#fileOf(id)) : undefined),
+      driverOutput: id => this.#driverOutput(id),
       cancelJob,
     };
   }
 
-  private fileOf(id: string): string {
-    return path.join(this.state.store.folderOf(id), `driver${EVENT_LOG_SUFFIX}`);
+  #fileOf(id: string): string {
+    return path.join(this.#state.store.folderOf(id), `driver${EVENT_LOG_SUFFIX}`);
   }
 
-  private writerOf({ id, name }: ApplicationSummary): EventLogWriter {
-    if (!this.writers.has(id)) {
-      this.writers.set(id, new EventLogWriter(this.fileOf(id), { id, name }, this.maxLogBytes, this.reader));
+  #writerOf({ id, name }: ApplicationSummary): EventLogWriter {
+    if (!this.#writers.has(id)) {
+      this.#writers.set(id, new EventLogWriter(this.#fileOf(id), { id, name }, this.#maxLogBytes, this.#reader));
     }
-    return this.writers.get(id)!;
+    return this.#writers.get(id)!;
   }
 
-  private end(application: ApplicationSummary): void {
+  #end(application: ApplicationSummary): void {
     const { id, state, endedMs } = application;
-    this.state.tryToStore(id, () => this.writerOf(application).end({ state, endedMs: endedMs! }));
-    this.writers.delete(id);
+    this.#state.tryToStore(id, () => this.#writerOf(application).end({ state, endedMs: endedMs! }));
+    this.#writers.delete(id);
   }
 
-  private async driverOutput(id: string): Promise<string | undefined> {
-    const { store } = this.state;
+  async #driverOutput(id: string): Promise<string | undefined> {
+    const { store } = this.#state;
     const bytes = store.logBytes(id);
     if (bytes === 0) return undefined;
     return text(fs.createReadStream(store.logFile(id), { start: Math.max(0, bytes - DRIVER_OUTPUT_BYTES) }));

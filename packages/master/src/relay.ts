@@ -8,31 +8,31 @@ type RelayCall = Parameters<MasterHandlers["Relay"]>[0];
 
 /** Serves `Relay`. It keeps nothing: a link's two ends resume it by themselves, through this master or its next run. */
 export class Relay {
-  private readonly state: ClusterState;
-  private readonly pool: ExecutorPool;
+  readonly #state: ClusterState;
+  readonly #pool: ExecutorPool;
 
   constructor(state: ClusterState, settings: ConnectionSettings) {
-    this.state = state;
-    this.pool = new ExecutorPool(settings);
-    state.on("executor", ({ id, state }) => state === "lost" && this.pool.drop(id));
+    this.#state = state;
+    this.#pool = new ExecutorPool(settings);
+    state.on("executor", ({ id, state }) => state === "lost" && this.#pool.drop(id));
   }
 
   serve(call: RelayCall): void {
     call.once("data", (first: Frame) => {
       call.pause();
-      this.forward(call, first).catch(error => failCall(call, new CallError(status.UNAVAILABLE, error.message)));
+      this.#forward(call, first).catch(error => failCall(call, new CallError(status.UNAVAILABLE, error.message)));
     });
   }
 
   close(): void {
-    this.pool.close();
+    this.#pool.close();
   }
 
-  private async forward(call: RelayCall, first: Frame): Promise<void> {
-    const executor = this.state.registry.executor(first.opening?.executor ?? "");
+  async #forward(call: RelayCall, first: Frame): Promise<void> {
+    const executor = this.#state.registry.executor(first.opening?.executor ?? "");
     if (!executor || executor.state === "lost") throw new Error("The master does not know this executor.");
-    const client = await this.pool.connect(executor.id, executor.address).catch(error => {
-      this.state.log.warn({ executor: executor.id, cause: error.message }, "cannot relay; check its --advertise-host");
+    const client = await this.#pool.connect(executor.id, executor.address).catch(error => {
+      this.#state.log.warn({ executor: executor.id, cause: error.message }, "cannot relay; check its --advertise-host");
       throw error;
     });
     if (call.destroyed) return;

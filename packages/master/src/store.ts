@@ -30,16 +30,16 @@ const uploadFiles = (folder: string): UploadFiles => ({
 export class ApplicationStore {
   /** Leaves the folder to the next master. */
   readonly close: () => void = () => {};
-  private readonly root: string;
-  private readonly incoming: string;
+  readonly #root: string;
+  readonly #incoming: string;
 
   constructor(workDir: string, log: Logger) {
-    this.root = path.join(workDir, "applications");
-    this.incoming = path.join(this.root, INCOMING);
+    this.#root = path.join(workDir, "applications");
+    this.#incoming = path.join(this.#root, INCOMING);
     try {
-      fs.mkdirSync(this.root, { recursive: true, mode: 0o700 });
+      fs.mkdirSync(this.#root, { recursive: true, mode: 0o700 });
       this.close = claimFolder(workDir, log);
-      this.prepare();
+      this.#prepare();
     } catch (error) {
       this.close();
       if (error instanceof HibanaError) throw error;
@@ -51,20 +51,20 @@ export class ApplicationStore {
   }
 
   /** The master deletes what it does not recognise in its folder, so that must not be one of the user's. */
-  private prepare(): void {
-    const names = fs.readdirSync(this.root);
-    if (names.length && !names.includes(INCOMING)) throw new Error(`${this.root} holds files that no master wrote`);
-    fs.mkdirSync(this.incoming, { recursive: true, mode: 0o700 });
-    for (const name of fs.readdirSync(this.incoming)) fs.rmSync(path.join(this.incoming, name), { recursive: true });
+  #prepare(): void {
+    const names = fs.readdirSync(this.#root);
+    if (names.length && !names.includes(INCOMING)) throw new Error(`${this.#root} holds files that no master wrote`);
+    fs.mkdirSync(this.#incoming, { recursive: true, mode: 0o700 });
+    for (const name of fs.readdirSync(this.#incoming)) fs.rmSync(path.join(this.#incoming, name), { recursive: true });
   }
 
   /** The application's own folder, which is deleted when it is forgotten. */
   folderOf(id: string): string {
-    return path.join(this.root, id);
+    return path.join(this.#root, id);
   }
 
   load(log: Logger): ApplicationSummary[] {
-    const ids = fs.readdirSync(this.root).filter(name => name !== INCOMING);
+    const ids = fs.readdirSync(this.#root).filter(name => name !== INCOMING);
     return ids.flatMap(id => {
       const file = path.join(this.folderOf(id), STATE);
       let saved: { version: number; application: ApplicationSummary };
@@ -103,7 +103,7 @@ export class ApplicationStore {
 
   /** Stores an upload whole or not at all. It is kept only if `accept`, asked when it is complete, agrees. */
   async receive(submission: Submission, archive: AsyncIterable<Buffer>, accept: () => boolean): Promise<void> {
-    const draft = await fs.promises.mkdtemp(path.join(this.incoming, "upload-"));
+    const draft = await fs.promises.mkdtemp(path.join(this.#incoming, "upload-"));
     try {
       const files = uploadFiles(draft);
       await fs.promises.writeFile(files.archive, archive, { mode: 0o600, flush: true });

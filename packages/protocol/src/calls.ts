@@ -120,16 +120,16 @@ const MAX_DELAY_MS = 500;
 
 /** The pauses between tries. They stay short, so that a peer that returns is found at once however long it was away. */
 export class Backoff {
-  private delayMs = FIRST_DELAY_MS;
+  #delayMs = FIRST_DELAY_MS;
 
   reset(): void {
-    this.delayMs = FIRST_DELAY_MS;
+    this.#delayMs = FIRST_DELAY_MS;
   }
 
   /** Returns early on abort. */
   async wait(signal?: AbortSignal): Promise<void> {
-    const jitteredMs = this.delayMs * (0.5 + Math.random() / 2);
-    this.delayMs = Math.min(this.delayMs * 2, MAX_DELAY_MS);
+    const jitteredMs = this.#delayMs * (0.5 + Math.random() / 2);
+    this.#delayMs = Math.min(this.#delayMs * 2, MAX_DELAY_MS);
     await sleep(jitteredMs, undefined, { signal }).catch(() => {});
   }
 }

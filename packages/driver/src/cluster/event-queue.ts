@@ -7,49 +7,49 @@ const MAX_BATCHES_IN_FLIGHT = 16;
 
 /** Keeps batches of events until the master has stored them, so that its restart leaves no hole in the pages. */
 export class EventQueue {
-  private readonly batches: EncodedBatch[] = [];
-  private characters = 0;
-  private write: ((batch: EncodedBatch) => void) | undefined;
+  readonly #batches: EncodedBatch[] = [];
+  #characters = 0;
+  #write: ((batch: EncodedBatch) => void) | undefined;
   /** The sequence numbers that the present call has been given and has not confirmed. */
-  private inFlight: number[] = [];
-  private sent = 0;
+  #inFlight: number[] = [];
+  #sent = 0;
 
   add(batch: EncodedBatch): void {
-    this.batches.push(batch);
-    this.characters += batch.json.length;
-    while (this.characters > MAX_QUEUED_CHARACTERS) this.dropOldest();
-    this.send(MAX_BATCHES_IN_FLIGHT);
+    this.#batches.push(batch);
+    this.#characters += batch.json.length;
+    while (this.#characters > MAX_QUEUED_CHARACTERS) this.#dropOldest();
+    this.#send(MAX_BATCHES_IN_FLIGHT);
   }
 
   /** A new call is sent everything again. The master passes over what it has. */
   connect(write: ((batch: EncodedBatch) => void) | undefined): void {
-    this.write = write;
-    this.inFlight = [];
-    this.sent = 0;
-    this.send(MAX_BATCHES_IN_FLIGHT);
+    this.#write = write;
+    this.#inFlight = [];
+    this.#sent = 0;
+    this.#send(MAX_BATCHES_IN_FLIGHT);
   }
 
   confirm(sequence: number): void {
-    while (this.batches[0]?.sequence <= sequence) this.dropOldest();
-    this.inFlight = this.inFlight.filter(other => other > sequence);
-    this.send(MAX_BATCHES_IN_FLIGHT);
+    while (this.#batches[0]?.sequence <= sequence) this.#dropOldest();
+    this.#inFlight = this.#inFlight.filter(other => other > sequence);
+    this.#send(MAX_BATCHES_IN_FLIGHT);
   }
 
   /** Sends the rest without waiting for the master, before a goodbye. */
   drain(): void {
-    this.send(Infinity);
+    this.#send(Infinity);
   }
 
-  private dropOldest(): void {
-    this.characters -= this.batches.shift()!.json.length;
+  #dropOldest(): void {
+    this.#characters -= this.#batches.shift()!.json.length;
   }
 
-  private send(window: number): void {
-    for (const batch of this.batches) {
-      if (!this.write || this.inFlight.length >= window) return;
-      if (batch.sequence <= this.sent) continue;
-      this.inFlight.push((this.sent = batch.sequence));
-      this.write(batch);
+  #send(window: number): void {
+    for (const batch of this.#batches) {
+      if (!this.#write || this.#inFlight.length >= window) return;
+      if (batch.sequence <= this.#sent) continue;
+      this.#inFlight.push((this.#sent = batch.sequence));
+      this.#write(batch);
     }
   }
 }

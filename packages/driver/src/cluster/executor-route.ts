@@ -38,143 +38,143 @@ export class ExecutorRoute {
   /** Why the last try failed. */
   failure: string | undefined;
 
-  private readonly executor: ExecutorInfo;
-  private readonly context: RouteContext;
-  private readonly id = randomUUID();
-  private readonly over = new AbortController();
-  private tried!: () => void;
-  private attempt = 0;
-  private direct: ExecutorClient | undefined;
-  private dialling: Promise<void> | undefined;
-  private current: { call: LinkCall; relayed: boolean; ended: Promise<CallError> } | undefined;
-  private wasRelayed = false;
-  private draining = false;
-  private expiry: NodeJS.Timeout | undefined;
+  readonly #executor: ExecutorInfo;
+  readonly #context: RouteContext;
+  readonly #id = randomUUID();
+  readonly #over = new AbortController();
+  #tried!: () => void;
+  #attempt = 0;
+  #direct: ExecutorClient | undefined;
+  #dialling: Promise<void> | undefined;
+  #current: { call: LinkCall; relayed: boolean; ended: Promise<CallError> } | undefined;
+  #wasRelayed = false;
+  #draining = false;
+  #expiry: NodeJS.Timeout | undefined;
 
   constructor(executor: ExecutorInfo, alias: ExecutorId, context: RouteContext) {
-    this.executor = executor;
+    this.#executor = executor;
     this.alias = alias;
-    this.context = context;
+    this.#context = context;
     this.link = new Link(batch => context.post({ type: "batch", executor: alias, batch }));
-    this.firstTry = new Promise(resolve => (this.tried = resolve));
+    this.firstTry = new Promise(resolve => (this.#tried = resolve));
   }
 
   get joined(): boolean {
-    return this.everJoined && !this.over.signal.aborted;
+    return this.everJoined && !this.#over.signal.aborted;
   }
 
   /** Resolves when the route is over. One that never joined is over after one try. */
   async run(): Promise<void> {
-    const { signal } = this.over;
+    const { signal } = this.#over;
     const backoff = new Backoff();
     while (!signal.aborted) {
-      await this.dialDirect();
-      const ending = signal.aborted ? undefined : await this.carry();
+      await this.#dialDirect();
+      const ending = signal.aborted ? undefined : await this.#carry();
       const wasCarried = this.link.attached;
       this.link.detach();
       if (signal.aborted) break;
       if (ending) this.failure = failureCause(ending);
       // The call was cancelled here, to make way for a direct one.
-      const moving = this.current?.relayed && this.direct;
-      this.current = undefined;
+      const moving = this.#current?.relayed && this.#direct;
+      this.#current = undefined;
       if (ending?.code === status.NOT_FOUND || ending?.code === status.DATA_LOSS || !(this.everJoined || moving)) {
         this.abandon(this.failure ?? "it cannot be reached");
       } else if (wasCarried) {
         backoff.reset();
-        this.startExpiry();
+        this.#startExpiry();
       } else if (!moving) await backoff.wait(signal);
     }
-    this.direct?.close();
+    this.#direct?.close();
   }
 
   masterChanged(): void {
-    if (this.joined && !this.link.attached && this.wasRelayed) this.startExpiry();
+    if (this.joined && !this.link.attached && this.#wasRelayed) this.#startExpiry();
   }
 
   /** Gives the executor up without a word to it. */
   abandon(reason: string): void {
-    this.end(reason);
-    this.current?.call.cancel();
+    this.#end(reason);
+    this.#current?.call.cancel();
   }
 
   /** Resolves when the executor has ended the application's slots and deleted its files. */
   async close(reason: string): Promise<void> {
-    if (this.over.signal.aborted) return;
-    const { current } = this;
-    this.end(reason);
+    if (this.#over.signal.aborted) return;
+    const current = this.#current;
+    this.#end(reason);
     current?.call.write({ closing: true });
     await current?.ended;
   }
 
-  private end(reason: string): void {
-    if (this.joined) this.context.post({ type: "lost", executor: this.alias, reason });
-    this.over.abort();
-    clearTimeout(this.expiry);
+  #end(reason: string): void {
+    if (this.joined) this.#context.post({ type: "lost", executor: this.alias, reason });
+    this.#over.abort();
+    clearTimeout(this.#expiry);
     this.link.close();
-    this.tried();
+    this.#tried();
   }
 
-  private startExpiry(): void {
-    const { master, connection } = this.context;
-    const waitMs = this.wasRelayed && !master ? connection["hibana.master.outageTimeout"] : RESUME_WITHIN_MS;
-    clearTimeout(this.expiry);
-    this.expiry = setTimeout(() => this.abandon(`its connection broke (${this.failure})`), waitMs);
+  #startExpiry(): void {
+    const { master, connection } = this.#context;
+    const waitMs = this.#wasRelayed && !master ? connection["hibana.master.outageTimeout"] : RESUME_WITHIN_MS;
+    clearTimeout(this.#expiry);
+    this.#expiry = setTimeout(() => this.abandon(`its connection broke (${this.failure})`), waitMs);
   }
 
-  private async dialDirect(): Promise<void> {
-    const { route, connection } = this.context;
-    if (route === "relay" || (this.direct && isConnected(this.direct))) return;
-    this.direct = undefined;
-    this.dialling ??= dialExecutor(this.executor, connection)
+  async #dialDirect(): Promise<void> {
+    const { route, connection } = this.#context;
+    if (route === "relay" || (this.#direct && isConnected(this.#direct))) return;
+    this.#direct = undefined;
+    this.#dialling ??= dialExecutor(this.#executor, connection)
       .then(
         client => {
-          if (this.over.signal.aborted) return client.close();
-          this.direct = client;
-          this.current?.call.cancel();
+          if (this.#over.signal.aborted) return client.close();
+          this.#direct = client;
+          this.#current?.call.cancel();
         },
         error => void (this.failure = error.message),
       )
-      .finally(() => (this.dialling = undefined));
-    await Promise.race([this.dialling, ...(route === "auto" ? [sleep(DIRECT_HEAD_START_MS)] : [])]);
+      .finally(() => (this.#dialling = undefined));
+    await Promise.race([this.#dialling, ...(route === "auto" ? [sleep(DIRECT_HEAD_START_MS)] : [])]);
   }
 
   /** Carries the link on one call, and resolves with the reason for its end, or with nothing if no way is open. */
-  private carry(): Promise<CallError> | undefined {
-    const { application, connection, route, master } = this.context;
-    const direct = this.direct && isConnected(this.direct) ? this.direct : undefined;
+  #carry(): Promise<CallError> | undefined {
+    const { application, connection, route, master } = this.#context;
+    const direct = this.#direct && isConnected(this.#direct) ? this.#direct : undefined;
     const call = direct ? direct.link() : route === "direct" ? undefined : master?.relay();
     if (!call) return undefined;
     const relayed = !direct;
     const opening = {
-      executor: this.executor.id,
+      executor: this.#executor.id,
       alias: this.alias,
       application: application.id,
-      link: this.id,
-      attempt: ++this.attempt,
+      link: this.#id,
+      attempt: ++this.#attempt,
       resuming: this.everJoined,
       relayed,
     };
     call.write({ opening, acknowledged: this.link.received });
     const ended = followCall(call, connection["spark.network.timeout"], (frame: Frame) => {
-      if (this.over.signal.aborted) return;
-      if (!this.link.attached) this.opened(call, frame, relayed);
-      if (frame.draining && !this.draining) {
-        this.draining = true;
-        this.context.post({ type: "draining", executor: this.alias });
+      if (this.#over.signal.aborted) return;
+      if (!this.link.attached) this.#opened(call, frame, relayed);
+      if (frame.draining && !this.#draining) {
+        this.#draining = true;
+        this.#context.post({ type: "draining", executor: this.alias });
       }
       this.link.accept(frame);
     });
-    this.current = { call, relayed, ended };
+    this.#current = { call, relayed, ended };
     return ended;
   }
 
-  private opened(call: LinkCall, { acknowledged }: Frame, relayed: boolean): void {
-    clearTimeout(this.expiry);
-    this.wasRelayed = relayed;
+  #opened(call: LinkCall, { acknowledged }: Frame, relayed: boolean): void {
+    clearTimeout(this.#expiry);
+    this.#wasRelayed = relayed;
     this.link.attach(call, acknowledged);
     if (this.everJoined) return;
     this.everJoined = true;
-    this.context.post({ type: "joined", executor: { ...this.executor, id: this.alias } });
-    this.tried();
+    this.#context.post({ type: "joined", executor: { ...this.#executor, id: this.alias } });
+    this.#tried();
   }
 }

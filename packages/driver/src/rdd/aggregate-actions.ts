@@ -31,7 +31,7 @@ export abstract class AggregateActions<T> extends FetchActions<T> {
    */
   async reduce(f: (a: T, b: T) => Tupled<T>, ...more: never[]): Promise<T> {
     refuseMore("reduce", more, "To start from a value, use fold(zero, f) or aggregate(zero, seqOp, combOp).");
-    return theResult("reduce", await this.folded<T>("reduce", [], f, f));
+    return theResult("reduce", await this.#folded<T>("reduce", [], f, f));
   }
 
   /**
@@ -39,7 +39,7 @@ export abstract class AggregateActions<T> extends FetchActions<T> {
    * @example await sc.range(5).fold(0, (a, b) => a + b) // 10
    */
   async fold(zero: T, f: (a: T, b: T) => Tupled<T>): Promise<T> {
-    return (await this.folded("fold", [zero], f, f))[0];
+    return (await this.#folded("fold", [zero], f, f))[0];
   }
 
   /**
@@ -52,7 +52,7 @@ export abstract class AggregateActions<T> extends FetchActions<T> {
     seqOp: (total: U, record: T) => Tupled<U>,
     combOp: (a: U, b: U) => Tupled<U>,
   ): Promise<U> {
-    return (await this.folded("aggregate", [zero as U], seqOp, combOp))[0];
+    return (await this.#folded("aggregate", [zero as U], seqOp, combOp))[0];
   }
 
   /**
@@ -60,7 +60,7 @@ export abstract class AggregateActions<T> extends FetchActions<T> {
    * @example await gradients.treeReduce(addVectors, 3)
    */
   async treeReduce(f: (a: T, b: T) => Tupled<T>, depth = 2): Promise<T> {
-    return theResult("treeReduce", await this.foldedByLevels<T>("treeReduce", [], f, f, depth));
+    return theResult("treeReduce", await this.#foldedByLevels<T>("treeReduce", [], f, f, depth));
   }
 
   /**
@@ -73,7 +73,7 @@ export abstract class AggregateActions<T> extends FetchActions<T> {
     combOp: (a: U, b: U) => Tupled<U>,
     depth = 2,
   ): Promise<U> {
-    const totals = await this.foldedByLevels("treeAggregate", [zero as U], seqOp, combOp, depth);
+    const totals = await this.#foldedByLevels("treeAggregate", [zero as U], seqOp, combOp, depth);
     return totals.length > 0 ? totals[0] : copyRecord(zero as U);
   }
 
@@ -94,7 +94,7 @@ export abstract class AggregateActions<T> extends FetchActions<T> {
     return LIBRARY.estimateDistinct(merged);
   }
 
-  private folded<U>(
+  #folded<U>(
     method: string,
     start: Start<U>,
     seqOp: (total: U, record: T) => Tupled<U>,
@@ -110,7 +110,7 @@ export abstract class AggregateActions<T> extends FetchActions<T> {
     });
   }
 
-  private async foldedByLevels<U>(
+  async #foldedByLevels<U>(
     method: string,
     start: Start<U>,
     seqOp: (total: U, record: T) => Tupled<U>,

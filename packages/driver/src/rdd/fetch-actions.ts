@@ -83,7 +83,7 @@ export abstract class FetchActions<T> extends Persistence<T> {
    * @example await counts.top(10, ([, n]) => n)
    */
   async top(count: number, keyFn?: KeyFn<T>): Promise<T[]> {
-    return this.ranked("top", count, false, keyFn);
+    return this.#ranked("top", count, false, keyFn);
   }
 
   /**
@@ -91,7 +91,7 @@ export abstract class FetchActions<T> extends Persistence<T> {
    * @example await sc.parallelize([3, 1, 2]).takeOrdered(2) // [1, 2]
    */
   async takeOrdered(count: number, keyFn?: KeyFn<T>): Promise<T[]> {
-    return this.ranked("takeOrdered", count, true, keyFn);
+    return this.#ranked("takeOrdered", count, true, keyFn);
   }
 
   /**
@@ -99,7 +99,7 @@ export abstract class FetchActions<T> extends Persistence<T> {
    * @example await words.max(word => word.length)
    */
   async max(keyFn?: KeyFn<T>): Promise<T> {
-    return theResult("max", await this.ranked("max", 1, false, keyFn));
+    return theResult("max", await this.#ranked("max", 1, false, keyFn));
   }
 
   /**
@@ -107,7 +107,7 @@ export abstract class FetchActions<T> extends Persistence<T> {
    * @example await sc.parallelize([3, 1, 2]).min() // 1
    */
   async min(keyFn?: KeyFn<T>): Promise<T> {
-    return theResult("min", await this.ranked("min", 1, true, keyFn));
+    return theResult("min", await this.#ranked("min", 1, true, keyFn));
   }
 
   /**
@@ -174,7 +174,7 @@ export abstract class FetchActions<T> extends Persistence<T> {
     await runAction(label, calls, [], action => action.count());
   }
 
-  private async ranked(method: string, count: number, ascending: boolean, keyFn: KeyFn<T>): Promise<T[]> {
+  async #ranked(method: string, count: number, ascending: boolean, keyFn: KeyFn<T>): Promise<T[]> {
     refuseComparator(method, keyFn);
     const options = { method, ascending, count: requireInteger(`${method}'s count`, count, 0) };
     const fn = library(

@@ -14,7 +14,7 @@ export abstract class Joins<T> extends PairTransformations<T> {
    * @example sc.parallelize([["a", 1]]).join(sc.parallelize([["a", "x"]])) // ["a", [1, "x"]]
    */
   join<K, V, W>(this: RDD<Pair<K, V>>, other: RDD<Pair<K, W>>, partitions?: Optional<number>): RDD<[K, [V, W]]> {
-    return this.joined("join", "inner", other, partitions);
+    return this.#joined("join", "inner", other, partitions);
   }
 
   /**
@@ -26,7 +26,7 @@ export abstract class Joins<T> extends PairTransformations<T> {
     other: RDD<Pair<K, W>>,
     partitions?: Optional<number>,
   ): RDD<[K, [V, W | null]]> {
-    return this.joined("leftOuterJoin", "left", other, partitions);
+    return this.#joined("leftOuterJoin", "left", other, partitions);
   }
 
   /**
@@ -38,7 +38,7 @@ export abstract class Joins<T> extends PairTransformations<T> {
     other: RDD<Pair<K, W>>,
     partitions?: Optional<number>,
   ): RDD<[K, [V | null, W]]> {
-    return this.joined("rightOuterJoin", "right", other, partitions);
+    return this.#joined("rightOuterJoin", "right", other, partitions);
   }
 
   /**
@@ -50,7 +50,7 @@ export abstract class Joins<T> extends PairTransformations<T> {
     other: RDD<Pair<K, W>>,
     partitions?: Optional<number>,
   ): RDD<[K, [V | null, W | null]]> {
-    return this.joined("fullOuterJoin", "full", other, partitions);
+    return this.#joined("fullOuterJoin", "full", other, partitions);
   }
 
   /**
@@ -58,7 +58,7 @@ export abstract class Joins<T> extends PairTransformations<T> {
    * @example sc.parallelize([["a", 1], ["b", 2]]).subtractByKey(sc.parallelize([["a", "x"]])) // ["b", 2]
    */
   subtractByKey<K, V>(this: RDD<Pair<K, V>>, other: RDD<Pair<K, unknown>>, partitions?: Optional<number>): RDD<[K, V]> {
-    return this.joined("subtractByKey", "anti", other, partitions);
+    return this.#joined("subtractByKey", "anti", other, partitions);
   }
 
   /**
@@ -83,7 +83,7 @@ export abstract class Joins<T> extends PairTransformations<T> {
     return this.wrap(gather("groupWith", this.alongside("groupWith", ...others), undefined, { kind: "group" }));
   }
 
-  private joined<R>(label: string, join: JoinKind, other: unknown, partitions: Optional<number>): RDD<R> {
+  #joined<R>(label: string, join: JoinKind, other: unknown, partitions: Optional<number>): RDD<R> {
     const sides = this.alongside(label, other);
     return this.wrap(gather(label, sides, optionalPartitionCount(label, partitions), { kind: "join", join }));
   }

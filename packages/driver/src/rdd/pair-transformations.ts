@@ -78,7 +78,7 @@ export abstract class PairTransformations<T> extends WideTransformations<T> {
     partitions?: Optional<number>,
   ): RDD<[K, V]> {
     const mergeValue = syncCallback("reduceByKey", merge);
-    return this.combined("reduceByKey", partitions, { mergeValue, mergeCombiners: mergeValue.again() });
+    return this.#combined("reduceByKey", partitions, { mergeValue, mergeCombiners: mergeValue.again() });
   }
 
   /**
@@ -92,7 +92,7 @@ export abstract class PairTransformations<T> extends WideTransformations<T> {
     partitions?: Optional<number>,
   ): RDD<[K, V]> {
     const mergeValue = syncCallback("foldByKey", merge);
-    return this.combined("foldByKey", partitions, {
+    return this.#combined("foldByKey", partitions, {
       zero: new Closure(zero),
       mergeValue,
       mergeCombiners: mergeValue.again(),
@@ -112,7 +112,7 @@ export abstract class PairTransformations<T> extends WideTransformations<T> {
     partitions?: Optional<number>,
   ): RDD<[K, U]> {
     const label = "aggregateByKey";
-    return this.combined(label, partitions, {
+    return this.#combined(label, partitions, {
       zero: new Closure(zero),
       mergeValue: syncCallback(label, seqOp),
       mergeCombiners: syncCallback(label, combOp),
@@ -132,7 +132,7 @@ export abstract class PairTransformations<T> extends WideTransformations<T> {
     partitions?: Optional<number>,
   ): RDD<[K, Growing<C>]> {
     const label = "combineByKey";
-    return this.combined(label, partitions, {
+    return this.#combined(label, partitions, {
       create: syncCallback(label, create),
       mergeValue: syncCallback(label, mergeValue),
       mergeCombiners: syncCallback(label, mergeCombiners),
@@ -217,7 +217,7 @@ export abstract class PairTransformations<T> extends WideTransformations<T> {
     return this.wrap(mapPartitions(label, [checkedPairs(label, this.lineage)], fn, true));
   }
 
-  private combined<R>(label: string, partitions: Optional<number>, combiner: Combiner): RDD<R> {
+  #combined<R>(label: string, partitions: Optional<number>, combiner: Combiner): RDD<R> {
     return this.wrap(combine(label, this.lineage, optionalPartitionCount(label, partitions), combiner));
   }
 }

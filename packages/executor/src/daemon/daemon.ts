@@ -36,14 +36,14 @@ const OUTAGE_REMINDER_MS = 60_000;
 
 /** An executor on a cluster: the core, with a gRPC server and its membership at the master. */
 export class ExecutorDaemon {
-  private readonly host: DriverHost;
-  private readonly log: Logger;
-  private readonly server: GrpcServer;
-  private readonly info: Omit<ExecutorInfo, "id">;
-  private readonly stopping = new AbortController();
-  private identity: Identity;
-  private draining = false;
-  private sendHeartbeat: (() => void) | undefined;
+  readonly #host: DriverHost;
+  readonly #log: Logger;
+  readonly #server: GrpcServer;
+  readonly #info: Omit<ExecutorInfo, "id">;
+  readonly #stopping = new AbortController();
+  #identity: Identity;
+  #draining = false;
+  #sendHeartbeat: (() => void) | undefined;
 
   static async start(given: ExecutorSettings, log: Logger): Promise<ExecutorDaemon> {
     const master = masterAddress(given["hibana.executor.master"]);
@@ -53,7 +53,7 @@ export class ExecutorDaemon {
     const server = await serve(endpoint, settings["hibana.executor.port"]);
     try {
       const daemon = new ExecutorDaemon({ masterAddress: master, workDir, settings }, server, log);
-      server.provide("Executor", daemon.handlers(endpoint.token));
+      server.provide("Executor", daemon.#handlers(endpoint.token));
       return daemon;
     } catch (error) {
       server.close();
@@ -63,30 +63,30 @@ export class ExecutorDaemon {
 
   private constructor(host: DriverHost, server: GrpcServer, log: Logger) {
     const { settings } = host;
-    this.host = host;
-    this.server = server;
-    this.log = log;
+    this.#host = host;
+    this.#server = server;
+    this.#log = log;
     const advertisedHost = settings["hibana.executor.advertiseHost"] ?? settings["hibana.host"];
-    this.info = {
+    this.#info = {
       address: joinHostPort(advertisedHost, settings["hibana.executor.advertisePort"] ?? server.port),
       cores: settings["hibana.executor.cores"] ?? availableCores(),
       memoryBytes: settings["hibana.executor.memory"] ?? defaultMemoryBytes(),
     };
-    this.identity = new Identity(this.info, host, log);
+    this.#identity = new Identity(this.#info, host, log);
   }
 
   /** Stays in the cluster until it is stopped. Rejects if the master will not have it. */
   async run(): Promise<void> {
-    const { signal } = this.stopping;
-    const { masterAddress, settings } = this.host;
+    const { signal } = this.#stopping;
+    const { masterAddress, settings } = this.#host;
     const backoff = new Backoff();
     let remindedMs = 0;
     try {
       while (!signal.aborted) {
-        const { ending, registered } = await this.register();
+        const { ending, registered } = await this.#register();
         if (signal.aborted) break;
         if (ending.code === status.ABORTED) {
-          await this.renewIdentity(ending.details);
+          await this.#renewIdentity(ending.details);
           continue;
         }
         const refusal = refusalOf(ending, masterAddress, settings);
@@ -94,52 +94,53 @@ export class ExecutorDaemon {
         if (registered) {
           backoff.reset();
           remindedMs = Date.now();
-          this.log.warn({ cause: failureCause(ending) }, "lost the master; running jobs go on while it is away");
+          this.#log.warn({ cause: failureCause(ending) }, "lost the master; running jobs go on while it is away");
         } else if (Date.now() - remindedMs > OUTAGE_REMINDER_MS) {
           remindedMs = Date.now();
-          this.log.warn(`${unreachableMaster(ending, masterAddress, settings).message} Still trying.`);
+          this.#log.warn(`${unreachableMaster(ending, masterAddress, settings).message} Still trying.`);
         }
         await backoff.wait(signal);
       }
     } finally {
-      await this.identity.stop("it was stopped");
-      this.server.close();
+      await this.#identity.stop("it was stopped");
+      this.#server.close();
     }
   }
 
   /** Stops once the jobs that may need its blocks, and the drivers that run here, have ended. */
   drain(): void {
-    if (this.draining) return;
-    this.draining = true;
-    this.log.info("draining");
-    const timeout = sleep(this.host.settings["hibana.executor.drainTimeout"], undefined, { ref: false });
-    void Promise.race([this.identity.drain(), timeout]).then(() => this.stop());
-    this.sendHeartbeat?.();
+    if (this.#draining) return;
+    this.#draining = true;
+    this.#log.info("draining");
+    const timeout = sleep(this.#host.settings["hibana.executor.drainTimeout"], undefined, { ref: false });
+    void Promise.race([this.#identity.drain(), timeout]).then(() => this.stop());
+    this.#sendHeartbeat?.();
   }
 
   stop(): void {
-    this.stopping.abort();
+    this.#stopping.abort();
   }
 
-  private handlers(token: string): ExecutorHandlers {
+  #handlers(token: string): ExecutorHandlers {
     return {
-      Prove: answering(({ request }) => ({ mac: proofOf(token, this.identity.info.id, request.nonce) })),
-      Link: call => this.identity.links.serve(call),
-      Fetch: streaming(call => answerFetches(call, request => this.identity.core.serve(request))),
+      Prove: answering(({ request }) => ({ mac: proofOf(token, this.#identity.info.id, request.nonce) })),
+      Link: call => this.#identity.links.serve(call),
+      Fetch: streaming(call => answerFetches(call, request => this.#identity.core.serve(request))),
     };
   }
 
   /** One call to the master. */
-  private async register(): Promise<{ ending: CallError; registered: boolean }> {
-    const { identity, draining } = this;
-    const { masterAddress, settings } = this.host;
+  async #register(): Promise<{ ending: CallError; registered: boolean }> {
+    const identity = this.#identity;
+    const draining = this.#draining;
+    const { masterAddress, settings } = this.#host;
     const master = dialMaster(masterAddress, settings);
     const call = master.register();
-    const listener = addAbortListener(this.stopping.signal, () => call.cancel());
+    const listener = addAbortListener(this.#stopping.signal, () => call.cancel());
     const maxDrivers = settings["hibana.executor.maxDrivers"];
     call.write({ hello: { executor: identity.info, batchFormat: batchFormat(), maxDrivers, draining } });
     const sendHeartbeat = (): unknown => call.write({ heartbeat: identity.heartbeat() });
-    this.sendHeartbeat = sendHeartbeat;
+    this.#sendHeartbeat = sendHeartbeat;
 
     let heartbeats: NodeJS.Timeout | undefined;
     const ending = await followCall(call, masterPatience(settings).answerMs, (orders: Orders) => {
@@ -147,12 +148,12 @@ export class ExecutorDaemon {
         heartbeats = setInterval(sendHeartbeat, orders.heartbeatMs);
         identity.links.setMasterUp(true);
         const { id, address, cores } = identity.info;
-        this.log.info({ executor: id, address, cores, master: masterAddress }, "registered");
+        this.#log.info({ executor: id, address, cores, master: masterAddress }, "registered");
       }
       identity.obey(orders, call);
     });
     clearInterval(heartbeats);
-    this.sendHeartbeat = undefined;
+    this.#sendHeartbeat = undefined;
     identity.links.setMasterUp(false);
     listener[Symbol.dispose]();
     master.close();
@@ -160,11 +161,11 @@ export class ExecutorDaemon {
   }
 
   /** What it stored has been written off by every driver, and reconciling that is harder than computing it again. */
-  private async renewIdentity(reason: string): Promise<void> {
-    if (this.draining) return this.stop();
-    this.log.warn({ executor: this.identity.info.id, reason }, "starting afresh under a new identity");
-    await this.identity.stop("the master declared it lost");
-    if (this.draining) return this.stop();
-    this.identity = new Identity(this.info, this.host, this.log);
+  async #renewIdentity(reason: string): Promise<void> {
+    if (this.#draining) return this.stop();
+    this.#log.warn({ executor: this.#identity.info.id, reason }, "starting afresh under a new identity");
+    await this.#identity.stop("the master declared it lost");
+    if (this.#draining) return this.stop();
+    this.#identity = new Identity(this.#info, this.#host, this.#log);
   }
 }

@@ -54,19 +54,19 @@ async function finish({ call, chunks }: FetchStream): Promise<void> {
 
 /** Fetches from peers over streams that are kept for reuse: a round trip on one costs a tenth of a new call. */
 export class PeerClient implements Peers {
-  private readonly pool: ExecutorPool;
-  private readonly idle = new WeakMap<ExecutorClient, FetchStream[]>();
+  readonly #pool: ExecutorPool;
+  readonly #idle = new WeakMap<ExecutorClient, FetchStream[]>();
 
   constructor(settings: ConnectionSettings) {
-    this.pool = new ExecutorPool(settings);
+    this.#pool = new ExecutorPool(settings);
   }
 
   async *fetch(peer: ExecutorInfo, request: FetchRequest, signal: AbortSignal): AsyncIterable<Uint8Array> {
     const id = executorOfAlias(peer.id);
     for (let mayRetry = true; ; mayRetry = false) {
-      const client = await orAbort(this.pool.connect(id, peer.address), signal);
+      const client = await orAbort(this.#pool.connect(id, peer.address), signal);
       try {
-        for await (const data of this.exchange(client, request, signal)) {
+        for await (const data of this.#exchange(client, request, signal)) {
           mayRetry = false;
           yield data;
         }
@@ -74,18 +74,18 @@ export class PeerClient implements Peers {
       } catch (error) {
         signal.throwIfAborted();
         // The connection may be what is at fault, as when HTTP/2 runs out of session memory.
-        this.pool.drop(id, client);
+        this.#pool.drop(id, client);
         if (!mayRetry) throw new Error(`Cannot fetch from ${id} at ${peer.address}: ${failureCause(error as Error)}`);
       }
     }
   }
 
   close(): void {
-    this.pool.close();
+    this.#pool.close();
   }
 
-  private async *exchange(client: ExecutorClient, request: FetchRequest, signal: AbortSignal): AsyncIterable<Buffer> {
-    const stream = this.idleStreamsOf(client).pop() ?? openStream(client);
+  async *#exchange(client: ExecutorClient, request: FetchRequest, signal: AbortSignal): AsyncIterable<Buffer> {
+    const stream = this.#idleStreamsOf(client).pop() ?? openStream(client);
     const listener = addAbortListener(signal, () => stream.call.destroy(signal.reason));
     let answered = false;
     try {
@@ -98,7 +98,7 @@ export class PeerClient implements Peers {
       }
     } finally {
       listener[Symbol.dispose]();
-      const idle = this.idleStreamsOf(client);
+      const idle = this.#idleStreamsOf(client);
       const reusable = answered && !signal.aborted && isConnected(client) && idle.length < MAX_IDLE_STREAMS;
       if (reusable) idle.push(stream);
       // A server closes a connection on which many streams have been reset.
@@ -107,11 +107,11 @@ export class PeerClient implements Peers {
     }
   }
 
-  private idleStreamsOf(client: ExecutorClient): FetchStream[] {
-    const known = this.idle.get(client);
+  #idleStreamsOf(client: ExecutorClient): FetchStream[] {
+    const known = this.#idle.get(client);
     if (known) return known;
     const streams: FetchStream[] = [];
-    this.idle.set(client, streams);
+    this.#idle.set(client, streams);
     whenDisconnected(client, () => {
       for (const { call } of streams.splice(0)) call.cancel();
     });

@@ -13,25 +13,25 @@ export class Identity {
   readonly info: ExecutorInfo;
   readonly core: Executor;
   readonly links: DriverLinks;
-  private readonly host: DriverHost;
-  private readonly log: Logger;
-  private readonly peers: PeerClient;
-  private readonly drivers = new Map<string, HostedDriver>();
-  private becameIdle: (() => void) | undefined;
+  readonly #host: DriverHost;
+  readonly #log: Logger;
+  readonly #peers: PeerClient;
+  readonly #drivers = new Map<string, HostedDriver>();
+  #becameIdle: (() => void) | undefined;
 
   constructor(info: Omit<ExecutorInfo, "id">, host: DriverHost, log: Logger) {
     const id = `exec-${randomBytes(4).toString("hex")}`;
     this.info = { id, ...info };
-    this.host = host;
-    this.log = log.child({ executor: id });
-    this.peers = new PeerClient(host.settings);
-    this.core = new Executor({ ...this.info, workDir: host.workDir, peers: this.peers, log: this.log });
+    this.#host = host;
+    this.#log = log.child({ executor: id });
+    this.#peers = new PeerClient(host.settings);
+    this.core = new Executor({ ...this.info, workDir: host.workDir, peers: this.#peers, log: this.#log });
     this.links = new DriverLinks({
       id,
       core: this.core,
-      log: this.log,
+      log: this.#log,
       outageMs: host.settings["hibana.master.outageTimeout"],
-      linkClosed: () => this.checkIdle(),
+      linkClosed: () => this.#checkIdle(),
     });
   }
 
@@ -43,17 +43,17 @@ export class Identity {
 
   /** Makes the drivers that run here match the master's list. They report on `call`. */
   obey({ drivers }: Orders, call: Writable): void {
-    for (const [application, driver] of this.drivers) {
+    for (const [application, driver] of this.#drivers) {
       if (drivers.some(wanted => wanted.application === application)) continue;
       driver.stop();
-      void driver.gone.then(() => this.drivers.delete(application) && this.checkIdle());
+      void driver.gone.then(() => this.#drivers.delete(application) && this.#checkIdle());
     }
     for (const { application, logBytes } of drivers) {
-      if (!this.drivers.has(application)) {
-        this.log.info({ application }, "starting a driver");
-        this.drivers.set(application, new HostedDriver(application, this.host));
+      if (!this.#drivers.has(application)) {
+        this.#log.info({ application }, "starting a driver");
+        this.#drivers.set(application, new HostedDriver(application, this.#host));
       }
-      this.drivers.get(application)!.reportTo(call, logBytes);
+      this.#drivers.get(application)!.reportTo(call, logBytes);
     }
   }
 
@@ -63,19 +63,19 @@ export class Identity {
     this.links.drain();
     void this.core.drain();
     return new Promise(resolve => {
-      this.becameIdle = resolve;
-      this.checkIdle();
+      this.#becameIdle = resolve;
+      this.#checkIdle();
     });
   }
 
   async stop(reason: string): Promise<void> {
-    const drivers = [...this.drivers.values()];
+    const drivers = [...this.#drivers.values()];
     for (const driver of drivers) driver.stop();
     await Promise.all([this.links.abandon(reason), this.core.stop(), ...drivers.map(driver => driver.gone)]);
-    this.peers.close();
+    this.#peers.close();
   }
 
-  private checkIdle(): void {
-    if (!this.links.size && !this.drivers.size) this.becameIdle?.();
+  #checkIdle(): void {
+    if (!this.links.size && !this.#drivers.size) this.#becameIdle?.();
   }
 }
