@@ -73,6 +73,9 @@ test("in front of a cluster, the example runs, and the UI says whose jobs they a
   await expect
     .poll(() => api(`applications/${application.id}`), { timeout: 45_000 })
     .toMatch(new RegExp(`log mining, .*session ${id}`));
+
+  await cluster.run(["kill", application.id]).done;
+  expect((await server.done).code, "it ends with its application").toBe(1);
 });
 
 test("over TLS, the printed line works, and an idle session is freed and then refused", async () => {

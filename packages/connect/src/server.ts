@@ -14,6 +14,8 @@ import { connectService, MAX_MESSAGE_BYTES, type OneOf } from "./wire.ts";
 
 export interface ConnectServer {
   port: number;
+  /** Resolves with the reason if the application ends, as when it is killed. */
+  ended: Promise<Error>;
   close(): Promise<void>;
 }
 
@@ -188,6 +190,7 @@ export async function startConnectServer(
   log: Logger,
 ): Promise<ConnectServer> {
   const spark = await SparkSession.builder().create();
+  const ended = new Promise<Error>(resolve => (spark.sparkContext.application.engine.onClosed = resolve));
   const checkpoints = settings["hibana.connect.checkpointDir"];
   if (checkpoints) spark.sparkContext.setCheckpointDir(checkpoints);
   const [service, definition] = [new Service(spark, settings, log), connectService()];
@@ -197,6 +200,7 @@ export async function startConnectServer(
   server.addService(definition, service.handlers());
   return {
     port,
+    ended,
     async close() {
       server.forceShutdown();
       await service.close();

@@ -55,6 +55,12 @@ function decode(type: protobuf.Type, bytes: Buffer): object {
 export const connectService = (): grpc.ServiceDefinition =>
   definitionOf(schema().lookupService("spark.connect.SparkConnectService"), type => bytes => decode(type, bytes));
 
+export function decodeAs<Message>(typeName: string, bytes: Buffer): Message {
+  const message = decode(schema().lookupType(typeName), bytes);
+  if (message instanceof Error) throw message;
+  return message as Message;
+}
+
 export function encode(typeName: string, value: object): Buffer {
   const type = schema().lookupType(typeName);
   return type.encode(type.fromObject(value)).finish() as Buffer;

@@ -90,8 +90,8 @@ def test_a_dataframe_is_one_thing_across_requests(spark):
     # The client gives a checkpoint to its active session, whichever made it.
     same(rows(SparkSession.active().range(2).localCheckpoint()), [(0,), (1,)])
     seen = Observation()
-    spark.range(5).observe(seen, F.count("*").alias("n"), F.avg("id").alias("mean")).collect()
-    same(seen.get, {"n": 5, "mean": 2.0})
+    spark.range(5).observe(seen, F.count("*").alias("n"), F.max(F.timestamp_micros("id")).alias("last")).collect()
+    same(seen.get, {"n": 5, "last": dt.datetime(1970, 1, 1, microsecond=4)})
 
 
 def test_a_dataframe_follows_views_and_its_own_saves(spark):

@@ -44,7 +44,9 @@ export async function run(given: Given): Promise<void> {
   process.on("unhandledRejection", error => log.error({ err: error }, "unhandled error"));
   log.info({ host: endpoint.host, port: server.port }, "connect listening");
   console.log(`from pyspark.sql import SparkSession\n${pythonLine(endpoint, server.port, settings)}`);
-  await new Promise(resolve => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+  const stopped = new Promise<void>(resolve => process.on("SIGINT", () => resolve()).on("SIGTERM", () => resolve()));
+  const failure = await Promise.race([stopped, server.ended]);
+  if (failure) log.error(failure.message);
   await server.close();
-  process.exit();
+  process.exit(failure ? 1 : 0);
 }

@@ -17,20 +17,13 @@ export interface PlanScope {
   readonly saves: Map<string, number>;
 }
 
-export interface Observed {
-  name: string;
-  observation: Observation;
-  /** It has the metrics' columns. */
-  metrics: DataFrame;
-}
-
 /** What is noted of one relation's DataFrame while it is made. */
 export interface Notes {
   /** Whether the same message would still give the same DataFrame. */
   isCurrent?(): boolean;
   /** The size of the rows that it holds. */
   bytes?: number;
-  observed?: Observed;
+  observation?: Observation;
 }
 
 /** The translation of one request, as each of its parts sees it. */

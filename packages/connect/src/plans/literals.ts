@@ -13,13 +13,12 @@ import {
   parseType,
   SHORT,
   TIMESTAMP_NTZ,
-  typeName,
   utcText,
 } from "#schema";
 import { call, type Expression, literal, parseExpression } from "#sql";
-import { dispatch, invalid, refuse } from "../errors.ts";
+import { dispatch, invalid } from "../errors.ts";
 import type { Handlers, LiteralMessage, TypeMessage } from "../wire.ts";
-import { typeMessage, typeOf } from "./types.ts";
+import { typeOf } from "./types.ts";
 
 type Items = { elements: LiteralMessage[] };
 
@@ -107,35 +106,4 @@ export function plainValue(message: LiteralMessage): string | number | bigint | 
   return /^(boolean|string|byte|short|integer|float|double)$/.test(kind)
     ? (value as string | number | boolean)
     : invalid(`A ${kind} cannot stand here. Give a number, a string or a boolean.`);
-}
-
-/** A value of a collected row. */
-export function literalMessage(value: unknown, type: DataType): object {
-  if (value === null) return { null: typeMessage(type) };
-  switch (type.kind) {
-    case "long":
-      return { long: String(value) };
-    case "decimal":
-      return { decimal: { value: typeof value === "number" ? value.toFixed(type.scale) : String(value) } };
-    case "date":
-      return { date: Math.floor(Number(value) / MS_PER_DAY) };
-    case "timestamp":
-      return { timestamp: `${Number(value)}000` };
-    case "timestamp_ntz":
-      return { timestampNtz: `${Number(value)}000` };
-    case "array": {
-      const elements = (value as unknown[]).map(item => literalMessage(item, type.element));
-      return { array: { elementType: typeMessage(type.element), elements } };
-    }
-    case "struct": {
-      const elements = type.fields.map(field => literalMessage(Reflect.get(value as object, field.name), field.type));
-      return { struct: { structType: typeMessage(type), elements } };
-    }
-    case "map":
-    case "interval":
-    case "variant":
-      return refuse(`an observed ${typeName(type)}`, "Cast it to a string.");
-    default:
-      return { [type.kind]: value };
-  }
 }

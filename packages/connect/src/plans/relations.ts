@@ -1,12 +1,13 @@
 // Each relation of the protocol is a call of the DataFrame API. An input is translated before the expressions over it,
 // which may name it by its plan id.
 import { fail } from "#schema";
-import { Column, type DataFrame, Deferred, derive, type GroupedData, Observation, StructType } from "#sql";
+import { Column, type DataFrame, Deferred, derive, type GroupedData, StructType } from "#sql";
 import { dispatch, refuse, refusing } from "../errors.ts";
 import type { ExpressionMessage, Handlers, LiteralMessage, RelationMessage, TypeMessage } from "../wire.ts";
 import type { Plan, Unary } from "./contract.ts";
 import { type AliasMessage, aliasOf, type SortMessage, sortKeyOf } from "./expressions.ts";
 import { literalOf } from "./literals.ts";
+import { observe } from "./observations.ts";
 import { PYTHON_RELATIONS } from "./python.ts";
 import { frameOf, SOURCES } from "./sources.ts";
 import { STATISTICS, seedOf } from "./statistics.ts";
@@ -102,16 +103,6 @@ function tail(frame: DataFrame, { limit }: { limit: number }): DataFrame {
     "tail",
     derive(frame.relation, () => frame.offset(Math.max(0, count.now() - limit)).relation),
   );
-}
-
-function observe(
-  frame: DataFrame,
-  { name, metrics }: { name: string } & Expressions<"metrics">,
-  plan: Plan,
-): DataFrame {
-  const [observation, columns] = [new Observation(name), metrics.map(plan.column)];
-  plan.notes.observed = { name, observation, metrics: frame.agg(columns) };
-  return frame.observe(observation, columns);
 }
 
 const RELATIONS: Handlers<Plan, DataFrame> = {

@@ -1,12 +1,11 @@
 // The two calls that carry plans: AnalyzePlan and ExecutePlan.
 import { structOf } from "#schema";
-import { type DataFrame, StructType } from "#sql";
+import { type DataFrame, type Observation, StructType } from "#sql";
 import { dispatch, invalid } from "../errors.ts";
 import type { Handlers, OneOf, PlanMessage, RelationMessage } from "../wire.ts";
 import { batchesOf, columnsOf } from "./answers.ts";
 import { runCommand } from "./commands.ts";
-import type { Observed, Plan } from "./contract.ts";
-import { literalMessage } from "./literals.ts";
+import type { Plan } from "./contract.ts";
 import { type LevelMessage, levelMessage, levelOf } from "./storage-levels.ts";
 import { fieldsOf, typeMessage, typeOfText } from "./types.ts";
 
@@ -64,19 +63,10 @@ export async function analyze(request: OneOf<"analyze">, plan: Plan): Promise<ob
   return { [request.analyze!]: result };
 }
 
-async function metricsMessage({ name, observation, metrics }: Observed): Promise<object> {
-  const [values, fields] = await Promise.all([observation.get, columnsOf(metrics)]);
-  return {
-    name,
-    keys: fields.map(field => field.name),
-    values: fields.map(field => literalMessage(values[field.name], field.type)),
-  };
-}
-
 /** The responses to a plan. Rows are computed only a little ahead of those that have been asked for. */
 export async function* execute(
   message: PlanMessage | null,
-  plan: Plan & { observed(): Observed[] },
+  plan: Plan & { observed(): Observation[] },
 ): AsyncGenerator<object, void> {
   const command = message?.command;
   if (command) yield await runCommand(command, plan);
@@ -91,5 +81,5 @@ export async function* execute(
   }
   const readsRows = !command || /^(writeOperation|mergeInto)/.test(command.commandType!);
   const observed = readsRows ? plan.observed() : [];
-  if (observed.length > 0) yield { observedMetrics: await Promise.all(observed.map(metricsMessage)) };
+  if (observed.length > 0) yield { observedMetrics: await Promise.all(observed.map(observation => observation.get)) };
 }

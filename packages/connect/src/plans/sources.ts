@@ -1,7 +1,14 @@
 // The relations that have no input.
 import { arrowRelation, type Column, DataFrame, Deferred, type Relation, StructType } from "#sql";
 import { ConnectError, dispatch, invalid, refuse } from "../errors.ts";
-import type { ExpressionMessage, Handlers, LiteralMessage, OneOf, RelationMessage } from "../wire.ts";
+import {
+  decodeAs,
+  type ExpressionMessage,
+  type Handlers,
+  type LiteralMessage,
+  type OneOf,
+  type RelationMessage,
+} from "../wire.ts";
 import { CATALOG_CALLS } from "./catalog.ts";
 import type { Plan } from "./contract.ts";
 import { fieldsOf, typeOfText } from "./types.ts";
@@ -98,14 +105,19 @@ function localRows(tables: Uint8Array[], schema: string | undefined, plan: Plan)
   return frameOf(plan, { kind: "source", source: new Deferred(async () => workspace.execution.fromRows([], columns)) });
 }
 
+const localRelation = ({ data, schema }: { data?: Uint8Array; schema?: string }, plan: Plan): DataFrame =>
+  localRows(data?.length ? [data] : [], schema, plan);
+
 export const SOURCES: Handlers<Plan, DataFrame> = {
   read,
   sql,
   withRelations,
   range: (range: { start?: string; end: string; step: string; numPartitions?: number }, { spark }) =>
     spark.range(Number(range.start ?? 0), Number(range.end), Number(range.step), range.numPartitions),
-  localRelation: ({ data, schema }: { data?: Uint8Array; schema?: string }, plan) =>
-    localRows(data?.length ? [data] : [], schema, plan),
+  localRelation,
+  // Clients before 4.1 upload large data in one piece.
+  cachedLocalRelation: ({ hash }: { hash: string }, plan) =>
+    localRelation(decodeAs("spark.connect.LocalRelation", plan.artifacts.read([hash])[0]), plan),
   chunkedCachedLocalRelation: ({ dataHashes, schemaHash }: { dataHashes: string[]; schemaHash?: string }, plan) => {
     const { artifacts } = plan;
     return localRows(artifacts.read(dataHashes), schemaHash && artifacts.read([schemaHash])[0].toString(), plan);

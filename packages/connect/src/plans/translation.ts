@@ -4,10 +4,10 @@
 import { createHash, type Hash } from "node:crypto";
 import { remembered } from "#base";
 import { fail } from "#schema";
-import { Column, type DataFrame } from "#sql";
+import { Column, type DataFrame, type Observation } from "#sql";
 import { invalid } from "../errors.ts";
 import type { RelationMessage } from "../wire.ts";
-import type { Notes, Observed, Plan, PlanScope } from "./contract.ts";
+import type { Notes, Plan, PlanScope } from "./contract.ts";
 import { expressionOf } from "./expressions.ts";
 import { relationOf } from "./relations.ts";
 
@@ -67,7 +67,7 @@ export class Translations {
   }
 
   /** For one request. `observed` gives the observations among what it has translated. */
-  begin(): Plan & { observed(): Observed[] } {
+  begin(): Plan & { observed(): Observation[] } {
     const byId = new Map<string, Translated>();
     const references = new Map<string, RelationMessage>();
     const used = new Set<Translated>();
@@ -116,7 +116,7 @@ export class Translations {
       get notes() {
         return open.notes;
       },
-      observed: () => [...used].flatMap(({ notes }) => notes.observed ?? []),
+      observed: () => [...used].flatMap(({ notes }) => notes.observation ?? []),
     };
     return plan;
   }
@@ -131,6 +131,8 @@ export class Translations {
   }
 
   #keep(translated: Translated): void {
+    // An earlier translation, which a cached DataFrame still holds, must not hide the cache of a later one.
+    if (this.#kept.get(translated.digest)?.frame.is_cached) return;
     this.#forget(translated.digest);
     for (const [digest, { frame }] of this.#kept) {
       if (this.#keptBytes <= MAX_KEPT_BYTES) break;

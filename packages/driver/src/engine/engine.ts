@@ -48,6 +48,8 @@ export class Engine {
   #tick?: { timer: NodeJS.Timeout; inMs: number };
   /** Why no job can run any more. */
   #closedBy?: Error;
+  /** Told why, once no job can run any more. */
+  onClosed?: (reason: Error) => void;
 
   private constructor(backend: Backend, application: ApplicationSpec) {
     this.#backend = backend;
@@ -201,6 +203,7 @@ export class Engine {
     for (const job of this.#jobs.keys()) this.#cancel(job, reason);
     this.#flush();
     for (const { id } of this.executors) this.#disconnect(id);
+    this.onClosed?.(reason);
   }
 
   #submit(action: ActionId, request: JobRequest, streamed: boolean, watcher: JobWatcher): JobId {

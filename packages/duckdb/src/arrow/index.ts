@@ -2,3 +2,4 @@
 // around them. Importing this loads flechette.
 export { readBatches } from "./read-batches.ts";
 export * from "./tables.ts";
+export { EXACT } from "./to-vectors.ts";

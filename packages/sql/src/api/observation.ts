@@ -17,6 +17,8 @@ type Metrics = Record<string, any>;
  */
 export class Observation {
   readonly name: string | undefined;
+  /** @internal Runs the query of the metrics, for a caller that wants other values than `collect` gives. */
+  read?: (query: Query) => Promise<Metrics>;
   #metrics?: Deferred<Metrics>;
 
   constructor(name?: string) {
@@ -45,7 +47,7 @@ export class Observation {
     const metrics = (this.#metrics = new Deferred(async () => {
       const kept = passing(query => (stored = execution.asBatches("observe", query, true)));
       const query = await workspace.lower({ ...select(kept, items), groupBy: [[]] });
-      return (await execution.collect<Metrics>("observe", query, "object"))[0];
+      return this.read ? this.read(query) : (await execution.collect<Metrics>("observe", query, "object"))[0];
     }));
     return passing(query =>
       execution.fromScannable({

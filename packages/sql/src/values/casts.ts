@@ -119,7 +119,10 @@ function simpleCast(x: Value, to: DataType): { exact: Sql } | { partial: Sql | u
   if (isNumeric(from) && to.kind === "boolean") return { exact: sql`(${x} <> 0)` };
   if (isDatetime(from) && isDatetime(to)) return { exact: to.kind === "timestamp" ? instantOf(x) : as(x, to) };
   if (isNumeric(from) && to.kind === "timestamp") {
-    const micros = sql`trunc(${isFloating(from) ? as(x, DOUBLE) : as(x, decimal(30, 7))} * 1000000)`;
+    // A wide decimal is many times slower than a whole number.
+    const micros = isIntegral(from)
+      ? sql`(CAST(${x} AS HUGEINT) * 1000000)`
+      : sql`trunc(${isFloating(from) ? as(x, DOUBLE) : as(x, decimal(30, 7))} * 1000000)`;
     return { partial: sql`make_timestamptz(${tryAs(micros, LONG)})` };
   }
   if (from.kind === "timestamp" && isNumeric(to)) {
