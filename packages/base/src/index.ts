@@ -7,6 +7,7 @@ export * from "./figures.ts";
 export * from "./file-stamp.ts";
 export * from "./find-package.ts";
 export * from "./installation.ts";
+export * from "./notebook.ts";
 export * from "./once.ts";
 export * from "./optional.ts";
 export * from "./owners.ts";

@@ -22,7 +22,10 @@ const program = new Command("hibana")
 type Load = () => Promise<{ run(given: Given, command: Command): Promise<void> }>;
 
 function define(usage: string, description: string, table: SettingTable, load: Load, add = addKnownSettings): Command {
-  const command = program.command(usage).description(description);
+  const group = program.commands.find(known => usage.startsWith(`${known.name()} `));
+  const command = (group ? group.command(usage.slice(group.name().length + 1)) : program.command(usage)).description(
+    description,
+  );
   const given = add(command, table);
   return command.action(async () => {
     // These may hold the value of a secret, and anyone can list a command line.
@@ -72,6 +75,23 @@ define(
   () => import("./commands/connect.ts"),
   addSessionSettings,
 );
+program.command("kernel").description("Use hibana in Jupyter");
+define(
+  "kernel install",
+  "Register the kernel with Jupyter, with these settings",
+  FOR_PROGRAM,
+  () => import("./commands/kernel-install.ts"),
+  addSessionSettings,
+)
+  .option("--kernel-name <name>", "Its name in Jupyter.", "hibana")
+  .option("--prefix <folder>", "Install it in this Python environment, and not for the user.");
+define(
+  "kernel run <connection-file>",
+  "Run the kernel, as Jupyter does",
+  FOR_PROGRAM,
+  () => import("./commands/kernel-run.ts"),
+  addSessionSettings,
+).option("--settings <file>", "The settings that it was installed with.");
 define("cluster", "Run a master and executors here, until Ctrl-C", FOR_CLUSTER, () => import("./commands/cluster.ts"));
 define("master", "Run a master", FOR_MASTER, () => import("./commands/master.ts"));
 define("executor", "Run an executor", FOR_EXECUTOR, () => import("./commands/executor.ts"));

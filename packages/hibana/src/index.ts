@@ -50,6 +50,7 @@ export {
   Column,
   type ColumnOrName,
   DataFrame,
+  type DataFramePlots,
   type DataFrameReader,
   type DataFrameWriter,
   type DataFrameWriterV2,
@@ -73,6 +74,8 @@ export {
   MapType,
   NullType,
   Observation,
+  type Plot,
+  type PlotOptions,
   type Row,
   ShortType,
   StringType,
@@ -84,10 +87,12 @@ export {
   type UserDefinedFunction,
   VarcharType,
   VariantType,
+  type VegaLiteSpec,
   Window,
   type WindowSpec,
   YearMonthIntervalType,
 } from "#sql";
 export type { ObjectStore, StoredFolder, StoredObject } from "#storage";
 export { DeltaConflictError } from "#tables";
+export { type DisplayOptions, display } from "./display.ts";
 export { SparkSession, SparkSessionBuilder } from "./session.ts";

@@ -1,3 +1,4 @@
+import { currentNotebook } from "#base";
 import type { Application, Monitor } from "#driver";
 
 /** The event log and local mode's pages, which are loaded only for an application that asks for them. */
@@ -16,8 +17,8 @@ export async function monitorsFor(application: Application): Promise<Monitor[]> 
   if (servesPages) {
     const ui = await monitor.serve();
     application.uiWebUrl = ui.url;
-    // A code in a log file would let in whoever reads the file.
-    console.error(`hibana: web UI at ${process.stderr.isTTY ? ui.loginLink() : ui.url}`);
+    // A code in a log file would let in whoever reads the file. A notebook shows a link of its own.
+    if (!currentNotebook()) console.error(`hibana: web UI at ${process.stderr.isTTY ? ui.loginLink() : ui.url}`);
   }
   return [monitor];
 }

@@ -11,6 +11,8 @@ export { functions, type UserDefinedFunction } from "./api/functions.ts";
 export type { CoGroupedData } from "./api/group-functions.ts";
 export type { GroupedData } from "./api/grouped-data.ts";
 export { Observation } from "./api/observation.ts";
+export type { DataFramePlots, PlotOptions } from "./api/plot/accessor.ts";
+export { Plot, type VegaLiteSpec } from "./api/plot/plot.ts";
 export type { DataFrameReader } from "./api/reader.ts";
 export { SqlContext } from "./api/sql-context.ts";
 export type { DataFrameWriterV2 } from "./api/table-writer.ts";

@@ -4,49 +4,46 @@ import repl from "node:repl";
 import { PassThrough } from "node:stream";
 import { inspect, promisify } from "node:util";
 import { HibanaError } from "#base";
-import { compile } from "./compile.ts";
+import { describeError, type Evaluator, IncompleteInput } from "#notebook";
 import { continuesChain, Lookahead } from "./lookahead.ts";
 
-export interface ReplOptions {
-  historyFile: string;
-  /** Called at Ctrl-C. */
-  interrupt(): void;
-}
-
-/** What the user can mend needs no stack, and Ctrl-C is no error at all. */
+/** Ctrl-C is no error at all. */
 function show(value: unknown): string {
   if (!(value instanceof Error)) return inspect(value, repl.writer.options);
-  if ((value as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_INTERRUPTED")
-    return "Interrupt: cancelled by Ctrl-C.";
-  return /^(Hibana|JobFailed|JobCancelled|Syntax)Error$/.test(value.name)
-    ? `${value.name}: ${value.message}`
-    : inspect(value, repl.writer.options);
+  const { code, name } = value as NodeJS.ErrnoException;
+  const isCtrlC = code === "ERR_SCRIPT_EXECUTION_INTERRUPTED" || name === "Interrupt";
+  return isCtrlC ? "Interrupt: cancelled by Ctrl-C." : describeError(value);
 }
 
-function start(ahead: Lookahead, options: repl.ReplOptions): repl.REPLServer {
+/** The REPL holds back further input and watches for Ctrl-C only while it awaits a line, so it is given this one. */
+const NEXT_INPUT = "hibana.shell.input";
+const RUN_NEXT_INPUT = `(await globalThis[Symbol.for("${NEXT_INPUT}")]()).value\n`;
+
+function start(evaluator: Evaluator, ahead: Lookahead, options: repl.ReplOptions): repl.REPLServer {
   // Closures are read from the global scope, and a context of its own would have its own Array and Object too.
   const server = repl.start({ useGlobal: true, ignoreUndefined: true, writer: show, ...options });
   const evaluate = server.eval;
+  let count = 0;
   const compiling: repl.REPLEval = (input, context, file, done) => {
     // Completion evaluates fragments too, which are plain JavaScript and must not wait for a compiler.
     if (!input.endsWith("\n")) return evaluate.call(server, input, context, file, done);
     if (ahead.continuesChain) return done(new repl.Recoverable(new SyntaxError("The chain goes on")), undefined);
-    let code: string;
     try {
-      code = compile(input);
+      Reflect.set(globalThis, Symbol.for(NEXT_INPUT), evaluator.prepare(input, `input-${count + 1}`));
     } catch (error) {
-      return done(error as Error, undefined);
+      return done(error instanceof IncompleteInput ? new repl.Recoverable(error) : (error as Error), undefined);
     }
-    evaluate.call(server, code, context, file, done);
+    count++;
+    evaluate.call(server, RUN_NEXT_INPUT, context, file, done);
   };
   return Object.assign(server, { eval: compiling });
 }
 
-async function runTerminal({ historyFile, interrupt }: ReplOptions): Promise<boolean> {
+async function runTerminal(evaluator: Evaluator, historyFile: string): Promise<boolean> {
   const ahead = new Lookahead(process.stdin);
-  const server = start(ahead, { prompt: "hibana> ", breakEvalOnSigint: true });
+  const server = start(evaluator, ahead, { prompt: "hibana> ", breakEvalOnSigint: true });
   server.prependListener("line", () => ahead.passLine());
-  server.on("SIGINT", () => ahead.clear()).on("SIGINT", interrupt);
+  server.on("SIGINT", () => ahead.clear()).on("SIGINT", () => evaluator.interrupt());
   const exited = once(server, "exit");
   await promisify(server.setupHistory).call(server, historyFile);
   await exited;
@@ -54,10 +51,10 @@ async function runTerminal({ historyFile, interrupt }: ReplOptions): Promise<boo
 }
 
 /** Node's REPL would start every piped line at once. This gives it each line when it asks for one. */
-async function runScript(): Promise<boolean> {
+async function runScript(evaluator: Evaluator): Promise<boolean> {
   const input = new PassThrough();
   const ahead = new Lookahead(process.stdin);
-  const server = start(ahead, { prompt: "", input, output: process.stdout, terminal: false });
+  const server = start(evaluator, ahead, { prompt: "", input, output: process.stdout, terminal: false });
   const evaluate = server.eval;
   const last = { outcome: "done" as "done" | "incomplete" | "failed" | "exited" };
   const watched: repl.REPLEval = (code, context, file, done) => {
@@ -91,6 +88,6 @@ async function runScript(): Promise<boolean> {
 }
 
 /** Resolves when the user leaves or the input ends: to false if piped input stopped at an error. */
-export function runRepl(options: ReplOptions): Promise<boolean> {
-  return process.stdin.isTTY ? runTerminal(options) : runScript();
+export function runRepl(evaluator: Evaluator, historyFile: string): Promise<boolean> {
+  return process.stdin.isTTY ? runTerminal(evaluator, historyFile) : runScript(evaluator);
 }

@@ -1,4 +1,4 @@
-import { formatCount, formatDuration } from "#base";
+import { currentNotebook, formatCount, formatDuration, type Notebook } from "#base";
 import type { EngineEvent, StageId } from "#plan";
 import type { Settings } from "#settings";
 import type { StageInfo, StatusTracker } from "../context/status-tracker.ts";
@@ -10,6 +10,7 @@ const FIRST_BAR_MS = 500;
 const REDRAW_MS = 200;
 const MAX_STAGES_SHOWN = 5;
 const BAR_WIDTH = 20;
+const NOTEBOOK_COLUMNS = 120;
 
 /** Such as "120/400 tasks, 35/s, 8.0 s left". */
 function figuresOf({ numCompletedTasks: done, numTasks, numFailedTasks }: StageInfo, elapsedMs: number): string {
@@ -32,10 +33,17 @@ function barOf({ numCompletedTasks, numActiveTasks, numTasks }: StageInfo): stri
 /** A file's name may hold control characters, or wide ones that would wrap the line. */
 const printable = (text: string): string => text.replace(/[^ -~\u00a1-\u052f]/gu, "?");
 
-/** Shows running stages on standard error: as bars on a terminal, and elsewhere as a plain line now and then. */
+type Lines = Pick<StatusLines, "columns" | "show" | "erase" | "close">;
+
+function linesIn(notebook: Notebook): Lines {
+  const erase = (): void => notebook.showProgress([]);
+  return { columns: NOTEBOOK_COLUMNS, show: lines => notebook.showProgress(lines), erase, close: erase };
+}
+
+/** Shows running stages: as bars on a terminal or in a notebook, and elsewhere as a plain line now and then. */
 export class Progress {
   readonly #status: StatusTracker;
-  readonly #lines?: StatusLines;
+  readonly #lines?: Lines;
   readonly #logIntervalMs: number;
   /** When each running stage started its first task. */
   readonly #startedMs = new Map<StageId, number>();
@@ -45,7 +53,9 @@ export class Progress {
     this.#status = status;
     this.#logIntervalMs = settings["hibana.progress.logInterval"];
     const canDraw = process.stderr.isTTY && process.env.TERM !== "dumb";
-    if (canDraw) this.#lines = new StatusLines(process.stderr, [process.stdout]);
+    const notebook = currentNotebook();
+    if (notebook) this.#lines = linesIn(notebook);
+    else if (canDraw) this.#lines = new StatusLines(process.stderr, [process.stdout]);
   }
 
   /** Must hear of each event after the status tracker has. */

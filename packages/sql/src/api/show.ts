@@ -1,5 +1,7 @@
 // Rows as text, laid out as Spark's `show` does.
 
+import { escapeHtml } from "#base";
+
 export interface Layout {
   /** Longer cells are cut, and cells are aligned right. With 0, none is cut, and they are aligned left. */
   truncate: number;
@@ -71,9 +73,8 @@ export function showText(
 
 /** As `showText`, for a notebook. */
 export function showHtml(names: string[], rows: (string | null)[][], limit: number, truncate: number): string {
-  const safe = (text: string): string => text.replace(/[&<>"']/g, mark => `&#${mark.charCodeAt(0)};`);
   const line = (tag: string, cells: string[]): string =>
-    `<tr>${cells.map(cell => `<${tag}>${safe(cell)}</${tag}>`).join("")}</tr>`;
+    `<tr>${cells.map(cell => `<${tag}>${escapeHtml(cell)}</${tag}>`).join("")}</tr>`;
   const body = cellTexts(rows, limit, truncate).map(cells => line("td", cells));
   return ["<table border='1'>", line("th", names.map(escaped)), ...body, "</table>", noteOf(rows, limit)].join("\n");
 }

@@ -5,6 +5,7 @@ import { type Column, type ColumnOrName, columnsOf, type Several } from "../colu
 import { type Aggregates, GroupedData } from "../grouped-data.ts";
 import { DataFrameNaFunctions } from "../missing-values.ts";
 import { Observation } from "../observation.ts";
+import { DataFramePlots } from "../plot/accessor.ts";
 import { refuseMembers } from "../refusals.ts";
 import { DataFrameStatFunctions, summaryOf } from "../statistics.ts";
 import { ArrowMethods } from "./arrow.ts";
@@ -114,6 +115,14 @@ export class DataFrame extends ArrowMethods {
   }
 
   /**
+   * Charts, for a notebook or a web page.
+   * @example await df.plot.bar("dept", "pay").show();
+   */
+  get plot(): DataFramePlots {
+    return new DataFramePlots(this);
+  }
+
+  /**
    * Correlations, quantiles and cross tables.
    * @example await df.stat.corr("pay", "bonus")
    */
@@ -211,7 +220,7 @@ export class DataFrame extends ArrowMethods {
 }
 
 refuseMembers(DataFrame, {
-  "toPandas pandas_api plot": "Use toArrow() or collect().",
+  "toPandas pandas_api": "Use toArrow() or collect().",
   mapInPandas: "Use mapInArrow.",
   "writeStream withWatermark dropDuplicatesWithinWatermark": "It runs batch queries, and no streams.",
   repartitionById: "Use repartition, or rdd.partitionBy.",

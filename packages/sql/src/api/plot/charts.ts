@@ -1,0 +1,92 @@
+// Plots of y against x. Their data has fixed field names, because Vega-Lite reads dots and brackets in a name as a path.
+import { formatCount } from "#base";
+import { requireInteger } from "#driver";
+import { isDatetime, isNumeric } from "#schema";
+import type { Column } from "../column.ts";
+import type { Row } from "../frame/base.ts";
+import type { DataFrame } from "../frame/data-frame.ts";
+import { functions as F } from "../functions.ts";
+import { asLabel, finite, type Plotted } from "./columns.ts";
+import type { VegaLiteSpec } from "./plot.ts";
+
+/** A specification without its size and title. `note` says what it leaves out. */
+export type Chart = VegaLiteSpec & { note?: string };
+
+const MAX_ROWS_KEY = "spark.sql.pyspark.plotting.max_rows";
+/** Fixed, so that a cell that runs again draws the same points. */
+const SAMPLE_SEED = 1;
+
+export const maxRowsOf = (frame: DataFrame): number =>
+  requireInteger(MAX_ROWS_KEY, Number(frame.sparkSession.conf.get(MAX_ROWS_KEY, "1000")), 1);
+
+/** A colour for each column, if there are several. */
+export const colorBySeries = (columns: Plotted[]): object =>
+  columns.length > 1 ? { color: { field: "series", type: "nominal", title: null, sort: null } } : {};
+
+export const valueTitle = (columns: Plotted[]): string => (columns.length === 1 ? columns[0].name : "value");
+
+/** A point for each row and series. */
+const pointsOf = (rows: Row[], ys: Plotted[]): Row[] =>
+  rows.flatMap(({ x, y }) => ys.map(({ name }, index) => ({ x, y: y[index], series: name })));
+
+function axisOf(x: Plotted): { value: Column; encoding: object } {
+  if (isNumeric(x.type)) return { value: finite(x), encoding: { type: "quantitative", scale: { zero: false } } };
+  if (!isDatetime(x.type)) return { value: asLabel(x), encoding: { type: "nominal", sort: null } };
+  // The session's clock time, drawn as UTC, so that the zone of the reader's browser moves nothing.
+  return { value: x.column.cast("timestamp_ntz"), encoding: { type: "temporal", scale: { type: "utc" } } };
+}
+
+/** Marks for every row, or for a random sample of them, in the DataFrame's order. */
+export async function sampledChart(frame: DataFrame, mark: string, x: Plotted, ys: Plotted[]): Promise<Chart> {
+  const most = maxRowsOf(frame);
+  const { value, encoding } = axisOf(x);
+  const drawn = await frame
+    .select(value.alias("x"), F.array(ys.map(finite)).alias("y"), F.monotonically_increasing_id().alias("place"))
+    .orderBy(F.rand(SAMPLE_SEED))
+    .limit(most + 1)
+    .collect();
+  const rows = drawn
+    .slice(0, most)
+    .sort((a, b) => (a.place < b.place ? -1 : 1))
+    .map(({ x, y }) => ({ x: x instanceof Date ? x.getTime() : x, y }));
+  return {
+    note: drawn.length > most ? `A random sample of ${formatCount(most)} rows` : undefined,
+    data: { values: pointsOf(rows, ys) },
+    mark: { type: mark, tooltip: true },
+    encoding: {
+      x: { field: "x", title: x.name, ...encoding },
+      y: { field: "y", title: valueTitle(ys), type: "quantitative", scale: { zero: mark === "area" } },
+      ...colorBySeries(ys),
+    },
+  };
+}
+
+/** The sum of each y for each x, in the order in which the DataFrame first has them. */
+export async function summedChart(
+  frame: DataFrame,
+  kind: "bar" | "barh" | "pie",
+  x: Plotted,
+  ys: Plotted[],
+): Promise<Chart> {
+  const most = maxRowsOf(frame);
+  const values = ys.map((y, index) => finite(y).alias(`y${index}`));
+  const rows = await frame
+    .select(asLabel(x).alias("x"), F.monotonically_increasing_id().alias("place"), ...values)
+    .groupBy("x")
+    .agg(F.min("place").alias("place"), F.array(ys.map((_, index) => F.sum(`y${index}`))).alias("y"))
+    .orderBy("place")
+    .take(most + 1);
+  const label = { field: "x", title: x.name, type: "nominal", sort: null };
+  const size = { field: "y", title: valueTitle(ys), type: "quantitative" };
+  const encodings = {
+    bar: { x: label, y: size, ...colorBySeries(ys) },
+    barh: { y: label, x: size, ...colorBySeries(ys) },
+    pie: { color: label, theta: size },
+  };
+  return {
+    note: rows.length > most ? `Only the first ${formatCount(most)} values of ${x.name}` : undefined,
+    data: { values: pointsOf(rows.slice(0, most), ys) },
+    mark: { type: kind === "pie" ? "arc" : "bar", tooltip: true },
+    encoding: encodings[kind],
+  };
+}
