@@ -25,7 +25,6 @@ const CLIENT_DEFAULTS = new Map(
     "spark.sql.pyspark.jvmStacktrace.enabled": "false",
     "spark.sql.pyspark.legacy.inferArrayTypeFromFirstElement.enabled": "false",
     "spark.sql.pyspark.legacy.inferMapTypeFromFirstPair.enabled": "false",
-    "spark.sql.pyspark.plotting.max_rows": "1000",
     "spark.sql.repl.eagerEval.enabled": "false",
     "spark.sql.repl.eagerEval.maxNumRows": "20",
     "spark.sql.repl.eagerEval.truncate": "20",

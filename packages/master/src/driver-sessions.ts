@@ -23,6 +23,8 @@ function dismissal({ id, state, deployMode, reason }: ApplicationSummary): CallE
 
 /** Serves `Attach`: tells drivers which executors there are, and the registry which drivers there are. */
 export class DriverSessions {
+  /** Empty until the pages are served. */
+  uiUrl = "";
   readonly #state: ClusterState;
   readonly #record: (application: string, json: string) => void;
   /** The application of each call. One has two for a while, if its driver gives up on a call before the master does. */
@@ -109,6 +111,7 @@ export class DriverSessions {
   #membership(): Membership {
     const executors = this.#state.registry.executorSummaries();
     return {
+      uiUrl: this.uiUrl,
       executors: executors.filter(({ state }) => state === "alive"),
       lost: Object.fromEntries(
         executors.filter(({ state }) => state === "lost").map(({ id, reason }) => [id, reason!]),

@@ -60,6 +60,7 @@ export async function startMaster(settings: MasterSettings, log: Logger): Promis
     const source = monitoring.source(url, (application, job) => drivers.cancelJob(application, job));
     const ui = await serveUi(source, endpoint, settings["hibana.master.uiPort"], settings["hibana.ui.hosts"]);
     opened.push(ui);
+    drivers.uiUrl = ui.url;
 
     log.info({ url, ui: ui.url }, "master listening");
     if (process.stdout.isTTY) log.info(`web UI: ${ui.loginLink()}`);

@@ -248,6 +248,11 @@ export const APPLICATION_SETTINGS = {
     default: "200",
     description: "The most partitions that a query's shuffle makes. It makes fewer for little data.",
   },
+  "spark.sql.pyspark.plotting.max_rows": {
+    type: integer(1, 1_000_000),
+    default: "1000",
+    description: "The most points, bars or outliers that df.plot draws for a column.",
+  },
   "spark.sql.autoBroadcastJoinThreshold": {
     type: sizeOrOff,
     default: "10m",

@@ -19,7 +19,9 @@ import { Shipping } from "./shipping.ts";
 
 export type MonitorFactory = (application: Application) => Promise<Monitor[]>;
 
-async function backendFor({ master, connection }: SessionConfig, log: Log): Promise<Backend & Partial<Monitor>> {
+type WatchedBackend = Backend & Partial<Monitor> & { uiUrl?: string };
+
+async function backendFor({ master, connection }: SessionConfig, log: Log): Promise<WatchedBackend> {
   if (master.kind === "local") return new LocalBackend({ cores: master.cores });
   const { ClusterBackend } = await import("../cluster/backend.ts");
   return new ClusterBackend(master.address, connection, message => log.write("WARN", message));
@@ -100,8 +102,10 @@ export class Application {
       const monitors = await monitorsFor(application);
       // The pages of local mode may just have made the token.
       if (config.master.kind !== "local" || application.uiWebUrl) application.secrets.add(findToken(config.connection));
-      if (backend.report && settings["spark.ui.enabled"] !== false)
+      if (backend.report && settings["spark.ui.enabled"] !== false) {
         monitors.push({ report: backend.report.bind(backend) });
+        if (backend.uiUrl) application.uiWebUrl = `${backend.uiUrl}/applications/${encodeURIComponent(id)}`;
+      }
       if (monitors.length > 0) application.#recorder = new Recorder(application, monitors);
       for (const path of settings["spark.files"]) await application.addedFiles.add(path);
     } catch (error) {

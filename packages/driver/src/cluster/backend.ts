@@ -13,6 +13,8 @@ const FAREWELL_AT_EXIT_MS = 1000;
  * for any length of time is not taken for dead, and gRPC loads while the program carries on.
  */
 export class ClusterBackend implements Backend {
+  /** The master's web UI, by the name under which this driver reaches the master. */
+  uiUrl?: string;
   readonly #masterAddress: string;
   readonly #connection: ConnectionSettings;
   readonly #warn: (message: string) => void;
@@ -55,6 +57,11 @@ export class ClusterBackend implements Backend {
             if (this.#state === "starting") this.#state = "running";
             this.setBusy(this.#busy);
             return resolve();
+          case "ui": {
+            const { protocol, port } = new URL(message.url);
+            this.uiUrl = `${protocol}//${masterAddress.replace(/:\d+$/, port && `:${port}`)}`;
+            return;
+          }
           case "warning":
             return this.#warn(message.message);
           case "cancel":

@@ -140,6 +140,7 @@ export class ClusterSession {
         this.#setMaster(master);
         if (!this.#stopping.signal.aborted) this.events.connect(events => call.write({ events }));
       }
+      if (URL.canParse(membership.uiUrl)) this.#post({ type: "ui", url: membership.uiUrl });
       this.#update(membership);
       if (!this.#everAttached) this.#awaitFirstExecutors().catch(error => this.#fail(error));
       this.#everAttached = true;

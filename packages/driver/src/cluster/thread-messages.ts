@@ -22,6 +22,7 @@ export type ToThread =
 export type FromThread =
   /** The executors that were there at first have joined. */
   | { type: "ready" }
+  | { type: "ui"; url: string }
   | { type: "joined"; executor: ExecutorInfo }
   | { type: "draining"; executor: ExecutorId }
   | { type: "lost"; executor: ExecutorId; reason: string }

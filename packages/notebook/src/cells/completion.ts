@@ -9,6 +9,8 @@ export interface Names {
   variable(name: string): unknown;
   /** Completion calls nothing, so after a call it offers the members of all of these. */
   likelyResults: object[];
+  /** Members that an object has without listing them. */
+  unlistedMembers(owner: unknown): Promise<string[]>;
 }
 
 function membersOf(value: unknown): string[] {
@@ -34,9 +36,10 @@ function valueAt([first, ...rest]: string[], names: Names): unknown {
 }
 
 /** The names that could replace `typed`, which is the end of `before`. */
-export function complete(before: string, names: Names): { typed: string; matches: string[] } {
+export async function complete(before: string, names: Names): Promise<{ typed: string; matches: string[] }> {
   const [, afterCall, path, typed] = PATH.exec(before.slice(-MAX_PATH_LENGTH))!;
   const owners = afterCall ? names.likelyResults : [valueAt(path.split(/\s*\??\./).slice(0, -1), names)];
   const fits = (name: string): boolean => name.startsWith(typed) && name !== "constructor" && IDENTIFIER.test(name);
-  return { typed, matches: [...new Set(owners.flatMap(membersOf))].filter(fits).sort() };
+  const members = [...owners.flatMap(membersOf), ...(await names.unlistedMembers(owners[0]))];
+  return { typed, matches: [...new Set(members)].filter(fits).sort() };
 }

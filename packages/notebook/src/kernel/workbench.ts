@@ -54,9 +54,15 @@ export class Workbench {
   async complete(before: string): Promise<{ typed: string; matches: string[] }> {
     if (MAGIC.test(before)) return { typed: "", matches: [] };
     await this.#startSession();
-    const { DataFrame, RDD, Column } = this.#hibana;
-    const likelyResults = [DataFrame.prototype, RDD.prototype, Column.prototype];
-    return complete(before, { variable: name => this.#evaluator.variable(name), likelyResults });
+    const { DataFrame, RDD, Column, functions, SparkSession } = this.#hibana;
+    return complete(before, {
+      variable: name => this.#evaluator.variable(name),
+      likelyResults: [DataFrame.prototype, RDD.prototype, Column.prototype],
+      async unlistedMembers(owner) {
+        const listed = owner === functions ? await SparkSession.getActiveSession()?.catalog.listFunctions() : [];
+        return listed?.map(({ name }) => name) ?? [];
+      },
+    });
   }
 
   /** Whether a console should run this, or ask for another line. */

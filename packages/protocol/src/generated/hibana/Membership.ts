@@ -5,9 +5,11 @@ import type { ExecutorInfo__Input as _hibana_ExecutorInfo__Input, ExecutorInfo a
 export interface Membership__Input {
   'executors'?: (_hibana_ExecutorInfo__Input)[];
   'lost'?: ({[key: string]: string});
+  'uiUrl'?: (string);
 }
 
 export interface Membership {
   'executors': (_hibana_ExecutorInfo)[];
   'lost': ({[key: string]: string});
+  'uiUrl': (string);
 }

@@ -1,6 +1,5 @@
 // Plots of y against x. Their data has fixed field names, because Vega-Lite reads dots and brackets in a name as a path.
 import { formatCount } from "#base";
-import { requireInteger } from "#driver";
 import { isDatetime, isNumeric } from "#schema";
 import type { Column } from "../column.ts";
 import type { Row } from "../frame/base.ts";
@@ -12,12 +11,11 @@ import type { VegaLiteSpec } from "./plot.ts";
 /** A specification without its size and title. `note` says what it leaves out. */
 export type Chart = VegaLiteSpec & { note?: string };
 
-const MAX_ROWS_KEY = "spark.sql.pyspark.plotting.max_rows";
 /** Fixed, so that a cell that runs again draws the same points. */
 const SAMPLE_SEED = 1;
 
 export const maxRowsOf = (frame: DataFrame): number =>
-  requireInteger(MAX_ROWS_KEY, Number(frame.sparkSession.conf.get(MAX_ROWS_KEY, "1000")), 1);
+  frame.workspace.config.settings["spark.sql.pyspark.plotting.max_rows"];
 
 /** A colour for each column, if there are several. */
 export const colorBySeries = (columns: Plotted[]): object =>

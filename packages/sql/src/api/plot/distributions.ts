@@ -26,11 +26,11 @@ export async function histogram(frame: DataFrame, columns: Plotted[], bins: numb
   const [from, to] = least === most ? [least - 0.5, most + 0.5] : [least, most];
   const width = (to - from) / bins;
   const value = F.col("value");
-  const edge = (bin: Column): Column => bin.mul(double(width)).add(double(from));
+  const edge = (bin: Column): Column => bin.times(double(width)).plus(double(from));
   // The division may round a value that lies at an edge into the bin beside its own.
-  const guess = F.floor(value.sub(double(from)).div(double(width)));
-  const bin = F.when(value.lt(edge(guess)), guess.sub(1))
-    .when(value.ge(edge(guess.add(1))), guess.add(1))
+  const guess = F.floor(value.minus(double(from)).div(double(width)));
+  const bin = F.when(value.lt(edge(guess)), guess.minus(1))
+    .when(value.ge(edge(guess.plus(1))), guess.plus(1))
     .otherwise(guess);
   const counts = await values
     .groupBy("series", F.least(bin, F.lit(bins - 1)).alias("bin"))
@@ -61,9 +61,9 @@ async function boxOf(values: DataFrame, [q1, median, q3]: number[], mostOutliers
   const isNear = value.between(double(q1 - reach), double(q3 + reach));
   const near = F.when(isNear, value);
   const { lower, upper, outlierCount } = (await values
-    .agg(F.min(near).alias("lower"), F.max(near).alias("upper"), F.count_if(F.not(isNear)).alias("outlierCount"))
+    .agg(F.min(near).alias("lower"), F.max(near).alias("upper"), F.count_if(isNear.not()).alias("outlierCount"))
     .first())!;
-  const farthestFirst = values.where(F.not(isNear)).orderBy(F.abs(value.sub(double(median))).desc(), value);
+  const farthestFirst = values.where(isNear.not()).orderBy(F.abs(value.minus(double(median))).desc(), value);
   const outliers = outlierCount > 0 ? (await farthestFirst.take(mostOutliers)).map(row => row.value) : [];
   return { lower, q1, median, q3, upper, outliers, outlierCount };
 }
