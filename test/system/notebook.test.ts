@@ -106,7 +106,7 @@ test("closures carry a package's set-up, shared variables and imports, and name 
 
 test("an error names the cell's own line, and stops the cells that wait", async () => {
   const inTask = await run("// One\n\nsc.range(1)\n  .map(n => n)\n  .map((n: any) => n.a.b)\n  .count()");
-  expect(inTask.evalue).toMatch(/cell-\d+\.ts:5:[^]*count at cell-\d+\.ts:6/);
+  expect(inTask.evalue).toMatch(/cell-\d+\.ts:5:.*count at cell-\d+\.ts:6/s);
   const inDriver = await run("type T = 1;\n\nconst never = await Promise.resolve(null).then(x => x.y);");
   expect(inDriver.traceback).toEqual([
     expect.stringMatching(/^TypeError/),
@@ -134,7 +134,7 @@ test("display shows tables in order with their text escaped, and %%sql runs each
     console.log("printed");`);
   const [frame, pairs] = shownBy(cell).filter((data: any) => data["text/html"]);
   expect(frame["text/html"]).toContain("<tr><th>&#60;i&#62;</th></tr>\n<tr><td>&#60;b&#62;&#38;</td></tr>");
-  expect(pairs["text/html"]).toMatch(/<td>a<\/td><td>\{ b: 1 \}[^]*<td>NULL<[^]*only showing top 2 rows/);
+  expect(pairs["text/html"]).toMatch(/<td>a<\/td><td>\{ b: 1 \}.*<td>NULL<.*only showing top 2 rows/s);
   expect(cell.printed).toBe("printed\n");
   const sql = await run("%%sql\nCREATE TEMP VIEW v AS SELECT ';' AS x;\nSELECT * FROM v");
   expect(shownBy(sql).at(-1)["text/html"]).toContain("<td>;</td>");
