@@ -26,6 +26,8 @@ test("a line samples the whole of a DataFrame, and draws times on the session's 
   expect(xs).toEqual(xs.toSorted((a: number, b: number) => a - b));
   expect(xs.at(-1)).toBeGreaterThan(2500);
   expect(spec.title).toEqual({ text: "Ids", subtitle: "A random sample of 5 rows" });
+  const seeded = await valuesOf(spark.range(10_000).selectExpr("id", "rand(1) AS r").plot.scatter("id", "r"));
+  expect(Math.max(...seeded.map(({ y }: any) => y))).toBeGreaterThan(0.1);
   const timed = spark.sql("SELECT timestamp'2026-01-02 03:00:00' AS t, 1 AS a, double('NaN') AS b");
   expect(await valuesOf(timed.plot.scatter("t", ["a", "b"]))).toEqual([
     { x: Date.UTC(2026, 0, 2, 3), y: 1, series: "a" },

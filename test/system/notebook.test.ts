@@ -136,6 +136,7 @@ test("display shows tables in order with their text escaped, and %%sql runs each
   expect(frame["text/html"]).toContain("<tr><th>&#60;i&#62;</th></tr>\n<tr><td>&#60;b&#62;&#38;</td></tr>");
   expect(pairs["text/html"]).toMatch(/<td>a<\/td><td>\{ b: 1 \}.*<td>NULL<.*only showing top 2 rows/s);
   expect(cell.printed).toBe("printed\n");
+  expect((await run('display(spark.range(1).select("none")); 1')).ename).toBe("AnalysisException");
   const sql = await run("%%sql\nCREATE TEMP VIEW v AS SELECT ';' AS x;\nSELECT * FROM v");
   expect(shownBy(sql).at(-1)["text/html"]).toContain("<td>;</td>");
   expect((await run("%%sql\nSELECT * FROM nowhere")).ename).toBe("AnalysisException");

@@ -36,6 +36,8 @@ class Kernel {
   readonly #waiting = new Map<Request, { isAborted: boolean }>();
   #lastAnswer = Promise.resolve();
   #executionCount = 0;
+  /** While a cell runs, the failures of its calls of `display` that it did not await. */
+  #unawaited?: unknown[];
 
   constructor(hibana: Library, evaluator: Evaluator, sockets: Worker) {
     this.#hibana = hibana;
@@ -101,11 +103,13 @@ class Kernel {
       this.#output.beginCell(request);
       this.#output.publish("execute_input", { code, ...counted });
     }
+    const unawaited: unknown[] = (this.#unawaited = []);
     try {
       const data = await this.#workbench.execute(String(code), `cell-${this.#executionCount}`);
-      if (data && !silent) this.#output.publish("execute_result", { data, metadata: {}, ...counted });
       // Node reports a rejection that nobody awaited at the end of the turn.
       await nextTurn();
+      if (unawaited.length > 0) throw unawaited[0];
+      if (data && !silent) this.#output.publish("execute_result", { data, metadata: {}, ...counted });
       return { ...counted, payload: [], user_expressions: {} };
     } catch (error) {
       const failure = failureOf(error);
@@ -114,6 +118,8 @@ class Kernel {
       await nextTurn();
       if (stop_on_error && !silent) for (const waiting of this.#waiting.values()) waiting.isAborted = true;
       return { status: "error", ...counted, ...failure };
+    } finally {
+      this.#unawaited = undefined;
     }
   }
 
@@ -126,7 +132,10 @@ class Kernel {
   /** From here on, nothing that a cell prints or throws is lost, or ends the kernel. */
   takeOverProcess(): void {
     this.#output.captureStreams();
-    process.on("uncaughtException", error => console.error(`Uncaught ${describeError(error)}`));
+    process.on("uncaughtException", error => {
+      if (this.#unawaited && this.#output.failures.has(error)) this.#unawaited.push(error);
+      else console.error(`Uncaught ${describeError(error)}`);
+    });
     // Jupyter starts a kernel in a session of its own, so a server that is killed would leave it running.
     const parent = process.ppid;
     if (process.env.JPY_PARENT_PID) setInterval(() => process.ppid !== parent && this.stop(), PARENT_CHECK_MS);

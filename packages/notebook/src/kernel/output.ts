@@ -6,6 +6,8 @@ import type { Outgoing, Request } from "./messages.ts";
 /** What the notebook is told. Output goes below the cell that runs, or else the one that ran last. */
 export class Output implements Notebook {
   readonly #send: (message: Outgoing) => void;
+  /** Why outputs of this cell could not be shown. */
+  readonly failures: Set<unknown> = new Set();
   #cell?: Request;
   #progressId?: string;
   #lastShown: Promise<unknown> = Promise.resolve();
@@ -30,6 +32,7 @@ export class Output implements Notebook {
 
   beginCell(cell: Request): void {
     this.showProgress([]);
+    this.failures.clear();
     this.#cell = cell;
     this.#progressId = undefined;
     this.#lastShown = Promise.resolve();
@@ -44,7 +47,7 @@ export class Output implements Notebook {
     const shown = Promise.allSettled([this.#lastShown, output]).then(async () => {
       this.publish("display_data", { data: await output, metadata: {} }, cell);
     });
-    this.#lastShown = shown.catch(() => {});
+    this.#lastShown = shown.catch(error => this.failures.add(error));
     await shown;
   }
 

@@ -1,4 +1,5 @@
 // Plots of y against x. Their data has fixed field names, because Vega-Lite reads dots and brackets in a name as a path.
+// Column names are the titles of axes and legends alone: it pastes a field's title into its tooltip's code unescaped.
 import { formatCount } from "#base";
 import { isDatetime, isNumeric } from "#schema";
 import type { Column } from "../column.ts";
@@ -11,8 +12,8 @@ import type { VegaLiteSpec } from "./plot.ts";
 /** A specification without its size and title. `note` says what it leaves out. */
 export type Chart = VegaLiteSpec & { note?: string };
 
-/** Fixed, so that a cell that runs again draws the same points. */
-const SAMPLE_SEED = 1;
+/** Fixed, so that a cell draws the same points again. Unusual, since a column made with the same seed would be biased. */
+const SAMPLE_SEED = 1_846_207_393;
 
 export const maxRowsOf = (frame: DataFrame): number =>
   frame.workspace.config.settings["spark.sql.pyspark.plotting.max_rows"];
@@ -52,8 +53,8 @@ export async function sampledChart(frame: DataFrame, mark: string, x: Plotted, y
     data: { values: pointsOf(rows, ys) },
     mark: { type: mark, tooltip: true },
     encoding: {
-      x: { field: "x", title: x.name, ...encoding },
-      y: { field: "y", title: valueTitle(ys), type: "quantitative", scale: { zero: mark === "area" } },
+      x: { field: "x", axis: { title: x.name }, ...encoding },
+      y: { field: "y", axis: { title: valueTitle(ys) }, type: "quantitative", scale: { zero: mark === "area" } },
       ...colorBySeries(ys),
     },
   };
@@ -74,12 +75,14 @@ export async function summedChart(
     .agg(F.min("place").alias("place"), F.array(ys.map((_, index) => F.sum(`y${index}`))).alias("y"))
     .orderBy("place")
     .take(most + 1);
-  const label = { field: "x", title: x.name, type: "nominal", sort: null };
-  const size = { field: "y", title: valueTitle(ys), type: "quantitative" };
+  const label = { field: "x", type: "nominal", sort: null };
+  const size = { field: "y", type: "quantitative" };
+  const labelAxis = { ...label, axis: { title: x.name } };
+  const sizeAxis = { ...size, axis: { title: valueTitle(ys) } };
   const encodings = {
-    bar: { x: label, y: size, ...colorBySeries(ys) },
-    barh: { y: label, x: size, ...colorBySeries(ys) },
-    pie: { color: label, theta: size },
+    bar: { x: labelAxis, y: sizeAxis, ...colorBySeries(ys) },
+    barh: { y: labelAxis, x: sizeAxis, ...colorBySeries(ys) },
+    pie: { color: { ...label, legend: { title: x.name } }, theta: size },
   };
   return {
     note: rows.length > most ? `Only the first ${formatCount(most)} values of ${x.name}` : undefined,

@@ -47,7 +47,7 @@ export async function histogram(frame: DataFrame, columns: Plotted[], bins: numb
     data: { values: bars },
     mark: { type: "bar", tooltip: true },
     encoding: {
-      x: { field: "from", title: valueTitle(columns), type: "quantitative", bin: { binned: true } },
+      x: { field: "from", axis: { title: valueTitle(columns) }, type: "quantitative", bin: { binned: true } },
       x2: { field: "to" },
       y: { field: "count", type: "quantitative", stack: "zero" },
       ...colorBySeries(columns),
