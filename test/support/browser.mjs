@@ -1,10 +1,17 @@
-// Debian's Chromium, without a window.
-import { chromium } from "playwright-core";
+// Debian's Chromium and Firefox, without a window.
+import { chromium, firefox } from "playwright-core";
 
 export function launchBrowser() {
   // It may resolve no name, so it can reach nothing but the loopback servers that it is sent to.
   const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
   return chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium", args });
+}
+
+export function launchFirefox() {
+  const executablePath = process.env.FIREFOX ?? "/usr/bin/firefox-esr";
+  const firefoxUserPrefs = { "network.dns.disabled": true, "network.proxy.type": 0 };
+  // The channel makes Playwright speak WebDriver BiDi, which a stock Firefox knows.
+  return firefox.launch({ channel: "moz-firefox", executablePath, firefoxUserPrefs });
 }
 
 /** A page that has logged in through the form. `page.problems` gathers its script errors and foreign requests. */

@@ -4,7 +4,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { JobCancelledError, TaskContext } from "hibana";
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
-import { launchBrowser, loggedInPage } from "../support/browser.mjs";
+import { launchBrowser, launchFirefox, loggedInPage } from "../support/browser.mjs";
 import { startCluster } from "../support/cluster.mjs";
 import { hibanaInTerminal } from "../support/terminal.mjs";
 
@@ -90,21 +90,137 @@ test("a killed executor and the stage that was computed again are shown", async 
   await cluster.addExecutor({ workDir: victim.workDir });
 });
 
-test("the skew of a skewed job is found, and its task heads the list", async () => {
+test("the skew of a join is found at its line, and its task heads the list", async () => {
   const sc = await application("lopsided");
-  await sc
-    .range(0, 20_000, 1, 4)
-    .map((n: number) => [n % 10 === 0 ? n / 10 : 5, n])
-    .partitionBy(8, (key: number) => key)
-    .foreachPartition((rows: Iterable<unknown>) => sleep([...rows].length / 15));
-  await page.goto(`/applications/${sc.applicationId}`);
-  await sees("Partition 5 is skewed");
-  await follow("Stage 1.");
+  const names = sc.parallelize([["hot", "name"]], 1);
+  const orders = sc.range(0, 20_000, 1, 4).map((n: number) => [n % 10 === 0 ? `k${n}` : "hot", n]);
+  const joined = orders.join(names, 8);
+  await joined
+    .mapPartitions((rows: Iterable<unknown>) => sleep([...rows].length / 6, [[0, 1]]))
+    .reduceByKey((a: number, b: number) => a + b)
+    .count();
+  const line =
+    1 +
+    fs
+      .readFileSync(import.meta.filename, "utf8")
+      .split("\n")
+      .findIndex(text => text.includes("orders.join("));
+  await page.goto(`/applications/${sc.applicationId}/jobs/0`);
+  const finding = page.locator(".notice", { hasText: `is skewed in join at web-ui.test.ts:${line}` });
+  await sees(/Hot key: 'hot' \(about 1[789],000 records\)/, finding);
+  await sees(`web-ui.test.ts:${line}`, section("Graph").locator("li", { hasText: "skewed" }));
+  const [, skewed] = /Partition (\d)/.exec(await finding.textContent())!;
+  await finding.getByRole("link").click();
   await sees(/of shuffle input where the median task has/);
   const firstPartition = section("Tasks").getByRole("cell").first();
-  expect(await firstPartition.textContent()).toBe("5");
+  expect(await firstPartition.textContent()).toBe(skewed);
   await section("Tasks").getByRole("button", { name: "Partition" }).click();
   await expect.poll(() => firstPartition.textContent(), { timeout: 30_000 }).toBe("7");
+  await page.reload();
+  expect(await firstPartition.textContent()).toBe("7");
+});
+
+const selection = () => page.evaluate(() => getSelection()!.toString());
+const topOf = async (locator: any) => (await locator.boundingBox()).y;
+
+test("a selection, a scroll place, the focus and the page all hold while jobs and lines arrive", async () => {
+  const sc = await application("busy");
+  const base = `/applications/${sc.applicationId}`;
+  let jobs = 0;
+  const runJobs = async (count: number) => {
+    for (const end = jobs + count; jobs < end; jobs++) {
+      const job = jobs;
+      await sc.range(0, 1, 1, 1).foreach(() => console.log(`words of ${job}.`));
+    }
+  };
+  const link = (job: number) => page.getByRole("link", { name: `Job ${job}: foreach` });
+  await runJobs(40);
+  await page.goto(base);
+  await link(39).waitFor();
+  await link(10).evaluate((element: Element) => getSelection()!.selectAllChildren(element));
+  await link(9).focus();
+  const top = await topOf(link(10));
+  await runJobs(70);
+  await link(109).waitFor();
+  expect(await selection()).toBe("Job 10: foreach");
+  expect(Math.abs((await topOf(link(10))) - top)).toBeLessThan(3);
+  await page.keyboard.press("Enter");
+  await page.waitForURL(`${base}/jobs/9`);
+  await expect.poll(() => page.title(), { timeout: 30_000 }).toBe("Job 9: foreach · busy · hibana");
+
+  await page.goto(base);
+  const next = section("Jobs").getByRole("button", { name: "Next" });
+  await next.click();
+  await next.click();
+  await link(0).waitFor();
+  expect(await page.evaluate(() => document.activeElement!.textContent)).toBe("Next");
+  await link(0).click();
+  await section("Stages").waitFor();
+  await page.goBack();
+  await sees("101–110 of 110");
+
+  await page.goto(`${base}/logs`);
+  const words = page.getByText("words of 50.");
+  await words.selectText();
+  const wordsTop = await topOf(words);
+  await runJobs(70);
+  await sees("words of 179.");
+  expect([await selection(), await topOf(words)]).toEqual(["words of 50.", wordsTop]);
+  await page.getByLabel("Filter").fill("OF 17.");
+  await sees("1 matching line");
+  expect(await page.locator("mark").textContent()).toBe("of 17.");
+});
+
+test("a server that falls silent is noticed, and so is its return", async () => {
+  await page.goto("/applications");
+  await section("Applications").waitFor();
+  const notice = page.getByText("The server does not answer");
+  cluster.master.child.kill("SIGSTOP");
+  await notice.waitFor().finally(() => cluster.master.child.kill("SIGCONT"));
+  await notice.waitFor({ state: "detached" });
+});
+
+test("Firefox opens every page, and at 390 px nothing is beyond the edge", async () => {
+  const name = "a_name_that_goes_on_".repeat(6);
+  const sc = await application(name);
+  const added = sc.longAccumulator(name);
+  const side = sc
+    .range(0, 4, 1, 1)
+    .keyBy((n: number) => n)
+    .setName(name)
+    .cache();
+  let chain = side.join(
+    side.map((pair: unknown) => pair),
+    2,
+  );
+  for (let pass = 0; pass < 28; pass++) chain = chain.repartition(1);
+  await chain.foreach(() => {
+    if (TaskContext.get().attemptNumber === 0) throw new Error(name);
+    added.add(1);
+  });
+  const base = `/applications/${sc.applicationId}`;
+  const firefox = await launchFirefox();
+  onTestFinished(() => firefox.close());
+  const visitor = await loggedInPage(firefox, cluster.uiUrl, cluster.token, { viewport: { width: 390, height: 800 } });
+  const open = async (route: string, title: string) => {
+    await visitor.goto(route);
+    await visitor.getByRole("region", { name: title }).waitFor();
+    const overflowing = await visitor.evaluate(() =>
+      [...document.querySelectorAll("html, .card, .scroll, .dag, .lines, pre")]
+        .filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth)
+        .map(({ tagName, className }) => `${tagName} ${className}`),
+    );
+    expect(overflowing, route).toEqual([]);
+  };
+  await open("/", "Applications");
+  await open(base, "Accumulators");
+  await open(`${base}/jobs/0`, "Graph");
+  await visitor.getByRole("navigation", { name: "Overview" }).waitFor();
+  await open(await visitor.locator("a.box").last().getAttribute("href"), "Failures");
+  await open(`${base}/storage`, "By executor");
+  await open(`${base}/logs`, "Events");
+  await open(`${base}/settings`, "Given");
+  expect(visitor.problems).toEqual([]);
 });
 
 test("whatever a user names or prints is plain text on every page", async () => {
@@ -145,6 +261,7 @@ test("Cancel on a job's page rejects its action, and a cached RDD is marked", as
   await page.getByRole("button", { name: "Cancel job" }).click();
   expect(await outcome).toBeInstanceOf(JobCancelledError);
   await sees("cancelled");
+  expect(await page.evaluate(() => document.activeElement!.textContent)).toBe("The job has ended.");
 });
 
 test("the link that `hibana history` prints logs a browser in, and opens a finished application", async () => {

@@ -1,4 +1,5 @@
 export * from "./built-ins.ts";
+export * from "./clock.ts";
 export * from "./cores.ts";
 export * from "./describe.ts";
 export * from "./edit-distance.ts";

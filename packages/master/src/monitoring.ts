@@ -1,12 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
-import { text } from "node:stream/consumers";
 import { type ApplicationSummary, type EventBatch, hasEnded } from "#plan";
 import type { MasterSettings } from "#settings";
-import { EVENT_LOG_SUFFIX, EventLogReader, EventLogWriter, Metrics, type Source } from "#ui";
+import { EVENT_LOG_SUFFIX, EventLogReader, EventLogWriter, Metrics, readDriverOutput, type Source } from "#ui";
 import type { ClusterState } from "./cluster-state.ts";
-
-const DRIVER_OUTPUT_BYTES = 128 * 2 ** 10;
 
 /** Keeps what drivers report in event logs. Only the few applications that are being looked at are held in memory. */
 export class Monitoring {
@@ -45,7 +42,7 @@ export class Monitoring {
       applications: () => registry.summary().applications,
       application: id => registry.application(id),
       stateOf: id => (fs.existsSync(this.#fileOf(id)) ? this.#reader.read(this.#fileOf(id)) : undefined),
-      driverOutput: id => this.#driverOutput(id),
+      driverOutput: id => readDriverOutput(this.#state.store.folderOf(id)),
       cancelJob,
     };
   }
@@ -62,15 +59,10 @@ export class Monitoring {
   }
 
   #end(application: ApplicationSummary): void {
-    const { id, state, endedMs } = application;
-    this.#state.tryToStore(id, () => this.#writerOf(application).end({ state, endedMs: endedMs! }));
+    const { id, state, deployMode, submittedMs, endedMs, exitCode, reason } = application;
+    this.#state.tryToStore(id, () =>
+      this.#writerOf(application).end({ state, deployMode, submittedMs, endedMs: endedMs!, exitCode, reason }),
+    );
     this.#writers.delete(id);
-  }
-
-  async #driverOutput(id: string): Promise<string | undefined> {
-    const { store } = this.#state;
-    const bytes = store.logBytes(id);
-    if (bytes === 0) return undefined;
-    return text(fs.createReadStream(store.logFile(id), { start: Math.max(0, bytes - DRIVER_OUTPUT_BYTES) }));
   }
 }

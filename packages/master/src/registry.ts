@@ -247,6 +247,8 @@ export class Registry {
   #attach(id: string, name: string): void {
     const record = this.#applications.get(id);
     if (!record) return this.#add(id, name, "client");
+    // A submitted program may give itself a name.
+    if (name !== record.summary.name && !hasEnded(record.summary)) this.#changeApplication(record, { name });
     if (record.summary.deployMode === "cluster" || record.summary.state === "killed") return;
     record.deadlineMs = undefined;
     // A driver that was given up for lost may only have been asleep.

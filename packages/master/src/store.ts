@@ -4,16 +4,12 @@ import type { Logger } from "pino";
 import { HibanaError } from "#base";
 import { type ApplicationSummary, hasEnded } from "#plan";
 import type { Submission } from "#protocol";
+import { DRIVER_LOG_FILE, readSavedApplication, type SavedApplication, STATE_FILE, STATE_VERSION } from "#ui";
 import { claimFolder } from "./folder-claim.ts";
-
-/** Raised whenever an application's folder would no longer be read rightly. */
-const STATE_VERSION = 1;
 
 /** Holds unfinished uploads, and marks the folder above it as a master's. No id starts with a dot. */
 const INCOMING = ".incoming";
-const STATE = "state.json";
 const UPLOAD = "upload";
-const LOG = "driver.log";
 
 /** The files of an upload, which may hold secrets. */
 export interface UploadFiles {
@@ -66,10 +62,10 @@ export class ApplicationStore {
   load(log: Logger): ApplicationSummary[] {
     const ids = fs.readdirSync(this.#root).filter(name => name !== INCOMING);
     return ids.flatMap(id => {
-      const file = path.join(this.folderOf(id), STATE);
-      let saved: { version: number; application: ApplicationSummary };
+      const file = path.join(this.folderOf(id), STATE_FILE);
+      let saved: SavedApplication;
       try {
-        saved = JSON.parse(fs.readFileSync(file, "utf8"));
+        saved = readSavedApplication(this.folderOf(id));
       } catch (error) {
         log.warn(
           { application: id, cause: (error as Error).message },
@@ -88,12 +84,12 @@ export class ApplicationStore {
 
   save(application: ApplicationSummary): void {
     const folder = this.folderOf(application.id);
-    const draft = path.join(folder, `${STATE}.new`);
+    const draft = path.join(folder, `${STATE_FILE}.new`);
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     // A driver elsewhere announces itself again, but a submission that a power cut rolled back would run twice.
     const flush = application.deployMode === "cluster";
     fs.writeFileSync(draft, JSON.stringify({ version: STATE_VERSION, application }), { mode: 0o600, flush });
-    fs.renameSync(draft, path.join(folder, STATE));
+    fs.renameSync(draft, path.join(folder, STATE_FILE));
     if (hasEnded(application)) fs.rmSync(path.join(folder, UPLOAD), { recursive: true, force: true });
   }
 
@@ -122,7 +118,7 @@ export class ApplicationStore {
   }
 
   logFile(id: string): string {
-    return path.join(this.folderOf(id), LOG);
+    return path.join(this.folderOf(id), DRIVER_LOG_FILE);
   }
 
   logBytes(id: string): number {

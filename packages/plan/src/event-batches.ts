@@ -1,16 +1,19 @@
 // The scheduler's events in the form in which they leave the driver: JSON that needs nothing else to be understood.
+// Fields that are marked "Since version 2" are absent from older event logs.
 
 import type { ExecutorId } from "./blocks.ts";
 import type { CompilerNote } from "./compilation.ts";
-import type { JobId, JobLabels } from "./events.ts";
+import type { JobId, JobLabels, NodeSummary } from "./events.ts";
 import type { CachePolicy, NodeId } from "./graph.ts";
 import type { ExecutorInfo } from "./messages.ts";
 import type { QueryEvent } from "./queries.ts";
-import type { ErrorReport, StageId, TaskId } from "./tasks.ts";
+import type { ConsoleText, ErrorReport, HotKey, StageId, TaskId } from "./tasks.ts";
 
 /** One of the user's operators within a stage. */
 export interface StageOperator {
   node: NodeId;
+  /** Its last primitive. Since version 2. */
+  kind?: NodeSummary["kind"];
   label: string;
   callSite?: string;
   /** What `setName` was given. */
@@ -23,7 +26,7 @@ export interface StageOperator {
 export interface StageOutline {
   /** From first to last. */
   operators: StageOperator[];
-  /** How many earlier operators are left out. */
+  /** How many operators are left out. The last ones are kept, and the first to read a shuffle. */
   omittedOperators: number;
   partitions: number;
   /** The shuffles that it reads, and the one that it writes. */
@@ -39,6 +42,8 @@ export interface CachedRdd {
   policy?: CachePolicy;
   partitions: number;
   cachedPartitions: number;
+  /** With each partition counted once, whatever its copies. Since version 2. */
+  records?: number;
   evictions: number;
   executors: { executor: ExecutorId; blocks: number; bytes: number; records: number }[];
 }
@@ -60,6 +65,8 @@ export type ShownValue = number | string;
 export type RecordedBody =
   /** Secrets are hidden already. */
   | { type: "application-started"; master: string; version: string; settings: SettingShown[] }
+  /** What was thrown and ended the driver. */
+  | { type: "application-failed"; error: ErrorReport }
   | { type: "executor-joined"; executor: ExecutorInfo }
   | { type: "executor-draining"; executor: ExecutorId }
   | { type: "executor-set-aside" | "executor-lost"; executor: ExecutorId; reason: string }
@@ -69,17 +76,28 @@ export type RecordedBody =
   | { type: "stage-submitted"; stage: StageId; job: JobId; tasks: number; recomputed: boolean; outline: StageOutline }
   | { type: "stage-shared"; stage: StageId; job: JobId }
   | { type: "stages-skipped"; job: JobId; count: number; nearest: StageOutline[] }
-  | { type: "stage-grew"; stage: StageId; tasks: number; reason: string }
+  /** `again` is since version 2. */
+  | { type: "stage-grew"; stage: StageId; tasks: number; again?: boolean; reason: string }
   /** All of the stage's notes so far. */
   | { type: "stage-compiled"; stage: StageId; notes: CompilerNote[] }
   | { type: "stage-ended"; stage: StageId; status: Outcome }
   /** The stack is in terms of the user's source files. */
   | ({ type: "task-troubled"; stage: StageId; status: "failed" | "lost"; error: ErrorReport } & TaskAttempt)
-  | { type: "tasks-accumulated"; stage: StageId; accumulator: number; name: string; values: [TaskId, ShownValue][] }
+  | { type: "keys-sampled"; stage: StageId; partition: number; runMs: number; keys: HotKey[] }
+  | {
+      type: "tasks-accumulated";
+      stage: StageId;
+      accumulator: number;
+      name: string;
+      values: [TaskId, ShownValue][];
+      /** Of all the stage's tasks so far, or null if it is no number. Since version 2. */
+      total?: number | null;
+    }
   | { type: "accumulator-changed"; accumulator: number; name: string; value: ShownValue }
   | { type: "cache-changed"; rdd: CachedRdd }
   | QueryEvent
-  | { type: "printed"; executor: ExecutorId; stream: "stdout" | "stderr"; text: string };
+  /** `info` tells of lines that were left out. */
+  | ({ type: "printed"; executor: ExecutorId; stream: ConsoleText["stream"] | "info" } & Omit<ConsoleText, "stream">);
 
 export type RecordedEvent = RecordedBody & { timeMs: number };
 

@@ -1,7 +1,16 @@
 import type { ExecutorId } from "./blocks.ts";
 import type { CachePolicy, NodeId } from "./graph.ts";
 import type { ExecutorInfo } from "./messages.ts";
-import type { AccumulatorUpdate, ErrorReport, NodePartition, StageId, TaskId, TaskMetrics } from "./tasks.ts";
+import type { Operator } from "./operators.ts";
+import type {
+  AccumulatorUpdate,
+  ConsoleText,
+  ErrorReport,
+  NodePartition,
+  StageId,
+  TaskId,
+  TaskMetrics,
+} from "./tasks.ts";
 
 export type JobId = number;
 
@@ -16,6 +25,7 @@ export interface JobLabels {
 
 export interface NodeSummary {
   id: NodeId;
+  kind: Operator["kind"];
   label: string;
   callSite?: string;
   name?: string;
@@ -74,13 +84,13 @@ export type EventBody =
   | { type: "stage-shared"; stage: StageId; job: JobId }
   /** The job needs no run of this map stage: its output, or a cache after it, is there. */
   | ({ type: "stage-skipped"; job: JobId } & StageShape)
-  /** Work of a running stage was lost or went out of date, so it has `tasks` more to run. */
-  | { type: "stage-grew"; stage: StageId; tasks: number; reason: string }
+  /** Work of a running stage was lost or went out of date, so it has `tasks` more to run. `again` if it had run them already. */
+  | { type: "stage-grew"; stage: StageId; tasks: number; again: boolean; reason: string }
   | ({ type: "stage-ended"; stage: StageId } & Ending)
   | ({ type: "task-started" } & TaskPlace)
   | ({ type: "task-ended"; startedMs: number } & TaskPlace & TaskEnding)
   /** A task wrote to its console. */
-  | { type: "printed"; executor: ExecutorId; stream: "stdout" | "stderr"; text: string }
+  | ({ type: "printed"; executor: ExecutorId } & ConsoleText)
   | ({ type: "block-cached"; executor: ExecutorId; bytes: number; records: number } & NodePartition)
   | ({ type: "block-dropped"; executor: ExecutorId; cause: "evicted" | "lost" | "released" } & NodePartition);
 

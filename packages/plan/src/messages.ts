@@ -1,7 +1,7 @@
 import type { Settings } from "#settings";
 import type { BlobId, BlockId, BlockLocation, ExecutorId, MapOutput } from "./blocks.ts";
 import type { CachePolicy, NodeId } from "./graph.ts";
-import type { ErrorReport, StageId, StagePlan, Task, TaskId, TaskOutcome } from "./tasks.ts";
+import type { ConsoleText, ErrorReport, StageId, StagePlan, Task, TaskId, TaskOutcome } from "./tasks.ts";
 
 export interface ExecutorInfo {
   id: ExecutorId;
@@ -66,7 +66,7 @@ export type ExecutorMessage =
   | { type: "replicated"; block: BlockId }
   /** No bytes means that the block is gone. */
   | { type: "result-piece"; request: number; bytes?: Uint8Array }
-  | { type: "console"; stream: "stdout" | "stderr"; text: string }
+  | ({ type: "console" } & ConsoleText)
   /** A task asks something of the driver, such as a part of a file or a turn under a rate limit. */
   | { type: "call"; call: number; task: TaskId; method: string; argument: unknown };
 

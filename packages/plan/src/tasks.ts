@@ -58,6 +58,15 @@ interface TaskIdentity {
   splits: (NodePartition & { split: Split })[];
 }
 
+/** What a task wrote to its console, in whole lines. Between tasks, a slot's output is no task's. */
+export interface ConsoleText {
+  stream: "stdout" | "stderr";
+  text: string;
+  task?: TaskId;
+  stage?: StageId;
+  partition?: number;
+}
+
 /** A task as the driver sends it. */
 export interface Task extends TaskIdentity {
   /** Cached partitions to read, not compute. */
@@ -77,8 +86,20 @@ export interface LocalTask extends TaskIdentity {
   inputs: (NodePartition & { cached?: boolean; pieces: InputPiece[] })[];
 }
 
+/** A key that holds much of a join's or a group's input. */
+export interface HotKey {
+  /** As it would be printed. */
+  key: string;
+  /** Estimated from a sample. */
+  records: number;
+}
+
 export interface TaskMetrics {
   runMs: number;
+  /** On a clock that the slots of one executor share. */
+  endedMs?: number;
+  /** How long before it started the slot's last task had ended. */
+  idleMs?: number;
   inputBytes: number;
   shuffleReadBytes: number;
   spilledBytes: number;
@@ -86,6 +107,7 @@ export interface TaskMetrics {
   records: number;
   loops?: LoopReport[];
   profiles?: TaskProfile[];
+  hotKeys?: HotKey[];
 }
 
 /** What one partition of one node added to an accumulator. The sink's own additions have node -1. */

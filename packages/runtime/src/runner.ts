@@ -1,4 +1,4 @@
-import { HibanaError } from "#base";
+import { HibanaError, monotonicMs } from "#base";
 import { BROADCAST_CURE } from "#closures";
 import type { BlobId, LocalTask, StageId, StagePlan, TaskFailure, TaskOutcome } from "#plan";
 import { encodeThrown, reportError } from "./report-error.ts";
@@ -28,6 +28,7 @@ export class TaskRunner {
   readonly #slot: SlotSetup;
   readonly #shipments: Shipments;
   readonly #setUp: Preparation;
+  #lastEndedMs: number | undefined;
   readonly #addedFiles: AddedFiles;
   readonly #stages = new Map<StageId, Stage>();
 
@@ -52,7 +53,7 @@ export class TaskRunner {
 
   /** Never rejects. A task that does not succeed leaves no file. */
   async run(spec: LocalTask, signal: AbortSignal): Promise<TaskOutcome> {
-    const started = performance.now();
+    const startedMs = monotonicMs();
     const task = new RunningTask(this.#slot, this.#shipments, this.#setUp, this.#stages.get(spec.stage)!, spec, signal);
     current.task = task;
     try {
@@ -60,7 +61,9 @@ export class TaskRunner {
       this.#checkPackages(task, false);
       if (task.lostInput || task.upstreamError || signal.aborted) throw task.upstreamError?.thrown;
       task.metrics.records = task.queryRows ?? task.metrics.records;
-      task.metrics.runMs = performance.now() - started;
+      task.metrics.endedMs = monotonicMs();
+      task.metrics.runMs = task.metrics.endedMs - startedMs;
+      if (this.#lastEndedMs !== undefined) task.metrics.idleMs = startedMs - this.#lastEndedMs;
       const accumulators = task.accumulators.updates(task.classes);
       return { status: "succeeded", ...output, cached: task.cached, accumulators, metrics: task.metrics };
     } catch (thrown) {
@@ -69,6 +72,7 @@ export class TaskRunner {
       return failureOf(task, thrown, this.#shipments.hasReadOnlyBroadcasts);
     } finally {
       current.task = undefined;
+      this.#lastEndedMs = task.metrics.endedMs ?? monotonicMs();
     }
   }
 

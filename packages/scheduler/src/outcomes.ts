@@ -86,6 +86,7 @@ function succeed(state: State, attempt: Attempt, outcome: TaskSuccess): void {
   }
   store(state, stage.shuffle, work.partition, outcome.output!, attempt);
   stage.works.delete(work.partition);
+  stage.written.add(work.partition);
   if (stage.remaining > 0) return;
   blameExecutors(state, stage);
   unpark(state, stage);

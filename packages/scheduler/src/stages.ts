@@ -29,6 +29,7 @@ export function createStage(
     ready: new ReadyQueue(),
     retries: new Set(),
     stragglers: new Set(),
+    written: new Set(),
     attempts: new Set(),
     waiters: new Map(),
     awaited: new Set(),

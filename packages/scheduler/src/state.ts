@@ -142,6 +142,8 @@ export interface Stage {
   readonly ready: ReadyQueue<Work, Executor>;
   readonly retries: Set<Work>;
   readonly stragglers: Set<Work>;
+  /** The partitions whose map output this run has made, even if it was lost since. */
+  readonly written: Set<number>;
   /** Its attempts that have not reported, killed ones too. */
   readonly attempts: Set<Attempt>;
   /** The stages that wait for this one, each with the works that it has parked here. A map stage ends with its last. */

@@ -26,7 +26,10 @@ export function releaseResult(state: State, stage: Stage, { result }: Work): voi
 /** Has a live stage compute a partition afresh, whatever has been done for it so far. */
 export function redo(state: State, stage: Stage, partition: number, reason: string): void {
   const work = stage.works.get(partition);
-  if (!work || work.state === "done") state.report?.({ type: "stage-grew", stage: stage.spec.id, tasks: 1, reason });
+  if (!work || work.state === "done") {
+    const again = work !== undefined || stage.written.has(partition);
+    state.report?.({ type: "stage-grew", stage: stage.spec.id, tasks: 1, again, reason });
+  }
   if (!work) addWork(state, stage, partition);
   else if (work.state === "running") {
     killAttempts(state, work, reason);

@@ -30,7 +30,8 @@ interface Header {
   sessionMs: number;
 }
 
-export interface LogEnding {
+export interface LogEnding
+  extends Partial<Pick<ApplicationSummary, "deployMode" | "submittedMs" | "exitCode" | "reason">> {
   state: ApplicationSummary["state"];
   endedMs: number;
 }

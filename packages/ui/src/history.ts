@@ -1,8 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
 import { HibanaError } from "#base";
+import { hasEnded } from "#plan";
 import { homeFolder } from "#protocol";
 import type { ConnectionSettings } from "#settings";
+import {
+  type OutputLine,
+  readDriverOutput,
+  readSavedApplication,
+  STATE_FILE,
+  STATE_VERSION,
+} from "./application-folder.ts";
 import { describeEventLog, EVENT_LOG_SUFFIX, EventLogReader } from "./event-log.ts";
 import type { ApplicationState } from "./model/state.ts";
 import type { ApplicationListing, Source } from "./source.ts";
@@ -11,7 +19,9 @@ import type { ApplicationListing, Source } from "./source.ts";
 const SEARCH_DEPTH = 3;
 const RETAINED_LOGS = 200;
 
-function logsIn(folder: string, depth: number): string[] {
+const isLog = (file: string): boolean => file.endsWith(EVENT_LOG_SUFFIX);
+
+function filesIn(folder: string, depth: number): string[] {
   let entries: fs.Dirent[];
   try {
     entries = fs.readdirSync(folder, { withFileTypes: true });
@@ -21,8 +31,8 @@ function logsIn(folder: string, depth: number): string[] {
   }
   return entries.flatMap(entry => {
     const file = path.join(folder, entry.name);
-    if (entry.isDirectory()) return depth > 0 ? logsIn(file, depth - 1) : [];
-    return entry.name.endsWith(EVENT_LOG_SUFFIX) ? [file] : [];
+    if (entry.isDirectory()) return depth > 0 ? filesIn(file, depth - 1) : [];
+    return [file];
   });
 }
 
@@ -38,10 +48,29 @@ export function prepareLogFolder(chosen: string | undefined, connection: Connect
   }
   if (chosen) return folder;
   const changedMs = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const logs = logsIn(folder, 0).map(file => ({ file, changedMs: changedMs(file) }));
+  const logs = filesIn(folder, 0)
+    .filter(isLog)
+    .map(file => ({ file, changedMs: changedMs(file) }));
   logs.sort((a, b) => b.changedMs - a.changedMs);
   for (const { file } of logs.slice(RETAINED_LOGS - 1)) fs.rmSync(file, { force: true });
   return folder;
+}
+
+/** What a master has saved of an application, unless the file is some other program's. */
+function savedIn(folder: string): ApplicationListing | undefined {
+  try {
+    const { version, application } = readSavedApplication(folder);
+    if (version !== STATE_VERSION || !application.id || !application.deployMode) return undefined;
+    return hasEnded(application) ? application : { ...application, state: "unfinished" };
+  } catch {
+    return undefined;
+  }
+}
+
+/** An application has either or both. */
+interface Traces {
+  log?: string;
+  mastersFolder?: string;
 }
 
 /** The applications whose logs are in a folder. It is looked through again at each listing. */
@@ -51,7 +80,7 @@ export class History implements Source {
   private readonly warn: (message: string) => void;
   private readonly reader = new EventLogReader();
   private readonly refused = new Set<string>();
-  private files = new Map<string, string>();
+  private traces = new Map<string, Traces>();
 
   constructor(folder: string, warn: (message: string) => void) {
     if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
@@ -68,24 +97,40 @@ export class History implements Source {
   }
 
   applications(): ApplicationListing[] {
-    const found = logsIn(this.title, SEARCH_DEPTH).flatMap(file => {
-      const listing = this.list(file);
-      return listing ? [[listing.id, { file, listing }] as const] : [];
-    });
-    // A driver and its master may both have kept a log.
-    const distinct = [...new Map(found).values()];
-    this.files = new Map(distinct.map(({ file, listing }) => [listing.id, file]));
-    return distinct.map(({ listing }) => listing).sort((a, b) => a.submittedMs - b.submittedMs);
+    const files = filesIn(this.title, SEARCH_DEPTH);
+    const found: Traces[] = [
+      ...files.filter(isLog).map(log => ({ log })),
+      ...files.filter(file => path.basename(file) === STATE_FILE).map(file => ({ mastersFolder: path.dirname(file) })),
+    ];
+    // A driver and its master may both have kept a log. What the master has saved comes last, and so it stands.
+    const listings = new Map<string, ApplicationListing>();
+    this.traces = new Map();
+    for (const traces of found) {
+      const listing = this.describe(traces);
+      if (!listing) continue;
+      listings.set(listing.id, listing);
+      this.traces.set(listing.id, { ...this.traces.get(listing.id), ...traces });
+    }
+    return [...listings.values()].sort((a, b) => a.submittedMs - b.submittedMs);
   }
 
   application(id: string): ApplicationListing | undefined {
-    const file = this.files.get(id);
-    return (file && this.list(file)) || this.applications().find(listing => listing.id === id);
+    const traces = this.traces.get(id);
+    return (traces?.log && this.describe(traces)) || this.applications().find(listing => listing.id === id);
   }
 
   stateOf(id: string): ApplicationState | undefined {
-    const file = this.files.get(id);
-    return file ? this.reader.read(file) : undefined;
+    const log = this.traces.get(id)?.log;
+    return log ? this.reader.read(log) : undefined;
+  }
+
+  async driverOutput(id: string): Promise<OutputLine[] | undefined> {
+    const folder = this.traces.get(id)?.mastersFolder;
+    return folder ? readDriverOutput(folder) : undefined;
+  }
+
+  private describe({ log, mastersFolder }: Traces): ApplicationListing | undefined {
+    return mastersFolder ? savedIn(mastersFolder) : this.list(log!);
   }
 
   private list(file: string): ApplicationListing | undefined {

@@ -75,7 +75,9 @@ export class LocalMonitor {
 
   close(exitCode: number): void {
     this.served?.ui.close();
-    this.tryToWrite(() => this.writer.end({ state: exitCode === 0 ? "finished" : "failed", endedMs: Date.now() }));
+    this.tryToWrite(() =>
+      this.writer.end({ state: exitCode === 0 ? "finished" : "failed", exitCode, endedMs: Date.now() }),
+    );
   }
 
   /** A full disk must not end the jobs that are being watched. */

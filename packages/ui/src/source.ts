@@ -1,4 +1,5 @@
 import type { ApplicationSummary, ExecutorSummary, JobId } from "#plan";
+import type { OutputLine } from "./application-folder.ts";
 import type { Metrics } from "./metrics.ts";
 import type { ApplicationState } from "./model/state.ts";
 
@@ -19,7 +20,7 @@ export interface Source {
   /** Undefined until the application has sent events. */
   stateOf(id: string): ApplicationState | undefined;
   /** The end of what a submitted application's driver has printed. */
-  driverOutput?(id: string): Promise<string | undefined>;
+  driverOutput?(id: string): Promise<OutputLine[] | undefined>;
   /** False if the driver cannot be told. */
   cancelJob?(id: string, job: JobId): boolean;
 }

@@ -60,3 +60,50 @@ test("a large stage has exact percentiles, and a small timeline that accounts fo
   const page = tasksView(subject, stage, { sort: "runMs", descending: true, offset: 199, limit: 2 });
   expect(page).toMatchObject({ total: 20_000, tasks: [{ runMs: 100 }, { runMs: 99 }] });
 });
+
+const skewedBy = (runMs: number) => [...times(7, ordinary), { runMs, shuffleReadBytes: 9 * MIB }];
+
+function stageThatReads(job: any, runMs: number, operators: object[]) {
+  const batch = job(skewedBy(runMs), operators);
+  batch.events.find(({ outline }: any) => outline).outline.reads = [1];
+  return batch;
+}
+
+test.for([
+  ["join", "join", /sc\.broadcast/],
+  ["groupByKey", "group", /reduceByKey/],
+  ["sortByKey", "sort", /second field/],
+  ["window", "sql", /more columns/],
+] as const)("skew in %s names its line and hot keys, with advice that fits", ([label, kind, advice]) => {
+  const operators = [operator(11, label, { kind }), operator(15, "reduceByKey", { kind: "combine" })];
+  const batch = stageThatReads(jobMaker(), 3000, operators);
+  batch.events.push({ type: "keys-sampled", stage: 0, partition: 7, runMs: 3000, keys: [{ key: "5", records: 912 }] });
+  const [finding] = findingsAfter([batch]);
+  expect(finding.title).toBe(`Partition 7 is skewed in ${label} at job.ts:11`);
+  expect(finding.evidence).toContain("Hot key: 5 (about 910 records)");
+  expect(finding.advice).toMatch(advice);
+});
+
+test("findings come worst first, and none is dropped", () => {
+  const job = jobMaker();
+  const runsMs = [1200, 6000, 1300, 1400, 1500, 1600, 1700, 1800];
+  const findings = findingsAfter(runsMs.map((runMs, at) => stageThatReads(job, runMs, [operator(at + 1, "join")])));
+  expect(findings.map(({ stage }) => stage)).toEqual([1, 7, 6, 5, 4, 3, 2, 0]);
+});
+
+test.for([true, undefined])("tasks that ran again count once, and mark their stage (again: %s)", again => {
+  const batch = jobMaker()(times(20, ordinary));
+  const submitted = batch.events.find(({ outline }: any) => outline);
+  submitted.tasks = submitted.outline.partitions = 16;
+  batch.events.push(...times(4, { type: "stage-grew", stage: 0, tasks: 1, again, reason: "a was lost" } as any));
+  const subject = subjectOf(stateAfter([batch]));
+  const { stage } = stageView(subject, subject.state.stages[0]);
+  expect(stage).toMatchObject({ recomputed: true, tasks: { succeeded: 16, wanted: 16, redone: 4 } });
+});
+
+test("a job of an application that has ended waits for nothing", () => {
+  const batch = jobMaker()([]);
+  batch.events.splice(-2, 2, { type: "job-waiting", job: 0, reason: "It will go on." });
+  const waitsFor = (state: string) => applicationView(subjectOf(stateAfter([batch]), state)).jobs[0].waitsFor;
+  expect(["running", "killed"].map(waitsFor)).toEqual(["It will go on.", undefined]);
+});

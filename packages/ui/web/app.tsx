@@ -10,6 +10,7 @@ import { QueriesPage, QueryPage } from "./pages/queries.tsx";
 import { SettingsPage } from "./pages/settings.tsx";
 import { StagePage } from "./pages/stage.tsx";
 import { StoragePage } from "./pages/storage.tsx";
+import { restoreScroll } from "./reader.ts";
 
 const PAGES: [RegExp, (props: { path: string }) => JSX.Element][] = [
   [/^\/$/, ClusterPage],
@@ -27,6 +28,7 @@ const PAGES: [RegExp, (props: { path: string }) => JSX.Element][] = [
 const code = takeLoginCode();
 if (code) void fetch("/login", { method: "POST", body: code });
 
+restoreScroll();
 const path = location.pathname;
 const Page = PAGES.find(([pattern]) => pattern.test(path))?.[1];
 if (Page) render(<Page path={path} />, document.body);

@@ -1,6 +1,10 @@
 export { formatBytes, formatCount, formatDuration, plural } from "../../base/src/figures.ts";
 
-export const formatClock = (timeMs: number): string => new Date(timeMs).toLocaleTimeString([], { hourCycle: "h23" });
+export const NO_ANSWER = "The server does not answer.";
+
+const CLOCK = new Intl.DateTimeFormat([], { timeStyle: "medium", hourCycle: "h23" });
+
+export const formatClock = (timeMs: number): string => CLOCK.format(timeMs);
 
 /** With the date, unless it is today. */
 export function formatTime(timeMs: number): string {

@@ -1,20 +1,27 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { formatClock, NO_ANSWER } from "./format.ts";
+import { holdPlace } from "./reader.ts";
 
 const REFRESH_MS = 1000;
+/** The reader is told after this long. The answer is still awaited, since a large log can be slow to open. */
+const SILENCE_MS = 4000;
+const GIVE_UP_MS = 60_000;
 
 export interface Live<T> {
-  /** The latest good answer, which stays while the server is away. */
+  /** The latest good answer, which stays while the server is away, and the path that it is for. */
   data?: T;
+  dataPath?: string;
   problem?: string;
 }
 
 /** Throws an error that can be shown. */
 export async function callApi<T>(path: string, method = "GET"): Promise<T> {
-  const response = await fetch(`/api/v1${path}`, { method }).catch(() => {
-    throw new Error("The server does not answer. This page will carry on if it comes back.");
-  });
+  const unanswered = (): never => {
+    throw new Error(NO_ANSWER);
+  };
+  const response = await fetch(`/api/v1${path}`, { method, signal: AbortSignal.timeout(GIVE_UP_MS) }).catch(unanswered);
   if (response.status === 401) location.reload();
-  const body = await response.json();
+  const body = await response.json().catch(unanswered);
   if (!response.ok) throw new Error(body.error);
   return body;
 }
@@ -22,17 +29,29 @@ export async function callApi<T>(path: string, method = "GET"): Promise<T> {
 /** Asks again a second after each answer, while the tab can be seen. */
 export function useLive<T>(path: string): Live<T> {
   const [live, setLive] = useState<Live<T>>({});
+  const returnToPlace = useRef<(() => void) | undefined>(undefined);
+  useLayoutEffect(() => returnToPlace.current?.(), [live]);
   useEffect(() => {
     let timer: number | undefined;
     let isWanted = true;
-    const refresh = async (): Promise<void> => {
-      const change = await callApi<T>(path).then(
-        data => ({ data, problem: undefined }),
-        error => ({ problem: error.message }),
-      );
+    let answeredMs: number | undefined;
+    const show = (change: Live<T>): void => {
       if (!isWanted) return;
+      returnToPlace.current = holdPlace();
       setLive(last => ({ ...last, ...change }));
-      wait();
+    };
+    const complain = (message: string): void =>
+      show({ problem: answeredMs ? `${message} This page is as it was at ${formatClock(answeredMs)}.` : message });
+    const refresh = async (): Promise<void> => {
+      const silence = setTimeout(complain, SILENCE_MS, NO_ANSWER);
+      try {
+        show({ data: await callApi<T>(path), dataPath: path, problem: undefined });
+        answeredMs = Date.now();
+      } catch (error) {
+        complain((error as Error).message);
+      }
+      clearTimeout(silence);
+      if (isWanted) wait();
     };
     const wait = (): void => {
       timer = window.setTimeout(() => (document.hidden ? wait() : refresh()), REFRESH_MS);

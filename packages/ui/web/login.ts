@@ -1,9 +1,18 @@
+import { NO_ANSWER } from "./format.ts";
 import { takeLoginCode } from "./login-code.ts";
 
+const GIVE_UP_MS = 5000;
+
 async function logIn(secret: string): Promise<void> {
-  const response = await fetch("/login", { method: "POST", body: secret });
-  if (response.ok) location.reload();
-  else document.querySelector("[role=alert]")!.textContent = (await response.json()).error;
+  const alert = document.querySelector("[role=alert]")!;
+  alert.textContent = "";
+  try {
+    const response = await fetch("/login", { method: "POST", body: secret, signal: AbortSignal.timeout(GIVE_UP_MS) });
+    if (response.ok) location.reload();
+    else alert.textContent = (await response.json()).error;
+  } catch {
+    alert.textContent = `${NO_ANSWER} See that it runs, and try again.`;
+  }
 }
 
 function tryLoginCode(): void {

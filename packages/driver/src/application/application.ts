@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { HibanaError } from "#base";
 import { LocalBackend } from "#executor";
-import type { ApplicationSpec, Backend } from "#plan";
+import type { ApplicationSpec, Backend, NodeId } from "#plan";
 import { findToken } from "#protocol";
 import { type ClassRegistry, decodeRecords, encodeRecords } from "#records";
 import { resolveSession, SecretMask, type SessionConfig, type Settings, secretsIn } from "#settings";
@@ -147,6 +147,11 @@ export class Application {
 
   decode<T>(frames: Uint8Array): T[] {
     return decodeRecords(frames, this.classes) as T[];
+  }
+
+  /** For the pages, which otherwise learn a name only from the next job. */
+  noteName(node: NodeId, name: string): void {
+    this.#recorder?.rename(node, name);
   }
 
   requireRunning(): void {

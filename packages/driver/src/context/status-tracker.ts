@@ -163,7 +163,8 @@ export class StatusTracker {
   #count(event: Extract<EngineEvent, { type: "stage-grew" | "task-started" | "task-ended" }>): void {
     const stage = this.#stages.entries.get(event.stage);
     if (!stage) return;
-    if (event.type === "stage-grew") stage.numTasks += event.tasks;
+    if (event.type === "stage-grew" && event.again) stage.numCompletedTasks -= event.tasks;
+    else if (event.type === "stage-grew") stage.numTasks += event.tasks;
     else if (event.type === "task-started") stage.numActiveTasks++;
     else {
       stage.numActiveTasks--;

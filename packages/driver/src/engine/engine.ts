@@ -184,7 +184,7 @@ export class Engine {
         return this.#reader.received(message.request, message.bytes);
       case "console":
         process[message.stream].write(message.text);
-        return this.#emit({ type: "printed", executor, stream: message.stream, text: message.text, timeMs });
+        return this.#emit({ ...message, type: "printed", executor, timeMs });
       case "call":
         return void this.#calls.answer(executor, message);
     }

@@ -31,8 +31,17 @@ export function planStage(stage: StageSpec, { sink, sinkBlobs, classes, setUp, f
   };
 }
 
-export function summarize({ id, label, callSite, name, partitions, dependencies, cache }: PlanNode): NodeSummary {
+export function summarize({
+  id,
+  operator,
+  label,
+  callSite,
+  name,
+  partitions,
+  dependencies,
+  cache,
+}: PlanNode): NodeSummary {
   const parents = dependencies.map(({ parent }) => parent);
   const shuffled = dependencies.some(({ kind }) => kind === "shuffle");
-  return { id, label, callSite, name, partitions, parents, shuffled, cache };
+  return { id, kind: operator.kind, label, callSite, name, partitions, parents, shuffled, cache };
 }

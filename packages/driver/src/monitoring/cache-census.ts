@@ -10,18 +10,30 @@ interface Cache {
 }
 
 function summarize({ node, evictions, blocks }: Cache): CachedRdd {
-  const cached = new Set<number>();
+  const cached = new Map<number, number>();
   const executors = Array.from(blocks, ([executor, held]) => {
     const total = { executor, blocks: held.size, bytes: 0, records: 0 };
     for (const [partition, { bytes, records }] of held) {
-      cached.add(partition);
+      cached.set(partition, records);
       total.bytes += bytes;
       total.records += records;
     }
     return total;
   });
   const { id, label, callSite, name, cache: policy, partitions } = node;
-  return { node: id, label, callSite, name, policy, partitions, cachedPartitions: cached.size, evictions, executors };
+  const records = [...cached.values()].reduce((sum, count) => sum + count, 0);
+  return {
+    node: id,
+    label,
+    callSite,
+    name,
+    policy,
+    partitions,
+    cachedPartitions: cached.size,
+    records,
+    evictions,
+    executors,
+  };
 }
 
 /** Adds up the events of single blocks into a summary of each persisted RDD. */
@@ -32,9 +44,10 @@ export class CacheCensus {
   /** `describe` is asked about a node that has no block yet. */
   observe(event: BlockEvent, describe: (node: NodeId) => NodeSummary | undefined): void {
     const known = this.#caches.get(event.node);
-    const node = known?.node ?? describe(event.node);
+    const node = (known?.blocks.size ? undefined : describe(event.node)) ?? known?.node;
     if (!node) return;
     const cache: Cache = known ?? { node, evictions: 0, blocks: new Map() };
+    cache.node = node;
     this.#caches.set(node.id, cache);
     this.#changed.add(cache);
     const held = cache.blocks.get(event.executor) ?? new Map();
@@ -45,6 +58,13 @@ export class CacheCensus {
       if (held.size === 0) cache.blocks.delete(event.executor);
       if (event.cause === "evicted") cache.evictions++;
     }
+  }
+
+  rename(node: NodeId, name: string): void {
+    const cache = this.#caches.get(node);
+    if (!cache) return;
+    cache.node = { ...cache.node, name };
+    this.#changed.add(cache);
   }
 
   /** Those that have changed since the last call. */

@@ -26,11 +26,12 @@ export function outlineOf(shape: StageShape, nodes: JobNodes, isCached: (node: N
   const roles = rolesOf(shape.root, nodes, isCached);
   const members = shape.nodes.toSorted((a, b) => a - b).map(id => nodes.get(id)!);
   const operators: StageOperator[] = [];
-  for (const { id, label, callSite, name, cache } of members) {
+  for (const { id, kind, label, callSite, name, cache } of members) {
     const last = operators.at(-1);
     if (last && last.label === label && last.callSite === callSite && !last.persisted) operators.pop();
     operators.push({
       node: id,
+      kind,
       label,
       callSite,
       name,
@@ -38,11 +39,16 @@ export function outlineOf(shape: StageShape, nodes: JobNodes, isCached: (node: N
       role: roles.get(id) ?? "bypassed",
     });
   }
+  const reads = members.filter(({ shuffled }) => shuffled).map(({ id }) => id);
+  const firstReader = operators.find(({ node }) => node >= reads[0]);
+  const kept = operators.filter(
+    (operator, index) => index >= operators.length - MAX_OPERATORS || operator === firstReader,
+  );
   return {
-    operators: operators.slice(-MAX_OPERATORS),
-    omittedOperators: Math.max(0, operators.length - MAX_OPERATORS),
+    operators: kept,
+    omittedOperators: operators.length - kept.length,
     partitions: nodes.get(shape.root)!.partitions,
-    reads: members.filter(({ shuffled }) => shuffled).map(({ id }) => id),
+    reads,
     writes: shape.shuffle,
   };
 }

@@ -1,47 +1,43 @@
 import { VERSION } from "#base";
-import {
-  type EncodedBatch,
-  type EngineEvent,
-  type ErrorReport,
-  type EventBatch,
-  type ExecutorId,
-  type JobId,
-  type NodeId,
-  type RecordedBody,
-  type RecordedEvent,
-  type StageId,
-  type StageOutline,
-  type StageShape,
-  TASK_ROW_LENGTH,
-  TASK_STATUSES,
-  type TaskId,
-  type TaskMetrics,
+import type {
+  EncodedBatch,
+  EngineEvent,
+  ErrorReport,
+  EventBatch,
+  JobId,
+  NodeId,
+  NodeSummary,
+  RecordedBody,
+  RecordedEvent,
+  StageId,
+  StageOutline,
+  StageShape,
+  TaskId,
 } from "#plan";
 import type { SecretMask, SessionConfig } from "#settings";
 import type { AccumulatorRegistry } from "../application/accumulator-registry.ts";
 import type { StatusTracker } from "../context/status-tracker.ts";
 import type { Engine } from "../engine/index.ts";
+import { AccumulatorCensus } from "./accumulated.ts";
 import { CacheCensus } from "./cache-census.ts";
 import { type JobNodes, outlineOf } from "./outlines.ts";
+import { fitPrinted } from "./printed.ts";
 import { QueryEvents } from "./query-events.ts";
 import type { QueryLog } from "./query-log.ts";
-import { shownSettings, shownText, shownValue } from "./shown.ts";
+import { shownSettings, shownText, shownThrown } from "./shown.ts";
+import { TaskRows, toTenths } from "./task-rows.ts";
 
 type EventOf<Type> = Extract<EngineEvent, { type: Type }>;
-type Accumulated = Extract<RecordedEvent, { type: "tasks-accumulated" }>;
 
 const FLUSH_MS = 250;
 const MAX_TASKS_PER_BATCH = 20_000;
 const MAX_ERRORS_PER_BATCH = 50;
-const MAX_PRINTED_PER_BATCH = 16_000;
+/** No finding is about a quicker task. */
+const LEAST_MS_FOR_HOT_KEYS = 200;
 const MAX_ERROR_LENGTH = 8000;
 const MAX_LABEL_LENGTH = 1000;
 /** An iterative job skips one more stage at each pass, so naming them all would take quadratic room. */
 const MAX_SKIPPED_STAGES = 8;
-
-const NO_METRICS: TaskMetrics = { runMs: 0, inputBytes: 0, shuffleReadBytes: 0, spilledBytes: 0, records: 0 };
-
-const toTenths = (ms: number): number => Math.round(ms * 10) / 10;
 
 /** Whatever takes an application's events: a master, or an event log and pages in this process. */
 export interface Monitor {
@@ -53,14 +49,9 @@ export interface Monitor {
 /** What has happened since the last batch. */
 class Draft {
   readonly events: RecordedEvent[] = [];
-  readonly tasks: number[] = [];
-  readonly executors = new Map<ExecutorId, number>();
-  readonly accumulated = new Map<string, Accumulated>();
   readonly skipped = new Map<JobId, { nodes: JobNodes; stages: EventOf<"stage-skipped">[] }>();
-  readonly totals = new Map<number, { name: string; value: unknown }>();
   readonly compiled = new Set<StageId>();
   errors = 0;
-  printed = 0;
 }
 
 /** What a recorder reads of its application. */
@@ -73,46 +64,74 @@ interface Recorded {
   readonly queries: QueryLog;
   readonly secrets: SecretMask;
   readonly shipping: { mapStack(stack: string): string };
-  decode(frames: Uint8Array): unknown[];
 }
 
 /** Turns an application's events into batches for its pages, its event log and the metrics. */
 export class Recorder {
   readonly #application: Recorded;
   readonly #monitors: Monitor[];
-  readonly #jobs = new Map<JobId, JobNodes>();
+  readonly #jobs = new Map<JobId, Map<NodeId, NodeSummary>>();
   readonly #running = new Map<TaskId, EventOf<"task-started">>();
   readonly #caches = new CacheCensus();
   readonly #queries: QueryEvents;
+  readonly #accumulators: AccumulatorCensus;
+  readonly #rows: TaskRows;
   readonly #unsubscribe: () => void;
   #pending?: { draft: Draft; timer: NodeJS.Timeout };
   #sequence = 0;
+  #uncaught?: { thrown: unknown };
 
   constructor(application: Recorded, monitors: Monitor[]) {
     this.#application = application;
     this.#monitors = monitors;
     const { config, engine, accumulators, secrets, startTimeMs } = application;
+    this.#accumulators = new AccumulatorCensus(accumulators, secrets);
+    this.#rows = new TaskRows(startTimeMs);
     const settings = shownSettings(config, secrets);
     this.#add({ type: "application-started", master: config.masterUrl, version: VERSION, settings }, startTimeMs);
     this.#queries = new QueryEvents(secrets);
     application.queries.listener = {
       started: query => this.#add(this.#queries.started(query), Date.now()),
-      changed: (query, part) => this.#draft && this.#queries.note(query, part),
+      changed: (query, part) => {
+        this.#queries.note(query, part);
+        this.#flushSoon();
+      },
     };
     this.#unsubscribe = engine.subscribe(event => this.#observe(event));
-    accumulators.onMerged = accumulator => {
-      const { id, name, value } = accumulator;
-      if (name !== null) this.#draft.totals.set(id, { name, value });
+    accumulators.onChanged = accumulator => {
+      if (accumulator.name === null) return;
+      this.#accumulators.changed(accumulator);
+      this.#flushSoon();
     };
+    // Before the listeners that print an error and exit.
+    process.prependListener("uncaughtExceptionMonitor", this.#noteUncaught);
     // Before the backend's own listener, which says goodbye to the master.
     process.prependListener("exit", this.stop);
   }
 
   readonly stop = (exitCode: number = Number(process.exitCode ?? 0)): void => {
     process.off("exit", this.stop);
+    process.off("uncaughtExceptionMonitor", this.#noteUncaught);
     this.#unsubscribe();
+    if (this.#uncaught && exitCode !== 0) {
+      const error = shownThrown(this.#uncaught.thrown, MAX_ERROR_LENGTH, this.#application.secrets);
+      this.#add({ type: "application-failed", error }, Date.now());
+    }
     this.#flush();
     for (const monitor of this.#monitors.splice(0)) monitor.close?.(exitCode);
+  };
+
+  rename(node: NodeId, given: string): void {
+    const name = this.#label(given);
+    for (const nodes of this.#jobs.values()) if (nodes.has(node)) nodes.set(node, { ...nodes.get(node)!, name });
+    this.#caches.rename(node, name);
+    this.#flushSoon();
+  }
+
+  /** It is why the program failed only if that ends in the same turn, since a handler may carry on. */
+  readonly #noteUncaught = (thrown: unknown): void => {
+    this.#uncaught = { thrown };
+    setImmediate(() => (this.#uncaught = undefined)).unref();
   };
 
   readonly #flush = (): void => {
@@ -131,20 +150,14 @@ export class Recorder {
     }
     for (const event of this.#queries.takeChanges(error => this.#shown(error))) this.#add(event, timeMs);
     for (const rdd of this.#caches.takeChanges()) this.#add({ type: "cache-changed", rdd }, timeMs);
-    for (const [accumulator, { name, value }] of draft.totals) {
-      this.#add(
-        { type: "accumulator-changed", accumulator, name, value: shownValue(value, this.#application.secrets) },
-        timeMs,
-      );
-    }
+    for (const change of this.#accumulators.takeChanges()) this.#add(change, timeMs);
     this.#pending = undefined;
     const batch: EventBatch = {
       sessionMs: this.#application.startTimeMs,
       sequence: ++this.#sequence,
       timeMs,
-      events: draft.events,
-      tasks: draft.tasks,
-      executors: [...draft.executors.keys()],
+      events: fitPrinted(draft.events, task => this.#running.has(task), this.#application.secrets),
+      ...this.#rows.take(),
       running: Array.from(this.#running.values(), ({ task, stage, partition, attempt, executor, timeMs }) => {
         return { task, stage, partition, attempt, executor, startedMs: timeMs };
       }),
@@ -153,18 +166,18 @@ export class Recorder {
     for (const monitor of this.#monitors) monitor.report({ sequence: batch.sequence, json });
   };
 
-  /** Asking for it is what makes a batch due. */
-  get #draft(): Draft {
+  /** Makes a batch due, and gives its draft. */
+  #flushSoon(): Draft {
     this.#pending ??= { draft: new Draft(), timer: setTimeout(this.#flush, FLUSH_MS).unref() };
     return this.#pending.draft;
   }
 
   #add(body: RecordedBody, timeMs: number): void {
-    this.#draft.events.push({ ...body, timeMs: toTenths(timeMs) });
+    this.#flushSoon().events.push({ ...body, timeMs: toTenths(timeMs) });
   }
 
   #observe(event: EngineEvent): void {
-    const draft = this.#draft;
+    const draft = this.#flushSoon();
     switch (event.type) {
       case "task-started":
         return void this.#running.set(event.task, event);
@@ -195,12 +208,11 @@ export class Recorder {
         return void draft.skipped.set(event.job, skipped);
       }
       case "stage-ended":
+        this.#accumulators.stageEnded(event.stage);
         return this.#add({ type: event.type, stage: event.stage, status: event.status }, event.timeMs);
       case "block-cached":
       case "block-dropped":
         return this.#caches.observe(event, node => [...this.#jobs.values()].find(nodes => nodes.has(node))?.get(node));
-      case "printed":
-        return this.#print(draft, event);
       default:
         return this.#add(event, event.timeMs);
     }
@@ -220,66 +232,26 @@ export class Recorder {
     return { name: this.#label(name), message: shownText(message, MAX_ERROR_LENGTH, secrets), stack: mapped };
   }
 
-  #print(draft: Draft, event: EventOf<"printed">): void {
-    const room = MAX_PRINTED_PER_BATCH - draft.printed;
-    if (room < 0) return;
-    const masked = this.#application.secrets.apply(event.text);
-    draft.printed += masked.length;
-    const text = masked.length > room ? `${masked.slice(0, room)}… (more was printed than is kept)` : masked;
-    this.#add({ ...event, text }, event.timeMs);
-  }
-
   #endTask(draft: Draft, event: EventOf<"task-ended">): void {
-    const { stage, task, partition, attempt, executor, startedMs, timeMs } = event;
+    const { stage, task, partition, attempt, executor, timeMs } = event;
     this.#running.delete(task);
     if (event.status === "withdrawn") return;
-    if (!draft.executors.has(executor)) draft.executors.set(executor, draft.executors.size);
-    const succeeded = event.status === "succeeded";
-    const metrics = succeeded ? event.metrics : NO_METRICS;
-    // In the order of TASK_COLUMN.
-    draft.tasks.push(
-      stage,
-      task,
-      partition,
-      attempt,
-      draft.executors.get(executor)!,
-      TASK_STATUSES.indexOf(event.status),
-      Number(event.speculative),
-      toTenths(startedMs - this.#application.startTimeMs),
-      toTenths(timeMs - startedMs),
-      toTenths(metrics.runMs),
-      metrics.inputBytes,
-      metrics.shuffleReadBytes,
-      succeeded ? event.outputBytes : 0,
-      metrics.spilledBytes,
-      metrics.records,
-    );
-    if (metrics.loops) draft.compiled.add(stage);
-    if (succeeded) this.#accumulate(draft, event);
-    else if (event.status !== "killed" && draft.errors++ < MAX_ERRORS_PER_BATCH) {
+    this.#rows.add(event);
+    if (event.status === "succeeded") {
+      const { loops, hotKeys, runMs } = event.metrics;
+      if (loops) draft.compiled.add(stage);
+      if (event.accumulators.length > 0) this.#accumulators.taskSucceeded(event);
+      if (hotKeys && runMs >= LEAST_MS_FOR_HOT_KEYS) {
+        const keys = hotKeys.map(({ key, records }) => ({ key: this.#label(key), records }));
+        this.#add({ type: "keys-sampled", stage, partition, runMs, keys }, timeMs);
+      }
+    } else if (event.status !== "killed" && draft.errors++ < MAX_ERRORS_PER_BATCH) {
       const error = this.#shown(event.status === "failed" ? event.error : { name: "Lost", message: event.reason });
       this.#add(
         { type: "task-troubled", stage, task, partition, attempt, executor, status: event.status, error },
         timeMs,
       );
     }
-    if (draft.tasks.length >= MAX_TASKS_PER_BATCH * TASK_ROW_LENGTH) this.#flush();
-  }
-
-  #accumulate(draft: Draft, event: EventOf<"task-ended"> & { status: "succeeded" }): void {
-    const { stage, task, timeMs } = event;
-    for (const { accumulator, value } of event.accumulators) {
-      const name = this.#application.accumulators.find(accumulator)?.name;
-      if (!name) continue;
-      const key = `${stage} ${accumulator}`;
-      if (!draft.accumulated.has(key)) {
-        const added: Accumulated = { type: "tasks-accumulated", stage, accumulator, name, values: [], timeMs };
-        draft.accumulated.set(key, added);
-        draft.events.push(added);
-      }
-      draft.accumulated
-        .get(key)!
-        .values.push([task, shownValue(this.#application.decode(value)[0], this.#application.secrets)]);
-    }
+    if (this.#rows.count >= MAX_TASKS_PER_BATCH) this.#flush();
   }
 }

@@ -65,6 +65,7 @@ export abstract class RDDBase<T> {
    */
   setName(name: string): this {
     this.#lineage.name = requireText("setName's name", name);
+    if (this.#lineage.plan) this.application.noteName(this.#lineage.plan.output.id, name);
     return this;
   }
 

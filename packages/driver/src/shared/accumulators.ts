@@ -39,6 +39,7 @@ export class Accumulator<Total, Item = Total> extends SharedVariable {
   /** The name that it was given, or null. */
   readonly name: string | null;
   readonly #how: Accumulation<Total, Item>;
+  readonly #registry: Application["accumulators"];
   #total: Total;
 
   /** @internal */
@@ -47,7 +48,8 @@ export class Accumulator<Total, Item = Total> extends SharedVariable {
     this.name = name;
     this.#how = { ...how, zero: copyRecord(how.zero) };
     this.#total = copyRecord(how.zero);
-    application.accumulators.register(this);
+    this.#registry = application.accumulators;
+    this.#registry.register(this);
   }
 
   /**
@@ -63,7 +65,7 @@ export class Accumulator<Total, Item = Total> extends SharedVariable {
    * @example await sc.range(4).foreach(n => total.add(n));
    */
   add(item: Item): void {
-    this.#total = LIBRARY.refusePromise(this.#how.add(this.#total, copyRecord(item)), "accumulator");
+    this.#set(LIBRARY.refusePromise(this.#how.add(this.#total, copyRecord(item)), "accumulator"));
   }
 
   /**
@@ -71,17 +73,27 @@ export class Accumulator<Total, Item = Total> extends SharedVariable {
    * @example changed.reset();
    */
   reset(): void {
-    this.#total = copyRecord(this.#how.zero);
+    this.#set(copyRecord(this.#how.zero));
   }
 
   /** @internal */
   merge(partial: Total): void {
-    this.#total = LIBRARY.refusePromise(this.#how.merge(this.#total, partial), "accumulator");
+    this.#set(this.combine(this.#total, partial));
+  }
+
+  /** @internal It may change `total`. */
+  combine(total: Total, partial: Total): Total {
+    return LIBRARY.refusePromise(this.#how.merge(total, partial), "accumulator");
   }
 
   /** @internal */
   [SHIP_AS](): Handle {
     const { style, add } = this.#how;
     return { kind: "accumulator", id: String(this.id), data: style === "custom" ? { style, add } : { style } };
+  }
+
+  #set(total: Total): void {
+    this.#total = total;
+    this.#registry.onChanged?.(this);
   }
 }

@@ -37,12 +37,6 @@ export type FromSlot =
   /** The slot is about to exit. */
   | { type: "fatal"; error: ErrorReport; inTask: boolean };
 
-/** The same in every process of a machine, unlike `performance.now()`. */
-export function monotonicMs(): number {
-  const [seconds, nanoseconds] = process.hrtime();
-  return seconds * 1e3 + nanoseconds / 1e6;
-}
-
 const LENGTH_BYTES = 6;
 const JSON_LENGTH_BYTES = 2;
 /** The length of the whole message, then that of its JSON, which is 0 if V8 serialized it. */

@@ -1,4 +1,5 @@
 import { StringDecoder } from "node:string_decoder";
+import type { TaskId } from "#plan";
 
 /** A longer line is passed on in pieces, so that memory stays bounded. */
 const MAX_LINE_CHARS = 2 ** 20;
@@ -6,6 +7,12 @@ const MAX_LINE_CHARS = 2 ** 20;
 /** V8 prints this, and then a native stack, before it aborts a process whose heap is full. */
 const V8_LAST_WORDS =
   /\n?<--- Last few GCs --->|^FATAL ERROR: .*out of memory|^# Fatal (JavaScript|javascript|process) (out of memory|OOM|invalid)/m;
+
+/** Within a slot's output, says which task prints what follows. */
+export const taskMark = (task: TaskId): string => `\0hibana task ${task}\n`;
+
+/** Gives texts, with a task's id between each two. */
+export const splitAtTaskMarks = (text: string): string[] => text.split(/\0hibana task (\d+)\n/);
 
 /** Cuts what a slot writes to one standard stream into whole lines, so that the lines of two tasks never mix. */
 export class ConsoleLines {

@@ -42,8 +42,8 @@ export class SlotGroup {
         this.#calls.set(++this.#lastCall, { slot, call: message.call });
         outbox.add({ ...message, call: this.#lastCall });
       },
-      printed: (stream, text) => {
-        outbox.add({ type: "console", stream, text });
+      printed: output => {
+        outbox.add({ type: "console", ...output });
         return !outbox.full;
       },
       ended: (slot, end, interrupted) => {

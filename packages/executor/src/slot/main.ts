@@ -1,7 +1,7 @@
 import { getEventListeners } from "node:events";
 import net from "node:net";
 import path from "node:path";
-import { HibanaError } from "#base";
+import { HibanaError, monotonicMs } from "#base";
 import type { ErrorReport, LocalTask, TaskId, TaskOutcome } from "#plan";
 import { reportError, TaskRunner } from "#runtime";
 import { makePrivateFolder, writeFully } from "../storage/files.ts";
@@ -11,7 +11,6 @@ import {
   FROM_SLOT_FD,
   type FromSlot,
   messageDecoder,
-  monotonicMs,
   type SlotSetup,
   TO_SLOT_FD,
   type ToSlot,
@@ -38,9 +37,10 @@ const isAwaited = (signal: AbortSignal): boolean => getEventListeners(signal, "a
 /** What runs in a slot: it obeys the executor, and turns whatever escapes a task into that task's failure. */
 export class SlotMain {
   readonly #input = new net.Socket({ fd: TO_SLOT_FD, readable: true, writable: false });
-  readonly #endLines = blockStandardStreams();
+  readonly #endLines = blockStandardStreams(() => (this.#isFirstOfBatch ? undefined : this.#running?.task));
   readonly #calls = new Map<number, (reply: Reply) => void>();
   #lastCall = 0;
+  #isFirstOfBatch = true;
   #commands: Promise<void> = Promise.resolve();
   #runner: TaskRunner | undefined;
   #running: { task: TaskId; abort: AbortController } | undefined;
@@ -99,7 +99,8 @@ export class SlotMain {
 
   async #runBatch(tasks: LocalTask[], startBy: number): Promise<void> {
     for (const task of tasks) {
-      if (task !== tasks[0] && monotonicMs() > startBy) {
+      this.#isFirstOfBatch = task === tasks[0];
+      if (!this.#isFirstOfBatch && monotonicMs() > startBy) {
         this.#send({ type: "too-late", startBy });
         break;
       }

@@ -1,7 +1,9 @@
-import type { BlobId, ErrorReport, LocalTask, StageId, StagePlan, TaskOutcome } from "#plan";
+import { monotonicMs } from "#base";
+import type { BlobId, ConsoleText, ErrorReport, LocalTask, StageId, StagePlan, TaskId, TaskOutcome } from "#plan";
 import { describeSlotEnd, failed } from "../failures.ts";
 import type { Attempt } from "../task-queue.ts";
-import { type FromSlot, monotonicMs, type SlotSetup, type ToSlot } from "./channel.ts";
+import type { FromSlot, SlotSetup, ToSlot } from "./channel.ts";
+import { splitAtTaskMarks } from "./console-lines.ts";
 import type { SlotEnd, SlotProcess } from "./process.ts";
 
 /** This long after twice its expected time, the tasks of a batch that wait behind a slow one are taken back. */
@@ -15,7 +17,7 @@ export interface SlotOwner {
   /** These never started. */
   returned(attempts: Attempt[]): void;
   called(slot: Slot, call: Extract<FromSlot, { type: "call" }>): void;
-  printed(stream: "stdout" | "stderr", text: string): boolean;
+  printed(output: ConsoleText): boolean;
   /** Called after any of the above but `printed`, once the slot's state is settled. */
   changed(): void;
   /** `interrupted` is the task that was running. */
@@ -35,6 +37,8 @@ export class Slot {
   readonly #marks = new Set<string>();
   /** The first is running. */
   #batch: Attempt[] = [];
+  /** The task that each stream last named. Its output can be read before the outcomes of those ahead of it. */
+  readonly #printing: Partial<Record<ConsoleText["stream"], TaskId>> = {};
   #startBy = 0;
   #news: ToSlot[] = [];
   #newsTimer: NodeJS.Timeout | undefined;
@@ -53,7 +57,7 @@ export class Slot {
     this.#killGraceMs = setup.settings["hibana.task.killGrace"];
     process.listener = {
       received: messages => this.#receive(messages),
-      printed: (stream, text) => owner.printed(stream, text),
+      printed: (stream, text) => this.#print(stream, text),
       ended: end => this.#ended(end),
     };
     process.send([{ type: "open", setup }]);
@@ -154,6 +158,18 @@ export class Slot {
       });
     };
     this.#leaseTimer = setTimeout(check, Math.max(0, startBy - monotonicMs()) + 1).unref();
+  }
+
+  #print(stream: ConsoleText["stream"], marked: string): boolean {
+    let hasRoom = true;
+    for (const [index, text] of splitAtTaskMarks(marked).entries()) {
+      if (index % 2 === 1) this.#printing[stream] = Number(text);
+      else if (text) {
+        const task = (this.#batch.find(({ task }) => task.id === this.#printing[stream]) ?? this.#batch.at(0))?.task;
+        hasRoom = this.#owner.printed({ stream, text, task: task?.id, stage: task?.stage, partition: task?.partition });
+      }
+    }
+    return hasRoom;
   }
 
   #enforceKill(): void {

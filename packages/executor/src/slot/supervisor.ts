@@ -1,6 +1,6 @@
+import { monotonicMs } from "#base";
 import type { ExecutorLog } from "../contract.ts";
 import { MB, privateBytes } from "../memory.ts";
-import { monotonicMs } from "./channel.ts";
 import type { Slot } from "./slot.ts";
 import type { Spares } from "./spares.ts";
 

@@ -82,7 +82,10 @@ function columnarGroups(
 }
 
 function* groupsOf(task: RunningTask, table: KeyTable, groupings: Grouping[]): Generator<PairFrame, void> {
-  for (const grouping of groupings) grouping.arrange();
+  for (const grouping of groupings) {
+    grouping.arrange();
+    grouping.sample.report(table, task.metrics);
+  }
   const [only] = groupings;
   const view = once(() => columnarGroups(task, table, groupings));
   for (let start = 0; start < table.size; start += BATCH_ROWS) {

@@ -1,6 +1,7 @@
 import { KEY_BATCH, type KeyTable, type Shape, type StringReader } from "#records";
 import { RowStore } from "../store/row-store.ts";
 import type { PairFrame, SizedFrame } from "../store/stored.ts";
+import { KeySample } from "./key-sample.ts";
 
 /** A row's key number, and its handle both unsorted and sorted. */
 const BYTES_PER_ROW = 12;
@@ -40,6 +41,7 @@ export class Grouping {
   starts: Int32Array = new Int32Array(0);
   handles: Int32Array = new Int32Array(0);
   encodedBytes = 0;
+  readonly sample: KeySample = new KeySample();
   readonly #table: KeyTable;
   readonly #keyRows: Int32Array[] = [];
 
@@ -55,7 +57,9 @@ export class Grouping {
   add(frame: SizedFrame): void {
     this.store.add(frame);
     this.encodedBytes += frame.bytes;
-    this.#keyRows.push(keyRowsOf(this.#table, frame, true));
+    const keyRows = keyRowsOf(this.#table, frame, true);
+    this.#keyRows.push(keyRows);
+    this.sample.add(keyRows);
   }
 
   /** A counting sort, so each key's rows stay in the order in which they came. */

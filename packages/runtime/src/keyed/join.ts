@@ -6,6 +6,7 @@ import { type PairFrame, pairFrame, pairFramesOf, type SizedFrame, type Stored }
 import type { RunningTask } from "../task.ts";
 import { bucketsFor, dealSides, mergeNumberedRuns, type Numbered, numberedRun } from "./buckets.ts";
 import { Grouping, keyRowsOf } from "./grouping.ts";
+import { KeySample } from "./key-sample.ts";
 
 const BATCH_ROWS = 1024;
 
@@ -164,12 +165,12 @@ function* probe(
   const matcher = new Matcher(grouping, roles, table.size);
   const { probeRows, builtHandles } = matcher;
   const view = once(() => columnarResults(task, store, roles, [probeRows, builtHandles]));
+  const probed = new KeySample();
   let index = 0;
   for (const frame of frames) {
-    matcher.begin(
-      keyRowsOf(table, frame, false),
-      matchedProbes && (matchedProbes[index++] ??= new Uint8Array(frame.length)),
-    );
+    const keyRows = keyRowsOf(table, frame, false);
+    probed.add(keyRows);
+    matcher.begin(keyRows, matchedProbes && (matchedProbes[index++] ??= new Uint8Array(frame.length)));
     const key = (row: number): unknown => frame.key(probeRows[row]);
     const value = (row: number): unknown =>
       combine(frame.value(probeRows[row]), builtHandles[row] === ABSENT ? null : store.value(builtHandles[row]));
@@ -177,6 +178,7 @@ function* probe(
     for (let count = matcher.fill(); count > 0; count = matcher.fill())
       yield pairFrame(roles.layout, count, key, value, columnar);
   }
+  for (const sample of [grouping.sample, probed]) sample.report(table, task.metrics);
   if (!roles.unmatchedBuilt) return;
   const unmatched = handles.subarray(0, matcher.gatherUnmatched()).sort();
   for (let start = 0; start < unmatched.length; start += BATCH_ROWS) {

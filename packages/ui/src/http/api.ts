@@ -1,9 +1,11 @@
 import { TASK_COLUMN } from "#plan";
+import type { OutputLine } from "../application-folder.ts";
 import type { JobState, StageState } from "../model/state.ts";
 import type { Source } from "../source.ts";
 import { applicationView, jobView } from "../views/jobs.ts";
+import { failureOf, logsView } from "../views/logs.ts";
 import { queriesView, queryView } from "../views/queries.ts";
-import type { ClusterView, LogsView, SettingsView, StorageView } from "../views/shapes.ts";
+import type { ApplicationView, ClusterView, SettingsView, StorageView } from "../views/shapes.ts";
 import { stageView, type TaskQuery, tasksView } from "../views/stages.ts";
 import { Subject } from "../views/subject.ts";
 import { Refusal } from "./refusal.ts";
@@ -25,6 +27,8 @@ function found<T>(value: T | undefined, what: string): T {
 
 const jobOf = ({ subject, id }: Call): JobState => found(subject.state.jobs[id], `job ${id}`);
 const stageOf = ({ subject, id }: Call): StageState => found(subject.state.stages[id], `stage ${id}`);
+const outputOf = async ({ source, subject }: Call): Promise<OutputLine[] | undefined> =>
+  source.driverOutput?.(subject.head.application.id);
 
 function taskQuery(query: URLSearchParams): TaskQuery {
   const whole = (name: string, fallback: number, max: number): number => {
@@ -51,7 +55,11 @@ function cancel(call: Call): object {
 
 /** By method and the path below /applications/ID, with N for a number. */
 const APPLICATION_ROUTES: Record<string, (call: Call) => object | Promise<object>> = {
-  "GET ": ({ subject }) => applicationView(subject),
+  "GET ": async (call): Promise<ApplicationView> => {
+    const { subject } = call;
+    const hasFailed = subject.head.application.state === "failed";
+    return { ...applicationView(subject), failure: hasFailed ? failureOf(subject, await outputOf(call)) : undefined };
+  },
   "GET /jobs/N": call => jobView(call.subject, jobOf(call), call.source.cancelJob !== undefined),
   "POST /jobs/N/cancel": cancel,
   "GET /stages/N": call => stageView(call.subject, stageOf(call)),
@@ -62,9 +70,7 @@ const APPLICATION_ROUTES: Record<string, (call: Call) => object | Promise<object
   "GET /settings": ({ subject: { head, state } }): SettingsView => {
     return { ...head, version: state.version, settings: state.settings };
   },
-  "GET /logs": async ({ source, subject: { head, state } }): Promise<LogsView> => {
-    return { ...head, lines: state.log, driverOutput: await source.driverOutput?.(head.application.id) };
-  },
+  "GET /logs": async call => logsView(call.subject, await outputOf(call)),
 };
 
 function clusterView(source: Source): ClusterView {

@@ -50,7 +50,9 @@ async function answer(request: http.IncomingMessage, source: Source, access: Acc
   access.checkSite(request);
   if (method === "POST" && pathname === "/login") return logIn(request, access);
 
-  const isPage = method === "GET" && /^\/($|applications\/)/.test(pathname);
+  // The pages lead a browser from an address that they do not know to the first of them.
+  const isBrowsing = request.headers.accept?.includes("text/html") && !/^\/(api\/|assets\/|metrics$)/.test(pathname);
+  const isPage = method === "GET" && (isBrowsing || /^\/($|login$|applications($|\/))/.test(pathname));
   if (!access.admits(request)) {
     if (isPage) return { ...(await loginPage()), status: 401 };
     throw new Refusal(401, 'Send the token as "Authorization: Bearer TOKEN". `hibana token` prints it.');

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { plural } from "#base";
 import { type EventBatch, type RecordedEvent, TASK_COLUMN, TASK_ROW_LENGTH, TASK_STATUSES } from "#plan";
 import { applyQueryEvent } from "./queries.ts";
@@ -8,6 +9,10 @@ type EventOf<Type> = Extract<RecordedEvent, { type: Type }>;
 
 const MAX_TROUBLES = 20;
 const MAX_EXAMPLES = 20;
+const LAST_LINES = 10;
+const MAX_LAST_CHARACTERS = 2000;
+/** How far back in the log a failed task's lines are looked for. */
+const SEARCHED_LINES = 10_000;
 
 function executorOf(state: ApplicationState, id: string): ExecutorState | undefined {
   return Object.values(state.executors).findLast(executor => executor.id === id);
@@ -42,14 +47,21 @@ function noteTrouble(state: ApplicationState, event: EventOf<"task-troubled">): 
   if (!trouble) {
     // The last place goes to the latest error, which is the one that ends a stage.
     troubles.splice(MAX_TROUBLES - 1);
-    troubles.push((trouble = { status, error, count: 0, examples: [] }));
+    const lines = state.log.slice(-SEARCHED_LINES).filter(line => line.task === task);
+    const printed =
+      lines
+        .slice(-LAST_LINES)
+        .map(({ text }) => text)
+        .join("\n")
+        .slice(-MAX_LAST_CHARACTERS) || undefined;
+    troubles.push((trouble = { status, error, count: 0, examples: [], printed }));
   }
   if (trouble.count++ < MAX_EXAMPLES) trouble.examples.push({ task, partition, attempt, executor });
 }
 
 function accumulate(
   state: ApplicationState,
-  { stage: id, accumulator, name, values }: EventOf<"tasks-accumulated">,
+  { stage: id, accumulator, name, values, total }: EventOf<"tasks-accumulated">,
 ): void {
   const stage = state.stages[id];
   if (!stage) return;
@@ -58,6 +70,7 @@ function accumulate(
     added.total = typeof value === "number" && added.total !== null ? added.total + value : null;
     if (isSampled(task, stage.sampling)) added.byTask[task] = value;
   }
+  if (total !== undefined) added.total = total;
 }
 
 /** An event may name a job or stage that has been forgotten, or whose start was in a batch that never came. */
@@ -70,6 +83,9 @@ function applyEvent(state: ApplicationState, event: RecordedEvent): void {
   switch (event.type) {
     case "application-started":
       return change(state, { master: event.master, version: event.version, settings: event.settings });
+    case "application-failed":
+      state.error = event.error;
+      return log("warning", `The program failed: ${event.error.message}`);
     case "executor-joined":
       state.executors[state.nextExecutor++] = { ...event.executor, state: "alive", tasks: noTasks(), busyMs: 0 };
       return log("info", `Joined with ${plural(event.executor.cores, "core")}`, event.executor.id);
@@ -114,7 +130,15 @@ function applyEvent(state: ApplicationState, event: RecordedEvent): void {
       return change(state.jobs[event.job], { skipped: { count: event.count, nearest: event.nearest } });
     case "stage-grew": {
       const stage = state.stages[event.stage];
-      return change(stage, { wanted: stage?.wanted + event.tasks, grewFor: event.reason });
+      if (!stage) return;
+      if (event.again ?? stage.wanted >= stage.outline.partitions) stage.redone = (stage.redone ?? 0) + event.tasks;
+      else stage.wanted += event.tasks;
+      return change(stage, { grewFor: event.reason });
+    }
+    case "keys-sampled": {
+      const { stage, partition, runMs, keys } = event;
+      if (runMs < (state.stages[stage]?.hotKeys?.runMs ?? 0)) return;
+      return change(state.stages[stage], { hotKeys: { partition, runMs, keys } });
     }
     case "stage-compiled":
       return change(state.stages[event.stage], { compilerNotes: event.notes });
@@ -124,7 +148,8 @@ function applyEvent(state: ApplicationState, event: RecordedEvent): void {
       noteTrouble(state, event);
       const { partition, stage, status, error, executor } = event;
       const ending = status === "lost" ? "was lost" : "failed";
-      return log("warning", `Partition ${partition} of stage ${stage} ${ending}: ${error.message}`, executor);
+      const text = `Partition ${partition} of stage ${stage} ${ending}: ${error.message}`;
+      return void state.log.push({ timeMs, kind: "warning", text, executor, stage, partition });
     }
     case "tasks-accumulated":
       return accumulate(state, event);
@@ -138,8 +163,15 @@ function applyEvent(state: ApplicationState, event: RecordedEvent): void {
     case "query-started":
     case "query-changed":
       return applyQueryEvent(state.queries, event);
-    case "printed":
-      return log(event.stream, event.text.replace(/\n$/, ""), event.executor);
+    case "printed": {
+      const { stream: kind, executor, task, stage, partition } = event;
+      for (const text of stripVTControlCharacters(event.text)
+        .replace(/\r?\n$/, "")
+        .split(/\r?\n/)) {
+        state.log.push({ timeMs, kind, text, executor, task, stage, partition });
+      }
+      return;
+    }
     default:
       event satisfies never;
   }

@@ -13,7 +13,7 @@ export const LIMITS = {
 };
 
 /** What a line costs beside its text. */
-const LOG_LINE_CHARACTERS = 100;
+const LOG_LINE_CHARACTERS = 40;
 
 /** Ids are hashed, because executors take them in turn: every second id could be all of one executor's. */
 export function isSampled(task: TaskId, sampling: number): boolean {
@@ -81,5 +81,6 @@ export function retain(state: ApplicationState, share = 1): void {
   keepLast(state.queries, limit("queries"), query => query.status !== "running");
   keepLast(state.accumulators, limit("accumulators"));
   let room = limit("logCharacters");
-  state.log.splice(0, state.log.findLastIndex(({ text }) => (room -= text.length + LOG_LINE_CHARACTERS) < 0) + 1);
+  const excess = state.log.findLastIndex(({ text }) => (room -= text.length + LOG_LINE_CHARACTERS) < 0) + 1;
+  state.forgottenLines += state.log.splice(0, excess).length;
 }

@@ -4,6 +4,7 @@ import type {
   CompilerNote,
   ErrorReport,
   ExecutorInfo,
+  HotKey,
   JobId,
   JobLabels,
   Outcome,
@@ -63,6 +64,8 @@ export interface Trouble {
   error: ErrorReport;
   count: number;
   examples: TaskAttempt[];
+  /** The last lines of the first of them. */
+  printed?: string;
 }
 
 export interface StageAccumulator {
@@ -80,7 +83,9 @@ export interface StageState extends Span {
   recomputed: boolean;
   /** How many tasks must succeed. */
   wanted: number;
-  /** Why that number last rose. */
+  /** How many successes were lost, so that their tasks had to run again. */
+  redone?: number;
+  /** Why one of those numbers last rose. */
   grewFor?: string;
   /** The application's cores when it was submitted. */
   cores: number;
@@ -94,6 +99,8 @@ export interface StageState extends Span {
   sampling: number;
   troubles: Trouble[];
   accumulators: Record<number, StageAccumulator>;
+  /** Those of the slowest task that had any. */
+  hotKeys?: { partition: number; runMs: number; keys: HotKey[] };
   compilerNotes?: CompilerNote[];
 }
 
@@ -101,6 +108,9 @@ export interface LogLine {
   timeMs: number;
   kind: "info" | "warning" | "stdout" | "stderr";
   executor?: string;
+  task?: TaskId;
+  stage?: StageId;
+  partition?: number;
   text: string;
 }
 
@@ -124,6 +134,9 @@ export interface ApplicationState {
   caches: Record<number, CachedRdd>;
   accumulators: Record<number, { name: string; value: ShownValue }>;
   log: LogLine[];
+  forgottenLines: number;
+  /** What ended the driver. */
+  error?: ErrorReport;
 }
 
 export const noTasks = (): TaskCounts => ({ succeeded: 0, failed: 0, lost: 0, killed: 0 });
@@ -151,5 +164,6 @@ export function emptyState(sessionMs: number): ApplicationState {
     caches: {},
     accumulators: {},
     log: [],
+    forgottenLines: 0,
   };
 }

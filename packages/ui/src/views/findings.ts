@@ -1,9 +1,11 @@
 // Each rule speaks only when acting on it could save a noticeable time. docs/monitoring.md lists the thresholds.
 
 import { formatBytes, formatCount, formatDuration, plural } from "#base";
-import type { StageOperator } from "#plan";
+import type { HotKey, StageOperator } from "#plan";
 import type { Measure, StageState } from "../model/state.ts";
+import { skewAdvice } from "./advice.ts";
 import { inQueryTerms } from "./query-findings.ts";
+import { partRunBy } from "./query-parts.ts";
 import type { Finding } from "./shapes.ts";
 import { percentilesOf } from "./statistics.ts";
 import type { Subject } from "./subject.ts";
@@ -21,11 +23,38 @@ type Rule = (stage: StageState, subject: Subject) => Omit<Finding, "stage"> | un
 
 const VOLUMES: [Measure, (value: number) => string][] = [
   ["shuffleReadBytes", bytes => `${formatBytes(bytes)} of shuffle input`],
-  ["inputBytes", bytes => `${formatBytes(bytes)} of file input`],
+  ["inputBytes", bytes => `${formatBytes(bytes)} of input`],
   ["records", count => plural(count, "record")],
 ];
 
 const elapsedMs = (stage: StageState): number => (stage.endedMs ?? 0) - (stage.firstTaskMs ?? Infinity);
+
+const placeOf = ({ label, name, callSite }: StageOperator): string =>
+  `${name ?? label}${callSite ? ` at ${callSite}` : ""}`;
+
+const within = (operator: StageOperator | undefined): string => (operator ? ` in ${placeOf(operator)}` : "");
+
+/** A query's stage is placed by `inQueryTerms`, which knows its steps. */
+const unlessInQuery = ({ id }: StageState, { state }: Subject, place: string): string =>
+  partRunBy(state, id) ? "" : place;
+
+const gathersKeys = ({ kind }: StageOperator): boolean => kind === "join" || kind === "group";
+
+/** The operator that decides what each task is given: one that reads a shuffle, or else the stage's source. */
+function feederOf({ outline: { operators, reads } }: StageState, isShuffled: boolean): StageOperator | undefined {
+  const run = operators.filter(({ role }) => role !== "bypassed");
+  // An operator has the id of its last node.
+  const readers = run.filter(operator => reads.some(read => operator === operators.find(({ node }) => node >= read)));
+  if (isShuffled) return readers.find(gathersKeys) ?? run.find(gathersKeys) ?? readers.at(0);
+  return run.find(operator => !readers.includes(operator));
+}
+
+const givenBy = (stage: StageState): StageOperator | undefined => feederOf(stage, stage.totals.shuffleReadBytes > 0);
+
+function describeKeys(keys: HotKey[] = []): string {
+  const each = keys.map(({ key, records }) => `${key} (about ${plural(Number(records.toPrecision(2)), "record")})`);
+  return keys.length === 0 ? "" : ` Hot ${keys.length > 1 ? "keys" : "key"}: ${each.join(", ")}.`;
+}
 
 const standsOut = (ms: number, medianMs: number, byMs: number = NOTICEABLE_MS): boolean =>
   ms >= OUTLIER_FACTOR * medianMs && ms - medianMs >= byMs;
@@ -38,36 +67,45 @@ const against = (ms: number, medianMs: number): string =>
   `${formatDuration(ms)}, against a median of ${formatDuration(medianMs)}`;
 
 // These two go by the time in the slot, since a task's whole duration includes starting that slot.
-const skew: Rule = stage => {
+const skew: Rule = (stage, subject) => {
   const typical = typicalOf(stage);
   const { value: slowestMs, partition } = stage.largest.runMs;
   if (!typical || !standsOut(slowestMs, typical.runMs.median, NOTICEABLE_SKEW_MS)) return undefined;
   for (const [measure, describe] of VOLUMES) {
     const { max, median } = typical[measure];
     if (stage.largest[measure].partition !== partition || max <= OUTLIER_FACTOR * median) continue;
+    const isShuffled = measure !== "inputBytes" && stage.totals.shuffleReadBytes > 0;
+    const operator = feederOf(stage, isShuffled);
+    const hotKeys = stage.hotKeys?.partition === partition ? stage.hotKeys.keys : undefined;
     return {
       kind: "skew",
-      title: `Partition ${partition} is skewed`,
+      operator,
+      hotKeys,
+      costMs: slowestMs - typical.runMs.median,
+      title: `Partition ${partition} is skewed${unlessInQuery(stage, subject, within(operator))}`,
       evidence:
         `It has ${describe(max)} where the median task has ${describe(median)}, ` +
-        `and took ${against(slowestMs, typical.runMs.median)}.`,
-      advice:
-        measure === "shuffleReadBytes"
-          ? "A few keys probably hold most of the records. Combine before the shuffle with reduceByKey, add a " +
-            "random part to the heavy keys, or broadcast the small side of a join."
-          : "Call repartition() before the costly step. If the input is one large compressed file, split it.",
+        `and took ${against(slowestMs, typical.runMs.median)}.${describeKeys(hotKeys)}`,
+      advice: skewAdvice(operator, isShuffled),
     };
   }
   return undefined;
 };
 
-const slowTask: Rule = stage => {
+/** Which of a stage's operators was slow is not known, so this gives the first and the last. */
+function extentOf({ outline }: StageState): string {
+  const run = outline.operators.filter(({ role }) => role !== "bypassed");
+  return run.length > 1 ? ` between ${placeOf(run[0])} and ${placeOf(run.at(-1)!)}` : within(run.at(0));
+}
+
+const slowTask: Rule = (stage, subject) => {
   const typical = typicalOf(stage);
   const { value: slowestMs, partition } = stage.largest.runMs;
   if (!typical || !standsOut(slowestMs, typical.runMs.median)) return undefined;
   return {
     kind: "slow-task",
-    title: `Partition ${partition} was slow`,
+    costMs: slowestMs - typical.runMs.median,
+    title: `Partition ${partition} was slow${unlessInQuery(stage, subject, extentOf(stage))}`,
     evidence: `It took ${against(slowestMs, typical.runMs.median)}.`,
     advice: "Look for a costly record or a slow call in it. If its executor is slow, spark.speculation starts a copy.",
   };
@@ -81,21 +119,29 @@ const straggler: Rule = (stage, subject) => {
   if (!standsOut(soFarMs, typical.durationMs.median)) return undefined;
   return {
     kind: "slow-task",
+    costMs: soFarMs - typical.durationMs.median,
     title: `Partition ${oldest.partition} is holding up its stage`,
-    evidence: `It has run on ${oldest.executor} for ${against(soFarMs, typical.durationMs.median)}.`,
+    evidence: `It has run on ${oldest.executor}${unlessInQuery(stage, subject, extentOf(stage))} for ${against(soFarMs, typical.durationMs.median)}.`,
     advice: "It may have far more data than the others, or be waiting for a call that does not return.",
   };
 };
 
 const outlier: Rule = (...args) => straggler(...args) ?? skew(...args) ?? slowTask(...args);
 
-const spill: Rule = ({ totals, largest }) => {
+/** The operators that hold many records at once. */
+const HOLDERS: StageOperator["kind"][] = ["join", "group", "sort", "combine", "sql"];
+
+const spill: Rule = stage => {
+  const { totals, largest, outline } = stage;
   const read = totals.inputBytes + totals.shuffleReadBytes;
   if (totals.spilledBytes < Math.max(HEAVY_SPILL_BYTES, read / 2)) return undefined;
   const { value, partition } = largest.spilledBytes;
+  const operator = outline.operators.find(({ kind, role }) => role === "computed" && HOLDERS.includes(kind));
   return {
     kind: "spill",
-    title: "Tasks spill heavily to disk",
+    operator,
+    costMs: totals.runMs / Math.max(1, Math.min(stage.cores, stage.wanted)) / 2,
+    title: `Tasks spill heavily to disk${within(operator)}`,
     evidence: `They spilled ${formatBytes(totals.spilledBytes)}, and partition ${partition} alone ${formatBytes(value)}.`,
     advice: "Use more partitions, so that each fits in memory, or give executors more --memory.",
   };
@@ -107,7 +153,9 @@ const fewPartitions: Rule = stage => {
   if (!isWhole || wanted > cores / 2 || totals.runMs / wanted < 2 * NOTICEABLE_MS) return undefined;
   return {
     kind: "few-partitions",
-    title: "Too few partitions to use the cores",
+    operator: givenBy(stage),
+    costMs: elapsedMs(stage) * (1 - wanted / cores),
+    title: `Too few partitions to use the cores${within(givenBy(stage))}`,
     evidence: `${plural(wanted, "task")} ran for ${formatDuration(elapsedMs(stage))} while there were ${cores} cores.`,
     advice: `Give the source or the shuffle at least ${cores} partitions, or call repartition(${2 * cores}).`,
   };
@@ -119,7 +167,9 @@ const manyPartitions: Rule = stage => {
   if (!runMs || runMs.p75 >= TINY_TASK_MS) return undefined;
   return {
     kind: "many-partitions",
-    title: "Too many partitions for so little work",
+    operator: givenBy(stage),
+    costMs: Math.max(0, elapsedMs(stage) - stage.totals.runMs / Math.max(1, stage.cores)),
+    title: `Too many partitions for so little work${within(givenBy(stage))}`,
     evidence: `Three quarters of the ${formatCount(stage.wanted)} tasks ran for under ${TINY_TASK_MS} ms, so handing them out is much of the cost.`,
     advice: `Ask for fewer partitions, or call coalesce(${4 * Math.max(1, stage.cores)}).`,
   };
@@ -153,20 +203,23 @@ function repeatedRdds(stages: StageState[]): Map<StageState, Finding> {
   return findings;
 }
 
-function repetition({ label, callSite, name, persisted }: StageOperator, runs: StageState[]): Finding | undefined {
+function repetition(operator: StageOperator, runs: StageState[]): Finding | undefined {
   const repeatedMs = runs.slice(1).reduce((sum, { totals }) => sum + totals.runMs, 0);
   if (repeatedMs < NOTICEABLE_MS) return undefined;
   return {
     kind: "repeated",
     stage: runs.at(-1)!.id,
-    title: `${name ?? label}${callSite ? ` at ${callSite}` : ""} was computed ${runs.length} times`,
+    operator,
+    costMs: runs.slice(1).reduce((sum, stage) => sum + Math.max(0, elapsedMs(stage)), 0),
+    title: `${placeOf(operator)} was computed ${runs.length} times`,
     evidence: `The stages that computed it again took ${formatDuration(repeatedMs)} of task time.`,
-    advice: persisted
+    advice: operator.persisted
       ? "It is persisted, but does not stay whole in memory. Use StorageLevel.MEMORY_AND_DISK, or more --memory."
       : "Call cache() on it before its first action.",
   };
 }
 
+/** Worst first. */
 export function findingsOf(subject: Subject, stages: StageState[]): Finding[] {
   const repeated = repeatedRdds(Object.values(subject.state.stages));
   const findings = stages.flatMap(stage => {
@@ -176,5 +229,5 @@ export function findingsOf(subject: Subject, stages: StageState[]): Finding[] {
       repeated.get(stage) ?? [],
     ].flat();
   });
-  return [...new Set(findings)];
+  return [...new Set(findings)].sort((a, b) => b.costMs - a.costMs);
 }

@@ -2,33 +2,37 @@ import { TASK_STATUSES } from "#plan";
 import { type JobState, noTasks, type StageState } from "../model/state.ts";
 import { findingsOf } from "./findings.ts";
 import { partRunBy, queryOfJob } from "./query-parts.ts";
-import type { ApplicationView, JobSummary, JobView, Progress, StageSummary } from "./shapes.ts";
+import type { ApplicationView, Finding, JobSummary, JobView, Progress, StageSummary } from "./shapes.ts";
 import type { Subject } from "./subject.ts";
 
-const MAX_FINDINGS = 6;
+const MAX_FAILURE_LENGTH = 300;
 
 function stagesOf({ state }: Subject, job: JobState): StageState[] {
   return [...new Set(job.stages)].flatMap(id => state.stages[id] ?? []);
 }
 
 function progressOf(subject: Subject, stages: StageState[]): Progress {
-  const progress = { wanted: 0, running: 0, ...noTasks() };
+  const progress = { wanted: 0, running: 0, redone: 0, ...noTasks() };
   for (const stage of stages) {
     progress.wanted += stage.wanted;
     if (stage.status === "running") progress.running += subject.runningIn(stage.id).length;
-    for (const status of TASK_STATUSES) progress[status] += stage.tasks[status];
+    const redone = stage.redone ?? 0;
+    const tasks = { ...stage.tasks, succeeded: Math.max(0, Math.min(stage.wanted, stage.tasks.succeeded - redone)) };
+    progress.redone += redone;
+    for (const status of TASK_STATUSES) progress[status] += tasks[status];
   }
   return progress;
 }
 
 export function summarizeStage(subject: Subject, stage: StageState): StageSummary {
-  const { id, jobs, outline, recomputed, grewFor, totals, firstTaskMs } = stage;
+  const { id, jobs, outline, grewFor, totals, firstTaskMs } = stage;
   const action = outline.writes === undefined ? subject.state.jobs[jobs[0]] : undefined;
   const { label, callSite } = action ?? outline.operators.at(-1)!;
   // Its time counts from its first task, not from when it began to wait for its parents.
   const startedMs = firstTaskMs ?? stage.endedMs ?? subject.untilMs;
   const timing = subject.timing({ ...stage, startedMs }, firstTaskMs === undefined);
   const tasks = progressOf(subject, [stage]);
+  const recomputed = stage.recomputed || tasks.redone > 0;
   const ran = partRunBy(subject.state, id);
   return {
     id,
@@ -46,7 +50,8 @@ export function summarizeStage(subject: Subject, stage: StageState): StageSummar
 }
 
 export function summarizeJob(subject: Subject, job: JobState): JobSummary {
-  const { id, label, callSite, description, group, waitsFor } = job;
+  const { id, label, callSite, description, group } = job;
+  const waitsFor = subject.isLive ? job.waitsFor : undefined;
   const stages = stagesOf(subject, job);
   return {
     id,
@@ -57,6 +62,7 @@ export function summarizeJob(subject: Subject, job: JobState): JobSummary {
     group,
     ...subject.timing(job, waitsFor !== undefined),
     waitsFor,
+    failure: job.error?.message.split("\n", 1)[0].slice(0, MAX_FAILURE_LENGTH),
     stages: stages.length,
     skippedStages: job.skipped.count,
     tasks: progressOf(subject, stages),
@@ -65,23 +71,26 @@ export function summarizeJob(subject: Subject, job: JobState): JobSummary {
 
 export function applicationView(subject: Subject): ApplicationView {
   const { state, running } = subject;
-  // A loop makes the same finding at each pass, and the latest stands for them all.
-  const findings = new Map(
-    findingsOf(subject, Object.values(state.stages)).map(finding => {
-      const { callSite } = summarizeStage(subject, state.stages[finding.stage]);
-      return [finding.kind === "repeated" ? finding.title : `${finding.kind} ${callSite}`, finding];
-    }),
-  );
+  // A loop makes the same finding at each pass, and the worst stands for them all.
+  const findings = new Map<string, Finding>();
+  for (const finding of findingsOf(subject, Object.values(state.stages))) {
+    const { label, callSite } = finding.operator ?? summarizeStage(subject, state.stages[finding.stage]);
+    const key = `${finding.kind} ${label} ${callSite}`;
+    if (!findings.has(key)) findings.set(key, finding);
+  }
+  const stateAtEnd = subject.head.application.state === "unfinished" ? "unknown" : "released";
   return {
     ...subject.head,
     jobs: Object.values(state.jobs).map(job => summarizeJob(subject, job)),
     forgottenJobs: state.forgottenJobs,
-    executors: Object.values(state.executors).map(executor => ({
+    executors: Object.entries(state.executors).map(([number, executor]) => ({
       ...executor,
+      number: Number(number),
+      state: subject.isLive || executor.state === "lost" ? executor.state : stateAtEnd,
       running: running.filter(task => task.executor === executor.id).length,
     })),
-    accumulators: Object.values(state.accumulators),
-    findings: [...findings.values()].sort((a, b) => b.stage - a.stage).slice(0, MAX_FINDINGS),
+    accumulators: Object.entries(state.accumulators).map(([id, accumulator]) => ({ id: Number(id), ...accumulator })),
+    findings: [...findings.values()],
   };
 }
 
@@ -96,6 +105,6 @@ export function jobView(subject: Subject, job: JobState, sourceCanCancel: boolea
     stages: stages.map(stage => summarizeStage(subject, stage)),
     skipped: job.skipped.nearest,
     lostExecutors: Object.values(subject.state.executors).filter(({ lostMs }) => isDuring(lostMs)),
-    findings: findingsOf(subject, stages).slice(-MAX_FINDINGS),
+    findings: findingsOf(subject, stages),
   };
 }

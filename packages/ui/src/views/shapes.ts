@@ -4,11 +4,13 @@ import type {
   CompilerNote,
   ErrorReport,
   ExecutorSummary,
+  HotKey,
   JobId,
   JobLabels,
   SettingShown,
   ShownValue,
   StageId,
+  StageOperator,
   StageOutline,
   TaskAttempt,
   TaskStatus,
@@ -38,6 +40,11 @@ export interface ApplicationHead {
 export interface Finding {
   kind: "skew" | "slow-task" | "spill" | "repeated" | "few-partitions" | "many-partitions";
   stage: StageId;
+  /** The one that caused it, if one did. */
+  operator?: StageOperator;
+  hotKeys?: HotKey[];
+  /** Roughly how much sooner the job could end. Findings are sorted by it. */
+  costMs: number;
   title: string;
   /** The step of a query that is behind it. */
   step?: number;
@@ -45,7 +52,9 @@ export interface Finding {
   advice: string;
 }
 
+/** `succeeded` leaves out the `redone` successes, whose output was lost. */
 export interface Progress extends TaskCounts {
+  redone: number;
   wanted: number;
   running: number;
 }
@@ -64,6 +73,8 @@ export interface JobSummary extends JobLabels, Timing {
   skippedStages: number;
   tasks: Progress;
   waitsFor?: string;
+  /** The first line of its error. */
+  failure?: string;
 }
 
 export interface StageSummary extends Timing {
@@ -80,11 +91,21 @@ export interface StageSummary extends Timing {
   totals: Measures;
 }
 
+export interface ExecutorView extends Omit<ExecutorState, "state"> {
+  /** Counts the joinings, since one id can join twice. */
+  number: number;
+  /** `released` when the application ended, or `unknown` if its log just stops. */
+  state: ExecutorState["state"] | "released" | "unknown";
+  running: number;
+}
+
 export interface ApplicationView extends ApplicationHead {
   jobs: JobSummary[];
   forgottenJobs: number;
-  executors: (ExecutorState & { running: number })[];
-  accumulators: { name: string; value: ShownValue }[];
+  /** If it failed: what the driver threw, or else the error of its last job and the end of its output. */
+  failure?: { error?: ErrorReport; job?: JobId; output?: string };
+  executors: ExecutorView[];
+  accumulators: { id: number; name: string; value: ShownValue }[];
   findings: Finding[];
 }
 
@@ -156,7 +177,10 @@ export interface StorageView extends ApplicationHead {
 
 export interface LogsView extends ApplicationHead {
   lines: LogLine[];
+  forgottenLines: number;
   driverOutput?: string;
+  /** Where each of its lines starts within all that the driver has printed. */
+  driverLineOffsets?: number[];
 }
 
 export interface SettingsView extends ApplicationHead {

@@ -10,11 +10,16 @@ const BAR_BUDGET = 3000;
 const ROUNDING_MS = 0.25;
 
 /** Puts each bar in the first lane that is free, and joins neighbours that together are shorter than `grainMs`. */
-function pack(tasks: TimelineBar[], grainMs: number): { lanes: number; bars: TimelineBar[] } {
+function pack(tasks: TimelineBar[], cores: number, grainMs: number): { lanes: number; bars: TimelineBar[] } {
   const lastInLane: TimelineBar[] = [];
   const bars: TimelineBar[] = [];
   for (const task of tasks.sort((a, b) => a.startMs - b.startMs || a.endMs - b.endMs)) {
-    const free = lastInLane.findIndex(({ endMs }) => endMs <= task.startMs + ROUNDING_MS);
+    let free = lastInLane.findIndex(({ endMs }) => endMs <= task.startMs + ROUNDING_MS);
+    // News of a task can come late, but no more of them ran at once than there are cores.
+    if (free < 0 && lastInLane.length >= cores) {
+      free = lastInLane.reduce((first, { endMs }, lane) => (endMs < lastInLane[first].endMs ? lane : first), 0);
+      task.startMs = Math.min(lastInLane[free].endMs, task.endMs);
+    }
     const last = lastInLane[free];
     if (last?.status === task.status && task.endMs - last.startMs < grainMs) {
       last.endMs = Math.max(last.endMs, task.endMs);
@@ -53,7 +58,10 @@ export function timelineOf(subject: Subject, stage: StageState): Timeline {
   }
   const lanes = Math.max(stage.cores, byExecutor.size);
   const grainMs = offsets.length > BAR_BUDGET ? ((span.endMs - span.startMs) * Math.max(lanes, 8)) / BAR_BUDGET : 0;
-  const lostMs = new Map(Object.values(executors).map(executor => [executor.id, executor.lostMs]));
-  const ids = [...byExecutor.keys()].sort();
-  return { ...span, executors: ids.map(id => ({ id, lostMs: lostMs.get(id), ...pack(byExecutor.get(id)!, grainMs) })) };
+  const byId = new Map(Object.values(executors).map(executor => [executor.id, executor]));
+  const tracks = [...byExecutor.keys()].sort().map(id => {
+    const { lostMs, cores = Infinity } = byId.get(id) ?? {};
+    return { id, lostMs, ...pack(byExecutor.get(id)!, cores, grainMs) };
+  });
+  return { ...span, executors: tracks };
 }

@@ -2,7 +2,8 @@ import type { JSX } from "preact";
 import { formatCount, formatDuration, plural } from "../../../base/src/figures.ts";
 import type { ApplicationView, JobSummary } from "../../src/views/shapes.ts";
 import { formatTime } from "../format.ts";
-import { Badge, Figures, Findings, Heading, Notice, Section, Site, TaskProgress } from "../parts/basics.tsx";
+import { Badge, Figures, Heading, Notice, Section, Site, StackTrace, TaskProgress } from "../parts/basics.tsx";
+import { Findings } from "../parts/findings.tsx";
 import { ApplicationFrame } from "../parts/frame.tsx";
 import { formatValue } from "../parts/measures.ts";
 import { amounts, type Column, Table } from "../parts/table.tsx";
@@ -12,34 +13,38 @@ export const jobColumns = (base: string): Column<JobSummary>[] => [
   {
     title: "Job",
     kind: "prose",
-    cell: ({ id, label, callSite, description, group }) => (
+    value: ({ id }) => id,
+    cell: ({ id, label, callSite, description, group, failure }) => (
       <>
         <a href={`${base}/jobs/${id}`}>
           Job {id}: {label}
         </a>{" "}
         <Site at={callSite} />
         <span class="below">{[group, description].filter(Boolean).join(": ")}</span>
+        {failure && <span class="below bad">{failure}</span>}
       </>
     ),
   },
-  { title: "State", cell: ({ status }) => <Badge status={status} /> },
-  { title: "Tasks", cell: ({ tasks }) => <TaskProgress tasks={tasks} /> },
+  { title: "State", value: ({ status }) => status, cell: ({ status }) => <Badge status={status} /> },
+  { title: "Tasks", value: ({ tasks }) => tasks.wanted, cell: ({ tasks }) => <TaskProgress tasks={tasks} /> },
   {
     title: "Stages",
+    value: ({ stages }) => stages,
     cell: ({ stages, skippedStages }) => (
       <>
         {stages} {skippedStages > 0 && <span class="faint">+ {skippedStages} skipped</span>}
       </>
     ),
   },
-  { title: "Started", kind: "figure", cell: ({ startedMs }) => formatTime(startedMs) },
-  { title: "Duration", kind: "figure", cell: ({ durationMs }) => formatDuration(durationMs) },
+  amounts("Started", ({ startedMs }) => startedMs, formatTime),
+  amounts("Duration", ({ durationMs }) => durationMs, formatDuration),
 ];
 
 const EXECUTOR_COLUMNS: Column<ApplicationView["executors"][number]>[] = [
-  { title: "Executor", cell: ({ id }) => <code>{id}</code> },
+  { title: "Executor", kind: "prose", value: ({ id }) => id, cell: ({ id }) => <code>{id}</code> },
   {
     title: "State",
+    value: ({ state }) => state,
     kind: "prose",
     cell: ({ state, reason }) => (
       <>
@@ -56,9 +61,26 @@ const EXECUTOR_COLUMNS: Column<ApplicationView["executors"][number]>[] = [
 ];
 
 const ACCUMULATOR_COLUMNS: Column<ApplicationView["accumulators"][number]>[] = [
-  { title: "Name", kind: "prose", cell: ({ name }) => name },
+  { title: "Name", kind: "prose", value: ({ name }) => name, cell: ({ name }) => name },
   { title: "Value at the driver", kind: "prose", cell: ({ value }) => formatValue(value) },
 ];
+
+function Failure({ view: { application, failure }, base }: { view: ApplicationView; base: string }): JSX.Element {
+  const { error, job, output } = failure!;
+  const { reason, exitCode } = application;
+  return (
+    <Notice tone="bad" title={reason ?? `The program ended with ${exitCode ? `exit code ${exitCode}` : "a failure"}`}>
+      {job !== undefined && <a href={`${base}/jobs/${job}`}>Its last job failed:</a>}
+      {error && <StackTrace error={error} />}
+      {output && (
+        <>
+          <a href={`${base}/logs`}>The last that it printed:</a>
+          <pre>{output}</pre>
+        </>
+      )}
+    </Notice>
+  );
+}
 
 function Application({ view, base }: { view: ApplicationView; base: string }): JSX.Element {
   const { application, jobs, forgottenJobs, executors, accumulators } = view;
@@ -78,23 +100,24 @@ function Application({ view, base }: { view: ApplicationView; base: string }): J
       <Heading title={application.name} status={application.state}>
         <code>{application.id}</code> · started {formatTime(application.submittedMs)}
       </Heading>
-      {reason && <Notice tone={application.state === "failed" ? "bad" : "warn"} title={reason} />}
+      {view.failure ? <Failure view={view} base={base} /> : reason && <Notice tone="warn" title={reason} />}
       <Figures figures={figures} />
       <Findings findings={view.findings} base={base} />
       <Section title="Jobs" note={forgottenJobs > 0 && `${plural(forgottenJobs, "earlier job")} no longer kept`}>
         <Table
           columns={jobColumns(base)}
+          keyOf={({ id }) => id}
           rows={jobs.toReversed().sort((a, b) => isRunning(b) - isRunning(a))}
           empty="No job has been reported."
         />
       </Section>
       {accumulators.length > 0 && (
         <Section title="Accumulators">
-          <Table columns={ACCUMULATOR_COLUMNS} rows={accumulators} />
+          <Table columns={ACCUMULATOR_COLUMNS} rows={accumulators} keyOf={({ id }) => id} />
         </Section>
       )}
       <Section title="Executors">
-        <Table columns={EXECUTOR_COLUMNS} rows={executors} empty="None has joined." />
+        <Table columns={EXECUTOR_COLUMNS} rows={executors} keyOf={({ number }) => number} empty="None has joined." />
       </Section>
     </>
   );

@@ -10,15 +10,23 @@ import { amounts, type Column, Table } from "../parts/table.tsx";
 
 const isActive = ({ state }: ApplicationListing): boolean => state === "running" || state === "waiting";
 
-export function durationOf(application: ApplicationListing, nowMs: number): string {
+function durationMsOf(application: ApplicationListing, nowMs: number): number | undefined {
   const endedMs = isActive(application) ? nowMs : application.endedMs;
-  return endedMs === undefined ? "–" : formatDuration(endedMs - application.submittedMs);
+  return endedMs === undefined ? undefined : endedMs - application.submittedMs;
 }
+
+export function durationOf(application: ApplicationListing, nowMs: number): string {
+  const durationMs = durationMsOf(application, nowMs);
+  return durationMs === undefined ? "–" : formatDuration(durationMs);
+}
+
+const idOf = ({ id }: { id: string }): string => id;
 
 function applicationColumns({ kind, nowMs }: ClusterView): Column<ApplicationListing>[] {
   return [
     {
       title: "Application",
+      value: ({ name }) => name,
       kind: "prose",
       cell: ({ id, name }) => (
         <>
@@ -29,6 +37,7 @@ function applicationColumns({ kind, nowMs }: ClusterView): Column<ApplicationLis
     },
     {
       title: "State",
+      value: ({ state }) => state,
       kind: "prose",
       cell: ({ state, reason, exitCode }) => (
         <>
@@ -38,14 +47,16 @@ function applicationColumns({ kind, nowMs }: ClusterView): Column<ApplicationLis
       ),
     },
     ...(kind === "history" ? [] : [amounts<ApplicationListing>("Cores", ({ coresInUse }) => coresInUse)]),
-    { title: "Started", kind: "figure", cell: ({ submittedMs }) => formatTime(submittedMs) },
-    { title: "Duration", kind: "figure", cell: application => durationOf(application, nowMs) },
+    amounts("Started", ({ submittedMs }) => submittedMs, formatTime),
+    amounts("Duration", application => durationMsOf(application, nowMs) ?? 0, formatDuration),
   ];
 }
 
 const EXECUTOR_COLUMNS: Column<ExecutorSummary>[] = [
   {
     title: "Executor",
+    kind: "prose",
+    value: idOf,
     cell: ({ id, address }) => (
       <>
         <code>{id}</code>
@@ -55,6 +66,7 @@ const EXECUTOR_COLUMNS: Column<ExecutorSummary>[] = [
   },
   {
     title: "State",
+    value: ({ state }) => state,
     kind: "prose",
     cell: ({ state, reason }) => (
       <>
@@ -65,6 +77,7 @@ const EXECUTOR_COLUMNS: Column<ExecutorSummary>[] = [
   },
   {
     title: "Cores in use",
+    value: ({ coresInUse }) => coresInUse,
     cell: ({ coresInUse, cores }) => (
       <span class="progress">
         <Meter done={0} busy={coresInUse} of={cores} />
@@ -74,7 +87,7 @@ const EXECUTOR_COLUMNS: Column<ExecutorSummary>[] = [
   },
   amounts("Memory", ({ memoryBytes }) => memoryBytes, formatBytes),
   amounts("Cached", ({ cachedBytes }) => cachedBytes, formatBytes),
-  { title: "Joined", kind: "figure", cell: ({ joinedMs }) => formatTime(joinedMs) },
+  amounts("Joined", ({ joinedMs }) => joinedMs, formatTime),
 ];
 
 function ClusterFigures({ view: { executors, applications } }: { view: ClusterView }): JSX.Element {
@@ -109,6 +122,7 @@ export function ClusterPage(): JSX.Element {
         <Table
           columns={applicationColumns(view)}
           rows={applications}
+          keyOf={idOf}
           empty={
             <>
               None yet. Run one with <code>{command}</code>
@@ -121,6 +135,7 @@ export function ClusterPage(): JSX.Element {
           <Table
             columns={EXECUTOR_COLUMNS}
             rows={view.executors}
+            keyOf={idOf}
             empty={
               <>
                 None yet. Start one with <code>hibana executor --master {view.title}</code>

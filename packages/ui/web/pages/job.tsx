@@ -1,53 +1,77 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { formatBytes, formatDuration, plural } from "../../../base/src/figures.ts";
 import type { JobView, StageSummary } from "../../src/views/shapes.ts";
 import { formatClock, formatTime } from "../format.ts";
 import { callApi } from "../live.ts";
-import { Badge, Findings, Heading, Notice, Section, Site, StackTrace, TaskProgress } from "../parts/basics.tsx";
+import { Badge, Heading, Notice, Section, Site, StackTrace, TaskProgress } from "../parts/basics.tsx";
 import { Dag } from "../parts/dag.tsx";
+import { Findings } from "../parts/findings.tsx";
 import { ApplicationFrame } from "../parts/frame.tsx";
 import { BYTE_MEASURES, MEASURE_LABELS } from "../parts/measures.ts";
 import { QueryLink } from "../parts/query-link.tsx";
 import { amounts, type Column, Table } from "../parts/table.tsx";
 
+/** A stage is named for its end, but what it begins with may be the costly part. */
+function Beginning({ stage: { outline, label, callSite } }: { stage: StageSummary }): JSX.Element | null {
+  const first = outline.operators.find(({ role }) => role !== "bypassed");
+  if (!first || (first.label === label && first.callSite === callSite)) return null;
+  return (
+    <span class="below">
+      from {first.name ?? first.label} <Site at={first.callSite} />
+    </span>
+  );
+}
+
 const stageColumns = (base: string): Column<StageSummary>[] => [
   {
     title: "Stage",
     kind: "prose",
-    cell: ({ id, label, callSite }) => (
+    value: ({ id }) => id,
+    cell: stage => (
       <>
-        <a href={`${base}/stages/${id}`}>
-          Stage {id}: {label}
+        <a href={`${base}/stages/${stage.id}`}>
+          Stage {stage.id}: {stage.label}
         </a>{" "}
-        <Site at={callSite} />
+        <Site at={stage.callSite} />
+        <Beginning stage={stage} />
       </>
     ),
   },
   {
     title: "State",
+    value: ({ status }) => status,
     cell: ({ status, recomputed }) => (
       <>
         <Badge status={status} /> {recomputed && <Badge status="recomputed" />}
       </>
     ),
   },
-  { title: "Tasks", cell: ({ tasks }) => <TaskProgress tasks={tasks} /> },
+  { title: "Tasks", value: ({ tasks }) => tasks.wanted, cell: ({ tasks }) => <TaskProgress tasks={tasks} /> },
   amounts("Duration", ({ durationMs }) => durationMs, formatDuration),
   ...BYTE_MEASURES.map(measure =>
     amounts<StageSummary>(MEASURE_LABELS[measure].title, ({ totals }) => totals[measure], formatBytes),
   ),
 ];
 
+/** It takes the focus, since the button that had it is about to go. */
+function CancelNotice({ hasEnded, refusal }: { hasEnded: boolean; refusal?: string }): JSX.Element {
+  const notice = useRef<HTMLDivElement>(null);
+  useEffect(() => notice.current!.focus(), []);
+  return (
+    <div ref={notice} role="status" tabIndex={-1}>
+      <Notice tone={refusal ? "bad" : "quiet"} title={refusal ?? (hasEnded ? "The job has ended." : "Cancelling…")} />
+    </div>
+  );
+}
+
 function Job({ view, base }: { view: JobView; base: string }): JSX.Element {
   const { job, error, stages, skipped } = view;
-  const [refusal, setRefusal] = useState<string>();
+  const [cancelling, setCancelling] = useState<{ refusal?: string }>();
   const cancel = (): void => {
     if (!confirm(`Cancel job ${job.id}? Its action will throw in the program.`)) return;
-    callApi(`${base}/jobs/${job.id}/cancel`, "POST").then(
-      () => setRefusal(undefined),
-      ({ message }) => setRefusal(message),
-    );
+    setCancelling({});
+    callApi(`${base}/jobs/${job.id}/cancel`, "POST").catch(({ message }) => setCancelling({ refusal: message }));
   };
   const cancelButton = view.canCancel && (
     <button type="button" class="bad" onClick={cancel}>
@@ -67,7 +91,7 @@ function Job({ view, base }: { view: JobView; base: string }): JSX.Element {
         )}
         {facts.filter(Boolean).join(" · ")}
       </Heading>
-      {refusal && <Notice tone="bad" title={refusal} />}
+      {cancelling && <CancelNotice hasEnded={!view.canCancel} refusal={cancelling.refusal} />}
       {job.waitsFor && <Notice tone="warn" title={job.waitsFor} />}
       {error && (
         <Notice tone="bad" title="The job failed">
@@ -90,14 +114,14 @@ function Job({ view, base }: { view: JobView; base: string }): JSX.Element {
         </Section>
       )}
       <Section title="Stages">
-        <Table columns={stageColumns(base)} rows={stages} empty="None is remembered." />
+        <Table columns={stageColumns(base)} rows={stages} keyOf={({ id }) => id} empty="None is remembered." />
       </Section>
     </>
   );
 }
 
 export const JobPage = ({ path }: { path: string }): JSX.Element => (
-  <ApplicationFrame<JobView> path={path} tab="Jobs">
+  <ApplicationFrame<JobView> path={path} tab="Jobs" title={({ job }) => `Job ${job.id}: ${job.label}`}>
     {(view, base) => <Job view={view} base={base} />}
   </ApplicationFrame>
 );

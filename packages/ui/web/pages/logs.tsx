@@ -1,54 +1,51 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import type { LogsView } from "../../src/views/shapes.ts";
-import { formatClock } from "../format.ts";
+import { formatClock, plural } from "../format.ts";
 import { Heading, Section } from "../parts/basics.tsx";
 import { ApplicationFrame } from "../parts/frame.tsx";
-import { type Column, Table } from "../parts/table.tsx";
+import { LogPane, type PaneLine } from "../parts/log-pane.tsx";
+import { useParameter } from "../reader.ts";
 
-const COLUMNS: Column<LogsView["lines"][number]>[] = [
-  { title: "Time", cell: ({ timeMs }) => <span class="faint">{formatClock(timeMs)}</span> },
-  { title: "From", cell: ({ executor }) => <code>{executor ?? "driver"}</code> },
-  { title: "Kind", cell: ({ kind }) => <span class={kind === "warning" ? "warn" : "faint"}>{kind}</span> },
-  { title: "Message", kind: "prose", cell: ({ text }) => <span class="message">{text}</span> },
-];
+function eventLines({ lines, forgottenLines }: LogsView): PaneLine[] {
+  return lines.map(({ timeMs, kind, executor = "driver", stage, partition, text }, index) => {
+    const place = Object.entries({ stage, partition }).filter(([, number]) => number !== undefined);
+    const origin = [kind, executor, ...place.flat()].join(" ");
+    return { key: forgottenLines + index, time: formatClock(timeMs), origin, text, isWarning: kind === "warning" };
+  });
+}
 
-function Logs({ view: { lines, driverOutput } }: { view: LogsView }): JSX.Element {
-  const [filter, setFilter] = useState("");
-  const matching = lines.filter(({ kind, executor = "driver", text }) =>
-    `${kind} ${executor} ${text}`.toLowerCase().includes(filter.toLowerCase()),
-  );
+function Logs({ view }: { view: LogsView }): JSX.Element {
+  const { driverOutput, driverLineOffsets: offsets = [], forgottenLines } = view;
+  const [filter, setFilter] = useParameter("filter");
   const search = (
     <input
       type="search"
       placeholder="Filter"
       aria-label="Filter"
+      value={filter}
       onInput={event => setFilter(event.currentTarget.value)}
     />
   );
+  const texts = driverOutput?.split("\n");
+  const whereTheRestIs = offsets[0] > 0 && (
+    <>
+      Its end. <code>hibana logs</code> prints it all
+    </>
+  );
   return (
-    <div class="log">
+    <>
       <Heading title="Logs" action={search}>
         What has happened, and what tasks have printed
       </Heading>
-      {driverOutput !== undefined && (
-        <Section
-          title="Driver's output"
-          note={
-            <>
-              Its end. <code>hibana logs</code> prints it all
-            </>
-          }
-        >
-          <div class="output">
-            <pre>{driverOutput}</pre>
-          </div>
+      {texts && (
+        <Section title="Driver's output" note={whereTheRestIs}>
+          <LogPane key={filter} filter={filter} lines={offsets.map((key, index) => ({ key, text: texts[index] }))} />
         </Section>
       )}
-      <Section title="Events" note="Newest first">
-        <Table key={filter} columns={COLUMNS} rows={matching.toReversed()} empty="Nothing." />
+      <Section title="Events" note={forgottenLines > 0 && `${plural(forgottenLines, "earlier line")} no longer kept`}>
+        <LogPane key={filter} filter={filter} lines={eventLines(view)} />
       </Section>
-    </div>
+    </>
   );
 }
 

@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import type { QueriesView, QuerySummary, QueryView } from "../../src/views/query-shapes.ts";
 import { formatDuration, formatTime, plural } from "../format.ts";
-import { Badge, Findings, Heading, Notice, Section, Site, StackTrace } from "../parts/basics.tsx";
+import { Badge, Heading, Notice, Section, Site, StackTrace } from "../parts/basics.tsx";
+import { Findings } from "../parts/findings.tsx";
 import { ApplicationFrame } from "../parts/frame.tsx";
 import { Plan } from "../parts/plan.tsx";
 import { amounts, type Column, Table } from "../parts/table.tsx";
@@ -10,6 +11,7 @@ import { jobColumns } from "./application.tsx";
 const queryColumns = (base: string): Column<QuerySummary>[] => [
   {
     title: "Query",
+    value: ({ id }) => id,
     kind: "prose",
     cell: ({ id, label, callSite, description, excerpt }) => (
       <>
@@ -21,11 +23,11 @@ const queryColumns = (base: string): Column<QuerySummary>[] => [
       </>
     ),
   },
-  { title: "State", cell: ({ status }) => <Badge status={status} /> },
+  { title: "State", value: ({ status }) => status, cell: ({ status }) => <Badge status={status} /> },
   { title: "Slowest step", kind: "prose", cell: ({ slowestStep }) => slowestStep?.label },
   amounts("Jobs", ({ jobs }) => jobs),
-  { title: "Started", kind: "figure", cell: ({ startedMs }) => formatTime(startedMs) },
-  { title: "Duration", kind: "figure", cell: ({ durationMs }) => formatDuration(durationMs) },
+  amounts("Started", ({ startedMs }) => startedMs, formatTime),
+  amounts("Duration", ({ durationMs }) => durationMs, formatDuration),
 ];
 
 export const QueriesPage = ({ path }: { path: string }): JSX.Element => (
@@ -34,7 +36,12 @@ export const QueriesPage = ({ path }: { path: string }): JSX.Element => (
       <>
         <Heading title="SQL and DataFrames">Each action on a DataFrame runs a query.</Heading>
         <Section title="Queries" note={queries[0]?.id > 0 && "Earlier ones are no longer kept"}>
-          <Table columns={queryColumns(base)} rows={queries.toReversed()} empty="No query has been reported." />
+          <Table
+            columns={queryColumns(base)}
+            rows={queries.toReversed()}
+            keyOf={({ id }) => id}
+            empty="No query has been reported."
+          />
         </Section>
       </>
     )}
@@ -79,14 +86,14 @@ function Query({ view, base }: { view: QueryView; base: string }): JSX.Element {
         </Section>
       )}
       <Section title="Jobs">
-        <Table columns={jobColumns(base)} rows={view.jobs} empty="None is remembered." />
+        <Table columns={jobColumns(base)} rows={view.jobs} keyOf={({ id }) => id} empty="None is remembered." />
       </Section>
     </>
   );
 }
 
 export const QueryPage = ({ path }: { path: string }): JSX.Element => (
-  <ApplicationFrame<QueryView> path={path} tab="SQL">
+  <ApplicationFrame<QueryView> path={path} tab="SQL" title={({ query }) => `Query ${query.id}: ${query.label}`}>
     {(view, base) => <Query view={view} base={base} />}
   </ApplicationFrame>
 );

@@ -6,9 +6,11 @@ import { ApplicationFrame } from "../parts/frame.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 
 const COLUMNS: Column<SettingShown>[] = [
-  { title: "Key", kind: "prose", cell: ({ key }) => <code>{key}</code> },
+  { title: "Key", kind: "prose", value: ({ key }) => key, cell: ({ key }) => <code>{key}</code> },
   { title: "Value", kind: "prose", cell: ({ value }) => <code>{value}</code> },
 ];
+
+const keyOf = ({ key }: SettingShown): string => key;
 
 export const SettingsPage = ({ path }: { path: string }): JSX.Element => (
   <ApplicationFrame<SettingsView> path={path} tab="Settings">
@@ -16,10 +18,15 @@ export const SettingsPage = ({ path }: { path: string }): JSX.Element => (
       <div class="settings">
         <Heading title="Settings">hibana {version} · secrets are hidden before they leave the driver</Heading>
         <Section title="Given">
-          <Table columns={COLUMNS} rows={settings.filter(({ given }) => given)} empty="None." />
+          <Table columns={COLUMNS} keyOf={keyOf} rows={settings.filter(({ given }) => given)} empty="None." />
         </Section>
         <Section title="Others">
-          <Table columns={COLUMNS} rows={settings.filter(({ given }) => !given)} empty="None has been reported." />
+          <Table
+            columns={COLUMNS}
+            keyOf={keyOf}
+            rows={settings.filter(({ given }) => !given)}
+            empty="None has been reported."
+          />
         </Section>
       </div>
     )}

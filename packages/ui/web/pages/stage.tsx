@@ -1,16 +1,16 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { formatBytes, formatCount, formatDuration, plural } from "../../../base/src/figures.ts";
 import type { Measure, Percentiles, StageView, TasksView, TaskView, Trouble } from "../../src/views/shapes.ts";
 import { formatTime } from "../format.ts";
 import { useLive } from "../live.ts";
-import { Badge, Figures, Findings, Heading, Notice, Section, Site, StackTrace } from "../parts/basics.tsx";
+import { Badge, Figures, Heading, Notice, Section, Site, StackTrace } from "../parts/basics.tsx";
 import { CompilerNotes } from "../parts/compiler-notes.tsx";
 import { Operator } from "../parts/dag.tsx";
+import { Findings } from "../parts/findings.tsx";
 import { ApplicationFrame } from "../parts/frame.tsx";
 import { BYTE_MEASURES, formatValue, MEASURE_LABELS } from "../parts/measures.ts";
 import { QueryLink } from "../parts/query-link.tsx";
-import { amounts, type Column, Grid, PAGE_ROWS, Pager, Table } from "../parts/table.tsx";
+import { amounts, type Column, Grid, PAGE_ROWS, Table, usePaging } from "../parts/table.tsx";
 import { TaskTimeline, TimelineLegend } from "../parts/timeline.tsx";
 
 const RANKS: Record<keyof Percentiles, string> = {
@@ -41,10 +41,17 @@ function Spread({ view }: { view: StageView }): JSX.Element {
     ),
     figure("Total", measure => stage.totals[measure]),
   ];
-  return <Table columns={columns} rows={percentiles ? measuresOf(view) : []} empty="No task to measure." staysWide />;
+  return (
+    <Table
+      columns={columns}
+      rows={percentiles ? measuresOf(view) : []}
+      keyOf={measure => measure}
+      empty="No task to measure."
+    />
+  );
 }
 
-function Failure({ trouble: { status, error, count, examples } }: { trouble: Trouble }): JSX.Element {
+function Failure({ trouble: { status, error, count, examples, printed } }: { trouble: Trouble }): JSX.Element {
   const places = examples
     .slice(0, EXAMPLES_SHOWN)
     .map(({ partition, attempt, executor }) => `partition ${partition}, attempt ${attempt}, on ${executor}`);
@@ -55,13 +62,19 @@ function Failure({ trouble: { status, error, count, examples } }: { trouble: Tro
         <span class="faint">{[...places, ...(count > places.length ? ["and more"] : [])].join("; ")}</span>
       </p>
       {status === "lost" ? <pre>{error.message}</pre> : <StackTrace error={error} />}
+      {printed && (
+        <>
+          <p class="faint">The last that the first of them printed:</p>
+          <pre>{printed}</pre>
+        </>
+      )}
     </div>
   );
 }
 
 const ACCUMULATOR_COLUMNS: Column<StageView["accumulators"][number]>[] = [
   { title: "Name", kind: "prose", cell: ({ name }) => name },
-  { title: "Added by these tasks", cell: ({ total }) => formatValue(total) },
+  { title: "From these tasks", cell: ({ total }) => formatValue(total) },
   { title: "Value at the driver", kind: "prose", cell: ({ value }) => formatValue(value) },
 ];
 
@@ -96,22 +109,19 @@ function taskColumns(view: StageView): Column<TaskView>[] {
 }
 
 function Tasks({ view, base }: { view: StageView; base: string }): JSX.Element {
-  const [{ sort, offset }, setQuery] = useState({ sort: "-durationMs", offset: 0 });
-  const { data } = useLive<TasksView>(
-    `${base}/stages/${view.stage.id}/tasks?sort=${sort}&offset=${offset}&limit=${PAGE_ROWS}`,
-  );
-  if (!data?.total) return <p class="empty">{data ? "No task to show." : "Loading…"}</p>;
+  const paging = usePaging("-durationMs");
+  const query = new URLSearchParams({ sort: paging.sort, offset: `${paging.offset}`, limit: `${PAGE_ROWS}` });
+  const { data, dataPath, problem } = useLive<TasksView>(`${base}/stages/${view.stage.id}/tasks?${query}`);
+  if (!data?.total) return <p class="empty">{data ? "No task to show." : (problem ?? "Loading…")}</p>;
   return (
-    <>
-      <Grid
-        columns={taskColumns(view)}
-        rows={data.tasks}
-        staysWide
-        sort={sort}
-        onSort={next => setQuery({ sort: next, offset: 0 })}
-      />
-      <Pager offset={offset} total={data.total} onMove={next => setQuery({ sort, offset: next })} />
-    </>
+    <Grid
+      columns={taskColumns(view)}
+      rows={data.tasks}
+      keyOf={({ task }) => task}
+      paging={paging}
+      choice={dataPath!}
+      total={data.total}
+    />
   );
 }
 
@@ -145,28 +155,25 @@ function Stage({ view, base }: { view: StageView; base: string }): JSX.Element {
           : `started ${formatTime(stage.startedMs)}`}
       </Heading>
       <ol class="operators chain">
-        {outline.omittedOperators > 0 && <li class="faint">{plural(outline.omittedOperators, "earlier operator")}</li>}
+        {outline.omittedOperators > 0 && <li class="faint">{plural(outline.omittedOperators, "other operator")}</li>}
         {outline.operators.map(operator => (
-          <Operator key={operator.node} operator={operator} />
+          <Operator key={operator.node} operator={operator} findings={view.findings} />
         ))}
       </ol>
       <Figures figures={figures} />
       {stage.recomputed && (
         <Notice tone="warn" title="This stage is recomputed">
-          It ran before. The output of {formatCount(tasks.wanted)} of its {plural(outline.partitions, "partition")} was
-          missing when it was next needed.
-        </Notice>
-      )}
-      {stage.grewFor && (
-        <Notice tone="warn" title="Some tasks had to run again">
-          The latest cause: {stage.grewFor}.
+          {tasks.redone > 0
+            ? `${plural(tasks.redone, "task")} had to run again, and the totals below count each run.`
+            : `It ran before. The output of ${formatCount(tasks.wanted)} of its ${plural(outline.partitions, "partition")} was missing when it was next needed.`}
+          {stage.grewFor && ` The latest cause: ${stage.grewFor}.`}
         </Notice>
       )}
       <Findings findings={view.findings} />
       {troubles.length > 0 && (
         <Section title="Failures">
           {troubles.map(trouble => (
-            <Failure trouble={trouble} />
+            <Failure key={trouble.examples[0].task} trouble={trouble} />
           ))}
         </Section>
       )}
@@ -179,7 +186,7 @@ function Stage({ view, base }: { view: StageView; base: string }): JSX.Element {
       <CompilerNotes notes={view.compilerNotes} />
       {accumulators.length > 0 && (
         <Section title="Accumulators">
-          <Table columns={ACCUMULATOR_COLUMNS} rows={accumulators} />
+          <Table columns={ACCUMULATOR_COLUMNS} rows={accumulators} keyOf={({ id }) => id} />
         </Section>
       )}
       <Section title="Tasks" note={sampleNote}>
@@ -190,7 +197,7 @@ function Stage({ view, base }: { view: StageView; base: string }): JSX.Element {
 }
 
 export const StagePage = ({ path }: { path: string }): JSX.Element => (
-  <ApplicationFrame<StageView> path={path} tab="Jobs">
+  <ApplicationFrame<StageView> path={path} tab="Jobs" title={({ stage }) => `Stage ${stage.id}: ${stage.label}`}>
     {(view, base) => <Stage view={view} base={base} />}
   </ApplicationFrame>
 );

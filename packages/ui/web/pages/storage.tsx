@@ -20,6 +20,7 @@ const RDD_COLUMNS: Column<CachedRdd>[] = [
   {
     title: "RDD",
     kind: "prose",
+    value: ({ name, label }) => name ?? label,
     cell: ({ name, label, callSite }) => (
       <>
         <strong>{name ?? label}</strong> <Site at={callSite} />
@@ -37,7 +38,7 @@ const RDD_COLUMNS: Column<CachedRdd>[] = [
     ),
   },
   amounts("Size", ({ executors }) => sum(executors, "bytes"), formatBytes),
-  amounts("Records", ({ executors }) => sum(executors, "records")),
+  amounts("Records", ({ records, executors }) => records ?? sum(executors, "records")),
   amounts("Evictions", ({ evictions }) => evictions),
 ];
 
@@ -45,7 +46,7 @@ function Storage({ view: { rdds, application } }: { view: StorageView }): JSX.El
   const holdings = rdds.flatMap(({ executors }) => executors);
   const on = (id: string): Holding[] => holdings.filter(({ executor }) => executor === id);
   const executorColumns: Column<string>[] = [
-    { title: "Executor", cell: id => <code>{id}</code> },
+    { title: "Executor", value: id => id, cell: id => <code>{id}</code> },
     amounts("Blocks", id => sum(on(id), "blocks")),
     amounts("Size", id => sum(on(id), "bytes"), formatBytes),
     amounts("Records", id => sum(on(id), "records")),
@@ -59,6 +60,7 @@ function Storage({ view: { rdds, application } }: { view: StorageView }): JSX.El
         <Table
           columns={RDD_COLUMNS}
           rows={rdds}
+          keyOf={({ node }) => node}
           empty={
             <>
               None. An RDD shows here after <code>cache()</code> and an action.
@@ -67,8 +69,12 @@ function Storage({ view: { rdds, application } }: { view: StorageView }): JSX.El
         />
       </Section>
       {holdings.length > 0 && (
-        <Section title="By executor">
-          <Table columns={executorColumns} rows={[...new Set(holdings.map(({ executor }) => executor))].sort()} />
+        <Section title="By executor" note="With every copy">
+          <Table
+            columns={executorColumns}
+            keyOf={id => id}
+            rows={[...new Set(holdings.map(({ executor }) => executor))].sort()}
+          />
         </Section>
       )}
     </>

@@ -1,6 +1,6 @@
-import type { ComponentChildren, JSX } from "preact";
+import { type ComponentChildren, type Context, createContext, type JSX } from "preact";
 import { formatCount } from "../../../base/src/figures.ts";
-import type { Finding, Progress } from "../../src/views/shapes.ts";
+import type { Progress } from "../../src/views/shapes.ts";
 
 type Tone = "good" | "busy" | "warn" | "bad" | "quiet";
 
@@ -19,8 +19,8 @@ const TONES: Record<string, Tone> = {
 
 export const toneOf = (status: string): Tone => TONES[status] ?? "quiet";
 
-export const Badge = ({ status }: { status: string }): JSX.Element => (
-  <span class={`badge ${toneOf(status)}`}>{status}</span>
+export const Badge = ({ status, tone = toneOf(status) }: { status: string; tone?: Tone }): JSX.Element => (
+  <span class={`badge ${tone}`}>{status}</span>
 );
 
 export const Site = ({ at }: { at?: string }): JSX.Element | null => (at ? <code class="site">{at}</code> : null);
@@ -43,6 +43,11 @@ export function Heading({ title, status, action, children }: HeadingProps): JSX.
   );
 }
 
+export const slugOf = (title: string): string => title.toLowerCase().replace(/\W+/g, "-");
+
+/** Tells the parameters of one section's table from another's. */
+export const SectionName: Context<string> = createContext("");
+
 export function Section(props: { title: string; note?: ComponentChildren; children: ComponentChildren }): JSX.Element {
   return (
     <section aria-label={props.title}>
@@ -50,7 +55,9 @@ export function Section(props: { title: string; note?: ComponentChildren; childr
         <h2>{props.title}</h2>
         {props.note && <span>{props.note}</span>}
       </header>
-      <div class="card">{props.children}</div>
+      <div class="card">
+        <SectionName.Provider value={slugOf(props.title)}>{props.children}</SectionName.Provider>
+      </div>
     </section>
   );
 }
@@ -77,20 +84,6 @@ export function Notice(props: { tone: Tone; title: ComponentChildren; children?:
   );
 }
 
-/** With `base`, each links to its stage. */
-export function Findings({ findings, base }: { findings: Finding[]; base?: string }): JSX.Element {
-  return (
-    <>
-      {findings.map(({ kind, stage, title, evidence, advice }) => (
-        <Notice key={`${kind} ${stage}`} tone="warn" title={title}>
-          {base && <a href={`${base}/stages/${stage}`}>Stage {stage}.</a>} {evidence}{" "}
-          <span class="faint">{advice}</span>
-        </Notice>
-      ))}
-    </>
-  );
-}
-
 export function Meter({ done, busy = 0, of }: { done: number; busy?: number; of: number }): JSX.Element {
   const width = (part: number): { width: string } => ({ width: `${of > 0 ? Math.min(100, (100 * part) / of) : 0}%` });
   return (
@@ -108,6 +101,7 @@ export function TaskProgress({ tasks }: { tasks: Progress }): JSX.Element {
       {formatCount(tasks.succeeded)}/{formatCount(tasks.wanted)}
       {tasks.failed > 0 && <span class="bad">{formatCount(tasks.failed)} failed</span>}
       {tasks.lost > 0 && <span class="warn">{formatCount(tasks.lost)} lost</span>}
+      {tasks.redone > 0 && <span class="warn">{formatCount(tasks.redone)} redone</span>}
     </span>
   );
 }

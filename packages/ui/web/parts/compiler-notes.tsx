@@ -18,6 +18,7 @@ function Outcome({ note: { compiled, reason, line, advice } }: { note: CompilerN
 const COLUMNS: Column<CompilerNote>[] = [
   {
     title: "Operator",
+    kind: "prose",
     cell: ({ label, part, callSite }) => (
       <>
         {part === "totals" ? `${label}'s totals` : label} <Site at={callSite} />
@@ -32,6 +33,6 @@ const COLUMNS: Column<CompilerNote>[] = [
 export const CompilerNotes = ({ notes }: { notes: CompilerNote[] }): JSX.Element | null =>
   notes.length === 0 ? null : (
     <Section title="Compiler">
-      <Table columns={COLUMNS} rows={notes} />
+      <Table columns={COLUMNS} rows={notes} keyOf={note => notes.indexOf(note)} />
     </Section>
   );

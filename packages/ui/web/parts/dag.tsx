@@ -1,114 +1,83 @@
-import { Graph, layout } from "@dagrejs/dagre";
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
 import type { StageOperator, StageOutline } from "#plan";
-import { formatCount, formatDuration, plural } from "../../../base/src/figures.ts";
-import type { JobView, StageSummary } from "../../src/views/shapes.ts";
+import type { Finding, JobView, StageSummary } from "../../src/views/shapes.ts";
+import { formatCount, formatDuration, plural } from "../format.ts";
 import { Badge, Meter, Site, toneOf } from "./basics.tsx";
+import { Graph, type GraphBox } from "./graph.tsx";
+import type { Arrow } from "./graph-layout.ts";
 
 // In pixels. The style sheet gives the parts of a box these heights.
-const BOX_WIDTH = 256;
 const HEAD_HEIGHT = 78;
 const ROW_HEIGHT = 26;
 
-const MAX_BOXES = 60;
+const MAX_BOXES = 200;
 const MAX_ROWS = 9;
+/** In a job of more stages than this, each shows fewer operators. */
+const MANY_STAGES = 12;
+const MAX_ROWS_OF_MANY = 3;
 
-interface Box {
+const MARKS: Record<Finding["kind"], string> = {
+  skew: "skewed",
+  "slow-task": "slow",
+  spill: "spills",
+  repeated: "repeated",
+  "few-partitions": "few tasks",
+  "many-partitions": "tiny tasks",
+};
+
+interface Drawn {
   outline: StageOutline;
   /** A skipped stage has none. */
   stage?: StageSummary;
+  findings: Finding[];
 }
 
-interface Point {
-  x: number;
-  y: number;
-}
+const findingAbout = ({ node }: StageOperator, findings: Finding[]): Finding | undefined =>
+  findings.find(({ operator }) => operator?.node === node);
 
-/** The line for operators that are left out takes a row too. */
-function rowsOf({ outline: { operators, omittedOperators } }: Box): { shown: StageOperator[]; omitted: number } {
-  const shown = operators.length > MAX_ROWS ? operators.slice(1 - MAX_ROWS) : operators;
+/** The last operators, and those that findings name. The line for the others takes a row too. */
+function rowsOf({ outline, findings }: Drawn, maxRows: number): { shown: StageOperator[]; omitted: number } {
+  const { operators, omittedOperators } = outline;
+  const isNamed = (operator: StageOperator): number => Number(findingAbout(operator, findings) !== undefined);
+  const fitsWhole = omittedOperators === 0 && operators.length <= maxRows;
+  const kept = fitsWhole ? operators : operators.toSorted((a, b) => isNamed(a) - isNamed(b)).slice(1 - maxRows);
+  const shown = operators.filter(operator => kept.includes(operator));
   return { shown, omitted: omittedOperators + operators.length - shown.length };
 }
 
 /** An action such as `top` has an operator of its own already. */
-function showsAction({ outline, stage }: Box): boolean {
+function showsAction({ outline, stage }: Drawn): boolean {
   const last = outline.operators.at(-1)!;
   return outline.writes === undefined && !(last.label === stage?.label && last.callSite === stage.callSite);
 }
 
-const heightOf = (box: Box): number =>
-  HEAD_HEIGHT + ROW_HEIGHT * (Math.min(box.outline.operators.length, MAX_ROWS) + Number(showsAction(box)));
-
-/** A smooth line through the points, which at each runs the way that the graph does. */
-function curve([first, ...rest]: Point[], downwards: boolean): string {
-  const steps = rest.map((to, index) => {
-    const from = rest[index - 1] ?? first;
-    const [x, y] = [(from.x + to.x) / 2, (from.y + to.y) / 2];
-    return `C${downwards ? `${from.x},${y} ${to.x},${y}` : `${x},${from.y} ${x},${to.y}`} ${to.x},${to.y}`;
-  });
-  return `M${first.x},${first.y} ${steps.join(" ")}`;
-}
-
-function arrange(
-  boxes: Box[],
-  downwards: boolean,
-): { width: number; height: number; corners: Point[]; edges: string[] } {
-  const graph = new Graph();
-  graph.setGraph({
-    ...(downwards ? { rankdir: "TB", align: "UL" } : { rankdir: "LR" }),
-    ranksep: 48,
-    nodesep: 20,
-    marginx: 18,
-    marginy: 18,
-  });
-  for (const [index, box] of boxes.entries()) graph.setNode(`${index}`, { width: BOX_WIDTH, height: heightOf(box) });
-  for (const [from, { outline }] of boxes.entries()) {
-    for (const [to, reader] of boxes.entries()) {
-      if (reader.outline.reads.includes(outline.writes!)) graph.setEdge(`${from}`, `${to}`, {});
-    }
-  }
-  layout(graph);
-  /** `across` and `down` go from -1 to 1. */
-  const pointOn = (id: string, across: number, down: number): Point => {
-    const { x, y, width, height } = graph.node(id);
-    return { x: x + (across * width) / 2, y: y + (down * height) / 2 };
-  };
-  const port = (id: string, sign: number): Point => (downwards ? pointOn(id, 0, sign) : pointOn(id, sign, 0));
-  return {
-    ...graph.graph(),
-    corners: boxes.map((_, index) => pointOn(`${index}`, -1, -1)),
-    // Between neighbours dagre gives three points. A longer edge has more, which lead it around the boxes between.
-    edges: graph
-      .edges()
-      .map(edge => curve([port(edge.v, 1), ...graph.edge(edge).points.slice(2, -2), port(edge.w, -1)], downwards)),
-  };
-}
-
-export function Operator({ operator }: { operator: StageOperator }): JSX.Element {
+export function Operator({ operator, findings }: { operator: StageOperator; findings: Finding[] }): JSX.Element {
   const { label, name, callSite, persisted, role } = operator;
-  const mark = role === "from-cache" ? "cached" : "caches";
+  const finding = findingAbout(operator, findings);
   return (
     <li
-      class={role}
+      class={finding ? `${role} marked` : role}
       title={role === "bypassed" ? "Not run: what follows it is cached" : `${name ?? label} ${callSite ?? ""}`}
     >
       <span class="label">{name ?? label}</span>
-      {persisted && role !== "bypassed" && <Badge status={mark} />}
+      {finding && <Badge status={MARKS[finding.kind]} tone="warn" />}
+      {!finding && persisted && role !== "bypassed" && <Badge status={role === "from-cache" ? "cached" : "caches"} />}
       <Site at={callSite} />
     </li>
   );
 }
 
-function StageBox({ box, corner, base }: { box: Box; corner: Point; base: string }): JSX.Element {
-  const { stage, outline } = box;
-  const { shown, omitted } = rowsOf(box);
+function boxOf(drawn: Drawn, maxRows: number, base: string): GraphBox {
+  const { stage, outline, findings } = drawn;
+  const { shown, omitted } = rowsOf(drawn, maxRows);
   const status = stage?.status ?? "skipped";
-  const style = { left: `${corner.x}px`, top: `${corner.y}px`, width: `${BOX_WIDTH}px`, height: `${heightOf(box)}px` };
-  return (
-    <a class={`box ${status} ${toneOf(status)}`} href={stage && `${base}/stages/${stage.id}`} style={style}>
+  const name = stage ? `Stage ${stage.id}` : "Earlier stage";
+  const ofWholeStage = findings.find(({ operator }) => !operator);
+  const content = (
+    <>
       <div class="box-title">
-        <strong>{stage ? `Stage ${stage.id}` : "Earlier stage"}</strong>
+        <strong>{name}</strong>
+        {ofWholeStage && <Badge status={MARKS[ofWholeStage.kind]} tone="warn" />}
         {stage?.recomputed && <Badge status="recomputed" />}
         {!(stage?.recomputed && status === "succeeded") && <Badge status={status} />}
       </div>
@@ -124,47 +93,57 @@ function StageBox({ box, corner, base }: { box: Box; corner: Point; base: string
         )}
       </div>
       <ol class="operators">
-        {omitted > 0 && <li class="faint">{plural(omitted, "earlier operator")}</li>}
+        {omitted > 0 && <li class="faint">{plural(omitted, "other operator")}</li>}
         {shown.map(operator => (
-          <Operator key={operator.node} operator={operator} />
+          <Operator key={operator.node} operator={operator} findings={findings} />
         ))}
-        {stage && showsAction(box) && (
+        {stage && showsAction(drawn) && (
           <li class="action">
             <span class="label">{stage.label}</span>
             <Site at={stage.callSite} />
           </li>
         )}
       </ol>
-    </a>
+    </>
   );
+  return {
+    key: stage?.id ?? `skipped ${outline.writes}`,
+    height: HEAD_HEIGHT + ROW_HEIGHT * (shown.length + Number(omitted > 0) + Number(showsAction(drawn))),
+    class: `${status} ${toneOf(status)}${findings.length > 0 ? " marked" : ""}`,
+    href: stage && `${base}/stages/${stage.id}`,
+    short: String(stage?.id ?? "–"),
+    title: [`${name}: ${status}`, ...findings.map(({ title }) => title)].join(". "),
+    content,
+  };
 }
 
-/** The job's stages from left to right, or downwards on a narrow screen. Each line is a shuffle. */
-export function Dag({ view: { stages, skipped }, base }: { view: JobView; base: string }): JSX.Element {
-  const all: Box[] = [
-    ...skipped.map(outline => ({ outline })),
-    ...stages.map(stage => ({ outline: stage.outline, stage })),
-  ];
-  const boxes = all.slice(-MAX_BOXES);
-  const key = boxes.map(({ stage }) => stage?.id).join();
-  const downwards = matchMedia("(max-width: 640px)").matches;
-  const { width, height, corners, edges } = useMemo(() => arrange(boxes, downwards), [key, downwards]);
+/** A job's stages. Each arrow is a shuffle. It opens at the stage that failed, that runs, or that is worst. */
+export function Dag({ view: { stages, skipped, findings }, base }: { view: JobView; base: string }): JSX.Element {
+  // A shuffle's id is above those of all that lead to it.
+  const rank = ({ outline }: Drawn): number => outline.writes ?? Number.MAX_SAFE_INTEGER;
+  const all: Drawn[] = [
+    ...skipped.map(outline => ({ outline, findings: [] })),
+    ...stages.map(stage => ({ outline: stage.outline, stage, findings: findings.filter(f => f.stage === stage.id) })),
+  ].sort((a, b) => rank(a) - rank(b));
+  const foremost =
+    stages.find(({ status, tasks }) => status === "failed" && tasks.failed > 0) ??
+    stages.find(({ status }) => status === "running") ??
+    stages.find(({ id }) => id === findings[0]?.stage);
+  const opensAt = foremost ? all.findIndex(({ stage }) => stage === foremost) : 0;
+  const start = Math.max(0, Math.min(opensAt - (opensAt % (MAX_BOXES / 2)), all.length - MAX_BOXES));
+  const drawn = all.slice(start, start + MAX_BOXES);
+  const arrows = drawn.flatMap(({ outline: { writes } }, from) =>
+    drawn.flatMap(({ outline }, to): Arrow[] => (outline.reads.includes(writes!) ? [[from, to]] : [])),
+  );
+  const maxRows = all.length > MANY_STAGES ? MAX_ROWS_OF_MANY : MAX_ROWS;
   return (
-    <div class="scroll dag">
-      <div style={{ width: `${width}px`, height: `${height}px` }}>
-        <svg width={width} height={height} aria-hidden="true">
-          <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto">
-            <path d="M0,0 L8,4 L0,8 z" />
-          </marker>
-          {edges.map(edge => (
-            <path key={edge} class="edge" d={edge} marker-end="url(#arrow)" />
-          ))}
-        </svg>
-        {boxes.map((box, index) => (
-          <StageBox box={box} corner={corners[index]} base={base} />
-        ))}
-      </div>
-      {all.length > boxes.length && <p class="empty">Only the last {MAX_BOXES} stages are drawn.</p>}
-    </div>
+    <>
+      <Graph boxes={drawn.map(each => boxOf(each, maxRows, base))} arrows={arrows} opensAt={opensAt - start} />
+      {all.length > drawn.length && (
+        <p class="empty">
+          Only {MAX_BOXES} of the {formatCount(all.length)} stages are drawn.
+        </p>
+      )}
+    </>
   );
 }

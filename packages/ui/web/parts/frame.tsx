@@ -38,7 +38,9 @@ export function Frame({ title, problem, trail, tabs, children }: FrameProps): JS
         </nav>
       </header>
       <main>
-        {problem && <Notice tone="bad" title={problem} />}
+        <div class="problem" role="alert">
+          {problem && <Notice tone="bad" title={problem} />}
+        </div>
         {children}
       </main>
     </>
@@ -50,6 +52,8 @@ const TABS = { Jobs: "", SQL: "/queries", Storage: "/storage", Logs: "/logs", Se
 interface ApplicationFrameProps<View> {
   path: string;
   tab: keyof typeof TABS;
+  /** For the browser's tab, if the page is not the tab's own. */
+  title?(view: View): string;
   /** `base` is the path of the application's own page. */
   children(view: View, base: string): ComponentChildren;
 }
@@ -63,7 +67,9 @@ export function ApplicationFrame<View extends ApplicationHead>(props: Applicatio
   const trail = (
     <>
       <a href="/">{HOME_TITLES[data.kind]}</a>
-      <a href={base}>{name}</a>
+      <a href={base} title={name}>
+        {name}
+      </a>
     </>
   );
   const tabs = Object.entries(TABS).map(([tab, suffix]) => (
@@ -72,7 +78,7 @@ export function ApplicationFrame<View extends ApplicationHead>(props: Applicatio
     </a>
   ));
   return (
-    <Frame title={name} problem={problem} trail={trail} tabs={tabs}>
+    <Frame title={`${props.title?.(data) ?? props.tab} · ${name}`} problem={problem} trail={trail} tabs={tabs}>
       {data.incomplete && (
         <Notice tone="warn" title="Some events are missing">
           They could not be stored when they happened, so counts may be low, and what has ended may be shown as running.

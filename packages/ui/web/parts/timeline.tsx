@@ -9,7 +9,7 @@ const FULL_HEIGHT = 640;
 const STEPS_MS = [1, 2, 5, 10, 20, 50, 100, 200, 500].concat(
   [1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86_400].map(seconds => seconds * 1000),
 );
-const MAX_TICKS = 6;
+const MAX_TICKS = 5;
 
 function describe({ tasks, partition, status, startMs, endMs }: TimelineBar): string {
   return `${tasks > 1 ? plural(tasks, "task") : `Partition ${partition}`}: ${status}, ${formatDuration(endMs - startMs)}`;
@@ -31,7 +31,7 @@ export function TaskTimeline({ timeline: { startMs, endMs, executors } }: { time
   const spanMs = Math.max(endMs - startMs, 1);
   const percent = (ms: number): string => `${(100 * ms) / spanMs}%`;
   const stepMs = STEPS_MS.find(step => spanMs / step < MAX_TICKS) ?? spanMs / MAX_TICKS;
-  const ticks = Array.from({ length: Math.ceil((0.95 * spanMs) / stepMs) }, (_, index) => index * stepMs);
+  const ticks = Array.from({ length: Math.ceil((0.88 * spanMs) / stepMs) }, (_, index) => index * stepMs);
   const allLanes = executors.reduce((sum, { lanes }) => sum + lanes, 0);
   const laneHeight = Math.max(4, Math.min(LANE_HEIGHT, Math.floor(FULL_HEIGHT / allLanes)));
   return (
