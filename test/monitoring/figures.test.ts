@@ -1,7 +1,7 @@
 // What the pages say, against what the program itself measures, and the history against the master.
 import path from "node:path";
 import { StorageLevel, TaskContext } from "hibana";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { hibana, startCluster } from "../support/cluster.mjs";
 
 let cluster: any;
@@ -14,6 +14,8 @@ const api = async (route: string, url = cluster.uiUrl): Promise<any> =>
   (await fetch(`${url}/api/v1${route}`, { headers: { authorization: `Bearer ${cluster.token}` } })).json();
 
 test("records, caches, accumulators, times and printed lines are the program's own", async () => {
+  const echo = vi.spyOn(process.stdout, "write").mockReturnValue(true);
+  onTestFinished(() => echo.mockRestore());
   const spark = await cluster.session({ "spark.task.maxFailures": 1, "spark.log.level": "OFF" });
   const sc = spark.sparkContext;
   const base = `/applications/${sc.applicationId}`;
