@@ -24,7 +24,9 @@ export const standInFor = (name: string): string => `${name}$`;
 
 /** Synchronous, because the shell takes the next line of a paste at once. */
 function transform(code: string, options: TransformOptions): TransformResult {
-  return transformSync(code, { target: `node${process.versions.node}`, sourcemap: true, ...options });
+  // `using` becomes `var` and `try`, so that its names are globals too.
+  const supported = { using: false };
+  return transformSync(code, { target: `node${process.versions.node}`, supported, sourcemap: true, ...options });
 }
 
 const withSourceMap = (code: string, map: string): string =>

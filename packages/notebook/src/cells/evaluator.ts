@@ -13,7 +13,8 @@ const CANCEL_INTERVAL_MS = 50;
 const IMPORTS = { importModuleDynamically: vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER };
 
 /** Calls a function so that SIGINT can stop it, up to its first `await`. */
-const callBreakably = <T>(call: () => T): T => vm.runInNewContext("call()", { call }, { breakOnSigint: true });
+const callBreakably = <T>(call: () => T): T =>
+  vm.runInNewContext("call()", { call }, { breakOnSigint: true, filename: import.meta.url });
 
 /** Node warns, at the first `import()` of a script, that its loader for them is experimental. */
 async function spendLoaderWarning(): Promise<void> {
