@@ -7,6 +7,7 @@ import { UPLOAD_PART_BYTES, UPLOADS_IN_FLIGHT } from "../stores/limits.ts";
 import { type ObjectStore, objectFiles, type StoredFolder, type StoredObject } from "../stores/object-store.ts";
 import type { Access, Store } from "../stores/store.ts";
 import { AZURE, type AzureTarget, findContainer } from "./sign-in.ts";
+import { SILENCE_LIMIT } from "./silence.ts";
 
 const RETRIES = { maxTries: 5, retryDelayInMs: 200, maxRetryDelayInMs: 5000 };
 const COPY_POLL_MS = 250;
@@ -99,7 +100,9 @@ async function containerOf({ target, credentials }: Access<AzureTarget>): Promis
     return { token: secrets.token!, expiresOnTimestamp: expiresAtMs };
   };
   const signer = key ? new sdk.StorageSharedKeyCredential(target.account, key) : token ? { getToken } : undefined;
-  return new sdk.ContainerClient(sas ? `${target.url}?${sas}` : target.url, signer, { retryOptions: RETRIES });
+  const pipeline = sdk.newPipeline(signer, { retryOptions: RETRIES });
+  pipeline.factories.push(SILENCE_LIMIT);
+  return new sdk.ContainerClient(sas ? `${target.url}?${sas}` : target.url, pipeline);
 }
 
 export const AZURE_STORE: Store<AzureTarget> = {
