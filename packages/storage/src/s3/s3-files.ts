@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import type { Readable } from "node:stream";
 import * as s3 from "@aws-sdk/client-s3";
 import type { ListedFile } from "#plan";
-import { mapConcurrently } from "../concurrency.ts";
+import { mapConcurrently, rememberedUnlessFailed } from "../concurrency.ts";
 import type { Entry, FileSystem } from "../file-system.ts";
+import { childOf, parentOf, rootOf } from "../paths.ts";
 import { download } from "../stores/download.ts";
 import { COMMIT_PATIENCE_MS, UPLOAD_PART_BYTES, UPLOADS_IN_FLIGHT } from "../stores/limits.ts";
 import { remoteInput, streamedOutput } from "../streams.ts";
@@ -17,6 +18,13 @@ const FOLDER_MARKER = /_\$folder\$$/;
 
 /** What stores answer to a request that they do not have. */
 const UNSUPPORTED = [400, 405, 501];
+
+const NOT_IMPLEMENTED = 501;
+
+/** What a conditional write is answered if the key is there, or another write of it is under way. */
+const TAKEN = [412, 409];
+
+const RACING_TRIALS = 4;
 
 function address(path: string): { Bucket: string; Key: string } {
   const [, Bucket, Key] = /^s3:\/\/([^/]+)\/?(.*)$/s.exec(path)!;
@@ -111,28 +119,37 @@ async function listObjects(client: s3.S3Client, folder: string, Delimiter?: stri
   return entries.filter(entry => entry.kind === "folder" || entry.size > 0 || !folders.has(entry.path));
 }
 
-async function writeNew(
-  client: s3.S3Client,
-  path: string,
-  Body: string,
-  otherwise?: () => Promise<boolean>,
-): Promise<boolean> {
+async function writeNew(client: s3.S3Client, path: string, Body: string): Promise<boolean> {
   // Without a length, the SDK prints a warning for an empty body.
   const object = { ...address(path), Body, ContentLength: Buffer.byteLength(Body), Metadata: { stamp: randomUUID() } };
   try {
     await client.send(new s3.PutObjectCommand({ ...object, IfNoneMatch: "*" }));
   } catch (error) {
     // A write whose answer was lost is sent again, and then meets itself.
-    if (statusOf(error) === 412 || statusOf(error) === 409) {
+    if (TAKEN.includes(statusOf(error) ?? 0))
       return (await head(client, path))?.Metadata?.stamp === object.Metadata.stamp;
-    }
-    if (statusOf(error) !== 501) throw error;
-    if (otherwise) return otherwise();
+    if (statusOf(error) !== NOT_IMPLEMENTED) throw error;
     // This store has no conditional write, so two commits in the same moment are not kept apart.
     if (await stat(client, path)) return false;
     await client.send(new s3.PutObjectCommand(object));
   }
   return true;
+}
+
+/** Some stores take a condition and ignore it, or check it before they write, so only a race shows that it holds. */
+async function hasConditionalWrite(client: s3.S3Client, folder: string): Promise<boolean> {
+  const path = childOf(folder, `_hibana-trial-${randomUUID()}`);
+  const trial = { ...address(path), Body: "trial", IfNoneMatch: "*" };
+  const tries = await Promise.allSettled(
+    Array.from({ length: RACING_TRIALS }, () => client.send(new s3.PutObjectCommand(trial))),
+  );
+  const errors = tries.flatMap(each => (each.status === "rejected" ? [each.reason] : []));
+  if (errors.some(error => statusOf(error) === NOT_IMPLEMENTED)) return false;
+  // A writer of a log may have no right to delete.
+  await client.send(new s3.DeleteObjectCommand(address(path))).catch(() => {});
+  const fault = errors.find(error => !TAKEN.includes(statusOf(error) ?? 0));
+  if (fault) throw fault;
+  return tries.length - errors.length <= 1;
 }
 
 export async function copyObject(client: s3.S3Client, from: string, to: string, partBytes: number): Promise<void> {
@@ -195,6 +212,7 @@ async function remove(
 export function s3Files(client: s3.S3Client, endpoint: string | undefined): FileSystem {
   const explaining = <T>(verb: string, path: string, request: Promise<T>): Promise<T> =>
     request.catch(error => Promise.reject(s3Error(error, verb, path, endpoint)));
+  const conditionalBuckets = new Map<string, Promise<boolean>>();
   return {
     movesFolders: false,
     commitPatienceMs: COMMIT_PATIENCE_MS,
@@ -216,7 +234,11 @@ export function s3Files(client: s3.S3Client, endpoint: string | undefined): File
     stat: path => explaining("look up", path, stat(client, path)),
     stamp: path => explaining("look up", path, stamp(client, path)),
     list: folder => explaining("list", folder, listObjects(client, folder, "/")),
-    writeNew: (path, text, otherwise) => explaining("write", path, writeNew(client, path, text, otherwise)),
+    async writeNew(path, text, otherwise) {
+      const tryOut = (): Promise<boolean> => explaining("write", path, hasConditionalWrite(client, parentOf(path)));
+      if (otherwise && !(await rememberedUnlessFailed(conditionalBuckets, rootOf(path), tryOut))) return otherwise();
+      return explaining("write", path, writeNew(client, path, text));
+    },
     move: (from, to) => explaining("write", to, copyObject(client, from, to, COPY_PART_BYTES)),
     remove: (entry, mayGoOn) => explaining("remove", entry.path, remove(client, entry, mayGoOn)),
     async makeFolder() {},
