@@ -1,7 +1,9 @@
 // read.jdbc and write.jdbc against real servers, in a zone whose clocks change.
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { SparkSession } from "hibana";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { hostTag } from "#storage";
 import { PASSWORD, startMariadb, startPostgres } from "../support/databases.mjs";
 import { reservePort } from "../support/network.mjs";
 import { describeSource } from "../support/table-source.ts";
@@ -64,6 +66,23 @@ describe.each([
 ])("%s", (_, { url, query, port }) => {
   const read = (table, options?) => spark.read.jdbc(url, table, options);
   const write = (sql, table, options?) => spark.sql(sql).write.jdbc(url, table, options);
+
+  test("a write drops the tables that killed drivers left, and no others", async () => {
+    const named = (kind, host, pid, days) =>
+      `hibana_${kind}_${host}_${pid}_${(Date.now() - days * 86_400_000).toString(36)}_0123abcd`;
+    const dead = spawnSync("true").pid;
+    const left = [named("staging", hostTag(), dead, 0), named("table", "00000000", 1, 8)];
+    const kept = [
+      named("staging", "00000000", dead, 6),
+      named("staging", hostTag(), process.pid, 0),
+      "hibana_table_mine",
+    ];
+    for (const name of [...left, ...kept]) await query(`create table ${name} (n int)`);
+    await write("select 1 as n", "tidying");
+    const found = await query("select table_name from information_schema.tables where table_name like 'hibana%'");
+    await query(`drop table if exists ${[...left, ...kept]}`);
+    expect(found.flat().sort()).toEqual(kept.sort());
+  });
 
   test("every type comes back exactly, from a new table and after an append", async () => {
     const rows = spark.sql(EXTREMES);

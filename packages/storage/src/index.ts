@@ -1,5 +1,6 @@
 export { outputExists, PendingOutput } from "./commit/pending-output.ts";
 export { addsToOutput, type SaveMode } from "./commit/protocol.ts";
+export { hostTag } from "./commit/work-folder.ts";
 export { limiter, mapConcurrently } from "./concurrency.ts";
 export { DriverFileService } from "./driver-service.ts";
 export { changedError } from "./errors.ts";

@@ -7,7 +7,7 @@ import { baseName } from "../paths.ts";
 
 const WORK_FOLDER = /^(?:\.(.+)\.|_)hibana-([0-9a-f]{8})-(\d+)-[0-9a-f]{16}$/s;
 
-const hostTag = (): string => createHash("sha256").update(os.hostname()).digest("hex").slice(0, 8);
+export const hostTag = (): string => createHash("sha256").update(os.hostname()).digest("hex").slice(0, 8);
 
 const uniqueName = (): string => `hibana-${hostTag()}-${process.pid}-${randomBytes(8).toString("hex")}`;
 

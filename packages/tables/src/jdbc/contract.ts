@@ -79,6 +79,8 @@ export interface Dialect {
   /** With `isKept`, the table will outlive the write. */
   createStaging(name: string, definitions: string[], isKept: boolean): string;
   exists(session: Session, table: TableName): Promise<boolean>;
+  /** The names that begin with "hibana" in the schema where a table would be created. */
+  tablesBeside(session: Session, table: TableName): Promise<string[]>;
   /** Whether it has nothing but columns and rows: no index, grant, constraint, default, trigger or the like. */
   isBare(session: Session, table: TableName): Promise<boolean>;
   /** Refuses a table that could not be filled all at once, has no unique index on `keys`, or cannot be emptied alone. */

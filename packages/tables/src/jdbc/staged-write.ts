@@ -2,7 +2,6 @@
 // The driver then takes the rows of the attempts that the scheduler accepted, in one transaction or one rename. So an
 // attempt may fail, finish twice or outlive its executor, and the target gets every row once or stays as it was.
 
-import { randomBytes } from "node:crypto";
 import { HibanaError } from "#base";
 import type { DatabaseAccess, DatabaseLoad, LoadReport } from "#plan";
 import { column, type Field, LONG } from "#schema";
@@ -21,6 +20,7 @@ import { fitted } from "./fitting.ts";
 import { qualified, refuseRepeatedNames } from "./names.ts";
 import { existingColumns, fieldNamed, newColumns } from "./targets.ts";
 import { insertion } from "./transfer.ts";
+import { dropAbandoned, workTableNames } from "./work-tables.ts";
 
 export interface WriteOrder {
   access: DatabaseAccess;
@@ -55,18 +55,20 @@ class StagedWrite {
   #columns: Transfer["columns"] = [];
 
   constructor(order: WriteOrder) {
-    const [id, schema] = [randomBytes(8).toString("hex"), order.table.slice(0, -1)];
+    const [{ staging, draft }, schema] = [workTableNames(), order.table.slice(0, -1)];
     this.#order = order;
     this.#dialect = dialectOf(order.access);
     this.#keys = order.keys.map(key => fieldNamed(order.fields, key, "upsertKeyColumns"));
-    this.#staging = [...(order.stagingSchema ?? schema), `hibana_staging_${id}`];
-    this.#draft = [...schema, `hibana_table_${id}`];
+    this.#staging = [...(order.stagingSchema ?? schema), staging];
+    this.#draft = [...schema, draft];
   }
 
   /** Gives nothing if there is nothing to write. */
   async prepare(session: Session): Promise<DatabaseLoad | undefined> {
     const { access, table, mode, fields, truncates, tableOptions, stagingSchema } = this.#order;
     const dialect = this.#dialect;
+    await dropAbandoned(session, dialect, this.#draft);
+    if (stagingSchema) await dropAbandoned(session, dialect, this.#staging);
     this.#exists = await dialect.exists(session, table);
     if (this.#exists && mode === "ignore") return undefined;
     if (this.#exists && mode === "error") {

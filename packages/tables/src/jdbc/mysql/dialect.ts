@@ -39,9 +39,11 @@ const typeFor = (type: DataType, isKey = false): string | undefined =>
     ? `DECIMAL(${type.precision},${type.scale})`
     : (isKey && KEY_TYPES[type.kind]) || TYPES[type.kind];
 
+const schemaOf = (table: TableName): string => (table.length > 1 ? textLiteral(table.at(-2)!) : "database()");
+
 /** The condition that finds a table in a view of `information_schema`. */
 const rowsAbout = (table: TableName, schema = "table_schema", name = "table_name"): string =>
-  `${schema} = ${table.length > 1 ? textLiteral(table.at(-2)!) : "database()"} AND ${name} = ${textLiteral(table.at(-1)!)}`;
+  `${schema} = ${schemaOf(table)} AND ${name} = ${textLiteral(table.at(-1)!)}`;
 
 /** DuckDB's SQL for a value as a literal of MySQL's. */
 function literalSql({ name, type }: Field, sql: string): string {
@@ -82,6 +84,12 @@ export const mysql: Dialect = {
 
   async exists(session, table) {
     return (await session.run(`SELECT 1 FROM information_schema.tables WHERE ${rowsAbout(table)}`)).length > 0;
+  },
+
+  async tablesBeside(session, table) {
+    const found = await session.run(`
+      SELECT table_name FROM information_schema.tables WHERE table_schema = ${schemaOf(table)} AND table_name LIKE 'hibana%'`);
+    return found.map(([name]) => name!);
   },
 
   /** Grants belong to a table's name, and so outlive it. */

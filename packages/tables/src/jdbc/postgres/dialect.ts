@@ -75,6 +75,14 @@ export const postgres: Dialect = {
     return oid !== null;
   },
 
+  async tablesBeside(session, table) {
+    const schema = table.length > 1 ? textLiteral(table.at(-2)!) : "current_schema";
+    const found = await session.run(
+      `SELECT tablename FROM pg_tables WHERE schemaname = ${schema} AND tablename LIKE 'hibana%'`,
+    );
+    return found.map(([name]) => name!);
+  },
+
   async isBare(session, table) {
     // Indexes, constraints, defaults, triggers, policies, views and publications all depend on their table.
     const found = await session.run(`
