@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { functions as F, SparkSession } from "hibana";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { folderOf } from "../files/folder.ts";
 
 const root = folderOf();
@@ -148,4 +148,71 @@ test("replacing a table does not overwrite files that were not its own", async (
     "already exists",
   );
   expect([fs.readdirSync(folder), spark.catalog.tableExists("strange")]).toEqual([["notes.txt"], false]);
+});
+
+test("a question that cannot be answered at once fails unless it is awaited, and what follows it is not run", async () => {
+  spark.sql("CREATE TABLE asked (n INT)");
+  if (spark.catalog.tableExists("absent")) spark.sql("DROP TABLE asked");
+  await expect(rows("SELECT 1")).rejects.toThrow(/Put await before it.*tables\.test\.ts/s);
+  spark.sql("USE default");
+  expect(await Promise.all(["asked", "absent"].map(name => spark.catalog.tableExists(name)))).toEqual([true, false]);
+  spark.catalog.functionExists("absent");
+  await expect(rows("SELECT 1")).rejects.toThrow("Put await before it");
+});
+
+test("a view keeps the time zone that it was made in", async () => {
+  const tokyo = spark.newSession();
+  tokyo.conf.set("spark.sql.session.timeZone", "Asia/Tokyo");
+  await run("CREATE TABLE instants AS SELECT timestamp_micros(1) AS t");
+  await tokyo.sql("CREATE VIEW zoned AS SELECT hour(t) AS h, date(t - INTERVAL 1 HOUR) AS day, t FROM instants");
+  const query = "SELECT h, hour(t), unix_micros(t) FROM zoned WHERE day = '1970-01-01' AND h > 0";
+  expect(await rows(query)).toEqual(["9 0 1"]);
+  const cached = spark.table("zoned").cache();
+  expect(await cached.count()).toBe(1);
+  await run("INSERT INTO instants VALUES (NULL)", "CREATE VIEW above AS TABLE zoned");
+  expect([await cached.count(), await rows("SELECT count(*) FROM zoned")]).toEqual([2, ["2"]]);
+  await expect(tokyo.sql("CREATE OR REPLACE VIEW zoned AS TABLE above").collect()).rejects.toThrow("refer to itself");
+});
+
+test("the partitions that an overwrite empties go in its commit, which a reader finishes", async () => {
+  await run("CREATE TABLE months (v INT, y INT, m INT) PARTITIONED BY (y, m)", "INSERT INTO months VALUES (1, 1, 1)");
+  const remove = fs.promises.rm;
+  const failing = vi
+    .spyOn(fs.promises, "rm")
+    .mockImplementation((target, how) =>
+      target.endsWith("m=1") ? Promise.reject(new Error("cut")) : remove(target, how),
+    );
+  expect(await refusal("INSERT OVERWRITE months PARTITION (y = 1, m) VALUES (2, 2)")).toMatch("cut");
+  failing.mockRestore();
+  expect(await rows("TABLE months")).toEqual(["2 1 2"]);
+});
+
+test.each([
+  ["(n INT) CLUSTERED BY (n) INTO 4 BUCKETS", "no bucketed tables"],
+  ["USING jdbc OPTIONS (url 'jdbc:mysql://127.0.0.1/shop', PASSWORD 'hush')", "passwordEnv"],
+  ["USING jdbc OPTIONS (url 'jdbc:mysql://127.0.0.1/shop?user=etl&password=hush')", "passwordEnv"],
+  ["USING jdbc OPTIONS (url 'jdbc:mysql://etl:hush@127.0.0.1/shop')", "passwordEnv"],
+  ["USING jdbc OPTIONS (url 'jdbc:mysql://127.0.0.1/shop', passwordEnv 'hush')", "the driver lacks"],
+  ["USING csv LOCATION 'https://127.0.0.1/a.csv?sig=hush'", "TEMP VIEW"],
+])("CREATE TABLE t %s is refused", async (rest, cure) => {
+  const message = await refusal(`CREATE TABLE refused ${rest}`);
+  expect([message.includes(cure), message.includes("hush")], message).toEqual([true, false]);
+});
+
+test("rows are not inserted where the table would not read them", async () => {
+  const folder = folderOf({ "a.csv": "1\n2\n" });
+  await run(
+    `CREATE TABLE globbed (n INT) USING csv LOCATION '${folder}/*.csv'`,
+    `CREATE TABLE titled (n INT) USING csv OPTIONS (skipRows 1) LOCATION '${folder}'`,
+  );
+  expect(await refusal("INSERT OVERWRITE globbed VALUES (3)")).toMatch("is a pattern");
+  expect(await refusal("INSERT INTO titled VALUES (3)")).toMatch("would hide rows");
+  await run(`CREATE TABLE headless (n STRING) USING csv LOCATION '${folder}'`);
+  await expect(spark.range(1).write.option("header", true).insertInto("headless")).rejects.toThrow("cannot set header");
+  expect(fs.readdirSync(folder)).toEqual(["a.csv"]);
+});
+
+test("saveAsTable does not delete the partitions that a dynamic overwrite would keep", async () => {
+  const writer = spark.table("months").write.mode("overwrite").partitionBy("y", "m");
+  await expect(writer.option("partitionOverwriteMode", "dynamic").saveAsTable("months")).rejects.toThrow("insertInto");
 });

@@ -1,9 +1,11 @@
 // One warehouse in S3 that several applications share, a table of PostgreSQL, and statements that nobody awaits.
 import { SparkSession } from "hibana";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { s3Settings } from "../../packages/storage/test/connect.ts";
+import { startMockS3 } from "../../packages/storage/test/mock-s3.ts";
 import { folderOf } from "../files/folder.ts";
-import { startPostgres } from "../support/databases.mjs";
-import { hibana } from "../support/processes.mjs";
+import { PASSWORD, startPostgres } from "../support/databases.mjs";
+import { hibana, ROOT, TestProcess } from "../support/processes.mjs";
 import { startS3 } from "../support/s3.mjs";
 
 const store = await startS3("lake");
@@ -39,11 +41,14 @@ test("two applications create, fill and drop tables in S3 at once", async () => 
   expect(await store.keys("warehouse/shop.db")).toEqual([]);
 });
 
-test("a JDBC table follows its database, hides its password, and outlives DROP TABLE", async () => {
+test("a JDBC table follows its database, keeps no password, and outlives DROP TABLE", async () => {
   const postgres = await startPostgres();
   onTestFinished(() => postgres.stop());
   await postgres.query("create table people (id int primary key); insert into people values (1)");
-  await first.sql("CREATE TABLE people USING jdbc OPTIONS (url :url, dbtable 'people')", { url: postgres.url });
+  vi.stubEnv("SHOP_PASSWORD", PASSWORD);
+  await first.sql("CREATE TABLE people USING jdbc OPTIONS (url :url, dbtable 'people', passwordEnv 'SHOP_PASSWORD')", {
+    url: postgres.url.replace(/&password=.*/, ""),
+  });
   await postgres.query("alter table people add column name text");
   await second.sql("INSERT OVERWRITE people VALUES (2, 'Ines')");
   await second.sql("INSERT INTO people (id) VALUES (3)");
@@ -64,4 +69,38 @@ test("a program's last statement runs unawaited, and its failure fails the progr
   expect((await hibana(["submit", "job.mjs"], { cwd }).done).code).toBe(0);
   const { code, stderr } = await hibana(["submit", "job.mjs"], { cwd }).done;
   expect([code, stderr]).toEqual([1, expect.stringMatching(/not awaited failed.*already a table.*job\.mjs:4/s)]);
+});
+
+test("a driver that is killed while it replaces a table leaves the old one or the new, and blocks nobody", async () => {
+  const mock = await startMockS3();
+  const conf = {
+    "spark.sql.warehouse.dir": "s3://lake/warehouse",
+    ...s3Settings({ endpoint: `http://${mock.host}`, accessKey: "mock", secretKey: "mock-secret" }),
+  };
+  const job = `
+    import { SparkSession } from "hibana";
+    const spark = await SparkSession.builder().master("local[1]").config(${JSON.stringify(conf)}).getOrCreate();
+    await spark.sql("CREATE OR REPLACE TABLE t AS SELECT 'new' AS id");`;
+  const spark = await SparkSession.builder().master("local[1]").config(conf).create();
+  onTestFinished(() => spark.stop());
+  const isCommit = ({ name, key }) => name === "Put" && /catalog\/\d+\.json$/.test(key);
+  const deletesOld = ({ name, key }) => name === "Delete" && /^warehouse\/t[^/]*\/part-/.test(key);
+  for (const [isFatal, arrives, expected] of [
+    [isCommit, false, 1],
+    [isCommit, true, "new"],
+    [deletesOld, true, "new"],
+  ]) {
+    await spark.sql("CREATE OR REPLACE TABLE t AS SELECT 1 AS id");
+    const driver = new TestProcess([process.execPath, "--input-type=module", "--eval", job], { cwd: ROOT });
+    mock.before = async call => {
+      if (!isFatal(call)) return undefined;
+      await driver.kill();
+      return arrives ? undefined : { status: 500 };
+    };
+    expect((await driver.done).signal, driver.stderr).toBe("SIGKILL");
+    mock.before = () => undefined;
+    expect(await ids(spark, "t")).toEqual([expected]);
+  }
+  await spark.sql("DROP TABLE t");
+  expect(await spark.catalog.tableExists("t")).toBe(false);
 });

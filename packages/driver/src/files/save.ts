@@ -52,6 +52,8 @@ export interface SaveTarget {
   isTemporary?: boolean;
   /** Of the columns that become folders. */
   folderTypes?: DataType[];
+  /** For "overwrite-partitions": lists those that go even if they get no rows, such as `year=2027/month=1`. */
+  emptied?: () => Promise<string[]>;
 }
 
 /**
@@ -60,7 +62,7 @@ export interface SaveTarget {
  */
 export async function saveStaged(
   application: Application,
-  { path: output, mode, isTemporary, folderTypes }: SaveTarget,
+  { path: output, mode, isTemporary, folderTypes, emptied }: SaveTarget,
   stage: (staging: string, files: FileSystem) => Promise<StagedPart[]>,
 ): Promise<void> {
   if (mode === "overwrite" && isRemote(output) && output === rootOf(output)) {
@@ -78,7 +80,8 @@ export async function saveStaged(
     pending.sweepIfInterrupted();
     const endWriting = driverFiles.service.allowWriting(pending.staging);
     const parts = await stage(pending.staging, files).finally(endWriting);
-    await pending.commit(parts, folderTypes && { types: folderTypes, timeZone: sessionTimeZone(application.settings) });
+    const folders = folderTypes && { types: folderTypes, timeZone: sessionTimeZone(application.settings) };
+    await pending.commit(parts, folders, await emptied?.());
   } finally {
     await pending.close();
   }

@@ -61,7 +61,7 @@ export interface CatalogFunction {
   isTemporary: boolean;
 }
 
-/** It is a promise only if the warehouse is not on this machine, or a statement is still running. */
+/** It is a promise only if the warehouse is not on this machine, or a statement is still running. It must then be awaited. */
 type Soon<T> = T | Promise<T>;
 
 const tableInfo = ({ database, name, entry }: { database: string; name: string; entry?: Described }): CatalogTable => ({
@@ -267,8 +267,8 @@ export class Catalog {
    * Whether SQL can call a function of this name.
    * @example await spark.catalog.functionExists("upper")
    */
-  async functionExists(name: string): Promise<boolean> {
-    return (await this.#findFunction(name)) !== undefined;
+  functionExists(name: string): Promise<boolean> {
+    return this.#workspace.ask(async () => (await this.#findFunction(name)) !== undefined);
   }
 
   async #findFunction(written: string): Promise<CatalogFunction | undefined> {

@@ -2,6 +2,7 @@
 // itself once those before it have ended, and every later action waits for it. Its failure goes to whoever awaits it.
 // If nobody does, it fails the next command or action, which is then not run; and if none comes, the process.
 
+import { setImmediate } from "node:timers/promises";
 import { HibanaError } from "#base";
 import { CallSite } from "../errors.ts";
 
@@ -74,6 +75,33 @@ export class CommandQueue {
         if (entry.failure) release(entry);
         return result;
       },
+    };
+  }
+
+  /**
+   * For a call that gives its answer at once where it can, and here cannot. A promise is truthy, so a program that
+   * tests it has gone wrong already: unless it is awaited, it fails as a command would, and what follows is not run.
+   */
+  ask<Answer>(question: () => Promise<Answer>): Promise<Answer> {
+    let isAwaited = false;
+    const command = this.add(async () => {
+      const answer = await question();
+      await setImmediate();
+      if (isAwaited || answer === undefined) return answer;
+      throw new HibanaError(
+        "A question about tables, such as spark.catalog.tableExists(…), gave a promise, which is no answer. Put await before it.",
+      );
+    });
+    const outcome = (): Promise<Answer> => {
+      isAwaited = true;
+      return command.outcome();
+    };
+    return {
+      // biome-ignore lint/suspicious/noThenProperty: `await` does not call the `then` of a real promise.
+      then: (...handlers) => outcome().then(...handlers),
+      catch: handler => outcome().catch(handler),
+      finally: handler => outcome().finally(handler),
+      [Symbol.toStringTag]: "Promise",
     };
   }
 

@@ -100,9 +100,9 @@ export class DeltaTable {
    * Whether a folder holds a Delta table.
    * @example if (await DeltaTable.isDeltaTable(spark, "orders")) console.log("found");
    */
-  static async isDeltaTable(spark: SqlContext, path: string | URL): Promise<boolean> {
+  static isDeltaTable(spark: SqlContext, path: string | URL): Promise<boolean> {
     const workspace = workspaceOf("isDeltaTable", spark);
-    return workspace.afterCommands(async () => (await (await loadDelta()).logAt(workspace, path)).exists());
+    return workspace.ask(async () => (await (await loadDelta()).logAt(workspace, path)).exists());
   }
 
   /**

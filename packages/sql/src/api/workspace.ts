@@ -194,10 +194,20 @@ export class Workspace {
     return { fields: (await this.#lower(relation, lookUps)).fields, views: lookUps.views };
   }
 
+  inTimeZone<T>(timeZone: string, work: (execution: Execution) => Promise<T>): Promise<T> {
+    const settings = { ...this.settings, "spark.sql.session.timeZone": timeZone };
+    return this.#asOfNow(() => work(executionOf(this.context, () => settings)), settings)();
+  }
+
   /** Answers from the lasting catalog: at once if that is on this machine and no command is running. */
   withEntries<T>(answer: (entries: CatalogEntries) => T): T | Promise<T> {
     const entries = this.commands.isIdle ? this.metastore.readSync() : undefined;
-    return entries ? answer(entries) : this.afterCommands(async () => answer(await this.metastore.log.read()));
+    return entries ? answer(entries) : this.ask(async () => answer(await this.metastore.log.read()));
+  }
+
+  /** As `afterCommands`, for an answer that a program could take for true without awaiting it. */
+  ask<T>(question: () => Promise<T>): Promise<T> {
+    return this.#moment ? question() : this.commands.ask(this.#asOfNow(question));
   }
 
   /** A lasting table or view by its name, or a table that is in no catalog as format.`path`. */
@@ -334,10 +344,10 @@ export class Workspace {
     return moment?.workspace === this ? moment : undefined;
   }
 
-  #asOfNow<T>(work: () => Promise<T>): () => Promise<T> {
+  #asOfNow<T>(work: () => Promise<T>, settings = { ...this.settings }): () => Promise<T> {
     const moment: Moment = {
       workspace: this,
-      settings: { ...this.settings },
+      settings,
       catalog: this.names,
       located: new Set(),
       callSite: this.#moment?.callSite ?? knownCallSite(),

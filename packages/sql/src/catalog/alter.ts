@@ -36,6 +36,7 @@ import {
   requireTable,
   tablesIn,
 } from "./names.ts";
+import { refuseSecrets } from "./secrets.ts";
 
 const REWRITE = "Rewrite the table with CREATE OR REPLACE TABLE … AS SELECT.";
 
@@ -122,6 +123,7 @@ export async function alterTable(host: CatalogHost, found: TableEntry | ViewEntr
 /** The table becomes external, so that DROP TABLE never deletes a folder that the user named. */
 export async function moveTable({ metastore }: CatalogHost, name: QualifiedName, given: string): Promise<void> {
   const location = locate(given, process.cwd());
+  refuseSecrets({}, location);
   await metastore.log.commit(entries => ({
     put: [{ ...requireTable(entries, name, "SET LOCATION"), location, folder: undefined }],
   }));

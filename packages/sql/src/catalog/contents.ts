@@ -1,6 +1,7 @@
 // The rows of tables and lasting views. They are found anew for each action, so a query sees what other programs wrote.
 
 import { type Field, fail, holdsType, isSized, sameName, unsized } from "#schema";
+import { sessionTimeZone } from "#settings";
 import { locate, outputExists } from "#storage";
 import { keyOf, type TableEntry, type ViewEntry } from "#tables";
 import type { Query, Source } from "../execution/contract.ts";
@@ -11,12 +12,13 @@ import { derive, NO_NAMES, type Relation, select } from "../model/relation.ts";
 import { query } from "../parser/queries.ts";
 import { parseWhole } from "../parser/statements.ts";
 import type { TableDefinition, WriteRequest } from "../sources/contract.ts";
-import type { Options } from "../sources/options.ts";
+import { type Options, takeOption } from "../sources/options.ts";
 import { sourceFor } from "../sources/registry.ts";
 import { metadataOfSized } from "../values/char-columns.ts";
 import { castTo, padded } from "./assignment.ts";
 import type { CatalogHost } from "./metastore.ts";
 import { fullName, quoted } from "./names.ts";
+import { scanInZone } from "./zoned-scan.ts";
 
 // A table has one set of options for reading and writing, but a format refuses those of the other direction.
 const ONLY_FOR_WRITING = /^(compression|maxRecordsPerFile|partitionOverwriteMode|quoteAll|ignoreNullFields)$/i;
@@ -25,6 +27,8 @@ const ONLY_FOR_READING =
 
 const without = (options: Options, names: RegExp): Options =>
   Object.fromEntries(Object.entries(options).filter(([name]) => !names.test(name)));
+
+const isPattern = ({ location = "" }: TableEntry): boolean => /[*?[{]/.test(location);
 
 export const plainFields = (columns: Field[]): Field[] =>
   columns.map(({ name, type }) => ({ name, type: unsized(type), nullable: true }));
@@ -37,7 +41,7 @@ export const noRows = (host: CatalogHost, columns: Field[]): Relation =>
 export const collectRows = async <Row>(host: CatalogHost, relation: Relation): Promise<Row[]> =>
   host.execution.collect<Row>("sql", await host.lower(relation), "array");
 
-const tableKeys = new WeakMap<Source, string>();
+const tableKeys = new WeakMap<Source, string[]>();
 
 /** The keys of the tables that a query reads, through caches and shuffles too. */
 export function tablesReadBy(root: Query): string[] {
@@ -47,7 +51,7 @@ export function tablesReadBy(root: Query): string[] {
   }
   return [...sources]
     .flatMap(source => [
-      tableKeys.get(source),
+      ...(tableKeys.get(source) ?? []),
       source.origin.kind === "scannable" ? source.origin.table.changeKey : undefined,
     ])
     .filter(key => key !== undefined);
@@ -55,7 +59,7 @@ export function tablesReadBy(root: Query): string[] {
 
 export async function openTable(host: CatalogHost, table: TableEntry): Promise<Source> {
   const source = await sourceOf(host, table);
-  tableKeys.set(source, keyOf(table));
+  tableKeys.set(source, [keyOf(table)]);
   return source;
 }
 
@@ -69,8 +73,7 @@ async function sourceOf(host: CatalogHost, table: TableEntry): Promise<Source> {
   if (table.columns.length === 0) return source.open(host, request);
   const fields = plainFields(table.columns);
   // A table has no folder until it has rows, but a pattern never exists as it is written.
-  const isEmpty =
-    !/[*?[{]/.test(table.location ?? "") && !(await outputExists(await host.metastore.fileSystemOf(path!), path!));
+  const isEmpty = !isPattern(table) && !(await outputExists(await host.metastore.fileSystemOf(path!), path!));
   if (isEmpty && !table.folder)
     host.context.application.log.write("WARN", `${fullName(table)} has no rows: nothing is at ${path}.`);
   return isEmpty ? host.execution.fromRows([], fields) : source.open(host, { ...request, fields });
@@ -111,16 +114,31 @@ export async function definitionOf(host: CatalogHost, table: TableEntry): Promis
   };
 }
 
+/** Refuses a write of plain files, with options of its own, whose rows the table would not give back. */
+async function checkReadBack(host: CatalogHost, table: TableEntry, given: Options): Promise<void> {
+  const { path, options, name } = host.metastore.locationOf(table);
+  if (isPattern(table) && !(await (await host.metastore.fileSystemOf(path!)).stat(path!)))
+    fail(`The location of ${name} is a pattern, so it can only be read. Write to a table that has a folder.`);
+  const skipped = Object.keys(options).find(key => /^skip(Rows|Footer)$/i.test(key) && options[key]);
+  if (skipped)
+    fail(`${name} has the option ${skipped}, which would hide rows of each new file. Write to another table.`);
+  for (const [key, value] of Object.entries(without(given, ONLY_FOR_WRITING))) {
+    if (String(value ?? false) !== String(takeOption({ ...options }, key) ?? false))
+      fail(`The files of ${name} are read with the table's own options, so a write cannot set ${key}. Leave it out.`);
+  }
+}
+
 /** Writes rows that have the table's columns. */
 export async function writeTable(
   host: CatalogHost,
   table: TableEntry,
   rows: Relation,
-  { mode, options: more = {} }: Pick<WriteRequest, "mode"> & { options?: Options },
+  { mode, emptied, options: more = {} }: Pick<WriteRequest, "mode" | "emptied"> & { options?: Options },
 ): Promise<void> {
   const { path, options } = host.metastore.locationOf(table);
   const source = await sourceFor(table.format);
   if (!source.write) fail(`The format ${table.format} can be read, but not written.`);
+  if (source.isPlainFiles) await checkReadBack(host, table, more);
   try {
     await source.write(host, rows, {
       path,
@@ -128,6 +146,7 @@ export async function writeTable(
       partitionBy: table.partitionBy,
       options: { ...(source.isPlainFiles ? without(options, ONLY_FOR_READING) : options), ...more },
       fitsTable: table.folder !== undefined,
+      emptied,
     });
   } finally {
     host.metastore.noteChange(keyOf(table));
@@ -168,5 +187,23 @@ function viewRows(view: ViewEntry): Relation {
   });
 }
 
+/** As in Spark, a view gives the same rows to readers in any time zone. */
+function inOwnZone(host: CatalogHost, rows: Relation, view: ViewEntry): Relation {
+  const { timeZone } = view;
+  if (timeZone === undefined || timeZone === sessionTimeZone(host.settings)) return rows;
+  const source = new Deferred(async () => {
+    const whole = await host.inTimeZone(timeZone, () => host.lower(rows));
+    const own = host.execution.fromScannable({
+      name: `view ${keyOf(view)}`,
+      fields: whole.fields,
+      scan: scanInZone(host, timeZone, rows, whole.fields),
+    });
+    tableKeys.set(own, tablesReadBy(whole));
+    return own;
+  });
+  // The reader's query lowers the view too, and so learns which other views it reads.
+  return derive(rows, () => ({ kind: "source", source }));
+}
+
 export const contentsOf = (host: CatalogHost, entry: TableEntry | ViewEntry): Relation =>
-  entry.kind === "table" ? tableRows(host, entry) : viewRows(entry);
+  entry.kind === "table" ? tableRows(host, entry) : inOwnZone(host, viewRows(entry), entry);

@@ -2,6 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { fail, holdsType, column as nullableColumn, sameName } from "#schema";
+import { sessionTimeZone } from "#settings";
 import { locate } from "#storage";
 import {
   type CatalogEntries,
@@ -19,7 +20,7 @@ import { query } from "../parser/queries.ts";
 import { parseExpression, parseWhole } from "../parser/statements.ts";
 import type { TableSource } from "../sources/contract.ts";
 import { takeOption } from "../sources/options.ts";
-import { formatNamed, sourceFor } from "../sources/registry.ts";
+import { formatNamed, isFormat, sourceFor } from "../sources/registry.ts";
 import { assigned } from "./assignment.ts";
 import { collectRows, definitionOf, noRows, openTable, plainFields, writeTable } from "./contents.ts";
 import type { CatalogHost } from "./metastore.ts";
@@ -37,6 +38,7 @@ import {
   tableNamed,
   temporaryViewIn,
 } from "./names.ts";
+import { refuseSecrets } from "./secrets.ts";
 
 /** A default is computed here, so that a faulty one fails its definition and not some later insert. */
 export async function checkDefaults(host: CatalogHost, columns: TableColumn[]): Promise<void> {
@@ -203,8 +205,9 @@ async function createAtPath(host: CatalogHost, creation: TableCreation): Promise
 export async function createTable(host: CatalogHost, creation: TableCreation): Promise<boolean> {
   const { log, folders } = host.metastore;
   const { ifExists } = creation;
-  const isAtPath = creation.path.length === 2 && sameName(creation.path[0], "delta");
-  if (isAtPath && !findDatabase(await log.read(), "delta")) return createAtPath(host, creation);
+  const [first] = creation.path;
+  const isAtPath = creation.path.length === 2 && isFormat(first) && (await sourceFor(first)).create;
+  if (isAtPath && !findDatabase(await log.read(), first.toLowerCase())) return createAtPath(host, creation);
   const name = tableNamed(creation.path, host.names.database);
   checkNewName(name.name);
   const existing = (entries: CatalogEntries): TableEntry | ViewEntry | undefined => {
@@ -220,7 +223,15 @@ export async function createTable(host: CatalogHost, creation: TableCreation): P
   if (old && ifExists === "ignore") return false;
 
   const draft = await draftOf(host, name, creation);
+  refuseSecrets(draft.options, draft.location);
   const source = await sourceFor(draft.format);
+  const overwriteMode = takeOption({ ...creation.writeOptions }, "partitionOverwriteMode");
+  if (old && source.isPlainFiles && sameName(String(overwriteMode), "dynamic")) {
+    fail(
+      `This would replace all of ${fullName(name)}, despite partitionOverwriteMode. To replace only some partitions, ` +
+        "use insertInto, or writeTo(…).overwritePartitions().",
+    );
+  }
   const isManaged = draft.location === undefined && !source.isServer;
   const kept = isManaged && old?.folder && canReplaceInPlace(old, draft, source) ? old.folder : undefined;
   const claimed =
@@ -285,6 +296,7 @@ export async function createView(host: CatalogHost, creation: ViewCreation): Pro
     text,
     textDatabase: host.names.database,
     textColumns: fields.map(field => field.name),
+    timeZone: sessionTimeZone(host.settings),
     comment,
     properties,
   };

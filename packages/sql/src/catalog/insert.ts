@@ -5,14 +5,14 @@ import type { TableColumn, TableEntry } from "#tables";
 import { alias, binary, call, childrenOf, type Expression, literal, ordinal } from "../model/expression.ts";
 import { type Described, derive, filter, type Relation, select } from "../model/relation.ts";
 import type { Insertion, PartitionSpec } from "../model/table-statements.ts";
-import type { TableDefinition } from "../sources/contract.ts";
+import type { TableDefinition, WriteRequest } from "../sources/contract.ts";
 import { takeOption } from "../sources/options.ts";
 import { sourceFor } from "../sources/registry.ts";
 import { assigned, castTo, defaultOf } from "./assignment.ts";
 import { collectRows, definitionOf, noRows, writeTable } from "./contents.ts";
 import type { CatalogHost } from "./metastore.ts";
 import { checkDistinct, columnNamed, fullName, quoted, quotedText } from "./names.ts";
-import { checkSpec, dropPartitions, partitionsMatching, prepareRemoval } from "./partitions.ts";
+import { checkSpec, dropPartitions, partitionsMatching } from "./partitions.ts";
 
 const isDefaultWord = (item: Expression): boolean =>
   item.kind === "column" && item.path.length === 1 && sameName(item.path[0], "default");
@@ -130,8 +130,12 @@ export async function insert(host: CatalogHost, entry: TableEntry, insertion: In
   checkSpec(table, partition);
   let rows = rowsFor(table, insertion);
   const options = { ...insertion.options };
-  const write = (mode: "append" | "overwrite", more = {}): Promise<void> =>
-    writeTable(host, { ...entry, partitionBy: table.partitionBy }, rows, { mode, options: { ...options, ...more } });
+  const write = (mode: "append" | "overwrite", more = {}, emptied?: WriteRequest["emptied"]): Promise<void> =>
+    writeTable(host, { ...entry, partitionBy: table.partitionBy }, rows, {
+      mode,
+      emptied,
+      options: { ...options, ...more },
+    });
   if (!overwrites) return write("append");
 
   const { isPlainFiles, isServer } = await sourceFor(entry.format);
@@ -166,10 +170,8 @@ export async function insert(host: CatalogHost, entry: TableEntry, insertion: In
       partitionOverwriteMode: "static",
       replaceWhere: await conditionOf(host, table, fixed),
     });
-  // Those that get no rows are emptied only once the others are committed, so that a failure loses nothing.
-  const removeOld = await prepareRemoval(host, entry, await partitionsMatching(host, entry, fixed));
-  await write("overwrite", { partitionOverwriteMode: "dynamic" });
-  await removeOld();
+  const emptied = async (): Promise<string[]> => (await partitionsMatching(host, entry, fixed)).map(({ name }) => name);
+  await write("overwrite", { partitionOverwriteMode: "dynamic" }, emptied);
 }
 
 export async function truncate(host: CatalogHost, table: TableEntry, partition: PartitionSpec): Promise<void> {

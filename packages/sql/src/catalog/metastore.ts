@@ -2,6 +2,7 @@ import { DriverFiles, type SparkContext } from "#driver";
 import type { Field } from "#schema";
 import { childOf, type FileSystem, isRemote, locate, stepsBetween } from "#storage";
 import { type CatalogEntries, CatalogLog, ManagedFolders, type TableEntry } from "#tables";
+import type { Execution } from "../execution/contract.ts";
 import type { Catalog, Relation, View } from "../model/relation.ts";
 import type { SourceHost, TableLocation } from "../sources/contract.ts";
 import { typedOptions } from "../sources/options.ts";
@@ -16,6 +17,8 @@ export interface CatalogHost extends SourceHost {
   readonly names: Catalog;
   /** A relation's columns, and the keys of the lasting views that it reads. */
   inspect(relation: Relation): Promise<{ fields: Field[]; views: string[] }>;
+  /** Runs `work` as if the session were in another time zone. What it makes with `execution` stays in that zone. */
+  inTimeZone<T>(timeZone: string, work: (execution: Execution) => Promise<T>): Promise<T>;
 }
 
 /** The lasting catalog, and what else the sessions of one application share. */

@@ -1,7 +1,8 @@
 // The partitions of a table of plain files are its `column=value` folders. The catalog keeps no list of them.
 
+import { saveStaged } from "#driver";
 import { fail, INT, STRING, sameName } from "#schema";
-import { baseName, childOf, type Entry, folderName, mapConcurrently, outputExists, parseFolderName } from "#storage";
+import { baseName, childOf, folderName, mapConcurrently, outputExists, parseFolderName } from "#storage";
 import { keyOf, type TableEntry } from "#tables";
 import { binary, type Expression, ordinal } from "../model/expression.ts";
 import { filter, select } from "../model/relation.ts";
@@ -74,25 +75,6 @@ export async function partitionsMatching(
   return (await collectRows<[number]>(host, select(matching, [ordinal(0)]))).map(([index]) => all[index]);
 }
 
-/** Notes the files that the partitions hold now, and gives a function that deletes those and no later ones. */
-export async function prepareRemoval(
-  host: CatalogHost,
-  table: TableEntry,
-  partitions: Partition[],
-): Promise<() => Promise<void>> {
-  const files = await host.metastore.fileSystemOf(host.metastore.locationOf(table).path!);
-  const identity = (entry: Entry): string => JSON.stringify([entry.path, entry.kind === "file" && entry.version]);
-  const old = new Set((await mapConcurrently(partitions, ({ path }) => files.list(path))).flat().map(identity));
-  return async () => {
-    await mapConcurrently(partitions, async ({ path }) => {
-      const entries = await files.list(path);
-      const stale = entries.filter(entry => old.has(identity(entry)));
-      for (const entry of stale.length === entries.length ? [{ kind: "folder" as const, path }] : stale)
-        await files.remove(entry);
-    }).finally(() => host.metastore.noteChange(keyOf(table)));
-  };
-}
-
 export async function addPartition(
   host: CatalogHost,
   table: TableEntry,
@@ -128,5 +110,12 @@ export async function dropPartitions(
   if (!ifExists && found.some(partitions => partitions.length === 0)) {
     fail("PARTITIONS_NOT_FOUND", `The table ${fullName(table)} has no such partition. SHOW PARTITIONS lists them.`);
   }
-  await (await prepareRemoval(host, table, found.flat()))();
+  const names = found.flat().map(({ name }) => name);
+  if (names.length === 0) return;
+  // As a save of no rows, so that a reader sees all of them or none.
+  const path = host.metastore.locationOf(table).path!;
+  const target = { path, mode: "overwrite-partitions", emptied: async () => names } as const;
+  await saveStaged(host.context.application, target, async () => []).finally(() =>
+    host.metastore.noteChange(keyOf(table)),
+  );
 }

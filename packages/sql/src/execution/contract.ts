@@ -114,6 +114,8 @@ export interface Output {
   options: Record<string, unknown>;
   /** Whether an append need not be compared with the files that are there. */
   fitsTable?: boolean;
+  /** See `SaveTarget`. */
+  emptied?: () => Promise<string[]>;
 }
 
 /** A DuckDB expression over a query's columns `c0` to `cN`. A direction is such as `DESC NULLS LAST`. */

@@ -7,6 +7,7 @@ const MISSING = {
   procedure: "procedures (CALL)",
   transform: "TRANSFORM … USING, which runs a program. Use a udf, or df.rdd.pipe()",
   multipleInserts: "FROM … INSERT, for one table or several. Write INSERT INTO … SELECT for each",
+  buckets: "bucketed tables (CLUSTERED BY … INTO n BUCKETS). Leave the clause out, or use PARTITIONED BY",
   tableArgument: "TABLE(…) arguments. Call the function for each row with LATERAL",
   sampleOfBytes: "TABLESAMPLE by a number of bytes. Use PERCENT or ROWS",
   sampleOnColumn: "TABLESAMPLE (BUCKET … ON …). Filter by pmod(hash(column), buckets)",

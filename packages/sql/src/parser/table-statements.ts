@@ -14,6 +14,7 @@ import type {
 import type { Cursor } from "./cursor.ts";
 import { expression, operation } from "./expressions.ts";
 import { seesQuery } from "./grammar.ts";
+import { refuse } from "./missing.ts";
 import { commonTables, query } from "./queries.ts";
 import {
   acceptDatabaseWord,
@@ -129,7 +130,7 @@ function createTable(cursor: Cursor, ifExists: TableCreation["ifExists"]): { kin
     else if (cursor.accept("OPTIONS")) table.options = properties(cursor);
     else if (cursor.accept("PARTITIONED", "BY"))
       table.partitionBy = cursor.enclosedList(() => partitionColumn(cursor, table));
-    else if (cursor.accept("CLUSTERED", "BY")) skipBuckets(cursor);
+    else if (cursor.sees("CLUSTERED", "BY")) refuse("buckets", cursor);
     else if (cursor.accept("LOCATION")) table.location = cursor.string();
     else if (cursor.sees("COMMENT")) table.comment = optionalComment(cursor);
     else if (cursor.accept("TBLPROPERTIES")) table.properties = properties(cursor);
@@ -149,16 +150,6 @@ function partitionColumn(cursor: Cursor, table: { columns?: TableColumn[] }): st
   if (cursor.sees("(")) fail(`A table is partitioned by columns. Add a column for ${name}(…).`, cursor.position);
   if (cursor.seesName()) table.columns = [...(table.columns ?? []), tableColumn(cursor, name)];
   return name;
-}
-
-/** Buckets change no result. */
-function skipBuckets(cursor: Cursor): void {
-  const columns = (): unknown => cursor.enclosedList(() => [cursor.name(), cursor.acceptAny("ASC", "DESC")]);
-  columns();
-  if (cursor.accept("SORTED", "BY")) columns();
-  cursor.expect("INTO");
-  cursor.number();
-  cursor.expect("BUCKETS");
 }
 
 /** All that follows a view's name. */

@@ -40,6 +40,8 @@ export interface WriteRequest {
   options: Options;
   /** Set where the catalog vouches that the rows suit what the path holds. */
   fitsTable?: boolean;
+  /** For a dynamic overwrite of plain files: lists the partitions that go even if they get no rows. */
+  emptied?: () => Promise<string[]>;
 }
 
 /** Where a table is, and how it is read and written. */

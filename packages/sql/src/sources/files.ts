@@ -55,9 +55,9 @@ async function write(format: string, host: SourceHost, rows: Relation, request: 
   const label = `write.${format}`;
   if (!FILE_FORMATS[format].isText && (dateFormat || timestampFormat))
     fail(`${label} keeps dates and timestamps as they are, so it takes no format for them.`);
-  const wanted = request.partitionBy;
+  const { partitionBy: wanted, fitsTable, emptied } = request;
   const layout = takeLayout(host.settings, { ...request, options });
-  const output = { format, path: pathText(label, request.path!), ...layout, options, fitsTable: request.fitsTable };
+  const output = { format, path: pathText(label, request.path!), ...layout, options, fitsTable, emptied };
   const relation = withTimesAsText(rows, { date: dateFormat, timestamp: timestampFormat }, wanted);
   const { fields } = await host.lower(relation);
   const names = fields.map(({ name }) => name);

@@ -17,7 +17,7 @@ export interface Journal {
   work: string;
   /** What goes of the old output. The partitions are the folders that get a part. */
   replaces: (typeof REPLACED)[number];
-  /** Folders that go too, since they spell a replaced partition in another way. */
+  /** Folders that go too: partitions that are emptied, and other spellings of those that are replaced. */
   superseded: string[];
   parts: StagedPart[];
 }

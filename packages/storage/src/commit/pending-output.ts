@@ -6,7 +6,7 @@ import { baseName, childOf, isRemote, parentOf } from "../paths.ts";
 import { commitByJournal, finishJournal, holdsOutput } from "./journal.ts";
 import { journalIn, readJournal } from "./journal-file.ts";
 import { finalNames } from "./part-names.ts";
-import { addsToOutput, type Commit, existsError, type SaveMode, stagingIn } from "./protocol.ts";
+import { addsToOutput, type Commit, existsError, foldersOf, type SaveMode, stagingIn } from "./protocol.ts";
 import { statCommitted } from "./recovery.ts";
 import { type FolderTypes, otherSpellings } from "./same-partitions.ts";
 import { commitBySwap, finishSwap, newOutputIn, oldOutputIn } from "./swap.ts";
@@ -97,11 +97,16 @@ export class PendingOutput {
     }
   }
 
-  async commit(parts: StagedPart[], folders?: FolderTypes): Promise<void> {
+  /** With "overwrite-partitions", the partitions `emptied` go in the same step, even if they get no part. */
+  async commit(parts: StagedPart[], folders?: FolderTypes, emptied: string[] = []): Promise<void> {
     await this.#checkStaged(parts);
     const commit: Commit = { files: this.#files, output: this.#output, work: this.#work, mode: this.#mode, parts };
     commit.parts = await finalNames(commit);
-    if (this.#mode === "overwrite-partitions") commit.superseded = await otherSpellings(commit, folders);
+    if (this.#mode === "overwrite-partitions") {
+      const written = new Set(commit.parts.flatMap(part => foldersOf(part.name)));
+      const others = [...(await otherSpellings(commit, folders)), ...emptied.filter(name => !written.has(name))];
+      commit.superseded = [...new Set(others)];
+    }
     this.#commitStarted = true;
     // A journal could reach a remote store after the sweeper had looked for one, and then name parts that are gone.
     if (this.#files.removeAtDeath) this.#callOffSweep?.();

@@ -54,6 +54,8 @@ export interface ViewEntry extends QualifiedName, Annotated {
   textDatabase: string;
   /** What `text` called each of `columns` when the view was made. A `*` may give more by now. */
   textColumns: string[];
+  /** In which `text` is computed: that of the session that made it. Without one, the reader's. */
+  timeZone?: string;
 }
 
 export interface FunctionEntry extends QualifiedName {

@@ -19,6 +19,7 @@ const KINDS: Record<string, DatabaseAccess["kind"]> = {
 };
 
 const PORTS = { postgres: 5432, mysql: 3306 };
+const PASSWORD_VARIABLES = { postgres: "PGPASSWORD", mysql: "MYSQL_PWD" };
 const CONNECT_TIMEOUT_MS = 20_000;
 
 const TLS_MODES = {
@@ -70,6 +71,18 @@ export const countIn = (options: JdbcReader, name: keyof JdbcOptions, least: num
     requireInteger(subject, /^\d+$/.test(String(value)) ? Number(value) : (value as number), least),
   );
 
+/** A variable is the driver's, so executors need none. */
+function passwordOf(options: JdbcReader, kind: DatabaseAccess["kind"]): string | undefined {
+  const variable = options.text("passwordEnv");
+  const password =
+    options.read("password", (_, value) => String(value)) ?? process.env[variable ?? PASSWORD_VARIABLES[kind]];
+  if (password !== undefined || variable === undefined) return password;
+  // It is not quoted, in case it is the password itself.
+  throw new HibanaError(
+    `${options.method}'s passwordEnv names an environment variable that the driver lacks. Set it to the password.`,
+  );
+}
+
 function tlsOf(options: JdbcReader): DatabaseTls {
   const [ca, cert, key] = (["sslrootcert", "sslcert", "sslkey"] as const).map(name => {
     const file = options.text(name);
@@ -96,7 +109,7 @@ export function accessOf(host: SourceHost, method: string, given: Options): [Dat
     Object.fromEntries([...Object.entries(typedOptions(properties)), ...stated]),
     OPTION_NAMES,
   );
-  const password = options.read("password", (_, value) => String(value));
+  const password = passwordOf(options, server.kind);
   host.context.application.secrets.add(password);
   options.choice("serverTimezone", ["UTC"]);
   options.choice("characterEncoding", ["UTF-8", "utf8", "utf8mb4"]);

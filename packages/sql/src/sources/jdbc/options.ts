@@ -5,6 +5,8 @@ export interface ConnectionOptions {
   url?: string;
   user?: string;
   password?: string;
+  /** The driver's environment variable that has the password. By default, `PGPASSWORD` or `MYSQL_PWD`. */
+  passwordEnv?: string;
   /** A table's name. To read, it may also be a subquery in brackets, with an alias. */
   dbtable?: string;
   /** `"disable"`, `"prefer"` (the default), `"require"`, `"verify-ca"` or `"verify-full"`, or MySQL's names for these. */
@@ -85,8 +87,8 @@ const WITHOUT_EFFECT = `driver fetchsize batchsize isolationLevel pushDownAggreg
   pushDownTableSample rewriteBatchedStatements reWriteBatchedInserts useCursorFetch useUnicode stringtype
   allowPublicKeyRetrieval tcpKeepAlive`;
 
-const CONNECTION = `url user password dbtable sslmode ssl sslrootcert sslcert sslkey connectTimeout queryTimeout
-  sessionInitStatement currentSchema ApplicationName numPartitions useSSL serverTimezone characterEncoding
+const CONNECTION = `url user password passwordEnv dbtable sslmode ssl sslrootcert sslcert sslkey connectTimeout
+  queryTimeout sessionInitStatement currentSchema ApplicationName numPartitions useSSL serverTimezone characterEncoding
   tinyInt1isBit zeroDateTimeBehavior`;
 
 const READ = `query prepareQuery partitionColumn column lowerBound upperBound predicates customSchema preferTimestampNTZ
