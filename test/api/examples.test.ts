@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { hibana, ROOT } from "../support/cluster.mjs";
 
 /** It needs a database, so test/system runs it. */
-const SYSTEM_EXAMPLES = ["own-file-system", "postgres-load"];
+const SYSTEM_EXAMPLES = ["nightly", "own-file-system", "postgres-load"];
 
 const number = (output: string, label: string) => Number(output.match(new RegExp(`${label} (\\S+)`))![1]);
 
