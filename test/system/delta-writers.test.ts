@@ -101,7 +101,7 @@ test("on S3", async () => {
   await checkWriters({
     path: "s3://lake/table",
     settings,
-    steps: [...STAGING_IN_S3, "PUT-NEW", ...CHECKPOINTING.map(step => `PUT .*${step}`)],
+    steps: [...STAGING_IN_S3, "PUT-NEW .*/\\d+\\.json", ...CHECKPOINTING.map(step => `PUT .*${step}`)],
   });
 });
 
