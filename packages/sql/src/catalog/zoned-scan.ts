@@ -15,7 +15,7 @@ function testsOf(wanted: Filter, fields: Field[]): Expression[] {
   const { column, operator, value } = wanted;
   const { type } = fields[column];
   const isExact = isIntegral(type) || type.kind === "string" || (type.kind === "date" && /^[\d-]{10}$/.test(value));
-  return isExact ? [binary(operator === "<>" ? "!=" : operator, ordinal(column), castTo(literal(value), type))] : [];
+  return isExact && operator !== "<>" ? [binary(operator, ordinal(column), castTo(literal(value), type))] : [];
 }
 
 export const scanInZone =
