@@ -59,3 +59,35 @@ test("a query that is run again follows the time zone", async () => {
   }
   expect(hours).toEqual([0, 9]);
 });
+
+test.each([
+  ["SELECT sum(id) AS n FROM range(0, 9000, 1, 3)", [40_495_500]],
+  ["SELECT id AS n FROM range(0, 9000, 1, 3) ORDER BY id % 4000 DESC, id LIMIT 2", [3999, 7999]],
+])("a few rows from each partition are gathered without being measured: %s", async (query, expected) => {
+  const { result, stages } = await run(query);
+  expect(result.map(row => row.n)).toEqual(expected);
+  expect(stages).toContain("gather");
+  expect(stages).not.toContain("measure");
+});
+
+test("a subquery that is named twice is run and measured once", async () => {
+  const { result, stages } = await run(`
+    WITH sums AS (SELECT id % 3 AS k, sum(id) AS total FROM range(0, 9000, 1, 3) GROUP BY k)
+    SELECT k FROM sums WHERE total = (SELECT max(total) FROM sums)`);
+  expect(result).toEqual([{ k: 2 }]);
+  expect(stages.match(/range of 9000/g)).toHaveLength(1);
+  expect(stages.match(/measure/g)).toHaveLength(1);
+});
+
+test.each([
+  ["JOIN", true, 500],
+  ["LEFT JOIN", false, 20_000],
+])("the keys of a filtered side thin out the other before the shuffle of a %s: %s", async (join, isThinned, n) => {
+  spark.conf.set("spark.sql.autoBroadcastJoinThreshold", "8k");
+  const { result, stages } = await run(`
+    SELECT count(*) AS n, count(DISTINCT note) AS notes FROM range(0, 20000, 1, 4) facts
+    ${join} (SELECT id * 3 AS key, sha2(string(id), 256) AS note FROM range(0, 4000, 1, 2) WHERE id % 8 = 0 GROUP BY ALL) ON id = key`);
+  expect(result).toEqual([{ n, notes: 500 }]);
+  expect(stages).toMatch(/shuffled (inner|left) join/);
+  expect(stages.includes("broadcast semi join")).toBe(isThinned);
+});

@@ -1,8 +1,8 @@
 // The queries on an engine for one machine, with two threads.   usage: alone.mjs ENGINE WORKLOAD,... DIR...
 import { createRequire } from "node:module";
-import { tablesIn, WORKLOADS } from "./queries.mjs";
+import { queriesOf, tablesIn, WORKLOADS } from "./queries.mjs";
 
-/** Each gives a function that runs a query, brings its rows into JavaScript and counts them. */
+/** Each gives a function that runs a query and counts its rows. Polars cannot bring decimals into JavaScript. */
 const ENGINES = {
   async duckdb(tables) {
     const { DuckDBInstance } = await import("@duckdb/node-api");
@@ -18,16 +18,22 @@ const ENGINES = {
     const context = polars.SQLContext(
       Object.fromEntries(tables.map(([table, file]) => [table, polars.scanParquet(file)])),
     );
-    return async sql => (await context.execute(sql).collect()).toRecords().length;
+    return async sql => {
+      const frame = context.execute(sql);
+      // It gives its errors in place of a plan.
+      if (frame._ldf instanceof Error) throw frame._ldf;
+      return (await frame.collect()).height;
+    };
   },
 };
 
 const [engine, names, ...dirs] = process.argv.slice(2);
 const countRows = await ENGINES[engine](tablesIn(dirs[0]));
+const texts = { ...WORKLOADS, ...(engine === "polars" && !process.env.BENCH_QUERIES && queriesOf("polars.sql")) };
 for (const _ of dirs) {
   for (const name of names.split(",")) {
     const start = performance.now();
-    const result = await countRows(WORKLOADS[name].replaceAll("`", '"')).then(
+    const result = await countRows(texts[name].replaceAll("`", '"')).then(
       rows => ({ seconds: (performance.now() - start) / 1000, checksum: [rows] }),
       error => ({ refusal: error.message.split("\n")[0] }),
     );

@@ -5,12 +5,16 @@ import { crc32 } from "node:zlib";
 
 const statementsOf = file => fs.readFileSync(path.join(import.meta.dirname, file), "utf8").split(";");
 
-/** TPC-H by name, from `q1` to `q22`. */
-export const QUERIES = Object.fromEntries(
-  statementsOf("queries.sql")
-    .slice(0, -1)
-    .map((text, index) => [`q${index + 1}`, text]),
-);
+/** A file's queries by name, from `q1` on. */
+export const queriesOf = file =>
+  Object.fromEntries(
+    statementsOf(file)
+      .slice(0, -1)
+      .map((text, index) => [`q${index + 1}`, text]),
+  );
+
+/** TPC-H. */
+export const QUERIES = queriesOf("queries.sql");
 
 const filesIn = (dir, ending) =>
   fs

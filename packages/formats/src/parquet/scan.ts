@@ -61,6 +61,12 @@ function rowsOf(groups: RowGroup[]): string {
   return `(${tests.join(" OR ") || "false"})`;
 }
 
+/** As `rowsOf`, for neighbouring groups. Their numbers cost nothing to make, unlike those of their rows. */
+function runOf(groups: RowGroup[], all: RowGroup[]): string {
+  if (groups.length === 0) return "false";
+  return `file_row_group_number BETWEEN ${all.indexOf(groups[0])} AND ${all.indexOf(groups.at(-1)!)}`;
+}
+
 /** DuckDB takes every path for a glob, in which a backslash parts folders. A link needs a privilege on Windows. */
 function literalPath(path: string, scratch: Scratch): string {
   if (!/[*?[]/.test(path)) return path;
@@ -88,7 +94,7 @@ export async function scanParquet(
   const path = input.localPath ? literalPath(input.localPath, scratch) : scratch.newPath();
   if (!input.localPath) await copyChunks(input, range.size, footer, neededChunks(chosen, footer, needs), path);
   const rows = chosen.reduce((sum, group) => sum + group.rows, 0);
-  const tests = rows < footer.rows ? [rowsOf(chosen)] : [];
+  const tests = rows < footer.rows ? [input.localPath ? runOf(chosen, groups) : rowsOf(chosen)] : [];
   const last = chosen.at(-1);
   if (range.deletedRows && last)
     tests.push(keptRowsSql(range.deletedRows, chosen[0].firstRow, last.firstRow + last.rows));

@@ -123,7 +123,7 @@ export async function aggregate(staging: Staging, node: NodeOf<"aggregate">, inp
   const partial = grouped(input, { ...node, groupings }, [...states.values()], "partial aggregate");
 
   const allKeys = [...keys, ...columnsOf(groupings)];
-  const moved = await staging.groupedBy(partial, allKeys);
+  const moved = await (allKeys.length > 0 ? staging.groupedBy(partial, allKeys) : staging.gathered(partial, 1));
   return grouped(moved, { ...node, keys: allKeys, sets: undefined, groupings: [] }, merges, "final aggregate");
 }
 

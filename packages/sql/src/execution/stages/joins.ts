@@ -1,5 +1,6 @@
 import {
   bareColumn,
+  columnsIn,
   equatedIn,
   isNeverNull,
   isVolatile,
@@ -13,6 +14,7 @@ import {
   setOperatorName,
 } from "#duckdb";
 import { formatSize } from "#settings";
+import { VALUE_BYTES } from "../sources.ts";
 import { withoutDuplicates } from "./aggregates.ts";
 import { type Branch, Flow, type Hashing, stepWith } from "./flow.ts";
 import { wideBytesOf } from "./sizing.ts";
@@ -106,12 +108,30 @@ function isWorthRepeating(staging: Staging, build: Flow, probe: Flow): boolean {
   return build.facts.isRepeatable && build.bytes <= broadcastLimit(staging, probe, 1);
 }
 
+/** The rows of `flow` whose keys are among those of `other`. DuckDB hands the keys' bounds and a Bloom filter to the scan. */
+function thinned(flow: Flow, keys: Key[], other: Flow): Flow {
+  const conditions = keys.map(key => key.condition);
+  return joined({ type: "semi", conditions, keys: [], needed: flow.columns }, flow, other.whole(), "broadcast ");
+}
+
+/** A side that is too large to broadcast may have keys that are not. If it was filtered, they spare most of a shuffle. */
+async function withMatchesOnly(staging: Staging, { type, keys }: Join, probe: Flow, built: Exchange): Promise<Flow> {
+  if ((type !== "inner" && type !== "semi") || !built.facts.isFiltered) return probe;
+  const columns = columnsIn(keys.map(key => key.build));
+  const limit = broadcastLimit(staging, probe, 1);
+  const size = await staging.measure(built);
+  if (!size || size.rows * columns.length * VALUE_BYTES > limit || columns.length === built.values.length) return probe;
+  const gathered = await staging.exchange(staging.read(built).narrowed(columns), { kind: "gather" });
+  await staging.measure(gathered);
+  return gathered.input.bytes > limit ? probe : thinned(probe, keys, staging.read(gathered));
+}
+
 async function shuffleJoin(staging: Staging, join: Join, probe: Flow, built: Exchange, keys: Key[]): Promise<Flow> {
   if (keysInPlace(join.keys, probe, "probe") && !staging.isCrowded(staging.read(built, probe.partitions)))
     return joined(join, probe, staging.read(built, probe.partitions), "shuffled ");
   const routing = routingOf(keys, "probe", built.buckets, built.facts.hashing);
   const overflow = join.type === "full" ? undefined : overflowFor(staging, probe, built);
-  const probing = await staging.exchange(probe, { ...routing, overflow });
+  const probing = await staging.exchange(await withMatchesOnly(staging, join, probe, built), { ...routing, overflow });
   await staging.measure(probing);
   const skewed = await takeOverflow(staging, probing, built);
   const [left, right] = await staging.spread(probing, built);
@@ -166,13 +186,7 @@ export async function join(
   const matchesFew = probe.facts.isFiltered || probe.bytes * FAR_LARGER < build.bytes;
   if (canShuffle && type !== "full" && matchesFew && isWorthRepeating(staging, probe, build)) {
     // The kept side is the small one. Few rows of the other can match it, and only those need to be moved.
-    const matching: Join = {
-      type: "semi",
-      conditions: keys.map(key => key.condition),
-      keys: [],
-      needed: build.columns,
-    };
-    build = joined(matching, build, probe.whole(), "broadcast ");
+    build = thinned(build, keys, probe);
   }
   if (type === "semi" || type === "anti" || type === "mark") build = withoutDuplicates(build);
   const by = inPlace ?? keys;

@@ -99,10 +99,9 @@ export async function top(staging: Staging, node: NodeOf<"limit">, keys: ColumnO
   const rows = node.count! + node.offset;
   const best = (flow: Flow, limit: SelectClauses["limit"]): Flow =>
     flow.select(flow.columns, { orderBy: keys, limit }, `top ${rows} by ${namesOf(keys)}`);
-  return best(staging.settled(input, []) ?? (await staging.groupedBy(best(input, { count: rows, offset: 0n }), [])), {
-    count: node.count,
-    offset: node.offset,
-  });
+  const candidates =
+    staging.settled(input, []) ?? (await staging.gathered(best(input, { count: rows, offset: 0n }), Number(rows)));
+  return best(candidates, { count: node.count, offset: node.offset });
 }
 
 /** Runs more and more of the first partitions, until they have given enough rows. */

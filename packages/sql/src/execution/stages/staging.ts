@@ -10,7 +10,7 @@ import {
 } from "#duckdb";
 import type { Overflow, PiecesSize, SqlOutput } from "#plan";
 import { sessionTimeZone } from "#settings";
-import type { CacheState, CalledFunction, Origin } from "../sources.ts";
+import { type CacheState, type CalledFunction, type Origin, VALUE_BYTES } from "../sources.ts";
 import { emptyTable, Flow, type Hashing, type Input, type KeptRows, type Stored } from "./flow.ts";
 import { lineageOf, shuffled, sliced } from "./lineages.ts";
 import type { BranchTrace, QueryTrace } from "./query-trace.ts";
@@ -271,6 +271,15 @@ export class Staging {
   settled(flow: Flow, keys: PlanColumn[]): Flow | undefined {
     if (this.isCrowded(flow)) return undefined;
     return flow.isGroupedBy(keys) ? flow : this.isTiny(flow) ? flow.whole() : undefined;
+  }
+
+  /** All the rows of a flow that gives at most `rowsEach` from a partition. If they are few, nothing waits to measure them. */
+  async gathered(flow: Flow, rowsEach: number): Promise<Flow> {
+    const bytes = flow.partitions * rowsEach * flow.columns.length * VALUE_BYTES;
+    if (bytes > this.smallBytes || flow.facts.wideBytes || this.settled(flow, [])) return this.groupedBy(flow, []);
+    const exchange = await this.exchange(flow, { kind: "gather" });
+    exchange.input.bytes = bytes;
+    return this.read(exchange);
   }
 
   /** The flow with equal `keys` in one partition. With no keys, that is all of its rows, in order. */
