@@ -64,19 +64,18 @@ test.each([
   ["SELECT sum(id) AS n FROM range(0, 9000, 1, 3)", [40_495_500]],
   ["SELECT id AS n FROM range(0, 9000, 1, 3) ORDER BY id % 4000 DESC, id LIMIT 2", [3999, 7999]],
 ])("a few rows from each partition are gathered without being measured: %s", async (query, expected) => {
-  const { result, stages } = await run(query);
+  const { result, jobs, stages } = await run(query);
   expect(result.map(row => row.n)).toEqual(expected);
   expect(stages).toContain("gather");
-  expect(stages).not.toContain("measure");
+  expect(jobs).toBe(1);
 });
 
 test("a subquery that is named twice is run and measured once", async () => {
-  const { result, stages } = await run(`
+  const { result, jobs } = await run(`
     WITH sums AS (SELECT id % 3 AS k, sum(id) AS total FROM range(0, 9000, 1, 3) GROUP BY k)
     SELECT k FROM sums WHERE total = (SELECT max(total) FROM sums)`);
   expect(result).toEqual([{ k: 2 }]);
-  expect(stages.match(/range of 9000/g)).toHaveLength(1);
-  expect(stages.match(/measure/g)).toHaveLength(1);
+  expect(jobs).toBe(2);
 });
 
 test.each([
