@@ -110,6 +110,11 @@ test("the last stage of df.rdd, which runs in another action, is its query's", a
   expect(stepsOf(page).at(-1).rows).toBe(10);
 });
 
+test("a query that gives Arrow batches, as those of Spark Connect do, counts rows", async () => {
+  const page = await pageOf(() => spark.range(0, 5000, 1, 1).filter("id % 5 = 1").toArrow());
+  expect(recordsOf(page)).toEqual([1000]);
+});
+
 test("a statement shows its text without its secrets, and a failed query its error", async () => {
   const columns =
     "'jdbc:postgresql://ann:hunter22@db/x' AS url, map('password', 'opensesame') AS options, 'plain' AS word";
@@ -125,6 +130,8 @@ test("EXPLAIN ANALYZE prints the figures of the page", async () => {
   let plan = "";
   const statement = "EXPLAIN ANALYZE SELECT id % 10 AS digit, count(*) FROM range(0, 50000, 1, 2) GROUP BY 1";
   await pageOf(async () => ({ plan } = (await spark.sql(statement).first())!));
+  const [analyzed] = (await api("/queries")).queries.filter((query: any) => query.label === "explain");
+  expect(analyzed.excerpt).toBe(statement);
   expect(plan).toMatch(/^Stage \d+, on 2 partitions\n +50,000 .* range of 50000/m);
   expect(plan).toMatch(/^ +10 .* final aggregate by digit/m);
   expect(plan.match(/\[slowest\]/g)).toHaveLength(1);

@@ -13,6 +13,11 @@ interface WrittenOperator {
   children?: WrittenOperator[];
 }
 
+/** Times are in seconds. `cpu_time` is that of the operators. */
+type WrittenProfile = { operator?: WrittenOperator[]; query: { total_time: number; cpu_time: number } } & {
+  [Phase in "planner" | "optimizer" | "physical_planner"]?: { total_time: number };
+};
+
 /** As much as a profile says of the table that a scan reads. */
 export interface ScannedTable {
   table?: string;
@@ -66,6 +71,18 @@ function read(written: WrittenOperator): ProfiledOperator {
   return { ...operator, rows: written.intermediate_rows, bytes: written.intermediate_size_bytes, scanned };
 }
 
+const sorts = ({ kind, children }: ProfiledOperator): boolean => kind === "sort" || children.some(sorts);
+
+/** The profiler does not time what an operator does after its last row. For a COPY that is its last row group, which may be its only one. */
+function rootOf(written: WrittenProfile): ProfiledOperator | undefined {
+  if (!written.operator?.[0]) return undefined;
+  const root = read(written.operator[0]);
+  if (root.children[0]?.kind !== "output" || sorts(root)) return root;
+  const { query, planner, optimizer, physical_planner } = written;
+  const planning = [planner, optimizer, physical_planner].reduce((sum, phase) => sum + (phase?.total_time ?? 0), 0);
+  return { ...root, ms: root.ms + Math.max(0, query.total_time - query.cpu_time - planning) * 1000 };
+}
+
 const profiled = new WeakMap<Connection, { file: string; root?: ProfiledOperator }>();
 
 /** Gives the statements that start the profiler. `file` must end in `.json`. */
@@ -79,8 +96,7 @@ export function startProfile(connection: Connection, file: string): string[] {
 export function keepProfile(connection: Connection): ProfiledOperator | undefined {
   const profile = profiled.get(connection);
   if (profile && !profile.root && fs.existsSync(profile.file)) {
-    const { operator } = JSON.parse(fs.readFileSync(profile.file, "utf8"));
-    profile.root = operator?.[0] && read(operator[0]);
+    profile.root = rootOf(JSON.parse(fs.readFileSync(profile.file, "utf8")));
   }
   return profile?.root;
 }

@@ -26,6 +26,7 @@ export function hideSecrets(conf: Record<string, string>): Record<string, string
 }
 
 const SQL_TEXT = String.raw`'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.|"")*"`;
+const SQL_TEXT_OR_URL = new RegExp(String.raw`(${SQL_TEXT})|\b(?:jdbc:|\w+://)\S+`, "gs");
 /** A name, which may be quoted, and the text that it is given or compared with. */
 const SQL_PAIR = new RegExp(String.raw`(?<![\w.-])([\w.-]+)(?=(['"\`]?\s*(?:=>|==?|,|\s)\s*[rR]?)(${SQL_TEXT}))`, "gs");
 
@@ -43,7 +44,10 @@ export function hideInSql(sql: string): string {
     shown += `${sql.slice(position, start)}'${HIDDEN}'`;
     position = start + text.length;
   }
-  shown = (shown + sql.slice(position)).replace(CREDENTIALS, found => HIDDEN + (/['"][),]*$/.exec(found) ?? ""));
+  // Outside texts and URLs, `key=` is a comparison.
+  shown = (shown + sql.slice(position)).replace(SQL_TEXT_OR_URL, (found, text?: string) =>
+    text ? text.slice(0, -1).replace(CREDENTIALS, HIDDEN) + text.at(-1) : found.replace(CREDENTIALS, HIDDEN),
+  );
   if (!/aes_(?:en|de)crypt/i.test(shown)) return shown;
   // A column that is named for such a call has its arguments with no quotes.
   const texts = new RegExp(SQL_TEXT, "gs");

@@ -41,7 +41,9 @@ export class QueryEvents {
         title: this.#shown(part.title, MAX_LABEL_LENGTH),
         steps: part.steps.map(step => this.#shownStep(step)),
       }));
-      const error = progress.error && shownError({ ...progress.error, message: hideInSql(progress.error.message) });
+      const error =
+        progress.error &&
+        shownError({ ...progress.error, message: this.#shown(progress.error.message, MAX_TEXT_LENGTH) });
       return { type: "query-changed", query: id, ...progress, error, parts };
     });
     this.#changed.clear();
@@ -53,7 +55,8 @@ export class QueryEvents {
     return { ...step, label, ms: toHundredths(step.ms), longestMs: toHundredths(step.longestMs) };
   }
 
+  /** Reads far past what is shown, so that no secret is cut in two within that. */
   #shown(text: string, length: number): string {
-    return shownText(hideInSql(text), length, this.#secrets);
+    return shownText(hideInSql(text.slice(0, length + MAX_TEXT_LENGTH)), length, this.#secrets);
   }
 }

@@ -231,7 +231,7 @@ export const conjunctsOf = (condition: PlanExpression): PlanExpression[] =>
 export const isNeverNull = (condition: PlanExpression): boolean =>
   operandsOf(condition, "IS DISTINCT FROM", "IS NOT DISTINCT FROM", "IS NULL", "IS NOT NULL") !== undefined;
 
-const MAX_LABEL_LENGTH = 40;
+const MAX_LABEL_LENGTH = 60;
 
 const isSymbol = ({ name }: Call): boolean => /^[-+*/%|&]+$/.test(name);
 
@@ -245,26 +245,30 @@ function mainResultOf(expression: PlanExpression): PlanExpression | undefined {
   return main.length === 1 ? main[0] : undefined;
 }
 
-/** A short name for an expression, for `explain`. It has no constant but numbers, since text may be a secret. */
-export function labelOf(expression: PlanExpression): string {
+function nameOf(expression: PlanExpression): string {
+  if (expression.kind === "operator" && /^[A-Z]+$/.test(expression.operator)) return expression.operator.toLowerCase();
+  if (expression.kind !== "call") return "expression";
+  if (expression.name === "count_star") return "count";
+  if (/^(?!hibana_)[a-z]/.test(expression.name)) return expression.name;
+  return isVolatile({ ...expression, operands: [] }) ? "udf" : "expression";
+}
+
+/**
+ * A short name for an expression, for `explain`. It has no constant but numbers, since text may be a secret. Past
+ * `depth` calls, only the columns that are read are named.
+ */
+export function labelOf(expression: PlanExpression, depth = 2): string {
   if (expression.kind === "column") return expression.label;
-  if (expression.kind === "cast" || expression.kind === "collate") return labelOf(expression.operand);
+  if (expression.kind === "cast" || expression.kind === "collate") return labelOf(expression.operand, depth);
   if (expression.kind === "literal") return expression.form === "number" ? expression.text : "…";
   const main = mainResultOf(expression);
-  if (main) return labelOf(main);
-  const call = expression.kind === "call" ? expression : undefined;
-  const word = call ? call.name : expression.kind === "operator" ? expression.operator.toLowerCase() : "";
-  const name =
-    word === "count_star"
-      ? "count"
-      : /^(?!hibana_)[a-z]\w+$/.test(word)
-        ? word
-        : call?.isVolatile
-          ? "udf"
-          : "expression";
-  const label =
-    call && isSymbol(call) && call.operands.length === 2
-      ? `(${call.operands.map(labelOf).join(` ${call.name} `)})`
-      : `${name}(${[...factsOf(expression).columns].map(column => column.label).join(", ")})`;
-  return label.length > MAX_LABEL_LENGTH ? `${name}(…)` : label;
+  if (main) return labelOf(main, depth);
+  const name = nameOf(expression);
+  const labels = [`${name}(${[...factsOf(expression).columns].map(column => column.label).join(", ")})`];
+  if (expression.kind === "call" && depth > 0) {
+    const operands = expression.operands.map(operand => labelOf(operand, depth - 1));
+    const isInfix = isSymbol(expression) && operands.length === 2;
+    labels.unshift(isInfix ? `(${operands.join(` ${expression.name} `)})` : `${name}(${operands.join(", ")})`);
+  }
+  return labels.find(label => label.length <= MAX_LABEL_LENGTH) ?? `${name}(…)`;
 }

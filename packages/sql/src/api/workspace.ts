@@ -245,7 +245,9 @@ export class Workspace {
 
   /** The relation, with its names bound to what they mean now. */
   scoped(input: Relation): Relation {
-    return { kind: "scoped", input, catalog: this.names };
+    const relation: Relation = { kind: "scoped", input, catalog: this.names };
+    if (this.#statement) statementsByResult.set(relation, this.#statement);
+    return relation;
   }
 
   temporaryView(path: string[]): TemporaryView | undefined {

@@ -273,10 +273,8 @@ class DistributedExecution implements Execution {
     const { queries } = this.#application;
     return this.#inSession(() =>
       runAction(label, given(this.#application, label, [], 0), [], async action => {
-        const { description, callSite } = Object.assign(
-          action.labels,
-          author?.callSite && { callSite: author.callSite },
-        );
+        const callSite = author?.callSite;
+        const { description } = Object.assign(action.labels, callSite && { callSite });
         const record = isMeasured
           ? queries.start({ label, callSite, description, calls: author?.calls() ?? [] })
           : undefined;

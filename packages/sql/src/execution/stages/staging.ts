@@ -90,6 +90,8 @@ export class Staging {
   trace: QueryTrace | undefined;
   readonly #shuffles: Map<string, Shuffle>;
   readonly #sizes: Map<Lineage, Promise<PiecesSize[]>>;
+  /** Of the stage behind each shuffle. */
+  readonly #titles: Map<Lineage, string>;
   readonly #cores?: number;
 
   constructor(application: Application, optimiser: Optimiser, action?: Action, partOf?: Staging, cores?: number) {
@@ -105,6 +107,7 @@ export class Staging {
     this.stages = partOf?.stages ?? [];
     this.#shuffles = partOf ? partOf.#shuffles : new Map();
     this.#sizes = partOf ? partOf.#sizes : new Map();
+    this.#titles = partOf ? partOf.#titles : new Map();
     this.#cores = cores;
   }
 
@@ -187,8 +190,9 @@ export class Staging {
     const end = (): Shuffle => {
       const output: SqlOutput = { kind: "pieces", buckets, by, measured: true, overflow };
       const pieces = this.finish(written, output, describeRouting(routing));
-      const { label } = this.stages.at(-1)!;
-      const lineage = shuffled(slice ? sliced(pieces, ...slice, label) : pieces, parts, label);
+      const { label, title } = this.stages.at(-1)!;
+      const lineage = shuffled(slice ? sliced(pieces, ...slice, label) : pieces, parts, "read shuffle");
+      this.#titles.set(lineage, title);
       return { lineage, stage: this.stages.length };
     };
     // A view that is named twice is computed once.
@@ -206,8 +210,8 @@ export class Staging {
   sizesOf({ input: { from }, buckets }: Exchange): Promise<PiecesSize[]> | undefined {
     if (!this.action || from.kind !== "lineage") return undefined;
     if (!this.#sizes.has(from.lineage)) {
-      const { title: purpose } = this.stages.findLast(({ label }) => label === from.lineage.label)!;
-      const of = sliced(from.lineage, buckets, buckets + 1, purpose);
+      const purpose = this.#titles.get(from.lineage);
+      const of = sliced(from.lineage, buckets, buckets + 1, "measure its size");
       const pairs = this.action.collect<[number, PiecesSize]>({ of, purpose });
       this.#sizes.set(
         from.lineage,
