@@ -67,8 +67,10 @@ export function inQueryTerms(state: ApplicationState, finding: Finding): Finding
   if (!found) return finding;
   if (finding.kind !== "skew" && finding.kind !== "slow-task")
     return { ...finding, advice: OTHER_ADVICE[finding.kind] ?? finding.advice };
-  const keyed = keyedStep(found);
+  const keyed = finding.kind === "skew" ? keyedStep(found) : undefined;
   const step = keyed ?? longest(found.part.steps)!;
+  // The task is still running, or spent its time outside DuckDB.
+  if (!keyed && step.longestMs < finding.costMs / 2) return finding;
   const line = lineOf(found, step);
   return {
     ...finding,
