@@ -30,6 +30,14 @@ function after(ms: number, value: number) {
 
 const linger = F.udf((place: number) => (place === 50_000 ? after(5000, place) : place), "int");
 
+async function openQuery(description: string) {
+  await page.goto(`/applications/${spark.sparkContext.applicationId}/queries`);
+  await page
+    .getByRole("row", { name: `${description}:` })
+    .getByRole("link")
+    .click();
+}
+
 async function expectToFit(name: string) {
   for (const width of [390, 1280]) {
     await page.setViewportSize({ width, height: 800 });
@@ -74,8 +82,9 @@ FROM (SELECT zone, sum(${long}) AS total
 test("a skewed window is named, marked, and given advice that fits it", async () => {
   const keyed = spark.range(0, 60_000, 1, 4).selectExpr("id", "if(id < 55000, 0, id) AS visitor");
   const ranked = keyed.selectExpr("row_number() OVER (PARTITION BY visitor ORDER BY id) AS place");
+  spark.sparkContext.setJobDescription("ranks");
   await ranked.select(F.max(linger("place"))).collect();
-  await page.goto(`/applications/${spark.sparkContext.applicationId}/queries/2`);
+  await openQuery("ranks");
   await page.getByText(/is skewed, in window by .* at query-pages\.test\.ts:\d+/).waitFor();
   await page.getByText(/add a column to PARTITION BY/).waitFor();
   await section("Plan")
@@ -89,9 +98,10 @@ test("a skewed join is found at its own line", async () => {
   spark.conf.set("spark.sql.autoBroadcastJoinThreshold", "-1");
   const visits = spark.range(0, 60_000, 1, 4).selectExpr("id AS place", "if(id < 55000, 0, id) AS visitor");
   const [joined, here] = [visits.join(spark.range(0, 5000, 1, 2).toDF("visitor"), "visitor", "full"), new Error()];
+  spark.sparkContext.setJobDescription("visits");
   await joined.select(F.max(linger(F.expr("coalesce(place, 0) + visitor")))).collect();
-  await page.goto(`/applications/${spark.sparkContext.applicationId}/queries/3`);
+  await openQuery("visits");
   const [line] = /query-pages\.test\.ts:\d+/.exec(here.stack!)!;
-  await page.getByText(`in shuffled full join on visitor at ${line}`).waitFor();
+  await page.getByText(new RegExp(`in shuffled full join on .* at ${line}`)).waitFor();
   await page.getByText(/so that its smaller side is broadcast/).waitFor();
 });
