@@ -1,5 +1,6 @@
 // What the driver tells of a DataFrame's query. See profiles.ts for its parts and steps.
 import type { JobId } from "./events.ts";
+import type { NodeId } from "./graph.ts";
 import type { QueryId, QueryStepKind, StepFigures } from "./profiles.ts";
 import type { ErrorReport, StageId } from "./tasks.ts";
 
@@ -24,6 +25,8 @@ export interface QueryPart {
   computedPartitions: number;
   /** The stages that ran it. */
   stages: StageId[];
+  /** The last of the nodes that compute its branches, once it has been planned. */
+  lastNode?: NodeId;
   steps: QueryStep[];
 }
 

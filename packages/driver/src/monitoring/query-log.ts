@@ -101,6 +101,7 @@ export class QueryLog {
   addNode(query: QueryRecord, part: QueryPart, node: NodeId): void {
     if (!this.#queries.has(query.id)) return;
     query.nodes.set(node, part);
+    part.lastNode = node;
     this.#byNode.set(node, query);
   }
 

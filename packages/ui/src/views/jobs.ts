@@ -1,7 +1,7 @@
 import { TASK_STATUSES } from "#plan";
 import { type JobState, noTasks, type StageState } from "../model/state.ts";
 import { findingsOf } from "./findings.ts";
-import { partRunBy, queryOfJob } from "./query-parts.ts";
+import { partRunBy, queryOfJob, withSteps } from "./query-parts.ts";
 import type { ApplicationView, Finding, JobSummary, JobView, Progress, StageSummary } from "./shapes.ts";
 import type { Subject } from "./subject.ts";
 
@@ -45,7 +45,7 @@ export function summarizeStage(subject: Subject, stage: StageState): StageSummar
     totals,
     recomputed,
     grewFor,
-    outline,
+    outline: ran ? withSteps(outline, ran.part) : outline,
   };
 }
 

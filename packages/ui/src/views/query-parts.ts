@@ -1,5 +1,5 @@
 // From a job or a stage to the query that it ran for.
-import type { JobId, QueryId, QueryPart, StageId } from "#plan";
+import type { JobId, QueryId, QueryPart, StageId, StageOutline } from "#plan";
 import type { QueryState } from "../model/queries.ts";
 import type { ApplicationState } from "../model/state.ts";
 
@@ -33,3 +33,19 @@ export const partRunBy = (state: ApplicationState, stage: StageId): PartOfQuery 
   indexOf(state).byStage.get(stage);
 
 export const queryOfJob = (state: ApplicationState, job: JobId): QueryId | undefined => indexOf(state).byJob.get(job);
+
+/** The scheduler knows a part as one operator. This gives it a line for each step. */
+export function withSteps(outline: StageOutline, { lastNode = Infinity, steps }: QueryPart): StageOutline {
+  const at = outline.operators.findIndex(({ node }) => node >= lastNode);
+  const whole = outline.operators[at];
+  if (whole?.role !== "computed") return outline;
+  const { role, callSite } = whole;
+  // No node has a negative number.
+  const earlier = steps
+    .slice(0, -1)
+    .map(({ id, label }) => ({ node: -1 - id, label, callSite, role, persisted: false }));
+  return {
+    ...outline,
+    operators: outline.operators.toSpliced(at, 1, ...earlier, { ...whole, label: steps.at(-1)!.label }),
+  };
+}
