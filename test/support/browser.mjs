@@ -1,5 +1,5 @@
 // Debian's Chromium and Firefox, without a window.
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 
 export function launchBrowser() {
   // It may resolve no name, so it can reach nothing but the loopback servers that it is sent to.
@@ -7,11 +7,12 @@ export function launchBrowser() {
   return chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium", args });
 }
 
-export function launchFirefox() {
+/** Through Puppeteer, since Playwright needs a Firefox of its own making. It too may resolve no name. */
+export async function launchFirefox() {
+  const { launch } = await import("puppeteer-core");
   const executablePath = process.env.FIREFOX ?? "/usr/bin/firefox-esr";
-  const firefoxUserPrefs = { "network.dns.disabled": true, "network.proxy.type": 0 };
-  // The channel makes Playwright speak WebDriver BiDi, which a stock Firefox knows.
-  return firefox.launch({ channel: "moz-firefox", executablePath, firefoxUserPrefs });
+  const extraPrefsFirefox = { "network.dns.disabled": true, "network.proxy.type": 0 };
+  return launch({ browser: "firefox", executablePath, extraPrefsFirefox, timeout: 120_000 });
 }
 
 /** A page that has logged in through the form. `page.problems` gathers its script errors and foreign requests. */

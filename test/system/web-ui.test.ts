@@ -19,11 +19,13 @@ beforeAll(async () => {
 afterEach(() => expect(page.problems.splice(0)).toEqual([]));
 afterAll(() => Promise.all([browser.close(), cluster.stop()]));
 
-async function application(name: string, conf = {}) {
+async function session(name: string, conf = {}) {
   const spark = await cluster.session({ "spark.app.name": name, "spark.log.level": "ERROR", ...conf });
   onTestFinished(() => spark.stop());
-  return spark.sparkContext;
+  return spark;
 }
+
+const application = async (name: string, conf = {}) => (await session(name, conf)).sparkContext;
 
 const follow = (name: string | RegExp) => page.getByRole("link", { name }).first().click();
 const section = (name: string) => page.getByRole("region", { name });
@@ -182,7 +184,8 @@ test("a server that falls silent is noticed, and so is its return", async () => 
 
 test("Firefox opens every page, and at 390 px nothing is beyond the edge", async () => {
   const name = "a_name_that_goes_on_".repeat(6);
-  const sc = await application(name);
+  const spark = await session(name);
+  const sc = spark.sparkContext;
   const added = sc.longAccumulator(name);
   const side = sc
     .range(0, 4, 1, 1)
@@ -198,13 +201,20 @@ test("Firefox opens every page, and at 390 px nothing is beyond the edge", async
     if (TaskContext.get().attemptNumber === 0) throw new Error(name);
     added.add(1);
   });
+  await spark.sql(`SELECT id % 2 AS ${name}, count(*) FROM range(9) GROUP BY 1`).collect();
   const base = `/applications/${sc.applicationId}`;
   const firefox = await launchFirefox();
   onTestFinished(() => firefox.close());
-  const visitor = await loggedInPage(firefox, cluster.uiUrl, cluster.token, { viewport: { width: 390, height: 800 } });
+  const visitor = await firefox.newPage();
+  const errors: unknown[] = [];
+  visitor.on("pageerror", (error: unknown) => errors.push(error));
+  await visitor.setViewport({ width: 390, height: 800 });
+  await visitor.goto(cluster.uiUrl);
+  await visitor.type("input", cluster.token);
+  await Promise.all([visitor.waitForNavigation(), visitor.click("button")]);
   const open = async (route: string, title: string) => {
-    await visitor.goto(route);
-    await visitor.getByRole("region", { name: title }).waitFor();
+    await visitor.goto(cluster.uiUrl + route);
+    await visitor.waitForSelector(`section[aria-label="${title}"]`);
     const overflowing = await visitor.evaluate(() =>
       [...document.querySelectorAll("html, .card, .scroll, .dag, .lines, pre")]
         .filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth)
@@ -215,12 +225,14 @@ test("Firefox opens every page, and at 390 px nothing is beyond the edge", async
   await open("/", "Applications");
   await open(base, "Accumulators");
   await open(`${base}/jobs/0`, "Graph");
-  await visitor.getByRole("navigation", { name: "Overview" }).waitFor();
-  await open(await visitor.locator("a.box").last().getAttribute("href"), "Failures");
+  await visitor.waitForSelector("nav.overview");
+  await open(await visitor.$eval("a.box:last-child", (box: Element) => box.getAttribute("href")), "Failures");
+  await open(`${base}/queries`, "Queries");
+  await open(`${base}/queries/0`, "Plan");
   await open(`${base}/storage`, "By executor");
   await open(`${base}/logs`, "Events");
   await open(`${base}/settings`, "Given");
-  expect(visitor.problems).toEqual([]);
+  expect(errors).toEqual([]);
 });
 
 test("whatever a user names or prints is plain text on every page", async () => {

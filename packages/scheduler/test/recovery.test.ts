@@ -17,6 +17,7 @@ describe("a lost executor", () => {
   test("has the outputs that it finished in mid-stage made again before any reducer starts", () => {
     const run = new Scenario({ a: 1, b: 1 }).submit(chain(2, "shuffle")).succeed("0/1").lose("b").succeedAll();
     expect(run.launches.map(nameOf)).toEqual(["0/0", "0/1", "0/1", "1/0", "1/1"]);
+    expect(run.events("stage-grew")).toMatchObject([{ tasks: 1, again: true }]);
   });
 
   test("costs only its own partitions, however many shuffles deep and whichever job wrote them", () => {
