@@ -1,5 +1,5 @@
 // From a job or a stage to the query that it ran for.
-import type { JobId, QueryId, QueryPart, StageId, StageOutline } from "#plan";
+import type { JobId, QueryId, QueryPart, StageId, StageOperator, StageOutline } from "#plan";
 import type { QueryState } from "../model/queries.ts";
 import type { ApplicationState } from "../model/state.ts";
 
@@ -44,8 +44,8 @@ export function withSteps(outline: StageOutline, { lastNode = Infinity, steps }:
   const earlier = steps
     .slice(0, -1)
     .map(({ id, label }) => ({ node: -1 - id, label, callSite, role, persisted: false }));
-  return {
-    ...outline,
-    operators: outline.operators.toSpliced(at, 1, ...earlier, { ...whole, label: steps.at(-1)!.label }),
-  };
+  const operators = outline.operators.toSpliced(at, 1, ...earlier, { ...whole, label: steps.at(-1)!.label });
+  // A shuffle is named for the stage that writes it, and the steps say that it is read.
+  const isShuffle = ({ node }: StageOperator): boolean => outline.reads.includes(node);
+  return { ...outline, operators: operators.filter((operator, index) => index >= at || !isShuffle(operator)) };
 }

@@ -191,7 +191,7 @@ export class Staging {
       const output: SqlOutput = { kind: "pieces", buckets, by, measured: true, overflow };
       const pieces = this.finish(written, output, describeRouting(routing));
       const { label, title } = this.stages.at(-1)!;
-      const lineage = shuffled(slice ? sliced(pieces, ...slice, label) : pieces, parts, "read shuffle");
+      const lineage = shuffled(slice ? sliced(pieces, ...slice, label) : pieces, parts, label);
       this.#titles.set(lineage, title);
       return { lineage, stage: this.stages.length };
     };
