@@ -3,6 +3,7 @@ export { JobCancelledError, JobFailedError } from "./application/errors.ts";
 export type { LogLevel } from "./application/log.ts";
 export { SparkContext, startContext } from "./context/spark-context.ts";
 export type { JobInfo, StageInfo, StatusTracker } from "./context/status-tracker.ts";
+export { CheckpointLostError } from "./engine/errors.ts";
 export * from "./internals.ts";
 export type { Monitor } from "./monitoring/recorder.ts";
 export { RDD } from "./rdd/rdd.ts";

@@ -75,7 +75,8 @@ function writeNew(path: string, text: string): boolean {
       fs.writeFileSync(path, text, { flag: "wx" });
       setExactTime(path);
     } else {
-      fs.writeFileSync(draft, text);
+      // Flushed before it has its name, or a power cut could leave a commit that is empty.
+      fs.writeFileSync(draft, text, { flush: true });
       setExactTime(draft);
       placeNew(draft, path);
     }

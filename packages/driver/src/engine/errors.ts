@@ -32,10 +32,14 @@ export class DataChangedError extends HibanaError {
 /** A job was given only the end of its lineage, and has come to need the rest. */
 export class LineageNeededError extends HibanaError {}
 
+/** A partition of a local checkpoint is gone. */
+export class CheckpointLostError extends HibanaError {}
+
 export function errorOf(failure: JobFailure): Error {
   if (failure.kind === "task") return new TaskError(failure);
   if (failure.kind === "data-changed") return new DataChangedError();
   const { message } = describeFailure(failure);
+  if (failure.kind === "checkpoint-lost") return new CheckpointLostError(message);
   return failure.kind === "lineage-needed" ? new LineageNeededError(message) : new HibanaError(message);
 }
 

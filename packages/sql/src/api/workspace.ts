@@ -286,16 +286,12 @@ export class Workspace {
   }
 
   /** As in Spark, the first level stays. */
-  persist(
-    relation: Relation,
-    level: StorageLevel,
-    { name, outlastsChanges }: { name?: string; outlastsChanges?: boolean } = {},
-  ): void {
+  persist(relation: Relation, level: StorageLevel, how: { name?: string; isOnlyCopy?: boolean } = {}): void {
     if (this.caches.has(relation)) return;
     const store = (query: Query, views: readonly string[]): Source => {
-      const keys = outlastsChanges ? [] : [...tablesReadBy(query), ...views];
+      const keys = how.isOnlyCopy ? [] : [...tablesReadBy(query), ...views];
       cache.changes = keys.map(key => [key, this.metastore.changesOf(key)]);
-      return this.execution.cache(query, level, name);
+      return this.execution.cache(query, level, how);
     };
     const cache: Cache = { level, store };
     this.caches.set(relation, cache);

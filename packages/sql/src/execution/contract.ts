@@ -200,7 +200,8 @@ export interface Execution {
   /** `step` is what `explain` says of it. */
   fromDatabase(fields: Field[], read: DatabaseRead, step: string): Source;
 
-  cache(query: Query, level: StorageLevel, name?: string): CachedSource;
+  /** With `isOnlyCopy`, it is a local checkpoint: rows that are lost are never computed again. */
+  cache(query: Query, level: StorageLevel, how: { name?: string; isOnlyCopy?: boolean }): CachedSource;
   /** The first action that reads it saves the rows under `directory`, or else on the executors, and forgets the query. */
   checkpoint(query: Query, directory?: string): Source;
   /** The query's rows, which an action computes once however often it reads them. */

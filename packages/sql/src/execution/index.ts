@@ -137,8 +137,12 @@ class DistributedExecution implements Execution {
     return new SourceTable(fields, { kind: "database", read, step });
   }
 
-  cache(query: Query, level: StorageLevel, name?: string): CachedSource {
-    const cache: CacheState = { level, name };
+  cache(
+    query: Query,
+    level: StorageLevel,
+    { name, isOnlyCopy }: { name?: string; isOnlyCopy?: boolean },
+  ): CachedSource {
+    const cache: CacheState = { level, name, checkpoint: isOnlyCopy ? {} : undefined };
     const unpersist = (): void => {
       cache.level = StorageLevel.NONE;
       const from = cache.stored?.input.from;

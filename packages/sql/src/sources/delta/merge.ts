@@ -5,7 +5,7 @@
 // 3. Those files are joined with the source again and rewritten. The source's rows that matched nothing become new files.
 
 import { isDeepStrictEqual } from "node:util";
-import { StorageLevel } from "#driver";
+import { CheckpointLostError, StorageLevel } from "#driver";
 import type { Filter } from "#plan";
 import { type Field, fail, isIntegral, isSized, STRING, sameName, sameType, structOf } from "#schema";
 import { type AddFile, bytesOf, DeltaDefinition, declaredTypeOf, evolvedFields } from "#tables";
@@ -23,7 +23,7 @@ import { FILE_NUMBER } from "./scan.ts";
 
 /** A session, which can cache. */
 export interface MergeHost extends SourceHost {
-  persist(relation: Relation, level: StorageLevel, how: { outlastsChanges: boolean }): void;
+  persist(relation: Relation, level: StorageLevel, how: { isOnlyCopy: boolean }): void;
   unpersist(relation: Relation): void;
 }
 
@@ -37,6 +37,8 @@ interface Findings {
 const NOTHING_FOUND: Findings = { seen: [], changed: [], counts: { update: 0, delete: 0 } };
 
 const LABEL = "merge";
+
+const MAX_ATTEMPTS = 4;
 
 /** A column that is null where a row of the table has no partner. */
 const IN_SOURCE = "\ufdd3source";
@@ -318,12 +320,11 @@ class Merger {
   }
 }
 
-export async function mergeInto(target: Target & { host: MergeHost }, merge: Merge): Promise<Answer> {
-  checkClauses(merge);
+async function attemptMerge(target: Target & { host: MergeHost }, merge: Merge): Promise<Answer> {
   const { host, log } = target;
   return TableEdit.run(target, await log.latest(), async edit => {
     const source = select(merge.source, [STAR, alias(literal(true), IN_SOURCE)]);
-    host.persist(source, StorageLevel.MEMORY_AND_DISK, { outlastsChanges: true });
+    host.persist(source, StorageLevel.MEMORY_AND_DISK, { isOnlyCopy: true });
     try {
       const { fields } = await host.lower(source);
       return await new Merger(edit, target, merge, source, fields.slice(0, -1)).run();
@@ -331,4 +332,20 @@ export async function mergeInto(target: Target & { host: MergeHost }, merge: Mer
       host.unpersist(source);
     }
   });
+}
+
+/** A source that is read again may have changed, as a database does. So if some of it is lost, the merge begins again. */
+export async function mergeInto(target: Target & { host: MergeHost }, merge: Merge): Promise<Answer> {
+  checkClauses(merge);
+  for (let attempts = 1; ; attempts++) {
+    try {
+      return await attemptMerge(target, merge);
+    } catch (error) {
+      if (!(error instanceof CheckpointLostError)) throw error;
+      if (attempts === MAX_ATTEMPTS)
+        fail(
+          `The merge lost an executor ${attempts} times, and has changed nothing. Run it again once the cluster is steady.`,
+        );
+    }
+  }
 }
