@@ -18,7 +18,10 @@ beforeAll(async () => {
 });
 afterAll(() => cluster.stop());
 
-const protos = fs.readdirSync(path.join(ROOT, "proto")).map(file => path.join(ROOT, "proto", file));
+const protos = fs
+  .readdirSync(path.join(ROOT, "proto"))
+  .filter(file => file.endsWith(".proto"))
+  .map(file => path.join(ROOT, "proto", file));
 const methods = Object.values(loadSync(protos))
   .flatMap(definition => Object.values(definition))
   .flatMap((method: any) => method?.path ?? []);

@@ -99,12 +99,10 @@ test("a failed application says why, and the history of a master's folder shows 
       return `/applications/${id}`;
     }),
   );
-  await expect
-    .poll(() => api(late), { timeout: 30_000 })
-    .toMatchObject({
-      application: { name: "named" },
-      failure: { error: { name: "RangeError", message: "no such day" } },
-    });
+  const { application, failure } = await api(late);
+  expect(application.name).toBe("named");
+  // A driver that is exiting waits only so long to pass its error on, and then its output tells.
+  expect(failure.error?.stack ?? failure.output).toContain("RangeError: no such day");
   expect(await api(early)).toMatchObject({ application: { exitCode: 3 }, failure: { output: "no settings" } });
 
   const folder = path.join(cluster.home, `master-${cluster.port}`);

@@ -41,7 +41,8 @@ test("--ui serves a running program without keeping it alive, and the history op
 
   const { ui } = await run(["history", "--tls-ca", "for-clients.pem", "--ui-port", 0]).logged("history listening");
   expect(await api(ui, `/applications/${id}`)).toMatchObject({
-    application: { name: "job.mjs", state: "failed" },
+    application: { name: "job.mjs", state: "failed", exitCode: 1 },
+    failure: { error: { name: "JobCancelledError" } },
     jobs: [{ callSite: "job.mjs:2", status: "cancelled" }],
   });
 });
