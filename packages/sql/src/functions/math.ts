@@ -230,11 +230,7 @@ export const MATH = {
       sql`CASE WHEN 1 + ${x} = 1 OR ${x} = 'inf' THEN ${x} WHEN ${x} > -1 THEN ln(1 + ${x}) * (${x} / (1 + ${x} - 1)) END`,
     { shown: "LOG1P", nullable: true },
   ),
-  // As Spark computes it, to the last digit.
-  log2: scalar("x double", DOUBLE, x => when(sql`${x} > 0`, sql`(ln(${x}) / ln(2))`), {
-    shown: "LOG2",
-    nullable: true,
-  }),
+  log2: logarithm("log2"),
   mod: dynamic("a any, b any", (a, b) => arithmetic("%", a, b)),
   nanvl: scalar("x double, fallback double", DOUBLE, (x, fallback) => when(sql`isnan(${x})`, fallback, x)),
   negative: dynamic("x any", x => signed("-", x)),
