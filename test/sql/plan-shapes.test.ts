@@ -1,6 +1,7 @@
 // Ways to run a query that are only chosen for their speed. Each must give the rows that the plain way gives.
 import { SparkSession } from "hibana";
 import { afterAll, expect, test, vi } from "vitest";
+import { temporaryFolder } from "../../packages/executor/test/harness.ts";
 import { watched } from "../support/stages.ts";
 
 const spark = await SparkSession.builder()
@@ -89,4 +90,29 @@ test.each([
   expect(result).toEqual([{ n, notes: 500 }]);
   expect(stages).toMatch(/shuffled (inner|left) join/);
   expect(stages.includes("broadcast semi join")).toBe(isThinned);
+});
+
+test("the splits of a scan are merged for a large broadcast, and keep every row", async () => {
+  const folder = `${temporaryFolder()}/facts`;
+  await spark.range(0, 260_000, 1, 1).selectExpr("id % 1000 AS k").write.parquet(folder);
+  spark.conf.set("spark.sql.autoBroadcastJoinThreshold", "1m");
+  const facts = `parquet.\`${folder}\``;
+  const plain = await run(`SELECT sum(k) AS n FROM ${facts}`);
+  const joined = await run(`SELECT sum(k) AS n FROM ${facts} JOIN range(50000) ON k = id`);
+  expect([plain.result, joined.result]).toEqual([[{ n: 260 * 499_500 }], [{ n: 260 * 499_500 }]]);
+  const tasksOf = ({ stages }: typeof plain) => Number(/^(\d+): scan/m.exec(stages)![1]);
+  expect(tasksOf(joined)).toBeLessThan(tasksOf(plain));
+});
+
+test.each([
+  [1000, 10, /broadcast inner join/],
+  [2, 5000, /shuffled inner join/],
+])("the larger side is measured first if it is filtered, to one row in %i", async (step, n, how) => {
+  spark.conf.set("spark.sql.autoBroadcastJoinThreshold", "1k");
+  const { result, jobs, stages } = await run(`
+    SELECT count(*) AS n FROM (SELECT id * 3 AS key FROM range(0, 40000, 1, 2) WHERE id % ${step} = 0)
+    JOIN (SELECT id * 3 AS other FROM range(0, 10000, 1, 2)) ON key = other`);
+  expect(result).toEqual([{ n }]);
+  expect(stages).toMatch(how);
+  expect(jobs).toBe(step === 2 ? 3 : 2);
 });

@@ -17,6 +17,7 @@ import { formatSize } from "#settings";
 import { VALUE_BYTES } from "../sources.ts";
 import { withoutDuplicates } from "./aggregates.ts";
 import { type Branch, Flow, type Hashing, stepWith } from "./flow.ts";
+import { withMergedScans } from "./merged-scans.ts";
 import { wideBytesOf } from "./sizing.ts";
 import { overflowFor, takeOverflow } from "./skew.ts";
 import type { Exchange, Routing, Staging } from "./staging.ts";
@@ -83,6 +84,10 @@ function joined({ type, conditions, keys, mark, needed }: Join, probe: Flow, bui
   });
 }
 
+function broadcastJoin(staging: Staging, join: Join, probe: Flow, build: Flow, how = "broadcast "): Flow {
+  return joined(join, withMergedScans(probe, build.bytes, staging.cores), build.whole(), how);
+}
+
 /** The keys by which a side is hashed already, in the order of its hashing. */
 function keysInPlace(keys: Key[], flow: Flow, side: Side): Key[] | undefined {
   if (flow.partitions === 1) return undefined;
@@ -109,9 +114,9 @@ function isWorthRepeating(staging: Staging, build: Flow, probe: Flow): boolean {
 }
 
 /** The rows of `flow` whose keys are among those of `other`. DuckDB hands the keys' bounds and a Bloom filter to the scan. */
-function thinned(flow: Flow, keys: Key[], other: Flow): Flow {
+function thinned(staging: Staging, flow: Flow, keys: Key[], other: Flow): Flow {
   const conditions = keys.map(key => key.condition);
-  return joined({ type: "semi", conditions, keys: [], needed: flow.columns }, flow, other.whole(), "broadcast ");
+  return broadcastJoin(staging, { type: "semi", conditions, keys: [], needed: flow.columns }, flow, other);
 }
 
 /** A side that is too large to broadcast may have keys that are not. If it was filtered, they spare most of a shuffle. */
@@ -123,15 +128,16 @@ async function withMatchesOnly(staging: Staging, { type, keys }: Join, probe: Fl
   if (!size || size.rows * columns.length * VALUE_BYTES > limit || columns.length === built.values.length) return probe;
   const gathered = await staging.exchange(staging.read(built).narrowed(columns), { kind: "gather" });
   await staging.measure(gathered);
-  return gathered.input.bytes > limit ? probe : thinned(probe, keys, staging.read(gathered));
+  return gathered.input.bytes > limit ? probe : thinned(staging, probe, keys, staging.read(gathered));
 }
 
 async function shuffleJoin(staging: Staging, join: Join, probe: Flow, built: Exchange, keys: Key[]): Promise<Flow> {
   if (keysInPlace(join.keys, probe, "probe") && !staging.isCrowded(staging.read(built, probe.partitions)))
     return joined(join, probe, staging.read(built, probe.partitions), "shuffled ");
   const routing = routingOf(keys, "probe", built.buckets, built.facts.hashing);
-  const overflow = join.type === "full" ? undefined : overflowFor(staging, probe, built);
-  const probing = await staging.exchange(await withMatchesOnly(staging, join, probe, built), { ...routing, overflow });
+  const matching = await withMatchesOnly(staging, join, probe, built);
+  const overflow = join.type === "full" ? undefined : overflowFor(staging, matching, built.buckets, built.facts);
+  const probing = await staging.exchange(matching, { ...routing, overflow });
   await staging.measure(probing);
   const skewed = await takeOverflow(staging, probing, built);
   const [left, right] = await staging.spread(probing, built);
@@ -141,6 +147,25 @@ async function shuffleJoin(staging: Staging, join: Join, probe: Flow, built: Exc
   if (skewed.length === 0) return even;
   const branches = skewed.flatMap(([rows, matches]) => joined(join, rows, matches, how).branches);
   return new Flow([...branches, ...even.branches], { ...even.facts, hashing: undefined });
+}
+
+/**
+ * For an inner join whose smaller side is too large to broadcast. The larger, being filtered, may prove small enough, and
+ * is then given. If not, nothing is lost: the join asks for the very same shuffle, which has been run.
+ */
+async function provedSmall(staging: Staging, keys: Key[], probe: Flow, build: Flow): Promise<Flow | undefined> {
+  const { isFiltered, isRepeatable } = probe.facts;
+  const isLarge = build.bytes > broadcastLimit(staging, probe, SHUFFLE_COST);
+  const limit = broadcastLimit(staging, build, SHUFFLE_COST);
+  if (!staging.action || !isFiltered || !isRepeatable || build.facts.isFiltered || !isLarge || limit < 0)
+    return undefined;
+  const buckets = staging.bucketsFor(probe.bytes + build.bytes);
+  const overflow = overflowFor(staging, probe, buckets, build.facts);
+  const moved = await staging.exchange(probe, { ...routingOf(keys, "probe", buckets), overflow });
+  await staging.measure(moved);
+  const isWhole = !(await staging.sizesOf(moved))!.some(size => size.overflowed);
+  const small = staging.read(moved, 1);
+  return isWhole && small.bytes <= limit && !staging.isCrowded(small) ? small : undefined;
 }
 
 export async function join(
@@ -162,8 +187,7 @@ export async function join(
   if (type === "full" && (!canShuffle || (staging.isTiny(probe) && staging.isTiny(build)))) {
     return joined(plan, await staging.groupedBy(probe, []), await staging.groupedBy(build, []), "");
   }
-  if (type !== "full" && isWorthRepeating(staging, build, probe))
-    return joined(plan, probe, build.whole(), "broadcast ");
+  if (type !== "full" && isWorthRepeating(staging, build, probe)) return broadcastJoin(staging, plan, probe, build);
 
   const isKeptSideSmaller =
     canShuffle && type !== "inner" && type !== "full" && probe.facts.isFiltered && probe.bytes < build.bytes;
@@ -183,10 +207,16 @@ export async function join(
     keysInPlace(keys, build, "build")?.every((key, index) => key === inPlace[index]);
   if (isAligned && !isCrowded) return joined(plan, probe, build, "");
 
+  const small = type === "inner" && canShuffle && !inPlace && (await provedSmall(staging, keys, probe, build));
+  if (small) {
+    const swapped = keys.map(key => ({ ...key, probe: key.build, build: key.probe }));
+    return broadcastJoin(staging, { ...plan, keys: swapped }, build, small);
+  }
+
   const matchesFew = probe.facts.isFiltered || probe.bytes * FAR_LARGER < build.bytes;
   if (canShuffle && type !== "full" && matchesFew && isWorthRepeating(staging, probe, build)) {
     // The kept side is the small one. Few rows of the other can match it, and only those need to be moved.
-    build = thinned(build, keys, probe);
+    build = thinned(staging, build, keys, probe);
   }
   if (type === "semi" || type === "anti" || type === "mark") build = withoutDuplicates(build);
   const by = inPlace ?? keys;
@@ -197,7 +227,7 @@ export async function join(
     type === "full" || staging.isCrowded(staging.read(built, 1)) ? -1 : broadcastLimit(staging, probe, SHUFFLE_COST);
   if (canShuffle && (size ? size.bytes > limit : limit < 0)) return shuffleJoin(staging, plan, probe, built, by);
   const how = size || !canShuffle ? "broadcast " : `broadcast (shuffled if over ${formatSize(limit)}) `;
-  return joined(plan, probe, staging.read(built, 1).whole(), how);
+  return broadcastJoin(staging, plan, probe, staging.read(built, 1), how);
 }
 
 /** INTERSECT, EXCEPT and UNION, whose two inputs have the same columns. */

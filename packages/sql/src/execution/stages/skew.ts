@@ -2,16 +2,14 @@
 // a bucket that is far larger than its others to a *lane*, which few other tasks share. Each lane is then joined with the
 // whole of that bucket of the other side. What overflows depends on a task's rows alone, and even keys pay nothing.
 import type { Overflow } from "#plan";
-import { Flow, type Input } from "./flow.ts";
+import { Flow, type FlowFacts, type Input } from "./flow.ts";
 import { sliced } from "./lineages.ts";
 import { type Exchange, piecesInput, type Staging } from "./staging.ts";
 
 /** Wide rows are left out, since a task may not be able to hold several of their buckets. */
-export function overflowFor(staging: Staging, probe: Flow, built: Exchange): Overflow | undefined {
-  const lanes = Math.min(probe.partitions, Math.max(built.buckets, staging.cores));
-  return lanes > 1 && built.buckets > 1 && !built.facts.wideBytes
-    ? { lanes, leastBytes: staging.smallBytes }
-    : undefined;
+export function overflowFor(staging: Staging, probe: Flow, buckets: number, other: FlowFacts): Overflow | undefined {
+  const lanes = Math.min(probe.partitions, Math.max(buckets, staging.cores));
+  return lanes > 1 && buckets > 1 && !other.wideBytes ? { lanes, leastBytes: staging.smallBytes } : undefined;
 }
 
 /** Some neighbouring partitions of an exchange's shuffle, as rows that are in no particular place. */
