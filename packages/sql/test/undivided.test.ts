@@ -9,14 +9,13 @@ const fieldsOf = (...names: string[]) => names.map(name => ({ name, type: LONG, 
 test("a query whose plan cannot be cut runs on one partition, and explain says why", async () => {
   const sc = await startContext({ "spark.master": "local[2]" }, async () => []);
   onTestFinished(() => sc.stop());
-  const execution = executionOf(sc);
+  const execution = executionOf(sc, () => sc.application.settings);
   const links = execution.fromRdd(
     sc.range(0, 5, 1, 2).map(n => [n, n + 1]),
     fieldsOf("c0", "c1"),
   );
   const query: Query = {
-    sql: `WITH RECURSIVE reached(n) AS (SELECT min(c0) FROM ${links.sql} UNION SELECT c1 FROM reached, ${links.sql} WHERE c0 = n)
-      SELECT max(n) FROM reached`,
+    sql: `SELECT max(b.c1) FROM ${links.sql} a POSITIONAL JOIN ${links.sql} b`,
     fields: fieldsOf("c0"),
     uses: [links],
   };

@@ -84,20 +84,20 @@ interface Reading {
 
 /** Reads logs, and remembers the last few so that following a live one costs only its new lines. */
 export class EventLogReader {
-  private readonly readings = new Map<string, Reading>();
+  readonly #readings = new Map<string, Reading>();
 
   read(file: string): ApplicationState {
     return this.catchUp(file).state;
   }
 
   forget(file: string): void {
-    this.readings.delete(file);
+    this.#readings.delete(file);
   }
 
   catchUp(file: string): Reading {
     const { ino, birthtimeMs, size } = fs.statSync(file);
     const identity = `${ino} ${birthtimeMs}`;
-    let reading = this.readings.get(file);
+    let reading = this.#readings.get(file);
     // It is put back only once it is whole, and then counts as the newest.
     this.forget(file);
     if (reading?.identity !== identity || size < reading.offset) {
@@ -116,67 +116,67 @@ export class EventLogReader {
     }
     if (start > 0) retain(reading.state);
     reading.offset += start;
-    this.readings.set(file, reading);
-    if (this.readings.size > CACHED_STATES) this.forget(this.readings.keys().next().value!);
+    this.#readings.set(file, reading);
+    if (this.#readings.size > CACHED_STATES) this.forget(this.#readings.keys().next().value!);
     return reading;
   }
 }
 
 /** Appends to one application's log, and keeps it within `maxBytes`. It holds no events in memory. */
 export class EventLogWriter {
-  private readonly file: string;
-  private readonly application: { id: string; name: string };
-  private readonly maxBytes: number;
-  private readonly reader: EventLogReader;
+  readonly #file: string;
+  readonly #application: { id: string; name: string };
+  readonly #maxBytes: number;
+  readonly #reader: EventLogReader;
   /** Unknown at first and after a failed write, when it is found from the file. */
-  private position?: { sessionMs: number; sequence: number; bytes: number };
+  #position?: { sessionMs: number; sequence: number; bytes: number };
 
   constructor(file: string, application: { id: string; name: string }, maxBytes: number, reader: EventLogReader) {
-    this.file = file;
-    this.application = application;
-    this.maxBytes = maxBytes;
-    this.reader = reader;
+    this.#file = file;
+    this.#application = application;
+    this.#maxBytes = maxBytes;
+    this.#reader = reader;
   }
 
   /** False if the log has the batch already. A later session of the application replaces an earlier one. */
   append({ sessionMs, sequence }: Pick<EventBatch, "sessionMs" | "sequence">, json: string): boolean {
-    const last = (this.position ??= this.recover());
+    const last = (this.#position ??= this.#recover());
     if (sessionMs < last.sessionMs || (sessionMs === last.sessionMs && sequence <= last.sequence)) return false;
-    this.position = undefined;
-    let bytes = sessionMs === last.sessionMs ? last.bytes : this.rewrite(sessionMs, "");
-    fs.appendFileSync(this.file, `${json}\n`);
+    this.#position = undefined;
+    let bytes = sessionMs === last.sessionMs ? last.bytes : this.#rewrite(sessionMs, "");
+    fs.appendFileSync(this.#file, `${json}\n`);
     bytes += Buffer.byteLength(json) + 1;
-    if (bytes > this.maxBytes - EDGE_BYTES) bytes = this.compact();
-    this.position = { sessionMs, sequence, bytes };
+    if (bytes > this.#maxBytes - EDGE_BYTES) bytes = this.#compact();
+    this.#position = { sessionMs, sequence, bytes };
     return true;
   }
 
   end(ending: LogEnding): void {
-    if ((this.position ?? this.recover()).bytes > 0) fs.appendFileSync(this.file, `${JSON.stringify({ ending })}\n`);
-    this.position = undefined;
+    if ((this.#position ?? this.#recover()).bytes > 0) fs.appendFileSync(this.#file, `${JSON.stringify({ ending })}\n`);
+    this.#position = undefined;
   }
 
-  private recover(): NonNullable<EventLogWriter["position"]> {
-    if (!fs.existsSync(this.file)) return { sessionMs: 0, sequence: 0, bytes: 0 };
-    const { state, offset } = this.reader.catchUp(this.file);
+  #recover(): NonNullable<EventLogWriter["position"]> {
+    if (!fs.existsSync(this.#file)) return { sessionMs: 0, sequence: 0, bytes: 0 };
+    const { state, offset } = this.#reader.catchUp(this.#file);
     // A crash may have left half a line.
-    fs.truncateSync(this.file, offset);
+    fs.truncateSync(this.#file, offset);
     return { sessionMs: state.sessionMs, sequence: state.sequence, bytes: offset };
   }
 
   /** Leaves half of the room free, so that this is rare. */
-  private compact(): number {
-    const state = this.reader.read(this.file);
+  #compact(): number {
+    const state = this.#reader.read(this.#file);
     let json = JSON.stringify({ state });
-    for (let share = 1 / 2; Buffer.byteLength(json) > this.maxBytes / 2 && share >= SMALLEST_SHARE; share /= 2) {
+    for (let share = 1 / 2; Buffer.byteLength(json) > this.#maxBytes / 2 && share >= SMALLEST_SHARE; share /= 2) {
       retain(state, share);
       json = JSON.stringify({ state });
     }
-    return this.rewrite(state.sessionMs, `${json}\n`);
+    return this.#rewrite(state.sessionMs, `${json}\n`);
   }
 
-  private rewrite(sessionMs: number, lines: string): number {
-    const { id, name } = this.application;
+  #rewrite(sessionMs: number, lines: string): number {
+    const { id, name } = this.#application;
     const header: Header = {
       format: FORMAT,
       version: EVENT_LOG_VERSION,
@@ -185,9 +185,9 @@ export class EventLogWriter {
       sessionMs,
     };
     const text = `${JSON.stringify(header)}\n${lines}`;
-    this.reader.forget(this.file);
-    fs.writeFileSync(`${this.file}.new`, text, { mode: 0o600 });
-    fs.renameSync(`${this.file}.new`, this.file);
+    this.#reader.forget(this.#file);
+    fs.writeFileSync(`${this.#file}.new`, text, { mode: 0o600 });
+    fs.renameSync(`${this.#file}.new`, this.#file);
     return Buffer.byteLength(text);
   }
 }

@@ -77,10 +77,10 @@ interface Traces {
 export class History implements Source {
   readonly kind = "history";
   readonly title: string;
-  private readonly warn: (message: string) => void;
-  private readonly reader = new EventLogReader();
-  private readonly refused = new Set<string>();
-  private traces = new Map<string, Traces>();
+  readonly #warn: (message: string) => void;
+  readonly #reader = new EventLogReader();
+  readonly #refused = new Set<string>();
+  #traces = new Map<string, Traces>();
 
   constructor(folder: string, warn: (message: string) => void) {
     if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
@@ -89,7 +89,7 @@ export class History implements Source {
       );
     }
     this.title = folder;
-    this.warn = warn;
+    this.#warn = warn;
   }
 
   executors(): [] {
@@ -104,42 +104,42 @@ export class History implements Source {
     ];
     // A driver and its master may both have kept a log. What the master has saved comes last, and so it stands.
     const listings = new Map<string, ApplicationListing>();
-    this.traces = new Map();
+    this.#traces = new Map();
     for (const traces of found) {
-      const listing = this.describe(traces);
+      const listing = this.#describe(traces);
       if (!listing) continue;
       listings.set(listing.id, listing);
-      this.traces.set(listing.id, { ...this.traces.get(listing.id), ...traces });
+      this.#traces.set(listing.id, { ...this.#traces.get(listing.id), ...traces });
     }
     return [...listings.values()].sort((a, b) => a.submittedMs - b.submittedMs);
   }
 
   application(id: string): ApplicationListing | undefined {
-    const traces = this.traces.get(id);
-    return (traces?.log && this.describe(traces)) || this.applications().find(listing => listing.id === id);
+    const traces = this.#traces.get(id);
+    return (traces?.log && this.#describe(traces)) || this.applications().find(listing => listing.id === id);
   }
 
   stateOf(id: string): ApplicationState | undefined {
-    const log = this.traces.get(id)?.log;
-    return log ? this.reader.read(log) : undefined;
+    const log = this.#traces.get(id)?.log;
+    return log ? this.#reader.read(log) : undefined;
   }
 
   async driverOutput(id: string): Promise<OutputLine[] | undefined> {
-    const folder = this.traces.get(id)?.mastersFolder;
+    const folder = this.#traces.get(id)?.mastersFolder;
     return folder ? readDriverOutput(folder) : undefined;
   }
 
-  private describe({ log, mastersFolder }: Traces): ApplicationListing | undefined {
-    return mastersFolder ? savedIn(mastersFolder) : this.list(log!);
+  #describe({ log, mastersFolder }: Traces): ApplicationListing | undefined {
+    return mastersFolder ? savedIn(mastersFolder) : this.#list(log!);
   }
 
-  private list(file: string): ApplicationListing | undefined {
+  #list(file: string): ApplicationListing | undefined {
     try {
       const { id, name, sessionMs, ending } = describeEventLog(file);
       return { id, name, deployMode: "client", coresInUse: 0, submittedMs: sessionMs, state: "unfinished", ...ending };
     } catch (error) {
-      if (!this.refused.has(file)) this.warn((error as Error).message);
-      this.refused.add(file);
+      if (!this.#refused.has(file)) this.#warn((error as Error).message);
+      this.#refused.add(file);
       return undefined;
     }
   }
