@@ -122,6 +122,12 @@ export class EventLogReader {
   }
 }
 
+interface LogPosition {
+  sessionMs: number;
+  sequence: number;
+  bytes: number;
+}
+
 /** Appends to one application's log, and keeps it within `maxBytes`. It holds no events in memory. */
 export class EventLogWriter {
   readonly #file: string;
@@ -129,7 +135,7 @@ export class EventLogWriter {
   readonly #maxBytes: number;
   readonly #reader: EventLogReader;
   /** Unknown at first and after a failed write, when it is found from the file. */
-  #position?: { sessionMs: number; sequence: number; bytes: number };
+  #position?: LogPosition;
 
   constructor(file: string, application: { id: string; name: string }, maxBytes: number, reader: EventLogReader) {
     this.#file = file;
@@ -156,7 +162,7 @@ export class EventLogWriter {
     this.#position = undefined;
   }
 
-  #recover(): NonNullable<EventLogWriter["position"]> {
+  #recover(): LogPosition {
     if (!fs.existsSync(this.#file)) return { sessionMs: 0, sequence: 0, bytes: 0 };
     const { state, offset } = this.#reader.catchUp(this.#file);
     // A crash may have left half a line.
