@@ -102,7 +102,7 @@ export class RowNumbers implements Rows {
     const role = isStreamed && metadataOf(table).length > 0 ? `${this.#role} with metadata` : this.#role;
     // The same step has other rows once a view that it names has been replaced.
     const site = siteAt([
-      lowering.environment,
+      lowering.environment.execution,
       ...occasion.path,
       ...instance,
       role,
