@@ -28,7 +28,7 @@ function linksOf(page: string) {
 }
 
 test("every relative link leads to a file, and every anchor to a heading", () => {
-  const links = [".", "docs", "test/bench", "test/conformance"].flatMap(pagesIn).flatMap(linksOf);
+  const links = [".", "docs", "bench", "test/conformance"].flatMap(pagesIn).flatMap(linksOf);
   const broken = links.filter(
     ({ target, anchor }) => !fs.existsSync(path.join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor)),
   );

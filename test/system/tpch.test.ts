@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { answersWithKills } from "../../bench/sql/kill-executors.mjs";
 import { temporaryFolder } from "../../packages/executor/test/harness.ts";
-import { answersWithKills } from "../bench/sql/kill-executors.mjs";
 
 /** What Spark 4.1 answers at scale factor 0.05: the number of rows, and their CRC. */
 const SPARK_ANSWERS = {
@@ -31,7 +31,7 @@ const SPARK_ANSWERS = {
 
 test("TPC-H gives Spark's answers on two executors, also when one of them is killed", async () => {
   const data = temporaryFolder();
-  execFileSync(process.execPath, [`${import.meta.dirname}/../bench/sql/generate.mjs`, data, "--scale", "0.05"]);
+  execFileSync(process.execPath, [`${import.meta.dirname}/../../bench/sql/generate.mjs`, data, "--scale", "0.05"]);
   // Scaled down with the data, so that joins are shuffled and scans have several tasks.
   const conf = {
     "spark.files.maxPartitionBytes": "2m",

@@ -1,6 +1,6 @@
 // Times the scheduler on clusters larger than any at hand: npm run bench:scheduler
 import { execFileSync } from "node:child_process";
-import { runWorkload, stages, type Workload } from "./cluster-model.ts";
+import { runWorkload, stages, type Workload } from "../../test/scale/cluster-model.ts";
 
 const CLUSTER = { executors: 1000, cores: 4 };
 

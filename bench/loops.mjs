@@ -1,5 +1,5 @@
 // The driver's CPU time for each round of a long loop, which should not rise with the number of rounds before it.
-//   node test/bench/loops.mjs [rounds]
+//   node bench/loops.mjs [rounds]
 import { functions as F, SparkSession } from "hibana";
 
 const ROUNDS = Number(process.argv[2] ?? 2000);

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { reservePort } from "../support/network.mjs";
+import { reservePort } from "../test/support/network.mjs";
 import { median, printColumns } from "./figures.mjs";
 import { memoryMeter, run, serve, startCluster, stopAll } from "./processes.mjs";
 import { hibanaCommand, installHibana } from "./project.mjs";

@@ -4,9 +4,9 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { reservePort } from "../../support/network.mjs";
-import { CLI, hibana } from "../../support/processes.mjs";
-import { condaProgram } from "../../support/python.mjs";
+import { reservePort } from "../../test/support/network.mjs";
+import { CLI, hibana } from "../../test/support/processes.mjs";
+import { condaProgram } from "../../test/support/python.mjs";
 import { run, serve, stopAll } from "../processes.mjs";
 
 const text = value => ({ type: "string", default: value });

@@ -1,5 +1,5 @@
 // Times DataFrame queries over CSV, JSON and text, in this checkout or in the built one that is named.
-//   node test/bench/formats/queries.mjs [PROJECT] [ROWS]
+//   node bench/formats/queries.mjs [PROJECT] [ROWS]
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";

@@ -1,5 +1,5 @@
 // What the master spends on a large cluster: npm run bench:master [EXECUTORS ATTACHED SUBMITTED]
-import { runMaster } from "./master-model.ts";
+import { runMaster } from "../../test/scale/master-model.ts";
 
 const [executors = 1000, attached = 200, submitted = 2000] = process.argv.slice(2).map(Number);
 const { costs } = runMaster({ executors, attached, submitted });

@@ -5,9 +5,9 @@ import { execFile } from "node:child_process";
 import fs from "node:fs";
 import { parseArgs, promisify } from "node:util";
 import { DuckDBConnection } from "@duckdb/node-api";
-import { eventually, startCluster } from "../../support/cluster.mjs";
-import { PASSWORD, startPostgres } from "../../support/databases.mjs";
-import { cpuSecondsOf } from "../../support/processes.mjs";
+import { eventually, startCluster } from "../../test/support/cluster.mjs";
+import { PASSWORD, startPostgres } from "../../test/support/databases.mjs";
+import { cpuSecondsOf } from "../../test/support/processes.mjs";
 
 const { values } = parseArgs({ options: { rows: { type: "string", default: "10000000" } } });
 const ROWS = Number(values.rows);

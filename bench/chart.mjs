@@ -1,5 +1,5 @@
 // Draws the speed-ups in some results of `compare.mjs --json`, as SVG on standard output.
-//   node test/bench/chart.mjs local.json cluster.json > docs/speed.svg
+//   node bench/chart.mjs local.json cluster.json > docs/speed.svg
 import fs from "node:fs";
 
 const COLOURS = ["#e8590c", "#1c7ed6"];

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { reservePort } from "../support/network.mjs";
+import { reservePort } from "../test/support/network.mjs";
 
 const started = new Set();
 

@@ -1,5 +1,5 @@
 // What it costs for values to cross between DuckDB and JavaScript: in UDFs, and as Arrow.
-//   node test/bench/sql/crossing.mjs [rows] [pattern]
+//   node bench/sql/crossing.mjs [rows] [pattern]
 // It prints the least CPU time of three runs, of the driver and the one slot together, on all their threads.
 import { functions as F, SparkSession } from "hibana";
 

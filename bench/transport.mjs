@@ -1,8 +1,8 @@
 // Measures what a cluster's transport costs.
 import { randomBytes } from "node:crypto";
 import path from "node:path";
-import { startCluster } from "../support/cluster.mjs";
-import { reservePort, startProxy } from "../support/network.mjs";
+import { startCluster } from "../test/support/cluster.mjs";
+import { reservePort, startProxy } from "../test/support/network.mjs";
 
 const OVER_GRPC = { "spark.shuffle.readHostLocalDisk": false };
 const MB = 2 ** 20;
@@ -103,4 +103,4 @@ const [name, file] = process.argv.slice(2);
 if (name === "latency") await latency();
 else if (name === "distance") await distance();
 else if (name === "streaming" && file) await streaming(path.resolve(file));
-else console.error("usage: node test/cluster/measure.mjs latency | distance | streaming TEXT_FILE");
+else console.error("usage: node bench/transport.mjs latency | distance | streaming TEXT_FILE");

@@ -7,7 +7,7 @@ import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { DeltaTable, SparkSession } from "hibana";
-import { cpuSecondsOf } from "../../support/processes.mjs";
+import { cpuSecondsOf } from "../../test/support/processes.mjs";
 
 const { values } = parseArgs({
   options: {

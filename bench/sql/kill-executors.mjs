@@ -2,7 +2,7 @@
 //   usage: kill-executors.mjs DIR     DIR holds scale factor 1, from generate.mjs
 import fs from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { eventually, startCluster } from "../../support/cluster.mjs";
+import { eventually, startCluster } from "../../test/support/cluster.mjs";
 import { answerOf, defineTables, QUERIES } from "./queries.mjs";
 
 /** Yields each query's name, its answers without and with a kill, how many more tasks the kill made it run, and its stages' names. */

@@ -4,7 +4,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { defineTables, QUERIES } from "./queries.mjs";
 
-const [project = path.join(import.meta.dirname, "../../.."), data] = process.argv.slice(2);
+const [project = path.join(import.meta.dirname, "../.."), data] = process.argv.slice(2);
 const { SparkSession, functions: F } = await import(pathToFileURL(path.resolve(project, "dist/index.js")));
 const spark = await SparkSession.builder().master("local[2]").getOrCreate();
 

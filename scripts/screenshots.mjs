@@ -1,8 +1,8 @@
-// Pictures of every page, light and dark, wide and narrow: node test/monitoring/screenshots.mjs FOLDER [light|dark]
+// Pictures of every page, light and dark, wide and narrow: node scripts/screenshots.mjs FOLDER [light|dark]
 // docs/job-page.png is job-light-wide.png.
 import path from "node:path";
-import { launchBrowser, loggedInPage } from "../support/browser.mjs";
-import { eventually, startCluster } from "../support/cluster.mjs";
+import { launchBrowser, loggedInPage } from "../test/support/browser.mjs";
+import { eventually, startCluster } from "../test/support/cluster.mjs";
 
 const [folder, scheme] = process.argv.slice(2);
 const schemes = scheme ? [scheme] : ["light", "dark"];
@@ -11,12 +11,12 @@ const browser = await launchBrowser();
 try {
   const headers = { authorization: `Bearer ${cluster.token}` };
   const api = async route => (await fetch(`${cluster.uiUrl}/api/v1${route}`, { headers })).json();
-  await cluster.run(["submit", path.join(import.meta.dirname, "../../examples/pi.ts")]).done;
+  await cluster.run(["submit", path.join(import.meta.dirname, "../examples/pi.ts")]).done;
   const awkward = path.join(import.meta.dirname, "long-names-and-thirty-stages-that-end-in-a-failure.mjs");
   await cluster.run(["submit", "--deploy-mode", "cluster", "--id", "failed", awkward]).done;
   await cluster.run(["logs", "--follow", "failed"]).done;
   const failed = "/applications/failed";
-  const program = path.join(import.meta.dirname, "orders.mjs");
+  const program = path.join(import.meta.dirname, "../test/monitoring/orders.mjs");
   const { stdout } = await cluster.run(["submit", "--deploy-mode", "cluster", "--name", "nightly-orders", program])
     .done;
   const base = `/applications/${stdout.trim()}`;

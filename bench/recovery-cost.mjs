@@ -1,8 +1,8 @@
 // What it costs to lose one of three executors halfway through PageRank, against a run on the two survivors alone.
-//   node test/faults/recovery-cost.mjs [rounds]
+//   node bench/recovery-cost.mjs [rounds]
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { startCluster } from "../support/cluster.mjs";
+import { startCluster } from "../test/support/cluster.mjs";
 
 const PAGES = 250_000;
 const EDGES = 2_000_000;

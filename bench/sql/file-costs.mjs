@@ -1,10 +1,10 @@
 // The CPU seconds that a slot spends on each way in which a DataFrame reads or writes text. Linux only.
-//   node test/bench/sql/file-costs.mjs [FOLDER_OF_ANOTHER_BUILD] [ROWS]
+//   node bench/sql/file-costs.mjs [FOLDER_OF_ANOTHER_BUILD] [ROWS]
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 
-const [build = path.join(import.meta.dirname, "../../.."), rows = 1e6] = process.argv.slice(2);
+const [build = path.join(import.meta.dirname, "../.."), rows = 1e6] = process.argv.slice(2);
 const { SparkSession } = await import(path.resolve(build, "dist/index.js"));
 const spark = await SparkSession.builder().master("local[1]").getOrCreate();
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-costs-"));

@@ -2,9 +2,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { batchFormat, dialMaster, followCall } from "#protocol";
-import { CONNECTION_SETTINGS, readSettings } from "../../packages/settings/src/table.ts";
-import { launchBrowser, loggedInPage } from "../support/browser.mjs";
-import { startCluster } from "../support/cluster.mjs";
+import { CONNECTION_SETTINGS, readSettings } from "../packages/settings/src/table.ts";
+import { launchBrowser, loggedInPage } from "../test/support/browser.mjs";
+import { startCluster } from "../test/support/cluster.mjs";
 
 const ROUNDS = 5;
 const APPLICATIONS = 1000;
