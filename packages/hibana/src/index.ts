@@ -36,6 +36,9 @@ export {
 } from "#schema";
 export {
   ArrayType,
+  type ArrowColumn,
+  type ArrowOptions,
+  type ArrowTable,
   BinaryType,
   BooleanType,
   ByteType,

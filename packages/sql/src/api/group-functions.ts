@@ -1,12 +1,12 @@
 // A function for each group. The rows are sent to their keys' partitions and sorted there, which can spill, so a task
 // holds only one group at a time.
 
-import type { Table } from "@uwdata/flechette";
 import { HibanaError } from "#base";
 import { library, userFunction } from "#driver";
 import type { Query, Source } from "../execution/contract.ts";
 import { alias, call, type Expression, literal, ordinal, STAR, sortKey } from "../model/expression.ts";
 import { type Relation, select } from "../model/relation.ts";
+import type { ArrowTable } from "./arrow-types.ts";
 import type { DataFrame } from "./frame/data-frame.ts";
 import { refuseVariants } from "./from-arrow.ts";
 import { StructType, type TypeOrDdl } from "./schema.ts";
@@ -15,7 +15,6 @@ import { StructType, type TypeOrDdl } from "./schema.ts";
 type Any = any;
 export type Key = Any[];
 export type Rows = Record<string, Any>[];
-export type ArrowTable = Table<Any>;
 /** An Arrow table, its IPC bytes, or an object with an array for each column; or several of those, or a promise. */
 export type ArrowResult = object;
 export type RowsResult = Iterable<unknown> | AsyncIterable<unknown> | Promise<Iterable<unknown>>;

@@ -5,6 +5,7 @@ import { Deferred } from "../model/deferred.ts";
 import { alias, call, type Expression, literal, ordinal, reference, STAR, sortKey } from "../model/expression.ts";
 import { type Described, derive, type Relation, select } from "../model/relation.ts";
 import { pivot } from "../model/reshaping.ts";
+import type { ArrowTable } from "./arrow-types.ts";
 import {
   type Column,
   type ColumnOrName,
@@ -17,7 +18,6 @@ import {
 import type { DataFrame } from "./frame/data-frame.ts";
 import {
   type ArrowResult,
-  type ArrowTable,
   applyToGroups,
   CoGroupedData,
   type Key,

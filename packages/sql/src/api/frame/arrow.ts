@@ -1,8 +1,8 @@
-import type { ExtractionOptions } from "@uwdata/flechette";
 import { library, userFunction } from "#driver";
 import type { Query, Source } from "../../execution/contract.ts";
+import type { ArrowOptions, ArrowTable } from "../arrow-types.ts";
 import { refuseVariants } from "../from-arrow.ts";
-import type { ArrowResult, ArrowTable } from "../group-functions.ts";
+import type { ArrowResult } from "../group-functions.ts";
 import { StructType, type TypeOrDdl } from "../schema.ts";
 import { Combinations } from "./combinations.ts";
 import type { DataFrame } from "./data-frame.ts";
@@ -15,7 +15,7 @@ export abstract class ArrowMethods extends Combinations {
    * Every row, as a table of flechette's. `options` say which JavaScript values its columns give.
    * @example (await df.toArrow()).getChild("pay").toArray()
    */
-  async toArrow(options?: ExtractionOptions): Promise<ArrowTable> {
+  async toArrow(options?: ArrowOptions): Promise<ArrowTable> {
     const batches = [];
     for await (const batch of this.arrowBatches("toArrow")) batches.push(batch);
     return (await loadArrow()).tableOf(batches, options);
