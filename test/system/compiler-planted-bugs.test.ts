@@ -28,7 +28,7 @@ const BUGS: Record<string, [file: string, from: string, to: string, source?: str
     '"binary <": f64x2.atMost',
     "point",
   ],
-  "lanes ignore a mask": ["compiler/src/backends/simd.ts", "mask === undefined ? value :", "true ? value :", "point"],
+  "lanes ignore a mask": ["compiler/src/backends/simd.ts", "mask ? v128.select", "false ? v128.select", "point"],
   "-0 is printed as 0": ["compiler/src/backends/javascript.ts", '"(-0)"', '"(0)"'],
   "null and undefined are swapped when made": [
     "compiler/src/values/making.ts",
