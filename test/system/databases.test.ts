@@ -251,7 +251,10 @@ describe.each([
   });
 
   test("SQL reads and writes a table through the catalog", async () => {
-    const options = `url '${url.replaceAll("'", "%27")}', dbtable 'listed', partitionColumn 'id', lowerBound 0, upperBound 9, numPartitions 2`;
+    vi.stubEnv("LISTED_PASSWORD", PASSWORD);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const login = `url '${url.split("?")[0]}', user 'etl', passwordEnv 'LISTED_PASSWORD'`;
+    const options = `${login}, dbtable 'listed', partitionColumn 'id', lowerBound 0, upperBound 9, numPartitions 2`;
     await spark.sql(`create table listed using jdbc options (${options}) as select id from range(3)`);
     await spark.sql("insert into listed values (7)");
     expect(await spark.sql("select sum(id) as total from listed").first()).toEqual({ total: 10 });
