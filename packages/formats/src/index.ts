@@ -10,6 +10,7 @@ export { wellFormed } from "./json/fit.ts";
 export { ColumnFinder, mergeJsonColumns } from "./json/infer.ts";
 export { JsonArray, type JsonNode, JsonNumber, JsonObject } from "./json/nodes.ts";
 export { JsonParser, JsonSyntaxError } from "./json/parse-nodes.ts";
+export * from "./load-arrow.ts";
 export { openPart } from "./open-part.ts";
 export { loadParquetFiles } from "./parquet/load.ts";
 export { loadQueryFiles } from "./query/load.ts";

@@ -1,4 +1,5 @@
 // Results that the server itself has, such as the text of `show` or a list of tables. Sending one takes no job.
+import { loadArrow } from "#formats";
 import type { SparkSession } from "#hibana";
 import { type Field, parseSchema } from "#schema";
 import { DataFrame, Deferred } from "#sql";
@@ -27,6 +28,6 @@ export const columnsOf = async (frame: DataFrame): Promise<Field[]> =>
 export async function* batchesOf(frame: DataFrame): AsyncGenerator<{ rows: number; ipc: Uint8Array }, void> {
   const known = answers.get(frame);
   if (!known) return yield* frame.arrowBatches("collect");
-  const [rows, { batchOfRows }] = await Promise.all([known.rows(), import("#duckdb").then(m => m.loadArrow())]);
+  const [rows, { batchOfRows }] = await Promise.all([known.rows(), loadArrow()]);
   yield { rows: rows.length, ipc: batchOfRows(known.fields, rows) };
 }

@@ -1,4 +1,5 @@
 // `df.observe`. The metrics go to the client as literals, after the rows of an action.
+import { loadArrow } from "#formats";
 import { countsMonths, type DataType, MS_PER_DAY, typeName } from "#schema";
 import { type DataFrame, Observation } from "#sql";
 import { refuse } from "../errors.ts";
@@ -53,7 +54,7 @@ export function observe(
   const { name } = message;
   const observation = (plan.notes.observation = new Observation(name));
   observation.read = async query => {
-    const { EXACT, tableOf } = await (await import("#duckdb")).loadArrow();
+    const { EXACT, tableOf } = await loadArrow();
     const batches = [];
     for await (const batch of frame.workspace.execution.iterateBatches("observe", query)) batches.push(batch);
     const { children } = tableOf(batches, EXACT);

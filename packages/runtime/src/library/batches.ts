@@ -1,13 +1,13 @@
 // Steps of a query that DuckDB cannot run, as functions of a partition's `RowBatch`es. They know nothing of SQL, so any
 // other way to turn batches into batches, such as a child process, can stand where they do.
+
 import { describeRecord, HibanaError } from "#base";
+import { loadArrow } from "#formats";
 import type { RowBatch } from "#plan";
 import type { DataType, Field } from "#schema";
 
 type Batches = Iterable<RowBatch>;
 type UsersFunction = (...inputs: unknown[]) => unknown;
-
-const loadArrow = async () => (await import("#duckdb")).loadArrow();
 
 /** As in PySpark, a function that is declared to give strings, which is the default, may give these too. */
 export const asText = (result: unknown): unknown =>

@@ -1,5 +1,7 @@
 // A step of a query that a PySpark client's function computes.
+
 import { HibanaError } from "#base";
+import { loadArrow } from "#formats";
 import { PYTHON_EXCEPTION, type PythonFunction, type PythonShape, type RowBatch } from "#plan";
 import type { Field } from "#schema";
 import { TaskContext } from "../shared/task-context.ts";
@@ -27,7 +29,7 @@ export async function* runPython(
   batches: Iterable<RowBatch>,
 ): AsyncGenerator<RowBatch, void> {
   const { PythonChild, unfitPython } = await import("./python-child.ts");
-  const { batchesOf } = await (await import("#duckdb")).loadArrow();
+  const { batchesOf } = await loadArrow();
   const { stageId: stage, attemptNumber: attempt, signal } = TaskContext.get();
   signal.throwIfAborted();
   const { command, ...facts } = own;

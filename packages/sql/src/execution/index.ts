@@ -14,6 +14,7 @@ import {
   StorageLevel,
   syncCallback,
 } from "#driver";
+import { loadArrow } from "#formats";
 import type { BatchLayout, DatabaseLoad, DatabaseRead, LoadReport, RowBatch, StagedPart } from "#plan";
 import { column, type DataType, type Field, isCondition, LONG, SparkThrowable, sparkError } from "#schema";
 import type { Settings } from "#settings";
@@ -116,7 +117,7 @@ class DistributedExecution implements Execution {
   }
 
   async fromArrow(tables: unknown[]): Promise<Source> {
-    const { dealtOut } = await (await import("#duckdb")).loadArrow();
+    const { dealtOut } = await loadArrow();
     const { columns, rows, partitions, batches } = dealtOut(tables, this.#application.defaultParallelism);
     const lineage = given(this.#application, "createDataFrame", batches, partitions);
     return new SourceTable(columns, { kind: "records", lineage, rows, isBatches: true });

@@ -1,4 +1,5 @@
 import { library, userFunction } from "#driver";
+import { loadArrow } from "#formats";
 import type { Query, Source } from "../../execution/contract.ts";
 import type { ArrowOptions, ArrowTable } from "../arrow-types.ts";
 import { refuseVariants } from "../from-arrow.ts";
@@ -6,8 +7,6 @@ import type { ArrowResult } from "../group-functions.ts";
 import { StructType, type TypeOrDdl } from "../schema.ts";
 import { Combinations } from "./combinations.ts";
 import type { DataFrame } from "./data-frame.ts";
-
-const loadArrow = async () => (await import("#duckdb")).loadArrow();
 
 /** The methods that give rows as Apache Arrow. */
 export abstract class ArrowMethods extends Combinations {
