@@ -12,6 +12,7 @@ import { QueryLog } from "../monitoring/query-log.ts";
 import { type Monitor, Recorder } from "../monitoring/recorder.ts";
 import { AddedFiles } from "../shared/added-files.ts";
 import { AccumulatorRegistry } from "./accumulator-registry.ts";
+import { type HeldId, holdApplicationId } from "./application-id.ts";
 import { Cleaner } from "./cleaner.ts";
 import { JobControl } from "./job-control.ts";
 import { Log } from "./log.ts";
@@ -27,11 +28,16 @@ async function backendFor({ master, connection }: SessionConfig, log: Log): Prom
   return new ClusterBackend(master.address, connection, message => log.write("WARN", message));
 }
 
-function newApplicationId({ master }: SessionConfig): string {
-  const time = new Date().toISOString().replace(/\D/g, "").slice(0, 14);
-  const own = `${master.kind === "local" ? "local" : "app"}-${time}-${Math.random().toString(36).slice(2, 8)}`;
-  // A driver that the cluster started is told its id.
-  return process.env.HIBANA_APPLICATION_ID ?? own;
+async function startEngine(
+  backend: Backend,
+  id: string,
+  { name, settings, env, master }: SessionConfig,
+): Promise<Engine> {
+  const spec: ApplicationSpec = { id, name, settings, env };
+  const starting = Engine.start(backend, spec);
+  // Local slots inherit it. It is slow to find, and not needed before an executor joins, so the connecting starts first.
+  if (master.kind !== "local") spec.region = ownRegion();
+  return starting;
 }
 
 function ownRegion(): ApplicationSpec["region"] {
@@ -61,12 +67,14 @@ export class Application {
   uiWebUrl: string | null = null;
   readonly #ids = { rdd: 0, node: 0, blob: 0, variable: 0 };
   readonly #sessionSettings = new AsyncLocalStorage<Settings>();
+  readonly #releaseId: () => void;
   readonly #progress?: Progress;
   #recorder?: Recorder;
   #stopping?: Promise<void>;
 
-  private constructor(id: string, config: SessionConfig, engine: Engine, log: Log) {
+  private constructor({ id, release }: HeldId, config: SessionConfig, engine: Engine, log: Log) {
     this.id = id;
+    this.#releaseId = release;
     this.config = config;
     this.engine = engine;
     this.log = log;
@@ -87,24 +95,23 @@ export class Application {
   /** `conf` holds what the builder was given. */
   static async start(conf: Record<string, unknown>, monitorsFor: MonitorFactory): Promise<Application> {
     const config = resolveSession(conf);
-    const { name, settings, env } = config;
+    const { settings } = config;
     const log = new Log(settings["spark.log.level"]);
     for (const warning of config.warnings) log.write("WARN", warning);
-    const id = newApplicationId(config);
     const backend = await backendFor(config, log);
-    const spec: ApplicationSpec = { id, name, settings, env };
-    const starting = Engine.start(backend, spec);
-    // Local slots inherit it. It is slow to find, and not needed before an executor joins, so the connecting starts first.
-    if (config.master.kind !== "local") spec.region = ownRegion();
-    const engine = await starting;
-    const application = new Application(id, config, engine, log);
+    const held = holdApplicationId(config.master);
+    const engine = await startEngine(backend, held.id, config).catch(error => {
+      held.release();
+      throw error;
+    });
+    const application = new Application(held, config, engine, log);
     try {
       const monitors = await monitorsFor(application);
       // The pages of local mode may just have made the token.
       if (config.master.kind !== "local" || application.uiWebUrl) application.secrets.add(findToken(config.connection));
       if (backend.report && settings["spark.ui.enabled"] !== false) {
         monitors.push({ report: backend.report.bind(backend) });
-        if (backend.uiUrl) application.uiWebUrl = `${backend.uiUrl}/applications/${encodeURIComponent(id)}`;
+        if (backend.uiUrl) application.uiWebUrl = `${backend.uiUrl}/applications/${encodeURIComponent(held.id)}`;
       }
       if (monitors.length > 0) application.#recorder = new Recorder(application, monitors);
       for (const path of settings["spark.files"]) await application.addedFiles.add(path);
@@ -162,7 +169,7 @@ export class Application {
   stop(): Promise<void> {
     this.cleaner.stop();
     this.addedFiles.forget();
-    return (this.#stopping ??= this.engine.stop(() => this.#stopWatching()));
+    return (this.#stopping ??= this.engine.stop(() => this.#stopWatching()).finally(this.#releaseId));
   }
 
   #stopWatching(): void {
