@@ -1,7 +1,7 @@
 // `spark.conf`, as a client sees it: SQL's settings, those that only steer the client itself, and the user's own keys.
 import { HibanaError } from "#base";
 import type { SparkSession } from "#hibana";
-import { hideSecrets, isKnownKey, resolveSession, sessionTimeZone } from "#settings";
+import { concernsStorage, hideSecrets, isKnownKey, resolveSession, sessionTimeZone, TASK_ENV_PREFIX } from "#settings";
 import { isOfSql } from "#sql";
 import { ConnectError, dispatch } from "./errors.ts";
 import type { Handlers, OneOf } from "./wire.ts";
@@ -69,9 +69,10 @@ export class ClientConfig {
   set(key: string, value: string): string[] {
     if (CLIENT_DEFAULTS.has(key) || key === APP_NAME) this.own.set(key, value);
     else if (isOfSql(key)) this.#spark.conf.set(key, value);
-    else if (isKnownKey(key) || key.startsWith("spark.executorEnv.")) {
+    else if (isKnownKey(key) || key.startsWith(TASK_ENV_PREFIX)) {
       const problem = `${key} is the whole server's. Give it to hibana connect --conf.`;
-      if (/^spark\.(hadoop\.|executorEnv\.|files$)|^hibana\.s3\./.test(key)) throw new HibanaError(problem);
+      if (concernsStorage(key) || key.startsWith(TASK_ENV_PREFIX) || key === "spark.files")
+        throw new HibanaError(problem);
       return [problem];
     } else {
       const { warnings } = resolveSession({ [key]: value }, {});

@@ -2,7 +2,7 @@ import { HibanaError } from "#base";
 import { DRIVER_ONLY } from "#closures";
 import { startContext } from "#driver";
 import { concernsStorage, isKnownKey, resolveSession } from "#settings";
-import { SqlContext } from "#sql";
+import { isOfSql, SqlContext } from "#sql";
 import { monitorsFor } from "./monitors.ts";
 
 type SettingValue = string | number | boolean | string[];
@@ -48,7 +48,7 @@ export class SparkSessionBuilder {
   }
 
   /**
-   * A new session with these settings, or else the one that is running, which takes those of `spark.sql`.
+   * A new session with these settings, or else the one that is running, which takes those that `spark.conf` can set.
    * @example const spark = await SparkSession.builder().getOrCreate();
    */
   async getOrCreate(): Promise<SparkSession> {
@@ -75,7 +75,7 @@ export class SparkSessionBuilder {
     const { config, log } = session.sparkContext.application;
     const { conf } = resolveSession(Object.fromEntries(this.#conf), {});
     const changed = Object.keys(conf).filter(key => config.conf[key] !== conf[key]);
-    const ignored = changed.filter(key => !key.startsWith("spark.sql."));
+    const ignored = changed.filter(key => !isOfSql(key));
     const ofStorage = ignored.find(key => concernsStorage(key) && isKnownKey(key));
     if (ofStorage) {
       throw new HibanaError(`A session is already running, so ${ofStorage} cannot change. Stop it, or use create().`);

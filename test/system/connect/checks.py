@@ -135,6 +135,9 @@ def test_errors_have_the_classes_of_pyspark(spark):
         spark.readStream.format("rate").load().schema
     with raises(errors.PySparkException, "try_cast"):
         spark.conf.set("spark.sql.ansi.enabled", False)
+    for key in ["hibana.s3.anonymous", "hibana.azure.endpoint", "hibana.gs.accessToken", "hibana.hdfs.delegationToken"]:
+        with raises(errors.PySparkException, "hibana connect --conf"):
+            spark.conf.set(key, "true")
 
 
 def test_a_plan_that_is_too_deep_is_refused(spark):
