@@ -121,6 +121,13 @@ describe("a folder's column", () => {
   });
 });
 
+test("a schema for text has one string, beside the columns of folders", async () => {
+  const path = folderOf({ "y=1/1.txt": "7" });
+  expect(await spark.read.schema("line STRING, y STRING").text(path).collect()).toEqual([{ line: "7", y: "1" }]);
+  for (const schema of ["n INT", "a STRING, b STRING"])
+    await expect(spark.read.schema(schema).text(path).collect()).rejects.toThrow("one STRING column");
+});
+
 test("maxRecordsPerFile cuts each folder's rows into files, in order", async () => {
   const [plain, folders, empty] = [freshPath(), freshPath(), freshPath()];
   const ids = spark.range(0, 23, 1, 1).selectExpr("id", "if(id % 2 = 0, 'US', 'other') AS c");

@@ -38,7 +38,12 @@ async function findTable({
         "ignore their names with { recursiveFileLookup: true }.",
     );
   }
-  const name = withoutFolders(schema, folderColumns)[0]?.name ?? "value";
+  const [{ name, type } = column("value", STRING), ...more] = withoutFolders(schema, folderColumns);
+  if (type.kind !== "string" || more.length > 0) {
+    throw new HibanaError(
+      `${method} gives one STRING column, so its schema can have no other. Cast or split the column, or use read.csv.`,
+    );
+  }
   return { source: { ...source, folderColumns }, files, columns: [column(name, STRING)] };
 }
 
