@@ -67,10 +67,12 @@ export class ApplicationStore {
       try {
         saved = readSavedApplication(this.folderOf(id));
       } catch (error) {
-        log.warn(
-          { application: id, cause: (error as Error).message },
-          "forgetting an application with unreadable state",
-        );
+        const { code, message } = error as NodeJS.ErrnoException;
+        // A fault of the disk or of permissions may pass, and must not cost the application its logs.
+        if (code && code !== "ENOENT" && code !== "ENOTDIR") {
+          throw new HibanaError(`Cannot read ${file} (${code}). Mend that, or remove its folder.`);
+        }
+        log.warn({ application: id, cause: message }, "forgetting an application with unreadable state");
         this.forget(id);
         return [];
       }

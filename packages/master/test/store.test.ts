@@ -32,6 +32,17 @@ test("state of another format is refused, not misread or deleted", () => {
   expect(fs.existsSync(store.folderOf("app"))).toBe(true);
 });
 
+test("an application is forgotten if its state is damaged, but not if the disk will not give it", () => {
+  const { store } = freshStore();
+  const file = path.join(store.folderOf("app"), "state.json");
+  fs.mkdirSync(file, { recursive: true });
+  expect(() => store.load(log)).toThrow(/Cannot read .*state\.json \(EISDIR\)/);
+  fs.rmdirSync(file);
+  fs.writeFileSync(file, '{"version":');
+  expect(store.load(log)).toEqual([]);
+  expect(fs.existsSync(store.folderOf("app"))).toBe(false);
+});
+
 test("an upload that is cut short leaves nothing, and a whole one goes when its application ends", async () => {
   const { store, folder } = freshStore();
   await expect(store.receive(running, archive(true), () => true)).rejects.toThrow("cut");
