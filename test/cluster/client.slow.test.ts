@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { eventually, isRunning, startCluster } from "../support/cluster.mjs";
+import { CLI, TestProcess } from "../support/processes.mjs";
 import { GATED, GATED_ANSWER, proxyFor } from "./helpers.ts";
 
 let cluster: any;
@@ -122,6 +123,26 @@ test("killing an application whose driver is elsewhere rejects its job", async (
   await client.application(id).kill();
   expect(await driver.done).toMatchObject({ code: 1, stderr: expect.stringContaining(`${id} was killed`) });
   expect((await cluster.run(["status", id]).done).stdout).toMatch(/ \ufffd\[2Jhere +killed/);
+});
+
+test("in a submitted program, one session at a time has the submission's id, and others run beside it", async () => {
+  const file = cluster.write(
+    "sessions.mjs",
+    `import { SparkSession } from "hibana";
+     const show = async ({ sparkContext: sc }) => console.log(sc.applicationId === "several", await sc.range(3).sum());
+     const [first, second] = await Promise.all([1, 2].map(() => SparkSession.builder().create()));
+     if (first.sparkContext.applicationId === second.sparkContext.applicationId) throw new Error("They share an id");
+     for (const spark of [first, second]) await show(spark);
+     await first.stop();
+     await show(await SparkSession.builder().create());`,
+  );
+  expect(await linesOf(await client.submit({ file, id: "several" }))).toEqual(["true 3", "false 3", "true 3"]);
+});
+
+test("a command whose output cannot be written says so, and fails", async () => {
+  const toFullDisk = ["sh", "-c", '"$@" > /dev/full', "sh", process.execPath, CLI];
+  const { code, stderr } = await new TestProcess([...toFullDisk, "status"], { env: cluster.env }).done;
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^hibana: Cannot write .*ENOSPC/)]);
 });
 
 test("a log past its limit keeps its start and its end", async () => {

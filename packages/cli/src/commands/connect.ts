@@ -5,6 +5,7 @@ import { CONNECTION_SETTINGS, type ConnectSettings, readSettings } from "#settin
 import { tuneHeapForTransfers } from "../daemon-heap.ts";
 import { createLogger } from "../logger.ts";
 import type { Given } from "../options.ts";
+import { askedToStop } from "../process-ends.ts";
 import { handOverSettings } from "../run-program.ts";
 import { FOR_CONNECT_SERVER } from "../tables.ts";
 
@@ -44,8 +45,7 @@ export async function run(given: Given): Promise<void> {
   process.on("unhandledRejection", error => log.error({ err: error }, "unhandled error"));
   log.info({ host: endpoint.host, port: server.port }, "connect listening");
   console.log(`from pyspark.sql import SparkSession\n${pythonLine(endpoint, server.port, settings)}`);
-  const stopped = new Promise<void>(resolve => process.on("SIGINT", () => resolve()).on("SIGTERM", () => resolve()));
-  const failure = await Promise.race([stopped, server.ended]);
+  const failure = await Promise.race([askedToStop(), server.ended]);
   if (failure) log.error(failure.message);
   await server.close();
   process.exit(failure ? 1 : 0);

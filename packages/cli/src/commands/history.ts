@@ -5,6 +5,7 @@ import { readSettings } from "#settings";
 import { History, serveUi } from "#ui";
 import { createLogger } from "../logger.ts";
 import type { Given } from "../options.ts";
+import { askedToStop } from "../process-ends.ts";
 import { FOR_HISTORY } from "../tables.ts";
 
 export async function run(given: Given, command: Command): Promise<void> {
@@ -17,6 +18,6 @@ export async function run(given: Given, command: Command): Promise<void> {
   const ui = await serveUi(history, endpoint, settings["hibana.history.port"], settings["hibana.ui.hosts"]);
   log.info({ folder, applications: history.applications().length, ui: ui.url }, "history listening");
   if (process.stdout.isTTY) log.info(`web UI: ${ui.loginLink()}`);
-  await new Promise(resolve => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+  await askedToStop();
   ui.close();
 }

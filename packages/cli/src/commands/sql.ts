@@ -8,6 +8,7 @@ import { HibanaError, VERSION } from "#base";
 import type { SparkSession } from "#hibana";
 import { splitStatements } from "#schema";
 import type { Given } from "../options.ts";
+import { exitWhenOutputCloses } from "../process-ends.ts";
 import { startSession } from "../start-session.ts";
 
 interface Options {
@@ -89,8 +90,7 @@ export async function run(given: Given, command: Command): Promise<void> {
     file === undefined ? undefined : readScript(file),
   );
   const script = options.execute ?? fromFile ?? (process.stdin.isTTY ? undefined : await text(process.stdin));
-  // Such as `head`, when it has had enough.
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
+  exitWhenOutputCloses();
   const { spark, home } = await startSession({ "spark.app.name": "sql", ...given });
   try {
     if (setUp) await runScript(spark, setUp, options);
