@@ -52,6 +52,18 @@ test.each([
   expect([code, stderr.trimEnd().split("\n")]).toEqual([1, [expect.stringContaining(message)]]);
 });
 
+test("without zeromq, the kernel is not installed, and the error says how to get it", async () => {
+  const hooks = 'export const resolve = (name, context, next) => next(name.replace("zeromq", "absent"), context);';
+  write("hide-hooks.mjs", hooks);
+  write("hide.mjs", 'import { register } from "node:module"; register("./hide-hooks.mjs", import.meta.url);');
+  const { done } = run(["kernel", "install", "--prefix", "venv"], { NODE_OPTIONS: "--import ./hide.mjs" });
+  expect(await done).toMatchObject({
+    code: 1,
+    stderr: "hibana: The Jupyter kernel needs the package zeromq. Run npm install zeromq beside hibana.\n",
+  });
+  expect(fs.existsSync(path.join(folder, "venv"))).toBe(false);
+});
+
 test("no command leaves the values of --conf in the process list", async () => {
   const master = run(["master", "--port", 0, "--ui-port", 0, "--conf", "hibana.token=marker-secret"]);
   await master.logged("master listening");

@@ -68,3 +68,24 @@ test("a missing Python is one error, with its cure", async () => {
   const { stderr } = await program(server, "spark.range(1).select(F.udf(str)('id')).collect()").done;
   expect(stderr).toMatch(/absent could not be started .*Install Python 3\.\d+ .*PYSPARK_PYTHON/);
 });
+
+test("a Python that lacks PySpark or pandas is one error, with its cure", async () => {
+  const shadows = fs.mkdtempSync(path.join(folder, "shadows-"));
+  const args = ["--master", "local[1]", "--env", `PYTHONPATH=${shadows}`];
+  const server = await serve(args, { PYSPARK_PYTHON: condaProgram("python") });
+  const client = program(
+    server,
+    `import pathlib
+for name in ["pyspark", "pandas"]:
+    shadow = pathlib.Path(${JSON.stringify(shadows)}, name + ".py")
+    shadow.write_text(f'raise ModuleNotFoundError("No module named {name}")')
+    try:
+        spark.range(1).select(F.udf(str)("id")).collect()
+    except Exception as error:
+        print(str(error).splitlines()[0])
+    shadow.unlink()`,
+  );
+  const { stdout, stderr } = await client.done;
+  const lacks = (name: string) => expect.stringMatching(`lacks a package .No module named ${name}.. Install Python`);
+  expect(stdout.trim().split("\n"), stderr).toEqual([lacks("pyspark"), lacks("pandas")]);
+});
