@@ -1,7 +1,7 @@
-// A client sends a DataFrame's whole plan with every request. Much here hangs on a DataFrame being one object, though:
-// its cache, its list of files, the numbers that its rows have drawn. So a session keeps what it has translated, by
-// the digest of each relation, which covers the plan id that tells one of the client's DataFrames from another.
-import { createHash, type Hash } from "node:crypto";
+// A client sends a DataFrame's whole plan with every request. But a DataFrame's cache, its list of files and its
+// random numbers belong to one object on the server. So a session keeps what it has translated, by the digest of each
+// relation, which covers the plan id that tells one of the client's DataFrames from another.
+import { createHash } from "node:crypto";
 import { remembered } from "#base";
 import { fail } from "#schema";
 import { Column, type DataFrame, type Observation } from "#sql";
@@ -25,25 +25,22 @@ interface Translated {
 
 const digests = new WeakMap<object, string>();
 
-function feed(hash: Hash, value: unknown): void {
-  if (value instanceof Uint8Array) hash.update(`${value.length}:`).update(value);
-  else if (typeof value === "string") hash.update(`${value.length}"${value}`);
-  else if (typeof value !== "object" || value === null) hash.update(Object.is(value, -0) ? "-0," : `${value},`);
-  else {
-    for (const [key, part] of Object.entries(value)) {
-      feed(hash, key);
-      feed(hash, typeof part?.relType === "string" && "common" in part ? digestOf(part) : part);
-    }
-    hash.update("}");
+const sha256 = (data: string | Uint8Array): string => createHash("sha256").update(data).digest("base64");
+
+/** Equal only for equal parts of a message. Bytes, and the relations within it, stand as their digests. */
+function textOf(value: unknown): string {
+  if (value instanceof Uint8Array) return `<${sha256(value)}`;
+  if (typeof value === "string") return `${value.length}"${value}`;
+  if (typeof value !== "object" || value === null) return Object.is(value, -0) ? "-0," : `${value},`;
+  let text = "{";
+  for (const [key, part] of Object.entries(value)) {
+    const isRelation = typeof part?.relType === "string" && "common" in part;
+    text += textOf(key) + textOf(isRelation ? digestOf(part) : part);
   }
+  return `${text}}`;
 }
 
-const digestOf = (message: RelationMessage): string =>
-  remembered(digests, message, () => {
-    const hash = createHash("sha256");
-    feed(hash, message);
-    return hash.digest("base64");
-  });
+const digestOf = (message: RelationMessage): string => remembered(digests, message, () => sha256(textOf(message)));
 
 /** The relation and those that it reads, each once, as far as `enters` allows. */
 function treeOf(root: Translated, enters: (each: Translated) => boolean = () => true): Translated[] {

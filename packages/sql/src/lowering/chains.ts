@@ -18,7 +18,8 @@ import {
   usesOf,
 } from "../values/sql.ts";
 import type { Context } from "./context.ts";
-import { From, fieldFor, type Layer, type LoweredRelation } from "./lowered-relation.ts";
+import type { Layer } from "./layer.ts";
+import { From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
 import { attributesOf } from "./row-numbers.ts";
 
 /** Up to this many layers stay in the query. */
@@ -28,7 +29,9 @@ const BLOCK_LAYERS = 24;
 type Link = [column: SqlTree, value: Sql][];
 
 const standsAlone = (layer: Layer): boolean =>
-  [...layer.values()].map(treeOf).every(value => !value.hasSubquery && !value.hasWindow && !value.readsOuter);
+  Array.from(layer, ([, value]) => treeOf(value)).every(
+    value => !value.hasSubquery && !value.hasWindow && !value.readsOuter,
+  );
 
 /** Whether the last layers are too many for the query. */
 export const endsInChain = ({ from: { layers } }: LoweredRelation): boolean =>

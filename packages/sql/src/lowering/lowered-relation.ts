@@ -5,12 +5,10 @@ import { type Field, fail } from "#schema";
 import type { RowOrder } from "../execution/contract.ts";
 import { columnsRead, listed, type Sql, type SqlTree, sql, treeOf, Unprinted } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
+import { Layer } from "./layer.ts";
 
 /** The columns that tell rows apart. See row-numbers.ts. */
 export type NumberColumns = readonly [id: SqlTree, position: SqlTree];
-
-/** Computed columns that do not read each other. */
-export type Layer = ReadonlyMap<SqlTree, Sql>;
 
 const withLayer = (table: SqlTree, layer: Layer): SqlTree =>
   sql`(SELECT *, ${listed([...layer].map(([column, value]) => sql`${value} AS ${column}`))} FROM ${table})`;
@@ -37,8 +35,8 @@ export class From extends Unprinted {
     const last = this.layers.at(-1);
     const layers =
       !last || columnsRead(value).some(read => last.has(read))
-        ? [...this.layers, new Map([[column, value]])]
-        : this.layers.with(-1, new Map(last).set(column, value));
+        ? [...this.layers, new Layer([[column, value]])]
+        : this.layers.with(-1, last.with(column, value));
     return new From(this.#base, this.#orderAfter(value, this.order), this.numbers, layers);
   }
 
