@@ -1,12 +1,10 @@
-import { arrayOf, column, type DataType, structOf, typeName } from "#schema";
-
-const quoted = (name: string): string => (/^[a-z_]\w*$/i.test(name) ? name : `\`${name.replaceAll("`", "``")}\``);
+import { arrayOf, column, type DataType, sparkName, structOf, typeName } from "#schema";
 
 /** A type as `schema_of_json` and its kin write it: `STRUCT<a: ARRAY<BIGINT>>`. */
 export function typeText(type: DataType, structWord = "STRUCT"): string {
   if (type.kind === "array") return `ARRAY<${typeText(type.element, structWord)}>`;
   if (type.kind !== "struct") return typeName(type).toUpperCase();
-  return `${structWord}<${type.fields.map(field => `${quoted(field.name)}: ${typeText(field.type, structWord)}`).join(", ")}>`;
+  return `${structWord}<${type.fields.map(field => `${sparkName(field.name)}: ${typeText(field.type, structWord)}`).join(", ")}>`;
 }
 
 export function withSortedFields(type: DataType): DataType {

@@ -138,6 +138,19 @@ export function withLeaves(type: DataType, change: (leaf: DataType) => DataType)
   return change(type);
 }
 
+/** With null allowed for every element, value and field, at any depth. */
+export function withNullableParts(type: DataType): DataType {
+  if (type.kind === "array") return arrayOf(withNullableParts(type.element));
+  if (type.kind === "map") return mapOf(withNullableParts(type.key), withNullableParts(type.value));
+  return type.kind === "struct" ? structOf(type.fields.map(nullableField)) : type;
+}
+
+export const nullableField = (field: Field): Field => ({
+  ...field,
+  type: withNullableParts(field.type),
+  nullable: true,
+});
+
 /** With plain strings for CHAR and VARCHAR. */
 export const unsized = (type: DataType): DataType =>
   holdsType(type, isSized) ? withLeaves(type, leaf => (isSized(leaf) ? STRING : leaf)) : type;

@@ -7,6 +7,7 @@ export * from "./field-text.ts";
 export * from "./inference.ts";
 export * from "./syntax/cursor.ts";
 export * from "./syntax/ddl.ts";
+export * from "./syntax/ddl-text.ts";
 export * from "./syntax/errors.ts";
 export * from "./syntax/lexer.ts";
 export * from "./time/format.ts";

@@ -2,37 +2,21 @@ import { HibanaError } from "#base";
 import { DRIVER_ONLY } from "#closures";
 import { badArgument, requireOptions, requireText } from "#driver";
 import {
-  binary,
   call,
   type Expression,
   type ExpressionOf,
-  literal,
-  not,
-  type Operator,
   reference,
   sortKey,
   type WindowDefinition,
 } from "../model/expression.ts";
+import { ColumnOperators, type Operand, operandOf } from "./column-operators.ts";
 import type { DataFrame } from "./frame/data-frame.ts";
 import { type Metadata, metadataGiven, type TypeOrDdl, typeGiven } from "./schema.ts";
 import type { WindowSpec } from "./window.ts";
 
-/** A value that can stand for itself in a query. A whole number is an INT or a BIGINT, and any other a DOUBLE. */
-export type Literal = string | number | bigint | boolean | null | Date | Uint8Array | object;
-/** A column, or a value. A string is a value here, never a name. */
-export type Operand = Column | Literal;
 export type ColumnOrName = Column | string;
 /** Arguments that may be given one by one, or in an array. */
 export type Several<T> = (T | readonly T[])[];
-
-/** A copy, so that the query does not change when the caller's array or date does. */
-export function operandOf(given: unknown): Expression {
-  if (given instanceof Column) return given.expression;
-  if (given === undefined || typeof given === "function" || given instanceof Promise) {
-    throw badArgument("A value in a query", 'a Column or a value such as 1, "text" or null', given);
-  }
-  return Array.isArray(given) ? call("array", ...given.map(operandOf)) : literal(structuredClone(given));
-}
 
 export function columnOf(method: string, given: ColumnOrName): Expression {
   if (given instanceof Column) return given.expression;
@@ -56,175 +40,7 @@ function windowed(expression: Expression, over: WindowDefinition): Expression {
  * An expression over the columns of a DataFrame. Methods take the place of Python's operators.
  * @example F.col("pay").times(12).gt(50_000)
  */
-export class Column {
-  /** @internal */
-  readonly expression: Expression;
-
-  /** @internal */
-  constructor(expression: Expression) {
-    this.expression = expression;
-  }
-
-  /**
-   * Adds.
-   * @example F.col("pay").plus(100)
-   */
-  plus(other: Operand): Column {
-    return this.#binary("+", other);
-  }
-
-  /**
-   * Subtracts.
-   * @example F.col("pay").minus(F.col("tax"))
-   */
-  minus(other: Operand): Column {
-    return this.#binary("-", other);
-  }
-
-  /**
-   * Multiplies.
-   * @example F.col("pay").times(12)
-   */
-  times(other: Operand): Column {
-    return this.#binary("*", other);
-  }
-
-  /**
-   * Divides. Whole numbers give a double, and a zero divisor is an error.
-   * @example F.col("pay").div(12)
-   */
-  div(other: Operand): Column {
-    return this.#binary("/", other);
-  }
-
-  /**
-   * The remainder, with the sign of this column.
-   * @example F.col("id").mod(2)
-   */
-  mod(other: Operand): Column {
-    return this.#binary("%", other);
-  }
-
-  /**
-   * Equals. It is null if either side is.
-   * @example F.col("dept").eq("lab")
-   */
-  eq(other: Operand): Column {
-    return this.#binary("=", other);
-  }
-
-  /**
-   * Equals, with null equal to null.
-   * @example F.col("dept").eqNullSafe(null)
-   */
-  eqNullSafe(other: Operand): Column {
-    return this.#binary("<=>", other);
-  }
-
-  /**
-   * Is less than.
-   * @example F.col("pay").lt(4000)
-   */
-  lt(other: Operand): Column {
-    return this.#binary("<", other);
-  }
-
-  /**
-   * Is at most.
-   * @example F.col("pay").le(4000)
-   */
-  le(other: Operand): Column {
-    return this.#binary("<=", other);
-  }
-
-  /**
-   * Is greater than.
-   * @example F.col("pay").gt(4000)
-   */
-  gt(other: Operand): Column {
-    return this.#binary(">", other);
-  }
-
-  /**
-   * Is at least.
-   * @example F.col("pay").ge(4000)
-   */
-  ge(other: Operand): Column {
-    return this.#binary(">=", other);
-  }
-
-  /**
-   * Both are true.
-   * @example F.col("paid").and(F.col("sent"))
-   */
-  and(other: Operand): Column {
-    return this.#binary("AND", other);
-  }
-
-  /**
-   * Either is true.
-   * @example F.col("paid").or(F.col("free"))
-   */
-  or(other: Operand): Column {
-    return this.#binary("OR", other);
-  }
-
-  /**
-   * The bits that both have.
-   * @example F.col("flags").bitwiseAND(4)
-   */
-  bitwiseAND(other: Operand): Column {
-    return this.#binary("&", other);
-  }
-
-  /**
-   * The bits that either has.
-   * @example F.col("flags").bitwiseOR(4)
-   */
-  bitwiseOR(other: Operand): Column {
-    return this.#binary("|", other);
-  }
-
-  /**
-   * The bits that just one has.
-   * @example F.col("flags").bitwiseXOR(4)
-   */
-  bitwiseXOR(other: Operand): Column {
-    return this.#binary("^", other);
-  }
-
-  /**
-   * Differs from. It is null if either side is.
-   * @example F.col("dept").ne("lab")
-   */
-  ne(other: Operand): Column {
-    return this.eq(other).not();
-  }
-
-  /**
-   * Is false.
-   * @example F.col("paid").not()
-   */
-  not(): Column {
-    return new Column(not(this.expression));
-  }
-
-  /**
-   * Has no value.
-   * @example F.col("dept").isNull()
-   */
-  isNull(): Column {
-    return new Column({ kind: "unary", operator: "IS NULL", value: this.expression });
-  }
-
-  /**
-   * Has a value.
-   * @example F.col("dept").isNotNull()
-   */
-  isNotNull(): Column {
-    return new Column({ kind: "unary", operator: "IS NOT NULL", value: this.expression });
-  }
-
+export class Column extends ColumnOperators {
   /**
    * Is NaN.
    * @example F.col("ratio").isNaN()
@@ -246,14 +62,6 @@ export class Column {
     }
     const list = values.flatMap(each => (Array.isArray(each) || each instanceof Set ? [...each] : [each]));
     return new Column({ kind: "in", value: this.expression, list: list.map(operandOf) });
-  }
-
-  /**
-   * Lies between two values, both included.
-   * @example F.col("pay").between(4000, 5000)
-   */
-  between(low: Operand, high: Operand): Column {
-    return this.ge(low).and(this.le(high));
   }
 
   /**
@@ -496,19 +304,9 @@ export class Column {
     return new Column(windowed(this.expression, window.definition));
   }
 
-  /** @internal JavaScript's own operators would otherwise give a wrong answer quietly. */
-  [Symbol.toPrimitive](hint: string): string {
-    if (hint === "string") return "[Column]";
-    throw new HibanaError("JavaScript's operators do not work on a Column. Use .plus, .minus, .eq, .gt and so on.");
-  }
-
   /** @internal */
   get [DRIVER_ONLY](): string {
     return "A Column describes a query on the driver. A function in a task works on plain values.";
-  }
-
-  #binary(operator: Operator, other: Operand): Column {
-    return new Column(binary(operator, this.expression, operandOf(other)));
   }
 
   #call(name: string, ...args: Operand[]): Column {

@@ -2,7 +2,8 @@ import { badArgument } from "#driver";
 import type { Assignment, Clause, Merge } from "../model/delta-statements.ts";
 import { type Expression, reference } from "../model/expression.ts";
 import { parseExpression } from "../parser/statements.ts";
-import { Column, type Literal, operandOf } from "./column.ts";
+import { Column } from "./column.ts";
+import { type Literal, operandOf } from "./column-operators.ts";
 import type { DataFrame } from "./frame/data-frame.ts";
 
 /** A `Column`, or SQL as text. */

@@ -1,14 +1,17 @@
-import { fail } from "#schema";
+import { fail, sameName } from "#schema";
 import type { DeltaStatement } from "../model/delta-statements.ts";
 import { NO_ROWS, type Relation } from "../model/relation.ts";
+import { sourceFor } from "../sources/registry.ts";
 import type { Workspace } from "./workspace.ts";
 
 export const loadDelta = (): Promise<typeof import("../sources/delta/operations.ts")> =>
   import("../sources/delta/operations.ts");
 
-export async function deltaPathOf(workspace: Workspace, table: string[]): Promise<{ name: string; path: string }> {
+/** A table that is named by its format and its folder has no `name`. */
+export async function deltaPathOf(workspace: Workspace, table: string[]): Promise<{ name?: string; path: string }> {
   const { name, format, path } = await workspace.locateTable(table);
-  if (format === "delta") return { name, path: path! };
+  const isInCatalog = table.length !== 2 || !sameName(table[0], format);
+  if ((await sourceFor(format)).keepsVersions) return { name: isInCatalog ? name : undefined, path: path! };
   return fail(`Only a Delta table can do this, and ${name} is ${format}. Save its rows with df.write.format("delta").`);
 }
 
@@ -19,7 +22,8 @@ export async function performOnDelta(
 ): Promise<Relation> {
   const [{ name, path }, { logAt, perform }] = await Promise.all([deltaPathOf(workspace, table), loadDelta()]);
   const target = { host: workspace, log: await logAt(workspace, path), alias };
-  const [ddl, rows] = await perform(target, operation, table[0].toLowerCase() === "delta" ? undefined : name);
+
+  const [ddl, rows] = await perform(target, operation, name);
   return ddl ? workspace.rows(ddl, rows) : NO_ROWS;
 }
 

@@ -1,6 +1,6 @@
 import { badArgument, pathText, requireInteger, requireNonNegative, requireText } from "#driver";
 import { Deferred } from "../model/deferred.ts";
-import type { DeltaOperation } from "../model/delta-statements.ts";
+import { type DeltaOperation, deltaAt, folderToConvert } from "../model/delta-statements.ts";
 import { type Expression, literal, reference } from "../model/expression.ts";
 import { derive, NO_ROWS } from "../model/relation.ts";
 import type { Several } from "./column.ts";
@@ -84,7 +84,7 @@ export class DeltaTable {
    * @example DeltaTable.forPath(spark, "s3://lake/orders")
    */
   static forPath(spark: SqlContext, path: string | URL): DeltaTable {
-    return new DeltaTable(workspaceOf("forPath", spark), ["delta", pathText("DeltaTable.forPath", path)]);
+    return new DeltaTable(workspaceOf("forPath", spark), deltaAt(pathText("DeltaTable.forPath", path)));
   }
 
   /**
@@ -114,8 +114,8 @@ export class DeltaTable {
     identifier: string,
     partitionSchema?: string | StructType,
   ): Promise<DeltaTable> {
-    const [format, path] = pathOfName("convertToDelta", identifier);
-    if (format.toLowerCase() !== "parquet" || path === undefined)
+    const path = folderToConvert(pathOfName("convertToDelta", identifier));
+    if (path === undefined)
       throw badArgument("DeltaTable.convertToDelta's identifier", "written as parquet.`path`", identifier);
     const table = DeltaTable.forPath(spark, path);
     const partitionFields = partitionSchema ? StructType.fieldsOf("convertToDelta", partitionSchema) : undefined;

@@ -2,7 +2,7 @@
 import { HibanaError } from "#base";
 import { type Field, fail, holdsType } from "#schema";
 import { Deferred } from "../model/deferred.ts";
-import { alias, ordinal } from "../model/expression.ts";
+import { alias, castTo, ordinal } from "../model/expression.ts";
 import { derive, type Relation, select } from "../model/relation.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -25,9 +25,7 @@ export function arrowRelation(workspace: Workspace, tables: ArrowData[], fields?
   return derive(source, input => {
     if (input.fields.length !== fields.length)
       throw new HibanaError(`The schema has ${fields.length} columns, but the Arrow table has ${input.fields.length}.`);
-    const items = fields.map(({ name, type, metadata }, index) =>
-      alias({ kind: "cast", value: ordinal(index), type }, name, metadata),
-    );
+    const items = fields.map(({ name, type, metadata }, index) => alias(castTo(ordinal(index), type), name, metadata));
     return select(input.relation, items);
   });
 }

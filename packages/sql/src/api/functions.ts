@@ -4,7 +4,8 @@ import { requireFunction, requireInteger, requireOptions, requireText } from "#d
 import type { FunctionName } from "../functions/table.ts";
 import { call, type Expression, reference, type UserFunction } from "../model/expression.ts";
 import { parseExpression } from "../parser/statements.ts";
-import { Column, type ColumnOrName, columnOf, columnsOf, type Operand, operandOf, type Several } from "./column.ts";
+import { Column, type ColumnOrName, columnOf, columnsOf, type Several } from "./column.ts";
+import { type Operand, operandOf } from "./column-operators.ts";
 import type { DataFrame } from "./frame/data-frame.ts";
 import { DataType, StructType, type TypeOrDdl, typeGiven } from "./schema.ts";
 

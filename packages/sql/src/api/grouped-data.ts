@@ -2,19 +2,23 @@ import { HibanaError } from "#base";
 import { badArgument } from "#driver";
 import { fail, isNumeric, STRING } from "#schema";
 import { Deferred } from "../model/deferred.ts";
-import { alias, call, type Expression, literal, ordinal, reference, STAR, sortKey } from "../model/expression.ts";
+import {
+  alias,
+  call,
+  castTo,
+  type Expression,
+  literal,
+  ordinal,
+  reference,
+  STAR,
+  sortKey,
+} from "../model/expression.ts";
 import { type Described, derive, type Relation, select } from "../model/relation.ts";
 import { pivot } from "../model/reshaping.ts";
+import { collect } from "../sources/contract.ts";
 import type { ArrowTable } from "./arrow-types.ts";
-import {
-  type Column,
-  type ColumnOrName,
-  columnOf,
-  columnsOf,
-  type Literal,
-  operandOf,
-  type Several,
-} from "./column.ts";
+import { type Column, type ColumnOrName, columnOf, columnsOf, type Several } from "./column.ts";
+import { type Literal, operandOf } from "./column-operators.ts";
 import type { DataFrame } from "./frame/data-frame.ts";
 import {
   type ArrowResult,
@@ -39,16 +43,14 @@ interface Pivoting {
 const OTHER_NAMES = new Map(Object.entries({ mean: "avg", average: "avg", std: "stddev", size: "count" }));
 const MAX_PIVOT_VALUES = 10_000;
 
-const asText = (value: Expression): Expression => ({ kind: "cast", value, type: STRING });
+const asText = (value: Expression): Expression => castTo(value, STRING);
 
 /** The different values of a column, in order, as text. It runs a job. */
 async function pivotValues({ workspace, relation }: DataFrame, column: Expression): Promise<Expression[]> {
   const distinct: Relation = { kind: "distinct", input: select(relation, [column]) };
   const sorted: Relation = { kind: "sort", input: distinct, keys: [sortKey(ordinal(0))] };
-  const query = await workspace.lower(
-    select({ kind: "limit", input: sorted, count: literal(MAX_PIVOT_VALUES + 1) }, [asText(ordinal(0))]),
-  );
-  const rows = await workspace.execution.collect<unknown[]>("pivot", query, "array");
+  const first: Relation = { kind: "limit", input: sorted, count: literal(MAX_PIVOT_VALUES + 1) };
+  const rows = await collect(workspace, "pivot", select(first, [asText(ordinal(0))]));
   if (rows.length > MAX_PIVOT_VALUES) {
     throw new HibanaError(
       `The column to pivot has over ${MAX_PIVOT_VALUES} different values. Give pivot a list of those you want.`,

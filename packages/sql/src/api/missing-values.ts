@@ -1,6 +1,16 @@
 import { badArgument, type Optional, requireInteger, requireOptions } from "#driver";
-import { type DataType, type Field, isFloating, isNumeric } from "#schema";
-import { alias, binary, call, type Expression, literal, ordinal, reference } from "../model/expression.ts";
+import { type Field, isFloating, isNumeric } from "#schema";
+import {
+  alias,
+  binary,
+  call,
+  castTo,
+  type Expression,
+  literal,
+  ordinal,
+  plainColumn,
+  reference,
+} from "../model/expression.ts";
 import { type Described, derive, filter, select } from "../model/relation.ts";
 import type { DataFrame } from "./frame/data-frame.ts";
 
@@ -14,8 +24,6 @@ export interface DropOptions {
   thresh?: Optional<number>;
   subset?: Subset;
 }
-
-const castTo = (value: Expression, type: DataType): Expression => ({ kind: "cast", value, type });
 
 /** NaN counts as missing. */
 const present = (value: Expression, { type }: Field): Expression =>
@@ -31,7 +39,7 @@ function placesOf(input: Described, subset: Subset): number[] {
   return [subset]
     .flat()
     .flatMap(name =>
-      input.reads(input.fields.some(field => field.name === name) ? { kind: "column", path: [name] } : reference(name)),
+      input.reads(input.fields.some(field => field.name === name) ? plainColumn(name) : reference(name)),
     );
 }
 

@@ -14,6 +14,7 @@ import {
   type Field,
   FLOAT,
   fail,
+  fieldDdl,
   fieldOfJson,
   INT,
   INTERVAL_UNITS,
@@ -38,8 +39,9 @@ import {
   typeName,
   typeOfJson,
   VARIANT,
+  withNullableParts,
 } from "#schema";
-import { fieldDdl, treeLines } from "./schema-text.ts";
+import { treeLines } from "./schema-text.ts";
 
 /** A type, or its DDL such as `"array<int>"`. */
 export type TypeOrDdl = DataType | string;
@@ -411,20 +413,13 @@ export class StructType extends DataType {
 
   /** The same schema, with everything in it nullable. */
   toNullable(): StructType {
-    return wrapped(nullable(this.tree)) as StructType;
+    return wrapped(withNullableParts(this.tree)) as StructType;
   }
 
   /** What `printSchema` prints, down to `levels` of nesting. */
   treeString(levels: number = Number.POSITIVE_INFINITY): string {
     return `${["root", ...treeLines(this.tree, " |", levels)].join("\n")}\n`;
   }
-}
-
-function nullable(type: Type): Type {
-  if (type.kind === "array") return arrayOf(nullable(type.element));
-  if (type.kind === "map") return mapOf(nullable(type.key), nullable(type.value));
-  if (type.kind !== "struct") return type;
-  return structOf(type.fields.map(field => ({ ...field, type: nullable(field.type), nullable: true })));
 }
 
 const SIMPLE_CLASSES = {

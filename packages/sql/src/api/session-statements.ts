@@ -1,10 +1,10 @@
 // The statements about the session: its temporary views, caches and settings.
 
 import { StorageLevel } from "#driver";
-import { fail, parseSchema, typeName } from "#schema";
+import { fail, parseSchema, sparkName, typeName } from "#schema";
 import { keyOf } from "#tables";
 import { noRows } from "../catalog/contents.ts";
-import { quoted, tableNamed } from "../catalog/names.ts";
+import { tableNamed } from "../catalog/names.ts";
 import { Deferred } from "../model/deferred.ts";
 import { derive, NO_ROWS, type Relation } from "../model/relation.ts";
 import type { FileView, SessionStatement } from "../parser/session-statements.ts";
@@ -21,7 +21,7 @@ export function runSessionStatement(workspace: Workspace, statement: SessionStat
     source: new Deferred(async () => execution.fromRows(await rows(), parseSchema(ddl))),
   });
   const onTable = (path: string[], act: (name: string) => void | Promise<void>): Relation => {
-    const name = path.map(quoted).join(".");
+    const name = path.map(sparkName).join(".");
     if (!workspace.temporaryView(path)) return workspace.command(async () => act(name));
     void act(name);
     return NO_ROWS;

@@ -3,7 +3,7 @@ import { Deferred } from "../model/deferred.ts";
 import { registerSource } from "../sources/registry.ts";
 import type { DataSource } from "../sources/user-contract.ts";
 import { Catalog } from "./catalog.ts";
-import { type Operand, operandOf } from "./column.ts";
+import { type Operand, operandOf } from "./column-operators.ts";
 import { sessions } from "./frame/base.ts";
 import { DataFrame } from "./frame/data-frame.ts";
 import type { ArrowData } from "./from-arrow.ts";

@@ -1,6 +1,6 @@
 import { badArgument } from "#driver";
 import { DOUBLE, isNumeric, STRING } from "#schema";
-import { call, type Expression, literal, ordinal, reference } from "../model/expression.ts";
+import { call, castTo, type Expression, literal, ordinal, reference } from "../model/expression.ts";
 import { derive, type Relation, select } from "../model/relation.ts";
 import type { DataFrame } from "./frame/data-frame.ts";
 import { functions as F } from "./functions.ts";
@@ -29,9 +29,7 @@ export function summaryOf(relation: Relation, names: string[]): Relation {
     });
     const cells = statistics.flatMap((compute, row) => [
       literal(names[row]),
-      ...columns.map(
-        ({ value, number }): Expression => ({ kind: "cast", value: compute(value, number), type: STRING }),
-      ),
+      ...columns.map(({ value, number }) => castTo(compute(value, number), STRING)),
     ]);
     const rows = call("stack", literal(names.length), ...cells);
     return {

@@ -1,8 +1,8 @@
 // Session variables and EXECUTE IMMEDIATE.
 
-import { type DataType, fail, sameName, suggest, tokenize, typeName } from "#schema";
+import { type DataType, fail, suggest, tokenize, typeName } from "#schema";
 import { Meaning, type Variable, variablePaths } from "../model/definitions.ts";
-import { type Expression, literal, ordinal, unaliased } from "../model/expression.ts";
+import { castTo, type Expression, isDefaultWord, literal, ordinal, unaliased } from "../model/expression.ts";
 import { derive, type Relation, select } from "../model/relation.ts";
 import type { Parameters } from "../parser/cursor.ts";
 import { query } from "../parser/queries.ts";
@@ -29,7 +29,7 @@ async function evaluate(workspace: Workspace, relation: Relation, types: (DataTy
   const cast = derive(relation, ({ relation: input, fields }) => {
     if (fields.length !== types.length)
       fail("ASSIGNMENT_ARITY_MISMATCH", `${fields.length} values are given for ${types.length} variables.`);
-    const items = types.map((type, i): Expression => (type ? { kind: "cast", value: ordinal(i), type } : ordinal(i)));
+    const items = types.map((type, i) => (type ? castTo(ordinal(i), type) : ordinal(i)));
     return { kind: "limit", input: select(input, items), count: literal(2) };
   });
   const { fields } = await workspace.lower(cast);
@@ -68,7 +68,7 @@ function noVariable(
 function withDefaults(relation: Relation, variables: Variable[]): Relation {
   const filled = (items: Expression[], isColumn = (_: Expression) => false): Expression[] =>
     items.map((item, i) => {
-      const isDefault = item.kind === "column" && sameName(item.path.join(), "default") && !isColumn(item);
+      const isDefault = isDefaultWord(item) && !isColumn(item);
       return (isDefault && variables[i]?.initial) || item;
     });
   if (relation.kind === "limit") return { ...relation, input: withDefaults(relation.input, variables) };

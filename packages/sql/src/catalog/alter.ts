@@ -14,9 +14,10 @@ import {
 import { literal } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
 import type { ColumnChange, TableChange } from "../model/table-statements.ts";
+import { collect } from "../sources/contract.ts";
 import { takeOption } from "../sources/options.ts";
 import { sourceFor } from "../sources/registry.ts";
-import { collectRows, contentsOf } from "./contents.ts";
+import { contentsOf } from "./contents.ts";
 import { checkDefaults } from "./create.ts";
 import { functionsIn } from "./functions.ts";
 import type { CatalogHost } from "./metastore.ts";
@@ -97,7 +98,7 @@ async function checkAddable(host: CatalogHost, table: TableEntry, columns: Table
   const needsValue = columns.find(column => column.default !== undefined || !column.nullable);
   if (!needsValue) return;
   const first: Relation = { kind: "limit", input: contentsOf(host, table), count: literal(1) };
-  if ((await collectRows(host, first)).length === 0) return;
+  if ((await collect(host, "sql", first)).length === 0) return;
   fail(
     `The rows of ${fullName(table)} have no value for \`${needsValue.name}\`. Add it without DEFAULT or NOT NULL, and SET DEFAULT for new rows. Or: ${REWRITE}`,
   );

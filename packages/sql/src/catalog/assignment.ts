@@ -17,60 +17,11 @@ import {
   typeName,
 } from "#schema";
 import type { TableColumn } from "#tables";
-import { binary, call, type Expression, literal } from "../model/expression.ts";
+import { binary, call, castTo, choice, type Expression, fieldOf, literal } from "../model/expression.ts";
+import { partOf, structFrom, withParts } from "../model/nested.ts";
 import { parseExpression } from "../parser/statements.ts";
 
-export const castTo = (value: Expression, type: DataType): Expression => ({ kind: "cast", value, type });
-export const isNull = (value: Expression): Expression => ({ kind: "unary", operator: "IS NULL", value });
-export const fieldOf = (value: Expression, name: string): Expression => ({
-  kind: "extract",
-  value,
-  key: literal(name),
-});
 const refusal = (message: string): Expression => call("raise_error", literal(message));
-
-export const choice = (branches: [Expression, Expression][], otherwise: Expression): Expression =>
-  branches.length > 0 ? { kind: "case", branches, otherwise } : otherwise;
-
-export function lambda(parameters: string[], body: (...values: Expression[]) => Expression): Expression {
-  return {
-    kind: "lambda",
-    parameters,
-    body: body(...parameters.map(name => ({ kind: "column" as const, path: [name] }))),
-  };
-}
-
-export function structFrom(value: Expression, fields: Field[], member: (field: Field) => Expression): Expression {
-  const members = fields.flatMap(field => [literal(field.name), member(field)]);
-  return choice([[isNull(value), literal(null)]], call("named_struct", ...members));
-}
-
-/** Rebuilds an array or a map of what `change` makes of its parts, each named by its key in the type. */
-export function withParts(
-  value: Expression,
-  { kind }: DataType,
-  change: (part: Expression, key: "element" | "key" | "value") => Expression,
-): Expression {
-  if (kind === "array")
-    return call(
-      "transform",
-      value,
-      lambda(["item"], item => change(item, "element")),
-    );
-  const keyed = call(
-    "transform_keys",
-    value,
-    lambda(["key", "item"], key => change(key, "key")),
-  );
-  return call(
-    "transform_values",
-    keyed,
-    lambda(["key", "item"], (_, item) => change(item, "value")),
-  );
-}
-
-export const partOf = (type: DataType, key: "element" | "key" | "value"): DataType =>
-  (type as unknown as Record<typeof key, DataType>)[key];
 
 function withSizedStrings(
   value: Expression,

@@ -1,13 +1,13 @@
 // The rows of tables and lasting views. They are found anew for each action, so a query sees what other programs wrote.
 
-import { type Field, fail, holdsType, isSized, sameName, unsized } from "#schema";
+import { type Field, fail, holdsType, isSized, sameName, sparkName, unsized } from "#schema";
 import { sessionTimeZone } from "#settings";
 import { locate, outputExists } from "#storage";
 import { keyOf, type TableEntry, type ViewEntry } from "#tables";
 import type { Query, Source } from "../execution/contract.ts";
 import { sourcesOf } from "../execution/sources.ts";
 import { Deferred } from "../model/deferred.ts";
-import { alias, type Expression, ordinal } from "../model/expression.ts";
+import { alias, castTo, type Expression, ordinal } from "../model/expression.ts";
 import { derive, NO_NAMES, type Relation, select } from "../model/relation.ts";
 import { query } from "../parser/queries.ts";
 import { parseWhole } from "../parser/statements.ts";
@@ -15,9 +15,9 @@ import type { TableDefinition, WriteRequest } from "../sources/contract.ts";
 import { type Options, takeOption } from "../sources/options.ts";
 import { sourceFor } from "../sources/registry.ts";
 import { metadataOfSized } from "../values/char-columns.ts";
-import { castTo, padded } from "./assignment.ts";
+import { padded } from "./assignment.ts";
 import type { CatalogHost } from "./metastore.ts";
-import { fullName, quoted } from "./names.ts";
+import { fullName } from "./names.ts";
 import { scanInZone } from "./zoned-scan.ts";
 
 // A table has one set of options for reading and writing, but a format refuses those of the other direction.
@@ -37,9 +37,6 @@ export const rowsOf = (source: Source): Relation => ({ kind: "source", source: n
 
 export const noRows = (host: CatalogHost, columns: Field[]): Relation =>
   rowsOf(host.execution.fromRows([], plainFields(columns)));
-
-export const collectRows = async <Row>(host: CatalogHost, relation: Relation): Promise<Row[]> =>
-  host.execution.collect<Row>("sql", await host.lower(relation), "array");
 
 const tableKeys = new WeakMap<Source, string[]>();
 
@@ -85,7 +82,7 @@ export async function tableAtPath(host: CatalogHost, format: string, path: strin
   const table: TableEntry = {
     kind: "table",
     database: format,
-    name: quoted(path),
+    name: sparkName(path),
     format,
     location,
     columns: [],

@@ -13,16 +13,17 @@ import {
   type TableEntry,
   type ViewEntry,
 } from "#tables";
-import { alias, ordinal } from "../model/expression.ts";
+import { alias, castTo, ordinal } from "../model/expression.ts";
 import { derive, NO_NAMES, NO_ROWS, type Relation, select, type View } from "../model/relation.ts";
 import type { TableCreation, ViewCreation } from "../model/table-statements.ts";
 import { query } from "../parser/queries.ts";
 import { parseExpression, parseWhole } from "../parser/statements.ts";
 import type { TableSource } from "../sources/contract.ts";
+import { collect } from "../sources/contract.ts";
 import { takeOption } from "../sources/options.ts";
 import { formatNamed, isFormat, sourceFor } from "../sources/registry.ts";
 import { assigned } from "./assignment.ts";
-import { collectRows, definitionOf, noRows, openTable, plainFields, writeTable } from "./contents.ts";
+import { definitionOf, noRows, openTable, plainFields, writeTable } from "./contents.ts";
 import type { CatalogHost } from "./metastore.ts";
 import {
   checkDistinct,
@@ -55,12 +56,12 @@ export async function checkDefaults(host: CatalogHost, columns: TableColumn[]): 
         // A text such as '2027-01-01' is taken for any type that it converts to.
         const isText = fields[i].type.kind === "string";
         return isText
-          ? assigned({ kind: "cast", value: ordinal(i), type: column.type }, column, column)
+          ? assigned(castTo(ordinal(i), column.type), column, column)
           : assigned(ordinal(i), fields[i], column);
       }),
     ),
   );
-  await collectRows(host, stored);
+  await collect(host, "sql", stored);
 }
 
 /** As in Spark, the partition columns of plain files come last. */

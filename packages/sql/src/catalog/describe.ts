@@ -1,12 +1,12 @@
 // The rows and texts of DESCRIBE and SHOW CREATE TABLE, laid out as Spark does.
 
-import { type DataType, declaredTypeName } from "#schema";
+import { declaredTypeName, sparkName, sparkString, typeDdl, withNullableParts } from "#schema";
 import { hideSecrets } from "#settings";
 import { isRemote } from "#storage";
 import { keyOf, type Properties, type TableColumn, type TableEntry, type ViewEntry } from "#tables";
 import { definitionOf } from "./contents.ts";
 import type { CatalogHost } from "./metastore.ts";
-import { CATALOG_NAME, columnNamed, fullName, quoted, quotedText } from "./names.ts";
+import { CATALOG_NAME, columnNamed, fullName } from "./names.ts";
 
 /** A table as its format says it is now, or a lasting view. */
 export type Described = (TableEntry & { path?: string }) | ViewEntry;
@@ -82,26 +82,19 @@ export function descriptionOf(entry: Described, isExtended: boolean): Line[] {
 }
 
 const commentOf = ({ comment }: { comment?: string }): string =>
-  comment === undefined ? "" : `COMMENT ${quotedText(comment)}`;
+  comment === undefined ? "" : `COMMENT ${sparkString(comment)}`;
 const words = (...parts: (string | false)[]): string => parts.filter(Boolean).join(" ");
 const block = (items: string[]): string => `(\n  ${items.join(",\n  ")})`;
 
-function typeSql(type: DataType): string {
-  if (type.kind === "array") return `ARRAY<${typeSql(type.element)}>`;
-  if (type.kind === "map") return `MAP<${typeSql(type.key)}, ${typeSql(type.value)}>`;
-  if (type.kind !== "struct") return declaredTypeName(type).toUpperCase();
-  return `STRUCT<${type.fields.map(field => `${quoted(field.name)}: ${typeSql(field.type)}`).join(", ")}>`;
-}
-
 function clause(word: string, properties: Properties): string {
-  const pairs = shownProperties(properties).map(pair => pair.map(quotedText).join(" = "));
+  const pairs = shownProperties(properties).map(pair => pair.map(sparkString).join(" = "));
   return pairs.length > 0 ? `${word} ${block(pairs)}` : "";
 }
 
 const columnSql = (column: TableColumn): string =>
   words(
-    quoted(column.name),
-    typeSql(column.type),
+    sparkName(column.name),
+    typeDdl(withNullableParts(column.type)),
     !column.nullable && "NOT NULL",
     column.default !== undefined && `DEFAULT ${column.default}`,
     commentOf(column),
@@ -111,7 +104,7 @@ export function creationOf(entry: Described): string {
   const lines =
     entry.kind === "view"
       ? [
-          `CREATE VIEW ${keyOf(entry)} ${block(entry.columns.map(column => words(quoted(column.name), commentOf(column))))}`,
+          `CREATE VIEW ${keyOf(entry)} ${block(entry.columns.map(column => words(sparkName(column.name), commentOf(column))))}`,
           commentOf(entry),
           clause("TBLPROPERTIES", entry.properties),
           "WITH SCHEMA COMPENSATION",
@@ -121,9 +114,9 @@ export function creationOf(entry: Described): string {
           `CREATE TABLE ${fullName(entry)} ${block(entry.columns.map(columnSql))}`,
           `USING ${entry.format}`,
           clause("OPTIONS", entry.options),
-          entry.partitionBy.length > 0 && `PARTITIONED BY (${entry.partitionBy.map(quoted).join(", ")})`,
+          entry.partitionBy.length > 0 && `PARTITIONED BY (${entry.partitionBy.map(sparkName).join(", ")})`,
           commentOf(entry),
-          entry.location !== undefined && `LOCATION ${quotedText(uriOf(entry.location))}`,
+          entry.location !== undefined && `LOCATION ${sparkString(uriOf(entry.location))}`,
           clause("TBLPROPERTIES", entry.properties),
         ];
   return `${lines.filter(Boolean).join("\n")}\n`;

@@ -1,21 +1,31 @@
 // INSERT, `insertInto` and TRUNCATE.
 
-import { BOOLEAN, fail, STRING, sameName, typeName, unsized } from "#schema";
+import { BOOLEAN, fail, STRING, sameName, sparkName, sparkString, typeName, unsized } from "#schema";
 import type { TableColumn, TableEntry } from "#tables";
-import { alias, binary, call, childrenOf, type Expression, literal, ordinal } from "../model/expression.ts";
+import {
+  alias,
+  binary,
+  call,
+  castTo,
+  childrenOf,
+  choice,
+  type Expression,
+  isDefaultWord,
+  literal,
+  ordinal,
+  plainColumn,
+} from "../model/expression.ts";
 import { type Described, derive, filter, type Relation, select } from "../model/relation.ts";
 import type { Insertion, PartitionSpec } from "../model/table-statements.ts";
 import type { TableDefinition, WriteRequest } from "../sources/contract.ts";
+import { collect } from "../sources/contract.ts";
 import { takeOption } from "../sources/options.ts";
 import { sourceFor } from "../sources/registry.ts";
-import { assigned, castTo, defaultOf } from "./assignment.ts";
-import { collectRows, definitionOf, noRows, writeTable } from "./contents.ts";
+import { assigned, defaultOf } from "./assignment.ts";
+import { definitionOf, noRows, writeTable } from "./contents.ts";
 import type { CatalogHost } from "./metastore.ts";
-import { checkDistinct, columnNamed, fullName, quoted, quotedText } from "./names.ts";
+import { checkDistinct, columnNamed, fullName } from "./names.ts";
 import { checkSpec, dropPartitions, partitionsMatching } from "./partitions.ts";
-
-const isDefaultWord = (item: Expression): boolean =>
-  item.kind === "column" && item.path.length === 1 && sameName(item.path[0], "default");
 
 /** DEFAULT may stand for a whole item of VALUES or of the outermost SELECT. Rows without it stay the same relation. */
 function withDefaults(rows: Relation, targets: TableColumn[]): Relation {
@@ -92,7 +102,7 @@ function partitionsOf(condition: Expression): PartitionSpec | undefined {
 
 const testsOf = (table: TableDefinition, spec: PartitionSpec): Expression[] =>
   spec.map(({ column, value }) =>
-    binary("<=>", { kind: "column", path: [column] }, castTo(value!, columnNamed(table.columns, column).type)),
+    binary("<=>", plainColumn(column), castTo(value!, columnNamed(table.columns, column).type)),
   );
 
 /** The partitions as SQL, for a format that replaces rows by a condition. */
@@ -102,11 +112,11 @@ async function conditionOf(host: CatalogHost, table: TableDefinition, spec: Part
     { kind: "one-row" },
     spec.map(({ value }, i) => castTo(castTo(value!, types[i]), STRING)),
   );
-  const [texts] = await collectRows<(string | null)[]>(host, values);
+  const [texts] = await collect<(string | null)[]>(host, "sql", values);
   return spec
     .map(
       ({ column }, i) =>
-        `${quoted(column)} ${texts[i] === null ? "IS NULL" : `= CAST(${quotedText(texts[i])} AS ${typeName(types[i])})`}`,
+        `${sparkName(column)} ${texts[i] === null ? "IS NULL" : `= CAST(${sparkString(texts[i])} AS ${typeName(types[i])})`}`,
     )
     .join(" AND ");
 }
@@ -117,11 +127,7 @@ function onlyWithin(rows: Relation, tests: Expression[]): Relation {
     "raise_error",
     literal("A row to write does not match the condition of the overwrite. Filter the rows by it."),
   );
-  return tests.reduce(
-    (input, test) =>
-      filter(input, { kind: "case", branches: [[test, literal(true)]], otherwise: castTo(refusal, BOOLEAN) }),
-    rows,
-  );
+  return tests.reduce((input, test) => filter(input, choice([[test, literal(true)]], castTo(refusal, BOOLEAN))), rows);
 }
 
 export async function insert(host: CatalogHost, entry: TableEntry, insertion: Insertion): Promise<void> {

@@ -28,12 +28,6 @@ const DEFAULT_ENTRY: DatabaseEntry = {
 
 export const fullName = (table: QualifiedName): string => `${CATALOG_NAME}.${keyOf(table)}`;
 
-/** A name as SQL needs it written. */
-export const quoted = (name: string): string =>
-  /^[a-z_]\w*$/i.test(name) ? name : `\`${name.replaceAll("`", "``")}\``;
-
-export const quotedText = (text: string): string => `'${text.replace(/['\\]/g, "\\$&")}'`;
-
 export function checkNewName(name: string): void {
   if (/^\w+$/.test(name) && name.length <= MAX_NAME_LENGTH) return;
   fail(

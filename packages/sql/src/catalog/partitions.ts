@@ -4,12 +4,12 @@ import { saveStaged } from "#driver";
 import { fail, INT, STRING, sameName } from "#schema";
 import { baseName, childOf, folderName, mapConcurrently, outputExists, parseFolderName } from "#storage";
 import { keyOf, type TableEntry } from "#tables";
-import { binary, type Expression, ordinal } from "../model/expression.ts";
+import { binary, castTo, type Expression, ordinal } from "../model/expression.ts";
 import { filter, select } from "../model/relation.ts";
 import type { PartitionSpec } from "../model/table-statements.ts";
+import { collect } from "../sources/contract.ts";
 import { sourceFor } from "../sources/registry.ts";
-import { castTo } from "./assignment.ts";
-import { collectRows, rowsOf } from "./contents.ts";
+import { rowsOf } from "./contents.ts";
 import type { CatalogHost } from "./metastore.ts";
 import { checkDistinct, columnNamed, fullName } from "./names.ts";
 
@@ -72,7 +72,7 @@ export async function partitionsMatching(
     },
     rowsOf(host.execution.fromRows(rows, fields)),
   );
-  return (await collectRows<[number]>(host, select(matching, [ordinal(0)]))).map(([index]) => all[index]);
+  return (await collect<[number]>(host, "sql", select(matching, [ordinal(0)]))).map(([index]) => all[index]);
 }
 
 export async function addPartition(
@@ -89,7 +89,7 @@ export async function addPartition(
     const value = spec.find(({ column }) => sameName(column, name))?.value;
     return castTo(typedValue(table, name, value ?? fail(`The partition needs a value for \`${name}\`.`)), STRING);
   });
-  const [values] = await collectRows<(string | null)[]>(host, select({ kind: "one-row" }, texts));
+  const [values] = await collect<(string | null)[]>(host, "sql", select({ kind: "one-row" }, texts));
   const root = host.metastore.locationOf(table).path!;
   const path = table.partitionBy.reduce((parent, name, i) => childOf(parent, folderName(name, values[i])), root);
   await (await host.metastore.fileSystemOf(path)).makeFolder(path);

@@ -3,9 +3,8 @@
 import type { Filter } from "#plan";
 import { type Field, isIntegral } from "#schema";
 import type { Scannable } from "../execution/contract.ts";
-import { alias, binary, type Expression, literal, ordinal } from "../model/expression.ts";
+import { alias, binary, castTo, type Expression, literal, ordinal } from "../model/expression.ts";
 import { filter, type Relation, select } from "../model/relation.ts";
-import { castTo } from "./assignment.ts";
 import type { CatalogHost } from "./metastore.ts";
 
 /** For the types that tables are partitioned by. The reader checks every filter again. */

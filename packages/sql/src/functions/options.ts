@@ -1,7 +1,16 @@
 // The options of the functions of JSON, CSV and XML, which are given as a map of constants.
 
-import { type DataType, type FieldSyntax, fail, parseType, sameName, suggest, timeZoneNamed, unsized } from "#schema";
-import { DataType as TypeObject, typeGiven } from "../api/schema.ts";
+import {
+  type DataType,
+  type FieldSyntax,
+  fail,
+  parseType,
+  sameName,
+  suggest,
+  timeZoneNamed,
+  typeOfJson,
+  unsized,
+} from "#schema";
 import { constantOf, described, type Value } from "../values/value.ts";
 
 /** The defaults say which options there are, and which are true or false. `users` names the functions in an error. */
@@ -61,7 +70,7 @@ export function typeIn(schema: Value): DataType {
   const written = constantOf<string>(schema, "schema");
   if (!/^\s*\{/.test(written)) return unsized(parseType(written));
   try {
-    return unsized(typeGiven("A schema", TypeObject.fromJson(JSON.parse(written))));
+    return unsized(typeOfJson(JSON.parse(written)));
   } catch (error) {
     if (error instanceof SyntaxError) fail(`The schema '${written}' is neither DDL nor JSON.`);
     throw error;

@@ -28,8 +28,6 @@ import { findVariable } from "./variables.ts";
 
 /** The functions that may be written as a bare name. */
 const BARE_FUNCTIONS = new Map([
-  ["current_user", "current_user"],
-  ["session_user", "session_user"],
   ...["current_date", "current_timestamp", "current_user", "session_user", "user"].map(name => [name, name] as const),
   ["grouping__id", "grouping_id"],
 ]);

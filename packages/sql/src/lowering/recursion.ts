@@ -4,7 +4,7 @@
 // rows of the level before, and levels follow until one is empty. It becomes a source, whose execution asks for the
 // step's query anew at each level. The step is also lowered once here, over no rows, to find its mistakes.
 
-import { commonType, type DataType, type Field, fail, sameType, typeName } from "#schema";
+import { commonType, type Field, fail, nullableField, sameType, typeName } from "#schema";
 import type { Query, Source } from "../execution/contract.ts";
 import { untilReady } from "../model/deferred.ts";
 import type { CommonTable, Relation, RelationOf } from "../model/relation.ts";
@@ -50,15 +50,6 @@ const notItself = (defined: Defined): Context =>
     ),
   );
 
-/** Later levels may have nulls where the first has none. */
-function withNulls(type: DataType): DataType {
-  if (type.kind === "array") return { ...type, element: withNulls(type.element), containsNull: true };
-  if (type.kind === "map") return { ...type, value: withNulls(type.value), valueContainsNull: true };
-  return type.kind === "struct" ? { ...type, fields: type.fields.map(nullableField) } : type;
-}
-
-const nullableField = (field: Field): Field => ({ ...field, type: withNulls(field.type), nullable: true });
-
 /** The step's rows, with the anchor's types. */
 function fitted(step: LoweredRelation, fields: Field[], name: string): LoweredRelation {
   if (step.columns.length !== fields.length)
@@ -90,6 +81,7 @@ function recursiveSource(defined: Defined, isUnlimited: boolean): Source | undef
   if (!sides) return undefined;
   const anchor = aliased(lowerRelation(sides.left, notItself(defined)), table.name, table.columns);
   const first = lowering.query(anchor);
+  // Later levels may have nulls where the first has none.
   const fields = first.fields.map(nullableField);
   let readsItself = false;
   const lowerStep = (levelBefore: Source, level: number): LoweredRelation => {

@@ -1,6 +1,7 @@
 // A relation is written out in full wherever it is read, which lets filters and choices of columns reach its sources.
 // But in a loop whose every round reads the last one twice, the query would double with each round. So where repeats
 // are nested deeply, the relation becomes a source of its own, which an action computes once.
+import { remembered } from "#base";
 import type { Source } from "../execution/contract.ts";
 import type { Catalog, Relation } from "../model/relation.ts";
 import type { Attribute } from "../values/value.ts";
@@ -109,7 +110,4 @@ function read({ source, table }: Shared, { lowering }: Context): LoweredRelation
 
 const ofQueries = new WeakMap<Context["lowering"], Repeats>();
 
-export function repeatsOf({ lowering }: Context): Repeats {
-  if (!ofQueries.has(lowering)) ofQueries.set(lowering, new Repeats());
-  return ofQueries.get(lowering)!;
-}
+export const repeatsOf = ({ lowering }: Context): Repeats => remembered(ofQueries, lowering, () => new Repeats());

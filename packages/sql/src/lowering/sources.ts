@@ -73,8 +73,8 @@ export function lowerTable(relation: RelationOf<"table">, context: Context): Low
       ...lasting.known,
     ]);
   }
-  if (!filesNamed.has(relation)) filesNamed.set(relation, new Deferred(() => environment.openPath(format, path)));
-  return readTable(filesNamed.get(relation)!.now(), lowering);
+  const files = remembered(filesNamed, relation, () => new Deferred(() => environment.openPath(format, path)));
+  return readTable(files.now(), lowering);
 }
 
 export function lowerTableFunction(relation: RelationOf<"table-function">, context: Context): LoweredRelation {

@@ -45,3 +45,10 @@ export interface DeltaStatement {
   alias?: string;
   operation: DeltaOperation;
 }
+
+/** The `table` of a statement about the Delta table in a folder. */
+export const deltaAt = (path: string): string[] => ["delta", path];
+
+/** The folder that CONVERT TO DELTA is given, if the name is written as parquet.`path`. */
+export const folderToConvert = ([format, path, ...more]: string[]): string | undefined =>
+  format.toLowerCase() === "parquet" && more.length === 0 ? path : undefined;

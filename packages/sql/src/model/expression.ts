@@ -112,6 +112,25 @@ export const alias = (value: Expression, name: string, metadata?: Field["metadat
 export const unaliased = (item: Expression): Expression => (item.kind === "alias" ? item.value : item);
 export const ordinal = (index: number): Expression => ({ kind: "ordinal", index });
 export const STAR: Expression = { kind: "star", path: [] };
+/** The column of this whole name, even if it has a dot. */
+export const plainColumn = (name: string): Expression => ({ kind: "column", path: [name] });
+export const castTo = (value: Expression, type: DataType): Expression => ({ kind: "cast", value, type });
+export const isNull = (value: Expression): Expression => ({ kind: "unary", operator: "IS NULL", value });
+export const isNotNull = (value: Expression): Expression => ({ kind: "unary", operator: "IS NOT NULL", value });
+export const itemOf = (value: Expression, key: Expression): Expression => ({ kind: "extract", value, key });
+export const fieldOf = (value: Expression, name: string): Expression => itemOf(value, literal(name));
+
+/** CASE, or just `otherwise` if there is no branch. */
+export const choice = (branches: [when: Expression, then: Expression][], otherwise: Expression): Expression =>
+  branches.length > 0 ? { kind: "case", branches, otherwise } : otherwise;
+
+export function lambda(parameters: string[], body: (...values: Expression[]) => Expression): Expression {
+  return { kind: "lambda", parameters, body: body(...parameters.map(plainColumn)) };
+}
+
+/** The parser takes the keyword DEFAULT for a column, since a column may have that name. */
+export const isDefaultWord = (item: Expression): boolean =>
+  item.kind === "column" && item.path.length === 1 && item.path[0].toLowerCase() === "default";
 
 export function sortKey(value: Expression, descending = false, nullsFirst = !descending): SortKey {
   return { kind: "sort", value, descending, nullsFirst };

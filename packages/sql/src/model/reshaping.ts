@@ -1,6 +1,6 @@
 // Pivot and unpivot, as simpler steps.
 import { fail } from "#schema";
-import { alias, binary, call, type Expression, literal, ordinal, unaliased } from "./expression.ts";
+import { alias, binary, call, type Expression, isNotNull, literal, ordinal, unaliased } from "./expression.ts";
 import { type Described, derive, filter, type Relation, select } from "./relation.ts";
 
 export interface Pivot {
@@ -63,9 +63,7 @@ export function unpivot(relation: Relation, how: Unpivot): Relation {
     });
     const rows = select(input.relation, [...ids, call("inline", call("array", ...entries))]);
     if (how.keepNulls) return rows;
-    const known = names.map(
-      (_, i): Expression => ({ kind: "unary", operator: "IS NOT NULL", value: ordinal(ids.length + 1 + i) }),
-    );
+    const known = names.map((_, i) => isNotNull(ordinal(ids.length + 1 + i)));
     return filter(
       rows,
       known.reduce((a, b) => binary("OR", a, b)),

@@ -1,18 +1,27 @@
 // MERGE, UPDATE and DELETE, and the statements that only Delta Lake has.
 
 import { fail, fields } from "#schema";
-import type { Assignment, Clause, DeltaOperation, DeltaStatement, Merge } from "../model/delta-statements.ts";
+import {
+  type Assignment,
+  type Clause,
+  type DeltaOperation,
+  type DeltaStatement,
+  deltaAt,
+  folderToConvert,
+  type Merge,
+} from "../model/delta-statements.ts";
 import type { Expression } from "../model/expression.ts";
 import type { Cursor } from "./cursor.ts";
 import { expression, seesAlias } from "./expressions.ts";
 import { dottedName } from "./primaries.ts";
 import { commonTables } from "./queries.ts";
+import { withText } from "./table-clauses.ts";
 import { table, timeTravel } from "./tables.ts";
 
 type Named = Omit<DeltaStatement, "operation">;
 
 const tableOrPath = (cursor: Cursor): string[] =>
-  cursor.peek().kind === "string" ? ["delta", cursor.string()] : dottedName(cursor);
+  cursor.peek().kind === "string" ? deltaAt(cursor.string()) : dottedName(cursor);
 
 function target(cursor: Cursor): Named {
   const name = dottedName(cursor);
@@ -117,12 +126,11 @@ function vacuum(cursor: Cursor): DeltaOperation {
 
 function convert(cursor: Cursor): DeltaStatement {
   const at = cursor.position;
-  const [format, path, ...more] = dottedName(cursor);
-  if (format.toLowerCase() !== "parquet" || path === undefined || more.length > 0)
-    fail("CONVERT TO DELTA takes a folder of Parquet files, written as parquet.`path`.", at);
+  const path = folderToConvert(dottedName(cursor));
+  if (path === undefined) fail("CONVERT TO DELTA takes a folder of Parquet files, written as parquet.`path`.", at);
   cursor.accept("NO", "STATISTICS");
   const partitionFields = cursor.accept("PARTITIONED", "BY") ? cursor.enclosed(() => fields(cursor)) : undefined;
-  return { table: ["delta", path], operation: { kind: "convert", partitionFields } };
+  return { table: deltaAt(path), operation: { kind: "convert", partitionFields } };
 }
 
 function constraint(cursor: Cursor): DeltaOperation | undefined {
@@ -131,11 +139,7 @@ function constraint(cursor: Cursor): DeltaOperation | undefined {
   if (!cursor.accept("ADD", "CONSTRAINT")) return undefined;
   const name = cursor.name();
   cursor.expect("CHECK");
-  const text = cursor.enclosed(() => {
-    const start = cursor.position.offset;
-    expression(cursor);
-    return cursor.text.slice(start, cursor.position.offset).trim();
-  });
+  const [, text] = cursor.enclosed(() => withText(cursor, expression));
   return { kind: "add-constraint", name, text };
 }
 

@@ -4,8 +4,9 @@ import type { Relation } from "../model/relation.ts";
 import { takeOption } from "../sources/options.ts";
 import type { Cursor } from "./cursor.ts";
 import { seesQuery } from "./grammar.ts";
+import { dottedName } from "./primaries.ts";
 import { query } from "./queries.ts";
-import { objectName, properties } from "./table-clauses.ts";
+import { properties } from "./table-clauses.ts";
 import { viewDefinition } from "./table-statements.ts";
 
 export interface FileView {
@@ -40,7 +41,7 @@ export function sessionStatement(cursor: Cursor): SessionStatement | undefined {
   if (cursor.accept("CACHE")) {
     cursor.accept("LAZY");
     cursor.expect("TABLE");
-    const path = objectName(cursor);
+    const path = dottedName(cursor);
     const level = cursor.accept("OPTIONS") ? takeOption(properties(cursor), "storageLevel") : undefined;
     return {
       kind: "cache",
@@ -50,12 +51,12 @@ export function sessionStatement(cursor: Cursor): SessionStatement | undefined {
     };
   }
   if (cursor.accept("UNCACHE", "TABLE"))
-    return { kind: "uncache", ifExists: cursor.accept("IF", "EXISTS"), path: objectName(cursor) };
+    return { kind: "uncache", ifExists: cursor.accept("IF", "EXISTS"), path: dottedName(cursor) };
   if (cursor.accept("CLEAR", "CACHE")) return { kind: "clear-cache" };
   if (cursor.accept("REFRESH")) {
     if (cursor.peek().kind === "string") return { kind: "refresh-path", path: cursor.string() };
     cursor.accept("TABLE");
-    return { kind: "refresh", path: objectName(cursor) };
+    return { kind: "refresh", path: dottedName(cursor) };
   }
   return cursor.accept("SET") ? setting(cursor) : undefined;
 }
@@ -73,7 +74,7 @@ function createView(cursor: Cursor): SessionStatement {
   const [replace, isGlobal] = [cursor.accept("OR", "REPLACE"), cursor.accept("GLOBAL")];
   if (!cursor.acceptAny("TEMPORARY", "TEMP")) cursor.unexpected("TABLE, VIEW, TEMPORARY VIEW or DATABASE");
   cursor.expect("VIEW");
-  const [name, ...others] = objectName(cursor);
+  const [name, ...others] = dottedName(cursor);
   if (others.length > 0) fail("A temporary view is in no database, so its name has no dot.", cursor.position);
   const view = { kind: "create-view", name, replace, isGlobal } as const;
   const hasTypes = cursor.sees("(") && ![",", ")", "COMMENT"].includes(cursor.peek(2).key);

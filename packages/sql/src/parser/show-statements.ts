@@ -3,7 +3,8 @@
 import type { PartitionSpec } from "../model/table-statements.ts";
 import type { Cursor } from "./cursor.ts";
 import { seesQuery } from "./grammar.ts";
-import { acceptDatabaseWord, objectName, partitionSpec, propertyKey } from "./table-clauses.ts";
+import { dottedName } from "./primaries.ts";
+import { acceptDatabaseWord, partitionSpec, propertyKey } from "./table-clauses.ts";
 
 export type ShowStatement =
   | { kind: "catalogs" | "databases"; pattern?: string }
@@ -20,7 +21,7 @@ const pattern = (cursor: Cursor): string | undefined =>
   cursor.accept("LIKE") || cursor.peek().kind === "string" ? cursor.string() : undefined;
 
 const within = (cursor: Cursor): string[] | undefined =>
-  cursor.acceptAny("IN", "FROM") ? objectName(cursor) : undefined;
+  cursor.acceptAny("IN", "FROM") ? dottedName(cursor) : undefined;
 
 export function showStatement(cursor: Cursor): ShowStatement | undefined {
   if (cursor.acceptAny("DESCRIBE", "DESC")) return describe(cursor);
@@ -38,16 +39,16 @@ export function showStatement(cursor: Cursor): ShowStatement | undefined {
   if (cursor.accept("COLUMNS"))
     return { kind: "columns", path: within(cursor) ?? cursor.unexpected("IN"), database: within(cursor) };
   if (cursor.accept("PARTITIONS"))
-    return { kind: "partitions", path: objectName(cursor), partition: partitionSpec(cursor) };
+    return { kind: "partitions", path: dottedName(cursor), partition: partitionSpec(cursor) };
   if (cursor.accept("CREATE", "TABLE")) {
-    const path = objectName(cursor);
+    const path = dottedName(cursor);
     cursor.accept("AS", "SERDE");
     return { kind: "creation", path };
   }
   if (!cursor.accept("TBLPROPERTIES")) return undefined;
   return {
     kind: "properties",
-    path: objectName(cursor),
+    path: dottedName(cursor),
     key: cursor.sees("(") ? cursor.enclosed(() => propertyKey(cursor)) : undefined,
   };
 }
@@ -55,9 +56,9 @@ export function showStatement(cursor: Cursor): ShowStatement | undefined {
 function describe(cursor: Cursor): ShowStatement | undefined {
   const isExtended = (): boolean => cursor.seesName(1) && cursor.acceptAny("EXTENDED", "FORMATTED") !== undefined;
   if (cursor.seesName(1) && acceptDatabaseWord(cursor))
-    return { kind: "database", isExtended: isExtended(), path: objectName(cursor) };
+    return { kind: "database", isExtended: isExtended(), path: dottedName(cursor) };
   if (!cursor.accept("TABLE") && (cursor.sees("QUERY") || cursor.sees("FUNCTION") || seesQuery(cursor)))
     return undefined;
-  const table = { kind: "table", isExtended: isExtended(), path: objectName(cursor) } as const;
+  const table = { kind: "table", isExtended: isExtended(), path: dottedName(cursor) } as const;
   return { ...table, column: cursor.seesName() && !cursor.sees("PARTITION") ? cursor.name() : undefined };
 }

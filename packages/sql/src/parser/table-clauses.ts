@@ -12,8 +12,6 @@ import { parseWhole } from "./statements.ts";
 export const parseName = (text: string): string[] =>
   text.includes("`") ? parseWhole(text, dottedName) : text.split(".");
 
-export const objectName: (cursor: Cursor) => string[] = dottedName;
-
 /** What `read` gives, and the SQL that it passed. */
 export function withText<T>(cursor: Cursor, read: (cursor: Cursor) => T): [T, string] {
   const start = cursor.position.offset;

@@ -15,10 +15,10 @@ import type { Cursor } from "./cursor.ts";
 import { expression, operation } from "./expressions.ts";
 import { seesQuery } from "./grammar.ts";
 import { refuse } from "./missing.ts";
+import { dottedName } from "./primaries.ts";
 import { commonTables, query } from "./queries.ts";
 import {
   acceptDatabaseWord,
-  objectName,
   optionalComment,
   partitionSpec,
   properties,
@@ -63,11 +63,11 @@ export function tableStatement(cursor: Cursor): TableStatement | undefined {
   }
   if (cursor.accept("TRUNCATE")) {
     cursor.expect("TABLE");
-    return { kind: "truncate", path: objectName(cursor), partition: partitionSpec(cursor) };
+    return { kind: "truncate", path: dottedName(cursor), partition: partitionSpec(cursor) };
   }
   if (cursor.accept("USE")) {
     if (cursor.seesName(1)) acceptDatabaseWord(cursor);
-    return { kind: "use", path: objectName(cursor) };
+    return { kind: "use", path: dottedName(cursor) };
   }
   if (cursor.accept("COMMENT", "ON")) return commentOn(cursor);
   if (
@@ -75,7 +75,7 @@ export function tableStatement(cursor: Cursor): TableStatement | undefined {
     cursor.accept("MSCK", "REPAIR", "TABLE") ||
     cursor.accept("REPAIR", "TABLE")
   ) {
-    const path = objectName(cursor);
+    const path = dottedName(cursor);
     while (!cursor.sees(";") && cursor.peek().kind !== "end") cursor.next();
     return { kind: "check", path };
   }
@@ -101,7 +101,7 @@ function create(cursor: Cursor): TableStatement | undefined {
   const ignores = cursor.accept("IF", "NOT", "EXISTS");
   if (replaces && ignores) fail("Say OR REPLACE or IF NOT EXISTS, not both.", cursor.position);
   const ifExists = replaces ? "replace" : ignores ? "ignore" : "error";
-  if (what === "VIEW") return { kind: "create-view", path: objectName(cursor), ifExists, ...viewDefinition(cursor) };
+  if (what === "VIEW") return { kind: "create-view", path: dottedName(cursor), ifExists, ...viewDefinition(cursor) };
   const table = createTable(cursor, ifExists);
   const hasPath = table.location !== undefined || Object.keys(table.options).some(key => sameName(key, "path"));
   if (isExternal && !hasPath) fail("An EXTERNAL table needs a LOCATION.", cursor.position);
@@ -110,7 +110,7 @@ function create(cursor: Cursor): TableStatement | undefined {
 
 function createDatabase(cursor: Cursor): TableStatement {
   const ifNotExists = cursor.accept("IF", "NOT", "EXISTS");
-  const statement: TableStatement = { kind: "create-database", ifNotExists, path: objectName(cursor), properties: {} };
+  const statement: TableStatement = { kind: "create-database", ifNotExists, path: dottedName(cursor), properties: {} };
   for (;;) {
     if (cursor.sees("COMMENT")) statement.comment = optionalComment(cursor);
     else if (cursor.accept("LOCATION")) statement.location = cursor.string();
@@ -121,8 +121,8 @@ function createDatabase(cursor: Cursor): TableStatement {
 }
 
 function createTable(cursor: Cursor, ifExists: TableCreation["ifExists"]): { kind: "create-table" } & TableCreation {
-  const table: TableCreation = { path: objectName(cursor), ifExists, partitionBy: [], options: {}, properties: {} };
-  if (cursor.accept("LIKE")) table.like = objectName(cursor);
+  const table: TableCreation = { path: dottedName(cursor), ifExists, partitionBy: [], options: {}, properties: {} };
+  if (cursor.accept("LIKE")) table.like = dottedName(cursor);
   else if (cursor.sees("(") && !seesQuery(cursor))
     table.columns = cursor.enclosed(() => cursor.list(() => tableColumn(cursor)));
   for (;;) {
@@ -170,12 +170,12 @@ export function viewDefinition(cursor: Cursor): Omit<ViewCreation, "path" | "ifE
 
 function drop(cursor: Cursor): TableStatement | undefined {
   if (acceptDatabaseWord(cursor)) {
-    const [ifExists, path] = [cursor.accept("IF", "EXISTS"), objectName(cursor)];
+    const [ifExists, path] = [cursor.accept("IF", "EXISTS"), dottedName(cursor)];
     return { kind: "drop-database", path, ifExists, cascades: cursor.acceptAny("CASCADE", "RESTRICT") === "CASCADE" };
   }
   const what = cursor.acceptAny("TABLE", "VIEW");
   if (!what) return undefined;
-  const [ifExists, path] = [cursor.accept("IF", "EXISTS"), objectName(cursor)];
+  const [ifExists, path] = [cursor.accept("IF", "EXISTS"), dottedName(cursor)];
   cursor.accept("PURGE");
   return { kind: "drop", what: what === "TABLE" ? "table" : "view", path, ifExists };
 }
@@ -183,7 +183,7 @@ function drop(cursor: Cursor): TableStatement | undefined {
 function commentOn(cursor: Cursor): TableStatement {
   const isDatabase = acceptDatabaseWord(cursor);
   if (!isDatabase) cursor.expect("TABLE");
-  const path = objectName(cursor);
+  const path = dottedName(cursor);
   cursor.expect("IS");
   const change: TableChange = { kind: "set-comment", comment: cursor.accept("NULL") ? undefined : cursor.string() };
   return { kind: isDatabase ? "alter-database" : "alter", path, change };
@@ -203,13 +203,13 @@ function alter(cursor: Cursor): TableStatement | undefined {
   if (acceptDatabaseWord(cursor)) {
     return {
       kind: "alter-database",
-      path: objectName(cursor),
+      path: dottedName(cursor),
       change: propertyChange(cursor) ?? cursor.unexpected("SET or UNSET"),
     };
   }
   const what = cursor.acceptAny("TABLE", "VIEW") ?? cursor.unexpected("TABLE, VIEW or DATABASE");
-  const path = objectName(cursor);
-  if (cursor.accept("RENAME", "TO")) return { kind: "rename", path, to: objectName(cursor) };
+  const path = dottedName(cursor);
+  if (cursor.accept("RENAME", "TO")) return { kind: "rename", path, to: dottedName(cursor) };
   if (what === "VIEW" && cursor.sees("AS")) return { kind: "alter-view", path, ...viewDefinition(cursor) };
   if (cursor.accept("RECOVER", "PARTITIONS")) return { kind: "check", path };
   const seesPartitions = (word: string): boolean => cursor.sees(word, "PARTITION") || cursor.sees(word, "IF");
@@ -278,7 +278,7 @@ function insert(cursor: Cursor): { kind: "insert"; path: string[] } & Insertion 
     fail('hibana has no INSERT OVERWRITE DIRECTORY. Use df.write.mode("overwrite").save(path).', cursor.position);
   }
   cursor.accept("TABLE");
-  const [path, partition] = [objectName(cursor), partitionSpec(cursor)];
+  const [path, partition] = [dottedName(cursor), partitionSpec(cursor)];
   const ifNotExists = overwrites && partition.length > 0 && cursor.accept("IF", "NOT", "EXISTS");
   let columns: Insertion["columns"];
   if (cursor.accept("BY", "NAME")) columns = "by-name";

@@ -79,10 +79,15 @@ export interface TableSource {
   alter?(host: SourceHost, table: TableLocation, change: TableChange): Promise<void>;
   /** What the format itself keeps about a table. Without it, `open` gives the columns. */
   describe?(host: SourceHost, table: TableLocation): Promise<Partial<TableDefinition>>;
-  /** Whether it takes a request's `asOf`. */
+  /** Whether it is a Delta table: it takes a request's `asOf`, and the statements of delta/operations.ts. */
   keepsVersions?: boolean;
   /** Finds the table's schema and what it holds now. */
   open(host: SourceHost, request: ReadRequest): Promise<Source>;
   /** Commits all of the rows or none. */
   write?(host: SourceHost, rows: Relation, request: WriteRequest): Promise<void>;
+}
+
+/** Runs a query of hibana's own, and gives each row as an array. */
+export async function collect<Row extends unknown[]>(host: SourceHost, label: string, rows: Relation): Promise<Row[]> {
+  return host.execution.collect<Row>(label, await host.lower(rows), "array");
 }

@@ -1,3 +1,4 @@
+import { requireInteger } from "#driver";
 import { sameName } from "#schema";
 
 export type Options = Record<string, unknown>;
@@ -19,3 +20,7 @@ function typedOption(name: string, value: unknown): unknown {
 
 export const typedOptions = (options: object): Options =>
   Object.fromEntries(Object.entries(options).map(([name, value]) => [name, typedOption(name, value)]));
+
+/** A whole number, which an option may give as text. */
+export const integerOption = (subject: string, value: unknown, least: number, most?: number): number =>
+  requireInteger(subject, /^\d+$/.test(String(value)) ? Number(value) : (value as number), least, most);

@@ -10,7 +10,7 @@ import type { Relation } from "../model/relation.ts";
 import type { ReadRequest, SourceHost, TableSource, WriteRequest } from "./contract.ts";
 import type { DataSource, DataSourceFilter, DataSourceSave, DataSourceScan } from "./user-contract.ts";
 
-const plainFields = (fields: Field[]): DataSourceScan["fields"] =>
+const fieldsWithDdl = (fields: Field[]): DataSourceScan["fields"] =>
   fields.map(({ name, type }) => ({ name, dataType: typeName(type) }));
 
 /** Undefined where a JavaScript value would not compare as the column's does, and so could lose a wanted row. */
@@ -54,7 +54,7 @@ async function open(source: DataSource, host: SourceHost, { paths, ...request }:
     fields,
     async scan(positions, filters) {
       const columns = positions.map(position => fields[position].name);
-      const scan = { options, fields: plainFields(fields), columns, filters: namedFilters(filters, fields) };
+      const scan = { options, fields: fieldsWithDdl(fields), columns, filters: namedFilters(filters, fields) };
       const given = source.partitions ? await source.partitions(scan) : [null];
       const partitions = requireIterable(`The partitions of the source ${source.name}`, given);
       return host.execution.fromRdd(host.context.fromPartitions(partitions, readerOf(source, scan)), fields);
@@ -80,7 +80,7 @@ async function write(source: DataSource, host: SourceHost, rows: Relation, reque
   }
   const query = await host.lower(rows);
   const options = { ...request.options, ...(path !== undefined && { path: pathText(`write.${source.name}`, path) }) };
-  const save = { id: randomUUID(), options, fields: plainFields(query.fields), overwrite: mode === "overwrite" };
+  const save = { id: randomUUID(), options, fields: fieldsWithDdl(query.fields), overwrite: mode === "overwrite" };
   try {
     const messages = await host.execution
       .toRdd<object>(async () => query)

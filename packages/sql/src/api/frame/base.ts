@@ -6,6 +6,7 @@ import { CallSite } from "../../errors.ts";
 import { Deferred } from "../../model/deferred.ts";
 import { call, literal, reference, STAR } from "../../model/expression.ts";
 import { type Relation, select } from "../../model/relation.ts";
+import { collect } from "../../sources/contract.ts";
 import { Column } from "../column.ts";
 import { StructType } from "../schema.ts";
 import { showText } from "../show.ts";
@@ -407,7 +408,7 @@ export abstract class FrameBase {
 
   /** @internal The value of a relation of one row and one column. */
   async onlyValue<T>(label: string, relation: Relation): Promise<T> {
-    return (await this.workspace.execution.collect<T[]>(label, await this.workspace.lower(relation), "array"))[0][0];
+    return (await collect<T[]>(this.workspace, label, relation))[0][0];
   }
 
   /** @internal The relation of a value that was given to `method` as a DataFrame of this session. */

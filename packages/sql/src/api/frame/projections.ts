@@ -1,6 +1,6 @@
 import { badArgument, requireText } from "#driver";
 import { sameName } from "#schema";
-import { alias, type Expression, ordinal } from "../../model/expression.ts";
+import { alias, type Expression, ordinal, plainColumn } from "../../model/expression.ts";
 import { derive, select } from "../../model/relation.ts";
 import { unpivot } from "../../model/reshaping.ts";
 import { parseExpression } from "../../parser/statements.ts";
@@ -124,10 +124,7 @@ export abstract class Projections extends FrameBase {
   drop(...columns: Several<ColumnOrName>): DataFrame {
     const unwanted = columns
       .flat()
-      .map(
-        (each): Expression =>
-          typeof each === "string" ? { kind: "column", path: [each] } : columnsOf("drop", [each])[0],
-      );
+      .map(each => (typeof each === "string" ? plainColumn(each) : columnOf("drop", each)));
     return this.step(
       "drop",
       derive(this.relation, input => {

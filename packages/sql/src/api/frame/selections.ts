@@ -7,13 +7,15 @@ import {
   type Expression,
   literal,
   ordinal,
+  plainColumn,
   type SortKey,
   STAR,
   sortKey,
 } from "../../model/expression.ts";
 import { derive, filter, type Relation, select } from "../../model/relation.ts";
 import { parseExpression } from "../../parser/statements.ts";
-import { Column, type ColumnOrName, columnOf, columnsOf, type Literal, operandOf, type Several } from "../column.ts";
+import { Column, type ColumnOrName, columnOf, columnsOf, type Several } from "../column.ts";
+import { type Literal, operandOf } from "../column-operators.ts";
 import type { DataFrame } from "./data-frame.ts";
 import { Projections } from "./projections.ts";
 
@@ -129,7 +131,7 @@ export abstract class Selections extends Projections {
    * @example df.dropDuplicates(["email"])
    */
   dropDuplicates(...names: Several<string>): DataFrame {
-    const keys = names.flat().map((name): Expression => ({ kind: "column", path: [name] }));
+    const keys = names.flat().map(plainColumn);
     return this.step("dropDuplicates", {
       kind: "distinct",
       input: this.relation,

@@ -2,12 +2,24 @@
 
 import { type DataType, fail, INT, sameName, suggest, typeName } from "#schema";
 import type { DeltaDefinition } from "#tables";
-import { choice, fieldOf, isNull } from "../../catalog/assignment.ts";
 import type { Assignment, Clause } from "../../model/delta-statements.ts";
-import { alias, binary, call, type Expression, literal, not, ordinal, STAR } from "../../model/expression.ts";
+import {
+  alias,
+  binary,
+  call,
+  choice,
+  type Expression,
+  fieldOf,
+  isDefaultWord,
+  isNull,
+  literal,
+  not,
+  ordinal,
+  STAR,
+} from "../../model/expression.ts";
 import { filter, type Relation, select } from "../../model/relation.ts";
 import type { SourceHost } from "../contract.ts";
-import { byCasting, castTo, defaultOf, fitted, generatorOf } from "./fitting.ts";
+import { byCasting, castLoosely, defaultOf, fitted, generatorOf } from "./fitting.ts";
 
 /** One whose assignments are spelled out, with no alias of the table before a column. */
 export type BoundClause = Clause & { assignments: Assignment[] };
@@ -23,7 +35,7 @@ export function withoutAlias(assignments: Assignment[], name: string | undefined
 export const clauseNumber = (clauses: Clause[]): Expression =>
   choice(
     clauses.map(({ condition = literal(true) }, index) => [condition, literal(index)]),
-    castTo(literal(null), INT),
+    castLoosely(literal(null), INT),
   );
 
 /** `old`, of a `type`, with the assignments whose paths are from there on. */
@@ -31,7 +43,7 @@ function assigned(old: Expression, type: DataType, name: string, assignments: Ty
   if (assignments.length === 0) return old;
   const whole = assignments.find(({ path }) => path.length === 0);
   if (whole && assignments.length > 1) fail(`\`${name}\` is given two values. Assign to it once.`);
-  if (whole) return castTo(fitted(whole.value, whole.type, type, name, byCasting), type);
+  if (whole) return castLoosely(fitted(whole.value, whole.type, type, name, byCasting), type);
   if (type.kind !== "struct")
     return fail(`\`${name}\` is ${typeName(type)}, which has no fields to set. Set all of it.`);
   const names = type.fields.map(field => field.name);
@@ -51,9 +63,10 @@ const within = (assignments: TypedAssignment[], name: string): TypedAssignment[]
 /** Puts a column's default in place of the word DEFAULT. */
 function withDefault(table: DeltaDefinition, { path, value }: Assignment): Assignment {
   const field = table.field(path[0]);
-  const isWord = value.kind === "column" && sameName(value.path.join("."), "default");
-  const means = isWord && path.length === 1 && !table.fields.some(({ name }) => sameName(name, "default"));
-  return { path, value: means ? defaultOf(field) : value };
+
+  const isKeyword =
+    isDefaultWord(value) && path.length === 1 && !table.fields.some(({ name }) => sameName(name, "default"));
+  return { path, value: isKeyword ? defaultOf(field) : value };
 }
 
 export async function typed(host: SourceHost, rows: Relation, assignments: Assignment[]): Promise<TypedAssignment[]> {
@@ -97,11 +110,11 @@ export async function afterClauses(
       const own = within(assignments, field.name);
       const old = inserts ? defaultOf(field) : ordinal(place);
       if (own.length > 0 || inserts) branches[place].push([applies, assigned(old, field.type, field.name, own)]);
-      else if (generatorOf(field)) branches[place].push([applies, castTo(literal(null), field.type)]);
+      else if (generatorOf(field)) branches[place].push([applies, castLoosely(literal(null), field.type)]);
     }
   }
   const items = table.fields.map(({ type }, place) =>
-    alias(choice(branches[place], inserts ? castTo(literal(null), type) : ordinal(place)), `\ufdd3${place}`),
+    alias(choice(branches[place], inserts ? castLoosely(literal(null), type) : ordinal(place)), `\ufdd3${place}`),
   );
   return select(filter(numbered, not(isDropped)), items);
 }

@@ -5,9 +5,9 @@ import { CONSTRAINT_PREFIX, DeltaDefinition } from "#tables";
 import { call, type Expression, not, STAR } from "../../model/expression.ts";
 import { filter, select } from "../../model/relation.ts";
 import { parseExpression } from "../../parser/statements.ts";
+import { collect } from "../contract.ts";
 import { TableEdit } from "./edit.ts";
 import { isTrue } from "./fitting.ts";
-import { collect } from "./logs.ts";
 import { type Answer, NO_ANSWER } from "./rewrite.ts";
 import type { TablePlace } from "./scan.ts";
 

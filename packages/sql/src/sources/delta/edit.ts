@@ -22,8 +22,9 @@ import {
 import { withLengths } from "../../catalog/assignment.ts";
 import { alias, call, type Expression, ordinal, STAR } from "../../model/expression.ts";
 import { type Relation, select } from "../../model/relation.ts";
+import { collect } from "../contract.ts";
 import { checked, generatorOf, loosened, type Rule, rulesOf } from "./fitting.ts";
-import { collect, currentTransaction } from "./logs.ts";
+import { currentTransaction } from "./logs.ts";
 import { choiceOf, NumberedRows, type TablePlace } from "./scan.ts";
 
 export interface WriteSettings {

@@ -18,8 +18,20 @@ import {
   typeName,
 } from "#schema";
 import { CONSTRAINT_PREFIX, type DeltaDefinition, fieldsAtAnyDepth } from "#tables";
-import { choice, fieldOf, isNull, lambda, partOf, structFrom, withParts } from "../../catalog/assignment.ts";
-import { binary, call, type Expression, literal, not, ordinal } from "../../model/expression.ts";
+import {
+  binary,
+  call,
+  castTo,
+  choice,
+  type Expression,
+  fieldOf,
+  isNull,
+  lambda,
+  literal,
+  not,
+  ordinal,
+} from "../../model/expression.ts";
+import { partOf, structFrom, withParts } from "../../model/nested.ts";
 import { parseExpression } from "../../parser/statements.ts";
 
 export const isTrue = (test: Expression): Expression => binary("<=>", test, literal(true));
@@ -33,26 +45,23 @@ export function loosened(type: DataType, nameOf = (field: Field): string => fiel
   return type.kind === "map" ? mapOf(loosened(type.key, nameOf), loosened(type.value, nameOf)) : type;
 }
 
-export const castTo = (value: Expression, type: DataType): Expression => ({
-  kind: "cast",
-  value,
-  type: loosened(type),
-});
+/** A cast that claims nothing about nulls, which the table's rules check. */
+export const castLoosely = (value: Expression, type: DataType): Expression => castTo(value, loosened(type));
 
 const refusal = (...parts: Expression[]): Expression => call("raise_error", call("concat", ...parts));
-const shown = (value: Expression): Expression => call("coalesce", castTo(value, STRING), literal("NULL"));
+const shown = (value: Expression): Expression => call("coalesce", castLoosely(value, STRING), literal("NULL"));
 
 /** What to do with a value whose type is not the column's. `path` names the column or field. */
 export type Conversion = (value: Expression, from: DataType, to: DataType, path: string) => Expression;
 
 /** As an assignment in SQL does. */
-export const byCasting: Conversion = (value, _, to) => castTo(value, to);
+export const byCasting: Conversion = (value, _, to) => castLoosely(value, to);
 
 /** As a save does: the value must arrive unchanged. JavaScript has one kind of number, so numbers are tried one by one. */
 export const withoutLoss: Conversion = (value, from, to, path) => {
   const cure = "Cast the column, or replace the table with mode overwrite and the option overwriteSchema.";
   const wider = losslessType(from, to);
-  if (wider && sameType(wider, to)) return castTo(value, to);
+  if (wider && sameType(wider, to)) return castLoosely(value, to);
   if (!isNumeric(from) || !isNumeric(to) || (isIntegral(to) && !isIntegral(from)))
     fail(
       `The column \`${path}\` is ${typeName(to)} in the Delta table, but ${typeName(from)} in the rows to write. ${cure}`,
@@ -79,7 +88,7 @@ export function refuseUnknown(given: Field[], own: Field[], prefix = ""): void {
 /** The fields of structs are found by name, and those that are missing are null. */
 export function fitted(value: Expression, from: DataType, to: DataType, path: string, convert: Conversion): Expression {
   if (sameType(from, to)) return value;
-  if (from.kind === "null") return castTo(value, to);
+  if (from.kind === "null") return castLoosely(value, to);
   if (from.kind !== to.kind || !isNested(to)) return convert(value, from, to, path);
   if (from.kind !== "struct" || to.kind !== "struct")
     return withParts(value, to, (part, key) => fitted(part, partOf(from, key), partOf(to, key), path, convert));
@@ -88,21 +97,24 @@ export function fitted(value: Expression, from: DataType, to: DataType, path: st
     const found = from.fields.find(field => sameName(field.name, name));
     return found
       ? fitted(fieldOf(value, found.name), found.type, type, `${path}.${name}`, convert)
-      : castTo(literal(null), type);
+      : castLoosely(literal(null), type);
   });
 }
+
+/** The key of a column's default in its metadata. */
+export const DEFAULT_NOTE = "CURRENT_DEFAULT";
 
 const noteOf = ({ metadata }: Field, name: string): string | undefined => metadata?.[name] as string | undefined;
 
 export function generatorOf(field: Field): Expression | undefined {
   const text = noteOf(field, "delta.generationExpression");
-  return text === undefined ? undefined : castTo(parseExpression(text), field.type);
+  return text === undefined ? undefined : castLoosely(parseExpression(text), field.type);
 }
 
 /** What a new row gets in a column for which it has no value. */
 export function defaultOf(field: Field): Expression {
-  const text = noteOf(field, "CURRENT_DEFAULT");
-  return castTo(text === undefined ? literal(null) : parseExpression(text), field.type);
+  const text = noteOf(field, DEFAULT_NOTE);
+  return castLoosely(text === undefined ? literal(null) : parseExpression(text), field.type);
 }
 
 /** Something that each row must make true. */

@@ -2,12 +2,14 @@
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { remembered } from "#base";
-import { badArgument, DriverFiles, locate, pathText, requireInteger } from "#driver";
+import { badArgument, DriverFiles, locate, pathText } from "#driver";
 import { TIMESTAMP } from "#schema";
 import { DeltaLog, type DeltaSnapshot, type DeltaTransaction, versionAtTime } from "#tables";
 import { call } from "../../model/expression.ts";
-import { type Relation, select, type TimeTravel } from "../../model/relation.ts";
+import { select, type TimeTravel } from "../../model/relation.ts";
 import type { SourceHost } from "../contract.ts";
+import { collect } from "../contract.ts";
+import { integerOption } from "../options.ts";
 
 /** Each holds a checkpoint in memory. */
 const MAX_KEPT_LOGS = 32;
@@ -39,10 +41,6 @@ export const snapshotFor = (action: object, log: DeltaLog): Promise<DeltaSnapsho
     () => log.latest(),
   );
 
-export async function collect<Row extends unknown[]>(host: SourceHost, label: string, rows: Relation): Promise<Row[]> {
-  return host.execution.collect<Row>(label, await host.lower(rows), "array");
-}
-
 /** With `mayBeLater`, a time after the last commit means the latest version. */
 export async function snapshotAsOf(
   host: SourceHost,
@@ -50,11 +48,7 @@ export async function snapshotAsOf(
   asOf: TimeTravel,
   mayBeLater = false,
 ): Promise<DeltaSnapshot> {
-  if ("version" in asOf) {
-    const { version } = asOf;
-    const number = /^\d+$/.test(String(version)) ? Number(version) : (version as number);
-    return log.at(requireInteger("A table's version", number, 0));
-  }
+  if ("version" in asOf) return log.at(integerOption("A table's version", asOf.version, 0));
   const time = call("unix_millis", { kind: "cast", value: asOf.timestamp, type: TIMESTAMP });
   const [[timeMs]] = await collect(host, "find a version", select({ kind: "one-row" }, [time]));
   if (timeMs === null) throw badArgument("A table's timestamp", "a time", null);

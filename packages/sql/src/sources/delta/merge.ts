@@ -9,15 +9,25 @@ import { CheckpointLostError, StorageLevel } from "#driver";
 import type { Filter } from "#plan";
 import { type Field, fail, isIntegral, isSized, STRING, sameName, sameType, structOf } from "#schema";
 import { type AddFile, bytesOf, DeltaDefinition, declaredTypeOf, evolvedFields } from "#tables";
-import { isNull } from "../../catalog/assignment.ts";
 import type { Clause, Merge } from "../../model/delta-statements.ts";
-import { alias, binary, call, type Expression, literal, not, ordinal, STAR } from "../../model/expression.ts";
+import {
+  alias,
+  binary,
+  call,
+  type Expression,
+  isNull,
+  literal,
+  not,
+  ordinal,
+  plainColumn,
+  STAR,
+} from "../../model/expression.ts";
 import { derive, filter, type JoinType, type Relation, select } from "../../model/relation.ts";
 import type { SourceHost } from "../contract.ts";
+import { collect } from "../contract.ts";
 import { afterClauses, type BoundClause, clauseNumber, typed, withoutAlias } from "./clauses.ts";
 import { rowsIn, TableEdit } from "./edit.ts";
-import { anyOf, castTo, generatorOf } from "./fitting.ts";
-import { collect } from "./logs.ts";
+import { anyOf, castLoosely, generatorOf } from "./fitting.ts";
 import { type Answer, describe, named, type Target } from "./rewrite.ts";
 import { FILE_NUMBER } from "./scan.ts";
 
@@ -42,8 +52,6 @@ const MAX_ATTEMPTS = 4;
 
 /** A column that is null where a row of the table has no partner. */
 const IN_SOURCE = "\ufdd3source";
-
-const column = (name: string): Expression => ({ kind: "column", path: [name] });
 
 const conjunctsOf = (test: Expression): Expression[] =>
   test.kind === "binary" && test.operator === "AND" ? [...conjunctsOf(test.left), ...conjunctsOf(test.right)] : [test];
@@ -225,7 +233,7 @@ class Merger {
 
   async #surveySource(): Promise<{ sourceRows: number; bounds: Filter[] }> {
     const keys = await this.#keys();
-    const extremes = keys.flatMap(({ value }) => ["min", "max"].map(name => castTo(call(name, value), STRING)));
+    const extremes = keys.flatMap(({ value }) => ["min", "max"].map(name => castLoosely(call(name, value), STRING)));
     const survey = select(this.#source, [call("count", STAR), ...extremes]);
     const [[sourceRows, ...texts]] = await collect<[number, ...(string | null)[]]>(this.#host, LABEL, survey);
     const bounds = keys.flatMap(({ place: column }, index): Filter[] => {
@@ -278,7 +286,7 @@ class Merger {
     if (clauses.length === 0) return NOTHING_FOUND;
     const all = await this.#edit.allRows();
     const taken = filter(named(all, this.#alias), anyOf(clauses.map(({ condition = literal(true) }) => condition)));
-    const rows = select(this.#join("anti", taken), [column(FILE_NUMBER.name), clauseNumber(clauses), literal(1)]);
+    const rows = select(this.#join("anti", taken), [plainColumn(FILE_NUMBER.name), clauseNumber(clauses), literal(1)]);
     return this.#tally(rows, clauses, number => all.fileNumbered(number));
   }
 
@@ -288,7 +296,7 @@ class Merger {
     if (matched.length + notMatchedBySource.length === 0) return undefined;
     const after = (rows: Relation, clauses: BoundClause[]): Promise<Relation> =>
       afterClauses(this.#host, this.#edit.table, rows, clauses);
-    const hasPartner = not(isNull(column(IN_SOURCE)));
+    const hasPartner = not(isNull(plainColumn(IN_SOURCE)));
     const clauses = this.#bound(matched, this.#sourceStart).map(clause => ({
       ...clause,
       condition: clause.condition ? binary("AND", hasPartner, clause.condition) : hasPartner,

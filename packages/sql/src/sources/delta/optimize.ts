@@ -6,8 +6,8 @@ import { type AddFile, bytesOf } from "#tables";
 import { hadoopUrl } from "../../execution/file-metadata.ts";
 import { alias, binary, call, type Expression, literal, ordinal, STAR, sortKey } from "../../model/expression.ts";
 import { derive, filter, type Relation, select } from "../../model/relation.ts";
+import { collect } from "../contract.ts";
 import { TableEdit } from "./edit.ts";
-import { collect } from "./logs.ts";
 import { type Answer, describe, fileMetrics, named, type Target } from "./rewrite.ts";
 
 const LABEL = "optimize";

@@ -4,9 +4,9 @@ import { type AddFile, bytesOf, liveRowsOf } from "#tables";
 import type { Assignment } from "../../model/delta-statements.ts";
 import { call, type Expression, literal, ordinal, STAR } from "../../model/expression.ts";
 import { filter, type Relation, select } from "../../model/relation.ts";
+import { collect } from "../contract.ts";
 import { afterClauses, type BoundClause, withoutAlias } from "./clauses.ts";
 import { rowsIn, TableEdit } from "./edit.ts";
-import { collect } from "./logs.ts";
 import type { NumberedRows, TablePlace } from "./scan.ts";
 
 /** A table as a statement names it. */

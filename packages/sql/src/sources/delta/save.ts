@@ -1,7 +1,7 @@
 // `df.write` to a Delta table, which it makes if there is none.
 
 import { isDeepStrictEqual } from "node:util";
-import { badArgument, OptionReader, requireInteger } from "#driver";
+import { badArgument, OptionReader } from "#driver";
 import { type Field, fail, sameName, settledColumns } from "#schema";
 import { baseName } from "#storage";
 import {
@@ -18,6 +18,7 @@ import { alias, ordinal } from "../../model/expression.ts";
 import { type Relation, select } from "../../model/relation.ts";
 import { parseExpression } from "../../parser/statements.ts";
 import type { SourceHost, WriteRequest } from "../contract.ts";
+import { integerOption } from "../options.ts";
 import { OWN_FILE, rowsIn, TableEdit } from "./edit.ts";
 import { defaultOf, fitted, refuseUnknown, withoutLoss } from "./fitting.ts";
 import { logAt } from "./logs.ts";
@@ -47,13 +48,7 @@ export function readOptions({ settings }: SourceHost, { options, mode }: Pick<Wr
     given,
     WRITE_OPTIONS,
   );
-  const whole = (subject: string, value: unknown): number =>
-    requireInteger(
-      subject,
-      /^\d+$/.test(String(value)) ? Number(value) : (value as number),
-      0,
-      Number.MAX_SAFE_INTEGER,
-    );
+  const whole = (subject: string, value: unknown): number => integerOption(subject, value, 0, Number.MAX_SAFE_INTEGER);
   const text = (_: string, value: unknown): string => String(value);
   const [appId, appVersion] = [reader.read("txnAppId", text), reader.read("txnVersion", whole)];
   if ((appId === undefined) !== (appVersion === undefined))

@@ -34,7 +34,7 @@ export interface TablePlace {
 export const FILE_NUMBER: Field = column("\ufdd3file", INT);
 export const ROW_INDEX: Field = column("\ufdd3row", LONG);
 
-export const plainFields = (fields: Field[]): Field[] =>
+const withoutDeltaNotes = (fields: Field[]): Field[] =>
   mapFields(fields, ({ name, type, nullable, metadata = {} }) => {
     // How this table stores or fills a column must not follow the rows into another.
     const notes = Object.entries(metadata).filter(([key]) => !/^(delta\.|(CURRENT|EXISTS)_DEFAULT$)/.test(key));
@@ -47,7 +47,7 @@ export const choiceOf = (host: SourceHost, filters: Filter[] = []): FileChoice =
 });
 
 function storedFields(table: DeltaDefinition, fields: Field[]): MappedField[] {
-  if (table.mapping === "none") return plainFields(fields);
+  if (table.mapping === "none") return withoutDeltaNotes(fields);
   return mapFields(fields, field => ({
     ...column(field.name, field.type),
     storedAs:
@@ -99,7 +99,7 @@ async function filesSource<File extends ScannedFile>(
       table,
       table.dataFields.filter(field => wanted.includes(field)),
     ),
-    folderColumns: [...plainFields(folders), ...(numberOf ? [FILE_NUMBER] : [])],
+    folderColumns: [...withoutDeltaNotes(folders), ...(numberOf ? [FILE_NUMBER] : [])],
     rowIndex: numberOf && ROW_INDEX.name,
   });
 }
@@ -132,7 +132,7 @@ export async function tableSource(place: TablePlace, pinned?: DeltaSnapshot): Pr
   const opened = pinned ?? (await log.latest());
   return host.execution.fromScannable({
     name: `delta ${log.root}`,
-    fields: plainFields(opened.table.fields),
+    fields: withoutDeltaNotes(opened.table.fields),
     rows: (await opened.totals()).rows,
     changeKey: pinned ? undefined : log.root,
     async scan(positions, filters, action) {
@@ -178,7 +178,7 @@ export class NumberedRows {
     };
     const source = place.host.execution.fromScannable({
       name: `delta ${place.log.root}`,
-      fields: [...plainFields(table.fields), FILE_NUMBER, ROW_INDEX],
+      fields: [...withoutDeltaNotes(table.fields), FILE_NUMBER, ROW_INDEX],
       rows,
       scan: async (positions, filters) =>
         filesSource(

@@ -12,18 +12,15 @@ import {
   SIZED_TYPE,
   type TableColumn,
 } from "#tables";
-import { isNull } from "../../catalog/assignment.ts";
-import { childrenOf, type Expression, not, ordinal } from "../../model/expression.ts";
+import { childrenOf, type Expression, isNull, not, ordinal } from "../../model/expression.ts";
 import type { Relation } from "../../model/relation.ts";
 import type { ColumnChange, TableChange } from "../../model/table-statements.ts";
 import type { Creating, SourceHost, TableDefinition, TableLocation } from "../contract.ts";
 import { requireOfAllRows } from "./constraints.ts";
 import { rowsIn, TableEdit } from "./edit.ts";
-import { rulesOf } from "./fitting.ts";
+import { DEFAULT_NOTE, rulesOf } from "./fitting.ts";
 import { logAt } from "./logs.ts";
 import { byName, readOptions, refuseForeignFiles } from "./save.ts";
-
-const DEFAULT_NOTE = "CURRENT_DEFAULT";
 
 /** An undefined note is not kept. */
 const deltaFieldOf = ({ name, type, nullable, comment, default: given }: TableColumn): Field => ({

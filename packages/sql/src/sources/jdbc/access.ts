@@ -2,11 +2,11 @@
 
 import fs from "node:fs";
 import { HibanaError } from "#base";
-import { OptionReader, requireInteger } from "#driver";
+import { OptionReader } from "#driver";
 import type { DatabaseAccess, DatabaseTls } from "#plan";
 import { sessionTimeZone } from "#settings";
 import type { SourceHost } from "../contract.ts";
-import { type Options, takeOption, typedOptions } from "../options.ts";
+import { integerOption, type Options, takeOption, typedOptions } from "../options.ts";
 import { type JdbcOptions, OPTION_NAMES } from "./options.ts";
 
 export type JdbcReader = OptionReader<JdbcOptions>;
@@ -67,9 +67,7 @@ function parseUrl(method: string, given: unknown): UrlParts {
 }
 
 export const countIn = (options: JdbcReader, name: keyof JdbcOptions, least: number): number | undefined =>
-  options.read(name, (subject, value) =>
-    requireInteger(subject, /^\d+$/.test(String(value)) ? Number(value) : (value as number), least),
-  );
+  options.read(name, (subject, value) => integerOption(subject, value, least));
 
 /** A variable is the driver's, so executors need none. */
 function passwordOf(options: JdbcReader, kind: DatabaseAccess["kind"]): string | undefined {
