@@ -6,12 +6,15 @@ import type { BlobId } from "#plan";
 import { driverFiles } from "#runtime";
 import type { Engine } from "../engine/index.ts";
 
+/** Those of every running session. On the driver, `SparkFiles` cannot tell which session asks, and so sees them all. */
+const inUse = new Set<AddedFiles>();
+
 /** The files that every task can read, by name. */
 export class AddedFiles {
   /** Replaced and never changed, since running jobs hold it. */
   blobs: Record<string, BlobId> = {};
   readonly #engine: Engine;
-  readonly #contents = new Map<string, Buffer>();
+  readonly #files = new Map<string, { path: string; bytes: Buffer }>();
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -23,18 +26,21 @@ export class AddedFiles {
     const bytes = await readFile(path).catch((error: Error) => {
       throw new HibanaError(`Cannot add the file ${given} (${error.message}). Name one file on the driver's machine.`);
     });
-    const earlier = this.#contents.get(name);
-    if (earlier?.equals(bytes)) return;
+    const earlier = this.#files.get(name);
+    if (earlier?.bytes.equals(bytes)) return;
     if (earlier) throw new HibanaError(`A file named ${name} was already added, with other contents. Rename this one.`);
-    const blob = `file-${this.#contents.size}`;
+    const blob = `file-${this.#files.size}`;
     this.#engine.blobs.add(blob, bytes);
-    this.#contents.set(name, bytes);
+    this.#files.set(name, { path, bytes });
     this.blobs = { ...this.blobs, [name]: blob };
+    inUse.add(this);
     driverFiles.set(name, path);
   }
 
   forget(): void {
-    for (const name of this.#contents.keys()) driverFiles.delete(name);
-    this.#contents.clear();
+    inUse.delete(this);
+    this.#files.clear();
+    driverFiles.clear();
+    for (const other of inUse) for (const [name, { path }] of other.#files) driverFiles.set(name, path);
   }
 }
