@@ -15,4 +15,5 @@ export * from "./owners.ts";
 export * from "./private-names.ts";
 export * from "./realm.ts";
 export * from "./remembered.ts";
+export * from "./resolvers.ts";
 export * from "./well-formed.ts";

@@ -2,11 +2,10 @@ import fs from "node:fs";
 import { pathToFileURL } from "node:url";
 import { entryFile } from "#base";
 import type { SparkSession } from "#hibana";
+import type { Library } from "#notebook";
 import { homeFolder } from "#protocol";
 import type { Given } from "./options.ts";
 import { handOverSettings } from "./run-program.ts";
-
-export type Library = typeof import("#hibana");
 
 /** Sessions then start with these settings. `home` is the folder for a history, which exists if there is a terminal. */
 export async function loadLibrary(given: Given): Promise<{ hibana: Library; home: string }> {

@@ -1,6 +1,5 @@
 import { describeRecord, HibanaError } from "#base";
-
-export const MAX_PARTITIONS = 1_000_000;
+import { MAX_PARTITIONS } from "#settings";
 
 /** Two parameters and no default. A built-in, such as `parseInt`, shows none: its second may well be optional. */
 const TWO_PARAMETERS = /^(?:async\s*)?(?:function\s*)?[\w$]*\s*\([^()=]+\)/;

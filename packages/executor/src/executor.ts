@@ -1,4 +1,5 @@
 import path from "node:path";
+import { type Resolvers, withResolvers } from "#base";
 import type { ApplicationSpec, ExecutorId } from "#plan";
 import { Application, type Host } from "./application.ts";
 import type { Attachment, ExecutorOptions, ExecutorStatus, FetchRequest, SendToDriver } from "./contract.ts";
@@ -25,7 +26,7 @@ export class Executor {
   readonly #closing = new Map<Application, Promise<void>>();
   #lastApplication = 0;
   #lastTurn = 0;
-  #drained: { promise: Promise<void>; resolve(): void } | undefined;
+  #drained: Resolvers | undefined;
   #stopped: Promise<void> | undefined;
 
   constructor({ id, cores, memoryBytes, workDir, peers, log, embedded = false }: ExecutorOptions) {
@@ -76,8 +77,7 @@ export class Executor {
   /** Takes no more tasks, and resolves when those that are running have ended. Blocks are still served. */
   drain(): Promise<void> {
     if (!this.#drained) {
-      let resolve!: () => void;
-      this.#drained = { promise: new Promise(settle => (resolve = settle)), resolve };
+      this.#drained = withResolvers();
       for (const application of this.#applications) application.refuseTasks();
       this.#schedule();
     }

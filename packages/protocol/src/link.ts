@@ -1,4 +1,5 @@
 import { serialize } from "node:v8";
+import { type Resolvers, withResolvers } from "#base";
 import type { Frame, Frame__Input } from "./generated/hibana/Frame.ts";
 import { CHUNK_BYTES } from "./services.ts";
 
@@ -31,7 +32,7 @@ export class Link {
   #backlogBytes = 0;
   #acknowledged = 0;
   #nextToWrite = 0;
-  #room: { promise: Promise<void>; resolve(): void } | undefined;
+  #room: Resolvers | undefined;
 
   #receivedPieces = 0;
   #partialBatch: Buffer[] = [];
@@ -60,10 +61,7 @@ export class Link {
     } while (offset < batch.length);
     this.#backlogBytes += batch.length;
     this.#flush();
-    if (this.#backlogBytes > MAX_BACKLOG_BYTES && !this.#room) {
-      let resolve!: () => void;
-      this.#room = { promise: new Promise(settle => (resolve = settle)), resolve };
-    }
+    if (this.#backlogBytes > MAX_BACKLOG_BYTES) this.#room ??= withResolvers();
     return this.#room?.promise;
   }
 

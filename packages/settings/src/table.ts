@@ -37,7 +37,7 @@ export type ValuesOf<Table extends SettingTable> = {
     : never;
 };
 
-const MAX_PARTITIONS = 1_000_000;
+export const MAX_PARTITIONS = 1_000_000;
 export const MIN_MEMORY_BYTES = 128 * 2 ** 20;
 
 export const EVENT_LOG_SIZE = {

@@ -1,9 +1,8 @@
 import { entryFile, redirectRequire } from "#base";
-import { Evaluator } from "#notebook";
+import { Evaluator, type Library } from "#notebook";
 import { isWithin } from "../module-kinds.ts";
 import { registerProgramHooks } from "../program-hooks.ts";
 import { loadTypeScriptSupport } from "../run-program.ts";
-import type { Library } from "../start-session.ts";
 
 /** The current folder need not have hibana installed, and a copy there would know nothing of the session. */
 const BORROWED = ["hibana"];

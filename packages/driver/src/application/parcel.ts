@@ -19,6 +19,10 @@ export interface Parcel {
   classSnapshot: ClassSnapshot;
 }
 
+/** The one that holds the last capture of the user's code, if any does. */
+export const newestOf = (parcels: Parcel[]): Parcel | undefined =>
+  parcels.reduce<Parcel | undefined>((a, b) => (b.moment > (a?.moment ?? 0) ? b : a), undefined);
+
 /** The variables and statics of classes as one action found them. The closures that it captured share this. */
 export class ClassSnapshot {
   /** The classes that those closures define or may meet. */

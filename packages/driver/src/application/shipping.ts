@@ -8,15 +8,12 @@ import type { Engine } from "../engine/index.ts";
 import { SharedVariable } from "../shared/shared-variable.ts";
 import type { Cleaner } from "./cleaner.ts";
 import { marksOf } from "./node-set-up.ts";
-import { ClassSnapshot, type Parcel } from "./parcel.ts";
+import { ClassSnapshot, newestOf, type Parcel } from "./parcel.ts";
 
 export interface JobClasses {
   newest: Parcel[];
   earlier: Map<ClassSnapshot, Parcel[]>;
 }
-
-const newestOf = (parcels: Parcel[]): Parcel | undefined =>
-  parcels.reduce<Parcel | undefined>((a, b) => (b.moment > (a?.moment ?? 0) ? b : a), undefined);
 
 /** Turns values into parcels. */
 export class Shipping {

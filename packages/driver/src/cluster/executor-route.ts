@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { status } from "@grpc/grpc-js";
+import { type Resolvers, withResolvers } from "#base";
 import type { ExecutorId, ExecutorInfo } from "#plan";
 import {
   Backoff,
@@ -33,7 +34,7 @@ export class ExecutorRoute {
   readonly alias: ExecutorId;
   readonly link: Link;
   /** Resolves when the executor has joined, or has failed to once. */
-  readonly firstTry: Promise<void>;
+  readonly firstTry: Resolvers = withResolvers();
   everJoined = false;
   /** Why the last try failed. */
   failure: string | undefined;
@@ -42,7 +43,6 @@ export class ExecutorRoute {
   readonly #context: RouteContext;
   readonly #id = randomUUID();
   readonly #over = new AbortController();
-  #tried!: () => void;
   #attempt = 0;
   #direct: ExecutorClient | undefined;
   #dialling: Promise<void> | undefined;
@@ -56,7 +56,6 @@ export class ExecutorRoute {
     this.alias = alias;
     this.#context = context;
     this.link = new Link(batch => context.post({ type: "batch", executor: alias, batch }));
-    this.firstTry = new Promise(resolve => (this.#tried = resolve));
   }
 
   get joined(): boolean {
@@ -111,7 +110,7 @@ export class ExecutorRoute {
     this.#over.abort();
     clearTimeout(this.#expiry);
     this.link.close();
-    this.#tried();
+    this.firstTry.resolve();
   }
 
   #startExpiry(): void {
@@ -175,6 +174,6 @@ export class ExecutorRoute {
     if (this.everJoined) return;
     this.everJoined = true;
     this.#context.post({ type: "joined", executor: { ...this.#executor, id: this.alias } });
-    this.#tried();
+    this.firstTry.resolve();
   }
 }

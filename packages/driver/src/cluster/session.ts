@@ -194,7 +194,7 @@ export class ClusterSession {
 
   async #awaitFirstExecutors(): Promise<void> {
     const routes = [...this.#routes.values()];
-    await Promise.race([Promise.all(routes.map(route => route.firstTry)), sleep(FIRST_JOIN_MS)]);
+    await Promise.race([Promise.all(routes.map(route => route.firstTry.promise)), sleep(FIRST_JOIN_MS)]);
     if (
       this.#options.route === "direct" &&
       routes.length &&

@@ -1,5 +1,4 @@
 import type { JobLabels } from "#plan";
-import { StorageLevel } from "../storage-level.ts";
 import { Closure } from "./closure.ts";
 import type { Lineage } from "./lineage.ts";
 
@@ -32,8 +31,7 @@ export async function captureLineage(root: Lineage, own: Closure[], caller: Call
     if (!definition || seen.has(lineage)) continue;
     seen.add(lineage);
     // What is stored must not depend on which action happened to compute it.
-    const isStored = lineage.storageLevel !== StorageLevel.NONE || lineage.checkpoint;
-    const group = join(isStored ? newGroup() : downstream, lineage, definition.closures);
+    const group = join(lineage.isStored ? newGroup() : downstream, lineage, definition.closures);
     if (definition.partitionFunction) join(newGroup(), lineage, [definition.partitionFunction]);
     for (const parent of parents) {
       pending.push([parent, lineage.wide ? join(newGroup(), lineage, definition.closuresBeforeShuffle) : group]);

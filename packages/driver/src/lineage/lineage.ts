@@ -88,6 +88,11 @@ export class Lineage {
     checkpointsAsked++;
   }
 
+  /** Whether it is persisted or checkpointed, or is to be. */
+  get isStored(): boolean {
+    return this.storageLevel !== StorageLevel.NONE || this.#checkpoint !== undefined;
+  }
+
   async resolveLayout(): Promise<Layout> {
     for (const lineage of ancestry<Lineage>(this, ({ layout }) => layout !== undefined)) {
       await lineage.#laying.ensure(

@@ -1,6 +1,6 @@
 import { HibanaError } from "#base";
 import type { Dependency, Operator, Step } from "#plan";
-import { MAX_PARTITIONS } from "../arguments.ts";
+import { MAX_PARTITIONS } from "#settings";
 import { type Closure, library } from "./closure.ts";
 import type { Layout } from "./layout.ts";
 import { type Definition, Lineage } from "./lineage.ts";

@@ -1,6 +1,6 @@
 import type { NodeId, PlanNode, Split } from "#plan";
 import type { Cleaner, Holdings } from "../application/cleaner.ts";
-import type { Parcel } from "../application/parcel.ts";
+import { newestOf, type Parcel } from "../application/parcel.ts";
 
 /** What a job needs of an RDD and its ancestors even if it computes none of them. */
 interface Heritage {
@@ -36,9 +36,7 @@ export class Plan {
   inherit(parents: Plan[]): void {
     const inherited = parents.map(({ heritage }) => heritage);
     const classes = [...inherited, this, ...this.parcels].flatMap(({ classes }) => [...classes]);
-    let newest: Parcel | undefined;
-    for (const parcel of [...inherited.map(heritage => heritage.newest), ...this.parcels])
-      if (parcel && parcel.moment > (newest?.moment ?? 0)) newest = parcel;
+    const newest = newestOf([...inherited.flatMap(heritage => heritage.newest ?? []), ...this.parcels]);
     this.heritage = { classes: new Set(classes), newest };
     this.depth = 1 + parents.reduce((most, { depth }) => Math.max(most, depth), 0);
   }

@@ -1,6 +1,6 @@
 import type { Operator, PlanNode } from "#plan";
+import { MAX_PARTITIONS } from "#settings";
 import type { Application } from "../application/application.ts";
-import { MAX_PARTITIONS } from "../arguments.ts";
 import { ancestry } from "./ancestry.ts";
 import type { Closure } from "./closure.ts";
 import { coPartitioned, HASH, type Layout, type Partitioning, partitionerOf } from "./layout.ts";

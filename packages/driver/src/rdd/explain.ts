@@ -8,7 +8,6 @@ import { ancestry } from "../lineage/ancestry.ts";
 import type { Lineage } from "../lineage/lineage.ts";
 import { given } from "../lineage/sources.ts";
 import { addReports } from "../monitoring/compiler-notes.ts";
-import { StorageLevel } from "../storage-level.ts";
 
 const MAX_OPERATORS = 200;
 
@@ -28,28 +27,26 @@ interface Row {
   isForecast: boolean;
 }
 
-const isStored = ({ storageLevel, checkpoint }: Lineage): boolean => storageLevel !== StorageLevel.NONE || !!checkpoint;
-
 function loopsAmong(operators: Lineage[]): Loop[] {
   const shown = new Set(operators);
   const loops: Loop[] = [];
   const addLoopTo = (last: Lineage): void => {
     const steps: Lineage[] = [];
     let input = last;
-    for (; input.step && shown.has(input) && (input === last || !isStored(input)); [input] = input.parents)
+    for (; input.step && shown.has(input) && (input === last || !input.isStored); [input] = input.parents)
       steps.unshift(input);
     if (steps.length > 0) loops.push({ input, steps });
   };
   for (const operator of operators) {
-    if (isStored(operator) || operator === operators.at(-1)) addLoopTo(operator);
-    if (!operator.step) for (const parent of operator.parents) if (!isStored(parent)) addLoopTo(parent);
+    if (operator.isStored || operator === operators.at(-1)) addLoopTo(operator);
+    if (!operator.step) for (const parent of operator.parents) if (!parent.isStored) addLoopTo(parent);
   }
   return loops;
 }
 
 /** Compiled loops read batches, which an iterator does not give. */
 function hindranceOf({ input }: Loop): Verdict | undefined {
-  if (!input.iterates || isStored(input)) return undefined;
+  if (!input.iterates || input.isStored) return undefined;
   return { part: "function", compiled: false, reason: `${input.label} gives it records one at a time` };
 }
 
@@ -61,7 +58,7 @@ async function rehearse(application: Application, loops: Loop[]): Promise<Compil
     return { kind: rdd.step!.kind, ...(closure && { fn: closure.shipped }) } as Step;
   };
   const rehearsed = ({ input, steps }: Loop): RehearsedLoop => ({
-    readsLines: input.label === "textFile" && !isStored(input),
+    readsLines: input.label === "textFile" && !input.isStored,
     steps: steps.map(rdd => ({ operator: { node: rdd.id, label: rdd.label }, step: stepOf(rdd) })),
   });
   const used = [...closures.values()].filter(closure => closure !== undefined);

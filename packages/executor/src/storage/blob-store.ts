@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { type Resolvers, withResolvers } from "#base";
 import type { BlobId, ExecutorId, ExecutorMessage, TaskFailure } from "#plan";
 import { BlobSeal, scanBlob } from "#records";
 import { failed, failedToPrepare } from "../failures.ts";
@@ -25,7 +26,7 @@ export class BlobStore {
   /** Found damaged here. They are asked of the driver, since a peer may have passed the damage on. */
   readonly #damaged = new Set<BlobId>();
   readonly #holders = new Map<BlobId, number>();
-  readonly #awaited = new Map<BlobId, { arrival: Promise<Arrival>; settle(arrival: Arrival): void }>();
+  readonly #awaited = new Map<BlobId, Resolvers<Arrival>>();
   /** What the driver is in the middle of sending. A failure stands in until the last piece has passed. */
   readonly #incoming = new Map<BlobId, IncomingBlob | TaskFailure>();
 
@@ -53,12 +54,11 @@ export class BlobStore {
   request(blob: BlobId): Promise<Arrival> {
     let awaited = this.#awaited.get(blob);
     if (!awaited) {
-      let settle!: (arrival: Arrival) => void;
-      awaited = { arrival: new Promise(resolve => (settle = resolve)), settle };
+      awaited = withResolvers<Arrival>();
       this.#awaited.set(blob, awaited);
       if (!this.#incoming.has(blob)) this.#tell({ type: "need-blob", blob, fromDriver: this.#damaged.has(blob) });
     }
-    return awaited.arrival;
+    return awaited.promise;
   }
 
   receivePiece(blob: BlobId, bytes: Uint8Array, last: boolean): void {
@@ -148,7 +148,7 @@ export class BlobStore {
       this.#damaged.delete(blob);
       this.#tell({ type: "has-blob", blob });
     }
-    this.#awaited.get(blob)?.settle(arrival);
+    this.#awaited.get(blob)?.resolve(arrival);
     this.#awaited.delete(blob);
   }
 
