@@ -23,13 +23,11 @@ export interface SlotMemory {
 
 /** How an executor's memory is divided. */
 export class MemoryPlan {
-  readonly totalBytes: number;
   readonly cacheBytes: number;
   readonly #usableBytes: number;
   readonly #cores: number;
 
   constructor(totalBytes: number, cores: number, embedded: boolean) {
-    this.totalBytes = totalBytes;
     this.#usableBytes = totalBytes - (embedded ? 0 : Math.min(DAEMON_BYTES, totalBytes / 4));
     this.cacheBytes = Math.floor(this.#usableBytes * CACHE_FRACTION);
     this.#cores = cores;

@@ -25,7 +25,7 @@ export class ClusterBackend implements Backend {
   #busy = false;
   #consumedBytes = 0;
 
-  constructor(masterAddress: string, connection: ConnectionSettings, warn: (message: string) => void = console.error) {
+  constructor(masterAddress: string, connection: ConnectionSettings, warn: (message: string) => void) {
     this.#warn = warn;
     this.#masterAddress = masterAddress;
     this.#connection = connection;

@@ -57,10 +57,6 @@ export class BlobStore {
     this.#outbox = outbox;
   }
 
-  has(id: BlobId): boolean {
-    return this.#blobs.has(id);
-  }
-
   /** Each call needs its own `release`. One id must always stand for the same bytes. */
   add(id: BlobId, source: BlobSource, isCode = false): void {
     if (!this.retain(id)) this.#blobs.set(id, { id, isCode, references: 1, source, spread: new Spread() });

@@ -1,12 +1,12 @@
 import { HibanaError } from "#base";
-import { columnNames, inferColumns, type RangeEvidence } from "#formats";
+import { columnNames, inferColumns, type RangeEvidence, withoutFolders } from "#formats";
 import type { CsvSource, FileRange } from "#plan";
 import { column, type Field, STRING, sameName, settledType, TIMESTAMP } from "#schema";
 import type { Application } from "../application/application.ts";
 import type { Optional } from "../arguments.ts";
 import { badRowsOf, decodingOf, OptionReader } from "./check-options.ts";
 import { CSV_OPTIONS, countOf, givenCsvOf, samplingRatioOf, syntaxOf, typedColumnsOf } from "./csv-options.ts";
-import { FileInput, type TableInput, withoutFolders } from "./file-input.ts";
+import { FileInput, type TableInput } from "./file-input.ts";
 import type { CsvOptions, InputPath } from "./options.ts";
 import { sniffFirst } from "./sniff-first.ts";
 

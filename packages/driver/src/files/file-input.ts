@@ -1,5 +1,5 @@
 import { HibanaError } from "#base";
-import { canSplit, codecOf, folderColumnsOf, readableOf, withoutFolders } from "#formats";
+import { canSplit, codecOf, folderColumnsOf, readableOf } from "#formats";
 import type { FileRange, FileSource, FileSplit, ListedFile } from "#plan";
 import type { Field } from "#schema";
 import { sessionTimeZone } from "#settings";
@@ -26,8 +26,6 @@ export interface TableInput<Source extends FileSource> {
   files: FileRange[];
   source: Source;
 }
-
-export { withoutFolders };
 
 export function asListing({ source, splits }: ListedInput): Listing {
   return { operator: { kind: "files", source }, splits: splits.map(split => ({ kind: "files", split })) };

@@ -6,7 +6,7 @@ import { checkDiskProof } from "./disk-proof.ts";
 import { HEADER_BYTES, MISSING } from "./serve.ts";
 
 /** For each application. With the transport's window, this bounds the bytes in flight. */
-export const MAX_FETCHES = 8;
+const MAX_FETCHES = 8;
 /** Keeps a request well inside the transport's limit on a message. */
 const MAX_ITEMS_PER_REQUEST = 4096;
 

@@ -1,5 +1,5 @@
 import { HibanaError } from "#base";
-import { loadAvroFiles } from "#formats";
+import { loadAvroFiles, withoutFolders } from "#formats";
 import type { AvroOutput, ListedFile } from "#plan";
 import { type DataType, type Field, losslessType, sameName, sameType, typeName, widenFields } from "#schema";
 import { mapConcurrently } from "#storage";
@@ -7,7 +7,7 @@ import type { Application } from "../../application/application.ts";
 import { badArgument } from "../../arguments.ts";
 import { OptionReader, READ_OPTIONS } from "../check-options.ts";
 import { DriverFiles } from "../driver-files.ts";
-import { FileInput, withoutFolders } from "../file-input.ts";
+import { FileInput } from "../file-input.ts";
 import type { FileFormat, Folder, FoundTable, Saving, TableRequest } from "../format.ts";
 import type { AvroSaveOptions, ReadOptions } from "../options.ts";
 

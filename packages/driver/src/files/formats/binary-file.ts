@@ -1,7 +1,8 @@
 import { HibanaError } from "#base";
+import { withoutFolders } from "#formats";
 import { BINARY, column, LONG, STRING, sameType, TIMESTAMP } from "#schema";
 import { OptionReader, READ_OPTIONS } from "../check-options.ts";
-import { FileInput, withoutFolders } from "../file-input.ts";
+import { FileInput } from "../file-input.ts";
 import type { FileFormat, FoundTable, TableRequest } from "../format.ts";
 import type { ReadOptions } from "../options.ts";
 

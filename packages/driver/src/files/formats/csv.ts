@@ -1,11 +1,10 @@
 import { HibanaError } from "#base";
-import { checkAppendedNames } from "#formats";
+import { checkAppendedNames, withoutFolders } from "#formats";
 import type { CsvOutput, ListedFile } from "#plan";
 import { patternPieces } from "#schema";
 import type { Application } from "../../application/application.ts";
 import { canDecode, marksOf, type OptionReader } from "../check-options.ts";
 import { csvInput } from "../csv-input.ts";
-import { withoutFolders } from "../file-input.ts";
 import type { FileFormat, Folder, FoundTable, Saving, TableRequest } from "../format.ts";
 import type { CsvSaveOptions } from "../options.ts";
 import { sniffFirst } from "../sniff-first.ts";

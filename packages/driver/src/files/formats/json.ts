@@ -1,13 +1,13 @@
 // The options of JSON sources, and the columns of a DataFrame over one.
 
 import { HibanaError } from "#base";
-import { mergeJsonColumns } from "#formats";
+import { mergeJsonColumns, withoutFolders } from "#formats";
 import type { JsonDialect, JsonInference, JsonSource } from "#plan";
 import type { Field } from "#schema";
 import type { Application } from "../../application/application.ts";
 import { badRowsOf, decodingOf, OptionReader, ROW_OPTIONS } from "../check-options.ts";
 import { SYNTAX_OPTIONS, samplingRatioOf, syntaxOf } from "../csv-options.ts";
-import { FileInput, type TableInput, withoutFolders } from "../file-input.ts";
+import { FileInput, type TableInput } from "../file-input.ts";
 import type { FileFormat, FoundTable, Saving, TableRequest } from "../format.ts";
 import type { InputPath, JsonOptions, JsonSaveOptions, JsonTableOptions } from "../options.ts";
 import { TEXT_SAVE_OPTIONS, textOutputOf } from "./text.ts";

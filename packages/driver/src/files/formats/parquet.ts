@@ -1,10 +1,10 @@
-import { loadParquetFiles } from "#formats";
+import { loadParquetFiles, withoutFolders } from "#formats";
 import type { ParquetOutput, ParquetSource } from "#plan";
 import { type Field, parseSchema } from "#schema";
 import type { Application } from "../../application/application.ts";
 import { OptionReader, READ_OPTIONS } from "../check-options.ts";
 import { DriverFiles } from "../driver-files.ts";
-import { FileInput, type TableInput, withoutFolders } from "../file-input.ts";
+import { FileInput, type TableInput } from "../file-input.ts";
 import type { FileFormat, Folder, FoundTable, Saving, TableRequest } from "../format.ts";
 import type { InputPath, ParquetOptions, ParquetSaveOptions, ReadOptions } from "../options.ts";
 

@@ -1,8 +1,9 @@
 import { HibanaError } from "#base";
+import { withoutFolders } from "#formats";
 import type { TextEncoding, TextOutput } from "#plan";
 import { column, STRING, sameName } from "#schema";
 import { decodingOf, gzipOrNone, lineSepOf, OptionReader, TEXT_OPTIONS } from "../check-options.ts";
-import { FileInput, withoutFolders } from "../file-input.ts";
+import { FileInput } from "../file-input.ts";
 import type { FileFormat, FoundTable, Saving, TableRequest } from "../format.ts";
 import type { TextOptions, TextSaveOptions } from "../options.ts";
 
