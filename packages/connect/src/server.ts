@@ -135,7 +135,7 @@ class Service {
     for await (const message of call) {
       if (failure) continue;
       try {
-        session = this.#open(readable(message));
+        session = this.#open(decodedOrThrow(message));
         receive ??= session.artifacts.receiver(name => artifacts.push({ name, isCrcSuccessful: true }));
         receive(message);
       } catch (error) {
@@ -149,7 +149,7 @@ class Service {
   #unary<Request extends Caller>(answer: (request: Request) => object): grpc.handleUnaryCall<Request, object> {
     return async ({ request }, reply) => {
       try {
-        const response = await answer(await readable(request));
+        const response = await answer(await decodedOrThrow(request));
         reply(null, { sessionId: request.sessionId, ...this.#sessions.get(keyOf(request))?.ids, ...response });
       } catch (error) {
         reply(this.#statusOf(error as Error, request));
@@ -162,7 +162,7 @@ class Service {
   ): grpc.handleServerStreamingCall<Request, object> {
     return async stream => {
       try {
-        await send(await readable(stream.request), stream);
+        await send(await decodedOrThrow(stream.request), stream);
         stream.end();
       } catch (error) {
         stream.emit("error", this.#statusOf(error as Error, stream.request));
@@ -178,7 +178,7 @@ class Service {
 }
 
 /** Handlers await this, so that no frame of gRPC's is taken for the place of a user's call. */
-function readable<Request>(request: Request): Request {
+function decodedOrThrow<Request>(request: Request): Request {
   if (request instanceof Error) throw request;
   return request;
 }

@@ -11,7 +11,7 @@ export { FILE_FORMATS } from "./files/format-table.ts";
 export type * from "./files/options.ts";
 export { outputFormatOf } from "./files/output-formats.ts";
 export { describeParts } from "./files/parquet-parts.ts";
-export { refusePassingFolder, saveStaged } from "./files/save.ts";
+export { refuseTemporaryFolder, saveStaged } from "./files/save.ts";
 export { planSplits } from "./files/splits.ts";
 export { type DescribedTable, describeTable } from "./files/tables.ts";
 export { Closure, library, syncCallback, userFunction } from "./lineage/closure.ts";

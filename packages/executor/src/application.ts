@@ -1,3 +1,6 @@
+// A launched task becomes an attempt. It waits in the queue while its blobs and inputs are gathered, runs in a slot when the
+// executor gives this application a core, and always leaves through `#finish`, which sends the driver its one outcome.
+// An attempt that is not to blame, because it was recalled, killed or lacked its files, is *withdrawn* and costs no retry.
 import path from "node:path";
 import type {
   ApplicationSpec,

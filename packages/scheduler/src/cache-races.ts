@@ -1,3 +1,5 @@
+// Two tasks may need a partition that is to be cached and is not there yet. The first to be launched is the other's *rival*,
+// and the other waits for it. If both do compute it, and differently, the one that reports second is run again.
 import type { TaskSuccess } from "#plan";
 import type { Attempt, CacheSlot, Stage, State, Work } from "./state.ts";
 
@@ -11,8 +13,8 @@ export function yieldToRival(state: State, stage: Stage, work: Work, toCache: re
     const rival = cache.makers.get(partition);
     if (!rival || rival.killedFor) continue;
     work.state = "parked";
-    if (!state.followers.has(rival)) state.followers.set(rival, { sinceMs: state.nowMs, parked: [] });
-    state.followers.get(rival)!.parked.push([stage, work]);
+    if (!state.waitingForCache.has(rival)) state.waitingForCache.set(rival, { sinceMs: state.nowMs, parked: [] });
+    state.waitingForCache.get(rival)!.parked.push([stage, work]);
     return true;
   }
   return false;
@@ -22,9 +24,10 @@ export function beginCaching(attempt: Attempt): void {
   for (const { cache, partition } of attempt.toCache) cache.makers.set(partition, attempt);
 }
 
-function releaseFollowers(state: State, rival: Attempt): void {
-  for (const [stage, work] of state.followers.get(rival)?.parked ?? []) if (stage.live) state.recheck(stage, work);
-  state.followers.delete(rival);
+function releaseWaiting(state: State, rival: Attempt): void {
+  for (const [stage, work] of state.waitingForCache.get(rival)?.parked ?? [])
+    if (stage.live) state.recheck(stage, work);
+  state.waitingForCache.delete(rival);
 }
 
 export function endCaching(state: State, attempt: Attempt): void {
@@ -32,15 +35,15 @@ export function endCaching(state: State, attempt: Attempt): void {
   for (const { cache, partition } of attempt.toCache) {
     if (cache.makers.get(partition) === attempt) cache.makers.delete(partition);
   }
-  releaseFollowers(state, attempt);
+  releaseWaiting(state, attempt);
 }
 
-export function stopFollowingSlowRivals(state: State): void {
+export function stopWaitingForSlowRivals(state: State): void {
   if (state.idle.size === 0) return;
-  for (const [rival, { sinceMs, parked }] of state.followers) {
+  for (const [rival, { sinceMs, parked }] of state.waitingForCache) {
     if (state.nowMs - sinceMs < PATIENCE_MS) continue;
     for (const [, work] of parked) work.impatient = true;
-    releaseFollowers(state, rival);
+    releaseWaiting(state, rival);
   }
 }
 

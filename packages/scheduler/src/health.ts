@@ -1,3 +1,6 @@
+// A failure may be the task's fault or the executor's, and only a success elsewhere tells which. So within a stage a
+// failure is a *strike*, which makes that stage avoid the executor. If the stage then succeeds, its strikes become the
+// executor's *blame*, and enough of that sets it aside for a while. Some executor always stays usable, if any is able.
 import { recall, refreshSlots } from "./attempts.ts";
 import type { Executor, Stage, State, Work } from "./state.ts";
 

@@ -3,7 +3,7 @@ import { blameExecutors } from "./health.ts";
 import type { JobFailure, JobSpec } from "./interface.ts";
 import { Ledger } from "./ledger.ts";
 import { Pipeline, shuffledParent } from "./pipeline.ts";
-import { bequeathStages, createStage, endStage, jobsNeeding } from "./stages.ts";
+import { createStage, endStage, jobsNeeding, passOnStages } from "./stages.ts";
 import type { Job, Stage, State } from "./state.ts";
 import { noteCaches, sweepShuffles } from "./storage.ts";
 import { releaseResult } from "./work.ts";
@@ -66,7 +66,7 @@ export function endJob(state: State, job: Job, failure?: JobFailure, culprit?: S
   const ending = endingOf(failure);
   if (job.unread > 0) for (const work of job.last.works.values()) releaseResult(state, job.last, work);
   endStage(state, job.last, ending, culprit);
-  bequeathStages(state, job);
+  passOnStages(state, job);
   state.turns.delete(job);
   state.report?.({ type: "job-ended", job: job.spec.id, ...ending });
   state.commands.push({ type: "job-ended", job: job.spec.id, failure });

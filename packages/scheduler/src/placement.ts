@@ -1,3 +1,6 @@
+// Which work goes to which executor. Free slots are filled first, with jobs taking turns. Then tasks that are known to be
+// short are queued behind the busy slots, and recalled if they wait there too long. For a free slot, a retry comes first,
+// then work whose input is cached there, then other work, and last a speculative copy.
 import type { Task } from "#plan";
 import { addAttempt, recall } from "./attempts.ts";
 import { followerOf, runsTogether } from "./brief-stages.ts";

@@ -35,7 +35,7 @@ export function chargeFailure(
 }
 
 /** The holder's pieces that are taken to be as bad as this one. */
-function condemn(piece: Piece, holder: Executor, unreachable: boolean): Piece[] {
+function presumedBad(piece: Piece, holder: Executor, unreachable: boolean): Piece[] {
   if (unreachable) return [...holder.pieces].filter(other => other === piece || !isIrreplaceable(other));
   if (piece.of.kind === "cache") return [piece];
   const { damage } = piece.of;
@@ -73,7 +73,7 @@ export function recoverInput(state: State, attempt: Attempt, { from, unreachable
   } else {
     if (unreachable)
       setAside(state, holder, `executor ${executor.id} could not fetch from it: ${message}`, ISOLATION_MS);
-    for (const bad of condemn(piece, holder, unreachable)) {
+    for (const bad of presumedBad(piece, holder, unreachable)) {
       dropCopy(state, bad, holder, "lost");
       replicate(state, bad);
     }

@@ -1,6 +1,6 @@
 import type { AccumulatorUpdate, ExecutorId, NodeId } from "#plan";
 import type { Settings } from "#settings";
-import { stopFollowingSlowRivals } from "./cache-races.ts";
+import { stopWaitingForSlowRivals } from "./cache-races.ts";
 import { addExecutor, drainExecutor, evict, loseExecutor, setShare } from "./executors.ts";
 import { readmitExecutors } from "./health.ts";
 import { settle } from "./inputs.ts";
@@ -94,7 +94,7 @@ export class Scheduler {
       case "tick":
         readmitExecutors(state);
         recallStuckAttempts(state);
-        stopFollowingSlowRivals(state);
+        stopWaitingForSlowRivals(state);
         for (const job of state.jobs.values()) explainStarvation(state, job);
         if (state.settings["spark.speculation"]) for (const stage of state.stages) findStragglers(state, stage);
         return;

@@ -125,16 +125,16 @@ export function jobsNeeding(stage: Stage): Job[] {
 }
 
 /** Gives the stages that outlive their job to jobs that still wait for them. */
-export function bequeathStages(state: State, ended: Job): void {
+export function passOnStages(state: State, ended: Job): void {
   for (const orphan of ended.stages) {
     const path: Stage[] = [];
     let stage = orphan;
     for (; stage.job === ended; [stage] = stage.waiters.keys()) path.push(stage);
-    for (const heirloom of path) {
-      ended.stages.delete(heirloom);
-      heirloom.job = stage.job;
-      stage.job.stages.add(heirloom);
-      state.markRunnable(heirloom);
+    for (const shared of path) {
+      ended.stages.delete(shared);
+      shared.job = stage.job;
+      stage.job.stages.add(shared);
+      state.markRunnable(shared);
     }
   }
 }

@@ -1,3 +1,9 @@
+// An *action* runs *jobs*, and a job is *stages*. A stage has one *work* for each partition that it must compute, and a work
+// is tried by *attempts*, which are the tasks that executors see. What an attempt stores, a map output or a cached
+// partition, is a *piece*, whose block one or more executors hold.
+//
+// A work goes from unchecked to ready, or is parked until its inputs exist; then to running; then to done or failed.
+// Whatever is lost or taken back makes it unchecked again, so recovery takes the same path as the first run.
 import type {
   BlockId,
   CachePolicy,
@@ -235,7 +241,7 @@ export class State {
   /** Stages that have unchecked work. */
   readonly unsettled: Set<Stage> = new Set();
   /** The work that waits for what an attempt is caching. */
-  readonly followers: Map<Attempt, { sinceMs: number; parked: [Stage, Work][] }> = new Map();
+  readonly waitingForCache: Map<Attempt, { sinceMs: number; parked: [Stage, Work][] }> = new Map();
   /** Stages that have no id yet, children first. */
   unnumbered: Stage[] = [];
   /** Jobs that may have a task to launch, and how far the round of them has got. */

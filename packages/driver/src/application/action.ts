@@ -14,7 +14,7 @@ import type { Lineage } from "../lineage/lineage.ts";
 import type { Snapshot } from "../lineage/plan.ts";
 import { snapshotOf } from "../lineage/snapshot.ts";
 import type { Application } from "./application.ts";
-import { classed, JobFailedError } from "./errors.ts";
+import { JobFailedError, withQueryErrorClass } from "./errors.ts";
 import { HeapGuard } from "./heap.ts";
 import { blobsOf, withClasses } from "./node-classes.ts";
 import { withSetUps } from "./node-set-up.ts";
@@ -206,7 +206,7 @@ export class Action {
   #explain(error: unknown): unknown {
     if (!(error instanceof TaskError)) return error;
     const stack = this.#application.shipping.mapStack(error.report.stack ?? "");
-    return classed(new JobFailedError(error, stack, this.labels, this.#thrownIn(error)));
+    return withQueryErrorClass(new JobFailedError(error, stack, this.labels, this.#thrownIn(error)));
   }
 
   #thrownIn({ report: { thrown } }: TaskError): unknown {

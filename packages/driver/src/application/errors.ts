@@ -44,7 +44,7 @@ export class JobFailedError extends HibanaError {
 }
 
 /** As in PySpark, a query's error has the same class wherever it arose. */
-export function classed(failure: JobFailedError): HibanaError {
+export function withQueryErrorClass(failure: JobFailedError): HibanaError {
   const { code } = failure.cause;
   return isCondition(code) ? sparkError(code, failure.message, { cause: failure }) : failure;
 }

@@ -1,3 +1,6 @@
+// A *shipment* is the bytes of some closures or values. A *parcel* is a shipment that the engine offers to executors as
+// blobs, for as long as the parcel is reachable. Each capture of the user's code gets the next *moment*. A job may mix
+// closures of several moments, so each parcel keeps the state of classes and packages that held when it was captured.
 import { HibanaError } from "#base";
 import { parseForSlot, type Shipment, Shipper, serializerClasses } from "#closures";
 import { asSubmitted, type BlobId, type SetUpPlan, UNPACKED_ROOT_VARIABLE } from "#plan";

@@ -1,3 +1,6 @@
+// A link numbers what it sends, so it can go on over any call: one straight to the executor, or one that the master relays.
+// A route opens one call after another, and prefers the direct way. The executor is lost to this driver when it no longer
+// knows the link, or when no call has carried the link for a while.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { status } from "@grpc/grpc-js";

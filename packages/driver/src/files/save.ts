@@ -35,7 +35,7 @@ function localTarget(output: string, mode: SaveMode | "ignore"): string {
 }
 
 /** A driver on the cluster works in a folder that is deleted when it ends. */
-export function refusePassingFolder(output: string): void {
+export function refuseTemporaryFolder(output: string): void {
   const uploads = process.env[UNPACKED_ROOT_VARIABLE];
   if (!uploads || !stepsBetween(parentOf(uploads), output)) return;
   throw new HibanaError(
@@ -57,8 +57,8 @@ export interface SaveTarget {
 }
 
 /**
- * `stage` has tasks write into the staging folder, and gives the
- * parts of the attempts that won. Nothing at the target changes unless it succeeds.
+ * `stage` has tasks write into the staging folder, and gives the parts of the attempts that won. Nothing at the target
+ * changes unless it succeeds.
  */
 export async function saveStaged(
   application: Application,
@@ -74,7 +74,7 @@ export async function saveStaged(
   const files = await driverFiles.fileSystemOf(output);
   const target = isRemote(output) ? output : localTarget(output, mode);
   if (mode === "ignore" && (await outputExists(files, target))) return;
-  if (!isTemporary) refusePassingFolder(target);
+  if (!isTemporary) refuseTemporaryFolder(target);
   const pending = await PendingOutput.begin(files, target, mode === "ignore" ? "error" : mode);
   try {
     pending.sweepIfInterrupted();

@@ -62,7 +62,7 @@ export class SlotGroup {
   }
 
   run(batch: Attempt[]): void {
-    for (const slot of this.all) if (slot.idle && slot.isSpoiltFor(batch[0].stage.plan)) slot.close();
+    for (const slot of this.all) if (slot.idle && slot.hasOtherSetUpThan(batch[0].stage.plan)) slot.close();
     // The one used last has the warmest code, and lets the others fall idle for long enough to be closed.
     let best: Slot | undefined;
     for (const slot of this.all) if (slot.idle && (!best || slot.lastUsed > best.lastUsed)) best = slot;

@@ -1,3 +1,6 @@
+// Tiny tasks go to a slot in a batch, with a deadline after which none of them may start. The slot reports each outcome in
+// order, so the first task with none is the one that is running, and the one that is charged if the process dies. Past the
+// deadline the rest are taken back, so that one slow task does not hold them up.
 import { monotonicMs } from "#base";
 import type { BlobId, ConsoleText, ErrorReport, LocalTask, StageId, StagePlan, TaskId, TaskOutcome } from "#plan";
 import { describeSlotEnd, failed } from "../failures.ts";
@@ -77,7 +80,7 @@ export class Slot {
   }
 
   /** Whether its earlier tasks may have set a package up in a way that those of this stage would not. */
-  isSpoiltFor({ setUp }: StagePlan): boolean {
+  hasOtherSetUpThan({ setUp }: StagePlan): boolean {
     return this.#marks.size > 0 && [...this.#marks].some(mark => !setUp?.marks.some(({ name }) => name === mark));
   }
 

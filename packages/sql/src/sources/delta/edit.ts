@@ -2,7 +2,7 @@
 // into the table under names of their own, and a commit makes them count. Until then no reader knows of them.
 
 import { randomUUID } from "node:crypto";
-import { refusePassingFolder } from "#driver";
+import { refuseTemporaryFolder } from "#driver";
 import type { FieldIds, Filter, ParquetOutput, StagedPart } from "#plan";
 import { type DataType, type Field, fail } from "#schema";
 import { baseName, childOf, folderName, isWindowsPath, mapConcurrently, nameOnWindows } from "#storage";
@@ -92,7 +92,7 @@ export class TableEdit {
     snapshot: DeltaSnapshot | undefined,
     work: (edit: TableEdit) => Promise<R>,
   ): Promise<R> {
-    refusePassingFolder(place.log.root);
+    refuseTemporaryFolder(place.log.root);
     const edit = new TableEdit(place, snapshot);
     try {
       return await currentTransaction.run(edit.transaction, () => work(edit));
