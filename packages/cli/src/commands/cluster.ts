@@ -8,6 +8,7 @@ import { availableCores, entryFile, HibanaError } from "#base";
 import { defaultMemoryBytes } from "#executor";
 import { startMaster } from "#master";
 import { MIN_MEMORY_BYTES, readSettings, settingsAsEnvironment } from "#settings";
+import { tuneHeapForTransfers } from "../daemon-heap.ts";
 import { createLogger } from "../logger.ts";
 import type { Given } from "../options.ts";
 import { FOR_CLUSTER, FOR_EXECUTOR } from "../tables.ts";
@@ -39,6 +40,7 @@ export async function run(given: Given): Promise<void> {
   }
 
   const master = await startMaster(settings, log);
+  tuneHeapForTransfers();
   const { state, url } = master;
   state.on("executor", function announce() {
     if (state.registry.executorSummaries().filter(executor => executor.state === "alive").length < count) return;
