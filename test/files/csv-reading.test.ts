@@ -111,6 +111,11 @@ describe("a footer", () => {
   test("is skipped in a file of many chunks", async () =>
     expect(await read(`a,b\n${"1,2\n".repeat(30_000)}x,y\nz,z`, { skipFooter: 2 })).toHaveLength(30_000));
 
+  test.each(["~", "||", "¶"])("is skipped where lines end in %s", async lineSep => {
+    const text = ["a,b", ...Array(20_000).fill("1,x\ny"), "Total,6", " ", "(3 rows)", "\n"].join(lineSep);
+    expect(await read(text, { lineSep, skipFooter: 2 })).toEqual(Array(20_000).fill({ a: "1", b: "x\ny" }));
+  });
+
   test.each(["A4,nut,3\n", "4,Total,3\n5,nut,1\n", "n/a,,\n"])("is not found in %j", async rows =>
     expect((await infer(table + rows)).length).toBeGreaterThan(3),
   );
@@ -146,6 +151,10 @@ test.each([
   ["a\n1\n", { inferSchema: true, samplingRatio: 0.1, charset: "latin1" }, [1]],
   ['a,b~x\ny,"1~2"~\n', { lineSep: "~" }, ["x\ny", "1~2"]],
   ["a,b\r\nx\ny,z\r\n", { lineSep: "\r\n" }, ["x\ny", "z"]],
+  ['a|b|c|\n1|"2"||\n', { sep: "|", lineSep: "|\n" }, ["1", "2", null]],
+  ["a|~|b|^|1|~|2|^|", { sep: "|~|", lineSep: "|^|" }, ["1", "2"]],
+  ["a,b;1,2;", { lineSep: ";" }, ["1", "2"]],
+  ["a,b\t 1,\t", { lineSep: "\t", ignoreLeadingWhiteSpace: true }, ["1", null]],
   ['a\n"1,234.50"\n', { schema: "a DECIMAL(9,2)" }, [1234.5]],
   ["a,b\n,1\n", { schema: "a INT NOT NULL COMMENT 'x', b INT" }, [null, 1]],
   ["1,2,3,4\n", { header: false, schema: "2020 INT, 1st INT, größe INT, order INT" }, [1, 2, 3, 4]],
@@ -168,6 +177,9 @@ test("a schema may follow a header that has its folder's column", async () => {
   const rows = await sc.csvFile(folder, { header: true, schema: "id INT, day INT, n INT" }).collect();
   expect(rows).toEqual([{ id: 1, day: 2, n: 3 }]);
 });
+
+test("a sep that holds the lineSep is refused", () =>
+  expect(async () => read("a~~b~", { sep: "~~", lineSep: "~" })).rejects.toThrow(/sep must be .*no line end/));
 
 test("text is cut at a lineSep that overlaps itself, across buffers", async () => {
   const lines = Array.from({ length: 20_000 }, (_, i) => `|${i}\n`);

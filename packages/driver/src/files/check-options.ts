@@ -126,12 +126,13 @@ export function badRowsOf<O extends RowOptions>(options: OptionReader<O>): BadRo
 }
 
 /** The separator, quote and escape of a CSV file, as far as they are given. */
-export function marksOf<O extends Pick<CsvOptions, "sep" | "delimiter" | "quote" | "escape">>(
+export function marksOf<O extends Pick<CsvOptions, "sep" | "delimiter" | "quote" | "escape" | "lineSep">>(
   options: OptionReader<O>,
 ): { separator?: string; quote: string; escape?: string } {
   const separator = (options.text("sep") ?? options.text("delimiter"))?.replaceAll("\\t", "\t");
   const quote = options.character("quote") ?? '"';
-  if (separator !== undefined && (/^$|[\r\n]/.test(separator) || (quote !== "" && separator.includes(quote)))) {
+  const reserved = ["\r", "\n", lineSepOf(options), quote];
+  if (separator === "" || reserved.some(mark => mark && separator?.includes(mark))) {
     throw badArgument(`${options.method}'s sep`, "some text with no line end and no quote", separator);
   }
   return { separator, quote, escape: options.character("escape") || undefined };

@@ -47,14 +47,22 @@ function lastLinesStart(bytes: Buffer, count: number): number {
   return position;
 }
 
+/** As `lastLinesStart`. It splits from the start, since a separator such as || may overlap itself. */
+function lastSeparatedStart(bytes: Buffer, count: number, lineSep: string): number {
+  const mark = Buffer.from(lineSep).toString("latin1");
+  const lines = bytes.toString("latin1").split(mark);
+  for (let left = count; left > 0 && lines.length > 0; ) if (/[!-\xff]/.test(lines.pop()!)) left--;
+  return lines.reduce((sum, line) => sum + line.length + mark.length, 0);
+}
+
 /** The chunks of a whole file, but for its last `count` lines that are not blank. */
-export function withoutFooter(chunks: LineChunks, count: number): Pick<LineChunks, "next"> {
+export function withoutFooter(chunks: LineChunks, count: number, lineSep?: string): Pick<LineChunks, "next"> {
   let held = Buffer.alloc(0);
   return {
     *next(): Waiting<Buffer> {
       for (let chunk = yield* chunks.next(); chunk.length > 0; chunk = yield* chunks.next()) {
         const bytes = Buffer.concat([held, chunk]);
-        const end = lastLinesStart(bytes, count);
+        const end = lineSep ? lastSeparatedStart(bytes, count, lineSep) : lastLinesStart(bytes, count);
         held = bytes.subarray(end);
         if (end > 0) return bytes.subarray(0, end);
       }

@@ -144,7 +144,7 @@ export function* readCsv(open: OpenRange, source: CsvSource): Reading {
   const reader = yield* openUtf8(input, range, source.decoding, start, end);
   try {
     const lines = new LineChunks(reader, range.path, source.dialect.lineSep, { dropsEndMark: true });
-    const chunks = source.skipFooter ? withoutFooter(lines, source.skipFooter) : lines;
+    const chunks = source.skipFooter ? withoutFooter(lines, source.skipFooter, source.dialect.lineSep) : lines;
     for (let chunk = yield* chunks.next(); chunk.length > 0; chunk = yield* chunks.next()) {
       if (source.decoding.onInvalid === "error" && !isUtf8(chunk)) {
         if (start + bytesRead === 0) checkStart(chunk, range.path, source.decoding);

@@ -105,7 +105,7 @@ function withSpacing(text: string, dialect: CsvDialect, given: GivenCsv, skipRow
   if (!given.findsSpacing || dialect.separator.includes(" ")) return dialect;
   const [quote, separator] = [dialect.quote, dialect.separator].map(escapeRegExp);
   const table = text
-    .split(/\r\n?|\n/)
+    .split(dialect.lineSep ?? /\r\n?|\n/)
     .slice(skipRows)
     .join("\n")
     .trimStart();

@@ -76,7 +76,7 @@ export class CsvTokenizer {
   next(): boolean {
     const { text, fields } = this;
     if (!this.#findRow()) return false;
-    const { trimsStart, trimsEnd, separator } = this.#dialect;
+    const { trimsStart, trimsEnd, separator, lineSep } = this.#dialect;
     let position = (this.rowStart = this.position);
     let count = 0;
     this.hasStrayText = false;
@@ -91,7 +91,12 @@ export class CsvTokenizer {
         end = this.#fieldEnd(position);
         fields[count++] = trimsEnd ? text.slice(position, end).trimEnd() : text.slice(position, end);
       }
-      if (end === text.length || text.charCodeAt(end) !== this.#separator) {
+      // A line end may begin as the separator does, as `|\n` does beside `|`.
+      if (
+        end === text.length ||
+        text.charCodeAt(end) !== this.#separator ||
+        (lineSep !== undefined && this.#endsLine(end))
+      ) {
         this.count = count;
         this.#rowEnd = end;
         this.#passLineEnd(end);
@@ -118,7 +123,7 @@ export class CsvTokenizer {
     let position = from;
     for (; position < text.length; position++) {
       const code = text.charCodeAt(position);
-      if ((code !== SPACE && code !== TAB) || code === this.#separator) break;
+      if ((code !== SPACE && code !== TAB) || code === this.#separator || this.#endsLine(position)) break;
     }
     return position;
   }
@@ -146,13 +151,8 @@ export class CsvTokenizer {
     const lineEndLimit = this.#lineEndLimit;
     for (let end = from; end < text.length; end++) {
       const code = text.charCodeAt(end);
-      if (
-        code === first
-          ? separator.length === 1 || text.startsWith(separator, end)
-          : code <= lineEndLimit && this.#endsLine(end)
-      ) {
-        return end;
-      }
+      if (code === first && (separator.length === 1 || text.startsWith(separator, end))) return end;
+      if (code <= lineEndLimit && this.#endsLine(end)) return end;
     }
     return text.length;
   }
