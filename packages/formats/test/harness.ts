@@ -13,14 +13,14 @@ afterAll(() => fs.rmSync(folder, { recursive: true }));
 const service = new DriverFileService();
 let files = 0;
 
-export const newTask = () =>
+export const newTask = (callDriver?: FileTask["callDriver"]) =>
   ({
     partition: 0,
     taskId: files++,
     scratchDir: folder,
     signal: new AbortController().signal,
     classes: {},
-    callDriver: async (_, call) => service.read(call),
+    callDriver,
     countBytes() {},
   }) as FileTask;
 
@@ -38,16 +38,23 @@ export async function written(format: OutputFormat, records: unknown[]): Promise
   return `${folder}/${staged}-${name}`;
 }
 
-/** Reads a file in ranges that meet at `cuts`. With `throughDriver`, as an executor on another machine does. */
-export async function readCut(source: FileSource, path: string, cuts: number[] = [], throughDriver = false) {
+/**
+ * Reads a file in ranges that meet at `cuts`. With `onFetch`, it goes through the driver, as an executor on another
+ * machine does, and calls that for each request.
+ */
+export async function readCut(source: FileSource, path: string, cuts: number[] = [], onFetch?: (call) => void) {
   const file = await LOCAL_FILES.stat(path);
   service.allowReading(file);
-  if (throughDriver) file.identity = "another machine's";
+  const version = onFetch ? "another machine's" : file.version;
+  const callDriver = async (_, call) => {
+    onFetch(call);
+    return service.read({ ...call, file });
+  };
   const edges = [...new Set([0, ...cuts.filter(cut => cut < file.size), file.size])].sort((a, b) => a - b);
   const batches: unknown[][] = [];
   for (let i = 1; i < edges.length; i++) {
-    const ranges = [{ ...file, start: edges[i - 1], end: edges[i] }];
-    for await (const batch of await readSplit(source, { ranges }, newTask())) batches.push(batch);
+    const ranges = [{ ...file, version, start: edges[i - 1], end: edges[i] }];
+    for await (const batch of await readSplit(source, { ranges }, newTask(callDriver))) batches.push(batch);
   }
   return batches.flat();
 }

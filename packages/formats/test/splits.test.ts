@@ -15,7 +15,7 @@ const splitCount = fc.oneof(fc.integer({ min: 1, max: 8 }), fc.constant(Infinity
 
 /** With no bound on the count, the file is cut at every byte. */
 const readIn = (count: number, source, file: string, throughDriver = false) =>
-  readCut(source, file, evenCuts(file, Math.min(count, fs.statSync(file).size)), throughDriver);
+  readCut(source, file, evenCuts(file, Math.min(count, fs.statSync(file).size)), throughDriver ? () => {} : undefined);
 
 describe("text", () => {
   const source = { format: "text", decoding } as const;

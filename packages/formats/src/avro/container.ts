@@ -1,12 +1,11 @@
 // Avro's object container file: a header with the schema, then blocks of records. A marker ends the header and each block.
 
-import { Readable } from "node:stream";
-import { buffer } from "node:stream/consumers";
 import { crc32, deflateRawSync, inflateRawSync } from "node:zlib";
 import { HibanaError } from "#base";
 import type { ListedFile } from "#plan";
 import type { InputFile } from "#storage";
-import { DECOMPRESSORS, snappy } from "../decoding.ts";
+import { type BlockCodec, streamedCodec } from "../binary/block-codecs.ts";
+import { snappy } from "../decoding.ts";
 import { readBytes, type Waiting } from "../reading.ts";
 import { fixedWire, LONG_WIRE, mapWire, primitiveWire, recordWire, type WireType } from "./wire.ts";
 
@@ -21,10 +20,8 @@ const HEADER = recordWire([fixedWire(MAGIC.length), mapWire(primitiveWire("bytes
 /** The number of records in a block, and of their bytes. */
 export const BLOCK_START: WireType = recordWire([LONG_WIRE, LONG_WIRE]);
 
-interface Codec {
-  expand(bytes: Buffer): Buffer | Promise<Buffer>;
+interface Codec extends BlockCodec {
   compress?(bytes: Buffer): Buffer;
-  waits?: boolean;
 }
 
 const CHECKSUM_BYTES = 4;
@@ -46,8 +43,8 @@ const CODECS = new Map<string, Codec>([
   ["null", { expand: bytes => bytes, compress: bytes => bytes }],
   ["deflate", { expand: inflateRawSync, compress: deflateRawSync }],
   ["snappy", SNAPPY],
-  ["bzip2", { expand: bytes => buffer(DECOMPRESSORS.bzip2(Readable.from([bytes]))), waits: true }],
-  ["zstandard", { expand: bytes => buffer(DECOMPRESSORS.zstd(Readable.from([bytes]))), waits: true }],
+  ["bzip2", streamedCodec("bzip2")],
+  ["zstandard", streamedCodec("zstd")],
 ]);
 
 export interface Header {

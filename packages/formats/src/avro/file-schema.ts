@@ -83,11 +83,9 @@ const FIRST_GREGORIAN_MS = Date.UTC(1582, 9, 15);
 const FIRST_STANDARD_MS = Date.UTC(1900, 0);
 
 function instantOfMicros(micros: number | bigint): Instant {
-  const extra = (Number(typeof micros === "bigint" ? micros % 1000n : micros % 1000) + 1000) % 1000;
-  return new Instant(
-    typeof micros === "bigint" ? Number((micros - BigInt(extra)) / 1000n) : (micros - extra) / 1000,
-    extra,
-  );
+  if (typeof micros === "bigint") return Instant.ofMicros(micros);
+  const extra = ((micros % 1000) + 1000) % 1000;
+  return new Instant((micros - extra) / 1000, extra);
 }
 
 const unscaledOf = (bytes: Buffer): bigint => BigInt.asIntN(8 * bytes.length, BigInt(`0x0${bytes.toString("hex")}`));

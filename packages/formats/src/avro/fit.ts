@@ -7,7 +7,7 @@ import { alwaysFits } from "../parquet/fit.ts";
 import type { AvroType, Decoded } from "./file-schema.ts";
 import { fieldKey } from "./wire.ts";
 
-type Fit = (decoded: Decoded) => unknown;
+export type Fit = (decoded: Decoded) => unknown;
 
 /** A name in just the same case wins. */
 export function placeOf(name: string, fields: Field[]): number {

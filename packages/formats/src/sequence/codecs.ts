@@ -1,8 +1,8 @@
 // The compression of a SequenceFile's values and blocks, by the name of Hadoop's codec.
-import { Readable } from "node:stream";
-import { buffer } from "node:stream/consumers";
+
 import { unzipSync } from "node:zlib";
-import { DECOMPRESSORS, snappy } from "../decoding.ts";
+import { type BlockCodec, streamedCodec } from "../binary/block-codecs.ts";
+import { snappy } from "../decoding.ts";
 
 /** Hadoop frames Snappy as blocks of `size | (length | piece)…`. */
 function unsnappy(bytes: Buffer): Buffer {
@@ -19,16 +19,11 @@ function unsnappy(bytes: Buffer): Buffer {
   return Buffer.concat(pieces);
 }
 
-export interface BlockCodec {
-  expand(bytes: Buffer): Buffer | Promise<Buffer>;
-  waits?: boolean;
-}
-
 export const BLOCK_CODECS: ReadonlyMap<string, BlockCodec> = new Map<string, BlockCodec>([
   ["DefaultCodec", { expand: unzipSync }],
   ["DeflateCodec", { expand: unzipSync }],
   ["GzipCodec", { expand: unzipSync }],
   ["SnappyCodec", { expand: unsnappy }],
-  ["BZip2Codec", { expand: bytes => buffer(DECOMPRESSORS.bzip2(Readable.from([bytes]))), waits: true }],
-  ["ZStandardCodec", { expand: bytes => buffer(DECOMPRESSORS.zstd(Readable.from([bytes]))), waits: true }],
+  ["BZip2Codec", streamedCodec("bzip2")],
+  ["ZStandardCodec", streamedCodec("zstd")],
 ]);

@@ -2,8 +2,9 @@
 // A range reads what follows the markers that begin in it.
 
 import { HibanaError } from "#base";
-import type { FileRange } from "#plan";
-import { type InputFile, LOCAL_ACCESS } from "#storage";
+import type { ListedFile } from "#plan";
+import type { InputFile } from "#storage";
+import { type BlockCodec, expandsAtOnce } from "../binary/block-codecs.ts";
 import { ByteWindow, findMarker } from "../binary/byte-window.ts";
 import { refuseRandomised } from "../decoding.ts";
 import {
@@ -15,7 +16,7 @@ import {
   type Waiting,
   wait,
 } from "../reading.ts";
-import { BLOCK_CODECS, type BlockCodec } from "./codecs.ts";
+import { BLOCK_CODECS } from "./codecs.ts";
 import {
   type Bytes,
   MalformedError,
@@ -81,7 +82,7 @@ function parseHeader(bytes: Buffer, path: string): Header {
   };
 }
 
-function* readHeader(input: InputFile, file: FileRange): Waiting<Header> {
+function* readHeader(input: InputFile, file: ListedFile): Waiting<Header> {
   for (let size = FIRST_HEADER_BYTES; ; size *= 16) {
     try {
       return parseHeader(yield* readBytes(input, 0, Math.min(size, file.size)), file.path);
@@ -91,17 +92,7 @@ function* readHeader(input: InputFile, file: FileRange): Waiting<Header> {
   }
 }
 
-/** Whether the codec of a local file is synchronous. A fault in its header is left for the reading to report. */
-export function readsAtOnce(file: FileRange): boolean {
-  const input = LOCAL_ACCESS.open(file);
-  try {
-    return !(readHeader(input, file).next().value as Header).codec?.waits;
-  } catch {
-    return true;
-  } finally {
-    input.close();
-  }
-}
+export const readsAtOnce = (file: ListedFile): boolean => expandsAtOnce(file, readHeader);
 
 function* nextMarker(open: OpenRange, header: Header, position: number): Waiting<number> {
   return position === 0 ? header.end : yield* findMarker(open, header.marker, Math.max(position, header.end));
