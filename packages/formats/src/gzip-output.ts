@@ -1,17 +1,10 @@
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
-import { type OutputFile, streamedOutput } from "#storage";
+import { type OutputFile, streamedOutput, writeWhole } from "#storage";
 
 export function gzipped(output: OutputFile): OutputFile {
-  return streamedOutput(async body => {
-    try {
-      await pipeline(body, createGzip({ chunkSize: 2 ** 18 }), async chunks => {
-        for await (const chunk of chunks) await output.write(chunk);
-      });
-      await output.close();
-    } catch (error) {
-      await output.abort();
-      throw error;
-    }
-  });
+  const send = async (chunks: AsyncIterable<Buffer>): Promise<void> => {
+    for await (const chunk of chunks) await output.write(chunk);
+  };
+  return streamedOutput(body => writeWhole(output, () => pipeline(body, createGzip({ chunkSize: 2 ** 18 }), send)));
 }

@@ -4,7 +4,7 @@ export { hostTag } from "./commit/work-folder.ts";
 export { limiter, mapConcurrently } from "./concurrency.ts";
 export { DriverFileService } from "./driver-service.ts";
 export { changedError } from "./errors.ts";
-export type { ByteReader, CallDriver, Entry, FileAccess, FileSystem, InputFile, OutputFile } from "./file-system.ts";
+export type { ByteReader, Entry, FileAccess, FileSystem, InputFile, OutputFile } from "./file-system.ts";
 export { type FoundFile, type ListOptions, listInput } from "./listing.ts";
 export { LOCAL_FILES } from "./local.ts";
 export { LOCAL_ACCESS } from "./local-access.ts";
@@ -16,6 +16,7 @@ export type { ObjectStore, StoredFolder, StoredObject } from "./stores/object-st
 export type { OpenStore } from "./stores/own-stores.ts";
 export { registerStoreInSlot } from "./stores/task-stores.ts";
 export { chunksOf, readerOf, streamedOutput } from "./streams.ts";
-export { accessToRead, createStaged, openInput, writesDirectly } from "./task-access.ts";
+export { accessToRead, createStaged, openInput } from "./task-access.ts";
 export { REMOVE_FOLDER, spawnWatcher } from "./watcher.ts";
+export { readWhole, writeWhole } from "./whole-files.ts";
 export { writeOnce } from "./write-once.ts";

@@ -20,7 +20,7 @@ export async function openInput(file: ListedFile, callDriver: CallDriver): Promi
 }
 
 /** A staging folder has a random name, so to see it at all is to share the driver's disk. */
-export const writesDirectly = (staging: string): boolean => !isRemote(staging) && canWriteIn(staging);
+const writesDirectly = (staging: string): boolean => !isRemote(staging) && canWriteIn(staging);
 
 export async function createStaged(staging: string, name: string, callDriver: CallDriver): Promise<OutputFile> {
   const access = writesDirectly(staging) ? LOCAL_ACCESS : await remoteAccess(staging, callDriver);

@@ -6,12 +6,11 @@
 // It needs listings that show every finished write.
 
 import { randomUUID } from "node:crypto";
-import { text as textOf } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { mapConcurrently } from "./concurrency.ts";
 import type { Entry, FileSystem } from "./file-system.ts";
 import { baseName, childOf, parentOf } from "./paths.ts";
-import { chunksOf } from "./streams.ts";
+import { readWhole, writeWhole } from "./whole-files.ts";
 
 const PAUSE_MS = 40;
 const MAX_DOUBLINGS = 6;
@@ -23,11 +22,8 @@ type Claim = Entry & { kind: "file" };
 
 const ballotOf = ({ path }: Claim): string => baseName(path).split(".")[0];
 
-async function put(files: FileSystem, path: string, text: string): Promise<void> {
-  const output = files.create(path);
-  await output.write(Buffer.from(text));
-  await output.close();
-}
+const put = (files: FileSystem, path: string, text: string): Promise<void> =>
+  writeWhole(files.create(path), output => output.write(Buffer.from(text)));
 
 /** Gives the text that the writers agree on, or nothing if another has a higher ballot. */
 async function ballotFor(files: FileSystem, folder: string, own: string): Promise<string | undefined> {
@@ -42,7 +38,7 @@ async function ballotFor(files: FileSystem, folder: string, own: string): Promis
   if (!leads(claims)) return undefined;
   const oldestMs = (claims[0].modifiedMs ?? 0) - CLAIM_LIFETIME_MS;
   const earlier = claims.find(({ path, modifiedMs = 0 }) => path.endsWith(".text") && modifiedMs > oldestMs);
-  const text = earlier ? await textOf(chunksOf(files.open(earlier).range(0, earlier.size))) : own;
+  const text = earlier ? String(await readWhole(files, earlier)) : own;
   await put(files, childOf(folder, `${ballot}.text`), text);
   return leads(await highestFirst()) ? text : undefined;
 }

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { DriverFileService, LOCAL_FILES as files } from "../src/index.ts";
+import { DriverFileService, LOCAL_FILES as files, PendingOutput } from "../src/index.ts";
 import { interruptEachStep, read, save, staged } from "./interruptions.ts";
 
 const root = fs.mkdtempSync(path.join(os.tmpdir(), "hibana-commit-"));
@@ -15,6 +15,12 @@ test.each(["error", "overwrite", "append", "overwrite-partitions"] as const)(
     expect((await interruptEachStep(files, fresh(), mode)).join(" ")).toMatch(/^(old ){2,}(new ?){2,}$/);
   },
 );
+
+test("a save into a partition does not go on when the look for its table's unfinished commit fails", async () => {
+  const table = fresh();
+  const stamp = file => (file === `${table}/_COMMITTING` ? Promise.reject(new Error("503")) : files.stamp(file));
+  await expect(PendingOutput.begin({ ...files, stamp }, `${table}/day=1`, "append")).rejects.toThrow("503");
+});
 
 test("only the attempts that were reported are published, and nothing else remains", async () => {
   const folder = fresh();

@@ -27,6 +27,13 @@ test("a write that succeeded but is reported as taken commits once", async () =>
   expect([...(await log.read()).keys()]).toEqual(["d0"]);
 });
 
+test("a commit is read while its writer removes the draft that is linked to it", async () => {
+  const folder = folderOf();
+  await logAt(folder).commit(countUp);
+  const open = file => files.open({ ...file, version: file.version.replace(/\d+$/, "an earlier change time") });
+  expect((await logAt(folder, { ...files, open }).read()).size).toBe(1);
+});
+
 test("a catalog that was deleted is not remembered", async () => {
   const folder = folderOf();
   const log = logAt(folder);

@@ -20,7 +20,7 @@ import {
   structOf,
   typeName,
 } from "#schema";
-import type { OutputFile } from "#storage";
+import { type OutputFile, writeWhole } from "#storage";
 import type { Copying, Selected, Staged } from "../format.ts";
 import { rowGroupsOf } from "../query/copy-out.ts";
 import { stagePart } from "../staged-part.ts";
@@ -204,17 +204,13 @@ export function copyAvro(
     async stage(file, name, index) {
       const from = `FROM read_parquet(${quoteText(file)}, hive_partitioning = false)`;
       const { part, output } = await stagePart(sink.staging, task, name, index);
-      try {
+      await writeWhole(output, async () => {
         const [[expected]] = (await connection.runAndReadAll(`SELECT count(*) ${from}`)).getRows();
         const written = await writeFile(readRows(connection, from, row.columns, "object"), row, codec, output);
         // A stream that fails just ends.
         if (written !== Number(expected))
           throw new Error(`Only ${written} of ${expected} rows were read from ${file}.`);
-        await output.close();
-      } catch (error) {
-        await output.abort();
-        throw error;
-      }
+      });
       fs.rmSync(file);
       return part;
     },

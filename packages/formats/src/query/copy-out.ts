@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { answerTo, asQueryError, type Connection, keepProfile, rowGroupLimit, workingBytes } from "#duckdb";
 import type { ColumnSummary, FieldIds, ParquetOutput, PartContents, StagedPart } from "#plan";
 import { type DataType, LONG, mapOf, quoteName, quoteText, STRING } from "#schema";
-import type { OutputFile } from "#storage";
+import { type OutputFile, writeWhole } from "#storage";
 import { stagePart } from "../staged-part.ts";
 import type { FileTask } from "../task.ts";
 
@@ -55,22 +55,19 @@ export function contentsOf([, rows, , , statistics]: unknown[], keys: string[]):
   return { rows: Number(rows), keys, columns: Object.fromEntries(columns) };
 }
 
-export async function sendFile(path: string, output: OutputFile): Promise<void> {
-  let fd: number | undefined;
-  try {
-    fd = fs.openSync(path, "r");
-    const buffer = Buffer.allocUnsafeSlow(COPY_BYTES);
-    for (let count = fs.readSync(fd, buffer); count > 0; count = fs.readSync(fd, buffer)) {
-      const bytes = buffer.subarray(0, count);
-      await output.write(output.writesAtOnce ? bytes : Buffer.from(bytes));
+export function sendFile(path: string, output: OutputFile): Promise<void> {
+  return writeWhole(output, async () => {
+    const fd = fs.openSync(path, "r");
+    try {
+      const buffer = Buffer.allocUnsafeSlow(COPY_BYTES);
+      for (let count = fs.readSync(fd, buffer); count > 0; count = fs.readSync(fd, buffer)) {
+        const bytes = buffer.subarray(0, count);
+        await output.write(output.writesAtOnce ? bytes : Buffer.from(bytes));
+      }
+    } finally {
+      fs.closeSync(fd);
     }
-    await output.close();
-  } catch (error) {
-    await output.abort();
-    throw error;
-  } finally {
-    if (fd !== undefined) fs.closeSync(fd);
-  }
+  });
 }
 
 /** Stages a file that DuckDB has written on this machine. */

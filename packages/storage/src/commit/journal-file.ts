@@ -1,10 +1,10 @@
 // The file that decides a commit, in each of its versions.
-import { text } from "node:stream/consumers";
+
 import { HibanaError } from "#base";
 import type { StagedPart } from "#plan";
 import type { FileSystem } from "../file-system.ts";
 import { childOf } from "../paths.ts";
-import { chunksOf } from "../streams.ts";
+import { readWhole } from "../whole-files.ts";
 import { isWorkFolder } from "./work-folder.ts";
 
 export const JOURNAL_FILE = "_COMMITTING";
@@ -62,10 +62,9 @@ export async function readJournal(files: FileSystem, output: string): Promise<Fo
   const path = journalIn(output);
   const read = async (): Promise<string> => {
     const entry = await files.stat(path);
-    if (entry?.kind !== "file") return "";
-    const input = files.open(entry);
-    return text(chunksOf(input.range(0, entry.size))).finally(input.close);
+    return entry?.kind === "file" ? String(await readWhole(files, entry)) : "";
   };
+  // The next commit may write its own journal meanwhile, which the stamps show.
   for (let stamp = await files.stamp(path); stamp !== undefined; ) {
     const [json] = await Promise.allSettled([read()]);
     const now = await files.stamp(path);

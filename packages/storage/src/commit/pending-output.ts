@@ -7,7 +7,7 @@ import { commitByJournal, finishJournal, holdsOutput } from "./journal.ts";
 import { journalIn, readJournal } from "./journal-file.ts";
 import { finalNames } from "./part-names.ts";
 import { addsToOutput, type Commit, existsError, foldersOf, type SaveMode, stagingIn } from "./protocol.ts";
-import { statCommitted } from "./recovery.ts";
+import { stampIfAllowed, statCommitted } from "./recovery.ts";
 import { type FolderTypes, otherSpellings } from "./same-partitions.ts";
 import { commitBySwap, finishSwap, newOutputIn, oldOutputIn } from "./swap.ts";
 import { sweepAtDeath } from "./sweeper.ts";
@@ -17,7 +17,7 @@ import { besideName, besideWhich, insideName, isAbandoned } from "./work-folder.
 export async function outputExists(files: FileSystem, output: string): Promise<boolean> {
   // A table's unfinished commit would later replace what is saved into one of its partitions now.
   for (const table of tablesAbove(output)) {
-    if (await files.stamp(journalIn(table)).catch(() => {})) await finishJournal(files, table);
+    if (await stampIfAllowed(files, journalIn(table))) await finishJournal(files, table);
   }
   if (await statCommitted(files, output)) await finishJournal(files, output);
   return holdsOutput(files, output);

@@ -1,4 +1,5 @@
 // Whoever looks at a path first finishes any commit that was interrupted there, and so never sees half of one.
+import { HibanaError } from "#base";
 import type { Entry, FileSystem } from "../file-system.ts";
 import { baseName, childOf, parentOf } from "../paths.ts";
 import { finishJournal } from "./journal.ts";
@@ -25,3 +26,7 @@ export async function statCommitted(files: FileSystem, path: string): Promise<En
   await listCommitted(files, parent).catch(() => {});
   return files.stat(path);
 }
+
+/** A user may be allowed into a partition, but not into the folders above it. Any other failure may pass, and is thrown. */
+export const stampIfAllowed = (files: FileSystem, path: string): Promise<string | undefined> =>
+  files.stamp(path).catch(error => (error instanceof HibanaError ? undefined : Promise.reject(error)));

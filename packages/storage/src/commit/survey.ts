@@ -10,7 +10,7 @@ import { finishJournal } from "./journal.ts";
 import { JOURNAL_FILE, journalIn } from "./journal-file.ts";
 import { tagOf } from "./part-names.ts";
 import { SUCCESS_FILE } from "./protocol.ts";
-import { listCommitted, statCommitted } from "./recovery.ts";
+import { listCommitted, stampIfAllowed, statCommitted } from "./recovery.ts";
 import { isWorkFolder } from "./work-folder.ts";
 
 const MAX_LISTINGS = 100;
@@ -24,17 +24,14 @@ export class Survey {
   #metCommit = false;
 
   async #stampOf(files: FileSystem, folder: string): Promise<string | undefined> {
-    // A reader may be allowed into a partition, but not into the folders above it.
-    const stampOf = (path: string): Promise<string | undefined> =>
-      files.stamp(path).catch(error => (error instanceof HibanaError ? undefined : Promise.reject(error)));
-    const stamp = await stampOf(childOf(folder, SUCCESS_FILE));
+    const stamp = await stampIfAllowed(files, childOf(folder, SUCCESS_FILE));
     if (stamp) return stamp;
-    if (await stampOf(journalIn(folder))) {
+    if (await stampIfAllowed(files, journalIn(folder))) {
       this.#metCommit = true;
       await finishJournal(files, folder);
     }
     if (files.movesFolders) await statCommitted(files, folder);
-    return stampOf(childOf(folder, SUCCESS_FILE));
+    return stampIfAllowed(files, childOf(folder, SUCCESS_FILE));
   }
 
   /** Call it before looking into a folder that the user named. */

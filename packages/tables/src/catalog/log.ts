@@ -4,9 +4,8 @@
 // reader starts from the last of those.
 
 import fs from "node:fs";
-import { text as textOf } from "node:stream/consumers";
 import { HibanaError } from "#base";
-import { baseName, childOf, chunksOf, type FileSystem, mapConcurrently, writeOnce } from "#storage";
+import { baseName, childOf, type FileSystem, mapConcurrently, readWhole, writeOnce } from "#storage";
 import { type CatalogChange, type CatalogEntries, keyOf } from "./entries.ts";
 
 const FORMAT_VERSION = 1;
@@ -112,9 +111,7 @@ export class CatalogLog {
   async #text(commit: number): Promise<string> {
     const files = await this.#files();
     const entry = await files.stat(this.#pathOf(commit));
-    if (entry?.kind !== "file") return "";
-    const file = files.open(entry);
-    return textOf(chunksOf(file.range(0, entry.size))).finally(() => file.close());
+    return entry?.kind === "file" ? String(await readWhole(files, entry)) : "";
   }
 
   #replay(start: CatalogEntries, commits: number[], texts: string[]): CatalogEntries {

@@ -4,10 +4,10 @@ import fs from "node:fs/promises";
 import { HibanaError } from "#base";
 import { ANY_VERSION, type ListedFile } from "#plan";
 import { quoteText } from "#schema";
-import { childOf, mapConcurrently } from "#storage";
+import { childOf, mapConcurrently, readWhole } from "#storage";
 import { type Action, damagedLog, parseAction, pathOfUri } from "./actions.ts";
 import { ACTION_TYPES, Bench, FileSet } from "./file-set.ts";
-import { type LogFiles, readWhole } from "./log-files.ts";
+import type { LogFiles } from "./log-files.ts";
 import { DAY_MS } from "./properties.ts";
 import { type DeltaSnapshot, NO_TABLE, replayed, type TableState } from "./snapshot.ts";
 

@@ -3,9 +3,8 @@
 import { crc32 } from "node:zlib";
 import { HibanaError } from "#base";
 import { ANY_VERSION } from "#plan";
-import { childOf, type FileSystem } from "#storage";
+import { childOf, type FileSystem, readWhole } from "#storage";
 import { type DeletionVector, pathOfUri } from "./actions.ts";
-import { readWhole } from "./log-files.ts";
 
 const Z85_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#";
 const UUID_DIGITS = 20;

@@ -1,9 +1,8 @@
 // The files of `_delta_log`: their names, and how they are read and replaced on any store.
 
 import { randomUUID } from "node:crypto";
-import { buffer } from "node:stream/consumers";
-import { ANY_VERSION, type ListedFile } from "#plan";
-import { baseName, childOf, chunksOf, type FileSystem, parentOf } from "#storage";
+import type { ListedFile } from "#plan";
+import { baseName, childOf, type FileSystem, parentOf, readWhole, writeWhole } from "#storage";
 import { type Action, parseActions } from "./actions.ts";
 
 export interface LogListing {
@@ -19,12 +18,6 @@ export interface LogListing {
 
 const COMMIT = /^\d{20}\.json$/;
 const CHECKPOINT = /^\d{20}\.checkpoint\.(?:parquet|\d{10}\.(\d{10})\.parquet|[\da-f-]{36}\.(?:json|parquet))$/i;
-
-/** For a file that is never written twice. Its stamp may still change, as when a link to it is removed. */
-export async function readWhole(files: FileSystem, file: ListedFile, start = 0, end = file.size): Promise<Buffer> {
-  const input = files.open({ ...file, version: ANY_VERSION });
-  return buffer(chunksOf(input.range(start, end), Math.max(1, end - start))).finally(() => input.close());
-}
 
 export class LogFiles {
   readonly files: FileSystem;
@@ -76,14 +69,7 @@ export class LogFiles {
   async replace(path: string, bytes: Uint8Array): Promise<void> {
     const { files } = this;
     const draft = files.movesFolders ? childOf(parentOf(path), `.${randomUUID()}.tmp`) : path;
-    const output = files.create(draft);
-    try {
-      await output.write(bytes);
-      await output.close();
-    } catch (error) {
-      await output.abort();
-      throw error;
-    }
+    await writeWhole(files.create(draft), output => output.write(bytes));
     if (draft === path) return;
     await files.flush(draft);
     await files.move(draft, path);
