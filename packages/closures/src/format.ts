@@ -65,10 +65,12 @@ export type ShippedNode =
   | ({ kind: "constructed"; type: string[]; arguments: unknown[] } & Contents)
   /** A dense array that holds no objects. */
   | ({ kind: "primitives"; values: unknown[] | Float64Array } & Contents)
-  /** A collection of plain data that nothing else points into. Its items are encoded as records. */
-  /** In its frames, the id of a class is the `Ref` of its prototype. */
+  /**
+   * A collection of plain data that nothing else points into. Its items are encoded as records.
+   * In its frames, the id of a class is the `Ref` of its prototype.
+   */
   | ({ kind: "bulk"; type: Collection | "Object"; frames: Uint8Array } & Contents)
-  | { kind: "buffer"; bytes: Uint8Array; shared: boolean }
+  | ({ kind: "buffer"; bytes: Uint8Array; shared: boolean } & Contents)
   | ({ kind: "view"; type: string; buffer: Ref; byteOffset: number; length: number } & Contents)
   | ({ kind: "bound"; target: Ref; receiver: Ref; arguments: Ref[] } & Contents)
   /** What `util.promisify` made of a function. */

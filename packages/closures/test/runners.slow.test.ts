@@ -32,6 +32,14 @@ async function expectCasesToPass(...args: string[]) {
 describe("closures travel to another process", { timeout: 180_000 }, () => {
   test("from an ES module", () => expectCasesToPass("main.mjs"));
 
+  test.each([
+    ["données (1) 5%.mjs", 'import { callSite } from "hibana";'],
+    ["données (1) 5%20.cjs", 'const { callSite } = require("hibana");'],
+  ])("a call site names %s as it is", async (name, start) => {
+    write(name, `${start}\nconsole.log(callSite());`);
+    expect(await node([name])).toBe(`${name}:2\n`);
+  });
+
   test("from CommonJS", async () => expect(await node(["common.cjs"])).toBe("all passed\n"));
 
   test.each(["module", "commonjs"])("from TypeScript that tsx runs as a %s", type => {

@@ -1,4 +1,4 @@
-import { types } from "node:util";
+import { isDeepStrictEqual, types } from "node:util";
 import { remembered } from "#base";
 import type { ShippedNode } from "../format.ts";
 import type { Graph, Visit } from "./graph.ts";
@@ -7,6 +7,14 @@ type ViewNode = Extract<ShippedNode, { kind: "view" }>;
 
 /** A multiple of every element size. */
 const ALIGNMENT = 8;
+
+/** The keys of the fields that a view has besides its items. `base` is the prototype of its built-in class. */
+export function addedKeys(view: ArrayBufferView, base: object | undefined): PropertyKey[] {
+  if (!types.isTypedArray(view)) return Reflect.ownKeys(view);
+  // Listing the keys makes a string for each item. Comparing with a bare view of the same memory does not.
+  if (Object.getPrototypeOf(view) === base && isDeepStrictEqual(view, view.subarray())) return [];
+  return Reflect.ownKeys(view).slice(view.length);
+}
 
 /** Ships typed arrays so that views of one buffer still share it, but without bytes that no view covers. */
 export class BinaryData {

@@ -1,4 +1,4 @@
-import path from "node:path";
+import { unescape as unescapePercents } from "node:querystring";
 import { remembered } from "#base";
 import { fileOf, isOwnFile } from "./scripts.ts";
 
@@ -27,6 +27,16 @@ function isUsers(frame: NodeJS.CallSite): boolean {
   return Boolean(url) && !remembered(ownUrls, url!, () => url!.startsWith("node:") || isOwnFile(fileOf(url!)));
 }
 
+/** A file's name may hold spaces and brackets. A script with no folder, such as a REPL's, has neither. */
+const [IN_FILE, IN_SCRIPT] = [/[/\\]([^/\\]+):(\d+):\d+\)?$/, /([^( ]+):(\d+):\d+\)?$/];
+
+/** The `file:line` of a stack's last frame. */
+function siteIn(stack: string): string | undefined {
+  const frame = stack.split("\n").at(-1)!;
+  const [, name, line] = IN_FILE.exec(frame) ?? IN_SCRIPT.exec(frame) ?? [];
+  return name && `${frame.includes("file:/") ? unescapePercents(name) : name}:${line}`;
+}
+
 /** The `file:line` at which the user's code called hibana. */
 export function callSite(): string {
   // The first three frames are this file's.
@@ -35,15 +45,7 @@ export function callSite(): string {
   if (index < 0) return "<unknown>";
   const frame = frames[index];
   const key = `${frame.getFileName()}:${frame.getLineNumber()}:${frame.getColumnNumber()}`;
-  let site = sites.get(key);
-  if (!site) {
-    // Whatever runs TypeScript also maps the text of stacks. This stack has one frame fewer, that of `currentFrames`.
-    const mapped = String(stackFrom(Error.prepareStackTrace, index)).split("\n").at(-1)!;
-    const [, url, line] = /([^/\\( ]+):(\d+):\d+\)?$/.exec(mapped) ?? /(.*):(\d+):\d+$/.exec(key)!;
-    sites.set(
-      key,
-      (site = `${path.basename(frame.getFileName()!.startsWith("file:") ? url.replaceAll("%20", " ") : url)}:${line}`),
-    );
-  }
-  return site;
+  // Whatever runs TypeScript also maps the text of stacks. This stack has one frame fewer, that of `currentFrames`.
+  if (!sites.has(key)) sites.set(key, siteIn(String(stackFrom(Error.prepareStackTrace, index))) ?? siteIn(key)!);
+  return sites.get(key)!;
 }

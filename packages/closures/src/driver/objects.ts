@@ -21,7 +21,7 @@ import {
   privateCure,
   prototypeChain,
 } from "../reflection.ts";
-import { BinaryData } from "./binary.ts";
+import { addedKeys, BinaryData } from "./binary.ts";
 import { BulkData, hasOnlyOrdinaryFields, isDense, isPrimitive } from "./bulk.ts";
 import { type Graph, Refusal, stepTo, type Visit } from "./graph.ts";
 import { originOf } from "./scripts.ts";
@@ -150,11 +150,12 @@ export class ObjectDescriber {
     const object = visit.value as object;
     if (Array.isArray(object)) return this.#array(visit, object);
     const type = ancestry.base ? className(ancestry.base) : "Object";
-    if (ArrayBuffer.isView(object)) return this.#binary.describeView(visit, type);
+    if (ArrayBuffer.isView(object))
+      return this.#withFields(this.#binary.describeView(visit, type), visit, addedKeys(object, ancestry.base));
     const keys = Reflect.ownKeys(object);
     if (types.isNativeError(object) || ancestry.base === Error.prototype) return this.#error(visit, keys);
     if (isStateless(ancestry)) return this.#plain(visit, keys);
-    if (types.isAnyArrayBuffer(object)) return this.#binary.describeBuffer(object);
+    if (types.isAnyArrayBuffer(object)) return this.#withFields(this.#binary.describeBuffer(object), visit, keys);
     if (types.isBoxedPrimitive(object)) return { kind: "boxed", value: this.#graph.ref(object.valueOf(), visit, "") };
     if (types.isMap(object)) {
       const items: unknown[] = [];
@@ -186,6 +187,10 @@ export class ObjectDescriber {
         ? "Spread it into an array first."
         : NATIVE_CURE;
     throw new Refusal(withArticle(type), visit, cure);
+  }
+
+  #withFields(node: ShippedNode, visit: Visit, keys: PropertyKey[]): ShippedNode {
+    return keys.length > 0 ? Object.assign(node, this.contents(visit, keys)) : node;
   }
 
   #plain(visit: Visit, keys: PropertyKey[]): ShippedNode {

@@ -354,6 +354,18 @@ const cases = {
     });
     same(result, [true, "kept", 128, 321]);
   },
+  async "the fields of typed arrays and buffers"() {
+    class Matrix extends Float64Array {
+      constructor(rows, columns) {
+        super(rows * columns);
+        this.rows = rows;
+      }
+    }
+    const matrix = new Matrix(2, 3);
+    const others = [new Float32Array(5000), Buffer.from("ab"), new DataView(new ArrayBuffer(2)), new ArrayBuffer(2)];
+    for (const [index, other] of others.entries()) other.tag = { index };
+    same(await run(() => [matrix.rows, matrix.length, ...others.map(({ tag }) => tag.index)]), [2, 6, 0, 1, 2, 3]);
+  },
   async "large and deep data"() {
     const numbers = Array.from({ length: 200_000 }, (_, i) => i / 2);
     const byName = new Map(Array.from({ length: 1000 }, (_, i) => [`k${i}`, { i }]));
