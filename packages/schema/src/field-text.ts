@@ -244,7 +244,8 @@ export class TypeGuess {
 /** A double as Java prints it. */
 export function doubleText(value: number): string {
   if (!Number.isFinite(value)) return String(value);
-  const isPlain = value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7);
+  if (value === 0) return Object.is(value, -0) ? "-0.0" : "0.0";
+  const isPlain = Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7;
   const [digits, exponent] = (isPlain ? String(value) : value.toExponential()).split("e");
   return `${digits.includes(".") ? digits : `${digits}.0`}${exponent ? `E${Number(exponent)}` : ""}`;
 }

@@ -29,7 +29,7 @@ export function digitsIn(view: DataView, start: number, end: number): number {
 
 /** The same for nine to fifteen digits, as times and ids have. */
 function longDigitsIn(view: DataView, start: number, end: number): number {
-  if (end - start <= 8 || end - start > MAX_DIGITS) return -1;
+  if (end - start > MAX_DIGITS) return -1;
   const high = digitsIn(view, start, end - 8);
   const low = digitsIn(view, end - 8, end);
   return (high | low) < 0 ? -1 : high * 1e8 + low;

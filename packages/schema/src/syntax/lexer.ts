@@ -100,8 +100,11 @@ export function tokenize(text: string): Token[] {
  */
 export function splitStatements(script: string): { complete: string[]; rest: string } {
   const complete: string[] = [];
-  const piece = (from: number, to?: number): string =>
-    script.slice(0, from).replace(/[^\n]+/g, "") + script.slice(from, to);
+  let [counted, lineEnds] = [0, 0];
+  const piece = (from: number, to?: number): string => {
+    for (; counted < from; counted++) if (script[counted] === "\n") lineEnds++;
+    return "\n".repeat(lineEnds) + script.slice(from, to);
+  };
   let start: number | undefined;
   for (const { key, kind, offset } of tokenize(script)) {
     if (key === ";") {
