@@ -1,6 +1,6 @@
-import { KEY_BATCH, type KeyTable, type Shape, type StringReader } from "#records";
+import { KEY_BATCH, type KeyTable, type StringReader } from "#records";
 import { RowStore } from "../store/row-store.ts";
-import type { PairFrame, SizedFrame } from "../store/stored.ts";
+import { halfOf, type PairFrame, type SizedFrame } from "../store/stored.ts";
 import { KeySample } from "./key-sample.ts";
 
 /** A row's key number, and its handle both unsorted and sorted. */
@@ -9,8 +9,7 @@ const BYTES_PER_ROW = 12;
 /** Integers and short texts go straight from their column. */
 function stageKeys(table: KeyTable, frame: PairFrame, start: number, end: number): void {
   const { sought } = table;
-  const kind = (frame.stored?.shape as (Shape & { kind: "tuple" }) | undefined)?.items[0].kind;
-  const column = frame.stored?.columns[0];
+  const { kind, column } = halfOf(frame, "key");
   if (kind === "int") {
     for (let row = start; row < end; row++) sought.addInt((column as Int32Array)[row]);
   } else if (kind === "string" && (column as StringReader).openBytes()) {

@@ -46,7 +46,7 @@ class KeySorter {
 
   #sortByBits(start: number, end: number, onTie: OnTie | undefined): void {
     this.words.sort(start, end, this.#high, this.#flip, (from, to) =>
-      this.words.sort(from, to, this.#low, this.#flip, onTie ?? (() => {})),
+      this.words.sort(from, to, this.#low, this.#flip, onTie),
     );
   }
 

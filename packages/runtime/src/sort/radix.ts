@@ -24,7 +24,7 @@ export class WordSorter {
     end: number,
     wordOf: Uint32Array,
     flip: number,
-    onTie: (start: number, end: number) => void,
+    onTie?: (start: number, end: number) => void,
   ): void {
     const { order } = this;
     const words = this.#words;
@@ -37,7 +37,7 @@ export class WordSorter {
     }
     if (end - start <= INSERTION_ROWS) this.#insertionSort(start, end);
     else this.#radixSort(start, end, differing);
-    for (let run = start, i = start + 1; run < end; i++) {
+    for (let run = start, i = start + 1; onTie && run < end; i++) {
       if (i < end && words[i] === words[run]) continue;
       if (i - run > 1) onTie(run, i);
       run = i;

@@ -1,15 +1,21 @@
 import { once } from "#base";
 import { type Columnar, compareKeys, copyRecord } from "#records";
+import { Arena } from "../store/arena.ts";
 import { mergeRuns, writeRun } from "../store/merge-runs.ts";
 import { RowStore } from "../store/row-store.ts";
 import { type PairFrame, pairFrame, pairFramesOf, type Stored } from "../store/stored.ts";
 import type { RunningTask } from "../task.ts";
 import { sortRows } from "./key-sorter.ts";
+import { sortTexts } from "./text-sorter.ts";
+import { textsOf } from "./texts.ts";
 
 /** The sorter's seven arrays, and for a key function its results. */
 const BYTES_PER_ROW = 28;
 const BYTES_PER_SORT_KEY = 64;
 const BATCH_ROWS = 256;
+
+/** Of the budget. Frames in an arena may take as much again, once their strings have been made. */
+const MAX_ARENA_SHARE = 1 / 4;
 
 export interface SortOptions {
   ascending: boolean;
@@ -21,13 +27,15 @@ export interface SortOptions {
 /** A stable sort of pairs. What does not fit the budget is sorted in runs, which are merged. */
 export function* sort(task: RunningTask, input: Stored, options: SortOptions): Generator<PairFrame, void> {
   const { ascending, keyFn, operation } = options;
+  const arena = input.bytes <= task.memory.budgetBytes * MAX_ARENA_SHARE ? new Arena(input) : undefined;
+  const budgetBytes = task.memory.budgetBytes - (arena?.bytes ?? 0);
   const bytesPerRow = BYTES_PER_ROW + (keyFn ? BYTES_PER_SORT_KEY : 0);
   const runs: Stored[] = [];
   let store = new RowStore();
   let bytes = 0;
-  for (const frame of pairFramesOf(task, input, true, operation)) {
-    if (bytes + store.overheadBytes > task.memory.budgetBytes) {
-      runs.push(writeRun(task, sorted(task, store, options)));
+  for (const frame of pairFramesOf(task, arena ?? input, !arena, operation)) {
+    if (bytes + store.overheadBytes > budgetBytes) {
+      runs.push(writeRun(task, sorted(task, store, arena, options)));
       store = new RowStore();
       bytes = 0;
       task.memory.spilled();
@@ -35,8 +43,11 @@ export function* sort(task: RunningTask, input: Stored, options: SortOptions): G
     store.add(frame);
     bytes += frame.bytes + frame.length * bytesPerRow;
   }
-  if (runs.length === 0) return yield* sorted(task, store, options);
-  runs.push(writeRun(task, sorted(task, store, options)));
+  if (runs.length === 0) {
+    yield* sorted(task, store, arena, options);
+    return arena?.release();
+  }
+  runs.push(writeRun(task, sorted(task, store, arena, options)));
   store = new RowStore();
   yield* mergeRuns(task, runs, {
     sortKey: keyFn ? key => copyRecord(keyFn(key)) : key => key,
@@ -44,18 +55,37 @@ export function* sort(task: RunningTask, input: Stored, options: SortOptions): G
   });
 }
 
-function sortedHandles(store: RowStore, { ascending, keyFn }: SortOptions): Int32Array {
-  const handles = store.handles();
-  const sortKeys = keyFn && Array.from(handles, handle => copyRecord(keyFn(store.key(handle))));
-  const order = sortRows(store.rows, sortKeys ? row => sortKeys[row] : row => store.key(handles[row]), ascending);
-  for (let i = 0; i < order.length; i++) order[i] = handles[order[i]];
-  return order;
+/** The store's rows, numbered as they were added, in the order of their keys. */
+function orderOf(store: RowStore, handles: Int32Array, arena: Arena | undefined, options: SortOptions): Int32Array {
+  const { ascending, keyFn } = options;
+  if (keyFn) {
+    const sortKeys = Array.from(handles, handle => copyRecord(keyFn(store.key(handle))));
+    return sortRows(store.rows, row => sortKeys[row], ascending);
+  }
+  const texts = arena && textsOf(store, "key", arena);
+  return texts ? sortTexts(texts, ascending) : sortRows(store.rows, row => store.key(handles[row]), ascending);
 }
 
-function* sorted(task: RunningTask, store: RowStore, options: SortOptions): Generator<PairFrame, void> {
-  const handles = sortedHandles(store, options);
+function picked(items: Int32Array, indexes: Int32Array): Int32Array {
+  const chosen = new Int32Array(indexes.length);
+  for (let i = 0; i < indexes.length; i++) chosen[i] = items[indexes[i]];
+  return chosen;
+}
+
+function* sorted(
+  task: RunningTask,
+  store: RowStore,
+  arena: Arena | undefined,
+  options: SortOptions,
+): Generator<PairFrame, void> {
+  const unsorted = store.handles();
+  const order = orderOf(store, unsorted, arena, options);
+  const handles = picked(unsorted, order);
   // No more than an average frame, so that large records make small batches.
   const batchRows = Math.min(BATCH_ROWS, Math.ceil(store.rows / store.frames.length));
+  const texts = once(() => arena && textsOf(store, "value", arena));
+  const valuesOf = (start: number, end: number): unknown[] =>
+    texts()?.strings(order.subarray(start, end)) ?? store.values(handles, start, end);
   const view = once((): Columnar | undefined => {
     const pairs = store.columnar(1, task.classes);
     return (
@@ -72,7 +102,7 @@ function* sorted(task: RunningTask, store: RowStore, options: SortOptions): Gene
       "sorted",
       length,
       row => store.key(handles[start + row]),
-      row => (values ??= store.values(handles, start, start + length))[row],
+      row => (values ??= valuesOf(start, start + length))[row],
       () => view() && { reader: view()!.reader, data: [handles.subarray(start), ...view()!.data] },
     );
   }
