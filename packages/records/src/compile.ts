@@ -17,6 +17,15 @@ export function compileTemplate<T>(name: string, body: string, helpers: Record<s
   return compileFunction(source, Object.keys(helpers), { filename })(...Object.values(helpers));
 }
 
+/**
+ * A counting loop that runs its body four times in each turn. At every turn V8 reads the type, the length and the address
+ * of each typed array again, which is most of the work of a short body.
+ */
+export function unrolled([index, from, to]: [string, string, string], body: string): string {
+  const copies = new Array(4).fill(`{\n${body}\n}`).join(`\nif (++${index} >= ${to}) break;\n`);
+  return `for (let ${index} = ${from}; ${index} < ${to}; ${index}++) {\n${copies}\n}`;
+}
+
 /** A map that forgets its oldest entries, for compiled code that is worth keeping but can be made again. */
 export class CodeCache<T> {
   readonly #entries = new Map<string, T>();

@@ -5,7 +5,7 @@ export { type ClassRegistry, isFakeDate, NO_CLASSES, setField } from "./classes.
 export * from "./column-frame.ts";
 export * from "./columnar.ts";
 export { copyText, type StringReader } from "./columns.ts";
-export { CodeCache, compileTemplate } from "./compile.ts";
+export { CodeCache, compileTemplate, unrolled } from "./compile.ts";
 export { copyRecord } from "./copy.ts";
 export { Copier } from "./copy-template.ts";
 export { checkFrames, decodeRecords, framesIn, openFrame } from "./decoder.ts";
@@ -15,7 +15,8 @@ export * from "./flat-rows.ts";
 export { DamagedBlockError, FRAME_FORMAT_VERSION, type Frame, frameRows, wholeFramesLength } from "./frame.ts";
 export { isWideColumn, readerOf, shiftedReader } from "./frame-readers.ts";
 export { MAX_HEAD_CHARACTERS } from "./key-batch.ts";
-export { FIRST_ORIGINAL, KEY_BATCH, KeyTable } from "./key-table.ts";
+export { CACHED_WORDS, KEY_BATCH, KEY_LOOPS } from "./key-loops.ts";
+export { FIRST_ORIGINAL, KeyTable } from "./key-table.ts";
 export * as KEY_TAGS from "./key-tags.ts";
 export {
   addFieldHash,

@@ -71,10 +71,25 @@ export class KeyBatch {
     this.hashes[index] = hashHead(first, second, third);
   }
 
+  /** Most batches of integers need no hashes, so those of the integers from 0 up are left to `hashInts`. */
   addInt(int: number): void {
-    if (int >= 0) this.naturals++;
+    if (int < 0) return this.#addHead(INT | (int << 8), int >>> 24, 0);
+    const { heads } = this;
+    const head = this.count++ << 2;
+    heads[head | 2] = 0;
+    heads[head | 1] = int >>> 24;
+    heads[head] = INT | (int << 8);
+    this.naturals++;
     this.largestInt = Math.max(this.largestInt, int);
-    this.#addHead(INT | (int << 8), int >>> 24, 0);
+  }
+
+  hashInts(): void {
+    if (this.naturals === 0) return;
+    const { count, hashes, heads } = this;
+    for (let i = 0; i < count; i++) {
+      const first = heads[i << 2];
+      if ((first & 0xff) === INT) hashes[i] = hashHead(first, heads[(i << 2) | 1], 0);
+    }
   }
 
   /** A short one is shifted into the three words, last character first, as into one register. */

@@ -3,18 +3,14 @@ import { copyRecord } from "./copy.ts";
 import { HEAD_WORDS, hashHead, KeyBatch, LONG } from "./key-batch.ts";
 import { HASHED, intOf, KeyStore, WHOLE } from "./key-bytes.ts";
 import { KeyLayouts } from "./key-layouts.ts";
+import { CACHED_WORDS, KEY_BATCH, KEY_LOOPS } from "./key-loops.ts";
 import { OBJECT } from "./key-tags.ts";
 import { keysEqual } from "./keys.ts";
 import { isInt } from "./shape.ts";
 
-/** How many keys are looked up together. */
-export const KEY_BATCH = 256;
-
-/** While the table fits the processor's cache, there are no misses to overlap. */
-const CACHED_WORDS = 32 * 1024;
-
 /** Small integers from 0 up, as most ids are, index an array directly if at least one in this many is a key. */
 const MAX_INT_SPARSENESS = 32;
+/** Such an integer is whole in the first word of its head. */
 const MAX_DIRECT_INT = 2 ** 22;
 export const FIRST_ORIGINAL: number = ~MAX_DIRECT_INT;
 
@@ -44,8 +40,6 @@ export class KeyTable {
   size = 0;
   /** How many of the keys have an entry. The others are small integers. */
   hashed = 0;
-  /** Keeps the reads that warm the cache from being optimised away. */
-  touched = 0;
 
   readonly #layouts = new KeyLayouts();
   /** The staged keys. A compiled loop adds to it directly. */
@@ -113,7 +107,8 @@ export class KeyTable {
 
   /** Fills `rows` and empties the batch. A new key gets the next row if `insert` is set, and otherwise -1. */
   resolve(insert: boolean): void {
-    const { count, largestInt, naturals } = this.sought;
+    const { sought } = this;
+    const { count, largestInt, naturals } = sought;
     if (insert && this.size + count > this.#places.length)
       this.#places = enlarged(this.#places, 2 * this.#places.length);
     if (insert && largestInt >= this.#rowsOfInts.length) this.#coverInts(largestInt, this.size + count);
@@ -121,62 +116,19 @@ export class KeyTable {
       this.#findInts(0, count, insert);
     } else {
       while (insert && (this.hashed + count) * 8 > this.#entries.length) this.#grow();
-      if (this.#entries.length > CACHED_WORDS) this.#warm();
-      const missed = this.#findAtFirstSlots();
+      const entries = this.#entries;
+      sought.hashInts();
+      if (entries.length > CACHED_WORDS) KEY_LOOPS.warm(entries, sought.hashes, count, this.#shift, 4);
+      const missed = KEY_LOOPS.findAtFirstSlots(sought, entries, this.#shift, this.rows, this.#missed);
       for (let i = 0; i < missed; i++) this.#probe(this.#missed[i], insert);
     }
-    this.sought.clear();
+    sought.clear();
   }
 
-  /** Whether a key is new is as good as random, so the loop has no branch on it. */
   #findInts(from: number, to: number, insert: boolean): void {
     const { heads } = this.sought;
-    const { rows } = this;
-    const rowsOfInts = this.#rowsOfInts;
-    if (!insert) {
-      for (let i = from; i < to; i++) rows[i] = rowsOfInts[intOf(heads, i << 2)] - 1;
-      return;
-    }
-    const places = this.#places;
-    let { size } = this;
-    for (let i = from; i < to; i++) {
-      const int = intOf(heads, i << 2);
-      const known = rowsOfInts[int];
-      const isNew = (known - 1) >>> 31;
-      places[size] = ~int;
-      size += isNew;
-      rows[i] = (rowsOfInts[int] = known | (size & -isNew)) - 1;
-    }
-    this.size = size;
-  }
-
-  #warm(): void {
-    const { count, hashes } = this.sought;
-    const entries = this.#entries;
-    const shift = this.#shift;
-    let touched = 0;
-    for (let i = 0; i < count; i++) touched ^= entries[(hashes[i] >>> shift) << 2];
-    this.touched = touched & 1;
-  }
-
-  /** Settles most keys, in a loop with no call and no branch to mispredict. Gives how many are left. */
-  #findAtFirstSlots(): number {
-    const { count, hashes, heads } = this.sought;
-    const { rows } = this;
-    const entries = this.#entries;
-    const missed = this.#missed;
-    const shift = this.#shift;
-    let left = 0;
-    for (let i = 0; i < count; i++) {
-      const at = (hashes[i] >>> shift) << 2;
-      const head = i << 2;
-      const differences =
-        (entries[at] ^ heads[head]) | (entries[at + 1] ^ heads[head + 1]) | (entries[at + 2] ^ heads[head + 2]);
-      rows[i] = entries[at + HEAD_WORDS] - 1;
-      missed[left] = i;
-      left += (differences | -differences) >>> 31;
-    }
-    return left;
+    if (insert) this.size = KEY_LOOPS.insertInts(heads, from, to, this.#rowsOfInts, this.rows, this.#places, this.size);
+    else KEY_LOOPS.findInts(heads, from, to, this.#rowsOfInts, this.rows);
   }
 
   #probe(index: number, insert: boolean): void {

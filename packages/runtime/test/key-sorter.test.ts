@@ -1,7 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compareKeys } from "#records";
+import { compareKeys, encodeRecords, framesIn, NO_CLASSES } from "#records";
 import { sortRows } from "../src/sort/key-sorter.ts";
+import { sortTexts } from "../src/sort/text-sorter.ts";
+import { textsOf } from "../src/sort/texts.ts";
+import { Arena } from "../src/store/arena.ts";
+import { RowStore } from "../src/store/row-store.ts";
+import { pairFramesOf, storedInMemory } from "../src/store/stored.ts";
 
 const few = fc.integer({ min: -3, max: 3 });
 const letters = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), maxLength: 20, size: "max" });
@@ -45,4 +50,33 @@ test("many rows sort as few do", () => {
 test("one key of another kind among many is an error", () => {
   expect(() => sortRows(100, row => (row === 70 ? "seventy" : row), true)).toThrow(/key function/);
   expect(() => sortRows(1, () => ({}), true)).toThrow(/key function/);
+});
+
+test("strings sort as bytes just as they do when made, and are given back whole", () => {
+  const text = fc.oneof(
+    letters("\0", "a", "ÿ"),
+    letters("a", "b").map(tail => `https://example.org/a/long/path/to/${tail}`),
+  );
+  fc.assert(
+    fc.property(fc.array(text, { minLength: 1, maxLength: 300, size: "max" }), fc.boolean(), (keys, ascending) => {
+      const frames = [keys.slice(0, 100), keys.slice(100)].flatMap(some =>
+        framesIn(
+          encodeRecords(
+            some.map(key => [key, key]),
+            NO_CLASSES,
+          ),
+        ),
+      );
+      const arena = new Arena(storedInMemory(frames));
+      const store = new RowStore();
+      for (const frame of pairFramesOf({ classes: NO_CLASSES } as never, arena, false, "sort")) store.add(frame);
+      const order = sortTexts(textsOf(store, "key", arena)!, ascending);
+      expect(order).toEqual(sortRows(keys.length, row => keys[row], ascending));
+      const values = textsOf(store, "value", arena)!;
+      for (const rows of [order, order.subarray(0, 9)])
+        expect(values.strings(rows)).toEqual(Array.from(rows, row => keys[row]));
+      arena.release();
+    }),
+    { seed: 4, numRuns: 100 },
+  );
 });

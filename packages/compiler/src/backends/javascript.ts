@@ -1,5 +1,5 @@
 // Prints a procedure as JavaScript. Whatever came from the user's program enters only as a quoted literal.
-import { compileTemplate } from "#records";
+import { compileTemplate, unrolled } from "#records";
 import type {
   Constant,
   Input,
@@ -55,6 +55,13 @@ function expressionText(operation: Operation, operands: string[]): string {
       return `{ ${operation.names.map((name, index) => `${keyText(name)}: ${operands[index]}`).join(", ")} }`;
   }
 }
+
+const MAX_UNROLLED_STATEMENTS = 24;
+
+/** A call or a branch in a loop would leave V8 nothing to share between copies of its body. */
+const isShortArithmetic = (body: Statement[]): boolean =>
+  body.length <= MAX_UNROLLED_STATEMENTS &&
+  body.every(each => each.kind === "define" && ["load", "store", "binary", "unary"].includes(each.operation.op));
 
 class Printer {
   readonly constants = new Map<string, Constant>();
@@ -121,6 +128,8 @@ class Printer {
         return [`${label}: ${statement.kind === "loop" ? "for (;;) " : ""}{`, ...this.lines(statement.body), "}"];
       case "count": {
         const [index, from, to] = [statement.index, statement.from, statement.to].map(each => this.operand(each));
+        if (isShortArithmetic(statement.body))
+          return unrolled([index, from, to], this.lines(statement.body).join("\n")).split("\n");
         return [
           `${label}: for (let ${index} = ${from}; ${index} < ${to}; ${index}++) {`,
           ...this.lines(statement.body),

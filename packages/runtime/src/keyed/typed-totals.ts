@@ -2,8 +2,10 @@
 // for a value or a total, and the collector has nothing to trace.
 import type { CompiledTotals, SinkPlan } from "#compiler";
 import {
+  CACHED_WORDS,
   codecOf,
   KEY_BATCH,
+  KEY_LOOPS,
   type KeyTable,
   type NumberTree,
   type Reader,
@@ -28,6 +30,8 @@ export class TypedTotals {
   totals: Float64Array = new Float64Array(0);
   /** How many it has been given itself. */
   pairs = 0;
+  /** The memory of the totals. */
+  #words: Int32Array = new Int32Array(0);
   readonly #table: KeyTable;
   readonly #bound: unknown[][];
   readonly #width: number;
@@ -69,6 +73,7 @@ export class TypedTotals {
     const larger = new Float64Array(2 * needed);
     larger.set(this.totals);
     this.totals = larger;
+    this.#words = new Int32Array(larger.buffer);
   }
 
   /** Merges the staged values, each key's in their order. */
@@ -78,13 +83,10 @@ export class TypedTotals {
     this.#table.resolve(true);
     this.pairs += staged;
     const added = this.#table.size - size;
+    this.#reserve();
+    if (2 * size * this.#width > CACHED_WORDS) KEY_LOOPS.warm(this.#words, rows, staged, 0, 2 * this.#width);
     if (added > 0) {
-      this.#reserve();
-      // Whether a key is new is as good as random, so the two kinds are told apart without a branch.
-      for (let index = 0, seen = 0; index < staged; index++) {
-        firsts[seen] = others[index - seen] = index;
-        seen += ((rows[index] ^ (size + seen)) - 1) >>> 31;
-      }
+      KEY_LOOPS.separateFirsts(rows, staged, size, firsts, others);
       folding.start.run(firsts, this.#bound[0], this, 0, added);
     }
     folding.merge.run(added > 0 ? others : IN_ORDER, this.#bound[1], this, 0, staged - added);

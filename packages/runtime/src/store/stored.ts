@@ -1,6 +1,15 @@
 import fs from "node:fs";
 import { describeRecord, HibanaError } from "#base";
-import { type ClassRegistry, type Extent, type Frame, isPair, openFrame, readBlockPart, readFrames, type Shape } from "#records";
+import {
+  type ClassRegistry,
+  type Extent,
+  type Frame,
+  isPair,
+  openFrame,
+  readBlockPart,
+  readFrames,
+  type Shape,
+} from "#records";
 
 /** What reading frames needs of a task. */
 export interface ReadingTask {
@@ -80,7 +89,9 @@ export interface PairFrame extends Frame {
 /** The kind of a frame's keys or values, if it was decoded from bytes, and for a kind that has one column that column. */
 export function halfOf({ stored }: PairFrame, half: "key" | "value"): { kind?: Shape["kind"]; column?: unknown } {
   const index = half === "key" ? 0 : -1;
-  return stored && isPair(stored.shape) ? { kind: stored.shape.items.at(index)!.kind, column: stored.columns.at(index) } : {};
+  return stored && isPair(stored.shape)
+    ? { kind: stored.shape.items.at(index)!.kind, column: stored.columns.at(index) }
+    : {};
 }
 
 export function notAPair(record: unknown, operation: string): HibanaError {
