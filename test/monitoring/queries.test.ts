@@ -88,7 +88,9 @@ test("each step of a join has the rows that the program counts, in the user's na
   expect(stepOf(page, /^final aggregate by zone: sum\(amount\)/).rows).toBe(4);
   expect(stepOf(page, /^read shuffle/).inputs).toEqual([stepOf(page, /^shuffle by zone/).id]);
   const labelsOf = (list: any[]) => list.map(({ label }) => label);
-  expect(labelsOf(page.stages[0].outline.operators)).toEqual(labelsOf(page.parts[0].steps));
+  expect(labelsOf(page.stages[0].outline.operators)).toEqual(
+    page.parts[0].steps.map(({ label, isBroadcast }: any) => (isBroadcast ? `broadcast side: ${label}` : label)),
+  );
   expect(page.jobs.map((job: any) => job.query)).toEqual([page.query.id, page.query.id]);
   expect(page.stages[0]).toMatchObject({ label: "scan parquet orders, broadcast inner join, partial aggregate" });
 });

@@ -1,7 +1,7 @@
 // A query's pages, in headless Chromium, over a real cluster.
 import path from "node:path";
 import { functions as F } from "hibana";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { launchBrowser, loggedInPage } from "../support/browser.mjs";
 import { startCluster } from "../support/cluster.mjs";
 
@@ -13,12 +13,12 @@ let spark: any;
 beforeAll(async () => {
   [cluster, browser] = await Promise.all([startCluster(), launchBrowser()]);
   page = await loggedInPage(browser, cluster.uiUrl, cluster.token);
+});
+beforeEach(async () => {
   spark = await cluster.session({ "spark.sql.adaptive.coalescePartitions.minPartitionSize": "16k" });
 });
-afterAll(async () => {
-  await spark.stop();
-  await Promise.all([browser.close(), cluster.stop()]);
-});
+afterEach(() => spark.stop());
+afterAll(() => Promise.all([browser.close(), cluster.stop()]));
 
 const follow = (name: string | RegExp) => page.getByRole("link", { name }).first().click();
 const section = (name: string) => page.getByRole("region", { name });
@@ -38,12 +38,10 @@ async function openQuery(description: string) {
     .click();
 }
 
-async function expectToFit(name: string) {
+async function expectToFit() {
   for (const width of [390, 1280]) {
     await page.setViewportSize({ width, height: 800 });
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(width);
-    const folder = process.env.SCREENSHOTS;
-    if (folder) await page.screenshot({ path: path.join(folder, `${name}-${width}.png`), fullPage: true });
   }
 }
 
@@ -63,19 +61,19 @@ FROM (SELECT zone, sum(${long}) AS total
   await page.goto(`/applications/${spark.sparkContext.applicationId}`);
   await follow("SQL");
   await page.getByRole("row", { name: /Query 1: collect.*succeeded/ }).waitFor();
-  await expectToFit("queries");
+  await expectToFit();
   await follow("Query 1: collect");
   expect(await section("Source").locator("pre").textContent()).toBe(text);
   expect(await section("Source").textContent()).toMatch(/query-pages\.test\.ts:\d+/);
   const step = (hasText: string) => section("Plan").getByRole("listitem").filter({ hasText }).first().textContent();
   expect(await step("slowest")).toContain("slow_zone");
   expect(await step("broadcast inner join on customer")).toContain("13,334");
-  await expectToFit("query");
+  await expectToFit();
   await follow(/^Stage \d+$/);
   await follow("Query 1");
   await follow(/^Job \d+: collect: scan parquet/);
   await page.getByRole("link", { name: "Query 1" }).waitFor();
-  await expectToFit("job");
+  await expectToFit();
   expect(page.problems).toEqual([]);
 });
 
@@ -86,12 +84,17 @@ test("a skewed window is named, marked, and given advice that fits it", async ()
   await ranked.select(F.max(linger("place"))).collect();
   await openQuery("ranks");
   await page.getByText(/is skewed, in window by .* at query-pages\.test\.ts:\d+/).waitFor();
-  await page.getByText(/add a column to PARTITION BY/).waitFor();
+  await page.getByText(/Hot key: \S+ = 0 \(about 5[3-7],000 records\).*add a column to PARTITION BY/).waitFor();
   await section("Plan")
     .getByRole("listitem")
     .filter({ hasText: /window by.*skewed/ })
     .waitFor();
-  await expectToFit("skew");
+  await expectToFit();
+  await follow(/^Job \d+: collect: .*window/);
+  await section("Graph")
+    .getByRole("listitem")
+    .filter({ hasText: /window by.*skewed/ })
+    .waitFor();
 });
 
 test("a skewed join is found at its own line", async () => {
@@ -103,5 +106,5 @@ test("a skewed join is found at its own line", async () => {
   await openQuery("visits");
   const [line] = /query-pages\.test\.ts:\d+/.exec(here.stack!)!;
   await page.getByText(new RegExp(`in shuffled full join on .* at ${line}`)).waitFor();
-  await page.getByText(/so that its smaller side is broadcast/).waitFor();
+  await page.getByText(/Hot key: \S+ = 0 .*so that its smaller side is broadcast/).waitFor();
 });

@@ -6,11 +6,26 @@ export type QueryId = number;
 export type QueryStepKind =
   "scan" | "filter" | "compute" | "explode" | "aggregate" | "window" | "sort" | "limit" | "join" | "output";
 
+/** A column of a shuffle's rows that its keys are made from. */
+export interface KeyColumn {
+  position: number;
+  label: string;
+}
+
+/** What a task needs to tell that its share of a shuffle is skewed, and by which keys. */
+export interface ShuffleKeys {
+  columns: KeyColumn[];
+  /** Over the tasks that read the shuffle. */
+  averageRows: number;
+}
+
 /** A step as a task knows it. `tables` are the indexes of the statement's inputs that its rows come from. */
 export interface ProfiledStep {
   id: number;
   kind: QueryStepKind;
   tables: number[];
+  /** Set for the scan of a shuffle by keys. */
+  keys?: ShuffleKeys;
 }
 
 /** Asks a task to measure its statement. Each step comes after those that it reads. */

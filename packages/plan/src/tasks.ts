@@ -94,6 +94,9 @@ export interface HotKey {
   records: number;
 }
 
+/** No finding is about a quicker task, so its keys are of no interest. */
+export const LEAST_MS_FOR_HOT_KEYS = 200;
+
 export interface TaskMetrics {
   runMs: number;
   /** On a clock that the slots of one executor share. */

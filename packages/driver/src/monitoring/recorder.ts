@@ -14,6 +14,7 @@ import type {
   StageShape,
   TaskId,
 } from "#plan";
+import { LEAST_MS_FOR_HOT_KEYS } from "#plan";
 import type { SecretMask, SessionConfig } from "#settings";
 import type { AccumulatorRegistry } from "../application/accumulator-registry.ts";
 import type { StatusTracker } from "../context/status-tracker.ts";
@@ -32,8 +33,6 @@ type EventOf<Type> = Extract<EngineEvent, { type: Type }>;
 const FLUSH_MS = 250;
 const MAX_TASKS_PER_BATCH = 20_000;
 const MAX_ERRORS_PER_BATCH = 50;
-/** No finding is about a quicker task. */
-const LEAST_MS_FOR_HOT_KEYS = 200;
 const MAX_ERROR_LENGTH = 8000;
 const MAX_LABEL_LENGTH = 1000;
 /** An iterative job skips one more stage at each pass, so naming them all would take quadratic room. */

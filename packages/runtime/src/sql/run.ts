@@ -12,12 +12,14 @@ import {
   startProfile,
 } from "#duckdb";
 import { loadQueryFiles } from "#formats";
-import type { SqlOutput, SqlStep } from "#plan";
+import { LEAST_MS_FOR_HOT_KEYS, type SqlOutput, type SqlStep } from "#plan";
 import { quoteText } from "#schema";
+import { addHotKey } from "../keyed/key-sample.ts";
 import type { Batch } from "../loop/segment.ts";
 import { fileTask } from "../sources.ts";
 import type { SqlContext, SqlPlace } from "./context.ts";
 import { defineFunction } from "./functions.ts";
+import { isCrowded, sampleHotKeys } from "./hot-keys.ts";
 import { openInput } from "./inputs.ts";
 import { writePieces } from "./pieces.ts";
 import { stepFigures } from "./step-figures.ts";
@@ -82,21 +84,31 @@ async function* outputOf(
   }
 }
 
-function report(
+async function report(
   { task, connection, rangeRows }: SqlContext,
   { profile, output }: SqlStep,
   tables: string[],
   partition: number,
-): void {
+  elapsedMs: number,
+): Promise<void> {
   const root = profile && keepProfile(connection);
   if (!root) return;
   const opened = tables.map((sql, index) => ({ sql, rows: rangeRows[index] }));
-  (task.metrics.profiles ??= []).push({ ...profile, partition, steps: stepFigures(root, profile.steps, opened) });
+  const steps = stepFigures(root, profile.steps, opened);
+  (task.metrics.profiles ??= []).push({ ...profile, partition, steps });
   task.queryRows = output.kind === "rows" ? undefined : root.rows;
+  if (elapsedMs < LEAST_MS_FOR_HOT_KEYS) return;
+  for (const [index, { keys, tables: read }] of profile.steps.entries()) {
+    if (!keys || !isCrowded(steps[index].rows ?? 0, keys)) continue;
+    // The task has done its work, and must not fail for want of a diagnosis.
+    const hotKeys = await sampleHotKeys(connection, tables[read[0]], keys).catch(() => []);
+    for (const hot of hotKeys) addHotKey(task.metrics, hot);
+  }
 }
 
 async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator<Batch, void> {
   const { task, place } = where;
+  const startMs = performance.now();
   const { scratchDir, memoryBytes } = task.slot;
   const instance = await sharedInstance({ memoryBytes, tempDir: path.join(scratchDir, "duckdb") });
   const connection = await instance.connect();
@@ -143,7 +155,7 @@ async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator
       context.defer(await makeRoom(connection, queries, care === "short groups"));
     }
     yield* outputOf(context, sql, step.output, partition);
-    report(context, step, tables, partition);
+    await report(context, step, tables, partition, performance.now() - startMs);
   } catch (error) {
     // An error of the code upstream is not DuckDB's to explain.
     throw task.upstreamError ? task.upstreamError.thrown : await explained(context, error);

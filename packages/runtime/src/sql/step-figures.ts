@@ -86,7 +86,8 @@ class Matching {
     let projections: ProfiledOperator[] = [];
     const settleProjections = (end: number): void => {
       const computing = steps.slice(at, end).find(({ kind }) => kind === "compute");
-      const figures = this.#figures.get(computing ?? steps[at])!;
+      // Those before an aggregate compute its keys and arguments.
+      const figures = this.#figures.get(computing ?? steps[steps[end]?.kind === "aggregate" ? end : at])!;
       for (const { ms } of projections) figures.ms += ms;
       if (computing) figures.bytes = projections.at(-1)?.bytes;
       projections = [];

@@ -53,7 +53,7 @@ const givenBy = (stage: StageState): StageOperator | undefined => feederOf(stage
 
 function describeKeys(keys: HotKey[] = []): string {
   const each = keys.map(({ key, records }) => `${key} (about ${plural(Number(records.toPrecision(2)), "record")})`);
-  return keys.length === 0 ? "" : ` Hot ${keys.length > 1 ? "keys" : "key"}: ${each.join(", ")}.`;
+  return keys.length === 0 ? "" : ` Hot ${keys.length > 1 ? "keys" : "key"}: ${each.join("; ")}.`;
 }
 
 const standsOut = (ms: number, medianMs: number, byMs: number = NOTICEABLE_MS): boolean =>
@@ -121,7 +121,7 @@ const straggler: Rule = (stage, subject) => {
     kind: "slow-task",
     costMs: soFarMs - typical.durationMs.median,
     title: `Partition ${oldest.partition} is holding up its stage`,
-    evidence: `It has run on ${oldest.executor}${unlessInQuery(stage, subject, extentOf(stage))} for ${against(soFarMs, typical.durationMs.median)}.`,
+    evidence: `It has run for ${against(soFarMs, typical.durationMs.median)}, on ${oldest.executor}${unlessInQuery(stage, subject, extentOf(stage))}.`,
     advice: "It may have far more data than the others, or be waiting for a call that does not return.",
   };
 };

@@ -1,29 +1,29 @@
 // A finding about a query's stage names the step behind it, and gives advice that a user of DataFrames can follow.
 import type { QueryStep, QueryStepKind } from "#plan";
 import type { ApplicationState } from "../model/state.ts";
-import { type PartOfQuery, partRunBy } from "./query-parts.ts";
+import { operatorOf, type PartOfQuery, partRunBy } from "./query-parts.ts";
 import type { Finding } from "./shapes.ts";
 
-const FIND_KEYS = "Count the rows of each key to find the heavy ones, which are often null or a default.";
+const FIND_KEYS = "Count the rows of each key to find the hot ones, which are often null or a default.";
 
 /** The steps that need all the rows of a key in one task, the methods that make them, and what helps. */
 const KEYED: Partial<Record<QueryStepKind, { methods: string[]; advice: string }>> = {
   join: {
     methods: ["join", "crossJoin"],
     advice:
-      `${FIND_KEYS} Filter them out or aggregate them before the join, or raise ` +
+      "Filter the hot keys out, or aggregate them before the join. Unless it is a full outer join, you can also raise " +
       "spark.sql.autoBroadcastJoinThreshold so that its smaller side is broadcast.",
   },
   window: {
     methods: [],
     advice:
-      `One task gets all the rows of a window's partition. ${FIND_KEYS} Filter them out, add a column to ` +
+      "One task gets all the rows of a window's partition. Filter the hot keys out, add a column to " +
       "PARTITION BY, or compute a total with GROUP BY and join it back.",
   },
   aggregate: {
     methods: ["agg"],
     advice:
-      `collect_list, percentiles and mode move all the rows of a group to one task. ${FIND_KEYS} Filter them out, ` +
+      "collect_list, percentiles and mode move all the rows of a group to one task. Filter the hot keys out, " +
       "or group by a further column first.",
   },
   sort: {
@@ -62,6 +62,12 @@ function lineOf({ query }: PartOfQuery, { kind }: QueryStep): string | undefined
   return (sites.length === 1 && sites[0]) || query.callSite;
 }
 
+function adviceOnSkew(keyed: QueryStep | undefined, { hotKeys }: Finding): string {
+  if (!keyed) return UNEVEN_INPUT;
+  const { advice } = KEYED[keyed.kind]!;
+  return hotKeys ? advice : `${FIND_KEYS} ${advice}`;
+}
+
 export function inQueryTerms(state: ApplicationState, finding: Finding): Finding {
   const found = partRunBy(state, finding.stage);
   if (!found) return finding;
@@ -75,7 +81,8 @@ export function inQueryTerms(state: ApplicationState, finding: Finding): Finding
   return {
     ...finding,
     step: step.id,
+    operator: step.kind === "output" ? undefined : { ...operatorOf(step), callSite: line },
     title: `${finding.title}, in ${step.label}${line ? ` at ${line}` : ""}`,
-    advice: keyed ? KEYED[keyed.kind]!.advice : finding.kind === "skew" ? UNEVEN_INPUT : finding.advice,
+    advice: finding.kind === "skew" ? adviceOnSkew(keyed, finding) : finding.advice,
   };
 }

@@ -1,5 +1,5 @@
 // From a job or a stage to the query that it ran for.
-import type { JobId, QueryId, QueryPart, StageId, StageOperator, StageOutline } from "#plan";
+import type { JobId, QueryId, QueryPart, QueryStep, StageId, StageOperator, StageOutline } from "#plan";
 import type { QueryState } from "../model/queries.ts";
 import type { ApplicationState } from "../model/state.ts";
 
@@ -34,16 +34,20 @@ export const partRunBy = (state: ApplicationState, stage: StageId): PartOfQuery 
 
 export const queryOfJob = (state: ApplicationState, job: JobId): QueryId | undefined => indexOf(state).byJob.get(job);
 
+/** A step that is not its part's last, as a stage shows it. No node has a negative number. */
+export const operatorOf = ({ id, label, isBroadcast }: QueryStep): StageOperator => ({
+  node: -1 - id,
+  label: isBroadcast ? `broadcast side: ${label}` : label,
+  role: "computed",
+  persisted: false,
+});
+
 /** The scheduler knows a part as one operator. This gives it a line for each step. */
 export function withSteps(outline: StageOutline, { lastNode = Infinity, steps }: QueryPart): StageOutline {
   const at = outline.operators.findIndex(({ node }) => node >= lastNode);
   const whole = outline.operators[at];
   if (whole?.role !== "computed") return outline;
-  const { role, callSite } = whole;
-  // No node has a negative number.
-  const earlier = steps
-    .slice(0, -1)
-    .map(({ id, label }) => ({ node: -1 - id, label, callSite, role, persisted: false }));
+  const earlier = steps.slice(0, -1).map(operatorOf);
   const operators = outline.operators.toSpliced(at, 1, ...earlier, { ...whole, label: steps.at(-1)!.label });
   // A shuffle is named for the stage that writes it, and the steps say that it is read.
   const isShuffle = ({ node }: StageOperator): boolean => outline.reads.includes(node);

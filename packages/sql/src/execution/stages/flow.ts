@@ -13,7 +13,7 @@ import {
   type Statement,
   withInputs,
 } from "#duckdb";
-import type { Operator, Split, SqlInput } from "#plan";
+import type { KeyColumn, Operator, Split, SqlInput } from "#plan";
 import { itemsLabel } from "./stage-names.ts";
 
 /** A table that the SQL of a stage reads. */
@@ -31,6 +31,8 @@ export interface Input {
   bytes: number;
   /** Whether every partition reads all of it, or only its own share. */
   isWhole: boolean;
+  /** Set for a shuffle by keys, once it has been measured. */
+  hashed?: { columns: KeyColumn[]; rows: number };
 }
 
 /** One query, run on each of some partitions. */

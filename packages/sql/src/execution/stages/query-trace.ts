@@ -1,7 +1,7 @@
 // Describes each stage of a query as a tree of steps, for its page and for `explain("analyze")`.
 import type { Lineage, QueryRecord } from "#driver";
 import { factsOf, inputsIn, type Statement, type StatementSource, type StepName } from "#duckdb";
-import type { NodeId, ProfiledStep, ProfileRequest, QueryStep, QueryStepKind } from "#plan";
+import type { NodeId, ProfiledStep, ProfileRequest, QueryStep, QueryStepKind, ShuffleKeys } from "#plan";
 import type { Flow, Input } from "./flow.ts";
 import { withoutStageNumber } from "./stage-names.ts";
 
@@ -38,6 +38,11 @@ function statementsIn(source: StatementSource<Input>): Statement<Input>[] {
 
 const inputOf = (statement: Statement<Input>): Input | undefined =>
   statement.kind === "select" && statement.from.kind === "input" ? statement.from.input : undefined;
+
+function keysOf(input: Input | undefined, partitions: number): ShuffleKeys | undefined {
+  if (!input?.hashed || input.isWhole) return undefined;
+  return { columns: input.hashed.columns, averageRows: input.hashed.rows / partitions };
+}
 
 export class QueryTrace {
   readonly #query: QueryRecord;
@@ -79,9 +84,9 @@ export class QueryTrace {
     const link = (step: QueryStep, inputs: QueryStep[]): void =>
       void reads.set(step, new Set([...(reads.get(step) ?? []), ...inputs]));
 
-    const branches = flow.branches.map(({ statement: root }) => {
+    const branches = flow.branches.map(({ statement: root, partitions }) => {
       const tables = [...new Set(inputsIn(root))];
-      const own = new Map<QueryStep, number[]>();
+      const own = new Map<QueryStep, Pick<ProfiledStep, "tables" | "keys">>();
       const visit = (statement: Statement<Input>): QueryStep[] => {
         const below = statementsIn(statement).flatMap(visit);
         const { name } = statement;
@@ -95,12 +100,13 @@ export class QueryTrace {
         const writer = this.#writerOf(inputOf(statement));
         if (writer) Object.assign(step, { label: withoutStageNumber(name.label), inputs: [writer.id] });
         step.isBroadcast = flow.partitions > 1 && inputs.length > 0 && inputs.every(({ isWhole }) => isWhole);
-        own.set(step, [...new Set(inputs.map(input => tables.indexOf(input)))]);
+        const read = [...new Set(inputs.map(input => tables.indexOf(input)))];
+        own.set(step, { tables: read, keys: keysOf(inputOf(statement), partitions) });
         link(step, below);
         return [step];
       };
       link(output, visit(root));
-      return own.set(output, [...tables.keys()]);
+      return own.set(output, { tables: [...tables.keys()] });
     });
 
     const ordered = new Set<QueryStep>();
@@ -117,7 +123,7 @@ export class QueryTrace {
     return {
       steps: [...ordered],
       branches: branches.map(own =>
-        [...own].flatMap(([step, tables]) => (ordered.has(step) ? { id: step.id, kind: step.kind, tables } : [])),
+        [...own].flatMap(([step, reading]) => (ordered.has(step) ? { id: step.id, kind: step.kind, ...reading } : [])),
       ),
     };
   }

@@ -1,6 +1,7 @@
 import type { Action, Application, Lineage } from "#driver";
 import {
   build,
+  columnsIn,
   Indivisible,
   type Optimiser,
   PlanColumn,
@@ -223,13 +224,16 @@ export class Staging {
 
   /** Runs the stage behind an exchange, and replaces the estimate of its size. */
   async measure(exchange: Exchange): Promise<PiecesSize | undefined> {
-    const { input, facts } = exchange;
+    const { input, facts, routing } = exchange;
     const sizes = await this.sizesOf(exchange);
     if (!sizes) return undefined;
     const total = (key: "rows" | "bytes"): number => sizes.reduce((sum, size) => sum + size[key], 0);
     const size = { rows: total("rows"), bytes: total("bytes") };
     facts.wideBytes = measuredWideBytes(size, facts.columns.length);
     input.bytes = facts.wideBytes ?? size.bytes;
+    const keys = routing.kind === "hash" ? columnsIn(routing.keys) : [];
+    const columns = keys.map(key => ({ position: facts.columns.indexOf(key), label: key.label }));
+    if (columns.length > 0) input.hashed = { columns, rows: size.rows };
     return { ...size, bytes: input.bytes };
   }
 
