@@ -12,10 +12,13 @@ try {
   const headers = { authorization: `Bearer ${cluster.token}` };
   const api = async route => (await fetch(`${cluster.uiUrl}/api/v1${route}`, { headers })).json();
   await cluster.run(["submit", path.join(import.meta.dirname, "../examples/pi.ts")]).done;
-  const awkward = path.join(import.meta.dirname, "long-names-and-thirty-stages-that-end-in-a-failure.mjs");
-  await cluster.run(["submit", "--deploy-mode", "cluster", "--id", "failed", awkward]).done;
-  await cluster.run(["logs", "--follow", "failed"]).done;
-  const failed = "/applications/failed";
+  const awkward = path.join(import.meta.dirname, "screenshots-subject.mjs");
+  await cluster.run(["submit", "--deploy-mode", "cluster", "--id", "report", awkward, cluster.folder]).done;
+  await cluster.run(["logs", "--follow", "report"]).done;
+  const failed = "/applications/report";
+  const longJob = `${failed}/jobs/${(await api(failed)).jobs.at(-1).id}`;
+  const { jobs } = await api(`${failed}/queries/2`);
+  const { stages } = await api(`${failed}/queries/1`);
   const program = path.join(import.meta.dirname, "../test/monitoring/orders.mjs");
   const { stdout } = await cluster.run(["submit", "--deploy-mode", "cluster", "--name", "nightly-orders", program])
     .done;
@@ -32,15 +35,22 @@ try {
     logs: `${base}/logs`,
     settings: `${base}/settings`,
     "long-application": failed,
-    "long-job": `${failed}/jobs/0`,
-    "long-stage": `${failed}/stages/${(await api(`${failed}/jobs/0`)).stages.find(({ tasks }) => tasks.failed).id}`,
+    "long-job": longJob,
+    "long-stage": `${failed}/stages/${(await api(longJob)).stages.find(({ tasks }) => tasks.failed).id}`,
     "long-storage": `${failed}/storage`,
     "long-logs": `${failed}/logs`,
+    queries: `${failed}/queries`,
+    query: `${failed}/queries/1`,
+    "query-job": `${failed}/jobs/${jobs.at(-1).id}`,
+    "query-stage": `${failed}/stages/${stages[0].id}`,
+    "query-skew": `${failed}/queries/2`,
+    "query-failed": `${failed}/queries/3`,
     login: "/",
   };
   const page = await loggedInPage(browser, cluster.uiUrl, cluster.token);
   for (const [name, route] of Object.entries(pages)) {
-    if (name === "login") await page.context().clearCookies();
+    // A live page that loses its cookie reloads itself, which would abort the next visit.
+    if (name === "login") await page.goto("about:blank").then(() => page.context().clearCookies());
     for (const [shape, width] of Object.entries({ wide: 1280, narrow: 390 })) {
       await page.setViewportSize({ width, height: 600 });
       await page.goto(route, { waitUntil: "networkidle" });

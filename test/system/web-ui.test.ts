@@ -216,7 +216,7 @@ test("Firefox opens every page, and at 390 px nothing is beyond the edge", async
     await visitor.goto(cluster.uiUrl + route);
     await visitor.waitForSelector(`section[aria-label="${title}"]`);
     const overflowing = await visitor.evaluate(() =>
-      [...document.querySelectorAll("html, .card, .scroll, .dag, .lines, pre")]
+      [...document.querySelectorAll("html, .trail a, .card, .scroll, .dag, .box .label, .lines, pre")]
         .filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth)
         .map(({ tagName, className }) => `${tagName} ${className}`),
     );
@@ -226,6 +226,10 @@ test("Firefox opens every page, and at 390 px nothing is beyond the edge", async
   await open(base, "Accumulators");
   await open(`${base}/jobs/0`, "Graph");
   await visitor.waitForSelector("nav.overview");
+  const edges = await visitor.$$eval("a.box", (boxes: Element[]) =>
+    boxes.map(box => box.getBoundingClientRect()).flatMap(({ top, bottom }) => [top, bottom]),
+  );
+  expect(edges, "boxes do not overlap").toEqual(edges.toSorted((a: number, b: number) => a - b));
   await open(await visitor.$eval("a.box:last-child", (box: Element) => box.getAttribute("href")), "Failures");
   await open(`${base}/queries`, "Queries");
   await open(`${base}/queries/0`, "Plan");

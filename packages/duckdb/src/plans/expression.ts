@@ -232,6 +232,8 @@ export const isNeverNull = (condition: PlanExpression): boolean =>
   operandsOf(condition, "IS DISTINCT FROM", "IS NOT DISTINCT FROM", "IS NULL", "IS NOT NULL") !== undefined;
 
 const MAX_LABEL_LENGTH = 60;
+/** For a label that has only the names of its columns, which may be long. */
+const MAX_BARE_LABEL_LENGTH = 200;
 
 const isSymbol = ({ name }: Call): boolean => /^[-+*/%|&]+$/.test(name);
 
@@ -264,11 +266,12 @@ export function labelOf(expression: PlanExpression, depth = 2): string {
   const main = mainResultOf(expression);
   if (main) return labelOf(main, depth);
   const name = nameOf(expression);
-  const labels = [`${name}(${[...factsOf(expression).columns].map(column => column.label).join(", ")})`];
   if (expression.kind === "call" && depth > 0) {
     const operands = expression.operands.map(operand => labelOf(operand, depth - 1));
     const isInfix = isSymbol(expression) && operands.length === 2;
-    labels.unshift(isInfix ? `(${operands.join(` ${expression.name} `)})` : `${name}(${operands.join(", ")})`);
+    const label = isInfix ? `(${operands.join(` ${expression.name} `)})` : `${name}(${operands.join(", ")})`;
+    if (label.length <= MAX_LABEL_LENGTH) return label;
   }
-  return labels.find(label => label.length <= MAX_LABEL_LENGTH) ?? `${name}(…)`;
+  const bare = `${name}(${[...factsOf(expression).columns].map(column => column.label).join(", ")})`;
+  return bare.length <= MAX_BARE_LABEL_LENGTH ? bare : `${name}(…)`;
 }

@@ -1,3 +1,5 @@
+// Folds a batch of events into an application's state. It reads no clock and no file, so a log gives the same state
+// whether it is followed live or read later. Counts and totals take in every task, and only rows are sampled.
 import { stripVTControlCharacters } from "node:util";
 import { plural } from "#base";
 import { type EventBatch, type RecordedEvent, TASK_COLUMN, TASK_ROW_LENGTH, TASK_STATUSES } from "#plan";

@@ -1,3 +1,5 @@
+// Bounds an application's state. Ended jobs, queries and lines go oldest first. A stage's rows of tasks are thinned by
+// halves, by a hash of the task's id, so that rows which arrive later can be sampled by the same rule.
 import { TASK_COLUMN, TASK_ROW_LENGTH, type TaskId } from "#plan";
 import type { ApplicationState, StageState } from "./state.ts";
 

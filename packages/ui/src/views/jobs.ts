@@ -1,4 +1,4 @@
-import { TASK_STATUSES } from "#plan";
+import { type ErrorReport, TASK_STATUSES } from "#plan";
 import { type JobState, noTasks, type StageState } from "../model/state.ts";
 import { findingsOf } from "./findings.ts";
 import { partRunBy, queryOfJob, withSteps } from "./query-parts.ts";
@@ -6,6 +6,9 @@ import type { ApplicationView, Finding, JobSummary, JobView, Progress, StageSumm
 import type { Subject } from "./subject.ts";
 
 const MAX_FAILURE_LENGTH = 300;
+
+export const firstLineOf = (error: ErrorReport | undefined): string | undefined =>
+  error?.message.split("\n", 1)[0].slice(0, MAX_FAILURE_LENGTH);
 
 function stagesOf({ state }: Subject, job: JobState): StageState[] {
   return [...new Set(job.stages)].flatMap(id => state.stages[id] ?? []);
@@ -62,7 +65,7 @@ export function summarizeJob(subject: Subject, job: JobState): JobSummary {
     group,
     ...subject.timing(job, waitsFor !== undefined),
     waitsFor,
-    failure: job.error?.message.split("\n", 1)[0].slice(0, MAX_FAILURE_LENGTH),
+    failure: firstLineOf(job.error),
     stages: stages.length,
     skippedStages: job.skipped.count,
     tasks: progressOf(subject, stages),

@@ -1,7 +1,7 @@
 import { slowestStep } from "#plan";
 import type { QueryState } from "../model/queries.ts";
 import { findingsOf } from "./findings.ts";
-import { summarizeJob, summarizeStage } from "./jobs.ts";
+import { firstLineOf, summarizeJob, summarizeStage } from "./jobs.ts";
 import type { QueriesView, QuerySummary, QueryView } from "./query-shapes.ts";
 import type { Subject } from "./subject.ts";
 
@@ -17,8 +17,9 @@ function summarize(subject: Subject, query: QueryState): QuerySummary {
   // The last stage of `df.rdd` runs in the job that uses it.
   const isResumed = query.status === "succeeded" && jobs.some(job => subject.state.jobs[job]?.status === "running");
   const timing = subject.timing(isResumed ? { status: "running", startedMs } : query, false);
-  const excerpt = excerptOf(query);
-  return { id, label, callSite, description, excerpt, ...timing, jobs: jobs.length, slowestStep: slowestStep(parts) };
+  const failure = query.status === "failed" ? firstLineOf(query.error) : undefined;
+  const labels = { label, callSite, description, excerpt: excerptOf(query) };
+  return { id, ...labels, ...timing, failure, jobs: jobs.length, slowestStep: slowestStep(parts) };
 }
 
 export function queriesView(subject: Subject): QueriesView {

@@ -8,6 +8,8 @@ export interface QuerySummary extends Omit<QueryLabels, "calls">, Timing {
   id: QueryId;
   /** The start of its text, or the names of its calls. */
   excerpt: string;
+  /** The first line of its error. */
+  failure?: string;
   jobs: number;
   slowestStep?: QueryStep;
 }

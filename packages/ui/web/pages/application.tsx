@@ -1,7 +1,6 @@
 import type { JSX } from "preact";
-import { formatCount, formatDuration, plural } from "../../../base/src/figures.ts";
 import type { ApplicationView, JobSummary } from "../../src/views/shapes.ts";
-import { formatTime } from "../format.ts";
+import { formatCount, formatDuration, formatTime, plural } from "../format.ts";
 import { Badge, Figures, Heading, Notice, Section, Site, StackTrace, TaskProgress } from "../parts/basics.tsx";
 import { Findings } from "../parts/findings.tsx";
 import { ApplicationFrame } from "../parts/frame.tsx";
@@ -74,7 +73,7 @@ function Failure({ view: { application, failure }, base }: { view: ApplicationVi
       {error && <StackTrace error={error} />}
       {output && (
         <>
-          <a href={`${base}/logs`}>The last that it printed:</a>
+          <a href={`${base}/logs`}>The end of its output:</a>
           <pre>{output}</pre>
         </>
       )}

@@ -1,8 +1,7 @@
 import type { JSX } from "preact";
 import type { ExecutorSummary } from "#plan";
-import { formatBytes, formatDuration } from "../../../base/src/figures.ts";
 import type { ApplicationListing, ClusterView } from "../../src/views/shapes.ts";
-import { applicationPath, formatTime } from "../format.ts";
+import { applicationPath, formatBytes, formatDuration, formatTime } from "../format.ts";
 import { useLive } from "../live.ts";
 import { Badge, Figures, Heading, Meter, Section } from "../parts/basics.tsx";
 import { Frame, HOME_TITLES } from "../parts/frame.tsx";
@@ -100,8 +99,8 @@ function ClusterFigures({ view: { executors, applications } }: { view: ClusterVi
     "Cores in use": `${sum("coresInUse")} of ${sum("cores")}`,
     Memory: formatBytes(sum("memoryBytes")),
     Cached: formatBytes(sum("cachedBytes")),
-    Running: count("running"),
-    Waiting: count("waiting"),
+    "Apps running": count("running"),
+    "Apps waiting": count("waiting"),
   };
   return <Figures figures={figures} />;
 }

@@ -1,8 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { formatBytes, formatDuration, plural } from "../../../base/src/figures.ts";
 import type { JobView, StageSummary } from "../../src/views/shapes.ts";
-import { formatClock, formatTime } from "../format.ts";
+import { formatBytes, formatClock, formatDuration, formatTime, plural } from "../format.ts";
 import { callApi } from "../live.ts";
 import { Badge, Heading, Notice, Section, Site, StackTrace, TaskProgress } from "../parts/basics.tsx";
 import { Dag } from "../parts/dag.tsx";

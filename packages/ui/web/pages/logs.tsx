@@ -29,7 +29,7 @@ function Logs({ view }: { view: LogsView }): JSX.Element {
   const texts = driverOutput?.split("\n");
   const whereTheRestIs = offsets[0] > 0 && (
     <>
-      Its end. <code>hibana logs</code> prints it all
+      Only the end is shown. <code>hibana logs</code> prints it all
     </>
   );
   return (

@@ -13,13 +13,14 @@ const queryColumns = (base: string): Column<QuerySummary>[] => [
     title: "Query",
     value: ({ id }) => id,
     kind: "prose",
-    cell: ({ id, label, callSite, description, excerpt }) => (
+    cell: ({ id, label, callSite, description, excerpt, failure }) => (
       <>
         <a href={`${base}/queries/${id}`}>
           Query {id}: {label}
         </a>{" "}
         <Site at={callSite} />
         <span class="below">{[description, excerpt].filter(Boolean).join(": ")}</span>
+        {failure && <span class="below bad">{failure}</span>}
       </>
     ),
   },

@@ -16,11 +16,13 @@ export const SettingsPage = ({ path }: { path: string }): JSX.Element => (
   <ApplicationFrame<SettingsView> path={path} tab="Settings">
     {({ settings, version }) => (
       <div class="settings">
-        <Heading title="Settings">hibana {version} · secrets are hidden before they leave the driver</Heading>
+        <Heading title="Settings">
+          hibana {version} · as they were when the session started, with secrets hidden
+        </Heading>
         <Section title="Given">
           <Table columns={COLUMNS} keyOf={keyOf} rows={settings.filter(({ given }) => given)} empty="None." />
         </Section>
-        <Section title="Others">
+        <Section title="Defaults">
           <Table
             columns={COLUMNS}
             keyOf={keyOf}

@@ -1,7 +1,6 @@
 import type { JSX } from "preact";
-import { formatBytes, formatCount, formatDuration, plural } from "../../../base/src/figures.ts";
 import type { Measure, Percentiles, StageView, TasksView, TaskView, Trouble } from "../../src/views/shapes.ts";
-import { formatTime } from "../format.ts";
+import { formatBytes, formatCount, formatDuration, formatTime, plural } from "../format.ts";
 import { useLive } from "../live.ts";
 import { Badge, Figures, Heading, Notice, Section, Site, StackTrace } from "../parts/basics.tsx";
 import { CompilerNotes } from "../parts/compiler-notes.tsx";
@@ -64,7 +63,7 @@ function Failure({ trouble: { status, error, count, examples, printed } }: { tro
       {status === "lost" ? <pre>{error.message}</pre> : <StackTrace error={error} />}
       {printed && (
         <>
-          <p class="faint">The last that the first of them printed:</p>
+          <p class="faint">The last output of the first of these attempts:</p>
           <pre>{printed}</pre>
         </>
       )}

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { CachedRdd, CachePolicy } from "#plan";
-import { formatBytes, formatCount } from "../../../base/src/figures.ts";
 import type { StorageView } from "../../src/views/shapes.ts";
+import { formatBytes, formatCount } from "../format.ts";
 import { Heading, Meter, Section, Site } from "../parts/basics.tsx";
 import { ApplicationFrame } from "../parts/frame.tsx";
 import { amounts, type Column, Table } from "../parts/table.tsx";
@@ -63,13 +63,13 @@ function Storage({ view: { rdds, application } }: { view: StorageView }): JSX.El
           keyOf={({ node }) => node}
           empty={
             <>
-              None. An RDD shows here after <code>cache()</code> and an action.
+              None. An RDD or a DataFrame shows here after <code>cache()</code> and an action.
             </>
           }
         />
       </Section>
       {holdings.length > 0 && (
-        <Section title="By executor" note="With every copy">
+        <Section title="By executor" note="Replicas are counted">
           <Table
             columns={executorColumns}
             keyOf={id => id}

@@ -1,6 +1,6 @@
 import { type ComponentChildren, type Context, createContext, type JSX } from "preact";
-import { formatCount } from "../../../base/src/figures.ts";
 import type { Progress } from "../../src/views/shapes.ts";
+import { formatCount } from "../format.ts";
 
 type Tone = "good" | "busy" | "warn" | "bad" | "quiet";
 

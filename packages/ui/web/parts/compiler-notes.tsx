@@ -26,8 +26,8 @@ const COLUMNS: Column<CompilerNote>[] = [
     ),
   },
   { title: "Compiled", kind: "prose", cell: note => <Outcome note={note} /> },
-  amounts("Records into its loop", ({ records }) => records),
-  amounts("Left to your functions", ({ misses }) => misses),
+  amounts("Records into the compiled loop", ({ records }) => records),
+  amounts("Fell back to your functions", ({ misses }) => misses),
 ];
 
 export const CompilerNotes = ({ notes }: { notes: CompilerNote[] }): JSX.Element | null =>

@@ -6,10 +6,6 @@ import { Badge, Meter, Site, toneOf } from "./basics.tsx";
 import { Graph, type GraphBox } from "./graph.tsx";
 import type { Arrow } from "./graph-layout.ts";
 
-// In pixels. The style sheet gives the parts of a box these heights.
-const HEAD_HEIGHT = 78;
-const ROW_HEIGHT = 26;
-
 const MAX_BOXES = 200;
 const MAX_ROWS = 9;
 /** In a job of more stages than this, each shows fewer operators. */
@@ -45,10 +41,11 @@ function rowsOf({ outline, findings }: Drawn, maxRows: number): { shown: StageOp
   return { shown, omitted: omittedOperators + operators.length - shown.length };
 }
 
-/** An action such as `top` has an operator of its own already. */
+/** An action such as `top` has an operator of its own already, and a query's has a step. */
 function showsAction({ outline, stage }: Drawn): boolean {
   const last = outline.operators.at(-1)!;
-  return outline.writes === undefined && !(last.label === stage?.label && last.callSite === stage.callSite);
+  if (outline.writes !== undefined || stage?.query !== undefined) return false;
+  return !(last.label === stage?.label && last.callSite === stage.callSite);
 }
 
 export function Operator({ operator, findings }: { operator: StageOperator; findings: Finding[] }): JSX.Element {
@@ -57,7 +54,7 @@ export function Operator({ operator, findings }: { operator: StageOperator; find
   return (
     <li
       class={finding ? `${role} marked` : role}
-      title={role === "bypassed" ? "Not run: what follows it is cached" : `${name ?? label} ${callSite ?? ""}`}
+      title={role === "bypassed" ? "Not run: what follows it is cached" : undefined}
     >
       <span class="label">{name ?? label}</span>
       {finding && <Badge status={MARKS[finding.kind]} tone="warn" />}
@@ -108,7 +105,6 @@ function boxOf(drawn: Drawn, maxRows: number, base: string): GraphBox {
   );
   return {
     key: stage?.id ?? `skipped ${outline.writes}`,
-    height: HEAD_HEIGHT + ROW_HEIGHT * (shown.length + Number(omitted > 0) + Number(showsAction(drawn))),
     class: `${status} ${toneOf(status)}${findings.length > 0 ? " marked" : ""}`,
     href: stage && `${base}/stages/${stage.id}`,
     short: String(stage?.id ?? "–"),

@@ -67,9 +67,7 @@ export function ApplicationFrame<View extends ApplicationHead>(props: Applicatio
   const trail = (
     <>
       <a href="/">{HOME_TITLES[data.kind]}</a>
-      <a href={base} title={name}>
-        {name}
-      </a>
+      <a href={base}>{name}</a>
     </>
   );
   const tabs = Object.entries(TABS).map(([tab, suffix]) => (

@@ -1,14 +1,15 @@
+// Boxes hold text that wraps, so only the browser knows their heights. A graph is therefore arranged twice: with guessed
+// heights, which settles the boxes' width, and at once again with the heights that they have at that width.
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type Arrow, arrange } from "./graph-layout.ts";
 
 /** In pixels. A graph of more than twice this height scrolls within it, below an overview. */
 const PANE_HEIGHT = 560;
+const GUESSED_HEIGHT = 130;
 
 export interface GraphBox {
   key: string | number;
-  /** In pixels. */
-  height: number;
   /** Its tone, and `marked` if a finding is about it. */
   class: string;
   href?: string;
@@ -36,7 +37,8 @@ export function Graph({ boxes, arrows, opensAt }: GraphProps): JSX.Element {
     addEventListener("resize", measure);
     return () => removeEventListener("resize", measure);
   }, []);
-  const heights = boxes.map(({ height }) => height);
+  const [measured, setMeasured] = useState<number[]>([]);
+  const heights = boxes.map((_, index) => measured[index] ?? GUESSED_HEIGHT);
   const { width, height, boxWidth, corners, edges } = useMemo(
     () => arrange(heights, arrows, room),
     [`${heights} ${arrows}`, room],
@@ -44,7 +46,13 @@ export function Graph({ boxes, arrows, opensAt }: GraphProps): JSX.Element {
   const isTall = height > 2 * PANE_HEIGHT;
   const scrollTo = (index: number): void =>
     pane.current!.scrollTo({ top: corners[index].y - (PANE_HEIGHT - heights[index]) / 2 });
-  useLayoutEffect(() => scrollTo(opensAt), [room]);
+  const roomAtOpening = useRef(0);
+  useLayoutEffect(() => {
+    const actual = Array.from(pane.current!.querySelectorAll("a"), box => box.offsetHeight);
+    if (`${actual}` !== `${heights}`) return setMeasured(actual);
+    if (roomAtOpening.current !== room) scrollTo(opensAt);
+    roomAtOpening.current = room;
+  });
   return (
     <>
       {isTall && (
@@ -68,7 +76,7 @@ export function Graph({ boxes, arrows, opensAt }: GraphProps): JSX.Element {
           </svg>
           {boxes.map((box, index) => {
             const { x, y } = corners[index];
-            const style = { left: `${x}px`, top: `${y}px`, width: `${boxWidth}px`, height: `${box.height}px` };
+            const style = { left: `${x}px`, top: `${y}px`, width: `${boxWidth}px` };
             return (
               <a key={box.key} class={`box ${box.class}`} href={box.href} style={style}>
                 {box.content}

@@ -1,3 +1,5 @@
+// A pane keeps the lines that it shows in a ref, apart from those that the server still has. So a line that is being
+// read stays, even when the server has dropped it.
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { plural } from "../format.ts";

@@ -1,5 +1,5 @@
-import { formatBytes, formatCount, formatDuration } from "../../../base/src/figures.ts";
 import type { Measure } from "../../src/views/shapes.ts";
+import { formatBytes, formatCount, formatDuration } from "../format.ts";
 
 export const MEASURE_LABELS: Record<Measure, { title: string; format(value: number): string }> = {
   durationMs: { title: "Duration", format: formatDuration },

@@ -1,3 +1,5 @@
+// Tables that are refreshed every second. A `Grid` draws one page of rows, and holds them still while they are read.
+// A `Table` is a `Grid` that sorts and pages its rows itself, where the list of tasks has the server do so.
 import type { ComponentChildren, JSX } from "preact";
 import { useContext, useRef } from "preact/hooks";
 import { formatCount } from "../format.ts";

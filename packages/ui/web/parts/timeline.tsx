@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import { formatDuration, plural } from "../../../base/src/figures.ts";
 import type { Timeline, TimelineBar } from "../../src/views/shapes.ts";
+import { formatDuration, plural } from "../format.ts";
 import { Badge } from "./basics.tsx";
 
 const LANE_HEIGHT = 20;
