@@ -90,11 +90,8 @@ test("a skewed window is named, marked, and given advice that fits it", async ()
     .filter({ hasText: /window by.*skewed/ })
     .waitFor();
   await expectToFit();
-  await follow(/^Job \d+: collect: .*window/);
-  await section("Graph")
-    .getByRole("listitem")
-    .filter({ hasText: /window by.*skewed/ })
-    .waitFor();
+  await page.locator(".notice", { hasText: "is skewed" }).getByRole("link").click();
+  await page.locator(".chain li", { hasText: /window by.*skewed/ }).waitFor();
 });
 
 test("a skewed join is found at its own line", async () => {
