@@ -3,12 +3,12 @@
 import fs from "node:fs/promises";
 import { HibanaError } from "#base";
 import { ANY_VERSION, type ListedFile } from "#plan";
-import { quoteText } from "#schema";
+import { MS_PER_DAY, quoteText } from "#schema";
 import { childOf, mapConcurrently, readWhole } from "#storage";
 import { type Action, damagedLog, parseAction, pathOfUri } from "./actions.ts";
-import { ACTION_TYPES, Bench, FileSet } from "./file-set.ts";
+import { FileSet } from "./file-set.ts";
+import { ACTION_TYPES, LogDatabase } from "./log-database.ts";
 import type { LogFiles } from "./log-files.ts";
-import { DAY_MS } from "./properties.ts";
 import { type DeltaSnapshot, NO_TABLE, replayed, type TableState } from "./snapshot.ts";
 
 const KINDS = Object.keys(ACTION_TYPES) as (keyof typeof ACTION_TYPES)[];
@@ -18,11 +18,11 @@ const ABOUT_THE_TABLE = ["txn", "metaData", "protocol", "domainMetadata", "sidec
 export class UnreadableCheckpoint extends HibanaError {}
 
 async function actionsAboutTable(parts: Uint8Array[], path: string): Promise<Action[]> {
-  const rows = await Bench.use(async bench => {
+  const rows = await LogDatabase.use(async database => {
     const columns = ABOUT_THE_TABLE.map(kind => `"${kind}"`);
-    const sql = `SELECT to_json(struct_pack(${columns})) FROM ${await bench.checkpoint(parts, ABOUT_THE_TABLE)}
+    const sql = `SELECT to_json(struct_pack(${columns})) FROM ${await database.checkpoint(parts, ABOUT_THE_TABLE)}
       WHERE ${columns.map(column => `${column} IS NOT NULL`).join(" OR ")}`;
-    return bench.rows(sql).catch(cause => {
+    return database.rows(sql).catch(cause => {
       throw new UnreadableCheckpoint(damagedLog(path, "cannot be read as a checkpoint").message, { cause });
     });
   });
@@ -62,15 +62,15 @@ export const wantsCheckpoint = ({ version, table, replayedCommits }: DeltaSnapsh
 export async function writeCheckpoint(log: LogFiles, { version, table, state }: DeltaSnapshot): Promise<void> {
   const about = [{ protocol: table.protocol }, { metaData: table.metadata }, ...state.notes.values()];
   const expiry = Date.now() - table.property("delta.deletedFileRetentionDuration");
-  const { bytes, size, numOfAddFiles } = await Bench.use(async bench => {
-    const path = bench.newPath();
+  const { bytes, size, numOfAddFiles } = await LogDatabase.use(async database => {
+    const path = database.newPath();
     const unchanging = "struct_update(file, dataChange := false)";
-    await bench.rows(`COPY (${await state.files.tables(bench)}
-      FROM ${await bench.actions(about, KINDS)}
+    await database.rows(`COPY (${await state.files.tables(database)}
+      FROM ${await database.actions(about, KINDS)}
       UNION ALL BY NAME SELECT ${unchanging} AS "add" FROM live
       UNION ALL BY NAME SELECT ${unchanging} AS "remove" FROM tombstones WHERE file.deletionTimestamp > ${expiry}
     ) TO ${quoteText(path)} (FORMAT parquet, COMPRESSION snappy)`);
-    const [counts] = await bench.rows(`SELECT count(*), count("add".path) FROM read_parquet(${quoteText(path)})`);
+    const [counts] = await database.rows(`SELECT count(*), count("add".path) FROM read_parquet(${quoteText(path)})`);
     return { bytes: await fs.readFile(path), size: Number(counts[0]), numOfAddFiles: Number(counts[1]) };
   });
   await log.replace(log.pathOf(version, "checkpoint.parquet"), bytes);
@@ -81,7 +81,7 @@ export async function writeCheckpoint(log: LogFiles, { version, table, state }: 
 /** Removes the versions that have outlived the log's retention, up to a checkpoint that then stands for them. */
 export async function removeExpiredLog(log: LogFiles, { table }: DeltaSnapshot): Promise<void> {
   if (!table.property("delta.enableExpiredLogCleanup")) return;
-  const midnight = Math.floor((Date.now() - table.property("delta.logRetentionDuration")) / DAY_MS) * DAY_MS;
+  const midnight = Math.floor((Date.now() - table.property("delta.logRetentionDuration")) / MS_PER_DAY) * MS_PER_DAY;
   const { commits, checkpoints, numbered } = await log.list();
   const firstKept = [...commits].reduce(
     (least, [version, { modifiedMs = Infinity }]) => (modifiedMs > midnight ? Math.min(least, version) : least),

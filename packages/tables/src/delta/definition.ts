@@ -6,14 +6,7 @@ import { type Field, isNested, sameName, suggest, typeName } from "#schema";
 import type { Metadata, Protocol } from "./actions.ts";
 import { featuresOf, protocolFor } from "./features.ts";
 import { type Properties, type PropertyName, type PropertyValue, propertyOf } from "./properties.ts";
-import {
-  fieldsAtAnyDepth,
-  mapFields,
-  PHYSICAL_NAME,
-  parseSchemaString,
-  schemaStringOf,
-  withColumnIds,
-} from "./schema.ts";
+import { fieldsAtAnyDepth, PHYSICAL_NAME, parseSchemaString, schemaStringOf, withColumnIds } from "./schema.ts";
 
 export interface DefinitionChange {
   fields?: Field[];
@@ -27,13 +20,15 @@ export interface DefinitionChange {
 /** Spark's Delta reads no table that has one in a name, unless its columns are mapped. */
 const NEEDS_MAPPING = /[ ,;{}()\n\t=]/;
 
+function refuseTwins(fields: Field[]): void {
+  const names = fields.map(({ name }) => name.toLowerCase());
+  const twin = names.find((name, index) => names.indexOf(name) !== index);
+  if (twin !== undefined) throw new HibanaError(`Two columns are named \`${twin}\`. Rename or drop one.`);
+}
+
 function checkNames(fields: Field[], isMapped: boolean): void {
-  mapFields([{ name: "table", type: { kind: "struct", fields }, nullable: true }], field => {
-    const names = field.type.kind === "struct" ? field.type.fields.map(({ name }) => name.toLowerCase()) : [];
-    const twin = names.find((name, index) => names.indexOf(name) !== index);
-    if (twin !== undefined) throw new HibanaError(`Two columns are named \`${twin}\`. Rename or drop one.`);
-    return field;
-  });
+  refuseTwins(fields);
+  for (const { type } of fieldsAtAnyDepth(fields)) if (type.kind === "struct") refuseTwins(type.fields);
   const odd = isMapped ? undefined : fieldsAtAnyDepth(fields).find(({ name }) => NEEDS_MAPPING.test(name));
   if (!odd) return;
   throw new HibanaError(

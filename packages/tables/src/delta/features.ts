@@ -1,10 +1,10 @@
 // Which tables may be read and written. An old protocol's version stands for a list of features, and a new one names them.
 
 import { HibanaError } from "#base";
-import { type Field, structOf, typeName } from "#schema";
+import { type Field, holdsType, structOf } from "#schema";
 import type { Protocol } from "./actions.ts";
 import { CONSTRAINT_PREFIX, type Properties, propertyOf } from "./properties.ts";
-import { mapFields, notesIn } from "./schema.ts";
+import { notesIn } from "./schema.ts";
 
 const [NAMING_READER, NAMING_WRITER] = [3, 7];
 
@@ -53,32 +53,33 @@ export function featuresOf({
   return [...new Set([...(minWriterVersion < NAMING_WRITER ? implied : writerFeatures), ...ofReaders])];
 }
 
-export const lackedFeature = (root: string, verb: string, what: string, cure = ""): HibanaError =>
-  new HibanaError(
-    `To ${verb} the Delta table ${root} takes ${what}, which hibana lacks. ` +
-      (cure || "Use an engine that has it, or have that engine drop it with ALTER TABLE … DROP FEATURE."),
-  );
+export const lackedFeature = (
+  root: string,
+  verb: string,
+  what: string,
+  cure = "Use an engine that has it.",
+): HibanaError => new HibanaError(`To ${verb} the Delta table ${root} takes ${what}, which hibana lacks. ${cure}`);
 
 function refuseLacked(root: string, verb: string, needed: string[], had: string[]): void {
   const lacked = needed.filter(name => !had.includes(name));
-  if (lacked.length > 0) throw lackedFeature(root, verb, `the table feature ${lacked.join(" and ")}`);
+  const cure = "Use an engine that has it, or have that engine drop it with ALTER TABLE … DROP FEATURE.";
+  if (lacked.length > 0) throw lackedFeature(root, verb, `the table feature ${lacked.join(" and ")}`, cure);
 }
 
 export function checkReadable(root: string, { minReaderVersion, readerFeatures = [] }: Protocol): void {
-  if (minReaderVersion > NAMING_READER)
-    throw lackedFeature(root, "read", `reader version ${minReaderVersion}`, "Use an engine that has it.");
+  if (minReaderVersion > NAMING_READER) throw lackedFeature(root, "read", `reader version ${minReaderVersion}`);
   refuseLacked(root, "read", readerFeatures, READABLE);
 }
 
 export function checkWritable(root: string, protocol: Protocol): void {
   if (protocol.minWriterVersion > NAMING_WRITER)
-    throw lackedFeature(root, "change", `writer version ${protocol.minWriterVersion}`, "Use an engine that has it.");
+    throw lackedFeature(root, "change", `writer version ${protocol.minWriterVersion}`);
   refuseLacked(root, "change", featuresOf(protocol), WRITABLE);
 }
 
 function featuresUsed(fields: Field[], properties: Properties): string[] {
   const notes = notesIn(fields);
-  const nameless = mapFields(fields, field => ({ ...field, name: "" }));
+
   const used = {
     appendOnly: propertyOf(properties, "delta.appendOnly"),
     invariants: notes.includes("delta.invariants") || fields.some(({ nullable }) => !nullable),
@@ -89,7 +90,7 @@ function featuresUsed(fields: Field[], properties: Properties): string[] {
     allowColumnDefaults: notes.includes("CURRENT_DEFAULT"),
     deletionVectors: propertyOf(properties, "delta.enableDeletionVectors"),
     inCommitTimestamp: propertyOf(properties, "delta.enableInCommitTimestamps"),
-    timestampNtz: typeName(structOf(nameless)).includes("timestamp_ntz"),
+    timestampNtz: holdsType(structOf(fields), ({ kind }) => kind === "timestamp_ntz"),
   };
   return Object.entries(used).flatMap(([name, isUsed]) => (isUsed ? name : []));
 }

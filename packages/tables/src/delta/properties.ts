@@ -1,20 +1,20 @@
 // The table properties that steer how a table is kept, with Delta's defaults.
 
 import { HibanaError } from "#base";
+import { MS_PER_DAY } from "#schema";
 
 export type Properties = Record<string, string>;
 
 const SECOND_MS = 1000;
 export const HOUR_MS: number = 3600 * SECOND_MS;
-export const DAY_MS: number = 24 * HOUR_MS;
 
 const UNIT_MS: Record<string, number> = {
   millisecond: 1,
   second: SECOND_MS,
   minute: 60 * SECOND_MS,
   hour: HOUR_MS,
-  day: DAY_MS,
-  week: 7 * DAY_MS,
+  day: MS_PER_DAY,
+  week: 7 * MS_PER_DAY,
 };
 
 interface Kind<T> {
@@ -58,14 +58,14 @@ const PROPERTIES = {
   "delta.columnMapping.maxColumnId": known(atLeast(0), 0),
   "delta.columnMapping.mode": known(oneOf("none", "name", "id"), "none"),
   "delta.dataSkippingNumIndexedCols": known(atLeast(-1), 32),
-  "delta.deletedFileRetentionDuration": known(DURATION, 7 * DAY_MS),
+  "delta.deletedFileRetentionDuration": known(DURATION, 7 * MS_PER_DAY),
   "delta.enableChangeDataFeed": known(FLAG, false),
   "delta.enableDeletionVectors": known(FLAG, false),
   "delta.enableExpiredLogCleanup": known(FLAG, true),
   "delta.enableInCommitTimestamps": known(FLAG, false),
   "delta.inCommitTimestampEnablementVersion": known(atLeast(0), 0),
   "delta.isolationLevel": known(oneOf("Serializable", "WriteSerializable"), "Serializable"),
-  "delta.logRetentionDuration": known(DURATION, 30 * DAY_MS),
+  "delta.logRetentionDuration": known(DURATION, 30 * MS_PER_DAY),
   "delta.minReaderVersion": known(atLeast(1), 1),
   "delta.minWriterVersion": known(atLeast(1), 2),
 };

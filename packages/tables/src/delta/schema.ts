@@ -3,92 +3,59 @@
 import { randomUUID } from "node:crypto";
 import { HibanaError } from "#base";
 import {
-  arrayOf,
   type DataType,
-  decimal,
   declaredTypeName,
   type Field,
+  fieldOfJson,
   holdsType,
   isSized,
-  mapOf,
+  type JsonField,
+  jsonOfType,
+  ParseException,
   parseType,
-  type SimpleKind,
   structOf,
   typeName,
+  unsized,
 } from "#schema";
-
-type JsonField = { name: string; type: JsonType; nullable: boolean; metadata?: Record<string, unknown> };
-
-type JsonType =
-  | string
-  | { type: "struct"; fields: JsonField[] }
-  | { type: "array"; elementType: JsonType; containsNull: boolean }
-  | { type: "map"; keyType: JsonType; valueType: JsonType; valueContainsNull: boolean }
-  | { type: "udt"; sqlType: JsonType };
-
-const PLAIN_TYPES = "boolean byte short integer long float double string binary date timestamp timestamp_ntz".split(
-  " ",
-);
 
 export const PHYSICAL_NAME = "delta.columnMapping.physicalName";
 export const SIZED_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
 export const COLUMN_ID = "delta.columnMapping.id";
 
-function typeOfJson(json: JsonType, name: string): DataType {
-  if (typeof json === "string") {
-    const digits = /^decimal\((\d+),\s*(\d+)\)$/.exec(json);
-    if (digits) return decimal(Number(digits[1]), Number(digits[2]));
-    if (json === "void") return { kind: "null" };
-    if (PLAIN_TYPES.includes(json)) return { kind: json as SimpleKind };
+/** hibana has these types, but does not store them as Delta does. */
+const isUnstorable = ({ kind }: DataType): boolean => kind === "interval" || kind === "variant";
+
+function readField(json: JsonField): Field {
+  try {
+    const field = fieldOfJson(json);
+    if (!holdsType(field.type, type => isUnstorable(type) || isSized(type))) return field;
+  } catch (error) {
+    if (!(error instanceof ParseException)) throw error;
+  }
+  const type = typeof json.type === "string" ? json.type : JSON.stringify(json.type);
+  throw new HibanaError(
+    `The column ${json.name} of this Delta table has the type ${type}, which hibana lacks. Have the program that ` +
+      "wrote the table store it as another type.",
+  );
+}
+
+/** The log has plain strings for CHAR and VARCHAR, and their lengths in a note. */
+function storedField(field: Field): Field {
+  const { name, type, metadata } = field;
+  if (holdsType(type, isUnstorable)) {
     throw new HibanaError(
-      `The column ${name} of this Delta table has the type ${json}, which hibana lacks. Have the program that wrote ` +
-        "the table store it as another type.",
+      `hibana cannot keep the ${typeName(type)} of the column ${name} in a Delta table. Cast it to a string.`,
     );
   }
-  switch (json.type) {
-    case "struct":
-      return structOf(json.fields.map(field => ({ ...field, type: typeOfJson(field.type, field.name) })));
-    case "array":
-      return arrayOf(typeOfJson(json.elementType, name), json.containsNull);
-    case "map":
-      return mapOf(typeOfJson(json.keyType, name), typeOfJson(json.valueType, name), json.valueContainsNull);
-    case "udt":
-      return typeOfJson(json.sqlType, name);
-  }
+  return holdsType(type, isSized)
+    ? { ...field, metadata: { ...metadata, [SIZED_TYPE]: declaredTypeName(type) } }
+    : field;
 }
 
-function jsonOfType(type: DataType, name: string): JsonType {
-  switch (type.kind) {
-    case "struct":
-      return {
-        type: "struct",
-        fields: type.fields.map(({ name, type, nullable, metadata = {} }: Field) => ({
-          name,
-          type: jsonOfType(type, name),
-          nullable,
-          metadata: holdsType(type, isSized) ? { ...metadata, [SIZED_TYPE]: declaredTypeName(type) } : metadata,
-        })),
-      };
-    case "array":
-      return { type: "array", elementType: jsonOfType(type.element, name), containsNull: type.containsNull };
-    case "map": {
-      const [keyType, valueType] = [type.key, type.value].map(side => jsonOfType(side, name));
-      return { type: "map", keyType, valueType, valueContainsNull: type.valueContainsNull };
-    }
-    case "interval":
-    case "variant":
-      throw new HibanaError(
-        `hibana cannot keep the ${type.kind} of the column ${name} in a Delta table. Cast it to a string.`,
-      );
-    default:
-      return type.kind === "decimal" || type.kind === "null" ? typeName(type) : type.kind;
-  }
-}
+export const parseSchemaString = (text: string): Field[] => JSON.parse(text).fields.map(readField);
 
-export const parseSchemaString = (text: string): Field[] =>
-  (typeOfJson(JSON.parse(text), "") as { fields: Field[] }).fields;
-
-export const schemaStringOf = (fields: Field[]): string => JSON.stringify(jsonOfType(structOf(fields), ""));
+export const schemaStringOf = (fields: Field[]): string =>
+  JSON.stringify(jsonOfType(unsized(structOf(mapFields(fields, storedField)))));
 
 /** With the lengths of CHAR and VARCHAR, which the log keeps in a note. */
 export const declaredTypeOf = ({ type, metadata }: Field): DataType =>

@@ -4,8 +4,8 @@
 // any writer, so they are trusted only as far as the protocol goes: strings may be cut short, times are cut to
 // milliseconds, and a maximum may leave NaN out.
 
-import type { Filter } from "#plan";
-import { engineType, type Field, isFloating, isNested, quoteText } from "#schema";
+import type { Filter, FilterOperator } from "#plan";
+import { engineType, type Field, isFloating, isNested, isTimestamp, quoteText } from "#schema";
 import type { PartitionValues } from "./actions.ts";
 import type { DeltaDefinition } from "./definition.ts";
 
@@ -19,7 +19,6 @@ export interface FileChoice {
 }
 
 type ColumnFilter = Extract<Filter, { column: number }>;
-type Operator = (Filter & { kind: "compare" })["operator"];
 
 /** A longer list of values is taken for the range that they span. */
 const MAX_LISTED_VALUES = 32;
@@ -55,12 +54,12 @@ class Skipping {
     const { kind } = field.type;
     const text = this.#statistic(name, field);
     const bound = tried(text, comparedType(field));
-    if (!kind.startsWith("timestamp")) return bound;
+    if (!isTimestamp(field.type)) return bound;
     const wide = name === "maxValues" ? `try(${bound} + INTERVAL 1 MILLISECOND)` : bound;
     return kind === "timestamp" ? `CASE WHEN regexp_matches(${text}, ':.*[Z+-]') THEN ${wide} END` : wide;
   }
 
-  #byBounds(field: Field, operator: Operator, value: string): string {
+  #byBounds(field: Field, operator: FilterOperator, value: string): string {
     const { type } = field;
     const [least, most] = [this.#bound("minValues", field), this.#bound("maxValues", field)];
     const orEqual = type.kind === "decimal" || operator.includes("=") ? "=" : "";

@@ -49,7 +49,7 @@ function definitionOf(root: string, version: number, { protocol, metadata }: Tab
     throw damagedLog(where, `has no ${protocol ? "metaData" : "protocol"} action up to version ${version}`);
   checkReadable(root, protocol);
   const provider = metadata.format?.provider ?? "parquet";
-  if (provider !== "parquet") throw lackedFeature(root, "read", `files of ${provider}`, "Use an engine that has it.");
+  if (provider !== "parquet") throw lackedFeature(root, "read", `files of ${provider}`);
   try {
     return new DeltaDefinition(protocol, metadata);
   } catch (error) {

@@ -105,12 +105,7 @@ export class DeltaTransaction {
   /** Throws unless the table lets rows be added. */
   checkAdding(): void {
     if (notesIn(this.table.fields).some(name => name.startsWith("delta.identity.")))
-      throw lackedFeature(
-        this.log.root,
-        "add rows to",
-        "the table feature identityColumns",
-        "Use an engine that has it.",
-      );
+      throw lackedFeature(this.log.root, "add rows to", "the table feature identityColumns");
   }
 
   /** Throws unless the table lets rows be changed or removed: some rows of a file, unless `takesWholeFiles`. */
