@@ -4,6 +4,7 @@ export * from "./cores.ts";
 export * from "./describe.ts";
 export * from "./edit-distance.ts";
 export * from "./errors.ts";
+export * from "./escape-regexp.ts";
 export * from "./figures.ts";
 export * from "./file-stamp.ts";
 export * from "./find-package.ts";

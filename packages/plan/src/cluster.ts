@@ -1,3 +1,4 @@
+import { escapeRegExp } from "#base";
 import type { ExecutorInfo } from "./messages.ts";
 
 /** The variable that tells a driver on the cluster which submitted application it is. */
@@ -9,7 +10,7 @@ export const UNPACKED_ROOT_VARIABLE = "HIBANA_UNPACKED_ROOT";
 /** Gives each `file:line` below `root` the path that its author knows. Other paths stay, since they mean files here. */
 export function asSubmitted(text: string, root: string | undefined): string {
   if (!root) return text;
-  const forms = [root, encodeURI(root)].map(form => form.replace(/[^\w/]/g, "\\$&"));
+  const forms = [root, encodeURI(root)].map(escapeRegExp);
   return text.replace(new RegExp(`(?:${forms.join("|")})(?=/[^\\n:'"]*:\\d)`, "g"), "");
 }
 

@@ -80,7 +80,7 @@ export const isIntegral = ({ kind }: DataType): boolean =>
   kind === "integer" || kind === "long" || kind === "short" || kind === "byte";
 export const isFloating = ({ kind }: DataType): boolean => kind === "double" || kind === "float";
 export const isNumeric = (type: DataType): boolean => isIntegral(type) || isFloating(type) || type.kind === "decimal";
-const isTimestamp = ({ kind }: DataType): boolean => kind === "timestamp" || kind === "timestamp_ntz";
+export const isTimestamp = ({ kind }: DataType): boolean => kind === "timestamp" || kind === "timestamp_ntz";
 export const isDatetime = (type: DataType): boolean => type.kind === "date" || isTimestamp(type);
 export const isNested = ({ kind }: DataType): boolean => kind === "array" || kind === "map" || kind === "struct";
 export const isSized = (type: DataType): type is SizedStringType => "length" in type;

@@ -1,5 +1,3 @@
-import { remembered } from "#base";
-
 const REQUESTS_IN_FLIGHT = 16;
 
 /**
@@ -40,17 +38,4 @@ export function limiter(most: number): <R>(call: () => Promise<R>) => Promise<R>
       else running--;
     }
   };
-}
-
-/** Calls that come at once share one attempt, and after a failure the next call makes another. */
-export function rememberedUnlessFailed<T>(
-  cache: Map<string, Promise<T>>,
-  key: string,
-  make: () => Promise<T>,
-): Promise<T> {
-  return remembered(cache, key, () => {
-    const making = make();
-    making.catch(() => cache.delete(key));
-    return making;
-  });
 }

@@ -60,7 +60,7 @@ function enter(fn: (...parameters: unknown[]) => void, errand: Errand): void {
 }
 
 /** V8 cannot drop the call of a function that can be suspended, and a class cannot be called. */
-export const canBeEntered = (fn: object): boolean =>
+const canBeEntered = (fn: object): boolean =>
   process.getBuiltinModule("node:worker_threads").isMainThread &&
   !types.isAsyncFunction(fn) &&
   !types.isGeneratorFunction(fn) &&

@@ -78,7 +78,7 @@ function callOnBox(functionDeclaration: string, parameters: Runtime.CallArgument
 }
 
 /** The value behind a handle. */
-export function fromRemote({ objectId, unserializableValue, value }: Runtime.RemoteObject): unknown {
+function fromRemote({ objectId, unserializableValue, value }: Runtime.RemoteObject): unknown {
   callOnBox("function (value) { this.value = value }", [objectId ? { objectId } : { unserializableValue, value }]);
   const result = box.value;
   box.value = undefined;

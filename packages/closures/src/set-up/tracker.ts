@@ -15,7 +15,7 @@
  * would leave that mark too.
  */
 import path from "node:path";
-import { HibanaError, remembered } from "#base";
+import { escapeRegExp, HibanaError, remembered } from "#base";
 import { digest } from "../driver/digest.ts";
 import { Refusal, type Visit } from "../driver/graph.ts";
 import type { PackageArchives } from "../driver/package-archives.ts";
@@ -114,7 +114,7 @@ export class SetUpTracker {
    */
   requireShipped({ folders, texts }: Contents, classes: () => object[]): void {
     for (const { label, change, script } of this.#polyfills) {
-      const use = new RegExp(`\\.${String(change.key).replace(/\W/g, "\\$&")}(?![\\w$])`);
+      const use = new RegExp(`\\.${escapeRegExp(String(change.key))}(?![\\w$])`);
       if (this.#usedInSetUp.has(script.packageFolder!) || !texts().some(text => use.test(text))) continue;
       const cure = "Load it with `await sc.setup(() => import(…))`, which does so on the driver now and in every slot.";
       throw this.#refusal(script.packageFolder!, `It has added ${label}, which a function uses.`, cure);

@@ -1,5 +1,5 @@
 import v8 from "node:v8";
-import { HibanaError } from "#base";
+import { HibanaError, remembered, rememberedUnlessFailed } from "#base";
 import type { BlobId } from "#plan";
 import type { ClassRegistry } from "#records";
 import { exportClassId, parseExportClassId, type ShipmentBody, type ShippedNode } from "../format.ts";
@@ -72,12 +72,7 @@ export class Receiver implements ClassRegistry {
 
   /** Reads a shipment, and loads the packages that it uses. It is kept until `forget`. */
   load(id: BlobId): Promise<LoadedShipment> {
-    let loading = this.#loaded.get(id);
-    if (!loading) {
-      this.#loaded.set(id, (loading = this.#read(id)));
-      loading.catch(() => this.forget(id));
-    }
-    return loading;
+    return rememberedUnlessFailed(this.#loaded, id, () => this.#read(id));
   }
 
   /** Those of the user's own classes, oldest first. */
@@ -138,8 +133,7 @@ export class Receiver implements ClassRegistry {
       }
       case "symbol":
         if (node.id === undefined) return Symbol.for(node.description!);
-        if (!this.#symbols.has(node.id)) this.#symbols.set(node.id, Symbol(node.description));
-        return this.#symbols.get(node.id);
+        return remembered(this.#symbols, node.id, () => Symbol(node.description));
       case "wellKnown":
         return follow(this.#wellKnown, node.path);
       case "builtIn": {

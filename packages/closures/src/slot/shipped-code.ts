@@ -1,4 +1,5 @@
 import type { FactorySource } from "../format.ts";
+import { textOf } from "../reflection.ts";
 
 /** No more texts than this wait to be asked for. Older ones belong to jobs that were too small to compile. */
 const MAX_NEW_TEXTS = 1024;
@@ -9,8 +10,6 @@ export interface Code {
   owner: object;
   variables: unknown[];
 }
-
-export const textOf = (fn: unknown): string => Function.prototype.toString.call(fn);
 
 /** The methods and accessors that a class's text defines, static or not. */
 function methodsOf(type: object): object[] {

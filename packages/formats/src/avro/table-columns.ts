@@ -3,7 +3,7 @@
 import type { ListedFile } from "#plan";
 import type { Field } from "#schema";
 import type { InputFile } from "#storage";
-import { checkNames } from "../query/sql-text.ts";
+import { checkNames } from "../query/check-names.ts";
 import { awaiting } from "../reading.ts";
 import { readHeader } from "./container.ts";
 import { rowTypeOf } from "./file-schema.ts";

@@ -1,6 +1,6 @@
 // Which fields a CSV file quotes. The writer of records and the SQL that writes a DataFrame both follow these rules.
+import { escapeRegExp } from "#base";
 import type { CsvOutput } from "#plan";
-import { escapeRegExp } from "#schema";
 
 /** These are quoted beside the file's own marks, so that a reader that sniffs cannot take one for a separator. */
 const ALWAYS_QUOTED = ",;|\t\r\n";

@@ -1,8 +1,7 @@
 // Finds how a CSV file was saved from its first lines.
 
-import { HibanaError } from "#base";
+import { escapeRegExp, HibanaError } from "#base";
 import type { CsvDialect, ListedFile, TextDecoding } from "#plan";
-import { escapeRegExp } from "#schema";
 import type { InputFile } from "#storage";
 import { awaiting, type Waiting } from "../reading.ts";
 import { isCsvPart } from "../staged-part.ts";

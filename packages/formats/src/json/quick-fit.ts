@@ -13,13 +13,7 @@ const isObject = (value: unknown): value is Record<string, unknown> =>
 /** JavaScript puts keys that are whole numbers first. */
 const MAY_HAVE_MOVED = /^\d/;
 
-export const holdsDecimal = (type: DataType): boolean =>
-  type.kind === "decimal" ||
-  (type.kind === "array" && holdsDecimal(type.element)) ||
-  (type.kind === "map" && holdsDecimal(type.value)) ||
-  (type.kind === "struct" && type.fields.some(field => holdsDecimal(field.type)));
-
-/** The value must not be null. Where `holdsDecimal`, its text must have no number that a double rounds. */
+/** The value must not be null. If the type holds a decimal, the text must have no number that a double rounds. */
 export function quickFit(type: DataType, syntax: FieldSyntax): QuickFit {
   const fitString = stringFit(type, syntax);
   const other: QuickFit = value => (typeof value === "string" ? fitString(value) : undefined);

@@ -3,7 +3,7 @@
 import { HibanaError } from "#base";
 import type { JsonInference, JsonSource, LineFormat } from "#plan";
 import { setField } from "#records";
-import { type Field, type FieldSyntax, structOf } from "#schema";
+import { type Field, type FieldSyntax, holdsType, structOf } from "#schema";
 import { forEachBatch, inBatches, type OpenRange, type Reading } from "../reading.ts";
 import { BAD_ROW_CURE, countBadRow } from "../table/bad-rows.ts";
 import { folderFieldAdder } from "../table/folder-columns.ts";
@@ -14,7 +14,7 @@ import { ColumnFinder } from "./infer.ts";
 import { JsonArray, type JsonNode, JsonObject } from "./nodes.ts";
 import { JsonParser, JsonSyntaxError } from "./parse-nodes.ts";
 import { mayHoldLongDecimal, mayHoldLongInteger, plainValue } from "./plain-values.ts";
-import { holdsDecimal, quickFit } from "./quick-fit.ts";
+import { quickFit } from "./quick-fit.ts";
 
 interface Taker {
   /** The record of a text by way of `JSON.parse`, or undefined where that may not be right. It may throw as that does. */
@@ -44,7 +44,8 @@ function valueTaker({ multiLine }: JsonSource): Taker {
 
 function rowTaker(columns: Field[], syntax: FieldSyntax): Taker {
   const fitter = new RowFitter(columns, syntax);
-  const [fit, needsDigits] = [quickFit(structOf(columns), syntax), holdsDecimal(structOf(columns))];
+  const fit = quickFit(structOf(columns), syntax);
+  const needsDigits = holdsType(structOf(columns), ({ kind }) => kind === "decimal");
   return {
     quick(text) {
       if (needsDigits && mayHoldLongDecimal(text)) return undefined;

@@ -1,7 +1,7 @@
 // Tells from a row group's statistics that none of its rows can pass a filter. Where in doubt, a group is kept.
 import type { ColumnMetaData } from "hyparquet";
-import type { Filter } from "#plan";
-import { type DataType, isIntegral, isNested } from "#schema";
+import type { Filter, FilterOperator } from "#plan";
+import { type DataType, isIntegral, isNested, MS_PER_DAY } from "#schema";
 import type { StoredType } from "./stored-type.ts";
 
 /** One column of one row group. */
@@ -16,7 +16,7 @@ export interface Evidence {
 /** Has the footer's parser give strings as their bytes, and dates and times as milliseconds. */
 export const BOUND_PARSERS = {
   stringFromBytes: (bytes: Uint8Array): Uint8Array => bytes,
-  dateFromDays: (days: number): number => days * 86_400_000,
+  dateFromDays: (days: number): number => days * MS_PER_DAY,
   timestampFromMilliseconds: (millis: bigint): number => Number(millis),
   timestampFromMicroseconds: (micros: bigint): number => Number(micros / 1000n),
   timestampFromNanoseconds: (nanos: bigint): number => Number(nanos / 1_000_000n),
@@ -64,11 +64,7 @@ function orderOf(bound: unknown, text: string, { stored, wanted }: Evidence): nu
   }
 }
 
-function rulesOutValue(
-  operator: (Filter & { kind: "compare" })["operator"],
-  text: string,
-  evidence: Evidence,
-): boolean {
+function rulesOutValue(operator: FilterOperator, text: string, evidence: Evidence): boolean {
   const { min_value, max_value } = evidence.chunk.statistics ?? {};
   // NaN is above every number.
   const mayHideMax = evidence.hidesNaN && evidence.stored.kind === "double";

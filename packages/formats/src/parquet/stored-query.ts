@@ -2,7 +2,7 @@
 
 import type { ParquetOutput } from "#plan";
 import { type Field, quoteName, settledColumns } from "#schema";
-import { checkNames } from "../query/sql-text.ts";
+import { checkNames } from "../query/check-names.ts";
 import { appendedColumns, fittingToStore } from "./append.ts";
 import { fittedColumn, fittedValue } from "./fit.ts";
 

@@ -17,8 +17,8 @@ import {
 import type { ParquetOutput } from "#plan";
 import { DECLINED } from "#records";
 import { type Field, NULL, typeOfValue, widerType } from "#schema";
+import { checkNames } from "../query/check-names.ts";
 import { copyTo, parquetOptions, stageFile } from "../query/copy-out.ts";
-import { checkNames } from "../query/sql-text.ts";
 import type { FileTask, PartWriter } from "../task.ts";
 import { appendedColumns } from "./append.ts";
 import { positionalNames } from "./fit.ts";

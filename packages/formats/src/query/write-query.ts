@@ -6,7 +6,7 @@ import type { FileSink, PartReport } from "#plan";
 import type { Field } from "#schema";
 import { writableOf } from "../format-table.ts";
 import type { FileTask } from "../task.ts";
-import { checkNames } from "./sql-text.ts";
+import { checkNames } from "./check-names.ts";
 import { writeParts } from "./write-parts.ts";
 
 /**

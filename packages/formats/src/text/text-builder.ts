@@ -22,7 +22,8 @@ const SHORT_LIMIT = 1e9;
 export type Escapes = Uint8Array;
 export const GIVE_UP = 255;
 
-export function escapesOf(characters: string, action: number, escapes: Escapes = new Uint8Array(128)): Escapes {
+export function escapesOf(characters: string, action: number): Escapes {
+  const escapes = new Uint8Array(128);
   for (const character of characters) escapes[character.charCodeAt(0)] = action;
   return escapes;
 }

@@ -1,4 +1,5 @@
 // Dates and timestamps from text: by a Java pattern, or else in the spellings of ISO 8601 that Spark takes.
+import { escapeRegExp } from "#base";
 import { Instant, startOfDay } from "./instant.ts";
 import { type FieldPiece, MONTH_NAMES, type PatternPiece, patternPieces, type TimeField } from "./pattern.ts";
 import { type TimeZone, timeZoneNamed } from "./zones.ts";
@@ -30,8 +31,6 @@ function isoParts(text: string): Parts | undefined {
   const [, year, month, day, hour0To23, minute, second, fraction, zoneId] = match;
   return { year, month, day, hour0To23, minute, second, fraction, zoneId };
 }
-
-export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/-]/g, "\\$&");
 
 export const SHORT_MONTHS: string[] = MONTH_NAMES.map(name => name.slice(0, 3).toLowerCase());
 const OFFSET = String.raw`Z|(?:GMT|UTC)?[+-]\d\d?(?::?\d\d){0,2}|GMT|UTC`;

@@ -1,10 +1,10 @@
 // Dates and timestamps from text. A regular expression of the schema package, which reads files by the same one, cuts
 // the text into its fields, and SQL puts those together. The usual spellings take a shorter way, through DuckDB's parsers.
+import { escapeRegExp } from "#base";
 import {
   DATE,
   type DataType,
   dateParser,
-  escapeRegExp,
   type FieldPiece,
   INT,
   LONG,

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Readable } from "node:stream";
 import * as s3 from "@aws-sdk/client-s3";
+import { rememberedUnlessFailed } from "#base";
 import type { ListedFile } from "#plan";
-import { mapConcurrently, rememberedUnlessFailed } from "../concurrency.ts";
+import { mapConcurrently } from "../concurrency.ts";
 import type { Entry, FileSystem } from "../file-system.ts";
 import { childOf, parentOf, rootOf } from "../paths.ts";
 import { download } from "../stores/download.ts";

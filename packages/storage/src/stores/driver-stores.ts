@@ -1,6 +1,5 @@
-import { HibanaError } from "#base";
+import { HibanaError, rememberedUnlessFailed } from "#base";
 import { sweepStoreAtDeath } from "../commit/sweeper.ts";
-import { rememberedUnlessFailed } from "../concurrency.ts";
 import type { FileSystem } from "../file-system.ts";
 import { LOCAL_FILES } from "../local.ts";
 import { isRemote, rootOf, schemeOf, withoutQuery } from "../paths.ts";

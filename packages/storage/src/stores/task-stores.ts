@@ -1,5 +1,5 @@
 // A slot serves one application, so its connections outlive the task. Only a running task can call the driver.
-import { rememberedUnlessFailed } from "../concurrency.ts";
+import { rememberedUnlessFailed } from "#base";
 import type { CallDriver, FileSystem } from "../file-system.ts";
 import { rootOf, schemeOf } from "../paths.ts";
 import { type OpenStore, ownFiles } from "./own-stores.ts";

@@ -1,6 +1,6 @@
 import { HibanaError } from "#base";
 import type { ChunkValues, VectorCopy } from "#duckdb";
-import type { Conversion, Filter } from "#plan";
+import type { Conversion, FilterOperator } from "#plan";
 import type { DataType, Field } from "#schema";
 
 /** Trying again may help. */
@@ -24,7 +24,7 @@ export interface Preferences {
   zeroDateIsNull: boolean;
 }
 
-export type Operator = (Filter & { kind: "compare" })["operator"] | "IN";
+export type Operator = FilterOperator | "IN";
 
 /** What a write needs to know of a column. */
 export interface TargetColumn {

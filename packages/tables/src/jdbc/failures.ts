@@ -24,7 +24,7 @@ export type FailureKind = keyof typeof CURES;
 
 const PASSING: FailureKind[] = ["unreachable", "interrupted", "busy"];
 
-export const productOf = ({ kind }: DatabaseAccess): string => (kind === "postgres" ? "PostgreSQL" : "MySQL");
+const productOf = ({ kind }: DatabaseAccess): string => (kind === "postgres" ? "PostgreSQL" : "MySQL");
 
 /** For an error that did not come from the server. */
 export function networkFailure({ code, message }: NodeJS.ErrnoException, isOpen: boolean): FailureKind {

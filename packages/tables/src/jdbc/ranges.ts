@@ -1,10 +1,8 @@
 import { HibanaError } from "#base";
-import { isDatetime, isNumeric, LONG, typeName } from "#schema";
+import { isDatetime, isNumeric, LONG, MS_PER_DAY, typeName } from "#schema";
 import type { DatabaseColumn, Dialect } from "./contract.ts";
 
 export type Bound = number | bigint | string | Date;
-
-const DAY_MS = 86_400_000;
 
 /** A bound only decides how rows are shared out, so a time needs no zone, and seconds are fine enough. */
 function stepsOf(bound: Bound, unitMs: number | undefined): bigint | undefined {
@@ -26,7 +24,7 @@ export function rangeConditions(
       `The partitionColumn ${name} is a ${typeName(type)}. Choose a number, a date or a timestamp, or give predicates.`,
     );
   }
-  const unitMs = isNumeric(type) ? undefined : type.kind === "date" ? DAY_MS : 1000;
+  const unitMs = isNumeric(type) ? undefined : type.kind === "date" ? MS_PER_DAY : 1000;
   const [lower, upper] = bounds.map(bound => stepsOf(bound, unitMs));
   if (lower === undefined || upper === undefined || lower > upper) {
     const kind = unitMs ? 'times such as "2027-01-31" or "2027-01-31 08:00:00"' : "whole numbers";

@@ -5,6 +5,7 @@ import {
   type DecimalType,
   decimal,
   engineType,
+  isDatetime,
   isIntegral,
   MAX_PRECISION,
   quoteText,
@@ -47,7 +48,7 @@ export function parsed(name: string, text: string, type: DataType, isExact: bool
   const value = `TRY_CAST(${text} AS ${engineType(type)})`;
   const faults = [`${value} IS NULL`];
   if (type.kind === "decimal" && isExact) faults.push(`regexp_matches(${text}, '\\.\\d{${type.scale}}0*[1-9]')`);
-  if (type.kind === "date" || type.kind.startsWith("timestamp")) faults.push(`isinf(${value})`);
+  if (isDatetime(type)) faults.push(`isinf(${value})`);
   const misfit = raise(unreadable(name, `a value that does not fit ${typeName(type)}`));
   return `CASE WHEN ${text} IS NOT NULL AND (${faults.join(" OR ")}) THEN ${misfit} ELSE ${value} END`;
 }

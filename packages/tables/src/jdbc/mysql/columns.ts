@@ -13,6 +13,7 @@ import {
   INT,
   isDatetime,
   isFloating,
+  isTimestamp,
   LONG,
   MAX_PRECISION,
   quoteText,
@@ -104,7 +105,7 @@ export function columnOf(field: FieldPacket, preferences: Preferences): Database
   // The server prints only six digits of a float, and a bit as a byte.
   const value = code === CODES.float ? `${own} + 0e0` : type.kind === "boolean" ? `${own} + 0` : own;
   const text = `CONVERT(${value} USING utf8mb4)`;
-  const isRounded = type.kind.startsWith("timestamp") || isFloating(type);
+  const isRounded = isTimestamp(type) || isFloating(type);
   const fractionDigits = isRounded && field.decimals < ANY_DECIMALS ? field.decimals : undefined;
   const declared =
     typeName(type) + (fractionDigits === undefined ? "" : ` with ${fractionDigits} digits after the point`);

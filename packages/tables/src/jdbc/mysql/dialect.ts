@@ -1,5 +1,5 @@
 import { HibanaError } from "#base";
-import { column, type DataType, type Field, isFloating, STRING } from "#schema";
+import { column, type DataType, type Field, isFloating, isTimestamp, STRING } from "#schema";
 import { ATTEMPT_COLUMN, type Dialect, type TableName } from "../contract.ts";
 import { qualified } from "../names.ts";
 import { insertion, refuseRepeatedKeys, requireUniqueIndex } from "../transfer.ts";
@@ -50,7 +50,7 @@ function literalSql({ name, type }: Field, sql: string): string {
   if (type.kind === "string" || type.kind === "binary") return `'x''' || hex(${sql}) || ''''`;
   if (type.kind === "boolean") return `CAST(CAST(${sql} AS TINYINT) AS VARCHAR)`;
   if (type.kind === "date") return `'''' || CAST(${sql} AS VARCHAR) || ''''`;
-  if (type.kind.startsWith("timestamp")) return `'''' || CAST(make_timestamp(epoch_us(${sql})) AS VARCHAR) || ''''`;
+  if (isTimestamp(type)) return `'''' || CAST(make_timestamp(epoch_us(${sql})) AS VARCHAR) || ''''`;
   if (!isFloating(type)) return `CAST(${sql} AS VARCHAR)`;
   const refusal = raise(`The column ${name} holds NaN or infinity, which MySQL cannot. Make such values null first.`);
   return `CASE WHEN NOT isfinite(${sql}) THEN ${refusal} ELSE CAST(CAST(${sql} AS DOUBLE) AS VARCHAR) END`;
@@ -69,7 +69,7 @@ export const mysql: Dialect = {
   literal(type, value) {
     if (!isPlain(type, value)) return undefined;
     if (type.kind === "date") return `DATE '${value}'`;
-    return type.kind.startsWith("timestamp") ? `TIMESTAMP '${value.replace("+00", "")}'` : value;
+    return isTimestamp(type) ? `TIMESTAMP '${value.replace("+00", "")}'` : value;
   },
 
   /** DuckDB writes each row as it stands in an INSERT, after a comma. */

@@ -5,7 +5,7 @@
 
 import { HibanaError } from "#base";
 import { fixedBytes, INLINE_BYTES, isNullAt, type Packed, setNull, type VectorCopy, WORD } from "#duckdb";
-import { type DataType, type Field, typeName } from "#schema";
+import { type DataType, type Field, isTimestamp, typeName } from "#schema";
 import { unreadable } from "../failures.ts";
 import { NumericWriter, readNumeric } from "./numeric.ts";
 
@@ -22,7 +22,6 @@ const MAX_INT = 2 ** 31 - 1;
 const SHORT_BYTES = 64;
 
 const isBytes = ({ kind }: DataType): boolean => kind === "string" || kind === "binary";
-const isTimestamp = ({ kind }: DataType): boolean => kind === "timestamp" || kind === "timestamp_ntz";
 const viewOf = (bytes: ArrayBufferView): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 
 function copyBytes(from: DataView, start: number, length: number, to: DataView, at: number): void {

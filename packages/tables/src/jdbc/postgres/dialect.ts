@@ -1,5 +1,5 @@
 import type { Conversion } from "#plan";
-import { column, type DataType, type Field, SHORT, STRING } from "#schema";
+import { column, type DataType, type Field, isDatetime, SHORT, STRING } from "#schema";
 import type { Dialect } from "../contract.ts";
 import { qualified } from "../names.ts";
 import { insertion, refuseRepeatedKeys, requireUniqueIndex } from "../transfer.ts";
@@ -62,7 +62,7 @@ export const postgres: Dialect = {
 
   literal(type, value) {
     if (!isPlain(type, value)) return undefined;
-    return type.kind === "date" || type.kind.startsWith("timestamp") ? `${TYPES[type.kind]} '${value}'` : value;
+    return isDatetime(type) ? `${TYPES[type.kind]} '${value}'` : value;
   },
 
   createStaging: (name, definitions, isKept) => `CREATE ${isKept ? "" : "UNLOGGED "}TABLE ${name} (${definitions})`,
