@@ -1,3 +1,7 @@
+// A slot makes a copy of a function by calling a factory, which is the function's own text within a wrapper that
+// declares its captured variables. The text is edited only where it must be: a shared variable `n` becomes `n.v`, and a
+// class's static code, which has run already, goes. Lines and columns are kept, so that stacks name the user's source.
+
 import type { FactorySource } from "../format.ts";
 import { digest } from "./digest.ts";
 import type { FreeName, FunctionSyntax, Span } from "./function-syntax.ts";
@@ -50,7 +54,7 @@ function editsOf({ text, syntax, captures }: FactoryRequest): Edit[] {
   if (captures.some(capture => capture.references === syntax.self?.references))
     edits.push({ ...syntax.self!.span, text: "" });
   if (syntax.unusableKey)
-    edits.push({ ...syntax.unusableKey, text: "_".repeat(Number(text[syntax.unusableKey.start] === "#")) || "0" });
+    edits.push({ ...syntax.unusableKey, text: text[syntax.unusableKey.start] === "#" ? "_" : "0" });
   if (syntax.class) {
     const { parent, computedKeys, staticCode, privateStatics } = syntax.class;
     const parameters = [...(parent ? [parent] : []), ...computedKeys];

@@ -1,4 +1,8 @@
+// All that a function's own text tells: which names it takes from outside, how it uses each, and what its copy must
+// leave out. The text is parsed alone, as an expression or as a method, so the rest of its script is not needed.
+
 import type * as Acorn from "acorn";
+import { remembered } from "#base";
 import { contains, isFunctionNode, type Node, staticName, type Tree, tryParse } from "./syntax.ts";
 
 /** Offsets into the function's text. */
@@ -156,8 +160,7 @@ class Analysis {
   }
 
   #freeName(name: string): FreeName {
-    if (!this.#free.has(name)) this.#free.set(name, newFreeName());
-    return this.#free.get(name)!;
+    return remembered(this.#free, name, newFreeName);
   }
 
   #classSyntax(node: Acorn.ClassExpression): ClassSyntax {

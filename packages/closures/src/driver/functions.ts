@@ -1,3 +1,8 @@
+// A function travels as its text and the variables that it uses. Its text gives their names (function-syntax.ts), and
+// V8's inspector their values. A slot runs a factory that makes a copy and binds those variables (factory-text.ts).
+// Functions may share a variable, so the factories are written last, once all of them are known (sharing.ts).
+// A class's text defines its methods, and only what has been added or replaced since is copied.
+
 import { types } from "node:util";
 import { VITE_IMPORT, VITE_IMPORT_META } from "#base";
 import type { FunctionNode, Ref, ShippedNode } from "../format.ts";
@@ -15,7 +20,7 @@ import { scriptSyntax } from "./script-syntax.ts";
 import { type Script, scriptById } from "./scripts.ts";
 import { type ImportedMember, shareVariables, type Variable } from "./sharing.ts";
 import { addGuarded, checkEnvironment, surroundingGlobal } from "./surroundings.ts";
-import { isUninitialised } from "./variables.ts";
+import { isUninitialised } from "./uninitialised.ts";
 
 export interface FunctionContext extends ModuleContext {
   objects: ObjectDescriber;
@@ -301,10 +306,7 @@ export class FunctionDescriber {
         const cure =
           needs === "super"
             ? "Use a class, or call the method on its object: `x => object.method(x)`."
-            : THIS_CURE.replace("{ k } = this", `k = this.${needs}`).replace(
-                ", or write the arrow inside the call",
-                "",
-              );
+            : `Copy what it needs first, as in \`const k = this.${needs}\`.`;
         throw new Refusal(`a function that uses \`${needs}\` apart from its class`, visit, cure);
       }
       visit.node = {

@@ -1,3 +1,7 @@
+// Reads what JavaScript hides, such as a function's scopes, through an inspector session on this same thread, which
+// answers at once. The inspector speaks of objects by handles. A value and its handle are exchanged through `box`, an
+// object that this code and the inspector both hold.
+
 import type { Debugger, Runtime, Session } from "node:inspector";
 import { runInThisContext } from "node:vm";
 import { FUNCTION_INTERNALS, IS_MAIN_REALM, remembered, vitestConfig } from "#base";

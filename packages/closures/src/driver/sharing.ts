@@ -1,3 +1,10 @@
+// A captured variable is normally copied into each function that uses it. If one of them assigns it, those that share
+// it on the driver must share it in a slot too, and so get one cell that holds it.
+//
+// V8 shows what a function's scopes hold, but not whether two functions have the same scope or two that look alike, as
+// after two calls of `counter()`. That is worked out from where the functions were written and what holds them. Where
+// it cannot be told, the functions are refused, since either guess could change a result.
+
 import { ESBUILD_HELPER, remembered } from "#base";
 import type { Ref } from "../format.ts";
 import { isObject } from "../reflection.ts";

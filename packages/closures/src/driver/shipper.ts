@@ -1,3 +1,7 @@
+// A shipment is a snapshot of some values and all that they reach (walk.ts), as bytes whose hash is its id. Installed
+// packages go beside it as archives, and what the program has changed in them as a second shipment (set-up/tracker.ts).
+// Records name the classes of their instances by ids, and `classShipment` defines those ids for a slot.
+
 import path from "node:path";
 import { types } from "node:util";
 import v8 from "node:v8";

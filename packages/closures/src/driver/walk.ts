@@ -1,3 +1,8 @@
+// Each value that the roots reach travels in one of two ways. What a slot has too goes by name: hibana's own values,
+// Node's, and the exports of packages. Anything else goes by value, as a node of a graph (functions.ts, objects.ts).
+// The indexes of names are slow to fill, so each grows only when a walk meets something that may belong in it. The walk
+// then starts again, since what it has taken by value may have a name by now.
+
 import path from "node:path";
 import { promisify, types } from "node:util";
 import { remembered } from "#base";

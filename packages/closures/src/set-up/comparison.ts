@@ -1,3 +1,7 @@
+// Walks the driver's copy of a package along the steps of a fresh copy's picture (picture.ts), and pairs each value with
+// the figure at the same place. A pair whose parts differ is something that the program has changed, unless a second
+// fresh copy differs there too, as it does in a seed or an id.
+
 import { types } from "node:util";
 import { FunctionInternals } from "../driver/inspector.ts";
 import { loadedExports } from "../driver/package-index.ts";

@@ -1,3 +1,7 @@
+// A shipment is read once in a slot, which compiles its functions and finds the values that it names. Each task then
+// gets an instance of its own (instance.ts), so what one task does to its captured values never reaches the next.
+// Classes are the exception: a slot makes each once, so that records keep their prototypes, and resets its state.
+
 import v8 from "node:v8";
 import { HibanaError, remembered, rememberedUnlessFailed } from "#base";
 import type { BlobId } from "#plan";

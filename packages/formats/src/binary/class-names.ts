@@ -1,5 +1,5 @@
 // An object file holds the name of each instance's class and nothing more of it. The reading program supplies the code.
-import { HibanaError } from "#base";
+import { HibanaError, remembered } from "#base";
 import type { ClassRegistry } from "#records";
 
 /** An instance can hold its constructor in a field, so a class is named as well as its prototype. */
@@ -50,9 +50,6 @@ export function classesToRead(classes: ClassRegistry, offered: object[], path: s
   };
   return {
     idOf: prototype => classes.idOf(prototype),
-    prototypeOf(stored) {
-      if (!found.has(stored)) found.set(stored, find(...partsOf(stored)));
-      return found.get(stored)!;
-    },
+    prototypeOf: stored => remembered(found, stored, () => find(...partsOf(stored))),
   };
 }

@@ -2,6 +2,7 @@
 //
 // Beside its plain type, a column keeps every local form, such as a decimal comma or `d/M/yyyy`, that has fitted all its
 // values so far. A column that is not plain takes the one form that is left. With several it stays text, and we say so.
+import { once } from "#base";
 import {
   type DataType,
   type DecimalMark,
@@ -12,7 +13,6 @@ import {
   isRoundedWhole,
   NULL,
   STRING,
-  type TimeParser,
   TypeGuess,
   widerTextType,
 } from "#schema";
@@ -51,12 +51,9 @@ const DATE_PATTERNS = [
 ];
 const ANY_TIME = "[[,] h:mm[:ss] a][[,] H:mm[:ss[.SSSSSSSSS]]]";
 
-let compiledForms: Map<string, TimeParser> | undefined;
-
-const timeForms = (): Map<string, TimeParser> =>
-  (compiledForms ??= new Map(
-    DATE_PATTERNS.flatMap(date => [date, date + ANY_TIME]).map(pattern => [pattern, dateParser(pattern)]),
-  ));
+const timeForms = once(
+  () => new Map(DATE_PATTERNS.flatMap(date => [date, date + ANY_TIME]).map(pattern => [pattern, dateParser(pattern)])),
+);
 
 const MARKS = [".", ","] as const;
 

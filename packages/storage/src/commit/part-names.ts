@@ -1,6 +1,6 @@
 // The names under which parts are published, which must fit the disk and what the output already holds.
 import { randomBytes } from "node:crypto";
-import { HibanaError } from "#base";
+import { HibanaError, remembered } from "#base";
 import type { StagedPart } from "#plan";
 import { isPartitionFolder, nameOnWindows, partitionOf } from "../partition-folders.ts";
 import { baseName, childOf, isWindowsPath } from "../paths.ts";
@@ -28,8 +28,7 @@ async function placeIn(commit: Commit, folder: string, parts: StagedPart[], exis
   for (const part of parts) {
     const cut = part.name.indexOf("/");
     const name = part.name.slice(0, Math.max(cut, 0));
-    if (!byFolder.has(name)) byFolder.set(name, []);
-    byFolder.get(name)!.push({ ...part, name: part.name.slice(cut + 1) });
+    remembered(byFolder, name, () => []).push({ ...part, name: part.name.slice(cut + 1) });
   }
   const here = byFolder.get("") ?? [];
   byFolder.delete("");

@@ -1,3 +1,7 @@
+// Every attempt of a task writes a file of its own into a hidden work folder, and the commit publishes those of the
+// attempts that count. Where folders can be moved and the whole output is new, that folder lies beside the output and is
+// swapped in (swap.ts). Otherwise it lies within the output, and a journal decides the commit (journal.ts).
+
 import { HibanaError } from "#base";
 import type { StagedPart } from "#plan";
 import type { FileSystem } from "../file-system.ts";

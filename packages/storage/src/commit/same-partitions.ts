@@ -1,6 +1,6 @@
 // One partition may have folders of several spellings, such as `month=01` and `month=1`, or one instant in two zones.
 // An overwrite of the partition must replace them all, since a reader gives their rows the same value.
-import { HibanaError } from "#base";
+import { HibanaError, remembered } from "#base";
 import { type DataType, fieldParser, PLAIN_SYNTAX, TypeGuess } from "#schema";
 import { mapConcurrently } from "../concurrency.ts";
 import { isPartitionFolder, parseFolderName, partitionOf } from "../partition-folders.ts";
@@ -70,11 +70,7 @@ export async function otherSpellings({ files, output, parts }: Commit, folders?:
     const keyOf = isText ? (name: string): string => partitionOf(name) : byValue;
 
     const below = new Map<string, string[][]>();
-    for (const [name, ...rest] of chains) {
-      const key = keyOf(name);
-      if (!below.has(key)) below.set(key, []);
-      below.get(key)!.push(rest);
-    }
+    for (const [name, ...rest] of chains) remembered(below, keyOf(name), () => []).push(rest);
     const given = isText ? [...new Set(chains.map(([name]) => name))] : [];
     const texts = [...present, ...given].flatMap(name => parseFolderName(name).value ?? []);
     if (isText && !["string", "boolean"].includes(guessedKind(texts))) {

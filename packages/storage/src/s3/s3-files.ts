@@ -1,3 +1,7 @@
+// S3 and the stores that imitate it, as a file system whose folders are the prefixes of keys. It does not build on
+// stores/object-store.ts, since it must also abort unfinished uploads, cope with policies that deny HEAD or listing, and
+// find out whether a store really has a conditional write.
+
 import { randomUUID } from "node:crypto";
 import type { Readable } from "node:stream";
 import * as s3 from "@aws-sdk/client-s3";

@@ -26,15 +26,12 @@ export function isUninitialised(name: string, script: Script, position: Position
   const block = variable.scope.block as Node;
   const frame = currentFrames(Infinity).findLast(candidate => {
     if (candidate.getFileName() !== script.url && candidate.getFileName() !== script.file) return false;
-    const offset = syntax.offsetOf({
-      lineNumber: candidate.getLineNumber()! - 1,
-      columnNumber: candidate.getColumnNumber()! - 1,
-    });
-    const running = syntax.functionAt({
+    const at = {
       ...position,
       lineNumber: candidate.getLineNumber()! - 1,
       columnNumber: candidate.getColumnNumber()! - 1,
-    });
+    };
+    const [offset, running] = [syntax.offsetOf(at), syntax.functionAt(at)];
     return (
       contains(block, offset) &&
       offset < declarator.end &&
