@@ -16,8 +16,6 @@ function declareTypes() {
     const text = fs.readFileSync(file, "utf8");
     fs.writeFileSync(file, text.replace(/(from |import\(?\s?)"#(\w+)"/g, `$1"${up}/$2/src/index.ts"`));
   }
-  // These are internal, and would lead to flechette's declarations, which do not compile under `strict`.
-  fs.writeFileSync(path.join(types, "duckdb/src/arrow/index.d.ts"), "export {};\n");
   // Node can require hibana, but with `"module": "node16"` TypeScript lets CommonJS import only CommonJS.
   fs.writeFileSync(path.join(types, "package.json"), '{ "type": "commonjs" }\n');
 }

@@ -1,4 +1,5 @@
 // Importing this loads DuckDB, which takes a fifth of a second. Only modules that are themselves loaded on first use do.
+export type { ArrowColumn, ArrowOptions, ArrowTable } from "./arrow/table-types.ts";
 export * from "./engine.ts";
 export * from "./errors.ts";
 export * from "./fed-query.ts";

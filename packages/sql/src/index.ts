@@ -1,7 +1,7 @@
 // Importing this loads neither DuckDB nor the function table: the first query does.
 
+export type { ArrowColumn, ArrowOptions, ArrowTable } from "#duckdb";
 export { splitStatements } from "#schema";
-export type { ArrowColumn, ArrowOptions, ArrowTable } from "./api/arrow-types.ts";
 export type { Catalog, CatalogColumn, CatalogDatabase, CatalogFunction, CatalogTable } from "./api/catalog.ts";
 export { Column, type ColumnOrName } from "./api/column.ts";
 export type { DeltaMergeBuilder } from "./api/delta-merge-builder.ts";

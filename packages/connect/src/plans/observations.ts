@@ -57,8 +57,8 @@ export function observe(
     const { EXACT, tableOf } = await loadArrow();
     const batches = [];
     for await (const batch of frame.workspace.execution.iterateBatches("observe", query)) batches.push(batch);
-    const { children } = tableOf(batches, EXACT);
-    const values = query.fields.map(({ type }, index) => literalMessage(children[index].at(0), type));
+    const table = tableOf(batches, EXACT);
+    const values = query.fields.map(({ type }, index) => literalMessage(table.getChildAt(index).at(0), type));
     return { name, keys: query.fields.map(field => field.name), values };
   };
   return frame.observe(observation, message.metrics.map(plan.column));

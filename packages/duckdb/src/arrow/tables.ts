@@ -2,7 +2,7 @@
 
 import { DuckDBDataChunk } from "@duckdb/node-api";
 import bindings, { type Vector } from "@duckdb/node-bindings";
-import { Column, type ExtractionOptions, type StructType, Table, tableFromIPC, tableToIPC } from "@uwdata/flechette";
+import { Column, type StructType, Table, tableFromIPC, tableToIPC } from "@uwdata/flechette";
 import { describeRecord, HibanaError } from "#base";
 import type { RowBatch } from "#plan";
 import type { Field } from "#schema";
@@ -14,12 +14,13 @@ import { BatchBuilder } from "./batch-builder.ts";
 import { type Piece, readPiece } from "./from-vectors.ts";
 import { placesFrom } from "./layout.ts";
 import { BATCH_ROWS } from "./read-batches.ts";
-import { EXACT, matchFields, writeArray } from "./to-vectors.ts";
+import { type ArrowOptions, type ArrowTable, EXACT } from "./table-types.ts";
+import { matchFields, writeArray } from "./to-vectors.ts";
 import { arrowField, sparkField } from "./types.ts";
 
 const FORMAT = { format: "stream" } as const;
 
-function decoded(ipc: Uint8Array, options?: ExtractionOptions): Table {
+function decoded(ipc: Uint8Array, options?: ArrowOptions): Table {
   try {
     // Typed arrays must be aligned, and bytes that have travelled may not be.
     const table = tableFromIPC(ipc.byteOffset % 8 === 0 ? ipc : new Uint8Array(ipc), options);
@@ -62,13 +63,13 @@ const joinedTables = ([first, ...others]: Table[]): Table =>
   );
 
 /** There must be at least one. */
-export const tableOf = (batches: Pick<RowBatch, "ipc">[], options?: ExtractionOptions): Table =>
+export const tableOf = (batches: Pick<RowBatch, "ipc">[], options?: ArrowOptions): ArrowTable =>
   joinedTables(batches.map(({ ipc }) => decoded(ipc!, options)));
 
 export const emptyBatch = (columns: Field[]): Uint8Array => new BatchBuilder(columns).take();
 
 /** The fields of a column of structs, none of which is null, as a table. */
-export function tableOfStructs(batches: RowBatch[], index: number, column: Field): Table {
+export function tableOfStructs(batches: RowBatch[], index: number, column: Field): ArrowTable {
   const fields = (arrowField(column).type as StructType).children;
   const structs = batches.flatMap(({ ipc }) => decoded(ipc!).children[index].data);
   const childOf = (place: number): Column<unknown> =>

@@ -34,7 +34,6 @@ import { arrowTypeName } from "./types.ts";
 
 /** It must have been decoded with `EXACT`. */
 export type ArrowArray = Batch<unknown>;
-export const EXACT = { useBigInt: true, useBigIntTimestamp: true, useDecimalInt: true } as const;
 
 /** Which of the `given` fields fills each of those `wanted`: that of its name, or else the one in its place. */
 export function matchFields(given: Pick<ArrowField, "name">[], wanted: Field[]): number[] {

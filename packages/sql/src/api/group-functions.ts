@@ -3,10 +3,10 @@
 
 import { HibanaError } from "#base";
 import { library, userFunction } from "#driver";
+import type { ArrowTable } from "#duckdb";
 import type { Query, Source } from "../execution/contract.ts";
 import { alias, call, type Expression, literal, ordinal, STAR, sortKey } from "../model/expression.ts";
 import { type Relation, select } from "../model/relation.ts";
-import type { ArrowTable } from "./arrow-types.ts";
 import type { DataFrame } from "./frame/data-frame.ts";
 import { refuseVariants } from "./from-arrow.ts";
 import { StructType, type TypeOrDdl } from "./schema.ts";

@@ -1,5 +1,6 @@
 import { HibanaError } from "#base";
 import { badArgument } from "#driver";
+import type { ArrowTable } from "#duckdb";
 import { fail, isNumeric, STRING } from "#schema";
 import { Deferred } from "../model/deferred.ts";
 import {
@@ -16,7 +17,6 @@ import {
 import { type Described, derive, type Relation, select } from "../model/relation.ts";
 import { pivot } from "../model/reshaping.ts";
 import { collect } from "../sources/contract.ts";
-import type { ArrowTable } from "./arrow-types.ts";
 import { type Column, type ColumnOrName, columnOf, columnsOf, type Several } from "./column.ts";
 import { type Literal, operandOf } from "./column-operators.ts";
 import type { DataFrame } from "./frame/data-frame.ts";

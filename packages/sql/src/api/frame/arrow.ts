@@ -1,7 +1,7 @@
 import { library, userFunction } from "#driver";
+import type { ArrowOptions, ArrowTable } from "#duckdb";
 import { loadArrow } from "#formats";
 import type { Query, Source } from "../../execution/contract.ts";
-import type { ArrowOptions, ArrowTable } from "../arrow-types.ts";
 import { refuseVariants } from "../from-arrow.ts";
 import type { ArrowResult } from "../group-functions.ts";
 import { StructType, type TypeOrDdl } from "../schema.ts";

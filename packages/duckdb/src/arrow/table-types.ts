@@ -33,3 +33,6 @@ export interface ArrowOptions {
   useMap?: boolean;
   useProxy?: boolean;
 }
+
+/** The options with which no value is rounded. */
+export const EXACT = { useBigInt: true, useBigIntTimestamp: true, useDecimalInt: true } as const;
