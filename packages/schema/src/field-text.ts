@@ -32,7 +32,7 @@ export const PLAIN_SYNTAX: FieldSyntax = { nullValue: "", timeZone: "UTC" };
 const EXACT_DIGITS = 15;
 const POWERS_OF_TEN = Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
 
-const INTEGER = /^[+-]?\d+$/;
+export const WHOLE_NUMBER: RegExp = /^[+-]?\d+$/;
 const DECIMAL = /^ *[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)? *$/i;
 const SPECIAL_NUMBERS = new Map([
   ["NaN", Number.NaN],
@@ -87,7 +87,7 @@ export function unscaledDecimal(text: string, precision: number, scale: number):
 
 /** Whether a text is a whole number that a double would change. The shortest digits of a double, padded with zeros, are not. */
 export function isRoundedWhole(text: string): boolean {
-  if (text.length <= EXACT_DIGITS || !INTEGER.test(text)) return false;
+  if (text.length <= EXACT_DIGITS || !WHOLE_NUMBER.test(text)) return false;
   const [number, whole] = [Number(text), BigInt(text)];
   if (!Number.isFinite(number)) return true;
   const digitsOf = (spelt: string): string => spelt.replace(/e.*|\D/g, "").replace(/0+$/, "");
@@ -97,7 +97,7 @@ export function isRoundedWhole(text: string): boolean {
 function integerParser(bits: number): FieldParser {
   const limit = 2 ** (bits - 1);
   return text => {
-    const value = shortNumber(text, false) ?? (INTEGER.test(text) ? narrowed(BigInt(text)) : undefined);
+    const value = shortNumber(text, false) ?? (WHOLE_NUMBER.test(text) ? narrowed(BigInt(text)) : undefined);
     return value !== undefined && value >= -limit && value < limit ? value : undefined;
   };
 }
@@ -189,55 +189,6 @@ export function fieldParser(type: DataType, syntax: FieldSyntax): FieldParser {
     case "map":
     case "struct":
       throw new HibanaError(`CSV has no ${type.kind} columns. Read the column as STRING, and convert it in a map.`);
-  }
-}
-
-const WHOLE_DECIMAL: DataType = { kind: "decimal", precision: 38, scale: 0 };
-
-/** Within each family, a type holds the values of those before it. */
-const FAMILIES: DataType[][] = [
-  [{ kind: "integer" }, { kind: "long" }, WHOLE_DECIMAL, { kind: "double" }],
-  [{ kind: "date" }, { kind: "timestamp" }],
-  [{ kind: "boolean" }],
-];
-
-/** The narrowest type that holds the texts of two inferred types. */
-export function widerTextType(a: DataType, b: DataType): DataType {
-  if (a.kind === "null" || b.kind === "null") return a.kind === "null" ? b : a;
-  const family = FAMILIES.find(types => [a, b].every(({ kind }) => types.some(type => type.kind === kind)));
-  return family?.findLast(type => type.kind === a.kind || type.kind === b.kind) ?? { kind: "string" };
-}
-
-/** Finds the narrowest type of a column, from its texts one by one. */
-export class TypeGuess {
-  /** It may be widened from outside. */
-  type: DataType = { kind: "null" };
-  readonly #tests: Map<string, FieldParser>;
-  readonly #hasOwnFormats: boolean;
-  #fits: FieldParser = () => undefined;
-
-  constructor(syntax: FieldSyntax) {
-    this.#tests = new Map([...FAMILIES.flat(), { kind: "string" } as const].map(t => [t.kind, fieldParser(t, syntax)]));
-    const parseDecimal = this.#tests.get("decimal")!;
-    this.#tests.set("decimal", text => (INTEGER.test(text) ? parseDecimal(text) : undefined));
-    // A schema may take a year for a date, or a timestamp for its day. A guess must not.
-    for (const [kind, shape, pattern] of [
-      ["date", /^[+-]?\d+-\d+-\d+$/, syntax.dateFormat],
-      ["timestamp", /^[+-]?\d+-\d+-\d+($|[T ]\d+:)/, syntax.timestampFormat],
-    ] as const) {
-      const parse = this.#tests.get(kind)!;
-      if (pattern === undefined) this.#tests.set(kind, text => (shape.test(text) ? parse(text) : undefined));
-    }
-    this.#hasOwnFormats = syntax.dateFormat !== undefined || syntax.timestampFormat !== undefined;
-  }
-
-  see(text: string): void {
-    if (this.#fits(text) !== undefined) return;
-    const own = FAMILIES.flat().find(({ kind }) => this.#tests.get(kind)!(text) !== undefined) ?? { kind: "string" };
-    // A date in one pattern is no timestamp in another.
-    const clashes = this.#hasOwnFormats && this.type.kind !== "null" && ["date", "timestamp"].includes(own.kind);
-    this.type = clashes ? { kind: "string" } : widerTextType(this.type, own);
-    this.#fits = this.#tests.get(this.type.kind)!;
   }
 }
 

@@ -15,6 +15,7 @@ export * from "./time/instant.ts";
 export * from "./time/parse.ts";
 export * from "./time/pattern.ts";
 export * from "./time/zones.ts";
+export * from "./type-guess.ts";
 export * from "./type-json.ts";
 export * from "./variant.ts";
 export * from "./widening.ts";
