@@ -6,7 +6,7 @@ export type AnyFunction = (...parameters: unknown[]) => unknown;
 export const isObject = (value: unknown): value is object =>
   typeof value === "function" || (typeof value === "object" && value !== null);
 
-export const textOf = (fn: object): string => Function.prototype.toString.call(fn);
+export const textOf = (fn: unknown): string => Function.prototype.toString.call(fn);
 
 export const isNative = (fn: object): boolean => /^function [^(]*\(\) \{ \[native code\] \}$/.test(textOf(fn));
 

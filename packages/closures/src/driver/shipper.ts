@@ -307,7 +307,7 @@ function contentsOf({ packageFolders, graph }: Walk): Contents {
     node?.kind === "function" && !packageFolderOf(fileOf(node.source.filename));
   return {
     folders: packageFolders,
-    texts: () => graph.visits.filter(isUsers).map(({ value }) => textOf(value as object)),
+    texts: () => graph.visits.filter(isUsers).map(({ value }) => textOf(value)),
   };
 }
 

@@ -45,7 +45,7 @@ function listsEnvironment(text: string): boolean {
 /** Refuses a closure that reads an environment variable which the driver has and its tasks would not. */
 export function checkEnvironment(value: unknown, references: FreeName, passed: Set<string>, place: Visit): void {
   const takesAll = value === process.env || references.paths.some(path => withinEnvironment(value, path)?.length === 0);
-  const isListed = takesAll && listsEnvironment(textOf(place.value as object));
+  const isListed = takesAll && listsEnvironment(textOf(place.value));
   if (isListed && withheldVariables(passed).length > 0) {
     throw new HibanaError(
       `${pathOf(place)} lists process.env, and the driver has variables that tasks are not given. List it outside the ` +

@@ -232,7 +232,7 @@ export class Walk implements FunctionContext {
 
   /** A lambda in a loop is a new function each time. If it uses no variables, its label and text say all about it. */
   #positionOf({ from, step, value }: Visit, internals: FunctionInternals): Position | undefined {
-    const text = textOf(value as object);
+    const text = textOf(value);
     if (from || isNative(value as object) || syntaxOf(text)?.free.size !== 0) return internals.position;
     return remembered(this.#catalogue.rootPositions, `${step} ${text}`, () => internals.position);
   }
