@@ -46,10 +46,17 @@ let sharedMemoryBytes: number | undefined;
 
 export const memoryLimitBytes = (): number => sharedMemoryBytes ?? FILES_MEMORY_BYTES;
 
+/** Its files are all local. Prefetching them gains nothing, and its time would be no step's in a profile. */
+async function createReader(setup: EngineSetup): Promise<DuckDBInstance> {
+  const instance = await createInstance(setup);
+  await runOnce(instance, "SET GLOBAL disable_parquet_prefetching = true");
+  return instance;
+}
+
 /** The process's database. The first call's `setup` holds, but a later one may raise its memory. */
 export async function sharedInstance(setup: EngineSetup): Promise<DuckDBInstance> {
   const { memoryBytes = 0 } = setup;
-  if (!shared) [shared, sharedMemoryBytes] = [createInstance(setup), setup.memoryBytes];
+  if (!shared) [shared, sharedMemoryBytes] = [createReader(setup), setup.memoryBytes];
   const instance = await shared;
   if (sharedMemoryBytes !== undefined && memoryBytes > sharedMemoryBytes) {
     sharedMemoryBytes = memoryBytes;
@@ -58,10 +65,13 @@ export async function sharedInstance(setup: EngineSetup): Promise<DuckDBInstance
   return instance;
 }
 
-async function limitMemory(bytes: number): Promise<void> {
-  const connection = await (await shared!).connect();
-  await connection.run(`SET memory_limit = '${Math.floor(bytes)}B'`).finally(() => connection.closeSync());
+async function runOnce(instance: DuckDBInstance, sql: string): Promise<void> {
+  const connection = await instance.connect();
+  await connection.run(sql).finally(() => connection.closeSync());
 }
+
+const limitMemory = async (bytes: number): Promise<void> =>
+  runOnce(await shared!, `SET memory_limit = '${Math.floor(bytes)}B'`);
 
 /** What a value takes in a vector at most, apart from the text of a long string. */
 export const VALUE_BYTES = 16;

@@ -118,7 +118,7 @@ export async function parquetWriter(
     await tables.settle().catch(() => {});
     tables.all.pop()?.writer.discard();
     connection.closeSync();
-    scratch.remove();
+    await scratch.removeSoon();
   }
 
   return {

@@ -95,6 +95,6 @@ export async function writeParts(
     // With no rows, a file still records the columns.
     return parts.length === 0 && keys.length === 0 ? await writeOne(" LIMIT 0") : parts;
   } finally {
-    scratch.remove();
+    await scratch.removeSoon();
   }
 }

@@ -10,10 +10,14 @@ import type { SqlContext } from "./context.ts";
 
 const PIECE_BYTES = 2 ** 20;
 
+/** DuckDB's default. */
+const USUAL_OPEN_FILES = 100;
+
 /** Rows are held until each bucket has a few thousand to write. Holding more than that only costs memory and time. */
-const bufferingFor = (buckets: number): string =>
-  `SET SESSION partitioned_write_flush_threshold = ${Math.min(Math.max(buckets * 2 ** 13, 2 ** 16), 2 ** 19)};
-   SET SESSION partitioned_write_max_open_files = 256`;
+export const bufferingFor = (buckets: number): string[] => [
+  `SET SESSION partitioned_write_flush_threshold = ${Math.min(Math.max(buckets * 2 ** 13, 2 ** 16), 2 ** 19)}`,
+  ...(buckets > USUAL_OPEN_FILES ? ["SET SESSION partitioned_write_max_open_files = 256"] : []),
+];
 
 const PARQUET_MAGIC = "PAR1";
 
@@ -41,7 +45,6 @@ function* piecesOf(file: string, bucket: number): Generator<[number, Uint8Array]
     return size;
   } finally {
     fs.closeSync(fd);
-    fs.rmSync(file, { force: true });
   }
 }
 
@@ -65,7 +68,6 @@ export async function* writePieces(
 ): AsyncGenerator<unknown[], void> {
   const target = path.join(folder, "output");
   const options = by === "column" ? `${PASSING_FORMAT}, PARTITION_BY bucket` : PASSING_FORMAT + rowGroupLimit(care);
-  if (by === "column") await connection.run(bufferingFor(buckets));
   const { rows, files } = await (by === "column" && care !== "none"
     ? dealInSlices(connection, sql, ["bucket"], fs.mkdtempSync(target), care)
     : copyToFiles(connection, sql, target, options));

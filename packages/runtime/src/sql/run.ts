@@ -8,6 +8,7 @@ import {
   makeRoom,
   QueryMemoryError,
   readRows,
+  removeSoon,
   sharedInstance,
   startProfile,
 } from "#duckdb";
@@ -21,12 +22,13 @@ import type { SqlContext, SqlPlace } from "./context.ts";
 import { defineFunction } from "./functions.ts";
 import { isCrowded, sampleHotKeys } from "./hot-keys.ts";
 import { openInput } from "./inputs.ts";
-import { writePieces } from "./pieces.ts";
+import { bufferingFor, writePieces } from "./pieces.ts";
 import { stepFigures } from "./step-figures.ts";
 
 /** What a step needs of its connection. */
-function preamble({ timeZone, usesPartition, firstPartition }: SqlStep, branchPartition: number): string[] {
+function preamble({ timeZone, usesPartition, firstPartition, output }: SqlStep, branchPartition: number): string[] {
   const statements = [`SET TimeZone = ${quoteText(timeZone)}`];
+  if (output.kind === "pieces" && output.by === "column") statements.push(...bufferingFor(output.buckets));
   if (usesPartition) {
     statements.push(
       `CREATE TEMP MACRO hibana_partition() AS ${firstPartition + branchPartition}`,
@@ -122,7 +124,7 @@ async function* pass(where: SqlPlace, step: SqlStep, care: Care): AsyncGenerator
       for (const cleanUp of cleanUps.reverse()) await cleanUp();
     } finally {
       connection.closeSync();
-      fs.rmSync(folder, { recursive: true, force: true });
+      await removeSoon(folder);
     }
   };
   // A reader may be dropped half way, and then `finally` never runs.

@@ -18,7 +18,8 @@ import { wideProduct, wideQuotient } from "./wide-decimals.ts";
 const MAX_NARROW_PRECISION = 18;
 
 const typeOf = (value: Value): DecimalType => asDecimal(value.type);
-const tenTo = (power: number): string => `CAST(1${"0".repeat(power)} AS HUGEINT)`;
+const power = (zeros: number): string => `1${"0".repeat(zeros)}`;
+const tenTo = (zeros: number): string => `CAST(${power(zeros)} AS HUGEINT)`;
 const widest = (piece: Sql, scale: number): Sql => as(piece, decimal(MAX_PRECISION, scale));
 
 const unit = (scale: number): string =>
@@ -63,24 +64,49 @@ export function multiplyDecimals(a: Value, b: Value): Value {
   return typed(when(hasRoom(sql`abs(${as(a, DOUBLE)} * ${as(b, DOUBLE)})`, scale), product, wide), type);
 }
 
+/** Whether `shortDigits` has room. */
+const isShort = ({ precision, scale }: DecimalType): boolean => precision + scale < MAX_NARROW_PRECISION;
+
+function shortDigits(value: Value): Sql {
+  const { scale } = typeOf(value);
+  return as(scale === 0 ? value : sql`${value} * ${as(power(scale), decimal(scale + 1, 0))}`, LONG);
+}
+
 /** A decimal's digits, without its point. */
 export function unscaled(value: Value): Sql {
   const { precision, scale } = typeOf(value);
   if (scale === 0) return sql`CAST(${value} AS HUGEINT)`;
+  if (isShort(typeOf(value))) return sql`CAST(${shortDigits(value)} AS HUGEINT)`;
   if (precision + scale >= MAX_PRECISION) return sql`CAST(replace(CAST(${value} AS VARCHAR), '.', '') AS HUGEINT)`;
-  return sql`CAST(${widest(value, scale)} * ${widest(`1${"0".repeat(scale)}`, 0)} AS HUGEINT)`;
+  return sql`CAST(${widest(value, scale)} * ${widest(power(scale), 0)} AS HUGEINT)`;
 }
 
-/** Long division of the digits, since DuckDB's `/` gives a double. `b` must not be zero. */
+/** `n * up / d`, rounded half up. The product must have room. */
+const shortQuotient = (n: Sql, d: Sql, up: string): Sql => sql`(${n} * ${up} + sign(${n}) * (abs(${d}) // 2)) // ${d}`;
+
+/** As `shortQuotient`, for any `n`. */
+function longQuotient(n: Sql, d: Sql, shift: number, divisor: DecimalType): Sql {
+  const wide = wideQuotient(n, d, shift);
+  if (shift >= MAX_PRECISION) return wide;
+  const up = tenTo(shift);
+  const inTwoSteps = sql`${n} // ${d} * ${up} + ${shortQuotient(sql`(${n} % ${d})`, d, up)}`;
+  const room = MAX_PRECISION - shift;
+  return divisor.precision <= room ? inTwoSteps : when(sql`abs(${d}) < ${tenTo(room)}`, inTwoSteps, wide);
+}
+
+/** Divides the digits, since DuckDB's `/` gives a double, and in 64 bits where they surely fit. `b` must not be zero. */
 export function quotient(a: Value, b: Value, type: DecimalType): Value {
-  const shift = type.scale - typeOf(a).scale + typeOf(b).scale;
+  const [x, y] = [typeOf(a), typeOf(b)];
+  const shift = type.scale - x.scale + y.scale;
+  if (isShort(x) && isShort(y) && Math.max(x.precision + shift, type.scale) < MAX_NARROW_PRECISION) {
+    const digits = bound([shortDigits(a), shortDigits(b)], (n, d) => shortQuotient(n, d, power(shift)));
+    return typed(as(sql`${as(digits, decimal(MAX_NARROW_PRECISION, 0))} * ${unit(type.scale)}`, type), type);
+  }
+  const room = MAX_PRECISION - shift;
   const digits = bound([unscaled(a), unscaled(b)], (n, d) => {
-    const wide = wideQuotient(n, d, shift);
-    if (shift >= MAX_PRECISION) return wide;
-    const up = tenTo(shift);
-    const halfUp = sql`sign(${n}) * sign(${d}) * (abs(${n}) // abs(${d}) * ${up} + (abs(${n}) % abs(${d}) * ${up} + abs(${d}) // 2) // abs(${d}))`;
-    const room = MAX_PRECISION - shift;
-    return typeOf(b).precision <= room ? halfUp : when(sql`abs(${d}) < ${tenTo(room)}`, halfUp, wide);
+    if (room <= 0) return longQuotient(n, d, shift, y);
+    const short = shortQuotient(n, d, tenTo(shift));
+    return x.precision <= room ? short : when(sql`abs(${n}) < ${tenTo(room)}`, short, longQuotient(n, d, shift, y));
   });
   return fromUnscaled(digits, type);
 }

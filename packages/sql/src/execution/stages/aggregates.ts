@@ -9,6 +9,7 @@ import {
   type PlanExpression,
 } from "#duckdb";
 import type { Flow } from "./flow.ts";
+import { inLongerScans } from "./merged-scans.ts";
 import { itemsLabel } from "./stage-names.ts";
 import type { Staging } from "./staging.ts";
 
@@ -120,10 +121,15 @@ export async function aggregate(staging: Staging, node: NodeOf<"aggregate">, inp
   // A key that a set leaves out is null, and so only this tells its rows from those of a key that is null.
   const setId = { column: new PlanColumn("grouping set"), expression: operator("GROUPING", ...keys) };
   const groupings = sets && keys.length > 0 ? [...node.groupings, setId] : node.groupings;
-  const partial = grouped(input, { ...node, groupings }, [...states.values()], "partial aggregate");
+  const partial = inLongerScans(
+    staging,
+    grouped(input, { ...node, groupings }, [...states.values()], "partial aggregate"),
+  );
 
   const allKeys = [...keys, ...columnsOf(groupings)];
-  const moved = await (allKeys.length > 0 ? staging.groupedBy(partial, allKeys) : staging.gathered(partial, 1));
+  const moved = await (allKeys.length > 0
+    ? staging.groupedBy(partial, allKeys, partial.likelyBytes)
+    : staging.gathered(partial, 1));
   return grouped(moved, { ...node, keys: allKeys, sets: undefined, groupings: [] }, merges, "final aggregate");
 }
 
@@ -137,6 +143,8 @@ export function withoutDuplicates(flow: Flow, keys: PlanColumn[] = flow.columns)
 
 /** Duplicates are dropped before the shuffle as well as after it. */
 export async function distinct(staging: Staging, keys: PlanColumn[], input: Flow): Promise<Flow> {
-  const moved = staging.settled(input, keys) ?? (await staging.groupedBy(withoutDuplicates(input, keys), keys));
+  const moved =
+    staging.settled(input, keys) ??
+    (await staging.groupedBy(inLongerScans(staging, withoutDuplicates(input, keys)), keys, input.likelyBytes));
   return withoutDuplicates(moved, keys);
 }

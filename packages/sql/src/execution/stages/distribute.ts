@@ -10,6 +10,7 @@ import {
   factsOf,
   Indivisible,
   type Item,
+  inputsIn,
   isVolatile,
   labelOf,
   type NodeOf,
@@ -30,11 +31,13 @@ import { barrier } from "./barriers.ts";
 import { chained } from "./chains.ts";
 import { Flow, type Input, stepWith } from "./flow.ts";
 import { compare, join } from "./joins.ts";
+import { inLongerScans } from "./merged-scans.ts";
 import { numbered } from "./numbering.ts";
 import { limit, MAX_TOP_ROWS, sort, top } from "./ordering.ts";
 import { withColumns, withSources } from "./query-text.ts";
 import { readLevel, recursive, scansBelow } from "./recursion.ts";
 import { scan } from "./scans.ts";
+import { selectivityOf } from "./selectivity.ts";
 import { projectedWideBytes, wideBytesOf } from "./sizing.ts";
 import { filterLabel, itemsLabel } from "./stage-names.ts";
 import type { Staging } from "./staging.ts";
@@ -166,7 +169,7 @@ class Distributor {
         const step = added.some(unnests) ? "explode" : undefined;
         const computed = added.filter(({ expression }) => !bareColumn(expression));
         const label = computed.length > 0 ? itemsLabel(step ?? "compute", computed) : undefined;
-        return input.select(items, {}, step, label).with({ wideBytes });
+        return input.select(items, {}, step, label).with(step ? { wideBytes, selectivity: 1 } : { wideBytes });
       }
       case "filter": {
         const { input, conditions } = node;
@@ -181,7 +184,9 @@ class Distributor {
           : alsoFor(input, conditions));
         const columns = flow.columns.filter(column => needed.includes(column));
         const isFiltered = flow.facts.isFiltered || conditions.some(condition => !operandsOf(condition, "IS NOT NULL"));
-        return flow.select(columns, { where: conditions }, "filter", filterLabel(conditions)).with({ isFiltered });
+        const selectivity = (flow.facts.selectivity ?? 1) * selectivityOf(conditions);
+        const filtered = flow.select(columns, { where: conditions }, "filter", filterLabel(conditions));
+        return filtered.with({ isFiltered, selectivity });
       }
       case "aggregate":
         return aggregate(staging, node, await this.#flow(node.input, columnsIn(node.keys, expressionsOf(node.calls))));
@@ -228,6 +233,7 @@ class Distributor {
             columns: flows[0].columns,
             steps: [...flows[0].facts.steps, ...flows.slice(1).map(flow => stepWith("union with", flow))],
             isRepeatable: flows.every(flow => flow.facts.isRepeatable),
+            selectivity: Math.max(...flows.map(({ facts }) => facts.selectivity ?? 1)),
             wideBytes: wideBytesOf(...flows.map(flow => flow.facts)),
           },
         );
@@ -241,11 +247,15 @@ class Distributor {
     }
   }
 
-  /** What is used several times is computed once, unless it only reads a source. */
+  /** What is used several times is computed once, unless it only reads a source, or has one tiny input. */
   async #share({ node, outputs }: Subplan): Promise<Flow> {
     const flow = await this.#flow(node, outputs);
     if (flow.facts.isRepeatable && isPlainScan(node) && !flow.facts.isFiltered) return flow;
-    return this.#staging.read(await this.#staging.keep(flow), flow.facts.hashing && flow.partitions);
+    if (this.#staging.isTiny(flow) && inputsIn(flow.statement).length === 1) return flow;
+    return this.#staging.read(
+      await this.#staging.keep(inLongerScans(this.#staging, flow)),
+      flow.facts.hashing && flow.partitions,
+    );
   }
 
   async #window({ keys, items }: NodeOf<"window">, input: Flow): Promise<Flow> {

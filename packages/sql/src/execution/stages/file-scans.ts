@@ -24,6 +24,9 @@ import type { Staging } from "./staging.ts";
 
 type FileOrigin = Origin & { kind: "files" };
 
+/** A small file of Parquet may hold millions of rows. */
+const DECODED_BYTES_WORTH_A_TASK = 16 * 2 ** 20;
+
 /** The files whose folders satisfy the conditions that ask about nothing else. */
 async function prunedFiles(
   staging: Staging,
@@ -78,8 +81,10 @@ export async function openFiles(
   const files = await prunedFiles(staging, origin, request);
   const { positions } = request;
   const fields = positions.map(position => table.fields[position]);
+  const rows = (table.rows * sizeOf(files)) / (sizeOf(all) || 1);
+  const bytes = isColumnar(source) ? rows * rowBytes(fields) : sizeOf(files);
   const splits = planSplits(files, {
-    minPartitions: 1,
+    minPartitions: Math.max(1, Math.min(cores, Math.floor(bytes / DECODED_BYTES_WORTH_A_TASK))),
     isGiven: false,
     cores,
     maxBytes: settings["spark.files.maxPartitionBytes"],
@@ -91,7 +96,6 @@ export async function openFiles(
   const read = `columns ${fields.map(({ name }) => shownName(name)).join(", ")}`;
   const isCheap =
     (isColumnar(source) && !files.some(({ path }) => isRemote(path))) || sizeOf(files) <= staging.smallBytes;
-  const rows = (table.rows * sizeOf(files)) / (sizeOf(all) || 1);
   return {
     spec: {
       kind: "files",
@@ -103,7 +107,7 @@ export async function openFiles(
       empty: emptyTable(positions.map(index => engineType(table.fields[index].type))),
     },
     from: { kind: "splits", operator: { kind: "given" }, splits: splits.length > 0 ? splits : [whole], whole },
-    bytes: isColumnar(source) ? rows * rowBytes(fields) : sizeOf(files),
+    bytes,
     wideBytes: fileWideBytes({ ...origin.table, files, rows }, fields),
     partitions: Math.max(1, splits.length),
     step: `scan ${origin.name} (${which.replace(/^1 files/, "1 file")}; ${read})`,

@@ -14,6 +14,7 @@ import {
   withInputs,
 } from "#duckdb";
 import type { KeyColumn, Operator, Split, SqlInput } from "#plan";
+import { LEAST_SELECTIVITY } from "./selectivity.ts";
 import { itemsLabel } from "./stage-names.ts";
 
 /** A table that the SQL of a stage reads. */
@@ -59,6 +60,8 @@ export interface FlowFacts {
   isRepeatable: boolean;
   /** Whether it is likely to give far fewer rows than it reads. */
   isFiltered?: boolean;
+  /** The share of what this stage reads that it is likely to give. See selectivity.ts. */
+  selectivity?: number;
   /** About how much it gives in all, if its rows are wide or may be. See sizing.ts. */
   wideBytes?: number;
 }
@@ -120,6 +123,12 @@ export class Flow {
   get bytes(): number {
     const read = inputsIn(this.statement).reduce((sum, input) => sum + input.bytes, 0);
     return Math.max(read, this.facts.wideBytes ?? 0);
+  }
+
+  /** A guess at what it gives. Wide rows must fit in memory, so none are guessed away. */
+  get likelyBytes(): number {
+    const { selectivity = 1, wideBytes } = this.facts;
+    return wideBytes ? this.bytes : this.bytes * Math.max(selectivity, LEAST_SELECTIVITY);
   }
 
   /** All its branches, as one. */

@@ -1,7 +1,9 @@
+import type { Lineage } from "#driver";
 import {
   bareColumn,
   columnsIn,
   equatedIn,
+  inputsIn,
   isNeverNull,
   isVolatile,
   type JoinKind,
@@ -17,7 +19,8 @@ import { formatSize } from "#settings";
 import { VALUE_BYTES } from "../sources.ts";
 import { withoutDuplicates } from "./aggregates.ts";
 import { type Branch, Flow, type Hashing, stepWith } from "./flow.ts";
-import { withMergedScans } from "./merged-scans.ts";
+import { inLongerScans, withMergedScans } from "./merged-scans.ts";
+import { MATCHED } from "./selectivity.ts";
 import { wideBytesOf } from "./sizing.ts";
 import { overflowFor, takeOverflow } from "./skew.ts";
 import type { Exchange, Routing, Staging } from "./staging.ts";
@@ -71,21 +74,26 @@ function joined({ type, conditions, keys, mark, needed }: Join, probe: Flow, bui
   const equalsOf = (column: PlanColumn): PlanColumn[] =>
     keys.flatMap(key => (type === "inner" && bareColumn(key.probe) === column && bareColumn(key.build)) || []);
   const { hashing } = probe.facts;
-  const hashed = hashing?.keys.map(equals =>
+  const stillHashed = hashing?.keys.map(equals =>
     [...equals, ...equals.flatMap(equalsOf)].filter(key => columns.includes(key)),
   );
+  const isThinned = build.facts.isFiltered && (type === "inner" || type === "semi");
   return new Flow(branches, {
     columns,
     steps: [...probe.facts.steps, stepWith(`${name.label} with`, build)],
-    hashing: type !== "full" && hashed?.every(equals => equals.length > 0) ? { ...hashing!, keys: hashed } : undefined,
+    hashing:
+      type !== "full" && stillHashed?.every(equals => equals.length > 0)
+        ? { ...hashing!, keys: stillHashed }
+        : undefined,
     isRepeatable: probe.facts.isRepeatable && build.facts.isRepeatable && !conditions.some(isVolatile),
     wideBytes: wideBytesOf(probe.facts, build.facts),
     isFiltered: probe.facts.isFiltered || (build.facts.isFiltered && type !== "left"),
+    selectivity: keys.length > 0 || type === "semi" ? (probe.facts.selectivity ?? 1) * (isThinned ? MATCHED : 1) : 1,
   });
 }
 
 function broadcastJoin(staging: Staging, join: Join, probe: Flow, build: Flow, how = "broadcast "): Flow {
-  return joined(join, withMergedScans(probe, build.bytes, staging.cores), build.whole(), how);
+  return joined(join, withMergedScans(staging, probe, build.bytes), build.whole(), how);
 }
 
 /** The keys by which a side is hashed already, in the order of its hashing. */
@@ -113,6 +121,32 @@ function isWorthRepeating(staging: Staging, build: Flow, probe: Flow): boolean {
   return build.facts.isRepeatable && build.bytes <= broadcastLimit(staging, probe, 1);
 }
 
+/**
+ * Runs a side of a join, to learn its size. One that is likely to be under `limit`, and so to be broadcast, is stored as it
+ * comes, in a file for each task. If it is not, that costs a second copy.
+ */
+async function measured(staging: Staging, side: Flow, routing: Routing, limit: number): Promise<Exchange> {
+  const flow = inLongerScans(staging, side);
+  if (flow.likelyBytes <= limit && !flow.facts.wideBytes) return staging.keep(flow);
+  const exchange = await staging.exchange(flow, routing);
+  await staging.measure(exchange);
+  return exchange;
+}
+
+/** A side that was stored as it came, shuffled after all. */
+function hashed(staging: Staging, side: Exchange, routing: Routing): Promise<Exchange> | Exchange {
+  return side.routing.kind === "keep" ? measured(staging, staging.read(side), routing, -1) : side;
+}
+
+/** Whether a flow reads what was computed from another's rows, as a correlated subquery does, and so has only its keys. */
+function isDerived(flow: Flow, source: Flow): boolean {
+  const lineagesOf = ({ statement }: Flow): Lineage[] =>
+    inputsIn(statement).flatMap(({ from }) => (from.kind === "lineage" ? from.lineage : []));
+  const ancestors = new Set(lineagesOf(flow));
+  for (const { parents } of ancestors) for (const parent of parents) ancestors.add(parent);
+  return flow.facts.isFiltered === true && lineagesOf(source).some(lineage => ancestors.has(lineage));
+}
+
 /** The rows of `flow` whose keys are among those of `other`. DuckDB hands the keys' bounds and a Bloom filter to the scan. */
 function thinned(staging: Staging, flow: Flow, keys: Key[], other: Flow): Flow {
   const conditions = keys.map(key => key.condition);
@@ -137,8 +171,7 @@ async function shuffleJoin(staging: Staging, join: Join, probe: Flow, built: Exc
   const routing = routingOf(keys, "probe", built.buckets, built.facts.hashing);
   const matching = await withMatchesOnly(staging, join, probe, built);
   const overflow = join.type === "full" ? undefined : overflowFor(staging, matching, built.buckets, built.facts);
-  const probing = await staging.exchange(matching, { ...routing, overflow });
-  await staging.measure(probing);
+  const probing = await measured(staging, matching, { ...routing, overflow }, -1);
   const skewed = await takeOverflow(staging, probing, built);
   const [left, right] = await staging.spread(probing, built);
   const partitions = Math.min(right.buckets, staging.partitionsFor(left.input.bytes + right.input.bytes));
@@ -151,21 +184,25 @@ async function shuffleJoin(staging: Staging, join: Join, probe: Flow, built: Exc
 
 /**
  * For an inner join whose smaller side is too large to broadcast. The larger, being filtered, may prove small enough, and
- * is then given. If not, nothing is lost: the join asks for the very same shuffle, which has been run.
+ * is then given. If not, the join reads what was `kept` of it, or else asks for the very same shuffle, which has been run.
  */
-async function provedSmall(staging: Staging, keys: Key[], probe: Flow, build: Flow): Promise<Flow | undefined> {
+async function provedSmall(
+  staging: Staging,
+  keys: Key[],
+  probe: Flow,
+  build: Flow,
+  buckets: number,
+): Promise<{ small?: Flow; kept?: Flow }> {
   const { isFiltered, isRepeatable } = probe.facts;
   const isLarge = build.bytes > broadcastLimit(staging, probe, SHUFFLE_COST);
   const limit = broadcastLimit(staging, build, SHUFFLE_COST);
-  if (!staging.action || !isFiltered || !isRepeatable || build.facts.isFiltered || !isLarge || limit < 0)
-    return undefined;
-  const buckets = staging.bucketsFor(probe.bytes + build.bytes);
+  if (!staging.action || !isFiltered || !isRepeatable || build.facts.isFiltered || !isLarge || limit < 0) return {};
   const overflow = overflowFor(staging, probe, buckets, build.facts);
-  const moved = await staging.exchange(probe, { ...routingOf(keys, "probe", buckets), overflow });
-  await staging.measure(moved);
+  const moved = await measured(staging, probe, { ...routingOf(keys, "probe", buckets), overflow }, limit);
   const isWhole = !(await staging.sizesOf(moved))!.some(size => size.overflowed);
   const small = staging.read(moved, 1);
-  return isWhole && small.bytes <= limit && !staging.isCrowded(small) ? small : undefined;
+  if (isWhole && small.bytes <= limit && !staging.isCrowded(small)) return { small };
+  return moved.routing.kind === "keep" ? { kept: staging.read(moved) } : {};
 }
 
 export async function join(
@@ -189,13 +226,13 @@ export async function join(
   }
   if (type !== "full" && isWorthRepeating(staging, build, probe)) return broadcastJoin(staging, plan, probe, build);
 
+  const bucketsForBoth = staging.bucketsFor(probe.likelyBytes + build.likelyBytes);
   const isKeptSideSmaller =
     canShuffle && type !== "inner" && type !== "full" && probe.facts.isFiltered && probe.bytes < build.bytes;
   if (isKeptSideSmaller && !isWorthRepeating(staging, probe, build) && !keysInPlace(keys, probe, "probe")) {
     // It would be shuffled in any case, and may prove small enough to thin out the other side first.
-    const kept = await staging.exchange(probe, routingOf(keys, "probe", staging.bucketsFor(probe.bytes + build.bytes)));
-    await staging.measure(kept);
-    probe = staging.read(kept);
+    const routing = routingOf(keys, "probe", bucketsForBoth);
+    probe = staging.read(await measured(staging, probe, routing, broadcastLimit(staging, build, 1)));
   }
 
   const inPlace = canShuffle ? keysInPlace(keys, probe, "probe") : undefined;
@@ -207,25 +244,36 @@ export async function join(
     keysInPlace(keys, build, "build")?.every((key, index) => key === inPlace[index]);
   if (isAligned && !isCrowded) return joined(plan, probe, build, "");
 
-  const small = type === "inner" && canShuffle && !inPlace && (await provedSmall(staging, keys, probe, build));
+  const mayProveSmall = type === "inner" && canShuffle && !inPlace;
+  const { small, kept } = mayProveSmall ? await provedSmall(staging, keys, probe, build, bucketsForBoth) : {};
+  probe = kept ?? probe;
   if (small) {
     const swapped = keys.map(key => ({ ...key, probe: key.build, build: key.probe }));
     return broadcastJoin(staging, { ...plan, keys: swapped }, build, small);
   }
 
   const matchesFew = probe.facts.isFiltered || probe.bytes * FAR_LARGER < build.bytes;
-  if (canShuffle && type !== "full" && matchesFew && isWorthRepeating(staging, probe, build)) {
+  if (
+    canShuffle &&
+    type !== "full" &&
+    matchesFew &&
+    isWorthRepeating(staging, probe, build) &&
+    !isDerived(build, probe)
+  ) {
     // The kept side is the small one. Few rows of the other can match it, and only those need to be moved.
     build = thinned(staging, build, keys, probe);
   }
   if (type === "semi" || type === "anti" || type === "mark") build = withoutDuplicates(build);
   const by = inPlace ?? keys;
-  const buckets = like?.buckets ?? staging.bucketsFor(probe.bytes + build.bytes);
-  const built = await staging.exchange(build, canShuffle ? routingOf(by, "build", buckets, like) : { kind: "gather" });
+  const routing: Routing = canShuffle
+    ? routingOf(by, "build", like?.buckets ?? bucketsForBoth, like)
+    : { kind: "gather" };
+  const affordable = type === "full" ? -1 : broadcastLimit(staging, probe, SHUFFLE_COST);
+  const built = await measured(staging, build, routing, canShuffle ? affordable : -1);
   const size = await staging.measure(built);
-  const limit =
-    type === "full" || staging.isCrowded(staging.read(built, 1)) ? -1 : broadcastLimit(staging, probe, SHUFFLE_COST);
-  if (canShuffle && (size ? size.bytes > limit : limit < 0)) return shuffleJoin(staging, plan, probe, built, by);
+  const limit = staging.isCrowded(staging.read(built, 1)) ? -1 : affordable;
+  if (canShuffle && (size ? size.bytes > limit : limit < 0))
+    return shuffleJoin(staging, plan, probe, await hashed(staging, built, routing), by);
   const how = size || !canShuffle ? "broadcast " : `broadcast (shuffled if over ${formatSize(limit)}) `;
   return broadcastJoin(staging, plan, probe, staging.read(built, 1), how);
 }

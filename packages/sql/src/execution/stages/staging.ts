@@ -290,11 +290,14 @@ export class Staging {
     return this.read(exchange);
   }
 
-  /** The flow with equal `keys` in one partition. With no keys, that is all of its rows, in order. */
-  async groupedBy(flow: Flow, keys: PlanColumn[]): Promise<Flow> {
+  /**
+   * The flow with equal `keys` in one partition. With no keys, that is all of its rows, in order. A step that spills well
+   * may give a guess for `bytes`.
+   */
+  async groupedBy(flow: Flow, keys: PlanColumn[], bytes: number = flow.bytes): Promise<Flow> {
     const settled = this.settled(flow, keys);
     if (settled) return settled;
-    const exchange = await this.exchange(flow, keys.length > 0 ? this.hashOf(keys, flow.bytes) : { kind: "gather" });
+    const exchange = await this.exchange(flow, keys.length > 0 ? this.hashOf(keys, bytes) : { kind: "gather" });
     await this.measure(exchange);
     return this.read((await this.spread(exchange))[0]);
   }
