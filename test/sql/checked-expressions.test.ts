@@ -42,3 +42,41 @@ test.each([
 ])("FILTER guards the arguments of %s", async (call, wanted) => {
   expect((await column(`SELECT ${call} FROM VALUES (0, 'none'), (4, '7') t(n, s)`))[0]).toEqual(wanted);
 });
+
+test.each([
+  [7, 2, 1, 0],
+  [7, 2, 7, 2],
+  [10, 0, 5, 3],
+  [15, 2, 15, 2],
+  [17, 0, 1, 0],
+  [25, 4, 20, 0],
+  [31, 2, 38, 2],
+  [38, 10, 38, 10],
+  [38, 30, 10, 0],
+])("DECIMAL(%i,%i) / DECIMAL(%i,%i) is exact, and rounds half up", async (p, s, q, t) => {
+  const digitsOf = (precision: number) =>
+    [1n, 2n, 3n, 8n, 64n, 2n ** 20n, 10n ** BigInt(precision >> 1) + 7n, 10n ** BigInt(precision) - 1n]
+      .filter(digits => digits < 10n ** BigInt(precision))
+      .flatMap(digits => [digits, -digits]);
+  const size = (digits: bigint) => (digits < 0n ? -digits : digits);
+  const pointed = (digits: bigint, scale: number) =>
+    (digits < 0n ? "-" : "") +
+    String(size(digits))
+      .padStart(scale + 1, "0")
+      .replace(RegExp(`\\d{${scale}}$`), ".$&");
+  const table = (precision: number, scale: number) =>
+    `(SELECT digits, CAST(pointed AS DECIMAL(${precision},${scale})) AS value
+      FROM VALUES ${digitsOf(precision).map(digits => `('${digits}', '${pointed(digits, scale)}')`)} t(digits, pointed))`;
+  const rows = await spark
+    .sql(`SELECT a.digits AS n, b.digits AS d, string(a.value / b.value) AS quotient FROM ${table(p, s)} a, ${table(q, t)} b
+          WHERE abs(double(a.value) / double(b.value)) < 1e31`)
+    .collect();
+  expect(rows.length).toBeGreaterThan(50);
+  for (const { n, d, quotient } of rows as Record<string, string>[]) {
+    const up = 10n ** BigInt(quotient.split(".")[1].length - s + t);
+    const rounded = (2n * size(BigInt(n)) * up + size(BigInt(d))) / (2n * size(BigInt(d)));
+    expect(BigInt(quotient.replace(".", "")), `${n} / ${d}`).toBe(
+      n.startsWith("-") === d.startsWith("-") ? rounded : -rounded,
+    );
+  }
+});

@@ -14,6 +14,7 @@ const spark = await SparkSession.builder()
 afterAll(() => spark.stop());
 
 const run = (query: string) => watched(spark.sparkContext, () => spark.sql(query).collect());
+const scanTasksOf = ({ stages }: { stages: string }) => Number(/^(\d+): scan/m.exec(stages)![1]);
 
 /** The first half of the visits is mostly of one user, and the second of another or of none. */
 const tablesOf = (partitions: number) => `
@@ -100,8 +101,7 @@ test("the splits of a scan are merged for a large broadcast, and keep every row"
   const plain = await run(`SELECT sum(k) AS n FROM ${facts}`);
   const joined = await run(`SELECT sum(k) AS n FROM ${facts} JOIN range(50000) ON k = id`);
   expect([plain.result, joined.result]).toEqual([[{ n: 260 * 499_500 }], [{ n: 260 * 499_500 }]]);
-  const tasksOf = ({ stages }: typeof plain) => Number(/^(\d+): scan/m.exec(stages)![1]);
-  expect(tasksOf(joined)).toBeLessThan(tasksOf(plain));
+  expect(scanTasksOf(joined)).toBeLessThan(scanTasksOf(plain));
 });
 
 test.each([
@@ -115,4 +115,31 @@ test.each([
   expect(result).toEqual([{ n }]);
   expect(stages).toMatch(how);
   expect(jobs).toBe(step === 2 ? 3 : 2);
+});
+
+test.each([
+  ["= 7", "broadcast", 40],
+  ["IN (0, 1, 2) OR id >= 0", "shuffled", 4000],
+  ["DIV 100 = 0", "shuffled", 4000],
+])(
+  "a side whose key is %s is joined by its real size, however small it was guessed to be",
+  async (condition, how, n) => {
+    spark.conf.set("spark.sql.autoBroadcastJoinThreshold", "8k");
+    const { result, stages } = await run(`
+    SELECT count(*) AS n FROM (SELECT id FROM range(0, 20000, 1, 40) WHERE id >= 0)
+    LEFT SEMI JOIN (SELECT id AS key FROM range(0, 4000, 1, 2) WHERE id % 100 ${condition}) ON id = key`);
+    expect(result).toEqual([{ n }]);
+    expect(stages).toContain(`${how} semi join`);
+    expect(stages.includes("keep for later stages")).toBe(!condition.includes("OR"));
+  },
+);
+
+test("the splits of a filtered scan are merged before a shuffle, and keep every row", async () => {
+  const folder = `${temporaryFolder()}/facts`;
+  await spark.range(0, 260_000, 1, 1).selectExpr("id % 1000 AS k").write.parquet(folder);
+  const counts = (where: string) =>
+    run(`SELECT k, count(*) AS n FROM parquet.\`${folder}\` ${where} GROUP BY k ORDER BY k`);
+  const [all, some] = [await counts(""), await counts("WHERE k = 7")];
+  expect(some.result).toEqual([{ k: 7, n: 260 }]);
+  expect(scanTasksOf(some)).toBeLessThan(scanTasksOf(all));
 });
