@@ -265,3 +265,23 @@ test.each<[() => unknown, RegExp]>([
   expect(error).not.toHaveProperty("message", expect.stringContaining("/dist/"));
   expect(error).toHaveProperty("message", expect.stringMatching(message));
 });
+
+class Matrix extends Float64Array {
+  constructor(rows, items) {
+    super(items);
+    this.rows = rows;
+  }
+  get shape() {
+    return `${this.rows} by ${this.length / this.rows}, from ${this[0]}`;
+  }
+}
+
+test("an instance of a subclass of a typed array keeps its class and its fields", async () => {
+  const made = sc.range(0, 3, 1, 1).map(n => new Matrix(2, [n, 0, 0, 0, 0, 0]));
+  const copies = [
+    (await made.repartition(1).collect())[2],
+    await made.reduce((_, last) => last),
+    await made.fold(new Matrix(1, [9]), (_, last) => last),
+  ];
+  expect(copies.map(({ shape }) => shape)).toEqual(Array(3).fill("2 by 3, from 2"));
+});

@@ -7,6 +7,7 @@ import {
   isFakeDate,
   isMatch,
   isPlainPrototype,
+  isTypedSubclass,
   namedFieldsOf,
 } from "./classes.ts";
 import { BytesColumn, type Column, DoubleColumn, IntColumn, StringColumn } from "./columns.ts";
@@ -144,6 +145,11 @@ export class AnyColumn implements Column {
   #withContent(value: object, prototype: object, depth: number): void {
     if (types.isPromise(value)) {
       throw notARecord("a promise", value, "Await it inside the function that makes the record.");
+    }
+    if (isTypedSubclass(value)) {
+      this.#tagged(Tag.instance, this.#name(this.#classes.idOf(prototype)));
+      this.#binary(value);
+      return this.#fields(value, namedFieldsOf(value), depth);
     }
     if (ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value)) return this.#binary(value);
     if (types.isNativeError(value)) return this.#error(value, prototype, depth);

@@ -1,3 +1,4 @@
+import { types } from "node:util";
 import { HibanaError } from "#base";
 
 /** Names classes in the same way in every process of an application, so that instances keep their methods. */
@@ -33,7 +34,13 @@ export const isMatch = (array: unknown[]): boolean => "groups" in array;
 /** Whether an array is only its items: neither a subclass's instance nor a match. */
 export const isPlainArray = (array: unknown[]): boolean => array.constructor === Array && !isMatch(array);
 
-export const namedFieldsOf = (array: unknown[]): string[] => Object.keys(array).filter(name => !/^\d+$/.test(name));
+/** Whether it is a typed array of a user's class. Only the built-in prototypes have a `BYTES_PER_ELEMENT` of their own. */
+export function isTypedSubclass(value: object): value is NodeJS.TypedArray {
+  if (!types.isTypedArray(value) || Buffer.isBuffer(value)) return false;
+  return !Object.hasOwn(Object.getPrototypeOf(value), "BYTES_PER_ELEMENT");
+}
+
+export const namedFieldsOf = (array: object): string[] => Object.keys(array).filter(name => !/^\d+$/.test(name));
 
 /** Gives an object a field of its own, even one named `__proto__` or like an accessor of its class. */
 export function setField(object: object, name: string, value: unknown): void {

@@ -1,7 +1,8 @@
 import { types } from "node:util";
 import { PRIVATE_HELPER_PREFIX } from "#base";
-import { isPlainArray, namedFieldsOf, setField } from "./classes.ts";
-import { isBagOfFields } from "./keys.ts";
+import { BINARY_TYPES } from "./any-tags.ts";
+import { isPlainArray, isTypedSubclass, namedFieldsOf, setField } from "./classes.ts";
+import { bytesOf, isBagOfFields } from "./keys.ts";
 import { serialized, serializerOf } from "./serializers.ts";
 
 const HIDING_SOURCE = new RegExp(String.raw`\.#|\[native code\]|${PRIVATE_HELPER_PREFIX}`);
@@ -85,11 +86,12 @@ function emptyLike(value: object, prototype: object | null): object | undefined 
   if (types.isMap(value)) return new Map();
   if (types.isSet(value)) return new Set();
   if (types.isRegExp(value)) return new RegExp(value);
+  if (types.isTypedArray(value)) return BINARY_TYPES[value[Symbol.toStringTag]](bytesOf(value).slice().buffer);
   return undefined;
 }
 
 function copyInstance(value: object, depth: number, copies: Copies): object {
-  if (types.isTypedArray(value)) return Uint8Array.prototype.slice.call(value);
+  if (types.isTypedArray(value) && !isTypedSubclass(value)) return Uint8Array.prototype.slice.call(value);
   if (types.isArrayBuffer(value)) return value.slice(0);
   const prototype = Object.getPrototypeOf(value);
   const serializer = isBagOfFields(value) ? undefined : serializerOf(prototype);
@@ -104,6 +106,6 @@ function copyInstance(value: object, depth: number, copies: Copies): object {
   } else if (copy instanceof Set) {
     for (const item of value as Set<unknown>) copy.add(copyValue(item, depth, copies));
   }
-  copyFields(value, copy, Object.keys(value), depth, copies);
+  copyFields(value, copy, types.isTypedArray(copy) ? namedFieldsOf(value) : Object.keys(value), depth, copies);
   return Object.getPrototypeOf(copy) === prototype ? copy : Object.setPrototypeOf(copy, prototype);
 }
