@@ -1,8 +1,9 @@
 import { openPart } from "#formats";
 import type { ResultSink, TaskSuccess } from "#plan";
-import { copyRecord, DECLINED, FlatRows, frameRows, type RecordEncoder } from "#records";
+import { DECLINED, FlatRows, frameRows, type RecordEncoder } from "#records";
 import { flatPlan } from "./compiled/sink-plans.ts";
 import { countRecords, encoderSink, pushPartition } from "./compute.ts";
+import { Folder } from "./fold.ts";
 import type { Sink } from "./loop/segment.ts";
 import type { Place } from "./parts.ts";
 import { sampleKeys } from "./sample.ts";
@@ -40,18 +41,18 @@ async function fold(
   sink: ResultSink & { kind: "fold" },
   scope: number,
 ): Promise<unknown[]> {
-  const { fn, fingerprint } = await task.callback(sink.fn);
-  const hasZero = sink.zero !== undefined;
-  const total = sink.zero && copyRecord(await task.value(sink.zero));
-  const target = { fn, scope, hasZero, total, records: 0, label: hasZero ? "aggregate or fold" : "reduce" };
+  const callback = await task.callback(sink.fn);
+  const folder = new Folder(task, callback, sink.zero && { value: await task.value(sink.zero) }, scope);
   await pushPartition(task, place, {
     form: { takes: "fold", keeps: true },
-    key: `fold ${fingerprint}`,
-    target,
-    calls: [fn],
+    key: `fold ${callback.fingerprint}`,
+    target: folder,
+    calls: [callback.fn],
+    plan: compiling => folder.plan(compiling),
   });
-  task.metrics.records = target.records;
-  return hasZero || target.records > 0 ? [target.total] : [];
+  folder.flush();
+  task.metrics.records = folder.records;
+  return folder.hasZero || folder.records > 0 ? [folder.total] : [];
 }
 
 async function save(

@@ -28,7 +28,9 @@ export type SinkPlan =
    * `addPair(key, value)`. While the sink's `mode` is this plan, a key can also be staged in its `table`. The value goes
    * into `values`, followed by `staged()`; or, as a `tree`, into `numbers`, followed by `flush()` once the batch is full.
    */
-  | { kind: "combine"; tree?: NumberTree };
+  | { kind: "combine"; tree?: NumberTree }
+  /** A record goes into `numbers` at the row `staged`, followed by `flush()` once the batch is full; or else to `add`. */
+  | { kind: "fold"; tree: NumberTree };
 
 /** A record that gives more than this is left to the user's functions, which need not hold them all. */
 const MAX_ARRAY_RECORDS = 2 ** 16;
@@ -85,6 +87,20 @@ function combine(attempt: Attempt, sink: Input, plan: SinkPlan & { kind: "combin
   stageKey(attempt, table, key, code.all(isInMode, fits), flushIfFull, addPair);
 }
 
+function fold(attempt: Attempt, sink: Input, tree: NumberTree, record: Value): void {
+  const { code } = attempt;
+  const index = code.load("int", sink, "staged");
+  const first = code.binary(index, "*", widthOf(tree), "int");
+  const fits = storeTree(attempt, tree, record, (offset, number) =>
+    code.store(code.part("any", sink, "numbers"), code.plus(first, offset), number),
+  );
+  const staged = (): void => {
+    code.store(sink, "staged", code.plus(index, 1));
+    code.if(code.binary(index, "===", KEY_BATCH - 1), () => void code.method("any", "writes", sink, "flush"));
+  };
+  code.if(fits, staged, () => void code.method("any", "writes", sink, "add", owned(attempt, record)));
+}
+
 /** Adds the code that delivers one record. No guard follows anything that the sink can see. */
 export function deliver(attempt: Attempt, plan: SinkPlan, sink: Input, record: Value): void {
   const { code } = attempt;
@@ -99,6 +115,8 @@ export function deliver(attempt: Attempt, plan: SinkPlan, sink: Input, record: V
       return void code.method("any", "writes", sink, "push", real(attempt, record));
     case "combine":
       return combine(attempt, sink, plan, ...pairOf(attempt, "sink", record));
+    case "fold":
+      return fold(attempt, sink, plan.tree, record);
     case "encode": {
       const { by, appender } = plan;
       if (by === "flat") return encode(attempt, sink, appender, record, true);

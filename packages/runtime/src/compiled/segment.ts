@@ -137,7 +137,7 @@ export class CompiledSegment implements Runner {
             : (target as Record<string, (...args: unknown[]) => unknown>)[method](...args);
       const { label } = target as { label?: string };
       const sink = {
-        form,
+        form: form.takes === "fold" ? { ...form, takes: "records" as const } : form,
         key: `skipping ${key}`,
         target: { label, add: skipping("add"), addPair: skipping("addPair") },
       };

@@ -6,7 +6,7 @@ import { LIBRARY } from "../library/index.ts";
 const MAX_PARSED_TEXTS = 8192;
 
 /** Those of the engine's own steps that name nothing outside themselves. */
-const SELF_CONTAINED: unknown[] = [LIBRARY.identity, LIBRARY.one, LIBRARY.asKey];
+const SELF_CONTAINED: unknown[] = [LIBRARY.identity, LIBRARY.one, LIBRARY.asKey, LIBRARY.addNumbers];
 const NO_VARIABLES = new Map<string, unknown>();
 
 /** What every function has, and which holds no state of the user's. */

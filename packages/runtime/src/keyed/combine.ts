@@ -10,8 +10,8 @@ import { type PairFrame, pairFrame, pairFramesOf, type Stored } from "../store/s
 import type { RunningTask } from "../task.ts";
 import { Buckets, mergeNumberedRuns, type Numbered, numberedRun } from "./buckets.ts";
 import { createTotals, type Folding, type Totals } from "./combine-template.ts";
-import { lastTreeOf, typedTotalsFor } from "./typed-folding.ts";
-import type { TypedTotals } from "./typed-totals.ts";
+import { lastTreeOf, typedFoldingFor } from "./typed-folding.ts";
+import { TypedTotals } from "./typed-totals.ts";
 
 const BUCKETS = 32;
 
@@ -125,10 +125,10 @@ export class Combiner {
     if (this.values.length > 0) last.tree = numberTreeOf(this.values[0]);
     else if (!last.tree) return undefined;
     this.#mayBecomeTyped = false;
-    const { typed, obstacle } = typedTotalsFor(compiling, this.table, this.#folding, last.tree);
-    if (typed) this.#becomeTyped(typed);
+    const { found, obstacle } = typedFoldingFor(compiling, this.#folding, last.tree);
+    if (found) this.#becomeTyped(new TypedTotals(this.table, found.code, found.bound));
     else this.#inlineMerge(compiling);
-    this.typing = { wasTyped: !!this.#typed, obstacle: typed && !this.#typed ? UNEVEN_VALUES : obstacle };
+    this.typing = { wasTyped: !!this.#typed, obstacle: found && !this.#typed ? UNEVEN_VALUES : obstacle };
     return this.mode;
   }
 

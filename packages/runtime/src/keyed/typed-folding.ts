@@ -1,24 +1,32 @@
-import { CodeCache, type KeyTable, type NumberTree, numberTreeOf } from "#records";
+import { CodeCache, type NumberTree, numberTreeOf } from "#records";
 import type { Obstacle } from "../compiled/reports.ts";
 import type { Outcome, Variant } from "../compiled/variants.ts";
 import type { Compiling } from "../loop/segment.ts";
 import type { Folding } from "./combine-template.ts";
-import { type TypedFolding, TypedTotals } from "./typed-totals.ts";
+import type { TypedFolding } from "./typed-totals.ts";
+
+/** What the compiler needs to know of a folding. */
+export type Foldable = Pick<Folding, "functions" | "zero" | "fingerprint">;
+
+/** `bound` has this task's values for the code's `start`, and then for its `merge`. */
+export interface BoundFolding {
+  code: TypedFolding;
+  bound: unknown[][];
+}
 
 const variants = new CodeCache<Variant<TypedFolding>>();
 
 /** The arrangement that a folding's values had last, so that a later task can start with typed totals. */
 const lastTrees = new CodeCache<{ tree?: NumberTree }>();
 
-export const lastTreeOf = ({ fingerprint }: Folding): { tree?: NumberTree } => lastTrees.get(fingerprint, () => ({}));
+export const lastTreeOf = ({ fingerprint }: Foldable): { tree?: NumberTree } => lastTrees.get(fingerprint, () => ({}));
 
-/** Typed totals for values of that arrangement, or why there can be none. */
-export function typedTotalsFor(
+/** The code of typed totals for values of that arrangement, or why there can be none. */
+export function typedFoldingFor(
   { compiler, task, newVariant }: Compiling,
-  table: KeyTable,
-  folding: Folding,
+  folding: Foldable,
   value: NumberTree | undefined,
-): { typed?: TypedTotals; obstacle?: Obstacle } {
+): { found?: BoundFolding; obstacle?: Obstacle } {
   const { functions, zero, fingerprint } = folding;
   if (!functions) return {};
   if (!value || (zero && !numberTreeOf(zero.value)))
@@ -39,5 +47,5 @@ export function typedTotalsFor(
     start.bindings,
     merge.bindings,
   ]);
-  return found ? { typed: new TypedTotals(table, found.code, found.bound) } : { obstacle: variant.outcome?.refusal };
+  return found ? { found } : { obstacle: variant.outcome?.refusal };
 }

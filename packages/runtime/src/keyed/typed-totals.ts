@@ -18,7 +18,7 @@ export interface TypedFolding extends CompiledTotals {
   plan: SinkPlan & { kind: "combine"; tree: NumberTree };
 }
 
-const IN_ORDER = Int32Array.from({ length: KEY_BATCH }, (_, index) => index);
+export const IN_ORDER: Int32Array = Int32Array.from({ length: KEY_BATCH }, (_, index) => index);
 const firsts = new Int32Array(KEY_BATCH + 1);
 const others = new Int32Array(KEY_BATCH + 1);
 

@@ -31,6 +31,8 @@ export const LIBRARY = {
   identity: (record: unknown): unknown => record,
   one: (): number => 1,
   asKey: (record: unknown): [unknown, null] => [record, null],
+  /** What `addNumeric` comes to for numbers, in a form that can be compiled. */
+  addNumbers: (total: number, value: number): number => total + value,
   hasKey: (key: unknown, pair: [unknown, unknown]): boolean => keysEqual(pair[0], key),
   isInEveryGroup: ([, groups]: [unknown, unknown[][]]): boolean => groups.every(group => group.length > 0),
   readSplit: <S>(read: (split: S) => unknown, _index: number, [split]: Iterable<S>): unknown => read(split),

@@ -19,7 +19,7 @@ export type Reader = "array" | "rows" | "pairs" | "stream";
 export interface SinkForm {
   /**
    * `records` calls `add`; `pairs` requires pairs and calls `addPair`; `either` calls the one that needs no conversion;
-   * `fold` keeps `sink.total`; `yield` hands each record to the caller.
+   * `fold` keeps the `total` of a `Folder`; `yield` hands each record to the caller.
    * `add` may return true to stop the loop, or a promise to hold it.
    */
   takes: "records" | "pairs" | "either" | "fold" | "yield";
@@ -205,6 +205,8 @@ class LoopTemplate {
       this.#lines.push(`yield ${record};`);
     } else if (takes === "fold") {
       this.#lines.push(
+        "if (sink.staged > 0) sink.flush();",
+        `if (sink.records === 0) sink.noteFirst(${record});`,
         "task.scope = sink.scope;",
         `const total = sink.records++ === 0 && !sink.hasZero ? ${record} : sink.fn.call(undefined, sink.total, ${record});`,
         `if (${isThenable("total")}) refusePromise(total, sink.label);`,
