@@ -20,7 +20,11 @@ const FOLDS = {
       .map(id => id % 97)
       .aggregate(
         { count: 0, sum: 0.5 },
-        (total, value) => (total.count++, (total.sum += value), total),
+        (total, value) => {
+          total.count++;
+          total.sum += value;
+          return total;
+        },
         (a, b) => ({ count: a.count + b.count, sum: a.sum + b.sum }),
       ),
   "one record that turns the total into text": sc =>

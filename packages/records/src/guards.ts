@@ -2,8 +2,10 @@
 
 export const unless = (condition: string): string => `if (!(${condition})) return -1;`;
 
+/** Reading any property first tells V8 the object's map. Without that, `getPrototypeOf` is a call into its runtime. */
 export const hasPrototype = (value: string, prototype: string): string =>
-  `typeof ${value} === "object" && ${value} !== null && Object.getPrototypeOf(${value}) === ${prototype}`;
+  `typeof ${value} === "object" && ${value} !== null && ` +
+  `(${value}.constructor, Object.getPrototypeOf(${value}) === ${prototype})`;
 
 /** An array that is only its items: neither a subclass's instance nor a match. */
 export const isArray = (value: string): string =>

@@ -221,6 +221,7 @@ class Matcher {
   fill(): number {
     const { starts, handles } = this.#grouping;
     const { matches, unmatchedProbes } = this.#roles;
+    if (matches && handles.length === this.#matchedKeys.length && !this.#matchedBefore) return this.#fillFromUnique();
     let count = 0;
     for (; this.#row < this.#keyRows.length && count < BATCH_ROWS; this.#row++) {
       const row = this.#row;
@@ -244,6 +245,25 @@ class Matcher {
       }
       this.#listed = 0;
     }
+    return count;
+  }
+
+  /** Where each built key has one row, as is usual, a key's row in the table is also its place among the handles. */
+  #fillFromUnique(): number {
+    const { probeRows, builtHandles } = this;
+    const { handles } = this.#grouping;
+    const { unmatchedProbes, unmatchedBuilt } = this.#roles;
+    const keyRows = this.#keyRows;
+    let row = this.#row;
+    let count = 0;
+    for (; row < keyRows.length && count < BATCH_ROWS; row++) {
+      const keyRow = keyRows[row];
+      if (keyRow < 0 && !unmatchedProbes) continue;
+      if (keyRow >= 0 && unmatchedBuilt) this.#matchedKeys[keyRow] = 1;
+      probeRows[count] = row;
+      builtHandles[count++] = keyRow < 0 ? ABSENT : handles[keyRow];
+    }
+    this.#row = row;
     return count;
   }
 
