@@ -1,20 +1,20 @@
 import { VERSION } from "#base";
-import type {
-  EncodedBatch,
-  EngineEvent,
-  ErrorReport,
-  EventBatch,
-  JobId,
-  NodeId,
-  NodeSummary,
-  RecordedBody,
-  RecordedEvent,
-  StageId,
-  StageOutline,
-  StageShape,
-  TaskId,
+import {
+  type EncodedBatch,
+  type EngineEvent,
+  type ErrorReport,
+  type EventBatch,
+  type JobId,
+  LEAST_MS_FOR_HOT_KEYS,
+  type NodeId,
+  type NodeSummary,
+  type RecordedBody,
+  type RecordedEvent,
+  type StageId,
+  type StageOutline,
+  type StageShape,
+  type TaskId,
 } from "#plan";
-import { LEAST_MS_FOR_HOT_KEYS } from "#plan";
 import type { SecretMask, SessionConfig } from "#settings";
 import type { AccumulatorRegistry } from "../application/accumulator-registry.ts";
 import type { StatusTracker } from "../context/status-tracker.ts";
