@@ -138,6 +138,12 @@ export function withLeaves(type: DataType, change: (leaf: DataType) => DataType)
   return change(type);
 }
 
+/** The first name that stands twice, whatever its case. */
+export function repeatedName(names: string[]): string | undefined {
+  const seen = new Set<string>();
+  return names.find(name => seen.size === seen.add(name.toLowerCase()).size);
+}
+
 /** With null allowed for every element, value and field, at any depth. */
 export function withNullableParts(type: DataType): DataType {
   if (type.kind === "array") return arrayOf(withNullableParts(type.element));

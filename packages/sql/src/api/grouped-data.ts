@@ -14,7 +14,7 @@ import {
   STAR,
   sortKey,
 } from "../model/expression.ts";
-import { type Described, derive, type Relation, select } from "../model/relation.ts";
+import { type Described, derive, hasSets, type Relation, select } from "../model/relation.ts";
 import { pivot } from "../model/reshaping.ts";
 import { collect } from "../sources/contract.ts";
 import { type Column, type ColumnOrName, columnOf, columnsOf, type Several } from "./column.ts";
@@ -34,6 +34,9 @@ import type { TypeOrDdl } from "./schema.ts";
 
 /** Aggregate columns, or one object that gives a function's name for each column's. */
 export type Aggregates = Several<Column> | [Record<string, string>];
+
+/** The sets of keys to group by. */
+type Sets = { groupBy: Expression[][]; listedKeys?: Expression[] };
 
 interface Pivoting {
   column: Expression;
@@ -66,11 +69,11 @@ async function pivotValues({ workspace, relation }: DataFrame, column: Expressio
 export class GroupedData {
   readonly #frame: DataFrame;
   readonly #keys: Expression[];
-  readonly #sets: Expression[][];
+  readonly #sets: Sets;
   readonly #pivoting?: Pivoting;
 
   /** @internal */
-  constructor(frame: DataFrame, keys: Expression[], sets: Expression[][], pivoting?: Pivoting) {
+  constructor(frame: DataFrame, keys: Expression[], sets: Sets, pivoting?: Pivoting) {
     this.#frame = frame;
     this.#keys = keys;
     this.#sets = sets;
@@ -147,7 +150,7 @@ export class GroupedData {
    * @example df.groupBy("item").pivot("quarter", ["q1", "q2"]).sum("sold")
    */
   pivot(column: ColumnOrName, values?: readonly Literal[]): GroupedData {
-    if (this.#pivoting || this.#sets.length > 1) throw new HibanaError("pivot can only follow groupBy, and only once.");
+    if (this.#pivoting || hasSets(this.#sets)) throw new HibanaError("pivot can only follow groupBy, and only once.");
     const [pivoted, given] = [columnOf("pivot", column), values?.map(operandOf)];
     return new GroupedData(this.#frame, this.#keys, this.#sets, {
       column: given ? pivoted : asText(pivoted),
@@ -184,7 +187,7 @@ export class GroupedData {
   }
 
   #side(method: string): Side {
-    if (this.#pivoting || this.#sets.length > 1) throw new HibanaError(`${method} can only follow groupBy.`);
+    if (this.#pivoting || hasSets(this.#sets)) throw new HibanaError(`${method} can only follow groupBy.`);
     return { frame: this.#frame, keys: this.#keys };
   }
 
@@ -213,7 +216,7 @@ export class GroupedData {
   }
 
   #grouped(input: Relation, aggregates: Expression[]): Relation {
-    return { ...select(input, [...this.#keys, ...aggregates]), groupBy: this.#sets };
+    return { ...select(input, [...this.#keys, ...aggregates]), ...this.#sets };
   }
 }
 

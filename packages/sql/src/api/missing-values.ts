@@ -1,5 +1,5 @@
 import { badArgument, type Optional, requireInteger, requireOptions } from "#driver";
-import { type Field, isFloating, isNumeric } from "#schema";
+import { type DataType, type Field, isFloating, isNumeric } from "#schema";
 import {
   alias,
   binary,
@@ -26,22 +26,21 @@ export interface DropOptions {
 }
 
 /** NaN counts as missing. */
-const present = (value: Expression, { type }: Field): Expression =>
+const present = (value: Expression, type: DataType): Expression =>
   isFloating(type) ? call("nanvl", value, literal(null)) : value;
 
 function suits(value: unknown, { type }: Field): boolean {
   return typeof value === "number" || typeof value === "bigint" ? isNumeric(type) : typeof value === type.kind;
 }
 
-/** The places of the columns named, or of all. A name that is not there is an error. */
-function placesOf(input: Described, subset: Subset): number[] {
-  if (subset === undefined || subset === null) return input.fields.map((_, i) => i);
-  return [subset]
-    .flat()
-    .flatMap(name =>
-      input.reads(input.fields.some(field => field.name === name) ? plainColumn(name) : reference(name)),
-    );
+/** The columns or nested fields that are named, or all the columns. */
+function chosen({ fields }: Described, subset: Subset): Expression[] {
+  if (subset === undefined || subset === null) return fields.map((_, i) => ordinal(i));
+  return [subset].flat().map(name => (fields.some(field => field.name === name) ? plainColumn(name) : reference(name)));
 }
+
+/** A name that is not there is an error. */
+const placesOf = (input: Described, subset: Subset): number[] => chosen(input, subset).flatMap(input.reads);
 
 /**
  * What to do about null and NaN.
@@ -72,9 +71,7 @@ export class DataFrameNaFunctions {
     return this.#frame.step(
       "dropna",
       derive(this.#frame.relation, input => {
-        const places = placesOf(input, subset);
-
-        const tests = places.map(i => call("isnotnull", present(ordinal(i), input.fields[i])));
+        const tests = chosen(input, subset).map(value => call("isnotnull", present(value, input.typeOf(value))));
         if (thresh === undefined || thresh === null) {
           return filter(
             input.relation,
@@ -109,7 +106,7 @@ export class DataFrameNaFunctions {
                 const { type } = input.fields[i];
                 return [
                   i,
-                  call("coalesce", castTo(present(ordinal(i), input.fields[i]), type), castTo(literal(filler), type)),
+                  call("coalesce", castTo(present(ordinal(i), type), type), castTo(literal(filler), type)),
                 ] as const;
               }),
           ),

@@ -26,7 +26,7 @@ type WriteOptions<Own> = Omit<Own, "schema" | "columns"> & {
   maxRecordsPerFile?: number;
 };
 
-/** Patterns such as `"dd/MM/yyyy"`, for whole columns. */
+/** Patterns such as `"dd/MM/yyyy"`. */
 interface TimeFormats {
   dateFormat?: string;
   timestampFormat?: string;

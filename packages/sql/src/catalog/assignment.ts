@@ -11,41 +11,28 @@ import {
   isNested,
   isNumeric,
   isSized,
-  type SizedStringType,
   sameName,
   sameType,
   typeName,
 } from "#schema";
 import type { TableColumn } from "#tables";
 import { binary, call, castTo, choice, type Expression, fieldOf, literal } from "../model/expression.ts";
-import { partOf, structFrom, withParts } from "../model/nested.ts";
+import { partOf, structFrom, withParts, withPartsOfType } from "../model/nested.ts";
 import { parseExpression } from "../parser/statements.ts";
 
 const refusal = (message: string): Expression => call("raise_error", literal(message));
-
-function withSizedStrings(
-  value: Expression,
-  type: DataType,
-  change: (text: Expression, type: SizedStringType) => Expression,
-): Expression {
-  if (isSized(type)) return change(value, type);
-  if (!holdsType(type, isSized)) return value;
-  return type.kind === "struct"
-    ? structFrom(value, type.fields, field => withSizedStrings(fieldOf(value, field.name), field.type, change))
-    : withParts(value, type, (part, key) => withSizedStrings(part, partOf(type, key), change));
-}
 
 const isLonger = (text: Expression, length: number): Expression => binary(">", call("length", text), literal(length));
 
 /** A stored value as it is read. Files that others wrote may hold a CHAR without its padding. */
 export const padded = (value: Expression, type: DataType): Expression =>
-  withSizedStrings(value, type, (text, { length, isPadded }) =>
+  withPartsOfType(value, type, isSized, (text, { length, isPadded }) =>
     isPadded ? choice([[isLonger(text, length), text]], call("rpad", text, literal(length))) : text,
   );
 
 /** Only spaces may be cut off. */
 export const withLengths = (value: Expression, { name, type }: Field): Expression =>
-  withSizedStrings(value, type, (text, sized) => {
+  withPartsOfType(value, type, isSized, (text, sized) => {
     const { length, isPadded } = sized;
     const message = `[EXCEED_LIMIT_LENGTH] A value is too long for the ${declaredTypeName(sized)} of the column \`${name}\`.`;
     const cut = call(isPadded ? "rpad" : "left", text, literal(length));

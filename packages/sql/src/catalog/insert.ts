@@ -144,18 +144,18 @@ export async function insert(host: CatalogHost, entry: TableEntry, insertion: In
     });
   if (!overwrites) return write("append");
 
-  const { isPlainFiles, isServer } = await sourceFor(entry.format);
+  const { isServer, replacesSomeRows } = await sourceFor(entry.format);
   let fixed = partition.filter(({ value }) => value);
   if (insertion.ifNotExists && (await partitionsMatching(host, entry, partition)).length > 0) return;
   if (replaceWhere) {
-    if (!isPlainFiles && replaceWhere.text !== undefined)
+    if (replacesSomeRows && replaceWhere.text !== undefined)
       return write("overwrite", { replaceWhere: replaceWhere.text });
-    const cure = isPlainFiles
-      ? "Give partition columns values, or use a Delta table."
-      : "Give the condition as SQL text.";
+    const cure = replacesSomeRows
+      ? "Give the condition as SQL text."
+      : "Give partition columns values, or use a Delta table.";
     fixed =
       partitionsOf(replaceWhere.expression) ?? fail(`${table.name} cannot replace rows by this condition. ${cure}`);
-    if (isPlainFiles || isServer) checkSpec(table, fixed);
+    if (!replacesSomeRows) checkSpec(table, fixed);
     rows = onlyWithin(rows, testsOf(table, fixed));
   }
   // The table keeps its keys, indexes and grants.
@@ -171,7 +171,7 @@ export async function insert(host: CatalogHost, entry: TableEntry, insertion: In
   if (hasOpenPartitions && !sameName(String(chosen), "static"))
     fail(`partitionOverwriteMode is static or dynamic, not ${chosen}.`);
   if (fixed.length === 0) return write("overwrite", { partitionOverwriteMode: "static" });
-  if (!isPlainFiles)
+  if (replacesSomeRows)
     return write("overwrite", {
       partitionOverwriteMode: "static",
       replaceWhere: await conditionOf(host, table, fixed),

@@ -1,6 +1,6 @@
 // From names as users write them to the entries of a catalog.
 
-import { fail, sameName, suggest } from "#schema";
+import { fail, repeatedName, sameName, suggest } from "#schema";
 import {
   type CatalogEntries,
   type DatabaseEntry,
@@ -137,10 +137,7 @@ export function columnNamed<Column extends { name: string }>(columns: Column[], 
 }
 
 export function checkDistinct(names: string[]): void {
-  const seen = new Set<string>();
-  for (const name of names) {
-    if (seen.has(name.toLowerCase()))
-      fail("COLUMN_ALREADY_EXISTS", `The column \`${name}\` is named twice. Rename or drop one.`);
-    seen.add(name.toLowerCase());
-  }
+  const repeated = repeatedName(names);
+  if (repeated !== undefined)
+    fail("COLUMN_ALREADY_EXISTS", `The column \`${repeated}\` is named twice. Rename or drop one.`);
 }

@@ -149,7 +149,7 @@ const listagg = aggregate(
     });
     return isBytes ? typed(sql`unhex(${joined})`, BINARY) : typed(joined, STRING);
   },
-  { shownOrder: key => ` ${direction(key)}` },
+  { takesOrder: true, shownOrder: key => ` ${direction(key)}` },
 );
 
 export const AGGREGATES = {

@@ -120,6 +120,8 @@ function sequence(first: Value, last: Value, step?: Value): Value {
   }
   const type = arrayOf(first.type, false);
   const refusal = raise`A sequence cannot go from ${first} to ${last} by that step.`;
+  // DuckDB gives no items for a step of zero.
+  if (step) items = when(sql`${first} = ${last} AND ${step} = ${zero}`, sql`[${first}]`, as(items, type));
   return typed(when(isWrong, refusal, as(items, type)), type, anyNullable([first, last, step ?? first]));
 }
 

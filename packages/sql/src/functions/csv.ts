@@ -43,15 +43,16 @@ const DEFAULTS = {
   nullValue: "",
   dateFormat: "",
   timestampFormat: "",
-  ignoreLeadingWhiteSpace: "",
-  ignoreTrailingWhiteSpace: "",
+
   mode: "PERMISSIVE",
 };
 
-type Options = typeof DEFAULTS;
+type Options = typeof DEFAULTS & Record<"ignoreLeadingWhiteSpace" | "ignoreTrailingWhiteSpace", boolean>;
 
-function csvOptions(given: Value | undefined): Options {
-  const options = optionsOf(given, DEFAULTS, "The functions of CSV");
+/** As in Spark, fields are by default trimmed when they are written, and not when they are read. */
+function csvOptions(given: Value | undefined, trims = false): Options {
+  const defaults = { ...DEFAULTS, ignoreLeadingWhiteSpace: trims, ignoreTrailingWhiteSpace: trims };
+  const options = optionsOf(given, defaults, "The functions of CSV");
   for (const name of ["sep", "quote", "escape"] as const)
     if ([...options[name]].length !== 1) fail(`The option ${name} must be one character, not '${options[name]}'.`);
   if (!sameName(options.mode, DEFAULTS.mode)) fail("The only mode is PERMISSIVE: a field that does not fit is null.");
@@ -65,18 +66,16 @@ const marksOf = ({ sep, quote, escape: mark }: Options): string[] =>
 const timePattern = (type: DataType, options: Options): string =>
   type.kind === "date" ? options.dateFormat : isDatetime(type) ? options.timestampFormat : "";
 
-/** `usually` is whether each end is trimmed when no option speaks of it. */
-function trimmed(cell: Sql, options: Options, usually: boolean): Sql {
-  const trims = (option: string): boolean => (option ? sameName(option, "true") : usually);
-  const start = trims(options.ignoreLeadingWhiteSpace) ? sql`ltrim(${cell}, ' \t\r\n')` : cell;
-  return trims(options.ignoreTrailingWhiteSpace) ? sql`rtrim(${start}, ' \t\r\n')` : start;
+function trimmed(cell: Sql, options: Options): Sql {
+  const start = options.ignoreLeadingWhiteSpace ? sql`ltrim(${cell}, ' \t\r\n')` : cell;
+  return options.ignoreTrailingWhiteSpace ? sql`rtrim(${start}, ' \t\r\n')` : start;
 }
 
 /** The fields of a line, without their quotes. As in Spark, one with text after its closing quote keeps them. */
 function cellsOf(line: Value, options: Options): Value {
   const [sep, quote, mark] = marksOf(options);
   const inside = quote === mark ? `(?:[^${quote}]|${quote}${quote})*` : `(?:[^${quote}${mark}]|${mark}.)*`;
-  const spaces = sameName(options.ignoreLeadingWhiteSpace, "true") ? " *" : "";
+  const spaces = options.ignoreLeadingWhiteSpace ? " *" : "";
   const field = text(`(?s)((?:${spaces}${quote}${inside})?[^${sep}]*)${sep}`);
   const quoted = text(`(?s)^${quote}(${inside})${quote}?$`);
   const unquoted = (cell: Value): Sql =>
@@ -86,10 +85,7 @@ function cellsOf(line: Value, options: Options): Value {
       cell,
     );
   return mapItems(typed(sql`regexp_extract_all(${line} || ${text(options.sep)}, ${field}, 1)`, arrayOf(STRING)), cell =>
-    typed(
-      sql`nullif(nullif(${once(trimmed(cell, options, false), unquoted)}, ''), ${text(options.nullValue)})`,
-      STRING,
-    ),
+    typed(sql`nullif(nullif(${once(trimmed(cell, options), unquoted)}, ''), ${text(options.nullValue)})`, STRING),
   );
 }
 
@@ -121,7 +117,7 @@ function fromCsv(line: Value, schema: Value, given?: Value): Value {
 }
 
 function toCsv(row: Value, given?: Value): Value {
-  const [fields, options] = [fieldsOf(row), csvOptions(given)];
+  const [fields, options] = [fieldsOf(row), csvOptions(given, true)];
   if (fields.length === 0 || fields.some(field => isNested(field.type)))
     fail(`to_csv needs a struct whose fields are not nested, not ${described(row)}. Use to_json for those that are.`);
   const [sep, quote, mark] = marksOf(options);
@@ -138,16 +134,14 @@ function toCsv(row: Value, given?: Value): Value {
     const isTime = isDatetime(field.type) && field.type.kind !== "date";
     const time = field.type.kind === "date" ? cast(field, TIMESTAMP) : field;
     const cell = pattern ? formatTimestamp(time, pattern) : isTime ? timesAsText()(field) : toText(field);
-    return sql`coalesce(${once(trimmed(cell, options, true), each => quoted(each, index === 0))}, ${text(options.nullValue)})`;
+    return sql`coalesce(${once(trimmed(cell, options), each => quoted(each, index === 0))}, ${text(options.nullValue)})`;
   });
   return typed(unlessNull([row], sql`concat_ws(${text(options.sep)}, ${listed(cells)})`), STRING);
 }
 
 function lineSchema(line: Value, given?: Value): Value {
   const options = csvOptions(given);
-  const [trimsStart, trimsEnd] = [options.ignoreLeadingWhiteSpace, options.ignoreTrailingWhiteSpace].map(option =>
-    sameName(option, "true"),
-  );
+  const { ignoreLeadingWhiteSpace: trimsStart, ignoreTrailingWhiteSpace: trimsEnd } = options;
   const dialect = { ...options, separator: options.sep, comment: "", trimsStart, trimsEnd };
   const [dateFormat, timestampFormat] = [options.dateFormat || undefined, options.timestampFormat || undefined];
   return text(

@@ -172,13 +172,19 @@ function convertZone(...given: Value[]): Sql {
   return once(from ? instantFrom(from, local(time)) : instantOf(local(time)), instant => clockIn(to, instant));
 }
 
+/** `trunc` and `date_trunc` know fewer short names than `extract` does. */
+const TRUNCATION_NAMES: Record<string, string[]> = { year: ["yy", "yyyy"], month: ["mm", "mon"], day: ["dd"] };
+
 /** What `build` makes for the unit that is named, or null if that is none of `units`. */
 function byUnit(given: Value, units: string[], build: (unit: string) => Sql, type: DataType): Sql {
   if (given.constant === null) return nullOf(type);
-  if (given.constant !== undefined) return units.includes(unitOf(given)) ? build(unitOf(given)) : nullOf(type);
-  const namesOf = (unit: string): string => `${unit} ${UNIT_NAMES[unit]}`.trim().split(" ").map(quoteText).join();
+  const namesOf = (unit: string): string[] => [unit, ...(TRUNCATION_NAMES[unit] ?? [])];
+  if (given.constant !== undefined) {
+    const unit = units.find(each => namesOf(each).includes(String(given.constant).toLowerCase()));
+    return unit ? build(unit) : nullOf(type);
+  }
   return sql`CASE ${listed(
-    units.map(unit => sql`WHEN lower(${given}) IN (${namesOf(unit)}) THEN ${build(unit)}`),
+    units.map(unit => sql`WHEN lower(${given}) IN (${namesOf(unit).map(quoteText).join()}) THEN ${build(unit)}`),
     " ",
   )} END`;
 }

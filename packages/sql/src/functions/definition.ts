@@ -52,6 +52,8 @@ export interface RowIdentity {
 export interface Traits {
   /** How Spark prints a call: under another name, or in another form. */
   shown?: string | ((...args: string[]) => string);
+  /** Whether it takes WITHIN GROUP. */
+  takesOrder?: boolean;
   /** What Spark prints after a key of WITHIN GROUP, where that is not just DESC for one that descends. */
   shownOrder?(key: SortKey): string;
   /** Whether the result can be null, where that is not just when an argument can. */

@@ -67,15 +67,19 @@ function weighted(fold: Fold, x: Value, shares: Value, frequency: Value): Value 
 }
 
 const withinGroup = (name: string): Definition =>
-  aggregate("share double", (fold, share) => {
-    const [key] = fold.order;
-    if (fold.order.length !== 1) fail("This percentile needs WITHIN GROUP (ORDER BY x).");
-    return ofDoubles(key.value, "a percentile", x =>
-      key.descending && share.constant === 0
-        ? typed(fold("max", [x]), DOUBLE)
-        : quantile(fold, name, x, share, key.descending),
-    );
-  });
+  aggregate(
+    "share double",
+    (fold, share) => {
+      const [key] = fold.order;
+      if (fold.order.length !== 1) fail("This percentile needs WITHIN GROUP (ORDER BY x).");
+      return ofDoubles(key.value, "a percentile", x =>
+        key.descending && share.constant === 0
+          ? typed(fold("max", [x]), DOUBLE)
+          : quantile(fold, name, x, share, key.descending),
+      );
+    },
+    { takesOrder: true },
+  );
 
 const approximatePercentile = aggregate("x any, share any, accuracy long = 10000", (fold, x, shares) => {
   const isOrdered = isDatetime(x.type) || x.type.kind === "interval";
@@ -147,6 +151,7 @@ export const DISTRIBUTIONS = {
   histogram_numeric: aggregate("x number, bins int", histogram),
   median: aggregate("x any", (fold, given) => ofDoubles(given, "median", x => typed(fold("median", [x]), DOUBLE))),
   mode: aggregate("x? any, deterministic? boolean", mode, {
+    takesOrder: true,
     // Spark names the column for the opposite order.
     shownOrder: key => (key.descending ? "" : " DESC"),
     shown: (x = "", takesLeast) => (takesLeast === "true" ? `mode() WITHIN GROUP (ORDER BY ${x} DESC)` : `mode(${x})`),

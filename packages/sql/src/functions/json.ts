@@ -98,8 +98,8 @@ export function writeJson(value: Value, timeText: TimeText, keepsNulls = false):
   return sharing([value], x => typed(sql`(${unlessNull([x], build(x))})`, STRING, x.nullable));
 }
 
-/** A JSON pointer, in which any key can be written. */
-const pointerTo = (key: Sql): Sql => sql`('/' || replace(replace(${key}, '~', '~0'), '/', '~1'))`;
+/** The text, as it stands between the double quotes of a key in one of DuckDB's paths. */
+const inPath = (text: Sql): Sql => sql`replace(replace(${text}, '\\', '\\\\'), '"', '\\"')`;
 
 /** Hands `build` the text as DuckDB reads it, or a null. A mere CASE would not do: DuckDB folds constants inside one. */
 function ifValid(json: Value, build: (json: Sql) => Sql): Sql {
@@ -109,15 +109,21 @@ function ifValid(json: Value, build: (json: Sql) => Sql): Sql {
 
 const textAt = (json: Value, path: Sql): Sql => ifValid(json, valid => sql`json_extract_string(${valid}, ${path})`);
 
-export const jsonMember = (json: Value, key: Value): Value => typed(textAt(json, pointerTo(key)), STRING);
+export const jsonMember = (json: Value, key: Value): Value =>
+  typed(textAt(json, sql`'$."' || ${inPath(key)} || '"'`), STRING);
+
+/** Spark's paths, and the steps in them that are keys. DuckDB's would also take a bare key or a JSON pointer. */
+const PATH = /^\$(\.[^.[]+|\['[^']*'\]|\[(\d+|\*)\])*$/;
+const KEY_STEP = /\.([^.[]+)|\['([^']*)'\]/g;
 
 function getObject(json: Value, path: Value): Sql {
-  if (path.constant === undefined) return textAt(json, path);
+  if (path.constant === undefined) {
+    const steps = sql`regexp_replace(${inPath(path)}, ${quoteText(KEY_STEP.source)}, '."\\1\\2"', 'g')`;
+    return textAt(json, when(sql`regexp_matches(${path}, ${quoteText(PATH.source)})`, steps));
+  }
   const written = String(path.constant);
-  if (!/^\$(\.[^.[]+|\['[^']*'\]|\[(\d+|\*)\])*$/.test(written)) return nullOf(STRING);
-  const steps = quoteText(
-    written.replace(/\.([^.[]+)|\['([^']*)'\]/g, (_, plain, bracketed) => `.${JSON.stringify(plain ?? bracketed)}`),
-  );
+  if (!PATH.test(written)) return nullOf(STRING);
+  const steps = quoteText(written.replace(KEY_STEP, (_, plain, bracketed) => `.${JSON.stringify(plain ?? bracketed)}`));
   if (!written.includes("[*]")) return textAt(json, steps);
   return bound(
     [ifValid(json, valid => sql`json_extract(${valid}, ${steps})`)],

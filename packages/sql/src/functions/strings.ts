@@ -225,6 +225,28 @@ function levenshtein(a: Value, b: Value): Sql {
     ELSE levenshtein(${recoded(a, 126)}, ${recoded(b, 127)}) END`);
 }
 
+/** Whether two matches of the text can share characters, as those of `::` do in `:::`. */
+const canOverlap = (text: string): boolean =>
+  Array.from({ length: text.length - 1 }, (_, i) => text.slice(i + 1)).some(end => text.startsWith(end));
+
+/** Spark counts matches that overlap, which a split would not find. */
+function substringIndex(str: Value, delimiter: Value, count: Value): Sql {
+  const parts = sql`string_split(${str}, ${delimiter})`;
+  const kept = when(sql`${count} > 0`, sql`${parts}[:${count}]`, sql`${parts}[greatest(${count}, -len(${parts})):]`);
+  const bySplitting = joined(kept, delimiter);
+  const start = sql`list_filter(range(1, length(${str}) + 1), lambda place: substring(${str}, place, length(${delimiter})) = ${delimiter})[${count}]`;
+  const side = when(
+    sql`${count} > 0`,
+    sql`left(${str}, ${start} - 1)`,
+    sql`substring(${str}, ${start} + length(${delimiter}))`,
+  );
+  const isPlain = typeof delimiter.constant === "string" && !canOverlap(delimiter.constant);
+  const found = isPlain
+    ? bySplitting
+    : when(sql`length(${delimiter}) = 1`, bySplitting, sql`coalesce(${side}, ${str})`);
+  return unlessNull([str, delimiter, count], when(sql`${count} = 0 OR ${delimiter} = ''`, "''", found));
+}
+
 /** Every second digit from the end is doubled, and its digits added. */
 function passesLuhn(digits: Value): Sql {
   const worth =
@@ -358,14 +380,7 @@ export const STRINGS = {
   startswith: search("str any, prefix any", "starts_with"),
   substr: substringOf,
   substring: substringOf,
-  substring_index: scalar("str string, delimiter text, count int", STRING, (str, delimiter, count) => {
-    const parts = sql`string_split(${str}, ${delimiter})`;
-    const kept = when(sql`${count} > 0`, sql`${parts}[:${count}]`, sql`${parts}[greatest(${count}, -len(${parts})):]`);
-    return unlessNull(
-      [str, delimiter, count],
-      when(sql`${count} = 0 OR ${delimiter} = ''`, "''", joined(kept, delimiter)),
-    );
-  }),
+  substring_index: scalar("str string, delimiter text, count int", STRING, substringIndex),
   to_char: toChar,
   to_number: toNumber(false),
   to_varchar: toChar,

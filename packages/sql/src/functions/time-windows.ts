@@ -1,16 +1,17 @@
 // Windows of time, to group by.
+
 import { intervalParser } from "#builtins";
-import { arrayOf, CALENDAR, fail, isDatetime, LONG, TokenCursor } from "#schema";
-import { intervalLiteral } from "../parser/literals.ts";
+import { arrayOf, CALENDAR, fail, isDatetime, LONG } from "#schema";
 import { cast } from "../values/casts.ts";
+import { INTERVAL_PARTS } from "../values/intervals.ts";
 import { type Sql, sql } from "../values/sql.ts";
 import { described, fieldsOf, mapItems, struct, typed, type Value, when } from "../values/value.ts";
 import { type Definition, dynamic, type Generated } from "./definition.ts";
 
 function microsOf({ constant, shown }: Value): number {
-  const span = intervalLiteral(new TokenCursor(String(constant)));
-  if (span.kind !== "interval" || span.months !== 0) fail(`A window is measured in weeks or less, not '${shown}'.`);
-  return Number(span.micros);
+  const span = intervalParser(CALENDAR)(String(constant));
+  if (span?.months !== 0) fail(`A window is measured in weeks or less, as in '90 minutes', not '${shown}'.`);
+  return span.days * INTERVAL_PARTS.day.size + Number(span.microseconds);
 }
 
 export const spanOf = (start: Value, end: Value): Value =>

@@ -24,8 +24,9 @@ export function lowerInTwo(
   lower: (select: Select, input: LoweredRelation) => LoweredRelation,
 ): LoweredRelation | undefined {
   const isLate = (expression: Expression): boolean =>
-    contains(expression, each => isAwaitedCall(each, context) && hasAggregate(each));
-  if (whole.keepsInput || whole.orderBy?.some(hasDraw) || !whole.items.some(isLate)) return undefined;
+    contains(expression, each => isAwaitedCall(each, context) && hasAggregate(each, context));
+  if (whole.keepsInput || whole.orderBy?.some(each => hasDraw(each, context)) || !whole.items.some(isLate))
+    return undefined;
   // The items keep their places, which GROUP BY may name.
   const early = whole.items.map(item => (isLate(item) ? literal(null) : item));
   function lifted(part: Expression): Expression {

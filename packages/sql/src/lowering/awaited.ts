@@ -63,7 +63,9 @@ function awaitedCalls(roots: Expression[], context: Context): Call[] {
   const all = [...roots];
   for (const each of all) if (each.kind !== "lambda") for (const child of childrenOf(each)) all.push(child);
   return [
-    ...new Set(all.reverse().filter((each): each is Call => isAwaitedCall(each, context) && !hasAggregate(each))),
+    ...new Set(
+      all.reverse().filter((each): each is Call => isAwaitedCall(each, context) && !hasAggregate(each, context)),
+    ),
   ];
 }
 

@@ -1,6 +1,6 @@
 // Calls of functions: those in the table, and the user's own.
 
-import { fail, NULL, suggest, typeName } from "#schema";
+import { fail, NULL, repeatedName, suggest, typeName } from "#schema";
 import type { Definition, Fold, FoldOptions, Generated } from "../functions/definition.ts";
 import { memberName } from "../functions/maps.ts";
 import { fitArguments, parameterAt, parametersOf } from "../functions/parameters.ts";
@@ -21,7 +21,7 @@ import { as, sharing, typed, type Value, when } from "../values/value.ts";
 import { inOrder } from "./arguments.ts";
 import { argumentsOf, awaitedValue, isAwaited } from "./awaited.ts";
 import type { Scope } from "./context.ts";
-import { lowerAll, lowerCondition, lowerExpression, readsOnlyOuter } from "./descent.ts";
+import { builtInCalled, lowerAll, lowerCondition, lowerExpression, readsOnlyOuter } from "./descent.ts";
 import { onlyMetadata } from "./file-metadata.ts";
 import { aggregateColumn, groupingBits } from "./grouping.ts";
 import { notGrouped, readOuter, valueIn } from "./scope.ts";
@@ -46,6 +46,8 @@ export function callUdf(call: ExpressionOf<"udf" | "call">, own: UserFunction, s
 const VARIABLE = "namedlambdavariable()";
 
 function lambdaValue({ parameters, body }: ExpressionOf<"lambda">, scope: Scope): Value {
+  const repeated = repeatedName(parameters);
+  if (repeated !== undefined) fail(`This lambda has two parameters named \`${repeated}\`. Rename one.`);
   const apply = (...args: Value[]): Value => {
     if (args.length !== parameters.length)
       fail(
@@ -101,7 +103,8 @@ function shownCall(
 }
 
 const isStar = (arg: Expression): boolean =>
-  (arg.kind === "star" && arg.path.length === 0) || (arg.kind === "argument" && arg.text === "*");
+  (arg.kind === "star" && arg.path.length === 0 && !arg.except && arg.pattern === undefined) ||
+  (arg.kind === "argument" && arg.text === "*");
 
 function insideAggregate(scope: Scope): Scope {
   const onRead = ({ name, value }: Attribute): void => {
@@ -214,16 +217,34 @@ function applyScalar(call: Call, definition: Scalar, args: Value[], scope: Scope
   });
 }
 
+/** Refuses a clause that the function would pass over. One of the user's has no `definition`. */
+function checkClauses({ name, over, distinct, filter, withinGroup }: Call, definition?: Definition): void {
+  const isAggregate = definition?.kind === "aggregate";
+  const refused = {
+    OVER: over && !isAggregate && definition?.kind !== "window",
+    DISTINCT: distinct && !isAggregate,
+    FILTER: filter && !isAggregate,
+    "WITHIN GROUP": withinGroup && !definition?.takesOrder,
+  };
+  for (const [clause, isRefused] of Object.entries(refused))
+    if (isRefused) fail(`${name} ${isAggregate ? "" : "is not an aggregate, so it "}takes no ${clause}.`);
+}
+
 export function lowerCall(call: Call, scope: Scope): Value {
   const { name } = call;
   const own = scope.context.catalog.functions.get(name.toLowerCase());
   if (own) {
+    checkClauses(call);
     scope.context.lookUps.push(own);
     return callUdf(call, own, scope);
   }
   const inSql = findSqlFunction(name, scope.context);
-  if (inSql) return callSqlFunction(inSql, call, scope);
+  if (inSql) {
+    checkClauses(call);
+    return callSqlFunction(inSql, call, scope);
+  }
   const definition = findFunction(name) ?? unknownFunction(name, scope);
+  checkClauses(call, definition);
   switch (definition.kind) {
     case "aggregate":
     case "window":
@@ -249,22 +270,16 @@ export function lowerCall(call: Call, scope: Scope): Value {
       return definition.lower(valueIn(scope, onlyMetadata(shown, scope)) ?? notGrouped(shown)).with({ shown });
     }
     case "draw":
-    case "scalar": {
-      if (call.over || call.distinct || call.filter || call.withinGroup)
-        fail(`${name} is not an aggregate, so it takes no OVER, DISTINCT, FILTER or WITHIN GROUP.`);
-      if (definition.kind === "draw") return lowerDraw(call, definition, scope);
+      return lowerDraw(call, definition, scope);
+    case "scalar":
       return applyScalar(call, definition, lowerArguments(name, call.args, definition, scope), scope);
-    }
   }
 }
 
-export const isGenerator = (expression: Expression): boolean =>
-  expression.kind === "call" && findFunction(expression.name)?.kind === "generator";
-
 /** What an expression generates, if it is a call of a generator. */
 export function lowerGenerator(expression: Expression, scope: Scope): Generated | undefined {
-  if (expression.kind !== "call") return undefined;
-  const definition = findFunction(expression.name);
-  if (definition?.kind !== "generator") return undefined;
+  const definition = builtInCalled(expression, scope.context);
+  if (expression.kind !== "call" || definition?.kind !== "generator") return undefined;
+  checkClauses(expression, definition);
   return definition.lower(...lowerArguments(expression.name, expression.args, definition, scope));
 }

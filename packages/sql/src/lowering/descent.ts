@@ -1,5 +1,7 @@
 // How each part of lowering lowers what is inside it.
+
 import { place } from "#schema";
+import type { Definition } from "../functions/definition.ts";
 import { findFunction } from "../functions/table.ts";
 import { childrenOf, type Expression } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
@@ -25,15 +27,24 @@ export function readsOnlyOuter(expression: Expression, scope: Scope): boolean {
   return names(true) && !names(false);
 }
 
-export const hasAggregate = (expression: Expression): boolean =>
-  contains(expression, each => each.kind === "call" && !each.over && findFunction(each.name)?.kind === "aggregate");
+/** The built-in function that an expression calls. A registered function hides one of the same name. */
+export function builtInCalled(expression: Expression, { catalog }: Context): Definition | undefined {
+  const isBuiltIn = expression.kind === "call" && !catalog.functions.has(expression.name.toLowerCase());
+  return isBuiltIn ? findFunction(expression.name) : undefined;
+}
 
-export const hasDraw = (expression: Expression): boolean =>
-  contains(expression, each => each.kind === "call" && findFunction(each.name)?.kind === "draw");
+export const hasAggregate = (expression: Expression, context: Context): boolean =>
+  contains(
+    expression,
+    each => each.kind === "call" && !each.over && builtInCalled(each, context)?.kind === "aggregate",
+  );
+
+export const hasDraw = (expression: Expression, context: Context): boolean =>
+  contains(expression, each => builtInCalled(each, context)?.kind === "draw");
 
 /** The body of a SQL function may draw. */
-export const callsOwnFunction = (expression: Expression): boolean =>
-  contains(expression, each => each.kind === "call" && !findFunction(each.name));
+export const callsOwnFunction = (expression: Expression, context: Context): boolean =>
+  contains(expression, each => each.kind === "call" && !builtInCalled(each, context));
 
 /** Gives an error the position of the innermost piece of SQL that has one. */
 export function placed<T>(node: Pick<Relation, "at">, lower: () => T): T {

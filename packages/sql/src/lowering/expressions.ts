@@ -55,7 +55,7 @@ function groupKey(expression: Expression, scope: Scope): Value | undefined {
   const { grouping } = scope;
   const [, subqueryKey] = grouping?.subqueryKeys?.find(([key]) => isWrittenAlike(key, expression)) ?? [];
   if (subqueryKey) return subqueryKey;
-  if (!grouping || ["alias", "lambda", "ordinal"].includes(expression.kind) || hasAggregate(expression))
+  if (!grouping || ["alias", "lambda", "ordinal"].includes(expression.kind) || hasAggregate(expression, scope.context))
     return undefined;
   if (expression.kind === "column" && expression.path.length === 1) return undefined;
   if (expression.kind === "binary" && !grouping.hasComputedKeys) return undefined;
@@ -158,7 +158,7 @@ function lowerNode(expression: Expression, scope: Scope): Value {
     }
     case "restricted": {
       const restriction = lowerCondition(expression.where, { ...scope, grouping: undefined });
-      if (!hasAggregate(expression.value)) fail("A pivot needs an aggregate, such as sum.");
+      if (!hasAggregate(expression.value, scope.context)) fail("A pivot needs an aggregate, such as sum.");
       const value = lowerExpression(expression.value, { ...scope, restriction });
       if (value.type.kind === "array") return typed(value, value.type);
       return typed(when(sql`${aggregateColumn(sql`count(*) FILTER (${restriction})`, scope)} > 0`, value), value.type);

@@ -2,7 +2,7 @@
 
 import { fail, holdsType, INT, isIntegral, sameName } from "#schema";
 import { type Expression, reference, unaliased } from "../model/expression.ts";
-import type { Select } from "../model/relation.ts";
+import { hasSets, type Select } from "../model/relation.ts";
 import { withSortedMaps } from "../values/ordering.ts";
 import { isColumn, listed, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
 import { as, type Value } from "../values/value.ts";
@@ -46,9 +46,6 @@ export function groupingBits(args: Value[], scope: Scope, name: string): Sql {
   );
   return sql`(${listed(bits, " + ")})`;
 }
-
-export const hasSets = ({ groupBy, listedKeys }: Select): boolean =>
-  Array.isArray(groupBy) && (groupBy.length > 1 || listedKeys !== undefined);
 
 /** `finish` groups the rows, once every expression that may hold an aggregate has been lowered. */
 export function groupingOf(
@@ -97,7 +94,9 @@ export function groupingOf(
     return [...new Set(meant.flatMap(key => lowerKeys(key, { ...plain, output: aliased })).map(keyColumn))];
   };
   const listedKeys = columnsOf(select.listedKeys ?? []);
-  const sets = (groupBy === "all" ? [items.filter(item => !hasAggregate(item))] : groupBy).map(columnsOf);
+  const sets = (groupBy === "all" ? [items.filter(item => !hasAggregate(item, input.context))] : groupBy).map(
+    columnsOf,
+  );
   const isUsed = (key: Value): boolean => sets.some(set => set.includes(key));
   if (listedKeys.length > 0 && listedKeys.length < grouping.keys.size)
     fail("A key of GROUPING SETS must be among those that are listed before it.");

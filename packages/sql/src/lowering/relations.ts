@@ -5,7 +5,7 @@ import type { Expression, SortKey } from "../model/expression.ts";
 import type { Described, Relation, RelationOf, Select } from "../model/relation.ts";
 import { checkOrderable, direction, orderKey } from "../values/ordering.ts";
 import { columnNamed, isSame, listed, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
-import type { Attribute } from "../values/value.ts";
+import type { Attribute, Value } from "../values/value.ts";
 import { withAwaited } from "./awaited.ts";
 import { lowerInTwo } from "./awaited-aggregates.ts";
 import { lowerGenerator } from "./calls.ts";
@@ -29,15 +29,16 @@ const alreadyLowered = new WeakMap<Relation, { table: LoweredRelation; occasion:
 type Step = Exclude<Extract<Relation, { input: Relation }>, { kind: "scoped" }>;
 
 /** Whether a relation just does something to the table that its input lowers to. */
-function isStep(relation: Relation): relation is Step {
-  if (relation.kind === "filter" || relation.kind === "sort") return !intoAggregation(relation);
+function isStep(relation: Relation, context: Context): relation is Step {
+  if (relation.kind === "filter" || relation.kind === "sort") return !intoAggregation(relation, context);
   return "input" in relation && relation.kind !== "scoped";
 }
 
 /** A frame may be filtered or sorted by an aggregate just after it was grouped, like HAVING and ORDER BY. */
-function intoAggregation(relation: RelationOf<"filter" | "sort">): Relation | undefined {
+function intoAggregation(relation: RelationOf<"filter" | "sort">, context: Context): Relation | undefined {
   const { input } = relation;
-  if (!(relation.kind === "filter" ? [relation.condition] : relation.keys).some(hasAggregate)) return undefined;
+  if (!(relation.kind === "filter" ? [relation.condition] : relation.keys).some(each => hasAggregate(each, context)))
+    return undefined;
   if (input.kind === "derive") return { ...input, derive: inner => ({ ...relation, input: input.derive(inner) }) };
   if (input.kind === "filter" && relation.kind === "sort")
     return { ...input, input: { ...relation, input: input.input } };
@@ -76,7 +77,7 @@ function lowerChain(relation: Relation, context: Context): LoweredRelation {
   // A loop, since a program may chain thousands of steps.
   const steps: Step[] = [];
   let base = relation;
-  for (; isStep(base) && !cacheOf(base)?.stored && !repeats.isShared(base, context); base = base.input)
+  for (; isStep(base, context) && !cacheOf(base)?.stored && !repeats.isShared(base, context); base = base.input)
     steps.push(base);
   const described = alreadyLowered.get(base);
   const lookUpsBefore = context.lookUps.length;
@@ -103,7 +104,7 @@ function lowerChain(relation: Relation, context: Context): LoweredRelation {
 function afterChain(step: Step, table: LoweredRelation, context: Context): LoweredRelation {
   if (!endsInChain(table) || step.kind === "derive" || step.kind === "alias") return lowerStep(step, table, context);
   // A first draw makes a source of its input, which is kept.
-  const mayGoOn = step.kind === "select" && (table.from.numbers || !step.items.some(hasDraw));
+  const mayGoOn = step.kind === "select" && (table.from.numbers || !step.items.some(each => hasDraw(each, context)));
   const longer = mayGoOn && lowerStep(step, table, context);
   return longer && endsInChain(longer) ? longer : lowerStep(step, withChainApart(table, context), context);
 }
@@ -142,7 +143,7 @@ function lowerBase(relation: Relation, context: Context): LoweredRelation {
       return lowerRelation(relation.body, { ...context, isUnlimited: true });
     case "filter":
     case "sort":
-      return lowerRelation(intoAggregation(relation)!, context);
+      return lowerRelation(intoAggregation(relation, context)!, context);
     default:
       return { from: new From(sql`(SELECT 1 AS ${context.lowering.freshName()})`, "source"), columns: [], hidden: [] };
   }
@@ -300,12 +301,12 @@ function describe(table: LoweredRelation, context: Context): Described {
   const places = (found: Attribute[]): number[] =>
     table.columns.flatMap((column, i) => (found.includes(column) ? [i] : []));
   /** Lowers an expression that may hold aggregates, only to learn about it. */
-  const inspect = (expression: Expression, onRead?: Scope["onRead"]): string => {
+  const inspect = (expression: Expression, onRead?: Scope["onRead"]): Value => {
     const rows = new RowNumbers(context);
-    const grouping = hasAggregate(expression)
+    const grouping = hasAggregate(expression, context)
       ? { keys: new Map(), aggregates: new Map(), hasSets: false, rows }
       : undefined;
-    return lowerExpression(expression, { context, table, rows, place: "this step", grouping, onRead }).name;
+    return lowerExpression(expression, { context, table, rows, place: "this step", grouping, onRead });
   };
   return {
     relation,
@@ -319,6 +320,7 @@ function describe(table: LoweredRelation, context: Context): Described {
       inspect(expression, column => read.push(column));
       return places(read);
     },
-    nameOf: expression => inspect(expression),
+    nameOf: expression => inspect(expression).name,
+    typeOf: expression => inspect(expression).type,
   };
 }

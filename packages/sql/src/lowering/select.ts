@@ -4,12 +4,14 @@ import { fail, INT, sameName } from "#schema";
 import type { Generated } from "../functions/definition.ts";
 import { alias, type Expression, ordinal, type SortKey, sortKey } from "../model/expression.ts";
 import type { Select } from "../model/relation.ts";
+import { hasSets } from "../model/relation.ts";
 import { checkOrderable, sortSql } from "../values/ordering.ts";
 import { isColumn, isSame, listed, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
 import { type Attribute, typed, type Value } from "../values/value.ts";
-import { isGenerator, lowerGenerator } from "./calls.ts";
+import { lowerGenerator } from "./calls.ts";
 import type { Context, Lowering, Scope } from "./context.ts";
 import {
+  builtInCalled,
   callsOwnFunction,
   hasAggregate,
   hasDraw,
@@ -19,7 +21,7 @@ import {
   placed,
 } from "./descent.ts";
 import { generate } from "./generators.ts";
-import { groupingOf, hasSets, itemAt } from "./grouping.ts";
+import { groupingOf, itemAt } from "./grouping.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
 import { refuseLevelBefore } from "./recursion.ts";
 import { RowNumbers } from "./row-numbers.ts";
@@ -166,7 +168,7 @@ function withGeneratedKeys(select: Select, input: LoweredRelation, context: Cont
   const sessions: number[] = [];
   const replaced = (item: Expression, isKey: boolean): Expression => {
     const [inner, names] = generatorIn(item);
-    if (hasAggregate(inner)) return item;
+    if (hasAggregate(inner, context)) return item;
     const rows = isKey ? undefined : new RowNumbers(context);
     const generated = placed(inner, () => lowerGenerator(inner, { context, table: input, rows, place: "GROUP BY" }));
     if (!generated) return item;
@@ -200,11 +202,12 @@ function withGeneratedItems(
   context: Context,
 ): [GeneratedItems, LoweredRelation] {
   const ready = new Map<Expression, Value[]>();
-  const generates = (item: Expression): boolean => isGenerator(generatorIn(item)[0]);
+  const generates = (item: Expression): boolean => builtInCalled(generatorIn(item)[0], context)?.kind === "generator";
   const others = [...select.items.filter(item => !generates(item)), ...(select.orderBy ?? [])];
-  const mayDraw = (item: Expression): boolean => hasDraw(item) || (callsOwnFunction(item) && !isGrouped(select));
+  const mayDraw = (item: Expression): boolean =>
+    hasDraw(item, context) || (callsOwnFunction(item, context) && !isGrouped(select, context));
   if (!select.items.some(generates) || !others.some(mayDraw)) return [ready, input];
-  if (isGrouped(select))
+  if (isGrouped(select, context))
     fail("A select that aggregates cannot have both a generator and a random value or an id. Use a second select.");
   let table = input;
   for (const item of select.items.filter(generates)) {
@@ -222,8 +225,8 @@ function withGeneratedItems(
   return [ready, table];
 }
 
-const isGrouped = ({ groupBy, having, items }: Select): boolean =>
-  Boolean(groupBy || having) || items.some(hasAggregate);
+const isGrouped = ({ groupBy, having, items }: Select, context: Context): boolean =>
+  Boolean(groupBy || having) || items.some(each => hasAggregate(each, context));
 
 /** Two names for one column are two keys, since a grouping set may have either without the other. */
 function withOwnColumns(table: LoweredRelation, lowering: Lowering): LoweredRelation {
@@ -238,16 +241,16 @@ function withOwnColumns(table: LoweredRelation, lowering: Lowering): LoweredRela
   return { ...table, from, columns };
 }
 
-function checkPipe({ pipe, items, groupBy }: Select): void {
+function checkPipe({ pipe, items, groupBy }: Select, context: Context): void {
   if (pipe === "AGGREGATE") {
-    const plain = items.slice(groupBy![0].length).find(item => !hasAggregate(item));
+    const plain = items.slice(groupBy![0].length).find(item => !hasAggregate(item, context));
     if (plain)
       fail(
         "PIPE_OPERATOR_AGGREGATE_EXPRESSION_CONTAINS_NO_AGGREGATE_FUNCTION",
         "Each item of |> AGGREGATE needs an aggregate. Keys go after GROUP BY alone.",
         plain.at,
       );
-  } else if (pipe && items.some(hasAggregate))
+  } else if (pipe && items.some(each => hasAggregate(each, context)))
     fail("PIPE_OPERATOR_CONTAINS_AGGREGATE_FUNCTION", `An aggregate cannot stand in |> ${pipe}. Use |> AGGREGATE.`);
 }
 
@@ -270,8 +273,8 @@ function merged(table: LoweredRelation, added: Attribute[], isAggregated: boolea
 
 export function lowerSelect(written: Select, source: LoweredRelation, context: Context): LoweredRelation {
   const { lowering } = context;
-  checkPipe(written);
-  if (context.levelBefore && isGrouped(written)) refuseLevelBefore(source, context, "an aggregate");
+  checkPipe(written, context);
+  if (context.levelBefore && isGrouped(written, context)) refuseLevelBefore(source, context, "an aggregate");
   const [select, keyed] = withGeneratedKeys(
     written,
     hasSets(written) ? withOwnColumns(source, lowering) : source,
@@ -283,7 +286,7 @@ export function lowerSelect(written: Select, source: LoweredRelation, context: C
   );
   const rows = RowNumbers.of(input, context);
   const plain: Scope = { context, table: input, rows, place: "a select" };
-  const groups = isGrouped(select) ? groupingOf(select, items, plain) : undefined;
+  const groups = isGrouped(select, context) ? groupingOf(select, items, plain) : undefined;
   const scope: Scope = { ...plain, grouping: groups?.grouping, windows: select.windows ?? new Map() };
   const preparation = new Preparation(lowering);
   const values = lowerItems(items, scope, preparation, ready);

@@ -61,8 +61,7 @@ function argumentsOf({ name, parameters }: SqlFunction, caller: Caller, scope: S
 export function callSqlFunction(own: SqlFunction, call: Call, scope: Scope): Value {
   const { name, result } = own;
   if (result.kind === "table") fail("NOT_A_SCALAR_FUNCTION", `${name} makes a table, so it can only stand in FROM.`);
-  if (call.over || call.distinct || call.filter || call.withinGroup)
-    fail(`${name} is not an aggregate, so it takes no OVER, DISTINCT, FILTER or WITHIN GROUP.`);
+
   const inside = insideOf(own, call, scope);
   const args = argumentsOf(own, call, scope, inside);
   const body = (...given: Value[]): Value => {

@@ -1,6 +1,6 @@
 // Expressions that rebuild a struct, an array or a map from its parts.
-import type { DataType, Field } from "#schema";
-import { call, choice, type Expression, isNull, lambda, literal } from "./expression.ts";
+import { type DataType, type Field, holdsType } from "#schema";
+import { call, choice, type Expression, fieldOf, isNull, lambda, literal } from "./expression.ts";
 
 /** A struct with these fields, or null where `value` is. */
 export function structFrom(value: Expression, fields: Field[], member: (field: Field) => Expression): Expression {
@@ -34,3 +34,17 @@ export function withParts(
 
 export const partOf = (type: DataType, key: "element" | "key" | "value"): DataType =>
   (type as unknown as Record<typeof key, DataType>)[key];
+
+/** The value with what `change` makes of each part, at any depth, whose type is wanted. */
+export function withPartsOfType<Wanted extends DataType>(
+  value: Expression,
+  type: DataType,
+  isWanted: (type: DataType) => type is Wanted,
+  change: (part: Expression, type: Wanted) => Expression,
+): Expression {
+  if (!holdsType(type, isWanted)) return value;
+  const inner = (part: Expression, own: DataType): Expression => withPartsOfType(part, own, isWanted, change);
+  if (type.kind === "struct")
+    return structFrom(value, type.fields, field => inner(fieldOf(value, field.name), field.type));
+  return isWanted(type) ? change(value, type) : withParts(value, type, (part, key) => inner(part, partOf(type, key)));
+}

@@ -86,6 +86,7 @@ export interface Described {
   reads(expression: Expression): number[];
   /** The name of the column that an expression would make. */
   nameOf(expression: Expression): string;
+  typeOf(expression: Expression): DataType;
 }
 
 export type Relation = {
@@ -140,6 +141,10 @@ export const derive = (input: Relation, step: (input: Described) => Relation): R
   input,
   derive: step,
 });
+
+/** Whether it is a rollup, a cube or grouping sets. */
+export const hasSets = ({ groupBy, listedKeys }: Pick<Select, "groupBy" | "listedKeys">): boolean =>
+  Array.isArray(groupBy) && (groupBy.length > 1 || listedKeys !== undefined);
 
 export const rollup = (keys: Expression[][]): Expression[][] =>
   Array.from({ length: keys.length + 1 }, (_, dropped) => keys.slice(0, keys.length - dropped).flat());

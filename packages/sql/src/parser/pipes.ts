@@ -1,10 +1,10 @@
 // The operators that follow `|>`, but for the set operations. Each is one of the steps that ordinary clauses make.
-import { fail, isIntegral, sameName, suggest } from "#schema";
+import { fail, sameName, suggest } from "#schema";
 import { alias, type Expression, ordinal, STAR, unaliased } from "../model/expression.ts";
 import { derive, filter, type Relation, select } from "../model/relation.ts";
 import type { Cursor } from "./cursor.ts";
 import { expression, namedExpression } from "./expressions.ts";
-import { groupingSets, namedWindows, organized, selectList } from "./selects.ts";
+import { groupingSets, namedWindows, numberAsPlace, organized, selectList } from "./selects.ts";
 import { joined, reshaped, sampled } from "./tables.ts";
 
 export function pipeOperator(cursor: Cursor, input: Relation): Relation {
@@ -56,8 +56,7 @@ function aggregated(cursor: Cursor, input: Relation): Relation {
     const at = cursor.position;
     if (groupingSets(cursor))
       fail("|> AGGREGATE cannot have a rollup, a cube or grouping sets. Use SELECT with GROUP BY.", at);
-    const item = namedExpression(cursor);
-    return item.kind === "number" && isIntegral(item.type) ? { ...ordinal(Number(item.digits) - 1), at } : item;
+    return numberAsPlace(namedExpression(cursor));
   };
   const aggregates = cursor.sees("GROUP", "BY") ? [] : cursor.list(() => namedExpression(cursor));
   const keys = cursor.accept("GROUP", "BY") ? cursor.list(key) : [];

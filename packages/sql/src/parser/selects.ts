@@ -1,6 +1,6 @@
 // SELECT and its clauses, and those that order and cut the result of any query.
-import { BOOLEAN, fail } from "#schema";
-import { type Expression, STAR, sortKey, type WindowDefinition } from "../model/expression.ts";
+import { BOOLEAN, fail, isIntegral } from "#schema";
+import { type Expression, ordinal, STAR, sortKey, type WindowDefinition } from "../model/expression.ts";
 import { cube, filter, type Relation, rollup, type Select, select } from "../model/relation.ts";
 import type { Cursor } from "./cursor.ts";
 import { expression, namedExpression, sortKeys } from "./expressions.ts";
@@ -83,6 +83,10 @@ export function groupingSets(cursor: Cursor): Expression[][] | undefined {
   return word && (word === "ROLLUP" ? rollup : cube)(cursor.enclosedList(keys));
 }
 
+/** Where a whole number is the place of a column of the input, from 1. */
+export const numberAsPlace = (item: Expression): Expression =>
+  item.kind === "number" && isIntegral(item.type) ? { ...ordinal(Number(item.digits) - 1), at: item.at } : item;
+
 /** ORDER BY, LIMIT and their like. It gives `body` itself if none comes next. */
 export function organized(cursor: Cursor, body: Relation): Relation {
   let input = body;
@@ -101,7 +105,10 @@ export function organized(cursor: Cursor, body: Relation): Relation {
     };
   }
   if (cursor.accept("DISTRIBUTE", "BY")) input = { kind: "repartition", input, keys: expressions() };
-  if (cursor.accept("SORT", "BY")) input = { kind: "sort", input, keys: sortKeys(cursor), withinPartitions: true };
+  if (cursor.accept("SORT", "BY")) {
+    const keys = sortKeys(cursor).map(key => ({ ...key, value: numberAsPlace(key.value) }));
+    input = { kind: "sort", input, keys, withinPartitions: true };
+  }
   namedWindows(cursor, body.kind === "select" ? body.windows : undefined);
   if (cursor.accept("LIMIT", "ALL")) input = { kind: "unlimited", body: input };
   const count = cursor.accept("LIMIT") ? expression(cursor) : undefined;

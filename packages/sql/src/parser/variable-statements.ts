@@ -1,5 +1,5 @@
 // DECLARE, SET VAR, DROP TEMPORARY VARIABLE and EXECUTE IMMEDIATE.
-import { type DataType, dataType, fail } from "#schema";
+import { type DataType, dataType, fail, repeatedName } from "#schema";
 import { variablePaths } from "../model/definitions.ts";
 import type { Expression } from "../model/expression.ts";
 import { type Relation, select } from "../model/relation.ts";
@@ -36,7 +36,7 @@ function variableName(cursor: Cursor): string {
 }
 
 function unique(names: string[], cursor: Cursor): string[] {
-  const repeated = names.find((name, i) => names.indexOf(name) !== i);
+  const repeated = repeatedName(names);
   return repeated === undefined ? names : fail(`The variable \`${repeated}\` is named twice.`, cursor.position);
 }
 

@@ -81,6 +81,8 @@ export interface TableSource {
   describe?(host: SourceHost, table: TableLocation): Promise<Partial<TableDefinition>>;
   /** Whether it is a Delta table: it takes a request's `asOf`, and the statements of delta/operations.ts. */
   keepsVersions?: boolean;
+  /** Whether an overwrite takes the option `replaceWhere`. Any other would replace all the rows. */
+  replacesSomeRows?: boolean;
   /** Finds the table's schema and what it holds now. */
   open(host: SourceHost, request: ReadRequest): Promise<Source>;
   /** Commits all of the rows or none. */

@@ -1,28 +1,35 @@
 // The table source of plain files: a folder of parts, with `column=value` folders.
 
 import { FILE_FORMATS, type OptionSettings, pathText, pathTexts } from "#driver";
-import { fail, isDatetime, isFloating, sameName, suggest } from "#schema";
+import {
+  type DataType,
+  type Field,
+  fail,
+  holdsType,
+  isDatetime,
+  isFloating,
+  repeatedName,
+  sameName,
+  suggest,
+} from "#schema";
 import { APPLICATION_SETTINGS, parseSetting, type Setting, type Settings } from "#settings";
 import type { Output, Source } from "../execution/contract.ts";
-import { alias, call, literal, ordinal } from "../model/expression.ts";
+import { alias, call, type Expression, literal, ordinal } from "../model/expression.ts";
+import { withPartsOfType } from "../model/nested.ts";
 import { derive, type Relation, select } from "../model/relation.ts";
 import type { ReadRequest, SourceHost, TableSource, WriteRequest } from "./contract.ts";
 import { type Options, takeOption } from "./options.ts";
 
-const repeatedIn = (names: string[]): string | undefined =>
-  names.find((name, i) => names.findIndex(other => sameName(name, other)) !== i);
-
 /** `patterns` are by the kind of type. The columns of `folders` are left as they are. */
 function withTimesAsText(relation: Relation, patterns: Record<string, unknown>, folders: string[]): Relation {
-  return derive(relation, input =>
-    select(
-      input.relation,
-      input.fields.map(({ name, type }, i) => {
-        const pattern = folders.some(folder => sameName(folder, name)) ? undefined : patterns[type.kind];
-        return pattern ? alias(call("date_format", ordinal(i), literal(pattern)), name) : ordinal(i);
-      }),
-    ),
-  );
+  const hasPattern = (type: DataType): type is DataType => Boolean(patterns[type.kind]);
+  const asText = (time: Expression, { kind }: DataType): Expression =>
+    call("date_format", time, literal(patterns[kind]));
+  const item = ({ name, type }: Field, i: number): Expression =>
+    folders.some(folder => sameName(folder, name)) || !holdsType(type, hasPattern)
+      ? ordinal(i)
+      : alias(withPartsOfType(ordinal(i), type, hasPattern, asText), name);
+  return derive(relation, input => select(input.relation, input.fields.map(item)));
 }
 
 function withSettings(given: Options, host: SourceHost, keys: OptionSettings = {}): Options {
@@ -61,7 +68,7 @@ async function write(format: string, host: SourceHost, rows: Relation, request: 
   const relation = withTimesAsText(rows, { date: dateFormat, timestamp: timestampFormat }, wanted);
   const { fields } = await host.lower(relation);
   const names = fields.map(({ name }) => name);
-  const [repeated, repeatedFolder] = [names, wanted].map(repeatedIn);
+  const [repeated, repeatedFolder] = [names, wanted].map(repeatedName);
   if (repeatedFolder !== undefined) fail(`partitionBy names \`${repeatedFolder}\` twice. Name each column once.`);
   if (repeated !== undefined)
     fail(`Two columns are named \`${repeated}\`, so they cannot be written. Rename or drop one.`);
@@ -73,9 +80,7 @@ async function write(format: string, host: SourceHost, rows: Relation, request: 
         `There is no column \`${name}\` to partition by.${suggest(name, names)}`,
       ),
   );
-  const keepsNulls = Object.entries(options).some(
-    ([name, value]) => sameName(name, "ignoreNullFields") && value === false,
-  );
+  const keepsNulls = takeOption({ ...options }, "ignoreNullFields") === false;
   const query = await host.lower(relation, { format, partitionBy, keepsNulls });
   const folderTypes = partitionBy.map(name => fields[names.indexOf(name)].type);
   const printed = fields.filter(({ type }) => isFloating(type) || isDatetime(type)).map(({ name }) => name);

@@ -193,11 +193,18 @@ function convert(x: Value, to: DataType, orNull: boolean): Value {
   );
 }
 
+const WHOLE_LIMITS: Partial<Record<DataType["kind"], number>> = {
+  byte: 2 ** 7,
+  short: 2 ** 15,
+  integer: 2 ** 31,
+  long: 2 ** 63,
+};
+
 /** A literal that plainly fits needs no check, so that DuckDB can fold it and skip row groups by it. */
 function plainlyFits({ constant, type }: Value, to: DataType): boolean {
   if (typeof constant !== "number" || !isIntegral(type)) return false;
   if (to.kind === "decimal") return Math.abs(constant) < 10 ** (to.precision - to.scale);
-  return isIntegral(to) && Math.abs(constant) < (to.kind === "integer" ? 2 ** 31 : 128);
+  return Math.abs(constant) < (WHOLE_LIMITS[to.kind] ?? 0);
 }
 
 function fromConstantText(constant: Value["constant"], to: DataType): Sql | undefined {
@@ -205,6 +212,15 @@ function fromConstantText(constant: Value["constant"], to: DataType): Sql | unde
   if (to.kind !== "interval") return isDatetime(to) ? constantTime(constant, to) : undefined;
   const span = intervalParser(to)(constant);
   return span && `(to_months(${span.months}) + to_days(${span.days}) + to_microseconds(${span.microseconds}))`;
+}
+
+/** What a constant is after a cast, where that is sure. */
+function constantAs(value: Value, to: DataType): Value["constant"] {
+  const { constant, type } = value;
+  if (typeof constant !== "number") return undefined;
+  if (isFloating(to)) return to.kind === "float" ? Math.fround(constant) : constant;
+  if (to.kind === "string") return isIntegral(type) ? String(constant) : undefined;
+  return plainlyFits(value, to) ? constant : undefined;
 }
 
 /** With `orNull`, a value that does not convert gives null and not an error. */
@@ -220,12 +236,7 @@ export function cast(value: Value, declared: DataType, orNull = false): Value {
     });
   const plain = fromConstantText(constant, to) ?? (plainlyFits(value, to) ? as(value, to) : undefined);
   const result = plain ? typed(plain, to, false) : sharing([value], x => convert(x, to, orNull));
-  const keepsValue = isNumeric(to) && typeof constant === "number" && (isIntegral(value.type) || isFloating(to));
-  return result.with({
-    shown,
-    label,
-    constant: keepsValue ? constant : to.kind === "string" && isIntegral(value.type) ? constant?.toString() : undefined,
-  });
+  return result.with({ shown, label, constant: constantAs(value, to) });
 }
 
 /** As in a file, a decimal in CSV or JSON may have commas between its thousands, and `1,5` is not 15. */

@@ -14,6 +14,7 @@ import {
   type MapType,
   quoteName,
   quoteText,
+  repeatedName,
   STRING,
   type StructType,
   structOf,
@@ -204,8 +205,7 @@ export const fieldsOf = (struct: Value): Value[] =>
   struct.type.kind === "struct" ? struct.type.fields.map(field => fieldOf(struct, field)) : [];
 
 export function struct(members: [name: string, value: Value][]): Value {
-  const names = members.map(([name]) => name.toLowerCase());
-  const repeated = names.find((name, index) => names.indexOf(name) !== index);
+  const repeated = repeatedName(members.map(([name]) => name));
   if (repeated !== undefined) fail(`A struct cannot have two fields named \`${repeated}\`. Give one an alias.`);
   if (members.length === 0) fail("A struct needs at least one field.");
   const type = structOf(members.map(([name, { type, nullable }]) => ({ name, type, nullable })));

@@ -1,15 +1,8 @@
 import { badArgument, type Optional } from "#driver";
-import { fail, sameName } from "#schema";
-import { alias, binary, type Expression, literal, ordinal } from "../../model/expression.ts";
-import {
-  type Described,
-  derive,
-  type JoinType,
-  type Relation,
-  type SetOperator,
-  select,
-} from "../../model/relation.ts";
+import { binary } from "../../model/expression.ts";
+import { derive, type JoinType, type Relation, type SetOperator } from "../../model/relation.ts";
 import { Column, columnsOf } from "../column.ts";
+import { unionByName } from "../union-by-name.ts";
 import type { DataFrame } from "./data-frame.ts";
 import { Selections } from "./selections.ts";
 
@@ -31,33 +24,6 @@ const JOIN_TYPES = new Map<string, JoinType>(
     leftanti: "anti",
   } as const),
 );
-
-function unionByName(left: Described, right: Described, allowMissing: boolean): Relation {
-  const placeIn = ({ fields }: Described, name: string): number =>
-    fields.findIndex(field => sameName(field.name, name));
-  const names = [...left.fields, ...right.fields.filter(({ name }) => placeIn(left, name) < 0)].map(({ name }) => name);
-  const side = (input: Described, which: string): Relation =>
-    select(
-      input.relation,
-      names.map((name): Expression => {
-        const place = placeIn(input, name);
-        if (input.fields.findLastIndex(field => sameName(field.name, name)) !== place) {
-          fail(
-            "COLUMN_ALREADY_EXISTS",
-            `The ${which} side of unionByName has two columns named \`${name}\`. Rename one.`,
-          );
-        }
-        if (place >= 0) return ordinal(place);
-        if (!allowMissing)
-          fail(
-            "UNRESOLVED_COLUMN.WITH_SUGGESTION",
-            `The ${which} side of unionByName has no column \`${name}\`. Pass true to fill it with nulls.`,
-          );
-        return alias(literal(null), name);
-      }),
-    );
-  return { kind: "set", operator: "UNION", all: true, left: side(left, "left"), right: side(right, "right") };
-}
 
 /** The transformations of two DataFrames. */
 export abstract class Combinations extends Selections {

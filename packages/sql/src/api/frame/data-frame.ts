@@ -24,7 +24,7 @@ export class DataFrame extends ArrowMethods {
    */
   groupBy(...columns: Several<ColumnOrName>): GroupedData {
     const keys = columnsOf("groupBy", columns);
-    return new GroupedData(this, keys, [keys]);
+    return new GroupedData(this, keys, { groupBy: [keys] });
   }
 
   /**
@@ -41,7 +41,7 @@ export class DataFrame extends ArrowMethods {
    */
   rollup(...columns: Several<ColumnOrName>): GroupedData {
     const keys = columnsOf("rollup", columns);
-    return new GroupedData(this, keys, rollup(keys.map(key => [key])));
+    return new GroupedData(this, keys, { groupBy: rollup(keys.map(key => [key])) });
   }
 
   /**
@@ -50,7 +50,7 @@ export class DataFrame extends ArrowMethods {
    */
   cube(...columns: Several<ColumnOrName>): GroupedData {
     const keys = columnsOf("cube", columns);
-    return new GroupedData(this, keys, cube(keys.map(key => [key])));
+    return new GroupedData(this, keys, { groupBy: cube(keys.map(key => [key])) });
   }
 
   /**
@@ -59,7 +59,9 @@ export class DataFrame extends ArrowMethods {
    */
   groupingSets(sets: ColumnOrName[][], ...columns: Several<ColumnOrName>): GroupedData {
     const keysOf = (given: Several<ColumnOrName>): Expression[] => columnsOf("groupingSets", given);
-    return new GroupedData(this, keysOf(columns), sets.map(keysOf));
+    const [keys, groupBy] = [keysOf(columns), sets.map(keysOf)];
+    // `grouping_id` has a bit for each key in this order.
+    return new GroupedData(this, keys, { groupBy, listedKeys: [...keys, ...groupBy.flat()] });
   }
 
   /**

@@ -35,6 +35,7 @@ async function open(host: SourceHost, { paths, options, fields, asOf: written }:
 
 export const deltaSource: TableSource = {
   keepsVersions: true,
+  replacesSomeRows: true,
   open,
   write: save,
   create: createTable,
