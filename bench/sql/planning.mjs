@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { defineTables, QUERIES } from "./queries.mjs";
 
 const [project = path.join(import.meta.dirname, "../.."), data] = process.argv.slice(2);
-const { SparkSession, functions: F } = await import(pathToFileURL(path.resolve(project, "dist/index.js")));
+const { SparkSession, functions: F, Window } = await import(pathToFileURL(path.resolve(project, "dist/index.js")));
 const spark = await SparkSession.builder().master("local[2]").getOrCreate();
 
 const RUNS = 3;
@@ -32,6 +32,12 @@ await measure("20 small aggregates", Array(20).fill("SELECT id % 7, sum(id) FROM
 await measureChain("side by side", (frame, n) => frame.withColumn(`c${n}`, F.expr(`id + ${n}`)));
 await measureChain("each from the last", (frame, n) => frame.withColumn(`c${n}`, F.expr(`c${n - 1} + ${n}`)));
 await measureChain("of one column", (frame, n) => frame.withColumn("c0", F.expr(`c0 + ${n}`)));
+await measureChain("each from the last, with a filter after each", (frame, n) =>
+  frame.withColumn(`c${n}`, F.expr(`c${n - 1} + ${n}`)).filter(`c${n} > 0`),
+);
+await measureChain("of one column, each over a window", frame =>
+  frame.withColumn("c0", F.max("c0").over(Window.orderBy("id"))),
+);
 if (data) {
   defineTables(spark, data);
   await measure("TPC-H", Object.values(QUERIES));

@@ -49,3 +49,26 @@ test("a chain may hold JavaScript functions and draws", async () => {
   const rows = await chain(F.expr("floor(rand() * 1000)")).collect();
   expect(rows.map(row => row[`c${LINKS}`])).toEqual(rows.map(row => last(row.c0)));
 });
+
+test("a filter among the links keeps its rows from every link that it does not read", async () => {
+  const isOdd = F.udf(n => n % 2 === 1, "boolean");
+  let frame = spark.range(0, 200, 1, 2).filter("id < 100").withColumn("c", F.col("id"));
+  // Each round drops the one row that its division would fail on.
+  for (let n = 1; n <= LINKS; n++) {
+    frame = frame.withColumn("c", F.expr("c - 1")).withColumn(`q${n}`, F.expr("600 div c")).filter("c <> 0");
+    if (n === 20) frame = frame.filter("60 div (id - 7) < 2").filter("id <> 51").filter(isOdd("id"));
+  }
+  const ids = Array.from({ length: 100 }, (_, id) => id).filter(id => id > 37 && id % 2 === 1 && id !== 51);
+  expect(await frame.count()).toBe(ids.length);
+  expect((await frame.select("id", "q3", `q${LINKS}`).collect()).map(Object.values)).toEqual(
+    ids.map(id => [id, Math.trunc(600 / (id - 3)), Math.trunc(600 / (id - LINKS))]),
+  );
+});
+
+test("a chain with many windows is computed in parts", async () => {
+  let frame = spark.range(0, 6, 1, 2).withColumn("c", F.col("id"));
+  const sameParity = Window.partitionBy(F.expr("id % 2"));
+  for (let n = 1; n <= 50; n++) frame = frame.withColumn("c", F.max("c").over(sameParity).plus(F.col("id")));
+  const rows = await frame.filter("id < 2").orderBy("id").collect();
+  expect(rows.map(row => row.c)).toEqual([4 * 50, 5 * 50 + 1]);
+});

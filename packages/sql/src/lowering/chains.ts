@@ -2,8 +2,10 @@
 //
 // Each link is a SELECT around the last, and DuckDB's time to print such a plan grows with the cube of their number.
 // So a chain becomes a source, which the driver's optimiser does not see into, and whose SQL goes to the tasks as it is
-// written here. There a block of links is one expression, which adds field after field to a struct.
+// written here. There a block of links is one expression, which adds field after field to a struct. If the block has filters,
+// the struct is the one item of a list, which a filter may empty. So later links are not computed for a row that is gone.
 
+import { remembered } from "#base";
 import type { Chain } from "../execution/contract.ts";
 import {
   columnsRead,
@@ -18,54 +20,106 @@ import {
   usesOf,
 } from "../values/sql.ts";
 import type { Context } from "./context.ts";
-import type { Layer } from "./layer.ts";
+import { addsColumns, ColumnLayer, type Layer } from "./layer.ts";
 import { From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
 import { attributesOf } from "./row-numbers.ts";
 
-/** Up to this many layers stay in the query. */
+/** Up to this many layers of columns stay in the query. */
 const MAX_NESTED = 32;
+/** The same, for layers of any kind where windows or subqueries among them keep them from being a chain. */
+const MAX_MIXED_LAYERS = 48;
 const BLOCK_LAYERS = 24;
 
-type Link = [column: SqlTree, value: Sql][];
+const expressionsOf = (layer: Layer): Sql[] =>
+  addsColumns(layer) ? [...layer].map(([, value]) => value) : [layer.test];
 
-const standsAlone = (layer: Layer): boolean =>
-  Array.from(layer, ([, value]) => treeOf(value)).every(
-    value => !value.hasSubquery && !value.hasWindow && !value.readsOuter,
-  );
+/** Whether it needs nothing but the row itself. */
+const isLink = (layer: Layer): boolean =>
+  expressionsOf(layer)
+    .map(treeOf)
+    .every(value => !value.hasSubquery && !value.hasWindow && !value.readsOuter);
 
 /** Whether the last layers are too many for the query. */
-export const endsInChain = ({ from: { layers } }: LoweredRelation): boolean =>
-  layers.length > MAX_NESTED && layers.slice(-MAX_NESTED - 1).every(standsAlone);
+export function endsInChain({ from: { layers } }: LoweredRelation): boolean {
+  let count = 0;
+  for (let i = layers.length - 1; i >= 0 && count <= MAX_NESTED && isLink(layers[i]); i--)
+    if (addsColumns(layers[i])) count++;
+  return count > MAX_NESTED;
+}
 
-/** Leaves out the columns that are not `needed`, since they may fail, and adds to that set what the others read. */
-function pruned(layers: readonly Layer[], needed: Set<SqlTree>): Link[] {
-  const links = layers.toReversed().map(layer => {
-    const link = [...layer].filter(([column]) => needed.has(column));
-    for (const [, value] of link) for (const column of columnsRead(value)) needed.add(column);
-    return link;
+/** Whether its layers are too many for the query, and cannot become a chain. Then its rows must be computed first. */
+export const isTooDeep = ({ from: { layers } }: LoweredRelation): boolean =>
+  layers.length > MAX_MIXED_LAYERS && !isLink(layers.at(-1)!);
+
+/**
+ * The layers with each column put off until a filter or `wanted` needs it, since it may fail for rows that a later filter
+ * drops. One that nothing needs is left out. `needed` is given every column that is read.
+ */
+function onDemand(layers: readonly Layer[], wanted: Sql, needed: Set<SqlTree>): Layer[] {
+  const definitions = new Map<SqlTree, { depth: number; value: Sql }>();
+  for (const [depth, layer] of layers.filter(addsColumns).entries())
+    for (const [column, value] of layer) definitions.set(column, { depth, value });
+  function stillMissing(reader: Sql): ColumnLayer[] {
+    const byDepth = new Map<number, [SqlTree, Sql][]>();
+    const pending = columnsRead(reader);
+    for (const column of pending) {
+      const definition = needed.has(column) ? undefined : definitions.get(column);
+      needed.add(column);
+      if (!definition) continue;
+      remembered(byDepth, definition.depth, () => []).push([column, definition.value]);
+      pending.push(...columnsRead(definition.value));
+    }
+    return [...byDepth].sort(([a], [b]) => a - b).map(([, columns]) => new ColumnLayer(columns));
+  }
+  const filters = layers.flatMap(layer => (addsColumns(layer) ? [] : [...stillMissing(layer.test), layer]));
+  return [...filters, ...stillMissing(wanted)];
+}
+
+/** Takes out the filters that can be applied before the chain, where they may skip files. */
+function earlyFilters(layers: readonly Layer[], made: ReadonlyMap<SqlTree, Sql>): [tests: Sql[], rest: Layer[]] {
+  const tests: Sql[] = [];
+  // A test that can fail may count on an earlier filter to keep rows from it.
+  let followsFilter = false;
+  const rest = layers.filter(layer => {
+    if (addsColumns(layer)) return true;
+    const { test } = layer;
+    const stays =
+      test.isVolatile || (test.canFail && followsFilter) || columnsRead(test).some(column => made.has(column));
+    if (stays) followsFilter = true;
+    else tests.push(sql`(${test})`);
+    return stays;
   });
-  return links.reverse().filter(link => link.length > 0);
+  return [tests, rest];
 }
 
 /** The struct of a block's columns. `places` is told where each is to be found. */
-function blockSql(block: Link[], name: string, places: Map<SqlTree, string>): string {
-  const locate = (link: Link, struct: string): void => {
+function blockSql(block: Layer[], name: string, places: Map<SqlTree, string>): string {
+  const locate = (link: ColumnLayer, struct: string): void => {
     for (const [column] of link) places.set(column, `struct_extract(${struct}, '${print(column)}')`);
   };
-  let struct = "";
+  const isList = !block.every(addsColumns);
+  let whole = isList ? "[struct_pack(nothing := 0)]" : "";
+  // Each lambda is around the argument of the next. DuckDB's time doubles with each that is inside another's body.
   for (const link of block) {
-    const fields = link.map(([column, value]) => `${print(column)} := ${printReplacing(value, places)}`).join(", ");
-    // Each lambda is around the argument of the next. DuckDB's time doubles with each that is inside another's body.
-    struct = struct ? `invoke(lambda so_far: struct_insert(so_far, ${fields}), ${struct})` : `struct_pack(${fields})`;
+    if (!addsColumns(link)) {
+      whole = `list_filter(${whole}, lambda so_far: ${printReplacing(link.test, places)})`;
+      continue;
+    }
+    const fields = [...link]
+      .map(([column, value]) => `${print(column)} := ${printReplacing(value, places)}`)
+      .join(", ");
+    const step = `lambda so_far: struct_insert(so_far, ${fields})`;
+    if (isList) whole = `list_transform(${whole}, ${step})`;
+    else whole = whole ? `invoke(${step}, ${whole})` : `struct_pack(${fields})`;
     locate(link, "so_far");
   }
-  locate(block.flat(), name);
-  return struct;
+  for (const link of block.filter(addsColumns)) locate(link, name);
+  return isList ? `unnest(${whole})` : whole;
 }
 
 function written(layers: readonly Layer[], inputs: SqlTree[], wanted: SqlTree[]): ReturnType<Chain["write"]> {
-  const needed = new Set(wanted);
-  const links = pruned(layers, needed);
+  const needed = new Set<SqlTree>();
+  const links = onDemand(layers, listed(wanted), needed);
   const reads = inputs.flatMap((column, place) => (needed.has(column) ? place : []));
   const places = new Map<SqlTree, string>();
   let before = "(";
@@ -82,16 +136,25 @@ function written(layers: readonly Layer[], inputs: SqlTree[], wanted: SqlTree[])
 export function withChainApart(table: LoweredRelation, { lowering, outer }: Context): LoweredRelation {
   const { from } = table;
   if (!endsInChain(table) || (outer && from.sql.readsOuter)) return table;
-  const layers = from.layers.slice(from.layers.findLastIndex(layer => !standsAlone(layer)) + 1);
-  const values = new Map(layers.flatMap(layer => [...layer]));
-  const all = [...table.columns, ...table.hidden, ...attributesOf(from.numbers)];
-  const distinct = [...new Map(all.map(column => [column.value.sql, column])).values()];
+  const start = from.layers.findLastIndex(layer => !isLink(layer)) + 1;
+
+  const values = new Map(
+    from.layers
+      .slice(start)
+      .filter(addsColumns)
+      .flatMap(layer => [...layer]),
+  );
+  const [tests, layers] = earlyFilters(from.layers.slice(start), values);
+
+  const visible = [...table.columns, ...table.hidden, ...attributesOf(from.numbers)];
+  const distinct = [...new Map(visible.map(column => [column.value.sql, column])).values()];
   const kept = distinct.filter(({ value }) => !values.has(value.sql));
   const outputs = [...kept, ...distinct.filter(({ value }) => values.has(value.sql))];
-  const computed = treeOf(listed([...values.values()]));
+  const computed = treeOf(listed(layers.flatMap(expressionsOf)));
   const read = columnsRead(computed).filter(column => !values.has(column));
   const inputs = [...new Set([...kept.map(({ value }) => value.sql), ...read])];
-  const input = sql`SELECT ${listed(inputs) || "1"} FROM ${from.below(layers.length)}`;
+  const below = from.firstLayers(start);
+  const input = sql`SELECT ${listed(inputs) || "1"} FROM ${tests.length > 0 ? below.where(listed(tests, " AND ")) : below}`;
   const source = lowering.environment.execution.chained(
     { sql: print(input), fields: kept.map(fieldFor), uses: usesOf(listed([input, computed])) },
     {

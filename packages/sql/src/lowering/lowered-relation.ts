@@ -5,15 +5,12 @@ import { type Field, fail } from "#schema";
 import type { RowOrder } from "../execution/contract.ts";
 import { columnsRead, listed, type Sql, type SqlTree, sql, treeOf, Unprinted } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
-import { Layer } from "./layer.ts";
+import { addsColumns, ColumnLayer, type Layer, withLayer } from "./layer.ts";
 
 /** The columns that tell rows apart. See row-numbers.ts. */
 export type NumberColumns = readonly [id: SqlTree, position: SqlTree];
 
-const withLayer = (table: SqlTree, layer: Layer): SqlTree =>
-  sql`(SELECT *, ${listed([...layer].map(([column, value]) => sql`${value} AS ${column}`))} FROM ${table})`;
-
-/** What stands after FROM, and columns to compute beside its own. */
+/** What stands after FROM, and layers on it, which are kept apart so that chains.ts can rewrite them. */
 export class From extends Unprinted {
   readonly order: RowOrder;
   /** Set from when the rows are numbered until some are dropped, repeated or sorted. */
@@ -34,29 +31,39 @@ export class From extends Unprinted {
   add(column: SqlTree, value: Sql): From {
     const last = this.layers.at(-1);
     const layers =
-      !last || columnsRead(value).some(read => last.has(read))
-        ? [...this.layers, new Layer([[column, value]])]
+      !last || !addsColumns(last) || columnsRead(value).some(read => last.has(read))
+        ? [...this.layers, new ColumnLayer([[column, value]])]
         : this.layers.with(-1, last.with(column, value));
     return new From(this.#base, this.#orderAfter(value, this.order), this.numbers, layers);
   }
 
-  /** Without its last layers. */
-  below(count: number): From {
-    return new From(this.#base, this.order, this.numbers, this.layers.slice(0, -count));
+  where(test: Sql): From {
+    return new From(this.#base, this.#orderAfter(test, this.#streamedOrder), undefined, [
+      ...this.layers,
+      { test: treeOf(test) },
+    ]);
   }
 
-  /** With a clause that drops rows, such as WHERE or LIMIT. */
-  followedBy(clause: Sql): From {
-    return this.streamed(sql`(SELECT * FROM ${this} ${clause})`, clause);
+  firstLayers(count: number): From {
+    return new From(this.#base, this.order, this.numbers, this.layers.slice(0, count));
+  }
+
+  /** `clause` is LIMIT or OFFSET. */
+  limited(clause: string): From {
+    return this.streamed(sql`(SELECT * FROM ${this} ${clause})`);
   }
 
   /** A query that reads these rows in turn, and drops or repeats some by what `computed` says. */
   streamed(query: Sql, computed: Sql = ""): From {
-    return new From(query, this.#orderAfter(computed, this.order === "source" ? "streamed" : this.order));
+    return new From(query, this.#orderAfter(computed, this.#streamedOrder));
   }
 
   orderedBy(keys: Sql[]): From {
     return new From(sql`(SELECT * FROM ${this} ORDER BY ${listed(keys)})`, "set");
+  }
+
+  get #streamedOrder(): RowOrder {
+    return this.order === "source" ? "streamed" : this.order;
   }
 
   /** A subquery becomes a join, and a window a shuffle. */

@@ -104,7 +104,8 @@ function lowerChain(relation: Relation, context: Context): LoweredRelation {
 function afterChain(step: Step, table: LoweredRelation, context: Context): LoweredRelation {
   if (!endsInChain(table) || step.kind === "derive" || step.kind === "alias") return lowerStep(step, table, context);
   // A first draw makes a source of its input, which is kept.
-  const mayGoOn = step.kind === "select" && (table.from.numbers || !step.items.some(each => hasDraw(each, context)));
+  const expressions = step.kind === "select" ? step.items : step.kind === "filter" ? [step.condition] : undefined;
+  const mayGoOn = expressions && (table.from.numbers || !expressions.some(each => hasDraw(each, context)));
   const longer = mayGoOn && lowerStep(step, table, context);
   return longer && endsInChain(longer) ? longer : lowerStep(step, withChainApart(table, context), context);
 }
@@ -221,7 +222,7 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
       };
       return {
         ...table,
-        from: table.from.followedBy(`${clause("LIMIT", step.count)} ${clause("OFFSET", step.offset)}`),
+        from: table.from.limited(`${clause("LIMIT", step.count)} ${clause("OFFSET", step.offset)}`),
       };
     }
     case "distinct":
@@ -261,7 +262,7 @@ function lowerStep(step: Step, table: LoweredRelation, context: Context): Lowere
 
 const filtered = (table: LoweredRelation, test: Sql): LoweredRelation => ({
   ...table,
-  from: table.from.followedBy(sql`WHERE ${test}`),
+  from: table.from.where(test),
 });
 
 function sampled(

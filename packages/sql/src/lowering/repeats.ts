@@ -1,10 +1,13 @@
 // A relation is written out in full wherever it is read, which lets filters and choices of columns reach its sources.
 // But in a loop whose every round reads the last one twice, the query would double with each round. So where repeats
-// are nested deeply, the relation becomes a source of its own, which an action computes once.
+// are nested deeply, the relation becomes a source of its own, which an action computes once. So does one with too many
+// windows among its steps, which would take long to plan in one piece.
+
 import { remembered } from "#base";
 import type { Source } from "../execution/contract.ts";
 import type { Catalog, Relation } from "../model/relation.ts";
 import type { Attribute } from "../values/value.ts";
+import { isTooDeep } from "./chains.ts";
 import type { Context } from "./context.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
 
@@ -66,7 +69,8 @@ class Repeats {
     const { lowering, catalog, outer, instance } = context;
     const chain = this.#chains.at(-1)!;
     // A source could not read the query around it, would be the same in every instance, and would lose its rows' numbers.
-    const staysInPlace = chain.nesting <= MAX_NESTING || outer || instance.length > 0 || table.from.numbers;
+    const isSimple = chain.nesting <= MAX_NESTING && !isTooDeep(table);
+    const staysInPlace = isSimple || outer || instance.length > 0 || table.from.numbers;
     if (!staysInPlace) chain.nesting = 0;
     this.#noteRead(relation, chain.nesting);
     if (staysInPlace) return table;

@@ -323,7 +323,7 @@ export function lowerSelect(written: Select, source: LoweredRelation, context: C
 
   const numbered = rows.addTo(input);
   let from = groups ? groups.finish(numbered.from) : numbered.from;
-  if (having) from = from.followedBy(sql`WHERE ${having}`);
+  if (having) from = from.where(having);
   from = preparation.applyTo(from);
   const columns = values.map(value => {
     let column: Attribute;
