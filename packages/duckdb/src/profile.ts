@@ -15,7 +15,7 @@ interface WrittenOperator {
 
 /** Times are in seconds. `cpu_time` is that of the operators. */
 type WrittenProfile = { operator?: WrittenOperator[]; query: { total_time: number; cpu_time: number } } & {
-  [Phase in "planner" | "optimizer" | "physical_planner"]?: { total_time: number };
+  [Phase in "parser" | "planner" | "optimizer" | "physical_planner"]?: { total_time: number };
 };
 
 /** As much as a profile says of the table that a scan reads. */
@@ -71,16 +71,30 @@ function read(written: WrittenOperator): ProfiledOperator {
   return { ...operator, rows: written.intermediate_rows, bytes: written.intermediate_size_bytes, scanned };
 }
 
-const sorts = ({ kind, children }: ProfiledOperator): boolean => kind === "sort" || children.some(sorts);
+/** These go on working after their last row: they finish a hash table, or write their last row group. */
+const FINISHING = new Set(["join", "aggregate", "sort", "window", "output"]);
 
-/** The profiler does not time what an operator does after its last row. For a COPY that is its last row group, which may be its only one. */
+const operatorsIn = (operator: ProfiledOperator): ProfiledOperator[] => [
+  operator,
+  ...operator.children.flatMap(operatorsIn),
+];
+
+/** The profiler does not time that work, so it is shared among those operators in proportion to their own times. */
 function rootOf(written: WrittenProfile): ProfiledOperator | undefined {
   if (!written.operator?.[0]) return undefined;
   const root = read(written.operator[0]);
-  if (root.children[0]?.kind !== "output" || sorts(root)) return root;
-  const { query, planner, optimizer, physical_planner } = written;
-  const planning = [planner, optimizer, physical_planner].reduce((sum, phase) => sum + (phase?.total_time ?? 0), 0);
-  return { ...root, ms: root.ms + Math.max(0, query.total_time - query.cpu_time - planning) * 1000 };
+  // Rows that are streamed wait for their reader, which is no work of the query's.
+  if (root.children[0]?.kind !== "output") return root;
+  const { query, parser, planner, optimizer, physical_planner } = written;
+  const planning = [parser, planner, optimizer, physical_planner].reduce(
+    (sum, phase) => sum + (phase?.total_time ?? 0),
+    0,
+  );
+  const untimedMs = Math.max(0, query.total_time - query.cpu_time - planning) * 1000;
+  const finishing = operatorsIn(root).filter(({ kind }) => FINISHING.has(kind));
+  const timedMs = finishing.reduce((sum, { ms }) => sum + ms, 0);
+  if (timedMs > 0) for (const operator of finishing) operator.ms *= 1 + untimedMs / timedMs;
+  return root;
 }
 
 const profiled = new WeakMap<Connection, { file: string; root?: ProfiledOperator }>();
