@@ -21,9 +21,10 @@ export function hashHead(first: number, second: number, third: number): number {
   return Math.imul(mixed ^ (mixed >>> 15), 0x27d4eb2f);
 }
 
+/** It takes four words at a time, so those after the last must be zero. */
 function hashWords(words: Int32Array, from: number, to: number): number {
   let hash = 0;
-  for (let i = from; i < to; i++) hash = Math.imul(((hash << 13) | (hash >>> 19)) ^ words[i], 0x9e3779b1);
+  for (let i = from; i < to; i += 4) hash = hashHead(hashHead(hash ^ words[i], words[i + 1], words[i + 2]), words[i + 3], 0);
   return hash;
 }
 

@@ -33,6 +33,8 @@ const MAX_DEPTH = 8;
 /** The most that a value takes besides its characters and items, with the padding after it. */
 const HEADROOM_BYTES = 32;
 
+const FEW_WORDS = 16;
+
 /** How much of the bytes becomes one text, from which the strings of many keys are cut. */
 const WINDOW_BYTES = 32 * 1024;
 
@@ -113,7 +115,9 @@ export class KeyWriter extends KeyMemory {
 
   clear(): void {
     const { words, length } = this;
-    for (let i = 0; i < length; i++) words[i] = 0;
+    // A call costs more than clearing one key.
+    if (length > FEW_WORDS) words.fill(0, 0, length);
+    else for (let i = 0; i < length; i++) words[i] = 0;
     this.length = 0;
   }
 
