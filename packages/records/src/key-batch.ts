@@ -24,7 +24,8 @@ export function hashHead(first: number, second: number, third: number): number {
 /** It takes four words at a time, so those after the last must be zero. */
 function hashWords(words: Int32Array, from: number, to: number): number {
   let hash = 0;
-  for (let i = from; i < to; i += 4) hash = hashHead(hashHead(hash ^ words[i], words[i + 1], words[i + 2]), words[i + 3], 0);
+  for (let i = from; i < to; i += 4)
+    hash = hashHead(hashHead(hash ^ words[i], words[i + 1], words[i + 2]), words[i + 3], 0);
   return hash;
 }
 

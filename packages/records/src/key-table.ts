@@ -1,3 +1,6 @@
+// A key is found in one of two ways. An integer from 0 up, where such keys are dense, indexes `rowsOfInts`. Any other
+// key is turned into bytes (key-bytes.ts), whose first three words or whose hash are its head (key-batch.ts), and is
+// sought by linear probing among entries that hold a head and a row. So most look-ups touch one line of memory.
 import type { KeyReader } from "./columnar.ts";
 import { copyRecord } from "./copy.ts";
 import { HEAD_WORDS, hashHead, KeyBatch, LONG } from "./key-batch.ts";

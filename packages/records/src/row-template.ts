@@ -6,6 +6,9 @@ const makers = new CodeCache<unknown>();
 const objectLiteral = (names: string[], valueAt: (index: number) => string): string =>
   `{ ${names.map((name, i) => `${name === "__proto__" ? '["__proto__"]' : JSON.stringify(name)}: ${valueAt(i)}`).join(", ")} }`;
 
+const rowLiteral = (names: string[], form: "object" | "array", valueAt: (index: number) => string): string =>
+  form === "object" ? objectLiteral(names, valueAt) : `[${names.map((_, index) => valueAt(index))}]`;
+
 /** An object literal builds a row several times faster than assigning its fields. */
 function compiled<T>(body: string): T {
   return makers.get(body, () => compileTemplate("rows", body, {})) as T;
@@ -22,7 +25,7 @@ export function rowsFromColumns(
   return compiled(`return ([${names.map((_, index) => `c${index}`)}], count) => {
     const rows = new Array(count);
     for (let row = 0; row < count; row++) {
-      rows[row] = ${shape === "object" ? objectLiteral(names, valueAt) : `[${names.map((_, index) => valueAt(index))}]`};
+      rows[row] = ${rowLiteral(names, shape, valueAt)};
     }
     return rows;
   };`);
@@ -34,8 +37,7 @@ export function rowFromColumns(
   shape: "object" | "array",
   access: (index: number) => string,
 ): (columns: unknown[]) => (row: number) => unknown {
-  const valueAt = (index: number): string => `c${index}${access(index)}`;
-  const row = shape === "object" ? objectLiteral(names, valueAt) : `[${names.map((_, index) => valueAt(index))}]`;
+  const row = rowLiteral(names, shape, index => `c${index}${access(index)}`);
   return compiled(`return ([${names.map((_, index) => `c${index}`)}]) => row => (${row});`);
 }
 

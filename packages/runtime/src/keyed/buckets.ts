@@ -3,7 +3,7 @@
 // run that did not spill.
 import { hashKey, mixBits } from "#records";
 import { mergeRuns, type RunOrder } from "../store/merge-runs.ts";
-import { type PairFrame, pairFrame, pairFramesOf, type Stored, storedPart } from "../store/stored.ts";
+import { addPairs, type PairFrame, pairFrame, pairFramesOf, type Stored, storedPart } from "../store/stored.ts";
 import { PartitionedWriter, Spool } from "../store/writers.ts";
 import type { RunningTask } from "../task.ts";
 
@@ -59,9 +59,7 @@ export function dealSides(
   let firstNumber = 0;
   return sides.map(side => {
     const buckets = new Buckets(task, count, level, firstNumber);
-    for (const frame of pairFramesOf(task, side, false, operation)) {
-      for (let row = 0; row < frame.length; row++) buckets.addPair(frame.key(row), frame.value(row));
-    }
+    addPairs(pairFramesOf(task, side, false, operation), buckets);
     firstNumber = buckets.added;
     return buckets.finish();
   });

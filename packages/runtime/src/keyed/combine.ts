@@ -6,7 +6,7 @@ import type { Typing } from "../compiled/reports.ts";
 import { inlined } from "../compiled/single-function.ts";
 import { refusePromise } from "../library/callbacks.ts";
 import type { Compiling } from "../loop/segment.ts";
-import { type PairFrame, pairFrame, pairFramesOf, type Stored } from "../store/stored.ts";
+import { addPairs, type PairFrame, pairFrame, pairFramesOf, type Stored } from "../store/stored.ts";
 import type { RunningTask } from "../task.ts";
 import { Buckets, mergeNumberedRuns, type Numbered, numberedRun } from "./buckets.ts";
 import { createTotals, type Folding, type Totals } from "./combine-template.ts";
@@ -225,9 +225,7 @@ export class Combiner {
 
   #combineBucket(bucket: Stored, folding: Folding): Stored {
     const combiner = new Combiner(this.#task, folding, this.#scope, this.#level + 1);
-    for (const frame of pairFramesOf(this.#task, bucket, false, folding.label)) {
-      for (let row = 0; row < frame.length; row++) combiner.addPair(frame.key(row), frame.value(row));
-    }
+    addPairs(pairFramesOf(this.#task, bucket, false, folding.label), combiner);
     return numberedRun<Numbered>(this.#task, combiner.results(), total => total);
   }
 }

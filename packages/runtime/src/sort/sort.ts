@@ -1,3 +1,5 @@
+// Sorts one slice of a partition. The pairs stay encoded, and only their handles are put in order: by the keys' bytes
+// where those are Latin-1 strings in an arena, and otherwise by the decoded keys. Pairs are decoded as they are given.
 import { once } from "#base";
 import { type Columnar, compareKeys, copyRecord } from "#records";
 import { Arena } from "../store/arena.ts";
@@ -9,7 +11,7 @@ import { sortRows } from "./key-sorter.ts";
 import { sortTexts } from "./text-sorter.ts";
 import { textsOf } from "./texts.ts";
 
-/** The sorter's seven arrays, and for a key function its results. */
+/** The sorter's arrays, and for a key function its results. */
 const BYTES_PER_ROW = 28;
 const BYTES_PER_SORT_KEY = 64;
 const BATCH_ROWS = 256;

@@ -1,5 +1,5 @@
 import type { RunningTask } from "../task.ts";
-import { type PairFrame, pairFrame, pairFramesOf, type Stored } from "./stored.ts";
+import { addPairs, type PairFrame, pairFrame, pairFramesOf, type Stored } from "./stored.ts";
 import { Spool } from "./writers.ts";
 
 /** Each run being merged holds a file and a read buffer. */
@@ -15,9 +15,7 @@ export interface RunOrder {
 /** Writes pairs that are in order to a file. */
 export function writeRun(task: RunningTask, frames: Iterable<PairFrame>): Stored {
   const spool = new Spool(task, 0);
-  for (const frame of frames) {
-    for (let row = 0; row < frame.length; row++) spool.encoder.addPair(frame.key(row), frame.value(row));
-  }
+  addPairs(frames, spool.encoder);
   return spool.stored();
 }
 

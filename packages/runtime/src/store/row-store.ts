@@ -1,3 +1,4 @@
+// A handle is one integer that names a row of a store: the number of its frame, and then `ROW_BITS` bits of its row there.
 import {
   type ClassRegistry,
   isWideColumn,

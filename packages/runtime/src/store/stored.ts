@@ -111,6 +111,10 @@ export function pairFrame(
   return { length, layout, at: row => [key(row), value(row)], key, value, columnar, weight: length };
 }
 
+export function addPairs(frames: Iterable<PairFrame>, to: { addPair(key: unknown, value: unknown): void }): void {
+  for (const frame of frames) for (let row = 0; row < frame.length; row++) to.addPair(frame.key(row), frame.value(row));
+}
+
 export interface SizedFrame extends PairFrame {
   bytes: number;
 }
