@@ -1,3 +1,6 @@
+// A session's state. DataFrames are lazy and statements are queued, so either may run long after it was called. Each
+// therefore takes a `Moment`, a snapshot of the settings and names at its call, which travels with it through `await`s.
+// `settings` and `names` give the running moment's, and `config` and `catalog` the session's latest.
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { SparkContext, StorageLevel } from "#driver";
 import type { QueryCall } from "#plan";

@@ -31,7 +31,7 @@ function asText(value: Value): Value {
 }
 
 /** Counts from 1, or from the end if negative. 0 is taken as 1. */
-export function substring(whole: Value, position: Value, length: Value): Sql {
+function substring(whole: Value, position: Value, length: Value): Sql {
   const count = length.constant;
   if (!isBytes(whole) && Number(position.constant) > 0 && typeof count === "number" && count >= 0)
     return sql`substring(${whole}, ${position}, ${length})`;

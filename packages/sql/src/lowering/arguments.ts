@@ -33,5 +33,5 @@ export function inOrder(
   return Array.from(ordered, (arg, index) => arg ?? fallback(index) ?? missingArgument(name, parameters[index]));
 }
 
-export const missingArgument = (name: string, parameter: string): never =>
+const missingArgument = (name: string, parameter: string): never =>
   fail("REQUIRED_PARAMETER_NOT_FOUND", `${name} needs a value for its parameter \`${parameter}\`.`);

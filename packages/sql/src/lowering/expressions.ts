@@ -1,3 +1,5 @@
+// Lowers an expression to a typed piece of SQL, and works out the name that Spark gives its column. In a query that groups,
+// each part is first tried as a key: it is lowered over the input, and its printed SQL is looked up among the keys'.
 import { HibanaError } from "#base";
 import { QUERY_TOO_DEEP } from "#plan";
 import { AnalysisException, BOOLEAN, fail } from "#schema";
@@ -118,7 +120,7 @@ function lowerNode(expression: Expression, scope: Scope): Value {
     }
     case "binary": {
       const { operator } = expression;
-      if (operator === "AND" || operator === "OR") return lowerChain(expression, scope);
+      if (operator === "AND" || operator === "OR") return lowerConnectives(expression, scope);
       return lowerOperations(expression, scope);
     }
     case "unary": {
@@ -189,7 +191,7 @@ function lowerNode(expression: Expression, scope: Scope): Value {
 }
 
 /** A loop, and flat SQL, since a program may join thousands of conditions. */
-function lowerChain(chain: ExpressionOf<"binary">, scope: Scope): Value {
+function lowerConnectives(chain: ExpressionOf<"binary">, scope: Scope): Value {
   const { operator } = chain;
   const operands = [chain.right];
   let rest = chain.left;

@@ -6,7 +6,7 @@ import { hasSets, type Select } from "../model/relation.ts";
 import { withSortedMaps } from "../values/ordering.ts";
 import { isColumn, listed, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
 import { as, type Value } from "../values/value.ts";
-import type { Grouping, Scope } from "./context.ts";
+import type { Context, Grouping, Scope } from "./context.ts";
 import { hasAggregate, lowerAll } from "./descent.ts";
 import { From } from "./lowered-relation.ts";
 import { GroupRows } from "./row-numbers.ts";
@@ -46,6 +46,9 @@ export function groupingBits(args: Value[], scope: Scope, name: string): Sql {
   );
   return sql`(${listed(bits, " + ")})`;
 }
+
+export const isGrouped = ({ groupBy, having, items }: Select, context: Context): boolean =>
+  Boolean(groupBy || having) || items.some(each => hasAggregate(each, context));
 
 /** `finish` groups the rows, once every expression that may hold an aggregate has been lowered. */
 export function groupingOf(

@@ -1,3 +1,5 @@
+// Joins. The columns of both sides keep their names in SQL, so only a join by name has to choose or merge any.
+
 import { fail, sameName, suggest } from "#schema";
 import type { RelationOf } from "../model/relation.ts";
 import { unify } from "../values/casts.ts";
@@ -8,10 +10,10 @@ import { withAwaitedSides } from "./awaited.ts";
 import type { Context, Rows } from "./context.ts";
 import { lowerCondition, lowerRelation } from "./descent.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
+import { project } from "./projection.ts";
 import { refuseLevelBefore } from "./recursion.ts";
 import { RowNumbers } from "./row-numbers.ts";
 import { ambiguous, hasColumn } from "./scope.ts";
-import { project } from "./select.ts";
 
 const keyValue = ({ name, value }: Attribute): Value => value.with({ shown: name });
 

@@ -1,27 +1,25 @@
-import { fail, quoteText } from "#schema";
-import type { OrderKey, Query, Source } from "../execution/contract.ts";
-import { poisson, uniform } from "../functions/draws.ts";
-import type { Expression, SortKey } from "../model/expression.ts";
+import type { Expression } from "../model/expression.ts";
 import type { Described, Relation, RelationOf, Select } from "../model/relation.ts";
-import { checkOrderable, direction, orderKey } from "../values/ordering.ts";
-import { columnNamed, isSame, listed, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
+import { sql } from "../values/sql.ts";
 import type { Attribute, Value } from "../values/value.ts";
 import { withAwaited } from "./awaited.ts";
 import { lowerInTwo } from "./awaited-aggregates.ts";
-import { lowerGenerator } from "./calls.ts";
 import { endsInChain, withChainApart } from "./chains.ts";
 import type { CacheEntry, Context, Scope } from "./context.ts";
-import { hasAggregate, hasDraw, lowerAll, lowerCondition, lowerExpression, lowerRelation, placed } from "./descent.ts";
-import { metadataOf, readTable } from "./file-metadata.ts";
+import { hasAggregate, hasDraw, lowerExpression, lowerRelation, placed } from "./descent.ts";
+import { readTable } from "./file-metadata.ts";
 import { lowerJoin } from "./joins.ts";
 import { aliased, From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
+import { lowerPartitioning } from "./partitioning.ts";
+import { distinctRows } from "./projection.ts";
 import { repeatsOf } from "./repeats.ts";
 import { RowNumbers, readCache, storedIn } from "./row-numbers.ts";
 import { candidates } from "./scope.ts";
-import { distinctRows, lowerSelect, Preparation, sorted, withGenerated } from "./select.ts";
+import { lowerSelect } from "./select.ts";
 import { lowerSet } from "./sets.ts";
 import { type Occasion, occasionOf } from "./sites.ts";
-import { lowerTable, lowerTableFunction, lowerValues, wholeNumber } from "./sources.ts";
+import { lowerTable, lowerTableFunction, lowerValues } from "./sources.ts";
+import { firstOfEach, lowerFilter, lowerLateralView, lowerLimit, lowerSample, lowerSort } from "./steps.ts";
 
 /** The inputs of `derive` steps, which are lowered before the step can say what it makes of them. */
 const alreadyLowered = new WeakMap<Relation, { table: LoweredRelation; occasion: Occasion }>();
@@ -47,10 +45,10 @@ function intoAggregation(relation: RelationOf<"filter" | "sort">, context: Conte
 }
 
 export function relationTable(relation: Relation, context: Context): LoweredRelation {
-  return repeatsOf(context).chain(() => lowerChain(relation, context));
+  return repeatsOf(context).chain(() => lowerSteps(relation, context));
 }
 
-function lowerChain(relation: Relation, context: Context): LoweredRelation {
+function lowerSteps(relation: Relation, context: Context): LoweredRelation {
   const { lowering } = context;
   /** A cache has no `_metadata`, so files that are cached just as they are get read again for it. */
   const cacheOf = (cached: Relation): CacheEntry | undefined =>
@@ -103,7 +101,7 @@ function lowerChain(relation: Relation, context: Context): LoweredRelation {
 /** Lowers a step. A long chain of columns is set apart before the first step that does not go on with it. */
 function afterChain(step: Step, table: LoweredRelation, context: Context): LoweredRelation {
   if (!endsInChain(table) || step.kind === "derive" || step.kind === "alias") return lowerStep(step, table, context);
-  // A first draw makes a source of its input, which is kept.
+  // A step that is the first to draw makes a source of its input and keeps it, so the chain must be set apart by then.
   const expressions = step.kind === "select" ? step.items : step.kind === "filter" ? [step.condition] : undefined;
   const mayGoOn = expressions && (table.from.numbers || !expressions.some(each => hasDraw(each, context)));
   const longer = mayGoOn && lowerStep(step, table, context);
@@ -151,149 +149,34 @@ function lowerBase(relation: Relation, context: Context): LoweredRelation {
 }
 
 function lowerStep(step: Step, table: LoweredRelation, context: Context): LoweredRelation {
-  const { lowering } = context;
-  const { execution } = lowering.environment;
-  const byName = RowNumbers.of(table, context);
-  const scope = (place: string): Scope => ({ context, table, rows: byName, place, seesHidden: true });
-  const placeName = (index: number): SqlTree => columnNamed(`c${index}`);
-  const { length } = table.columns;
-  const lastPlaces = new RowNumbers(context, "input", [placeName(length), placeName(length + 1)]);
-  const through = (make: (query: Query) => Source): LoweredRelation => {
-    const { from, columns, hidden } = lastPlaces.addTo({ ...table, hidden: metadataOf(table) });
-    const all = [...columns, ...lastPlaces.attributes, ...hidden];
-    const read = lowering.read(make(lowering.query({ from, columns: all, hidden: [] })), all);
-    return { ...read, columns: read.columns.slice(0, length), hidden: read.columns.slice(all.length - hidden.length) };
-  };
-  /** The execution names its input's columns by their places. */
-  const byPlace = (place: string): Scope => {
-    const columns = table.columns.map((column, i) => ({
-      ...column,
-      value: column.value.with({ sql: placeName(i) }),
-    }));
-    return { context, table: { columns, hidden: [] }, rows: lastPlaces, place };
-  };
-  const orderKeys = (keys: SortKey[], place: string, what: string): OrderKey[] =>
-    keys.map(key => {
-      const value = lowerExpression(key.value, byPlace(place));
-      checkOrderable(value, what);
-      return { sql: print(orderKey(value)), label: value.name, direction: direction(key) };
-    });
   switch (step.kind) {
     case "select": {
       const lower = (select: Select, input: LoweredRelation): LoweredRelation =>
         lowerSelect(select, ...withAwaited(select, input, context));
       return lowerInTwo(step, table, context, lower) ?? lower(step, table);
     }
-    case "filter": {
-      const [input, within] = withAwaited(step, table, context);
-      const rows = input === table ? byName : RowNumbers.of(input, context);
-      const test = lowerCondition(step.condition, { ...scope("a filter"), context: within, table: input, rows });
-      return filtered(rows.addTo(input), test);
-    }
-    case "through":
-      return step.keepsColumns ? through(step.through) : lowering.read(step.through(lowering.query(table)));
-    case "sort": {
-      if (step.withinPartitions) {
-        const keys = orderKeys(step.keys, "a sort", "sort by");
-        return through(query => execution.sortWithinPartitions(query, keys));
-      }
-      const preparation = new Preparation(lowering);
-      const [input, within] = withAwaited(step, table, context);
-      const rows = input === table ? byName : RowNumbers.of(input, context);
-      const { computeFirst } = preparation;
-      const inSort: Scope = {
-        ...scope("a sort"),
-        context: within,
-        table: input,
-        rows,
-        windows: new Map(),
-        computeFirst,
-      };
-      const values = step.keys.map(key => lowerExpression(key.value, inSort));
-      const numbered = rows.addTo(input);
-      return sorted({ ...numbered, from: preparation.applyTo(numbered.from) }, step.keys, values, lowering);
-    }
-    case "limit": {
-      const clause = (word: string, amount?: Expression): string => {
-        const rows = amount && wholeNumber(amount, word, context);
-        if (rows !== undefined && rows < 0)
-          fail("INVALID_LIMIT_LIKE_EXPRESSION.IS_NEGATIVE", `${word} cannot be negative, as ${rows} is.`, amount?.at);
-        return rows === undefined ? "" : `${word} ${rows}`;
-      };
-      return {
-        ...table,
-        from: table.from.limited(`${clause("LIMIT", step.count)} ${clause("OFFSET", step.offset)}`),
-      };
-    }
+    case "filter":
+      return lowerFilter(step, table, context);
+    case "sort":
+      return step.withinPartitions ? lowerPartitioning(step, table, context) : lowerSort(step, table, context);
+    case "limit":
+      return lowerLimit(step, table, context);
     case "distinct":
-      return step.keys ? firstOfEach(table, step.keys, context) : distinctRows(table, lowering);
+      return step.keys ? firstOfEach(table, step.keys, context) : distinctRows(table, context.lowering);
     case "alias":
       return aliased(table, step.name, step.columns);
-    case "generate": {
-      const generated =
-        lowerGenerator(step.generator, scope("LATERAL VIEW")) ??
-        fail("LATERAL VIEW needs a generator, such as explode.");
-      return withGenerated(
-        byName.addTo(table),
-        { ...generated, outer: generated.outer || step.outer },
-        step.columns,
-        lowering,
-        step.name,
-      );
-    }
+    case "generate":
+      return lowerLateralView(step, table, context);
     case "derive":
       return lowerRelation(step.derive(describe(table, context)), context);
     case "sample":
-      return sampled(table, step, context);
+      return lowerSample(step, table, context);
+    case "through":
     case "coalesce":
-      return through(query => execution.coalesce(query, step.partitions));
-    case "ranges": {
-      const ranges = orderKeys(step.keys, "repartitionByRange", "make ranges of");
-      return through(query => execution.repartition(query, { partitions: step.partitions, ranges }));
-    }
-    case "repartition": {
-      const keys = lowerAll(step.keys, byPlace("repartition")).map(print);
-      return through(query =>
-        execution.repartition(query, { partitions: step.partitions, keys: keys.length > 0 ? keys : undefined }),
-      );
-    }
+    case "ranges":
+    case "repartition":
+      return lowerPartitioning(step, table, context);
   }
-}
-
-const filtered = (table: LoweredRelation, test: Sql): LoweredRelation => ({
-  ...table,
-  from: table.from.where(test),
-});
-
-function sampled(
-  table: LoweredRelation,
-  { fraction, withReplacement, seed }: RelationOf<"sample">,
-  context: Context,
-): LoweredRelation {
-  const rows = RowNumbers.of(table, context);
-  const draw = uniform(rows.identity(), quoteText(String(seed)));
-  const numbered = rows.addTo(table);
-  if (!withReplacement) return filtered(numbered, sql`${draw} < ${fraction.toExponential()}`);
-  const [drawn, copy] = [context.lowering.freshName(), context.lowering.freshName()];
-  const from = numbered.from.add(drawn, draw);
-  const copies = sql`(SELECT *, unnest(range(${poisson(drawn, fraction)})) AS ${copy} FROM ${from})`;
-  return { ...numbered, from: from.streamed(copies) };
-}
-
-function firstOfEach(table: LoweredRelation, keys: Expression[], context: Context): LoweredRelation {
-  const rows = new RowNumbers(context);
-  const values = lowerAll(keys, { context, table, rows, place: "dropDuplicates" });
-  for (const value of values) checkOrderable(value, "drop duplicates by");
-  const columns = table.columns.map(column => ({ ...column, value: context.lowering.freshColumn(column.value) }));
-  const list = table.columns.map(
-    ({ value }, i) =>
-      sql`${values.some(key => isSame(key, value)) ? value : sql`first(${value})`} AS ${columns[i].value}`,
-  );
-  return {
-    from: new From(sql`(SELECT ${listed(list)} FROM ${rows.addTo(table).from} GROUP BY ${listed(values)})`),
-    columns,
-    hidden: [],
-  };
 }
 
 function describe(table: LoweredRelation, context: Context): Described {

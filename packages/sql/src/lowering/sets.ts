@@ -1,3 +1,4 @@
+// UNION, INTERSECT and EXCEPT. Columns are matched by position, and cast to the type that they all widen to.
 import { fail, sameType } from "#schema";
 import type { Relation, RelationOf } from "../model/relation.ts";
 import { unify } from "../values/casts.ts";

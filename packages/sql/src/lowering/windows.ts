@@ -1,3 +1,4 @@
+// The definition of a window, as DuckDB's SQL and as Spark writes it in a column's name.
 import { fail, isDatetime, isIntegral, isNumeric, suggest } from "#schema";
 import type { Expression, FrameBound, WindowDefinition } from "../model/expression.ts";
 import { cast } from "../values/casts.ts";

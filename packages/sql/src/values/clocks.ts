@@ -12,7 +12,7 @@ export const byZone = (inUtc: Sql, otherwise: Sql): Sql =>
   when("current_setting('TimeZone') = 'UTC'", inUtc, otherwise);
 
 /** The first instant at which the clocks of a zone, by default the session's, read as they do at this one. */
-export function firstOccasion(instant: Sql, zone?: Sql): Sql {
+function firstOccasion(instant: Sql, zone?: Sql): Sql {
   const time = variable(TIMESTAMP);
   const clock = (at: Sql): Sql => sql`epoch_us(${zone ? sql`timezone(${zone}, ${at})` : as(at, TIMESTAMP_NTZ)})`;
   const dayBefore = sql`(epoch_us(${time}) - ${DAY_MICROS})`;

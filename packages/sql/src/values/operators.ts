@@ -1,3 +1,4 @@
+// Spark's comparisons and arithmetic: the types that operands are cast to, and the errors of ANSI mode.
 import {
   asDecimal,
   BOOLEAN,

@@ -35,7 +35,7 @@ function withGroups(text: Sql, source: string, count: number, build: (...groups:
 }
 
 /** Null if there is no such zone. */
-export function instantIn(local: Sql, zone: Sql): Sql {
+function instantIn(local: Sql, zone: Sql): Sql {
   const byOffset = withGroups(sql`regexp_replace(${zone}, '^[Zz]$', '')`, OFFSET_EXPRESSION, 4, (sign, ...parts) => {
     const [hours, minutes, seconds] = parts.map(part => sql`coalesce(${as(part, LONG)}, 0)`);
     const size = sql`(${hours} * 3600 + ${minutes} * 60 + ${seconds})`;

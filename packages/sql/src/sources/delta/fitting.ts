@@ -170,7 +170,7 @@ function rulesOfColumn(table: DeltaDefinition, field: Field, index: number): Rul
   return rules;
 }
 
-export const constraintRule = (name: string, text: string): Rule => ({
+const constraintRule = (name: string, text: string): Rule => ({
   test: parseExpression(text),
   broken: `A row breaks the Delta table's CHECK constraint ${name} (${text})`,
 });

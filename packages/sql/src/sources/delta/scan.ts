@@ -32,7 +32,7 @@ export interface TablePlace {
 
 /** Two more columns, which tell rows apart. They begin with one of Unicode's noncharacters, as no user's name does. */
 export const FILE_NUMBER: Field = column("\ufdd3file", INT);
-export const ROW_INDEX: Field = column("\ufdd3row", LONG);
+const ROW_INDEX: Field = column("\ufdd3row", LONG);
 
 const withoutDeltaNotes = (fields: Field[]): Field[] =>
   mapFields(fields, ({ name, type, nullable, metadata = {} }) => {
