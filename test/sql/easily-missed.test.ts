@@ -67,6 +67,7 @@ test("a clause that a function does not take is refused", async () => {
 });
 
 test("an argument is read whole", async () => {
+  await expect(nested.corr("x", "y", "spearman")).rejects.toThrow(/pearson/);
   await refusal("SELECT window(now(), '1 hour 30')").toThrow(/'1 hour 30'/);
   await refusal("SELECT from_csv('a', 'x string', map('ignoreLeadingWhiteSpace', 'yes'))").toThrow(/true or false/);
   await refusal("SELECT transform(array(1), (x, X) -> x)").toThrow(/two parameters/);

@@ -57,7 +57,8 @@ export class DataFrameStatFunctions {
    * Pearson's correlation. As in Spark, a null counts as 0 here, where `functions.corr` skips its row.
    * @example await df.stat.corr("pay", "bonus")
    */
-  async corr(a: string, b: string): Promise<number> {
+  async corr(a: string, b: string, method: "pearson" = "pearson"): Promise<number> {
+    if (method !== "pearson") throw badArgument("corr's method", '"pearson"', method);
     return (await this.#ofPair("corr", a, b)) ?? Number.NaN;
   }
 

@@ -136,8 +136,8 @@ export class DataFrame extends ArrowMethods {
    * The same as `stat.corr`.
    * @example await df.corr("pay", "bonus")
    */
-  corr(a: string, b: string): Promise<number> {
-    return this.stat.corr(a, b);
+  corr(a: string, b: string, method?: "pearson"): Promise<number> {
+    return this.stat.corr(a, b, method);
   }
 
   /**
