@@ -27,6 +27,8 @@ export interface LoopRequest {
   mayChangeState(step: number): boolean;
   /** Whether the sink gives the records themselves to the user's code. */
   sinkMayChangeRecords?: boolean;
+  /** Of a step that compiled, but whose guards then failed too often. The loop ends before it. */
+  refusal?: Refusal;
 }
 
 export interface CompiledLoop {
@@ -107,9 +109,9 @@ function compileSteps(request: LoopRequest, steps: number, plan: SinkPlan): Comp
 
 /** Gives no loop where it would be no faster than the plain one. `refusal` says why the first step left out was. */
 export function compileLoop(request: LoopRequest): { loop?: CompiledLoop; refusal?: Refusal } {
-  let refusal: Refusal | undefined;
+  let { refusal } = request;
   for (
-    let steps = request.kinds.length, plan = request.sink;
+    let steps = refusal?.step ?? request.kinds.length, plan: SinkPlan = refusal ? { kind: "array" } : request.sink;
     steps > 0 || plan.kind !== "array";
     plan = { kind: "array" }
   ) {

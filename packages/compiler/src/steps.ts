@@ -98,7 +98,16 @@ export function runSteps(
   const kind = steps.kinds[index];
   if (kind === "map") return next(call(record));
   if (kind === "flatMap") return flatten(record, next);
-  if (kind === "filter") return attempt.code.if(isTruthy(attempt, call(record)), () => next(record));
+  if (kind === "filter") {
+    const { code } = attempt;
+    const outer = code.body;
+    return code.if(isTruthy(attempt, call(record)), () => {
+      // Nothing comes after this branch, unless an earlier step gives several results.
+      if (record.kind === "fields" && record.home === outer && attempt.repeatsFrom === Infinity)
+        record.home = code.body;
+      next(record);
+    });
+  }
   if (kind === "keyBy") return nextPair(call(record), record);
   const [key, value] = pairOf(attempt, site, record);
   if (kind === "mapValues") return nextPair(key, call(value));

@@ -21,6 +21,8 @@ export const PARTS: Record<string, [template: string, type: string][]> = Object.
       parseFloat($[2]) n;; parseInt($[2]) n;; $[4].split("|") s[];; $[3].split("-").map(Number) n[];; new Date($[3]) d`,
     json: "JSON.parse($) parsed",
     parsed: `$.id i;; $.name s;; $.price n;; $.note s?;; $.ok b;; $.user.age n;; $.user.city s;; $.extra?.size n?
+      ({ ...$, id: 7 }).id i;; ({ ...$, id: 7 }).note s?;; ({ id: 7, ...$.user }).age n;; ("note" in $) b;; $.hasOwnProperty("extra") b
+      (({ id, ...rest }) => rest.id ?? rest.name)($) s;; JSON.stringify({ ...$.user, id: $.id }) s;; Object.keys($.user) s[]
       $.missing s?;; $.user["age"] n`,
     o: "$.id i;; $.name s;; $.price n;; $.note s?;; $.sizes n[]",
     c: "$.x n;; $.name s;; $.label s;; $.double n;; $.scaled(3) n",
@@ -56,7 +58,21 @@ export const LEAVES: Record<string, string[]> = {
   "s[]": lines(`[];;["b", "a"];;NAMES`),
 };
 
-const PATTERNS = ["/a/", "/[a-z]+/", "/\\d+/g", "/(\\w)(\\d)?/", "/^.?o/i", "/[-| ]/g", "/(?<first>.)/u", "PATTERN"];
+const CLASS_PATTERNS =
+  String.raw`/\s+/ /\W+/g /[^a-z]/g /[a-z']+/gi /\p{L}+/gu /\p{L}+/g /-/g /./gs /\d/ /[^]+/g /\|/g /[\]a]+?/g /a/y`.split(
+    " ",
+  );
+const PATTERNS = [
+  ...CLASS_PATTERNS,
+  "/a/",
+  "/[a-z]+/",
+  "/\\d+/g",
+  "/(\\w)(\\d)?/",
+  "/^.?o/i",
+  "/[-| ]/g",
+  "/(?<first>.)/u",
+  "PATTERN",
+];
 
 /** Holes that are filled from a list. */
 export const WORDS: Record<string, string[]> = {
@@ -72,7 +88,13 @@ export const WORDS: Record<string, string[]> = {
     "trim trimStart trimEnd toLowerCase toUpperCase normalize toString valueOf toWellFormed toLocaleLowerCase".split(
       " ",
     ),
-  datePart: "Time FullYear UTCMonth Date UTCDay Hours UTCMinutes Seconds Milliseconds TimezoneOffset".split(" "),
+  globalPattern: [...CLASS_PATTERNS, "/(\\w)(\\d)?/g", "/(?<first>a)|-/g", "/a*/g", "PATTERN"],
+  dateText:
+    lines(`"2024-02-29";; "2023-02-29";; "1969-12-31T23:59:59.999Z";; "2000-03-01T24:00:00Z";; "0001-01-01";; "2024-13-01"
+    "2100-02-28T01:02:03Z";; "2024-01-31T10:00:00.5+01";; "9999-12-31T23:59:60Z"`),
+  dateSetter: "Time FullYear UTCMonth Date UTCDate Hours UTCHours UTCMinutes Milliseconds".split(" "),
+  datePart: `Time FullYear Date Hours Seconds Milliseconds TimezoneOffset UTCFullYear UTCMonth UTCDate UTCDay UTCHours
+    UTCMinutes UTCSeconds UTCMilliseconds`.split(/\s+/),
   numberTest: "isNaN isFinite Number.isNaN Number.isFinite Number.isInteger Number.isSafeInteger".split(" "),
   coding: "encodeURI encodeURIComponent decodeURI decodeURIComponent".split(" "),
   sort: ["toSorted", "slice().sort"],
@@ -92,10 +114,11 @@ export const EXPRESSIONS: Record<string, string[]> = {
     Math.max(...[#(n), #(n?)], 0);; #(s).charCodeAt(#(i));; #(d).get#(datePart)();; #(d) - #(d);; Date.parse(#(s))
     Date.UTC(2020, #(i));; #(n[]).reduce((a, b) => a + b, 0);; #(n[]).reduce(#(n,n,i>n));; #(U[]).reduce(#(n,U>n), #(n))
     #(c).scaled(#(n));; #(c).double;; #(o).price;; #(s:n)[1];; Item.twice(#(n));; CONFIG.scale(#(n));; CONFIG.half
+    Math.max(...#(n[]));; Math.min(#(n), ...#(n[]));; Math.max(...#(map).values());; Date.parse(#(dateText))
     #(n[]).concat(1)[0];; #(i)`),
   i: lines(`#(s).length;; #(U[]).length;; #(s).indexOf(#(separator));; #(s).indexOf(#(s), #(i));; #(s).lastIndexOf(#(s))
     #(s).search(#(pattern));; #(i) + #(i);; #(i) - #(i);; #(n) & 3;; #(i) % 3;; #(U[]).findIndex(#(U,i>b));; #(s[]).indexOf(#(s))
-    #(n[]).indexOf(#(n));; #(set).size;; #(map).size;; #(s).localeCompare(#(s));; #(o).id`),
+    #(n[]).indexOf(#(n));; #(U[]).findLastIndex(#(U,i>b));; #(set).size;; #(map).size;; #(s).localeCompare(#(s));; #(o).id`),
   s: lines(`#(s) + #(s);; #(s) + #(n);; #(x) + #(s);; \`\${#(s)}:\${#(n)}\`;; \`<\${#(s?)}\${#(b)}\`;; String(#(n));; String(#(s?))
     #(s).#(cleaning)();; #(s).trim();; #(s).slice(#(i));; #(s).slice(#(i), #(i));; #(s).slice(#(n?), #(n?));; #(s).substring(#(i), #(i))
     #(s).substring(#(n));; #(s).substr(#(i), 2);; #(s).charAt(#(i));; #(s).padStart(#(i), #(s));; #(s).padEnd(4)
@@ -103,6 +126,10 @@ export const EXPRESSIONS: Record<string, string[]> = {
     #(s).replaceAll(#(separator), "_");; #(s).replaceAll(/\\W/g, "");; #(s).split(#(separator))[0];; #(s[]).join(#(s));; #(n[]).join()
     #(s?[]).join(#(s?));; #(n).toFixed(#(i) & 3);; #(n).toString(2);; #(n).toPrecision(3);; #(n).toExponential();; typeof #(x)
     typeof #(U?);; #(coding)(#(s));; String.fromCharCode(97 + #(i));; String.fromCodePoint(955 + #(i));; #(d).toISOString()
+    #(s).replace(#(globalPattern), #(separator));; #(s).replaceAll(#(globalPattern), "");; #(s).replace(#(globalPattern), #(s,x>s))
+    #(s).replace(#(globalPattern), (...all) => all.length + all[1] + all[2]);; #(s).toLowerCase();; #(s).toUpperCase();; #(d).toDateString()
+    #(d).toUTCString();; [#(s), #(n), #(b)].join(#(s));; JSON.stringify(#(U));; JSON.stringify([#(s), #(n), #(x)])
+    JSON.stringify({ a: #(s?), 1: #(U[]), b: { c: #(b), d: undefined } })
     #(c).label;; #(o).name;; #(s:n)[0];; #(s?) || #(s)`),
   b: lines(`#(n) #(comparison) #(n);; #(n) #(comparison) #(n);; #(s) #(comparison) #(s);; #(s) #(comparison) #(s);; #(i) #(comparison) #(i)
     #(s) #(comparison) #(n);; #(n?) #(comparison) #(n?);; #(s?) #(comparison) #(s);; #(x) #(comparison) #(x);; #(d) < #(d);; #(U) === #(U)
@@ -110,37 +137,47 @@ export const EXPRESSIONS: Record<string, string[]> = {
     #(s).startsWith(#(s));; #(s).endsWith(#(s));; #(s).includes(#(s));; #(s).startsWith(#(separator));; #(s).endsWith(#(separator))
     #(s).includes(#(separator));; /^[a-c]|5/.test(#(s));; PATTERN.test(#(s));; new RegExp("d.", "i").test(#(s?));; #(numberTest)(#(n))
     #(numberTest)(#(x));; #(U[]).some(#(U>b));; #(U[]).every(#(U,i>b));; #(U[]).includes(#(U));; #(n[]).includes(NaN);; #(set).has(#(s))
-    #(map).has(#(s));; #(s) in #(counts);; "note" in #(o);; "label" in #(c);; Array.isArray(#(x));; Object.is(#(n), #(n))`),
+    #(map).has(#(s));; #(s) in #(counts);; "note" in #(o);; "label" in #(c);; Array.isArray(#(x))
+    #(U) instanceof Box;; #(c) instanceof Item;; #(x) instanceof Object;; Object.hasOwn(#(counts), #(s));; #(o).hasOwnProperty("note");; Object.is(#(n), #(n))`),
   o: lines(`{ id: #(i), name: #(s), price: #(n), note: #(s?), sizes: #(n[]) };; { id: #(i), name: #(s), price: #(n), sizes: [] }
-    { name: #(s), id: 2, price: #(n), note: "n", sizes: [#(n)], 3: true };; { ...{ id: #(i), name: "", price: 1, sizes: [] }, name: #(s) }`),
+    { name: #(s), id: 2, price: #(n), note: "n", sizes: [#(n)], 3: true };; { ...{ id: #(i), name: "", price: 1, sizes: [] }, name: #(s) }
+    { ...#(o), price: #(n) };; { note: "first", ...#(o?), ...#(o) };; Object.assign({}, #(o), { name: #(s) });; (({ note, ...rest }) => rest)(#(o))`),
   sums: lines("{ n: 1, sum: #(n) };; { n: #(i), sum: #(n) }"),
   tuple: lines("[#(s), #(i)];; [#(s), #(n), #(s?)]"),
   key: lines("{ name: #(s), at: [#(i), #(b)] };; { at: [#(i)], name: #(s) }"),
   c: lines("new Item(#(n), #(s));; new Item(#(n));; new Box(#(n), #(s));; Item.of(#(s));; #(c).moved(#(n))"),
-  d: lines("new Date(#(i) * 1e10);; new Date(2024, #(i), #(i));; new Date(#(d))"),
+  d: lines(
+    "new Date(#(i) * 1e10);; new Date(2024, #(i), #(i));; new Date(#(d));; new Date(#(n));; new Date(#(dateText));; new Date(#(s));; new Date(#(n) * -1e11)",
+  ),
   x: lines(
     `#(n);; #(s);; #(b);; #(n?);; #(s?);; #(b) ? #(n) : #(s);; #(n) && #(s);; #(s) || #(n);; #(x) + #(x);; void #(n);; #(x) ?? #(n)`,
   ),
   set: lines("new Set(#(s[]));; new Set(#(s));; new Set(#(set)).add(#(s));; new Set(#(s[]?))"),
   map: lines("new Map(#(s:n[]));; new Map(#(map)).set(#(s), #(n))"),
   counts: lines(
-    `{ a: #(n), ada: #(n) };; #(s[]).reduce((all, key) => { all[key] = (all[key] || 0) + 1; return all; }, {})`,
+    `{ a: #(n), ada: #(n) };; #(s[]).reduce((all, key) => { all[key] = (all[key] || 0) + 1; return all; }, {})
+    { ...#(counts), [#(s)]: #(n) };; { ...CONFIG, scale: 1 }`,
   ),
   "n?": lines(
     "#(map).get(#(s));; #(counts)[#(s)];; #(counts).ada;; #(s).codePointAt(#(i));; #(o?)?.price;; #(s?)?.length;; #(n[]?)?.[#(i)]",
   ),
   "s?": lines(`#(s)[#(i)];; #(s).at(#(i));; #(s).match(#(pattern))?.[0];; /(\\d)-(.)/.exec(#(s))?.[2];; #(o).note;; #(s?)?.trim().slice(1)
-    #(s).split(#(separator))[#(i)]`),
+    #(s).split(#(separator))[#(i)];; /(?<first>[a-z])/.exec(#(s))?.groups.first`),
   "n[]": lines(
-    `#(s[]).map(Number);; #(n[]).#(sort)(#(byNumber));; #(o).sizes;; Object.values({ a: #(n), 1: #(n) });; [...#(U[]).keys()]`,
+    `#(s[]).map(Number);; #(n[]).#(sort)(#(byNumber));; #(o).sizes;; Object.values({ a: #(n), 1: #(n) });; [...#(U[]).keys()]
+    [...#(map).values()];; new Array(#(i) % 5).fill(#(n));; Array(#(i) & 3);; Array(#(n), #(n));; Object.values(#(counts))`,
   ),
   "s[]":
     lines(`#(s).split(#(separator));; #(s).split(#(separator));; #(s).split(/[-| ]+/);; #(s).split("-", #(i));; [...#(s)];; [...#(set)]
+    #(s).split(#(pattern));; #(s).match(#(globalPattern)) || [];; [...#(s).matchAll(#(globalPattern))].map(m => m[0] + m.index)
+    [...#(map).keys()];; Array.from(#(set).values());; #(s).toLowerCase().split(#(globalPattern))
     #(s).match(/\\w/g) ?? [];; #(s[]).#(sort)(#(byText));; Object.keys(#(counts));; Object.keys(#(o));; #(s[]).filter(Boolean)`),
   "n[][]": lines(`grouped(#(n[]), #(n,n>b))`),
   "s[][]": lines(`grouped(#(s[]), #(s,s>b))`),
   "o[]": lines("#(o[]).#(sort)(#(byOrder))"),
-  "s:n[]": lines(`[...#(map)];; Object.entries({ b: #(n), a: #(n) });; #(s:n[]).#(sort)(([, a], [, b]) => b - a)`),
+  "s:n[]": lines(
+    `[...#(map)];; [...#(map).entries()];; Object.entries(#(counts));; Object.entries({ b: #(n), a: #(n) });; #(s:n[]).#(sort)(([, a], [, b]) => b - a)`,
+  ),
   "T[]":
     lines(`[#(T)];; [#(T), #(T)];; [#(T), #(T), #(T), #(T)];; [#(T), ...#(T[])];; #(U[]).map(#(U>T));; #(U[]).map(#(U,i>T))
     #(T[]).filter(#(T,i>b));; #(T[]).slice(#(i));; #(T[]).slice(#(i), #(i));; #(T[]).concat(#(T[]), [#(T)]);; #(U[]).flatMap(#(U>T[]))
@@ -148,7 +185,7 @@ export const EXPRESSIONS: Record<string, string[]> = {
     Array.from(#(U[]), #(U>T));; [...#(T[]).values()];; [...#(T[]).entries()].map(([, item]) => item);; [...#(*T)];; #(b) ? [#(T)] : []
     #(T[]).reduce((all, item) => (all.push(item), all), []);; #(T[]).slice().fill(#(T), #(i))`),
   "T?": lines(
-    "#(T);; #(b) ? #(T) : null;; #(b) ? undefined : #(T);; #(T[])[#(i)];; #(T[]).at(#(i));; #(T[]).find(#(T>b));; [...#(T[])].pop()",
+    "#(T);; #(b) ? #(T) : null;; #(b) ? undefined : #(T);; #(T[])[#(i)];; #(T[]).at(#(i));; #(T[]).find(#(T>b));; #(T[]).findLast(#(T>b));; [...#(T[])].pop()",
   ),
   T: lines(`#(b) ? #(T) : #(T);; #(b) ? #(T) : #(T);; #(T?) ?? #(T);; (#(U>T))(#(U));; (#(U,i>T))(#(U), #(i));; (#(>T))();; #(x), #(T)
     [#(T), #(T)][#(i) & 1];; ({ a: #(T), b: #(U) }).a;; ((a = #(T)) => a)(#(T?) ?? undefined);; ((...all) => all[1])(#(U), #(T))`),
@@ -194,6 +231,10 @@ export const STATEMENTS = lines(
   if ($(n[][]).at(-1)?.length < 4) $(n[][]).at(-1).push(#(n));;; for (const @(n[]) of $(n[][])) if (@@.length < 4) @@.push(#(n));
   if ($(s[][]).length < 5) $(s[][]).push([]);;; if ($(s[][])[0]?.length < 4) $(s[][])[0].push(#(s));;; $(n[][])[0]?.sort(#(byNumber));
   for (const @(n) of #(n[]).slice(0, 4)) { if (#(b)) $(n[][]).push($(n[]) = []); if ($(n[]).length < 5) $(n[]).push(@@); }
+  for (const @(s) in #(counts)) { #(loop) };; for (const @(s) in #(o?)) { #(loop) };; new Map(#(map)).forEach(#(n,s>x));;; new Set(#(set)).forEach(#(s>x));
+  if ($(U[]).length < 6) $(U[]).push(#(U), ...#(U[]).slice(0, 3));;; if ($(n[]).length < 4) $(n[]).push(...$(n[]));;; $(U[]).splice(#(i), 1);
+  if ($(n[]).length < 6) $(n[]).splice(#(i) % $(n[]).length, 1, #(n));;; $(d).set#(dateSetter)(#(i));;; Object.assign($(o), { price: #(n), more: #(s) });;; $(c).extra = #(s);
+  $(map).forEach((n, s) => $(map).set(s.slice(0, 1), n + 1));;; for (const @(s) in $(counts)) $(counts)[@@[0] + "+"] = 1;
   for (const @(s) of $(set)) if (@@.length < 3) $(set).add(@@ + "+");;; for (const [@(s)] of $(map)) $(map).delete(#(s));
 `.replaceAll(";;;", "; ;;"),
 );

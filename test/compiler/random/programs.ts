@@ -79,7 +79,15 @@ class Steps {
       () => this.write("flatMap", type, items, item),
       () => this.write("flatMap", type, items, item),
       () => (/^\w+$/.test(type) ? this.write("keyBy", type, item, `${item}:${type}`) : filter()),
-      () => dice.pick(type === "o" ? [() => this.add("map", "o => (o.price += o.id, o)")] : rare)(),
+      () =>
+        dice.pick(
+          type === "o"
+            ? [
+                () => this.add("map", "o => (o.price += o.id, o)"),
+                () => this.add("map", "o => (o.total = (o.total ?? 0) + o.id, o)"),
+              ]
+            : rare,
+        )(),
     ];
     dice.pick([filter, ...(key ? ofPairs : ofOthers)])();
   }

@@ -34,7 +34,10 @@ function withParts(named: Named): Named[] {
   const optional = named.type === "sums?" && [["$?.sum", "n?"]];
   const parts =
     PARTS[named.type] || item || optional || (pairOf(named.type)?.map((type, index) => [`$[${index}]`, type]) ?? []);
-  return [named, ...parts.flatMap(([template, type]) => withParts({ text: template.replace("$", named.text), type }))];
+  return [
+    named,
+    ...parts.flatMap(([template, type]) => withParts({ text: template.replaceAll("$", named.text), type })),
+  ];
 }
 
 export class Writer {
@@ -79,7 +82,7 @@ export class Writer {
       // A loop's own names have no value yet in what it goes over.
       return this.#hole(
         hole,
-        unborn && hole !== "loop" && /for \(const \S+( \S+)? of #|^for \(let/.test(template)
+        unborn && hole !== "loop" && /for \(const \S+( \S+)? (of|in) #|^for \(let/.test(template)
           ? { ...place, known: unborn }
           : place,
       );
@@ -150,6 +153,7 @@ export class Writer {
       set: "new Set(#(s[]))",
       map: "new Map(#(s:n[]))",
       counts: "{ ada: #(n) }",
+      d: "new Date(#(i) * 1e10)",
       o: EXPRESSIONS.o[0],
       c: EXPRESSIONS.c[0],
     }[type];

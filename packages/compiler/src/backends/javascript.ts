@@ -23,7 +23,8 @@ function literalText(value: Primitive): string {
 }
 
 /** Only a computed `__proto__` makes a field, and not a prototype. */
-const keyText = (name: string): string => (name === "__proto__" ? '["__proto__"]' : JSON.stringify(name));
+const keyText = (name: string | undefined): string =>
+  name === undefined ? "..." : name === "__proto__" ? '["__proto__"]: ' : `${JSON.stringify(name)}: `;
 
 function expressionText(operation: Operation, operands: string[]): string {
   const [a, b, c] = operands;
@@ -52,7 +53,9 @@ function expressionText(operation: Operation, operands: string[]): string {
     case "array":
       return `[${operands.join(", ")}]`;
     case "object":
-      return `{ ${operation.names.map((name, index) => `${keyText(name)}: ${operands[index]}`).join(", ")} }`;
+      return `{ ${operation.names.map((name, index) => `${keyText(name)}${operands[index]}`).join(", ")} }`;
+    case "field":
+      return `{ [${a}]: ${b} }`;
   }
 }
 

@@ -1,13 +1,16 @@
 // The methods of arrays. Each becomes a loop with its callback inside, over items that need not exist.
+
 import type { Label, Operand } from "../ir/nodes.ts";
-import { literal } from "../ir/operands.ts";
+import { constant, isPrimitive, literal } from "../ir/operands.ts";
 import { newList, newTuple, newView, willChange } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { isNullish, isTruthy, present, toInt, toText } from "../values/conversions.ts";
+import { joined } from "../values/joining.ts";
 import { forEachItem, isShortTuple, itemAt, listOf, mapped } from "../values/lists.ts";
 import { real } from "../values/making.ts";
 import { strictlyEqual, typeName } from "../values/operators.ts";
 import { append, assignCell, newCell, newHolder } from "../values/storage.ts";
+import { inBytes, newText, unjoined } from "../values/texts.ts";
 import {
   ABSENT,
   isAggregate,
@@ -19,7 +22,7 @@ import {
   typeOf,
   type Value,
 } from "../values/value.ts";
-import type { BuiltIn, Call } from "./definition.ts";
+import { type BuiltIn, type Call, forEachArgument, variadic } from "./definition.ts";
 import { sliceIndex } from "./strings.ts";
 
 function each(call: Call, visit: (item: Value, index: Operand, end: Label) => void, breaks = false): void {
@@ -65,6 +68,27 @@ const search =
       attempt.code.break(end);
     };
     each(call, (item, index, end) => attempt.code.if(test(call, item, index), () => stop(item, index, end)), true);
+    return result.read();
+  };
+
+/** A search from the end. */
+const searchBack =
+  (found: (item: Value, index: Operand) => Value, otherwise: Value): BuiltIn =>
+  call => {
+    const { attempt, site, self } = call;
+    const { code, changes } = attempt;
+    const [list, result] = [listOf(attempt, site, self), newHolder(attempt, site)];
+    const length = list.length();
+    result.write(otherwise);
+    code.count(0, length, (passed, end) => {
+      const index = code.minus(code.minus(length, 1), passed);
+      const item = list.at(index);
+      code.if(passes(call, item, index), () => {
+        result.write(found(item, index));
+        code.break(end);
+      });
+    });
+    if (attempt.changes !== changes) attempt.refuse("changes something while it searches");
     return result.read();
   };
 
@@ -129,49 +153,71 @@ function slice(call: Call): Value {
 }
 
 function join(call: Call): Value {
-  const { attempt, args } = call;
+  const { attempt, self, args } = call;
   const { code } = attempt;
   const [given = ABSENT] = args;
+  const items = isShortTuple(self) && typeOf(given) === "string" ? self.cells.map(read) : undefined;
+  if (items?.every(item => isPrimitive(typeOf(item))))
+    return joined(
+      attempt,
+      items.flatMap((item, index) => (index > 0 ? [given, item] : [item])),
+    );
   const separator = code.select(strictlyEqual(attempt, call.site, given, ABSENT), ",", toText(attempt, given));
-  const joined = code.declare("string", "");
-  const add = (text: Operand): void => code.assign(joined, code.binary(code.now(joined), "+", text, "string"));
-  each(call, (item, index) => {
-    code.if(code.binary(index, ">", 0), () => add(separator));
-    code.if(code.unary("!", isNullish(attempt, item)), () => add(toText(attempt, present(attempt, item))));
-  });
-  return scalar(code.now(joined));
+  const forEachPart = (add: (part: Value) => void): void =>
+    each(call, (item, index) => {
+      code.if(code.binary(index, ">", 0), () => add(scalar(separator)));
+      code.if(code.unary("!", isNullish(attempt, item)), () => add(present(attempt, item)));
+    });
+  // Texts that are made one after another lie end to end.
+  const guess = `${call.site} bytes`;
+  const empty = newText(attempt, guess);
+  if (empty) {
+    forEachPart(part => inBytes(attempt, guess, joined(attempt, [part])));
+    return { ...empty, end: newText(attempt, guess)!.end };
+  }
+  const result = code.declare("string", "");
+  forEachPart(part => code.assign(result, code.binary(code.now(result), "+", toText(attempt, part), "string")));
+  return scalar(code.now(result));
 }
 
 /** The array as a list that can change, or nothing if it is a real one that may. */
 export function changeable(attempt: Attempt, array: Value): (List & Required<Pick<List, "memory">>) | undefined {
+  if (!isAggregate(array)) return void attempt.willChangeReal(array, "an array");
   attempt.changes++;
-  if (array.kind === "scalar" && array.isOwn) return void attempt.realChanges.push(attempt.step);
-  if (!isAggregate(array)) return attempt.refuse("changes an array that it did not make", "effect");
   // Once it has memory, whatever kept a copy of it can keep its number in a pool.
   if (array.kind === "tuple" && !array.made) attempt.revise(array.sites, "needsMemory", "changes");
   willChange(attempt, array);
   return array.kind === "list" && array.memory ? (array as never) : attempt.revise(array.sites, "needsMemory");
 }
 
-function push({ attempt, self, args }: Call): Value {
+const push = variadic(call => {
+  const { attempt, self } = call;
+  const { code } = attempt;
   const list = changeable(attempt, self);
-  if (!list)
-    return scalar(
-      attempt.code.method("int", "writes", real(attempt, self), "push", ...args.map(arg => real(attempt, arg))),
-    );
-  for (const arg of args) append(attempt, list, arg);
-  return scalar(list.length());
-}
+  forEachArgument(call, arg =>
+    list
+      ? append(attempt, list, unjoined(attempt, `${call.site} bytes`, arg))
+      : code.method("int", "writes", real(attempt, self), "push", real(attempt, arg)),
+  );
+  return scalar(list ? list.length() : code.load("int", real(attempt, self), "length"));
+});
 
-/** A method that changes an array, and is left to the real one. */
+/** `Array(…)`, with or without `new`. An array of holes is real, since a list cannot tell a hole from undefined. */
+export const newArray: BuiltIn = ({ attempt, site, args }) => {
+  if (args.length !== 1) return newTuple(attempt, site, args);
+  const { code } = attempt;
+  const length = toInt(attempt, args[0]);
+  attempt.guard(code.binary(length, ">=", 0));
+  return { ...scalar(code.define("array", "reads", { op: "new" }, constant(Array), length)), isOwn: true };
+};
+
+/** A method that changes an array, and is left to the real one. An argument is an item, or else an index or a count. */
 const changing =
-  (givesSelf: boolean): BuiltIn =>
+  (givesSelf: boolean, isItem: (argument: number) => boolean = () => false): BuiltIn =>
   ({ attempt, self, args, fn }) => {
     if (isAggregate(self)) attempt.revise(self.sites, "escapes", "changes");
     changeable(attempt, self);
-    const given = args.map((arg, index) =>
-      fn.name === "unshift" || (fn.name === "fill" && index === 0) ? real(attempt, arg) : toInt(attempt, arg),
-    );
+    const given = args.map((arg, index) => (isItem(index) ? real(attempt, arg) : toInt(attempt, arg)));
     const result = attempt.code.method("any", "writes", real(attempt, self), fn.name, ...given);
     return givesSelf ? self : scalar(result);
   };
@@ -220,6 +266,8 @@ export const ARRAY_METHODS: Record<string, BuiltIn> = {
   every: search(fails, () => primitive(false), primitive(true)),
   find: search(passes, item => item, ABSENT),
   findIndex: search(passes, (_, index) => scalar(index), primitive(-1)),
+  findLast: searchBack(item => item, ABSENT),
+  findLastIndex: searchBack((_, index) => scalar(index), primitive(-1)),
   indexOf: search(isArgument, (_, index) => scalar(index), primitive(-1)),
   includes: search(isSameAsArgument, () => primitive(true), primitive(false)),
   at({ attempt, site, self, args }) {
@@ -243,7 +291,8 @@ export const ARRAY_METHODS: Record<string, BuiltIn> = {
   push,
   pop: changing(false),
   shift: changing(false),
-  unshift: changing(false),
+  unshift: changing(false, () => true),
+  splice: changing(false, argument => argument >= 2),
   reverse: changing(true),
-  fill: changing(true),
+  fill: changing(true, argument => argument === 0),
 };

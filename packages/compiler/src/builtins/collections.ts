@@ -1,108 +1,88 @@
-// Sets, maps and dates. They are always real, so their methods are called as they are.
-import type { Type } from "../ir/nodes.ts";
-import { constant } from "../ir/operands.ts";
-import { isNullish } from "../values/conversions.ts";
+// Sets and Maps. They are always real, so their methods are called as they are.
+
+import type { Operand, Type } from "../ir/nodes.ts";
+import { constant, literal } from "../ir/operands.ts";
+import { TextIndex } from "../support/text-index.ts";
+import { newTuple } from "../values/aggregates.ts";
+import { isNullish, rangeOf } from "../values/conversions.ts";
 import { forEachItem, itemAt, iterated } from "../values/lists.ts";
 import { real } from "../values/making.ts";
-import { ABSENT, literalOf, primitive, scalar, typeOf, type Value } from "../values/value.ts";
-import { allOf, type BuiltIn, type Call, callItself, native, primitives, throwing } from "./definition.ts";
+import { ABSENT, scalar, typeOf, type Value } from "../values/value.ts";
+import { type BuiltIn, type Call, callItself } from "./definition.ts";
 
 const lookUp =
   (type: Type): BuiltIn =>
   call => {
-    const { attempt, self, args } = call;
-    attempt.willRead(self);
-    return scalar(callItself(call, type, [real(attempt, args[0] ?? ABSENT)], true));
+    const { attempt, self, args, fn } = call;
+    const { code } = attempt;
+    const [key = ABSENT] = args;
+    if (self.kind !== "known" || key.kind !== "text") return scalar(callItself(call, type, [real(attempt, key)], true));
+    const collection = real(attempt, self);
+    const index = attempt.oncePerCall(() => code.call("any", "reads", TextIndex.of, collection, self.isConstant));
+    return scalar(code.method(type, "reads", index, fn.name, key.source, ...rangeOf(attempt, key)));
   };
 
 const change =
   (givesSelf: boolean): BuiltIn =>
-  ({ attempt, self, args, fn }) => {
-    if (self.kind !== "scalar" || !self.isOwn)
-      return attempt.refuse("changes a Set or a Map that it did not make", "effect");
-    attempt.changes++;
-    attempt.realChanges.push(attempt.step);
-    for (const other of attempt.iterating) attempt.guard(attempt.code.binary(self.operand, "!==", other));
-    const result = attempt.code.method(
-      "boolean",
-      "writes",
-      self.operand,
-      fn.name,
-      ...args.map(arg => real(attempt, arg)),
-    );
+  call => {
+    const { attempt, self, args, fn } = call;
+    attempt.willChangeReal(self, "a Set or a Map");
+    const operand = real(attempt, self);
+    for (const other of attempt.iterating) attempt.guard(attempt.code.binary(operand, "!==", other));
+    const result = attempt.code.method("boolean", "writes", operand, fn.name, ...args.map(arg => real(attempt, arg)));
     return givesSelf ? self : scalar(result);
   };
 
-export const SET_METHODS: Record<string, BuiltIn> = {
-  has: lookUp("boolean"),
-  add: change(true),
-  delete: change(false),
-};
-
-export const MAP_METHODS: Record<string, BuiltIn> = {
-  has: lookUp("boolean"),
-  get: lookUp("any"),
-  set: change(true),
-  delete: change(false),
-};
-
-const DATE_PARTS = "FullYear Month Date Day Hours Minutes Seconds Milliseconds".split(" ");
-
-export const DATE_METHODS: Record<string, BuiltIn> = {
-  ...allOf(DATE_PARTS.map(part => `get${part} getUTC${part}`).join(" "), native("number")),
-  ...allOf("getTime valueOf getTimezoneOffset", native("number")),
-  toISOString: throwing("string"),
-};
-
-function newCollection({ attempt, site, fn, args }: Call, type: "set" | "map"): Value {
+/** A Set's items are both its keys and its values. */
+function forEachEntry({ attempt, site, self }: Call, visit: (key: Value, value: Value) => void): void {
   const { code } = attempt;
-  const made = code.define(type, "reads", { op: "new" }, constant(fn));
-  const items = args[0] ?? ABSENT;
-  const partOf = (entry: Value, index: number): Value =>
-    itemAt(attempt, `${site} ${index}`, entry, primitive(index).operand);
-  code.if(code.unary("!", isNullish(attempt, items)), () =>
-    forEachItem(attempt, site, iterated(attempt, site, items), item => {
-      const parts = type === "set" ? [item] : [partOf(item, 0), partOf(item, 1)];
-      code.method("any", "writes", made, type === "set" ? "add" : "set", ...parts.map(part => real(attempt, part)));
-    }),
+  const collection = real(attempt, self);
+  const all = (method: string): Operand =>
+    code.method("array", "reads", constant(Array), "from", code.method("any", "reads", collection, method));
+  const [keys, values] = [all("keys"), typeOf(self) === "map" && all("values")];
+  forEachItem(attempt, site, { ...scalar(keys), itemsOf: collection }, (key, index) =>
+    visit(key, values ? scalar(code.load("any", values, index)) : key),
   );
-  return { ...scalar(made), isOwn: true };
 }
 
-/** Nothing that is compiled changes a regular expression, so one serves every record. */
-export const patternValue = (pattern: RegExp): Value => ({
-  kind: "known",
-  example: pattern,
-  operand: constant(pattern, "regexp"),
-  isConstant: true,
-  isShared: true,
-});
+const iterator =
+  (itemOf: (key: Value, value: Value, call: Call) => Value): BuiltIn =>
+  call => ({
+    kind: "sequence",
+    freshIn: call.attempt.code.body,
+    each: visit => forEachEntry(call, (key, value) => visit(itemOf(key, value, call))),
+  });
 
-function newPattern({ attempt, args }: Call): Value {
-  const [source, flags] = args.map(
-    arg =>
-      (literalOf(arg) ?? attempt.refuse("makes a regular expression from text that is not known beforehand", "pattern"))
-        .value as string,
-  );
-  try {
-    return patternValue(new RegExp(source, flags));
-  } catch {
-    return attempt.giveUp();
-  }
-}
+const COMMON_METHODS: Record<string, BuiltIn> = {
+  has: lookUp("boolean"),
+  delete: change(false),
+  keys: iterator(key => key),
+  values: iterator((_, value) => value),
+  entries: iterator((key, value, { attempt, site }) => newTuple(attempt, `${site} entry`, [key, value])),
+  forEach(call) {
+    const { attempt, self, args, invoke } = call;
+    if (args.length !== 1) attempt.refuse("gives `forEach` a `this` for its callback");
+    forEachEntry(call, (key, value) => invoke(args[0], value, key, self));
+    return ABSENT;
+  },
+};
 
-/** What `new` makes of a built-in class. */
-export const CONSTRUCTORS: Map<unknown, BuiltIn> = new Map<unknown, BuiltIn>([
-  [RegExp, newPattern],
-  [Set, call => newCollection(call, "set")],
-  [Map, call => newCollection(call, "map")],
-  [
-    Date,
-    call => {
-      const { attempt, args } = call;
-      if (args.length === 0) attempt.refuse("reads the clock", "effect");
-      const operands = args.length === 1 && typeOf(args[0]) === "date" ? [real(attempt, args[0])] : primitives(call);
-      return scalar(attempt.code.define("date", "reads", { op: "new" }, constant(Date), ...operands));
-    },
-  ],
-]);
+export const SET_METHODS: Record<string, BuiltIn> = { ...COMMON_METHODS, add: change(true) };
+export const MAP_METHODS: Record<string, BuiltIn> = { ...COMMON_METHODS, get: lookUp("any"), set: change(true) };
+
+export const newCollection =
+  (type: "set" | "map"): BuiltIn =>
+  call => {
+    const { attempt, site, fn, args } = call;
+    const { code } = attempt;
+    const made = code.define(type, "reads", { op: "new" }, constant(fn));
+    const items = args[0] ?? ABSENT;
+    const partOf = (entry: Value, index: number): Value => itemAt(attempt, `${site} ${index}`, entry, literal(index));
+    code.if(code.unary("!", isNullish(attempt, items)), () =>
+      forEachItem(attempt, site, iterated(attempt, site, items), item => {
+        const parts = type === "set" ? [item] : [partOf(item, 0), partOf(item, 1)];
+        code.method("any", "writes", made, type === "set" ? "add" : "set", ...parts.map(part => real(attempt, part)));
+      }),
+    );
+    return { ...scalar(made), isOwn: true };
+  };

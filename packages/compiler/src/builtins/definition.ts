@@ -5,7 +5,7 @@ import { constant } from "../ir/operands.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { toPrimitive } from "../values/conversions.ts";
 import { real } from "../values/making.ts";
-import { type Site, scalar, type Value } from "../values/value.ts";
+import { isSpread, type Site, scalar, type Value } from "../values/value.ts";
 
 /** One of the things that a comparator goes by. */
 export interface SortKey {
@@ -27,11 +27,27 @@ export interface Call {
   args: Value[];
   /** Inlines a function that was given as an argument. */
   invoke(fn: Value | undefined, ...args: Value[]): Value;
+  /** `object[name] = value`. */
+  assign(object: Value, name: string, value: Value): void;
   /** Nothing for a comparator that cannot be seen to be an order. */
   sortKeysOf(comparator: Value): SortKey[] | undefined;
 }
 
-export type BuiltIn = (call: Call) => Value;
+export interface BuiltIn {
+  (call: Call): Value;
+  /** Whether its last argument may be an array of unknown length that is spread. */
+  takesSpread?: boolean;
+}
+
+/** For a built-in that goes through its arguments with `forEachArgument`. */
+export const variadic = (definition: BuiltIn): BuiltIn => Object.assign(definition, { takesSpread: true });
+
+export function forEachArgument({ args }: Call, visit: (argument: Value) => void): void {
+  for (const arg of args) {
+    if (isSpread(arg)) arg.each(visit);
+    else visit(arg);
+  }
+}
 
 /** Calls the built-in itself, on real operands. */
 export function callItself({ attempt, fn, self }: Call, type: Type, args: Operand[], isMethod: boolean): Operand {

@@ -4,13 +4,14 @@ import { crc32 } from "node:zlib";
 import { ValueMap } from "#records";
 import { isPrimitive, literal } from "../ir/operands.ts";
 import { newList, newTuple } from "../values/aggregates.ts";
-import { expect, isTruthy, parsed, toInt, toNumber, toText } from "../values/conversions.ts";
+import { isTruthy, parsed, toInt, toNumber, toText } from "../values/conversions.ts";
 import { iterated, mapped } from "../values/lists.ts";
 import { real, snapshot } from "../values/making.ts";
 import { typeName } from "../values/operators.ts";
 import {
   ABSENT,
   isAbsent,
+  isSpread,
   literalOf,
   primitive,
   read,
@@ -20,19 +21,22 @@ import {
   typeOf,
   type Value,
 } from "../values/value.ts";
+import { newArray } from "./arrays.ts";
+import { parseDate } from "./dates.ts";
 import {
   allOf,
   type BuiltIn,
   type Call,
   callOrGiveUp,
+  forEachArgument,
   nativeFunction,
   throwing,
   throwingFunction,
+  variadic,
 } from "./definition.ts";
-import { fromEntries } from "./entries.ts";
 import { parseJson } from "./json.ts";
-
-const VARIADIC: unknown[] = [Math.min, Math.max, Math.hypot];
+import { OBJECT_FUNCTIONS } from "./objects.ts";
+import { stringify } from "./stringify.ts";
 
 const math =
   (type: "number" | "int"): BuiltIn =>
@@ -42,9 +46,20 @@ const math =
         type,
         "none",
         fn,
-        ...args.slice(0, VARIADIC.includes(fn) ? Infinity : fn.length).map(arg => toNumber(attempt, arg)),
+        ...args.slice(0, fn === Math.hypot ? Infinity : fn.length).map(arg => toNumber(attempt, arg)),
       ),
     );
+
+const extreme = variadic(call => {
+  const { attempt, fn, args } = call;
+  const { code } = attempt;
+  if (!args.some(isSpread)) return scalar(code.call("number", "none", fn, ...args.map(arg => toNumber(attempt, arg))));
+  const result = code.declare("number", fn() as number);
+  forEachArgument(call, arg =>
+    code.assign(result, code.call("number", "none", fn, code.now(result), toNumber(attempt, arg))),
+  );
+  return scalar(code.now(result));
+});
 
 const isUnknownString = (value: Value | undefined): value is Text | Scalar =>
   value !== undefined && typeOf(value) === "string" && !literalOf(value);
@@ -75,28 +90,6 @@ function arrayFrom({ attempt, site, args: [source = ABSENT, change], invoke }: C
   return newList(attempt, site, add => attempt.code.count(0, length, index => add(itemFor(ABSENT, scalar(index)))));
 }
 
-/** `Object.keys` and its like, of an object whose fields are known. */
-const listing =
-  (itemOf: (call: Call, name: string, value: Value) => Value): BuiltIn =>
-  call => {
-    const {
-      attempt,
-      site,
-      fn,
-      args: [object = ABSENT],
-    } = call;
-    if (object.kind === "fields")
-      return newTuple(
-        attempt,
-        site,
-        object.names.map((name, i) => itemOf(call, name, read(object.cells[i]))),
-      );
-    if (fn !== Object.keys && attempt.program.accessorNames().size > 0)
-      attempt.refuse("lists an object that may have getters");
-    attempt.willRead(object);
-    return { ...scalar(attempt.code.call("array", "reads", fn, expect(attempt, object, "object"))), isOwn: true };
-  };
-
 /** In the maps that actions such as `countByValue` give, whose keys are equal by value. */
 const valueLookUp =
   (type: "any" | "boolean"): BuiltIn =>
@@ -118,12 +111,20 @@ const valueLookUp =
     );
   };
 
-const MATH = "abs ceil floor round trunc sign sqrt cbrt exp expm1 log log2 log10 log1p pow min max hypot fround";
+const MATH = "abs ceil floor round trunc sign sqrt cbrt exp expm1 log log2 log10 log1p pow hypot fround";
 const TRIGONOMETRY = "sin cos tan asin acos atan atan2 sinh cosh tanh";
 
 /** By the object that holds them. */
 export const FUNCTIONS: [owner: object, Record<string, BuiltIn>][] = [
-  [Math, { ...allOf(`${MATH} ${TRIGONOMETRY}`, math("number")), ...allOf("imul clz32", math("int")) }],
+  [
+    Math,
+    {
+      ...allOf(`${MATH} ${TRIGONOMETRY}`, math("number")),
+      ...allOf("imul clz32", math("int")),
+      min: extreme,
+      max: extreme,
+    },
+  ],
   [
     globalThis,
     {
@@ -131,6 +132,7 @@ export const FUNCTIONS: [owner: object, Record<string, BuiltIn>][] = [
       String: ({ attempt, args: [value = primitive("")] }) =>
         typeOf(value) === "string" ? value : scalar(toText(attempt, value)),
       Boolean: ({ attempt, args }) => scalar(isTruthy(attempt, args[0] ?? ABSENT)),
+      Array: newArray,
       parseInt: parseInteger,
       parseFloat: call =>
         isUnknownString(call.args[0])
@@ -144,7 +146,7 @@ export const FUNCTIONS: [owner: object, Record<string, BuiltIn>][] = [
   ],
   [Number, allOf("isNaN isFinite isInteger isSafeInteger", numberTest)],
   [String, { fromCharCode: nativeFunction("string"), fromCodePoint: throwingFunction("string") }],
-  [Date, allOf("parse UTC", nativeFunction("number"))],
+  [Date, { parse: parseDate, UTC: nativeFunction("number") }],
   [
     Array,
     {
@@ -156,23 +158,8 @@ export const FUNCTIONS: [owner: object, Record<string, BuiltIn>][] = [
           : primitive(typeOf(value) === "array"),
     },
   ],
-  [
-    Object,
-    {
-      keys: listing((_, name) => primitive(name)),
-      values: listing((_, __, value) => value),
-      entries: listing(({ attempt, site }, name, value) =>
-        newTuple(attempt, `${site} ${name}`, [primitive(name), value]),
-      ),
-      fromEntries,
-      is: ({ attempt, fn, args: [a = ABSENT, b = ABSENT] }) =>
-        scalar(attempt.code.call("boolean", "none", fn, real(attempt, a), real(attempt, b))),
-      // Bundlers that keep names give one to each inner function in this way.
-      defineProperty: ({ attempt, args: [fn, key] }) =>
-        fn?.kind === "callable" && literalOf(key)?.value === "name" ? fn : attempt.refuse("defines a property"),
-    },
-  ],
-  [JSON, { parse: parseJson }],
+  [Object, OBJECT_FUNCTIONS],
+  [JSON, { parse: parseJson, stringify }],
   [ValueMap.prototype, { get: valueLookUp("any"), has: valueLookUp("boolean") }],
   [{ crc32 }, { crc32: throwingFunction("number") }],
 ];

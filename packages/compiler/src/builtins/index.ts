@@ -1,19 +1,28 @@
 // Every built-in that compiled code may stand in for.
 
 import type { Type } from "../ir/nodes.ts";
-import { ARRAY_METHODS } from "./arrays.ts";
-import { DATE_METHODS, MAP_METHODS, SET_METHODS } from "./collections.ts";
+import { ARRAY_METHODS, newArray } from "./arrays.ts";
+import { MAP_METHODS, newCollection, SET_METHODS } from "./collections.ts";
+import { DATE_METHODS, newDate } from "./dates.ts";
 import type { BuiltIn, Call } from "./definition.ts";
 import { FUNCTIONS, NUMBER_METHODS } from "./functions.ts";
+import { newPattern, REGEXP_METHODS, SEARCHING_METHODS } from "./regexps.ts";
 import { SORTING_METHODS } from "./sorting.ts";
-import { REGEXP_METHODS, STRING_METHODS } from "./strings.ts";
+import { STRING_METHODS } from "./strings.ts";
 
-export { CONSTRUCTORS } from "./collections.ts";
+/** What `new` makes of a built-in class. */
+export const CONSTRUCTORS: Map<unknown, BuiltIn> = new Map<unknown, BuiltIn>([
+  [Array, newArray],
+  [Date, newDate],
+  [Map, newCollection("map")],
+  [RegExp, newPattern],
+  [Set, newCollection("set")],
+]);
 
 export type MethodType = Exclude<Type, "int" | "any" | "boolean" | "object">;
 
 const METHODS: Record<MethodType, [prototype: object, Record<string, BuiltIn>]> = {
-  string: [String.prototype, STRING_METHODS],
+  string: [String.prototype, { ...STRING_METHODS, ...SEARCHING_METHODS }],
   array: [Array.prototype, { ...ARRAY_METHODS, ...SORTING_METHODS }],
   map: [Map.prototype, MAP_METHODS],
   set: [Set.prototype, SET_METHODS],

@@ -189,6 +189,10 @@ class Scanner {
           kind: "parsed",
           site,
           field: name => this.#read(found.fields.get(name), siteOf(site, name)),
+          has: name =>
+            found.fields.has(name)
+              ? code.binary(code.now(found.fields.get(name)!.state), "!==", UNDEFINED)
+              : literal(false),
         };
       default:
         return attempt.revise([site], "escapes");

@@ -1,16 +1,19 @@
-// The methods of strings. Those that only find or cut work on a text's bytes, and the rest make the string first.
+// The methods of strings. Those that find, cut or change case work on a text's bytes, and the rest make the string first.
+
 import type { Operand } from "../ir/nodes.ts";
 import { constant, literal, ownConstant } from "../ir/operands.ts";
 import { Chunk } from "../support/chunk.ts";
 import { ChunkSplitter, MAX_ITEMS, splitString, splitText } from "../support/splitters.ts";
-import { findText, trimmedEnd, trimmedStart } from "../support/text.ts";
+import { findText, isLatin1, trimmedEnd, trimmedStart } from "../support/text.ts";
 import { newView } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
-import { asText, rangeOf, toInt, toPrimitive, toText } from "../values/conversions.ts";
+import { asText, rangeOf, toInt } from "../values/conversions.ts";
 import { real } from "../values/making.ts";
 import { andThen, hasWordingAt, sizeOf } from "../values/operators.ts";
-import { ABSENT, isAbsent, literalOf, type Scalar, scalar, type Text, typeOf, type Value } from "../values/value.ts";
-import { allOf, type BuiltIn, type Call, callItself, callOrGiveUp, native, throwing } from "./definition.ts";
+import { newText } from "../values/texts.ts";
+import { isAbsent, literalOf, type Scalar, scalar, type Text, typeOf, type Value } from "../values/value.ts";
+import { allOf, type BuiltIn, type Call, native, throwing } from "./definition.ts";
+import { splitByPattern } from "./regexps.ts";
 
 /** `fast` takes a text, and gives nothing for arguments that it does not handle. */
 const onBytes =
@@ -95,16 +98,16 @@ function charCodeAt({ attempt, args, site }: Call, text: Text): Value | undefine
   return scalar(code.method("int", "none", rangeOf(attempt, text)[0], "getUint8", code.plus(text.start, index)));
 }
 
-/** A regular expression whose use leaves it as it was, or else a primitive. */
-export function patternOf(attempt: Attempt, value: Value, mayBeGlobal = true): Operand {
-  if (typeOf(value) !== "regexp") return toPrimitive(attempt, value);
-  const { code } = attempt;
-  const pattern = value.kind === "known" ? value.operand : real(attempt, value);
-  const has = (flag: string): Operand => code.part("boolean", pattern, flag);
-  attempt.guard(code.unary("!", mayBeGlobal ? has("sticky") : code.any(has("sticky"), has("global"))));
-  if (value.kind === "known" && value.binding !== undefined)
-    attempt.guard(code.binary(code.load("any", pattern, "lastIndex"), "===", 0));
-  return pattern;
+/** Changes the case of a text byte by byte, by a table that the real method fills. */
+function changingCase(method: "toLowerCase" | "toUpperCase"): BuiltIn {
+  const table = Int16Array.from({ length: 256 }, (_, code) => {
+    const changed = String.fromCharCode(code)[method]();
+    return changed.length === 1 && isLatin1(changed) ? changed.charCodeAt(0) : -1;
+  });
+  return onBytes(
+    ({ attempt, site }, text) => newText(attempt, site, ["addMapped", constant(table), ...rangeOf(attempt, text)]),
+    native("string"),
+  );
 }
 
 function countPieces({ attempt, self }: Call, ends: Operand, separator: string): Operand {
@@ -122,10 +125,7 @@ function split(call: Call): Value {
   const { attempt, site, args } = call;
   const { code } = attempt;
   const separator = args.length === 1 && literalOf(args[0])?.value;
-  if (typeof separator !== "string" || separator === "") {
-    const operands = args.map((arg, index) => (index === 0 ? patternOf(attempt, arg) : toPrimitive(attempt, arg)));
-    return { ...scalar(callItself(call, "array", operands, true)), isOwn: true };
-  }
+  if (typeof separator !== "string" || separator === "") return splitByPattern(call);
   attempt.gains = true;
   const self =
     call.self.kind === "text" && wordingOf(call)?.length === 1 ? call.self : scalar(real(attempt, call.self));
@@ -143,26 +143,13 @@ function split(call: Call): Value {
   });
 }
 
-/** A method whose first argument may be a regular expression. A string there may be no valid one, and so may throw. */
-const searching =
-  (type: "string" | "int" | "any"): BuiltIn =>
-  call => {
-    const { attempt, self, args } = call;
-    const operands = args.map((arg, index) => (index === 0 ? patternOf(attempt, arg) : toPrimitive(attempt, arg)));
-    const isSafe = call.fn.name === "replace" || (operands[0]?.type === "regexp" && call.fn.name !== "replaceAll");
-    return scalar(
-      isSafe ? callItself(call, type, operands, true) : callOrGiveUp(call, type, real(attempt, self), operands),
-    );
-  };
-
 export const STRING_METHODS: Record<string, BuiltIn> = {
-  ...allOf("toLowerCase toUpperCase charAt substr concat toWellFormed", native("string")),
+  ...allOf("charAt substr concat toWellFormed", native("string")),
   ...allOf("padStart padEnd repeat normalize toLocaleLowerCase toLocaleUpperCase", throwing("string")),
   ...allOf("at codePointAt", native("any")),
-  ...allOf("replace replaceAll", searching("string")),
   ...allOf("toString valueOf", ({ self }) => self),
-  match: searching("any"),
-  search: searching("int"),
+  toLowerCase: changingCase("toLowerCase"),
+  toUpperCase: changingCase("toUpperCase"),
   lastIndexOf: native("int"),
   localeCompare: call => (call.args.length === 1 ? native("int") : throwing("int"))(call),
   slice: onBytes(slice, native("string")),
@@ -180,12 +167,3 @@ export const STRING_METHODS: Record<string, BuiltIn> = {
   }, native("boolean")),
   split,
 };
-
-const matching =
-  (type: "boolean" | "any"): BuiltIn =>
-  ({ attempt, fn, self, args }) =>
-    scalar(
-      attempt.code.method(type, "reads", patternOf(attempt, self, false), fn.name, toText(attempt, args[0] ?? ABSENT)),
-    );
-
-export const REGEXP_METHODS: Record<string, BuiltIn> = { test: matching("boolean"), exec: matching("any") };

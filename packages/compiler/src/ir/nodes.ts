@@ -67,7 +67,10 @@ export type Operation =
   /** `[object, ...arguments]` */
   | { op: "method"; name: string }
   | { op: "array" }
-  | { op: "object"; names: string[] };
+  /** An operand that has no name is spread. */
+  | { op: "object"; names: (string | undefined)[] }
+  /** `[key, value]`: an object with that one field. */
+  | { op: "field" };
 
 /**
  * `none`: the result follows from the operands, so a repeat can share it. `reads`: it looks at memory or makes an

@@ -1,31 +1,26 @@
-import { patternValue } from "../builtins/collections.ts";
+import { patternValue } from "../builtins/regexps.ts";
 import type { BinaryOperator } from "../ir/nodes.ts";
 import { type FunctionSyntax, offsetOf, type Syntax } from "../program.ts";
-import { newFields, newList, newTuple } from "../values/aggregates.ts";
+import { newList, newTuple } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { propertyOf } from "../values/captured.ts";
 import { expect, isNullish, isTruthy, toNumber, toPrimitive } from "../values/conversions.ts";
 import { joined } from "../values/joining.ts";
-import { forEachItem, isShortTuple, iterated } from "../values/lists.ts";
+import { forEachItem, isShortTuple, iterated, listOf, mapped } from "../values/lists.ts";
 import { binary, typeNameOf } from "../values/operators.ts";
 import { choose } from "../values/storage.ts";
-import {
-  ABSENT,
-  isNullishLiteral,
-  literalOf,
-  primitive,
-  read,
-  type Site,
-  scalar,
-  type Value,
-} from "../values/value.ts";
-import { callMethod, construct, inline, invoke } from "./functions.ts";
-import { assignMember, member } from "./members.ts";
+import { ABSENT, literalOf, primitive, read, type Site, scalar, type Value } from "../values/value.ts";
+import { callMethod, construct, inline, invoke, UNKNOWN_SPREAD } from "./functions.ts";
+import { assignMember, instanceOf, member } from "./members.ts";
+import { objectLiteral } from "./objects.ts";
 import { destructure, keyOf, lookUp } from "./patterns.ts";
 import { type Evaluator, Scope } from "./scope.ts";
 
 type Link = Syntax<"MemberExpression" | "CallExpression">;
 type Logical = Syntax<"LogicalExpression">["operator"];
+
+/** More than this might overflow the stack, which is left to the user's function to find out. */
+const MAX_ARGUMENTS = 2 ** 14;
 
 /** Works through the user's syntax as JavaScript would run it, on values that stand for those of any record. */
 export class Interpreter implements Evaluator {
@@ -67,7 +62,7 @@ export class Interpreter implements Evaluator {
       case "ArrayExpression":
         return this.#array(node, scope);
       case "ObjectExpression":
-        return this.#object(node, scope);
+        return objectLiteral(this, node, scope);
       case "ArrowFunctionExpression":
       case "FunctionExpression":
         return this.closure(node, scope);
@@ -86,7 +81,7 @@ export class Interpreter implements Evaluator {
       case "BinaryExpression": {
         const [left, right] = [this.expression(node.left, scope), this.expression(node.right, scope)];
         this.#isAt(node, scope);
-        if (node.operator === "instanceof") attempt.refuse("uses `instanceof`");
+        if (node.operator === "instanceof") return instanceOf(attempt, left, right);
         return node.operator === "in" ? this.#has(right, left) : binary(attempt, site, left, node.operator, right);
       }
       case "LogicalExpression":
@@ -129,12 +124,22 @@ export class Interpreter implements Evaluator {
   }
 
   #arguments(nodes: Syntax[], scope: Scope): Value[] {
+    const attempt: Attempt = this.attempt;
     return nodes.flatMap(node => {
       if (node.type !== "SpreadElement") return this.expression(node, scope);
       const items = this.#spread(node, scope);
-      return isShortTuple(items)
-        ? items.cells.map(read)
-        : this.attempt.refuse("spreads an array of unknown length into a call");
+      if (isShortTuple(items)) return items.cells.map(read);
+      if (node !== nodes.at(-1)) attempt.refuse(UNKNOWN_SPREAD);
+      // The call may change what they came from.
+      const site = `${scope.siteOf(node)} arguments`;
+      const copy = mapped(attempt, site, items, item => item);
+      attempt.guard(attempt.code.binary(listOf(attempt, site, copy).length(), "<=", MAX_ARGUMENTS));
+      return {
+        kind: "sequence",
+        isSpread: true,
+        freshIn: undefined,
+        each: visit => forEachItem(attempt, site, copy, visit),
+      };
     });
   }
 
@@ -157,23 +162,6 @@ export class Interpreter implements Evaluator {
         else add(this.expression(element, scope));
       }
     });
-  }
-
-  #object(node: Syntax<"ObjectExpression">, scope: Scope): Value {
-    const attempt: Attempt = this.attempt;
-    const fields = node.properties.flatMap((property): [string, Value][] => {
-      if (property.type === "SpreadElement") {
-        const other = this.expression(property.argument, scope);
-        if (isNullishLiteral(other)) return [];
-        if (other.kind !== "fields") attempt.refuse("spreads an object whose fields are not known");
-        return other.names.map((name, index) => [name, read(other.cells[index])]);
-      }
-      const key = literalOf(keyOf(this, property.key, property.computed, scope));
-      if (!key || property.kind !== "init" || key.value === "__proto__")
-        attempt.refuse("has an object with a computed key or an accessor");
-      return [[String(key.value), this.expression(property.value, scope)]];
-    });
-    return newFields(attempt, scope.siteOf(node), fields);
   }
 
   /** A run of members and calls, all of whose rest a `?.` passes over. */
@@ -246,7 +234,8 @@ export class Interpreter implements Evaluator {
         object.names.includes(name) || !!propertyOf(object.prototype?.example ?? Object.prototype, name),
       );
     }
-    attempt.willRead(object);
+    if (object.kind === "parsed" && object.has && name !== undefined && !(name in Object.prototype))
+      return scalar(object.has(name));
     const operands = [toPrimitive(attempt, key), expect(attempt, object, "object")];
     return scalar(attempt.code.define("boolean", "reads", { op: "binary", operator: "in" }, ...operands));
   }

@@ -3,18 +3,21 @@
 import type { Call } from "../builtins/definition.ts";
 import { CONSTRUCTORS, type Found, findFunction, findMethod, typesWithMethod } from "../builtins/index.ts";
 import type { Operand } from "../ir/nodes.ts";
+import { constant } from "../ir/operands.ts";
 import { type FunctionSyntax, offsetOf, type Syntax } from "../program.ts";
 import { newTuple, settled } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
-import { boundValue, propertyOf, prototypeValue } from "../values/captured.ts";
+import { boundValue, globalValue, isAccessorName, propertyOf, prototypeValue } from "../values/captured.ts";
 import { hasType, present } from "../values/conversions.ts";
 import { real } from "../values/making.ts";
 import { newCell, newHolder } from "../values/storage.ts";
 import {
   ABSENT,
   type Fields,
+  isSpread,
   type Known,
   literalOf,
+  primitive,
   read,
   type Site,
   scalar,
@@ -29,6 +32,11 @@ import { hoist, statement } from "./statements.ts";
 
 /** Calls within calls, beyond which the code would be too large to be fast. */
 const MAX_DEPTH = 24;
+
+export const UNKNOWN_SPREAD = "spreads an array of unknown length into a call";
+
+/** Arrays, Sets and Maps all have these. What they give cannot be chosen at run time, and a callback's code is large. */
+const ITERATING_METHODS = ["forEach", "keys", "values", "entries"];
 
 function declare(evaluator: Evaluator, scope: Scope, name: string, value: Value, isConst = false): void {
   scope.variables.set(name, { cell: newCell(evaluator.attempt, `${scope.activation.site} ${name}`, value), isConst });
@@ -96,6 +104,7 @@ export function inline(
   const attempt: Attempt = evaluator.attempt;
   const { calls, position } = attempt;
   attempt.position = { fn: activation.owner.example, offset: offsetOf(node) };
+  if (args.some(isSpread)) attempt.refuse(UNKNOWN_SPREAD);
   if (node.async) attempt.refuse("is async", "effect");
   if (calls.includes(node) || calls.length > MAX_DEPTH) attempt.refuse("calls itself");
   const scope = new Scope(outer, activation);
@@ -126,6 +135,7 @@ export function inline(
 
 function builtInCall(evaluator: Evaluator, site: Site, { fn, definition }: Found, self: Value, args: Value[]): Value {
   const attempt: Attempt = evaluator.attempt;
+  if (!definition.takesSpread && args.some(isSpread)) attempt.refuse(UNKNOWN_SPREAD);
   const invoke: Call["invoke"] = (callback, ...given) =>
     evaluator.invoke(callback ?? attempt.giveUp(), ABSENT, given, `${site} callback`);
   return definition({
@@ -135,6 +145,7 @@ function builtInCall(evaluator: Evaluator, site: Site, { fn, definition }: Found
     self,
     args,
     invoke,
+    assign: (object, name, value) => assignMember(attempt, object, primitive(name), value),
     sortKeysOf: comparator => sortKeysOf(evaluator, comparator, `${site} comparator`),
   });
 }
@@ -166,14 +177,29 @@ function callOnAnything(evaluator: Evaluator, site: Site, self: Value, name: str
       () =>
         evaluator.invoke(inherited(attempt, prototypeValue(attempt, prototype), name), self, args, `${site} ${index}`),
     ]);
-  const ofTypes = typesWithMethod(name).map((type): [() => Operand, () => Value] => [
+  const types = typesWithMethod(name);
+  const guessed = ITERATING_METHODS.includes(name) && types.find(type => attempt.guesses(`${site} is ${type}`));
+  const ofTypes = (guessed ? [guessed] : types).map((type): [() => Operand, () => Value] => [
     () => hasType(attempt, operand, type),
     () =>
       callMethod(evaluator, `${site} ${type}`, { ...self, ...scalar(attempt.code.narrow(operand, type)) }, name, args),
   ]);
   if (ofClasses.length + ofTypes.length === 0)
     attempt.refuse(`calls the method \`${name}\`, which may have an effect`, "effect");
-  return firstCase(attempt, site, [...ofClasses, ...ofTypes]);
+  return firstCase(attempt, site, [...ofClasses, ...ofTypes], guessed ? `${site} is ${guessed}` : undefined);
+}
+
+/** Whether the value's method of this name is that of every object, which may take a guard. */
+function inheritsFromObject(attempt: Attempt, value: Value, name: keyof typeof Object.prototype): boolean {
+  const { code } = attempt;
+  if (value.kind === "fields") return !value.prototype && !value.names.includes(name);
+  if (isAccessorName(attempt, name)) return false;
+  attempt.guard(
+    value.kind === "parsed" && value.has
+      ? code.unary("!", value.has(name))
+      : code.binary(code.load("any", real(attempt, value), name), "===", constant(Object.prototype[name])),
+  );
+  return true;
 }
 
 export function callMethod(evaluator: Evaluator, site: Site, receiver: Value, name: string, args: Value[]): Value {
@@ -182,6 +208,8 @@ export function callMethod(evaluator: Evaluator, site: Site, receiver: Value, na
   const type = typeOf(self);
   const found = !(self.kind === "known" && Object.hasOwn(self.example, name)) && findMethod(type, name);
   if (found) return builtInCall(evaluator, site, found, self, args);
+  if (name === "hasOwnProperty" && inheritsFromObject(attempt, self, name))
+    return evaluator.invoke(globalValue(Object.hasOwn), ABSENT, [self, ...args], site);
   if (self.kind === "fields" || (self.kind === "known" && (type === "any" || type === "object"))) {
     return evaluator.invoke(named(evaluator, `${site} method`, self, name), self, args, site);
   }

@@ -8,6 +8,7 @@ import { lengthOf, willChange } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { boundValue, dataOf, getterOf, isAccessorName, propertyOf, prototypeValue } from "../values/captured.ts";
 import { expect, present, toInt, toPrimitive } from "../values/conversions.ts";
+import { guardAgainstAccessors } from "../values/fields.ts";
 import { itemAt } from "../values/lists.ts";
 import { real } from "../values/making.ts";
 import { sizeOf } from "../values/operators.ts";
@@ -18,6 +19,7 @@ import {
   isAggregate,
   type Known,
   literalOf,
+  primitive,
   read,
   type Site,
   scalar,
@@ -28,6 +30,9 @@ import type { Evaluator } from "./scope.ts";
 
 /** A real object is taken for one of the latest of the user's classes, and no more than so many are tried. */
 const MAX_CLASSES = 8;
+
+/** What the array of a regular expression's match has besides its items. */
+const MATCH_FIELDS = ["groups", "index", "input"];
 
 export const usersClasses = (attempt: Attempt): object[] => attempt.program.prototypes().slice(-MAX_CLASSES);
 
@@ -42,11 +47,30 @@ export function inherited(attempt: Attempt, prototype: Known, name: string): Val
 export const isInstanceOf = ({ code }: Attempt, object: Operand, prototype: object): Operand =>
   code.binary(code.call("any", "none", Object.getPrototypeOf, object), "===", constant(prototype));
 
+/** `value instanceof type`. */
+export function instanceOf(attempt: Attempt, value: Value, type: Value): Value {
+  const { code } = attempt;
+  const usual = Function.prototype[Symbol.hasInstance];
+  const example = type.kind === "known" && (type.example as typeof Object);
+  if (!example || example[Symbol.hasInstance] !== usual || !example.prototype)
+    return attempt.refuse("uses `instanceof` with a class that is not known beforehand");
+  const prototype = prototypeValue(attempt, example.prototype, type, (fn: typeof Object) => fn.prototype);
+  if (value.kind === "fields")
+    return primitive(Object.create(value.prototype?.example ?? Object.prototype) instanceof example);
+  const test = constant(Object.prototype.isPrototypeOf);
+  return scalar(code.method("boolean", "none", test, "call", prototype.operand, real(attempt, value)));
+}
+
 /** Gives what the first case whose test holds makes. If none does, the record is left to the user's function. */
-export function firstCase(attempt: Attempt, site: Site, cases: [test: () => Operand, make: () => Value][]): Value {
+export function firstCase(
+  attempt: Attempt,
+  site: Site,
+  cases: [test: () => Operand, make: () => Value][],
+  guess?: Site,
+): Value {
   const [[test, make], ...others] = cases;
-  if (others.length > 0) return choose(attempt, site, test(), make, () => firstCase(attempt, site, others));
-  attempt.guard(test());
+  if (others.length > 0) return choose(attempt, site, test(), make, () => firstCase(attempt, site, others, guess));
+  attempt.guard(test(), guess);
   return make();
 }
 
@@ -59,7 +83,14 @@ function isData(attempt: Attempt, object: Operand, name: string | undefined): Op
   const classes = usersClasses(attempt)
     .filter(hasNoGetter)
     .map(prototype => prototype.constructor);
-  const builtIn = name === "size" ? [Set, Map] : name === "length" || name === undefined ? [Array, String] : [];
+  const builtIn =
+    name === "size"
+      ? [Set, Map]
+      : name === "length" || name === undefined
+        ? [Array, String]
+        : MATCH_FIELDS.includes(name)
+          ? [Array]
+          : [];
   const maker = code.load("any", object, "constructor", "none");
   return code.any(
     ...[...builtIn, Object, ...classes].map(each => code.binary(maker, "===", constant(each))),
@@ -119,14 +150,8 @@ export function named(evaluator: Evaluator, site: Site, given: Value, name: stri
 function plainKey(attempt: Attempt, key: Value): Operand {
   const { code } = attempt;
   const operand = toPrimitive(attempt, key);
-  if (isNumeric(operand.type)) return operand;
-  const names = boundValue(attempt, undefined, "accessors", attempt.program.accessorNames(), (_, program) =>
-    program.accessorNames(),
-  );
-  const set = real(attempt, names);
-  code.if(code.binary(code.part("int", set, "size"), ">", 0), () =>
-    attempt.guard(code.unary("!", code.method("boolean", "reads", set, "has", operand))),
-  );
+  if (!isNumeric(operand.type))
+    guardAgainstAccessors(attempt, names => code.unary("!", code.method("boolean", "reads", names, "has", operand)));
   return operand;
 }
 
@@ -159,11 +184,12 @@ function assignField(attempt: Attempt, object: Fields, name: string, value: Valu
     attempt.refuse(`assigns \`${name}\`, which has a setter or is fixed`);
   willChange(attempt, object);
   if (index >= 0) return assignCell(attempt, object.cells[index], value);
-  if (object.openIn !== attempt.code.body || /^\d+$/.test(name)) {
+  if ((object.openIn ?? object.home) !== attempt.code.body || /^\d+$/.test(name)) {
     if (object.openIn) attempt.refuse("adds a field in a branch of a constructor");
     attempt.revise(object.sites, "escapes", "changes");
   }
-  object.names.push(name);
+  // A layout may have the old list.
+  object.names = [...object.names, name];
   object.cells.push(newCell(attempt, `${object.sites[0]}.${name}`, value));
 }
 
@@ -198,12 +224,11 @@ export function assignMember(attempt: Attempt, given: Value, key: Value, value: 
   if (object.kind === "fields" && name !== undefined) return assignField(attempt, object, name, value);
   if (object.kind === "parsed") real(attempt, object);
   if (isAggregate(object)) attempt.revise(object.sites, "escapes", "changes");
-  if (object.kind !== "scalar" || !object.isOwn) attempt.refuse("changes an object that it did not make", "effect");
-  attempt.realChanges.push(attempt.step);
+  attempt.willChangeReal(object, "an object");
   const operand = plainKey(attempt, key);
   attempt.guard(attempt.code.binary(operand, "!==", "__proto__"));
   attempt.code.store(
-    typeOf(object) === "any" ? object.operand : expect(attempt, object, "object"),
+    typeOf(object) === "any" ? real(attempt, object) : expect(attempt, object, "object"),
     operand,
     real(attempt, value),
   );

@@ -7,7 +7,9 @@ import { newFields, newList, newTuple } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { boundValue, globalValue } from "../values/captured.ts";
 import { present } from "../values/conversions.ts";
+import { fieldsOf } from "../values/fields.ts";
 import { goingThrough, isShortTuple, itemAt, iterated, listOf } from "../values/lists.ts";
+import { real } from "../values/making.ts";
 import { strictlyEqual } from "../values/operators.ts";
 import { assignCell, choose, newCell } from "../values/storage.ts";
 import { ABSENT, literalOf, primitive, read, type Value } from "../values/value.ts";
@@ -94,10 +96,12 @@ function destructureObject(
       taken.push(literalOf(key) && String(literalOf(key)!.value));
       destructure(evaluator, property.value, member(evaluator, site, object, key), scope, declares);
     } else if (object.kind === "fields" && !taken.includes(undefined)) {
-      const others = object.names.flatMap((name, i): [string, Value][] =>
-        taken.includes(name) ? [] : [[name, read(object.cells[i])]],
-      );
+      const others = fieldsOf(object).filter(([name]) => !taken.includes(name));
       destructure(evaluator, property.argument, newFields(attempt, site, others), scope, declares);
+    } else if (object.kind === "parsed" && !taken.includes(undefined)) {
+      if (attempt.decisions.has(site, "escapes")) real(attempt, object);
+      const field = (name: string): Value => (taken.includes(name) ? ABSENT : object.field(name));
+      destructure(evaluator, property.argument, { kind: "parsed", site, field }, scope, declares);
     } else {
       attempt.refuse("takes the rest of an object whose fields are not known");
     }

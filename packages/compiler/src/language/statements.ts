@@ -1,12 +1,14 @@
 import type { Label } from "../ir/nodes.ts";
 import { literal } from "../ir/operands.ts";
 import { offsetOf, type Syntax } from "../program.ts";
+import { newTuple } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { isTruthy } from "../values/conversions.ts";
 import { forEachItem, iterated, mayUnroll } from "../values/lists.ts";
+import { real } from "../values/making.ts";
 import { strictlyEqual } from "../values/operators.ts";
 import { holdsCode, newCell } from "../values/storage.ts";
-import { ABSENT, type Value } from "../values/value.ts";
+import { ABSENT, primitive, type Site, scalar, type Value } from "../values/value.ts";
 import { destructure, namesIn } from "./patterns.ts";
 import { type Evaluator, nodesWithin, Scope } from "./scope.ts";
 
@@ -96,11 +98,24 @@ function loop(evaluator: Evaluator, node: Loop, outer: Scope): void {
   else run();
 }
 
-function forOf(evaluator: Evaluator, node: Syntax<"ForOfStatement">, outer: Scope): void {
+function keysIn(object: unknown): string[] {
+  const keys: string[] = [];
+  for (const key in object as object) keys.push(key);
+  return keys;
+}
+
+/** What `for…in` goes over. V8 lists the keys at the start, and compiled code deletes none. */
+function enumerated(attempt: Attempt, site: Site, object: Value): Value {
+  if (object.kind === "fields" && keysIn(object.prototype?.example ?? {}).length === 0)
+    return newTuple(attempt, `${site} keys`, object.names.map(primitive));
+  return { ...scalar(attempt.code.call("array", "reads", keysIn, real(attempt, object))), items: "string" };
+}
+
+function forEach(evaluator: Evaluator, node: Syntax<"ForOfStatement" | "ForInStatement">, outer: Scope): void {
   const attempt: Attempt = evaluator.attempt;
   const { left } = node;
   const site = outer.siteOf(node);
-  if (node.await) attempt.refuse("awaits");
+  if (node.type === "ForOfStatement" && node.await) attempt.refuse("awaits");
   const visit = (item: Value, _: unknown, end: Label): void => {
     const scope = new Scope(outer);
     declareNames(left, scope);
@@ -108,7 +123,11 @@ function forOf(evaluator: Evaluator, node: Syntax<"ForOfStatement">, outer: Scop
     destructure(evaluator, isDeclared ? left.declarations[0].id : left, item, scope, isDeclared && left.kind !== "var");
     turn(evaluator, node.body, scope, end);
   };
-  const items = iterated(attempt, site, evaluator.expression(node.right, outer));
+  const items = (node.type === "ForOfStatement" ? iterated : enumerated)(
+    attempt,
+    site,
+    evaluator.expression(node.right, outer),
+  );
   forEachItem(attempt, site, items, visit, { breaks: has(node.body, "BreakStatement") });
 }
 
@@ -188,7 +207,8 @@ export function statement(evaluator: Evaluator, node: Syntax, scope: Scope): voi
     case "DoWhileStatement":
       return loop(evaluator, node, scope);
     case "ForOfStatement":
-      return forOf(evaluator, node, scope);
+    case "ForInStatement":
+      return forEach(evaluator, node, scope);
     case "SwitchStatement":
       return switchOn(evaluator, node, scope);
     default:

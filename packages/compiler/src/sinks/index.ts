@@ -1,4 +1,5 @@
 // Where a compiled loop puts its records. Each kind names the members that the sink, the loop's third argument, has.
+
 import { type Appender, copyRecord, KEY_BATCH, type NumberTree, widthOf } from "#records";
 import type { Input, Operand } from "../ir/nodes.ts";
 import { constant, isPrimitive } from "../ir/operands.ts";
@@ -8,6 +9,7 @@ import type { Attempt } from "../values/attempt.ts";
 import { rangeOf } from "../values/conversions.ts";
 import { isAllPrimitives, layoutOf } from "../values/layout.ts";
 import { real, snapshot } from "../values/making.ts";
+import { unjoined } from "../values/texts.ts";
 import { isNullishLiteral, read, typeOf, type Value } from "../values/value.ts";
 import { encode } from "./encoding.ts";
 import { hashOf, isSimpleKey, stageKey } from "./keys.ts";
@@ -101,6 +103,12 @@ function fold(attempt: Attempt, sink: Input, tree: NumberTree, record: Value): v
   code.if(fits, staged, () => void code.method("any", "writes", sink, "add", owned(attempt, record)));
 }
 
+/** A key that was joined, as by a template, is hashed and compared as bytes. */
+function keyedPair(attempt: Attempt, record: Value): [key: Value, value: Value] {
+  const [key, value] = pairOf(attempt, "sink", record);
+  return [unjoined(attempt, "sink key", key), value];
+}
+
 /** Adds the code that delivers one record. No guard follows anything that the sink can see. */
 export function deliver(attempt: Attempt, plan: SinkPlan, sink: Input, record: Value): void {
   const { code } = attempt;
@@ -114,7 +122,7 @@ export function deliver(attempt: Attempt, plan: SinkPlan, sink: Input, record: V
       attempt.guard(code.binary(code.load("int", sink, "length"), "<", MAX_ARRAY_RECORDS));
       return void code.method("any", "writes", sink, "push", real(attempt, record));
     case "combine":
-      return combine(attempt, sink, plan, ...pairOf(attempt, "sink", record));
+      return combine(attempt, sink, plan, ...keyedPair(attempt, record));
     case "fold":
       return fold(attempt, sink, plan.tree, record);
     case "encode": {
@@ -127,7 +135,7 @@ export function deliver(attempt: Attempt, plan: SinkPlan, sink: Input, record: V
           appender,
           record,
         );
-      const [key, value] = pairOf(attempt, "sink", record);
+      const [key, value] = keyedPair(attempt, record);
       return encode(
         attempt,
         encoderFor(attempt, sink, by, key),

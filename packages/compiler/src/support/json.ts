@@ -83,3 +83,14 @@ export function valueEnd(view: DataView, start: number, depth: number): number {
   for (let i = 1; i < word.length; i++) if (view.getUint8(start + i) !== word.charCodeAt(i)) return -1;
   return start + word.length;
 }
+
+/** Whether `JSON.stringify` would only put quotes around it. */
+export function isUnescapedText(view: DataView, start: number, end: number): boolean {
+  for (let at = start; at < end; at++) {
+    const code = view.getUint8(at);
+    if (code < SPACE || code === QUOTE || code === BACKSLASH) return false;
+  }
+  return true;
+}
+
+export const isUnescapedString = (text: string): boolean => !/[^ !#-[\]-\ud7ff\ue000-\uffff]/.test(text);

@@ -1,9 +1,11 @@
 // Where arrays and objects begin. Each is treated as what is known of its site demands.
+
 import type { Operand } from "../ir/nodes.ts";
 import { literal } from "../ir/operands.ts";
 import type { Attempt } from "./attempt.ts";
 import { assemble } from "./making.ts";
 import { append, newCell, newMemoryList, poolOf } from "./storage.ts";
+import { unjoined } from "./texts.ts";
 import { type Aggregate, type Known, type Site, scalar, type Value } from "./value.ts";
 
 /** An object that is needed whole is made at once. If it also changes, only the real one is used from then on. */
@@ -19,7 +21,7 @@ export function newList(attempt: Attempt, site: Site, fill: (add: (item: Value) 
   const { decisions } = attempt;
   const pool = decisions.has(site, "pooled") && !decisions.has(site, "escapes") && poolOf(attempt, site);
   const list = pool ? pool.list(pool.add(), [site]) : newMemoryList(attempt, site);
-  fill(item => append(attempt, list, item));
+  fill(item => append(attempt, list, unjoined(attempt, `${site} bytes`, item)));
   return settled(attempt, site, list);
 }
 
@@ -42,7 +44,7 @@ export function newFields(attempt: Attempt, site: Site, fields: Iterable<[string
   // An object lists the keys that are indices first.
   const names = Object.keys(Object.fromEntries(byName));
   const cells = names.map(name => newCell(attempt, `${site}.${name}`, byName.get(name)!));
-  return settled(attempt, site, { kind: "fields", sites: [site], names, cells, prototype });
+  return settled(attempt, site, { kind: "fields", sites: [site], names, cells, prototype, home: attempt.code.body });
 }
 
 /** To be called before an unmade object is changed. */

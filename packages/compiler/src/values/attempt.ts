@@ -3,6 +3,7 @@ import { Builder } from "../ir/builder.ts";
 import type { Input, Operand, Statement, Variable } from "../ir/nodes.ts";
 import { literal } from "../ir/operands.ts";
 import type { Program } from "../program.ts";
+import type { ScratchText } from "../support/scratch-text.ts";
 import type { Binding } from "./bindings.ts";
 import { BEGIN_AGAIN, type Decisions, type Finding } from "./decisions.ts";
 import type { Pool, Site, Value } from "./value.ts";
@@ -29,7 +30,6 @@ export class Refusal extends Error {
 }
 
 const SYNTAX_NAMES: Record<string, string> = {
-  ForInStatement: "`for…in`",
   LabeledStatement: "a label",
   ClassDeclaration: "a class of its own",
   ClassExpression: "a class of its own",
@@ -51,6 +51,8 @@ export interface Compilation {
   bindings: Binding[];
   /** The parameter that holds a task's value for each binding. */
   bound: Input;
+  /** Holds the texts that the procedure makes. */
+  scratch?: ScratchText;
 }
 
 /** One attempt at building a procedure: the code so far, and what has been learnt on the way. */
@@ -89,6 +91,8 @@ export class Attempt {
   gains = false;
   /** By their sites' leader. They are emptied for each record. */
   readonly pools: Map<Site, Pool> = new Map();
+  /** How much of the scratch this record has used. */
+  scratchEnd: Variable | undefined;
   /** Declared by `beginRecord`. */
   readonly recordVariables: Variable[] = [];
   /** The functions that are being inlined, one within another. */
@@ -144,6 +148,13 @@ export class Attempt {
   willRead(object: Value): void {
     if (object.kind === "known" && !object.isConstant)
       this.readsStateAt ??= { step: this.step, position: this.position };
+  }
+
+  /** To be called for each change to a real object. Only one that this run of this record has made may change. */
+  willChangeReal(object: Value, what: string): void {
+    if (object.kind !== "scalar" || !object.isOwn) this.refuse(`changes ${what} that it did not make`, "effect");
+    this.changes++;
+    this.realChanges.push(this.step);
   }
 
   /** For what depends only on the procedure's parameters. */

@@ -64,17 +64,25 @@ export function expect(attempt: Attempt, value: Value, type: Exclude<Type, "int"
   return operand.type === "any" ? attempt.code.narrow(operand, type) : operand;
 }
 
+/** Bigints and symbols do not count. */
+export function isPrimitiveOrNullish({ code }: Attempt, operand: Operand): Operand {
+  const tests = ["number", "string", "boolean"].map(name => code.isTypeOf(operand, name));
+  return code.any(...tests, code.binary(operand, "==", null));
+}
+
+/** For a value of the type `date`. */
+export const timeOf = (attempt: Attempt, date: Value): Operand =>
+  (date.kind === "scalar" && date.date?.time) || attempt.code.method("number", "reads", real(attempt, date), "getTime");
+
 /** The real value, which must be one that converts without running any code and without throwing. */
 export function toPrimitive(attempt: Attempt, value: Value): Operand {
-  const { code } = attempt;
   const inner = value.kind === "maybe" ? value.value : value;
   if (inner.kind !== "text" && (inner.kind !== "scalar" || !(isPrimitive(typeOf(inner)) || typeOf(inner) === "any"))) {
     attempt.refuse("turns an object into a number or a string");
   }
   const operand = real(attempt, value);
   if (typeOf(inner) !== "any") return operand;
-  const tests = ["number", "string", "boolean"].map(name => code.isTypeOf(operand, name));
-  attempt.guard(code.any(...tests, code.binary(operand, "==", null)));
+  attempt.guard(isPrimitiveOrNullish(attempt, operand));
   return operand;
 }
 
@@ -112,7 +120,7 @@ export function toNumber(attempt: Attempt, value: Value): Operand {
   const { code } = attempt;
   if (value.kind === "scalar" && isNumeric(value.operand.type)) return value.operand;
   if (typeOf(value) === "string" && !literalOf(value)) return parsed(attempt, value as Text | Scalar, Number);
-  if (typeOf(value) === "date") return code.method("number", "reads", real(attempt, value), "getTime");
+  if (typeOf(value) === "date") return timeOf(attempt, value);
   if (value.kind !== "maybe") return code.unary("+", toPrimitive(attempt, value));
   const result = code.declare(
     "number",

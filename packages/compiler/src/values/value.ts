@@ -18,6 +18,8 @@ export interface Scalar {
   itemsOf?: Operand;
   /** For a string that was joined: the texts, strings and numbers in it. If only these are used, it is never made. */
   pieces?: (Text | Scalar)[];
+  /** For a Date that nothing changes: where it was made, and its time. */
+  date?: { site: Site; time: Operand };
 }
 
 /** A string, as a range of the Latin-1 bytes of a `TextSource`. */
@@ -83,6 +85,8 @@ export interface Fields extends Unmade {
   prototype?: Known;
   /** While its constructor runs, the body in which that began. */
   openIn?: Statement[];
+  /** The body in which it can be given more fields, since whatever reads it later is sure to come after that. */
+  home?: Statement[];
 }
 
 /** An array of any length, whose items are read when they are asked for. */
@@ -133,6 +137,8 @@ export interface Sequence {
   /** The body in which it was made, until it has been gone through. */
   freshIn: Statement[] | undefined;
   each(visit: (item: Value) => void): void;
+  /** Whether it stands for the last arguments of a call, as in `f(...items)`. */
+  isSpread?: boolean;
 }
 
 /** An object of which only fields can be read, as in a line of JSON. For anything else, its site must make a real one. */
@@ -140,6 +146,8 @@ export interface Parsed {
   kind: "parsed";
   site: Site;
   field(name: string): Value;
+  /** Whether it has a field of its own, if that is as easily told. */
+  has?(name: string): Operand;
 }
 
 export type Value = Scalar | Text | Maybe | Aggregate | Callable | Sequence | Parsed | Known;
@@ -150,6 +158,9 @@ export const primitive = (value: Primitive): Scalar => scalar(literal(value));
 export const ABSENT: Scalar = primitive(undefined);
 
 export const isAggregate = (value: Value): value is Aggregate => "sites" in value;
+
+export const isSpread = (value: Value): value is Sequence & { isSpread: true } =>
+  value.kind === "sequence" && !!value.isSpread;
 
 /** The value as a literal, if it is known now. */
 export function literalOf(value: Value | undefined): { value: Primitive } | undefined {

@@ -197,6 +197,7 @@ export class CompiledSegment implements Runner {
         functions,
         sink,
         findings: variant.findings,
+        refusal: variant.uneven,
         mayChangeState,
         sinkMayChangeRecords: this.#sink.calls !== undefined && !this.#sink.form.keeps,
       });

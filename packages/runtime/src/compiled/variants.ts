@@ -36,6 +36,8 @@ function outcomeOf<Code>(compile: () => Outcome<Code>): Outcome<Code> {
 export class Variant<Code> {
   outcome: Outcome<Code> | undefined;
   readonly findings: [site: string, Finding][] = [];
+  /** The step whose guards have failed too often. Those before it may still be compiled. */
+  uneven: Refusal | undefined;
   #compilations = 0;
 
   /** The code with this task's values for each of its lists of bindings, compiling it if need be. */
@@ -61,11 +63,14 @@ export class Variant<Code> {
     const misses = (code.misses[guard] = (code.misses[guard] ?? 0) + 1);
     const { guess, position, step } = code.guards[guard];
     if (misses < MIN_MISSES || misses < code.records * (guess ? MAX_SHARE_OF_GUESS : MAX_SHARE_OF_LOOP)) return false;
-    if (guess) this.learn(guess, "misses");
-    else
-      this.outcome = {
-        refusal: new Refusal("often meets a value that is left to the function itself", position, step, "uneven"),
-      };
+    if (guess) {
+      this.learn(guess, "misses");
+      return true;
+    }
+    const refusal = new Refusal("often meets a value that is left to the function itself", position, step, "uneven");
+    const sparesSteps = step > 0 && step < (this.uneven?.step ?? Infinity);
+    this.outcome = sparesSteps ? undefined : { refusal };
+    this.uneven = refusal;
     return true;
   }
 
