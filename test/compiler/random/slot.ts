@@ -1,7 +1,8 @@
 // Stands in for what a slot knows of a program that has been shipped to it.
 import { compileFunction } from "node:vm";
+import { textOf } from "#closures";
 import { parseForSlot } from "../../../packages/closures/src/driver/parse-for-slot.ts";
-import { ShippedCode, textOf } from "../../../packages/closures/src/slot/shipped-code.ts";
+import { ShippedCode } from "../../../packages/closures/src/slot/shipped-code.ts";
 import { SlotProgram } from "../../../packages/runtime/src/compiled/slot-program.ts";
 import { CLASSES } from "./grammar.ts";
 
