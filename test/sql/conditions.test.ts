@@ -15,6 +15,11 @@ test.each([
   ["SELECT tinyint(id) FROM range(200)", "ArithmeticException", "CAST_OVERFLOW", "22003"],
   ["SELECT int('x' || id) FROM range(1)", "NumberFormatException", "CAST_INVALID_INPUT", "22018"],
   ["SELECT array(1)[int(id)] FROM range(2)", "ArrayIndexOutOfBoundsException", "INVALID_ARRAY_INDEX", "22003"],
+  ["SELECT 1 % id FROM range(1)", "ArithmeticException", "REMAINDER_BY_ZERO", "22012"],
+  ["SELECT sum(9223372036854775807) FROM range(2)", "ArithmeticException", "ARITHMETIC_OVERFLOW", "22003"],
+  ["SELECT id, count(*) FROM range(1)", "AnalysisException", "MISSING_GROUP_BY", "42803"],
+  ["SELECT id FROM range(1) WHERE sum(id) > 0", "AnalysisException", "INVALID_WHERE_CONDITION", "42903"],
+  ["SELECT parse_json('1.5')::date", "SparkRuntimeException", "INVALID_VARIANT_CAST", "22023"],
   ["SELECT raise_error('Map keys must be unique')", "SparkRuntimeException", "USER_RAISED_EXCEPTION", "P0001"],
 ])("%s", async (sql, ...expected) => {
   const error = await (async () => spark.sql(sql).collect())().catch(error => error);

@@ -1,6 +1,7 @@
 // Character sets and AES.
 import crypto from "node:crypto";
 import { HibanaError } from "#base";
+import { fail, sparkError } from "#schema";
 import { type Call, library, type RowFunction, strict } from "./builtin.ts";
 
 const CHARSETS = ["US-ASCII", "ISO-8859-1", "UTF-8", "UTF-16BE", "UTF-16LE", "UTF-16", "UTF-32"];
@@ -56,9 +57,10 @@ function cipherOf(
 ): { name: crypto.CipherGCMTypes; ivBytes: number; tagBytes: number } {
   const known = AES_MODES.get(mode.toUpperCase());
   if (![16, 24, 32].includes(key.length))
-    throw new HibanaError(`An AES key has 16, 24 or 32 bytes, not ${key.length}.`);
+    fail("INVALID_PARAMETER_VALUE.AES_KEY_LENGTH", `An AES key has 16, 24 or 32 bytes, not ${key.length}.`);
   if (!known || !["DEFAULT", known.padding].includes(padding.toUpperCase()))
-    throw new HibanaError(
+    fail(
+      "UNSUPPORTED_FEATURE.AES_MODE",
       `AES has no mode ${mode} with the padding ${padding}. Use GCM with NONE, or CBC or ECB with PKCS.`,
     );
   if (aad.length > 0 && known.tagBytes === 0)
@@ -90,7 +92,8 @@ export const decrypt = ({ settings: orNull }: Call<boolean>): RowFunction =>
     } catch (cause) {
       if (orNull) return null;
       if (cause instanceof HibanaError) throw cause;
-      throw new HibanaError(
+      throw sparkError(
+        "INVALID_PARAMETER_VALUE.AES_CRYPTO_ERROR",
         "aes_decrypt has the wrong key, mode or additional data, or a damaged input. try_aes_decrypt gives null.",
         { cause },
       );

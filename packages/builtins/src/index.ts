@@ -8,7 +8,8 @@ import { decodeText, decrypt, encodeText, encrypt, repairUtf8 } from "./bytes.ts
 import { formatString } from "./format-fields.ts";
 import { crc32, hashPieces, sha2 } from "./hashes.ts";
 import { intervalParser } from "./intervals.ts";
-import { fromJson, plainJson } from "./json.ts";
+import { fromJson, plainJson, prettyJson } from "./json.ts";
+import { jsonAt } from "./json-paths.ts";
 import { matchPattern } from "./matching.ts";
 import { randomShare, randomText } from "./random.ts";
 import { kllCount, kllMerge, kllOf, kllQuantiles, kllRanks, kllText } from "./sketches/kll.ts";
@@ -34,6 +35,7 @@ export { formatFields } from "./format-fields.ts";
 export { intervalParser } from "./intervals.ts";
 export { checkGroup, translate, withGroupNumbers } from "./java-patterns.ts";
 export { type JsonReading, schemaOfJson, USUAL_JSON } from "./json.ts";
+export { jsonSteps } from "./json-paths.ts";
 export type { PatternUse } from "./matching.ts";
 export type { KllItem } from "./sketches/kll.ts";
 export type { ThetaItem } from "./sketches/theta.ts";
@@ -57,6 +59,7 @@ export const BUILTINS = {
   fromXml,
   hashPieces: () => hashPieces,
   histogram: () => histogram,
+  jsonAt,
   kllCount,
   kllMerge,
   kllOf,
@@ -70,6 +73,7 @@ export const BUILTINS = {
   parseJson,
   parseTime,
   plainJson,
+  prettyJson,
   randomShare,
   randomText,
   repairUtf8: () => repairUtf8,

@@ -203,5 +203,8 @@ export const withGroupNumbers = (replacement: string, groups: string[]): string 
 
 export function checkGroup(java: string, { groups }: Translation, group: number): void {
   if (group < 0 || group > groups.length)
-    fail(`The pattern '${java}' has no group ${group}. Group 0 is the whole match.`);
+    fail(
+      "INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX",
+      `The pattern '${java}' has no group ${group}. Group 0 is the whole match.`,
+    );
 }

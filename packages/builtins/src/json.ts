@@ -1,5 +1,4 @@
 // JSON text as Spark reads it: with single quotes, and with whatever follows the first value ignored.
-import { HibanaError } from "#base";
 import {
   ColumnFinder,
   JsonArray,
@@ -24,7 +23,7 @@ import {
   STRING,
   typeName,
 } from "#schema";
-import { type Call, type Maybe, type RowFunction, strict } from "./builtin.ts";
+import { type Call, type RowFunction, strict } from "./builtin.ts";
 import { intervalParser } from "./intervals.ts";
 import { type NodeReader, nodeReader } from "./nodes.ts";
 import { typeText } from "./type-text.ts";
@@ -50,7 +49,7 @@ function parsed(parser: JsonParser, text: string): JsonNode | JsonSyntaxError | 
 }
 
 /** JSON's own syntax, with no spaces. */
-function compact(node: JsonNode): string {
+export function compact(node: JsonNode): string {
   if (node instanceof JsonArray) return `[${node.items.map(compact)}]`;
   if (node instanceof JsonObject) return `{${node.keys.map((key, i) => `${compact(key)}:${compact(node.values[i])}`)}}`;
   if (!(node instanceof JsonNumber)) return JSON.stringify(typeof node === "string" ? wellFormed(node) : node);
@@ -114,10 +113,11 @@ export function fromJson({ settings, returns, timeZone }: Call<JsonReading>): Ro
     if (node === undefined) return null;
     // As in Spark, a lone object counts as an array of one.
     if (isOfStructs && node instanceof JsonObject) node = Object.assign(new JsonArray(), { items: [node] });
-    problem = node instanceof JsonSyntaxError ? node.problem : undefined;
+    problem = node instanceof JsonSyntaxError ? node.problem : node === null ? "it is null" : undefined;
     const value = (node instanceof JsonSyntaxError ? null : read(node)) ?? fields?.map(() => null);
     if (problem && settings.failsFast)
-      throw new HibanaError(
+      fail(
+        "MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
         `from_json cannot read '${text.slice(0, 200)}': ${problem}. The mode PERMISSIVE gives nulls.`,
       );
     if (corrupt >= 0) (value as unknown[])[corrupt] = problem ? text : null;
@@ -125,13 +125,36 @@ export function fromJson({ settings, returns, timeZone }: Call<JsonReading>): Ro
   });
 }
 
-/** The same value in JSON that DuckDB reads, or null if Spark would not read it either. */
-export function plainJson(): (text: Maybe<string>) => Maybe<string> {
+/** Reads as get_json_object and its kin do. It gives undefined for a text that is not JSON. */
+export function looseParser(): (text: string) => JsonNode | undefined {
   const parser = new JsonParser({ ...STRICT_JSON, allowSingleQuotes: true, allowUnquotedControlChars: true });
-  return strict((text: Maybe<string>) => {
-    const node = parsed(parser, text!);
-    return node === undefined || node instanceof JsonSyntaxError ? null : compact(node);
+  return text => {
+    const node = parsed(parser, text);
+    return node instanceof JsonSyntaxError ? undefined : node;
+  };
+}
+
+/** The same value in JSON that DuckDB reads, or null if Spark would not read it either. */
+export function plainJson(): RowFunction {
+  const parse = looseParser();
+  return strict((text: string) => {
+    const node = parse(text);
+    return node === undefined ? null : compact(node);
   });
+}
+
+/** As Jackson lays it out: a line for each member of an object, and none for the items of an array. */
+function indented(node: JsonNode, margin: string): string {
+  if (node instanceof JsonArray) return `[${node.items.map(item => ` ${indented(item, margin)}`)} ]`;
+  if (!(node instanceof JsonObject)) return node instanceof JsonNumber ? node.text : compact(node);
+  const inner = `${margin}  `;
+  const members = node.keys.map((key, i) => `${inner}${compact(key)} : ${indented(node.values[i], inner)}`);
+  return members.length > 0 ? `{${members}${margin}}` : "{ }";
+}
+
+export function prettyJson(): RowFunction {
+  const parser = new JsonParser(STRICT_JSON);
+  return strict((text: string) => indented(parser.parse(text)!, "\n"));
 }
 
 export function schemaOfJson(text: string, { dialect, syntax }: JsonReading, inference: JsonInference): string {

@@ -83,10 +83,13 @@ export function sentences(text: Maybe<string>, language: Maybe<string>, country:
 
 const DECIMAL_PATTERN = /^([^#0,.;']*)([#,]*[0,]*)(?:\.(0*)(#*))?([^#0,.;']*)$/;
 
-/** Java's `DecimalFormat`, with a prefix, groups, places and a suffix. */
+/** Java's `DecimalFormat`, with a prefix, groups, places and a suffix. After `;` come those two for a negative number. */
 function numberFormatter(pattern: string): (digits: string, isBinary: boolean) => string {
-  const [, prefix, whole, least = "", optional = "", suffix] = DECIMAL_PATTERN.exec(pattern || "#,##0") ?? [];
-  if (prefix === undefined || /^E/.test(suffix) || whole + least + optional === "")
+  const [usual, negative] = (pattern || "#,##0").split(/;(.*)/s);
+  const [, prefix, whole, least = "", optional = "", suffix] = DECIMAL_PATTERN.exec(usual) ?? [];
+  const [, minusPrefix, , , , minusSuffix] =
+    DECIMAL_PATTERN.exec(negative && negative !== usual ? negative : `-${usual}`) ?? [];
+  if (prefix === undefined || minusPrefix === undefined || /^E/.test(suffix) || whole + least + optional === "")
     throw new HibanaError(
       `format_number does not know the pattern '${pattern}'. Write one such as '$#,##0.00' or '0.#%'.`,
     );
@@ -110,7 +113,8 @@ function numberFormatter(pattern: string): (digits: string, isBinary: boolean) =
     const written = format.format((isTie ? Number(digits).toFixed(100) : digits) as unknown as number).replace("%", "");
     const [, sign, before, after] = /^(-?)([^.]*)(.*)$/.exec(written)!;
     const padded = before === "0" && zeros === 0 && least ? "" : before.padStart(zeros, "0");
-    return before === "NaN" ? before : sign + prefix + (groups ? padded.replace(groups, ",") : padded) + after + suffix;
+    const number = (groups ? padded.replace(groups, ",") : padded) + after;
+    return before === "NaN" ? before : sign ? minusPrefix + number + minusSuffix : prefix + number + suffix;
   };
 }
 

@@ -1,8 +1,8 @@
 // A part of a variant, found by its path and cast to a type.
-import { HibanaError } from "#base";
 import { JsonArray, type JsonNode, JsonObject } from "#formats";
 import {
   type DataType,
+  fail,
   fieldParser,
   type Instant,
   isDatetime,
@@ -24,7 +24,10 @@ const STEP = /\.([^.[]+)|\['([^']*)'\]|\["([^"]*)"\]|\[(\d+)\]/gy;
 function stepsOf(path: string): (string | number)[] {
   const steps = [...path.slice(1).matchAll(STEP)];
   if (`$${steps.map(([step]) => step).join("")}` !== path)
-    throw new HibanaError(`'${path}' is no path into a variant. Write one such as $.items[0].name or $['a key'].`);
+    fail(
+      "INVALID_VARIANT_GET_PATH",
+      `'${path}' is no path into a variant. Write one such as $.items[0].name or $['a key'].`,
+    );
   return steps.map(([, plain, single, double, index]) => plain ?? single ?? double ?? Number(index));
 }
 
@@ -80,7 +83,8 @@ export function variantGet({ settings: orNull, returns, timeZone }: Call<boolean
     misfit(node, type) {
       if (orNull) return null;
       const [value, target] = [variantJson(partOf(node)).slice(0, 200), typeName(type).toUpperCase()];
-      throw new HibanaError(
+      return fail(
+        "INVALID_VARIANT_CAST",
         `The variant ${value} cannot be cast to ${target}. Use try_variant_get to get NULL instead.`,
       );
     },

@@ -10,6 +10,7 @@ import {
   DOUBLE,
   decimal,
   doubleText,
+  fail,
   isFloating,
   isNumeric,
   LONG,
@@ -49,7 +50,10 @@ export function nodesOf(json: string): JsonNode {
   } catch (error) {
     if (!(error instanceof JsonSyntaxError)) throw error;
     const problem = error.problem.replace(/, which needs .*/, "");
-    throw new HibanaError(`'${json.slice(0, 200)}' is not JSON: ${problem}. try_parse_json gives null.`);
+    return fail(
+      "MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
+      `'${json.slice(0, 200)}' is not JSON: ${problem}. try_parse_json gives null.`,
+    );
   }
 }
 
@@ -82,7 +86,10 @@ function storedObject(members: [key: string, stored: string][]): string {
   members.sort(([a], [b]) => (a < b ? -1 : 1));
   const repeated = members.find(([key], i) => key === members[i - 1]?.[0]);
   if (repeated)
-    throw new HibanaError(`A variant cannot have the key "${repeated[0]}" twice. try_parse_json gives null.`);
+    fail(
+      "MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
+      `A variant cannot have the key "${repeated[0]}" twice. try_parse_json gives null.`,
+    );
   return `{${members.map(([key, stored]) => `${JSON.stringify(wellFormed(key))}:${stored}`)}}`;
 }
 

@@ -7,6 +7,7 @@ import {
   type DataType,
   DOUBLE,
   type FieldSyntax,
+  fail,
   fieldParser,
   isNumeric,
   LONG,
@@ -132,7 +133,8 @@ export function fromXml({ settings: xml, returns, timeZone }: Call<XmlSyntax>): 
       problem = error.message;
     }
     if (problem && xml.failsFast)
-      throw new HibanaError(
+      fail(
+        "MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
         `from_xml cannot read '${text.slice(0, 200)}': ${problem}. The mode PERMISSIVE gives nulls.`,
       );
     if (corrupt >= 0) row[corrupt] = problem ? text : null;

@@ -2,7 +2,7 @@
 import { HibanaError } from "#base";
 import type { SparkSession } from "#hibana";
 import { concernsStorage, hideSecrets, isKnownKey, resolveSession, sessionTimeZone, TASK_ENV_PREFIX } from "#settings";
-import { isOfSql } from "#sql";
+import { isOfSql, isUsersOwn } from "#sql";
 import { ConnectError, dispatch } from "./errors.ts";
 import type { Handlers, OneOf } from "./wire.ts";
 
@@ -69,7 +69,11 @@ export class ClientConfig {
   set(key: string, value: string): string[] {
     if (CLIENT_DEFAULTS.has(key) || key === APP_NAME) this.own.set(key, value);
     else if (isOfSql(key)) this.#spark.conf.set(key, value);
-    else if (isKnownKey(key) || key.startsWith(TASK_ENV_PREFIX)) {
+    else if (isUsersOwn(key)) {
+      // SQL reads the session's copy, and the client its own, in which secrets are not hidden.
+      this.#spark.conf.set(key, value);
+      this.own.set(key, value);
+    } else if (isKnownKey(key) || key.startsWith(TASK_ENV_PREFIX)) {
       const problem = `${key} is the whole server's. Give it to hibana connect --conf.`;
       if (concernsStorage(key) || key.startsWith(TASK_ENV_PREFIX) || key === "spark.files")
         throw new HibanaError(problem);
@@ -82,9 +86,13 @@ export class ClientConfig {
     return [];
   }
 
+  isModifiable(key: string): boolean {
+    return this.#spark.conf.isModifiable(key) || CLIENT_DEFAULTS.has(key);
+  }
+
   unset(key: string): void {
     this.own.delete(key);
-    if (isOfSql(key)) this.#spark.conf.unset(key);
+    if (isOfSql(key) || isUsersOwn(key)) this.#spark.conf.unset(key);
   }
 
   answer(operation: OneOf<"opType">): Reply {
@@ -115,10 +123,7 @@ const OPERATIONS: Handlers<ClientConfig, Reply> = {
       .filter(([key]) => key.startsWith(prefix))
       .map(([key, value]) => ({ key: key.slice(prefix.length), value })),
   }),
-  isModifiable: ({ keys }: Keys) => ({
-    pairs: keys.map(key => {
-      const isChangeable = isOfSql(key) && isKnownKey(key) && key !== "spark.sql.warehouse.dir";
-      return { key, value: String(isChangeable || CLIENT_DEFAULTS.has(key)) };
-    }),
+  isModifiable: ({ keys }: Keys, config) => ({
+    pairs: keys.map(key => ({ key, value: String(config.isModifiable(key)) })),
   }),
 };

@@ -4,6 +4,7 @@ export type { LogLevel } from "./application/log.ts";
 export { SparkContext, startContext } from "./context/spark-context.ts";
 export type { JobInfo, StageInfo, StatusTracker } from "./context/status-tracker.ts";
 export { CheckpointLostError } from "./engine/errors.ts";
+export { jsonTextOptions } from "./files/formats/json.ts";
 export * from "./internals.ts";
 export type { Monitor } from "./monitoring/recorder.ts";
 export { RDD } from "./rdd/rdd.ts";

@@ -100,6 +100,12 @@ const REWORDINGS: [pattern: string, reword: (...found: string[]) => string, cond
   [`Could not cast value (\\S+) to ${TYPE}`, castFailure, "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"],
   [`Casting value "(.*)" to type ${TYPE} failed`, castFailure, "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"],
   [`Type \\S+ with value (\\d+-\\d+-\\d+) can't be cast`, date => castFailure(date, "TIMESTAMP"), "CAST_OVERFLOW"],
+  [
+    "Type INT128 with value (\\S+) can't be cast .*?destination type INT64",
+    sum =>
+      `Overflow in a sum: ${sum} does not fit a BIGINT. Cast the values to DECIMAL(38,0), or use try_sum to get null.`,
+    "ARITHMETIC_OVERFLOW",
+  ],
   [`Type \\S+ with value (.*?) can't be cast .*?destination type ${TYPE}`, castFailure, "CAST_OVERFLOW"],
   [
     'invalid (date|timestamp) field format: "(.*)", expected',

@@ -126,7 +126,6 @@ const OTHERS_IN_SQL = {
   globalTempDatabase: "global_temp",
   "legacy.ctePrecedencePolicy": "CORRECTED",
   "legacy.timeParserPolicy": "CORRECTED EXCEPTION",
-  mapKeyDedupPolicy: "EXCEPTION",
   "parquet.datetimeRebaseModeInRead": "CORRECTED EXCEPTION",
   "parquet.datetimeRebaseModeInWrite": "CORRECTED EXCEPTION",
   "parquet.int96RebaseModeInRead": "CORRECTED EXCEPTION",

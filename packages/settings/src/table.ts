@@ -194,6 +194,11 @@ export const APPLICATION_SETTINGS = {
     description:
       "What a DataFrame's overwrite with partitionBy replaces: everything, or only the partitions that it writes.",
   },
+  "spark.sql.mapKeyDedupPolicy": {
+    type: oneOf("EXCEPTION", "LAST_WIN"),
+    default: "EXCEPTION",
+    description: "Whether a function that gives a map one key twice fails, or keeps the last value.",
+  },
   "spark.sql.files.maxRecordsPerFile": {
     type: integer(0, 2 ** 31 - 1),
     default: "0",

@@ -31,7 +31,8 @@ A value comes from the first of these that gives one: the session's builder (\`.
 - Spark's tuning keys that hibana lacks, such as \`spark.sql.adaptive.enabled\` or \`spark.executor.cores\`, get a warning
   that they have no effect. Keys that would change a result, such as \`spark.sql.ansi.enabled\` or \`spark.sql.caseSensitive\`,
   accept only Spark 4.1's default, unless they are listed below. Any other \`spark.sql.*\` or \`spark.hadoop.*\` key is an error.
-- \`spark.sql.*\` keys can change while a session runs, with \`spark.conf.set\` or SQL's \`SET\`, under the same rules.
+- \`spark.sql.*\` keys can change while a session runs, with \`spark.conf.set\` or SQL's \`SET\`, under the same rules. So can
+  keys of your own, which [SQL reads as \`\${key}\`](sql-language.md#variable-substitution).
 - The keys for Azure and HDFS end with an account or a name service, and are on the page [Storage](storage.md).
 - \`spark.executorEnv.NAME\`, or \`--env NAME[=VALUE]\`, passes an environment variable to tasks. Its value is never shown.
 

@@ -13,7 +13,6 @@ test.each([
   ["spark.sql.ansi.enabled", false, /can only be true .* try_cast/],
   ["spark.sql.caseSensitive", "TRUE", /can only be false/],
   ["spark.sql.legacy.timeParserPolicy", "LEGACY", /can only be CORRECTED/],
-  ["spark.sql.mapKeyDedupPolicy", "LAST_WIN", /can only be EXCEPTION/],
   ["spark.files.ignoreCorruptFiles", true, /can only be false/],
   ["spark.sql.of.a.later.release", 1, /is not supported/],
   ["spark.sql.sources.partitionoverwritemode", "dynamic", /Did you mean spark.sql.sources.partitionOverwriteMode/],

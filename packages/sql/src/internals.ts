@@ -3,7 +3,7 @@
 export { performOnDelta } from "./api/delta-statements.ts";
 export { arrowRelation } from "./api/from-arrow.ts";
 export { applyPythonToGroups, mapInPython } from "./api/python-steps.ts";
-export { isOfSql } from "./api/runtime-config.ts";
+export { isOfSql, isUsersOwn } from "./api/runtime-config.ts";
 export { showHtml, showText } from "./api/show.ts";
 export { tablePath } from "./api/table-writer.ts";
 export { Deferred } from "./model/deferred.ts";

@@ -300,6 +300,15 @@ export default [
     `staff.join(depts, staff.col("dept").eq(depts.col("dept"))).select("dept")`,
     /ambiguous/,
   ),
+  chain(
+    "unionByName matches the fields of structs",
+    `nested.selectExpr("home", "array(home) AS homes").unionByName(spark.sql("SELECT array(named_struct('zip', 1, 'city', 'Oslo')) AS homes, named_struct('zip', 2, 'floor', 3) AS home"), true)`,
+  ),
+  chain(
+    "read.json of an RDD",
+    `spark.read.json(sc.parallelize(['{"b":1,"a":{"x":[1]}}', '[{"b":2.5},{"c d":"e"}]', '{"a":{"y":"z"}}'], 2))`,
+  ),
+  chain("a function that makes a table", `spark.tvf.posexplode(F.array(F.lit(4), F.lit(5)))`),
   refused("a union of different widths", `staff.union(depts)`, /6.*2/),
   refused(
     "unionByName with a missing column",

@@ -134,4 +134,23 @@ export default [
     "a window may be another's name",
     "SELECT id, sum(pay) OVER (v) AS s FROM staff TABLESAMPLE (BUCKET 1 OUT OF 1) WINDOW w AS (CLUSTER BY dept), v AS w",
   ),
+  sql(
+    "window stands inside expressions",
+    `SELECT window(t, '2 hours', '1 hour').start AS start, hour(window(t, '2 hours', '1 hour').end) AS last, count(*)
+     FROM (SELECT timestamp_seconds(pay) AS t FROM staff) GROUP BY window(t, '2 hours', '1 hour')
+     UNION ALL SELECT window(timestamp_seconds(pay), '1 hour').start, id, 0 FROM staff`,
+  ),
+  sql("SORT BY a column that is not selected", "SELECT id FROM staff SORT BY pay"),
+  sql(
+    "a pivot by two columns",
+    "FROM (SELECT item, q, n FROM sold) PIVOT (sum(n) FOR (item, q) IN (('tea', 'q1'), ('jam', 'q2')))",
+  ),
+  sql(
+    "a part of a variant is named for its last key, and a cast in a struct for its place",
+    'SELECT v:a.b::int, v:c[0]::string, to_json(struct(v:a, v:a.b::int, string(n), CAST(n AS LONG))) AS j FROM (SELECT id AS n, parse_json(\'{"a":{"b":1},"c":[2]}\') AS v FROM staff)',
+  ),
+  sql(
+    "settings are put into statements",
+    `SET least.pay = 5000;; SELECT id, '\${hivevar:least.pay}' AS p FROM staff WHERE pay > \${least.pay}`,
+  ),
 ];

@@ -1,21 +1,23 @@
 // Where Java and DuckDB read text and clocks differently.
 import { answered } from "./functions.mjs";
 
-const inZone = (zone, each) => ({
+const withSetting = (key, value, usual, each) => ({
   ...each,
   js: async given => {
-    given.spark.conf.set("spark.sql.session.timeZone", zone);
-    return each.js(given).finally(() => given.spark.conf.set("spark.sql.session.timeZone", "UTC"));
+    given.spark.conf.set(key, value);
+    return each.js(given).finally(() => given.spark.conf.set(key, usual));
   },
   py: `
-    spark.conf.set("spark.sql.session.timeZone", "${zone}")
+    spark.conf.set("${key}", "${value}")
     def answer():${each.py.replaceAll("\n", "\n  ")}
     try:
       result = answer()
     finally:
-      spark.conf.set("spark.sql.session.timeZone", "UTC")
+      spark.conf.set("${key}", "${usual}")
     return result`,
 });
+
+const inZone = (zone, each) => withSetting("spark.sql.session.timeZone", zone, "UTC", each);
 
 const instants = text => text.split(/\s*(?:; |\n)\s*/).map((time, i) => `unix_micros(${time}) AS t${i}`);
 
@@ -77,6 +79,43 @@ export default [
       "rank() OVER (PARTITION BY regexp_replace(s, 'a?b$', '') ORDER BY hash(s)) AS place",
       "sum(n) OVER (ORDER BY floor(rand())) AS total",
     ],
+  ),
+  inZone(
+    "America/Los_Angeles",
+    answered("spans across a change of the clocks", CLOCK_READINGS, [
+      ...["months_between(t, DATE '2024-01-31')", "unix_timestamp(local)"].map((each, i) => `${each} AS n${i}`),
+      ...instants(
+        "timestampadd(HOUR, 24, t); timestampadd(MINUTE, -1500, t); t - INTERVAL 25 HOURS; t - make_interval(0, 1, 0, 5, 3)",
+      ),
+    ]),
+  ),
+  answered(
+    "a month is not 30 days",
+    "(SELECT d, timestamp(d) AS t FROM VALUES (DATE '2024-01-01'), (DATE '2024-02-01'), (DATE '2024-03-31') AS v(d)) ORDER BY d",
+    [
+      ...["1 MONTH", "30 DAYS"].flatMap(span => [
+        ...[`d + INTERVAL ${span}`, `t - INTERVAL ${span}`, `sequence(d, d + 61, INTERVAL ${span})`],
+        `count(*) OVER (ORDER BY d RANGE INTERVAL ${span} PRECEDING)`,
+        `max(t + INTERVAL ${span}) OVER ()`,
+      ]),
+      ...["add_months(d, 12)", "d + INTERVAL 360 DAYS", "timestampadd(MONTH, 2, t)", "timestampadd(DAY, 60, t)"],
+      ...["t - make_interval(0, 1, 0, 1)", "t - make_interval(0, 0, 0, 31)", "d - make_interval(0, 1, 0, 1)"],
+    ].map((each, i) => `${each} AS n${i}`),
+  ),
+  withSetting(
+    "spark.sql.mapKeyDedupPolicy",
+    "LAST_WIN",
+    "EXCEPTION",
+    answered(
+      "the last value of a repeated key wins",
+      "VALUES (array(2, 1, 2, 3, 1), map('a', 1, 'b', 2)), (array(), map()), (NULL, NULL) AS t(a, m)",
+      [
+        "map_from_arrays(a, transform(a, (x, i) -> nullif(i, 4))) AS arrays",
+        "map_from_entries(transform(a, (x, i) -> struct(x, i))) AS entries",
+        "transform_keys(m, (k, v) -> 'k') AS keys",
+        ...["map_concat(m, map('a', 0))", "map('b', 1, 'a', 2, 'b', 3)", "str_to_map('a:1,b:2,a:3')"],
+      ],
+    ),
   ),
   answered("capitals of several letters, and widths", LETTERS, [
     ...["upper(s)", "lower(upper(s))", "initcap(s)", "lpad(s, 5, '🔥')", "rpad(s, 4, '.')"],

@@ -11,6 +11,14 @@ const BOOKS = `VALUES ('<book id="1"><title> Tea &amp; cake </title><pages>120</
 
 export const ANSWERED = [
   [
+    "paths into JSON",
+    `VALUES ('{"a":[null,{"b":[1,2]},{"b":[3]},{"b":null}],"n":12345678.5,"s":"1e5"}', '$.a[*].b'), ('{"a":[[1,[2]],["x"]],"n":{"m":0.00001}}', '$.n'),
+      ('{"a":[{"b":"x"}]}', 'a'), ('2024-01-05', '$'), ('null', '$'), (NULL, NULL) AS t(s, p)`,
+    `get_json_object(s, p); get_json_object(s, '$.a[*].b'); get_json_object(s, '$.a[*].b[*]'); get_json_object(s, '$.a[*][*]'); get_json_object(s, '$.a[1].b[*]')
+    get_json_object(s, '$.a[0][*]'); get_json_object(s, '$.a[0]'); get_json_object(s, '$.n'); get_json_object(s, '$.s'); get_json_object(s, '$'); to_json(try_parse_json(s))
+    to_json(from_json(s, 'a array<struct<b:string>>, s string'), map('pretty', 'true')) AS pretty; to_csv(struct(p, 1), map('quoteAll', 'true'))`,
+  ],
+  [
     "JSON with options",
     ORDERS,
     `from_json(s, 'id int, day date', map('dateFormat', 'dd/MM/yyyy')); from_json(s, 'id int, tags array<string>, price decimal(5,2)')

@@ -127,6 +127,12 @@ export const ANSWERED = [
     "range(1)",
     "current_user() = user() AND user() = session_user() AS same; left(version(), 2) AS major; rank(id) OVER (ORDER BY id) AS place",
   ],
+  [
+    "constants for lambdas, null entries and signs",
+    "VALUES (array(1, 2), -0.001D, 1), (NULL, double('NaN'), 2), (array(), double('-inf'), 5) AS t(a, x, n)",
+    `transform(a, n) AS each; filter(a, n > 1) AS kept; map_from_entries(transform(a, i -> if(i > 1, NULL, struct(i, -i)))) AS entries; format_string('%.2f|%10.1e', x, x)
+    format_number(x, 1); format_number(-n, '0.0;(0)'); sum(n) OVER (ORDER BY n RANGE BETWEEN 3 PRECEDING AND -1 FOLLOWING) AS before`,
+  ],
   ["where tables are looked for", "range(1)", "current_catalog(); current_database(); current_schema()"],
 ];
 

@@ -28,7 +28,7 @@ function decoded(ipc: Uint8Array, options?: ArrowOptions): Table {
     throw new Error("they have no schema");
   } catch (error) {
     throw new HibanaError(
-      `These bytes cannot be read as Arrow (${(error as Error).message}). Give a whole IPC stream or file, uncompressed.`,
+      `These bytes cannot be read as Arrow (${(error as Error).message}). Give a whole IPC stream or file.`,
     );
   }
 }

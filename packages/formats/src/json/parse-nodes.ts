@@ -41,13 +41,16 @@ export class JsonParser {
     this.#dialect = dialect;
   }
 
-  /** Gives undefined for a text of only spaces and comments. With `ignoresRest`, anything may follow the value. */
+  /** Gives undefined for a text of only spaces and comments. With `ignoresRest`, anything may follow a whole value. */
   parse(text: string, ignoresRest = false): JsonNode | undefined {
     this.#text = text;
     this.#at = 0;
     if (this.#peek() < 0) return undefined;
     const node = this.#value(0);
-    return ignoresRest || this.#peek() < 0 ? node : this.#unexpected("after the end of the value");
+    // A number ends only at a space, so `2024-01-05` is not 2024. Nor is `nullable` null.
+    const isWord = node === null || typeof node === "boolean";
+    const goesOn = (isWord ? /\w/ : node instanceof JsonNumber ? /\S/ : undefined)?.test(text.charAt(this.#at));
+    return (ignoresRest && !goesOn) || this.#peek() < 0 ? node : this.#unexpected("after the end of the value");
   }
 
   #fail(problem: string, option?: keyof JsonDialect): never {

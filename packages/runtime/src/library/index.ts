@@ -4,6 +4,7 @@ import { applyInArrow, awaitEach, flatMapGroups, mapInArrow } from "./batches.ts
 import { foreachPartition, refusePromise, withoutIndex } from "./callbacks.ts";
 import { foldLevel, foldRecords } from "./folding.ts";
 import { estimateDistinct, sketchDistinct } from "./hyperloglog.ts";
+import { jsonEvidence } from "./json-texts.ts";
 import { pipe } from "./pipe.ts";
 import { firstPositions, glom, zip, zipWithIndex, zipWithUniqueId } from "./positions.ts";
 import { runPython } from "./python.ts";
@@ -46,6 +47,7 @@ export const LIBRARY = {
   foreachPartition,
   glom,
   isMeasured,
+  jsonEvidence,
   mapInArrow,
   moments,
   pipe,

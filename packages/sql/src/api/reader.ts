@@ -3,6 +3,7 @@ import {
   type InputPath,
   type JsonTableOptions,
   pathTexts,
+  RDD,
   type ReadOptions,
   requireText,
   type TextOptions,
@@ -16,6 +17,7 @@ import type { JdbcReadOptions } from "../sources/jdbc/options.ts";
 import { sourceFor } from "../sources/registry.ts";
 import { FileOptions } from "./file-options.ts";
 import { DataFrame } from "./frame/data-frame.ts";
+import { fromJsonTexts } from "./json-texts.ts";
 import { refuseMembers } from "./refusals.ts";
 import { StructType } from "./schema.ts";
 import { asText, tablePath } from "./table-writer.ts";
@@ -56,11 +58,14 @@ export class DataFrameReader extends FileOptions {
   }
 
   /**
-   * Reads a JSON object from each line. The columns are the fields of them all, sorted by name.
+   * Reads a JSON object from each line of files, or from each string of an RDD. The columns are the fields of them all, sorted by name.
    * @example spark.read.json("s3://logs/2027-*")
    */
-  json(path: InputPath, options: WithSchema<JsonTableOptions> = {}): DataFrame {
-    return this.format("json").load(path, options);
+  json(path: InputPath | RDD<string>, options: WithSchema<JsonTableOptions> = {}): DataFrame {
+    if (!(path instanceof RDD)) return this.format("json").load(path, options);
+    const { schema, ...others } = this.options(options).chosen.options;
+    if (schema) this.schema(schema as string);
+    return new DataFrame(this.#workspace, fromJsonTexts(this.#workspace, path, others, this.#fields));
   }
 
   /**

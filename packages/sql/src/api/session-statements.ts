@@ -10,7 +10,7 @@ import { derive, NO_ROWS, type Relation } from "../model/relation.ts";
 import type { FileView, SessionStatement } from "../parser/session-statements.ts";
 import { Catalog } from "./catalog.ts";
 import { DataFrameReader } from "./reader.ts";
-import { RuntimeConfig } from "./runtime-config.ts";
+import { isOfSql, isUsersOwn, RuntimeConfig } from "./runtime-config.ts";
 import type { Workspace } from "./workspace.ts";
 
 export function runSessionStatement(workspace: Workspace, statement: SessionStatement): Relation {
@@ -44,6 +44,12 @@ export function runSessionStatement(workspace: Workspace, statement: SessionStat
       if (statement.value !== undefined) conf.set(statement.key, statement.value);
       const row = [statement.key, conf.get(statement.key)];
       return answer("key string, value string", () => [row]);
+    }
+    case "reset": {
+      const conf = new RuntimeConfig(workspace);
+      const changeable = Object.keys(conf.getAll).filter(key => isOfSql(key) || isUsersOwn(key));
+      for (const key of statement.key === undefined ? changeable : [statement.key]) conf.unset(key);
+      return NO_ROWS;
     }
     case "create-view": {
       const { name, from, replace, isGlobal } = statement;

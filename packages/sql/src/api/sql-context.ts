@@ -15,6 +15,22 @@ import type { TypeOrDdl } from "./schema.ts";
 import { runStatement } from "./statements.ts";
 import { Workspace } from "./workspace.ts";
 
+const GENERATORS = [
+  "explode",
+  "explode_outer",
+  "inline",
+  "inline_outer",
+  "json_tuple",
+  "posexplode",
+  "posexplode_outer",
+  "stack",
+  "variant_explode",
+  "variant_explode_outer",
+] as const;
+
+export type TableFunctions = Pick<SqlContext, "range"> &
+  Record<(typeof GENERATORS)[number], (...args: Operand[]) => DataFrame>;
+
 export interface UdfRegistration {
   /**
    * Lets SQL call a JavaScript function by a name. `returnType` is DDL, and by default `string`.
@@ -91,6 +107,24 @@ export abstract class SqlContext {
     const count = optionalPartitionCount("range", partitions);
     const source = new Deferred(async () => this.#workspace.execution.range(from, to, step, count));
     return new DataFrame(this.#workspace, { kind: "source", source });
+  }
+
+  /**
+   * The functions that make a table.
+   * @example spark.tvf.explode(F.array(F.lit(1), F.lit(2)))
+   */
+  get tvf(): TableFunctions {
+    const calling =
+      (name: string) =>
+      (...args: Operand[]): DataFrame =>
+        new DataFrame(
+          this.#workspace,
+          this.#workspace.scoped({ kind: "table-function", name, args: args.map(operandOf) }),
+        );
+    return {
+      ...Object.fromEntries(GENERATORS.map(name => [name, calling(name)])),
+      range: this.range.bind(this),
+    } as TableFunctions;
   }
 
   /**

@@ -12,6 +12,7 @@ import { tableStatement } from "../parser/table-statements.ts";
 import { variableStatement } from "../parser/variable-statements.ts";
 import { runDeltaStatement } from "./delta-statements.ts";
 import { runFunctionStatement } from "./function-statements.ts";
+import { withSettingsFilledIn } from "./runtime-config.ts";
 import { runSessionStatement } from "./session-statements.ts";
 import { runShowStatement } from "./show-statements.ts";
 import { runTableStatement } from "./table-statements.ts";
@@ -55,5 +56,7 @@ export function runStatement(workspace: Workspace, text: string, parameters?: Pa
       cursor.restart();
     }
   };
-  return parseWhole(text, read, parameters, path => variableText(workspace, path))!(workspace);
+  return parseWhole(withSettingsFilledIn(text, workspace), read, parameters, path => variableText(workspace, path))!(
+    workspace,
+  );
 }

@@ -323,6 +323,7 @@ export class Workspace {
         viewsFound: lookUps.views,
         findTable: (path, database) => lookUps.find(path, database),
         findFunction: (path, database) => lookUps.findFunction(path, database),
+        lastKeyWins: this.settings["spark.sql.mapKeyDedupPolicy"] === "LAST_WIN",
         isFormat,
         openPath: (format, path) => this.openPath(format, path),
         openAsOf: (table, asOf) => this.#openAsOf(table, asOf),

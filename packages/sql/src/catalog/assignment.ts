@@ -1,6 +1,7 @@
 // How a value gets into a table's column, by Spark's ANSI store assignment, and how it comes out again.
 
 import {
+  type Condition,
   countsMonths,
   type DataType,
   declaredTypeName,
@@ -20,7 +21,7 @@ import { binary, call, castTo, choice, type Expression, fieldOf, literal } from 
 import { partOf, structFrom, withParts, withPartsOfType } from "../model/nested.ts";
 import { parseExpression } from "../parser/statements.ts";
 
-const refusal = (message: string): Expression => call("raise_error", literal(message));
+const refusal = (condition: Condition, message: string): Expression => ({ kind: "refusal", condition, message });
 
 const isLonger = (text: Expression, length: number): Expression => binary(">", call("length", text), literal(length));
 
@@ -34,9 +35,9 @@ export const padded = (value: Expression, type: DataType): Expression =>
 export const withLengths = (value: Expression, { name, type }: Field): Expression =>
   withPartsOfType(value, type, isSized, (text, sized) => {
     const { length, isPadded } = sized;
-    const message = `[EXCEED_LIMIT_LENGTH] A value is too long for the ${declaredTypeName(sized)} of the column \`${name}\`.`;
+    const message = `A value is too long for the ${declaredTypeName(sized)} of the column \`${name}\`.`;
     const cut = call(isPadded ? "rpad" : "left", text, literal(length));
-    return choice([[isLonger(call("rtrim", text), length), refusal(message)]], cut);
+    return choice([[isLonger(call("rtrim", text), length), refusal("EXCEED_LIMIT_LENGTH", message)]], cut);
   });
 
 /** Puts the fields of structs in the order of `to`. */
@@ -98,7 +99,7 @@ export function assigned(given: Expression, from: Omit<Field, "name">, column: F
   return call(
     "coalesce",
     stored,
-    refusal(`[NOT_NULL_ASSERT_VIOLATION] The column \`${name}\` is NOT NULL, but a row has a null for it.`),
+    refusal("NOT_NULL_ASSERT_VIOLATION", `The column \`${name}\` is NOT NULL, but a row has a null for it.`),
   );
 }
 

@@ -117,7 +117,8 @@ class DistributedExecution implements Execution {
   }
 
   async fromArrow(tables: unknown[]): Promise<Source> {
-    const { dealtOut } = await loadArrow();
+    const { acceptCompression, dealtOut } = await loadArrow();
+    await acceptCompression();
     const { columns, rows, partitions, batches } = dealtOut(tables, this.#application.defaultParallelism);
     const lineage = given(this.#application, "createDataFrame", batches, partitions);
     return new SourceTable(columns, { kind: "records", lineage, rows, isBatches: true });

@@ -1,6 +1,7 @@
 import { type ArrayType, arrayOf, BOOLEAN, fail, INT, isDatetime, isIntegral, LONG, STRING } from "#schema";
 import { cast, unify } from "../values/casts.ts";
 import { itemOrNull, mapValue } from "../values/extraction.ts";
+import { keptApart } from "../values/intervals.ts";
 import { array } from "../values/literals.ts";
 import { sortedItems } from "../values/ordering.ts";
 import { joined } from "../values/printing.ts";
@@ -103,7 +104,8 @@ const size = scalar("collection any", INT, items => {
   return as(sql`${items.type.kind === "map" ? "cardinality" : "len"}(${items})`, INT);
 });
 
-function sequence(first: Value, last: Value, step?: Value): Value {
+function sequence(first: Value, last: Value, given?: Value): Value {
+  const step = given && keptApart(given, first);
   if (!isIntegral(first.type) && !isDatetime(first.type))
     fail(`A sequence is of whole numbers, dates or timestamps, not ${described(first)}.`);
   const [one, zero] = isIntegral(first.type) ? ["1", "0"] : ["to_days(1)", "to_days(0)"];

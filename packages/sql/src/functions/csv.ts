@@ -43,7 +43,7 @@ const DEFAULTS = {
   nullValue: "",
   dateFormat: "",
   timestampFormat: "",
-
+  quoteAll: false,
   mode: "PERMISSIVE",
 };
 
@@ -125,16 +125,19 @@ function toCsv(row: Value, given?: Value): Value {
   // A line that began with # would be taken for a comment.
   const quoted = (cell: Value, isFirst: boolean): Sql =>
     when(
-      sql`regexp_matches(${cell}, ${text(`${isFirst ? "^#|" : ""}^$|[${sep}${quote}\\r\\n]`)})`,
+      options.quoteAll
+        ? "true"
+        : sql`regexp_matches(${cell}, ${text(`${isFirst ? "^#|" : ""}^$|[${sep}${quote}\\r\\n]`)})`,
       sql`${text(options.quote)} || regexp_replace(${cell}, ${escaping}) || ${text(options.quote)}`,
       cell,
     );
+  const missing = options.quoteAll ? quoted(text(options.nullValue), false) : text(options.nullValue);
   const cells = fields.map((field, index) => {
     const pattern = timePattern(field.type, options);
     const isTime = isDatetime(field.type) && field.type.kind !== "date";
     const time = field.type.kind === "date" ? cast(field, TIMESTAMP) : field;
     const cell = pattern ? formatTimestamp(time, pattern) : isTime ? timesAsText()(field) : toText(field);
-    return sql`coalesce(${once(trimmed(cell, options), each => quoted(each, index === 0))}, ${text(options.nullValue)})`;
+    return sql`coalesce(${once(trimmed(cell, options), each => quoted(each, index === 0))}, ${missing})`;
   });
   return typed(unlessNull([row], sql`concat_ws(${text(options.sep)}, ${listed(cells)})`), STRING);
 }

@@ -18,7 +18,7 @@ import {
 import { builtin } from "../values/builtins.ts";
 import { cast } from "../values/casts.ts";
 import { byZone, instantOf } from "../values/clocks.ts";
-import { INTERVAL_PARTS, isMixed, totalOf } from "../values/intervals.ts";
+import { INTERVAL_PARTS, isMixed, plusMicros, plusMonths, totalOf } from "../values/intervals.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
 import { instantAt, parseTime } from "../values/time-text.ts";
 import {
@@ -90,9 +90,11 @@ function parsed(value: Value, pattern: Value | undefined, to: DataType, orNull =
 const parsing = (to: DataType, orNull = false): Definition =>
   dynamic("str any, pattern? text", (value, pattern?: Value) => parsed(value, pattern, to, orNull), NULLABLE);
 
-const unixTimestamp = dynamic(`time any = current_timestamp(), pattern text = ${DEFAULT_PATTERN}`, (time, pattern) =>
-  typed(sql`(epoch_us(${parsed(time, pattern, TIMESTAMP)}) // 1000000)`, LONG),
-);
+const unixTimestamp = dynamic(`time any = current_timestamp(), pattern text = ${DEFAULT_PATTERN}`, (time, pattern) => {
+  // Unlike a cast, it reads a time with no zone as one in UTC.
+  const instant = time.type.kind === "timestamp_ntz" ? time : parsed(time, pattern, TIMESTAMP);
+  return typed(sql`(epoch_us(${instant}) // 1000000)`, LONG);
+});
 
 function extract(field: Value, given: Value): Value {
   if (field.constant === null) return nullOf(DOUBLE);
@@ -113,7 +115,7 @@ function extract(field: Value, given: Value): Value {
     const { size, limit } = INTERVAL_PARTS[unit as keyof typeof INTERVAL_PARTS];
     const total = totalOf(source);
     if (countsMonths(source.type) !== (unit === "year" || unit === "month"))
-      fail(`Cannot extract ${field.shown} from ${described(source)}.`);
+      fail("INVALID_EXTRACT_FIELD", `Cannot extract ${field.shown} from ${described(source)}.`);
     const type: DataType = limit ? BYTE : INT;
     return unit === "second"
       ? seconds(sql`${total} % 60000000`)
@@ -132,7 +134,7 @@ function extract(field: Value, given: Value): Value {
     }),
   );
   if (!isDatetime(source.type) || !(others.has(unit) || Object.hasOwn(UNIT_NAMES, unit)) || /.second$/.test(unit)) {
-    fail(`Cannot extract ${field.shown} from ${described(source)}.`);
+    fail("INVALID_EXTRACT_FIELD", `Cannot extract ${field.shown} from ${described(source)}.`);
   }
   return unit === "second"
     ? seconds(sql`microsecond(${time})`)
@@ -142,10 +144,12 @@ function extract(field: Value, given: Value): Value {
 function monthsBetween(end: Value, start: Value, isRounded: Value): Sql {
   const [a, b] = [local(end), local(start)];
   const months = sql`((year(${a}) - year(${b})) * 12 + month(${a}) - month(${b}))`;
-  const secondOfMonth = (time: Sql): Sql =>
-    sql`(day(${time}) * 86400 + hour(${time}) * 3600 + minute(${time}) * 60 + second(${time}))`;
+  // What has passed since midnight is not the clock's time on a day when the clocks change.
+  const sinceMidnight = (time: Value): Sql =>
+    sql`(epoch_us(${cast(time, TIMESTAMP)}) - epoch_us(${instantOf(as(local(time), DATE))})) // 1000000`;
+  const secondOfMonth = (time: Value): Sql => sql`(day(${local(time)}) * 86400 + ${sinceMidnight(time)})`;
   const isLast = (time: Sql): Sql => sql`last_day(${time}) = ${as(time, DATE)}`;
-  const exact = sql`${months} + (${secondOfMonth(a)} - ${secondOfMonth(b)}) / ${31 * 86_400}`;
+  const exact = sql`${months} + (${secondOfMonth(end)} - ${secondOfMonth(start)}) / ${31 * 86_400}`;
   const isWhole = sql`day(${a}) = day(${b}) OR ${isLast(a)} AND ${isLast(b)}`;
   return unlessNull([isRounded], when(isWhole, as(months, DOUBLE), when(isRounded, sql`round(${exact}, 8)`, exact)));
 }
@@ -204,8 +208,17 @@ function truncated(time: Value, unit: string): Sql {
 function nextDay(date: Value, weekday: Value): Sql {
   const names = WEEKDAYS.flatMap(day => [day, day.slice(0, 2), day.slice(0, 3)]).map(quoteText);
   const known = sql`(list_position([${names.join()}], lower(${weekday})) - 1) // 3`;
-  const index = sql`coalesce(${known}, ${raise`'${weekday}' is not a day of the week.`})`;
+  const index = sql`coalesce(${known}, ${raiseAs("ILLEGAL_DAY_OF_WEEK")`'${weekday}' is not a day of the week.`})`;
   return unlessNull([date, weekday], sql`(${date} + ${as(sql`(${index} + 7 - isodow(${date})) % 7 + 1`, INT)})`);
+}
+
+const MICROS: Record<string, number> = { hour: 3600e6, minute: 60e6, second: 1e6, millisecond: 1e3, microsecond: 1 };
+
+/** Hours and less are time that passes, and days and more are of the calendar. */
+function addUnits(time: Value, amount: Value, unit: string): Sql {
+  if (unit in MICROS) return plusMicros(time, sql`${amount} * ${MICROS[unit]}`);
+  const span = sql`(INTERVAL (${amount}) ${unit})`;
+  return unit === "day" || unit === "week" ? sql`(${time} + ${span})` : plusMonths(time, span);
 }
 
 function fromSeconds(seconds: Value): Value {
@@ -227,7 +240,9 @@ const fromEpoch = (micros: number): Definition =>
 const toEpoch = (micros: number): Definition => scalar("time timestamp", LONG, time => sinceEpoch(time, micros));
 
 export const DATES = {
-  add_months: scalar("date date, months int", DATE, (date, months) => as(sql`${date} + to_months(${months})`, DATE)),
+  add_months: scalar("date date, months int", DATE, (date, months) =>
+    as(plusMonths(date, sql`to_months(${months})`), DATE),
+  ),
   convert_timezone: scalar("from? any, to any, time any", TIMESTAMP_NTZ, convertZone, {
     shown: (...args) => `convert_timezone(${["current_timezone()", ...args].slice(-3).join(", ")})`,
   }),
@@ -282,7 +297,7 @@ export const DATES = {
   timestamp_millis: fromEpoch(1000),
   timestamp_seconds: dynamic("seconds number", fromSeconds),
   timestampadd: dynamic("unit text, amount long, time timestamp", (unit, amount, time) =>
-    typed(sql`(${time} + INTERVAL (${amount}) ${knownUnit(unit)})`, time.type, anyNullable([amount, time])),
+    typed(addUnits(time, amount, knownUnit(unit)), time.type, anyNullable([amount, time])),
   ),
   timestampdiff: scalar("unit text, start timestamp, end timestamp", LONG, (unit, start, end) => {
     const [name, a, b] = [knownUnit(unit), local(start), local(end)];

@@ -64,6 +64,8 @@ export interface Traits {
   isConstant?: boolean;
   /** The result for constant arguments, so that it may stand where only a constant can. */
   folded?(...constants: never[]): Constant | undefined;
+  /** For a function that makes a map: its result where `spark.sql.mapKeyDedupPolicy` is LAST_WIN. */
+  lastKeyWins?(...args: Value[]): Value;
   /** Another function and its arguments, where Spark takes the call for that one. */
   standsFor?(...args: Value[]): [name: string, args: Value[]] | undefined;
 }

@@ -16,7 +16,10 @@ const explode = (how: Partial<Generated>): Definition =>
     if (value.type.kind === "map") return { items: entriesOf(value), spread: true, ...how };
     return value.type.kind === "array"
       ? { items: value, spread: false, ...how }
-      : fail(`Only an array or a map can be exploded, not ${described(value)}.`);
+      : fail(
+          "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
+          `Only an array or a map can be exploded, not ${described(value)}.`,
+        );
   });
 
 const inline = (outer: boolean): Definition =>

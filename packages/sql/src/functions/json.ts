@@ -1,4 +1,4 @@
-import { type JsonReading, schemaOfJson, USUAL_JSON } from "#builtins";
+import { type JsonReading, jsonSteps, schemaOfJson, USUAL_JSON } from "#builtins";
 import {
   arrayOf,
   type FieldSyntax,
@@ -24,7 +24,6 @@ import {
   entriesOf,
   fieldsOf,
   mapItems,
-  nullOf,
   sharing,
   text,
   typed,
@@ -107,29 +106,35 @@ function ifValid(json: Value, build: (json: Sql) => Sql): Sql {
   return bound([when(sql`json_valid(${json})`, json, mended)], build);
 }
 
-const textAt = (json: Value, path: Sql): Sql => ifValid(json, valid => sql`json_extract_string(${valid}, ${path})`);
+/** A fraction from ten million up or below a thousandth, which Java writes with an exponent. */
+const UNUSUAL_NUMBER = String.raw`\d{8}\.|0\.000|\de`;
+
+/** DuckDB finds the value at `path`. `inScript` writes those few that it would write otherwise than Spark. */
+function textAt(json: Value, path: Sql, inScript: (json: Value) => Sql, keepsNull = false): Sql {
+  return ifValid(json, valid =>
+    bound([sql`json_extract_string(${valid}, ${path})`], found => {
+      const isUnusual = sql`regexp_matches(${found}, '${UNUSUAL_NUMBER}')`;
+      const doubt = keepsNull ? sql`${found} IS NULL OR ${isUnusual}` : isUnusual;
+      // A lambda cannot hold a window, but a call that reads no column would count as volatile.
+      const rewritten = inScript(json.sql.hasWindow ? typed(valid, STRING) : json);
+      return when(doubt, when(sql`json_type(${valid}, ${path}) <> 'VARCHAR'`, rewritten, found), found);
+    }),
+  );
+}
 
 export const jsonMember = (json: Value, key: Value): Value =>
-  typed(textAt(json, sql`'$."' || ${inPath(key)} || '"'`), STRING);
-
-/** Spark's paths, and the steps in them that are keys. DuckDB's would also take a bare key or a JSON pointer. */
-const PATH = /^\$(\.[^.[]+|\['[^']*'\]|\[(\d+|\*)\])*$/;
-const KEY_STEP = /\.([^.[]+)|\['([^']*)'\]/g;
+  typed(
+    textAt(json, sql`'$."' || ${inPath(key)} || '"'`, whole => builtin("jsonAt", [whole, key], STRING, true)),
+    STRING,
+  );
 
 function getObject(json: Value, path: Value): Sql {
-  if (path.constant === undefined) {
-    const steps = sql`regexp_replace(${inPath(path)}, ${quoteText(KEY_STEP.source)}, '."\\1\\2"', 'g')`;
-    return textAt(json, when(sql`regexp_matches(${path}, ${quoteText(PATH.source)})`, steps));
-  }
-  const written = String(path.constant);
-  if (!PATH.test(written)) return nullOf(STRING);
-  const steps = quoteText(written.replace(KEY_STEP, (_, plain, bracketed) => `.${JSON.stringify(plain ?? bracketed)}`));
-  if (!written.includes("[*]")) return textAt(json, steps);
-  return bound(
-    [ifValid(json, valid => sql`json_extract(${valid}, ${steps})`)],
-    found =>
-      sql`CASE len(${found}) WHEN 0 THEN NULL WHEN 1 THEN CAST(${found}[1] AS VARCHAR) ELSE ${quoted(found)} END`,
-  );
+  const inScript = (whole: Value): Sql => builtin("jsonAt", [whole, path], STRING, false);
+  const steps = typeof path.constant === "string" ? jsonSteps(path.constant) : undefined;
+  if (!steps || steps.some(step => typeof step === "symbol")) return inScript(json);
+  const written = steps.map(step => (typeof step === "string" ? `.${JSON.stringify(step)}` : `[${step as number}]`));
+  // The null of a key counts as nothing, and any other as the text `null`.
+  return textAt(json, quoteText(`$${written.join("")}`), inScript, typeof steps.at(-1) !== "string");
 }
 
 const INFERENCE = {
@@ -139,7 +144,14 @@ const INFERENCE = {
   dropFieldIfAllNull: false,
 };
 /** One value may always have many lines. */
-const OPTIONS = { ...READING_OPTIONS, ...USUAL_JSON, ...INFERENCE, ignoreNullFields: true, multiLine: false };
+const OPTIONS = {
+  ...READING_OPTIONS,
+  ...USUAL_JSON,
+  ...INFERENCE,
+  ignoreNullFields: true,
+  pretty: false,
+  multiLine: false,
+};
 
 function jsonOptions(given?: Value): typeof OPTIONS & JsonReading {
   const options = optionsOf(given, OPTIONS, "The functions of JSON");
@@ -149,7 +161,10 @@ function jsonOptions(given?: Value): typeof OPTIONS & JsonReading {
 function fromJson(json: Value, schema: Value, options?: Value): Value {
   const type = typeIn(schema);
   if (!isNested(type) && type.kind !== "variant")
-    fail(`The schema of from_json must be a struct, an array, a map or a variant, not ${schema.shown}.`);
+    fail(
+      "DATATYPE_MISMATCH.INVALID_JSON_SCHEMA",
+      `The schema of from_json must be a struct, an array, a map or a variant, not ${schema.shown}.`,
+    );
   if (holdsType(type, part => part.kind === "map" && part.key.kind !== "string"))
     fail(`The keys of a JSON object are strings, unlike those in ${schema.shown}. Cast the map afterwards.`);
   return builtin("fromJson", [json], type, jsonOptions(options));
@@ -157,9 +172,13 @@ function fromJson(json: Value, schema: Value, options?: Value): Value {
 
 function toJson(value: Value, given?: Value): Value {
   if (!isNested(value.type) && value.type.kind !== "variant")
-    fail(`to_json needs a struct, an array, a map or a variant, not ${described(value)}.`);
-  const { syntax, ignoreNullFields } = jsonOptions(given);
-  return writeJson(value, timesAsText(syntax), !ignoreNullFields);
+    fail(
+      "DATATYPE_MISMATCH.INVALID_JSON_SCHEMA",
+      `to_json needs a struct, an array, a map or a variant, not ${described(value)}.`,
+    );
+  const { syntax, ignoreNullFields, pretty } = jsonOptions(given);
+  const json = writeJson(value, timesAsText(syntax), !ignoreNullFields);
+  return pretty ? builtin("prettyJson", [json], STRING) : json;
 }
 
 function jsonSchema(json: Value, given?: Value): Value {

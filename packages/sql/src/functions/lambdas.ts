@@ -3,6 +3,7 @@
 import { arrayOf, BOOLEAN, INT, LONG } from "#schema";
 import { cast, unify } from "../values/casts.ts";
 import { itemOrNull, valueAt } from "../values/extraction.ts";
+import { mapOfEntries } from "../values/maps.ts";
 import { condition } from "../values/operators.ts";
 import { sortedItems } from "../values/ordering.ts";
 import { type Sql, sql } from "../values/sql.ts";
@@ -22,6 +23,7 @@ import {
   when,
 } from "../values/value.ts";
 import { type Definition, dynamic } from "./definition.ts";
+import { makingMap } from "./maps.ts";
 
 /** A DuckDB lambda for one that takes an item, and perhaps its index from 0. */
 function overItems(items: Value, f: Value, finish = (body: Value): Value => body): [lambda: Sql, body: Value] {
@@ -81,8 +83,8 @@ const reducing = (name: string): Definition => ({
 });
 
 const changeEntries = (change: (key: Value, value: Value, made: Value) => [Value, Value]): Definition =>
-  dynamic("map map, change lambda", (map, f) =>
-    mapFrom(
+  makingMap("map map, change lambda", (make, map, f) =>
+    mapOfEntries(
       mapItems(entriesOf(map), entry => {
         const [oldKey, oldValue] = fieldsOf(entry);
         const [key, value] = change(oldKey, oldValue, f.apply!(oldKey, oldValue));
@@ -91,6 +93,7 @@ const changeEntries = (change: (key: Value, value: Value, made: Value) => [Value
           ["value", value],
         ]);
       }),
+      make,
     ),
   );
 

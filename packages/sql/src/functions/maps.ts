@@ -4,6 +4,7 @@ import { arrayOf, BOOLEAN, fail, type MapType, mapOf, NULL, STRING } from "#sche
 import { unify } from "../values/casts.ts";
 import { hasKey } from "../values/extraction.ts";
 import { array } from "../values/literals.ts";
+import { type MapMaker, mapOfEntries, mapOfLastValues, mapOfUniqueKeys } from "../values/maps.ts";
 import { listed, sql } from "../values/sql.ts";
 import {
   anyNullable,
@@ -13,7 +14,6 @@ import {
   elementOf,
   entriesOf,
   fieldsOf,
-  mapFrom,
   mapItems,
   struct,
   typed,
@@ -21,7 +21,7 @@ import {
   type Value,
   when,
 } from "../values/value.ts";
-import { type Definition, dynamic, scalar } from "./definition.ts";
+import { type Definition, dynamic, scalar, type Traits } from "./definition.ts";
 
 function alternating(values: Value[], name: string): [Value[], Value[]] {
   if (values.length % 2 !== 0) fail(`${name} takes its arguments in pairs, but has ${values.length}.`);
@@ -29,25 +29,40 @@ function alternating(values: Value[], name: string): [Value[], Value[]] {
 }
 
 export const memberName = (value: Value, index: number): string =>
-  value.attribute ? value.name : (value.label ?? value.fieldName ?? `col${index + 1}`);
+  value.attribute ? value.name : ((value.isCast ? undefined : (value.label ?? value.fieldName)) ?? `col${index + 1}`);
 
-function fromArrays(keys: Value, values: Value): Value {
-  const value = elementOf(values);
-  return typed(
-    sql`map(${keys}, ${values})`,
-    mapOf(elementOf(keys).type, value.type, value.nullable),
-    anyNullable([keys, values]),
-  );
+/** A function whose map may be given a key twice. */
+export const makingMap = (
+  signature: string,
+  lower: (make: MapMaker, ...args: Value[]) => Value,
+  traits?: Traits,
+): Definition =>
+  dynamic(signature, (...args) => lower(mapOfUniqueKeys, ...args), {
+    ...traits,
+    lastKeyWins: (...args) => lower(mapOfLastValues, ...args),
+  });
+
+function fromEntries(make: MapMaker, entries: Value): Value {
+  const entry = elementOf(entries);
+  if (fieldsOf(entry).length !== 2)
+    fail(
+      "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
+      `map_from_entries needs an array of structs of two fields, not ${described(entries)}.`,
+    );
+  if (!entry.nullable) return mapOfEntries(entries, make);
+  // One null entry makes the whole map null.
+  const whole = typed(when(sql`list_count(${entries}) = len(${entries})`, entries), entries.type);
+  return mapOfEntries(whole, make);
 }
 
-const map = dynamic(
+const map = makingMap(
   "...keysAndValues? any",
-  (...args) => {
+  (make, ...args) => {
     const halves = alternating(args, "map");
     const [keys, values] = halves.map(array);
     const entries = halves[0].map((key, i): [Value, Value] => [key, halves[1][i]]);
     return args.length > 0
-      ? fromArrays(keys, values).with({ entries })
+      ? make(keys, values).with({ entries })
       : typed(as("map()", mapOf(NULL, NULL)), mapOf(NULL, NULL, false), false).with({ entries });
   },
   { shown: "map" },
@@ -56,23 +71,16 @@ const map = dynamic(
 export const MAPS = {
   create_map: map,
   map,
-  map_concat: dynamic("...maps map", (...given) => {
+  map_concat: makingMap("...maps map", (make, ...given) => {
     const maps = unify(given, "arguments of map_concat");
-    // Through the entries, so that a repeated key is an error.
-    return typed(
-      unlessNull(maps, sql`map_from_entries(list_concat(${listed(maps.map(entriesOf))}))`),
-      maps[0].type,
-      anyNullable(maps),
-    );
+    // DuckDB's own map_concat would pass over a repeated key.
+    const entries = typed(sql`list_concat(${listed(maps.map(entriesOf))})`, entriesOf(maps[0]).type);
+    return typed(unlessNull(maps, mapOfEntries(entries, make)), maps[0].type, anyNullable(maps));
   }),
   map_contains_key: scalar("map map, key value", BOOLEAN, hasKey),
   map_entries: dynamic("map map", entriesOf),
-  map_from_arrays: dynamic("keys array, values array", fromArrays),
-  map_from_entries: dynamic("entries array", entries =>
-    fieldsOf(elementOf(entries)).length === 2
-      ? mapFrom(entries)
-      : fail(`map_from_entries needs an array of structs of two fields, not ${described(entries)}.`),
-  ),
+  map_from_arrays: makingMap("keys array, values array", (make, keys, values) => make(keys, values)),
+  map_from_entries: makingMap("entries array", fromEntries),
   map_keys: dynamic("map map", map => typed(sql`map_keys(${map})`, arrayOf((map.type as MapType).key), map.nullable)),
   map_values: dynamic("map map", map =>
     typed(sql`map_values(${map})`, arrayOf((map.type as MapType).value), map.nullable),
@@ -81,26 +89,29 @@ export const MAPS = {
     const [names, values] = alternating(args, "named_struct");
     return struct(names.map((name, i) => [String(constantOf(name, "name of a field")), values[i]]));
   }),
-  str_to_map: dynamic("str string, pairDelimiter string = ',', keyDelimiter string = ':'", (str, between, within) =>
-    mapFrom(
-      mapItems(
-        typed(
-          unlessNull([between, within], sql`string_split_regex(${str}, ${between})`),
-          arrayOf(STRING),
-          anyNullable([str, between, within]),
+  str_to_map: makingMap(
+    "str string, pairDelimiter string = ',', keyDelimiter string = ':'",
+    (make, str, between, within) =>
+      mapOfEntries(
+        mapItems(
+          typed(
+            unlessNull([between, within], sql`string_split_regex(${str}, ${between})`),
+            arrayOf(STRING),
+            anyNullable([str, between, within]),
+          ),
+          pair => {
+            const value = when(
+              sql`regexp_matches(${pair}, ${within})`,
+              sql`regexp_replace(${pair}, '(?s)^.*?(?:' || ${within} || ')', '')`,
+            );
+            return struct([
+              ["key", typed(sql`string_split_regex(${pair}, ${within})[1]`, STRING)],
+              ["value", typed(value, STRING)],
+            ]);
+          },
         ),
-        pair => {
-          const value = when(
-            sql`regexp_matches(${pair}, ${within})`,
-            sql`regexp_replace(${pair}, '(?s)^.*?(?:' || ${within} || ')', '')`,
-          );
-          return struct([
-            ["key", typed(sql`string_split_regex(${pair}, ${within})[1]`, STRING)],
-            ["value", typed(value, STRING)],
-          ]);
-        },
+        make,
       ),
-    ),
   ),
   struct: dynamic("...fields any", (...fields) => struct(fields.map((field, i) => [memberName(field, i), field]))),
 } satisfies Record<string, Definition>;

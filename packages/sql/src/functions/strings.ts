@@ -182,13 +182,14 @@ function formatString(format: Value, ...args: Value[]): Sql {
     if (letter === "b")
       return sql`printf(${width}, ${value.type.kind === "boolean" ? sql`coalesce(${value}, false)` : sql`${value} IS NOT NULL`})`;
     if (letter === "s") return paddedText(toText(value), flags, digits);
-    const converted =
-      letter === "f"
-        ? roundDouble(cast(value, DOUBLE), Number(digits ?? 6))
-        : letter === "e"
-          ? cast(value, DOUBLE)
-          : wholeFor(letter, value);
-    return sql`coalesce(printf('%${flags}${digits ? `.${digits}` : ""}${letter}', ${converted}), printf(${width}, left('null', ${digits ?? 4})))`;
+    const printed = (number: Sql): Sql =>
+      sql`coalesce(printf('%${flags}${digits ? `.${digits}` : ""}${letter}', ${number}), printf(${width}, left('null', ${digits ?? 4})))`;
+    if (letter !== "f" && letter !== "e") return printed(wholeFor(letter, value));
+    const x = cast(value, DOUBLE);
+    // A negative number keeps its sign even if it rounds to zero.
+    const near =
+      letter === "f" ? sql`abs(${roundDouble(x, Number(digits ?? 6))}) * ${when(sql`signbit(${x})`, "-1", "1")}` : x;
+    return when(sql`NOT isfinite(${x})`, sql`printf(${width}, ${toText(x)})`, printed(near));
   });
   return sql`concat('', ${listed(pieces) || "''"})`;
 }
@@ -207,7 +208,8 @@ function formatNumber(x: Value, given: Value): Sql {
   const to = cast(given, INT);
   const places = constantOf<number>(to, "number of places");
   if (places < 0) return as("NULL", STRING);
-  if (isFloating(x.type)) return sql`printf('%,.${places}f', ${as(x, DOUBLE)})`;
+  if (isFloating(x.type))
+    return sql`replace(replace(printf('%,.${places}f', ${when(sql`isnan(${x})`, sql`abs(${as(x, DOUBLE)})`, as(x, DOUBLE))}), 'nan', 'NaN'), 'inf', '∞')`;
   const exact = rounded(x, to, true);
   const fraction =
     places > 0 ? sql` || '.' || rpad(split_part(CAST(${exact} AS VARCHAR), '.', 2), ${places}, '0')` : "";

@@ -13,6 +13,7 @@ import {
   reference,
   type UserFunction,
 } from "../model/expression.ts";
+import { refuseFunction } from "../parser/missing.ts";
 import { parseExpression } from "../parser/statements.ts";
 import { sortSql } from "../values/ordering.ts";
 import { columnsRead, isColumn, listed, marked, type Sql, sql, treeOf, udfSql } from "../values/sql.ts";
@@ -45,11 +46,12 @@ export function callUdf(call: ExpressionOf<"udf" | "call">, own: UserFunction, s
 
 const VARIABLE = "namedlambdavariable()";
 
+/** One with no parameters takes any arguments, and ignores them. */
 function lambdaValue({ parameters, body }: ExpressionOf<"lambda">, scope: Scope): Value {
   const repeated = repeatedName(parameters);
   if (repeated !== undefined) fail(`This lambda has two parameters named \`${repeated}\`. Rename one.`);
   const apply = (...args: Value[]): Value => {
-    if (args.length !== parameters.length)
+    if (parameters.length > 0 && args.length !== parameters.length)
       fail(
         "INVALID_LAMBDA_FUNCTION_CALL.NUM_ARGS_MISMATCH",
         `This lambda must take ${args.length} arguments, not ${parameters.length}.`,
@@ -64,7 +66,7 @@ function lambdaValue({ parameters, body }: ExpressionOf<"lambda">, scope: Scope)
         "A lambda cannot hold a subquery, or a SQL function that has one. Explode the array, or make a column of it.",
       );
     // How the body is printed is known only once its parameters have types.
-    Object.assign(lambda, { shown: `lambdafunction(${[result.shown, ...parameters.map(() => VARIABLE)].join(", ")})` });
+    Object.assign(lambda, { shown: `lambdafunction(${[result.shown, ...args.map(() => VARIABLE)].join(", ")})` });
     return result;
   };
   const lambda = typed("NULL", NULL, false).with({ apply, arity: parameters.length });
@@ -80,8 +82,9 @@ function lowerArguments(name: string, given: Expression[], { signature }: Defini
   };
   const args = inOrder(name, given, names, defaultAt).flatMap((arg, index) => {
     if (arg.kind === "lambda") return lambdaValue(arg, scope);
-    if (arg.kind !== "argument") return lowerAll([arg], scope);
     const type = parameterAt(parameters, index)?.type;
+    if (type === "lambda") return lambdaValue({ kind: "lambda", parameters: [], body: arg }, scope);
+    if (arg.kind !== "argument") return lowerAll([arg], scope);
     return lowerAll([type === "text" || type === "value" ? literal(arg.text) : reference(arg.text)], scope);
   });
   for (let next = parameters[args.length]; next?.fallback; next = parameters[args.length]) {
@@ -121,6 +124,7 @@ function insideAggregate(scope: Scope): Scope {
     prefersOutput: false,
     output: undefined,
     place: "another aggregate",
+    ifAggregated: "NESTED_AGGREGATE_FUNCTION",
   };
 }
 
@@ -183,6 +187,7 @@ function lowerDraw(call: Call, definition: Definition & { kind: "draw" }, scope:
 }
 
 function unknownFunction(name: string, scope: Scope): never {
+  refuseFunction(name);
   const { functions, sqlFunctions } = scope.context.catalog;
   const known = [...functionNames(), ...functions.keys(), ...(sqlFunctions?.keys() ?? [])];
   return fail(
@@ -199,6 +204,7 @@ function applyScalar(call: Call, definition: Scalar, args: Value[], scope: Scope
     const other = findFunction(name) as Scalar;
     return applyScalar({ ...call, name }, other, fitArguments(name, other.signature, given), scope);
   }
+  const lower = (scope.context.lowering.environment.lastKeyWins && definition.lastKeyWins) || definition.lower;
   const constants = args.map(arg => arg.constant as never);
   const isConstant = constants.every(constant => constant !== undefined && constant !== null);
   const {
@@ -208,7 +214,7 @@ function applyScalar(call: Call, definition: Scalar, args: Value[], scope: Scope
     items,
     entries,
     constant,
-  } = definition.lazy ? definition.lower(...args) : sharing(args, definition.lower);
+  } = definition.lazy ? lower(...args) : sharing(args, lower);
   return typed(piece, type, definition.nullable ?? nullable).with({
     shown: shownCall(call, definition, args),
     items,
@@ -249,11 +255,14 @@ export function lowerCall(call: Call, scope: Scope): Value {
     case "aggregate":
     case "window":
       return lowerFold(call, definition, scope);
-    case "generator":
+    case "generator": {
+      const made = scope.context.timeWindows?.get(call);
+      if (made) return valueIn(scope, made) ?? notGrouped(made.name, scope);
       return fail(
         "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
         `${name} makes rows, so it must be a whole item of a select, and not part of an expression.`,
       );
+    }
     case "grouping": {
       const args = lowerArguments(name, call.args, definition, { ...scope, grouping: undefined, prefersOutput: false });
       const column = groupingBits(args, scope, name);
@@ -267,7 +276,7 @@ export function lowerCall(call: Call, scope: Scope): Value {
     }
     case "file": {
       const shown = shownCall(call, definition, lowerArguments(name, call.args, definition, scope));
-      return definition.lower(valueIn(scope, onlyMetadata(shown, scope)) ?? notGrouped(shown)).with({ shown });
+      return definition.lower(valueIn(scope, onlyMetadata(shown, scope)) ?? notGrouped(shown, scope)).with({ shown });
     }
     case "draw":
       return lowerDraw(call, definition, scope);

@@ -1,6 +1,6 @@
 // What lowering carries down a query: the state of the whole, and what names mean at one place.
 
-import { LONG } from "#schema";
+import { type Condition, LONG } from "#schema";
 import type { Execution, Query, Source, Udf } from "../execution/contract.ts";
 import type { RowIdentity } from "../functions/definition.ts";
 import type { Expression, ScriptFunction, WindowDefinition } from "../model/expression.ts";
@@ -32,6 +32,8 @@ export interface Environment {
   findTable(path: string[], database: string): { relation: Relation; namespace: string[] } | { known: string[] };
   /** A lasting function. It may wait too. */
   findFunction(path: string[], database: string): SqlFunction | undefined;
+  /** Whether a map may be given a key twice. */
+  lastKeyWins: boolean;
   isFormat(name: string): boolean;
   /** For a table that is named as parquet.`path`. */
   openPath(format: string, path: string): Promise<Source>;
@@ -102,6 +104,8 @@ export interface Context {
   isUnlimited?: boolean;
   /** The columns that hold the results of a step's calls of async and Python functions. */
   awaited?: ReadonlyMap<Expression, Value>;
+  /** The columns that hold the calls of `window` that are inside a step's expressions. */
+  timeWindows?: ReadonlyMap<Expression, Attribute>;
   /** The query around a subquery, and what the subquery has read of it so far. */
   outer?: Scope & { reads: Value[] };
 }
@@ -132,6 +136,8 @@ export interface Scope {
   table: Pick<LoweredRelation, "columns" | "hidden">;
   /** Where this is, for errors: "a filter". */
   place: string;
+  /** Spark's name for the mistake of an aggregate in this place. */
+  ifAggregated?: Condition;
   seesHidden?: boolean;
   rows?: Rows;
   isTrial?: boolean;

@@ -1,6 +1,6 @@
 // How each part of lowering lowers what is inside it.
 
-import { place } from "#schema";
+import { type Condition, place } from "#schema";
 import type { Definition } from "../functions/definition.ts";
 import { findFunction } from "../functions/table.ts";
 import { childrenOf, type Expression } from "../model/expression.ts";
@@ -18,6 +18,13 @@ export function contains(root: Expression, test: (expression: Expression) => boo
     for (const child of childrenOf(expression)) pending.push(child);
   }
   return false;
+}
+
+/** The expressions, and all that are inside them. */
+export function partsOf(roots: Expression[]): Expression[] {
+  const parts = [...roots];
+  for (const part of parts) for (const child of childrenOf(part)) parts.push(child);
+  return parts;
 }
 
 /** Whether it names columns, and only those of the queries around its own. */
@@ -67,8 +74,8 @@ export function lowerAll(expressions: Expression[], scope: Scope): Value[] {
   );
 }
 
-export const lowerCondition = (test: Expression, scope: Scope): Value =>
-  placed(test, () => condition(lowerExpression(test, scope), `condition of ${scope.place}`));
+export const lowerCondition = (test: Expression, scope: Scope, misfit?: Condition): Value =>
+  placed(test, () => condition(lowerExpression(test, scope), `condition of ${scope.place}`, misfit));
 
 export const lowerRelation = (relation: Relation, context: Context): LoweredRelation =>
   context.descent.relation(relation, context);

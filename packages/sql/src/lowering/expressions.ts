@@ -2,7 +2,7 @@
 // each part is first tried as a key: it is lowered over the input, and its printed SQL is looked up among the keys'.
 import { HibanaError } from "#base";
 import { QUERY_TOO_DEEP } from "#plan";
-import { AnalysisException, BOOLEAN, fail } from "#schema";
+import { AnalysisException, BOOLEAN, fail, NULL } from "#schema";
 import {
   type Arithmetic,
   type Comparison,
@@ -19,7 +19,7 @@ import { intervalValue, literalValue, numberValue } from "../values/literals.ts"
 import { condition, operate, shownOperation, signed } from "../values/operators.ts";
 import { listed, marked, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
-import { anyNullable, typed, typeOf, type Value, variable, when } from "../values/value.ts";
+import { anyNullable, as, raiseAs, typed, typeOf, type Value, variable, when } from "../values/value.ts";
 import { callUdf, lowerCall } from "./calls.ts";
 import type { Scope } from "./context.ts";
 import { emptyScope } from "./context.ts";
@@ -96,13 +96,13 @@ function lowerNode(expression: Expression, scope: Scope): Value {
       const column =
         columns[expression.index] ??
         fail(`There is no column ${expression.index + 1}: the input has ${columns.length}.`);
-      return valueIn(scope, column) ?? notGrouped(column.name);
+      return valueIn(scope, column) ?? notGrouped(column.name, scope);
     }
     case "alias": {
       if (expression.names.length !== 1) fail("Only a generator such as explode can have several names.");
       const [value, [label]] = [lower(expression.value), expression.names];
       const metadata = expression.metadata ?? value.metadata ?? value.attribute?.metadata;
-      return value.with({ label, metadata, shown: `${value.shown} AS ${label}`, attribute: undefined });
+      return value.with({ label, metadata, shown: `${value.shown} AS ${label}`, attribute: undefined, isCast: false });
     }
     case "cast": {
       const value = lower(expression.value);
@@ -116,6 +116,7 @@ function lowerNode(expression: Expression, scope: Scope): Value {
         label: value.attribute ? value.name : keepsLabel ? value.label : undefined,
         attribute: undefined,
         digits: undefined,
+        isCast: true,
       });
     }
     case "binary": {
@@ -172,6 +173,8 @@ function lowerNode(expression: Expression, scope: Scope): Value {
       return callUdf(expression, expression.function, scope);
     case "call":
       return lowerCall(expression, scope);
+    case "refusal":
+      return typed(as(raiseAs(expression.condition)`${expression.message}`, NULL), NULL);
     case "star":
       return fail("INVALID_USAGE_OF_STAR_OR_REGEX", `A * cannot stand here, in ${scope.place}.`);
     case "lambda":
@@ -280,7 +283,12 @@ function lowerSubquery(expression: ExpressionOf<"subquery" | "in-subquery">, sco
     return typed(sql`EXISTS ${subquery("1", from)}`, BOOLEAN, false).with({ shown: shown("exists") });
   const wanted = expression.kind === "subquery" ? 1 : expression.values.length;
   if (columns.length !== wanted)
-    fail(`This subquery must have ${wanted === 1 ? "one column" : `${wanted} columns`}, but it has ${columns.length}.`);
+    fail(
+      expression.kind === "subquery"
+        ? "INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN"
+        : "DATATYPE_MISMATCH.IN_SUBQUERY_LENGTH_MISMATCH",
+      `This subquery must have ${wanted === 1 ? "one column" : `${wanted} columns`}, but it has ${columns.length}.`,
+    );
   if (expression.kind === "subquery")
     return typed(subquery(columns[0].value, from), columns[0].value.type).with({
       shown: shown("scalarsubquery"),

@@ -16,6 +16,9 @@ import { project } from "./projection.ts";
 import { RowNumbers } from "./row-numbers.ts";
 import { withSessions } from "./sessions.ts";
 
+/** Where the column of each generated key is, by the printed SQL of its items. */
+export type KeyPlaces = ReadonlyMap<string, number>;
+
 export type GeneratedItems = ReadonlyMap<Expression, Value[]>;
 
 /** The table with the rows that a generator makes, and its columns at the end. */
@@ -40,10 +43,14 @@ export const generatorIn = (item: Expression): [Expression, string[]?] =>
   item.kind === "alias" ? [item.value, item.names] : [item];
 
 /** A key such as `window(time, '1 hour')` makes its rows before they are grouped, and then stands for its column. */
-export function withGeneratedKeys(select: Select, input: LoweredRelation, context: Context): [Select, LoweredRelation] {
-  if (!Array.isArray(select.groupBy)) return [select, input];
-  let table = input;
+export function withGeneratedKeys(
+  select: Select,
+  input: LoweredRelation,
+  context: Context,
+): [Select, LoweredRelation, KeyPlaces] {
   const places = new Map<string, number>();
+  if (!Array.isArray(select.groupBy)) return [select, input, places];
+  let table = input;
   const sessions: number[] = [];
   const replaced = (item: Expression, isKey: boolean): Expression => {
     const [inner, names] = generatorIn(item);
@@ -71,7 +78,7 @@ export function withGeneratedKeys(select: Select, input: LoweredRelation, contex
       fail("Beside session_window, write out each key, not its number.");
     table = withSessions(table, sessions[0], keys, context.lowering);
   }
-  return [{ ...select, groupBy, items }, table];
+  return [{ ...select, groupBy, items }, table, places];
 }
 
 /** A draw beside a generator is for each row that the generator makes, so those rows are made first. */

@@ -3,7 +3,7 @@
 import { fail, holdsType, INT, isIntegral, sameName } from "#schema";
 import { type Expression, reference, unaliased } from "../model/expression.ts";
 import { hasSets, type Select } from "../model/relation.ts";
-import { withSortedMaps } from "../values/ordering.ts";
+import { withOneZero, withSortedMaps } from "../values/ordering.ts";
 import { isColumn, listed, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
 import { as, type Value } from "../values/value.ts";
 import type { Context, Grouping, Scope } from "./context.ts";
@@ -13,17 +13,21 @@ import { GroupRows } from "./row-numbers.ts";
 import { hasColumn } from "./scope.ts";
 
 /** The item that a number in GROUP BY or ORDER BY stands for. */
-export function itemAt<T>(key: Expression, items: T[], select: Select): T | undefined {
+export function itemAt<T>(key: Expression, items: T[], select: Select, clause: "GROUP_BY" | "ORDER_BY"): T | undefined {
   if (!select.fromText || key.kind !== "number" || !isIntegral(key.type)) return undefined;
   return (
-    items[Number(key.digits) - 1] ?? fail(`There is no item ${key.digits}: the SELECT has ${items.length}.`, key.at)
+    items[Number(key.digits) - 1] ??
+    fail(`${clause}_POS_OUT_OF_RANGE`, `There is no item ${key.digits}: the SELECT has ${items.length}.`, key.at)
   );
 }
 
 /** The column of the group's aggregates that holds this one. */
-export function aggregateColumn(call: Sql, { grouping, context, place }: Scope): SqlTree {
+export function aggregateColumn(call: Sql, { grouping, context, place, ifAggregated }: Scope): SqlTree {
   if (!grouping)
-    return fail(`An aggregate cannot stand in ${place}. Aggregate first, and then use its column, or use HAVING.`);
+    return fail(
+      ifAggregated ?? "UNSUPPORTED_EXPR_FOR_OPERATOR",
+      `An aggregate cannot stand in ${place}. Aggregate first, and then use its column, or use HAVING.`,
+    );
   const key = print(call);
   if (!grouping.aggregates.has(key)) grouping.aggregates.set(key, { call, column: context.lowering.freshName() });
   return grouping.aggregates.get(key)!.column;
@@ -66,7 +70,7 @@ export function groupingOf(
   // A column named `all` hides the keyword.
   const isColumnAll = select.groupBy === "all" && hasColumn(input.table, "all");
   const groupBy = isColumnAll ? [[reference("all")]] : (select.groupBy ?? [[]]);
-  const plain: Scope = { ...input, place: "GROUP BY" };
+  const plain: Scope = { ...input, place: "GROUP BY", ifAggregated: "GROUP_BY_AGGREGATE" };
   const lowerKeys = (key: Expression, scope: Scope): Value[] => {
     const values = lowerAll([key], scope);
     if (values[0]?.sql.hasSubquery) written.push([unaliased(key), values[0]]);
@@ -88,12 +92,15 @@ export function groupingOf(
       });
       grouping.keys.set(printed, column);
       grouping.hasComputedKeys ||= !isColumn(value);
-      computed.set(column, holdsType(value.type, ({ kind }) => kind === "map") ? withSortedMaps(value) : value);
+      computed.set(
+        column,
+        holdsType(value.type, ({ kind }) => kind === "map") ? withSortedMaps(value) : withOneZero(value),
+      );
     }
     return grouping.keys.get(printed)!;
   };
   const columnsOf = (keys: Expression[]): Value[] => {
-    const meant = keys.map(key => (groupBy === "all" ? key : (itemAt(key, items, select) ?? key)));
+    const meant = keys.map(key => (groupBy === "all" ? key : (itemAt(key, items, select, "GROUP_BY") ?? key)));
     return [...new Set(meant.flatMap(key => lowerKeys(key, { ...plain, output: aliased })).map(keyColumn))];
   };
   const listedKeys = columnsOf(select.listedKeys ?? []);

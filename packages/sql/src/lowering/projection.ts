@@ -1,5 +1,5 @@
 import type { SortKey } from "../model/expression.ts";
-import { checkOrderable, sortSql } from "../values/ordering.ts";
+import { checkOrderable, sortSql, withOneZero } from "../values/ordering.ts";
 import { isColumn, listed, type Sql, type SqlTree, sql } from "../values/sql.ts";
 import { type Attribute, typed, type Value } from "../values/value.ts";
 import type { Lowering } from "./context.ts";
@@ -27,7 +27,7 @@ export function project(from: From, value: Value, lowering: Lowering): [From, At
 export function distinctRows({ from, columns }: LoweredRelation, lowering: Lowering): LoweredRelation {
   for (const { name, value } of columns) checkOrderable(value.with({ shown: name }), "find the distinct values of");
   const fresh = columns.map(column => ({ ...column, value: lowering.freshColumn(column.value) }));
-  const list = listed(columns.map(({ value }, i) => sql`${value} AS ${fresh[i].value}`));
+  const list = listed(columns.map(({ value }, i) => sql`${withOneZero(value)} AS ${fresh[i].value}`));
   return { from: new From(sql`(SELECT DISTINCT ${list} FROM ${from})`), columns: fresh, hidden: [] };
 }
 

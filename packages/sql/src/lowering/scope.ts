@@ -99,9 +99,9 @@ export function valueIn(scope: Scope, column: Attribute, shown = column.name): V
   return value?.with({ shown, attribute: column });
 }
 
-export function notGrouped(name: string): never {
+export function notGrouped(name: string, scope?: Scope): never {
   return fail(
-    "MISSING_AGGREGATION",
+    scope?.grouping?.keys.size ? "MISSING_AGGREGATION" : "MISSING_GROUP_BY",
     `The column \`${name}\` is neither grouped nor aggregated. Group by it, or wrap it in an aggregate such as first or max.`,
   );
 }
@@ -145,7 +145,7 @@ export function findColumn(reference: Reference, scope: Scope): Value | undefine
   if (found.length === 0 && namesMetadata(path)) requireMetadata(scope);
   if (found.length === 0) return output() ?? outerColumn(reference, scope);
   const value = valueIn(scope, found[0], path[path.length - fields.length - 1]);
-  return value ? descend(value, fields) : (output() ?? notGrouped(path.join(".")));
+  return value ? descend(value, fields) : (output() ?? notGrouped(path.join("."), scope));
 }
 
 export function unknownColumn({ path, origin }: Reference, scope: Scope): never {
@@ -163,7 +163,10 @@ export function unknownColumn({ path, origin }: Reference, scope: Scope): never 
   const hint = scope.table.columns.some(column => column.name === name)
     ? " Put a name that has a dot in backticks."
     : "";
-  return fail("UNRESOLVED_COLUMN.WITH_SUGGESTION", `There is no column \`${name}\`.${hint || suggest(name, known)}`);
+  return fail(
+    `UNRESOLVED_COLUMN.${known.length > 0 ? "WITH" : "WITHOUT"}_SUGGESTION`,
+    `There is no column \`${name}\`.${hint || suggest(name, known)}`,
+  );
 }
 
 const ATOM = /(\\.|\[(?:\\.|[^\]])*\]|\((?:\\.|[^()])*\)|[^()])([*+?]\+)?/gs;
@@ -191,7 +194,7 @@ function starred(star: ExpressionOf<"star">, scope: Scope): Value[] | undefined 
     const names = pattern === undefined ? undefined : wholeNames(pattern);
     return chosen
       .filter(column => names?.test(column.name) ?? true)
-      .map(column => valueIn(scope, column) ?? notGrouped(column.name));
+      .map(column => valueIn(scope, column) ?? notGrouped(column.name, scope));
   }
   const whole = findColumn({ kind: "column", path, origin }, scope);
   const { outer } = scope.context;
@@ -211,11 +214,13 @@ function without(values: Value[], path: string[], scope: Scope): Value[] {
   if (fields.length === 0) return values.filter(value => !meant.includes(value));
   // Refuses a field that is not there. As in Spark, what is left of a null struct is a struct of nulls.
   for (const value of meant) descend(value, fields);
-  return values.map(value =>
-    meant.includes(value)
-      ? updated(value.with({ nullable: false }), fields, undefined).with({ shown: value.name })
-      : value,
-  );
+  const less = (whole: Value, [name, ...deeper]: string[]): Value =>
+    updated(
+      whole.with({ nullable: false }),
+      [name],
+      deeper.length > 0 ? less(descend(whole, [name]), deeper) : undefined,
+    );
+  return values.map(value => (meant.includes(value) ? less(value, fields).with({ shown: value.name }) : value));
 }
 
 export function expandStar(star: ExpressionOf<"star">, scope: Scope): Value[] {

@@ -17,6 +17,7 @@ import { distinctRows, Preparation, project, sorted } from "./projection.ts";
 import { refuseLevelBefore } from "./recursion.ts";
 import { RowNumbers } from "./row-numbers.ts";
 import { ambiguous, hasColumn, notGrouped } from "./scope.ts";
+import { withInnerWindows } from "./time-windows.ts";
 
 function named(values: Value[], name: string): Value | undefined {
   const found = values.filter(value => sameName(value.name, name));
@@ -130,23 +131,24 @@ function lowerSortKeys(keys: SortKey[], select: Select, items: Value[], ofItems:
       ? undefined
       : named(items, name);
   const scope: Scope = { ...ofItems, output, prefersOutput: true, seesHidden: !ofItems.grouping, place: "ORDER BY" };
-  return keys.map(({ value }) => itemAt(value, items, select) ?? lowerExpression(value, scope));
+  return keys.map(({ value }) => itemAt(value, items, select, "ORDER_BY") ?? lowerExpression(value, scope));
 }
 
 /**
  * All the expressions are lowered first, since only then is it known which aggregates there are, whether the rows need
  * numbers, and what must be computed beforehand. Then the SQL is built, from the inside out.
  */
-export function lowerSelect(written: Select, source: LoweredRelation, context: Context): LoweredRelation {
-  const { lowering } = context;
-  checkPipe(written, context);
-  if (context.levelBefore && isGrouped(written, context)) refuseLevelBefore(source, context, "an aggregate");
-  const [select, keyed] = withGeneratedKeys(
+export function lowerSelect(written: Select, source: LoweredRelation, around: Context): LoweredRelation {
+  const { lowering } = around;
+  checkPipe(written, around);
+  if (around.levelBefore && isGrouped(written, around)) refuseLevelBefore(source, around, "an aggregate");
+  const [select, keyed, places] = withGeneratedKeys(
     written,
     hasSets(written) ? withOwnColumns(source, lowering) : source,
-    context,
+    around,
   );
-  const [ready, input] = withGeneratedItems(select, keyed, context);
+  const [windowed, context] = withInnerWindows(select, keyed, places, around);
+  const [ready, input] = withGeneratedItems(select, windowed, context);
   const items = select.items.flatMap(item =>
     isWholeStar(item) ? input.columns.map((_, i) => ({ ...ordinal(i), at: item.at })) : item,
   );

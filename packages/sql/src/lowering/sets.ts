@@ -48,6 +48,7 @@ export function lowerSet(set: RelationOf<"set">, context: Context): LoweredRelat
     unify(
       tables.map(({ columns }) => columns[i].value.with({ shown: columns[i].name })),
       `columns at place ${i + 1} of ${operator}`,
+      "INCOMPATIBLE_COLUMN_TYPE",
     ),
   );
   const columns = first.columns.map((column, i) => {

@@ -110,6 +110,7 @@ export function lowerValues({ rows }: RelationOf<"values">, context: Context): L
     unify(
       rows.map(row => lowerExpression(row[i], scope)),
       `values of column ${i + 1}`,
+      "INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE",
     ),
   );
   const columns = cells.map((values, i) => ({

@@ -19,7 +19,15 @@ import { wholeNumber } from "./sources.ts";
 export function lowerFilter(step: RelationOf<"filter">, input: LoweredRelation, outside: Context): LoweredRelation {
   const [table, context] = withAwaited(step, input, outside);
   const rows = RowNumbers.of(table, outside);
-  const test = lowerCondition(step.condition, { context, table, rows, place: "a filter", seesHidden: true });
+  const scope: Scope = {
+    context,
+    table,
+    rows,
+    place: "a filter",
+    seesHidden: true,
+    ifAggregated: "INVALID_WHERE_CONDITION",
+  };
+  const test = lowerCondition(step.condition, scope, "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN");
   const numbered = rows.addTo(table);
   return { ...numbered, from: numbered.from.where(test) };
 }

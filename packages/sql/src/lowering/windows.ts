@@ -2,6 +2,7 @@
 import { fail, isDatetime, isIntegral, isNumeric, suggest } from "#schema";
 import type { Expression, FrameBound, WindowDefinition } from "../model/expression.ts";
 import { cast } from "../values/casts.ts";
+import { keptApart } from "../values/intervals.ts";
 import { direction, sortSql } from "../values/ordering.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
 import { described, type Value } from "../values/value.ts";
@@ -33,10 +34,14 @@ function bound(
         : isNumeric(offset.type) && (isNumeric(type) || type.kind === "date");
     if (!fits) fail(`A range over ${described(keys[0])} cannot be measured by ${described(offset)}.`);
     if (isIntegral(type)) offset = cast(offset, type);
+    offset = keptApart(offset, keys[0]);
   }
   const isNegated = !edge.offset.at && edge.direction === "PRECEDING";
+  // DuckDB takes no negative distance.
+  const isNegative = typeof offset.constant === "number" && offset.constant < 0;
+  const opposite = edge.direction === "PRECEDING" ? "FOLLOWING" : "PRECEDING";
   return {
-    sql: sql`${offset} ${edge.direction}`,
+    sql: isNegative ? sql`(- ${offset}) ${opposite}` : sql`${offset} ${edge.direction}`,
     shown: isNegated ? `-${offset.shown} FOLLOWING` : `${offset.shown} ${edge.direction}`,
   };
 }

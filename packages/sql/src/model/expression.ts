@@ -1,6 +1,6 @@
 // Expressions as the user wrote them, in SQL or with `Column`s. Nothing here is resolved or typed yet.
 import type { PythonFunction } from "#plan";
-import type { DataType, Field, IntervalType, Position } from "#schema";
+import type { Condition, DataType, Field, IntervalType, Position } from "#schema";
 import type { Catalog, Relation } from "./relation.ts";
 
 export type Comparison = "=" | "<=>" | "<" | "<=" | ">" | ">=";
@@ -71,6 +71,8 @@ export type Expression = { at?: Position } & (
   | { kind: "named"; name: string; value: Expression }
   /** A value for a marker. It sees no columns, and other names mean what they did in `catalog`. */
   | { kind: "closed"; value: Expression; catalog: Catalog }
+  /** Fails the query for any row that reaches it. */
+  | { kind: "refusal"; condition: Condition; message: string }
   /** A column of the input, by its place. */
   | { kind: "ordinal"; index: number }
   /** `isLiteral` marks such as `DATE '2027-01-01'`. */

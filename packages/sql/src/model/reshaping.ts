@@ -20,9 +20,13 @@ function columnsNotIn(input: Described, expressions: Expression[]): Expression[]
 export function pivot(relation: Relation, { keys: given, column, values, aggregates }: Pivot): Relation {
   return derive(relation, input => {
     const keys = given ?? columnsNotIn(input, [column, ...aggregates]);
+    const labelOf = (value: Expression): string => {
+      if (value.kind === "call" && value.name === "struct") return `{${value.args.map(labelOf).join(", ")}}`;
+      return value.kind === "value" && value.value === null ? "null" : input.nameOf(value);
+    };
     const cells = values.flatMap(value =>
       aggregates.map(aggregate => {
-        const label = value.kind === "value" && value.value === null ? "null" : input.nameOf(value);
+        const label = labelOf(value);
         const name = aggregates.length > 1 ? `${label}_${input.nameOf(aggregate)}` : label;
         return alias(
           { kind: "restricted", value: unaliased(aggregate), where: binary("<=>", column, unaliased(value)) },

@@ -2,6 +2,7 @@
 
 import { dataType } from "#schema";
 import {
+  alias,
   binary,
   call,
   type Expression,
@@ -10,6 +11,7 @@ import {
   type Operator,
   type SortKey,
   sortKey,
+  unaliased,
 } from "../model/expression.ts";
 import type { Cursor } from "./cursor.ts";
 import { query, seesQuery } from "./grammar.ts";
@@ -138,23 +140,26 @@ function signedValue(cursor: Cursor): Expression {
       cursor.expect("]");
     } else if (cursor.accept(".")) value = { kind: "extract", value, key: literal(cursor.name()), at };
     else if (cursor.accept("::")) value = { kind: "cast", value, type: dataType(cursor), at };
-    else if (cursor.accept(":")) value = { ...call("variant_get", value, literal(variantPath(cursor))), at };
+    else if (cursor.accept(":")) value = { ...variantPart(cursor, value), at };
     else if (cursor.sees("COLLATE") && seesAlias(cursor, 1)) refuse("collation", cursor);
     else return value;
   }
 }
 
-/** What follows the colon of `event:items[0].name` or `event:['a key']`. */
-function variantPath(cursor: Cursor): string {
-  let path = cursor.sees("[") ? "$" : `$.${cursor.name()}`;
+/** What follows the colon of `event:items[0].name` or `event:['a key']`. The last key names the column. */
+function variantPart(cursor: Cursor, variant: Expression): Expression {
+  let key = cursor.sees("[") ? undefined : cursor.name();
+  let path = key === undefined ? "$" : `$.${key}`;
   for (let mark = cursor.acceptAny(".", "["); mark; mark = cursor.acceptAny(".", "[")) {
-    if (mark === ".") path += `.${cursor.name()}`;
+    if (mark === "[" && cursor.peek().kind !== "string") path += `[${cursor.number()}]`;
     else {
-      path += cursor.peek().kind === "string" ? `['${cursor.string()}']` : `[${cursor.number()}]`;
-      cursor.expect("]");
+      key = mark === "." ? cursor.name() : cursor.string();
+      path += mark === "." ? `.${key}` : `['${key}']`;
     }
+    if (mark === "[") cursor.expect("]");
   }
-  return path;
+  const part = { ...call("variant_get", variant, literal(path)), at: variant.at };
+  return key === undefined ? part : alias(part, key);
 }
 
 /** An expression and its alias, if it has one. */
@@ -162,7 +167,7 @@ export function namedExpression(cursor: Cursor): Expression {
   const value = expression(cursor);
   if (!cursor.accept("AS") && !seesAlias(cursor)) return value;
   const names = cursor.sees("(") ? cursor.enclosedList(() => cursor.name()) : [cursor.name()];
-  return { kind: "alias", value, names, at: value.at };
+  return { kind: "alias", value: unaliased(value), names, at: value.at };
 }
 
 export function sortKeys(cursor: Cursor): SortKey[] {

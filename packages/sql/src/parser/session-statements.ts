@@ -1,9 +1,11 @@
 import type { Field } from "#schema";
 import { fail, fields } from "#schema";
+import type { ExpressionOf } from "../model/expression.ts";
 import type { Relation } from "../model/relation.ts";
 import { takeOption } from "../sources/options.ts";
 import type { Cursor } from "./cursor.ts";
 import { seesQuery } from "./grammar.ts";
+import { intervalLiteral } from "./literals.ts";
 import { dottedName } from "./primaries.ts";
 import { query } from "./queries.ts";
 import { properties } from "./table-clauses.ts";
@@ -22,6 +24,7 @@ export type SessionStatement =
   | { kind: "uncache" | "refresh"; path: string[]; ifExists?: boolean }
   | { kind: "refresh-path"; path: string }
   | { kind: "set"; key: string; value?: string }
+  | { kind: "reset"; key?: string }
   | { kind: "clear-cache" };
 
 export function sessionStatement(cursor: Cursor): SessionStatement | undefined {
@@ -58,12 +61,25 @@ export function sessionStatement(cursor: Cursor): SessionStatement | undefined {
     cursor.accept("TABLE");
     return { kind: "refresh", path: dottedName(cursor) };
   }
+  if (cursor.accept("RESET"))
+    return { kind: "reset", key: cursor.seesName() ? dottedName(cursor).join(".") : undefined };
   return cursor.accept("SET") ? setting(cursor) : undefined;
 }
 
+function timeZone(cursor: Cursor): string {
+  if (cursor.accept("LOCAL")) return new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if (!cursor.accept("INTERVAL")) return cursor.string();
+  const { months, micros, at } = intervalLiteral(cursor) as ExpressionOf<"interval">;
+  const minutes = Math.abs(Number(micros) / 60e6);
+  if (months !== 0 || !Number.isInteger(minutes)) fail("A time zone is some hours and minutes from UTC.", at);
+  const parts = [Math.floor(minutes / 60), minutes % 60].map(part => String(part).padStart(2, "0"));
+  return (micros < 0 ? "-" : "+") + parts.join(":");
+}
+
 function setting(cursor: Cursor): SessionStatement {
-  if (cursor.accept("TIME", "ZONE")) return { kind: "set", key: "spark.sql.session.timeZone", value: cursor.string() };
-  const key = cursor.list(() => cursor.name(), ".").join(".");
+  if (cursor.accept("TIME", "ZONE")) return { kind: "set", key: "spark.sql.session.timeZone", value: timeZone(cursor) };
+  cursor.accept("HIVEVAR", ":");
+  const key = dottedName(cursor).join(".");
   if (!cursor.accept("=")) return { kind: "set", key };
   const start = cursor.position.offset;
   while (!cursor.sees(";") && cursor.peek().kind !== "end") cursor.next();

@@ -163,6 +163,7 @@ export function viewDefinition(cursor: Cursor): Omit<ViewCreation, "path" | "ifE
     else if (cursor.accept("TBLPROPERTIES")) view.properties = properties(cursor);
     else if (!cursor.accept("WITH", "SCHEMA", "COMPENSATION")) break;
   }
+  if (cursor.sees("WITH", "SCHEMA")) refuse("viewSchema", cursor);
   cursor.expect("AS");
   const [relation, text] = withText(cursor, query);
   return { ...view, columns, text, query: relation };

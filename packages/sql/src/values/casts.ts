@@ -2,6 +2,7 @@
 
 import { intervalParser } from "#builtins";
 import {
+  type Condition,
   commonType,
   countsMonths,
   type DataType,
@@ -246,14 +247,14 @@ export function decimalFromField(field: Sql, to: DataType): Value {
 }
 
 /** The values, cast to the type that they all widen to. `what` names them in an error. */
-export function unify(values: Value[], what: string): Value[] {
+export function unify(values: Value[], what: string, misfit: Condition = "DATATYPE_MISMATCH.DATA_DIFF_TYPES"): Value[] {
   let type = NULL;
   for (const value of values) {
     const other = values.find(each => each.type.kind !== "null")!;
     type =
       commonType(type, value.type) ??
       fail(
-        "DATATYPE_MISMATCH.DATA_DIFF_TYPES",
+        misfit,
         `The ${what} must have one type, but ${described(other)} and ${described(value)} do not. Cast one of them.`,
       );
   }

@@ -2,6 +2,7 @@
 import {
   asDecimal,
   BOOLEAN,
+  type Condition,
   commonType,
   countsMonths,
   countsTime,
@@ -25,7 +26,7 @@ import type { Arithmetic, Comparison, Operator } from "../model/expression.ts";
 import { cast, unify } from "./casts.ts";
 import { paddedAlike } from "./char-columns.ts";
 import { addDecimals, decimalRemainder, divideDecimals, multiplyDecimals, wholeQuotient } from "./decimals.ts";
-import { intervalOf, isMixed, totalOf } from "./intervals.ts";
+import { intervalOf, isMixed, moved, totalOf } from "./intervals.ts";
 import { checkOrderable, orderKey } from "./ordering.ts";
 import { listed, print, type Sql, sql } from "./sql.ts";
 import { anyNullable, as, described, nullOf, raiseAs, sharing, typed, type Value, when } from "./value.ts";
@@ -38,9 +39,13 @@ function mismatch(operator: string, a: Value, b: Value): never {
 }
 
 /** `what` names the place in an error. */
-export function condition(value: Value, what: string): Value {
+export function condition(
+  value: Value,
+  what: string,
+  name: Condition = "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
+): Value {
   if (!["boolean", "null", "string"].includes(value.type.kind))
-    fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", `The ${what} must be a BOOLEAN, not ${described(value)}.`);
+    fail(name, `The ${what} must be a BOOLEAN, not ${described(value)}.`);
   return cast(value, BOOLEAN);
 }
 
@@ -61,11 +66,17 @@ export function compare(operator: Comparison, left: Value, right: Value): Value 
 }
 
 /** `sql`, unless `divisor` is zero. */
-function dividing(dividend: Value, divisor: Value, piece: Sql, orNull: boolean): Sql {
+function dividing(
+  dividend: Value,
+  divisor: Value,
+  piece: Sql,
+  orNull: boolean,
+  name: Condition = "DIVIDE_BY_ZERO",
+): Sql {
   if (divisor.constant !== undefined && divisor.constant !== 0) return piece;
   const refusal = when(
     sql`${dividend} IS NOT NULL`,
-    raiseAs("DIVIDE_BY_ZERO")`Division by zero. Use try_divide or try_mod to get NULL instead.`,
+    raiseAs(name)`Division by zero. Use try_divide or try_mod to get NULL instead.`,
   );
   return when(sql`${divisor} = 0`, orNull ? "NULL" : refusal, piece);
 }
@@ -100,7 +111,7 @@ function numeric(operator: Arithmetic, left: Value, right: Value, orNull: boolea
         const mayOverflow = isIntegral(type) && (b.constant === undefined || b.constant === -1);
         const divisor = mayOverflow ? when(sql`${b} = -1`, as("1", type), b) : b;
         const result = isDecimal ? decimalRemainder(a, b) : typed(as(sql`${a} % ${divisor}`, type), type);
-        return typed(dividing(a, b, result, orNull), result.type);
+        return typed(dividing(a, b, result, orNull, "REMAINDER_BY_ZERO"), result.type);
       }
       case "div":
         return typed(dividing(a, b, isDecimal ? wholeQuotient(a, b) : sql`(${a} // ${b})`, orNull), LONG);
@@ -138,11 +149,11 @@ function temporal(operator: "+" | "-", a: Value, b: Value): Value | undefined {
       );
     }
     if (a.type.kind === "date" && (countsMonths(b.type) || b.type.end === "day" || !countsTime(b.type)))
-      return result(as(sql`${a} ${operator} ${b}`, DATE), DATE);
+      return result(as(moved(a, operator, b), DATE), DATE);
     if (!isDatetime(a.type) && a.type.kind !== "string" && a.type.kind !== "null") return undefined;
     const start = cast(a, a.type.kind === "timestamp_ntz" ? TIMESTAMP_NTZ : TIMESTAMP);
-    const moved = result(sql`(${start} ${operator} ${b})`, start.type);
-    return a.type.kind === "string" ? cast(moved, a.type) : moved;
+    const end = result(moved(start, operator, b), start.type);
+    return a.type.kind === "string" ? cast(end, a.type) : end;
   }
   if (a.type.kind === "date" && isIntegral(b.type)) return result(sql`(${a} ${operator} ${cast(b, INT)})`, DATE);
   const type = commonType(a.type, b.type);

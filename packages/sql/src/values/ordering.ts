@@ -1,9 +1,20 @@
 // Spark's order of values.
 
-import { BOOLEAN, type DataType, fail, holdsType, sameType } from "#schema";
+import { BOOLEAN, type DataType, fail, holdsType, isFloating, sameType } from "#schema";
 import type { SortKey } from "../model/expression.ts";
 import { type Sql, sql } from "./sql.ts";
-import { described, entriesOf, fieldsOf, mapFrom, mapItems, struct, typed, unlessNull, type Value } from "./value.ts";
+import {
+  as,
+  described,
+  entriesOf,
+  fieldsOf,
+  mapFrom,
+  mapItems,
+  struct,
+  typed,
+  unlessNull,
+  type Value,
+} from "./value.ts";
 
 const holdsMap = (type: DataType): boolean => holdsType(type, ({ kind }) => kind === "map");
 
@@ -44,6 +55,10 @@ export function withSortedMaps(value: Value): Value {
   }
   return typed(unlessNull([value], struct(fieldsOf(value).map(field => [field.name, withSortedMaps(field)]))), type);
 }
+
+/** -0.0 and 0.0 are one group, and its key must not depend on which came first. */
+export const withOneZero = (value: Value): Value =>
+  isFloating(value.type) ? typed(sql`(${value} + ${as("0", value.type)})`, value.type, value.nullable) : value;
 
 export const direction = ({ descending, nullsFirst }: SortKey): string =>
   `${descending ? "DESC" : "ASC"} NULLS ${nullsFirst ? "FIRST" : "LAST"}`;

@@ -56,6 +56,8 @@ export class Value extends Unprinted {
   readonly shown: string = "";
   /** The column's name, where that is not `shown`. */
   readonly label?: string;
+  /** A cast is named for what it casts as a column, but not as a field of a struct. */
+  readonly isCast?: boolean;
   /** Set by an alias, for the column that it names. */
   readonly metadata?: Field["metadata"];
   /** Set for a literal. */

@@ -3,7 +3,7 @@
 import { HibanaError } from "#base";
 import { mergeJsonColumns, withoutFolders } from "#formats";
 import type { JsonDialect, JsonInference, JsonSource } from "#plan";
-import type { Field } from "#schema";
+import type { Field, FieldSyntax } from "#schema";
 import type { Application } from "../../application/application.ts";
 import { badRowsOf, decodingOf, OptionReader, ROW_OPTIONS } from "../check-options.ts";
 import { SYNTAX_OPTIONS, samplingRatioOf, syntaxOf } from "../csv-options.ts";
@@ -32,20 +32,24 @@ export const JSON_OPTIONS: readonly (keyof JsonOptions)[] = [
   "columnNameOfCorruptRecord",
 ];
 
+function dialectOf<O extends JsonOptions>(options: OptionReader<O>): JsonDialect {
+  const dialect = { ...USUAL_DIALECT };
+  for (const name of DIALECT_OPTIONS) dialect[name] = options.flagIfGiven(name) ?? dialect[name];
+  return dialect;
+}
+
 export function jsonInput<O extends JsonOptions>(
   application: Application,
   path: InputPath,
   options: OptionReader<O>,
 ): (schema?: Field[]) => Promise<TableInput<JsonSource>> {
   const input = new FileInput(application, path, options);
-  const dialect = { ...USUAL_DIALECT };
-  for (const name of DIALECT_OPTIONS) dialect[name] = options.flagIfGiven(name) ?? dialect[name];
   const given = {
     decoding: decodingOf(options),
     badRows: badRowsOf(options),
     multiLine: options.flag("multiLine"),
     corruptColumn: options.text("columnNameOfCorruptRecord") ?? "_corrupt_record",
-    dialect,
+    dialect: dialectOf(options),
   };
   return async schema => {
     const { files, folderColumns } = await input.find("json", schema ?? []);
@@ -64,6 +68,17 @@ function inferenceOf(options: OptionReader<JsonTableOptions>): JsonInference {
     inferTimestamp,
     dropFieldIfAllNull,
   };
+}
+
+/** The options for JSON that is in an RDD of strings. Those about files and bad rows are refused. */
+export function jsonTextOptions(
+  application: Application,
+  method: string,
+  given: object,
+): { dialect: JsonDialect; syntax: FieldSyntax; inference: JsonInference } {
+  const names = [...DIALECT_OPTIONS, ...INFERENCE_FLAGS, "dateFormat", "timestampFormat", "timeZone"] as const;
+  const options = new OptionReader<JsonTableOptions>(method, given, names);
+  return { dialect: dialectOf(options), syntax: syntaxOf(application, options), inference: inferenceOf(options) };
 }
 
 /** Without a schema, it runs a job to infer one. */
