@@ -13,7 +13,7 @@ export interface GraphBox {
   /** Its tone, and `marked` if a finding is about it. */
   class: string;
   href?: string;
-  /** A few characters that stand for it in the overview, and what they mean. */
+  /** A few characters that stand for it in the overview, which is sorted by them, and what they mean. */
   short: string;
   title: string;
   content: ComponentChildren;
@@ -44,6 +44,7 @@ export function Graph({ boxes, arrows, opensAt }: GraphProps): JSX.Element {
     [`${heights} ${arrows}`, room],
   );
   const isTall = height > 2 * PANE_HEIGHT;
+  const inOrder = [...boxes.entries()].sort(([, a], [, b]) => a.short.localeCompare(b.short, "en", { numeric: true }));
   const scrollTo = (index: number): void =>
     pane.current!.scrollTo({ top: corners[index].y - (PANE_HEIGHT - heights[index]) / 2 });
   const roomAtOpening = useRef(0);
@@ -57,7 +58,7 @@ export function Graph({ boxes, arrows, opensAt }: GraphProps): JSX.Element {
     <>
       {isTall && (
         <nav class="overview" aria-label="Overview">
-          {boxes.map((box, index) => (
+          {inOrder.map(([index, box]) => (
             <button key={box.key} type="button" class={box.class} title={box.title} onClick={() => scrollTo(index)}>
               {box.short}
             </button>
