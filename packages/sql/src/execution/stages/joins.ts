@@ -179,7 +179,14 @@ async function shuffleJoin(staging: Staging, join: Join, probe: Flow, built: Exc
   const even = joined(join, staging.read(left, partitions), staging.read(right, partitions), how);
   if (skewed.length === 0) return even;
   const branches = skewed.flatMap(([rows, matches]) => joined(join, rows, matches, how).branches);
-  return new Flow([...branches, ...even.branches], { ...even.facts, hashing: undefined });
+  const tasks = branches.reduce((sum, branch) => sum + branch.partitions, 0);
+  const where = tasks > 1 ? `spread over ${tasks} tasks` : "in a task of their own";
+  // With one name, the branches are one step on the query's page.
+  const name = { label: `${even.branches[0].statement.name!.label}, with its hot keys ${where}` };
+  return new Flow(
+    [...branches, ...even.branches].map(branch => ({ ...branch, statement: { ...branch.statement, name } })),
+    { ...even.facts, hashing: undefined },
+  );
 }
 
 /**
