@@ -85,7 +85,7 @@ test("each step of a join has the rows that the program counts, in the user's na
   expect(stepOf(page, /^filter on id, amount/).rows).toBe(n);
   expect(stepOf(page, /^range of 100/)).toMatchObject({ rows: 100, isBroadcast: true });
   expect(stepOf(page, /^broadcast inner join on customer/).rows).toBe(n);
-  expect(stepOf(page, /^final aggregate by zone: sum\(amount\)/).rows).toBe(4);
+  expect(stepOf(page, /^final aggregate by zone: total/).rows).toBe(4);
   expect(stepOf(page, /^read shuffle/).inputs).toEqual([stepOf(page, /^shuffle by zone/).id]);
   const labelsOf = (list: any[]) => list.map(({ label }) => label);
   expect(labelsOf(page.stages[0].outline.operators)).toEqual(

@@ -83,8 +83,8 @@ test("a skewed window is named, marked, and given advice that fits it", async ()
   spark.sparkContext.setJobDescription("ranks");
   await ranked.select(F.max(linger("place"))).collect();
   await openQuery("ranks");
-  await page.getByText(/is skewed, in window by .* at query-pages\.test\.ts:\d+/).waitFor();
-  await page.getByText(/Hot key: \S+ = 0 \(about 5[3-7],000 records\).*add a column to PARTITION BY/).waitFor();
+  await page.getByText(/is skewed, in window by visitor: place at query-pages\.test\.ts:\d+/).waitFor();
+  await page.getByText(/Hot key: visitor = 0 \(about 5[3-7],000 records\).*add a column to PARTITION BY/).waitFor();
   await section("Plan")
     .getByRole("listitem")
     .filter({ hasText: /window by.*skewed/ })
@@ -102,6 +102,6 @@ test("a skewed join is found at its own line", async () => {
   await joined.select(F.max(linger(F.expr("coalesce(place, 0) + visitor")))).collect();
   await openQuery("visits");
   const [line] = /query-pages\.test\.ts:\d+/.exec(here.stack!)!;
-  await page.getByText(new RegExp(`in shuffled full join on .* at ${line}`)).waitFor();
+  await page.getByText(new RegExp(`in shuffled full join on visitor at ${line}`)).waitFor();
   await page.getByText(/Hot key: \S+ = 0 .*so that its smaller side is broadcast/).waitFor();
 });

@@ -9,19 +9,14 @@ let columnsMade = 0;
 export class PlanColumn {
   readonly kind = "column" as const;
   readonly id: number = columnsMade++;
-  /** What `explain` calls it. One that is computed takes the user's name for it, where that is known. */
+  /** What `explain` calls it. One that is computed gets its label from `applyNames`. */
   label: string;
-  isComputed = false;
   /** Only for a column that something outside the SQL asks for by name. */
   readonly name: string | undefined;
 
   constructor(label: string, name?: string) {
     this.label = label;
     this.name = name;
-  }
-
-  static computedBy(expression: PlanExpression): PlanColumn {
-    return Object.assign(new PlanColumn(labelOf(expression)), { isComputed: true });
   }
 }
 
@@ -230,48 +225,3 @@ export const conjunctsOf = (condition: PlanExpression): PlanExpression[] =>
 
 export const isNeverNull = (condition: PlanExpression): boolean =>
   operandsOf(condition, "IS DISTINCT FROM", "IS NOT DISTINCT FROM", "IS NULL", "IS NOT NULL") !== undefined;
-
-const MAX_LABEL_LENGTH = 60;
-/** For a label that has only the names of its columns, which may be long. */
-const MAX_BARE_LABEL_LENGTH = 200;
-
-const isSymbol = ({ name }: Call): boolean => /^[-+*/%|&]+$/.test(name);
-
-/** Spark's meaning is often a CASE around the plain expression, whose other results fail or are constants. */
-function mainResultOf(expression: PlanExpression): PlanExpression | undefined {
-  const operands = operandsOf(expression, "CASE") ?? [];
-  const results = operands.filter((_, index) => index % 2 === 1 || index === operands.length - 1);
-  const isFailure = (result: PlanExpression): boolean =>
-    result.kind === "cast" ? isFailure(result.operand) : result.kind === "call" && /^error$|failure$/.test(result.name);
-  const main = results.filter(result => !isFailure(result));
-  return main.length === 1 ? main[0] : undefined;
-}
-
-function nameOf(expression: PlanExpression): string {
-  if (expression.kind === "operator" && /^[A-Z]+$/.test(expression.operator)) return expression.operator.toLowerCase();
-  if (expression.kind !== "call") return "expression";
-  if (expression.name === "count_star") return "count";
-  if (/^(?!hibana_)[a-z]/.test(expression.name)) return expression.name;
-  return isVolatile({ ...expression, operands: [] }) ? "udf" : "expression";
-}
-
-/**
- * A short name for an expression, for `explain`. It has no constant but numbers, since text may be a secret. Past
- * `depth` calls, only the columns that are read are named.
- */
-export function labelOf(expression: PlanExpression, depth = 2): string {
-  if (expression.kind === "column") return expression.label;
-  if (expression.kind === "cast" || expression.kind === "collate") return labelOf(expression.operand, depth);
-  if (expression.kind === "literal") return expression.form === "number" ? expression.text : "…";
-  const main = mainResultOf(expression);
-  if (main) return labelOf(main, depth);
-  const name = nameOf(expression);
-  if (expression.kind === "call" && depth > 0) {
-    const operands = expression.operands.map(operand => labelOf(operand, depth - 1));
-    const isInfix = isSymbol(expression) && operands.length === 2;
-    const label = isInfix ? `(${operands.join(` ${expression.name} `)})` : `${name}(${operands.join(", ")})`;
-    if (label.length <= MAX_LABEL_LENGTH) return label;
-  }
-  const bare = `${name}(${[...factsOf(expression).columns].map(column => column.label).join(", ")})`;
-  return bare.length <= MAX_BARE_LABEL_LENGTH ? bare : `${name}(…)`;
-}

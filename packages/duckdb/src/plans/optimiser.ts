@@ -9,7 +9,8 @@ import { engineTypeOf } from "../types.ts";
 import { BRANCH_PARTITION_FUNCTION, FAILURE_FUNCTION, PARTITION_FUNCTION } from "./expression.ts";
 import { Indivisible, type Subplan } from "./nodes.ts";
 import { readPlan, SOURCE_FUNCTION } from "./read-plan.ts";
-import type { ParsedSql } from "./syntax.ts";
+import type { ExpressionSyntax, ParsedSql, SelectSyntax } from "./syntax.ts";
+import { applyNames, type UserNames } from "./user-names.ts";
 
 /** These would trust the empty stand-ins, use row ids, or make plans that suit only one machine. Tasks apply them later. */
 const DISABLED_OPTIMISERS = [
@@ -45,7 +46,11 @@ export interface Unoptimised {
   functions: TaskFunction[];
   /** Whether it calls `PARTITION_FUNCTION`. */
   readsPartition?: boolean;
+  /** For the labels of its plan, and nothing else. */
+  names?: UserNames;
 }
+
+const NO_NAMES: UserNames = { read: [], computed: [], outputs: [] };
 
 const PARSE = "SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true)";
 
@@ -64,6 +69,11 @@ export class Optimiser {
   readonly #plans = new LRUCache<string, string>({
     maxSize: REMEMBERED,
     sizeCalculation: (json, key) => json.length + key.length,
+  });
+  /** The JSON of lists of expressions, by their SQL. */
+  readonly #expressions = new LRUCache<string, string>({
+    maxSize: REMEMBERED / 4,
+    sizeCalculation: (json, sql) => json.length + sql.length,
   });
   readonly #knownTypes = new LRUCache<string, api.DuckDBType[]>({
     maxSize: REMEMBERED / 4,
@@ -95,7 +105,10 @@ export class Optimiser {
   }
 
   /** Throws `Indivisible` if DuckDB cannot print the plan, or if it is not understood. */
-  optimise({ sql, sources, functions, readsPartition }: Unoptimised, timeZone: string): Promise<Subplan> {
+  optimise(
+    { sql, sources, functions, readsPartition, names = NO_NAMES }: Unoptimised,
+    timeZone: string,
+  ): Promise<Subplan> {
     return this.#inTurn(timeZone, async () => {
       for (const { name, parameters, returns, run } of functions) {
         if (run) this.#define(name, { parameters, returns }, run);
@@ -117,11 +130,13 @@ export class Optimiser {
         const { fields } = tables.get(id)!;
         return fields.length > 0 ? fields.map(({ name }) => name) : ["nothing"];
       };
-      return readPlan(parsed.statements[0].node, {
+      const plan = readPlan(parsed.statements[0].node, {
         aggregates: this.#aggregates,
         volatile: this.#declared,
         columnNames,
       });
+      applyNames(plan, names, await this.#syntaxOf(names.computed.map(column => column.sql)));
+      return plan;
     });
   }
 
@@ -157,10 +172,24 @@ export class Optimiser {
       await this.#types(sql).catch(error => Promise.reject(asQueryError(error)));
       throw new Indivisible("its plan cannot be written as SQL", { cause });
     }
-    this.#parse.bindVarchar(1, text);
-    const [[json]] = (await this.#parse.runAndReadAll()).getRowsJS() as string[][];
+    const json = await this.#parsed(text);
     if (lasting) this.#plans.set(key, json);
     return json;
+  }
+
+  async #parsed(sql: string): Promise<string> {
+    this.#parse.bindVarchar(1, sql);
+    return (await this.#parse.runAndReadAll()).getRowsJS()[0][0] as string;
+  }
+
+  /** Gives none if DuckDB cannot parse them. */
+  async #syntaxOf(expressions: string[]): Promise<ExpressionSyntax[]> {
+    if (expressions.length === 0) return [];
+    const sql = `SELECT ${expressions.join()}`;
+    const json = this.#expressions.get(sql) ?? (await this.#parsed(sql));
+    this.#expressions.set(sql, json);
+    const parsed: ParsedSql = JSON.parse(json);
+    return parsed.error ? [] : (parsed.statements[0].node as SelectSyntax).select_list;
   }
 
   /** A limit gathers its rows in one partition, so it must not be moved below a step that asks which one a row is in. */

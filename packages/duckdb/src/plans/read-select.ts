@@ -33,7 +33,7 @@ class Computed<Value extends PlanExpression = PlanExpression> {
   newColumn(expression: Value): PlanColumn {
     const key = keyOf(expression);
     const isFirst = !this.#columns.has(key);
-    const column = (isFirst && bareColumn(expression)) || PlanColumn.computedBy(expression);
+    const column = (isFirst && bareColumn(expression)) || new PlanColumn("a value");
     if (isFirst) this.#columns.set(key, column);
     this.items.push({ column, expression });
     return column;

@@ -12,6 +12,8 @@ export interface SelectClauses {
 /** What users see of a statement. Its identity tells that the statements of several branches are one step. */
 export interface StepName {
   label: string;
+  /** For a step that only computes columns, the labels of those that are more than a cast. */
+  computes?: string[];
 }
 
 /** What one task runs, as a tree. An `Input` is a table that the task opens. */

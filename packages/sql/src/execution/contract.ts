@@ -1,6 +1,7 @@
 // What the front of the SQL package hands to its back: DuckDB text, and the things that the text names.
 
 import type { Closure, RDD, StorageLevel } from "#driver";
+import type { WrittenColumn } from "#duckdb";
 import type {
   BatchLayout,
   BuiltinCall,
@@ -87,12 +88,21 @@ export interface BuiltinFunction extends Udf {
   readonly returns: DataType;
 }
 
+/** Where the columns of a query's SQL come from, by which its plan gets the user's names. */
+export interface QueryNames {
+  read: { id: string; source: Source; place: number }[];
+  computed: WrittenColumn[];
+  /** The names of fields that the user did not give. A plan does not show them, since they may hold a secret. */
+  madeUp: Set<string>;
+}
+
 /** One DuckDB SELECT, whose columns have the engine types of `fields`, by position. */
 export interface Query {
   sql: string;
   fields: Field[];
   /** Every source and function that the text names. */
   uses: (Source | Udf)[];
+  names?(): QueryNames;
   /** Where the user asked for its rows, and the calls that built it. */
   author?: { callSite?: string; calls(): QueryCall[] };
 }

@@ -28,6 +28,7 @@ import { aggregateColumn, groupingBits } from "./grouping.ts";
 import { notGrouped, readOuter, valueIn } from "./scope.ts";
 import { seedOf } from "./sites.ts";
 import { callSqlFunction, findSqlFunction } from "./sql-functions.ts";
+import { noteCall } from "./user-names.ts";
 import { insideWindow, lowerWindow } from "./windows.ts";
 
 export function callUdf(call: ExpressionOf<"udf" | "call">, own: UserFunction, scope: Scope): Value {
@@ -41,7 +42,9 @@ export function callUdf(call: ExpressionOf<"udf" | "call">, own: UserFunction, s
   const key = [returns, ...types].map(typeName).join(";");
   const made = lowering.udfs.get(run) ?? new Map();
   if (!made.has(key)) lowering.udfs.set(run, made.set(key, lowering.environment.execution.udf(run, types, returns)));
-  return typed(sql`${udfSql(made.get(key))}(${listed(args)})`, returns).with({ shown });
+  const piece = sql`${udfSql(made.get(key))}(${listed(args)})`;
+  noteCall(piece, name);
+  return typed(piece, returns).with({ shown });
 }
 
 const VARIABLE = "namedlambdavariable()";
@@ -155,6 +158,7 @@ function lowerFold(call: Call, definition: Extract<Definition, { kind: "aggregat
     const tests = [...guards, ...(options.where ? [guarded(options.where)] : [])];
     const inner = sql`${(options.distinct ?? distinct) ? "DISTINCT " : ""}${listed(values.map(guarded))}${options.orderBy ? sql` ORDER BY ${options.orderBy}` : ""}`;
     const piece = sql`${engineName}(${inner}${options.ignoreNulls ? " IGNORE NULLS" : ""})${tests.length > 0 ? sql` FILTER (${listed(tests, " AND ")})` : ""}`;
+    noteCall(piece, name.toLowerCase());
     if (!window) return aggregateColumn(piece, scope);
     const windowed = marked(sql`${piece} OVER (${window.sql})`, { hasWindow: true });
     return scope.isInWindow ? scope.computeFirst!(windowed) : windowed;
@@ -215,6 +219,7 @@ function applyScalar(call: Call, definition: Scalar, args: Value[], scope: Scope
     entries,
     constant,
   } = definition.lazy ? lower(...args) : sharing(args, lower);
+  if (!call.operator) noteCall(piece, call.name.toLowerCase());
   return typed(piece, type, definition.nullable ?? nullable).with({
     shown: shownCall(call, definition, args),
     items,

@@ -9,6 +9,7 @@ import { columnNamed, listed, print, type Sql, type SqlTree, sourceSql, sql, use
 import { type Attribute, as, typed, type Value } from "../values/value.ts";
 import { From, fieldFor, type LoweredRelation } from "./lowered-relation.ts";
 import type { Occasion } from "./sites.ts";
+import { namesIn, noteRead } from "./user-names.ts";
 
 /** The recursion. Expressions hold relations and relations hold expressions, so their files meet only here. */
 export interface Descent {
@@ -69,13 +70,14 @@ export class Lowering {
       ...like?.[i],
       value: this.freshColumn(field),
     }));
+    for (const [place, { value }] of columns.entries()) noteRead(value.sql, source, place);
     const list = listed(columns.map(({ value }, i) => sql`c${i} AS ${value}`)) || sql`1 AS ${this.freshName()}`;
     return { from: new From(sql`(SELECT ${list} FROM ${sourceSql(source)})`, "source"), columns, hidden: [] };
   }
 
   query({ from, columns }: LoweredRelation): Query {
     const whole = sql`SELECT ${listed(columns.map(({ value }, i) => sql`${value} AS c${i}`)) || "1 AS c0"} FROM ${from}`;
-    return { sql: print(whole), fields: columns.map(fieldFor), uses: usesOf(whole) };
+    return { sql: print(whole), fields: columns.map(fieldFor), uses: usesOf(whole), names: () => namesIn(whole) };
   }
 }
 

@@ -4,6 +4,7 @@ import { listed, type Sql, sql } from "../values/sql.ts";
 import { as, elementOf, fieldsOf, type Value, when } from "../values/value.ts";
 import type { Lowering } from "./context.ts";
 import type { From } from "./lowered-relation.ts";
+import { noteComputed } from "./user-names.ts";
 
 /** The new columns' values, and the step that repeats each row for each item generated. */
 export function generate(
@@ -16,10 +17,10 @@ export function generate(
   const item = lowering.freshColumn({ type, nullable: nullable || Boolean(outer) }).with({ shown: name });
   const position = lowering.freshColumn({ type: INT, nullable: Boolean(outer) }).with({ shown: "pos" });
   const unnest = (list: Sql): Sql => sql`unnest(${outer ? when(sql`len(${array}) > 0`, list, "[NULL]") : list})`;
-  const added = [
-    sql`${unnest(array.sql)} AS ${item}`,
-    ...(numbered ? [sql`${as(unnest(sql`range(len(${array}))`), INT)} AS ${position}`] : []),
-  ];
+  const made = new Map([[item, unnest(array.sql)]]);
+  if (numbered) made.set(position, as(unnest(sql`range(len(${array}))`), INT));
+  for (const [column, value] of [[array, items] as const, ...made]) noteComputed(column.sql, value);
+  const added = [...made].map(([column, value]) => sql`${value} AS ${column}`);
   const values = [...(numbered ? [position] : []), ...(spread ? fieldsOf(item) : [item])];
   if (names && names.length !== values.length) {
     fail(

@@ -11,6 +11,7 @@ import { hasAggregate, lowerAll } from "./descent.ts";
 import { From } from "./lowered-relation.ts";
 import { GroupRows } from "./row-numbers.ts";
 import { hasColumn } from "./scope.ts";
+import { noteComputed, noteName } from "./user-names.ts";
 
 /** The item that a number in GROUP BY or ORDER BY stands for. */
 export function itemAt<T>(key: Expression, items: T[], select: Select, clause: "GROUP_BY" | "ORDER_BY"): T | undefined {
@@ -29,7 +30,11 @@ export function aggregateColumn(call: Sql, { grouping, context, place, ifAggrega
       `An aggregate cannot stand in ${place}. Aggregate first, and then use its column, or use HAVING.`,
     );
   const key = print(call);
-  if (!grouping.aggregates.has(key)) grouping.aggregates.set(key, { call, column: context.lowering.freshName() });
+  if (!grouping.aggregates.has(key)) {
+    const column = context.lowering.freshName();
+    noteComputed(column, call, [...grouping.keys.values()]);
+    grouping.aggregates.set(key, { call, column });
+  }
   return grouping.aggregates.get(key)!.column;
 }
 
@@ -96,6 +101,8 @@ export function groupingOf(
         column,
         holdsType(value.type, ({ kind }) => kind === "map") ? withSortedMaps(value) : withOneZero(value),
       );
+      noteComputed(column.sql, computed.get(column)!);
+      noteName(column.sql, value);
     }
     return grouping.keys.get(printed)!;
   };

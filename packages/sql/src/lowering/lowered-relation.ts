@@ -6,6 +6,7 @@ import type { RowOrder } from "../execution/contract.ts";
 import { columnsRead, listed, type Sql, type SqlTree, sql, treeOf, Unprinted } from "../values/sql.ts";
 import type { Attribute } from "../values/value.ts";
 import { addsColumns, ColumnLayer, type Layer, withLayer } from "./layer.ts";
+import { noteName } from "./user-names.ts";
 
 /** The columns that tell rows apart. See row-numbers.ts. */
 export type NumberColumns = readonly [id: SqlTree, position: SqlTree];
@@ -90,6 +91,7 @@ export function aliased(table: LoweredRelation, qualifier?: string, names?: stri
     const own = table.columns.map(column => column.name);
     fail("ASSIGNMENT_ARITY_MISMATCH", `${names.length} names are given for ${own.length} columns (${own.join(", ")}).`);
   }
+  for (const [i, label] of names?.entries() ?? []) noteName(table.columns[i].value.sql, { label });
   const columns = table.columns.map((column, i) => ({
     ...(names ? { name: names[i], value: column.value, metadata: column.metadata } : column),
     qualifier,

@@ -5,12 +5,15 @@ import { type Attribute, typed, type Value } from "../values/value.ts";
 import type { Lowering } from "./context.ts";
 import { placed } from "./descent.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
+import { noteComputed, noteName } from "./user-names.ts";
 
 /** Adds a column for a value, unless it is just a column already. */
 export function project(from: From, value: Value, lowering: Lowering): [From, Attribute] {
   const { attribute, name, type, nullable } = value;
   const isPlain = isColumn(value);
   const column = isPlain ? typed(value, type, nullable) : lowering.freshColumn(value);
+  if (!isPlain) noteComputed(column.sql, value);
+  noteName(column.sql, value);
   return [
     isPlain ? from : from.add(column.sql, value),
     {
@@ -27,7 +30,14 @@ export function project(from: From, value: Value, lowering: Lowering): [From, At
 export function distinctRows({ from, columns }: LoweredRelation, lowering: Lowering): LoweredRelation {
   for (const { name, value } of columns) checkOrderable(value.with({ shown: name }), "find the distinct values of");
   const fresh = columns.map(column => ({ ...column, value: lowering.freshColumn(column.value) }));
-  const list = listed(columns.map(({ value }, i) => sql`${withOneZero(value)} AS ${fresh[i].value}`));
+  const list = listed(
+    columns.map((attribute, i) => {
+      const [column, value] = [fresh[i].value.sql, withOneZero(attribute.value)];
+      noteComputed(column, value);
+      noteName(column, { attribute });
+      return sql`${value} AS ${column}`;
+    }),
+  );
   return { from: new From(sql`(SELECT DISTINCT ${list} FROM ${from})`), columns: fresh, hidden: [] };
 }
 
@@ -52,6 +62,7 @@ export class Preparation {
 
   readonly computeFirst = (piece: Sql): SqlTree => {
     const column = this.#lowering.freshName();
+    noteComputed(column, piece);
     this.steps.push(from => from.add(column, piece));
     return column;
   };

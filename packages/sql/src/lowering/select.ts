@@ -18,6 +18,7 @@ import { refuseLevelBefore } from "./recursion.ts";
 import { RowNumbers } from "./row-numbers.ts";
 import { ambiguous, hasColumn, notGrouped } from "./scope.ts";
 import { withInnerWindows } from "./time-windows.ts";
+import { noteComputed } from "./user-names.ts";
 
 function named(values: Value[], name: string): Value | undefined {
   const found = values.filter(value => sameName(value.name, name));
@@ -80,6 +81,7 @@ function withOwnColumns(table: LoweredRelation, lowering: Lowering): LoweredRela
     const first = table.columns.find(other => isSame(other.value, column.value))!;
     if (sameName(first.name, column.name)) return column;
     const value = lowering.freshColumn(column.value);
+    noteComputed(value.sql, column.value);
     from = from.add(value.sql, column.value);
     return { ...column, value };
   });

@@ -9,6 +9,7 @@ import type { Context } from "./context.ts";
 import { lowerRelation } from "./descent.ts";
 import { metadataOf } from "./file-metadata.ts";
 import { From, type LoweredRelation } from "./lowered-relation.ts";
+import { noteComputed } from "./user-names.ts";
 
 /** A chain of unions is one list, however long, as when a loop adds a frame each time. */
 function operandsOf(set: RelationOf<"set">, { lowering }: Context): Relation[] {
@@ -59,7 +60,9 @@ export function lowerSet(set: RelationOf<"set">, context: Context): LoweredRelat
       INTERSECT: values.every(value => value.nullable),
       EXCEPT: values[0].nullable,
     }[operator];
-    return { ...column, value: context.lowering.freshColumn({ type: values[0].type, nullable }) };
+    const value = context.lowering.freshColumn({ type: values[0].type, nullable });
+    noteComputed(value.sql, values[0]);
+    return { ...column, value };
   });
   const metadata = operator === "UNION" && all ? sharedMetadata(tables) : [];
   const hidden = metadata.slice(0, 1).map(column => ({ ...column, value: context.lowering.freshColumn(column.value) }));

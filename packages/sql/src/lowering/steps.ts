@@ -15,6 +15,7 @@ import { From, type LoweredRelation } from "./lowered-relation.ts";
 import { Preparation, sorted } from "./projection.ts";
 import { RowNumbers } from "./row-numbers.ts";
 import { wholeNumber } from "./sources.ts";
+import { noteComputed } from "./user-names.ts";
 
 export function lowerFilter(step: RelationOf<"filter">, input: LoweredRelation, outside: Context): LoweredRelation {
   const [table, context] = withAwaited(step, input, outside);
@@ -91,10 +92,12 @@ export function firstOfEach(table: LoweredRelation, keys: Expression[], context:
   const values = lowerAll(keys, { context, table, rows, place: "dropDuplicates" });
   for (const value of values) checkOrderable(value, "drop duplicates by");
   const columns = table.columns.map(column => ({ ...column, value: context.lowering.freshColumn(column.value) }));
-  const list = table.columns.map(
-    ({ value }, i) =>
-      sql`${values.some(key => isSame(key, value)) ? value : sql`first(${value})`} AS ${columns[i].value}`,
-  );
+  const list = table.columns.map(({ value }, i) => {
+    const isKey = values.some(key => isSame(key, value));
+    const kept = isKey ? value : sql`first(${value})`;
+    noteComputed(columns[i].value.sql, kept, isKey ? undefined : values);
+    return sql`${kept} AS ${columns[i].value}`;
+  });
   return {
     from: new From(sql`(SELECT ${listed(list)} FROM ${rows.addTo(table).from} GROUP BY ${listed(values)})`),
     columns,

@@ -34,12 +34,12 @@ import { compare, join } from "./joins.ts";
 import { inLongerScans } from "./merged-scans.ts";
 import { numbered } from "./numbering.ts";
 import { limit, MAX_TOP_ROWS, sort, top } from "./ordering.ts";
-import { withColumns, withSources } from "./query-text.ts";
+import { userNamesOf, withColumns, withSources } from "./query-text.ts";
 import { readLevel, recursive, scansBelow } from "./recursion.ts";
 import { scan } from "./scans.ts";
 import { selectivityOf } from "./selectivity.ts";
 import { projectedWideBytes, wideBytesOf } from "./sizing.ts";
-import { filterLabel, itemsLabel } from "./stage-names.ts";
+import { computeStep, filterLabel, itemsLabel } from "./stage-names.ts";
 import type { Staging } from "./staging.ts";
 
 /** An item that changes the number of rows must stay, whether or not its value is used. */
@@ -168,7 +168,8 @@ class Distributor {
         const wideBytes = projectedWideBytes(input, items);
         const step = added.some(unnests) ? "explode" : undefined;
         const computed = added.filter(({ expression }) => !bareColumn(expression));
-        const label = computed.length > 0 ? itemsLabel(step ?? "compute", computed) : undefined;
+        const label =
+          computed.length === 0 ? undefined : step ? itemsLabel(step, computed) : computeStep(computed, input.columns);
         return input.select(items, {}, step, label).with(step ? { wideBytes, selectivity: 1 } : { wideBytes });
       }
       case "filter": {
@@ -303,14 +304,11 @@ export async function distribute(
   try {
     const sql = withSources(query, ({ id }) => `FROM ${SOURCE_FUNCTION}(${id})`).join("");
     const functions = functionsOf(query).map(each => declared(each, staging.timeZone));
+    const names = userNamesOf(query, columns);
     const optimised = await staging.optimiser.optimise(
-      { sql, sources: sourcesOf(query), functions, readsPartition: query.uses.includes(PARTITION_ID) },
+      { sql, sources: sourcesOf(query), functions, readsPartition: query.uses.includes(PARTITION_ID), names },
       staging.timeZone,
     );
-    // The SQL that DuckDB read had none of the user's names for what it computes.
-    for (const [index, output] of optimised.outputs.entries()) {
-      if (output.isComputed && columns[index]) output.label = columns[index].label;
-    }
     return await new Distributor(staging, query).relation(optimised, columns, needed);
   } catch (error) {
     if (!(error instanceof Indivisible)) throw error;

@@ -11,6 +11,7 @@ import {
   printStatement,
   type SelectClauses,
   type Statement,
+  type StepName,
   withInputs,
 } from "#duckdb";
 import type { KeyColumn, Operator, Split, SqlInput } from "#plan";
@@ -154,9 +155,9 @@ export class Flow {
     list: (PlanColumn | Item)[],
     clauses: SelectClauses = {},
     step?: string,
-    label: string | undefined = step,
+    label: string | StepName | undefined = step,
   ): Flow {
-    const name = label ? { label } : undefined;
+    const name = typeof label === "string" ? { label } : label;
     const items = list.map(item => ("column" in item ? item : passed(item)));
     const columns = columnsOf(items);
     const { steps, hashing, isRepeatable } = this.facts;

@@ -1,4 +1,5 @@
 // What is put around the front's SQL before DuckDB reads it.
+import type { PlanColumn, UserNames } from "#duckdb";
 import type { Query } from "../contract.ts";
 import { type SourceTable, sourcesOf } from "../sources.ts";
 
@@ -12,6 +13,17 @@ export function withSources<Part>(query: Query, tableOf: (table: SourceTable) =>
     ")",
   ]);
   return [...definitions, ` SELECT * FROM (${query.sql}\n)`];
+}
+
+/** What the SQL leaves out. `columns` are the query's fields. */
+export function userNamesOf(query: Query, columns: PlanColumn[]): UserNames {
+  const { read = [], computed = [], madeUp } = query.names?.() ?? {};
+  const ids = new Map(sourcesOf(query).map(({ sql, id }) => [sql, id]));
+  return {
+    read: read.map(column => ({ ...column, source: ids.get(column.source.sql)! })),
+    computed,
+    outputs: columns.map(({ label }) => (madeUp?.has(label) ? undefined : label)),
+  };
 }
 
 /** The query with more columns after its fields, each of them SQL over `c0` to `cN`. */

@@ -3,7 +3,7 @@ import type { Lineage, QueryRecord } from "#driver";
 import { factsOf, inputsIn, type Statement, type StatementSource, type StepName } from "#duckdb";
 import type { NodeId, ProfiledStep, ProfileRequest, QueryStep, QueryStepKind, ShuffleKeys } from "#plan";
 import type { Flow, Input } from "./flow.ts";
-import { withoutStageNumber } from "./stage-names.ts";
+import { computeLabel, withoutStageNumber } from "./stage-names.ts";
 
 /** A stage with more is shown as its output alone. */
 const MAX_STEPS = 300;
@@ -74,6 +74,7 @@ export class QueryTrace {
   #stepsOf(flow: Flow, ending: string): { steps: QueryStep[]; branches: ProfiledStep[][] } {
     const steps: QueryStep[] = [];
     const named = new Map<StepName, QueryStep[]>();
+    const computes = new Map<QueryStep, Set<string>>();
     const newStep = (kind: QueryStepKind, label: string): QueryStep => {
       const step = { id: 0, kind, label, inputs: [], rows: 0, bytes: 0, ms: 0, longestMs: 0 };
       steps.push(step);
@@ -92,10 +93,16 @@ export class QueryTrace {
         const { name } = statement;
         if (!name) return below;
         const kind = kindOf(statement);
-        if (kind === "compute" && below.length === 1 && below[0].kind === "compute") return below;
+        if (kind === "compute" && below.length === 1 && below[0].kind === "compute") {
+          const columns = computes.get(below[0]);
+          for (const column of name.computes ?? []) columns?.add(column);
+          if (columns?.size) below[0].label = computeLabel([...columns]);
+          return below;
+        }
         const namesakes = named.get(name) ?? [];
         const step = namesakes.find(other => !own.has(other)) ?? newStep(kind, name.label);
         if (!namesakes.includes(step)) named.set(name, [...namesakes, step]);
+        if (name.computes && !computes.has(step)) computes.set(step, new Set(name.computes));
         const inputs = inputsIn(statement);
         const writer = this.#writerOf(inputOf(statement));
         if (writer) Object.assign(step, { label: withoutStageNumber(name.label), inputs: [writer.id] });

@@ -1,5 +1,5 @@
 // Shorter forms of the steps that `explain` prints, for the names of stages and jobs.
-import { columnsIn, type Item, type PlanExpression } from "#duckdb";
+import { columnsIn, type Item, type PlanColumn, type PlanExpression, type StepName } from "#duckdb";
 
 const MAX_NAMED = 6;
 
@@ -15,6 +15,16 @@ export const filterLabel = (conditions: PlanExpression[]): string =>
 
 export const itemsLabel = (step: string, items: Item[]): string =>
   [step, listed(items.map(({ column }) => column.label))].filter(Boolean).join(": ");
+
+export const computeLabel = (columns: string[]): string => `compute: ${listed(columns)}`;
+
+/** A column that is only cast has the label of its input, and is mentioned only if there is nothing else. */
+export function computeStep(items: Item[], inputs: PlanColumn[]): StepName {
+  const given = new Set(inputs.map(({ label }) => label));
+  const labels = items.map(({ column }) => column.label);
+  const computes = labels.filter(label => !given.has(label));
+  return { label: computeLabel(computes.length > 0 ? computes : labels), computes };
+}
 
 /** `explain` numbers the stages of one query, and the scheduler those of the application. */
 export const withoutStageNumber = (step: string): string =>
