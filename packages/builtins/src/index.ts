@@ -6,7 +6,7 @@ import { type DataType, type IntervalType, variantJson } from "#schema";
 import { type Builtin, type Call, strict } from "./builtin.ts";
 import { decodeText, decrypt, encodeText, encrypt, repairUtf8 } from "./bytes.ts";
 import { formatString } from "./format-fields.ts";
-import { crc32, hashPieces, sha2 } from "./hashes.ts";
+import { crc32, hashValues, sha2 } from "./hashes.ts";
 import { intervalParser } from "./intervals.ts";
 import { fromJson, plainJson, prettyJson } from "./json.ts";
 import { jsonAt } from "./json-paths.ts";
@@ -57,7 +57,7 @@ export const BUILTINS = {
   formatTime,
   fromJson,
   fromXml,
-  hashPieces: () => hashPieces,
+  hashValues,
   histogram: () => histogram,
   jsonAt,
   kllCount,

@@ -1,4 +1,16 @@
-import { type ArrayType, arrayOf, BOOLEAN, fail, INT, isDatetime, isIntegral, LONG, STRING } from "#schema";
+import {
+  type ArrayType,
+  arrayOf,
+  BOOLEAN,
+  fail,
+  INT,
+  isDatetime,
+  isFloating,
+  isIntegral,
+  isNested,
+  LONG,
+  STRING,
+} from "#schema";
 import { cast, unify } from "../values/casts.ts";
 import { itemOrNull, mapValue } from "../values/extraction.ts";
 import { keptApart } from "../values/intervals.ts";
@@ -76,10 +88,15 @@ function ofTwo(lower: (a: Value, b: Value) => Sql, returns?: typeof BOOLEAN): De
   });
 }
 
-const extreme = (order: "ASC" | "DESC"): Definition =>
-  dynamic("array array", items =>
-    typed(sql`${sortedItems(items, `'${order}', 'NULLS LAST'`)}[1]`, elementOf(items).type),
-  );
+const extreme = (name: "list_min" | "list_max"): Definition =>
+  dynamic("array array", items => {
+    const { type } = elementOf(items);
+    const bySorting = sql`${sortedItems(items, `'${name === "list_min" ? "ASC" : "DESC"}', 'NULLS LAST'`)}[1]`;
+    if (isNested(type)) return typed(bySorting, type);
+    const found = sql`${name}(${items})`;
+    // Of 0.0 and -0.0, Spark takes the first.
+    return typed(isFloating(type) ? when(sql`${found} = 0`, bySorting, found) : found, type);
+  });
 
 const elementAt = (orNull: boolean): Definition =>
   dynamic("collection any, indexOrKey value", (items, key) => {
@@ -155,8 +172,8 @@ export const ARRAYS = {
       : withoutNulls(texts);
     return unlessNull([delimiter, filler ?? delimiter], joined(kept, delimiter));
   }),
-  array_max: extreme("DESC"),
-  array_min: extreme("ASC"),
+  array_max: extreme("list_max"),
+  array_min: extreme("list_min"),
   array_position: withItem((items, item) =>
     typed(
       unlessNull([items, item], as(sql`coalesce(list_position(${items}, ${item}), 0)`, LONG)),
@@ -212,11 +229,9 @@ export const ARRAYS = {
     if (value.type.kind === "array")
       return typed(unlessNull([value], sql`list_reverse(${value})`), value.type, value.nullable);
     // DuckDB's own reverse keeps a letter and its accent together, where Spark goes by code point.
-    return typed(
-      sql`list_aggregate(list_reverse(string_split(${cast(value, STRING)}, '')), 'string_agg', '')`,
-      STRING,
-      value.nullable,
-    );
+    const str = cast(value, STRING);
+    const byCodePoint = sql`list_aggregate(list_reverse(string_split(${str}, '')), 'string_agg', '')`;
+    return typed(when(sql`strlen(${str}) = length(${str})`, sql`reverse(${str})`, byCodePoint), STRING, value.nullable);
   }),
   sequence: dynamic("start alike, stop alike, step? any", sequence),
   size,

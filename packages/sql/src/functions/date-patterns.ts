@@ -1,17 +1,9 @@
 // Times as text, by Java's date patterns, such as `yyyy-MM-dd HH:mm`.
 
-import {
-  type FieldPiece,
-  LONG,
-  patternPieces,
-  quoteText,
-  STRING,
-  TIMESTAMP,
-  TIMESTAMP_NTZ,
-  withOptionals,
-} from "#schema";
+import { type FieldPiece, LONG, patternPieces, quoteText, STRING, TIMESTAMP, withOptionals } from "#schema";
 import { builtin } from "../values/builtins.ts";
 import { cast } from "../values/casts.ts";
+import { localOf } from "../values/clocks.ts";
 import { inCommonYears, yearText } from "../values/printing.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
 import { as, text, typed, type Value, when } from "../values/value.ts";
@@ -34,7 +26,7 @@ const CODES: Partial<Record<FieldPiece["field"], (string | undefined)[]>> = {
 const COMMON_CODES: typeof CODES = { ...CODES, year: [undefined, "%y", undefined, "%Y"] };
 
 function offsetText(time: Value, { letter, count }: FieldPiece): Sql {
-  const offset = sql`((epoch_ms(${as(time, TIMESTAMP_NTZ)}) - epoch_ms(${as(time, TIMESTAMP)})) // 1000)`;
+  const offset = sql`((epoch_ms(${localOf(time)}) - epoch_ms(${as(time, TIMESTAMP)})) // 1000)`;
   const isLocalised = letter === "O" || (letter === "Z" && count === 4);
   const hasColons = isLocalised || count === 5 || (count === 3 && letter !== "Z");
   const isShort = count === 1 && letter !== "Z";
@@ -51,7 +43,7 @@ function offsetText(time: Value, { letter, count }: FieldPiece): Sql {
 /** A field that has no code. */
 function fieldText(time: Value, piece: FieldPiece, hasEra: boolean): Sql {
   const { field, count } = piece;
-  const local = as(time, TIMESTAMP_NTZ);
+  const local = localOf(time);
   const padded = (number: Sql): Sql => sql`printf('%0${count}d', ${number})`;
   const year = sql`year(${local})`;
   switch (field) {
@@ -92,7 +84,7 @@ export const formatBy = (time: Value, pattern: Value): Sql =>
   typeof pattern.constant === "string" ? formatTimestamp(time, pattern.constant) : formatInScript(time, pattern);
 
 export function formatTimestamp(time: Value, pattern: string): Sql {
-  const local = as(time, TIMESTAMP_NTZ);
+  const local = localOf(time);
   const pieces = withOptionals(patternPieces(pattern, "formatting"));
   const has = (field: string): boolean => pieces.some(piece => piece.kind === "field" && piece.field === field);
   if (has("zoneName")) return formatInScript(time, text(pattern));

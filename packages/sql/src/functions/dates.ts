@@ -17,13 +17,14 @@ import {
 } from "#schema";
 import { builtin } from "../values/builtins.ts";
 import { cast } from "../values/casts.ts";
-import { byZone, instantOf } from "../values/clocks.ts";
+import { byZone, instantOf, localOf, sinceEpoch, utcClock, utcInstant } from "../values/clocks.ts";
 import { INTERVAL_PARTS, isMixed, plusMicros, plusMonths, totalOf } from "../values/intervals.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
 import { instantAt, parseTime } from "../values/time-text.ts";
 import {
   anyNullable,
   as,
+  bound,
   constantOf,
   described,
   nullOf,
@@ -42,13 +43,9 @@ import { fitArguments } from "./parameters.ts";
 const DEFAULT_PATTERN = "'yyyy-MM-dd HH:mm:ss'";
 const WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
-/** The time on the session's clock. */
-const local = (value: Value): Sql => (value.type.kind === "timestamp" ? as(value, TIMESTAMP_NTZ) : value);
 const datePart = (build: (date: Value) => Sql): Definition => scalar("date date", INT, date => as(build(date), INT));
 const timePart = (name: string): Definition =>
-  scalar("time timestamp", INT, time => as(sql`${name}(${local(time)})`, INT));
-const sinceEpoch = (time: Value, unit: number): Sql =>
-  sql`((epoch_us(${time}) - (epoch_us(${time}) % ${unit} + ${unit}) % ${unit}) // ${unit})`;
+  scalar("time timestamp", INT, time => as(sql`${name}(${localOf(time)})`, INT));
 
 /** The names that Spark accepts for each unit. */
 const UNIT_NAMES: Record<string, string> = {
@@ -121,7 +118,7 @@ function extract(field: Value, given: Value): Value {
       ? seconds(sql`${total} % 60000000`)
       : typed(as(sql`${total} // ${size}${limit ? ` % ${limit}` : ""}`, type), type, source.nullable);
   }
-  const time = local(source);
+  const time = localOf(source);
   const sunday = sql`dayofweek(${time}) + 1`;
   const others = new Map(
     Object.entries({
@@ -142,16 +139,18 @@ function extract(field: Value, given: Value): Value {
 }
 
 function monthsBetween(end: Value, start: Value, isRounded: Value): Sql {
-  const [a, b] = [local(end), local(start)];
-  const months = sql`((year(${a}) - year(${b})) * 12 + month(${a}) - month(${b}))`;
   // What has passed since midnight is not the clock's time on a day when the clocks change.
-  const sinceMidnight = (time: Value): Sql =>
-    sql`(epoch_us(${cast(time, TIMESTAMP)}) - epoch_us(${instantOf(as(local(time), DATE))})) // 1000000`;
-  const secondOfMonth = (time: Value): Sql => sql`(day(${local(time)}) * 86400 + ${sinceMidnight(time)})`;
+  const secondOfMonth = (clock: Sql, instant: Sql): Sql =>
+    sql`(day(${clock}) * 86400 + (epoch_us(${instant}) - epoch_us(${instantOf(as(clock, DATE))})) // 1000000)`;
   const isLast = (time: Sql): Sql => sql`last_day(${time}) = ${as(time, DATE)}`;
-  const exact = sql`${months} + (${secondOfMonth(end)} - ${secondOfMonth(start)}) / ${31 * 86_400}`;
-  const isWhole = sql`day(${a}) = day(${b}) OR ${isLast(a)} AND ${isLast(b)}`;
-  return unlessNull([isRounded], when(isWhole, as(months, DOUBLE), when(isRounded, sql`round(${exact}, 8)`, exact)));
+  const readings = [end, start].flatMap(time => [localOf(time), cast(time, TIMESTAMP)]);
+  const count = bound([...readings, isRounded], (a, instantA, b, instantB, rounds) => {
+    const months = sql`((year(${a}) - year(${b})) * 12 + month(${a}) - month(${b}))`;
+    const exact = sql`${months} + (${secondOfMonth(a, instantA)} - ${secondOfMonth(b, instantB)}) / ${31 * 86_400}`;
+    const isWhole = sql`day(${a}) = day(${b}) OR ${isLast(a)} AND ${isLast(b)}`;
+    return when(isWhole, as(months, DOUBLE), when(rounds, sql`round(${exact}, 8)`, exact));
+  });
+  return unlessNull([isRounded], count);
 }
 
 const OFFSET = `^(?:UTC|GMT)?[+-]`;
@@ -173,7 +172,7 @@ const instantFrom = (zone: Value, clock: Sql): Sql =>
 function convertZone(...given: Value[]): Sql {
   const signature = `${given.length > 2 ? "from string, " : ""}to string, time timestamp`;
   const [time, to, from] = fitArguments("convert_timezone", signature, given).reverse();
-  return once(from ? instantFrom(from, local(time)) : instantOf(local(time)), instant => clockIn(to, instant));
+  return once(from ? instantFrom(from, localOf(time)) : instantOf(localOf(time)), instant => clockIn(to, instant));
 }
 
 /** `trunc` and `date_trunc` know fewer short names than `extract` does. */
@@ -195,13 +194,15 @@ function byUnit(given: Value, units: string[], build: (unit: string) => Sql, typ
 
 function truncated(time: Value, unit: string): Sql {
   // Within a day, going through the clock's time would confuse the two halves of a repeated hour.
-  const cut = sql`date_trunc('${unit}', ${local(time)})`;
+  const cut = sql`date_trunc('${unit}', ${localOf(time)})`;
   if (!/day|hour|minute|second/.test(unit)) return instantOf(cut);
-  const bySameOffset = sql`make_timestamptz(epoch_us(${as(time, TIMESTAMP)}) - epoch_us(${local(time)}) + epoch_us(${cut}))`;
+  const bySameOffset = sql`make_timestamptz(epoch_us(${as(time, TIMESTAMP)}) - epoch_us(${localOf(time)}) + epoch_us(${cut}))`;
   if (unit !== "day") return bySameOffset;
   return byZone(
-    as(cut, TIMESTAMP),
-    when(sql`${as(bySameOffset, TIMESTAMP_NTZ)} = ${cut}`, bySameOffset, instantOf(cut)),
+    utcInstant(cut),
+    bound([bySameOffset, cut], (guess, midnight) =>
+      when(sql`${as(guess, TIMESTAMP_NTZ)} = ${midnight}`, guess, instantOf(midnight)),
+    ),
   );
 }
 
@@ -277,10 +278,8 @@ export const DATES = {
     (seconds, pattern) => formatBy(typed(sql`make_timestamptz(${seconds} * 1000000)`, TIMESTAMP), pattern),
     NULLABLE,
   ),
-  from_utc_timestamp: scalar(
-    "time timestamp, zone text",
-    TIMESTAMP,
-    (time, zone) => sql`timezone('UTC', ${clockIn(zone, cast(time, TIMESTAMP))})`,
+  from_utc_timestamp: scalar("time timestamp, zone text", TIMESTAMP, (time, zone) =>
+    utcInstant(clockIn(zone, cast(time, TIMESTAMP))),
   ),
   hour: timePart("hour"),
   last_day: native("date date", DATE, "last_day"),
@@ -300,7 +299,7 @@ export const DATES = {
     typed(addUnits(time, amount, knownUnit(unit)), time.type, anyNullable([amount, time])),
   ),
   timestampdiff: scalar("unit text, start timestamp, end timestamp", LONG, (unit, start, end) => {
-    const [name, a, b] = [knownUnit(unit), local(start), local(end)];
+    const [name, a, b] = [knownUnit(unit), localOf(start), localOf(end)];
     const months = { year: 12, quarter: 3, month: 1 }[name];
     if (!months) return sql`date_sub('${name}', ${a}, ${b})`;
     const intoMonth = (time: Sql): Sql => sql`epoch_us(${time} - date_trunc('month', ${time}))`;
@@ -313,7 +312,7 @@ export const DATES = {
   to_timestamp_ntz: parsing(TIMESTAMP_NTZ),
   to_unix_timestamp: unixTimestamp,
   to_utc_timestamp: scalar("time timestamp, zone text", TIMESTAMP, (time, zone) =>
-    instantFrom(zone, sql`timezone('UTC', ${cast(time, TIMESTAMP)})`),
+    instantFrom(zone, utcClock(cast(time, TIMESTAMP))),
   ),
   trunc: scalar(
     "date date, unit text",

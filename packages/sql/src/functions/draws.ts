@@ -5,7 +5,7 @@ import { commonType, type DataType, DOUBLE, fail, INT, isFloating, LONG, STRING 
 import { builtin } from "../values/builtins.ts";
 import { cast } from "../values/casts.ts";
 import { listed, type Sql, sql } from "../values/sql.ts";
-import { anyNullable, as, once, typed, type Value } from "../values/value.ts";
+import { anyNullable, as, bound, once, typed, type Value } from "../values/value.ts";
 import type { Definition, RowIdentity } from "./definition.ts";
 
 const seeded = (
@@ -26,11 +26,11 @@ export const uniform = ({ key }: RowIdentity, seed: Sql, stream = 0): Sql =>
 /** Of version 4. */
 function uuid({ key }: RowIdentity, seed: Value): Sql {
   const digits = sql`md5(concat_ws(':', ${seed}, ${listed(key)}))`;
-  const grouped = sql`regexp_replace(${digits}, '(.{8})(.{4}).(.{3})(.)(.{3})', '\\1-\\2-4\\3-\\4\\5-')`;
-  return once(
-    grouped,
-    id => sql`(left(${id}, 19) || translate(${id}[20], '01234567cdef', '89ab89ab89ab') || ${id}[21:])`,
-  );
+  return bound([digits], all => {
+    const part = (first: number, count: number): Sql => sql`substring(${all}, ${first}, ${count})`;
+    const variant = sql`substring('89ab89ab89ab89ab', instr('0123456789abcdef', ${part(17, 1)}), 1)`;
+    return sql`concat(${part(1, 8)}, '-', ${part(9, 4)}, '-4', ${part(14, 3)}, '-', ${variant}, ${part(18, 3)}, '-', ${part(21, 12)})`;
+  });
 }
 
 /** A whole number with Poisson's distribution, for a `draw` from 0 up to 1. */

@@ -14,6 +14,7 @@ import {
   FLOAT,
   fail,
   INT,
+  isDatetime,
   isNested,
   LONG,
   NULL,
@@ -33,19 +34,7 @@ import { intValue } from "../values/literals.ts";
 import { compare, condition } from "../values/operators.ts";
 import { checkOrderable, sortedItems } from "../values/ordering.ts";
 import { listed, type Sql, sql, udfSql } from "../values/sql.ts";
-import {
-  anyNullable,
-  as,
-  described,
-  entriesOf,
-  fieldsOf,
-  mapItems,
-  raiseAs,
-  text,
-  typed,
-  type Value,
-  when,
-} from "../values/value.ts";
+import { anyNullable, as, changeParts, described, raiseAs, text, typed, type Value, when } from "../values/value.ts";
 import { type Definition, dynamic, NEVER_NULL, native, scalar, scripted } from "./definition.ts";
 
 const coalesce = (...values: Value[]): Value =>
@@ -78,48 +67,30 @@ const extreme = (name: string): Definition =>
 const conversion = (type: DataType): Definition =>
   dynamic("value any", value => cast(value, type), { shown: value => value });
 
-/** A value in the form that `hashPieces` reads. A null adds nothing. */
-function hashInput(value: Value): Sql {
-  const piece = (letter: string, code: Sql): Sql => sql`coalesce(',${letter}' || ${code}, '')`;
-  const all = (items: Value): Sql =>
-    sql`coalesce(list_aggregate(${mapItems(items, item => typed(hashInput(item), STRING))}, 'string_agg', ''), '')`;
-  const { type } = value;
-  switch (type.kind) {
-    case "string":
-    case "binary":
-      return piece("b", sql`hex(${value})`);
-    case "date":
-      return piece("i", sql`(${value} - DATE '1970-01-01')`);
-    case "timestamp":
-    case "timestamp_ntz":
-      return piece("l", sql`epoch_us(${value})`);
-    case "long":
-    case "float":
-    case "double":
-      return piece(type.kind[0], value.sql);
-    case "array":
-      return all(value);
-    case "map":
-      return all(entriesOf(value));
-    case "struct":
-      return sql`concat(${listed(fieldsOf(value).map(hashInput))})`;
-    case "decimal":
-      return piece(type.precision <= 18 ? "l" : "n", unscaled(value));
-    case "interval":
-    case "variant":
-      if (type.kind === "interval" && !isMixed(type)) return piece(countsMonths(type) ? "i" : "l", totalOf(value));
-      return fail(`hash cannot take ${described(value)}. Cast it to a string.`);
-    default:
-      return piece("i", as(value, INT));
-  }
+/** A part of a value, as the number that Spark hashes for it. A long decimal's digits cross as text. */
+function hashedNumber(part: Value): Value {
+  const { type } = part;
+  const number = (piece: Sql, to: DataType): Value => typed(as(piece, to), to);
+  if (type.kind === "date") return number(sql`${part} - DATE '1970-01-01'`, INT);
+  if (isDatetime(type)) return number(sql`epoch_us(${part})`, LONG);
+  if (type.kind === "decimal") return number(unscaled(part), type.precision <= 18 ? LONG : STRING);
+  if (type.kind === "interval" && !isMixed(type)) return number(totalOf(part), countsMonths(type) ? INT : LONG);
+  return fail(`hash cannot take ${described(part)}. Cast it to a string.`);
 }
 
 const hashing = (returns: DataType): Definition =>
   dynamic(
     "...values any",
     (...values) => {
-      const pieces = typed(sql`concat(${listed(values.map(hashInput))})`, STRING);
-      return builtin("hashPieces", [pieces, typed(String(returns === LONG), BOOLEAN)], returns);
+      const isCounted = (type: DataType): boolean =>
+        isDatetime(type) || ["decimal", "interval", "variant"].includes(type.kind);
+      const args = values.map(value => changeParts(value, value.type, isCounted, hashedNumber));
+      return builtin(
+        "hashValues",
+        args,
+        returns,
+        values.map(value => value.type),
+      );
     },
     NEVER_NULL,
   );

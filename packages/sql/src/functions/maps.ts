@@ -1,11 +1,11 @@
 // Maps and structs.
 
-import { arrayOf, BOOLEAN, fail, type MapType, mapOf, NULL, STRING } from "#schema";
-import { unify } from "../values/casts.ts";
+import { arrayOf, BOOLEAN, fail, type MapType, mapOf, NULL, quoteName, STRING } from "#schema";
+import { cast, unify } from "../values/casts.ts";
 import { hasKey } from "../values/extraction.ts";
 import { array } from "../values/literals.ts";
 import { type MapMaker, mapOfEntries, mapOfLastValues, mapOfUniqueKeys } from "../values/maps.ts";
-import { listed, sql } from "../values/sql.ts";
+import { listed, type Sql, sql } from "../values/sql.ts";
 import {
   anyNullable,
   as,
@@ -55,15 +55,27 @@ function fromEntries(make: MapMaker, entries: Value): Value {
   return mapOfEntries(whole, make);
 }
 
+/** Where the keys are different words, a map is cast from a struct. `map` would look for a repeated key in each row. */
+function fromWords(keys: Value[], values: Value): Sql | undefined {
+  const words = keys.flatMap(({ constant, type }) =>
+    type.kind === "string" && typeof constant === "string" && /^\w+$/.test(constant) ? constant : [],
+  );
+  if (new Set(words.map(word => word.toLowerCase())).size < keys.length) return undefined;
+  const { type } = elementOf(values);
+  const fields = words.map((word, i) => sql`${quoteName(word)} := ${cast(values.items![i], type)}`);
+  return as(sql`struct_pack(${listed(fields)})`, mapOf(STRING, type));
+}
+
 const map = makingMap(
   "...keysAndValues? any",
   (make, ...args) => {
     const halves = alternating(args, "map");
     const [keys, values] = halves.map(array);
     const entries = halves[0].map((key, i): [Value, Value] => [key, halves[1][i]]);
-    return args.length > 0
-      ? make(keys, values).with({ entries })
-      : typed(as("map()", mapOf(NULL, NULL)), mapOf(NULL, NULL, false), false).with({ entries });
+    if (args.length === 0)
+      return typed(as("map()", mapOf(NULL, NULL)), mapOf(NULL, NULL, false), false).with({ entries });
+    const made = make(keys, values);
+    return typed(fromWords(halves[0], values) ?? made, made.type, made.nullable).with({ entries });
   },
   { shown: "map" },
 );

@@ -52,13 +52,30 @@ function roundExact(x: Sql, scale: number, places: number, halfEven: boolean): S
   return when(sql`${away} - ${wide} = ${wide} - ${toward} AND ${toward} % ${twoSteps} = 0`, toward, away);
 }
 
+/** Of ten, as a double. */
+const MAX_EXACT_POWER = 22;
+
+/** For a result of up to 14 digits. A double then prints as the tie just if it is the double nearest to the tie. */
+function roundShort(x: Sql, places: number, halfEven: boolean): Sql {
+  const below = sql`floor(abs(${x}) * 1e${places})`;
+  const tie = sql`(${below} + 0.5) / 1e${places}`;
+  const goesUp = halfEven
+    ? sql`abs(${x}) > ${tie} OR abs(${x}) = ${tie} AND ${below} % 2 = 1`
+    : sql`abs(${x}) >= ${tie}`;
+  return sql`sign(${x}) * (${below} + ${as(goesUp, DOUBLE)}) / 1e${places} + 0`;
+}
+
 /** Spark rounds the digits that a double prints as, so 1.005 goes up. Only a near tie needs those digits. */
 export function roundDouble(x: Value, places: number, halfEven = false): Sql {
   const wide = as(x, DOUBLE);
   const scaled = sql`abs(${wide} * 1e${places})`;
   const scale = Math.min(Math.max(places, 0) + 18, MAX_PRECISION - 1);
   const digits = sql`CAST(${roundExact(sql`CAST(${wide} AS VARCHAR)`, scale, Math.min(places, scale - 1), halfEven)} AS VARCHAR)`;
-  return sql`CASE WHEN ${scaled} >= 1e16 THEN ${wide} WHEN abs(${scaled} - floor(${scaled}) - 0.5) <= ${scaled} * 1e-15 THEN ${as(digits, DOUBLE)}
+  const short =
+    places >= 0 && places <= MAX_EXACT_POWER
+      ? sql`WHEN ${scaled} < 1e14 THEN ${roundShort(wide, places, halfEven)}`
+      : "";
+  return sql`CASE ${short} WHEN ${scaled} >= 1e16 THEN ${wide} WHEN abs(${scaled} - floor(${scaled}) - 0.5) <= ${scaled} * 1e-15 THEN ${as(digits, DOUBLE)}
     ELSE round(${wide}, ${places}) + 0 END`;
 }
 
@@ -71,7 +88,10 @@ export function rounded(x: Value, to: Value, halfEven: boolean): Value {
   const whole = type.precision - type.scale + 1;
   const scale = Math.max(0, Math.min(type.scale, places));
   const result = boundedDecimal(places < 0 ? Math.max(whole, 1 - places) : whole + scale, scale);
-  return typed(as(places >= type.scale ? x : roundExact(x, type.scale, places, halfEven), result), result);
+  if (places >= type.scale) return typed(as(x, result), result);
+  // A dropped digit leaves room for the carry.
+  const piece = places >= 0 && !halfEven ? sql`round(${x}, ${places})` : roundExact(x, type.scale, places, halfEven);
+  return typed(as(piece, result), result);
 }
 
 /** With a number of places, Spark works in decimals. */
@@ -255,7 +275,10 @@ export const MATH = {
   round: dynamic("x number, places int = 0", (x, places) => rounded(x, places, false), NULLABLE),
   sec: scalar("x double", DOUBLE, x => sql`(1 / cos(${x}))`, { shown: "SEC", nullable: true }),
   shiftleft: shift((x, factor) => sql`${x} * ${factor}`),
-  shiftright: shift((x, factor) => sql`(${x} - (${x} % ${factor} + ${factor}) % ${factor}) // ${factor}`),
+  shiftright: dynamic("x integral, bits int", (x, bits) => {
+    const [type, mask] = x.type.kind === "long" ? [LONG, 63] : [INT, 31];
+    return typed(sql`(${as(x, type)} >> (${bits} & ${mask}))`, type, anyNullable([x, bits]));
+  }),
   shiftrightunsigned: shift((x, factor, range) => sql`(${x} + ${range}) % ${range} // ${factor}`),
   sign,
   signum: { ...sign, shown: "SIGNUM" },

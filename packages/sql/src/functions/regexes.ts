@@ -5,8 +5,9 @@ import { checkGroup, type PatternUse, translate, withGroupNumbers } from "#built
 import { arrayOf, BOOLEAN, type DataType, fail, INT, STRING } from "#schema";
 import { builtin } from "../values/builtins.ts";
 import { intValue } from "../values/literals.ts";
+import { joined } from "../values/printing.ts";
 import { type Sql, sql } from "../values/sql.ts";
-import { anyNullable, as, constantOf, text, typed, type Value, when } from "../values/value.ts";
+import { anyNullable, as, bound, constantOf, text, typed, type Value, when } from "../values/value.ts";
 import { type Definition, dynamic, type Traits } from "./definition.ts";
 
 /** A replacement for RE2, which writes a group as `\1` where Java writes `$1`. */
@@ -52,6 +53,46 @@ function matchesNothing({ constant: source }: Value): boolean {
   }
 }
 
+/** The one text that a pattern of RE2's matches, if it is that simple. Searching for text is several times faster. */
+function plainText({ constant }: Value): Value | undefined {
+  const source = String(constant).replace(/^\[([^\\^]|\\x\w\w)\]$/, (_, member: string) =>
+    /^[$.|?*+(){}]$/.test(member) ? `\\x${member.charCodeAt(0).toString(16)}` : member,
+  );
+  if (!/^([^\\^$.|?*+()[\]{}]|\\x[2-7][\da-f]|\\[tn])+$/.test(source)) return undefined;
+  return text(
+    source.replace(/\\x(..)|\\(.)/g, (_, code, letter) =>
+      code ? String.fromCharCode(Number.parseInt(code, 16)) : letter === "t" ? "\t" : "\n",
+    ),
+  );
+}
+
+const BLANKS = translate("\\s+", false).source;
+
+/** A space for each match of `BLANKS`. RE2 takes long over each match, so a lone space is not made one. */
+const singleSpaced = (str: Value): Sql => sql`regexp_replace(${str}, '[\\t-\\r ]{2,}|[\\t-\\r]', ' ', 'g')`;
+
+function replace(str: Value, pattern: Value, { constant: replacement }: Value, groups: string[]): Sql | undefined {
+  // RE2 cannot name a tenth group.
+  if (matchesNothing(pattern) || typeof replacement !== "string" || groups.length > 9) return undefined;
+  const plain = plainText(pattern);
+  if (plain && !/[\\$]/.test(replacement)) return sql`replace(${str}, ${plain}, ${text(replacement)})`;
+  if (pattern.constant === BLANKS && replacement === " ") return singleSpaced(str);
+  return sql`regexp_replace(${str}, ${pattern}, ${replacementSql(withGroupNumbers(replacement, groups))}, 'g')`;
+}
+
+function split(str: Value, pattern: Value, { constant: limit }: Value): Sql | undefined {
+  if (typeof limit !== "number") return undefined;
+  if (pattern.constant === BLANKS && limit <= 0) return sql`string_split(${singleSpaced(str)}, ' ')`;
+  const plain = plainText(pattern);
+  if (!plain) return limit > 0 || matchesNothing(pattern) ? undefined : sql`string_split_regex(${str}, ${pattern})`;
+  const all = sql`string_split(${str}, ${plain})`;
+  if (limit <= 0) return all;
+  return bound([all], parts => {
+    const rest = joined(sql`${parts}[${limit}:]`, plain);
+    return when(sql`len(${parts}) > ${limit}`, sql`list_concat(${parts}[:${limit - 1}], [${rest}])`, parts);
+  });
+}
+
 const test = (shown: string): Definition =>
   matching("str string, pattern string", BOOLEAN, "test", (str, pattern) => sql`regexp_matches(${str}, ${pattern})`, {
     shown,
@@ -76,16 +117,7 @@ export const REGEXES = {
   ),
   regexp_instr: matching("str string, pattern string, group int = 0", INT, "place", () => undefined),
   regexp_like: test("REGEXP_LIKE"),
-  regexp_replace: matching(
-    "str string, pattern text, replacement text, position int = 1",
-    STRING,
-    "replace",
-    (str, pattern, { constant: replacement }, groups) =>
-      // RE2 cannot name a tenth group.
-      matchesNothing(pattern) || typeof replacement !== "string" || groups.length > 9
-        ? undefined
-        : sql`regexp_replace(${str}, ${pattern}, ${replacementSql(withGroupNumbers(replacement, groups))}, 'g')`,
-  ),
+  regexp_replace: matching("str string, pattern text, replacement text, position int = 1", STRING, "replace", replace),
   regexp_substr: matching(
     "str string, pattern string",
     STRING,
@@ -94,13 +126,5 @@ export const REGEXES = {
     { nullable: true },
   ),
   rlike: test("RLIKE"),
-  split: matching(
-    "str string, pattern text, limit int = -1",
-    arrayOf(STRING, false),
-    "split",
-    (str, pattern, limit) => {
-      if (typeof limit.constant !== "number" || limit.constant > 0) return undefined;
-      return matchesNothing(pattern) ? undefined : sql`string_split_regex(${str}, ${pattern})`;
-    },
-  ),
+  split: matching("str string, pattern text, limit int = -1", arrayOf(STRING, false), "split", split),
 } satisfies Record<string, Definition>;

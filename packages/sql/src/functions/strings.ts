@@ -32,9 +32,11 @@ function asText(value: Value): Value {
 
 /** Counts from 1, or from the end if negative. 0 is taken as 1. */
 function substring(whole: Value, position: Value, length: Value): Sql {
-  const count = length.constant;
-  if (!isBytes(whole) && Number(position.constant) > 0 && typeof count === "number" && count >= 0)
-    return sql`substring(${whole}, ${position}, ${length})`;
+  const [first, count] = [position.constant, length.constant];
+  if (!isBytes(whole) && typeof first === "number" && typeof count === "number" && count >= 0) {
+    if (first >= 0) return sql`substring(${whole}, ${first || 1}, ${length})`;
+    if (count >= -first) return sql`substring(${whole}, ${position})`;
+  }
   const size = sizeOf(whole);
   const start = sql`CASE WHEN ${position} > 0 THEN ${as(position, LONG)} - 1 WHEN ${position} < 0 THEN ${size} + ${position} ELSE 0 END`;
   const piece = sql`array_slice(${whole}, greatest(${start}, 0) + 1, greatest(${start} + ${length}, 0))`;
@@ -102,12 +104,16 @@ const pad = (name: string): Definition =>
     },
   );
 
+/** DuckDB decodes the whole string, even where there is nothing to trim. */
+const withoutSpaces = (name: string, str: Value): Sql =>
+  when(sql`starts_with(${str}, ' ') OR ends_with(${str}, ' ')`, sql`${name}(${str}, ' ')`, str);
+
 /** With two arguments, the characters to trim come first. */
 const trim = (name: string, side: string): Definition =>
   scalar(
     "charactersOrStr string, str? string",
     STRING,
-    (a, str?: Value) => (str ? sql`${name}(${str}, ${a})` : sql`${name}(${a}, ' ')`),
+    (a, str?: Value) => (str ? sql`${name}(${str}, ${a})` : withoutSpaces(name, a)),
     {
       shown: (a, str) => (str === undefined ? `${name}(${a})` : `TRIM(${side} ${a} FROM ${str})`),
     },
@@ -219,12 +225,17 @@ function formatNumber(x: Value, given: Value): Sql {
 /** DuckDB counts bytes. Only the characters that both strings have need telling apart, so each of those is given a byte. */
 function levenshtein(a: Value, b: Value): Sql {
   const shared = sql`list_sort(list_intersect(string_split(${a}, ''), string_split(${b}, '')))`;
-  const recoded = (str: Value, other: number): Sql =>
-    sql`array_to_string(list_transform(string_split(${str}, ''), lambda letter: chr(${int(sql`coalesce(list_position(${shared}, letter), ${other})`)})), '')`;
+  const recoded = (str: Sql, letters: Sql, other: number): Sql =>
+    sql`array_to_string(list_transform(string_split(${str}, ''), lambda letter: chr(${int(sql`coalesce(list_position(${letters}, letter), ${other})`)})), '')`;
+  const byLetters = bound([shared, a, b], (letters, x, y) =>
+    when(
+      sql`len(${letters}) > 125`,
+      raise`levenshtein cannot compare strings that have more than 125 different characters in common.`,
+      sql`levenshtein(${recoded(x, letters, 126)}, ${recoded(y, letters, 127)})`,
+    ),
+  );
   return int(sql`CASE WHEN ${a} IS NULL OR ${b} IS NULL OR ${a} = '' OR ${b} = '' THEN length(${a} || ${b})
-    WHEN strlen(${a} || ${b}) = length(${a} || ${b}) THEN levenshtein(${a}, ${b})
-    WHEN len(${shared}) > 125 THEN ${raise`levenshtein cannot compare strings that have more than 125 different characters in common.`}
-    ELSE levenshtein(${recoded(a, 126)}, ${recoded(b, 127)}) END`);
+    WHEN strlen(${a} || ${b}) = length(${a} || ${b}) THEN levenshtein(${a}, ${b}) ELSE ${byLetters} END`);
 }
 
 /** Whether two matches of the text can share characters, as those of `::` do in `:::`. */
@@ -276,10 +287,8 @@ const mask: Definition = {
 export const STRINGS = {
   ascii: native("str string", INT, "ascii"),
   bit_length: scalar("str any", INT, str => int(sql`${octets(str)} * 8`)),
-  btrim: scalar(
-    "str string, characters? string",
-    STRING,
-    (str, characters?: Value) => sql`trim(${str}, ${characters ?? "' '"})`,
+  btrim: scalar("str string, characters? string", STRING, (str, characters?: Value) =>
+    characters ? sql`trim(${str}, ${characters})` : withoutSpaces("trim", str),
   ),
   char: chr,
   char_length: length,

@@ -26,14 +26,13 @@ function timeWindows(time: Value, duration: Value, slide = duration, start?: Val
   if (step <= 0 || step > length) fail(`A window of '${duration.shown}' cannot slide by '${slide.shown}'.`);
   const micros = sql`epoch_us(${time})`;
   const latest = sql`(${micros} - ((${micros} - ${shift}) % ${step} + ${step}) % ${step})`;
-  const starts = typed(sql`range(${latest}, ${micros} - ${length}, -${step})`, arrayOf(LONG, false));
   const edge = (piece: Sql): Value =>
     typed(sql`${time.type.kind === "timestamp" ? "make_timestamptz" : "make_timestamp"}(${piece})`, time.type);
-  return {
-    items: mapItems(starts, first => spanOf(edge(first), edge(sql`${first} + ${length}`))),
-    spread: false,
-    name: "window",
-  };
+  const from = (first: Sql): Value => spanOf(edge(first), edge(sql`${first} + ${length}`));
+  const starts = typed(sql`range(${latest}, ${micros} - ${length}, -${step})`, arrayOf(LONG, false));
+  const all = mapItems(starts, from);
+  const items = step < length ? all : typed(when(sql`${time} IS NOT NULL`, sql`[${from(latest)}]`), all.type);
+  return { items, spread: false, name: "window" };
 }
 
 /** A row's own session, unless its gap is not above zero. lowering/sessions.ts joins those that touch. */

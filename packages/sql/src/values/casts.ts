@@ -23,7 +23,7 @@ import {
   unsized,
 } from "#schema";
 import { builtin } from "./builtins.ts";
-import { instantOf } from "./clocks.ts";
+import { instantOf, localOf, sinceEpoch } from "./clocks.ts";
 import { INTERVAL_PARTS, intervalOf, isMixed, totalOf } from "./intervals.ts";
 import { toText } from "./printing.ts";
 import { type Sql, sql } from "./sql.ts";
@@ -118,7 +118,7 @@ function simpleCast(x: Value, to: DataType): { exact: Sql } | { partial: Sql | u
     return { partial: isFloating(from) ? decimalFromDouble(as(x, DOUBLE), to as DecimalType) : tryAs(x, to) };
   }
   if (isNumeric(from) && to.kind === "boolean") return { exact: sql`(${x} <> 0)` };
-  if (isDatetime(from) && isDatetime(to)) return { exact: to.kind === "timestamp" ? instantOf(x) : as(x, to) };
+  if (isDatetime(from) && isDatetime(to)) return { exact: to.kind === "timestamp" ? instantOf(x) : as(localOf(x), to) };
   if (isNumeric(from) && to.kind === "timestamp") {
     // A wide decimal is many times slower than a whole number.
     const micros = isIntegral(from)
@@ -128,7 +128,7 @@ function simpleCast(x: Value, to: DataType): { exact: Sql } | { partial: Sql | u
   }
   if (from.kind === "timestamp" && isNumeric(to)) {
     const seconds = sql`(${as(sql`epoch_us(${x})`, decimal(30, 0))} * 0.000001)`;
-    return { partial: tryAs(isIntegral(to) ? sql`floor(${seconds})` : seconds, to) };
+    return { partial: tryAs(isIntegral(to) ? sinceEpoch(x, 1e6) : seconds, to) };
   }
   if (from.kind === "interval" && isNumeric(to) && !isFloating(to)) {
     const [total, { size }] = [totalOf(x), INTERVAL_PARTS[from.end]];

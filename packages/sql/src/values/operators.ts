@@ -25,6 +25,7 @@ import {
 import type { Arithmetic, Comparison, Operator } from "../model/expression.ts";
 import { cast, unify } from "./casts.ts";
 import { paddedAlike } from "./char-columns.ts";
+import { localOf } from "./clocks.ts";
 import { addDecimals, decimalRemainder, divideDecimals, multiplyDecimals, wholeQuotient } from "./decimals.ts";
 import { intervalOf, isMixed, moved, totalOf } from "./intervals.ts";
 import { checkOrderable, orderKey } from "./ordering.ts";
@@ -160,7 +161,7 @@ function temporal(operator: "+" | "-", a: Value, b: Value): Value | undefined {
   if (operator === "+" || !type || !isDatetime(type)) return undefined;
   const [x, y] = [cast(a, type), cast(b, type)];
   if (type.kind === "date") return result(sql`to_days(${x} - ${y})`, interval("day"));
-  return result(sql`(${as(x, TIMESTAMP_NTZ)} - ${as(y, TIMESTAMP_NTZ)})`, interval("day", "second"));
+  return result(sql`(${localOf(x)} - ${localOf(y)})`, interval("day", "second"));
 }
 
 const isLikeInterval = (a: Value, b: Value): boolean =>

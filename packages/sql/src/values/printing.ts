@@ -1,10 +1,23 @@
 // Values as text, the way Spark's casts and `show` write them.
 
-import { INTERVAL_UNITS, type IntervalType, STRING, TIMESTAMP_NTZ } from "#schema";
+import { INTERVAL_UNITS, type IntervalType, STRING } from "#schema";
 import { builtin } from "./builtins.ts";
+import { localOf } from "./clocks.ts";
 import { INTERVAL_PARTS, isMixed, totalOf } from "./intervals.ts";
 import { listed, type Sql, sql } from "./sql.ts";
-import { as, entriesOf, fieldsOf, mapItems, sharing, typed, unlessNull, type Value, variable, when } from "./value.ts";
+import {
+  as,
+  bound,
+  entriesOf,
+  fieldsOf,
+  mapItems,
+  sharing,
+  typed,
+  unlessNull,
+  type Value,
+  variable,
+  when,
+} from "./value.ts";
 
 /** DuckDB writes these years as Spark does. The bounds leave a day for any zone. */
 export const inCommonYears = (time: Value): Sql =>
@@ -15,21 +28,26 @@ export const yearText = (year: Sql, width: number): Sql =>
   sql`printf('%s%0${width}d', CASE WHEN ${year} < 0 THEN '-' WHEN ${width >= 4} AND ${year} >= ${10 ** width} THEN '+' ELSE '' END, abs(${year}))`;
 
 function timeText(time: Value): Sql {
-  const local = time.type.kind === "timestamp" ? as(time, TIMESTAMP_NTZ) : time;
+  const local = localOf(time);
   const text = sql`CAST(${local} AS VARCHAR)`;
   const afterYear = sql`regexp_replace(${text}, '^\\d+| \\(BC\\)', '', 'g')`;
   return when(inCommonYears(time), text, sql`${yearText(sql`year(${local})`, 4)} || ${afterYear}`);
 }
 
+/** Such as `1.25E7`, from one of DuckDB's forms of a positive number: `12500000.0`, `1.25e+17` or `0.000125`. */
+function withExponent(text: Sql): Sql {
+  const isSmall = sql`starts_with(${text}, '0')`;
+  const all = when(isSmall, sql`substring(${text}, 6)`, sql`replace(split_part(${text}, 'e', 1), '.', '')`);
+  const exponent = sql`CASE WHEN contains(${text}, 'e') THEN CAST(split_part(${text}, 'e', 2) AS INTEGER)
+    WHEN ${isSmall} THEN -4 ELSE instr(${text}, '.') - 2 END`;
+  const mantissa = (digits: Sql): Sql =>
+    sql`concat(left(${digits}, 1), '.', rpad(substring(${digits}, 2, 1), 1, '0'), rtrim(substring(${digits}, 3), '0'))`;
+  return sql`concat(${bound([all], mantissa)}, 'E', ${exponent})`;
+}
+
 /** Java's form: the shortest digits that read back the same, with an exponent outside 0.001 to 10,000,000. */
 function floatingText(x: Value): Sql {
-  const shortest = sql`CAST(abs(${x}) AS VARCHAR)`;
-  const mantissa = sql`split_part(${shortest}, 'e', 1)`;
-  const digits = sql`trim(replace(${mantissa}, '.', ''), '0')`;
-  // Counted in the text, since the value itself may lie just below the power of ten that its digits show.
-  const leadingZeros = sql`length(replace(regexp_extract(${mantissa}, '^[0.]*'), '.', ''))`;
-  const exponent = sql`coalesce(TRY_CAST(split_part(${shortest}, 'e', 2) AS INTEGER), 0) + instr(${mantissa} || '.', '.') - 2 - ${leadingZeros}`;
-  const scientific = sql`concat(${when(sql`${x} < 0`, "'-'")}, rpad(regexp_replace(${digits}, '^.', '\\0.'), CAST(greatest(3, length(${digits}) + 1) AS INTEGER), '0'), 'E', ${exponent})`;
+  const scientific = sql`concat(${when(sql`${x} < 0`, "'-'")}, ${bound([sql`CAST(abs(${x}) AS VARCHAR)`], withExponent)})`;
   return sql`CASE WHEN ${x} IS NULL OR ${x} = 0 OR abs(${x}) >= 1e-3 AND abs(${x}) < 1e7 THEN CAST(${x} AS VARCHAR) WHEN isnan(${x}) THEN 'NaN'
     WHEN isinf(${x}) THEN ${when(sql`${x} < 0`, "'-Infinity'", "'Infinity'")} ELSE ${scientific} END`;
 }

@@ -9,6 +9,7 @@ import {
   INT,
   LONG,
   OFFSET_EXPRESSION,
+  type PatternPiece,
   patternPieces,
   quoteText,
   SHORT_MONTHS,
@@ -127,30 +128,56 @@ function byFields(text: Sql, { source, groups }: TimeExpression, to: DataType): 
   });
 }
 
+type PlainPiece = [code: string, form: string];
+
+const PLAIN_OFFSET: PlainPiece = ["%z", "(?:Z|[+-](?:0\\d|1[0-7]):?[0-5]\\d)"];
+
 /** The runs of letters that `strptime` reads as Java does, and the text of which that is sure. */
-const PLAIN_FIELDS: Record<string, [code: string, form: string]> = {
+const PLAIN_FIELDS: Record<string, PlainPiece> = {
   yyyy: ["%Y", "[1-9]\\d{3}"],
+  yy: ["%y", "[0-5]\\d"],
+  MMM: ["%b", `(?i:${SHORT_MONTHS.join("|")})`],
   MM: ["%m", "\\d\\d"],
+  M: ["%m", "\\d\\d?"],
   dd: ["%d", "\\d\\d"],
+  d: ["%d", "\\d\\d?"],
   HH: ["%H", "(?:[01]\\d|2[0-3])"],
+  H: ["%H", "(?:[01]?\\d|2[0-3])"],
+  hh: ["%I", "(?:0[1-9]|1[0-2])"],
+  h: ["%I", "(?:0?[1-9]|1[0-2])"],
+  a: ["%p", "[AP]M"],
   mm: ["%M", "[0-5]\\d"],
   ss: ["%S", "[0-5]\\d"],
+  SSS: ["%g", "\\d{3}"],
+  SSSSSS: ["%f", "\\d{6}"],
+  X: PLAIN_OFFSET,
+  XXX: PLAIN_OFFSET,
+  Z: PLAIN_OFFSET,
 };
+
+function plainPiece(piece: PatternPiece, next?: PatternPiece): PlainPiece | undefined {
+  if (piece.kind === "literal") return [piece.text.replaceAll("%", "%%"), escapeRegExp(piece.text)];
+  if (piece.kind === "optional" || (piece.field === "offset" && next)) return undefined;
+  // A number of no fixed width must end where its digits do.
+  const mayRunOn = piece.count === 1 && next && (next.kind !== "literal" || /^\d/.test(next.text));
+  return mayRunOn ? undefined : PLAIN_FIELDS[piece.letter.repeat(piece.count)];
+}
 
 /** Null where the text does not fit the pattern. */
 export function parseTime(text: Value, pattern: string, to: DataType): Sql {
   const general = byFields(text, timeExpression(pattern), to);
-  const pieces = patternPieces(pattern, "parsing").map(piece =>
-    piece.kind === "literal"
-      ? [piece.text.replaceAll("%", "%%"), escapeRegExp(piece.text)]
-      : piece.kind === "field" && PLAIN_FIELDS[piece.letter.repeat(piece.count)],
-  );
-  const plain = pieces.filter(piece => Array.isArray(piece));
-  const fields = plain.filter(piece => Object.values<unknown>(PLAIN_FIELDS).includes(piece));
-  if (plain.length < pieces.length || new Set(fields).size < fields.length || !fields.some(([code]) => code === "%Y"))
-    return general;
-  const [codes, form] = [0, 1].map(side => quoteText(plain.map(piece => piece[side]).join("")));
-  return when(sql`regexp_full_match(${text}, ${form})`, fromClock(sql`try_strptime(${text}, ${codes})`, to), general);
+  const pieces = patternPieces(pattern, "parsing");
+  const plain = pieces.map((piece, index) => plainPiece(piece, pieces[index + 1]));
+  const fields = pieces.flatMap(piece => (piece.kind === "field" ? piece.field : []));
+  const has = (field: TimeField): boolean => fields.includes(field);
+  const hasOneHour = has("hour1To12") ? has("halfOfDay") && !has("hour0To23") : !has("halfOfDay");
+  const isPlain = plain.every(Boolean) && new Set(fields).size === fields.length && has("year") && hasOneHour;
+  if (!isPlain || (has("offset") && to.kind !== "timestamp")) return general;
+  const [codes, form] = [0, 1].map(side => quoteText(plain.map(piece => piece![side]).join("")));
+  const read = (written: Sql): Sql => sql`try_strptime(${written}, ${codes})`;
+  const withoutZ = when(sql`ends_with(${text}, 'Z')`, sql`left(${text}, -1) || '+00'`, text);
+  const usual = has("offset") ? read(withoutZ) : fromClock(read(text), to);
+  return when(sql`regexp_full_match(${text}, ${form})`, usual, general);
 }
 
 const PLAIN_DAY = "\\d{4}-\\d\\d-\\d\\d";
