@@ -121,7 +121,7 @@ export const EXPRESSIONS: Record<string, string[]> = {
     #(n[]).indexOf(#(n));; #(U[]).findLastIndex(#(U,i>b));; #(set).size;; #(map).size;; #(s).localeCompare(#(s));; #(o).id`),
   s: lines(`#(s) + #(s);; #(s) + #(n);; #(x) + #(s);; \`\${#(s)}:\${#(n)}\`;; \`<\${#(s?)}\${#(b)}\`;; String(#(n));; String(#(s?))
     #(s).#(cleaning)();; #(s).trim();; #(s).slice(#(i));; #(s).slice(#(i), #(i));; #(s).slice(#(n?), #(n?));; #(s).substring(#(i), #(i))
-    #(s).substring(#(n));; #(s).substr(#(i), 2);; #(s).charAt(#(i));; #(s).padStart(#(i), #(s));; #(s).padEnd(4)
+    #(s).substring(#(n));; #(s).substr(#(i), 2);; #(s).charAt(#(i));; #(s).charAt(#(n));; #(s).padStart(#(i), #(s));; #(s).padEnd(4)
     #(s).repeat(#(i) % 3);; #(s).concat(#(n));; #(s).replace(#(pattern), "[$&]");; #(s).replace(#(s), #(s))
     #(s).replaceAll(#(separator), "_");; #(s).replaceAll(/\\W/g, "");; #(s).split(#(separator))[0];; #(s[]).join(#(s));; #(n[]).join()
     #(s?[]).join(#(s?));; #(n).toFixed(#(i) & 3);; #(n).toString(2);; #(n).toPrecision(3);; #(n).toExponential();; typeof #(x)
@@ -161,7 +161,7 @@ export const EXPRESSIONS: Record<string, string[]> = {
   "n?": lines(
     "#(map).get(#(s));; #(counts)[#(s)];; #(counts).ada;; #(s).codePointAt(#(i));; #(o?)?.price;; #(s?)?.length;; #(n[]?)?.[#(i)]",
   ),
-  "s?": lines(`#(s)[#(i)];; #(s).at(#(i));; #(s).match(#(pattern))?.[0];; /(\\d)-(.)/.exec(#(s))?.[2];; #(o).note;; #(s?)?.trim().slice(1)
+  "s?": lines(`#(s)[#(i)];; #(s)[#(n)];; #(s).at(#(i));; #(s).match(#(pattern))?.[0];; /(\\d)-(.)/.exec(#(s))?.[2];; #(o).note;; #(s?)?.trim().slice(1)
     #(s).split(#(separator))[#(i)];; /(?<first>[a-z])/.exec(#(s))?.groups.first`),
   "n[]": lines(
     `#(s[]).map(Number);; #(n[]).#(sort)(#(byNumber));; #(o).sizes;; Object.values({ a: #(n), 1: #(n) });; [...#(U[]).keys()]
@@ -183,7 +183,7 @@ export const EXPRESSIONS: Record<string, string[]> = {
     #(T[]).filter(#(T,i>b));; #(T[]).slice(#(i));; #(T[]).slice(#(i), #(i));; #(T[]).concat(#(T[]), [#(T)]);; #(U[]).flatMap(#(U>T[]))
     [#(T[]), #(T[])].flat();; #(T[]).toReversed();; [...#(T[])].reverse();; Array.from({ length: #(i) % 5 }, #(x,i>T));; Array.of(#(T))
     Array.from(#(U[]), #(U>T));; [...#(T[]).values()];; [...#(T[]).entries()].map(([, item]) => item);; [...#(*T)];; #(b) ? [#(T)] : []
-    #(T[]).reduce((all, item) => (all.push(item), all), []);; #(T[]).slice().fill(#(T), #(i))`),
+    #(T[]).reduce((all, item) => (all.push(item), all), []);; #(T[]).slice().fill(#(T), #(i));; Array(#(i) & 3).fill(#(T))`),
   "T?": lines(
     "#(T);; #(b) ? #(T) : null;; #(b) ? undefined : #(T);; #(T[])[#(i)];; #(T[]).at(#(i));; #(T[]).find(#(T>b));; #(T[]).findLast(#(T>b));; [...#(T[])].pop()",
   ),

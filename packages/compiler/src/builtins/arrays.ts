@@ -202,13 +202,17 @@ const push = variadic(call => {
   return scalar(list ? list.length() : code.load("int", real(attempt, self), "length"));
 });
 
+export function arrayLength(attempt: Attempt, value: Value): Operand {
+  const length = toInt(attempt, value);
+  attempt.guard(attempt.code.binary(length, ">=", 0));
+  return length;
+}
+
 /** `Array(…)`, with or without `new`. An array of holes is real, since a list cannot tell a hole from undefined. */
 export const newArray: BuiltIn = ({ attempt, site, args }) => {
   if (args.length !== 1) return newTuple(attempt, site, args);
-  const { code } = attempt;
-  const length = toInt(attempt, args[0]);
-  attempt.guard(code.binary(length, ">=", 0));
-  return { ...scalar(code.define("array", "reads", { op: "new" }, constant(Array), length)), isOwn: true };
+  const length = arrayLength(attempt, args[0]);
+  return { ...scalar(attempt.code.define("array", "reads", { op: "new" }, constant(Array), length)), isOwn: true };
 };
 
 /** A method that changes an array, and is left to the real one. An argument is an item, or else an index or a count. */

@@ -8,10 +8,11 @@ import { findText, isLatin1, trimmedEnd, trimmedStart } from "../support/text.ts
 import { newView } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { asText, rangeOf, toInt } from "../values/conversions.ts";
+import { charactersOf, guessedCharacter } from "../values/lists.ts";
 import { real } from "../values/making.ts";
 import { andThen, hasWordingAt, sizeOf } from "../values/operators.ts";
 import { newText } from "../values/texts.ts";
-import { isAbsent, literalOf, type Scalar, scalar, type Text, typeOf, type Value } from "../values/value.ts";
+import { isAbsent, literalOf, primitive, type Scalar, scalar, type Text, typeOf, type Value } from "../values/value.ts";
 import { allOf, type BuiltIn, type Call, native, throwing } from "./definition.ts";
 import { splitByPattern } from "./regexps.ts";
 
@@ -90,12 +91,15 @@ function indexOf(call: Call, text: Text): Scalar | undefined {
   );
 }
 
-function charCodeAt({ attempt, args, site }: Call, text: Text): Value | undefined {
-  if (!isWhole(args[0]) || !attempt.guesses(site)) return undefined;
-  const { code } = attempt;
-  const index = isAbsent(args[0]) ? literal(0) : toInt(attempt, args[0]);
-  attempt.guard(code.all(code.binary(index, ">=", 0), code.binary(index, "<", sizeOf(attempt, text))), site);
-  return scalar(code.method("int", "none", rangeOf(attempt, text)[0], "getUint8", code.plus(text.start, index)));
+const charAt = ({ attempt, site, args: [index = primitive(0)] }: Call, text: Text): Text | undefined =>
+  guessedCharacter(attempt, site, text, index);
+
+function charCodeAt(call: Call, text: Text): Value | undefined {
+  const { attempt } = call;
+  const character = charAt(call, text);
+  return (
+    character && scalar(attempt.code.method("int", "none", rangeOf(attempt, text)[0], "getUint8", character.start))
+  );
 }
 
 /** Changes the case of a text byte by byte, by a table that the real method fills. */
@@ -125,6 +129,7 @@ function split(call: Call): Value {
   const { attempt, site, args } = call;
   const { code } = attempt;
   const separator = args.length === 1 && literalOf(args[0])?.value;
+  if (separator === "" && call.self.kind === "text") return charactersOf(attempt, site, call.self);
   if (typeof separator !== "string" || separator === "") return splitByPattern(call);
   attempt.gains = true;
   const self =
@@ -144,7 +149,7 @@ function split(call: Call): Value {
 }
 
 export const STRING_METHODS: Record<string, BuiltIn> = {
-  ...allOf("charAt substr concat toWellFormed", native("string")),
+  ...allOf("substr concat toWellFormed", native("string")),
   ...allOf("padStart padEnd repeat normalize toLocaleLowerCase toLocaleUpperCase", throwing("string")),
   ...allOf("at codePointAt", native("any")),
   ...allOf("toString valueOf", ({ self }) => self),
@@ -154,6 +159,7 @@ export const STRING_METHODS: Record<string, BuiltIn> = {
   localeCompare: call => (call.args.length === 1 ? native("int") : throwing("int"))(call),
   slice: onBytes(slice, native("string")),
   substring: onBytes(substring, native("string")),
+  charAt: onBytes(charAt, native("string")),
   charCodeAt: onBytes(charCodeAt, native("number")),
   trim: trimming(true, true),
   trimStart: trimming(true, false),

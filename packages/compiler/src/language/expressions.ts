@@ -1,3 +1,4 @@
+import { arrayLength } from "../builtins/arrays.ts";
 import { patternValue } from "../builtins/regexps.ts";
 import type { BinaryOperator } from "../ir/nodes.ts";
 import { type FunctionSyntax, offsetOf, type Syntax } from "../program.ts";
@@ -21,6 +22,11 @@ type Logical = Syntax<"LogicalExpression">["operator"];
 
 /** More than this might overflow the stack, which is left to the user's function to find out. */
 const MAX_ARGUMENTS = 2 ** 14;
+
+const isName = (node: Syntax, name: string): boolean => node.type === "Identifier" && node.name === name;
+
+const hasOneArgument = (node: Syntax): node is Syntax<"CallExpression" | "NewExpression"> & { arguments: [Syntax] } =>
+  "arguments" in node && node.arguments.length === 1 && node.arguments[0].type !== "SpreadElement";
 
 /** Works through the user's syntax as JavaScript would run it, on values that stand for those of any record. */
 export class Interpreter implements Evaluator {
@@ -164,6 +170,19 @@ export class Interpreter implements Evaluator {
     });
   }
 
+  /** `new Array(length).fill(item)`. Nothing can see its holes, so it can be a list. */
+  #filledArray(node: Link, scope: Scope): Value | undefined {
+    if (!hasOneArgument(node) || node.callee.type !== "MemberExpression" || node.callee.computed) return undefined;
+    const { object: maker, property } = node.callee;
+    if (!isName(property, "fill") || !hasOneArgument(maker) || !isName(maker.callee, "Array")) return undefined;
+    const attempt: Attempt = this.attempt;
+    const type = this.expression(maker.callee, scope);
+    if (type.kind !== "known" || type.example !== Array) return undefined;
+    const length = arrayLength(attempt, this.expression(maker.arguments[0], scope));
+    const item = this.expression(node.arguments[0], scope);
+    return newList(attempt, scope.siteOf(node), add => attempt.code.count(0, length, () => add(item)));
+  }
+
   /** A run of members and calls, all of whose rest a `?.` passes over. */
   #chain(last: Link, scope: Scope): Value {
     const attempt: Attempt = this.attempt;
@@ -212,6 +231,10 @@ export class Interpreter implements Evaluator {
       this.#isAt(link.property, scope);
       return follow(own ? this.invoke(own, value, args, site) : callMethod(this, site, value, name, args), index + 2);
     };
+    for (const [index, link] of links.entries()) {
+      const filled = this.#filledArray(link, scope);
+      if (filled) return follow(filled, index + 1);
+    }
     return follow(this.expression(first, scope), 0);
   }
 

@@ -4,12 +4,12 @@
 import { changeable } from "../builtins/arrays.ts";
 import type { Operand } from "../ir/nodes.ts";
 import { constant, isNumeric, literal } from "../ir/operands.ts";
-import { lengthOf, willChange } from "../values/aggregates.ts";
+import { isEmptyObject, lengthOf, willChange } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
 import { boundValue, dataOf, getterOf, isAccessorName, propertyOf, prototypeValue } from "../values/captured.ts";
 import { expect, present, toInt, toPrimitive } from "../values/conversions.ts";
 import { guardAgainstAccessors } from "../values/fields.ts";
-import { itemAt } from "../values/lists.ts";
+import { guessedCharacter, itemAt } from "../values/lists.ts";
 import { real } from "../values/making.ts";
 import { sizeOf } from "../values/operators.ts";
 import { assignCell, choose, newCell } from "../values/storage.ts";
@@ -167,10 +167,12 @@ export function member(evaluator: Evaluator, site: Site, given: Value, key: Valu
     return named(evaluator, site, object, String(known.value));
   }
   if (isArray && isIndex && typeOf(key) !== "string") return itemAt(attempt, site, object, toInt(attempt, key));
+  const character = object.kind === "text" && isIndex && guessedCharacter(attempt, site, object, key);
+  if (character) return character;
   if (object.kind === "known" && typeOf(object) === "any" && !ArrayBuffer.isView(object.example)) {
     attempt.refuse("reads a computed property of an object that is not plain");
   }
-  attempt.willRead(object);
+  if (isEmptyObject(object) && !isIndex) attempt.decisions.note(object.sites, "isTable");
   const operand = real(attempt, object);
   // Nobody defines a getter under a number.
   if (!isIndex) attempt.guard(isData(attempt, operand, undefined));

@@ -6,13 +6,20 @@ import type { Attempt } from "./attempt.ts";
 import { assemble } from "./making.ts";
 import { append, newCell, newMemoryList, poolOf } from "./storage.ts";
 import { unjoined } from "./texts.ts";
-import { type Aggregate, type Known, type Site, scalar, type Value } from "./value.ts";
+import { type Aggregate, type Fields, type Known, type Site, scalar, type Value } from "./value.ts";
+
+export const isEmptyObject = (value: Value): value is Fields =>
+  value.kind === "fields" && !value.prototype && value.names.length === 0;
+
+/** Like `{}`, but a hash table from the start. V8 would otherwise make a hidden class for each new order of names. */
+const newTable = (): object => Object.setPrototypeOf(Object.create(null), Object.prototype);
 
 /** An object that is needed whole is made at once. If it also changes, only the real one is used from then on. */
 export function settled(attempt: Attempt, site: Site, value: Aggregate): Value {
   const { decisions } = attempt;
   if (!decisions.has(site, "escapes")) return value;
-  const made = assemble(attempt, value);
+  const isTable = decisions.has(site, "isTable") && decisions.has(site, "changes") && isEmptyObject(value);
+  const made = isTable ? attempt.code.call("object", "reads", newTable) : assemble(attempt, value);
   return decisions.has(site, "changes") ? { ...scalar(made), isOwn: true } : { ...value, made };
 }
 

@@ -15,6 +15,9 @@ export type Finding =
   | "pooled"
   /** The variable or field is assigned in a branch or a loop. */
   | "needsHolder"
+  /** The object starts empty, and is read under names that are not known, as a table of counts is. */
+  | "isTable"
+  /** The loop cannot be unrolled. */
   | "staysRolled"
   /** The branch cannot be compiled, so a record that takes it is left to the user's function. */
   | "leftOut"

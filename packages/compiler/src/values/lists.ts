@@ -1,12 +1,12 @@
 // Reading arrays, of whichever kind.
 import type { Label, Operand } from "../ir/nodes.ts";
-import { constant, literal } from "../ir/operands.ts";
-import { lengthOf, newList, newTuple } from "./aggregates.ts";
+import { constant, isNumeric, literal } from "../ir/operands.ts";
+import { lengthOf, newList, newTuple, newView } from "./aggregates.ts";
 import type { Attempt } from "./attempt.ts";
 import { expect, hasType, present } from "./conversions.ts";
 import { real } from "./making.ts";
 import { choose } from "./storage.ts";
-import { ABSENT, type List, read, type Site, scalar, type Tuple, typeOf, type Value } from "./value.ts";
+import { ABSENT, type List, read, type Site, scalar, type Text, type Tuple, typeOf, type Value } from "./value.ts";
 
 /** Up to this many items of a tuple get a copy each of the code that handles them. */
 export const MAX_UNROLLED = 64;
@@ -48,12 +48,31 @@ export function listOf(attempt: Attempt, site: Site, given: Value): List {
   };
 }
 
+function characterAt({ code }: Attempt, { source, start }: Text, index: Operand): Text {
+  return { kind: "text", source, start: code.plus(start, index), end: code.plus(code.plus(start, index), 1) };
+}
+
+export const charactersOf = (attempt: Attempt, site: Site, text: Text): Value =>
+  newView(attempt, site, attempt.code.minus(text.end, text.start), index => characterAt(attempt, text, index));
+
+/** The character at a number, while the guess holds that there is one. */
+export function guessedCharacter(attempt: Attempt, site: Site, text: Text, number: Value): Text | undefined {
+  if (!isNumeric(typeOf(number)) || !attempt.guesses(site)) return undefined;
+  const { code } = attempt;
+  const given = real(attempt, number);
+  const index = given.type === "int" ? given : code.binary(given, "|", 0);
+  const isWithin = code.all(code.binary(index, ">=", 0), code.binary(index, "<", code.minus(text.end, text.start)));
+  attempt.guard(code.all(code.binary(index, "===", given), isWithin), site);
+  return characterAt(attempt, text, index);
+}
+
 /** What `for…of` would go over, as an array or a sequence. */
 export function iterated(attempt: Attempt, site: Site, given: Value): Value {
   const { code } = attempt;
   const value = present(attempt, given);
   const type = typeOf(value);
   if (type === "array" || value.kind === "sequence") return value;
+  if (value.kind === "text") return charactersOf(attempt, `${site} characters`, value);
   if (type !== "set" && type !== "map" && type !== "string" && type !== "any")
     attempt.refuse("iterates over an object");
   const operand = real(attempt, value);
