@@ -97,6 +97,32 @@ const CORNERS: Record<string, [captured: Record<string, string>, ...steps: strin
     {},
     "map line => { const pair = [line.split(',')[0], 1]; return [...pair, pair[0] = 2, ...pair]; }",
   ],
+  "a case that reads what another declares": [
+    {},
+    "map line => { switch (line.split(',')[2]) { case '0': let n = 1; default: try { return n; } catch { return -1; } } }",
+  ],
+  "a loop that is continued from within another": [
+    {},
+    "map line => { let s = ''; rows: for (const part of line.split(',')) { for (const c of part) { if (c === '-') continue rows; if (c === '2') break rows; s += c; } s += '.'; } return s; }",
+  ],
+  "a captured Set of words that differs in each task": [
+    { WORDS: "new Set(['a-b', '', 1, String(task), 'Ж'])" },
+    "map line => line.split(/\\W/).filter(word => WORDS.has(word)).join()",
+  ],
+  "an array that is filled with one array": [
+    {},
+    "map line => { const rows = new Array(2).fill([]); rows[0].push(line.split(',')[0]); return rows; }",
+  ],
+  "a date that is changed by another name": [
+    {},
+    "map line => { const day = new Date(line.split(',')[0] * 1e9), same = day; same.setUTCHours(0); return day.toISOString(); }",
+  ],
+  "a field that only one of an object's two turns is given": [
+    {},
+    "flatMap line => { const o = { n: line.split(',').length }; return [o, o]; }",
+    "filter o => o.n++ > 3",
+    "map o => (o.more = 1, Object.keys(o).join())",
+  ],
   "a snapshot of a string that is appended to": [
     {},
     "map line => { let s = line.split(',')[0]; s += (s = 'x') + s; return s; }",

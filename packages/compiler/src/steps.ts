@@ -8,7 +8,7 @@ import { boundValue, propertyOf } from "./values/captured.ts";
 import { isNullish, isTruthy } from "./values/conversions.ts";
 import { forEachItem, iterated, listOf } from "./values/lists.ts";
 import { typeName } from "./values/operators.ts";
-import { ABSENT, read, type Site, typeOf, type Value } from "./values/value.ts";
+import { ABSENT, read, type Site, typeOf, type Value, withoutMaybe } from "./values/value.ts";
 
 /** The rest of the stage is copied for each item of a literal array, up to this many. */
 const MAX_COPIES = 3;
@@ -22,7 +22,7 @@ export function pairOf(attempt: Attempt, site: Site, record: Value): [key: Value
 /** The plain loop waits for a promise, so a record that is one is left to it. */
 function notAwaited(attempt: Attempt, value: Value): Value {
   const { code } = attempt;
-  const inner = value.kind === "maybe" ? value.value : value;
+  const inner = withoutMaybe(value);
   if (
     inner.kind === "fields" &&
     (inner.names.includes("then") || propertyOf(inner.prototype?.example ?? null, "then"))
@@ -49,7 +49,7 @@ function copyOfKey(attempt: Attempt, site: Site, key: Value): Value {
           key.names.map((name, i) => [name, items[i]]),
         );
   }
-  const inner = key.kind === "maybe" ? key.value : key;
+  const inner = withoutMaybe(key);
   if (typeName(inner) === "object" && !(inner.kind === "scalar" && inner.operand.kind === "literal"))
     attempt.refuse("copies a key that is an object");
   if (inner.kind === "scalar" && typeName(inner) === undefined) {

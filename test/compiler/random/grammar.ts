@@ -215,6 +215,8 @@ export const STATEMENTS = lines(
   for (let @(i) = 0; @@ < 3; @@++) { #(loop) };; for (let @(i) = #(i) % 5; @@ > 0; @@--) { #(loop) }
   { let @(i) = 0; while (@@++ < 4 && #(b)) { #(loop) } };; { let @(i) = 0; do { #(loop) } while (++@@ < 2); };; #(U[]).forEach(#(U,i>x));
   switch (#(i)) { case 0: { #(...) } case 1: { #(...) } break; default: { #(...) } case 3: { #(...) } }
+  switch (#(i)) { case 0: const own = #(n); if (own > 1) break; case 1: let later = #(s); { #(...) } if (later) break; default: { #(...) } }
+  { let @(i) = 0; @@_: while (@@++ < 3) { for (const each of #(n[])) { if (each > 1) continue @@_; if (#(b)) break @@_; } #(loop) } }
   switch (#(s)) { case "ada": return #(result); case #(s): { #(...) } };; try { #(...) } catch { return #(result); }
   $(n) = #(n);;; $(n) #(arithmetic)= #(n);;; $(n) += #(n);;; $(n)++;;; $(n) = --$(n) * $(n)++;;; $(s) = #(s).slice(0, 30);;; $(s) += #(i);
   $(b) &&= #(b);;; $(b) ||= #(b);;; $(n?) ??= #(n);;; $(s?) = #(s?)?.slice(0, 30);;; $(x) = #(n?);;; $(o) = #(o);;; $(o?) = #(o?);;; $(c) = #(c);

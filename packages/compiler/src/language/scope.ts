@@ -28,12 +28,15 @@ export class Scope {
   readonly variables: Map<string, Variable> = new Map();
   breakTo: Label | undefined;
   continueTo: Label | undefined;
+  /** The labelled statements that it lies in. */
+  labels: { name: string; breakTo: Label; continueTo?: Label; loopBody?: Syntax }[] = [];
   readonly #outer: Scope | undefined;
 
   constructor(outer: Scope | undefined, activation: Activation = outer!.activation) {
     this.#outer = outer;
     this.activation = activation;
-    if (activation === outer?.activation) ({ breakTo: this.breakTo, continueTo: this.continueTo } = outer);
+    if (activation === outer?.activation)
+      ({ breakTo: this.breakTo, continueTo: this.continueTo, labels: this.labels } = outer);
   }
 
   find(name: string): Variable | undefined {

@@ -48,8 +48,11 @@ const has = (node: Syntax, type: "BreakStatement" | "ContinueStatement"): boolea
 
 /** One turn of a loop's body. */
 function turn(evaluator: Evaluator, body: Syntax, outer: Scope, end: Label | undefined): void {
-  const run = (next?: Label): void =>
-    statement(evaluator, body, Object.assign(new Scope(outer), { breakTo: end, continueTo: next }));
+  const run = (next?: Label): void => {
+    const scope = Object.assign(new Scope(outer), { breakTo: end, continueTo: next });
+    scope.labels = outer.labels.map(label => (label.loopBody === body ? { ...label, continueTo: next } : label));
+    statement(evaluator, body, scope);
+  };
   if (has(body, "ContinueStatement")) evaluator.attempt.code.block(run);
   else run();
 }
@@ -137,11 +140,15 @@ function switchOn(evaluator: Evaluator, node: Syntax<"SwitchStatement">, outer: 
   const { code } = attempt;
   const { cases } = node;
   const value = evaluator.expression(node.discriminant, outer);
-  if (cases.some(each => each.consequent.some(inner => inner.type.endsWith("Declaration"))))
-    attempt.refuse("declares a variable in a switch");
+  const statements = cases.flatMap(each => each.consequent);
+  if (statements.some(each => /^(Function|Class)Declaration$/.test(each.type)))
+    attempt.refuse("declares a function or a class in a switch");
   code.block(end => {
     const scope = Object.assign(new Scope(outer), { breakTo: end });
     const starts: Label[] = [];
+    // A case may be reached without those before it, so what they declare has no value in it.
+    const forgetValues = (): void => hoist(evaluator, statements, scope);
+    forgetValues();
     const upTo = (last: number): void => {
       if (last < 0) {
         for (const [index, { test }] of cases.entries()) {
@@ -156,9 +163,20 @@ function switchOn(evaluator: Evaluator, node: Syntax<"SwitchStatement">, outer: 
         starts[last] = label;
         upTo(last - 1);
       });
+      forgetValues();
       for (const inner of cases[last].consequent) statement(evaluator, inner, scope);
     };
     upTo(cases.length - 1);
+  });
+}
+
+function labelled(evaluator: Evaluator, { label, body }: Syntax<"LabeledStatement">, outer: Scope): void {
+  if (!/^(Block|For\w*|While|DoWhile|Switch)Statement$/.test(body.type))
+    evaluator.attempt.refuse("labels what is neither a loop nor a block");
+  evaluator.attempt.code.block(end => {
+    const scope = new Scope(outer);
+    scope.labels = [...outer.labels, { name: label.name, breakTo: end, loopBody: (body as Loop).body }];
+    statement(evaluator, body, scope);
   });
 }
 
@@ -200,8 +218,12 @@ export function statement(evaluator: Evaluator, node: Syntax, scope: Scope): voi
       attempt.leavesOutCode = true;
       return statement(evaluator, node.block, scope);
     case "BreakStatement":
-    case "ContinueStatement":
-      return code.break((node.type === "BreakStatement" ? scope.breakTo : scope.continueTo)!);
+    case "ContinueStatement": {
+      const { breakTo, continueTo } = scope.labels.find(({ name }) => name === node.label?.name) ?? scope;
+      return code.break((node.type === "BreakStatement" ? breakTo : continueTo)!);
+    }
+    case "LabeledStatement":
+      return labelled(evaluator, node, scope);
     case "ForStatement":
     case "WhileStatement":
     case "DoWhileStatement":

@@ -11,11 +11,19 @@ import { hasType, isInt, isNullish, rangeOf } from "../values/conversions.ts";
 import { forEachItem, listOf } from "../values/lists.ts";
 import { snapshot } from "../values/making.ts";
 import { andThen, sizeOf, strictlyEqual } from "../values/operators.ts";
-import { type List, primitive, read, type Scalar, type Text, type Tuple, type Value } from "../values/value.ts";
+import {
+  type List,
+  primitive,
+  read,
+  type Scalar,
+  type Text,
+  type Tuple,
+  type Value,
+  withoutMaybe,
+} from "../values/value.ts";
 import { addPieces } from "./pieces.ts";
 
 const isArray = (value: Value): value is Tuple | List => value.kind === "tuple" || value.kind === "list";
-const withoutMaybe = (value: Value): Value => (value.kind === "maybe" ? value.value : value);
 
 const hasClass = (shape: Shape): boolean => shape.kind === "object" && shape.classId !== undefined;
 

@@ -10,7 +10,7 @@ import { rangeOf } from "../values/conversions.ts";
 import { isAllPrimitives, layoutOf } from "../values/layout.ts";
 import { real, snapshot } from "../values/making.ts";
 import { unjoined } from "../values/texts.ts";
-import { isNullishLiteral, read, typeOf, type Value } from "../values/value.ts";
+import { isNullishLiteral, read, typeOf, type Value, withoutMaybe } from "../values/value.ts";
 import { encode } from "./encoding.ts";
 import { hashOf, isSimpleKey, stageKey } from "./keys.ts";
 import { storeTree } from "./numbers.ts";
@@ -57,8 +57,7 @@ function owned(attempt: Attempt, value: Value): Operand {
 
 /** Whether all of a value that could be changed was made by later steps than this. */
 function isMadeAfter(step: number, value: Value): boolean {
-  if (!("cells" in value))
-    return isPrimitive(typeOf(value.kind === "maybe" ? value.value : value)) || isNullishLiteral(value);
+  if (!("cells" in value)) return isPrimitive(typeOf(withoutMaybe(value))) || isNullishLiteral(value);
   return (
     value.cells.length > 0 && value.cells.every(cell => (cell.step ?? step) > step && isMadeAfter(step, read(cell)))
   );

@@ -30,7 +30,6 @@ export class Refusal extends Error {
 }
 
 const SYNTAX_NAMES: Record<string, string> = {
-  LabeledStatement: "a label",
   ClassDeclaration: "a class of its own",
   ClassExpression: "a class of its own",
   TaggedTemplateExpression: "a tagged template",

@@ -6,7 +6,7 @@ import { isLatin1 } from "../support/text.ts";
 import type { Attempt } from "./attempt.ts";
 import { real } from "./making.ts";
 import { textOf } from "./storage.ts";
-import { literalOf, PRESENT, type Scalar, type Text, typeOf, type Value } from "./value.ts";
+import { literalOf, PRESENT, type Scalar, type Text, typeOf, type Value, withoutMaybe } from "./value.ts";
 
 /** What functions of byte ranges take. */
 export function rangeOf({ code }: Attempt, { source, start, end }: Text): [DataView: Operand, Operand, Operand] {
@@ -23,7 +23,7 @@ export function asText(value: Value | undefined): Text | undefined {
 /** The value, which a guard shows to be neither null nor undefined. */
 export function present(attempt: Attempt, value: Value): Value {
   attempt.guard(attempt.code.unary("!", isNullish(attempt, value)));
-  return value.kind === "maybe" ? value.value : value;
+  return withoutMaybe(value);
 }
 
 export function isNullish({ code }: Attempt, value: Value): Operand {
@@ -76,7 +76,7 @@ export const timeOf = (attempt: Attempt, date: Value): Operand =>
 
 /** The real value, which must be one that converts without running any code and without throwing. */
 export function toPrimitive(attempt: Attempt, value: Value): Operand {
-  const inner = value.kind === "maybe" ? value.value : value;
+  const inner = withoutMaybe(value);
   if (inner.kind !== "text" && (inner.kind !== "scalar" || !(isPrimitive(typeOf(inner)) || typeOf(inner) === "any"))) {
     attempt.refuse("turns an object into a number or a string");
   }

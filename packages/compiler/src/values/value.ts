@@ -162,6 +162,9 @@ export const isAggregate = (value: Value): value is Aggregate => "sites" in valu
 export const isSpread = (value: Value): value is Sequence & { isSpread: true } =>
   value.kind === "sequence" && !!value.isSpread;
 
+/** What the value is if it is present. */
+export const withoutMaybe = (value: Value): Value => (value.kind === "maybe" ? value.value : value);
+
 /** The value as a literal, if it is known now. */
 export function literalOf(value: Value | undefined): { value: Primitive } | undefined {
   return value?.kind === "scalar" && value.operand.kind === "literal" ? value.operand : undefined;
