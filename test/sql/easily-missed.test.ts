@@ -109,3 +109,16 @@ test("a source of the user's is never told to overwrite everything when only som
     await expect(writer.overwrite(condition)).rejects.toThrow(/no partition column/);
   expect(saves).toEqual([]);
 });
+
+test.each(["string", "max"])("choices of a month and of 30 days are computed apart, in %s", async around => {
+  const spans = ["1 MONTH", "30 DAYS"].flatMap(span => [
+    `CASE WHEN id = 0 THEN INTERVAL ${span} END`,
+    `if(id < 1, INTERVAL ${span}, NULL)`,
+    `nvl2(nullif(id, 5), INTERVAL ${span}, NULL)`,
+  ]);
+  const items = spans.map((span, index) => `string(${around}(DATE '2024-01-31' + ${span})) AS n${index}`);
+  expect(await answer(`${items} FROM range(1)`)).toEqual([
+    ...Array(3).fill("2024-02-29"),
+    ...Array(3).fill("2024-03-01"),
+  ]);
+});

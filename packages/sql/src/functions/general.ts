@@ -29,7 +29,7 @@ import { builtin } from "../values/builtins.ts";
 import { cast, unify } from "../values/casts.ts";
 import { unscaled } from "../values/decimals.ts";
 import { extract } from "../values/extraction.ts";
-import { isMixed, totalOf } from "../values/intervals.ts";
+import { isMixed, keptApart, totalOf } from "../values/intervals.ts";
 import { intValue } from "../values/literals.ts";
 import { compare, condition } from "../values/operators.ts";
 import { checkOrderable, sortedItems } from "../values/ordering.ts";
@@ -45,6 +45,9 @@ const coalesce = (...values: Value[]): Value =>
   );
 
 const firstPresent = (signature: string): Definition => dynamic(signature, coalesce, { lazy: true });
+
+const either = (test: Value, a: Value, b: Value): Value =>
+  typed(when(test, keptApart(a, test), keptApart(b, test)), a.type, anyNullable([a, b]));
 
 const nullIf = (a: Value, b: Value): Value => typed(when(compare("=", a, b), "NULL", a), a.type);
 
@@ -131,7 +134,7 @@ export const GENERAL = {
   hash: hashing(INT),
   if: dynamic(
     "condition any, then alike, otherwise alike",
-    (test, a, b) => typed(when(condition(test, "condition of if"), a, b), a.type, anyNullable([a, b])),
+    (test, a, b) => either(condition(test, "condition of if"), a, b),
     {
       lazy: true,
       shown: (...args) => `(IF(${args.join(", ")}))`,
@@ -153,7 +156,7 @@ export const GENERAL = {
   nvl: firstPresent("value alike, fallback alike"),
   nvl2: dynamic(
     "value any, ifPresent alike, ifNull alike",
-    (value, a, b) => typed(when(sql`${value} IS NOT NULL`, a, b), a.type, anyNullable([a, b])),
+    (value, a, b) => either(typed(sql`(${value} IS NOT NULL)`, BOOLEAN, false), a, b),
     { lazy: true },
   ),
   raise_error: scalar("message text", NULL, message => as(raiseAs("USER_RAISED_EXCEPTION")`${message}`, NULL), {

@@ -1,5 +1,6 @@
 // Lowers an expression to a typed piece of SQL, and works out the name that Spark gives its column. In a query that groups,
 // each part is first tried as a key: it is lowered over the input, and its printed SQL is looked up among the keys'.
+
 import { HibanaError } from "#base";
 import { QUERY_TOO_DEEP } from "#plan";
 import { AnalysisException, BOOLEAN, fail, NULL } from "#schema";
@@ -15,6 +16,7 @@ import {
 import { cast, unify } from "../values/casts.ts";
 import { paddedAlike } from "../values/char-columns.ts";
 import { extract, updated } from "../values/extraction.ts";
+import { keptApart } from "../values/intervals.ts";
 import { intervalValue, literalValue, numberValue } from "../values/literals.ts";
 import { condition, operate, shownOperation, signed } from "../values/operators.ts";
 import { listed, marked, print, type Sql, type SqlTree, sql } from "../values/sql.ts";
@@ -241,7 +243,7 @@ const caseBranches = new WeakMap<SqlTree, Sql>();
 function lowerCase({ branches, otherwise }: ExpressionOf<"case">, lower: (expression: Expression) => Value): Value {
   const tests = branches.map(([test]) => condition(lower(test), "condition of WHEN"));
   const given = [...branches.map(([, result]) => result), ...(otherwise ? [otherwise] : [])].map(lower);
-  const results = unify(given, "results of CASE");
+  const results = unify(given, "results of CASE").map(result => keptApart(result, tests[0]));
   const last = results.at(-1)!;
   // A CASE in the ELSE of another only adds branches to it, which keeps a long chain of them flat.
   const continued = otherwise?.kind === "case" ? caseBranches.get(last.sql) : undefined;
