@@ -76,6 +76,12 @@ test.for([
     "SELECT count(*) FROM (SELECT orderkey / 3 AS third FROM lineitem) GROUP BY third",
     "aggregate by third: count(1)\n",
   ],
+  [
+    `SELECT o_year, sum(price * (1 - discount)) AS revenue FROM (SELECT *, extract(year FROM shipped) AS o_year
+     FROM lineitem) GROUP BY o_year ORDER BY revenue DESC, o_year`,
+    "aggregate by o_year: revenue\n",
+  ],
+  ["SELECT sum(price * (1 - discount)) FROM lineitem", "aggregate: sum(((1.00 - discount) * price))\n"],
 ])("%s", async ([text, step]) => expect(await planOf(text)).toContain(step));
 
 test("a column does not take the name of one that is like it", async () => {

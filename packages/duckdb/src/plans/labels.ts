@@ -1,6 +1,7 @@
 // What a plan calls an expression that has no name of its own. No label has a constant but numbers, since text may be a
 // secret.
 import { type Call, factsOf, isVolatile, operandsOf, type PlanExpression, replaced } from "./expression.ts";
+import { READ_FROM_TEXT } from "./read-expression.ts";
 
 const MAX_LABEL_LENGTH = 60;
 /** For a label that has only the names of its columns, which may be long. */
@@ -65,10 +66,13 @@ export function bareLabelOf(name: string, expression: PlanExpression): string {
 }
 
 /** Past `depth` calls, only the columns that are read are named. */
-export function labelOf(whole: PlanExpression, depth = 2): string {
+export function labelOf(whole: PlanExpression, depth = 3): string {
   const expression = unwrapped(whole);
   if (expression.kind === "column") return expression.label;
-  if (expression.kind === "literal") return expression.form === "number" ? expression.text : "…";
+  if (expression.kind === "literal") {
+    const isFraction = whole.kind === "cast" && READ_FROM_TEXT.has(whole.type.split("(")[0]);
+    return expression.form === "number" || (isFraction && /^-?[\d.]+$/.test(expression.text)) ? expression.text : "…";
+  }
   const inner = expression.kind === "collate" ? expression.operand : invoked(expression);
   if (inner) return labelOf(inner, depth);
   const name = nameOf(expression);

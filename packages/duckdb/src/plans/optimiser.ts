@@ -70,11 +70,8 @@ export class Optimiser {
     maxSize: REMEMBERED,
     sizeCalculation: (json, key) => json.length + key.length,
   });
-  /** The JSON of lists of expressions, by their SQL. */
-  readonly #expressions = new LRUCache<string, string>({
-    maxSize: REMEMBERED / 4,
-    sizeCalculation: (json, sql) => json.length + sql.length,
-  });
+  /** Lists of expressions, by their SQL. */
+  readonly #expressions = new LRUCache<string, ExpressionSyntax[]>({ maxSize: REMEMBERED / 4 });
   readonly #knownTypes = new LRUCache<string, api.DuckDBType[]>({
     maxSize: REMEMBERED / 4,
     sizeCalculation: (_, sql) => sql.length,
@@ -186,10 +183,13 @@ export class Optimiser {
   async #syntaxOf(expressions: string[]): Promise<ExpressionSyntax[]> {
     if (expressions.length === 0) return [];
     const sql = `SELECT ${expressions.join()}`;
-    const json = this.#expressions.get(sql) ?? (await this.#parsed(sql));
-    this.#expressions.set(sql, json);
+    const known = this.#expressions.get(sql);
+    if (known) return known;
+    const json = await this.#parsed(sql);
     const parsed: ParsedSql = JSON.parse(json);
-    return parsed.error ? [] : (parsed.statements[0].node as SelectSyntax).select_list;
+    const syntax = parsed.error ? [] : (parsed.statements[0].node as SelectSyntax).select_list;
+    this.#expressions.set(sql, syntax, { size: json.length + sql.length });
+    return syntax;
   }
 
   /** A limit gathers its rows in one partition, so it must not be moved below a step that asks which one a row is in. */

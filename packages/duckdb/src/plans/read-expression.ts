@@ -73,7 +73,7 @@ const FRAME_BOUNDS: Record<string, [side: FrameBound["side"], unit?: string]> = 
 const EXCLUSIONS: Record<string, string> = { NO_OTHER: "", CURRENT_ROW: "CURRENT ROW", GROUP: "GROUP", TIES: "TIES" };
 
 /** A number is read as a decimal or a double first, which may round it. Text goes straight to these types. */
-const READ_FROM_TEXT = new Set(["FLOAT", "DOUBLE", "DECIMAL"]);
+export const READ_FROM_TEXT = new Set(["FLOAT", "DOUBLE", "DECIMAL"]);
 
 export const unknown = (what: string): Indivisible => new Indivisible(`its plan has an unknown ${what}`);
 

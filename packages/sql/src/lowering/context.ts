@@ -77,7 +77,13 @@ export class Lowering {
 
   query({ from, columns }: LoweredRelation): Query {
     const whole = sql`SELECT ${listed(columns.map(({ value }, i) => sql`${value} AS c${i}`)) || "1 AS c0"} FROM ${from}`;
-    return { sql: print(whole), fields: columns.map(fieldFor), uses: usesOf(whole), names: () => namesIn(whole) };
+    const outputs = columns.map(({ value }) => value.sql);
+    return {
+      sql: print(whole),
+      fields: columns.map(fieldFor),
+      uses: usesOf(whole),
+      names: () => namesIn(whole, outputs),
+    };
   }
 }
 

@@ -34,10 +34,10 @@ export function noteComputed(column: SqlTree, value: Sql, keys?: Computed["keys"
 /** A column keeps the first name that it is given. */
 export function noteName(column: SqlTree, { label, fieldName, shown, attribute }: Partial<Value>): void {
   const known = computed.get(column);
-  if (!known) return;
+  if (!known || known.name !== undefined) return;
   const name = label ?? attribute?.name ?? fieldName;
   if (name === undefined) known.madeUp ??= shown;
-  else if (name !== known.madeUp) known.name ??= name;
+  else if (name !== known.madeUp) known.name = name;
 }
 
 /** Says which of Spark's functions some SQL stands for. */
@@ -45,12 +45,15 @@ export function noteCall(piece: SqlTree, name: string): void {
   if (!isColumn(piece)) calls.set(piece, name);
 }
 
-export function namesIn(query: SqlTree): QueryNames {
+/** `outputs` are the columns of its result. */
+export function namesIn(query: SqlTree, outputs: SqlTree[]): QueryNames {
   const columns = columnsRead(query);
   const made = columns.flatMap(column => computed.get(column) ?? []).sort((a, b) => a.order - b.order);
   const plain = made.filter(({ value }) => !value.hasSubquery);
+  const given = new Set(outputs.map(column => computed.get(column)));
+  const isNeeded = plain.some(column => column.name === undefined || !given.has(column));
   // All or none, since among only some a formula could seem to have one name though it has two.
-  const listed = plain.reduce((size, { value }) => size + value.size, 0) > MAX_SIZE ? [] : plain;
+  const listed = isNeeded && plain.reduce((size, { value }) => size + value.size, 0) <= MAX_SIZE ? plain : [];
   const madeUp = new Set(made.flatMap(column => column.madeUp ?? []));
   return {
     read: columns.flatMap(column => read.get(column) ?? []),
