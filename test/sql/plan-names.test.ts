@@ -84,6 +84,11 @@ test.for([
   ["SELECT sum(price * (1 - discount)) FROM lineitem", "aggregate: sum(((1.00 - discount) * price))\n"],
 ])("%s", async ([text, step]) => expect(await planOf(text)).toContain(step));
 
+test("the key of a full join keeps its name", async () => {
+  const joined = visits.join(spark.range(9).toDF("amount"), "amount", "full");
+  expect(await planOf(joined.groupBy("amount").count().select("count"))).toContain("aggregate by amount: count\n");
+});
+
 test("a column does not take the name of one that is like it", async () => {
   const alike = spark.range(9).selectExpr("id - 2 AS less", "2 - id AS rest", "id - 3 AS unused", "id * id AS square");
   expect(await planOf(alike.groupBy("rest", "less").agg(F.max("square")).select("max(square)"))).toContain(

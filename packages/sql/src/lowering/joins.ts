@@ -93,7 +93,7 @@ export function lowerJoin(join: RelationOf<"join">, context: Context): LoweredRe
     let column: Attribute;
     [from, column] = project(
       from,
-      typed(sql`coalesce(${listed(values)})`, values[0].type).with({ shown: a.name }),
+      typed(sql`coalesce(${listed(values)})`, values[0].type).with({ shown: a.name, label: a.name }),
       context.lowering,
     );
     return column;
