@@ -13,9 +13,6 @@ const PIPE_LINGER_MS = 500;
 /** How far the heap may grow before it is first collected in full. */
 const FIRST_COLLECTION_MB = 256;
 
-/** Hash tables are visited at random, so huge pages spare many misses of the TLB. Only glibc reads this, from 2.35 on. */
-const HUGE_PAGES = { GLIBC_TUNABLES: "glibc.malloc.hugetlb=1" };
-
 const HAS_PROCESS_GROUPS = process.platform !== "win32";
 
 /** What is fixed when a slot starts. */
@@ -76,7 +73,7 @@ export class SlotProcess {
       "--max-inlined-bytecode-size-cumulative=2000",
     ];
     const child = spawn(process.execPath, [...flags, entryFile("slot")], {
-      env: { ...basicEnvironment(), ...HUGE_PAGES, ...shape.env },
+      env: { ...basicEnvironment(), ...shape.env },
       stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
       // A group of its own: Ctrl-C is for the parent to handle, and a kill reaches the task's own children.
       detached: HAS_PROCESS_GROUPS,
