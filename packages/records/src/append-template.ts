@@ -11,8 +11,9 @@ import {
   StringColumn,
 } from "./columns.ts";
 import { CodeCache, compileTemplate } from "./compile.ts";
+import type { Section } from "./frame.ts";
 import { hasPrototype, isArray, unless, unlessFieldsAre } from "./guards.ts";
-import { isPair, type Shape } from "./shape.ts";
+import { isPair, MAX_OPTIONS, type ObjectShape, type Shape } from "./shape.ts";
 
 /** The columns of a frame being built, in order, and the prototypes of its classes. */
 export interface Columns {
@@ -46,10 +47,48 @@ class OptionalColumn extends IntColumn {
   }
 }
 
+/** For each value, its option and its row in that option's columns. */
+class ChoiceColumn implements Column {
+  readonly #picks = new IntColumn();
+  readonly #options: { appender: Appender; columns: Columns; rows: number }[];
+
+  constructor(classes: ClassRegistry, shapes: Shape[]) {
+    this.#options = shapes
+      .map(appenderFor)
+      .map(appender => ({ appender, columns: appender.createColumns(classes), rows: 0 }));
+  }
+
+  /** An option adds nothing of an object that has another class or other fields. */
+  push(value: unknown): number {
+    for (let index = 0; index < this.#options.length; index++) {
+      const option = this.#options[index];
+      const bytes = option.appender.append(option.columns, value);
+      if (bytes < 0) continue;
+      this.#picks.push(option.rows++ * MAX_OPTIONS + index);
+      return bytes + 4;
+    }
+    return -1;
+  }
+
+  collect(sections: Section[]): void {
+    this.#picks.collect(sections);
+    for (const { columns } of this.#options) for (const column of columns.all) column.collect(sections);
+  }
+
+  clear(): void {
+    this.#picks.clear();
+    for (const option of this.#options) {
+      option.rows = 0;
+      for (const column of option.columns.all) column.clear();
+    }
+  }
+}
+
 const HELPERS = {
   AnyColumn,
   BigIntColumn,
   BytesColumn,
+  ChoiceColumn,
   DoubleColumn,
   EndsColumn,
   IntColumn,
@@ -63,8 +102,8 @@ class AppendTemplate {
   readonly constants: string[] = [];
   #variables = 0;
 
-  #column(type: keyof typeof HELPERS): string {
-    this.fields.push([`c${this.fields.length}`, `new ${type}(classes)`]);
+  #column(type: keyof typeof HELPERS, shapes: Shape[] = []): string {
+    this.fields.push([`c${this.fields.length}`, `new ${type}(classes, ${JSON.stringify(shapes)})`]);
     return `columns.${this.fields.at(-1)![0]}`;
   }
 
@@ -114,6 +153,9 @@ class AppendTemplate {
         );
       case "any":
         return `bytes += ${this.#column("AnyColumn")}.push(${value});`;
+      case "choice":
+        return `{ const added = ${this.#column("ChoiceColumn", shape.options)}.push(${value});
+          ${unless("added >= 0")} bytes += added; }`;
       case "optional":
         return this.#optional(shape.item, value);
       case "list":
@@ -156,7 +198,7 @@ class AppendTemplate {
       for (const ${member} of ${value}) { ${this.add(item, member)} }`;
   }
 
-  #object({ names, items, classId }: Shape & { kind: "object" }, value: string): string {
+  #object({ names, items, classId }: ObjectShape, value: string): string {
     let prototype = "Object.prototype";
     if (classId !== undefined) {
       this.fields.push([`p${this.fields.length}`, `classes.prototypeOf(${JSON.stringify(classId)})`]);

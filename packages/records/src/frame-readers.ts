@@ -14,6 +14,7 @@ export function readerOf(shape: Shape, isWide: (column: number) => boolean): Rea
       case "bigint":
         return { kind: "item", at: next++ };
       case "buffer":
+      case "choice":
       case "any":
         return { kind: "decoded", at: next++ };
       case "optional":

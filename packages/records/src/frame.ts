@@ -9,7 +9,7 @@ import { HibanaError } from "#base";
 import { type Columnar, TEXT_PADDING } from "./columnar.ts";
 import type { Shape } from "./shape.ts";
 
-/** Version 2 adds the tag of serialized values, and is otherwise version 1. */
+/** Version 2 adds the tag of serialized values and the shape `choice`, and is otherwise version 1. */
 export const FRAME_FORMAT_VERSION = 2;
 export const FRAME_HEADER_BYTES = 16;
 

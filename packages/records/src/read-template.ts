@@ -8,9 +8,25 @@ import { BytesReader, StringReader } from "./columns.ts";
 import { CodeCache, compileTemplate } from "./compile.ts";
 import type { Frame, SectionReader } from "./frame.ts";
 import { columnarOf } from "./frame-readers.ts";
-import { isPair, type Shape } from "./shape.ts";
+import { isPair, MAX_OPTIONS, type ObjectShape, type Shape } from "./shape.ts";
 
 type FrameOpener = (length: number, sections: SectionReader, classes: ClassRegistry) => Frame;
+
+/** Reads what a `ChoiceColumn` wrote. */
+class ChoiceReader {
+  readonly #picks: Int32Array;
+  readonly #options: Frame["at"][];
+
+  constructor(sections: SectionReader, classes: ClassRegistry, shapeJsons: string[]) {
+    this.#picks = sections.array(Int32Array);
+    this.#options = shapeJsons.map(json => openerFor(json)(0, sections, classes).at);
+  }
+
+  at(row: number): unknown {
+    const pick = this.#picks[row];
+    return this.#options[pick % MAX_OPTIONS]((pick / MAX_OPTIONS) | 0);
+  }
+}
 
 class ReadTemplate {
   /** Run once for each frame. The columns among them are in the order of the frame's sections. */
@@ -53,6 +69,10 @@ class ReadTemplate {
         return `${this.#column("new BytesReader(sections)")}.at(row)`;
       case "any":
         return `${this.#column("new AnyReader(sections, classes)")}.at(row)`;
+      case "choice": {
+        const options = JSON.stringify(shape.options.map(option => JSON.stringify(option)));
+        return `${this.#column(`new ChoiceReader(sections, classes, ${options})`)}.at(row)`;
+      }
       case "optional": {
         const rows = this.#array("Int32Array");
         const item = this.#declare(
@@ -81,7 +101,7 @@ class ReadTemplate {
     return `${build}(${ends}[row], ${ends}[row + 1])`;
   }
 
-  #object({ names, items, classId }: Shape & { kind: "object" }): string {
+  #object({ names, items, classId }: ObjectShape): string {
     const fields = items.map((item, i) => [JSON.stringify(String(names[i])), this.read(item)]);
     if (classId === undefined) return `({ ${fields.map(([name, value]) => `${name}: ${value}`).join(", ")} })`;
     const prototype = this.#declare(`classes.prototypeOf(${JSON.stringify(String(classId))})`);
@@ -128,7 +148,16 @@ const openers = new CodeCache<FrameOpener>();
 export function openerFor(shapeJson: string): FrameOpener {
   return openers.get(shapeJson, () => {
     const shape: Shape = JSON.parse(shapeJson);
-    const helpers = { AnyReader, BytesReader, StringReader, blankClass, columnar, shape, layout: layouts++ };
+    const helpers = {
+      AnyReader,
+      BytesReader,
+      ChoiceReader,
+      StringReader,
+      blankClass,
+      columnar,
+      shape,
+      layout: layouts++,
+    };
     return compileTemplate("decode", readSource(shape), helpers);
   });
 }

@@ -9,7 +9,16 @@ export type Shape =
   | { kind: "optional"; item: Shape }
   | { kind: "list" | "set"; item: Shape }
   | { kind: "tuple"; items: Shape[] }
-  | { kind: "object"; names: string[]; items: Shape[]; classId?: string };
+  | ObjectShape
+  /** Objects of a few classes, or with a few sets of fields. No two options have both the same. */
+  | { kind: "choice"; options: ObjectShape[] };
+
+export interface ObjectShape {
+  kind: "object";
+  names: string[];
+  items: Shape[];
+  classId?: string;
+}
 
 export const NONE: Shape = { kind: "none" };
 const ANY: Shape = { kind: "any" };
@@ -19,6 +28,9 @@ const MAX_TUPLE_ITEMS = 16;
 const MAX_FIELDS = 200;
 const MAX_DEPTH = 8;
 const MAX_COLUMNS = 400;
+/** Frames store a row and its option as one number, so this is a part of their format. */
+export const MAX_OPTIONS = 8;
+const MAX_CHOICE_COLUMNS = 100;
 
 export function isInt(value: number): boolean {
   return (value | 0) === value && (value !== 0 || 1 / value > 0);
@@ -39,11 +51,29 @@ export function isPair(shape: Shape): shape is Shape & { kind: "tuple" } {
 
 function columnCount(shape: Shape): number {
   if ("items" in shape) return shape.items.reduce((sum, item) => sum + columnCount(item), 0);
+  if (shape.kind === "choice") return shape.options.reduce((sum, option) => sum + columnCount(option), 1);
   return "item" in shape ? 1 + columnCount(shape.item) : 1;
 }
 
-function sameLayout(a: Shape & { kind: "object" }, names: string[], classId: string | undefined): boolean {
+function sameLayout(a: ObjectShape, { names, classId }: ObjectShape): boolean {
   return a.classId === classId && a.names.length === names.length && a.names.every((name, i) => name === names[i]);
+}
+
+const optionsOf = (shape: Shape): ObjectShape[] =>
+  shape.kind === "choice" ? shape.options : shape.kind === "object" ? [shape] : [];
+
+const layoutText = ({ names, classId }: ObjectShape): string => JSON.stringify([classId, names]);
+
+function unionOfObjects(a: ObjectShape[], b: ObjectShape[]): Shape {
+  const options = a.map(own => {
+    const other = b.find(each => sameLayout(own, each));
+    return other ? { ...own, items: own.items.map((item, i) => union(item, other.items[i])) } : own;
+  });
+  options.push(...b.filter(other => !a.some(own => sameLayout(own, other))));
+  if (options.length === 1) return options[0];
+  // Sorted, so that encoders come to one shape in whatever order they meet its options.
+  const choice: Shape = { kind: "choice", options: options.sort((x, y) => (layoutText(x) < layoutText(y) ? -1 : 1)) };
+  return options.length <= MAX_OPTIONS && columnCount(choice) <= MAX_CHOICE_COLUMNS ? choice : ANY;
 }
 
 const asList = (shape: Shape & { kind: "tuple" }): Shape => ({ kind: "list", item: shape.items.reduce(union, NONE) });
@@ -61,10 +91,7 @@ export function union(a: Shape, b: Shape): Shape {
   }
   if (b.kind === "tuple") return union(a, asList(b));
   if ("item" in a) return a.kind === b.kind ? { kind: a.kind, item: union(a.item, b.item) } : ANY;
-  if (a.kind === "object") {
-    if (b.kind !== "object" || !sameLayout(a, b.names, b.classId)) return ANY;
-    return { ...a, items: a.items.map((item, i) => union(item, b.items[i])) };
-  }
+  if (optionsOf(a).length > 0) return optionsOf(b).length > 0 ? unionOfObjects(optionsOf(a), optionsOf(b)) : ANY;
   if (a.kind === b.kind) return a;
   return [a, b].every(({ kind }) => kind === "int" || kind === "double") ? { kind: "double" } : ANY;
 }

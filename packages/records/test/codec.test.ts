@@ -10,6 +10,8 @@ import {
   DamagedBlockError,
   decodeRecords,
   encodeRecords,
+  framesIn,
+  openFrame,
   RecordEncoder,
   readBlockPart,
   readFrames,
@@ -37,6 +39,20 @@ test("records of every kind come back as they went in, with shapes that change i
 test("a shape that widens after several frames loses nothing", () => {
   const records = Array.from({ length: 10_000 }, (_, i) => [i < 5000 ? i : i + 0.5, i === 9000 ? null : `火${i}`]);
   expect(roundTrip(records)).toEqual(records);
+});
+
+test.each([
+  [8, "choice"],
+  [9, "any"],
+])("objects with %i classes or sets of fields are stored as a %s", (layouts, kind) => {
+  const mixed = (i: number) =>
+    i % layouts === 0
+      ? new Point(i, i < 6000 ? "a" : null)
+      : { id: i, [`field${i % layouts}`]: [{ x: i }, { y: `${i}` }, { x: 0.5 }] };
+  const records = Array.from({ length: 10_000 }, (_, i) => mixed(i));
+  const frames = framesIn(encodeRecords(records, classes));
+  expect(openFrame(frames.at(-1)!, classes, false).stored!.shape.kind).toBe(kind);
+  expect(exactly(roundTrip(records))).toBe(exactly(records));
 });
 
 test("a record is copied when it is added, so one object may be used for all", () => {

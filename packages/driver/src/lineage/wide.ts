@@ -13,7 +13,7 @@ const MAX_PARTITION_SQUEEZE = 10;
 
 /** How much of the input files makes one slice. A group reads each row once, so it gains less from small ones. */
 const JOIN_SLICE_BYTES = 2 * 2 ** 20;
-const GROUP_SLICE_BYTES = 16 * 2 ** 20;
+const GROUP_SLICE_BYTES = 4 * 2 ** 20;
 
 /** The number of partitions after a shuffle for which none was asked. */
 export function defaultPartitions(application: Application, inputs: Layout[]): number {
