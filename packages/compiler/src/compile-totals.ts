@@ -60,7 +60,7 @@ function compileStep({ program, findings, value }: TotalsRequest, make: Make): T
           );
         const total = make(evaluator, load("numbers", value, index), of => load("totals", of, row));
         const its = (tree =
-          treeOf(total) ?? attempt.refuse("gives a total that is not a fixed arrangement of numbers"));
+          treeOf(attempt, total) ?? attempt.refuse("gives a total that is not a fixed arrangement of numbers"));
         storeTree(attempt, its, total, (offset, number) =>
           code.store(code.part("any", sink, "totals"), placeOf(its, row, offset), number),
         );
@@ -84,9 +84,10 @@ export function compileTotals(request: TotalsRequest): CompiledTotals {
     const { attempt } = evaluator;
     if (!zero) return functions[1] ? call(evaluator, 1, value) : value;
     const tree =
-      numberTreeOf(zero.value) ?? attempt.refuse("starts from a zero that is not a fixed arrangement of numbers");
+      numberTreeOf(zero.value, attempt.program) ??
+      attempt.refuse("starts from a zero that is not a fixed arrangement of numbers");
     const numbers = new Float64Array(widthOf(tree));
-    codecOf(tree).pack(zero.value, numbers, 0);
+    codecOf(tree, attempt.program).pack(zero.value, numbers, 0);
     return call(
       evaluator,
       0,

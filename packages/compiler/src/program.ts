@@ -1,4 +1,5 @@
 import type * as Estree from "estree";
+import type { ClassRegistry } from "#records";
 
 /** A node of the syntax that the driver parsed. `start` is its offset in the function's text. */
 export type Syntax<Type extends Estree.Node["type"] = Estree.Node["type"]> = Extract<Estree.Node, { type: Type }>;
@@ -8,7 +9,7 @@ export type FunctionSyntax = Syntax<"FunctionExpression" | "FunctionDeclaration"
 export const offsetOf = (node: Estree.Node): number => (node as unknown as { start: number }).start;
 
 /** All that the compiler knows of the user's program, besides the values that it is given. */
-export interface Program {
+export interface Program extends ClassRegistry {
   /** Nothing for a function that was not shipped as text, such as a package's. */
   syntaxOf(fn: object): FunctionSyntax | Syntax<"ClassExpression"> | undefined;
   /** What a function's free names mean, where they are not globals. They never change. */
@@ -19,7 +20,8 @@ export interface Program {
   isConstant(value: object): boolean;
   /** The prototypes of the user's classes. */
   prototypes(): object[];
-  prototypeOf(classId: string): object;
+  /** The shipped class whose text holds a function, or the function itself if it is one. */
+  classOf(fn: object): { prototype: object } | undefined;
   /** The name of every getter and setter that the user's code defines. */
   accessorNames(): ReadonlySet<string>;
 }

@@ -2,7 +2,16 @@
 // itself. Where records and total are fixed arrangements of numbers, a compiled loop stages the records' numbers
 // instead, and compiled code merges them a batch at a time. Between batches the total is always an ordinary value.
 import type { SinkPlan } from "#compiler";
-import { CodeCache, codecOf, copyRecord, KEY_BATCH, type NumberTree, numberTreeOf, widthOf } from "#records";
+import {
+  type ClassRegistry,
+  CodeCache,
+  codecOf,
+  copyRecord,
+  KEY_BATCH,
+  type NumberTree,
+  numberTreeOf,
+  widthOf,
+} from "#records";
 import { ARRAY_PLAN } from "./compiled/sink-plans.ts";
 import { type BoundFolding, type Foldable, lastTreeOf, typedFoldingFor } from "./keyed/typed-folding.ts";
 import { IN_ORDER } from "./keyed/typed-totals.ts";
@@ -18,8 +27,8 @@ const plans = new CodeCache<SinkPlan>();
 const planFor = (tree: NumberTree): SinkPlan => plans.get(JSON.stringify(tree), () => ({ kind: "fold", tree }));
 
 /** Gives a function that merges some staged records into a total, or gives nothing if the total does not fit. */
-function mergerOf({ code, bound }: BoundFolding, numbers: Float64Array) {
-  const codec = codecOf(code.total);
+function mergerOf({ code, bound }: BoundFolding, numbers: Float64Array, classes: ClassRegistry) {
+  const codec = codecOf(code.total, classes);
   const batch = { rows: ROWS, numbers, totals: new Float64Array(widthOf(code.total)) };
   return (total: unknown, from: number, to: number): unknown => {
     if (codec.pack(total, batch.totals, 0) < 0) return undefined;
@@ -59,7 +68,7 @@ export class Folder {
   }
 
   noteFirst(record: unknown): void {
-    this.#first = { tree: numberTreeOf(record) };
+    this.#first = { tree: numberTreeOf(record, this.#task.classes) };
   }
 
   plan(compiling: Compiling): SinkPlan {
@@ -70,7 +79,7 @@ export class Folder {
     const { found } = typedFoldingFor(compiling, this.#folding, tree);
     if (!found) return (this.#plan = ARRAY_PLAN);
     this.numbers = new Float64Array(KEY_BATCH * widthOf(tree));
-    this.#typed = { tree, merge: mergerOf(found, this.numbers) };
+    this.#typed = { tree, merge: mergerOf(found, this.numbers, this.#task.classes) };
     return (this.#plan = planFor(tree));
   }
 
@@ -101,7 +110,7 @@ export class Folder {
         this.records += staged - next;
         return;
       }
-      this.#fold(codecOf(tree).unpack(this.numbers, next * widthOf(tree)));
+      this.#fold(codecOf(tree, this.#task.classes).unpack(this.numbers, next * widthOf(tree)));
     }
   }
 }

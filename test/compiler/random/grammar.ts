@@ -10,7 +10,7 @@ const lines = (text: string) => text.trim().split(/\s*(?:\n|;;)\s*/);
 export const ITEM_TYPES = ["n", "n", "s", "s", "i", "o", "c", "s:n"];
 export const VALUE_TYPES = [
   ...ITEM_TYPES,
-  ..."b d x set map counts n[] s[] o[] i[] n? s? o? n[]? s:n[] n[][] s[][]".split(" "),
+  ..."b d x set map counts n[] s[] o[] c[] i[] n? s? o? n[]? s:n[] n[][] s[][]".split(" "),
 ];
 
 /** What can be read from a variable, which stands for the `$`. */
@@ -29,6 +29,8 @@ export const PARTS: Record<string, [template: string, type: string][]> = Object.
     point: "$ n[];; $[0] n;; $[1] n;; $[2] n",
     i: "$ n",
     sums: "$.n n;; $.sum n",
+    tally: "$.n n;; $.sum n;; $.mean n",
+    meter: "$.take(2) n;; $.reading s",
     tuple: "$[0] s;; $[1] i",
     key: "$.name s;; $.at[0] i",
     "o?": "$?.name s?;; $?.price n?",
@@ -48,6 +50,8 @@ export const LEAVES: Record<string, string[]> = {
   c: lines(`new Item(1, "it");;new Box(2, "box")`),
   d: lines("new Date(86400000)"),
   sums: lines("({ n: 1, sum: 0.5 })"),
+  tally: lines("new Tally(1, 0.5)"),
+  meter: lines("new Meter(0);; new Gauge(3)"),
   tuple: lines(`["a", 1]`),
   key: lines(`({ name: "a", at: [1, true] })`),
   x: lines("null;;undefined;;LOOSE"),
@@ -115,6 +119,7 @@ export const EXPRESSIONS: Record<string, string[]> = {
     Date.UTC(2020, #(i));; #(n[]).reduce((a, b) => a + b, 0);; #(n[]).reduce(#(n,n,i>n));; #(U[]).reduce(#(n,U>n), #(n))
     #(c).scaled(#(n));; #(c).double;; #(o).price;; #(s:n)[1];; Item.twice(#(n));; CONFIG.scale(#(n));; CONFIG.half
     Math.max(...#(n[]));; Math.min(#(n), ...#(n[]));; Math.max(...#(map).values());; Date.parse(#(dateText))
+    #(meter).take(#(n));; #(meter).gap(#(meter));; (m => #(n[]).map(n => m.take(n)).at(-1) + m.take(1))(#(meter))
     #(n[]).concat(1)[0];; #(i)`),
   i: lines(`#(s).length;; #(U[]).length;; #(s).indexOf(#(separator));; #(s).indexOf(#(s), #(i));; #(s).lastIndexOf(#(s))
     #(s).search(#(pattern));; #(i) + #(i);; #(i) - #(i);; #(n) & 3;; #(i) % 3;; #(U[]).findIndex(#(U,i>b));; #(s[]).indexOf(#(s))
@@ -130,6 +135,7 @@ export const EXPRESSIONS: Record<string, string[]> = {
     #(s).replace(#(globalPattern), (...all) => all.length + all[1] + all[2]);; #(s).toLowerCase();; #(s).toUpperCase();; #(d).toDateString()
     #(d).toUTCString();; [#(s), #(n), #(b)].join(#(s));; JSON.stringify(#(U));; JSON.stringify([#(s), #(n), #(x)])
     JSON.stringify({ a: #(s?), 1: #(U[]), b: { c: #(b), d: undefined } })
+    (m => { for (const n of #(n[])) if (#(b)) m.take(n); return m.reading; })(#(meter))
     #(c).label;; #(o).name;; #(s:n)[0];; #(s?) || #(s)`),
   b: lines(`#(n) #(comparison) #(n);; #(n) #(comparison) #(n);; #(s) #(comparison) #(s);; #(s) #(comparison) #(s);; #(i) #(comparison) #(i)
     #(s) #(comparison) #(n);; #(n?) #(comparison) #(n?);; #(s?) #(comparison) #(s);; #(x) #(comparison) #(x);; #(d) < #(d);; #(U) === #(U)
@@ -143,6 +149,8 @@ export const EXPRESSIONS: Record<string, string[]> = {
     { name: #(s), id: 2, price: #(n), note: "n", sizes: [#(n)], 3: true };; { ...{ id: #(i), name: "", price: 1, sizes: [] }, name: #(s) }
     { ...#(o), price: #(n) };; { note: "first", ...#(o?), ...#(o) };; Object.assign({}, #(o), { name: #(s) });; (({ note, ...rest }) => rest)(#(o))`),
   sums: lines("{ n: 1, sum: #(n) };; { n: #(i), sum: #(n) }"),
+  tally: lines("new Tally(1, #(n));; new Tally(#(i), #(n));; #(tally).plus(#(tally))"),
+  meter: lines("new Meter(#(n));; new Gauge(#(n))"),
   tuple: lines("[#(s), #(i)];; [#(s), #(n), #(s?)]"),
   key: lines("{ name: #(s), at: [#(i), #(b)] };; { at: [#(i)], name: #(s) }"),
   c: lines("new Item(#(n), #(s));; new Item(#(n));; new Box(#(n), #(s));; Item.of(#(s));; #(c).moved(#(n))"),
@@ -171,12 +179,15 @@ export const EXPRESSIONS: Record<string, string[]> = {
     lines(`#(s).split(#(separator));; #(s).split(#(separator));; #(s).split(/[-| ]+/);; #(s).split("-", #(i));; [...#(s)];; [...#(set)]
     #(s).split(#(pattern));; #(s).match(#(globalPattern)) || [];; [...#(s).matchAll(#(globalPattern))].map(m => m[0] + m.index)
     [...#(map).keys()];; Array.from(#(set).values());; #(s).toLowerCase().split(#(globalPattern))
-    #(s).match(/\\w/g) ?? [];; #(s[]).#(sort)(#(byText));; Object.keys(#(counts));; Object.keys(#(o));; #(s[]).filter(Boolean)`),
+    #(s).match(/\\w/g) ?? [];; #(s[]).#(sort)(#(byText));; Object.keys(#(counts));; Object.keys(#(o));; #(s[]).filter(Boolean)
+    #(i[]).map(i => "2024-0" + i + "-1" + (i & 1)).#(sort)(#(byText));; #(s[]).map(s => #(s) + s).#(sort)(#(byText))`),
   "n[][]": lines(`grouped(#(n[]), #(n,n>b))`),
   "s[][]": lines(`grouped(#(s[]), #(s,s>b))`),
+  "c[]": lines("#(c[]).#(sort)((a, b) => a.compareTo(b));; #(c[]).#(sort)((a, b) => b.compareTo(a) || a.x - b.x)"),
   "o[]": lines("#(o[]).#(sort)(#(byOrder))"),
   "s:n[]": lines(
-    `[...#(map)];; [...#(map).entries()];; Object.entries(#(counts));; Object.entries({ b: #(n), a: #(n) });; #(s:n[]).#(sort)(([, a], [, b]) => b - a)`,
+    `[...#(map)];; [...#(map).entries()];; Object.entries(#(counts));; Object.entries({ b: #(n), a: #(n) });; #(s:n[]).#(sort)(([, a], [, b]) => b - a)
+    #(s[]).map(s => [s + "/" + #(s), #(n)])`,
   ),
   "T[]":
     lines(`[#(T)];; [#(T), #(T)];; [#(T), #(T), #(T), #(T)];; [#(T), ...#(T[])];; #(U[]).map(#(U>T));; #(U[]).map(#(U,i>T))
@@ -275,10 +286,32 @@ class Item {
   scaled(by) { return this.x * by; }
   moved(by) { return new Item(this.x + by, this.name); }
   grow() { this.x++; }
+  compareTo(other) { return this.name.localeCompare(other.name) || other.x - this.x; }
 }
 class Box extends Item {
   depth = 2;
   constructor(x, name) { super(x + 1, name); if (x > 2) this.depth = x; }
-  get label() { return "box " + this.name; }
-  scaled(by) { return this.x * by * this.depth; }
+  get label() { return "box " + super.label; }
+  scaled(by) { return [by].map(each => super.scaled(each))[0] * this.depth; }
+}
+class Tally {
+  constructor(n, sum) { this.n = n; this.sum = sum; }
+  get mean() { return this.sum / this.n; }
+  plus(other) { return new Tally(this.n + other.n, this.sum + other.sum); }
+  add(other) { this.n++; this.sum += other.mean; return this; }
+}
+class Meter {
+  #total = 0;
+  #last;
+  #seen = [];
+  constructor(start) { if (start > 1) this.#total = start; }
+  get #isHigh() { return this.#total > 4; }
+  #note(n) { this.#last ??= n; if (this.#seen.length < 3) this.#seen.push(n); }
+  take(n) { this.#note(n); if (this.#isHigh) this.#total--; else this.#total += n; return this.#total; }
+  gap(other) { return this.#total - other.#total; }
+  get reading() { return this.#total + ":" + this.#last + this.#seen.join(); }
+}
+class Gauge extends Meter {
+  #total = 1;
+  take(n) { return super.take(n) + this.#total++; }
 }`;

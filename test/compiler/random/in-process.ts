@@ -55,6 +55,7 @@ function caught<T>(work: () => T) {
 
 const newTask = (): any => ({
   program,
+  classes: registry,
   metrics: {},
   stage: { node: () => ({}) },
   memory: { budgetBytes: Infinity, heapIsFull: () => false },

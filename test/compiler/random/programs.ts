@@ -133,12 +133,16 @@ const FOLDS: Record<string, [zeros: string[], merges: string[]]> = {
       "(a, b) => { a.n++; if (b.sum > 1) a.sum /= b.sum; return a; }",
     ],
   ],
+  tally: [
+    ["new Tally(0, -0)", "{ n: 0, sum: 0 }"],
+    ["(a, b) => a.plus(b)", "(a, b) => a.add(b)", "(a, b) => b.plus(a)", "(a, b) => ({ n: a.n + b.n, sum: b.mean })"],
+  ],
   s: [["''"], ["(a, b) => (a < b ? a : b)"]],
 };
 
 /** For a program that gives pairs of `key` and `value`, and has a `merge` and a `zero` for their values. */
 export function foldingWishes(dice: Dice): Wishes & { key: string; value: string } {
-  const [key, value] = [dice.pick(KEY_TYPES), dice.pick(["n", "n", "n", "n:n", "sums", "sums", "s"])];
+  const [key, value] = [dice.pick(KEY_TYPES), dice.pick(["n", "n", "n", "n:n", "sums", "sums", "tally", "tally", "s"])];
   const [zeros, merges] = FOLDS[value];
   const extras = (writer: Writer) => ({
     merge: value === "s" || dice.percent(65) ? dice.pick(merges) : writer.function([value, value], value, 2),

@@ -7,7 +7,9 @@ import { SlotProgram } from "../../../packages/runtime/src/compiled/slot-program
 import { CLASSES } from "./grammar.ts";
 
 export const FILENAME = "random-program.js";
-export const classes = compileFunction(`${CLASSES} return { Item, Box };`, [], { filename: FILENAME })();
+export const classes = compileFunction(`${CLASSES} return { Item, Box, Tally, Meter, Gauge };`, [], {
+  filename: FILENAME,
+})();
 
 export const registry = {
   idOf: (prototype: object) => prototype.constructor.name,
@@ -19,14 +21,14 @@ class Broadcast {
 }
 
 const code = new ShippedCode();
-const receiver = { code, prototypes: [classes.Item.prototype, classes.Box.prototype], ...registry };
+const receiver = { code, prototypes: Object.values<any>(classes).map(type => type.prototype), ...registry };
 export const program = new SlotProgram(receiver as any, value => value instanceof Broadcast);
 
 /** Gives a function that makes a task's own copy of a program. */
 export function loaded(text: string) {
-  const make = compileFunction(text, ["task", "broadcast", "Item", "Box"], { filename: FILENAME });
+  const make = compileFunction(text, ["task", "broadcast", ...Object.keys(classes)], { filename: FILENAME });
   return (task: number) =>
-    make(task, (value: unknown) => Object.assign(new Broadcast(), { value }), classes.Item, classes.Box);
+    make(task, (value: unknown) => Object.assign(new Broadcast(), { value }), ...Object.values(classes));
 }
 
 export function ship({ functions, extras = {}, captured = {} }: any) {

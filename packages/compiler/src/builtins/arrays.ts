@@ -10,7 +10,7 @@ import { forEachItem, isShortTuple, itemAt, listOf, mapped } from "../values/lis
 import { real } from "../values/making.ts";
 import { strictlyEqual, typeName } from "../values/operators.ts";
 import { append, assignCell, newCell, newHolder } from "../values/storage.ts";
-import { inBytes, newText, unjoined } from "../values/texts.ts";
+import { inBytes, newText, unjoinedItem } from "../values/texts.ts";
 import {
   ABSENT,
   isAggregate,
@@ -196,7 +196,7 @@ const push = variadic(call => {
   const list = changeable(attempt, self);
   forEachArgument(call, arg =>
     list
-      ? append(attempt, list, unjoined(attempt, `${call.site} bytes`, arg))
+      ? append(attempt, list, unjoinedItem(attempt, `${call.site} bytes`, arg))
       : code.method("int", "writes", real(attempt, self), "push", real(attempt, arg)),
   );
   return scalar(list ? list.length() : code.load("int", real(attempt, self), "length"));

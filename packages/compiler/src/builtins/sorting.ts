@@ -34,6 +34,23 @@ function keyOperand(attempt: Attempt, site: Site, { by }: SortKey, value: Value)
   return number;
 }
 
+/** Gives a new column, having added the code that stores a key at its `index`. */
+function storedKey(attempt: Attempt, site: Site, key: SortKey, value: Value, index: Operand): KeyColumn {
+  const order = { isDescending: key.isDescending, isCollated: key.by === "collation" };
+  const stored = <Keys extends object>(keys: Keys, operand: Operand): Keys => {
+    attempt.code.store(constant(keys), index, operand);
+    return keys;
+  };
+  if (value.kind === "text" && key.by !== "difference" && key.by !== "number") {
+    const [starts, ends] = [value.start, value.end].map(place => stored(new Int32Array(MAX_ITEMS), place));
+    return { kind: "texts", ...order, keys: { sources: stored([], value.source), starts, ends } };
+  }
+  const operand = keyOperand(attempt, site, key, value);
+  return operand.type === "string"
+    ? { kind: "strings", ...order, keys: stored([], operand) }
+    : { kind: "numbers", ...order, keys: stored(new Float64Array(MAX_ITEMS), operand) };
+}
+
 /** Sorts the places of a list, and gives the array that then holds them. */
 function sortedPlaces(call: Call, list: List, length: Operand): Operand {
   const { attempt, site, args } = call;
@@ -50,11 +67,7 @@ function sortedPlaces(call: Call, list: List, length: Operand): Operand {
     // A sort puts undefined last, without asking.
     attempt.guard(code.unary("!", isNullish(attempt, item)));
     for (const [place, key] of keys.entries()) {
-      const operand = keyOperand(attempt, `${site} key ${place}`, key, key.of(item));
-      const kind = operand.type !== "string" ? "numbers" : key.by === "collation" ? "collated" : "strings";
-      const column = kind === "numbers" ? new Float64Array(MAX_ITEMS) : [];
-      columns.push({ kind, isDescending: key.isDescending, keys: column });
-      code.store(constant(column), index, operand);
+      columns.push(storedKey(attempt, `${site} key ${place}`, key, key.of(item), index));
     }
   });
   if (attempt.changes !== changes) attempt.refuse("changes something while it sorts");

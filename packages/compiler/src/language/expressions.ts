@@ -10,7 +10,8 @@ import { joined } from "../values/joining.ts";
 import { forEachItem, isShortTuple, iterated, listOf, mapped } from "../values/lists.ts";
 import { binary, typeNameOf } from "../values/operators.ts";
 import { choose } from "../values/storage.ts";
-import { ABSENT, literalOf, primitive, read, type Site, scalar, type Value } from "../values/value.ts";
+import { ABSENT, type Holder, literalOf, primitive, read, type Site, scalar, type Value } from "../values/value.ts";
+import { assignPrivate, privateMember, superMember } from "./classes.ts";
 import { callMethod, construct, inline, invoke, UNKNOWN_SPREAD } from "./functions.ts";
 import { assignMember, instanceOf, member } from "./members.ts";
 import { objectLiteral } from "./objects.ts";
@@ -195,10 +196,10 @@ export class Interpreter implements Evaluator {
     ) {
       links.unshift(first);
     }
-    if (first.type === "Super") {
+    if (first.type === "Super" && links[0].type === "CallExpression") {
       const { construct } = scope.activation;
-      if (!construct || links.length > 1 || last.type !== "CallExpression") attempt.refuse("uses `super`");
-      construct(this.#arguments(last.arguments, scope));
+      if (!construct || links.length > 1) attempt.refuse("uses `super`");
+      construct(this.#arguments(links[0].arguments, scope));
       return ABSENT;
     }
     const follow = (value: Value, index: number): Value => {
@@ -220,6 +221,12 @@ export class Interpreter implements Evaluator {
         this.#isAt(link, scope);
         return follow(this.invoke(value, ABSENT, args, scope.siteOf(link)), index + 1);
       }
+      if (link.object.type === "Super" || link.property.type === "PrivateIdentifier") {
+        const found = this.#classMember(link, value, scope);
+        if (next?.type !== "CallExpression") return follow(found, index + 1);
+        if ((next as { optional?: boolean }).optional) attempt.refuse("calls a method that is not known beforehand");
+        return follow(this.invoke(found, value, this.#arguments(next.arguments, scope), scope.siteOf(next)), index + 2);
+      }
       const key = keyOf(this, link.property, link.computed, scope);
       if (next?.type !== "CallExpression") return follow(member(this, scope.siteOf(link), value, key), index + 1);
       if (!literalOf(key) || (next as { optional?: boolean }).optional)
@@ -235,7 +242,15 @@ export class Interpreter implements Evaluator {
       const filled = this.#filledArray(link, scope);
       if (filled) return follow(filled, index + 1);
     }
-    return follow(this.expression(first, scope), 0);
+    return follow(first.type === "Super" ? lookUp(this, "this", scope) : this.expression(first, scope), 0);
+  }
+
+  /** `object.#name` or `super.name`. */
+  #classMember(node: Syntax<"MemberExpression">, object: Value, scope: Scope): Value {
+    const { property, computed } = node;
+    if (property.type === "PrivateIdentifier") return privateMember(this, object, property, scope);
+    if (computed || property.type !== "Identifier") return this.attempt.refuse("uses `super` with a computed name");
+    return superMember(this, scope.siteOf(node), property.name, scope);
   }
 
   #unary(node: Syntax<"UnaryExpression">, scope: Scope): Value {
@@ -271,21 +286,38 @@ export class Interpreter implements Evaluator {
     return operator === "&&" ? choose(attempt, site, test, right, kept) : choose(attempt, site, test, kept, right);
   }
 
+  /** What is assigned to. Its object and its key are evaluated once. */
+  #placeOf(target: Syntax, scope: Scope): Holder {
+    const attempt: Attempt = this.attempt;
+    if (target.type !== "MemberExpression")
+      return {
+        read: () => this.expression(target, scope),
+        write: value => destructure(this, target, value, scope, false),
+      };
+    const [object, { property }] = [this.expression(target.object, scope), target];
+    if (property.type === "PrivateIdentifier") {
+      return {
+        read: () => privateMember(this, object, property, scope),
+        write: value => assignPrivate(attempt, object, property, scope, value),
+      };
+    }
+    const key = keyOf(this, property, target.computed, scope);
+    return {
+      read: () => member(this, scope.siteOf(target), object, key),
+      write: value => assignMember(attempt, object, key, value),
+    };
+  }
+
   #assignment(node: Syntax<"AssignmentExpression" | "UpdateExpression">, scope: Scope): Value {
     const attempt: Attempt = this.attempt;
     const site = scope.siteOf(node);
     const target = node.type === "UpdateExpression" ? node.argument : node.left;
-    const isMember = target.type === "MemberExpression";
-    const [object, key] = isMember
-      ? [this.expression(target.object, scope), keyOf(this, target.property, target.computed, scope)]
-      : [];
-    const current = (): Value =>
-      object ? member(this, scope.siteOf(target), object, key!) : this.expression(target, scope);
+    const place = this.#placeOf(target, scope);
+    const current = place.read;
     const assign = (value: Value): Value => {
       this.#isAt(node, scope);
       attempt.changes++;
-      if (object) assignMember(attempt, object, key!, value);
-      else destructure(this, target, value, scope, false);
+      place.write(value);
       return value;
     };
     if (node.type === "UpdateExpression") {

@@ -13,6 +13,7 @@ import { real } from "../values/making.ts";
 import { newCell, newHolder } from "../values/storage.ts";
 import {
   ABSENT,
+  type Callable,
   type Fields,
   isSpread,
   type Known,
@@ -24,7 +25,8 @@ import {
   typeOf,
   type Value,
 } from "../values/value.ts";
-import { assignMember, firstCase, inherited, isInstanceOf, named, usersClasses } from "./members.ts";
+import { addPrivate, addPrivateField } from "./classes.ts";
+import { asInstance, assignMember, classesFor, firstCase, inherited, isInstanceOf, named } from "./members.ts";
 import { sortKeysOf } from "./orderings.ts";
 import { destructure, keyOf, namesIn } from "./patterns.ts";
 import { type Activation, type Evaluator, nodesWithin, Scope } from "./scope.ts";
@@ -112,6 +114,8 @@ export function inline(
   if (node.type !== "ArrowFunctionExpression") {
     if (literalOf(self)) scope.variables.set("this", { isConst: true });
     else declare(evaluator, scope, "this", self, true);
+    // A method of an object literal has a `super` of its own.
+    if (outer) scope.variables.set("super", { isConst: true });
   }
   const within = <Result>(work: () => Result): Result => {
     calls.push(node);
@@ -170,12 +174,17 @@ export function invoke(evaluator: Evaluator, fn: Value, self: Value, args: Value
 function callOnAnything(evaluator: Evaluator, site: Site, self: Value, name: string, args: Value[]): Value {
   const attempt: Attempt = evaluator.attempt;
   const operand = real(attempt, self);
-  const ofClasses = usersClasses(attempt)
+  const ofClasses = classesFor(attempt, self)
     .filter(prototype => typeof propertyOf(prototype, name)?.value === "function" && !(name in Object.prototype))
     .map((prototype, index): [() => Operand, () => Value] => [
       () => isInstanceOf(attempt, operand, prototype),
       () =>
-        evaluator.invoke(inherited(attempt, prototypeValue(attempt, prototype), name), self, args, `${site} ${index}`),
+        evaluator.invoke(
+          inherited(attempt, prototypeValue(attempt, prototype), name),
+          asInstance(self, prototype),
+          args,
+          `${site} ${index}`,
+        ),
     ]);
   const types = typesWithMethod(name);
   const guessed = ITERATING_METHODS.includes(name) && types.find(type => attempt.guesses(`${site} is ${type}`));
@@ -226,18 +235,20 @@ function initialiseFields(
   const attempt: Attempt = evaluator.attempt;
   const scope = new Scope(undefined, activation);
   declare(evaluator, scope, "this", self, true);
+  for (const method of syntax.body.body) {
+    if (method.type !== "MethodDefinition" || method.static || method.key.type !== "PrivateIdentifier") continue;
+    if (method.kind === "set") attempt.refuse("makes an instance that has a private setter", "private");
+    const call: Callable["call"] = (its, args, site) =>
+      inline(evaluator, method.value, { activation: { owner: activation.owner, site }, self: its, args });
+    const fn: Callable = { kind: "callable", written: undefined, call };
+    addPrivate(attempt, self, method.key, scope, method.kind === "get" ? { getter: fn } : { method: fn });
+  }
   for (const field of syntax.body.body) {
-    // Only the class's own constructor can give an object the right to call it.
-    if (field.type === "MethodDefinition" && !field.static && field.key.type === "PrivateIdentifier")
-      attempt.refuse("makes an instance that has a private method", "private");
     if (field.type !== "PropertyDefinition" || field.static) continue;
     if (field.computed) attempt.refuse("has a field with a computed name");
-    assignMember(
-      attempt,
-      self,
-      keyOf(evaluator, field.key, false, scope),
-      field.value ? evaluator.expression(field.value, scope) : ABSENT,
-    );
+    const value = field.value ? evaluator.expression(field.value, scope) : ABSENT;
+    if (field.key.type === "PrivateIdentifier") addPrivateField(attempt, self, field.key, scope, value);
+    else assignMember(attempt, self, keyOf(evaluator, field.key, false, scope), value);
   }
 }
 

@@ -36,6 +36,14 @@ const MATCH_FIELDS = ["groups", "index", "input"];
 
 export const usersClasses = (attempt: Attempt): object[] => attempt.program.prototypes().slice(-MAX_CLASSES);
 
+/** The classes of the user's that a real value may be an instance of. */
+export const classesFor = (attempt: Attempt, value: Value): object[] =>
+  value.kind === "scalar" && value.instanceOf ? [value.instanceOf] : usersClasses(attempt);
+
+/** For where a test has shown the value's prototype. */
+export const asInstance = (value: Value, prototype: object): Value =>
+  value.kind === "scalar" ? { ...value, instanceOf: prototype } : value;
+
 /** A method or another property of a class, which stays the same throughout a task. */
 export function inherited(attempt: Attempt, prototype: Known, name: string): Value {
   const find = (object: object): unknown => propertyOf(object, name)?.value;
@@ -103,16 +111,22 @@ function realMember(evaluator: Evaluator, site: Site, object: Value, name: strin
   const { code } = attempt;
   const operand = real(attempt, object);
   if (!isAccessorName(attempt, name) || (operand.type !== "any" && operand.type !== "object")) {
-    attempt.guard(isData(attempt, operand, name));
+    const known = object.kind === "scalar" && object.instanceOf;
+    if (!known || propertyOf(known, name)?.get) attempt.guard(isData(attempt, operand, name));
     const isCount =
       name ===
       (["set", "map"].includes(operand.type) ? "size" : ["array", "string"].includes(operand.type) && "length");
     return scalar(code.load(isCount ? "int" : "any", operand, name));
   }
-  const owners = usersClasses(attempt).filter(prototype => propertyOf(prototype, name)?.get);
+  const owners = classesFor(attempt, object).filter(prototype => propertyOf(prototype, name)?.get);
   if (owners.length === 0) attempt.refuse(`reads \`${name}\`, which may be a getter`);
   const call = (prototype: object, index: number): Value =>
-    evaluator.invoke(getterOf(attempt, prototypeValue(attempt, prototype), name)!, object, [], `${site} ${index}`);
+    evaluator.invoke(
+      getterOf(attempt, prototypeValue(attempt, prototype), name)!,
+      asInstance(object, prototype),
+      [],
+      `${site} ${index}`,
+    );
   return firstCase(
     attempt,
     site,

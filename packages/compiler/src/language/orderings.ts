@@ -1,9 +1,13 @@
 // Reads a comparator as a list of keys. Which comparisons a sort makes differs between versions of Node, so compiled
 // code can stand in for it only if the comparator is an order, for then every stable sort agrees.
 import type { SortKey } from "../builtins/definition.ts";
-import type { FunctionSyntax, Syntax } from "../program.ts";
+import { type FunctionSyntax, offsetOf, type Syntax } from "../program.ts";
 import type { Attempt } from "../values/attempt.ts";
-import type { Site, Value } from "../values/value.ts";
+import { isAccessorName, propertyOf, prototypeValue } from "../values/captured.ts";
+import { present } from "../values/conversions.ts";
+import { real } from "../values/making.ts";
+import type { Known, Site, Value } from "../values/value.ts";
+import { inherited, usersClasses } from "./members.ts";
 import { destructure, lookUp, namesIn } from "./patterns.ts";
 import { type Evaluator, Scope } from "./scope.ts";
 
@@ -40,6 +44,27 @@ interface Sides {
   sign: number;
 }
 
+/** The method of this name, if all of the user's classes that have one have the same. */
+function onlyMethod(attempt: Attempt, name: string): Known | undefined {
+  const methodOf = (prototype: object): unknown => propertyOf(prototype, name)?.value;
+  const owners = usersClasses(attempt).filter(prototype => typeof methodOf(prototype) === "function");
+  if (new Set(owners.map(methodOf)).size !== 1 || isAccessorName(attempt, name)) return undefined;
+  return inherited(attempt, prototypeValue(attempt, owners[0]), name) as Known;
+}
+
+/** The value, which a guard shows to have that method. */
+function withMethod(attempt: Attempt, given: Value, name: string, method: Known): Value {
+  const { code } = attempt;
+  const value = present(attempt, given);
+  if (value.kind === "fields") {
+    const its = value.prototype && !value.names.includes(name) && inherited(attempt, value.prototype, name);
+    if (!its || its.kind !== "known" || its.example !== method.example) attempt.giveUp();
+  } else {
+    attempt.guard(code.binary(code.load("any", real(attempt, value), name), "===", method.operand));
+  }
+  return value;
+}
+
 class Comparator {
   readonly #evaluator: Evaluator;
   readonly #node: FunctionSyntax;
@@ -56,11 +81,13 @@ class Comparator {
   /** The syntax with one item's names replaced by their places. Nothing if it names the other item. */
   #textOf(node: Syntax, side: number): string | undefined {
     let isPure = true;
+    const isMethod = this.#names[0][0] === "this";
     const text = JSON.stringify(node, function (this: Syntax, key, part) {
       if (["start", "end", "range", "shorthand"].includes(key) || typeof part === "bigint") return undefined;
       const isName = (key === "property" || key === "key") && !(this as { computed?: boolean }).computed;
       if (part?.type === "Identifier" && isName) return part.name;
-      isPure &&= !/Function|This|Assignment|Update/.test(part?.type ?? "");
+      if (part?.type === "ThisExpression" && isMethod) return { type: "Identifier", name: "this" };
+      isPure &&= !/Function|This|Super|Assignment|Update/.test(part?.type ?? "");
       return part;
     });
     const placed = JSON.stringify(JSON.parse(text), (_, part) => {
@@ -129,22 +156,35 @@ class Comparator {
 
   #ofCall({ callee, arguments: args }: Syntax<"CallExpression">): SortKey[] | undefined {
     if (callee.type === "MemberExpression") {
-      const isCollation =
-        !callee.computed && (callee.property as Syntax<"Identifier">).name === "localeCompare" && args.length === 1;
-      const sides = isCollation && this.#sides(callee.object, args[0]);
-      return sides ? [this.#key("collation", sides)] : undefined;
+      const { object, property, computed } = callee;
+      if (computed || property.type !== "Identifier" || args.length !== 1) return undefined;
+      const sides = this.#sides(object, args[0]);
+      if (!sides) return undefined;
+      return property.name === "localeCompare" ? [this.#key("collation", sides)] : this.#ofMethod(property, sides);
     }
     const sides = args.length === 2 && this.#sides(args[0], args[1]);
     if (!sides || callee.type !== "Identifier" || this.#names.flat().includes(callee.name)) return undefined;
-    return sortKeysOf(
-      this.#evaluator,
-      lookUp(this.#evaluator, callee.name, this.#outer),
-      this.#outer.siteOf(callee),
-    )?.map(key => ({
+    const fn = lookUp(this.#evaluator, callee.name, this.#outer);
+    return sortKeysOf(this.#evaluator, fn, this.#outer.siteOf(callee))?.map(key => this.#applied(key, sides));
+  }
+
+  /** `a.compareTo(b)`. */
+  #ofMethod(property: Syntax<"Identifier">, sides: Sides): SortKey[] | undefined {
+    const { attempt } = this.#evaluator;
+    const method = onlyMethod(attempt, property.name);
+    const keys = method && sortKeysOf(this.#evaluator, method, this.#outer.siteOf(property), true);
+    // With no key, nothing would check that the items have the method.
+    if (!method || !keys?.length) return undefined;
+    const checked = (key: SortKey): SortKey => ({
       ...key,
-      isDescending: key.isDescending !== sides.sign < 0,
-      of: item => key.of(this.#valueOf(sides.node, item)),
-    }));
+      of: item => key.of(withMethod(attempt, item, property.name, method)),
+    });
+    return keys.map(key => this.#applied(checked(key), sides));
+  }
+
+  /** A key of another comparator, which this one calls with those sides. */
+  #applied(key: SortKey, { node, sign }: Sides): SortKey {
+    return { ...key, isDescending: key.isDescending !== sign < 0, of: item => key.of(this.#valueOf(node, item)) };
   }
 
   #keys(body: Body): SortKey[] | undefined {
@@ -167,7 +207,8 @@ class Comparator {
   }
 }
 
-export function sortKeysOf(evaluator: Evaluator, fn: Value, site: Site): SortKey[] | undefined {
+/** The first of a method's two items is `this`. */
+export function sortKeysOf(evaluator: Evaluator, fn: Value, site: Site, isMethod = false): SortKey[] | undefined {
   const attempt: Attempt = evaluator.attempt;
   const syntax = fn.kind === "known" ? attempt.program.syntaxOf(fn.example) : undefined;
   const written = fn.kind === "callable" ? (fn.written as { node: FunctionSyntax; scope: Scope }) : undefined;
@@ -177,9 +218,11 @@ export function sortKeysOf(evaluator: Evaluator, fn: Value, site: Site): SortKey
     owner: written?.scope.activation.owner ?? (fn as Value & { kind: "known" }),
     site,
   });
+  if (isMethod && node.type === "ArrowFunctionExpression") return undefined;
+  const self = { type: "Identifier", name: "this", start: offsetOf(node), end: offsetOf(node) } as const;
   attempt.calls.push(node);
   try {
-    return new Comparator(evaluator, node, outer).keys();
+    return new Comparator(evaluator, isMethod ? { ...node, params: [self, ...node.params] } : node, outer).keys();
   } finally {
     attempt.calls.pop();
   }

@@ -50,7 +50,7 @@ export function namesIn(pattern: Syntax | null): string[] {
 
 /** The key of a property or a member. */
 export function keyOf(evaluator: Evaluator, key: Syntax, computed: boolean, scope: Scope): Value {
-  if (key.type === "PrivateIdentifier") return evaluator.attempt.refuse("uses a private field", "private");
+  if (key.type === "PrivateIdentifier") return evaluator.attempt.refuse("destructures into a private field", "private");
   return computed || key.type !== "Identifier" ? evaluator.expression(key, scope) : primitive(key.name);
 }
 

@@ -1,9 +1,10 @@
 // Values that are fixed trees of numbers, to and from the arrays of typed totals.
-import { mapTree, type NumberTree } from "#records";
+import { mapTree, type NumberTree, treeClassId } from "#records";
 import type { Operand } from "../ir/nodes.ts";
 import { isNumeric, literal } from "../ir/operands.ts";
 import { lengthOf, newFields, newTuple } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
+import { prototypeWithId } from "../values/captured.ts";
 import { hasType, isNullish } from "../values/conversions.ts";
 import { listOf } from "../values/lists.ts";
 import { andThen } from "../values/operators.ts";
@@ -20,15 +21,16 @@ export function treeValue(attempt: Attempt, site: Site, tree: NumberTree, number
             attempt,
             `${site}.${index}`,
             part.names.map((name, i) => [name, items[i]]),
+            prototypeWithId(attempt, part.classId),
           ),
   );
 }
 
 /** The tree that a value is sure to be, if it is one. No object may stand in it twice. */
-export function treeOf(value: Value, seen = new Set<unknown>()): NumberTree | undefined {
+export function treeOf(attempt: Attempt, value: Value, seen = new Set<unknown>()): NumberTree | undefined {
   if (isNumeric(typeOf(value))) return { kind: "number" };
   if (literalOf(value)?.value === null) return { kind: "null" };
-  if ((value.kind !== "tuple" || value.length) && (value.kind !== "fields" || value.prototype)) return undefined;
+  if ((value.kind !== "tuple" || value.length) && (value.kind !== "fields" || value.privates)) return undefined;
   // A copy may be of an object that stands in the tree already.
   const identities = value.isCopied ? value.sites : [value.cells];
   if (
@@ -37,9 +39,12 @@ export function treeOf(value: Value, seen = new Set<unknown>()): NumberTree | un
   )
     return undefined;
   for (const each of identities) seen.add(each);
-  const items = value.cells.map(cell => treeOf(read(cell), seen)!);
+  const items = value.cells.map(cell => treeOf(attempt, read(cell), seen)!);
   if (items.includes(undefined!)) return undefined;
-  return value.kind === "tuple" ? { kind: "tuple", items } : { kind: "object", names: value.names, items };
+  if (value.kind === "tuple") return { kind: "tuple", items };
+  const { names, prototype } = value;
+  const classId = prototype && treeClassId(prototype.example, names, attempt.program);
+  return prototype && classId === undefined ? undefined : { kind: "object", names, items, classId };
 }
 
 /** Hands a value's numbers to `store` in order, and gives whether it was that tree. If not, it may have handed some. */
@@ -56,8 +61,8 @@ export function storeTree(
     if (value.kind === "maybe")
       return andThen(attempt, code.unary("!", isNullish(attempt, value)), () => visit(part, value.value));
     if (part.kind === "object") {
-      if (value.kind !== "fields" || value.prototype || JSON.stringify(value.names) !== JSON.stringify(part.names))
-        return literal(false);
+      if (value.kind !== "fields" || JSON.stringify(value.names) !== JSON.stringify(part.names)) return literal(false);
+      if (value.prototype?.example !== prototypeWithId(attempt, part.classId)?.example) return literal(false);
       return code.all(...part.items.map((item, i) => visit(item, read(value.cells[i]))));
     }
     if (part.kind === "tuple") {

@@ -4,7 +4,7 @@ import type { Input, Operand } from "../ir/nodes.ts";
 import { constant, literal, partOf } from "../ir/operands.ts";
 import { newFields, newList, newTuple, newView } from "../values/aggregates.ts";
 import type { Attempt } from "../values/attempt.ts";
-import { prototypeValue } from "../values/captured.ts";
+import { prototypeWithId } from "../values/captured.ts";
 import { real } from "../values/making.ts";
 import { choose, newHolder } from "../values/storage.ts";
 import { ABSENT, isAggregate, primitive, type Site, scalar, type Value } from "../values/value.ts";
@@ -115,13 +115,7 @@ class ColumnReading {
       case "object": {
         const items = reader.items.map((item, i) => this.read(item, { ...row, site: `${site}.${i}` }));
         if (reader.kind === "tuple") return newTuple(attempt, site, items);
-        const { classId } = reader;
-        const prototype =
-          classId === undefined
-            ? undefined
-            : prototypeValue(attempt, attempt.program.prototypeOf(classId), undefined, (_, program) =>
-                program.prototypeOf(classId),
-              );
+        const prototype = prototypeWithId(attempt, reader.classId);
         return newFields(
           attempt,
           site,

@@ -52,6 +52,12 @@ export class ScratchText implements TextSource {
     return at + end - start;
   }
 
+  addByte(at: number, byte: number): number {
+    if (!this.#claim(at, 1)) return -1;
+    this.#bytes[at] = byte;
+    return at + 1;
+  }
+
   addString(at: number, text: string): number {
     const { length } = text;
     if (!this.#claim(at, length)) return -1;

@@ -5,7 +5,7 @@ import { literal } from "../ir/operands.ts";
 import type { Attempt } from "./attempt.ts";
 import { assemble } from "./making.ts";
 import { append, newCell, newMemoryList, poolOf } from "./storage.ts";
-import { unjoined } from "./texts.ts";
+import { unjoinedItem } from "./texts.ts";
 import { type Aggregate, type Fields, type Known, type Site, scalar, type Value } from "./value.ts";
 
 export const isEmptyObject = (value: Value): value is Fields =>
@@ -28,7 +28,7 @@ export function newList(attempt: Attempt, site: Site, fill: (add: (item: Value) 
   const { decisions } = attempt;
   const pool = decisions.has(site, "pooled") && !decisions.has(site, "escapes") && poolOf(attempt, site);
   const list = pool ? pool.list(pool.add(), [site]) : newMemoryList(attempt, site);
-  fill(item => append(attempt, list, unjoined(attempt, `${site} bytes`, item)));
+  fill(item => append(attempt, list, unjoinedItem(attempt, `${site} bytes`, item)));
   return settled(attempt, site, list);
 }
 

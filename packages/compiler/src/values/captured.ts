@@ -76,6 +76,13 @@ export function prototypeValue(
   return boundValue(attempt, parent, name, prototype, find, value => value === prototype) as Known;
 }
 
+/** The same, by the id that records know the class by. A plain object has neither. */
+export function prototypeWithId(attempt: Attempt, classId: string | undefined): Known | undefined {
+  if (classId === undefined) return undefined;
+  const find = (_: unknown, program: Program): object => program.prototypeOf(classId);
+  return prototypeValue(attempt, attempt.program.prototypeOf(classId), undefined, find);
+}
+
 /** Whether the user's code has a getter or a setter of this name, which a later task must answer alike. */
 export function isAccessorName(attempt: Attempt, name: string): boolean {
   const find = (_: never, program: Program): boolean => program.accessorNames().has(name);

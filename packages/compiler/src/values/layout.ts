@@ -47,7 +47,7 @@ export function layoutOf(value: Value, depth = 0): Layout {
     case "tuple":
     case "fields": {
       // A loop may nest a value in itself without end.
-      if (depth > 6) break;
+      if (depth > 6 || (value.kind === "fields" && value.privates)) break;
       const items = value.cells.map(cell => layoutOf(read(cell), depth + 1));
       const { sites } = value;
       if (value.kind === "tuple") return { kind: "tuple", items, varies: value.length !== undefined, sites };

@@ -19,6 +19,7 @@ export function assemble(attempt: Attempt, value: Aggregate, make: Make = real):
   const { code } = attempt;
   if (value.kind === "fields") {
     if (value.openIn) attempt.refuse("hands on `this` before its constructor has ended");
+    if (value.privates) attempt.refuse("keeps or hands on an instance that has private members", "private");
     const values = value.cells.map(cell => make(attempt, read(cell)));
     if (value.prototype) return instance(attempt, value, values);
     return code.define("object", "reads", { op: "object", names: value.names }, ...values);

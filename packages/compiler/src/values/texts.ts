@@ -5,7 +5,7 @@ import { constant, variable } from "../ir/operands.ts";
 import { ScratchText } from "../support/scratch-text.ts";
 import type { Attempt } from "./attempt.ts";
 import { asText, rangeOf } from "./conversions.ts";
-import type { Scalar, Site, Text, Value } from "./value.ts";
+import { literalOf, type Scalar, type Site, type Text, type Value } from "./value.ts";
 
 /** One of the methods of `ScratchText`, with its arguments after the first. */
 export type Addition = [method: keyof ScratchText & `add${string}`, ...args: Given[]];
@@ -28,6 +28,8 @@ export function newText(attempt: Attempt, guess: Site, ...additions: Addition[])
 
 function additionOf(attempt: Attempt, piece: Text | Scalar): Addition {
   const text = asText(piece);
+  const wording = literalOf(piece)?.value as string | undefined;
+  if (text && wording?.length === 1) return ["addByte", wording.charCodeAt(0)];
   if (text) return ["addText", ...rangeOf(attempt, text)];
   const { operand } = piece as Scalar;
   return [operand.type === "string" ? "addString" : "addNumber", operand];
@@ -42,3 +44,13 @@ export function inBytes(attempt: Attempt, guess: Site, value: Value): Text | und
 /** A string that was joined, as a text. V8 would make a tree of its pieces, and copy them when it is first read. */
 export const unjoined = (attempt: Attempt, guess: Site, value: Value): Value =>
   (value.kind === "scalar" && value.pieces && inBytes(attempt, guess, value)) || value;
+
+/** The same for an item of a list, and for the strings in one that has just been put together, such as a pair's key. */
+export function unjoinedItem(attempt: Attempt, guess: Site, item: Value): Value {
+  if (!("cells" in item) || item.made) return unjoined(attempt, guess, item);
+  for (const cell of item.cells) {
+    const isNew = cell.home === attempt.code.body && !cell.holder;
+    if (isNew) cell.value = unjoined(attempt, guess, cell.value);
+  }
+  return item;
+}

@@ -12,6 +12,8 @@ export interface Scalar {
   operand: Operand;
   /** An object that this run of this record has made, and may therefore change. */
   isOwn?: boolean;
+  /** For an instance of one of the user's classes: its prototype, which a test has shown. */
+  instanceOf?: object;
   /** For an array that nothing changes, the type of all its items. */
   items?: Type;
   /** For an array of the items of a Set or a Map: that one, which must stay as it is while they are gone through. */
@@ -77,12 +79,21 @@ export interface Tuple extends Unmade {
   length?: Operand;
 }
 
+/** A `#private` field, method or getter. */
+export interface PrivateMember {
+  cell?: Cell;
+  method?: Callable;
+  getter?: Callable;
+}
+
 export interface Fields extends Unmade {
   kind: "fields";
   names: string[];
   cells: Cell[];
   /** Of an instance of one of the user's classes. */
   prototype?: Known;
+  /** Each with the prototype of the class that declares it. An object that has any can be neither made nor copied. */
+  privates?: (PrivateMember & { home: object; name: string })[];
   /** While its constructor runs, the body in which that began. */
   openIn?: Statement[];
   /** The body in which it can be given more fields, since whatever reads it later is sure to come after that. */

@@ -73,6 +73,15 @@ export class SlotProgram implements Program {
     return this.#receiver.prototypeOf(classId);
   }
 
+  idOf(prototype: object): string {
+    return this.#receiver.idOf(prototype);
+  }
+
+  classOf(fn: object): { prototype: object } | undefined {
+    const owner = this.#receiver.code.of(fn)?.owner;
+    return owner && this.syntaxOf(owner)?.type === "ClassExpression" ? (owner as { prototype: object }) : undefined;
+  }
+
   accessorNames(): ReadonlySet<string> {
     return this.#receiver.code.accessors;
   }

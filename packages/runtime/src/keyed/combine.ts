@@ -121,12 +121,13 @@ export class Combiner {
   plan(compiling: Compiling): SinkPlan | undefined {
     if (!this.#mayBecomeTyped || this.#spilled) return this.mode ?? OBJECT_TOTALS;
     const last = lastTreeOf(this.#folding);
+    const { classes } = this.#task;
     // The value may have become a total since, and been changed. Then the guess is wrong, which costs only time.
-    if (this.values.length > 0) last.tree = numberTreeOf(this.values[0]);
+    if (this.values.length > 0) last.tree = numberTreeOf(this.values[0], classes);
     else if (!last.tree) return undefined;
     this.#mayBecomeTyped = false;
     const { found, obstacle } = typedFoldingFor(compiling, this.#folding, last.tree);
-    if (found) this.#becomeTyped(new TypedTotals(this.table, found.code, found.bound));
+    if (found) this.#becomeTyped(new TypedTotals(this.table, found.code, found.bound, classes));
     else this.#inlineMerge(compiling);
     this.typing = { wasTyped: !!this.#typed, obstacle: found && !this.#typed ? UNEVEN_VALUES : obstacle };
     return this.mode;

@@ -29,7 +29,7 @@ export function typedFoldingFor(
 ): { found?: BoundFolding; obstacle?: Obstacle } {
   const { functions, zero, fingerprint } = folding;
   if (!functions) return {};
-  if (!value || (zero && !numberTreeOf(zero.value)))
+  if (!value || (zero && !numberTreeOf(zero.value, task.classes)))
     return { obstacle: { message: `${value ? "starts from" : "is given"} something other than plain numbers` } };
   const exactly = (_: string, part: unknown): unknown => (typeof part === "number" ? `${part} ${1 / part}` : part);
   const variant = variants.get(`${fingerprint} ${JSON.stringify([value, zero], exactly)}`, newVariant);

@@ -3,6 +3,7 @@
 import type { CompiledTotals, SinkPlan } from "#compiler";
 import {
   CACHED_WORDS,
+  type ClassRegistry,
   codecOf,
   KEY_BATCH,
   KEY_LOOPS,
@@ -40,15 +41,15 @@ export class TypedTotals {
   readonly #valueCodec: TreeCodec;
 
   /** `bound` has this task's values for the folding's `start`, and then for its `merge`. */
-  constructor(table: KeyTable, folding: TypedFolding, bound: unknown[][]) {
+  constructor(table: KeyTable, folding: TypedFolding, bound: unknown[][], classes: ClassRegistry) {
     this.folding = folding;
     this.rows = table.rows;
     this.#table = table;
     this.#bound = bound;
     this.#width = widthOf(folding.total);
     this.#valueWidth = widthOf(folding.plan.tree);
-    this.#codec = codecOf(folding.total);
-    this.#valueCodec = codecOf(folding.plan.tree);
+    this.#codec = codecOf(folding.total, classes);
+    this.#valueCodec = codecOf(folding.plan.tree, classes);
     this.numbers = new Float64Array(KEY_BATCH * this.#valueWidth);
   }
 
