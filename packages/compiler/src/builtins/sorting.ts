@@ -9,7 +9,8 @@ import { forEachItem, listOf } from "../values/lists.ts";
 import { real } from "../values/making.ts";
 import { typeName } from "../values/operators.ts";
 import { append, newMemoryList } from "../values/storage.ts";
-import { isAbsent, type List, type Site, typeOf, type Value } from "../values/value.ts";
+import { inBytes } from "../values/texts.ts";
+import { isAbsent, type List, type Site, scalar, type Text, typeOf, type Value } from "../values/value.ts";
 import { changeable, isFixed } from "./arrays.ts";
 import type { BuiltIn, Call, SortKey } from "./definition.ts";
 
@@ -41,11 +42,15 @@ function storedKey(attempt: Attempt, site: Site, key: SortKey, value: Value, ind
     attempt.code.store(constant(keys), index, operand);
     return keys;
   };
-  if (value.kind === "text" && key.by !== "difference" && key.by !== "number") {
-    const [starts, ends] = [value.start, value.end].map(place => stored(new Int32Array(MAX_ITEMS), place));
-    return { kind: "texts", ...order, keys: { sources: stored([], value.source), starts, ends } };
-  }
+  const ofText = (text: Text): KeyColumn => {
+    const [starts, ends] = [text.start, text.end].map(place => stored(new Int32Array(MAX_ITEMS), place));
+    return { kind: "texts", ...order, keys: { sources: stored([], text.source), starts, ends } };
+  };
+  if (value.kind === "text" && key.by !== "difference" && key.by !== "number") return ofText(value);
   const operand = keyOperand(attempt, site, key, value);
+  // One copy of a string costs less than the calls that would compare it.
+  const copy = operand.type === "string" && inBytes(attempt, `${site} bytes`, scalar(operand));
+  if (copy) return ofText(copy);
   return operand.type === "string"
     ? { kind: "strings", ...order, keys: stored([], operand) }
     : { kind: "numbers", ...order, keys: stored(new Float64Array(MAX_ITEMS), operand) };
