@@ -10,7 +10,7 @@ import { rangeOf } from "../values/conversions.ts";
 import { isAllPrimitives, layoutOf } from "../values/layout.ts";
 import { real, snapshot } from "../values/making.ts";
 import { unjoined } from "../values/texts.ts";
-import { isNullishLiteral, read, typeOf, type Value, withoutMaybe } from "../values/value.ts";
+import { isNullishLiteral, read, scalar, typeOf, type Value, withoutMaybe } from "../values/value.ts";
 import { encode } from "./encoding.ts";
 import { hashOf, isSimpleKey, stageKey } from "./keys.ts";
 import { storeTree } from "./numbers.ts";
@@ -68,6 +68,16 @@ function combine(attempt: Attempt, sink: Input, plan: SinkPlan & { kind: "combin
   const { tree } = plan;
   const call = (method: string, ...args: Operand[]): void => void code.method("any", "writes", sink, method, ...args);
   const addPair = (): void => call("addPair", snapshot(attempt, key), owned(attempt, value));
+  if (tree && key.kind === "scalar" && typeOf(key) === "any" && key.operand.kind !== "literal") {
+    // A key that was read from a real object is mostly one of these, and then the value need not be made.
+    const ifIs = (type: "string" | "number", otherwise: () => void): void =>
+      code.if(
+        code.isTypeOf(key.operand, type),
+        () => combine(attempt, sink, plan, scalar(code.narrow(key.operand, type)), value),
+        otherwise,
+      );
+    return ifIs("string", () => ifIs("number", addPair));
+  }
   if (!isSimpleKey(key, true)) return addPair();
   const table = code.part("any", sink, "table");
   const count = (): Operand => code.load("int", code.part("any", table, "sought"), "count");
