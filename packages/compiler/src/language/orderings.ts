@@ -57,8 +57,9 @@ function withMethod(attempt: Attempt, given: Value, name: string, method: Known)
   const { code } = attempt;
   const value = present(attempt, given);
   if (value.kind === "fields") {
-    const its = value.prototype && !value.names.includes(name) && inherited(attempt, value.prototype, name);
-    if (!its || its.kind !== "known" || its.example !== method.example) attempt.giveUp();
+    const prototype = value.names.includes(name) ? undefined : value.prototype;
+    const its = prototype && inherited(attempt, prototype, name);
+    if (its?.kind !== "known" || its.example !== method.example) attempt.giveUp();
   } else {
     attempt.guard(code.binary(code.load("any", real(attempt, value), name), "===", method.operand));
   }
