@@ -247,7 +247,7 @@ export const STATEMENTS = lines(
   for (const @(s) in #(counts)) { #(loop) };; for (const @(s) in #(o?)) { #(loop) };; new Map(#(map)).forEach(#(n,s>x));;; new Set(#(set)).forEach(#(s>x));
   if ($(U[]).length < 6) $(U[]).push(#(U), ...#(U[]).slice(0, 3));;; if ($(n[]).length < 4) $(n[]).push(...$(n[]));;; $(U[]).splice(#(i), 1);
   if ($(n[]).length < 6) $(n[]).splice(#(i) % $(n[]).length, 1, #(n));;; $(d).set#(dateSetter)(#(i));;; Object.assign($(o), { price: #(n), more: #(s) });;; $(c).extra = #(s);
-  $(map).forEach((n, s) => $(map).set(s.slice(0, 1), n + 1));;; for (const @(s) in $(counts)) $(counts)[@@[0] + "+"] = 1;
+  $(map).forEach((n, s) => $(map).size < 12 && $(map).set(s.slice(0, 1), n + 1));;; for (const @(s) in $(counts)) $(counts)[@@[0] + "+"] = 1;
   for (const @(s) of $(set)) if (@@.length < 3) $(set).add(@@ + "+");;; for (const [@(s)] of $(map)) $(map).delete(#(s));
 `.replaceAll(";;;", "; ;;"),
 );
