@@ -3,7 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { type DataFrame, functions as F } from "hibana";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { startCluster } from "../support/cluster.mjs";
 
 const cluster = await startCluster({ executors: 1, memory: "512m" });
@@ -30,8 +30,8 @@ const LONG_ROWS = 30_000;
 const long = (text: string) => spark.range(0, LONG_ROWS, 1, 1).selectExpr("id", "id % 100 AS k", `${text} AS s`);
 const unique = long("concat(repeat('x', 10000), id)");
 
-const many = (columns: number, rows: number) =>
-  spark
+const many = (columns: number, rows: number, session = spark) =>
+  session
     .range(0, rows, 1, 1)
     .selectExpr("id", "id % 100 AS k", ...Array.from({ length: columns }, (_, n) => `concat('s', id + ${n}) AS c${n}`))
     .withColumnRenamed("c0", "s");
@@ -105,7 +105,10 @@ test.each([
 });
 
 test("2,000 columns are repartitioned and saved", async () => {
-  expect(await (await saved(many(2000, 1000).repartition(4))).count()).toBe(1000);
+  // They take most of a slot's memory, so this has a slot that holds nothing from the other tests.
+  const fresh = await cluster.session({ "spark.task.maxFailures": 1 });
+  onTestFinished(() => fresh.stop());
+  expect(await (await saved(many(2000, 1000, fresh).repartition(4))).count()).toBe(1000);
 });
 
 test("values of 100 MB fail with their cure, and the next query runs", async () => {

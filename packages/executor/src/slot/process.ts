@@ -69,8 +69,6 @@ export class SlotProcess {
       "--single-threaded-gc",
       // Optimised code dies with the hidden classes of a task's objects, which the next task is about to need again.
       "--retain-maps-for-n-gc=50",
-      // A compiled loop calls a small method for each field of a record. By default V8 inlines only the first few.
-      "--max-inlined-bytecode-size-cumulative=2000",
     ];
     const child = spawn(process.execPath, [...flags, entryFile("slot")], {
       env: { ...basicEnvironment(), ...shape.env },
