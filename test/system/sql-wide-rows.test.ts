@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { type DataFrame, functions as F } from "hibana";
+import { type DataFrame, functions as F, SparkSession } from "hibana";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { startCluster } from "../support/cluster.mjs";
 
@@ -106,7 +106,11 @@ test.each([
 
 test("2,000 columns are repartitioned and saved", async () => {
   // They take most of a slot's memory, so this has a slot that holds nothing from the other tests.
-  const fresh = await cluster.session({ "spark.task.maxFailures": 1 });
+  const fresh = await SparkSession.builder()
+    .master(cluster.url)
+    .config("hibana.home", cluster.home)
+    .config("spark.task.maxFailures", 1)
+    .create();
   onTestFinished(() => fresh.stop());
   expect(await (await saved(many(2000, 1000, fresh).repartition(4))).count()).toBe(1000);
 });
