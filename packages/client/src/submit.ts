@@ -78,6 +78,7 @@ export async function submit(options: SubmitOptions, connection: MasterConnectio
     const files = settings["spark.files"].map(file => (isUrl(file) ? file : path.relative("", file) || "."));
     for (const file of files) if (!isUrl(file)) await mirror.addData(file);
 
+    const added = files.filter(file => isUrl(file) || fs.statSync(file).isFile());
     const archive = path.join(scratch, "files.tar");
     await mirror.pack(archive);
     const submission = {
@@ -86,7 +87,7 @@ export async function submit(options: SubmitOptions, connection: MasterConnectio
       entry: Mirror.nameOf(entry),
       directory: Mirror.nameOf(process.cwd()),
       args: args.map(String),
-      conf: { ...conf, "spark.files": files.filter(file => isUrl(file) || fs.statSync(file).isFile()).join(",") },
+      conf: files.length > 0 ? { ...conf, "spark.files": added.join(",") } : conf,
       archiveBytes: fs.statSync(archive).size,
     };
     await connection.submit(submission, archive, signal);
