@@ -10,7 +10,6 @@ import {
   factsOf,
   Indivisible,
   type Item,
-  inputsIn,
   isVolatile,
   labelOf,
   type NodeOf,
@@ -52,6 +51,12 @@ function isPlainScan(node: PlanTree): boolean {
   let below = node;
   while (below.kind === "project" || below.kind === "filter") below = below.input;
   return below.kind === "scan";
+}
+
+/** Such a node gives the same rows wherever it is computed. A window or a limit might break its ties in another way. */
+function onlyGroups(node: PlanTree): boolean {
+  if (node.kind === "scan" || node.kind === "shared") return true;
+  return "input" in node && ["project", "filter", "aggregate"].includes(node.kind) && onlyGroups(node.input);
 }
 
 /** As `Promise.all`, but nothing is still running when it rejects. */
@@ -248,11 +253,11 @@ class Distributor {
     }
   }
 
-  /** What is used several times is computed once, unless it only reads a source, or has one tiny input. */
+  /** What is used several times is computed once, unless it only reads a source, or only groups a few rows. */
   async #share({ node, outputs }: Subplan): Promise<Flow> {
     const flow = await this.#flow(node, outputs);
     if (flow.facts.isRepeatable && isPlainScan(node) && !flow.facts.isFiltered) return flow;
-    if (this.#staging.isTiny(flow) && inputsIn(flow.statement).length === 1) return flow;
+    if (this.#staging.isTiny(flow) && onlyGroups(node)) return flow;
     return this.#staging.read(
       await this.#staging.keep(inLongerScans(this.#staging, flow)),
       flow.facts.hashing && flow.partitions,
