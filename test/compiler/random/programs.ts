@@ -33,7 +33,7 @@ const SOURCES = [
 /** Each gives one object more than once. */
 const REPEATERS = [
   "record => { const all = { id: 1, name: 'n', price: 0, sizes: [] }; return [all, all, all]; }",
-  "function* (record) { const o = { id: 0, name: 'n', price: 1, sizes: [] }; while (o.id++ < 3) yield o; }",
+  "function* (record) { const o = { id: 0, name: 'n', price: 1, sizes: [] }; for (let n = 0; n < 3 && o.id++ < 3; n++) yield o; }",
   "function* (record) { const sizes = []; for (const id of [1, 2]) yield (sizes.push(id), { id, name: '', price: 1, sizes }); }",
 ];
 
