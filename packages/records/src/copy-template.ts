@@ -12,8 +12,6 @@ type Copy = (record: unknown) => unknown;
 const holdsObjects = (shape: Shape): boolean =>
   !["none", "int", "double", "boolean", "string", "bigint"].includes(shape.kind);
 
-const MAY_BE_UNDEFINED: Shape["kind"][] = ["none", "optional", "any"];
-
 class CopyTemplate {
   readonly constants: string[] = [];
   readonly lines: string[] = [];
@@ -31,8 +29,7 @@ class CopyTemplate {
     if (shape.kind === "tuple") {
       this.lines.push(unless(`${isArray(value)} && ${value}.length === ${shape.items.length}`));
       // An array with a hole is left to `copyRecord`, which keeps it.
-      for (const [i, { kind }] of shape.items.entries())
-        if (MAY_BE_UNDEFINED.includes(kind)) this.lines.push(unless(`${i} in ${value}`));
+      for (const i of shape.items.keys()) this.lines.push(unless(`${value}[${i}] !== undefined || ${i} in ${value}`));
       return `[${shape.items.map((item, i) => this.copy(item, `${value}[${i}]`)).join(", ")}]`;
     }
     if (shape.kind === "object" && shape.classId === undefined) {

@@ -22,7 +22,7 @@ export async function run(first: number, count: number, enough: number, tell = (
     const least = await shrunk(trial);
     const steps = `${trial.source} > ${trial.kinds.join(" > ")} > ${trial.sink}`;
     differences.push(
-      `Seed ${seed}: ${steps}\n${trial.text}\nrecords: ${show(least.records.slice(0, 8))}\n${(await judge(least)).difference}`,
+      `Seed ${seed}: ${steps}\n${trial.text}\nrecords: ${show(least.records.slice(0, 8))}\n${(await judge(least)).difference ?? `Only at first: ${difference}`}`,
     );
     tell(`${differences.at(-1)}\n`);
   }

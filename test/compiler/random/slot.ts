@@ -2,6 +2,7 @@
 import { compileFunction } from "node:vm";
 import { textOf } from "#closures";
 import { parseForSlot } from "../../../packages/closures/src/driver/parse-for-slot.ts";
+import { makeReadOnly } from "../../../packages/closures/src/slot/read-only.ts";
 import { ShippedCode } from "../../../packages/closures/src/slot/shipped-code.ts";
 import { SlotProgram } from "../../../packages/runtime/src/compiled/slot-program.ts";
 import { CLASSES } from "./grammar.ts";
@@ -20,6 +21,11 @@ class Broadcast {
   value: unknown;
 }
 
+function broadcast(value: unknown) {
+  makeReadOnly(value, { shared: new Set(), foreign: new Set(), classes: new Set(), hasAccessors: false });
+  return Object.assign(new Broadcast(), { value });
+}
+
 const code = new ShippedCode();
 const receiver = { code, prototypes: Object.values<any>(classes).map(type => type.prototype), ...registry };
 export const program = new SlotProgram(receiver as any, value => value instanceof Broadcast);
@@ -27,8 +33,7 @@ export const program = new SlotProgram(receiver as any, value => value instanceo
 /** Gives a function that makes a task's own copy of a program. */
 export function loaded(text: string) {
   const make = compileFunction(text, ["task", "broadcast", ...Object.keys(classes)], { filename: FILENAME });
-  return (task: number) =>
-    make(task, (value: unknown) => Object.assign(new Broadcast(), { value }), ...Object.values(classes));
+  return (task: number) => make(task, broadcast, ...Object.values(classes));
 }
 
 export function ship({ functions, extras = {}, captured = {} }: any) {
